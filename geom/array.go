@@ -1,0 +1,73 @@
+package geom
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"reflect"
+	"slices"
+)
+
+// Element lists the types that an Array can hold.
+type Element interface {
+	bool | int8 | uint8 | int16 | uint16 | int32 | uint32 | int64 | uint64 | float32 | float64
+}
+
+// Array is an n-dimensional array on the host. It keeps the type that its values were stored in.
+type Array struct {
+	// Shape is the length of each axis. No axes means one value.
+	Shape []int
+	// Data is a slice of an Element type. The last axis varies fastest.
+	Data any
+}
+
+// NamedArray is an Array with a name: an attribute of a cloud, or an entry of an archive.
+type NamedArray struct {
+	Name string
+	Array
+}
+
+// NewArray wraps data, without copying it, as an array of the given shape.
+func NewArray[T Element](data []T, shape ...int) Array { return Array{Shape: shape, Data: data} }
+
+// Rows returns the length of the first axis, or 0 if there is none.
+func (a Array) Rows() int {
+	if len(a.Shape) == 0 {
+		return 0
+	}
+	return a.Shape[0]
+}
+
+// Validate reports an array whose Data is not a slice of elements that fills its Shape.
+func (a Array) Validate() error {
+	switch a.Data.(type) {
+	case []bool, []int8, []uint8, []int16, []uint16, []int32, []uint32, []int64, []uint64, []float32, []float64:
+	default:
+		return fmt.Errorf("an array cannot hold %T; use a slice of numbers", a.Data)
+	}
+	want := 1
+	for _, length := range a.Shape {
+		if length < 0 || (length > 0 && want > math.MaxInt/length) {
+			return fmt.Errorf("shape %v has a negative or overflowing length", a.Shape)
+		}
+		want *= length
+	}
+	if got := reflect.ValueOf(a.Data).Len(); got != want {
+		return fmt.Errorf("shape %v needs %d values, but there are %d", a.Shape, want, got)
+	}
+	return nil
+}
+
+// appendRows returns a followed by b's rows. Like append, it may reuse a's storage, but never b's.
+func (a Array) appendRows(b Array) (Array, error) {
+	if a.Data == nil {
+		a = Array{Shape: slices.Clone(b.Shape), Data: reflect.Zero(reflect.TypeOf(b.Data)).Interface()}
+		a.Shape[0] = 0
+	}
+	if reflect.TypeOf(a.Data) != reflect.TypeOf(b.Data) || !slices.Equal(a.Shape[1:], b.Shape[1:]) {
+		return a, errors.New("its pieces differ in type or width")
+	}
+	a.Shape[0] += b.Shape[0]
+	a.Data = reflect.AppendSlice(reflect.ValueOf(a.Data), reflect.ValueOf(b.Data)).Interface()
+	return a, nil
+}

@@ -1,0 +1,96 @@
+package geom
+
+import "fmt"
+
+// Frame says how a cloud's axes lie, so that a picture of it can be upright.
+type Frame int
+
+const (
+	// WorldFrame has z up.
+	WorldFrame Frame = iota
+	// CameraFrame is that of a depth camera at the origin: x right, y down, z forward.
+	CameraFrame
+)
+
+// Cloud is a set of points with optional colours and other attributes.
+type Cloud struct {
+	// Points is [N,D], float32 or float64. D is 3 except in array files. Points may be NaN or infinite.
+	Points Array
+	// Colors holds red, green and blue from 0 to 1 for each point, or nothing.
+	Colors []float32
+	// Attributes are the other per-point values, each of N rows.
+	Attributes []NamedArray
+	// RowSplits, if set, cuts the points into items: item b is rows RowSplits[b] up to RowSplits[b+1].
+	RowSplits []int64
+	Frame     Frame
+}
+
+// NewCloud wraps x, y, z triples, without copying them, as a cloud.
+func NewCloud[T float32 | float64](xyz []T) *Cloud {
+	return &Cloud{Points: NewArray(xyz, len(xyz)/3, 3)}
+}
+
+// Len returns the number of points, finite or not.
+func (c *Cloud) Len() int { return c.Points.Rows() }
+
+// Dims returns the number of coordinates of each point.
+func (c *Cloud) Dims() int {
+	if len(c.Points.Shape) != 2 {
+		return 0
+	}
+	return c.Points.Shape[1]
+}
+
+// Point returns the first three coordinates of point i, with zeros for any that it lacks.
+func (c *Cloud) Point(i int) Vec3 {
+	var p Vec3
+	dims := c.Dims()
+	switch data := c.Points.Data.(type) {
+	case []float32:
+		for axis := range min(dims, 3) {
+			p[axis] = float64(data[i*dims+axis])
+		}
+	case []float64:
+		copy(p[:], data[i*dims:(i+1)*dims])
+	}
+	return p
+}
+
+// Bounds returns the box around the finite points, and how many those are.
+func (c *Cloud) Bounds() (box Box, finite int) {
+	box = EmptyBox()
+	for i := range c.Len() {
+		if p := c.Point(i); p.IsFinite() {
+			box = box.Extend(p)
+			finite++
+		}
+	}
+	return box, finite
+}
+
+// Validate reports a cloud whose parts do not fit together.
+func (c *Cloud) Validate() error {
+	if err := c.Points.Validate(); err != nil {
+		return fmt.Errorf("points: %w", err)
+	}
+	switch c.Points.Data.(type) {
+	case []float32, []float64:
+	default:
+		return fmt.Errorf("points are %T; they must be float32 or float64", c.Points.Data)
+	}
+	if c.Dims() == 0 {
+		return fmt.Errorf("points have shape %v; it must be [N,D]", c.Points.Shape)
+	}
+	if len(c.Colors) != 0 && len(c.Colors) != 3*c.Len() {
+		return fmt.Errorf("%d points need %d colour values, but there are %d", c.Len(), 3*c.Len(), len(c.Colors))
+	}
+	for _, attribute := range c.Attributes {
+		if err := attribute.Validate(); err != nil {
+			return fmt.Errorf("attribute %q: %w", attribute.Name, err)
+		}
+		if len(attribute.Shape) == 0 || attribute.Rows() != c.Len() {
+			return fmt.Errorf("attribute %q has shape %v, but there are %d points", attribute.Name, attribute.Shape, c.Len())
+		}
+	}
+	return nil
+}

@@ -1,0 +1,69 @@
+package geom
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+)
+
+// Source delivers a cloud in pieces, so that it need not fit in memory at once.
+type Source interface {
+	// Pieces yields the points in order, from the start each time that it is called, and ends at the first error.
+	// It yields at least one piece, which may be empty. All pieces have the same types and attributes, and each is
+	// valid only until the next. The first carries the whole cloud's RowSplits and Frame.
+	Pieces(ctx context.Context) iter.Seq2[*Cloud, error]
+}
+
+// Pieces makes a Cloud a Source of one piece.
+func (c *Cloud) Pieces(context.Context) iter.Seq2[*Cloud, error] {
+	return func(yield func(*Cloud, error) bool) { yield(c, nil) }
+}
+
+// Collect returns all of src as one cloud. A *Cloud is returned as it is.
+func Collect(ctx context.Context, src Source) (*Cloud, error) {
+	if cloud, ok := src.(*Cloud); ok {
+		return cloud, cloud.Validate()
+	}
+	var whole *Cloud
+	for piece, err := range src.Pieces(ctx) {
+		if err == nil {
+			err = piece.Validate()
+		}
+		if err != nil {
+			return nil, err
+		}
+		if whole == nil {
+			whole = &Cloud{
+				Attributes: make([]NamedArray, len(piece.Attributes)),
+				RowSplits:  slices.Clone(piece.RowSplits),
+				Frame:      piece.Frame,
+			}
+		}
+		if err := whole.appendPiece(piece); err != nil {
+			return nil, err
+		}
+	}
+	if whole == nil {
+		return NewCloud[float32](nil), nil
+	}
+	return whole, whole.Validate()
+}
+
+func (c *Cloud) appendPiece(piece *Cloud) (err error) {
+	if c.Points, err = c.Points.appendRows(piece.Points); err != nil {
+		return fmt.Errorf("points: %w", err)
+	}
+	c.Colors = append(c.Colors, piece.Colors...)
+	if len(piece.Attributes) != len(c.Attributes) {
+		return errors.New("the pieces of a cloud differ in their attributes")
+	}
+	for i, attribute := range piece.Attributes {
+		c.Attributes[i].Name = attribute.Name
+		if c.Attributes[i].Array, err = c.Attributes[i].appendRows(attribute.Array); err != nil {
+			return fmt.Errorf("attribute %q: %w", attribute.Name, err)
+		}
+	}
+	return nil
+}
