@@ -1,0 +1,48 @@
+// Package parallel spreads loops over the processor's cores.
+package parallel
+
+import (
+	"context"
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"unsafe"
+)
+
+// Blocks returns how many blocks of the given size cover n elements.
+func Blocks(n, size int) int { return (n + size - 1) / size }
+
+// Do calls body for each index below n, on all cores, and returns when every call has.
+func Do(n int, body func(i int)) {
+	var next atomic.Int64
+	work := func() {
+		for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
+			body(i)
+		}
+	}
+	var workers sync.WaitGroup
+	for range min(n, runtime.GOMAXPROCS(0)) - 1 {
+		workers.Go(work)
+	}
+	work()
+	workers.Wait()
+}
+
+// For cuts [0,n) into blocks of the given size and calls body on each. It starts no block once ctx has ended.
+func For(ctx context.Context, n, size int, body func(block, start, end int)) error {
+	Do(Blocks(n, size), func(block int) {
+		if ctx.Err() == nil {
+			body(block, block*size, min(n, (block+1)*size))
+		}
+	})
+	return ctx.Err()
+}
+
+// Copy copies src to the start of dst. One core alone reaches only a fraction of the memory's bandwidth.
+func Copy[T any](dst, src []T) {
+	var element T
+	size := (512 << 10) / int(unsafe.Sizeof(element))
+	Do(Blocks(len(src), size), func(block int) {
+		copy(dst[block*size:], src[block*size:min(len(src), (block+1)*size)])
+	})
+}

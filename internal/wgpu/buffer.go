@@ -1,0 +1,32 @@
+package wgpu
+
+import "unsafe"
+
+// Buffer is a block of memory on a device.
+type Buffer uintptr
+
+// NewBuffer creates a buffer. After a fault the handle is good only for Release.
+func (d *Device) NewBuffer(usage BufferUsage, size int64) Buffer {
+	return c.createBuffer(d.handle, &bufferDescriptor{usage: usage, size: uint64(size)})
+}
+
+// Map asks for the first size bytes to be mapped. A later Poll or Wait calls done.
+func (b Buffer) Map(mode MapMode, size int, done func(ok bool, message string)) {
+	var id uintptr
+	id = register(func(status, _ uintptr, message string) {
+		receivers.Delete(id)
+		done(uint32(status) == statusSuccess, message)
+	})
+	c.bufferMapAsync(b, mode, 0, uintptr(size), callbackInfo(oneWordCallback, id))
+}
+
+// Mapped returns the bytes of a successful Map. They are valid until Unmap.
+func (b Buffer) Mapped(size int) []byte {
+	return unsafe.Slice(c.bufferMappedRange(b, 0, uintptr(size)), size)
+}
+
+// Unmap gives the buffer back to the device.
+func (b Buffer) Unmap() { c.bufferUnmap(b) }
+
+// Release frees the buffer once no submitted work or bind group uses it.
+func (b Buffer) Release() { c.bufferRelease(b) }

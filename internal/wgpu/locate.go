@@ -1,0 +1,119 @@
+package wgpu
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+)
+
+// LibraryName returns the runtime's file name on this system.
+func LibraryName() string {
+	switch runtime.GOOS {
+	case "windows":
+		return "wgpu_native.dll"
+	case "darwin":
+		return "libwgpu_native.dylib"
+	}
+	return "libwgpu_native.so"
+}
+
+// CachedLibrary returns where setup puts the runtime.
+func CachedLibrary() (string, error) { return cachePath("wgpu-"+Version, LibraryName()) }
+
+// SoftwarePrefix returns the conda prefix in which setup puts the software Vulkan driver and a loader.
+func SoftwarePrefix() (string, error) { return cachePath("software") }
+
+func cachePath(names ...string) (string, error) {
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return "", err
+	}
+	return filepath.Join(cache, "voxcast", filepath.Join(names...)), nil
+}
+
+// findLibrary opens the first usable runtime. One that the user named is never passed over for another.
+func findLibrary() (uintptr, error) {
+	if named := os.Getenv("VOXCAST_WGPU_LIB"); named != "" {
+		path, err := filepath.Abs(named)
+		if err != nil {
+			return 0, err
+		}
+		handle, err := openChecked(path)
+		if err != nil {
+			return 0, fmt.Errorf("$VOXCAST_WGPU_LIB is unusable (%w); correct or unset it", err)
+		}
+		return handle, nil
+	}
+	problem := errors.New("the GPU runtime, wgpu-native, is not installed")
+	for _, path := range usualPlaces() {
+		handle, err := openChecked(path)
+		if err == nil {
+			return handle, nil
+		}
+		if _, statErr := os.Stat(path); statErr == nil {
+			problem = err
+		}
+	}
+	return 0, fmt.Errorf("%w; run `voxcast setup`", problem)
+}
+
+func usualPlaces() []string {
+	var places []string
+	if executable, err := os.Executable(); err == nil {
+		places = append(places, filepath.Join(filepath.Dir(executable), LibraryName()))
+	}
+	if cached, err := CachedLibrary(); err == nil {
+		places = append(places, cached)
+	}
+	if prefix := os.Getenv("CONDA_PREFIX"); prefix != "" {
+		folder := "lib"
+		if runtime.GOOS == "windows" {
+			folder = filepath.Join("Library", "bin")
+		}
+		places = append(places, filepath.Join(prefix, folder, LibraryName()))
+	}
+	return append(places, LibraryName())
+}
+
+// prepareVulkan quietens Mesa and offers the Vulkan loader the software driver that setup installed.
+func prepareVulkan() error {
+	if runtime.GOOS != "linux" {
+		return nil
+	}
+	if os.Getenv("XDG_RUNTIME_DIR") == "" {
+		if err := os.Setenv("XDG_RUNTIME_DIR", os.TempDir()); err != nil {
+			return err
+		}
+	}
+	prefix, drivers := softwareDrivers()
+	if len(drivers) == 0 {
+		return nil
+	}
+	// The runtime asks for the loader by its bare name, which then finds whichever one is already open.
+	const loader = "libvulkan.so.1"
+	if _, err := openLibrary(loader); err != nil {
+		if _, err := openLibrary(filepath.Join(prefix, "lib", loader)); err != nil {
+			return fmt.Errorf("no Vulkan loader (%w); run `voxcast setup --software`", err)
+		}
+	}
+	if others := os.Getenv("VK_ADD_DRIVER_FILES"); others != "" {
+		drivers = append(drivers, others)
+	}
+	return os.Setenv("VK_ADD_DRIVER_FILES", strings.Join(drivers, ":"))
+}
+
+func softwareDrivers() (prefix string, manifests []string) {
+	prefix, err := SoftwarePrefix()
+	if err != nil {
+		return "", nil
+	}
+	folder := filepath.Join(prefix, "share", "vulkan", "icd.d")
+	entries, _ := os.ReadDir(folder) // no folder, no drivers
+	for _, entry := range entries {
+		manifests = append(manifests, filepath.Join(folder, entry.Name()))
+	}
+	return prefix, manifests
+}

@@ -1,0 +1,43 @@
+package wgpu
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/voxcast/voxcast/internal/sharedtest"
+)
+
+func fakeLibrary(t *testing.T, source string) string {
+	if _, err := exec.LookPath("cc"); err != nil {
+		sharedtest.Missing(t, "a C compiler", err)
+	}
+	path := filepath.Join(t.TempDir(), LibraryName())
+	compile := exec.Command("cc", "-shared", "-fPIC", "-x", "c", "-o", path, "-")
+	compile.Stdin = strings.NewReader(source)
+	if output, err := compile.CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, output)
+	}
+	return path
+}
+
+func TestANamedLibraryThatIsUnusableIsReported(t *testing.T) {
+	text := filepath.Join(t.TempDir(), "notes.txt")
+	if err := os.WriteFile(text, []byte("not a library"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	for want, path := range map[string]string{
+		"absent.so":          filepath.Join(t.TempDir(), "absent.so"),
+		"notes.txt":          text,
+		"is not wgpu-native": fakeLibrary(t, "int other;"),
+		"is wgpu-native 29":  fakeLibrary(t, "unsigned wgpuGetVersion(void) { return 29u << 24; }"),
+		"is incomplete":      fakeLibrary(t, "unsigned wgpuGetVersion(void) { return 27u << 24; }"),
+	} {
+		t.Setenv("VOXCAST_WGPU_LIB", path)
+		if _, err := findLibrary(); err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), path) {
+			t.Errorf("got %v, want an error with %q and the path", err, want)
+		}
+	}
+}

@@ -1,0 +1,13 @@
+//go:build !windows
+
+package wgpu
+
+import "github.com/ebitengine/purego"
+
+func openLibrary(path string) (uintptr, error) {
+	return purego.Dlopen(path, purego.RTLD_NOW|purego.RTLD_LOCAL)
+}
+
+func findSymbol(handle uintptr, name string) (uintptr, error) { return purego.Dlsym(handle, name) }
+
+func closeLibrary(handle uintptr) error { return purego.Dlclose(handle) }
