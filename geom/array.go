@@ -58,12 +58,16 @@ func (a Array) Validate() error {
 	return nil
 }
 
+// emptyLike returns an array of a's type and width, with no rows but room for that many.
+func (a Array) emptyLike(rows int) Array {
+	for _, length := range a.Shape[1:] {
+		rows *= length
+	}
+	return Array{Shape: append([]int{0}, a.Shape[1:]...), Data: reflect.MakeSlice(reflect.TypeOf(a.Data), 0, rows).Interface()}
+}
+
 // appendRows returns a followed by b's rows. Like append, it may reuse a's storage, but never b's.
 func (a Array) appendRows(b Array) (Array, error) {
-	if a.Data == nil {
-		a = Array{Shape: slices.Clone(b.Shape), Data: reflect.Zero(reflect.TypeOf(b.Data)).Interface()}
-		a.Shape[0] = 0
-	}
 	if reflect.TypeOf(a.Data) != reflect.TypeOf(b.Data) || !slices.Equal(a.Shape[1:], b.Shape[1:]) {
 		return a, errors.New("its pieces differ in type or width")
 	}

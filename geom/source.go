@@ -22,6 +22,7 @@ func (c *Cloud) Pieces(context.Context) iter.Seq2[*Cloud, error] {
 }
 
 // Collect returns all of src as one cloud. A *Cloud is returned as it is.
+// If src has a method Len() int that counts its points, the cloud is allocated once.
 func Collect(ctx context.Context, src Source) (*Cloud, error) {
 	if cloud, ok := src.(*Cloud); ok {
 		return cloud, cloud.Validate()
@@ -35,11 +36,11 @@ func Collect(ctx context.Context, src Source) (*Cloud, error) {
 			return nil, err
 		}
 		if whole == nil {
-			whole = &Cloud{
-				Attributes: make([]NamedArray, len(piece.Attributes)),
-				RowSplits:  slices.Clone(piece.RowSplits),
-				Frame:      piece.Frame,
+			rows := piece.Len()
+			if counted, ok := src.(interface{ Len() int }); ok {
+				rows = counted.Len()
 			}
+			whole = piece.emptyLike(rows)
 		}
 		if err := whole.appendPiece(piece); err != nil {
 			return nil, err
@@ -51,6 +52,18 @@ func Collect(ctx context.Context, src Source) (*Cloud, error) {
 	return whole, whole.Validate()
 }
 
+// emptyLike returns a cloud of c's types and attributes, with no points but room for rows of them.
+func (c *Cloud) emptyLike(rows int) *Cloud {
+	empty := &Cloud{Points: c.Points.emptyLike(rows), RowSplits: slices.Clone(c.RowSplits), Frame: c.Frame}
+	if len(c.Colors) > 0 {
+		empty.Colors = make([]float32, 0, 3*rows)
+	}
+	for _, attribute := range c.Attributes {
+		empty.Attributes = append(empty.Attributes, NamedArray{Name: attribute.Name, Array: attribute.emptyLike(rows)})
+	}
+	return empty
+}
+
 func (c *Cloud) appendPiece(piece *Cloud) (err error) {
 	if c.Points, err = c.Points.appendRows(piece.Points); err != nil {
 		return fmt.Errorf("points: %w", err)
@@ -60,7 +73,6 @@ func (c *Cloud) appendPiece(piece *Cloud) (err error) {
 		return errors.New("the pieces of a cloud differ in their attributes")
 	}
 	for i, attribute := range piece.Attributes {
-		c.Attributes[i].Name = attribute.Name
 		if c.Attributes[i].Array, err = c.Attributes[i].appendRows(attribute.Array); err != nil {
 			return fmt.Errorf("attribute %q: %w", attribute.Name, err)
 		}

@@ -1,0 +1,118 @@
+// Package camera reads Open3D's PinholeCameraParameters JSON.
+package camera
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+
+	"github.com/voxcast/voxcast/format/internal/text"
+	"github.com/voxcast/voxcast/geom"
+)
+
+const (
+	maxBytes = 1 << 20
+	remedy   = "save a camera with open3d.io.write_pinhole_camera_parameters"
+)
+
+// parameters holds its matrices column by column. A null in one stays nil.
+type parameters struct {
+	Class     string     `json:"class_name"`
+	Extrinsic []*float64 `json:"extrinsic"`
+	Intrinsic struct {
+		Width  float64    `json:"width"`
+		Height float64    `json:"height"`
+		Matrix []*float64 `json:"intrinsic_matrix"`
+	} `json:"intrinsic"`
+}
+
+// Read reads one camera.
+func Read(file *io.SectionReader) (geom.Camera, error) {
+	if file.Size() > maxBytes {
+		return geom.Camera{}, fmt.Errorf("%d bytes are too many for a camera; %s", file.Size(), remedy)
+	}
+	data, err := io.ReadAll(text.Decode(file))
+	if err != nil {
+		return geom.Camera{}, err
+	}
+	var p parameters
+	if err := json.Unmarshal(data, &p); err != nil {
+		return geom.Camera{}, fmt.Errorf("%s; %s", describe(err, data), remedy)
+	}
+	return p.camera()
+}
+
+func describe(err error, data []byte) string {
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return fmt.Sprintf("line %d is not valid JSON: %v", 1+bytes.Count(data[:syntax.Offset], []byte("\n")), err)
+	}
+	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && mismatch.Field != "" {
+		return fmt.Sprintf("%s holds an unexpected %.40s", mismatch.Field, mismatch.Value)
+	}
+	return "this is not a JSON object"
+}
+
+func (p *parameters) camera() (geom.Camera, error) {
+	if p.Class != "" && p.Class != "PinholeCameraParameters" {
+		return geom.Camera{}, fmt.Errorf("this is a %.60q, not a PinholeCameraParameters; %s", p.Class, remedy)
+	}
+	extrinsic, err := columns("extrinsic", p.Extrinsic, 4)
+	if err != nil {
+		return geom.Camera{}, err
+	}
+	intrinsic, err := columns("intrinsic.intrinsic_matrix", p.Intrinsic.Matrix, 3)
+	if err != nil {
+		return geom.Camera{}, err
+	}
+	width, height := p.Intrinsic.Width, p.Intrinsic.Height
+	if width != math.Trunc(width) || height != math.Trunc(height) || max(math.Abs(width), math.Abs(height)) > math.MaxInt32 {
+		return geom.Camera{}, fmt.Errorf("the image is %gx%g; each side must be a whole number up to %d", width, height, geom.MaxImageSide)
+	}
+	toWorld := geom.Mat3(extrinsic[:3])
+	camera := geom.Camera{
+		Width:     int(width),
+		Height:    int(height),
+		Intrinsic: geom.Mat3(intrinsic).Transpose(),
+		Rotation:  toWorld.Transpose(),
+		Eye:       toWorld.Apply(extrinsic[3]).Scale(-1),
+	}
+	if !isOrthonormal(toWorld) {
+		return geom.Camera{}, errors.New("extrinsic scales or shears; it must be a rotation and a translation")
+	}
+	return camera, camera.Validate()
+}
+
+// columns returns the top three rows of each column of a square matrix whose last row is 0 ... 0 1.
+func columns(name string, values []*float64, side int) ([]geom.Vec3, error) {
+	if len(values) != side*side {
+		return nil, fmt.Errorf("%s has %d numbers, not %d; %s", name, len(values), side*side, remedy)
+	}
+	result := make([]geom.Vec3, side)
+	for i, value := range values {
+		if value == nil {
+			return nil, fmt.Errorf("%s holds a null; %s", name, remedy)
+		}
+		column, row := i/side, i%side
+		if row == side-1 && math.Abs(*value-float64(i/(len(values)-1))) > 1e-6 {
+			return nil, fmt.Errorf("the last row of %s is not zeros and a one; list the matrix column by column", name)
+		}
+		if row < 3 {
+			result[column][row] = *value
+		}
+	}
+	return result, nil
+}
+
+// isOrthonormal allows for a rotation that was typed with two decimals.
+func isOrthonormal(m geom.Mat3) bool {
+	for i, row := range m.Mul(m.Transpose()) {
+		row[i]--
+		if !(row.Length() < 0.05) {
+			return false
+		}
+	}
+	return true
+}

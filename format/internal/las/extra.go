@@ -1,0 +1,82 @@
+package las
+
+import (
+	"cmp"
+	"encoding/binary"
+	"io"
+
+	"github.com/voxcast/voxcast/format/internal/table"
+)
+
+var extraBytesKey = recordKey{"LASF_Spec", 4}
+
+// descriptor describes one field in the bytes that follow a point's standard ones.
+type descriptor struct {
+	_             uint16
+	Type, Options uint8
+	Name          [32]byte
+	_             [4 + 3*24]byte
+	Scale, Offset [3]float64
+	_             [descriptionBytes]byte
+}
+
+const (
+	hasScale  = 1 << 3
+	hasOffset = 1 << 4
+)
+
+// extraTypes are data types 1 to 10. Types 11 to 20 are pairs of them, and 21 to 30 triples.
+var extraTypes = []table.Type{
+	table.Uint8, table.Int8, table.Uint16, table.Int16, table.Uint32,
+	table.Int32, table.Uint64, table.Int64, table.Float32, table.Float64,
+}
+
+// addExtraBytes fills the record up to pointBytes with the described fields that fit, then with "extra_bytes".
+func (l *layout) addExtraBytes(descriptors *io.SectionReader, pointBytes int) error {
+	var d descriptor
+	var count int64
+	if descriptors != nil {
+		count = descriptors.Size() / int64(binary.Size(d))
+	}
+	for range count {
+		if err := binary.Read(descriptors, binary.LittleEndian, &d); err != nil {
+			return table.EndIsTruncation(err)
+		}
+		t, width := table.Uint8, int(d.Options) // Type 0 is that many plain bytes.
+		if d.Type > 0 {
+			t, width = extraTypes[int(d.Type-1)%len(extraTypes)], int(d.Type-1)/len(extraTypes)+1
+		}
+		if int(d.Type) > 3*len(extraTypes) || width == 0 || l.bytes+width*t.Size() > pointBytes {
+			break
+		}
+		l.addArray(cString(d.Name[:]), d.scaled(l.next(t, width)))
+	}
+	if rest := pointBytes - l.bytes; rest > 0 {
+		l.addArray("", l.next(table.Uint8, rest))
+	}
+	return nil
+}
+
+func (d *descriptor) scaled(columns []table.Column) []table.Column {
+	if d.Type == 0 || d.Options&(hasScale|hasOffset) == 0 {
+		return columns
+	}
+	for i := range columns {
+		columns[i].Scale = 1
+		if d.Options&hasScale != 0 {
+			columns[i].Scale = cmp.Or(d.Scale[i], 1)
+		}
+		if d.Options&hasOffset != 0 {
+			columns[i].Bias = d.Offset[i]
+		}
+	}
+	return columns
+}
+
+func (l *layout) addArray(name string, columns []table.Column) {
+	field := table.Field{Name: cmp.Or(name, "extra_bytes"), Columns: columns}
+	if len(columns) > 1 {
+		field.Shape = []int{len(columns)}
+	}
+	l.attributes = append(l.attributes, field)
+}

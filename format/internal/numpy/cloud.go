@@ -1,0 +1,82 @@
+package numpy
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/voxcast/voxcast/format/internal/table"
+)
+
+const maxDims = 8
+
+// OpenPoints opens a .npy of points.
+func OpenPoints(file *io.SectionReader) (*table.Table, error) {
+	points, err := openFile(file)
+	if err != nil {
+		return nil, err
+	}
+	c, err := newCloud(points)
+	if err != nil {
+		return nil, err
+	}
+	return c.Table, nil
+}
+
+// cloud is a table whose parts are arrays.
+type cloud struct {
+	*table.Table
+	arrays   []*array
+	rowBytes int
+}
+
+func newCloud(points *array) (*cloud, error) {
+	points.widenEmptyList(3)
+	if len(points.shape) != 2 || points.shape[1] < 1 || points.shape[1] > maxDims {
+		return nil, fmt.Errorf("the points have shape %v; reshape or transpose them to [N,D], with D from 1 to %d", points.shape, maxDims)
+	}
+	if points.value == table.Bool {
+		return nil, fmt.Errorf("the points are %v; %w", points.value, errNotNumbers)
+	}
+	c := &cloud{Table: &table.Table{Rows: points.shape[0]}}
+	c.Start = c.start
+	var err error
+	c.Points, err = c.addPart(points)
+	return c, err
+}
+
+// widenEmptyList gives columns to numpy.array([]), which is how a list without rows is saved.
+func (a *array) widenEmptyList(columns int) {
+	if slices.Equal(a.shape, []int{0}) {
+		a.shape = []int{0, columns}
+	}
+}
+
+// addPart adds an array with a row for each point, and returns its columns.
+func (c *cloud) addPart(a *array) ([]table.Column, error) {
+	stride := a.value.Size()
+	for _, length := range a.shape[1:] {
+		if length > (table.MaxRowBytes-c.rowBytes)/stride {
+			return nil, table.ErrWideRow
+		}
+		stride *= length
+	}
+	first := table.Column{Type: a.value, Part: len(c.arrays), BigEndian: a.bigEndian}
+	c.arrays, c.Strides, c.rowBytes = append(c.arrays, a), append(c.Strides, stride), c.rowBytes+stride
+	return first.Repeat(stride / a.value.Size()), nil
+}
+
+func (c *cloud) start(context.Context) (table.Pass, error) {
+	var pass table.Pass
+	var readers []io.Reader
+	for _, a := range c.arrays {
+		r, err := a.values()
+		if err != nil {
+			return pass, err
+		}
+		readers, pass.Parts = append(readers, r), append(pass.Parts, table.FillFrom(r))
+	}
+	pass.Finish = func() error { return drain(io.MultiReader(readers...)) }
+	return pass, nil
+}

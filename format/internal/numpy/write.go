@@ -1,0 +1,89 @@
+package numpy
+
+import (
+	"encoding/binary"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/klauspost/compress/zip"
+
+	"github.com/voxcast/voxcast/format/internal/table"
+	"github.com/voxcast/voxcast/geom"
+)
+
+// gridVersion is saved with a grid, and changes when the meaning of its arrays does.
+const gridVersion = 1
+
+// zipEpoch is the earliest date that an archive can hold. It stands in for the time, so that outputs repeat exactly.
+var zipEpoch = time.Date(1980, time.January, 1, 0, 0, 0, 0, time.UTC)
+
+// WriteArray writes a .npy of version 1.
+func WriteArray(w io.Writer, a geom.Array) error {
+	if err := a.Validate(); err != nil {
+		return err
+	}
+	if len(a.Shape) > maxAxes {
+		return fmt.Errorf("an array has %d axes, past NumPy's limit of %d", len(a.Shape), maxAxes)
+	}
+	if _, err := w.Write(encodeHeader(table.ElementType(a.Data), a.Shape)); err != nil {
+		return err
+	}
+	_, err := w.Write(table.Bytes(a.Data))
+	return err
+}
+
+func encodeHeader(t table.Type, shape []int) []byte {
+	const alignment = 64
+	order, lengths := '<', strings.ReplaceAll(strings.Trim(fmt.Sprint(shape), "[]"), " ", ", ")
+	if t.Size() == 1 {
+		order = '|'
+	}
+	if len(shape) == 1 {
+		lengths += ","
+	}
+	dictionary := fmt.Sprintf("{'descr': '%c%c%d', 'fortran_order': False, 'shape': (%s), }", order, t.Kind(), t.Size(), lengths)
+	header := []byte(magic + "\x01\x00")
+	dictionary += strings.Repeat(" ", alignment-1-(len(header)+2+len(dictionary))%alignment) + "\n"
+	return append(binary.LittleEndian.AppendUint16(header, uint16(len(dictionary))), dictionary...)
+}
+
+// WriteArchive writes a .npz without compression, as numpy.savez does.
+func WriteArchive(w io.Writer, arrays []geom.NamedArray) error {
+	archive := zip.NewWriter(w)
+	written := map[string]bool{}
+	for _, a := range arrays {
+		if a.Name == "" || written[a.Name] || strings.ContainsAny(a.Name, "/\\\x00") {
+			return fmt.Errorf("an array is named %q; each needs a name of its own, without slashes", a.Name)
+		}
+		written[a.Name] = true
+		member, err := archive.CreateHeader(&zip.FileHeader{Name: a.Name + ".npy", Method: zip.Store, Modified: zipEpoch})
+		if err != nil {
+			return err
+		}
+		if err := WriteArray(member, a.Array); err != nil {
+			return inArray(a.Name, err)
+		}
+	}
+	return archive.Close()
+}
+
+// WriteGrid writes voxels as a .npz. Colours and counts that they lack are zeros.
+func WriteGrid(w io.Writer, voxels *geom.Voxels) error {
+	n, colors, counts := voxels.Len(), voxels.Colors, voxels.Counts
+	if len(colors) == 0 {
+		colors = make([]float32, 3*n)
+	}
+	if len(counts) == 0 {
+		counts = make([]uint32, n)
+	}
+	return WriteArchive(w, []geom.NamedArray{
+		{Name: "grid_index", Array: geom.NewArray(voxels.Index, n, 3)},
+		{Name: "origin", Array: geom.NewArray(voxels.Origin[:], 3)},
+		{Name: "voxel_size", Array: geom.NewArray([]float64{voxels.Size})},
+		{Name: "colors", Array: geom.NewArray(colors, n, 3)},
+		{Name: "counts", Array: geom.NewArray(counts, n)},
+		{Name: "format_version", Array: geom.NewArray([]int32{gridVersion})},
+	})
+}

@@ -1,0 +1,116 @@
+// Package pcd reads the Point Cloud Library's files.
+package pcd
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+
+	"github.com/voxcast/voxcast/format/internal/table"
+	"github.com/voxcast/voxcast/format/internal/text"
+)
+
+// Signature matches the start of a PCD file, which has no magic number: comments, then a keyword.
+var Signature = regexp.MustCompile(`(?i)^(\s|#[^\r\n]*[\r\n])*(#\s*\.PCD|VERSION\s+[.\d]|FIELDS\s|COLUMNS\s)`)
+
+// Open reads the header, and unpacks a compressed file.
+func Open(file *io.SectionReader) (*table.Table, error) {
+	lines := text.NewLines(file)
+	h, err := readHeader(lines)
+	if err != nil {
+		return nil, err
+	}
+	var cloud *table.Table
+	switch h.encoding {
+	case "ascii":
+		cloud, err = h.openText(file, lines)
+	case "binary":
+		cloud, err = h.openBinary(lines)
+	case "binary_compressed":
+		cloud, err = h.openCompressed(lines)
+	default:
+		err = fmt.Errorf("DATA is %.40q; it must be ascii, binary or binary_compressed", h.encoding)
+	}
+	if err == nil && h.width > 1 && h.height > 1 {
+		cloud.Frame, err = findFrame(cloud, h.width)
+	}
+	return cloud, err
+}
+
+// newTable describes the fields, which lie either side by side in one part or each in a part of its own.
+func (h *header) newTable(planar bool) (*table.Table, error) {
+	cloud := &table.Table{Rows: h.points}
+	if !planar {
+		cloud.Strides = []int{rowBytes(h.fields)}
+	}
+	var fields []table.Field
+	var column table.Column
+	for _, f := range h.fields {
+		column.Type = f.value
+		if !f.isPadding() {
+			described := table.Field{Name: f.name, Columns: column.Repeat(f.count)}
+			if f.count > 1 {
+				described.Shape = []int{f.count}
+			}
+			fields = append(fields, described)
+		}
+		if planar {
+			cloud.Strides = append(cloud.Strides, f.bytes())
+			column.Part++
+		} else {
+			column.Offset += f.bytes()
+		}
+	}
+	return cloud, cloud.AssignByName(fields)
+}
+
+func (h *header) openBinary(lines *text.Lines) (*table.Table, error) {
+	data, err := lines.Binary()
+	if err != nil {
+		return nil, err
+	}
+	if err := table.CheckRoom(uint64(h.points), "points", rowBytes(h.fields), data.Size()); err != nil {
+		return nil, err
+	}
+	cloud, err := h.newTable(false)
+	cloud.Start = table.StartAt(data)
+	return cloud, err
+}
+
+func (h *header) openText(file *io.SectionReader, lines *text.Lines) (*table.Table, error) {
+	h.widenCoordinates(lines)
+	var types []table.Type
+	for _, f := range h.fields {
+		types = append(types, slices.Repeat([]table.Type{f.value}, f.count)...)
+	}
+	if err := table.CheckRoom(uint64(h.points), "points", 2*len(types), file.Size()); err != nil {
+		return nil, err
+	}
+	cloud, err := h.newTable(false)
+	cloud.Start = func(context.Context) (table.Pass, error) {
+		lines := text.NewLines(file)
+		_, err := readHeader(lines)
+		return table.Pass{Parts: []table.Fill{lines.Rows(types)}, Finish: lines.CheckEnd}, err
+	}
+	return cloud, err
+}
+
+// widenCoordinates declares float32 coordinates to be float64 if their text holds more than a float32 can.
+func (h *header) widenCoordinates(lines *text.Lines) {
+	var narrow []*field
+	var words []int
+	word := 0
+	for i, f := range h.fields {
+		if f.value == table.Float32 && text.IsCoordinate(f.name) {
+			narrow, words = append(narrow, &h.fields[i]), append(words, word)
+		}
+		word += f.count
+	}
+	if lines.ExceedsFloat32(h.points, words) {
+		for _, f := range narrow {
+			f.value = table.Float64
+		}
+	}
+}

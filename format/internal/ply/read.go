@@ -1,0 +1,127 @@
+// Package ply reads PLY clouds and meshes, and writes Open3D's voxel grids.
+package ply
+
+import (
+	"context"
+	"errors"
+	"io"
+	"regexp"
+	"slices"
+
+	"github.com/voxcast/voxcast/format/internal/table"
+	"github.com/voxcast/voxcast/format/internal/text"
+)
+
+// Signature matches the start of a PLY file.
+var Signature = regexp.MustCompile(`(?i)^\s*ply\s`)
+
+type reader struct {
+	*header
+	file *io.SectionReader
+}
+
+// Open reads the header.
+func Open(file *io.SectionReader) (*table.Table, error) {
+	lines := text.NewLines(file)
+	h, err := readHeader(lines)
+	if err != nil {
+		return nil, err
+	}
+	if h.find("origin") != nil && h.find("voxel_size") != nil {
+		return nil, table.ErrVoxelGrid
+	}
+	vertices := h.find("vertex")
+	if vertices == nil {
+		return nil, errors.New("the PLY file has no element named vertex, so it holds no points")
+	}
+	room := file.Size()
+	if h.encoding != ascii {
+		data, err := lines.Binary()
+		if err != nil {
+			return nil, err
+		}
+		room = data.Size()
+	}
+	if err := h.checkRoom(room); err != nil {
+		return nil, err
+	}
+	r := &reader{header: h, file: file}
+	if err := r.widenCoordinates(vertices); err != nil {
+		return nil, err
+	}
+	cloud := &table.Table{
+		Rows:    vertices.rows,
+		Strides: []int{vertices.stride()},
+		Start:   func(ctx context.Context) (table.Pass, error) { return r.start(ctx, vertices) },
+	}
+	if cloud.Triangles, err = r.findFaces(); err != nil {
+		return nil, err
+	}
+	return cloud, cloud.AssignByName(r.fields(vertices))
+}
+
+func (r *reader) fields(e *element) (fields []table.Field) {
+	column := table.Column{BigEndian: r.encoding == bigEndian}
+	for _, p := range e.properties {
+		if !p.isList() {
+			column.Type = p.value
+			fields = append(fields, table.Scalar(p.name, column))
+			column.Offset += p.value.Size()
+		}
+	}
+	return fields
+}
+
+// widenCoordinates declares float coordinates to be doubles if their text holds more than a float can.
+func (r *reader) widenCoordinates(vertices *element) error {
+	if r.encoding != ascii {
+		return nil
+	}
+	var floats []int
+	for i, p := range vertices.properties {
+		if p.isList() {
+			break
+		}
+		if p.value == table.Float32 && text.IsCoordinate(p.name) {
+			floats = append(floats, i)
+		}
+	}
+	lines, _, err := r.seek(context.Background(), vertices)
+	if err == nil && lines.ExceedsFloat32(vertices.rows, floats) {
+		for _, i := range floats {
+			vertices.properties[i].value = table.Float64
+		}
+	}
+	return err
+}
+
+// seek returns a body at the first row of e, and the lines that it reads if the file is text.
+func (r *reader) seek(ctx context.Context, e *element) (*text.Lines, body, error) {
+	lines := text.NewLines(r.file)
+	if _, err := readHeader(lines); err != nil {
+		return nil, nil, err
+	}
+	var b body = &textBody{lines: lines}
+	if r.encoding != ascii {
+		data, err := lines.Binary()
+		if err != nil {
+			return nil, nil, err
+		}
+		b = newBinaryBody(data, r.encoding)
+	}
+	return lines, b, skip(ctx, b, r.elements[:slices.Index(r.elements, e)])
+}
+
+func (r *reader) start(ctx context.Context, vertices *element) (table.Pass, error) {
+	_, b, err := r.seek(ctx, vertices)
+	if err != nil {
+		return table.Pass{}, err
+	}
+	finish := func() error {
+		if err := skip(ctx, b, r.elements[slices.Index(r.elements, vertices)+1:]); err != nil {
+			return err
+		}
+		return b.checkEnd()
+	}
+	return table.Pass{Parts: []table.Fill{rowsOf(b, vertices)}, Finish: finish}, nil
+}

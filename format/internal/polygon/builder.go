@@ -1,0 +1,74 @@
+// Package polygon turns a mesh file's faces into checked triangles.
+package polygon
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/voxcast/voxcast/geom"
+)
+
+// Builder collects triangles over a set of vertices.
+type Builder struct {
+	Triangles []uint32
+
+	vertices *geom.Cloud
+	outline  []corner
+}
+
+// NewBuilder returns a Builder with room for the expected number of triangles.
+func NewBuilder(vertices *geom.Cloud, expected int) *Builder {
+	return &Builder{vertices: vertices, Triangles: make([]uint32, 0, 3*expected)}
+}
+
+// AddPolygon adds the n-2 triangles that cover a face of n corners, wound as it is.
+func (b *Builder) AddPolygon(corners []int64) error {
+	for _, index := range corners {
+		if err := b.check(index); err != nil {
+			return err
+		}
+	}
+	switch {
+	case len(corners) == 3:
+		b.add(corners[0], corners[1], corners[2])
+	case len(corners) > 3:
+		return b.triangulate(corners)
+	}
+	return nil
+}
+
+// AddStrips adds triangle strips, each ended by -1, without the empty triangles that turn their corners.
+func (b *Builder) AddStrips(indices []int64) error {
+	start := 0
+	for i, r := range indices {
+		if r == -1 {
+			start = i + 1
+			continue
+		}
+		if err := b.check(r); err != nil {
+			return err
+		}
+		if i-start < 2 {
+			continue
+		}
+		p, q := indices[i-2], indices[i-1]
+		if (i-start)%2 == 1 {
+			p, q = q, p
+		}
+		if p != q && q != r && r != p {
+			b.add(p, q, r)
+		}
+	}
+	return nil
+}
+
+func (b *Builder) check(index int64) error {
+	if index < 0 || index >= int64(b.vertices.Len()) || index > math.MaxUint32 {
+		return fmt.Errorf("it uses vertex %d, but there are %d, counted from 0", index, b.vertices.Len())
+	}
+	return nil
+}
+
+func (b *Builder) add(p, q, r int64) {
+	b.Triangles = append(b.Triangles, uint32(p), uint32(q), uint32(r))
+}

@@ -1,0 +1,108 @@
+package table
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+var (
+	colorNames = [][]string{
+		{"red", "green", "blue"},
+		{"r", "g", "b"},
+		{"diffuse_red", "diffuse_green", "diffuse_blue"},
+	}
+	normalNames = [][]string{{"nx", "ny", "nz"}, {"normal_x", "normal_y", "normal_z"}, {"normalx", "normaly", "normalz"}}
+)
+
+// StoredType returns the type of a single value that a header names and declares: PCL's packed colour poses as a float.
+func StoredType(name string, declared Type) Type {
+	if declared == Float32 && isPackedName(name) {
+		return PackedColor
+	}
+	return declared
+}
+
+func isPackedName(name string) bool {
+	return strings.EqualFold(name, "rgb") || strings.EqualFold(name, "rgba")
+}
+
+// AssignByName finds the coordinates, colours and normals among fields by their customary names, in any letter case.
+// The other fields become attributes under their own names.
+func (t *Table) AssignByName(fields []Field) error {
+	rest := fieldList(slices.Clone(fields))
+	if t.Points = rest.take([]string{"x", "y", "z"}); t.Points == nil {
+		return fmt.Errorf("the points need x, y and z, but have only %.200q", rest.names())
+	}
+	if slices.ContainsFunc(rest, func(f Field) bool { return f.is("x") || f.is("y") || f.is("z") }) {
+		return fmt.Errorf("the fields %.200q name a coordinate twice; rename one", fieldList(fields).names())
+	}
+	if t.Colors = rest.take(colorNames...); t.Colors == nil {
+		t.Colors = rest.takePackedColor()
+	}
+	for i, channel := range t.Colors {
+		if channel.Type == Int8 { // Writers that say char mean a byte.
+			t.Colors[i].Type = Uint8
+		}
+	}
+	if normals := rest.take(normalNames...); normals != nil {
+		t.Attributes = append(t.Attributes, Field{Name: "normals", Shape: []int{3}, Columns: normals})
+	}
+	t.Attributes = append(t.Attributes, rest...)
+	return nil
+}
+
+func (f Field) is(name string) bool { return len(f.Columns) == 1 && strings.EqualFold(f.Name, name) }
+
+type fieldList []Field
+
+func (l fieldList) names() string {
+	names := make([]string, len(l))
+	for i, field := range l {
+		names[i] = field.Name
+	}
+	return strings.Join(names, " ")
+}
+
+// take removes the first group of fields that is all there, and returns its columns.
+func (l *fieldList) take(groups ...[]string) []Column {
+	for _, group := range groups {
+		var columns []Column
+		rest := slices.Clone(*l)
+		for _, name := range group {
+			if i := slices.IndexFunc(rest, func(f Field) bool { return f.is(name) }); i >= 0 {
+				columns = append(columns, rest[i].Columns[0])
+				rest = slices.Delete(rest, i, i+1)
+			}
+		}
+		if len(columns) == len(group) {
+			*l = rest
+			return columns
+		}
+	}
+	return nil
+}
+
+// takePackedColor removes a field of 0xAARRGGBB, or of three or four separate channels, and returns the colour's columns.
+func (l *fieldList) takePackedColor() []Column {
+	for i, field := range *l {
+		first, count := field.Columns[0], len(field.Columns)
+		var channels []Column
+		switch {
+		case !isPackedName(field.Name):
+			continue
+		case count == 3 || count == 4:
+			channels = field.Columns[:3]
+		case count != 1 || first.Type.Size() != 4:
+			continue
+		case first.BigEndian:
+			channels = Column{Type: Uint8, Part: first.Part, Offset: first.Offset + 1}.Repeat(3)
+		default:
+			channels = Column{Type: Uint8, Part: first.Part, Offset: first.Offset}.Repeat(3)
+			slices.Reverse(channels)
+		}
+		*l = slices.Delete(*l, i, i+1)
+		return channels
+	}
+	return nil
+}

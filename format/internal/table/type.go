@@ -1,0 +1,96 @@
+package table
+
+import (
+	"reflect"
+	"slices"
+	"unsafe"
+)
+
+// Type is how a file stores one number.
+type Type uint8
+
+// The types. The zero Type is none.
+const (
+	Bool Type = iota + 1
+	Int8
+	Uint8
+	Int16
+	Uint16
+	Int32
+	Uint32
+	Int64
+	Uint64
+	Float16
+	Float32
+	Float64
+	// PackedColor is four bytes, blue first, that PCL declares to be a float.
+	PackedColor
+)
+
+var types = [...]struct {
+	name   string
+	size   int
+	kind   byte
+	memory reflect.Type
+}{
+	Bool:        {"bool", 1, 'b', reflect.TypeFor[[]bool]()},
+	Int8:        {"int8", 1, 'i', reflect.TypeFor[[]int8]()},
+	Uint8:       {"uint8", 1, 'u', reflect.TypeFor[[]uint8]()},
+	Int16:       {"int16", 2, 'i', reflect.TypeFor[[]int16]()},
+	Uint16:      {"uint16", 2, 'u', reflect.TypeFor[[]uint16]()},
+	Int32:       {"int32", 4, 'i', reflect.TypeFor[[]int32]()},
+	Uint32:      {"uint32", 4, 'u', reflect.TypeFor[[]uint32]()},
+	Int64:       {"int64", 8, 'i', reflect.TypeFor[[]int64]()},
+	Uint64:      {"uint64", 8, 'u', reflect.TypeFor[[]uint64]()},
+	Float32:     {"float32", 4, 'f', reflect.TypeFor[[]float32]()},
+	Float64:     {"float64", 8, 'f', reflect.TypeFor[[]float64]()},
+	Float16:     {"float16", 2, 'f', reflect.TypeFor[[]float32]()},
+	PackedColor: {"packed colour", 4, 'p', reflect.TypeFor[[]uint32]()},
+}
+
+// TypeOf returns the type of a kind (b, i, u or f) and a size in bytes, or 0 if there is none.
+func TypeOf(kind byte, size int) Type {
+	for t := Bool; t <= Float64; t++ {
+		if t.Kind() == kind && t.Size() == size {
+			return t
+		}
+	}
+	return 0
+}
+
+// ElementType returns the type that stores the elements of a geom.Array's data as they are.
+func ElementType(data any) Type {
+	for t := Bool; t <= Float64; t++ {
+		if t != Float16 && types[t].memory == reflect.TypeOf(data) {
+			return t
+		}
+	}
+	return 0
+}
+
+func (t Type) String() string { return types[t].name }
+
+// Size returns the bytes of one value.
+func (t Type) Size() int { return types[t].size }
+
+// Kind returns b for bool, i and u for integers and f for floats.
+func (t Type) Kind() byte { return types[t].kind }
+
+// IsInteger reports whether t is a signed or unsigned integer.
+func (t Type) IsInteger() bool { return t.Kind() == 'i' || t.Kind() == 'u' }
+
+// Make returns a slice for n decoded values. Go has no float16, so those widen to float32.
+func (t Type) Make(n int) any { return reflect.MakeSlice(types[t].memory, n, n).Interface() }
+
+// Bytes returns the memory of a slice of numbers, which is little-endian on every supported processor.
+func Bytes(data any) []byte {
+	slice := reflect.ValueOf(data)
+	return unsafe.Slice((*byte)(slice.UnsafePointer()), slice.Len()*int(slice.Type().Elem().Size()))
+}
+
+// SwapBytes reverses, in place, the size bytes at the start of every stride.
+func SwapBytes(data []byte, size, stride int) {
+	for at := 0; at < len(data); at += stride {
+		slices.Reverse(data[at : at+size])
+	}
+}

@@ -1,0 +1,143 @@
+// Package text reads the lines of headers, and turns lines of numbers into binary rows.
+package text
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/voxcast/voxcast/format/internal/table"
+)
+
+const (
+	maxLineBytes   = 16 << 20
+	maxHeaderBytes = 1 << 20
+	bufferBytes    = 64 << 10
+)
+
+// Decode returns r as UTF-8, following its byte-order mark if it has one.
+func Decode(r io.Reader) io.Reader { return transform.NewReader(r, unicode.BOMOverride(transform.Nop)) }
+
+// Lines reads the lines of a file that are not blank. They may end in LF, CRLF or CR.
+type Lines struct {
+	file    *io.SectionReader
+	scanner *bufio.Scanner
+	number  int
+	offset  int64
+	bareCR  bool // whether the first line ended in CR alone; then an LF after a CR may be binary data
+}
+
+// NewLines reads file from its start.
+func NewLines(file *io.SectionReader) *Lines {
+	source := bufio.NewReaderSize(io.NewSectionReader(file, 0, file.Size()), bufferBytes)
+	lines := &Lines{file: file, scanner: bufio.NewScanner(Decode(source))}
+	lines.scanner.Buffer(make([]byte, bufferBytes), maxLineBytes)
+	lines.scanner.Split(lines.split)
+	return lines
+}
+
+func (l *Lines) split(data []byte, atEOF bool) (advance int, line []byte, err error) {
+	end := 0
+	for end < len(data) && (data[end] > '\r' || (data[end] != '\n' && data[end] != '\r')) {
+		end++
+	}
+	if len(data) == 0 || (end+1 >= len(data) && !atEOF) {
+		return 0, nil, nil
+	}
+	advance = min(end+1, len(data))
+	if advance < len(data) && data[end] == '\r' {
+		l.bareCR = l.bareCR || (l.number == 0 && data[advance] != '\n')
+		if !l.bareCR && data[advance] == '\n' {
+			advance++
+		}
+	}
+	l.number++
+	l.offset += int64(advance)
+	return advance, data[:end], nil
+}
+
+// Next returns the next line, trimmed and valid until the next call, or table.ErrTruncated if there is none.
+func (l *Lines) Next() ([]byte, error) {
+	for l.scanner.Scan() {
+		if line := bytes.TrimSpace(l.scanner.Bytes()); len(line) > 0 {
+			return line, nil
+		}
+	}
+	switch err := l.scanner.Err(); {
+	case errors.Is(err, bufio.ErrTooLong):
+		return nil, fmt.Errorf("line %d is longer than the limit of %d bytes", l.number+1, maxLineBytes)
+	case err != nil:
+		return nil, err
+	}
+	return nil, fmt.Errorf("after line %d %w", l.number, table.ErrTruncated)
+}
+
+// NextData is Next without the lines that are comments.
+func (l *Lines) NextData() ([]byte, error) {
+	for {
+		if line, err := l.Next(); err != nil || line[0] != '#' {
+			return line, err
+		}
+	}
+}
+
+// ReadHeader gives the words of each line to take, until that reports the last one.
+func (l *Lines) ReadHeader(take func(words []string) (last bool, err error)) error {
+	for l.offset <= maxHeaderBytes {
+		line, err := l.Next()
+		if err != nil {
+			return fmt.Errorf("the header does not end: %w", err)
+		}
+		last, err := take(strings.Fields(string(line)))
+		if err != nil && l.offset == l.file.Size() {
+			err = fmt.Errorf("%w, or %w", err, table.ErrTruncated)
+		}
+		if err != nil || last {
+			return l.Locate(err)
+		}
+	}
+	return fmt.Errorf("the header is longer than the limit of %d bytes", maxHeaderBytes)
+}
+
+// Locate puts the number of the latest line before an error.
+func (l *Lines) Locate(err error) error { return atLine(l.number, err) }
+
+func atLine(number int, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("line %d: %w", number, err)
+}
+
+// Binary returns the bytes that follow the latest line.
+func (l *Lines) Binary() (*io.SectionReader, error) {
+	var first [1]byte
+	if _, err := l.file.ReadAt(first[:], 0); err != nil {
+		return nil, err
+	}
+	if first[0] >= 0xef {
+		return nil, errors.New("a text editor has saved this binary file with a byte-order mark, which damages it; export it again")
+	}
+	return io.NewSectionReader(l.file, l.offset, l.file.Size()-l.offset), nil
+}
+
+// CheckEnd refuses rows of numbers past those that the header counted.
+func (l *Lines) CheckEnd() error {
+	line, err := l.NextData()
+	if errors.Is(err, table.ErrTruncated) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	if word, _ := CutWord(line); Parse(make([]byte, 8), table.Float64, word) == nil {
+		return l.Locate(errors.New("there are more rows than the header counts; correct its count"))
+	}
+	return nil
+}

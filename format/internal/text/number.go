@@ -1,0 +1,97 @@
+package text
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"math"
+	"regexp"
+	"strconv"
+
+	"github.com/voxcast/voxcast/format/internal/table"
+)
+
+// CutWord returns the first word of line, which is empty if there is none, and what follows it.
+func CutWord(line []byte) (word, rest []byte) {
+	start := 0
+	for start < len(line) && line[start] <= ' ' {
+		start++
+	}
+	end := start
+	for end < len(line) && line[end] > ' ' {
+		end++
+	}
+	return line[start:end], line[end:]
+}
+
+// Parse stores the number in word at the start of to, as a little-endian t.
+func Parse(to []byte, t table.Type, word []byte) error {
+	var bits uint64
+	var ok bool
+	switch t {
+	case table.Float32, table.Float64:
+		bits, ok = floatBits(word, t)
+	case table.PackedColor:
+		// PCL has written both the integer and the float that shares its bits.
+		var err error
+		if bits, err = strconv.ParseUint(string(word), 10, 32); err == nil {
+			ok = true
+		} else {
+			bits, ok = floatBits(word, table.Float32)
+		}
+	default:
+		bits, ok = integerBits(word, t)
+	}
+	switch {
+	case !ok && bytes.ContainsAny(word, ",;"):
+		return fmt.Errorf("%.40q is not a number; write decimal points, and spaces between values", word)
+	case !ok:
+		return fmt.Errorf("%.40q is not a number of type %v, which the header declares", word, t)
+	}
+	switch t.Size() {
+	case 1:
+		to[0] = uint8(bits)
+	case 2:
+		binary.LittleEndian.PutUint16(to, uint16(bits))
+	case 4:
+		binary.LittleEndian.PutUint32(to, uint32(bits))
+	default:
+		binary.LittleEndian.PutUint64(to, bits)
+	}
+	return nil
+}
+
+// notFinite matches what C libraries print for NaN and infinity and strconv does not read.
+var notFinite = regexp.MustCompile(`(?i)^[+-]?(nan(\(\w*\))?|1\.#(qnan|snan|ind|inf)0*)$`)
+
+func floatBits(word []byte, t table.Type) (uint64, bool) {
+	value, err := strconv.ParseFloat(string(word), 8*t.Size())
+	if err != nil && !errors.Is(err, strconv.ErrRange) {
+		if !notFinite.Match(word) {
+			return 0, false
+		}
+		value = math.NaN()
+	}
+	if t == table.Float32 {
+		return uint64(math.Float32bits(float32(value))), true
+	}
+	return math.Float64bits(value), true
+}
+
+func integerBits(word []byte, t table.Type) (uint64, bool) {
+	width := 8 * t.Size()
+	if bytes.IndexByte(word, '.') >= 0 { // numpy.savetxt writes whole numbers as 2.55e+02.
+		value, err := strconv.ParseFloat(string(word), 64)
+		if err != nil {
+			return 0, false
+		}
+		word = strconv.AppendFloat(make([]byte, 0, 32), value, 'f', -1, 64)
+	}
+	if t.Kind() == 'i' {
+		value, err := strconv.ParseInt(string(word), 10, width)
+		return uint64(value), err == nil
+	}
+	value, err := strconv.ParseUint(string(bytes.TrimPrefix(word, []byte("+"))), 10, width)
+	return value, err == nil
+}

@@ -1,0 +1,107 @@
+package text
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"runtime"
+	"sync"
+
+	"github.com/voxcast/voxcast/format/internal/table"
+)
+
+var (
+	errFewValues  = errors.New("there are fewer values than the header declares; the line is damaged or the file cut short")
+	errManyValues = errors.New("there are more values than the header declares; correct its fields or counts")
+)
+
+// linesPerTask is enough to outweigh starting a goroutine.
+const linesPerTask = 512
+
+// Rows returns a Fill that parses each of the next lines into a packed row of the given types, on all cores.
+func (l *Lines) Rows(types []table.Type) table.Fill {
+	stride := 0
+	for _, t := range types {
+		stride += t.Size()
+	}
+	var tasks []*batch
+	return func(rows []byte) error {
+		taskBytes := stride * max(linesPerTask, len(rows)/stride/(4*runtime.GOMAXPROCS(0)))
+		var parsing sync.WaitGroup
+		var readErr error
+		used := 0
+		for ; len(rows) > 0 && readErr == nil; used++ {
+			if used == len(tasks) {
+				tasks = append(tasks, &batch{})
+			}
+			task, to := tasks[used], rows[:min(taskBytes, len(rows))]
+			rows = rows[len(to):]
+			readErr = task.read(l, len(to)/stride)
+			parsing.Go(func() { task.parse(to, stride, types) })
+		}
+		parsing.Wait()
+		var first error
+		for _, task := range tasks[:used] {
+			first = cmp.Or(first, task.err)
+		}
+		return cmp.Or(first, readErr)
+	}
+}
+
+// A batch is a copy of some lines, which one goroutine parses while the next are read.
+type batch struct {
+	text  []byte
+	lines []span
+	err   error
+}
+
+type span struct{ start, end, number int }
+
+func (b *batch) read(from *Lines, count int) error {
+	b.text, b.lines, b.err = b.text[:0], b.lines[:0], nil
+	for range count {
+		line, err := from.NextData()
+		if err != nil {
+			return fmt.Errorf("the header promises more rows, but %w", err)
+		}
+		b.lines = append(b.lines, span{len(b.text), len(b.text) + len(line), from.number})
+		b.text = append(b.text, line...)
+	}
+	return nil
+}
+
+func (b *batch) parse(rows []byte, stride int, types []table.Type) {
+	for i, line := range b.lines {
+		if err := parseRow(rows[i*stride:], types, b.text[line.start:line.end]); err != nil {
+			b.err = atLine(line.number, err)
+			return
+		}
+	}
+}
+
+func parseRow(row []byte, types []table.Type, line []byte) (err error) {
+	for _, t := range types {
+		if line, err = ParseNext(row, t, line); err != nil {
+			return err
+		}
+		row = row[t.Size():]
+	}
+	return CheckLineEnd(line)
+}
+
+// ParseNext is Parse on the first word of line. It returns the rest of the line.
+func ParseNext(to []byte, t table.Type, line []byte) ([]byte, error) {
+	word, rest := CutWord(line)
+	if len(word) == 0 {
+		return nil, errFewValues
+	}
+	return rest, Parse(to, t, word)
+}
+
+// CheckLineEnd refuses anything but a comment after a row's last value.
+func CheckLineEnd(rest []byte) error {
+	if word, _ := CutWord(rest); len(word) > 0 && word[0] != '#' {
+		return errManyValues
+	}
+	return nil
+}

@@ -1,0 +1,132 @@
+package format
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/voxcast/voxcast/format/internal/camera"
+	"github.com/voxcast/voxcast/format/internal/las"
+	"github.com/voxcast/voxcast/format/internal/numpy"
+	"github.com/voxcast/voxcast/format/internal/pcd"
+	"github.com/voxcast/voxcast/format/internal/ply"
+	"github.com/voxcast/voxcast/format/internal/table"
+	"github.com/voxcast/voxcast/format/internal/text"
+	"github.com/voxcast/voxcast/geom"
+)
+
+// signatureBytes of a file's start choose its reader.
+const signatureBytes = 16 << 10
+
+var readers = []struct {
+	name    string
+	matches func(start []byte) bool
+	open    func(*io.SectionReader) (*table.Table, error)
+}{
+	{"PLY", ply.Signature.Match, ply.Open},
+	{"PCD", pcd.Signature.Match, pcd.Open},
+	{"LAS", las.Signature.Match, las.Open},
+	{".npy", numpy.IsArray, numpy.OpenPoints},
+	{".npz", numpy.IsArchive, numpy.OpenArchive},
+}
+
+func openTable(content *io.SectionReader) (*table.Table, error) {
+	start, err := readStart(content)
+	if err != nil {
+		return nil, err
+	}
+	var names []string
+	for _, reader := range readers {
+		if reader.matches(start) {
+			return reader.open(content)
+		}
+		names = append(names, reader.name)
+	}
+	switch {
+	case bytes.HasPrefix(start, []byte("\x1f\x8b")):
+		return nil, errors.New("the file is compressed with gzip; unpack it first")
+	case bytes.HasPrefix(start, []byte("version https://git-lfs")):
+		return nil, errors.New("this is a Git LFS pointer, not the data; run `git lfs pull`")
+	}
+	return nil, fmt.Errorf("this is not a %s file (it starts with %.16q); convert it to one of those", oneOf(names), start)
+}
+
+func readStart(content *io.SectionReader) ([]byte, error) {
+	return io.ReadAll(text.Decode(io.NewSectionReader(content, 0, signatureBytes)))
+}
+
+// ReadArray reads a .npy of any shape. Values keep their type, except that float16 becomes float32.
+func ReadArray(path string) (geom.Array, error) {
+	return readWhole(path, func(content *io.SectionReader) (geom.Array, error) {
+		start, err := readStart(content)
+		if err != nil {
+			return geom.Array{}, err
+		}
+		if !numpy.IsArray(start) {
+			return geom.Array{}, errors.New("this is not a .npy file; save one array with numpy.save")
+		}
+		return numpy.ReadArray(content)
+	})
+}
+
+// ReadCamera reads a camera in Open3D's PinholeCameraParameters JSON.
+func ReadCamera(path string) (geom.Camera, error) { return readWhole(path, camera.Read) }
+
+func readWhole[T any](path string, read func(*io.SectionReader) (T, error)) (value T, err error) {
+	file, content, err := openRegular(path)
+	if err == nil {
+		value, err = read(content)
+		_ = file.Close() // Nothing was written.
+	}
+	return value, inFile(path, err)
+}
+
+// openRegular looks before it opens, since opening a pipe would wait for its writer.
+func openRegular(path string) (*os.File, *io.SectionReader, error) {
+	info, err := os.Stat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, nil, fmt.Errorf("%w; check the path", fs.ErrNotExist)
+	case err != nil:
+		return nil, nil, err
+	case info.IsDir():
+		return nil, nil, errors.New("this is a folder; name a file in it")
+	case !info.Mode().IsRegular():
+		return nil, nil, errors.New("a pipe or device cannot be read twice; save its data to a file")
+	case info.Size() == 0:
+		return nil, nil, errors.New("the file is empty; copy or export it again")
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, nil, err
+	}
+	return file, io.NewSectionReader(file, 0, info.Size()), nil
+}
+
+// inFile names the file in an error, once and on one line.
+func inFile(path string, err error) error {
+	if err == nil {
+		return nil
+	}
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		err = failure.Err
+	}
+	if path == "" || strings.ContainsFunc(path, unicode.IsControl) {
+		path = strconv.Quote(path)
+	}
+	return fmt.Errorf("%s: %w", path, err)
+}
+
+func oneOf(choices []string) string {
+	last := len(choices) - 1
+	if last == 0 {
+		return choices[0]
+	}
+	return strings.Join(choices[:last], ", ") + " or " + choices[last]
+}

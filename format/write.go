@@ -1,0 +1,100 @@
+package format
+
+import (
+	"errors"
+	"fmt"
+	"image"
+	"image/png"
+	"io"
+	"path/filepath"
+	"reflect"
+	"strings"
+
+	"github.com/voxcast/voxcast/format/internal/numpy"
+	"github.com/voxcast/voxcast/format/internal/ply"
+	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/atomicfile"
+)
+
+var writers = []writer{
+	writerOf(".npz", numpy.WriteGrid),
+	writerOf(".ply", ply.WriteGrid),
+	writerOf(".npz", numpy.WriteArchive),
+	writerOf(".npy", numpy.WriteArray),
+	writerOf(".png", func(w io.Writer, picture image.Image) error { return png.Encode(w, picture) }),
+}
+
+type writer struct {
+	extension string
+	// bind returns the function that writes value, or nil if value is of another type.
+	bind func(value any) func(io.Writer) error
+}
+
+func writerOf[T any](extension string, write func(io.Writer, T) error) writer {
+	return writer{extension, func(value any) func(io.Writer) error {
+		typed, ok := value.(T)
+		if !ok {
+			return nil
+		}
+		return func(w io.Writer) error { return write(w, typed) }
+	}}
+}
+
+// Write saves value in the format that path's extension names. The file appears whole or not at all, and the same
+// value always gives the same bytes. The value is one of:
+//
+//	*geom.Voxels       .npz, or .ply (Open3D's voxel grid)
+//	[]geom.NamedArray  .npz
+//	geom.Array         .npy
+//	image.Image        .png
+func Write(path string, value any) error {
+	write, err := findWriter(path, value)
+	if err == nil {
+		err = validate(value)
+	}
+	if err == nil {
+		err = atomicfile.Write(path, write)
+	}
+	return inFile(path, err)
+}
+
+// CanWrite makes Write's checks of the extension and the folder, so that a job can fail before its work.
+// Only value's type matters: it may be empty, or a nil pointer such as (*image.RGBA)(nil).
+func CanWrite(path string, value any) error {
+	_, err := findWriter(path, value)
+	if err == nil {
+		err = atomicfile.Check(path)
+	}
+	return inFile(path, err)
+}
+
+func findWriter(path string, value any) (func(io.Writer) error, error) {
+	var extensions []string
+	for _, w := range writers {
+		if write := w.bind(value); write != nil {
+			if strings.EqualFold(filepath.Ext(path), w.extension) {
+				return write, nil
+			}
+			extensions = append(extensions, w.extension)
+		}
+	}
+	if extensions == nil {
+		return nil, fmt.Errorf("no format holds a %T", value)
+	}
+	return nil, fmt.Errorf("the extension picks the format, and for this output it must be %s", oneOf(extensions))
+}
+
+func validate(value any) error {
+	if v := reflect.ValueOf(value); v.Kind() == reflect.Pointer && v.IsNil() {
+		return errors.New("the value to write is nil")
+	}
+	voxels, ok := value.(*geom.Voxels)
+	if !ok {
+		return nil
+	}
+	indices, colors, counts := len(voxels.Index), len(voxels.Colors), len(voxels.Counts)
+	if indices%3 != 0 || (colors != 0 && colors != indices) || (counts != 0 && counts != indices/3) {
+		return fmt.Errorf("the voxels' %d indices, %d colour values and %d counts do not fit together", indices, colors, counts)
+	}
+	return nil
+}
