@@ -10,12 +10,35 @@ import (
 // frameSample is how many pairs of neighbours are enough to recognise a depth image.
 const frameSample = 100_000
 
+// neighbours counts evidence from pairs of points that are adjacent along the rows (0) or the columns (1).
+type neighbours struct {
+	pairs, widening [2]int
+	// A height map varies in z while x and y keep to straight lines.
+	uneven, offLattice bool
+}
+
+func (n *neighbours) add(axis int, before, p geom.Vec3) {
+	if before[2] == 0 || p[2] == 0 {
+		return
+	}
+	n.pairs[axis]++
+	if p[axis]/p[2] > before[axis]/before[2] {
+		n.widening[axis]++
+	}
+	n.uneven = n.uneven || p[2] != before[2]
+	n.offLattice = n.offLattice || p[1-axis] != before[1-axis]
+}
+
+// suggestCamera allows for a fifth of the pairs to be upset by rounding.
+func (n *neighbours) suggestCamera() bool {
+	return 5*n.widening[0] > 4*n.pairs[0] && 5*n.widening[1] > 4*n.pairs[1] && (n.offLattice || !n.uneven)
+}
+
 // findFrame tells a depth camera's image from other organised clouds, such as a spinning LiDAR's sweep or a height
 // map: its points lie at positive z, and x/z grows along its rows and y/z down its columns.
 func findFrame(cloud *table.Table, width int) (geom.Frame, error) {
-	var pairs, agree [2]int
-	above := make([]geom.Vec3, min(width, cloud.Rows))
-	var left geom.Vec3
+	var seen neighbours
+	row := make([]geom.Vec3, min(width, cloud.Rows))
 	column := 0
 	for piece, err := range cloud.PointsOnly().Pieces(context.Background()) {
 		if err != nil {
@@ -29,24 +52,17 @@ func findFrame(cloud *table.Table, width int) (geom.Frame, error) {
 			if p[2] < 0 {
 				return geom.WorldFrame, nil
 			}
-			for axis, before := range [2]geom.Vec3{left, above[column]} {
-				if p[2] > 0 && before[2] > 0 {
-					pairs[axis]++
-					if p[axis]/p[2] > before[axis]/before[2] {
-						agree[axis]++
-					}
-				}
+			if column > 0 {
+				seen.add(0, row[column-1], p)
 			}
-			left, above[column] = p, p
-			if column++; column == width {
-				column, left = 0, geom.Vec3{}
-			}
+			seen.add(1, row[column], p)
+			row[column], column = p, (column+1)%width
 		}
-		if min(pairs[0], pairs[1]) >= frameSample {
+		if min(seen.pairs[0], seen.pairs[1]) >= frameSample {
 			break
 		}
 	}
-	if 100*agree[0] > 98*pairs[0] && 100*agree[1] > 98*pairs[1] {
+	if seen.suggestCamera() {
 		return geom.CameraFrame, nil
 	}
 	return geom.WorldFrame, nil

@@ -1,0 +1,54 @@
+package atomicfile_test
+
+import (
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"runtime"
+	"testing"
+
+	"github.com/voxcast/voxcast/internal/atomicfile"
+)
+
+func writing(content string, failure error) func(io.Writer) error {
+	return func(w io.Writer) error {
+		_, err := io.WriteString(w, content)
+		return errors.Join(err, failure)
+	}
+}
+
+func wantOnly(t *testing.T, path, want string) {
+	t.Helper()
+	got, readErr := os.ReadFile(path)
+	entries, listErr := os.ReadDir(filepath.Dir(path))
+	if err := errors.Join(readErr, listErr); err != nil || string(got) != want || len(entries) != 1 {
+		t.Errorf("found %q among %v (%v); want only %q", got, entries, err, want)
+	}
+}
+
+func TestFailureKeepsTheOldFile(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "out")
+	if err := errors.Join(atomicfile.Write(path, writing("old", nil)), atomicfile.Check(path)); err != nil {
+		t.Fatal(err)
+	}
+	failure := errors.New("no space")
+	if err := atomicfile.Write(path, writing("new", failure)); !errors.Is(err, failure) {
+		t.Errorf("got %v, want %v", err, failure)
+	}
+	wantOnly(t, path, "old")
+}
+
+func TestReplacingKeepsLinksAndPermissions(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("needs Unix permissions and links")
+	}
+	path, link := filepath.Join(t.TempDir(), "out"), filepath.Join(t.TempDir(), "link")
+	if err := errors.Join(os.WriteFile(path, nil, 0o600), os.Symlink(path, link), atomicfile.Write(link, writing("new", nil))); err != nil {
+		t.Fatal(err)
+	}
+	wantOnly(t, path, "new")
+	if info, err := os.Stat(path); err != nil || info.Mode().Perm() != 0o600 {
+		t.Errorf("the file is %v (%v); want mode 0600", info, err)
+	}
+}
