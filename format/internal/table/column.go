@@ -28,7 +28,7 @@ func (c Column) Repeat(count int) []Column {
 	columns := make([]Column, count)
 	for i := range columns {
 		columns[i] = c
-		c.Offset += c.Type.Size()
+		columns[i].Offset += i * c.Type.Size()
 	}
 	return columns
 }

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"encoding/binary"
 	"reflect"
 	"slices"
 	"unsafe"
@@ -91,6 +92,13 @@ func Bytes(data any) []byte {
 // SwapBytes reverses, in place, the size bytes at the start of every stride.
 func SwapBytes(data []byte, size, stride int) {
 	for at := 0; at < len(data); at += stride {
-		slices.Reverse(data[at : at+size])
+		switch value := data[at : at+size]; size {
+		case 4:
+			binary.LittleEndian.PutUint32(value, binary.BigEndian.Uint32(value))
+		case 8:
+			binary.LittleEndian.PutUint64(value, binary.BigEndian.Uint64(value))
+		default:
+			slices.Reverse(value)
+		}
 	}
 }

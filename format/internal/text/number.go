@@ -65,18 +65,44 @@ func Parse(to []byte, t table.Type, word []byte) error {
 // notFinite matches what C libraries print for NaN and infinity and strconv does not read.
 var notFinite = regexp.MustCompile(`(?i)^[+-]?(nan(\(\w*\))?|1\.#(qnan|snan|ind|inf)0*)$`)
 
+// floatBits reaches a float32 by way of float64, as NumPy does. Parsing it directly is many times slower for some values.
 func floatBits(word []byte, t table.Type) (uint64, bool) {
-	value, err := strconv.ParseFloat(string(word), 8*t.Size())
-	if err != nil && !errors.Is(err, strconv.ErrRange) {
-		if !notFinite.Match(word) {
-			return 0, false
+	value, ok := shortDecimal(word)
+	if !ok {
+		var err error
+		if value, err = strconv.ParseFloat(string(word), 64); err != nil && !errors.Is(err, strconv.ErrRange) {
+			if !notFinite.Match(word) {
+				return 0, false
+			}
+			value = math.NaN()
 		}
-		value = math.NaN()
 	}
 	if t == table.Float32 {
 		return uint64(math.Float32bits(float32(value))), true
 	}
 	return math.Float64bits(value), true
+}
+
+// shortDecimal reads the usual form of a coordinate quickly. Up to 15 digits and their power of ten are both exact
+// in a float64, so their quotient is correctly rounded.
+func shortDecimal(word []byte) (float64, bool) {
+	sign := 1.0
+	if len(word) > 0 && word[0] == '-' {
+		sign, word = -1, word[1:]
+	}
+	var digits int64
+	count, decimals := len(word), 0
+	for i, c := range word {
+		switch {
+		case c-'0' <= 9:
+			digits = 10*digits + int64(c-'0')
+		case c == '.' && count == len(word):
+			count, decimals = count-1, count-1-i
+		default:
+			return 0, false
+		}
+	}
+	return sign * float64(digits) / math.Pow10(decimals), count > 0 && count <= 15
 }
 
 func integerBits(word []byte, t table.Type) (uint64, bool) {
