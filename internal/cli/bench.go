@@ -1,0 +1,112 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/voxcast/voxcast/engine"
+	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/workload"
+)
+
+type benchResult struct {
+	computed
+	Workloads []workload.Report `json:"workloads"`
+}
+
+func (a *app) benchCommand() *cobra.Command {
+	var inputFolder string
+	command := &cobra.Command{
+		Use:   "bench [WORKLOAD...]",
+		Short: "Time standard workloads and check their output",
+		Long: "Time standard workloads and check their output.\n\n" +
+			"  terrain-N  voxelize N points, such as terrain-10M\n" +
+			"  frames     voxelize a batch of 64 LiDAR sweeps, with both caps\n" +
+			"  grid-N     build the grid of terrain-N and cast 1080p rays into it\n\n" +
+			"The default is " + strings.Join(workload.Defaults, " ") + ".",
+		RunE: job(func(ctx context.Context, names []string) (err error) {
+			if len(names) == 0 {
+				names = workload.Defaults
+			}
+			workloads := make([]workload.Workload, len(names))
+			for i, name := range names {
+				if workloads[i], err = workload.Parse(name); err != nil {
+					return usageError{err}
+				}
+			}
+			nothing := func(context.Context) (any, error) { return nil, nil }
+			return withDevice(ctx, a, nothing, func(dev *engine.Device, _ any) error {
+				return a.bench(ctx, dev, workloads, inputFolder)
+			})
+		}),
+	}
+	command.Flags().StringVar(&inputFolder, "save-input", "", "write each workload's points to `DIR`/WORKLOAD.npy, for a peer to read")
+	return command
+}
+
+func (a *app) bench(ctx context.Context, dev *engine.Device, workloads []workload.Workload, inputFolder string) error {
+	var result benchResult
+	var lines []string
+	for _, w := range workloads {
+		input := w.Input()
+		if inputFolder != "" {
+			if err := saveInput(ctx, inputFolder, w.Name, input); err != nil {
+				return fmt.Errorf("--save-input: %w", err)
+			}
+		}
+		report, err := w.Run(ctx, dev, input)
+		if err != nil {
+			return err
+		}
+		result.Workloads = append(result.Workloads, report)
+		lines = append(lines, describeReport(report)...)
+	}
+	result.computed = a.computedOn(dev)
+	return a.report(result, strings.Join(append(lines, "Medians after warm-up on "+result.where()+"; every output was checked"), "\n"))
+}
+
+// saveInput writes a batch as .npz, since .npy has no place for its row splits.
+func saveInput(ctx context.Context, folder, name string, input *geom.Cloud) error {
+	if err := os.MkdirAll(folder, 0o777); err != nil {
+		return err
+	}
+	if input.RowSplits == nil {
+		return writeOutput(ctx, filepath.Join(folder, name+".npy"), input.Points)
+	}
+	return writeOutput(ctx, filepath.Join(folder, name+".npz"), []geom.NamedArray{
+		{Name: "points", Array: input.Points},
+		named("row_splits", input.RowSplits, len(input.RowSplits)),
+	})
+}
+
+func describeReport(report workload.Report) []string {
+	title := fmt.Sprintf("%s: %s, %s", report.Name, counted(report.Points, "point"), counted(report.Voxels, "voxel"))
+	if report.Rays > 0 {
+		title += fmt.Sprintf(", %s of %s", counted(report.Hits, "hit"), counted(report.Rays, "ray"))
+	} else {
+		title += ", checksum " + report.Checksum
+	}
+	lines := []string{title}
+	for _, timing := range report.Timings {
+		count, unit := report.Points, "Mpoints/s"
+		if timing.Name == "rays" {
+			count, unit = report.Rays, "Mrays/s"
+		}
+		row := func(name string, seconds float64) string {
+			return fmt.Sprintf("  %-24s %10.3f ms %10.1f %s", name, 1e3*seconds, float64(count)/seconds/1e6, unit)
+		}
+		lines = append(lines, row(strings.ReplaceAll(timing.Name, "_", " "), timing.Seconds))
+		if timing.GPUSeconds() > 0 {
+			lines = append(lines, row("  on the GPU", timing.GPUSeconds()))
+		}
+		for _, stage := range timing.Stages {
+			lines = append(lines, fmt.Sprintf("      %-20s %10.3f ms", stage.Name, 1e3*stage.Seconds))
+		}
+	}
+	return append(lines, "")
+}

@@ -1,0 +1,37 @@
+package cli
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+)
+
+func TestBenchGivesOneChecksumOnEveryDeviceAndSavesItsInput(t *testing.T) {
+	inFolder(t)
+	checksums := map[string]bool{}
+	eachDevice(t, func(t *testing.T, device string) {
+		outcome := voxcast(t, "bench terrain-5k --json --save-input inputs"+device)
+		outcome.succeeded(t)
+		var result benchResult
+		check(json.Unmarshal([]byte(outcome.stdout), &result))
+		report := result.Workloads[0]
+		checksums[report.Checksum] = true
+		if len(report.Timings) != 2 || report.Timings[0].Name != "resident" || report.Timings[1].Name != "host_to_host" {
+			t.Errorf("the timings are %+v", report.Timings)
+		}
+		voxcast(t, "voxelize inputs/terrain-5k.npy --size 0.5 --min 0,0,0 --max 1000,1000,50 --json").
+			printed(t, map[string]any{"points": 5000, "voxels": report.Voxels})
+	})
+	if len(checksums) != 1 {
+		t.Errorf("the checksums differ: %v", checksums)
+	}
+}
+
+func TestBenchPrintsATableOfGridAndRays(t *testing.T) {
+	got := voxcast(t, "bench grid-2k")
+	for _, part := range []string{"grid-2k", "build", "2,073,600 rays", "Mrays/s", "cpu"} {
+		if got.status != 0 || !strings.Contains(got.stdout, part) {
+			t.Fatalf("got %+v, want %q", got, part)
+		}
+	}
+}

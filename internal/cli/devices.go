@@ -1,0 +1,92 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"github.com/voxcast/voxcast/engine"
+	"github.com/voxcast/voxcast/internal/settings"
+)
+
+type devicesResult struct {
+	Devices []engine.Info `json:"devices"`
+	// Auto is the id that auto picks. Default is the spec that commands use when --device is not given.
+	Auto    string `json:"auto"`
+	Default string `json:"default"`
+}
+
+func (a *app) devicesCommand() *cobra.Command {
+	var use string
+	command := &cobra.Command{
+		Use:     "devices",
+		Short:   "List the devices, and choose the default one",
+		Example: "  voxcast devices\n  voxcast devices --use gpu:1",
+		Args:    noArguments,
+		RunE: job(func(ctx context.Context, _ []string) error {
+			if err := a.checkDeviceFlag(ctx); err != nil {
+				return err
+			}
+			if use != "" {
+				if err := a.checkOpens(ctx, deviceChoice{use, "--use"}); err != nil {
+					return err
+				}
+				if err := settings.Save(settings.Settings{Device: use}); err != nil {
+					return err
+				}
+			}
+			return a.listDevices(ctx)
+		}),
+	}
+	command.Flags().StringVar(&use, "use", "", "save `SPEC` as the default device; auto undoes it")
+	return command
+}
+
+func (a *app) listDevices(ctx context.Context) error {
+	listing, err := engine.List(ctx)
+	if err != nil {
+		return err
+	}
+	if listing.NoGPU != nil {
+		a.warnf("no GPU: %v", listing.NoGPU)
+	}
+	choice, err := defaultDevice()
+	if err != nil {
+		a.warnf("%v", err)
+	}
+	var lines []string
+	for _, info := range listing.Devices {
+		lines = append(lines, describeDevice(info, info.ID == listing.Auto)...)
+	}
+	lines = append(lines, "", "* is what auto picks.")
+	if choice.spec != "auto" {
+		lines = append(lines, fmt.Sprintf("Commands use %q, from %s.", choice.spec, choice.source))
+	}
+	return a.report(devicesResult{listing.Devices, listing.Auto, choice.spec}, strings.Join(lines, "\n"))
+}
+
+func describeDevice(info engine.Info, isAuto bool) []string {
+	mark := " "
+	if isAuto {
+		mark = "*"
+	}
+	lines := []string{fmt.Sprintf("%s %-6s %s", mark, info.ID, info.Name)}
+	detail := func(label, text string) {
+		if text != "" {
+			lines = append(lines, fmt.Sprintf("%9s%-9s %s", "", label, text))
+		}
+	}
+	if info.Type != "cpu" {
+		detail("type", info.Type+", "+info.Backend)
+		detail("driver", info.Driver)
+		detail("features", strings.Join(info.Features, ", "))
+		detail("limits", fmt.Sprintf("%s of memory, %d bindings of %s, %s a workgroup",
+			humanize.IBytes(uint64(info.Limits.MemoryBytes)), info.Limits.StorageBindings,
+			humanize.IBytes(uint64(info.Limits.BindingBytes)), humanize.IBytes(uint64(info.Limits.WorkgroupBytes))))
+	}
+	detail("unusable", info.Unusable)
+	return lines
+}

@@ -1,0 +1,97 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/voxcast/voxcast/format"
+	"github.com/voxcast/voxcast/geom"
+)
+
+// readClouds reads each file as a cloud. A mesh gives its vertices.
+func (a *app) readClouds(ctx context.Context, paths []string) ([]*geom.Cloud, error) {
+	clouds := make([]*geom.Cloud, len(paths))
+	for i, path := range paths {
+		file, err := format.Open(path, format.Options{SkipAttributes: true})
+		if err != nil {
+			return nil, err
+		}
+		if file.HasFaces() {
+			a.warnf("%s is a mesh; only its vertices are used", path)
+		}
+		clouds[i], err = file.Cloud(ctx)
+		if err = errors.Join(err, file.Close()); err != nil {
+			return nil, err
+		}
+	}
+	return clouds, nil
+}
+
+// read3D is readClouds for the commands that work in space.
+func (a *app) read3D(ctx context.Context, paths []string) ([]*geom.Cloud, error) {
+	clouds, err := a.readClouds(ctx, paths)
+	for i, cloud := range clouds {
+		if cloud.Dims() != 3 {
+			return nil, fmt.Errorf("%s: the points have shape %v; this command needs [N,3]", paths[i], cloud.Points.Shape)
+		}
+	}
+	return clouds, err
+}
+
+// joinPoints returns the clouds' points as one array: float64 if any of them is, so that no digit is lost.
+func joinPoints(clouds []*geom.Cloud) geom.Array {
+	if len(clouds) == 1 {
+		return clouds[0].Points
+	}
+	for _, cloud := range clouds {
+		if _, wide := cloud.Points.Data.([]float64); wide {
+			return joinAs[float64](clouds)
+		}
+	}
+	return joinAs[float32](clouds)
+}
+
+func joinAs[T float32 | float64](clouds []*geom.Cloud) geom.Array {
+	rows, dims := 0, clouds[0].Dims()
+	for _, cloud := range clouds {
+		rows += cloud.Len()
+	}
+	joined := make([]T, 0, rows*dims)
+	for _, cloud := range clouds {
+		switch values := cloud.Points.Data.(type) {
+		case []T:
+			joined = append(joined, values...)
+		case []float32:
+			for _, value := range values {
+				joined = append(joined, T(value))
+			}
+		}
+	}
+	return geom.NewArray(joined, rows, dims)
+}
+
+// checkOutput refuses, before any work, an output that could not be written or that would replace an input.
+// An empty path means no output.
+func checkOutput(path string, kind any, inputs ...string) error {
+	if path == "" {
+		return nil
+	}
+	if existing, err := os.Stat(path); err == nil {
+		for _, input := range inputs {
+			if info, err := os.Stat(input); err == nil && os.SameFile(info, existing) {
+				return usagef("-o %s would overwrite the input %s; choose another name", path, input)
+			}
+		}
+	}
+	return format.CanWrite(path, kind)
+}
+
+// writeOutput writes value, unless there is no output or the job was interrupted.
+func writeOutput(ctx context.Context, path string, value any) error {
+	if path == "" || ctx.Err() != nil {
+		return ctx.Err()
+	}
+	return format.Write(path, value)
+}

@@ -1,0 +1,100 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"github.com/voxcast/voxcast/geom"
+)
+
+// into makes a flag's setter out of a parser. Pflag puts the flag and its text before the parser's error.
+func into[T any](target *T, parse func(string) (T, error)) func(string) error {
+	return func(text string) (err error) {
+		*target, err = parse(strings.TrimSpace(text))
+		return err
+	}
+}
+
+// optional parses into a pointer, which stays nil when the flag is not given.
+func optional[T any](parse func(string) (T, error)) func(string) (*T, error) {
+	return func(text string) (*T, error) {
+		value, err := parse(text)
+		return &value, err
+	}
+}
+
+// listOf parses a comma list.
+func listOf(parse func(string) (float64, error)) func(string) ([]float64, error) {
+	return func(text string) (values []float64, err error) {
+		for part := range strings.SplitSeq(text, ",") {
+			value, err := parse(strings.TrimSpace(part))
+			if err != nil {
+				return nil, fmt.Errorf("%w, or several with commas between them", err)
+			}
+			values = append(values, value)
+		}
+		return values, nil
+	}
+}
+
+func parseFinite(text string) (float64, error) {
+	value, err := strconv.ParseFloat(text, 64)
+	if err != nil || math.IsNaN(value) || math.IsInf(value, 0) {
+		return 0, errors.New("give a finite number")
+	}
+	return value, nil
+}
+
+func parseSize(text string) (float64, error) {
+	size, err := parseFinite(text)
+	if err != nil || size <= 0 {
+		return 0, errors.New("give a finite number above 0, such as 0.05")
+	}
+	return size, nil
+}
+
+// parseDistance allows "inf".
+func parseDistance(text string) (float64, error) {
+	distance, err := strconv.ParseFloat(text, 64)
+	if err != nil || math.IsNaN(distance) {
+		return 0, errors.New("give a number")
+	}
+	return distance, nil
+}
+
+func parseCap(text string) (int, error) {
+	limit, err := strconv.Atoi(text)
+	if err != nil || limit < 0 {
+		return 0, errors.New("give a whole number that is 0 or more, or leave the flag out for no cap")
+	}
+	return limit, nil
+}
+
+func parseVec3(text string) (geom.Vec3, error) {
+	values, err := listOf(parseFinite)(text)
+	if err != nil || len(values) != 3 {
+		return geom.Vec3{}, errors.New("give three finite numbers with commas between them, such as -1,0,2.5")
+	}
+	return geom.Vec3(values), nil
+}
+
+func parseBytes(text string) (int64, error) {
+	bytes, err := humanize.ParseBytes(text)
+	if err != nil || bytes == 0 || bytes > math.MaxInt64 {
+		return 0, errors.New("give a size above 0, such as 256MiB or 4GiB")
+	}
+	return int64(bytes), nil
+}
+
+// require marks flags that the command cannot do without.
+func require(command *cobra.Command, names ...string) {
+	for _, name := range names {
+		cobra.CheckErr(command.MarkFlagRequired(name))
+	}
+}

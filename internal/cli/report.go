@@ -1,0 +1,72 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/voxcast/voxcast/engine"
+)
+
+// computed opens the JSON result of every command that used a device.
+type computed struct {
+	Device     string  `json:"device"`
+	DeviceName string  `json:"device_name"`
+	Seconds    float64 `json:"seconds"`
+}
+
+func (a *app) computedOn(dev *engine.Device) computed {
+	return computed{Device: dev.Info().ID, DeviceName: dev.Info().Name, Seconds: time.Since(a.started).Seconds()}
+}
+
+func (c computed) where() string { return fmt.Sprintf("%s (%s)", c.Device, c.DeviceName) }
+
+// summary ends a command's own words with where it ran and what it wrote.
+func (c computed) summary(words, output string) string {
+	words = fmt.Sprintf("%s, in %.2f s on %s\n", words, c.Seconds, c.where())
+	if output == "" {
+		return words + "Wrote nothing; add -o FILE to keep the result"
+	}
+	return words + "Wrote " + oneLine(output)
+}
+
+// report prints the warnings, then the result: as JSON, or as the summary.
+func (a *app) report(result any, summary string) error {
+	for _, warning := range a.warnings {
+		a.note("voxcast: warning: " + warning)
+	}
+	if a.json {
+		return json.NewEncoder(a.stdout).Encode(result)
+	}
+	_, err := fmt.Fprintln(a.stdout, summary)
+	return err
+}
+
+func (a *app) warnf(format string, args ...any) {
+	a.warnings = append(a.warnings, fmt.Sprintf(format, args...))
+}
+
+// note writes one line to standard error. If that fails, there is nowhere left to say so.
+func (a *app) note(line string) { _, _ = fmt.Fprintln(a.stderr, oneLine(line)) }
+
+// oneLine keeps joined errors, and names from users or files, from breaking a line or steering the terminal.
+func oneLine(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) {
+			return '?'
+		}
+		return r
+	}, strings.ReplaceAll(text, "\n", "; "))
+}
+
+// counted gives "1 point" or "1,200 points".
+func counted(count int, noun string) string {
+	if count != 1 {
+		noun += "s"
+	}
+	return humanize.Comma(int64(count)) + " " + noun
+}

@@ -1,0 +1,133 @@
+// Package cli is the voxcast command: flags in, one library call, result out.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+)
+
+const (
+	exitFailed = 1
+	exitUsage  = 2
+)
+
+// app is the state of one invocation: its streams and the flags that every command takes.
+type app struct {
+	stdout, stderr io.Writer
+	started        time.Time
+	// warnings wait for the result, so that a job that fails says one line only.
+	warnings []string
+
+	device  string
+	memory  int64
+	minimal bool
+	json    bool
+}
+
+// Main runs the command line and returns the exit status.
+func Main(args []string) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	// After the first signal, a second one ends the process at once.
+	context.AfterFunc(ctx, stop)
+	return run(ctx, args, os.Stdout, os.Stderr)
+}
+
+func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	a := &app{stdout: stdout, stderr: stderr, started: time.Now()}
+	root := a.rootCommand()
+	root.SetArgs(args)
+	command, err := root.ExecuteContextC(ctx)
+	switch {
+	case err == nil:
+		return 0
+	case ctx.Err() != nil:
+		a.note("voxcast: interrupted")
+		return exitFailed
+	case errors.As(err, new(jobError)):
+		a.note("voxcast: " + err.Error())
+		return exitFailed
+	}
+	a.note(fmt.Sprintf("voxcast: %v (see `%s --help`)", err, command.CommandPath()))
+	return exitUsage
+}
+
+func (a *app) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:                        "voxcast",
+		Short:                      "Turn point clouds into voxels and cast rays at them, on any GPU",
+		SilenceErrors:              true,
+		SilenceUsage:               true,
+		SuggestionsMinimumDistance: 2,
+		// Cobra's own message for an unknown command takes several lines.
+		Args: func(root *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return nil
+			}
+			if similar := root.SuggestionsFor(args[0]); len(similar) > 0 {
+				return fmt.Errorf("there is no command %q; did you mean %s?", args[0], strings.Join(similar, " or "))
+			}
+			return fmt.Errorf("there is no command %q", args[0])
+		},
+		RunE: func(root *cobra.Command, _ []string) error { return root.Help() },
+	}
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
+	flags := root.PersistentFlags()
+	flags.StringVar(&a.device, "device", "", "the device `SPEC`: auto, cpu, gpu, gpu:N or part of a name (default $VOXCAST_DEVICE, else the saved one, else auto)")
+	flags.Func("memory", "cap device memory at `SIZE`, such as 256MiB or 4GiB", into(&a.memory, parseBytes))
+	flags.BoolVar(&a.minimal, "minimal", false, "use only what every WebGPU device offers")
+	flags.BoolVar(&a.json, "json", false, "print one JSON object instead of a summary")
+	root.AddCommand(a.viewCommand(), a.infoCommand(), a.voxelizeCommand(), a.gridCommand(), a.castCommand(),
+		a.renderCommand(), a.devicesCommand(), a.setupCommand(), a.benchCommand())
+	return root
+}
+
+// jobError is a failure of the work itself. Every other error, cobra's included, is wrong usage.
+type jobError struct{ error }
+
+// usageError is wrong usage that only shows once a command has started.
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// job adapts a command's work to cobra.
+func job(work func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
+	return func(command *cobra.Command, args []string) error {
+		err := work(command.Context(), args)
+		if err == nil || errors.As(err, new(usageError)) {
+			return err
+		}
+		return jobError{err}
+	}
+}
+
+func oneFile(command *cobra.Command, args []string) error {
+	if len(args) > 1 {
+		return fmt.Errorf("%s takes one file, but got %q; put quotes around a name with spaces", command.Name(), args)
+	}
+	return someFiles(command, args)
+}
+
+func someFiles(command *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return fmt.Errorf("%s needs a file to read", command.Name())
+	}
+	return nil
+}
+
+func noArguments(command *cobra.Command, args []string) error {
+	if len(args) > 0 {
+		return fmt.Errorf("%s takes only flags, but got %q", command.Name(), args[0])
+	}
+	return nil
+}

@@ -1,0 +1,151 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/netip"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/pkg/browser"
+	"github.com/spf13/cobra"
+
+	"github.com/voxcast/voxcast/assets"
+	"github.com/voxcast/voxcast/engine"
+	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/web"
+)
+
+const defaultPort = 8080
+
+var loopback = netip.AddrFrom4([4]byte{127, 0, 0, 1})
+
+type viewResult struct {
+	computed
+	URL string `json:"url"`
+}
+
+func (a *app) viewCommand() *cobra.Command {
+	var options web.Options
+	var noOpen bool
+	address := netip.AddrPortFrom(loopback, defaultPort)
+	command := &cobra.Command{
+		Use:     "view [FILE...]",
+		Short:   "Show clouds in the browser; with no file, the demo",
+		Example: "  voxcast view\n  voxcast view scan.ply --listen 127.0.0.1:0 --no-open",
+		RunE: job(func(ctx context.Context, paths []string) error {
+			listener, err := net.Listen("tcp", address.String())
+			if err != nil {
+				return fmt.Errorf("cannot listen on %s (%w); choose another port with --listen, where port 0 picks a free one",
+					address, errors.Unwrap(err))
+			}
+			defer func() { _ = listener.Close() }() // the server has closed it already, if it ran
+			options.Name = sceneName(paths)
+			read := func(ctx context.Context) (*geom.Cloud, error) { return a.readView(ctx, paths) }
+			return withDevice(ctx, a, read, func(dev *engine.Device, cloud *geom.Cloud) error {
+				handler, err := web.NewHandler(ctx, dev, cloud, options)
+				if err != nil {
+					return fmt.Errorf("%s: %w", options.Name, err)
+				}
+				result := viewResult{a.computedOn(dev), "http://" + listener.Addr().String() + "/"}
+				summary := fmt.Sprintf("Showing %s on %s; Ctrl+C stops\n%s", oneLine(options.Name), result.where(), result.URL)
+				if err := a.report(result, summary); err != nil {
+					return errors.Join(err, handler.Close())
+				}
+				if !noOpen {
+					go a.openBrowser(result.URL)
+				}
+				return errors.Join(serve(ctx, listener, handler), handler.Close())
+			})
+		}),
+	}
+	flags := command.Flags()
+	flags.Func("size", "the voxel's edge `S` to start with (default: chosen from the points)", into(&options.Size, parseSize))
+	flags.Func("listen", fmt.Sprintf("serve on the loopback address `ADDR`; port 0 picks a free one (default %s)", address), into(&address, parseListen))
+	flags.BoolVar(&noOpen, "no-open", false, "do not open a browser")
+	return command
+}
+
+// parseListen takes HOST:PORT, :PORT or PORT.
+func parseListen(text string) (netip.AddrPort, error) {
+	host, portText, err := net.SplitHostPort(text)
+	if err != nil {
+		portText = text
+	}
+	port, err := strconv.ParseUint(portText, 10, 16)
+	if err != nil {
+		return netip.AddrPort{}, fmt.Errorf("give a port from 0 to 65535, or an address such as %s:%d", loopback, defaultPort)
+	}
+	ip := loopback
+	if host != "" && !strings.EqualFold(host, "localhost") {
+		if ip, err = netip.ParseAddr(host); err != nil || !ip.IsLoopback() {
+			return netip.AddrPort{}, fmt.Errorf("the viewer has no login, so it listens on loopback only; "+
+				"use %s, and forward the port with ssh -L to reach it from elsewhere", loopback)
+		}
+	}
+	return netip.AddrPortFrom(ip, uint16(port)), nil
+}
+
+func sceneName(paths []string) string {
+	switch len(paths) {
+	case 0:
+		return "Demo"
+	case 1:
+		return filepath.Base(paths[0])
+	}
+	return filepath.Base(paths[0]) + " and " + counted(len(paths)-1, "other file")
+}
+
+// readView returns the files as one cloud. Beside files with colour, one without is grey.
+func (a *app) readView(ctx context.Context, paths []string) (*geom.Cloud, error) {
+	if len(paths) == 0 {
+		return assets.Demo(), nil
+	}
+	clouds, err := a.read3D(ctx, paths)
+	if err != nil {
+		return nil, err
+	}
+	if len(clouds) == 1 {
+		return clouds[0], nil
+	}
+	const grey = 0.7
+	joined := &geom.Cloud{Points: joinPoints(clouds), Frame: clouds[0].Frame}
+	coloured := slices.ContainsFunc(clouds, func(cloud *geom.Cloud) bool { return len(cloud.Colors) > 0 })
+	for _, cloud := range clouds {
+		if coloured && len(cloud.Colors) == 0 {
+			cloud.Colors = slices.Repeat([]float32{grey}, 3*cloud.Len())
+		}
+		joined.Colors = append(joined.Colors, cloud.Colors...)
+		if cloud.Frame != joined.Frame {
+			joined.Frame = geom.WorldFrame
+		}
+	}
+	return joined, nil
+}
+
+// openBrowser may block until the browser exits.
+func (a *app) openBrowser(url string) {
+	browser.Stdout, browser.Stderr = nil, nil
+	if err := browser.OpenURL(url); err != nil {
+		a.note("voxcast: warning: could not start a browser; open " + url + " yourself")
+	}
+}
+
+// serve runs until ctx ends, which is how the viewer is meant to stop.
+func serve(ctx context.Context, listener net.Listener, handler http.Handler) error {
+	server := &http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second}
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+		return server.Close()
+	}
+}

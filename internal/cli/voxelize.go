@@ -1,0 +1,135 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"github.com/voxcast/voxcast/engine"
+	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/tensor"
+	"github.com/voxcast/voxcast/voxel"
+)
+
+type voxelizeResult struct {
+	computed
+	Items  int `json:"items"`
+	Points int `json:"points"`
+	// Dropped points are not finite or lie outside the range. Kept points are those left after the caps too.
+	Dropped int `json:"dropped_points"`
+	Kept    int `json:"kept_points"`
+	Voxels  int `json:"voxels"`
+}
+
+func (a *app) voxelizeCommand() *cobra.Command {
+	var options voxel.Options
+	var output string
+	command := &cobra.Command{
+		Use:   "voxelize IN... --size S [-o OUT.npz]",
+		Short: "Group points by voxel, as Open3D's batched voxelize does",
+		Example: "  voxcast voxelize scan.ply --size 0.05 -o voxels.npz\n" +
+			"  voxcast voxelize a.npy b.npy --size 0.05,0.05,0.1 --min=0,-40,-3 --max=70.4,40,1 --max-points 5 -o batch.npz",
+		Args: someFiles,
+		RunE: job(func(ctx context.Context, paths []string) error {
+			if err := checkOutput(output, []geom.NamedArray{}, paths...); err != nil {
+				return err
+			}
+			read := func(ctx context.Context) (*geom.Cloud, error) { return a.readBatch(ctx, paths) }
+			return withDevice(ctx, a, read, func(dev *engine.Device, cloud *geom.Cloud) error {
+				return a.voxelize(ctx, dev, cloud, options, output)
+			})
+		}),
+	}
+	flags := command.Flags()
+	flags.Func("size", "the voxel's edge `S`, or one for each axis", into(&options.Size, listOf(parseSize)))
+	flags.Func("min", "the range's lower corner `V` (default: the finite points' minimum)", into(&options.Min, listOf(parseFinite)))
+	flags.Func("max", "the range's upper corner `V` (default: the finite points' maximum)", into(&options.Max, listOf(parseFinite)))
+	flags.Func("max-points", "keep the first `N` points of each voxel", into(&options.MaxPoints, optional(parseCap)))
+	flags.Func("max-voxels", "keep the first `N` voxels of each item", into(&options.MaxVoxels, optional(parseCap)))
+	flags.StringVarP(&output, "output", "o", "", "write the arrays to `FILE`.npz")
+	require(command, "size")
+	return command
+}
+
+// readBatch joins files into one batch. Each is one item, or the items that its row splits mark.
+func (a *app) readBatch(ctx context.Context, paths []string) (*geom.Cloud, error) {
+	clouds, err := a.readClouds(ctx, paths)
+	if err != nil {
+		return nil, err
+	}
+	splits := []int64{0}
+	for i, cloud := range clouds {
+		if cloud.Dims() != clouds[0].Dims() {
+			return nil, fmt.Errorf("%s has points of %d dimensions, but %s has %d; voxelize them separately",
+				paths[i], cloud.Dims(), paths[0], clouds[0].Dims())
+		}
+		own := cloud.RowSplits
+		if own == nil {
+			own = []int64{0, int64(cloud.Len())}
+		}
+		if len(own) == 0 || own[0] != 0 || own[len(own)-1] != int64(cloud.Len()) || !slices.IsSorted(own) {
+			return nil, fmt.Errorf("%s: row_splits must rise from 0 to the number of points, %d", paths[i], cloud.Len())
+		}
+		offset := splits[len(splits)-1]
+		for _, split := range own[1:] {
+			splits = append(splits, offset+split)
+		}
+	}
+	return &geom.Cloud{Points: joinPoints(clouds), RowSplits: splits}, nil
+}
+
+func (a *app) voxelize(ctx context.Context, dev *engine.Device, cloud *geom.Cloud, options voxel.Options, output string) (err error) {
+	options.RowSplits = cloud.RowSplits
+	var batch *voxel.Batch
+	var dropped int
+	switch values := cloud.Points.Data.(type) {
+	case []float32:
+		batch, dropped, err = voxelizeValues(ctx, dev, values, cloud.Points.Shape, options)
+	case []float64:
+		batch, dropped, err = voxelizeValues(ctx, dev, values, cloud.Points.Shape, options)
+	}
+	if err != nil {
+		return err
+	}
+	voxels := len(batch.Coords) / batch.Dims
+	if err := writeOutput(ctx, output, []geom.NamedArray{
+		named("voxel_coords", batch.Coords, voxels, batch.Dims),
+		named("voxel_point_indices", batch.PointIndices, len(batch.PointIndices)),
+		named("voxel_point_row_splits", batch.PointRowSplits, len(batch.PointRowSplits)),
+		named("voxel_batch_splits", batch.BatchSplits, len(batch.BatchSplits)),
+	}); err != nil {
+		return err
+	}
+	result := voxelizeResult{
+		computed: a.computedOn(dev), Items: len(batch.BatchSplits) - 1,
+		Points: cloud.Len(), Dropped: dropped, Kept: len(batch.PointIndices), Voxels: voxels,
+	}
+	if dropped > 0 {
+		a.warnf("dropped %s: not finite, or outside the range", counted(dropped, "point"))
+	}
+	words := fmt.Sprintf("%s holding %s of %s in %s", counted(voxels, "voxel"),
+		humanize.Comma(int64(result.Kept)), counted(result.Points, "point"), counted(result.Items, "item"))
+	return a.report(result, result.summary(words, output))
+}
+
+func voxelizeValues[T float32 | float64](ctx context.Context, dev *engine.Device, values []T, shape []int, options voxel.Options) (*voxel.Batch, int, error) {
+	points, err := tensor.From(ctx, dev, values, shape...)
+	if err != nil {
+		return nil, 0, err
+	}
+	result, err := voxel.Voxelize(ctx, points, options)
+	if err != nil {
+		return nil, 0, errors.Join(err, points.Close())
+	}
+	dropped := result.Dropped()
+	batch, err := result.Read(ctx)
+	return batch, dropped, errors.Join(err, result.Close(), points.Close())
+}
+
+func named[T geom.Element](name string, data []T, shape ...int) geom.NamedArray {
+	return geom.NamedArray{Name: name, Array: geom.NewArray(data, shape...)}
+}

@@ -1,0 +1,85 @@
+package cli
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/voxcast/voxcast/format"
+	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/sharedtest"
+)
+
+// The voxel package runs these cases on every device; here they prove the flags and the files.
+func TestVoxelizeMatchesOpen3D(t *testing.T) {
+	cases := must(filepath.Glob(filepath.Join(sharedtest.Path(t, "conformance/voxelize"), "*", "case.json")))
+	if len(cases) == 0 {
+		t.Fatal("there are no cases")
+	}
+	for _, path := range cases {
+		var c struct {
+			Case, Kind string
+			Params     struct {
+				MaxPoints *int `json:"max_points_per_voxel"`
+				MaxVoxels *int `json:"max_voxels"`
+			}
+		}
+		if check(json.Unmarshal(must(os.ReadFile(path)), &c)); c.Kind == "defect" {
+			continue
+		}
+		t.Run(c.Case, func(t *testing.T) {
+			t.Chdir(t.TempDir())
+			load := func(prefix, name string) geom.NamedArray {
+				return geom.NamedArray{Name: name, Array: must(format.ReadArray(filepath.Join(filepath.Dir(path), prefix+name+".npy")))}
+			}
+			vector := func(name string) string {
+				return strings.ReplaceAll(strings.Trim(fmt.Sprint(load("in_", name).Data), "[]"), " ", ",")
+			}
+			check(format.Write("in.npz", []geom.NamedArray{load("in_", "points"), load("in_", "row_splits")}))
+			line := fmt.Sprintf("voxelize in.npz --json -o out.npz --size %s --min=%s --max %s",
+				vector("voxel_size"), vector("points_range_min"), vector("points_range_max"))
+			for flag, limit := range map[string]*int{"--max-points": c.Params.MaxPoints, "--max-voxels": c.Params.MaxVoxels} {
+				if limit != nil {
+					line += fmt.Sprintf(" %s %d", flag, *limit)
+				}
+			}
+			voxcast(t, line).printed(t, map[string]any{"device": "cpu"})
+			requireArrays(t, "out.npz", load("out_", "voxel_coords"), load("out_", "voxel_point_indices"),
+				load("out_", "voxel_point_row_splits"), load("out_", "voxel_batch_splits"))
+		})
+	}
+}
+
+func TestSeveralInputsAreOneBatchInTheWidestPrecision(t *testing.T) {
+	inFolder(t)
+	// In float32, the first two points would be one.
+	check(format.Write("far.npz", []geom.NamedArray{
+		named("points", []float64{1e8 + 1.5, 0.5, 0.5, 1e8 + 0.5, 0.5, 0.5, 0.5, 0.5, 0.5}, 3, 3),
+		named("row_splits", []int64{0, 2, 2, 3}, 4),
+	}))
+	eachDevice(t, func(t *testing.T, device string) {
+		voxcast(t, "voxelize scan.ply far.npz --size 1 --min 0,0,0 --max 2e8,1,1 --json -o out.npz"+device).
+			printed(t, map[string]any{"items": 4, "points": 7, "dropped_points": 1, "kept_points": 6, "voxels": 5}).
+			noted(t, "dropped 1 point")
+		requireArrays(t, "out.npz",
+			named("voxel_coords", []int32{0, 0, 0, 2, 0, 0, 1e8, 0, 0, 1e8 + 1, 0, 0, 0, 0, 0}, 5, 3),
+			named("voxel_point_indices", []int64{1, 3, 0, 5, 4, 6}, 6),
+			named("voxel_point_row_splits", []int64{0, 2, 3, 4, 5, 6}, 6),
+			named("voxel_batch_splits", []int64{0, 2, 4, 4, 5}, 5))
+	})
+}
+
+func TestTheDefaultRangeKeepsEveryFinitePointAndTheBytesRepeat(t *testing.T) {
+	inFolder(t)
+	for _, output := range []string{"a.npz", "b.npz"} {
+		voxcast(t, "voxelize scan.ply --size 1 --json -o "+output).printed(t, map[string]any{"kept_points": 3, "voxels": 2})
+	}
+	requireArrays(t, "a.npz", named("voxel_coords", []int32{0, 0, 0, 1, 0, 0}, 2, 3))
+	if !bytes.Equal(must(os.ReadFile("a.npz")), must(os.ReadFile("b.npz"))) {
+		t.Error("the same job wrote different bytes")
+	}
+}

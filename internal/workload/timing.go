@@ -1,0 +1,85 @@
+package workload
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/voxcast/voxcast/internal/gpu"
+)
+
+const (
+	warmUp           = 200 * time.Millisecond
+	minRuns, maxRuns = 3, 25
+	timeBudget       = 2 * time.Second
+)
+
+// Timing is the median wall time of a job, after warm-up.
+type Timing struct {
+	Name    string  `json:"name"`
+	Seconds float64 `json:"seconds"`
+	Runs    int     `json:"runs"`
+	// Stages come from one more run, because taking timestamps slows the job down.
+	Stages []Stage `json:"stages,omitempty"`
+}
+
+// Stage is the time that one step took on the GPU.
+type Stage struct {
+	Name    string  `json:"name"`
+	Seconds float64 `json:"seconds"`
+}
+
+// GPUSeconds returns the sum of the stages' times.
+func (t Timing) GPUSeconds() (total float64) {
+	for _, stage := range t.Stages {
+		total += stage.Seconds
+	}
+	return total
+}
+
+// measure times job and returns the output of its last timed run. Every other output goes to release, off the clock.
+func measure[T any](ctx context.Context, name string, job func(context.Context) (T, error), release func(T) error) (output T, timing Timing, err error) {
+	discardRun := func(ctx context.Context) error {
+		output, err := job(ctx)
+		if err != nil {
+			return err
+		}
+		return release(output)
+	}
+	// The first run compiles shaders, so it does not count towards the warm-up.
+	err = discardRun(ctx)
+	for start := time.Now(); err == nil && time.Since(start) < warmUp; {
+		err = discardRun(ctx)
+	}
+	if err != nil {
+		return output, timing, err
+	}
+	profiled, profile := gpu.WithProfile(ctx)
+	if err := discardRun(profiled); err != nil {
+		return output, timing, err
+	}
+	timing.Name = name
+	for _, stage := range profile.Stages() {
+		timing.Stages = append(timing.Stages, Stage{stage.Name, stage.Time.Seconds()})
+	}
+
+	var seconds []float64
+	for start := time.Now(); ; {
+		before := time.Now()
+		if output, err = job(ctx); err != nil {
+			return output, timing, err
+		}
+		seconds = append(seconds, time.Since(before).Seconds())
+		if timing.Runs = len(seconds); timing.Runs == maxRuns || (timing.Runs >= minRuns && time.Since(start) > timeBudget) {
+			slices.Sort(seconds)
+			timing.Seconds = seconds[timing.Runs/2]
+			return output, timing, nil
+		}
+		if err := release(output); err != nil {
+			return output, timing, err
+		}
+	}
+}
+
+// leaveToGC releases an output that lives on the host.
+func leaveToGC[T any](T) error { return nil }

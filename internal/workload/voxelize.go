@@ -1,0 +1,84 @@
+package workload
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/voxcast/voxcast/engine"
+	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/tensor"
+	"github.com/voxcast/voxcast/voxel"
+)
+
+// voxelizeJob is a batched voxelize of float32 points in three dimensions.
+type voxelizeJob struct {
+	size                 geom.Vec3
+	box                  geom.Box
+	maxPoints, maxVoxels *int
+}
+
+func (j voxelizeJob) run(ctx context.Context, dev *engine.Device, input *geom.Cloud) (Report, error) {
+	resident, residentSum, err := j.timeResident(ctx, dev, input)
+	if err != nil {
+		return Report{}, err
+	}
+	batch, hostToHost, err := measure(ctx, "host_to_host", func(ctx context.Context) (*voxel.Batch, error) {
+		return j.hostToHost(ctx, dev, input)
+	}, leaveToGC)
+	if err != nil {
+		return Report{}, err
+	}
+	// Transfers have no timestamps, so these stages would only repeat the resident ones.
+	hostToHost.Stages = nil
+	if err := j.check(input, batch); err != nil {
+		return Report{}, fmt.Errorf("wrong output: %w", err)
+	}
+	if checksum(batch) != residentSum {
+		return Report{}, errors.New("wrong output: two runs on the same points differ")
+	}
+	return Report{Voxels: len(batch.Coords) / 3, Checksum: residentSum, Timings: []Timing{resident, hostToHost}}, nil
+}
+
+func (j voxelizeJob) timeResident(ctx context.Context, dev *engine.Device, input *geom.Cloud) (timing Timing, sum string, err error) {
+	points, err := upload(ctx, dev, input)
+	if err != nil {
+		return timing, "", err
+	}
+	defer func() { err = errors.Join(err, points.Close()) }()
+	result, timing, err := measure(ctx, "resident", func(ctx context.Context) (*voxel.Result, error) {
+		return voxel.Voxelize(ctx, points, j.options(input))
+	}, (*voxel.Result).Close)
+	if err != nil {
+		return timing, "", err
+	}
+	batch, err := result.Read(ctx)
+	if err = errors.Join(err, result.Close()); err != nil {
+		return timing, "", err
+	}
+	return timing, checksum(batch), nil
+}
+
+func (j voxelizeJob) hostToHost(ctx context.Context, dev *engine.Device, input *geom.Cloud) (*voxel.Batch, error) {
+	points, err := upload(ctx, dev, input)
+	if err != nil {
+		return nil, err
+	}
+	result, err := voxel.Voxelize(ctx, points, j.options(input))
+	if err != nil {
+		return nil, errors.Join(err, points.Close())
+	}
+	batch, err := result.Read(ctx)
+	return batch, errors.Join(err, result.Close(), points.Close())
+}
+
+func (j voxelizeJob) options(input *geom.Cloud) voxel.Options {
+	return voxel.Options{
+		Size: j.size[:], Min: j.box.Min[:], Max: j.box.Max[:],
+		RowSplits: input.RowSplits, MaxPoints: j.maxPoints, MaxVoxels: j.maxVoxels,
+	}
+}
+
+func upload(ctx context.Context, dev *engine.Device, input *geom.Cloud) (*tensor.Array[float32], error) {
+	return tensor.From(ctx, dev, input.Points.Data.([]float32), input.Points.Shape...)
+}
