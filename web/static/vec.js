@@ -1,0 +1,31 @@
+/** @typedef {[number, number, number]} Vec3 */
+
+/** @type {(a: Vec3, b: Vec3) => Vec3} */
+export const add = (a, b) => [a[0] + b[0], a[1] + b[1], a[2] + b[2]];
+
+/** @type {(a: Vec3, b: Vec3) => Vec3} */
+export const sub = (a, b) => [a[0] - b[0], a[1] - b[1], a[2] - b[2]];
+
+/** @type {(a: Vec3, s: number) => Vec3} */
+export const scale = (a, s) => [a[0] * s, a[1] * s, a[2] * s];
+
+/** @type {(a: Vec3, b: Vec3) => number} */
+export const dot = (a, b) => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+
+/** @type {(a: Vec3, b: Vec3) => Vec3} */
+export const cross = (a, b) => [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]];
+
+/** @type {(a: Vec3) => number} */
+export const length = (a) => Math.hypot(...a);
+
+/** @type {(a: Vec3) => Vec3} */
+export const unit = (a) => scale(a, 1 / length(a));
+
+/**
+ * Turns a about a unit axis.
+ * @type {(a: Vec3, axis: Vec3, radians: number) => Vec3}
+ */
+export const rotate = (a, axis, radians) => {
+  const along = scale(axis, dot(a, axis));
+  return add(along, add(scale(sub(a, along), Math.cos(radians)), scale(cross(axis, a), Math.sin(radians))));
+};
