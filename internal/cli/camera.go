@@ -30,7 +30,7 @@ func (c *cameraFlags) register(flags *pflag.FlagSet) {
 	flags.Func("eye", "the camera's position `X,Y,Z`", into(&c.eye, optional(parseVec3)))
 	flags.Func("target", "the point `X,Y,Z` that the camera looks at", into(&c.target, optional(parseVec3)))
 	flags.Func("up", "the direction `X,Y,Z` of the picture's top (default: the scene's own up, usually 0,0,1)", into(&c.up, optional(parseVec3)))
-	flags.Func("fov", fmt.Sprintf("the horizontal field of view in `DEG`rees (default %v)", picture.DefaultFOV), into(&c.fov, parseFOV))
+	flags.Func("fov", fmt.Sprintf("the horizontal field of view `DEG`, in degrees (default %v)", picture.DefaultFOV), into(&c.fov, parseFOV))
 	flags.Func("image", fmt.Sprintf("the picture's size `WxH` (default %dx%d)", defaultImage.width, defaultImage.height), into(&c.image, parseImage))
 	flags.StringVar(&c.file, "camera", "", "take the camera from `FILE`.json, in Open3D's PinholeCameraParameters format")
 }

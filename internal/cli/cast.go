@@ -74,7 +74,7 @@ func (a *app) castCommand() *cobra.Command {
 	flags.Func("query", "the `KIND` of answer: hit or occluded (default hit)", into(&f.query, parseQuery))
 	flags.Func("tnear", "ignore hits before `T`, in lengths of the ray's direction", into(&f.options.TNear, parseDistance))
 	flags.Func("tfar", "ignore hits beyond `T`", into(&f.options.TFar, optional(parseDistance)))
-	flags.StringVarP(&f.output, "output", "o", "", "write the arrays to `FILE`.npz")
+	flags.FuncP("output", "o", "write the arrays to `FILE`.npz", into(&f.output, parsePath))
 	require(command, "size")
 	return command
 }

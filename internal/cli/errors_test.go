@@ -100,6 +100,7 @@ func TestWrongUsage(t *testing.T) {
 		"render scan.ply -o out.png --fov 180":                      "--fov",
 		"render scan.ply -o out.png --mode sepia":                   "--mode",
 		"view --listen 127.0.0.1:99999":                             "--listen",
+		"grid scan.ply --size 1 --output=":                          "file name",
 		"bench ocean":                                               "ocean",
 	} {
 		refused(t, line, exitUsage, part)

@@ -43,6 +43,14 @@ func listOf(parse func(string) (float64, error)) func(string) ([]float64, error)
 	}
 }
 
+// parsePath refuses the empty name that an unset shell variable gives, which would pass for no output.
+func parsePath(text string) (string, error) {
+	if text == "" {
+		return "", errors.New("give a file name")
+	}
+	return text, nil
+}
+
 func parseFinite(text string) (float64, error) {
 	value, err := strconv.ParseFloat(text, 64)
 	if err != nil || math.IsNaN(value) || math.IsInf(value, 0) {

@@ -65,7 +65,7 @@ func (a *app) gridCommand() *cobra.Command {
 	flags.Func("size", "the voxel's edge `S`", into(&options.Size, parseSize))
 	flags.Func("origin", "the lower corner `X,Y,Z` of voxel (0,0,0) (default: the points' minimum less half a voxel)",
 		into(&options.Origin, optional(parseVec3)))
-	flags.StringVarP(&output, "output", "o", "", "write the grid to `FILE`.ply or .npz")
+	flags.FuncP("output", "o", "write the grid to `FILE`.ply or .npz", into(&output, parsePath))
 	require(command, "size")
 	return command
 }

@@ -56,7 +56,7 @@ func (a *app) renderCommand() *cobra.Command {
 	flags.Func("size", "the voxel's edge `S` (default: chosen from the points)", into(&f.size, parseSize))
 	f.camera.register(flags)
 	flags.Func("mode", "the `KIND` of picture: shaded, depth, normal or id (default shaded)", into(&f.mode, picture.ParseMode))
-	flags.StringVarP(&f.output, "output", "o", "", "write the picture to `FILE`.png")
+	flags.FuncP("output", "o", "write the picture to `FILE`.png", into(&f.output, parsePath))
 	require(command, "output")
 	return command
 }

@@ -50,7 +50,7 @@ func (a *app) voxelizeCommand() *cobra.Command {
 	flags.Func("max", "the range's upper corner `V` (default: the finite points' maximum)", into(&options.Max, listOf(parseFinite)))
 	flags.Func("max-points", "keep the first `N` points of each voxel", into(&options.MaxPoints, optional(parseCap)))
 	flags.Func("max-voxels", "keep the first `N` voxels of each item", into(&options.MaxVoxels, optional(parseCap)))
-	flags.StringVarP(&output, "output", "o", "", "write the arrays to `FILE`.npz")
+	flags.FuncP("output", "o", "write the arrays to `FILE`.npz", into(&output, parsePath))
 	require(command, "size")
 	return command
 }

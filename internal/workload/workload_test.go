@@ -98,7 +98,7 @@ func TestTheBatchCheckAndChecksumNoticeEachKindOfFault(t *testing.T) {
 	}
 	dev := openCPU(t)
 	tightCaps := framesJob
-	tightCaps.maxPoints, tightCaps.maxVoxels = new(2), new(1000)
+	tightCaps.maxPoints, tightCaps.maxVoxels = new(2), new(20_000)
 	for input, job := range map[*geom.Cloud]voxelizeJob{terrain(50_000): terrainJob, frames(2): framesJob, frames(3): tightCaps} {
 		right := must(job.hostToHost(t.Context(), dev, input))
 		if err := job.check(input, right); err != nil {

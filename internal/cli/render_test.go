@@ -1,0 +1,93 @@
+package cli
+
+import (
+	"bytes"
+	"image"
+	"image/png"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/voxcast/voxcast/format"
+	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/sharedtest"
+)
+
+func rendered(t *testing.T, flags string, files ...string) image.Image {
+	t.Helper()
+	result := voxcast(t, "render --json -o out.png "+flags, files...).succeeded(t)
+	if onGPU := strings.HasPrefix(result["device"].(string), "gpu:"); onGPU != strings.Contains(flags, "--device gpu") {
+		t.Fatalf("%s ran on %s", flags, result["device"])
+	}
+	return must(png.Decode(bytes.NewReader(must(os.ReadFile("out.png")))))
+}
+
+func rgb(picture image.Image, x, y int) geom.Vec3 {
+	r, g, b, _ := picture.At(x, y).RGBA()
+	return geom.Vec3{float64(r >> 8), float64(g >> 8), float64(b >> 8)}
+}
+
+// difference returns the share of pixels at which a differs visibly from b, and a's mean colour there.
+func difference(a, b image.Image, area image.Rectangle) (share float64, mean geom.Vec3) {
+	var count float64
+	for y := area.Min.Y; y < area.Max.Y; y++ {
+		for x := area.Min.X; x < area.Max.X; x++ {
+			if rgb(a, x, y).Sub(rgb(b, x, y)).Length() > 8 {
+				count, mean = count+1, mean.Add(rgb(a, x, y))
+			}
+		}
+	}
+	return count / float64(area.Dx()*area.Dy()), mean.Scale(1 / count)
+}
+
+func TestRealScansBecomeUprightPicturesOnEveryDevice(t *testing.T) {
+	inFolder(t)
+	check(format.Write("none.npy", geom.NewArray([]float32{}, 0, 3)))
+	const size = "--image 320x180"
+	background := rendered(t, size, "none.npy")
+	whole, top, bottom := background.Bounds(), image.Rect(0, 0, 320, 45), image.Rect(0, 135, 320, 180)
+	for file, looksRight := range map[string]func(top, bottom geom.Vec3) bool{
+		// A yellow table stands before a darker, grey wall.
+		"table_scene_mug_stereo_textured.pcd": func(wall, table geom.Vec3) bool {
+			return min(table[0], table[1]) > table[2]+30 && table[1] > wall[1]+30 && wall[1] < wall[2]+20
+		},
+		// A scan without colour is tinted by height: a warm ceiling over a blue floor.
+		"room_scan1.pcd": func(ceiling, floor geom.Vec3) bool { return ceiling[0] > ceiling[2]+30 && floor[2] > floor[0]+30 },
+	} {
+		path := sharedtest.Path(t, "data/pcd/"+file)
+		onCPU := rendered(t, size, path)
+		eachDevice(t, func(t *testing.T, device string) {
+			picture := rendered(t, size+device, path)
+			covered, _ := difference(picture, background, whole)
+			_, above := difference(picture, background, top)
+			_, below := difference(picture, background, bottom)
+			if covered < 0.3 || covered > 0.98 || !looksRight(above, below) {
+				t.Errorf("%s covers %.2f of the picture, with colours %.0f above and %.0f below", file, covered, above, below)
+			}
+			if share, _ := difference(picture, onCPU, whole); share > 0.01 {
+				t.Errorf("%s: %.3f of the pixels differ from cpu's", file, share)
+			}
+		})
+	}
+}
+
+func TestRenderFollowsTheCameraAndTheMode(t *testing.T) {
+	inFolder(t)
+	// From here the scan's yellow voxel is on the left and its blue one on the right.
+	const view = "scan.ply --size 1 --eye 1.5,-3,0.5 --target 1.5,0,0.5 --image 40x20"
+	isBlue := func(color geom.Vec3) bool { return color[2] > max(color[0], color[1])+50 }
+	shaded := rendered(t, view)
+	if shaded.Bounds() != image.Rect(0, 0, 40, 20) || isBlue(rgb(shaded, 8, 10)) || !isBlue(rgb(shaded, 31, 10)) {
+		t.Errorf("a picture of %v has %v on the left and %v on the right", shaded.Bounds(), rgb(shaded, 8, 10), rgb(shaded, 31, 10))
+	}
+	if upsideDown := rendered(t, view+" --up 0,0,-1"); !isBlue(rgb(upsideDown, 8, 10)) {
+		t.Errorf("upside down, the left is %v", rgb(upsideDown, 8, 10))
+	}
+	seen := map[geom.Vec3]bool{rgb(shaded, 31, 10): true}
+	for _, mode := range []string{"depth", "normal", "id"} {
+		seen[rgb(rendered(t, view+" --mode "+mode), 31, 10)] = true
+	}
+	if len(seen) != 4 {
+		t.Errorf("four modes gave the colours %v", seen)
+	}
+}
