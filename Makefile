@@ -1,0 +1,50 @@
+# make run [FILE=scan.ply] [ARGS='--size 0.1']   set up, then open the viewer
+# make test                                      set up, then run every Go test
+# make lint                                      check the Go code and the page
+# make cross                                     compile for macOS and Windows
+
+# FILE reaches the recipe through the environment, unexpanded, so that any name stays a name.
+override FILE := $(value FILE)
+export FILE
+
+WGPU_VERSION := $(shell sed -n 's/^const Version = "\(.*\)"$$/\1/p' internal/wgpu/library.go)
+LINT_VERSION := 2.12.2
+HEADERS := build/headers-$(WGPU_VERSION)
+LINTER := build/golangci-lint-$(LINT_VERSION)
+SOFTWARE := $(if $(filter Linux,$(shell uname)),--software)
+
+.PHONY: build run test lint cross clean
+
+build:
+	CGO_ENABLED=0 go build -o bin/ ./cmd/...
+
+run: build
+	@bin/voxcast setup || echo "Going on without that; the viewer also runs on cpu." >&2
+	@case $$FILE in "~/"*) FILE=$$HOME/$${FILE#??} ;; esac; exec bin/voxcast view $(ARGS) -- $${FILE:+"$$FILE"}
+
+test: $(HEADERS) build
+	scripts/system-packages.sh
+	bin/voxcast setup $(SOFTWARE)
+	VOXCAST_WGPU_HEADERS="$$PWD/$(HEADERS)/include" go test -count=1 ./...
+
+lint: $(LINTER)
+	$(LINTER)/bin/golangci-lint run
+	go vet ./...
+	npm ci --no-audit --no-fund
+	npm run lint
+	npm run typecheck
+
+cross:
+	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 go build ./...
+	CGO_ENABLED=0 GOOS=darwin GOARCH=amd64 go build ./...
+	CGO_ENABLED=0 GOOS=windows GOARCH=amd64 go build ./...
+
+clean:
+	rm -rf bin build node_modules
+
+# wgpu.h comes with the library, and webgpu.h from the commit that it was built against.
+$(HEADERS):
+	scripts/conda-forge.sh $@ wgpu-native=$(WGPU_VERSION) webgpu-headers=0.0.0.2024.11.12.bac5208
+
+$(LINTER):
+	scripts/conda-forge.sh $@ golangci-lint=$(LINT_VERSION)
