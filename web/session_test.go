@@ -162,8 +162,12 @@ func TestNewestRequestWins(t *testing.T) {
 	c.send(envelope{Type: "unknown"})
 	c.expect("error")
 	handler.scene.jobs.Release(concurrentJobs)
-	if c.expect("hit_map").ID != last && c.expect("hit_map").ID != last {
-		t.Error("more than one outdated request was answered")
+	answered := c.expect("hit_map").ID
+	if answered != last { // The worker had begun one.
+		answered = c.expect("hit_map").ID
+	}
+	if answered != last {
+		t.Errorf("the outdated request %d was answered", answered)
 	}
 }
 

@@ -70,6 +70,7 @@ export function watchSlider({ initial, min, max }, onSize) {
 /** @param {Scene} scene */
 export function describeScene({ name, device, points, finite_points }) {
   document.title = name ? `${name} · Voxcast` : "Voxcast";
+  element("name", HTMLElement).title = name;
   write({
     name,
     "device-id": device.id,
