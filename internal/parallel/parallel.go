@@ -46,3 +46,15 @@ func Copy[T any](dst, src []T) {
 		copy(dst[block*size:], src[block*size:min(len(src), (block+1)*size)])
 	})
 }
+
+// Widen copies src to the start of dst.
+func Widen(dst []int64, src []uint32) {
+	const size = 64 << 10
+	Do(Blocks(len(src), size), func(block int) {
+		from := src[block*size : min(len(src), (block+1)*size)]
+		to := dst[block*size:][:len(from)]
+		for i, value := range from {
+			to[i] = int64(value)
+		}
+	})
+}

@@ -1,0 +1,104 @@
+// Package engine lists, chooses and opens the devices that Voxcast computes on: GPUs through WebGPU, and the
+// processor itself as the device "cpu", which is always there.
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/voxcast/voxcast/internal/gpu"
+	"github.com/voxcast/voxcast/internal/opaque"
+	"github.com/voxcast/voxcast/internal/resident"
+)
+
+// The errors of all packages wrap these where they apply. Test for them with errors.Is.
+var (
+	// ErrNoDevice means that Options.Device names no device that is present.
+	ErrNoDevice = errors.New("no such device")
+	// ErrUnsupported means that the device cannot do what was asked.
+	ErrUnsupported = gpu.ErrUnsupported
+	// ErrTooLarge means that the job exceeds a limit or the memory budget.
+	ErrTooLarge = gpu.ErrTooLarge
+	// ErrDeviceLost means that the driver dropped the device and all data on it. Opening it again may work.
+	ErrDeviceLost = gpu.ErrDeviceLost
+)
+
+// Options choose and configure a device.
+type Options struct {
+	// Device is "auto" (the default: a discrete GPU, else an integrated one, else cpu), "cpu", "gpu" (the best
+	// adapter, a software one if there is no other), an id such as "gpu:1", or part of an adapter's name.
+	Device string
+	// Memory caps the bytes used on a GPU. The default is 16 GiB on a discrete one and 4 GiB on others, since WebGPU
+	// does not report a size; it shrinks when an allocation fails.
+	Memory int64
+	// Minimal keeps to what every WebGPU adapter offers: no subgroups, f64 or i64, and the default limits.
+	// Results are the same.
+	Minimal bool
+}
+
+type handle = opaque.Handle[resident.Device]
+
+// Device is an open device. It is safe for concurrent use; a GPU runs one operation at a time.
+type Device struct {
+	handle
+	info  Info
+	noGPU error
+}
+
+// Open opens the device that options choose. Only "auto" ever falls back to cpu.
+func Open(ctx context.Context, options Options) (*Device, error) {
+	if options.Memory < 0 {
+		return nil, fmt.Errorf("the memory cap is %d bytes; it cannot be negative", options.Memory)
+	}
+	spec := normalize(options.Device)
+	if spec == cpuID {
+		return openCPU(nil), nil
+	}
+	all, problem := adapters()
+	chosen := choose(all, spec)
+	if len(chosen) == 0 && spec != auto {
+		return nil, noSuchDevice(options.Device, all, problem)
+	}
+	for i, candidate := range chosen {
+		device, err := candidate.open(ctx, options)
+		if err == nil {
+			return device, nil
+		}
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		if i == 0 {
+			problem = fmt.Errorf("device %s (%s) cannot be used: %w", candidate.id, candidate.Name, err)
+		}
+	}
+	if spec == auto {
+		return openCPU(problem), nil
+	}
+	return nil, problem
+}
+
+func openCPU(noGPU error) *Device {
+	return &Device{handle: opaque.Wrap(new(resident.Device)), info: cpuInfo(), noGPU: noGPU}
+}
+
+func (a adapter) open(ctx context.Context, options Options) (*Device, error) {
+	device, err := gpu.Open(ctx, a.Adapter, gpu.Options{Budget: options.Memory, Minimal: options.Minimal})
+	if err != nil {
+		return nil, err
+	}
+	return &Device{handle: opaque.Wrap(&resident.Device{GPU: device}), info: a.openInfo(device)}, nil
+}
+
+// Info describes the device, with the features and limits that it was opened with.
+func (d *Device) Info() Info { return d.info }
+
+// NoGPU returns why "auto" chose cpu, with the remedy, if the runtime or a driver was missing or failed.
+// Otherwise it returns nil.
+func (d *Device) NoGPU() error { return d.noGPU }
+
+// Close waits for a running GPU operation, then frees the device and all data on it.
+func (d *Device) Close() error {
+	opaque.Unwrap(d).Close()
+	return nil
+}

@@ -1,0 +1,140 @@
+package gpu
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+)
+
+// largestElement is the size of vec4u. Bindings and segments are multiples of it.
+const largestElement = 16
+
+// Buffer is storage of any size on one device. Past the size of a binding it consists of several segments.
+// Its contents start out undefined.
+type Buffer struct {
+	device   *Device
+	size     int64
+	segments []*block // nil once freed
+}
+
+// Alloc returns a buffer of size bytes, which may be 0. It is freed when the job ends, unless the job keeps it.
+func (j *Job) Alloc(size int) *Buffer {
+	d := j.device
+	b := &Buffer{device: d, size: roundUp(int64(size), 4)}
+	if size < 0 || b.size > d.pool.budget {
+		j.fail(d.pool.refusal(b.size))
+	}
+	span := d.Limits.BindingBytes
+	if b.size > span {
+		span = d.segmentBytes()
+	}
+	for start := int64(0); j.err == nil && (start < b.size || start == 0); start += span {
+		if segment := j.takeBlock(min(sizeClass(b.size-start), span)); segment != nil {
+			b.segments = append(b.segments, segment)
+		}
+	}
+	j.owned[b] = false
+	return b
+}
+
+// Zeros is Alloc for a buffer that starts as zeros.
+func (j *Job) Zeros(size int) *Buffer {
+	b := j.Alloc(size)
+	for part := range j.parts(b, 0, b.size, b.size) {
+		j.record(command{kind: clearCommand, dst: part.block.native, size: part.size})
+	}
+	return b
+}
+
+// Keep lets buffers outlive the job, provided that it succeeds. Their owner must then Free them.
+func (j *Job) Keep(buffers ...*Buffer) {
+	for _, b := range buffers {
+		if _, ours := j.owned[b]; ours {
+			j.owned[b] = true
+		}
+	}
+}
+
+// Free returns buffers of this job to the pool early. Work already recorded still sees their contents, because
+// whatever reuses them runs later.
+func (j *Job) Free(buffers ...*Buffer) {
+	for _, b := range buffers {
+		if _, ours := j.owned[b]; ours {
+			delete(j.owned, b)
+			b.recycle()
+		}
+	}
+}
+
+// Free returns a kept buffer to the pool, after the running job. It must not be called inside a job.
+// A nil or freed buffer is left alone.
+func (b *Buffer) Free() {
+	if b == nil {
+		return
+	}
+	b.device.turn <- struct{}{}
+	defer b.device.endTurn()
+	b.recycle()
+}
+
+func (b *Buffer) recycle() {
+	for _, segment := range b.segments {
+		b.device.pool.put(segment)
+	}
+	b.segments = nil
+}
+
+// usable fails the job unless it may touch b.
+func (j *Job) usable(b *Buffer) bool {
+	switch {
+	case b == nil:
+		j.fail(errors.New("a buffer is missing"))
+	case b.device != j.device:
+		j.fail(errors.New("the data is on another device"))
+	case b.segments == nil:
+		j.fail(fmt.Errorf("the data is %w", ErrClosed))
+	}
+	return j.err == nil
+}
+
+// part is a range of a buffer that lies within one segment.
+type part struct {
+	block        *block
+	offset, size int64
+	at           int64 // from the start of the whole range
+}
+
+// parts cuts a range of b into non-empty parts of at most limit bytes. It stops when the job fails.
+func (j *Job) parts(b *Buffer, offset, size, limit int64) iter.Seq[part] {
+	return func(yield func(part) bool) {
+		if !j.usable(b) {
+			return
+		}
+		if offset < 0 || offset+size > b.size || (offset|size)%4 != 0 {
+			j.fail(fmt.Errorf("bytes %d to %d are not whole words inside a buffer of %d", offset, offset+size, b.size))
+		}
+		span := b.segments[0].size
+		for at := int64(0); at < size && j.err == nil; {
+			p := part{block: b.segments[(offset+at)/span], offset: (offset + at) % span, at: at}
+			p.size = min(size-at, span-p.offset, limit)
+			if !yield(p) {
+				return
+			}
+			at += p.size
+		}
+	}
+}
+
+func roundUp(n, unit int64) int64 { return (n + unit - 1) / unit * unit }
+
+// Copy records a copy of the first size bytes of src to dst, at offset. They must be different buffers.
+func (j *Job) Copy(dst *Buffer, offset int, src *Buffer, size int) {
+	for from := range j.parts(src, 0, int64(size), int64(size)) {
+		for to := range j.parts(dst, int64(offset)+from.at, from.size, from.size) {
+			j.record(command{
+				kind: copyCommand, size: to.size,
+				dst: to.block.native, dstOffset: to.offset, src: from.block.native, srcOffset: from.offset + to.at,
+			})
+		}
+	}
+}

@@ -1,0 +1,153 @@
+package gpu
+
+import (
+	"fmt"
+	"math/bits"
+	"unsafe"
+
+	"github.com/voxcast/voxcast/internal/parallel"
+	"github.com/voxcast/voxcast/internal/wgpu"
+)
+
+const (
+	// inlineBytes is the most that travels with a submission's uniforms instead of through staging.
+	inlineBytes  = 4 << 10
+	stagingBytes = 16 << 20
+)
+
+// Word lists the element types that can be moved between host and device.
+type Word interface {
+	~int32 | ~uint32 | ~float32 | ~int64 | ~uint64 | ~float64
+}
+
+// ring is a pair of staging blocks: the host fills or drains one while the device copies the other.
+// A block is mapped only inside withMapped, so no submission can name a mapped one.
+type ring struct {
+	usage wgpu.BufferUsage
+	slots [2]slot
+	next  int
+}
+
+type slot struct {
+	*block
+	submission uint64 // the last that used it
+}
+
+// chunkBytes is the size of one staged copy. The four slots take at most an eighth of the budget.
+func (d *Device) chunkBytes() int64 {
+	return max(inlineBytes, min(stagingBytes, int64(1)<<bits.Len64(uint64(d.pool.budget))>>6))
+}
+
+// take returns the ring's next slot, grown to hold size bytes, or fails the job and returns nil.
+func (r *ring) take(j *Job, size int64) *slot {
+	s := &r.slots[r.next]
+	r.next ^= 1
+	if s.block != nil && s.size < size {
+		j.device.releaseBlock(s.block)
+		*s = slot{}
+	}
+	if s.block == nil {
+		s.block = j.newBlock(r.usage, max(inlineBytes, int64(1)<<bits.Len64(uint64(size-1))))
+	}
+	if j.err != nil {
+		return nil
+	}
+	return s
+}
+
+// withMapped lends the first size bytes of a slot to use, once the device has finished with them.
+func (j *Job) withMapped(s *slot, mode wgpu.MapMode, size int64, use func([]byte)) {
+	if j.err != nil {
+		return
+	}
+	d := j.device
+	var answered, mapped bool
+	var refusal string
+	s.native.Map(mode, int(size), func(ok bool, message string) { answered, mapped, refusal = true, ok, message })
+	j.wait(s.submission, func() bool { // only the callback says that the map is done; a poll's return does not
+		d.native.Poll()
+		return answered
+	})
+	if !mapped { // asking for the range would abort
+		j.fail(fmt.Errorf("GPU runtime: mapping a buffer: %s", refusal))
+		return
+	}
+	defer s.native.Unmap()
+	if j.err == nil {
+		use(s.native.Mapped(int(size)))
+	}
+}
+
+// Upload returns a new buffer that holds data.
+func Upload[T Word](j *Job, data []T) *Buffer {
+	bytes := reinterpret[byte](data)
+	b := j.Alloc(len(bytes))
+	j.write(b, bytes)
+	return b
+}
+
+func (j *Job) write(dst *Buffer, data []byte) {
+	d, size := j.device, int64(len(data))
+	if size > inlineBytes && j.pace.total > 0 {
+		j.fail(j.Flush()) // or the time of this upload would be charged to earlier kernels
+	}
+	for p := range j.parts(dst, 0, size, d.chunkBytes()) {
+		chunk := data[p.at : p.at+p.size]
+		copyIn := command{kind: copyCommand, dst: p.block.native, dstOffset: p.offset, size: p.size}
+		if size <= inlineBytes {
+			copyIn.src, copyIn.srcOffset = d.arena.native, int64(j.stash(chunk))
+			j.record(copyIn)
+		} else if s := d.upload.take(j, p.size); s != nil {
+			j.withMapped(s, wgpu.MapWrite, p.size, func(staged []byte) { parallel.Copy(staged, chunk) })
+			copyIn.src = s.native
+			j.record(copyIn)
+			s.submission = j.submit()
+		}
+	}
+}
+
+// read runs the recorded work, and hands a range of src to use in chunks, in order.
+func (j *Job) read(src *Buffer, offset, size int64, use func(at int64, chunk []byte)) error {
+	d := j.device
+	drain := func() {}
+	for p := range j.parts(src, offset, size, d.chunkBytes()) {
+		s := d.download.take(j, p.size)
+		if s == nil {
+			break
+		}
+		j.record(command{kind: copyCommand, dst: s.native, src: p.block.native, srcOffset: p.offset, size: p.size})
+		s.submission = j.submit()
+		drain()
+		drain = func() { j.withMapped(s, wgpu.MapRead, p.size, func(chunk []byte) { use(p.at, chunk) }) }
+	}
+	drain()
+	return j.err
+}
+
+// Download fills dst from the start of src.
+func Download[T Word](j *Job, dst []T, src *Buffer) error {
+	bytes := reinterpret[byte](dst)
+	return j.read(src, 0, int64(len(bytes)), func(at int64, chunk []byte) { parallel.Copy(bytes[at:], chunk) })
+}
+
+// DownloadWidened fills dst from the uint32 values at the start of src.
+func DownloadWidened(j *Job, dst []int64, src *Buffer) error {
+	return j.read(src, 0, 4*int64(len(dst)), func(at int64, chunk []byte) {
+		parallel.Widen(dst[at/4:], reinterpret[uint32](chunk))
+	})
+}
+
+// ReadWords returns count uint32 values of src, from index first on. Like every read, it waits for all recorded work.
+// After an error they are zeros.
+func (j *Job) ReadWords(src *Buffer, first, count int) ([]uint32, error) {
+	words := make([]uint32, count)
+	return words, j.read(src, 4*int64(first), 4*int64(count), func(at int64, chunk []byte) {
+		copy(words[at/4:], reinterpret[uint32](chunk))
+	})
+}
+
+func reinterpret[To, From any](data []From) []To {
+	var from From
+	var to To
+	return unsafe.Slice((*To)(unsafe.Pointer(unsafe.SliceData(data))), uintptr(len(data))*unsafe.Sizeof(from)/unsafe.Sizeof(to))
+}

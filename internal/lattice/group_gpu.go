@@ -1,0 +1,81 @@
+package lattice
+
+import (
+	"math"
+
+	"github.com/voxcast/voxcast/internal/gpu"
+	"github.com/voxcast/voxcast/internal/prim"
+)
+
+// params mirrors wgsl/lib/lattice.wgsl.
+type params struct {
+	Axes [MaxDims]struct {
+		Lowest, Highest, Origin, Size, InverseSize uint64
+		FirstCell                                  int32
+		Cells                                      uint32
+	}
+	Count, Items uint32
+}
+
+func paramsFor[T prim.Float](l Lattice) params {
+	p := params{Count: uint32(l.Points()), Items: uint32(l.Items())}
+	for i, axis := range l.Axes {
+		low, high := axis.Low, axis.High
+		if low == 0 { // ordinals tell the two zeros apart, and both must count
+			low = math.Copysign(0, -1)
+		}
+		if high == 0 {
+			high = 0
+		}
+		a := &p.Axes[i]
+		a.Lowest, a.Highest, a.FirstCell, a.Cells = prim.Ordinal(T(low)), prim.Ordinal(T(high)), axis.First, axis.Cells
+		if l.divides {
+			a.Origin, a.Size, a.InverseSize = prim.Bits(axis.Origin), prim.Bits(axis.Size), prim.Bits(1/axis.Size)
+		} else {
+			a.Origin, a.InverseSize = prim.Bits(T(axis.Origin)), prim.Bits(1/T(axis.Size))
+		}
+	}
+	return p
+}
+
+// Groups is points sorted into cells on a GPU. Each run is one voxel.
+type Groups struct {
+	prim.Runs
+	// Order lists the points by key, then by index. Those that were dropped come after the runs.
+	Order *gpu.Buffer
+	// Splits is the lattice's.
+	Splits *gpu.Buffer
+
+	keys   prim.Keys
+	params params
+	dims   int
+}
+
+// Group sorts points into the lattice's cells.
+func Group[T prim.Float](j *gpu.Job, l Lattice, points *gpu.Buffer) (g Groups, err error) {
+	n, bits := l.Points(), l.keyBits()
+	g = Groups{Splits: gpu.Upload(j, l.Splits), params: paramsFor[T](l), dims: len(l.Axes)}
+	keys := prim.NewKeys(j, n, bits > 32)
+	kernel := gpu.Kernel{File: "lattice_keys"}.Set("DIMS", g.dims).
+		With("DOUBLE", prim.IsDouble[T]()).With("DIVIDE", l.divides).With("WIDE", keys.Wide())
+	j.Stage("keys")
+	j.Launch(kernel, gpu.Groups(n, 4*gpu.Threads), &g.params,
+		gpu.Arrays{"points": points, "splits": g.Splits, "low": keys.Low, "high": keys.High})
+	g.keys, g.Order = prim.Sort(j, keys, bits)
+	g.Runs, err = prim.FindRuns(j, g.keys, 0)
+	return g, err
+}
+
+// Cells returns the cells of the n voxels that start at the given positions of Order, as int32 rows.
+// It frees the keys, so it can be called once.
+func (g Groups) Cells(j *gpu.Job, starts *gpu.Buffer, n int) *gpu.Buffer {
+	items := min(4, 16/g.dims) // a tile of cells must fit in 16 KiB
+	cells := j.Alloc(4 * g.dims * n)
+	g.params.Count = uint32(n)
+	j.Stage("cells")
+	j.Launch(gpu.Kernel{File: "lattice_cells"}.Set("DIMS", g.dims).Set("ITEMS", items).With("WIDE", g.keys.Wide()),
+		gpu.Groups(n, items*gpu.Threads), &g.params,
+		gpu.Arrays{"starts": starts, "low": g.keys.Low, "high": g.keys.High, "cells": cells})
+	g.keys.Free(j)
+	return cells
+}

@@ -1,0 +1,123 @@
+package prim
+
+import (
+	"context"
+	"math"
+
+	"github.com/voxcast/voxcast/internal/gpu"
+	"github.com/voxcast/voxcast/internal/parallel"
+)
+
+const boundsTile = 64 * gpu.Threads
+
+// Interval is the lowest and highest value on one axis.
+type Interval struct{ Low, High float64 }
+
+// Bits returns the bit pattern of x.
+func Bits[T Float](x T) uint64 {
+	if IsDouble[T]() {
+		return math.Float64bits(float64(x))
+	}
+	return uint64(math.Float32bits(float32(x)))
+}
+
+// Ordinal returns an integer that sorts like x: the function of that name in wgsl/lib/real.wgsl.
+func Ordinal[T Float](x T) uint64 {
+	bits, sign := Bits(x), signBit[T]()
+	if bits&sign != 0 {
+		return bits ^ (sign | (sign - 1))
+	}
+	return bits | sign
+}
+
+func fromOrdinal[T Float](ordinal uint64) float64 {
+	sign := signBit[T]()
+	bits := ordinal &^ sign
+	if ordinal&sign == 0 {
+		bits = ^ordinal
+	}
+	if IsDouble[T]() {
+		return math.Float64frombits(bits)
+	}
+	return float64(math.Float32frombits(uint32(bits)))
+}
+
+func signBit[T Float]() uint64 {
+	if IsDouble[T]() {
+		return 1 << 63
+	}
+	return 1 << 31
+}
+
+// Bounds returns, for each axis, the interval of the points whose coordinates are all finite; nil if there are none.
+func Bounds[T Float](j *gpu.Job, points *gpu.Buffer, n, dims int) ([]Interval, error) {
+	j.Stage("bounds")
+	tiles, sides := gpu.Groups(n, boundsTile), 2*dims
+	buffer := j.Alloc(8 * sides * tiles)
+	defer j.Free(buffer)
+	j.Launch(gpu.Kernel{File: "bounds"}.With("DOUBLE", IsDouble[T]()).Set("DIMS", dims), tiles, uint32(n),
+		gpu.Arrays{"points": points, "tile_bounds": buffer})
+	tileBounds, most := make([]uint64, sides*tiles), make([]uint64, sides)
+	if err := gpu.Download(j, tileBounds, buffer); err != nil {
+		return nil, err
+	}
+	for i, ordinal := range tileBounds {
+		most[i%sides] = max(most[i%sides], ordinal)
+	}
+	if most[0] == 0 {
+		return nil, nil
+	}
+	bounds := make([]Interval, dims)
+	for axis := range bounds {
+		bounds[axis] = Interval{fromOrdinal[T](^most[2*axis]), fromOrdinal[T](most[2*axis+1])}
+	}
+	return bounds, nil
+}
+
+// BoundsCPU is Bounds on the host.
+func BoundsCPU[T Float](ctx context.Context, points []T, dims int) ([]Interval, error) {
+	n := len(points) / dims
+	blocks := make([][]Interval, parallel.Blocks(n, blockSize))
+	err := parallel.For(ctx, n, blockSize, func(block, start, end int) {
+		blocks[block] = boundsOf(points[start*dims:end*dims], dims)
+	})
+	var corners []float64
+	for _, bounds := range blocks {
+		for _, interval := range bounds {
+			corners = append(corners, interval.Low)
+		}
+		for _, interval := range bounds {
+			corners = append(corners, interval.High)
+		}
+	}
+	return boundsOf(corners, dims), err
+}
+
+func boundsOf[T Float](points []T, dims int) []Interval {
+	bounds := make([]Interval, dims)
+	for axis := range bounds {
+		bounds[axis] = Interval{math.Inf(1), math.Inf(-1)}
+	}
+	for ; len(points) > 0; points = points[dims:] {
+		var zero T // stays 0 unless a coordinate is NaN or infinite
+		for _, x := range points[:dims] {
+			zero += x * 0
+		}
+		if zero != 0 {
+			continue
+		}
+		for axis := range bounds {
+			interval, x := &bounds[axis], float64(points[axis])
+			if x < interval.Low {
+				interval.Low = x
+			}
+			if x > interval.High {
+				interval.High = x
+			}
+		}
+	}
+	if bounds[0].Low > bounds[0].High {
+		return nil
+	}
+	return bounds
+}

@@ -1,0 +1,131 @@
+// Package resident holds data that lives on a device, of either kind: in a GPU's buffer, or in a slice for cpu.
+package resident
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync/atomic"
+
+	"github.com/voxcast/voxcast/internal/gpu"
+	"github.com/voxcast/voxcast/internal/parallel"
+)
+
+// MaxElements is the most values in one array. It keeps every index that a kernel forms within 32 bits.
+const MaxElements = 1 << 31
+
+// Device is the inside of an engine.Device.
+type Device struct {
+	// GPU is nil for the cpu device.
+	GPU    *gpu.Device
+	closed atomic.Bool
+}
+
+// Close frees the device.
+func (d *Device) Close() {
+	if !d.closed.Swap(true) && d.GPU != nil {
+		d.GPU.Close()
+	}
+}
+
+// Check reports a device that has been closed, or was never opened.
+func (d *Device) Check() error {
+	switch {
+	case d == nil:
+		return errors.New("the device was not opened with engine.Open")
+	case d.closed.Load():
+		return fmt.Errorf("the device is %w", gpu.ErrClosed)
+	}
+	return nil
+}
+
+// Array is an immutable run of values on a device.
+type Array[T gpu.Word] struct {
+	Device *Device
+	Len    int
+	Host   []T         // on cpu
+	Buffer *gpu.Buffer // on a GPU; it may be longer than Len
+	closed atomic.Bool
+}
+
+// OnCPU takes over data as an array of the cpu device.
+func OnCPU[T gpu.Word](device *Device, data []T) *Array[T] {
+	return &Array[T]{Device: device, Len: len(data), Host: data}
+}
+
+// Keep makes the first n values of a job's buffer an array that outlives the job.
+func Keep[T gpu.Word](j *gpu.Job, device *Device, buffer *gpu.Buffer, n int) *Array[T] {
+	j.Keep(buffer)
+	return &Array[T]{Device: device, Len: n, Buffer: buffer}
+}
+
+// Lend puts data on a device. The cpu device shares it instead, so it must not change while the array is in use.
+func Lend[T gpu.Word](ctx context.Context, device *Device, data []T) (array *Array[T], err error) {
+	if err := errors.Join(device.Check(), ctx.Err()); err != nil {
+		return nil, err
+	}
+	if len(data) > MaxElements {
+		return nil, fmt.Errorf("%w: %d values, but an array holds at most %d; split the input", gpu.ErrTooLarge, len(data), MaxElements)
+	}
+	if device.GPU == nil {
+		return OnCPU(device, data), nil
+	}
+	if err := device.GPU.Run(ctx, func(j *gpu.Job) error {
+		array = Keep[T](j, device, gpu.Upload(j, data), len(data))
+		return nil
+	}); err != nil {
+		return nil, err
+	}
+	return array, nil
+}
+
+// Copy puts a copy of data on a device.
+func Copy[T gpu.Word](ctx context.Context, device *Device, data []T) (*Array[T], error) {
+	array, err := Lend(ctx, device, data)
+	if err == nil && device.GPU == nil {
+		array.Host = make([]T, len(data))
+		parallel.Copy(array.Host, data)
+	}
+	return array, err
+}
+
+// Check reports an array that can no longer be used.
+func (a *Array[T]) Check() error {
+	switch {
+	case a == nil:
+		return errors.New("the data was not put on a device")
+	case a.closed.Load():
+		return fmt.Errorf("the data is %w", gpu.ErrClosed)
+	}
+	return a.Device.Check()
+}
+
+// Read returns a copy of the values.
+func (a *Array[T]) Read(ctx context.Context) ([]T, error) {
+	return read(ctx, a, parallel.Copy, gpu.Download)
+}
+
+// ReadWidened returns a copy of an array of indices, as int64.
+func ReadWidened(ctx context.Context, a *Array[uint32]) ([]int64, error) {
+	return read(ctx, a, parallel.Widen, gpu.DownloadWidened)
+}
+
+func read[T gpu.Word, To any](ctx context.Context, a *Array[T], onCPU func([]To, []T), onGPU func(*gpu.Job, []To, *gpu.Buffer) error) ([]To, error) {
+	if err := errors.Join(a.Check(), ctx.Err()); err != nil {
+		return nil, err
+	}
+	data := make([]To, a.Len)
+	if a.Device.GPU == nil {
+		onCPU(data, a.Host)
+	} else if err := a.Device.GPU.Run(ctx, func(j *gpu.Job) error { return onGPU(j, data, a.Buffer) }); err != nil {
+		return nil, err
+	}
+	return data, nil
+}
+
+// Close frees the array. A nil or closed one is left alone.
+func (a *Array[T]) Close() {
+	if a != nil && !a.closed.Swap(true) {
+		a.Buffer.Free()
+	}
+}

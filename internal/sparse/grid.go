@@ -1,0 +1,76 @@
+// Package sparse is the inside of a voxel.Grid: its voxels in sorted order, and the 64-tree over them.
+package sparse
+
+import (
+	"context"
+	"sync"
+
+	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/lattice"
+	"github.com/voxcast/voxcast/internal/prim"
+	"github.com/voxcast/voxcast/internal/resident"
+)
+
+// Grid holds one row for each occupied voxel, sorted by z, y, x.
+type Grid struct {
+	Origin geom.Vec3
+	Size   float64
+	// First and Extent give the box of cells around the voxels.
+	First, Extent [3]int32
+	Dropped       int
+
+	Cells  *resident.Array[int32]
+	Counts *resident.Array[uint32]
+	Colors *resident.Array[float32] // nil if there are none
+
+	mutex sync.Mutex
+	tree  *Tree
+}
+
+// FromCloud builds a grid on the cloud's device. A nil origin is the default one.
+func FromCloud(ctx context.Context, cloud *resident.Cloud, size float64, origin *geom.Vec3) (*Grid, error) {
+	if cloud.Single != nil {
+		return fromPoints(ctx, cloud.Single, cloud.Colors, size, origin)
+	}
+	return fromPoints(ctx, cloud.Double, cloud.Colors, size, origin)
+}
+
+func fromPoints[T prim.Float](ctx context.Context, points *resident.Array[T], colors *resident.Array[float32], size float64, origin *geom.Vec3) (*Grid, error) {
+	if err := points.Check(); err != nil {
+		return nil, err
+	}
+	bounds, err := resident.Bounds(ctx, points, 3)
+	if err != nil {
+		return nil, err
+	}
+	l, err := lattice.OfGrid(bounds, points.Len/3, size, origin)
+	if err != nil {
+		return nil, err
+	}
+	grid := &Grid{Size: size}
+	for i, axis := range l.Axes {
+		grid.Origin[i], grid.First[i], grid.Extent[i] = axis.Origin, axis.First, int32(axis.Cells)
+	}
+	if points.Device.GPU == nil {
+		err = fillCPU(ctx, grid, l, points, colors)
+	} else {
+		err = fillGPU(ctx, grid, l, points, colors)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return grid, nil
+}
+
+// Close frees the grid and its tree.
+func (g *Grid) Close() {
+	g.mutex.Lock()
+	defer g.mutex.Unlock()
+	g.Cells.Close()
+	g.Counts.Close()
+	g.Colors.Close()
+	if g.tree != nil {
+		g.tree.Nodes.Close()
+		g.tree.Rows.Close()
+	}
+}

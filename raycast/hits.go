@@ -1,0 +1,69 @@
+package raycast
+
+// InvalidID is the geometry and primitive id of a ray that hit nothing.
+const InvalidID = 0xFFFFFFFF
+
+// Fields is a set of the arrays of Hits.
+type Fields uint
+
+// The arrays that a cast can fill.
+const (
+	T Fields = 1 << iota
+	GeometryIDs
+	PrimitiveIDs
+	PrimitiveUVs
+	Normals
+	VoxelIndex
+	Colors
+)
+
+// Hits holds the nearest hit of each ray, in the rays' order. Arrays that were not asked for are nil.
+type Hits struct {
+	// Shape is that of the rays without their last axis; for a camera, height and width.
+	Shape []int
+	// T is the hit's distance in units of the ray's direction, or +Inf for a miss.
+	T []float32
+	// GeometryIDs is the place of the geometry among the arguments of NewScene, or InvalidID.
+	GeometryIDs []uint32
+	// PrimitiveIDs is the voxel's row in what Grid.Read returns, or InvalidID.
+	PrimitiveIDs []uint32
+	// PrimitiveUVs holds two values for each ray. They are 0 for a voxel and for a miss.
+	PrimitiveUVs []float32
+	// Normals holds three values for each ray: the outward normal of the face by which its line enters the voxel,
+	// or zeros for a miss.
+	Normals []float32
+	// VoxelIndex holds three values for each ray: the voxel's cell in its grid, or -1s for a miss.
+	VoxelIndex []int32
+	// Colors holds three values for each ray: the voxel's colour, or zeros for a miss or a grid without colour.
+	Colors []float32
+	// Invalid counts the rays that missed because they are not finite or have no direction.
+	Invalid int
+}
+
+func newHits(shape []int, count int, fields Fields) *Hits {
+	return &Hits{
+		Shape:        shape,
+		T:            makeField[float32](fields, T, count),
+		GeometryIDs:  makeField[uint32](fields, GeometryIDs, count),
+		PrimitiveIDs: makeField[uint32](fields, PrimitiveIDs, count),
+		PrimitiveUVs: makeField[float32](fields, PrimitiveUVs, 2*count),
+		Normals:      makeField[float32](fields, Normals, 3*count),
+		VoxelIndex:   makeField[int32](fields, VoxelIndex, 3*count),
+		Colors:       makeField[float32](fields, Colors, 3*count),
+	}
+}
+
+func makeField[E any](fields, field Fields, length int) []E {
+	if fields != 0 && fields&field == 0 {
+		return nil
+	}
+	return make([]E, length)
+}
+
+// rowsIn returns count rows of a field from first on, or nil if the field was not asked for.
+func rowsIn[E any](field []E, width, first, count int) []E {
+	if field == nil {
+		return nil
+	}
+	return field[width*first : width*(first+count)]
+}

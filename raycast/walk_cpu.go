@@ -1,0 +1,120 @@
+package raycast
+
+import (
+	"math"
+	"math/bits"
+
+	"github.com/voxcast/voxcast/internal/sparse"
+)
+
+// cellHit is where a walk met a voxel: its place in Tree.Rows, and the axis of the face that was crossed.
+type cellHit struct {
+	t    float64
+	slot uint32
+	axis int
+}
+
+// walk is a ray in a tree's cells, mirrored so that no cell index decreases along it.
+type walk struct {
+	origin, direction [3]float64
+	inverse           [3]float64 // +Inf on an axis that the ray does not move along
+	low, end          [3]int32   // the box of the occupied cells
+	mirrorBits        uint
+}
+
+func newWalk(levels int, extent [3]int32, r ray) (w walk) {
+	side := int32(1) << (2 * levels)
+	for axis, d := range r.direction {
+		w.origin[axis], w.inverse[axis] = r.origin[axis], math.Inf(1)
+		if math.Abs(d) > 1e-18 {
+			w.direction[axis], w.inverse[axis] = math.Abs(d), 1/math.Abs(d)
+			if d < 0 {
+				w.origin[axis], w.low[axis] = float64(side)-r.origin[axis], side-extent[axis]
+				w.mirrorBits |= 3 << (2 * axis)
+			}
+		}
+		w.end[axis] = w.low[axis] + extent[axis]
+	}
+	return w
+}
+
+func (w *walk) tAtPlane(axis int, plane int32) float64 {
+	return (float64(plane) - w.origin[axis]) * w.inverse[axis]
+}
+
+// cellAt returns the index on one axis of the ray's point at t, pushed into [low, high].
+func (w *walk) cellAt(axis int, t float64, low, high int32) int32 {
+	return int32(max(int64(low), min(int64(w.origin[axis]+t*w.direction[axis]), int64(high))))
+}
+
+// enter returns where the ray is first inside the box, from near on, and the face by which it entered that cell.
+func (w *walk) enter(near float64) (cell [3]int32, at cellHit, ok bool) {
+	exit := math.Inf(1)
+	at.t = near
+	for axis, d := range w.direction {
+		if d != 0 {
+			at.t, exit = max(at.t, w.tAtPlane(axis, w.low[axis])), min(exit, w.tAtPlane(axis, w.end[axis]))
+		} else if w.origin[axis] < float64(w.low[axis]) || w.origin[axis] >= float64(w.end[axis]) {
+			return cell, at, false
+		}
+	}
+	if at.t >= exit {
+		return cell, at, false
+	}
+	latest := math.Inf(-1)
+	for axis, d := range w.direction {
+		cell[axis] = w.cellAt(axis, at.t, w.low[axis], w.end[axis]-1)
+		if t := w.tAtPlane(axis, cell[axis]); d != 0 && t > latest {
+			latest, at.axis = t, axis
+		}
+	}
+	return cell, at, true
+}
+
+// walkTree is walk_tree of wgsl/lib/tree_walk.wgsl, which explains it, in float64.
+func walkTree(tree *sparse.Tree, extent [3]int32, r ray, near, far float64) (cellHit, bool) {
+	w := newWalk(tree.Levels, extent, r)
+	cell, at, inside := w.enter(near)
+	var ancestors [sparse.MaxLevels]uint32
+	shift := uint(2 * (tree.Levels - 1))
+	ancestors[shift/2] = uint32(tree.Root())
+	for inside && at.t <= far {
+		node := tree.Nodes.Host[sparse.NodeWords*int(ancestors[shift/2]):][:3]
+		mask, bit := uint64(node[0])|uint64(node[1])<<32, (sparse.ChildBit(cell, shift&31)^w.mirrorBits)&63
+		if mask>>bit&1 != 0 {
+			child := node[2] + uint32(bits.OnesCount64(mask&(1<<bit-1)))
+			if shift == 0 {
+				at.slot = child
+				return at, true
+			}
+			shift -= 2
+			ancestors[shift/2] = child
+			continue
+		}
+
+		span := int32(1) << (shift & 31)
+		if mask>>(bit&0b101010)&0x330033 == 0 {
+			span *= 2
+		}
+		exit := math.Inf(1)
+		for axis := range 3 {
+			if t := w.tAtPlane(axis, cell[axis]|(span-1)+1); t < exit {
+				exit, at.axis = t, axis
+			}
+		}
+		if exit > at.t {
+			at.t = exit
+		}
+		var changed int32
+		for axis := range 3 {
+			next := cell[axis] | (span - 1) + 1
+			if axis != at.axis {
+				next = w.cellAt(axis, at.t, cell[axis], next-1)
+			}
+			changed, cell[axis] = changed|(next^cell[axis]), next
+			inside = inside && next < w.end[axis]
+		}
+		shift = max(shift, uint(bits.Len32(uint32(changed))-1)&^1)
+	}
+	return cellHit{}, false
+}

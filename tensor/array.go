@@ -1,0 +1,52 @@
+// Package tensor holds arrays and point clouds that live on a device, so that data stays there between steps.
+package tensor
+
+import (
+	"context"
+	"slices"
+
+	"github.com/voxcast/voxcast/engine"
+	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/opaque"
+	"github.com/voxcast/voxcast/internal/resident"
+)
+
+// Element lists the types that an Array can hold.
+type Element interface {
+	float32 | float64 | int32 | uint32 | int64
+}
+
+type arrayHandle[T Element] = opaque.Handle[resident.Array[T]]
+
+// Array is an immutable n-dimensional array on a device, of at most 2^31 values. It is safe for concurrent use.
+type Array[T Element] struct {
+	arrayHandle[T]
+	shape []int
+}
+
+// From copies data, whose last axis varies fastest, to a device. Without a shape the array has one axis.
+func From[T Element](ctx context.Context, device *engine.Device, data []T, shape ...int) (*Array[T], error) {
+	if len(shape) == 0 {
+		shape = []int{len(data)}
+	}
+	if err := geom.NewArray(data, shape...).Validate(); err != nil {
+		return nil, err
+	}
+	array, err := resident.Copy(ctx, opaque.Unwrap(device), data)
+	if err != nil {
+		return nil, err
+	}
+	return &Array[T]{opaque.Wrap(array), slices.Clone(shape)}, nil
+}
+
+// Shape returns the length of each axis.
+func (a *Array[T]) Shape() []int { return slices.Clone(a.shape) }
+
+// Read copies the values to the host.
+func (a *Array[T]) Read(ctx context.Context) ([]T, error) { return opaque.Unwrap(a).Read(ctx) }
+
+// Close frees the array's memory on the device.
+func (a *Array[T]) Close() error {
+	opaque.Unwrap(a).Close()
+	return nil
+}

@@ -1,0 +1,42 @@
+package tensor
+
+import (
+	"context"
+	"iter"
+
+	"github.com/voxcast/voxcast/engine"
+	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/opaque"
+	"github.com/voxcast/voxcast/internal/resident"
+)
+
+type cloudHandle = opaque.Handle[resident.Cloud]
+
+// Cloud is the 3D points and colours of a cloud, on a device. It is a geom.Source that operations on the same device
+// use in place, so a cloud that is voxelized many times is uploaded once.
+type Cloud struct {
+	cloudHandle
+}
+
+// FromCloud copies the points and colours of src to a device.
+func FromCloud(ctx context.Context, device *engine.Device, src geom.Source) (*Cloud, error) {
+	cloud, err := resident.LoadCloud(ctx, opaque.Unwrap(device), src, false)
+	if err != nil {
+		return nil, err
+	}
+	return &Cloud{opaque.Wrap(cloud)}, nil
+}
+
+// Len returns the number of points, finite or not.
+func (c *Cloud) Len() int { return opaque.Unwrap(c).Len }
+
+// Pieces copies the cloud to the host.
+func (c *Cloud) Pieces(ctx context.Context) iter.Seq2[*geom.Cloud, error] {
+	return func(yield func(*geom.Cloud, error) bool) { yield(opaque.Unwrap(c).Read(ctx)) }
+}
+
+// Close frees the cloud's memory on the device.
+func (c *Cloud) Close() error {
+	opaque.Unwrap(c).Close()
+	return nil
+}

@@ -1,0 +1,108 @@
+package voxel
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/voxcast/voxcast/engine"
+	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/lattice"
+	"github.com/voxcast/voxcast/internal/opaque"
+	"github.com/voxcast/voxcast/internal/resident"
+	"github.com/voxcast/voxcast/internal/sparse"
+	"github.com/voxcast/voxcast/tensor"
+)
+
+// GridOptions are the arguments of NewGrid.
+type GridOptions struct {
+	// Size is the voxel's length.
+	Size float64
+	// Origin is the lowest corner of cell (0,0,0). The default is Open3D's: half a voxel below the lowest point.
+	Origin *geom.Vec3
+}
+
+type gridHandle = opaque.Handle[sparse.Grid]
+
+// Grid is an immutable, sparse set of voxels on a device, each with its number of points and their mean colour.
+// Its memory follows the occupied voxels, not their bounding box. It is safe for concurrent use.
+type Grid struct {
+	gridHandle
+}
+
+// NewGrid builds the grid of the cells that hold points of src. As in Open3D's VoxelGrid, a point's cell is
+// floor((p - origin) / size), in float64. Colours are clamped to lie from 0 to 1.
+func NewGrid(ctx context.Context, device *engine.Device, src geom.Source, options GridOptions) (*Grid, error) {
+	if err := lattice.CheckSize(options.Size); err != nil {
+		return nil, err
+	}
+	if options.Origin != nil && !options.Origin.IsFinite() {
+		return nil, fmt.Errorf("the grid's origin is %v; it must be finite", *options.Origin)
+	}
+	var cloud *resident.Cloud
+	if uploaded, ok := src.(*tensor.Cloud); ok && opaque.Unwrap(uploaded).Device == opaque.Unwrap(device) {
+		cloud = opaque.Unwrap(uploaded)
+	} else {
+		var err error
+		if cloud, err = resident.LoadCloud(ctx, opaque.Unwrap(device), src, true); err != nil {
+			return nil, err
+		}
+		defer cloud.Close()
+	}
+	grid, err := sparse.FromCloud(ctx, cloud, options.Size, options.Origin)
+	if err != nil {
+		return nil, err
+	}
+	return &Grid{opaque.Wrap(grid)}, nil
+}
+
+// Len returns the number of voxels.
+func (g *Grid) Len() int { return opaque.Unwrap(g).Counts.Len }
+
+// Dropped returns how many points were left out for not being finite.
+func (g *Grid) Dropped() int { return opaque.Unwrap(g).Dropped }
+
+// Origin returns the lowest corner of cell (0,0,0).
+func (g *Grid) Origin() geom.Vec3 { return opaque.Unwrap(g).Origin }
+
+// Size returns the voxel's length.
+func (g *Grid) Size() float64 { return opaque.Unwrap(g).Size }
+
+// HasColor reports whether the points had colours.
+func (g *Grid) HasColor() bool { return opaque.Unwrap(g).Colors != nil }
+
+// Bounds returns the box around all voxels.
+func (g *Grid) Bounds() geom.Box {
+	box, grid := geom.EmptyBox(), opaque.Unwrap(g)
+	if g.Len() == 0 {
+		return box
+	}
+	for axis, first := range grid.First {
+		box.Min[axis] = grid.Origin[axis] + float64(first)*grid.Size
+		box.Max[axis] = grid.Origin[axis] + float64(first+grid.Extent[axis])*grid.Size
+	}
+	return box
+}
+
+// Read copies the voxels to the host.
+func (g *Grid) Read(ctx context.Context) (voxels *geom.Voxels, err error) {
+	grid := opaque.Unwrap(g)
+	voxels = &geom.Voxels{Origin: grid.Origin, Size: grid.Size}
+	if voxels.Index, err = grid.Cells.Read(ctx); err != nil {
+		return nil, err
+	}
+	if voxels.Counts, err = grid.Counts.Read(ctx); err != nil {
+		return nil, err
+	}
+	if grid.Colors != nil {
+		if voxels.Colors, err = grid.Colors.Read(ctx); err != nil {
+			return nil, err
+		}
+	}
+	return voxels, nil
+}
+
+// Close frees the grid's memory on the device. Scenes that hold the grid can no longer be used.
+func (g *Grid) Close() error {
+	opaque.Unwrap(g).Close()
+	return nil
+}

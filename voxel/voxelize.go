@@ -1,0 +1,172 @@
+// Package voxel turns points into voxels: Voxelize is Open3D's batched voxelize, and a Grid is a sparse set of
+// voxels with mean colours. Cells, indices and counts are the same on every device.
+package voxel
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/voxcast/voxcast/internal/lattice"
+	"github.com/voxcast/voxcast/internal/opaque"
+	"github.com/voxcast/voxcast/internal/prim"
+	"github.com/voxcast/voxcast/internal/resident"
+	"github.com/voxcast/voxcast/tensor"
+)
+
+// Options are the arguments of Voxelize. Numbers are rounded to the precision of the points.
+type Options struct {
+	// Size is the voxel's length on each axis. One value serves every axis.
+	Size []float64
+	// Min and Max are the corners of the range, both included; points outside it are dropped.
+	// Each defaults to the bound of the finite points. One value serves every axis.
+	Min, Max []float64
+	// RowSplits cuts the points into batch items, which share no voxels: item b is rows RowSplits[b] up to
+	// RowSplits[b+1]. The default is one item.
+	RowSplits []int64
+	// MaxPoints, if set, is how many points a voxel keeps: those with the lowest indices.
+	MaxPoints *int
+	// MaxVoxels, if set, is how many voxels each item keeps: the first in sorted order.
+	MaxVoxels *int
+}
+
+// Voxelize groups points [N,D], with D from 1 to 8, by voxel, on the device that holds them. It gives the answers of
+// Open3D's ml.ops.voxelize, except that a point on the range's upper bound belongs to the last cell.
+func Voxelize[T float32 | float64](ctx context.Context, points *tensor.Array[T], options Options) (*Result, error) {
+	array, shape := opaque.Unwrap(points), points.Shape()
+	if err := array.Check(); err != nil {
+		return nil, err
+	}
+	if len(shape) != 2 || shape[1] < 1 || shape[1] > lattice.MaxDims {
+		return nil, fmt.Errorf("the points have shape %v; it must be [N,D] with D from 1 to %d", shape, lattice.MaxDims)
+	}
+	l, err := latticeFor(ctx, array, shape[0], shape[1], options)
+	if err != nil {
+		return nil, err
+	}
+	var limits caps
+	if limits.points, err = capOf("points a voxel", options.MaxPoints); err != nil {
+		return nil, err
+	}
+	if limits.voxels, err = capOf("voxels an item", options.MaxVoxels); err != nil {
+		return nil, err
+	}
+	if array.Device.GPU == nil {
+		return voxelizeCPU(ctx, array, l, limits)
+	}
+	return voxelizeGPU(ctx, array, l, limits)
+}
+
+// caps are MaxPoints and MaxVoxels, with the largest value for none.
+type caps struct{ points, voxels uint32 }
+
+// bite reports whether the caps could remove anything from so many voxels and points.
+func (c caps) bite(voxels, points int) bool {
+	return int(c.voxels) < voxels || int(c.points) <= points-voxels
+}
+
+func capOf(what string, limit *int) (uint32, error) {
+	if limit == nil {
+		return math.MaxUint32, nil
+	}
+	if *limit < 0 {
+		return 0, fmt.Errorf("the cap on %s is %d; it must be 0 or more", what, *limit)
+	}
+	return uint32(min(*limit, math.MaxUint32)), nil
+}
+
+func latticeFor[T prim.Float](ctx context.Context, points *resident.Array[T], n, dims int, options Options) (l lattice.Lattice, err error) {
+	if len(options.Size) == 0 {
+		return l, errors.New("the voxel size is missing")
+	}
+	sizes, err := perAxis("the voxel size", options.Size, dims, lattice.CheckSize)
+	if err != nil {
+		return l, err
+	}
+	splits, err := checkSplits(options.RowSplits, n)
+	if err != nil {
+		return l, err
+	}
+	ranges, err := rangesFor(ctx, points, dims, options)
+	if err != nil {
+		return l, err
+	}
+	return lattice.OverRange[T](ranges, sizes, splits)
+}
+
+func rangesFor[T prim.Float](ctx context.Context, points *resident.Array[T], dims int, options Options) ([]prim.Interval, error) {
+	finite := func(x float64) error {
+		if x := float64(T(x)); !math.IsNaN(x) && !math.IsInf(x, 0) {
+			return nil
+		}
+		return fmt.Errorf("the range has a bound of %g; it must be a finite %T", x, T(0))
+	}
+	low, err := perAxis("the range's minimum", options.Min, dims, finite)
+	if err != nil {
+		return nil, err
+	}
+	high, err := perAxis("the range's maximum", options.Max, dims, finite)
+	if err != nil {
+		return nil, err
+	}
+	ranges := make([]prim.Interval, dims)
+	if low == nil || high == nil {
+		bounds, err := resident.Bounds(ctx, points, dims)
+		if err != nil {
+			return nil, err
+		}
+		copy(ranges, bounds)
+	}
+	for axis := range ranges {
+		switch r := &ranges[axis]; {
+		case low != nil && high != nil:
+			if r.Low, r.High = low[axis], high[axis]; r.Low > r.High {
+				return nil, fmt.Errorf("the range's minimum %g is above its maximum %g on axis %d; swap them", r.Low, r.High, axis)
+			}
+		case low != nil:
+			r.Low, r.High = low[axis], max(low[axis], r.High)
+		case high != nil:
+			r.Low, r.High = min(high[axis], r.Low), high[axis]
+		}
+	}
+	return ranges, nil
+}
+
+// perAxis checks values and returns one for each axis, or nil for none.
+func perAxis(what string, values []float64, dims int, check func(float64) error) ([]float64, error) {
+	if len(values) == 0 {
+		return nil, nil
+	}
+	if len(values) != 1 && len(values) != dims {
+		return nil, fmt.Errorf("%s has %d values, but the points have %d axes; give one value, or one for each axis", what, len(values), dims)
+	}
+	all := make([]float64, dims)
+	for axis := range all {
+		all[axis] = values[axis%len(values)]
+		if err := check(all[axis]); err != nil {
+			return nil, err
+		}
+	}
+	return all, nil
+}
+
+func checkSplits(rowSplits []int64, n int) ([]uint32, error) {
+	if rowSplits == nil {
+		return []uint32{0, uint32(n)}, nil
+	}
+	if len(rowSplits) == 0 {
+		return nil, fmt.Errorf("the row splits are empty; they must run from 0 to the number of points, %d", n)
+	}
+	if first, last := rowSplits[0], rowSplits[len(rowSplits)-1]; first != 0 || last != int64(n) {
+		return nil, fmt.Errorf("the row splits run from %d to %d; they must run from 0 to the number of points, %d", first, last, n)
+	}
+	splits := make([]uint32, len(rowSplits))
+	for i, split := range rowSplits {
+		if i > 0 && split < rowSplits[i-1] {
+			return nil, fmt.Errorf("row split %d is %d, after %d; row splits must not decrease", i, split, rowSplits[i-1])
+		}
+		splits[i] = uint32(split)
+	}
+	return splits, nil
+}

@@ -1,0 +1,89 @@
+package voxel
+
+import (
+	"context"
+
+	"github.com/voxcast/voxcast/internal/gpu"
+	"github.com/voxcast/voxcast/internal/lattice"
+	"github.com/voxcast/voxcast/internal/prim"
+	"github.com/voxcast/voxcast/internal/resident"
+)
+
+// selection is the voxels and points that go into a result.
+type selection struct {
+	voxels, points int
+	// starts holds each voxel's first position in the sorted order.
+	starts                                    *gpu.Buffer
+	pointIndices, pointRowSplits, batchSplits *gpu.Buffer
+}
+
+func voxelizeGPU[T prim.Float](ctx context.Context, points *resident.Array[T], l lattice.Lattice, limits caps) (result *Result, err error) {
+	device := points.Device
+	if err := device.GPU.Run(ctx, func(j *gpu.Job) error {
+		groups, err := lattice.Group[T](j, l, points.Buffer)
+		if err != nil {
+			return err
+		}
+		kept, err := selectVoxels(j, groups, l.Items(), limits)
+		if err != nil {
+			return err
+		}
+		result = &Result{
+			dims:           len(l.Axes),
+			dropped:        l.Points() - groups.End,
+			coords:         resident.Keep[int32](j, device, groups.Cells(j, kept.starts, kept.voxels), kept.voxels*len(l.Axes)),
+			pointIndices:   resident.Keep[uint32](j, device, kept.pointIndices, kept.points),
+			pointRowSplits: resident.Keep[uint32](j, device, kept.pointRowSplits, kept.voxels+1),
+			batchSplits:    resident.Keep[uint32](j, device, kept.batchSplits, len(l.Splits)),
+		}
+		return nil
+	}); err != nil {
+		return nil, err
+	}
+	return result, nil
+}
+
+func selectVoxels(j *gpu.Job, groups lattice.Groups, items int, limits caps) (selection, error) {
+	j.Stage("items")
+	firstVoxels, keptPerItem := j.Alloc(4*(items+1)), j.Alloc(4*(items+1))
+	j.Launch(gpu.Kernel{File: "voxelize_items"}, gpu.Groups(items+1, gpu.Threads),
+		[]uint32{uint32(items), uint32(groups.Len), limits.voxels},
+		gpu.Arrays{"row_splits": groups.Splits, "starts": groups.Starts, "order": groups.Order, "first_voxels": firstVoxels, "kept": keptPerItem})
+	if !limits.bite(groups.Len, groups.End) { // then the sorted order and its runs are the result as they stand
+		return selection{
+			voxels: groups.Len, points: groups.End,
+			starts: groups.Starts, pointIndices: groups.Order, pointRowSplits: groups.Starts, batchSplits: firstVoxels,
+		}, nil
+	}
+
+	j.Stage("caps")
+	kept, err := selection{batchSplits: keptPerItem}, error(nil)
+	if kept.voxels, err = scanAndTotal(j, kept.batchSplits, items); err != nil {
+		return kept, err
+	}
+	kept.starts, kept.pointRowSplits = j.Alloc(4*kept.voxels), j.Alloc(4*(kept.voxels+1))
+	j.Launch(gpu.Kernel{File: "voxelize_cap_voxels"}, gpu.Groups(kept.voxels, gpu.Threads),
+		[]uint32{uint32(kept.voxels), uint32(items), limits.points},
+		gpu.Arrays{
+			"splits": kept.batchSplits, "first_voxels": firstVoxels, "starts": groups.Starts,
+			"kept_starts": kept.starts, "kept_sizes": kept.pointRowSplits,
+		})
+	if kept.points, err = scanAndTotal(j, kept.pointRowSplits, kept.voxels); err != nil {
+		return kept, err
+	}
+	positions := j.Alloc(4 * kept.points)
+	j.Launch(gpu.Kernel{File: "voxelize_cap_points"}, gpu.Groups(kept.points, gpu.Threads),
+		[]uint32{uint32(kept.points), uint32(kept.voxels)},
+		gpu.Arrays{"splits": kept.pointRowSplits, "kept_starts": kept.starts, "positions": positions})
+	kept.pointIndices = j.Alloc(4 * kept.points)
+	prim.Gather{Source: groups.Order, Rows: positions, Len: kept.points, Width: 1}.Into(j, kept.pointIndices)
+	j.Free(positions, groups.Order, groups.Starts)
+	return kept, nil
+}
+
+// scanAndTotal turns n sizes into splits, and waits for their total.
+func scanAndTotal(j *gpu.Job, sizes *gpu.Buffer, n int) (int, error) {
+	prim.Scan(j, sizes, n)
+	total, err := j.ReadWords(sizes, n, 1)
+	return int(total[0]), err
+}

@@ -1,0 +1,63 @@
+// Gives each point the key of its cell, or the void key (all ones) if it lies outside the range or is not finite.
+#include lib/lattice.wgsl
+#include lib/real.wgsl
+#include lib/splits.wgsl
+
+var<storage, read> points: array<Real>;
+var<storage, read> splits: array<u32>;
+var<storage, read_write> low: array<u32>;
+#if WIDE
+var<storage, read_write> high: array<u32>;
+#endif
+
+const ITEMS = 4u;
+
+// Open3D has two rules, which differ next to cell faces, and every step of them must round as it does there.
+fn cell_of(coordinate: Real, axis: Axis) -> u32 {
+#if DIVIDE
+  return u32(f64_quotient(f64_sub(widen(coordinate), axis.origin), axis.size, axis.inverse_size).whole - axis.first_cell);
+#else
+#if DOUBLE
+  return u32(f64_to_fixed(f64_mul(f64_sub(coordinate, axis.origin), axis.inverse_size)).whole);
+#else
+  return u32((bitcast<f32>(coordinate) - bitcast<f32>(axis.origin.x)) * bitcast<f32>(axis.inverse_size.x));
+#endif
+#endif
+}
+
+fn key_of(point: array<Real, DIMS>, index: u32) -> U64 {
+  var key = U64(part_holding(index, params.items), 0u);
+  var outside = false;
+  #unroll
+  for (var step = 0u; step < DIMS; step++) {
+    let axis = params.axes[DIMS - 1u - step];
+    let coordinate = point[DIMS - 1u - step];
+    outside |= u64_less(ordinal(coordinate), axis.lowest) | u64_less(axis.highest, ordinal(coordinate));
+    // The range's upper bound belongs to the last cell.
+    key = u64_multiply_add(key, axis.cells, min(cell_of(coordinate, axis), axis.cells - 1u));
+  }
+  return select(key, U64(0xffffffffu), outside);
+}
+
+@compute @workgroup_size(THREADS)
+fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index) me: u32) {
+  let first = group_index(workgroup) * ITEMS * THREADS + me;
+  var point: array<array<Real, DIMS>, ITEMS>;
+  #unroll
+  for (var i = 0u; i < ITEMS; i++) {
+    #unroll
+    for (var axis = 0u; axis < DIMS; axis++) {
+      point[i][axis] = points[min(first + i * THREADS, params.count - 1u) * DIMS + axis];
+    }
+  }
+  #unroll
+  for (var i = 0u; i < ITEMS; i++) {
+    let index = first + i * THREADS;
+    if index >= params.count { return; }
+    let key = key_of(point[i], index);
+    low[index] = key.x;
+#if WIDE
+    high[index] = key.y;
+#endif
+  }
+}

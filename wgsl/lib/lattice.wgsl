@@ -1,0 +1,18 @@
+// The cells into which points are sorted. A key numbers them with axis 0 varying fastest and the batch item slowest.
+// Keys are one word, or with WIDE two, in separate arrays.
+#include lib/launch.wgsl
+#include lib/u64.wgsl
+
+struct Axis {
+  // The ordinals of the lowest and highest coordinate that count.
+  lowest: vec2u,
+  highest: vec2u,
+  // Bit patterns, in the precision of the arithmetic.
+  origin: vec2u,
+  size: vec2u,
+  inverse_size: vec2u,
+  first_cell: i32,
+  cells: u32,
+}
+
+struct Params { axes: array<Axis, 8>, count: u32, items: u32 }

@@ -1,0 +1,68 @@
+// 64-bit unsigned integers as two words, low first.
+
+alias U64 = vec2u;
+
+fn u64_less(a: U64, b: U64) -> bool {
+  return (a.y < b.y) | ((a.y == b.y) & (a.x < b.x));
+}
+
+fn u64_is_zero(a: U64) -> bool {
+  return (a.x | a.y) == 0u;
+}
+
+fn u64_add(a: U64, b: U64) -> U64 {
+  let low = a.x + b.x;
+  return U64(low, a.y + b.y + u32(low < a.x));
+}
+
+fn u64_sub(a: U64, b: U64) -> U64 {
+  return U64(a.x - b.x, a.y - b.y - u32(a.x < b.x));
+}
+
+// n is below 64.
+fn u64_shift_left(a: U64, n: u32) -> U64 {
+  if n >= 32u { return U64(0u, a.x << (n - 32u)); }
+  return U64(a.x << n, (a.y << n) | ((a.x >> 1u) >> (31u - n)));
+}
+
+// n is below 64.
+fn u64_shift_right(a: U64, n: u32) -> U64 {
+  if n >= 32u { return U64(a.y >> (n - 32u), 0u); }
+  return U64((a.x >> n) | ((a.y << 1u) << (31u - n)), a.y >> n);
+}
+
+// a is not zero.
+fn u64_top_bit(a: U64) -> u32 {
+  return select(firstLeadingBit(a.y) + 32u, firstLeadingBit(a.x), a.y == 0u);
+}
+
+fn u64_product(a: u32, b: u32) -> U64 {
+  let x = vec2(a & 0xffffu, a >> 16u);
+  let y = vec2(b & 0xffffu, b >> 16u);
+  let middle = x.y * y.x + ((x.x * y.x) >> 16u);
+  let carry = (x.x * y.y + (middle & 0xffffu)) >> 16u;
+  return U64(a * b, x.y * y.y + (middle >> 16u) + carry);
+}
+
+fn u64_multiply_add(a: U64, factor: u32, addend: u32) -> U64 {
+  return u64_add(u64_product(a.x, factor), U64(addend, a.y * factor));
+}
+
+// Divides *a by a divisor of at most 2^31, and returns the remainder.
+fn u64_divide(a: ptr<function, U64>, divisor: u32) -> u32 {
+  var rest = (*a).y % divisor;
+  var low = (*a).x;
+  if rest == 0u {
+    rest = low % divisor;
+    low /= divisor;
+  } else {
+    for (var bit = 0u; bit < 32u; bit++) {
+      rest = (rest << 1u) | (low >> 31u);
+      let fits = rest >= divisor;
+      rest -= select(0u, divisor, fits);
+      low = (low << 1u) | u32(fits);
+    }
+  }
+  *a = U64(low, (*a).y / divisor);
+  return rest;
+}
