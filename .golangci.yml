@@ -5,7 +5,12 @@ linters:
   default: standard
   enable:
     - errorlint
-    - unconvert
+  exclusions:
+    rules:
+      # These structs mirror C's, so they hold fields that only the library reads.
+      - path: internal/wgpu/abi\.go
+        linters: [unused]
+        text: ^field
 formatters:
   enable:
     - gofmt
