@@ -2,14 +2,11 @@
 # Installs what the tests need from the system, if it is missing: a C compiler for the ABI test, and Chromium.
 set -eu
 
-has() {
-  for program; do command -v "$program" >/dev/null && return; done
-  return 1
-}
+has() { command -v "$1" >/dev/null; }
 
 missing=
 has cc || missing="gcc libc6-dev"
-has chromium chromium-browser google-chrome || missing="$missing chromium"
+has "${VOXCAST_CHROMIUM:-chromium}" || missing="$missing chromium"
 [ -n "$missing" ] || exit 0
 
 if ! has apt-get; then

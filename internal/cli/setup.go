@@ -56,8 +56,10 @@ func (a *app) setupCommand() *cobra.Command {
 func (a *app) warmShaders(ctx context.Context) (computed, error) {
 	dev, err := a.open(ctx, deviceChoice{cmp.Or(a.device, "gpu"), "--device"})
 	if err != nil && a.device == "" {
-		a.warnf("commands will run on cpu: %v", errors.Unwrap(err))
-		dev, err = engine.Open(ctx, engine.Options{Device: "cpu"})
+		reason := errors.Unwrap(err)
+		if dev, err = engine.Open(ctx, engine.Options{}); err == nil {
+			a.warnf("commands will run on cpu: %v", cmp.Or(dev.NoGPU(), reason))
+		}
 	}
 	if err != nil {
 		return computed{}, err
