@@ -19,10 +19,6 @@ type CastOptions struct {
 	TFar  *float64
 }
 
-// maxCellsAway is the distance of an origin from a grid, in voxels, past which a ray misses it.
-// A float32 direction cannot aim that far.
-const maxCellsAway = 1e12
-
 // window is the range of t that counts, within that of float32.
 type window struct{ near, far float32 }
 

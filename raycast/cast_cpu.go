@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 
+	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/parallel"
 )
 
@@ -32,15 +33,12 @@ func (s *Scene) castCPU(ctx context.Context, rays Rays, count int, limits window
 
 // cast replaces nearest if the ray hits the grid before it.
 func (g *sceneGrid) cast(r ray, near float32, nearest *hit) {
-	var inCells ray
-	longest := r.longest()
-	for axis := range 3 {
-		inCells.origin[axis] = (r.origin[axis]-g.Origin[axis])/g.Size - float64(g.First[axis])
-		inCells.direction[axis] = r.direction[axis] / longest
-		if math.Abs(inCells.origin[axis]) > maxCellsAway {
-			return
-		}
+	origin, inReach := g.inCells(r.origin)
+	if !inReach {
+		return
 	}
+	longest := r.longest()
+	inCells := ray{origin, geom.Vec3{r.direction[0] / longest, r.direction[1] / longest, r.direction[2] / longest}}
 	// The walk may go a little further, so that only the test on the rounded t decides at the window's end.
 	tPerCell := g.Size / longest
 	far := float64(nearest.t) / tPerCell

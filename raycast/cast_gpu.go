@@ -134,16 +134,15 @@ func (p *castParams) aim(grid sceneGrid, camera *geom.Camera, first int) bool {
 		for column, value := range row {
 			p.Unprojection[column][axis] = float32(value)
 		}
-		eye := (camera.Eye[axis]-grid.Origin[axis])/grid.Size - float64(grid.First[axis])
-		switch distance := math.Abs(eye); {
-		case distance > maxCellsAway:
-			return false
-		case distance > 5e8:
-			p.EyeOffset[axis] = float32(eye)
-		default: // rounded down, so that the offset stays below 1
-			p.EyeCell[axis] = int32(math.Floor(eye))
-			p.EyeOffset[axis] = float32(math.Floor((eye-math.Floor(eye))*0x1p24) / 0x1p24)
+	}
+	eye, inReach := grid.inCells(camera.Eye)
+	for axis, x := range eye {
+		if math.Abs(x) > 5e8 {
+			p.EyeOffset[axis] = float32(x)
+		} else { // rounded down, so that the offset stays below 1
+			p.EyeCell[axis] = int32(math.Floor(x))
+			p.EyeOffset[axis] = float32(math.Floor((x-math.Floor(x))*0x1p24) / 0x1p24)
 		}
 	}
-	return true
+	return inReach
 }

@@ -177,6 +177,7 @@ func TestExactCases(t *testing.T) {
 		"from a face, inwards":    {[]float32{0.5, 0.5, 1, 0, 0, -1}, 0},
 		"from a face, outwards":   {[]float32{0.5, 0.5, 0, 0, 0, -1}, inf},
 		"between diagonal voxels": {[]float32{0, 2, 0.5, 1, -1, 0}, 1},
+		"from far":                {[]float32{0.5, 0.5, 0x1p26 + 1, 0, 0, -1}, 0x1p26},
 		"from very far":           {[]float32{0.5, 0.5, -0x1p32, 0, 0, 1}, 0x1p32},
 	}
 	devicetest.Each(t, func(t *testing.T, device *engine.Device) {

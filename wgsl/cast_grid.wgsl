@@ -91,8 +91,10 @@ fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index
   // The walk may go a little further, so that only the test on the rounded t below decides at the window's end.
   let window = clamp(vec2(params.t_near, t_far) / t_per_cell, vec2(-FAR), vec2(FAR));
   let tree = Tree(params.cells, params.levels, params.root);
-  let hit = walk_tree(tree, CellRay(ray.cell, ray.offset, ray.direction / longest), window.x, window.y + 1e-5 * abs(window.y));
-  let t = select(max(hit.t * t_per_cell, params.t_near), params.t_near, hit.t == window.x);
+  var in_cells = CellRay(ray.cell, ray.offset, ray.direction / longest);
+  let skipped = approach(tree, &in_cells);
+  let hit = walk_tree(tree, in_cells, window.x - skipped, window.y + 1e-5 * abs(window.y) - skipped);
+  let t = select(max((skipped + hit.t) * t_per_cell, params.t_near), params.t_near, hit.t == window.x - skipped);
   if !hit.found || t > t_far || (t == t_far && nearest != INFINITY) { return; }
 
   let normal = select(vec3(0.0), -sign(ray.direction), vec3(0u, 1u, 2u) == vec3(hit.axis));

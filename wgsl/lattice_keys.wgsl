@@ -10,17 +10,15 @@ var<storage, read_write> low: array<u32>;
 var<storage, read_write> high: array<u32>;
 #endif
 
-const ITEMS = 4u;
-
 // Open3D has two rules, which differ next to cell faces, and every step of them must round as it does there.
 fn cell_of(coordinate: Real, axis: Axis) -> u32 {
+#if SINGLE_MATH
+  return u32((bitcast<f32>(coordinate) - bitcast<f32>(axis.origin.x)) * bitcast<f32>(axis.inverse_size.x));
+#else
 #if DIVIDE
   return u32(f64_quotient(f64_sub(widen(coordinate), axis.origin), axis.size, axis.inverse_size).whole - axis.first_cell);
 #else
-#if DOUBLE
   return u32(f64_to_fixed(f64_mul(f64_sub(coordinate, axis.origin), axis.inverse_size)).whole);
-#else
-  return u32((bitcast<f32>(coordinate) - bitcast<f32>(axis.origin.x)) * bitcast<f32>(axis.inverse_size.x));
 #endif
 #endif
 }
@@ -28,7 +26,9 @@ fn cell_of(coordinate: Real, axis: Axis) -> u32 {
 fn key_of(point: array<Real, DIMS>, index: u32) -> U64 {
   var key = U64(part_holding(index, params.items), 0u);
   var outside = false;
+#if SINGLE_MATH // a copy of the float64 arithmetic for each axis would take seconds to compile
   #unroll
+#endif
   for (var step = 0u; step < DIMS; step++) {
     let axis = params.axes[DIMS - 1u - step];
     let coordinate = point[DIMS - 1u - step];

@@ -56,10 +56,14 @@ func Group[T prim.Float](j *gpu.Job, l Lattice, points *gpu.Buffer) (g Groups, e
 	n, bits := l.Points(), l.keyBits()
 	g = Groups{Splits: gpu.Upload(j, l.Splits), params: paramsFor[T](l), dims: len(l.Axes)}
 	keys := prim.NewKeys(j, n, bits > 32)
-	kernel := gpu.Kernel{File: "lattice_keys"}.Set("DIMS", g.dims).
+	singleMath, items := !l.divides && !prim.IsDouble[T](), 1
+	if singleMath { // then memory sets the pace, and each thread should have several loads under way
+		items = 4
+	}
+	kernel := gpu.Kernel{File: "lattice_keys"}.Set("DIMS", g.dims).Set("ITEMS", items).With("SINGLE_MATH", singleMath).
 		With("DOUBLE", prim.IsDouble[T]()).With("DIVIDE", l.divides).With("WIDE", keys.Wide())
 	j.Stage("keys")
-	j.Launch(kernel, gpu.Groups(n, 4*gpu.Threads), &g.params,
+	j.Launch(kernel, gpu.Groups(n, items*gpu.Threads), &g.params,
 		gpu.Arrays{"points": points, "splits": g.Splits, "low": keys.Low, "high": keys.High})
 	g.keys, g.Order = prim.Sort(j, keys, bits)
 	g.Runs, err = prim.FindRuns(j, g.keys, 0)

@@ -47,28 +47,7 @@ fn f64_pack(p: Parts) -> F64 {
   return F64(rounded.x, p.sign | high);
 }
 
-#if NATIVE_F64
-
-fn to_native(a: F64) -> f64 {
-  return bitcast<f64>(u64(a.x) | (u64(a.y) << 32u));
-}
-
-fn from_native(a: f64) -> F64 {
-  let bits = bitcast<u64>(a);
-  return F64(u32(bits), u32(bits >> 32u));
-}
-
-fn f64_sub(a: F64, b: F64) -> F64 {
-  return from_native(to_native(a) - to_native(b));
-}
-
-fn f64_mul(a: F64, b: F64) -> F64 {
-  return from_native(to_native(a) * to_native(b));
-}
-
-#else
-
-fn f64_sub(a: F64, b: F64) -> F64 {
+fn software_sub(a: F64, b: F64) -> F64 {
   let negated = b ^ F64(0u, SIGN);
   let magnitude = U64(0xffffffffu, ~SIGN);
   let swap = u64_less(a & magnitude, b & magnitude);
@@ -82,6 +61,34 @@ fn f64_sub(a: F64, b: F64) -> F64 {
     if u64_is_zero(large.significand) { large.sign = 0u; }
   }
   return f64_pack(large);
+}
+
+#if NATIVE_F64
+
+fn to_native(a: F64) -> f64 {
+  return bitcast<f64>(u64(a.x) | (u64(a.y) << 32u));
+}
+
+fn from_native(a: f64) -> F64 {
+  let bits = bitcast<u64>(a);
+  return F64(u32(bits), u32(bits >> 32u));
+}
+
+// Hardware may flush subnormals to zero, and the sign of a tiny difference decides a cell.
+fn f64_sub(a: F64, b: F64) -> F64 {
+  if ((a.y | b.y) & 0x7c000000u) == 0u { return software_sub(a, b); }
+  return from_native(to_native(a) - to_native(b));
+}
+
+// A flushed product does no harm: it counts as cell 0, or sends f64_quotient to the exact division.
+fn f64_mul(a: F64, b: F64) -> F64 {
+  return from_native(to_native(a) * to_native(b));
+}
+
+#else
+
+fn f64_sub(a: F64, b: F64) -> F64 {
+  return software_sub(a, b);
 }
 
 fn f64_mul(a: F64, b: F64) -> F64 {

@@ -30,6 +30,19 @@ fn plane_distances(ray: CellRay, planes: vec3i) -> vec3f {
   return vec3f(planes - ray.cell) - ray.offset;
 }
 
+// Moves a distant origin along its ray until it is nearly at the tree, and returns how far that was. From afar, the
+// t of neighbouring faces would round to the same float32.
+fn approach(tree: Tree, ray: ptr<function, CellRay>) -> f32 {
+  let direction = (*ray).direction;
+  let ahead = sign(direction) * plane_distances(*ray, select(vec3(0), tree.cells, direction < vec3(0.0)));
+  let skipped = floor(0.999998 * max(max(ahead.x, ahead.y), ahead.z));
+  if skipped < 1024.0 { return 0.0; }
+  let moved = (*ray).offset + skipped * direction;
+  let whole = clamp(floor(moved), vec3(-1e9), vec3(1e9));
+  *ray = CellRay((*ray).cell + vec3i(whole), moved - whole, direction);
+  return skipped;
+}
+
 fn walk_tree(tree: Tree, original: CellRay, t_near: f32, t_far: f32) -> CellHit {
   let miss = CellHit(false, 0.0, 0u, 0u);
   let side = 1 << (2u * tree.levels);
