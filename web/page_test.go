@@ -8,8 +8,10 @@ import (
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 
+	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/format"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/devicetest"
 	"github.com/voxcast/voxcast/internal/sharedtest"
 )
 
@@ -62,13 +64,14 @@ func (p page) explore() {
 	}
 }
 
-func TestRealScansInChromiumOnTheGPU(t *testing.T) {
+func TestRealScansInChromiumOnTheGPU(t *testing.T) { devicetest.EachGPU(t, exploreRealScans) }
+
+func exploreRealScans(t *testing.T, dev *engine.Device) {
 	for name, points := range map[string][2]float64{"table_scene_mug_stereo_textured": {307200, 97920}, "room_scan1": {112586, 0}} {
 		t.Run(name, func(t *testing.T) {
 			file, err := format.Open(sharedtest.Path(t, "data/pcd/"+name+".pcd"), format.Options{})
 			check(t, err)
 			defer func() { check(t, file.Close()) }()
-			dev := openDevice(t, "gpu")
 			_, url := serve(t, dev, file, Options{Name: name + ".pcd"}, defaultLimits)
 			p := openPage(t, url)
 			t.Logf("on %s: %s", p.text("device-id"), p.text("device"))

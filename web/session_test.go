@@ -10,7 +10,9 @@ import (
 
 	"github.com/gorilla/websocket"
 
+	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/devicetest"
 )
 
 func TestFrameLayout(t *testing.T) {
@@ -55,11 +57,13 @@ func checkLevel(t *testing.T, cloud *geom.Cloud, level reply) (count int) {
 	return len(index) / 3
 }
 
-func TestSliderRevoxelizesForItsOwnClient(t *testing.T) {
+func TestSliderRevoxelizesForItsOwnClient(t *testing.T) { devicetest.Each(t, checkSlider) }
+
+func checkSlider(t *testing.T, dev *engine.Device) {
 	cloud := hills(geom.Vec3{700000, 5000000, 0})
-	_, url := serve(t, openDevice(t, "cpu"), cloud, Options{Name: "hills", Size: 0.25}, defaultLimits)
+	_, url := serve(t, dev, cloud, Options{Name: "hills", Size: 0.25}, defaultLimits)
 	c, levels := join(t, url)
-	if s := c.scene; s.Name != "hills" || s.Device.ID != "cpu" || s.Points != cloud.Len() || s.Sizes.Initial != 0.25 {
+	if s := c.scene; s.Name != "hills" || s.Device.ID != dev.Info().ID || s.Points != cloud.Len() || s.Sizes.Initial != 0.25 {
 		t.Errorf("the scene is %+v", s)
 	}
 	fine := checkLevel(t, cloud, levels[0])
@@ -76,10 +80,12 @@ func TestSliderRevoxelizesForItsOwnClient(t *testing.T) {
 	}
 }
 
-func TestGridOverBudgetIsSentCoarserAndCastExactly(t *testing.T) {
+func TestGridOverBudgetIsSentCoarserAndCastExactly(t *testing.T) { devicetest.Each(t, checkOverBudget) }
+
+func checkOverBudget(t *testing.T, dev *engine.Device) {
 	cloud, tight := hills(geom.Vec3{}), defaultLimits
 	tight.Voxels, tight.PreviewVoxels = 3000, 200
-	_, url := serve(t, openDevice(t, "cpu"), cloud, Options{Size: 0.125}, tight)
+	_, url := serve(t, dev, cloud, Options{Size: 0.125}, tight)
 	c, levels := join(t, url)
 	if len(levels) != 2 || checkLevel(t, cloud, levels[0]) > tight.PreviewVoxels || checkLevel(t, cloud, levels[1]) > tight.Voxels {
 		t.Fatalf("got %d levels; want two, each within its budget", len(levels))

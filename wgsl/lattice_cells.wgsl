@@ -9,6 +9,7 @@ var<storage, read> high: array<u32>;
 #endif
 var<storage, read_write> cells: array<i32>;
 
+const ITEMS = 2u;
 const TILE = ITEMS * THREADS;
 
 var<workgroup> tile_cells: array<i32, TILE * DIMS>;

@@ -41,17 +41,17 @@ fn key_of(point: array<Real, DIMS>, index: u32) -> U64 {
 
 @compute @workgroup_size(THREADS)
 fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index) me: u32) {
-  let first = group_index(workgroup) * ITEMS * THREADS + me;
-  var point: array<array<Real, DIMS>, ITEMS>;
+  let first = group_index(workgroup) * POINTS_A_THREAD * THREADS + me;
+  var point: array<array<Real, DIMS>, POINTS_A_THREAD>;
   #unroll
-  for (var i = 0u; i < ITEMS; i++) {
+  for (var i = 0u; i < POINTS_A_THREAD; i++) {
     #unroll
     for (var axis = 0u; axis < DIMS; axis++) {
       point[i][axis] = points[min(first + i * THREADS, params.count - 1u) * DIMS + axis];
     }
   }
   #unroll
-  for (var i = 0u; i < ITEMS; i++) {
+  for (var i = 0u; i < POINTS_A_THREAD; i++) {
     let index = first + i * THREADS;
     if index >= params.count { return; }
     let key = key_of(point[i], index);

@@ -12,6 +12,9 @@ var<storage, read_write> kept: array<u32>;
 
 fn first_voxel(item: u32) -> u32 {
   let first_point = row_splits[item];
+  // The search is a long chain of loads, and a batch of one item never needs it.
+  if first_point == 0u { return 0u; }
+  if first_point == row_splits[params.items] { return params.voxels; }
   var low = 0u;
   var high = params.voxels;
   while low < high {

@@ -60,7 +60,7 @@ func Group[T prim.Float](j *gpu.Job, l Lattice, points *gpu.Buffer) (g Groups, e
 	if singleMath { // then memory sets the pace, and each thread should have several loads under way
 		items = 4
 	}
-	kernel := gpu.Kernel{File: "lattice_keys"}.Set("DIMS", g.dims).Set("ITEMS", items).With("SINGLE_MATH", singleMath).
+	kernel := gpu.Kernel{File: "lattice_keys"}.Set("DIMS", g.dims).Set("POINTS_A_THREAD", items).With("SINGLE_MATH", singleMath).
 		With("DOUBLE", prim.IsDouble[T]()).With("DIVIDE", l.divides).With("WIDE", keys.Wide())
 	j.Stage("keys")
 	j.Launch(kernel, gpu.Groups(n, items*gpu.Threads), &g.params,
@@ -73,12 +73,11 @@ func Group[T prim.Float](j *gpu.Job, l Lattice, points *gpu.Buffer) (g Groups, e
 // Cells returns the cells of the n voxels that start at the given positions of Order, as int32 rows.
 // It frees the keys, so it can be called once.
 func (g Groups) Cells(j *gpu.Job, starts *gpu.Buffer, n int) *gpu.Buffer {
-	items := min(4, 16/g.dims) // a tile of cells must fit in 16 KiB
 	cells := j.Alloc(4 * g.dims * n)
 	g.params.Count = uint32(n)
 	j.Stage("cells")
-	j.Launch(gpu.Kernel{File: "lattice_cells"}.Set("DIMS", g.dims).Set("ITEMS", items).With("WIDE", g.keys.Wide()),
-		gpu.Groups(n, items*gpu.Threads), &g.params,
+	j.Launch(gpu.Kernel{File: "lattice_cells"}.Set("DIMS", g.dims).With("WIDE", g.keys.Wide()),
+		gpu.Groups(n, 2*gpu.Threads), &g.params,
 		gpu.Arrays{"starts": starts, "low": g.keys.Low, "high": g.keys.High, "cells": cells})
 	g.keys.Free(j)
 	return cells

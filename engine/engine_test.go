@@ -1,0 +1,77 @@
+package engine
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/voxcast/voxcast/internal/sharedtest"
+	"github.com/voxcast/voxcast/internal/wgpu"
+)
+
+func TestChoice(t *testing.T) {
+	software := &wgpu.Adapter{Name: "llvmpipe", Type: wgpu.AdapterSoftware}
+	laptop := rank([]*wgpu.Adapter{software, {Name: "Intel Iris", Type: wgpu.AdapterIntegrated}, {Name: "NVIDIA RTX", Type: wgpu.AdapterDiscrete}})
+	server := rank([]*wgpu.Adapter{software})
+	for _, c := range []struct {
+		all  []adapter
+		spec string
+		want []string
+	}{
+		{laptop, "", []string{"NVIDIA RTX", "Intel Iris"}},
+		{laptop, " GPU ", []string{"NVIDIA RTX", "Intel Iris", "llvmpipe"}},
+		{laptop, "gpu:1", []string{"Intel Iris"}},
+		{laptop, "Nvidia", []string{"NVIDIA RTX"}},
+		{laptop, "gpu:3", nil},
+		{server, "auto", nil},
+		{server, "gpu", []string{"llvmpipe"}},
+	} {
+		var got []string
+		for _, a := range choose(c.all, normalize(c.spec)) {
+			got = append(got, a.Name)
+		}
+		if !slices.Equal(got, c.want) {
+			t.Errorf("%q chose %q, want %q", c.spec, got, c.want)
+		}
+	}
+}
+
+func TestWhatIsListedCanBeOpened(t *testing.T) {
+	listing, err := List(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	if listing.NoGPU != nil {
+		sharedtest.Missing(t, "a WebGPU adapter", listing.NoGPU)
+	}
+	specs := map[string]string{"auto": listing.Auto}
+	for _, info := range listing.Devices {
+		if info.Unusable == "" {
+			specs[info.ID] = info.ID
+		}
+	}
+	if len(specs) < 3 {
+		t.Fatalf("got %+v, want cpu and a usable GPU", listing)
+	}
+	for spec, want := range specs {
+		device, err := Open(t.Context(), Options{Device: spec, Memory: 64 << 20})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if info := device.Info(); info.ID != want || (want != cpuID && info.Limits.MemoryBytes != 64<<20) {
+			t.Errorf("%s opened %+v, want %s", spec, info, want)
+		}
+		if err := errors.Join(device.Close(), device.Close()); err != nil {
+			t.Error(err)
+		}
+	}
+}
+
+func TestAnUnknownDeviceIsNeverReplaced(t *testing.T) {
+	for _, spec := range []string{"gpu:99", "abacus"} {
+		if _, err := Open(t.Context(), Options{Device: spec}); !errors.Is(err, ErrNoDevice) || !strings.Contains(err.Error(), spec) {
+			t.Errorf("%s: got %v", spec, err)
+		}
+	}
+}
