@@ -40,6 +40,9 @@ func (a *app) voxelizeCommand() *cobra.Command {
 			}
 			read := func(ctx context.Context) (*geom.Cloud, error) { return a.readBatch(ctx, paths) }
 			return withDevice(ctx, a, read, func(dev *engine.Device, cloud *geom.Cloud) error {
+				if err := checkAxes(options, paths[0], cloud.Dims()); err != nil {
+					return err
+				}
 				return a.voxelize(ctx, dev, cloud, options, output)
 			})
 		}),
@@ -53,6 +56,25 @@ func (a *app) voxelizeCommand() *cobra.Command {
 	flags.FuncP("output", "o", "write the arrays to `FILE`.npz", into(&output, parsePath))
 	require(command, "size")
 	return command
+}
+
+// checkAxes reports vectors that do not suit the points or each other, in the words of the flags.
+func checkAxes(options voxel.Options, path string, dims int) error {
+	for i, values := range [][]float64{options.Size, options.Min, options.Max} {
+		if len(values) > 1 && len(values) != dims {
+			return usagef("%s has %d values, but %s has %s; give one value, or one for each",
+				[]string{"--size", "--min", "--max"}[i], len(values), path, counted(dims, "dimension"))
+		}
+	}
+	if options.Min == nil || options.Max == nil {
+		return nil
+	}
+	for axis := range dims {
+		if low, high := options.Min[axis%len(options.Min)], options.Max[axis%len(options.Max)]; low > high {
+			return usagef("--min %g lies above --max %g on axis %d; swap them", low, high, axis)
+		}
+	}
+	return nil
 }
 
 // readBatch joins files into one batch. Each is one item, or the items that its row splits mark.
