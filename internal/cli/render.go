@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"image"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -68,7 +69,7 @@ func (a *app) readRender(ctx context.Context, paths []string, f renderFlags) (re
 	}
 	survey := picture.NewSurvey(clouds...)
 	if f.size == 0 {
-		f.size = survey.VoxelSize()
+		f.size = a.defaultSize(survey)
 	}
 	camera, err := f.camera.camera(survey)
 	return renderInput{sceneFiles{paths, clouds, f.size}, survey, camera}, err
@@ -76,7 +77,14 @@ func (a *app) readRender(ctx context.Context, paths []string, f renderFlags) (re
 
 func (a *app) render(ctx context.Context, dev *engine.Device, input renderInput, f renderFlags) error {
 	return a.withScene(ctx, dev, input.sceneFiles, func(scene *raycast.Scene, counts gridCounts) error {
-		image, err := picture.Render(ctx, scene, input.camera, input.survey, f.mode)
+		hits, err := picture.Cast(ctx, scene, input.camera, f.mode)
+		if err != nil {
+			return err
+		}
+		if counts.Voxels > 0 && !slices.ContainsFunc(hits.T, isHit) {
+			a.warnf("the picture is blank, since no pixel's ray hits a voxel; move the camera, or raise --size or --image")
+		}
+		image, err := picture.Paint(ctx, hits, input.camera, input.survey, f.mode)
 		if err != nil {
 			return err
 		}

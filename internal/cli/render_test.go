@@ -91,3 +91,19 @@ func TestRenderFollowsTheCameraAndTheMode(t *testing.T) {
 		t.Errorf("four modes gave the colours %v", seen)
 	}
 }
+
+func TestRenderSaysWhyAPictureShowsLittle(t *testing.T) {
+	inFolder(t)
+	var site []float64
+	for i := range 400 {
+		site = append(site, 600000+float64(i%20), 4800000+float64(i/20), 100)
+	}
+	check(format.Write("site.npy", geom.NewArray(site, 400, 3)))
+	check(format.Write("stray.npy", geom.NewArray(append(site, 0, 0, 0), 401, 3)))
+	const render = "render -o out.png --image 40x20 "
+	if got := voxcast(t, render+"site.npy"); got.status != 0 || got.stderr != "" {
+		t.Errorf("got %+v, want success and no warning", got)
+	}
+	voxcast(t, render+"stray.npy").noted(t, "far from the rest", "5.3")
+	voxcast(t, render+"site.npy --eye 0,0,0 --target=-1,0,0").noted(t, "blank")
+}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/picture"
 	"github.com/voxcast/voxcast/raycast"
 	"github.com/voxcast/voxcast/voxel"
 )
@@ -39,4 +40,13 @@ func (a *app) withScene(ctx context.Context, dev *engine.Device, files sceneFile
 		return err
 	}
 	return errors.Join(work(scene, counts), scene.Close())
+}
+
+// defaultSize returns the voxel size for a scene that was given none.
+func (a *app) defaultSize(survey picture.Survey) float64 {
+	size := survey.VoxelSize()
+	if survey.IsCoarsened() {
+		a.warnf("a few points far from the rest force a coarse voxel size of %g; remove them to see detail (`voxcast info` shows the bounds)", size)
+	}
+	return size
 }

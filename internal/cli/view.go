@@ -19,6 +19,7 @@ import (
 	"github.com/voxcast/voxcast/assets"
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/picture"
 	"github.com/voxcast/voxcast/web"
 )
 
@@ -34,21 +35,23 @@ type viewResult struct {
 func (a *app) viewCommand() *cobra.Command {
 	var options web.Options
 	var noOpen bool
-	address := netip.AddrPortFrom(loopback, defaultPort)
+	var address netip.AddrPort
 	command := &cobra.Command{
 		Use:     "view [FILE...]",
 		Short:   "Show clouds in the browser; with no file, the demo",
 		Example: "  voxcast view\n  voxcast view scan.ply --listen 127.0.0.1:0 --no-open",
 		RunE: job(func(ctx context.Context, paths []string) error {
-			listener, err := net.Listen("tcp", address.String())
+			listener, err := listen(address, defaultPort)
 			if err != nil {
-				return fmt.Errorf("cannot listen on %s (%w); choose another port with --listen, where port 0 picks a free one",
-					address, errors.Unwrap(err))
+				return err
 			}
 			defer func() { _ = listener.Close() }() // the server has closed it already, if it ran
 			options.Name = sceneName(paths)
 			read := func(ctx context.Context) (*geom.Cloud, error) { return a.readView(ctx, paths) }
 			return withDevice(ctx, a, read, func(dev *engine.Device, cloud *geom.Cloud) error {
+				if options.Size == 0 {
+					options.Size = a.defaultSize(picture.NewSurvey(cloud))
+				}
 				handler, err := web.NewHandler(ctx, dev, cloud, options)
 				if err != nil {
 					return fmt.Errorf("%s: %w", options.Name, err)
@@ -67,9 +70,26 @@ func (a *app) viewCommand() *cobra.Command {
 	}
 	flags := command.Flags()
 	flags.Func("size", "the voxel's edge `S` to start with (default: chosen from the points)", into(&options.Size, parseSize))
-	flags.Func("listen", fmt.Sprintf("serve on the loopback address `ADDR`; port 0 picks a free one (default %s)", address), into(&address, parseListen))
+	flags.Func("listen", fmt.Sprintf("serve on the loopback address `ADDR`; port 0 picks a free one (default %s:%d, or a free port if that is taken)",
+		loopback, defaultPort), into(&address, parseListen))
 	flags.BoolVar(&noOpen, "no-open", false, "do not open a browser")
 	return command
+}
+
+// listen opens the address that the user chose. With none it opens the usual port, or a free one if that is taken.
+func listen(address netip.AddrPort, usualPort uint16) (net.Listener, error) {
+	if !address.IsValid() {
+		if listener, err := listen(netip.AddrPortFrom(loopback, usualPort), 0); err == nil {
+			return listener, nil
+		}
+		address = netip.AddrPortFrom(loopback, 0)
+	}
+	listener, err := net.Listen("tcp", address.String())
+	if err != nil {
+		return nil, fmt.Errorf("cannot listen on %s (%w); choose another port with --listen, where port 0 picks a free one",
+			address, errors.Unwrap(err))
+	}
+	return listener, nil
 }
 
 // parseListen takes HOST:PORT, :PORT or PORT.

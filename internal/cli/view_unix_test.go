@@ -7,6 +7,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/netip"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -76,5 +77,22 @@ func TestSeveralFilesAreViewedAsOneCloud(t *testing.T) {
 	check(cloud.Validate())
 	if cloud.Len() != 8 || cloud.Point(4) != (geom.Vec3{2.5, 0.5, 0.5}) || !slices.Equal(cloud.Colors[9:15], []float32{0.7, 0.7, 0.7, 0, 0, 1}) {
 		t.Errorf("got %+v", cloud)
+	}
+}
+
+func TestViewTakesAFreePortWhenItsUsualOneIsTaken(t *testing.T) {
+	taken := must(net.Listen("tcp", "127.0.0.1:0"))
+	usual := netip.MustParseAddrPort(taken.Addr().String())
+	opened := func() netip.AddrPort {
+		listener := must(listen(netip.AddrPort{}, usual.Port()))
+		check(listener.Close())
+		return netip.MustParseAddrPort(listener.Addr().String())
+	}
+	if got := opened(); got.Addr() != loopback || got == usual {
+		t.Errorf("with %s taken, it listened on %s", usual, got)
+	}
+	check(taken.Close())
+	if got := opened(); got != usual {
+		t.Errorf("with %s free, it listened on %s", usual, got)
 	}
 }

@@ -38,15 +38,6 @@ func ParseMode(name string) (Mode, error) {
 	return Mode(name), nil
 }
 
-// Render casts camera's rays at scene and paints the hits.
-func Render(ctx context.Context, scene *raycast.Scene, camera geom.Camera, survey Survey, mode Mode) (image.Image, error) {
-	hits, err := Cast(ctx, scene, camera, mode)
-	if err != nil {
-		return nil, err
-	}
-	return Paint(ctx, hits, camera, survey, mode)
-}
-
 // Cast returns the fields of camera's hit map that mode shows.
 func Cast(ctx context.Context, scene *raycast.Scene, camera geom.Camera, mode Mode) (*raycast.Hits, error) {
 	return scene.Cast(ctx, raycast.FromCamera(camera), raycast.CastOptions{Fields: modeFields[mode]})

@@ -34,7 +34,10 @@ func renderDefault(t *testing.T, cloud *geom.Cloud, mode Mode) image.Image {
 	scene, err := raycast.NewScene(t.Context(), dev, grid)
 	check(err)
 	defer func() { check(scene.Close()) }()
-	picture, err := Render(t.Context(), scene, defaultCamera(t, survey, testWidth, testHeight), survey, mode)
+	camera := defaultCamera(t, survey, testWidth, testHeight)
+	hits, err := Cast(t.Context(), scene, camera, mode)
+	check(err)
+	picture, err := Paint(t.Context(), hits, camera, survey, mode)
 	check(err)
 	return picture
 }

@@ -18,18 +18,21 @@ const mostCastable = 900_000
 
 // VoxelSize returns a size at which the points close into surfaces. It has two significant digits.
 func (s Survey) VoxelSize() float64 {
+	// What FormatFloat writes always parses.
+	size, _ := strconv.ParseFloat(strconv.FormatFloat(max(s.closingSize(), s.SmallestVoxelSize()), 'e', 1, 64), 64)
+	return size
+}
+
+// IsCoarsened reports whether far outliers force VoxelSize well above what suits the other points.
+func (s Survey) IsCoarsened() bool { return s.SmallestVoxelSize() > 2*s.closingSize() }
+
+func (s Survey) closingSize() float64 {
 	spacingsPerVoxel := 1.7
 	if s.room != nil {
 		spacingsPerVoxel = 1.2 // Seen from close by, furniture needs detail more than far walls need closing.
 	}
 	edge := longestEdge(s.core)
-	size := min(max(spacingsPerVoxel*s.spacing, edge/mostAcross), edge/fewestAcross)
-	if size == 0 {
-		size = 1
-	}
-	// What FormatFloat writes always parses.
-	size, _ = strconv.ParseFloat(strconv.FormatFloat(max(size, s.SmallestVoxelSize()), 'e', 1, 64), 64)
-	return size
+	return cmp.Or(min(max(spacingsPerVoxel*s.spacing, edge/mostAcross), edge/fewestAcross), 1)
 }
 
 // SmallestVoxelSize returns a size down to which the grid of all the points, outliers too, can be cast at.
