@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/voxcast/voxcast/internal/gpu"
 	"github.com/voxcast/voxcast/internal/opaque"
@@ -54,6 +55,9 @@ func Open(ctx context.Context, options Options) (*Device, error) {
 	spec := normalize(options.Device)
 	if spec == cpuID {
 		return openCPU(nil), nil
+	}
+	if spec == "all" || strings.Contains(spec, ",") {
+		return nil, fmt.Errorf("%w: %q asks for several devices at once; choose one", ErrUnsupported, options.Device)
 	}
 	all, problem := adapters()
 	chosen := choose(all, spec)

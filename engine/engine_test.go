@@ -69,8 +69,8 @@ func TestWhatIsListedCanBeOpened(t *testing.T) {
 }
 
 func TestAnUnknownDeviceIsNeverReplaced(t *testing.T) {
-	for _, spec := range []string{"gpu:99", "abacus"} {
-		if _, err := Open(t.Context(), Options{Device: spec}); !errors.Is(err, ErrNoDevice) || !strings.Contains(err.Error(), spec) {
+	for spec, want := range map[string]error{"gpu:99": ErrNoDevice, "abacus": ErrNoDevice, "all": ErrUnsupported, ",": ErrUnsupported} {
+		if _, err := Open(t.Context(), Options{Device: spec}); !errors.Is(err, want) || !strings.Contains(err.Error(), spec) {
 			t.Errorf("%s: got %v", spec, err)
 		}
 	}

@@ -61,16 +61,17 @@ fn make_ray(group: u32, me: u32) -> Ray {
     let start = rays[6u * ray.index + axis];
     let direction = rays[6u * ray.index + 3u + axis];
     if !is_finite(start) || !is_finite(direction) { return Ray(); }
-    ray.direction[axis] = narrow(direction);
+    let here = vec3(0u, 1u, 2u) == vec3(axis); // Direct3D's older compiler cannot store to a variable component
+    ray.direction = select(ray.direction, vec3(narrow(direction)), here);
     let distance = f64_sub(widen(start), params.origin[axis].xy);
     let rough = f64_to_f32(f64_mul(distance, params.inverse_size)) - f32(params.first_cell[axis]);
     if abs(rough) > 1e12 { return Ray(); }
     if abs(rough) > 5e8 {
-      ray.offset[axis] = rough;
+      ray.offset = select(ray.offset, vec3(rough), here);
     } else {
       let exact = f64_quotient(distance, params.size, params.inverse_size);
-      ray.cell[axis] = exact.whole - params.first_cell[axis];
-      ray.offset[axis] = f32(exact.fraction >> 8u) / 16777216.0;
+      ray.cell = select(ray.cell, exact.whole - params.first_cell, here);
+      ray.offset = select(ray.offset, vec3(f32(exact.fraction >> 8u) * 0x1p-24f), here);
     }
   }
   return ray;

@@ -49,7 +49,7 @@ func (p *pool) refusal(size int64) error {
 		inUse -= b.size
 	}
 	const mebibyte = 1 << 20
-	return fmt.Errorf("%w: the job needs at least %.1f MiB of device memory, but the budget is %.1f MiB; raise the budget or use the cpu device",
+	return fmt.Errorf("%w: the job needs at least %.1f MiB of device memory, but the budget is %.1f MiB; raise it (--memory) or use the cpu device",
 		ErrTooLarge, float64(inUse+size)/mebibyte, float64(p.budget)/mebibyte)
 }
 

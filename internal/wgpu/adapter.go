@@ -54,9 +54,11 @@ func Adapters() ([]*Adapter, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := prepareVulkan(); err != nil {
+	settings, err := vulkanSettings()
+	if err != nil {
 		return nil, err
 	}
+	defer setFor(settings)()
 	bind(library)
 	// Secondary back ends would list each GPU a second time, through OpenGL.
 	extras := instanceExtras{chain: chainedStruct{sType: typeInstanceExtras}, backends: backendsPrimary, flags: flagDiscardLabels}

@@ -78,31 +78,49 @@ func usualPlaces() []string {
 	return append(places, LibraryName())
 }
 
-// prepareVulkan quietens Mesa and offers the Vulkan loader the software driver that setup installed.
-func prepareVulkan() error {
+// vulkanSettings returns the environment in which to start the runtime: one that quietens Mesa, and offers the Vulkan
+// loader the software driver that setup installed.
+func vulkanSettings() (map[string]string, error) {
+	settings := map[string]string{}
 	if runtime.GOOS != "linux" {
-		return nil
+		return settings, nil
 	}
 	if os.Getenv("XDG_RUNTIME_DIR") == "" {
-		if err := os.Setenv("XDG_RUNTIME_DIR", os.TempDir()); err != nil {
-			return err
-		}
+		settings["XDG_RUNTIME_DIR"] = os.TempDir()
 	}
 	prefix, drivers := softwareDrivers()
 	if len(drivers) == 0 {
-		return nil
+		return settings, nil
 	}
 	// The runtime asks for the loader by its bare name, which then finds whichever one is already open.
 	const loader = "libvulkan.so.1"
 	if _, err := openLibrary(loader); err != nil {
 		if _, err := openLibrary(filepath.Join(prefix, "lib", loader)); err != nil {
-			return fmt.Errorf("no Vulkan loader (%w); run `voxcast setup --software`", err)
+			return nil, fmt.Errorf("no Vulkan loader (%w); run `voxcast setup --software`", err)
 		}
 	}
 	if others := os.Getenv("VK_ADD_DRIVER_FILES"); others != "" {
 		drivers = append(drivers, others)
 	}
-	return os.Setenv("VK_ADD_DRIVER_FILES", strings.Join(drivers, ":"))
+	settings["VK_ADD_DRIVER_FILES"] = strings.Join(drivers, ":")
+	return settings, nil
+}
+
+// setFor sets environment variables until restore is called, so that programs we start later do not inherit them.
+// Setting a variable fails only for a malformed name.
+func setFor(settings map[string]string) (restore func()) {
+	former := map[string]string{}
+	for name, value := range settings {
+		former[name] = os.Getenv(name)
+		_ = os.Setenv(name, value)
+	}
+	return func() {
+		for name, value := range former {
+			if _ = os.Unsetenv(name); value != "" {
+				_ = os.Setenv(name, value)
+			}
+		}
+	}
 }
 
 func softwareDrivers() (prefix string, manifests []string) {

@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -39,5 +40,15 @@ func TestANamedLibraryThatIsUnusableIsReported(t *testing.T) {
 		if _, err := findLibrary(); err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), path) {
 			t.Errorf("got %v, want an error with %q and the path", err, want)
 		}
+	}
+}
+
+func TestLoadingLeavesTheEnvironmentAlone(t *testing.T) {
+	before := slices.Sorted(slices.Values(os.Environ()))
+	if _, err := Adapters(); err != nil {
+		sharedtest.Missing(t, "the GPU runtime", err)
+	}
+	if after := slices.Sorted(slices.Values(os.Environ())); !slices.Equal(before, after) {
+		t.Errorf("there were %d variables, and now there are %d or they differ", len(before), len(after))
 	}
 }
