@@ -23,6 +23,8 @@ type Cloud struct {
 	// RowSplits, if set, cuts the points into items: item b is rows RowSplits[b] up to RowSplits[b+1].
 	RowSplits []int64
 	Frame     Frame
+	// Georeference is nil if the file had none.
+	Georeference *Georeference
 }
 
 // NewCloud wraps x, y, z triples, without copying them, as a cloud.

@@ -12,7 +12,7 @@ import (
 type Source interface {
 	// Pieces yields the points in order, from the start each time that it is called, and ends at the first error.
 	// It yields at least one piece, which may be empty. All pieces have the same types and attributes, and each is
-	// valid only until the next. The first carries the whole cloud's RowSplits and Frame.
+	// valid only until the next. The first carries the whole cloud's RowSplits, Frame and Georeference.
 	Pieces(ctx context.Context) iter.Seq2[*Cloud, error]
 }
 
