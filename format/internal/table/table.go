@@ -84,10 +84,11 @@ type Table struct {
 
 	Points []Column
 	// Colors is red, green and blue, or nothing.
-	Colors     []Column
-	Attributes []Field
-	RowSplits  []int64
-	Frame      geom.Frame
+	Colors       []Column
+	Attributes   []Field
+	RowSplits    []int64
+	Frame        geom.Frame
+	Georeference *geom.Georeference
 
 	// Triangles is nil if the file has no faces. It is given the table's points.
 	Triangles func(ctx context.Context, vertices *geom.Cloud) ([]uint32, error)
@@ -140,7 +141,7 @@ func (t *Table) newDecoder(white float32) func(block) *geom.Cloud {
 	}
 	rowSplits := t.RowSplits
 	return func(rows block) *geom.Cloud {
-		piece := &geom.Cloud{Points: rows.array(points, pointStorage), RowSplits: slices.Clone(rowSplits), Frame: t.Frame}
+		piece := &geom.Cloud{Points: rows.array(points, pointStorage), RowSplits: slices.Clone(rowSplits), Frame: t.Frame, Georeference: t.Georeference}
 		rowSplits = nil
 		if len(t.Colors) > 0 {
 			piece.Colors = colorStorage[:3*rows.rows]
