@@ -1,6 +1,7 @@
 package format
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"image"
@@ -8,6 +9,7 @@ import (
 	"io"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/voxcast/voxcast/format/internal/numpy"
@@ -34,10 +36,43 @@ func writerOf[T any](extension string, write func(io.Writer, T) error) writer {
 	return writer{extension, func(value any) func(io.Writer) error {
 		typed, ok := value.(T)
 		if !ok {
+			typed, ok = counterpart(value).(T)
+		}
+		if !ok {
 			return nil
 		}
 		return func(w io.Writer) error { return write(w, typed) }
 	}}
+}
+
+// counterpart lets a format for clouds take a mesh's vertices, and one for meshes take a cloud.
+func counterpart(value any) any {
+	switch value := value.(type) {
+	case *geom.Cloud:
+		if value == nil {
+			return (*geom.Mesh)(nil)
+		}
+		return &geom.Mesh{Vertices: *value}
+	case *geom.Mesh:
+		if value == nil {
+			return (*geom.Cloud)(nil)
+		}
+		return &value.Vertices
+	}
+	return nil
+}
+
+// cancellable stops a writer at its next write once the context ends.
+type cancellable struct {
+	ctx context.Context
+	io.Writer
+}
+
+func (c cancellable) Write(data []byte) (int, error) {
+	if err := c.ctx.Err(); err != nil {
+		return 0, err
+	}
+	return c.Writer.Write(data)
 }
 
 // Write saves value in the format that path's extension names. The file appears whole or not at all, and the same
@@ -47,13 +82,13 @@ func writerOf[T any](extension string, write func(io.Writer, T) error) writer {
 //	[]geom.NamedArray  .npz
 //	geom.Array         .npy
 //	image.Image        .png
-func Write(path string, value any) error {
+func Write(ctx context.Context, path string, value any) error {
 	write, err := findWriter(path, value)
 	if err == nil {
 		err = validate(value)
 	}
 	if err == nil {
-		err = atomicfile.Write(path, write)
+		err = atomicfile.Write(path, func(w io.Writer) error { return write(cancellable{ctx, w}) })
 	}
 	return inFile(path, err)
 }
@@ -88,13 +123,19 @@ func validate(value any) error {
 	if v := reflect.ValueOf(value); v.Kind() == reflect.Pointer && v.IsNil() {
 		return errors.New("the value to write is nil")
 	}
-	voxels, ok := value.(*geom.Voxels)
-	if !ok {
-		return nil
-	}
-	indices, colors, counts := len(voxels.Index), len(voxels.Colors), len(voxels.Counts)
-	if indices%3 != 0 || (colors != 0 && colors != indices) || (counts != 0 && counts != indices/3) {
-		return fmt.Errorf("the voxels' %d indices, %d colour values and %d counts do not fit together", indices, colors, counts)
+	switch value := value.(type) {
+	case *geom.Cloud:
+		return value.Validate()
+	case *geom.Mesh:
+		if len(value.Triangles)%3 != 0 || (len(value.Triangles) > 0 && int(slices.Max(value.Triangles)) >= value.Vertices.Len()) {
+			return fmt.Errorf("the mesh's %d corners are not whole triangles over its %d vertices", len(value.Triangles), value.Vertices.Len())
+		}
+		return value.Vertices.Validate()
+	case *geom.Voxels:
+		indices, colors, counts := len(value.Index), len(value.Colors), len(value.Counts)
+		if indices%3 != 0 || (colors != 0 && colors != indices) || (counts != 0 && counts != indices/3) {
+			return fmt.Errorf("the voxels' %d indices, %d colour values and %d counts do not fit together", indices, colors, counts)
+		}
 	}
 	return nil
 }

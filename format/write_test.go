@@ -18,7 +18,7 @@ func written(t testing.TB, name string, value any) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), name)
 	check(t, format.CanWrite(path, value))
-	check(t, format.Write(path, value))
+	check(t, format.Write(t.Context(), path, value))
 	return contentOf(t, path)
 }
 
@@ -107,7 +107,7 @@ func TestCanWrite(t *testing.T) {
 	for name, cause := range map[string]string{"a.txt": "must be .npz or .ply", "absent/a.npz": "does not exist", "folder.npz": "this is a folder"} {
 		path := filepath.Join(folder, name)
 		wantError(t, format.CanWrite(path, twoVoxels()), path, cause)
-		wantError(t, format.Write(path, twoVoxels()), path, cause)
+		wantError(t, format.Write(t.Context(), path, twoVoxels()), path, cause)
 	}
 	entries, err := os.ReadDir(folder)
 	check(t, err)
@@ -124,7 +124,7 @@ func TestBadValuesWriteNothing(t *testing.T) {
 		"needs 2 values":           []geom.NamedArray{good, named("b", []int8{1}, 2)},
 	} {
 		path := filepath.Join(t.TempDir(), "out.npz")
-		wantError(t, format.Write(path, value), path, cause)
+		wantError(t, format.Write(t.Context(), path, value), path, cause)
 		entries, err := os.ReadDir(filepath.Dir(path))
 		check(t, err)
 		equal(t, len(entries), 0)

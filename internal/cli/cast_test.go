@@ -14,8 +14,8 @@ const noID = math.MaxUint32
 
 func TestCastKeepsTheRaysShapeAndNumbersTheScenes(t *testing.T) {
 	inFolder(t)
-	check(format.Write("roof.npy", geom.NewArray([]float64{0.5, 0.5, 2.5}, 1, 3)))
-	check(format.Write("rays.npy", geom.NewArray([]float64{
+	check(format.Write(t.Context(), "roof.npy", geom.NewArray([]float64{0.5, 0.5, 2.5}, 1, 3)))
+	check(format.Write(t.Context(), "rays.npy", geom.NewArray([]float64{
 		0.5, 0.5, 5, 0, 0, -1, // the roof
 		2.5, 0.5, 5, 0, 0, -2, // the scan's second voxel
 		1.5, 0.5, 5, 0, 0, -1, // between them
@@ -44,9 +44,9 @@ func TestCastKeepsTheRaysShapeAndNumbersTheScenes(t *testing.T) {
 
 func TestCastWarnsOfInvalidRaysAndTakesOneRayOrNone(t *testing.T) {
 	inFolder(t)
-	check(format.Write("dot.npy", geom.NewArray([]float32{0, 0, 0}, 1, 3)))
-	check(format.Write("one.npy", geom.NewArray([]float64{0, 0, 5, 0, 0, math.NaN()}, 6)))
-	check(format.Write("none.npy", geom.NewArray([]float32{}, 0, 6)))
+	check(format.Write(t.Context(), "dot.npy", geom.NewArray([]float32{0, 0, 0}, 1, 3)))
+	check(format.Write(t.Context(), "one.npy", geom.NewArray([]float64{0, 0, 5, 0, 0, math.NaN()}, 6)))
+	check(format.Write(t.Context(), "none.npy", geom.NewArray([]float32{}, 0, 6)))
 	voxcast(t, "cast dot.npy --size 1 --rays one.npy -o hits.npz").noted(t, "1 invalid ray")
 	requireArrays(t, "hits.npz", named("t_hit", []float32{miss}))
 	voxcast(t, "cast dot.npy --size 1 --rays none.npy -o hits.npz --json").printed(t, map[string]any{"rays": 0})

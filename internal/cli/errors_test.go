@@ -131,9 +131,9 @@ func TestAnInputIsNeverOverwritten(t *testing.T) {
 
 func TestArraysOfTheWrongShapeOrTypeAreNamed(t *testing.T) {
 	inFolder(t)
-	check(format.Write("flat.npy", geom.NewArray([]float32{1, 2, 3, 4}, 2, 2)))
-	check(format.Write("whole.npy", geom.NewArray(make([]int64, 6), 1, 6)))
-	check(format.Write("splits.npz", []geom.NamedArray{named("points", make([]float32, 6), 2, 3), named("row_splits", []int64{0, 1}, 2)}))
+	check(format.Write(t.Context(), "flat.npy", geom.NewArray([]float32{1, 2, 3, 4}, 2, 2)))
+	check(format.Write(t.Context(), "whole.npy", geom.NewArray(make([]int64, 6), 1, 6)))
+	check(format.Write(t.Context(), "splits.npz", []geom.NamedArray{named("points", make([]float32, 6), 2, 3), named("row_splits", []int64{0, 1}, 2)}))
 	for _, command := range readers[2:] {
 		refused(t, command+" flat.npy", exitFailed, "flat.npy", "[N,3]")
 	}

@@ -93,5 +93,5 @@ func writeOutput(ctx context.Context, path string, value any) error {
 	if path == "" || ctx.Err() != nil {
 		return ctx.Err()
 	}
-	return format.Write(path, value)
+	return format.Write(ctx, path, value)
 }

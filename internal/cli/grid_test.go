@@ -32,7 +32,7 @@ func TestAMeshGivesItsVerticesWithAWarning(t *testing.T) {
 
 func TestACloudWithoutPointsIsValidInput(t *testing.T) {
 	inFolder(t)
-	check(format.Write("none.npy", geom.NewArray([]float32{}, 0, 3)))
+	check(format.Write(t.Context(), "none.npy", geom.NewArray([]float32{}, 0, 3)))
 	eachDevice(t, func(t *testing.T, device string) {
 		for _, command := range readers[1:5] {
 			voxcast(t, command+" none.npy --json"+device).printed(t, map[string]any{"voxels": 0, "points": 0})

@@ -17,9 +17,9 @@ func TestInfo(t *testing.T) {
 	})
 	voxcast(t, "info mesh.ply --json").printed(t, map[string]any{"points": 4, "triangles": 2, "has_color": false, "max": []int{2, 2, 0}})
 
-	check(format.Write("wide.npy", geom.NewArray([]float64{1, 2, 3, -4, 0, 0, 0, 9}, 2, 4)))
+	check(format.Write(t.Context(), "wide.npy", geom.NewArray([]float64{1, 2, 3, -4, 0, 0, 0, 9}, 2, 4)))
 	voxcast(t, "info wide.npy --json").printed(t, map[string]any{"min": []int{0, 0, 0, -4}, "max": []int{1, 2, 3, 9}})
-	check(format.Write("none.npy", geom.NewArray([]float64{}, 0, 3)))
+	check(format.Write(t.Context(), "none.npy", geom.NewArray([]float64{}, 0, 3)))
 	voxcast(t, "info none.npy --json").printed(t, map[string]any{"points": 0, "min": nil, "attributes": []string{}})
 
 	if got := voxcast(t, "info scan.ply"); !strings.Contains(got.stdout, "2.5,0.5,0.5") || !strings.Contains(got.stdout, "colour, intensity") {

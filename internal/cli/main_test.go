@@ -172,7 +172,7 @@ func inFolder(t *testing.T) {
 	ownSettings(t)
 	writeText("scan.ply", scanPLY)
 	writeText("mesh.ply", meshPLY)
-	check(format.Write("rays.npy", geom.NewArray([]float32{0.5, 0.5, 5, 0, 0, -1}, 1, 6)))
+	check(format.Write(t.Context(), "rays.npy", geom.NewArray([]float32{0.5, 0.5, 5, 0, 0, -1}, 1, 6)))
 }
 
 func ownSettings(t *testing.T) {

@@ -42,7 +42,7 @@ func difference(a, b image.Image, area image.Rectangle) (share float64, mean geo
 
 func TestRealScansBecomeUprightPicturesOnEveryDevice(t *testing.T) {
 	inFolder(t)
-	check(format.Write("none.npy", geom.NewArray([]float32{}, 0, 3)))
+	check(format.Write(t.Context(), "none.npy", geom.NewArray([]float32{}, 0, 3)))
 	const size = "--image 320x180"
 	background := rendered(t, size, "none.npy")
 	whole, top, bottom := background.Bounds(), image.Rect(0, 0, 320, 45), image.Rect(0, 135, 320, 180)
@@ -98,8 +98,8 @@ func TestRenderSaysWhyAPictureShowsLittle(t *testing.T) {
 	for i := range 400 {
 		site = append(site, 600000+float64(i%20), 4800000+float64(i/20), 100)
 	}
-	check(format.Write("site.npy", geom.NewArray(site, 400, 3)))
-	check(format.Write("stray.npy", geom.NewArray(append(site, 0, 0, 0), 401, 3)))
+	check(format.Write(t.Context(), "site.npy", geom.NewArray(site, 400, 3)))
+	check(format.Write(t.Context(), "stray.npy", geom.NewArray(append(site, 0, 0, 0), 401, 3)))
 	const render = "render -o out.png --image 40x20 "
 	if got := voxcast(t, render+"site.npy"); got.status != 0 || got.stderr != "" {
 		t.Errorf("got %+v, want success and no warning", got)

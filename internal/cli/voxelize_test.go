@@ -39,7 +39,7 @@ func TestVoxelizeMatchesOpen3D(t *testing.T) {
 			vector := func(name string) string {
 				return strings.ReplaceAll(strings.Trim(fmt.Sprint(load("in_", name).Data), "[]"), " ", ",")
 			}
-			check(format.Write("in.npz", []geom.NamedArray{load("in_", "points"), load("in_", "row_splits")}))
+			check(format.Write(t.Context(), "in.npz", []geom.NamedArray{load("in_", "points"), load("in_", "row_splits")}))
 			line := fmt.Sprintf("voxelize in.npz --json -o out.npz --size %s --min=%s --max %s",
 				vector("voxel_size"), vector("points_range_min"), vector("points_range_max"))
 			for flag, limit := range map[string]*int{"--max-points": c.Params.MaxPoints, "--max-voxels": c.Params.MaxVoxels} {
@@ -57,7 +57,7 @@ func TestVoxelizeMatchesOpen3D(t *testing.T) {
 func TestSeveralInputsAreOneBatchInTheWidestPrecision(t *testing.T) {
 	inFolder(t)
 	// In float32, the first two points would be one.
-	check(format.Write("far.npz", []geom.NamedArray{
+	check(format.Write(t.Context(), "far.npz", []geom.NamedArray{
 		named("points", []float64{1e8 + 1.5, 0.5, 0.5, 1e8 + 0.5, 0.5, 0.5, 0.5, 0.5, 0.5}, 3, 3),
 		named("row_splits", []int64{0, 2, 2, 3}, 4),
 	}))
