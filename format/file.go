@@ -1,9 +1,11 @@
 // Package format reads and writes the files that hold clouds, meshes, arrays, cameras, voxel grids and pictures.
-// A file's first bytes choose its reader, and an output's extension chooses its writer. Errors name the file.
+// A file's first bytes, or else its extension, choose its reader. An output's extension chooses its writer.
+// Errors name the file.
 package format
 
 import (
 	"context"
+	"io"
 	"iter"
 	"os"
 
@@ -15,29 +17,42 @@ import (
 type Options struct {
 	// SkipAttributes leaves out all but coordinates and colours, which saves time and memory.
 	SkipAttributes bool
+	// Columns is the number of float32 values in each point of a .bin file. 0 means 5 for .pcd.bin and 4 for others.
+	Columns int
+	// Progress, if set, is told how far a stage has come; done equals total at its end. Each pass over the points is a
+	// stage, and so is Open for a large file that has to be counted or parsed whole. Calls never overlap.
+	Progress func(done, total int64)
 }
 
 // File is an open cloud or mesh. It is a geom.Source, and safe for concurrent use.
 type File struct {
-	file  *os.File
-	table *table.Table
+	file     *os.File
+	table    *table.Table
+	progress *progress
 }
 
-// Open checks the header of a PLY, PCD, LAS, .npy or .npz file. The points are read when they are asked for.
+// Open checks the header of a cloud or mesh file. The points are read when they are asked for.
 func Open(path string, options Options) (*File, error) {
 	file, content, err := openRegular(path)
 	if err != nil {
 		return nil, inFile(path, err)
 	}
-	cloud, err := openTable(content)
+	meter := &meter{content: content, progress: &progress{show: options.Progress}}
+	cloud, err := openTable(table.Input{
+		SectionReader:  io.NewSectionReader(meter, 0, content.Size()),
+		Path:           path,
+		Columns:        options.Columns,
+		SkipAttributes: options.SkipAttributes,
+	})
 	if err != nil {
 		_ = file.Close() // Nothing was written.
 		return nil, inFile(path, err)
 	}
+	meter.stop()
 	if options.SkipAttributes {
 		cloud.Attributes = nil
 	}
-	return &File{file: file, table: cloud}, nil
+	return &File{file: file, table: cloud, progress: meter.progress}, nil
 }
 
 // Len returns the number of points or vertices, finite or not.
@@ -49,10 +64,18 @@ func (f *File) HasColor() bool { return len(f.table.Colors) > 0 }
 // HasFaces reports whether the file is a mesh with at least one face.
 func (f *File) HasFaces() bool { return f.table.Triangles != nil }
 
+// IsMesh reports whether the file is a mesh, even one without faces.
+func (f *File) IsMesh() bool { return f.HasFaces() || f.table.IsMesh }
+
 // Pieces yields the points, or a mesh's vertices, in pieces of bounded size. See geom.Source.
 func (f *File) Pieces(ctx context.Context) iter.Seq2[*geom.Cloud, error] {
 	return func(yield func(*geom.Cloud, error) bool) {
+		var done int64
 		for piece, err := range f.table.Pieces(ctx) {
+			if err == nil && piece.Len() > 0 {
+				done += int64(piece.Len())
+				f.progress.report(done, int64(f.Len()))
+			}
 			if !yield(piece, inFile(f.file.Name(), err)) {
 				return
 			}

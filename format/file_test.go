@@ -17,10 +17,10 @@ import (
 
 func TestFilesThatHoldNoScan(t *testing.T) {
 	wantRefusals(t, map[string]string{
-		"the file is empty":                      "",
-		"not a PLY, PCD, LAS, .npy or .npz file": "<html>\n<body>Not found",
-		"gzip":                                   "\x1f\x8b\x08\x00",
-		"Git LFS pointer":                        "version https://git-lfs.github.com/spec/v1\n",
+		"the file is empty":   "",
+		"not a PLY, PCD, LAS": "<html>\n<body>Not found",
+		"gzip":                "\x1f\x8b\x08\x00",
+		"Git LFS pointer":     "version https://git-lfs.github.com/spec/v1\n",
 	})
 	folder := t.TempDir()
 	_, err := load(t, folder)

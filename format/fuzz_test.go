@@ -10,6 +10,7 @@ import (
 	"github.com/voxcast/voxcast/format"
 	"github.com/voxcast/voxcast/format/internal/camera"
 	"github.com/voxcast/voxcast/format/internal/numpy"
+	"github.com/voxcast/voxcast/format/internal/table"
 	"github.com/voxcast/voxcast/geom"
 )
 
@@ -26,8 +27,19 @@ func fuzz(f *testing.F, read func(*testing.T, *io.SectionReader) error, seeds ..
 	})
 }
 
+// readSoundMeshNamed is readSoundMesh for a format that is chosen by its extension.
+func readSoundMeshNamed(name string) func(*testing.T, *io.SectionReader) error {
+	return func(t *testing.T, content *io.SectionReader) error {
+		return readSoundInput(t, table.Input{SectionReader: content, Path: name})
+	}
+}
+
 func readSoundMesh(t *testing.T, content *io.SectionReader) error {
-	table, err := format.OpenTable(content)
+	return readSoundInput(t, table.Input{SectionReader: content})
+}
+
+func readSoundInput(t *testing.T, input table.Input) error {
+	table, err := format.OpenTable(input)
 	if err != nil {
 		return err
 	}

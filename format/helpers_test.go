@@ -25,7 +25,12 @@ func check(t testing.TB, err error) {
 // save writes content under a name without an extension, since the first bytes must choose the reader.
 func save(t testing.TB, content string) string {
 	t.Helper()
-	path := filepath.Join(t.TempDir(), "scan")
+	return saveAs(t, "scan", content)
+}
+
+func saveAs(t testing.TB, name, content string) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), name)
 	check(t, os.WriteFile(path, []byte(content), 0o600))
 	return path
 }
@@ -89,9 +94,14 @@ func wantError(t testing.TB, err error, path, cause string) {
 // wantRefusals checks that each content is refused with the cause that is its key.
 func wantRefusals(t *testing.T, contents map[string]string) {
 	t.Helper()
+	wantRefusalsAs(t, "scan", contents)
+}
+
+func wantRefusalsAs(t *testing.T, name string, contents map[string]string) {
+	t.Helper()
 	for cause, content := range contents {
 		t.Run(cause, func(t *testing.T) {
-			path := save(t, content)
+			path := saveAs(t, name, content)
 			_, err := load(t, path)
 			wantError(t, err, path, cause)
 		})

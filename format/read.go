@@ -7,6 +7,8 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -24,37 +26,52 @@ import (
 // signatureBytes of a file's start choose its reader.
 const signatureBytes = 16 << 10
 
+// readers are tried by signature, in order, and then by extension. Only formats that may lack a signature list extensions.
 var readers = []struct {
-	name    string
-	matches func(start []byte) bool
-	open    func(*io.SectionReader) (*table.Table, error)
+	name       string
+	matches    func(start []byte) bool
+	extensions []string
+	open       func(table.Input) (*table.Table, error)
 }{
-	{"PLY", ply.Signature.Match, ply.Open},
-	{"PCD", pcd.Signature.Match, pcd.Open},
-	{"LAS", las.Signature.Match, las.Open},
-	{".npy", numpy.IsArray, numpy.OpenPoints},
-	{".npz", numpy.IsArchive, numpy.OpenArchive},
+	{"PLY", ply.Signature.Match, nil, contentOnly(ply.Open)},
+	{"PCD", pcd.Signature.Match, nil, contentOnly(pcd.Open)},
+	{"LAS", las.Signature.Match, nil, contentOnly(las.Open)},
+	{".npy", numpy.IsArray, nil, contentOnly(numpy.OpenPoints)},
+	{".npz", numpy.IsArchive, nil, contentOnly(numpy.OpenArchive)},
 }
 
-func openTable(content *io.SectionReader) (*table.Table, error) {
-	start, err := readStart(content)
-	if err != nil {
-		return nil, err
-	}
-	var names []string
-	for _, reader := range readers {
-		if reader.matches(start) {
-			return reader.open(content)
-		}
-		names = append(names, reader.name)
-	}
+func contentOnly(open func(*io.SectionReader) (*table.Table, error)) func(table.Input) (*table.Table, error) {
+	return func(input table.Input) (*table.Table, error) { return open(input.SectionReader) }
+}
+
+func openTable(input table.Input) (*table.Table, error) {
+	start, err := readStart(input.SectionReader)
 	switch {
-	case bytes.HasPrefix(start, []byte("\x1f\x8b")):
+	case err != nil:
+		return nil, err
+	case bytes.HasPrefix(start, []byte("\x1f\x8b\x08")):
 		return nil, errors.New("the file is compressed with gzip; unpack it first")
 	case bytes.HasPrefix(start, []byte("version https://git-lfs")):
 		return nil, errors.New("this is a Git LFS pointer, not the data; run `git lfs pull`")
 	}
-	return nil, fmt.Errorf("this is not a %s file (it starts with %.16q); convert it to one of those", oneOf(names), start)
+	var names, extensions []string
+	for _, reader := range readers {
+		if reader.matches == nil {
+			continue
+		}
+		if reader.matches(start) {
+			return reader.open(input)
+		}
+		names = append(names, reader.name)
+	}
+	for _, reader := range readers {
+		if slices.Contains(reader.extensions, strings.ToLower(filepath.Ext(input.Path))) {
+			return reader.open(input)
+		}
+		extensions = append(extensions, reader.extensions...)
+	}
+	return nil, fmt.Errorf("this is not a %s file (it starts with %.16q), and its name ends in none of %s; convert or rename it",
+		oneOf(names), start, strings.Join(extensions, " "))
 }
 
 func readStart(content *io.SectionReader) ([]byte, error) {

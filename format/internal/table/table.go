@@ -92,6 +92,8 @@ type Table struct {
 
 	// Triangles is nil if the file has no faces. It is given the table's points.
 	Triangles func(ctx context.Context, vertices *geom.Cloud) ([]uint32, error)
+	// IsMesh marks a file that stays a mesh even if it has no faces.
+	IsMesh bool
 
 	white atomic.Uint32 // the stored value of full brightness; 0 until it is known
 }
