@@ -14,6 +14,7 @@ import (
 	"unicode"
 
 	"github.com/voxcast/voxcast/format/internal/camera"
+	"github.com/voxcast/voxcast/format/internal/e57"
 	"github.com/voxcast/voxcast/format/internal/las"
 	"github.com/voxcast/voxcast/format/internal/numpy"
 	"github.com/voxcast/voxcast/format/internal/pcd"
@@ -36,6 +37,7 @@ var readers = []struct {
 	{"PLY", ply.Signature.Match, nil, contentOnly(ply.Open)},
 	{"PCD", pcd.Signature.Match, nil, contentOnly(pcd.Open)},
 	{"LAS", las.Signature.Match, nil, contentOnly(las.Open)},
+	{"E57", e57.Matches, nil, e57.Open},
 	{".npy", numpy.IsArray, nil, contentOnly(numpy.OpenPoints)},
 	{".npz", numpy.IsArchive, nil, contentOnly(numpy.OpenArchive)},
 }
