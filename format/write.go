@@ -12,7 +12,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/voxcast/voxcast/format/internal/flat"
 	"github.com/voxcast/voxcast/format/internal/numpy"
+	"github.com/voxcast/voxcast/format/internal/pcd"
 	"github.com/voxcast/voxcast/format/internal/ply"
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/atomicfile"
@@ -23,6 +25,14 @@ var writers = []writer{
 	writerOf(".ply", ply.WriteGrid),
 	writerOf(".npz", numpy.WriteArchive),
 	writerOf(".npy", numpy.WriteArray),
+	writerOf(".ply", ply.Write),
+	writerOf(".pcd", pcd.Write),
+	writerOf(".xyz", flat.XYZ.Write),
+	writerOf(".txt", flat.TXT.Write),
+	writerOf(".csv", flat.CSV.Write),
+	writerOf(".npy", numpy.WritePoints),
+	writerOf(".npz", numpy.WriteCloud),
+	writerOf(".npz", numpy.WriteMesh),
 	writerOf(".png", func(w io.Writer, picture image.Image) error { return png.Encode(w, picture) }),
 }
 
@@ -35,9 +45,6 @@ type writer struct {
 func writerOf[T any](extension string, write func(io.Writer, T) error) writer {
 	return writer{extension, func(value any) func(io.Writer) error {
 		typed, ok := value.(T)
-		if !ok {
-			typed, ok = counterpart(value).(T)
-		}
 		if !ok {
 			return nil
 		}
@@ -76,8 +83,10 @@ func (c cancellable) Write(data []byte) (int, error) {
 }
 
 // Write saves value in the format that path's extension names. The file appears whole or not at all, and the same
-// value always gives the same bytes. The value is one of:
+// value always gives the same bytes. Losses says what a format would leave out. The value is one of:
 //
+//	*geom.Cloud        .ply, .pcd, .las, .xyz, .txt, .csv, .npy, .npz or .obj
+//	*geom.Mesh         .ply, .obj, .stl or .npz, or its vertices in any format for clouds
 //	*geom.Voxels       .npz, or .ply (Open3D's voxel grid)
 //	[]geom.NamedArray  .npz
 //	geom.Array         .npy
@@ -105,12 +114,15 @@ func CanWrite(path string, value any) error {
 
 func findWriter(path string, value any) (func(io.Writer) error, error) {
 	var extensions []string
-	for _, w := range writers {
-		if write := w.bind(value); write != nil {
-			if strings.EqualFold(filepath.Ext(path), w.extension) {
+	for _, form := range []any{value, counterpart(value)} {
+		for _, w := range writers {
+			switch write := w.bind(form); {
+			case write == nil:
+			case strings.EqualFold(filepath.Ext(path), w.extension):
 				return write, nil
+			case !slices.Contains(extensions, w.extension):
+				extensions = append(extensions, w.extension)
 			}
-			extensions = append(extensions, w.extension)
 		}
 	}
 	if extensions == nil {

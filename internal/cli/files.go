@@ -5,24 +5,39 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 
 	"github.com/voxcast/voxcast/format"
 	"github.com/voxcast/voxcast/geom"
 )
 
+// withFile lends read an open cloud or mesh, and shows its progress meanwhile.
+func (a *app) withFile(path string, options format.Options, read func(*format.File) error) error {
+	options.Columns = a.columns
+	if a.terminal {
+		bar := &progressBar{out: a.stderr, label: oneLine(filepath.Base(path))}
+		defer bar.clear()
+		options.Progress = bar.show
+	}
+	file, err := format.Open(path, options)
+	if err != nil {
+		return err
+	}
+	return errors.Join(read(file), file.Close())
+}
+
 // readClouds reads each file as a cloud. A mesh gives its vertices.
 func (a *app) readClouds(ctx context.Context, paths []string) ([]*geom.Cloud, error) {
 	clouds := make([]*geom.Cloud, len(paths))
 	for i, path := range paths {
-		file, err := format.Open(path, format.Options{SkipAttributes: true})
+		err := a.withFile(path, format.Options{SkipAttributes: true}, func(file *format.File) (err error) {
+			if file.HasFaces() {
+				a.warnf("%s is a mesh; only its vertices are used", path)
+			}
+			clouds[i], err = file.Cloud(ctx)
+			return err
+		})
 		if err != nil {
-			return nil, err
-		}
-		if file.HasFaces() {
-			a.warnf("%s is a mesh; only its vertices are used", path)
-		}
-		clouds[i], err = file.Cloud(ctx)
-		if err = errors.Join(err, file.Close()); err != nil {
 			return nil, err
 		}
 	}

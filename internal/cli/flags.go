@@ -84,6 +84,14 @@ func parseCap(text string) (int, error) {
 	return limit, nil
 }
 
+func parseColumns(text string) (int, error) {
+	columns, err := strconv.Atoi(text)
+	if err != nil || columns < 3 {
+		return 0, errors.New("give a whole number that is 3 or more: x, y, z and the values after them")
+	}
+	return columns, nil
+}
+
 func parseVec3(text string) (geom.Vec3, error) {
 	values, err := listOf(parseFinite)(text)
 	if err != nil || len(values) != 3 {

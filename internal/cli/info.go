@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -38,12 +37,12 @@ func (a *app) infoCommand() *cobra.Command {
 			if err := a.checkDeviceFlag(ctx); err != nil {
 				return err
 			}
-			file, err := format.Open(args[0], format.Options{})
-			if err != nil {
+			var info fileInfo
+			err := a.withFile(args[0], format.Options{}, func(file *format.File) (err error) {
+				info, err = describe(ctx, file)
 				return err
-			}
-			info, err := describe(ctx, file)
-			if err = errors.Join(err, file.Close()); err != nil {
+			})
+			if err != nil {
 				return err
 			}
 			return a.report(info, info.summary())

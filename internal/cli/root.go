@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 )
 
 const (
@@ -23,7 +24,9 @@ const (
 // app is the state of one invocation: its streams and the flags that every command takes.
 type app struct {
 	stdout, stderr io.Writer
-	started        time.Time
+	// terminal says that stderr is one, and so can show a progress bar.
+	terminal bool
+	started  time.Time
 	// warnings wait for the result, so that a job that fails says one line only.
 	warnings []string
 
@@ -31,6 +34,7 @@ type app struct {
 	memory  int64
 	minimal bool
 	json    bool
+	columns int
 }
 
 // Main runs the command line and returns the exit status.
@@ -44,6 +48,9 @@ func Main(args []string) int {
 
 func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	a := &app{stdout: stdout, stderr: stderr, started: time.Now()}
+	if file, ok := stderr.(*os.File); ok {
+		a.terminal = term.IsTerminal(int(file.Fd()))
+	}
 	root := a.rootCommand()
 	root.SetArgs(args)
 	command, err := root.ExecuteContextC(ctx)
@@ -87,8 +94,13 @@ func (a *app) rootCommand() *cobra.Command {
 	flags.Func("memory", "cap device memory at `SIZE`, such as 256MiB or 4GiB", into(&a.memory, parseBytes))
 	flags.BoolVar(&a.minimal, "minimal", false, "use only what every WebGPU device offers")
 	flags.BoolVar(&a.json, "json", false, "print one JSON object instead of a summary")
-	root.AddCommand(a.viewCommand(), a.infoCommand(), a.voxelizeCommand(), a.gridCommand(), a.castCommand(),
-		a.renderCommand(), a.devicesCommand(), a.setupCommand(), a.benchCommand())
+	for _, reader := range []*cobra.Command{
+		a.viewCommand(), a.infoCommand(), a.convertCommand(), a.voxelizeCommand(), a.gridCommand(), a.castCommand(), a.renderCommand(),
+	} {
+		reader.Flags().Func("columns", "each point of a .bin file has `N` float32 values (default 4, or 5 in a .pcd.bin)", into(&a.columns, parseColumns))
+		root.AddCommand(reader)
+	}
+	root.AddCommand(a.devicesCommand(), a.setupCommand(), a.benchCommand())
 	return root
 }
 

@@ -1,4 +1,4 @@
-// Package pcd reads the Point Cloud Library's files.
+// Package pcd reads and writes the Point Cloud Library's files.
 package pcd
 
 import (
@@ -63,7 +63,11 @@ func (h *header) newTable(planar bool) (*table.Table, error) {
 			column.Offset += f.bytes()
 		}
 	}
-	return cloud, cloud.AssignByName(fields)
+	err := cloud.AssignByName(fields)
+	if cloud.Colors != nil { // A packed colour beside separate channels is their copy for programs that know only rgb.
+		cloud.Attributes = slices.DeleteFunc(cloud.Attributes, func(f table.Field) bool { return f.Columns[0].Type == table.PackedColor })
+	}
+	return cloud, err
 }
 
 func (h *header) openBinary(lines *text.Lines) (*table.Table, error) {

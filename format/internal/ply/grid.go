@@ -6,6 +6,7 @@ import (
 	"io"
 	"math"
 
+	"github.com/voxcast/voxcast/format/internal/flat"
 	"github.com/voxcast/voxcast/geom"
 )
 
@@ -57,7 +58,7 @@ func WriteGrid(w io.Writer, voxels *geom.Voxels) error {
 		for axis := range 3 {
 			binary.LittleEndian.PutUint64(row[8*axis:], math.Float64bits(float64(voxels.Index[3*i+axis])))
 			if len(voxels.Colors) > 0 {
-				row[3*8+axis] = colorByte(voxels.Colors[3*i+axis])
+				row[3*8+axis] = flat.Level[uint8](voxels.Colors[3*i+axis])
 			}
 		}
 		if _, err := w.Write(row[:]); err != nil {
@@ -65,11 +66,4 @@ func WriteGrid(w io.Writer, voxels *geom.Voxels) error {
 		}
 	}
 	return nil
-}
-
-func colorByte(value float32) uint8 {
-	if !(value > 0) {
-		return 0
-	}
-	return uint8(math.Round(float64(min(value, 1)) * 255))
 }

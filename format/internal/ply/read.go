@@ -1,4 +1,4 @@
-// Package ply reads PLY clouds and meshes, and writes Open3D's voxel grids.
+// Package ply reads and writes PLY clouds and meshes, and writes Open3D's voxel grids.
 package ply
 
 import (

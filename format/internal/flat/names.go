@@ -1,0 +1,54 @@
+package flat
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+)
+
+// maxNameRunes keeps a name within the words and lines that other programs' header parsers allow.
+const maxNameRunes = 60
+
+// Names counts the uses of each name in a row. Readers ignore letter case, so it does too.
+type Names map[string]int
+
+// Reserve returns a set in which the given names are in use.
+func Reserve(names ...string) Names {
+	n := Names{}
+	for _, name := range names {
+		n.Claim(name)
+	}
+	return n
+}
+
+// Claim returns name, with a number after it if it is in use.
+func (n Names) Claim(name string) string {
+	free, key := name, strings.ToLower(name)
+	for n[strings.ToLower(free)] > 0 {
+		n[key]++
+		free = fmt.Sprint(name, "_", n[key])
+	}
+	n[strings.ToLower(free)]++
+	return free
+}
+
+// Word returns name as one word of a header, in which nothing starts a line, a comment or a quotation.
+func Word(name string) string {
+	return fmt.Sprintf("%.*s", maxNameRunes, Replace(name, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`#"`, r) }))
+}
+
+// Replace returns name with an underscore for each character that is unfit or not printable.
+func Replace(name string, unfit func(rune) bool) string {
+	if strings.TrimSpace(name) == "" {
+		return "unnamed"
+	}
+	return strings.Map(func(r rune) rune {
+		if unfit(r) || !unicode.IsPrint(r) {
+			return '_'
+		}
+		return r
+	}, name)
+}
+
+// Renamed words the loss of a name.
+func Renamed(was, now string) string { return fmt.Sprintf("the name %.60q (now %.60q)", was, now) }

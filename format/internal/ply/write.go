@@ -1,0 +1,52 @@
+package ply
+
+import (
+	"encoding/binary"
+	"fmt"
+	"io"
+	"math"
+
+	"github.com/voxcast/voxcast/format/internal/flat"
+	"github.com/voxcast/voxcast/format/internal/table"
+	"github.com/voxcast/voxcast/geom"
+)
+
+// Rules say what a vertex can hold. Most programs refuse a whole file that has a 64-bit integer.
+var Rules = flat.Rules{Normals: [3]string{"nx", "ny", "nz"}, Spell: flat.Word}
+
+var typeNames = map[table.Type]string{
+	table.Int8: "char", table.Uint8: "uchar", table.Int16: "short", table.Uint16: "ushort",
+	table.Int32: "int", table.Uint32: "uint", table.Float32: "float", table.Float64: "double",
+}
+
+// Write writes a binary file. A mesh without triangles gives a cloud.
+func Write(w io.Writer, mesh *geom.Mesh) error {
+	rows, err := Rules.Lay(&mesh.Vertices)
+	if err != nil {
+		return err
+	}
+	header := fmt.Appendf(nil, "ply\nformat %s 1.0\ncomment Created by Voxcast\nelement vertex %d\n", littleEndian, rows.Len)
+	for _, field := range rows.Fields {
+		header = fmt.Appendf(header, "property %s %s\n", typeNames[field.Type], field.Name)
+	}
+	if mesh.Len() > 0 {
+		index := table.Int32
+		if rows.Len > math.MaxInt32 {
+			index = table.Uint32
+		}
+		header = fmt.Appendf(header, "element face %d\nproperty list uchar %s vertex_indices\n", mesh.Len(), typeNames[index])
+	}
+	if _, err := w.Write(append(header, "end_header\n"...)); err != nil {
+		return err
+	}
+	if err := rows.WriteBinary(w); err != nil {
+		return err
+	}
+	return flat.WriteBlocks(w, mesh.Len(), func(block []byte, triangle int) []byte {
+		block = append(block, 3)
+		for _, corner := range mesh.Triangles[3*triangle:][:3] {
+			block = binary.LittleEndian.AppendUint32(block, corner)
+		}
+		return block
+	})
+}

@@ -1,0 +1,38 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+)
+
+// progressBar shows each stage of reading a file on one line of a terminal, and leaves that line empty.
+// It ignores failures to draw, which are no reason to stop the job.
+type progressBar struct {
+	out   io.Writer
+	label string
+	stage *progressbar.ProgressBar
+}
+
+func (p *progressBar) show(done, total int64) {
+	if done >= total {
+		p.clear()
+		return
+	}
+	if p.stage == nil || p.stage.GetMax64() != total {
+		p.clear()
+		// A short label keeps the bar within 80 columns: a line that wraps cannot be redrawn.
+		p.stage = progressbar.NewOptions64(total, progressbar.OptionSetWriter(p.out), progressbar.OptionSetWidth(20),
+			progressbar.OptionSetDescription(fmt.Sprintf("Reading %.24s", p.label)), progressbar.OptionThrottle(100*time.Millisecond))
+	}
+	_ = p.stage.Set64(done)
+}
+
+func (p *progressBar) clear() {
+	if p.stage != nil {
+		_ = p.stage.Clear()
+		p.stage = nil
+	}
+}
