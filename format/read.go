@@ -14,7 +14,9 @@ import (
 	"unicode"
 
 	"github.com/voxcast/voxcast/format/internal/camera"
+	"github.com/voxcast/voxcast/format/internal/delimited"
 	"github.com/voxcast/voxcast/format/internal/e57"
+	"github.com/voxcast/voxcast/format/internal/kitti"
 	"github.com/voxcast/voxcast/format/internal/las"
 	"github.com/voxcast/voxcast/format/internal/numpy"
 	"github.com/voxcast/voxcast/format/internal/pcd"
@@ -40,6 +42,9 @@ var readers = []struct {
 	{"E57", e57.Matches, nil, e57.Open},
 	{".npy", numpy.IsArray, nil, contentOnly(numpy.OpenPoints)},
 	{".npz", numpy.IsArchive, nil, contentOnly(numpy.OpenArchive)},
+	{"text", nil, delimited.Extensions, delimited.Open},
+	{"KITTI", nil, []string{".bin"}, kitti.Open},
+	{"SemanticKITTI", nil, []string{".label"}, kitti.RefuseLabels},
 }
 
 func contentOnly(open func(*io.SectionReader) (*table.Table, error)) func(table.Input) (*table.Table, error) {

@@ -106,3 +106,6 @@ func (l *fieldList) takePackedColor() []Column {
 	}
 	return nil
 }
+
+// ColumnName names the column at an index, for a file that does not.
+func ColumnName(index int) string { return fmt.Sprint("column_", index+1) }

@@ -43,10 +43,7 @@ func NewLines(file *io.SectionReader) *Lines {
 }
 
 func (l *Lines) split(data []byte, atEOF bool) (advance int, line []byte, err error) {
-	end := 0
-	for end < len(data) && (data[end] > '\r' || (data[end] != '\n' && data[end] != '\r')) {
-		end++
-	}
+	end := lineEnd(data)
 	if len(data) == 0 || (end+1 >= len(data) && !atEOF) {
 		return 0, nil, nil
 	}
@@ -61,6 +58,28 @@ func (l *Lines) split(data []byte, atEOF bool) (advance int, line []byte, err er
 	l.offset += int64(advance)
 	return advance, data[:end], nil
 }
+
+// lineEnd returns the place of the first LF or CR, or len(data). Short windows keep the search linear if one never occurs.
+func lineEnd(data []byte) int {
+	const windowBytes = 256
+	for start := 0; start < len(data); start += windowBytes {
+		window := data[start:min(start+windowBytes, len(data))]
+		feed := bytes.IndexByte(window, '\n')
+		if feed >= 0 {
+			window = window[:feed]
+		}
+		if ret := bytes.IndexByte(window, '\r'); ret >= 0 {
+			return start + ret
+		}
+		if feed >= 0 {
+			return start + feed
+		}
+	}
+	return len(data)
+}
+
+// Untrimmed returns the latest line with the blanks at its ends, and its number.
+func (l *Lines) Untrimmed() (line []byte, number int) { return l.scanner.Bytes(), l.number }
 
 // Next returns the next line, trimmed and valid until the next call, or table.ErrTruncated if there is none.
 func (l *Lines) Next() ([]byte, error) {

@@ -67,25 +67,28 @@ var notFinite = regexp.MustCompile(`(?i)^[+-]?(nan(\(\w*\))?|1\.#(qnan|snan|ind|
 
 // floatBits reaches a float32 by way of float64, as NumPy does. Parsing it directly is many times slower for some values.
 func floatBits(word []byte, t table.Type) (uint64, bool) {
-	value, ok := shortDecimal(word)
-	if !ok {
-		var err error
-		if value, err = strconv.ParseFloat(string(word), 64); err != nil && !errors.Is(err, strconv.ErrRange) {
-			if !notFinite.Match(word) {
-				return 0, false
-			}
-			value = math.NaN()
-		}
-	}
+	value, ok := Float(word)
 	if t == table.Float32 {
-		return uint64(math.Float32bits(float32(value))), true
+		return uint64(math.Float32bits(float32(value))), ok
 	}
-	return math.Float64bits(value), true
+	return math.Float64bits(value), ok
 }
 
-// shortDecimal reads the usual form of a coordinate quickly. Up to 15 digits and their power of ten are both exact
+// Float reads a number that is written with a decimal point.
+func Float(word []byte) (float64, bool) {
+	if value, ok := ShortDecimal(word, '.'); ok {
+		return value, true
+	}
+	value, err := strconv.ParseFloat(string(word), 64)
+	if err != nil && !errors.Is(err, strconv.ErrRange) {
+		return math.NaN(), notFinite.Match(word)
+	}
+	return value, true
+}
+
+// ShortDecimal reads the usual form of a coordinate quickly. Up to 15 digits and their power of ten are both exact
 // in a float64, so their quotient is correctly rounded.
-func shortDecimal(word []byte) (float64, bool) {
+func ShortDecimal(word []byte, mark byte) (float64, bool) {
 	sign := 1.0
 	if len(word) > 0 && word[0] == '-' {
 		sign, word = -1, word[1:]
@@ -96,7 +99,7 @@ func shortDecimal(word []byte) (float64, bool) {
 		switch {
 		case c-'0' <= 9:
 			digits = 10*digits + int64(c-'0')
-		case c == '.' && count == len(word):
+		case c == mark && count == len(word):
 			count, decimals = count-1, count-1-i
 		default:
 			return 0, false

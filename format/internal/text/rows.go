@@ -24,6 +24,18 @@ func (l *Lines) Rows(types []table.Type) table.Fill {
 	for _, t := range types {
 		stride += t.Size()
 	}
+	next := func() ([]byte, int, error) {
+		line, err := l.NextData()
+		if err != nil {
+			err = fmt.Errorf("the header promises more rows, but %w", err)
+		}
+		return line, l.number, err
+	}
+	return ParseRows(next, stride, func(row, line []byte) error { return parseRow(row, types, line) })
+}
+
+// ParseRows returns a Fill that parses each line that next gives into a row of stride bytes, on all cores.
+func ParseRows(next func() (line []byte, number int, err error), stride int, parse func(row, line []byte) error) table.Fill {
 	var tasks []*batch
 	return func(rows []byte) error {
 		taskBytes := stride * max(linesPerTask, len(rows)/stride/(4*runtime.GOMAXPROCS(0)))
@@ -36,8 +48,8 @@ func (l *Lines) Rows(types []table.Type) table.Fill {
 			}
 			task, to := tasks[used], rows[:min(taskBytes, len(rows))]
 			rows = rows[len(to):]
-			readErr = task.read(l, len(to)/stride)
-			parsing.Go(func() { task.parse(to, stride, types) })
+			readErr = task.read(next, len(to)/stride)
+			parsing.Go(func() { task.parse(to, stride, parse) })
 		}
 		parsing.Wait()
 		var first error
@@ -57,22 +69,22 @@ type batch struct {
 
 type span struct{ start, end, number int }
 
-func (b *batch) read(from *Lines, count int) error {
+func (b *batch) read(next func() ([]byte, int, error), count int) error {
 	b.text, b.lines, b.err = b.text[:0], b.lines[:0], nil
 	for range count {
-		line, err := from.NextData()
+		line, number, err := next()
 		if err != nil {
-			return fmt.Errorf("the header promises more rows, but %w", err)
+			return err
 		}
-		b.lines = append(b.lines, span{len(b.text), len(b.text) + len(line), from.number})
+		b.lines = append(b.lines, span{len(b.text), len(b.text) + len(line), number})
 		b.text = append(b.text, line...)
 	}
 	return nil
 }
 
-func (b *batch) parse(rows []byte, stride int, types []table.Type) {
+func (b *batch) parse(rows []byte, stride int, parse func(row, line []byte) error) {
 	for i, line := range b.lines {
-		if err := parseRow(rows[i*stride:], types, b.text[line.start:line.end]); err != nil {
+		if err := parse(rows[i*stride:], b.text[line.start:line.end]); err != nil {
 			b.err = atLine(line.number, err)
 			return
 		}

@@ -1,0 +1,195 @@
+package delimited
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/voxcast/voxcast/format/internal/table"
+)
+
+var (
+	axisNames   = []string{"x", "y", "z"}
+	colorNames  = []string{"red", "green", "blue"}
+	normalNames = []string{"nx", "ny", "nz"}
+)
+
+// A column is what the sample shows of one cell in every row.
+type column struct {
+	index int
+	// name is empty for a column that is left out.
+	name           string
+	numbers        []number
+	words, missing int
+}
+
+func (l *layout) surveyColumns() []*column {
+	columns := make([]*column, l.width)
+	for i := range columns {
+		columns[i] = &column{index: i}
+	}
+	for _, r := range l.sample {
+		cells := l.separator.split(r.text)
+		for i, cell := range cells[:min(len(cells), l.width)] {
+			if n, ok := readNumber(cell); ok {
+				columns[i].numbers = append(columns[i].numbers, n)
+			} else if isMissing(cell) {
+				columns[i].missing++
+			} else {
+				columns[i].words++
+			}
+		}
+	}
+	return columns
+}
+
+func (c *column) all(holds func(value float64) bool) bool {
+	return !slices.ContainsFunc(c.numbers, func(n number) bool { return !holds(n.value) })
+}
+
+func (c *column) isWhole(least, most float64) bool {
+	return c.all(func(value float64) bool { return value == math.Trunc(value) && value >= least && value <= most })
+}
+
+func (c *column) hasDecimals() bool {
+	return slices.ContainsFunc(c.numbers, func(n number) bool { return n.decimal != 0 })
+}
+
+func (c *column) storedType() table.Type {
+	switch {
+	case slices.Contains(colorNames, c.name):
+		return table.Float32
+	case slices.Contains([]string{"classification", "labels", "instances"}, c.name) && c.missing == 0 && c.isWhole(math.MinInt32, math.MaxInt32):
+		return table.Int32
+	}
+	return table.Float64
+}
+
+func (l *layout) nameFromHeader(columns []*column) error {
+	coordinates, err := l.header.coordinates()
+	if err != nil {
+		return err
+	}
+	taken := map[string]bool{"x": true, "y": true, "z": true, "normals": true}
+	for i, c := range columns {
+		name := l.header.sharedName(i)
+		isText := c.words > 0 && (!slices.Contains(colorNames, name) || len(c.numbers) == 0)
+		if axis := slices.Index(coordinates, i); axis >= 0 {
+			c.name = axisNames[axis]
+		} else if !isText && (name != "" || len(c.numbers) > 0) {
+			c.name = cmp.Or(name, table.ColumnName(i))
+			for taken[strings.ToLower(c.name)] {
+				c.name += "_" + table.ColumnName(i)
+			}
+			taken[strings.ToLower(c.name)] = true
+		}
+	}
+	return nil
+}
+
+// nameFromValues names the columns of a file without a header. The first three that hold numbers are the coordinates.
+func (l *layout) nameFromValues(columns []*column, extension string) error {
+	columns = slices.DeleteFunc(slices.Clone(columns), func(c *column) bool { return len(c.numbers)+c.words == 0 })
+	for len(columns) > 3 && len(columns[0].numbers) == 0 {
+		columns = columns[1:]
+	}
+	if len(columns) < 3 {
+		return l.sample[0].errorf("a point needs three numbers, x, y and z")
+	}
+	name(columns, axisNames)
+	rest := slices.DeleteFunc(slices.Clone(columns[3:]), func(c *column) bool { return c.words > 0 })
+	for _, c := range rest {
+		c.name = table.ColumnName(c.index)
+	}
+	switch {
+	case extension == ".xyzn" && len(rest) >= 3:
+		name(rest, normalNames)
+	case extension == ".xyzrgb" && len(rest) >= 3:
+		name(rest, colorNames)
+	case extension == ".pts" && len(rest) == 4:
+		name(rest, append([]string{"intensity"}, colorNames...))
+	case len(rest) > 0 && !l.counted && (columns[0].words > 0 || isPointNumber(columns)):
+		return l.sample[0].errorf(`the first column may number the points; name the columns in a line above, such as "id x y z"`)
+	case l.separator == ',' && len(rest) == 3 && !slices.ContainsFunc(columns, (*column).hasDecimals) && !areWhole(rest, math.MaxUint8):
+		return l.sample[0].errorf("commas may both mark decimals and part the values; save the file with decimal points, or name its six columns in a line above")
+	default:
+		nameExtras(rest)
+	}
+	return nil
+}
+
+func name(columns []*column, names []string) {
+	for i, name := range names {
+		columns[i].name = name
+	}
+}
+
+// isPointNumber reports whether the first column looks like a surveyor's point number or a table's index.
+func isPointNumber(columns []*column) bool {
+	const convincingRun = 10
+	first := columns[0].numbers
+	if len(first) < 2 || !columns[0].isWhole(0, math.MaxInt64) {
+		return false
+	}
+	counts := true
+	for i, n := range first {
+		counts = counts && n.value == first[0].value+float64(i)
+	}
+	return (counts && len(first) >= convincingRun) || (!columns[0].hasDecimals() && columns[1].hasDecimals() && columns[2].hasDecimals())
+}
+
+// nameExtras finds normals, colours and intensity where the values leave one reading.
+func nameExtras(rest []*column) {
+	if len(rest) == 1 {
+		rest[0].name = "intensity"
+	}
+	if at := onlyTriple(rest, areUnitVectors); at >= 0 {
+		name(rest[at:], normalNames)
+		rest = slices.Delete(rest, at, at+3)
+	}
+	at := onlyTriple(rest, func(triple []*column) bool {
+		isFraction := func(value float64) bool { return value >= 0 && value <= 1 }
+		return areWhole(triple, math.MaxUint8) || (len(rest) == 3 &&
+			(areWhole(triple, math.MaxUint16) || !slices.ContainsFunc(triple, func(c *column) bool { return !c.all(isFraction) })))
+	})
+	if at >= 0 {
+		name(rest[at:], colorNames)
+	}
+	if at == 1 {
+		rest[0].name = "intensity"
+	}
+}
+
+// onlyTriple returns the start of the three neighbouring columns that fit, or -1 if none or several do.
+func onlyTriple(columns []*column, fits func([]*column) bool) int {
+	found := -1
+	for at := 0; at+3 <= len(columns); at++ {
+		if fits(columns[at : at+3]) {
+			if found >= 0 {
+				return -1
+			}
+			found = at
+		}
+	}
+	return found
+}
+
+func areWhole(columns []*column, most float64) bool {
+	return !slices.ContainsFunc(columns, func(c *column) bool { return !c.isWhole(0, most) })
+}
+
+// areUnitVectors allows zero and NaN too, which stand for a normal that could not be estimated.
+func areUnitVectors(triple []*column) bool {
+	const tolerance = 0.02
+	units := 0
+	for i := range min(len(triple[0].numbers), len(triple[1].numbers), len(triple[2].numbers)) {
+		length := math.Hypot(math.Hypot(triple[0].numbers[i].value, triple[1].numbers[i].value), triple[2].numbers[i].value)
+		if math.Abs(length-1) < tolerance {
+			units++
+		} else if length > 0 {
+			return false
+		}
+	}
+	return units > 0
+}
