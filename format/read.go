@@ -16,11 +16,15 @@ import (
 	"github.com/voxcast/voxcast/format/internal/camera"
 	"github.com/voxcast/voxcast/format/internal/delimited"
 	"github.com/voxcast/voxcast/format/internal/e57"
+	"github.com/voxcast/voxcast/format/internal/gltf"
 	"github.com/voxcast/voxcast/format/internal/kitti"
 	"github.com/voxcast/voxcast/format/internal/las"
 	"github.com/voxcast/voxcast/format/internal/numpy"
+	"github.com/voxcast/voxcast/format/internal/obj"
+	"github.com/voxcast/voxcast/format/internal/off"
 	"github.com/voxcast/voxcast/format/internal/pcd"
 	"github.com/voxcast/voxcast/format/internal/ply"
+	"github.com/voxcast/voxcast/format/internal/stl"
 	"github.com/voxcast/voxcast/format/internal/table"
 	"github.com/voxcast/voxcast/format/internal/text"
 	"github.com/voxcast/voxcast/geom"
@@ -40,6 +44,10 @@ var readers = []struct {
 	{"PCD", pcd.Signature.Match, nil, contentOnly(pcd.Open)},
 	{"LAS", las.Signature.Match, nil, contentOnly(las.Open)},
 	{"E57", e57.Matches, nil, e57.Open},
+	{"OBJ", nil, []string{".obj"}, obj.Open},
+	{"STL", stl.Matches, []string{".stl"}, stl.Open},
+	{"OFF", off.Matches, []string{".off"}, off.Open},
+	{"glTF", gltf.Matches, []string{".gltf", ".glb"}, gltf.Open},
 	{".npy", numpy.IsArray, nil, contentOnly(numpy.OpenPoints)},
 	{".npz", numpy.IsArchive, nil, contentOnly(numpy.OpenArchive)},
 	{"text", nil, delimited.Extensions, delimited.Open},

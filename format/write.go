@@ -14,8 +14,10 @@ import (
 
 	"github.com/voxcast/voxcast/format/internal/flat"
 	"github.com/voxcast/voxcast/format/internal/numpy"
+	"github.com/voxcast/voxcast/format/internal/obj"
 	"github.com/voxcast/voxcast/format/internal/pcd"
 	"github.com/voxcast/voxcast/format/internal/ply"
+	"github.com/voxcast/voxcast/format/internal/stl"
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/atomicfile"
 )
@@ -33,6 +35,8 @@ var writers = []writer{
 	writerOf(".npy", numpy.WritePoints),
 	writerOf(".npz", numpy.WriteCloud),
 	writerOf(".npz", numpy.WriteMesh),
+	writerOf(".obj", obj.Write),
+	writerOf(".stl", stl.Write),
 	writerOf(".png", func(w io.Writer, picture image.Image) error { return png.Encode(w, picture) }),
 }
 
