@@ -17,10 +17,11 @@ import (
 
 func TestFilesThatHoldNoScan(t *testing.T) {
 	wantRefusals(t, map[string]string{
-		"the file is empty":   "",
-		"not a PLY, PCD, LAS": "<html>\n<body>Not found",
-		"gzip":                "\x1f\x8b\x08\x00",
-		"Git LFS pointer":     "version https://git-lfs.github.com/spec/v1\n",
+		"the file is empty":        "",
+		"not a PLY, PCD, LAS":      "<html>\n<body>Not found",
+		"gzip":                     "\x1f\x8b\x08\x00",
+		"its name ends in none of": "1 2 3\n",
+		"Git LFS pointer":          "version https://git-lfs.github.com/spec/v1\n",
 	})
 	folder := t.TempDir()
 	_, err := load(t, folder)
@@ -66,6 +67,8 @@ func countingFiles(n int) map[string]string {
 	vertices, pcd := fmt.Sprintf("element vertex %d\n", n)+floatXYZ, fmt.Sprintf("FIELDS x y z\nPOINTS %d\n", n)
 	array := npy("<f4", fmt.Sprint(n, ", 3"), pack(xyz))
 	return map[string]string{
+		"text.xyz":       lines.String(),
+		"text.csv":       countingCSV(n),
 		"PLY ascii":      plyFile("ascii", vertices) + lines.String(),
 		"PLY binary":     plyFile("binary_little_endian", vertices, row{xyz}),
 		"PLY big-endian": plyFile("binary_big_endian", vertices, row{xyz}),
@@ -82,7 +85,7 @@ func TestLargeFilesComeInPiecesAgainAndAgain(t *testing.T) {
 	const n = 200_001
 	for name, content := range countingFiles(n) {
 		t.Run(name, func(t *testing.T) {
-			file := open(t, save(t, content))
+			file := open(t, saveAs(t, name, content))
 			for piece, err := range file.Pieces(t.Context()) {
 				check(t, err)
 				equal(t, piece.Len() > 0 && piece.Len() < n/2, true)
@@ -126,6 +129,32 @@ func TestTheFirstBadLineIsTheOneReported(t *testing.T) {
 	wantRefusals(t, map[string]string{"line 90004:": "FIELDS x y z\nPOINTS 100001\nDATA ascii\n" + strings.Join(lines, "") + "\n"})
 }
 
+func TestProgressRisesToTheEndOfEachStage(t *testing.T) {
+	const n = 300_000
+	for name, content := range countingFiles(n) {
+		var last int64
+		var ends []int64
+		reports := 0
+		file, err := format.Open(saveAs(t, name, content), format.Options{Progress: func(done, total int64) {
+			if reports++; done <= last || done > total {
+				t.Errorf("%s: %d of %d follows %d", name, done, total, last)
+			}
+			if last = done; done == total {
+				last, ends = 0, append(ends, total)
+			}
+		}})
+		check(t, err)
+		_, err = file.Cloud(t.Context())
+		check(t, errors.Join(err, file.Close()))
+		if reports <= len(ends) || !slices.Contains(ends, n) || last != 0 {
+			t.Errorf("%s: %d reports, and stages of %v", name, reports, ends)
+		}
+		if strings.HasPrefix(name, "text") {
+			equal(t, ends, []int64{int64(len(content)), n})
+		}
+	}
+}
+
 func TestSkipAttributes(t *testing.T) {
 	content := awkwardArchive(zip.Store)
 	file, err := format.Open(save(t, content), format.Options{SkipAttributes: true})
@@ -141,7 +170,7 @@ func BenchmarkRead(b *testing.B) {
 	const n = 2_000_000
 	for name, content := range countingFiles(n) {
 		b.Run(name, func(b *testing.B) {
-			path := save(b, content)
+			path := saveAs(b, name, content)
 			b.ReportAllocs()
 			for b.Loop() {
 				file, err := format.Open(path, format.Options{SkipAttributes: true})

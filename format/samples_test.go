@@ -22,11 +22,12 @@ type sample struct {
 	ColorMean      *geom.Vec3 `json:"color_mean"`
 }
 
+// samples returns the manifest's entries in some folders, or all of them.
 func samples(t *testing.T, folders ...string) []sample {
 	t.Helper()
 	var all []sample
 	check(t, json.Unmarshal([]byte(contentOf(t, sharedtest.Path(t, "data/manifest.json"))), &all))
-	all = slices.DeleteFunc(all, func(s sample) bool { return !slices.Contains(folders, path.Dir(s.Path)) })
+	all = slices.DeleteFunc(all, func(s sample) bool { return len(folders) > 0 && !slices.Contains(folders, path.Dir(s.Path)) })
 	if len(all) == 0 {
 		t.Fatalf("the manifest lists nothing in %v", folders)
 	}
@@ -57,7 +58,9 @@ func means(cloud *geom.Cloud) (point, color geom.Vec3) {
 }
 
 func TestSamplesGiveTheManifestsValues(t *testing.T) {
-	for _, want := range samples(t, "ply", "pcd", "las") {
+	all := samples(t)
+	equal(t, len(all), 67)
+	for _, want := range all {
 		t.Run(want.Path, func(t *testing.T) {
 			file := open(t, sharedtest.Path(t, "data/"+want.Path))
 			mesh, err := file.Mesh(t.Context())
@@ -70,7 +73,7 @@ func TestSamplesGiveTheManifestsValues(t *testing.T) {
 			equal(t, cloud.Frame == geom.CameraFrame, want.Path == "pcd/table_scene_mug_stereo_textured.pcd")
 
 			tolerance, white := 1e-6, 255.0
-			if path.Dir(want.Path) == "las" {
+			if folder := path.Dir(want.Path); folder == "las" || folder == "laz" {
 				tolerance = 1e-9
 			}
 			if want.ColorMax > 255 {
@@ -82,14 +85,6 @@ func TestSamplesGiveTheManifestsValues(t *testing.T) {
 			near(t, "mean", point, want.Mean, tolerance)
 			near(t, "mean colour", color.Scale(white), want.ColorMean, 1e-5)
 		})
-	}
-}
-
-func TestLAZSamplesAreRefusedByName(t *testing.T) {
-	for _, s := range samples(t, "laz") {
-		path := sharedtest.Path(t, "data/"+s.Path)
-		_, err := load(t, path)
-		wantError(t, err, path, "this is LAZ")
 	}
 }
 

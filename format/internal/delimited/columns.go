@@ -44,6 +44,8 @@ func (l *layout) surveyColumns() []*column {
 	return columns
 }
 
+func (c *column) isText() bool { return c.words > 0 && c.words >= len(c.numbers) }
+
 func (c *column) all(holds func(value float64) bool) bool {
 	return !slices.ContainsFunc(c.numbers, func(n number) bool { return !holds(n.value) })
 }
@@ -60,7 +62,7 @@ func (c *column) storedType() table.Type {
 	switch {
 	case slices.Contains(colorNames, c.name):
 		return table.Float32
-	case slices.Contains([]string{"classification", "labels", "instances"}, c.name) && c.missing == 0 && c.isWhole(math.MinInt32, math.MaxInt32):
+	case slices.Contains([]string{"classification", "labels", "instances"}, c.name) && c.missing+c.words == 0 && c.isWhole(math.MinInt32, math.MaxInt32):
 		return table.Int32
 	}
 	return table.Float64
@@ -74,10 +76,9 @@ func (l *layout) nameFromHeader(columns []*column) error {
 	taken := map[string]bool{"x": true, "y": true, "z": true, "normals": true}
 	for i, c := range columns {
 		name := l.header.sharedName(i)
-		isText := c.words > 0 && (!slices.Contains(colorNames, name) || len(c.numbers) == 0)
 		if axis := slices.Index(coordinates, i); axis >= 0 {
 			c.name = axisNames[axis]
-		} else if !isText && (name != "" || len(c.numbers) > 0) {
+		} else if !c.isText() && (name != "" || len(c.numbers) > 0) {
 			c.name = cmp.Or(name, table.ColumnName(i))
 			for taken[strings.ToLower(c.name)] {
 				c.name += "_" + table.ColumnName(i)
@@ -98,7 +99,7 @@ func (l *layout) nameFromValues(columns []*column, extension string) error {
 		return l.sample[0].errorf("a point needs three numbers, x, y and z")
 	}
 	name(columns, axisNames)
-	rest := slices.DeleteFunc(slices.Clone(columns[3:]), func(c *column) bool { return c.words > 0 })
+	rest := slices.DeleteFunc(slices.Clone(columns[3:]), (*column).isText)
 	for _, c := range rest {
 		c.name = table.ColumnName(c.index)
 	}

@@ -26,10 +26,13 @@ func (r record) errorf(format string, values ...any) error {
 }
 
 // spreadsheetFault matches what a spreadsheet saves for a failed formula. It starts like a comment, but spoils a point.
-var spreadsheetFault = regexp.MustCompile(`^#(N/A|[A-Z/0]+[!?])([,;\s]|$)`)
+var spreadsheetFault = regexp.MustCompile(`^#(N/?[ABDV]|[¡¿]?[\p{Lu}/0]+[!?])([,;|\t]| +[-\d#])`)
 
 func (r record) isComment() bool {
-	text := trimPadding(r.text)
+	text := trimBlanks(r.text)
+	if text[0] == '"' && len(trimPadding(text[max(0, closingQuote(text)):])) == 0 { // A spreadsheet quotes a comment that has a comma.
+		text = trimPadding(text)
+	}
 	return text[0] == '%' || bytes.HasPrefix(text, []byte("//")) || (text[0] == '#' && !spreadsheetFault.Match(text))
 }
 

@@ -1,11 +1,13 @@
 package delimited
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"math"
 	"slices"
+	"unicode"
 
 	"github.com/voxcast/voxcast/format/internal/table"
 )
@@ -94,13 +96,18 @@ var (
 	errNotClass     = errors.New("is not a whole number, as the column's other values are; correct it")
 )
 
+// looksNumeric tells a number in a form that is not understood, such as (15), from a word.
+func looksNumeric(cell []byte) bool {
+	return slices.ContainsFunc(cell, isDigit) && !bytes.ContainsFunc(cell, unicode.IsLetter)
+}
+
 func (c *cellParser) store(to, cell []byte, n notation) error {
 	value, err := n.parse(cell)
 	if err != nil {
 		switch missing := isMissing(cell); {
 		case missing && c.isCoordinate:
 			return errNoCoordinate
-		case !missing && (c.isCoordinate || c.isColor || !errors.Is(err, errNotNumber)):
+		case !missing && (c.isCoordinate || c.isColor || looksNumeric(cell)):
 			return err
 		}
 		value = math.NaN()
