@@ -42,7 +42,7 @@ var readers = []struct {
 }{
 	{"PLY", ply.Signature.Match, nil, contentOnly(ply.Open)},
 	{"PCD", pcd.Signature.Match, nil, contentOnly(pcd.Open)},
-	{"LAS", las.Signature.Match, nil, contentOnly(las.Open)},
+	{"LAS", las.Signature.Match, nil, las.Open},
 	{"E57", e57.Matches, nil, e57.Open},
 	{"OBJ", nil, []string{".obj"}, obj.Open},
 	{"STL", stl.Matches, []string{".stl"}, stl.Open},

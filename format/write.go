@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/voxcast/voxcast/format/internal/flat"
+	"github.com/voxcast/voxcast/format/internal/las"
 	"github.com/voxcast/voxcast/format/internal/numpy"
 	"github.com/voxcast/voxcast/format/internal/obj"
 	"github.com/voxcast/voxcast/format/internal/pcd"
@@ -29,6 +30,7 @@ var writers = []writer{
 	writerOf(".npy", numpy.WriteArray),
 	writerOf(".ply", ply.Write),
 	writerOf(".pcd", pcd.Write),
+	writerOf(".las", las.Write),
 	writerOf(".xyz", flat.XYZ.Write),
 	writerOf(".txt", flat.TXT.Write),
 	writerOf(".csv", flat.CSV.Write),

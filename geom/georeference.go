@@ -1,7 +1,19 @@
 package geom
 
-// Georeference says what a cloud's coordinates mean on Earth, as its file stated it.
+// Georeference says what a cloud's coordinates and times mean on Earth, and how they were stored, as its file stated it.
+// Any field may be empty. Clouds from one file share it, so change a copy.
 type Georeference struct {
 	// WKT is the coordinate system as well-known text, if the file has it in that form.
 	WKT string
+	// GeoKeys, GeoDoubles and GeoASCII are the coordinate system as GeoTIFF's key directory and its two lists of parameters.
+	GeoKeys    []uint16
+	GeoDoubles []float64
+	GeoASCII   string
+	// AdjustedGPSTime says that times are GPS seconds less a billion, and not seconds of the week.
+	AdjustedGPSTime bool
+
+	// Scale and Offset made each coordinate from a stored integer, as integer*Scale + Offset.
+	Scale, Offset Vec3
+	// EightBitColor says that white was stored as 255, although the fields had room for 65535.
+	EightBitColor bool
 }

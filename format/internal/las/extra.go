@@ -3,7 +3,7 @@ package las
 import (
 	"cmp"
 	"encoding/binary"
-	"io"
+	"slices"
 
 	"github.com/voxcast/voxcast/format/internal/table"
 )
@@ -32,16 +32,17 @@ var extraTypes = []table.Type{
 }
 
 // addExtraBytes fills the record up to pointBytes with the described fields that fit, then with "extra_bytes".
-func (l *layout) addExtraBytes(descriptors *io.SectionReader, pointBytes int) error {
-	var d descriptor
-	var count int64
-	if descriptors != nil {
-		count = descriptors.Size() / int64(binary.Size(d))
+func (l *layout) addExtraBytes(found records, pointBytes int) error {
+	// Programs that add a field to a file may describe it in a record of its own.
+	content, err := readJoined(found[extraBytesKey])
+	if err != nil {
+		return err
 	}
-	for range count {
-		if err := binary.Read(descriptors, binary.LittleEndian, &d); err != nil {
-			return table.EndIsTruncation(err)
-		}
+	descriptors, err := decodeAll[descriptor](content)
+	if err != nil {
+		return err
+	}
+	for _, d := range descriptors {
 		t, width := table.Uint8, int(d.Options) // Type 0 is that many plain bytes.
 		if d.Type > 0 {
 			t, width = extraTypes[int(d.Type-1)%len(extraTypes)], int(d.Type-1)/len(extraTypes)+1
@@ -54,7 +55,29 @@ func (l *layout) addExtraBytes(descriptors *io.SectionReader, pointBytes int) er
 	if rest := pointBytes - l.bytes; rest > 0 {
 		l.addArray("", l.next(table.Uint8, rest))
 	}
+	l.joinNormals()
 	return nil
+}
+
+// normalNames are PDAL's.
+var normalNames = []string{"NormalX", "NormalY", "NormalZ"}
+
+func (l *layout) joinNormals() {
+	isAxis := func(f table.Field, name string) bool { return f.Name == name && len(f.Columns) == 1 }
+	for i := range len(l.attributes) - 2 {
+		if axes := l.attributes[i : i+3]; slices.EqualFunc(axes, normalNames, isAxis) {
+			columns := slices.Concat(axes[0].Columns, axes[1].Columns, axes[2].Columns)
+			l.attributes = slices.Replace(l.attributes, i, i+3, table.Field{Name: "normals", Shape: []int{3}, Columns: columns})
+			return
+		}
+	}
+}
+
+// decodeAll decodes as many whole values as content holds.
+func decodeAll[T any](content []byte) ([]T, error) {
+	values := make([]T, len(content)/binary.Size(new(T)))
+	_, err := binary.Decode(content, binary.LittleEndian, values)
+	return values, err
 }
 
 func (d *descriptor) scaled(columns []table.Column) []table.Column {

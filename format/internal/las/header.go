@@ -12,19 +12,30 @@ import (
 
 // header is the public header block, as far as all versions share it.
 type header struct {
-	_             [24]byte
-	Major, Minor  uint8
-	_             [68]byte
-	Size          uint16
-	PointsAt      uint32
-	Records       uint32
-	PointFormat   uint8
-	PointBytes    uint16
-	LegacyCount   uint32
-	_             [5]uint32
-	Scale, Offset [3]float64
-	_             [6]float64 // The bounds, which are often wrong.
+	Signature        [4]byte
+	_                uint16
+	Encoding         uint16
+	_                [16]byte
+	Major, Minor     uint8
+	System, Software [32]byte
+	_                [2]uint16 // The date.
+	Size             uint16
+	PointsAt         uint32
+	Records          uint32
+	PointFormat      uint8
+	PointBytes       uint16
+	LegacyCount      uint32
+	LegacyByReturn   [5]uint32
+	Scale, Offset    [3]float64
+	// Bounds are often wrong, so they are written but not read.
+	Bounds [3]struct{ Max, Min float64 }
 }
+
+// The bits of the header's Encoding.
+const (
+	adjustedGPSTimeBit = 1 << 0
+	wktBit             = 1 << 4
+)
 
 // extension is what LAS 1.4 adds to the header.
 type extension struct {
@@ -32,12 +43,14 @@ type extension struct {
 	ExtendedRecordsAt uint64
 	ExtendedRecords   uint32
 	Count             uint64
+	ByReturn          [15]uint64
 }
 
 type reader struct {
 	header
 	extension
-	file *io.SectionReader
+	file       *io.SectionReader
+	compressed bool
 }
 
 // compressedBits of the point format mark a LAZ file.
@@ -51,10 +64,9 @@ func (r *reader) readHeader() error {
 	if err := r.read(0, &r.header); err != nil {
 		return err
 	}
+	r.compressed, r.PointFormat = r.PointFormat&compressedBits != 0, r.PointFormat&^compressedBits
 	shared := binary.Size(r.header)
 	switch {
-	case r.PointFormat&compressedBits != 0:
-		return errors.New("this is LAZ, compressed LAS, which is not supported; unpack it with `laszip -i FILE -o scan.las` or `pdal translate FILE scan.las`")
 	case r.Major != 1 || r.Minor > 4:
 		return fmt.Errorf("LAS %d.%d is not supported; save it as LAS 1.0 to 1.4", r.Major, r.Minor)
 	case int(r.PointFormat) >= len(pointFormats):
@@ -78,8 +90,8 @@ func (r *reader) readHeader() error {
 	return nil
 }
 
-// points returns the bytes of the point records.
-func (r *reader) points() (*io.SectionReader, error) {
+// plainPoints returns the point records of a file that is not compressed.
+func (r *reader) plainPoints() (*io.SectionReader, error) {
 	end := r.file.Size()
 	if r.ExtendedRecords > 0 && r.ExtendedRecordsAt >= uint64(r.PointsAt) {
 		end = int64(min(r.ExtendedRecordsAt, uint64(end)))

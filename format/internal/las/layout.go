@@ -4,9 +4,9 @@ import "github.com/voxcast/voxcast/format/internal/table"
 
 // layout gathers the fields of a point record, in order.
 type layout struct {
-	bytes      int
-	colors     []table.Column
-	attributes []table.Field
+	bytes       int
+	xyz, colors []table.Column
+	attributes  []table.Field
 }
 
 // pointFormats lists the groups of fields that follow x, y and z in each point format.
@@ -22,6 +22,18 @@ var pointFormats = [][]func(*layout){
 	8:  {core, gpsTime, color, infrared},
 	9:  {core, gpsTime, waveform},
 	10: {core, gpsTime, color, infrared, waveform},
+}
+
+// firstModernFormat is the first of the point formats that LAS 1.4 added.
+const firstModernFormat = 6
+
+func standardLayout(pointFormat uint8) *layout {
+	l := &layout{}
+	l.xyz = l.next(table.Int32, 3)
+	for _, addGroup := range pointFormats[pointFormat] {
+		addGroup(l)
+	}
+	return l
 }
 
 func (l *layout) next(t table.Type, count int) []table.Column {

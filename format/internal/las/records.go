@@ -15,17 +15,47 @@ type recordKey struct {
 	id   uint16
 }
 
-type recordStart struct {
-	_    uint16
-	User [16]byte
-	ID   uint16
+// records holds the contents of each kind's records, in the file's order.
+type records map[recordKey][]*io.SectionReader
+
+// recordHeader has a Length of 16 bits before the points, and of 64 after them.
+type recordHeader[Length uint16 | uint64] struct {
+	_      uint16
+	User   [16]byte
+	ID     uint16
+	Length Length
+	_      [descriptionBytes]byte
 }
 
-const descriptionBytes = 32
+const (
+	descriptionBytes = 32
+	// maxRecordBytes limits the records that are read. Others, such as waveforms, may have any size.
+	maxRecordBytes = 16 << 20
+)
+
+// last returns the contents of the last record of a kind, which supersedes the others, or nil.
+func (r records) last(key recordKey) ([]byte, error) {
+	return readJoined(r[key][max(0, len(r[key])-1):])
+}
+
+func readJoined(parts []*io.SectionReader) ([]byte, error) {
+	var joined []byte
+	for _, part := range parts {
+		if int64(len(joined))+part.Size() > maxRecordBytes {
+			return nil, fmt.Errorf("a variable-length record is past the limit of %d bytes; the file is damaged", maxRecordBytes)
+		}
+		content, err := io.ReadAll(part)
+		if err != nil {
+			return nil, err
+		}
+		joined = append(joined, content...)
+	}
+	return joined, nil
+}
 
 // readRecords finds the contents of the variable-length records before and after the points.
-func (r *reader) readRecords() (map[recordKey]*io.SectionReader, error) {
-	found := map[recordKey]*io.SectionReader{}
+func (r *reader) readRecords() (records, error) {
+	found := records{}
 	// Writers miscount the records before the points, so one that does not fit only ends the list.
 	if _, err := findRecords[uint16](r, found, uint64(r.Size), uint64(r.PointsAt), r.Records); err != nil {
 		return nil, err
@@ -37,12 +67,8 @@ func (r *reader) readRecords() (map[recordKey]*io.SectionReader, error) {
 	return found, err
 }
 
-func findRecords[Length uint16 | uint64](r *reader, found map[recordKey]*io.SectionReader, at, end uint64, count uint32) (complete bool, err error) {
-	var record struct {
-		Start  recordStart
-		Length Length
-		_      [descriptionBytes]byte
-	}
+func findRecords[Length uint16 | uint64](r *reader, found records, at, end uint64, count uint32) (complete bool, err error) {
+	var record recordHeader[Length]
 	size := uint64(binary.Size(record))
 	for range count {
 		if at > end || end-at < size {
@@ -55,8 +81,8 @@ func findRecords[Length uint16 | uint64](r *reader, found map[recordKey]*io.Sect
 		if uint64(record.Length) > end-at {
 			return false, nil
 		}
-		key := recordKey{cString(record.Start.User[:]), record.Start.ID}
-		found[key] = io.NewSectionReader(r.file, int64(at), int64(record.Length))
+		key := recordKey{cString(record.User[:]), record.ID}
+		found[key] = append(found[key], io.NewSectionReader(r.file, int64(at), int64(record.Length)))
 		at += uint64(record.Length)
 	}
 	return true, nil

@@ -1,0 +1,72 @@
+package las
+
+import (
+	"io"
+	"os"
+	"slices"
+)
+
+const (
+	spoolMemoryBytes = 32 << 20
+	spoolFileBytes   = 8 << 30
+)
+
+// spool keeps bytes until they have been read once: the first in memory, and the rest in a temporary file.
+type spool struct {
+	memory         [][]byte
+	file           *os.File
+	size, fileRead int64
+	failed         bool
+}
+
+// add reports whether the spool holds all that it was ever given.
+func (s *spool) add(content []byte) bool {
+	s.size += int64(len(content))
+	switch {
+	case s.failed:
+	case s.size <= spoolMemoryBytes:
+		s.memory = append(s.memory, slices.Clone(content))
+	case s.size > spoolFileBytes || s.write(content) != nil:
+		s.discard()
+	}
+	return !s.failed
+}
+
+func (s *spool) write(content []byte) (err error) {
+	if s.file == nil {
+		if s.file, err = os.CreateTemp("", "voxcast-*"); err != nil {
+			return err
+		}
+		_ = os.Remove(s.file.Name()) // So that nothing stays if the program is killed. Windows refuses.
+	}
+	_, err = s.file.Write(content)
+	return err
+}
+
+func (s *spool) Read(content []byte) (int, error) {
+	if len(s.memory) > 0 {
+		n := copy(content, s.memory[0])
+		if s.memory[0] = s.memory[0][n:]; len(s.memory[0]) == 0 {
+			s.memory[0], s.memory = nil, s.memory[1:]
+		}
+		s.size -= int64(n)
+		return n, nil
+	}
+	if s.size == 0 {
+		return 0, io.EOF
+	}
+	n, err := s.file.ReadAt(content[:min(int64(len(content)), s.size)], s.fileRead)
+	s.fileRead += int64(n)
+	if s.size -= int64(n); s.size == 0 {
+		s.discard()
+	}
+	return n, err
+}
+
+func (s *spool) discard() {
+	if s.file != nil {
+		_ = s.file.Close() // Its content is no longer wanted.
+		_ = os.Remove(s.file.Name())
+	}
+	*s = spool{failed: true}
+}
