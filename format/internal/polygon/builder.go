@@ -1,4 +1,4 @@
-// Package polygon turns a mesh file's faces into checked triangles.
+// Package polygon holds what the mesh formats share: it turns faces into checked triangles, and reads and writes their text.
 package polygon
 
 import (
