@@ -62,6 +62,7 @@ func surveySpellings(t testing.TB) map[string]string {
 		"title that names the axes":  "X Y Z export\n" + surveyCSV,
 		"comments":                   "# x y z in metres\n% by \"us\n" + first + " # first\n// 1 2 3\n" + second,
 		"quoted comment":             "x,y,z\n\"# 1, 2, 3\",,\n" + surveyRows,
+		"title about the axes":       "Points as x y z in metres\n" + spaced,
 		"units row":                  "x,y,z\nm,m,m\n" + surveyRows,
 		"units in brackets":          "X [m] Y [m] Z (m)\n" + spaced,
 		"CloudCompare":               "//X Y Z\n2\n" + spaced,
@@ -134,6 +135,11 @@ func TestTextAttributes(t *testing.T) {
 	check(t, errors.Join(err, file.Close()))
 	want.Attributes = nil
 	equal(t, *got, want)
+}
+
+func TestAPlainCoordinateOutranksItsKin(t *testing.T) {
+	cloud := textCloud(t, "scan.csv", "pos_x,Easting,Northing,Height,x,y,z\n9,9,9,9,1,2,3\n")
+	equal(t, cloud.Point(0), geom.Vec3{1, 2, 3})
 }
 
 func TestTextColumnsWithoutAHeader(t *testing.T) {

@@ -51,7 +51,7 @@ func TestBareScansOfAnotherLayout(t *testing.T) {
 		"seem to have 3 values":              sweep(400, 3),
 		"seem to have 5 values":              sweep(400, 5),
 		"seem to have 6 values":              sweep(400, 6),
-		"do not look like little-endian":     pack([]float64{0.9, 1.2, 3.3, 4.4}),
+		"do not look like little-endian":     pack([]float64{float64(float32(0.9)), float64(float32(1.2)), float64(float32(3.3)), float64(float32(0.7))}),
 	})
 	equal(t, open(t, saveAs(t, "scan.bin", sweep(600, 4))).Len(), 600)
 	path := saveAs(t, "scan.bin", twoKITTIPoints)

@@ -103,8 +103,11 @@ func (h *header) coordinates() ([]int, error) {
 	}
 	var columns []int
 	for axis, keys := range [][]string{plane[:1], plane[1:], heights} {
+		// A plain x outranks position_x.
+		isPlain := func(name string) bool { return strings.EqualFold(name, axisNames[axis]) && keys[0] == axisNames[axis] }
+		hasPlain := slices.ContainsFunc(h.written, isPlain)
 		for i, name := range h.names {
-			if !slices.Contains(keys, name) {
+			if !slices.Contains(keys, name) || (hasPlain && !isPlain(h.written[i])) {
 				continue
 			}
 			if len(columns) > axis {

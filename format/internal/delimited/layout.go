@@ -65,8 +65,8 @@ func findLayout(sample []record) (*layout, error) {
 	}
 	body = slices.DeleteFunc(slices.Clone(body), l.isSkipped)
 	l.chooseSeparator(body)
-	if l.header != nil && l.header.isComment() && l.width > 0 && l.width != len(l.header.names) && l.header.isInUsualOrder() {
-		l.header = nil // It is a remark, such as "# x y z in metres".
+	if l.header != nil && l.header.isRemarkOn(l.width) {
+		l.header = nil
 	}
 	first := slices.IndexFunc(body, l.startsPoints)
 	if first < 0 {
@@ -101,7 +101,11 @@ func findLayout(sample []record) (*layout, error) {
 	return l, nil
 }
 
-func (h *header) isInUsualOrder() bool {
+// isRemarkOn reports whether a line such as "# x y z in metres" only speaks of rows of some width, in their usual order.
+func (h *header) isRemarkOn(width int) bool {
+	if width == 0 || width == len(h.names) || (!h.isComment() && width > len(axisNames)) {
+		return false
+	}
 	columns, err := h.coordinates()
 	return err != nil || (slices.IsSorted(columns) && columns[2]-columns[0] == 2)
 }

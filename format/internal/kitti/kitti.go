@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/voxcast/voxcast/format/internal/table"
@@ -21,7 +20,7 @@ const (
 	// maxLikelyColumns is the most that data sets are known to store.
 	maxLikelyColumns = 8
 	// absurd is far past any coordinate, but the bytes of other types often exceed it when taken for a float32.
-	absurd = 1e20
+	absurd = 1e12
 )
 
 // Open opens a scan, and its labels if it has any.
@@ -66,11 +65,10 @@ func checkUsualLayout(file *io.SectionReader, usual int) error {
 	if _, err := io.ReadFull(io.NewSectionReader(file, 0, file.Size()), table.Bytes(values)); err != nil {
 		return table.EndIsTruncation(err)
 	}
-	isAbsurd := func(value float32) bool {
-		return math.Abs(float64(value)) > absurd && math.Abs(float64(value)) < math.MaxFloat32
-	}
-	if slices.ContainsFunc(values, isAbsurd) {
-		return errors.New("the values do not look like little-endian float32 coordinates; save the points as .npy, or insist with --columns")
+	for i, value := range values {
+		if size := math.Abs(float64(value)); i%usual < minColumns && size > absurd && size < math.MaxFloat32 {
+			return errors.New("the values do not look like little-endian float32 coordinates; save the points as .npy, or insist with --columns")
+		}
 	}
 	if len(values) < enoughValues {
 		return nil
