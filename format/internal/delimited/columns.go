@@ -32,7 +32,7 @@ func (l *layout) surveyColumns() []*column {
 	for _, r := range l.sample {
 		cells := l.separator.split(r.text)
 		for i, cell := range cells[:min(len(cells), l.width)] {
-			if n, ok := readNumber(cell); ok {
+			if n, ok := readNumber(cell); ok || dressedNumber.Match(cell) {
 				columns[i].numbers = append(columns[i].numbers, n)
 			} else if isMissing(cell) {
 				columns[i].missing++
@@ -110,7 +110,7 @@ func (l *layout) nameFromValues(columns []*column, extension string) error {
 		name(rest, colorNames)
 	case extension == ".pts" && len(rest) == 4:
 		name(rest, append([]string{"intensity"}, colorNames...))
-	case len(rest) > 0 && !l.counted && (columns[0].words > 0 || isPointNumber(columns)):
+	case len(rest) > 0 && !l.counted && isPointNumber(columns):
 		return l.sample[0].errorf(`the first column may number the points; name the columns in a line above, such as "id x y z"`)
 	case l.separator == ',' && len(rest) == 3 && !slices.ContainsFunc(columns, (*column).hasDecimals) && !areWhole(rest, math.MaxUint8):
 		return l.sample[0].errorf("commas may both mark decimals and part the values; save the file with decimal points, or name its six columns in a line above")

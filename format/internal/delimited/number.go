@@ -23,6 +23,9 @@ var groupings = []struct {
 	{regexp.MustCompile(`^[+-]?[1-9]\d{0,2}([. '’\x{a0}\x{202f}]\d{3})+(,\d+)?$`), ','},
 }
 
+// dressedNumber matches (1.5), 1.5- and 1.5 m. They are refused: taking them for text would drop or shift a column.
+var dressedNumber = regexp.MustCompile(`^(\([\d.,]+\)|[\d.,]+-|[+-]?\d+[.,]\d+ ?(m|mm|cm|ft))$`)
+
 // A number is what a cell says when it is taken alone.
 type number struct {
 	value float64

@@ -98,7 +98,7 @@ var (
 
 // looksNumeric tells a number in a form that is not understood, such as (15), from a word.
 func looksNumeric(cell []byte) bool {
-	return slices.ContainsFunc(cell, isDigit) && !bytes.ContainsFunc(cell, unicode.IsLetter)
+	return (slices.ContainsFunc(cell, isDigit) && !bytes.ContainsFunc(cell, unicode.IsLetter)) || dressedNumber.Match(cell)
 }
 
 func (c *cellParser) store(to, cell []byte, n notation) error {
