@@ -1,8 +1,8 @@
 package format
 
 import (
+	"fmt"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -23,11 +23,14 @@ type capacity struct {
 var capacities = map[string]capacity{
 	".ply": {faces: true, perPoint: lostInRows(ply.Rules)},
 	".pcd": {perPoint: lostInRows(pcd.Rules)},
+	".las": {georeference: true, perPoint: lostInLAS},
 	".xyz": {perPoint: lostInRows(flat.XYZ.Rules)},
 	".txt": {perPoint: lostInRows(flat.TXT.Rules)},
 	".csv": {perPoint: lostInRows(flat.CSV.Rules)},
 	".npy": {perPoint: lostBesideCoordinates},
 	".npz": {faces: true, rowSplits: true, perPoint: lostInArchive},
+	".obj": {faces: true, perPoint: func(mesh *geom.Mesh) []string { return lostAttributes(&mesh.Vertices, flat.IsNormals) }},
+	".stl": {faces: true, perPoint: lostBesideCorners},
 }
 
 // Losses names each thing that Write would leave out of a *geom.Cloud or *geom.Mesh, or change, because path's format
@@ -46,7 +49,7 @@ func Losses(path string, value any) []string {
 		lost = append(lost, "the faces")
 	}
 	lost = append(lost, holds.perPoint(mesh)...)
-	if !holds.georeference && mesh.Vertices.Georeference != nil {
+	if system := mesh.Vertices.Georeference; !holds.georeference && system != nil && (system.WKT != "" || len(system.GeoKeys) > 0) {
 		lost = append(lost, "the coordinate system")
 	}
 	if !holds.rowSplits && len(mesh.Vertices.RowSplits) > 2 {
@@ -81,14 +84,28 @@ func lostBesideCoordinates(mesh *geom.Mesh) (lost []string) {
 	if len(mesh.Vertices.Colors) > 0 {
 		lost = append(lost, "the colours")
 	}
-	return append(lost, lostAttributes(&mesh.Vertices)...)
+	return append(lost, lostAttributes(&mesh.Vertices, func(geom.NamedArray) bool { return false })...)
+}
+
+func lostBesideCorners(mesh *geom.Mesh) []string {
+	unused, used := mesh.Vertices.Len(), make([]bool, mesh.Vertices.Len())
+	for _, corner := range mesh.Triangles {
+		if !used[corner] {
+			unused, used[corner] = unused-1, true
+		}
+	}
+	lost := lostBesideCoordinates(mesh)
+	if unused > 0 {
+		lost = append(lost, fmt.Sprintf("the points that no face uses (%d)", unused))
+	}
+	return lost
 }
 
 // lostAttributes names all of a cloud's attributes but the kept ones.
-func lostAttributes(cloud *geom.Cloud, kept ...string) []string {
+func lostAttributes(cloud *geom.Cloud, kept func(geom.NamedArray) bool) []string {
 	var names []string
 	for _, attribute := range cloud.Attributes {
-		if !slices.Contains(kept, attribute.Name) {
+		if !kept(attribute) {
 			names = append(names, strconv.Quote(attribute.Name))
 		}
 	}

@@ -120,6 +120,8 @@ func TestBadValuesWriteNothing(t *testing.T) {
 		"no format holds a string": "text",
 		"is nil":                   (*geom.Voxels)(nil),
 		"do not fit together":      twoVoxels(1),
+		"not whole triangles":      &geom.Mesh{Vertices: *pointWith(), Triangles: []uint32{0, 0, 1}},
+		"there are 1 points":       pointWith(named("a", []int8{1, 2}, 2)),
 		"a name of its own":        []geom.NamedArray{good, good},
 		"needs 2 values":           []geom.NamedArray{good, named("b", []int8{1}, 2)},
 	} {

@@ -18,8 +18,12 @@ const blockBytes = 1 << 16
 type Rules struct {
 	// Normals names the three parts of a normal.
 	Normals [3]string
-	// Vectors allows several numbers under one name, and WideIntegers those of 64 bits.
-	Vectors, WideIntegers bool
+	// NormalsLikePoints gives float64 points float64 normals.
+	NormalsLikePoints bool
+	// Regroups says that the format's reader calls Regroup.
+	Regroups bool
+	// WideIntegers allows integers of 64 bits.
+	WideIntegers bool
 	// PackColor stores colour as PCL's rgb, with separate channels after it only if 8 bits are too few.
 	PackColor bool
 	// Spell returns the nearest name that the format's header can hold.
@@ -78,11 +82,13 @@ func (rules Rules) Lay(cloud *geom.Cloud) (*Rows, error) {
 	if len(cloud.Colors) > 0 {
 		r.addColors(cloud.Colors)
 	}
-	normals := slices.IndexFunc(cloud.Attributes, func(a geom.NamedArray) bool {
-		return a.Name == "normals" && slices.Equal(a.Shape[1:], []int{3}) && table.ElementType(a.Data).Kind() == 'f'
-	})
+	normals := slices.IndexFunc(cloud.Attributes, IsNormals)
 	if normals >= 0 {
-		r.addParts(whole("", cloud.Attributes[normals].Array), rules.Normals[:]...)
+		array := cloud.Attributes[normals].Array
+		if singles, ok := array.Data.([]float32); ok && rules.NormalsLikePoints && points.Type == table.Float64 {
+			array.Data = widen(singles)
+		}
+		r.addParts(whole("", array), rules.Normals[:]...)
 	}
 	for axis := 3; axis < cloud.Dims(); axis++ {
 		r.Fields = append(r.Fields, points.part(r.names.Claim(fmt.Sprint("coordinate_", axis)), axis))
@@ -98,6 +104,11 @@ func (rules Rules) Lay(cloud *geom.Cloud) (*Rows, error) {
 	return r, nil
 }
 
+// IsNormals reports whether an attribute can go where a format keeps normals.
+func IsNormals(a geom.NamedArray) bool {
+	return a.Name == "normals" && slices.Equal(a.Shape[1:], []int{3}) && table.ElementType(a.Data).Kind() == 'f'
+}
+
 func (r *Rows) losef(format string, args ...any) {
 	r.Losses = append(r.Losses, fmt.Sprintf(format, args...))
 }
@@ -111,24 +122,22 @@ func (r *Rows) addParts(f Field, names ...string) {
 
 func (r *Rows) addAttribute(a geom.NamedArray) {
 	f := r.storable(a)
-	name := r.rules.Spell(a.Name)
-	switch {
-	case f.Count == 0:
+	if f.Count == 0 {
 		r.losef("the empty attribute %.60q", a.Name)
-	case f.Count > 1 && !r.rules.Vectors:
-		for i := range f.Count {
-			r.Fields = append(r.Fields, f.part(r.names.Claim(fmt.Sprint(name, "_", i)), i))
-		}
-		r.losef("the shape of %.60q (now %d attributes from %.60q on)", a.Name, f.Count, r.Fields[len(r.Fields)-f.Count].Name)
-	default:
-		f.Name = r.names.Claim(name)
+		return
+	}
+	if f.Name = r.names.Claim(r.rules.Spell(a.Name)); f.Name != a.Name {
+		r.Losses = append(r.Losses, Renamed(a.Name, f.Name))
+	}
+	if f.Count == 1 {
 		r.Fields = append(r.Fields, f)
-		if f.Name != a.Name {
-			r.Losses = append(r.Losses, Renamed(a.Name, f.Name))
-		}
-		if len(a.Shape) > 2 {
-			r.losef("the shape of %.60q (now %d values a point)", a.Name, f.Count)
-		}
+		return
+	}
+	for i := range f.Count {
+		r.Fields = append(r.Fields, f.part(r.names.Claim(partName(f.Name, i)), i))
+	}
+	if len(a.Shape) > 2 || !r.rules.Regroups {
+		r.losef("the shape of %.60q (now %d columns)", a.Name, f.Count)
 	}
 }
 
@@ -153,6 +162,14 @@ func (r *Rows) storable(a geom.NamedArray) Field {
 		r.losef("the type of %.60q (%v, now %v with the same values)", a.Name, was, f.Type)
 	}
 	return f
+}
+
+func widen(singles []float32) []float64 {
+	doubles := make([]float64, len(singles))
+	for i, value := range singles {
+		doubles[i] = float64(value)
+	}
+	return doubles
 }
 
 // narrow returns values as Half if they all fit, and otherwise as float64.

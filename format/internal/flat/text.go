@@ -90,6 +90,11 @@ func appendNumber(line []byte, t table.Type, stored []byte) []byte {
 	case t == table.Float32:
 		value = float64(math.Float32frombits(uint32(bits)))
 	}
+	return AppendFloat(line, value)
+}
+
+// AppendFloat appends the fewest digits that give the same float64. Map coordinates and times get no exponent.
+func AppendFloat(line []byte, value float64) []byte {
 	if size := math.Abs(value); size >= 1e-4 && size < 1e16 {
 		return strconv.AppendFloat(line, value, 'f', -1, 64)
 	}

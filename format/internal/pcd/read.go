@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/voxcast/voxcast/format/internal/flat"
 	"github.com/voxcast/voxcast/format/internal/table"
 	"github.com/voxcast/voxcast/format/internal/text"
 )
@@ -64,6 +65,7 @@ func (h *header) newTable(planar bool) (*table.Table, error) {
 		}
 	}
 	err := cloud.AssignByName(fields)
+	cloud.Attributes = flat.Regroup(cloud.Attributes)
 	if cloud.Colors != nil { // A packed colour beside separate channels is their copy for programs that know only rgb.
 		cloud.Attributes = slices.DeleteFunc(cloud.Attributes, func(f table.Field) bool { return f.Columns[0].Type == table.PackedColor })
 	}

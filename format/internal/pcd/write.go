@@ -1,17 +1,20 @@
 package pcd
 
 import (
+	"bytes"
 	"fmt"
 	"io"
-	"unicode"
+	"strings"
 
 	"github.com/voxcast/voxcast/format/internal/flat"
 	"github.com/voxcast/voxcast/geom"
 )
 
-// Rules say what a point can hold.
+// Rules say what a point can hold. PDAL misreads a file with a COUNT above 1, and Open3D one whose normals are
+// narrower than its points, both without a word.
 var Rules = flat.Rules{
-	Normals: [3]string{"normal_x", "normal_y", "normal_z"}, Vectors: true, WideIntegers: true, PackColor: true, Spell: flat.Word,
+	Normals: [3]string{"normal_x", "normal_y", "normal_z"}, NormalsLikePoints: true,
+	Regroups: true, WideIntegers: true, PackColor: true, Spell: flat.Word,
 }
 
 const writtenHeader = `# .PCD v0.7 - Point Cloud Data file format
@@ -33,12 +36,12 @@ func Write(w io.Writer, cloud *geom.Cloud) error {
 	if err != nil {
 		return err
 	}
-	var names, sizes, kinds, counts []byte
+	var names, sizes, kinds []byte
 	for _, f := range rows.Fields {
 		names, sizes = fmt.Append(names, " ", f.Name), fmt.Append(sizes, " ", f.Type.Size())
-		kinds, counts = fmt.Appendf(kinds, " %c", unicode.ToUpper(rune(f.Type.Kind()))), fmt.Append(counts, " ", f.Count)
+		kinds = fmt.Appendf(kinds, " %c", f.Type.Kind())
 	}
-	if _, err := fmt.Fprintf(w, writtenHeader, names, sizes, kinds, counts, rows.Len); err != nil {
+	if _, err := fmt.Fprintf(w, writtenHeader, names, sizes, bytes.ToUpper(kinds), strings.Repeat(" 1", len(rows.Fields)), rows.Len); err != nil {
 		return err
 	}
 	return rows.WriteBinary(w)

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/voxcast/voxcast/format/internal/flat"
 	"github.com/voxcast/voxcast/format/internal/table"
 	"github.com/voxcast/voxcast/format/internal/text"
 )
@@ -57,7 +58,9 @@ func Open(file *io.SectionReader) (*table.Table, error) {
 	if cloud.Triangles, err = r.findFaces(); err != nil {
 		return nil, err
 	}
-	return cloud, cloud.AssignByName(r.fields(vertices))
+	err = cloud.AssignByName(r.fields(vertices))
+	cloud.Attributes = flat.Regroup(cloud.Attributes)
+	return cloud, err
 }
 
 func (r *reader) fields(e *element) (fields []table.Field) {

@@ -12,10 +12,11 @@ import (
 )
 
 // Rules say what a vertex can hold. Most programs refuse a whole file that has a 64-bit integer.
-var Rules = flat.Rules{Normals: [3]string{"nx", "ny", "nz"}, Spell: flat.Word}
+var Rules = flat.Rules{Normals: [3]string{"nx", "ny", "nz"}, Regroups: true, Spell: flat.Word}
 
+// typeNames are the original ones, but for uint16: Open3D's tensor reader skips a property of type ushort.
 var typeNames = map[table.Type]string{
-	table.Int8: "char", table.Uint8: "uchar", table.Int16: "short", table.Uint16: "ushort",
+	table.Int8: "char", table.Uint8: "uchar", table.Int16: "short", table.Uint16: "uint16",
 	table.Int32: "int", table.Uint32: "uint", table.Float32: "float", table.Float64: "double",
 }
 

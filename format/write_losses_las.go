@@ -1,0 +1,87 @@
+package format
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/voxcast/voxcast/format/internal/flat"
+	"github.com/voxcast/voxcast/format/internal/las"
+	"github.com/voxcast/voxcast/format/internal/table"
+	"github.com/voxcast/voxcast/geom"
+)
+
+// lasHeadBytes hold all that we write before a LAS file's points.
+const lasHeadBytes = 1 << 20
+
+func lostInLAS(mesh *geom.Mesh) (lost []string) {
+	cloud := &mesh.Vertices
+	if _, finite := cloud.Bounds(); finite < cloud.Len() {
+		lost = append(lost, fmt.Sprintf("the points that are not finite (%d)", cloud.Len()-finite))
+	}
+	if slices.ContainsFunc(cloud.Colors, func(c float32) bool { return float32(flat.Level[uint16](c))/math.MaxUint16 != c }) {
+		lost = append(lost, "colours finer than 16 bits")
+	}
+	stored, err := previewLAS(cloud)
+	if err != nil {
+		return lost
+	}
+	if moved := largestRounding(cloud, stored.Georeference); moved > 0 {
+		lost = append(lost, fmt.Sprintf("the coordinates' last digits (they move by up to %.2g)", moved))
+	}
+	plain := func(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", "")) }
+	// An attribute is renamed if a standard field has its name but cannot take its values, and split if it is too wide.
+	for _, a := range cloud.Attributes {
+		for _, field := range stored.Attributes {
+			if plain(field.Name) == plain("extra_"+a.Name) || field.Name == a.Name+"_0" {
+				if !slices.ContainsFunc(cloud.Attributes, func(other geom.NamedArray) bool { return other.Name == field.Name }) {
+					lost = append(lost, flat.Renamed(a.Name, field.Name))
+				}
+			}
+		}
+	}
+	return lost
+}
+
+// previewLAS returns what a reader would learn from the header of a cloud's LAS file.
+func previewLAS(cloud *geom.Cloud) (*table.Table, error) {
+	var start head
+	if err := las.Write(&start, cloud); err != nil && len(start) < lasHeadBytes {
+		return nil, err
+	}
+	return las.Open(table.Input{SectionReader: io.NewSectionReader(bytes.NewReader(start), 0, math.MaxInt64)})
+}
+
+// head keeps the start of a file, and then stops its writer.
+type head []byte
+
+func (h *head) Write(data []byte) (int, error) {
+	if len(*h) >= lasHeadBytes {
+		return 0, io.ErrShortWrite
+	}
+	*h = append(*h, data...)
+	return len(data), nil
+}
+
+// largestRounding passes over the last bits of a coordinate, which depend on how a decimal was turned into binary.
+func largestRounding(cloud *geom.Cloud, lattice *geom.Georeference) (largest float64) {
+	noise := 0x1p-51
+	if _, single := cloud.Points.Data.([]float32); single {
+		noise = 0x1p-25
+	}
+	box, _ := cloud.Bounds()
+	for i := range cloud.Len() {
+		p := cloud.Point(i)
+		for axis := 0; axis < 3 && p.IsFinite(); axis++ {
+			scale, offset := lattice.Scale[axis], lattice.Offset[axis]
+			moved := math.Abs(float64(math.Round((p[axis]-offset)/scale)*scale) + offset - p[axis])
+			if moved > max(noise*math.Abs(p[axis]), 0x1p-51*max(-box.Min[axis], box.Max[axis])) {
+				largest = max(largest, moved)
+			}
+		}
+	}
+	return largest
+}
