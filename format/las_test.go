@@ -142,7 +142,7 @@ func TestLASRefusals(t *testing.T) {
 		return file[:at] + patch + file[at+len(patch):]
 	}
 	wantRefusals(t, map[string]string{
-		"this is LAZ":                          patched(104, uint8(0x86)),
+		"describes the compression is missing": patched(104, uint8(0x86)),
 		"point format 11":                      patched(104, uint8(11)),
 		"LAS 2.4":                              patched(24, uint8(2)),
 		"needs 30 bytes a point":               patched(105, uint16(20)),

@@ -25,6 +25,9 @@ func (l lattice) holds(values []float64, tolerance float64) bool {
 	})
 }
 
+// lastBits is how far a decimal that was parsed may lie from the same one made from a scale and an offset.
+func lastBits(low, high float64) float64 { return max(-low, high) * 0x1p-51 }
+
 // chooseLattice returns the source's lattice if it still holds the finite values, and otherwise the best one.
 func chooseLattice(values []float64, source lattice) (lattice, error) {
 	if source.scale != 0 && source.holds(values, 0) {
@@ -45,8 +48,7 @@ func chooseLattice(values []float64, source lattice) (lattice, error) {
 		candidates = append(candidates, lattice{math.Pow10(-digits), 0}, lattice{math.Pow10(-digits), math.Round(middle)})
 	}
 	candidates = append(candidates, lattice{0.1, math.Round(middle)}, lattice{1, math.Round(middle)}, finest)
-	// A decimal that was parsed, and the same one made from a scale and an offset, may differ in their last bit.
-	for _, tolerance := range []float64{0, max(-low, high) * 0x1p-51} {
+	for _, tolerance := range []float64{0, lastBits(low, high)} {
 		if i := slices.IndexFunc(candidates, func(l lattice) bool { return l.holds(values, tolerance) }); i >= 0 {
 			return candidates[i], nil
 		}

@@ -99,7 +99,9 @@ type plan struct {
 	pointFormat uint8
 	*layout
 	placed []placed
-	left   []attribute
+	// renamed pairs each name that had to change with its new one.
+	renamed [][2]string
+	left    []attribute
 }
 
 func newPlan(pointFormat uint8, attributes []attribute) plan {
@@ -132,7 +134,7 @@ func choosePlan(cloud *geom.Cloud) plan {
 	}
 	var best plan
 	for pointFormat := range uint8(len(pointFormats)) {
-		if hasColor := standardLayout(pointFormat).colors != nil; hasColor != (len(cloud.Colors) > 0) && cloud.Len() > 0 {
+		if hasColor := standardLayout(pointFormat).colors != nil; hasColor != (len(cloud.Colors) > 0) {
 			continue
 		}
 		p := newPlan(pointFormat, attributes)
@@ -145,13 +147,13 @@ func choosePlan(cloud *geom.Cloud) plan {
 
 // describeExtraBytes places the attributes that are left after the standard fields, and describes them.
 func (p *plan) describeExtraBytes() ([]descriptor, error) {
-	// Readers refuse a name that is there twice, or mistake it for the standard field.
+	// Readers refuse a name that is there twice.
 	taken := map[string]bool{}
-	for _, name := range []string{"x", "y", "z", "red", "green", "blue"} {
+	for _, name := range []string{"x", "y", "z", "X", "Y", "Z", "red", "green", "blue"} {
 		taken[name] = len(name) == 1 || p.colors != nil
 	}
 	for _, field := range p.attributes {
-		taken[plainName(field.Name)] = true
+		taken[field.Name] = true
 	}
 	var descriptors []descriptor
 	for _, a := range p.left {
@@ -160,14 +162,18 @@ func (p *plan) describeExtraBytes() ([]descriptor, error) {
 			return nil, fmt.Errorf("with attribute %q a point takes more than LAS's %d bytes; write .ply or .npz", a.name, math.MaxUint16)
 		}
 		names, d := a.describe()
-		for _, name := range names {
-			for taken[plainName(name)] && len(name) <= len(d.Name) {
+		for _, wanted := range names {
+			name := wanted
+			for taken[name] && len(name) <= len(d.Name) {
 				name = "extra_" + name
 			}
 			if len(name) > len(d.Name) {
 				return nil, fmt.Errorf("the attribute name %q is longer than LAS's %d bytes; rename it, or write .ply or .npz", name, len(d.Name))
 			}
-			taken[plainName(name)], d.Name = true, padded32(name)
+			if name != wanted {
+				p.renamed = append(p.renamed, [2]string{wanted, name})
+			}
+			taken[name], d.Name = true, padded32(name)
 			descriptors = append(descriptors, d)
 		}
 	}

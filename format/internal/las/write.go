@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/voxcast/voxcast/format/internal/flat"
 	"github.com/voxcast/voxcast/geom"
 )
 
@@ -20,15 +21,16 @@ type writer struct {
 	// rows lists the finite points, which are all that LAS can hold.
 	rows     []int
 	lattices [3]lattice
+	// rounding is the most by which a coordinate changes, or 0 if only last bits do.
+	rounding float64
 	white    float64
 	// before and after are the variable-length records on each side of the points.
 	before, after []any
 }
 
-// Write saves a cloud as LAS 1.4, in the point format that fits its attributes best.
-func Write(out io.Writer, cloud *geom.Cloud) error {
+func newWriter(cloud *geom.Cloud) (*writer, error) {
 	if cloud.Dims() != 3 {
-		return fmt.Errorf("LAS holds points of 3 coordinates, not %d; write .npy or .npz", cloud.Dims())
+		return nil, fmt.Errorf("LAS holds points of 3 coordinates, not %d; write .npy or .npz", cloud.Dims())
 	}
 	var reference geom.Georeference
 	if cloud.Georeference != nil {
@@ -41,21 +43,47 @@ func Write(out io.Writer, cloud *geom.Cloud) error {
 		}
 	}
 	if err := w.chooseLattices(reference); err != nil {
-		return err
+		return nil, err
 	}
 	descriptors, err := w.plan.describeExtraBytes()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	described, err := binary.Append(nil, binary.LittleEndian, descriptors)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	w.PointFormat = w.plan.pointFormat
 	w.addGeoreference(reference)
 	w.addRecord(extraBytesKey, described)
 	w.completeHeader()
+	return w, nil
+}
 
+// Losses names what Write would leave out of a mesh's vertices, or change.
+func Losses(mesh *geom.Mesh) (lost []string) {
+	w, err := newWriter(&mesh.Vertices)
+	if err != nil {
+		return nil
+	}
+	if dropped := w.cloud.Len() - len(w.rows); dropped > 0 {
+		lost = append(lost, fmt.Sprintf("the points that are not finite (%d)", dropped))
+	}
+	if w.rounding > 0 {
+		lost = append(lost, fmt.Sprintf("up to %.2g of a coordinate, by rounding", w.rounding))
+	}
+	for _, names := range w.plan.renamed {
+		lost = append(lost, flat.Renamed(names[0], names[1]))
+	}
+	return lost
+}
+
+// Write saves a cloud as LAS 1.4, in the point format that fits its attributes best.
+func Write(out io.Writer, cloud *geom.Cloud) error {
+	w, err := newWriter(cloud)
+	if err != nil {
+		return err
+	}
 	if err := writeAll(out, append([]any{w.header, w.extension}, w.before...)); err != nil {
 		return err
 	}
@@ -94,6 +122,9 @@ func (w *writer) chooseLattices(reference geom.Georeference) error {
 		w.lattices[axis], w.Scale[axis], w.Offset[axis] = l, l.scale, l.offset
 		if len(values) > 0 {
 			w.Bounds[axis].Min, w.Bounds[axis].Max = l.value(l.step(slices.Min(values))), l.value(l.step(slices.Max(values)))
+		}
+		if !l.holds(values, lastBits(w.Bounds[axis].Min, w.Bounds[axis].Max)) {
+			w.rounding = max(w.rounding, l.scale/2)
 		}
 	}
 	return nil
