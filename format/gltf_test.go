@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -216,12 +217,30 @@ func TestGLTFCutAnywhereIsAnError(t *testing.T) {
 	}
 }
 
-func FuzzGLTF(f *testing.F) {
-	fuzz(f, func(t *testing.T, content *io.SectionReader) error {
-		// With no path there are no companions, and instances can make a few bytes into more than a fuzzer has time for.
-		if mesh, err := format.OpenTable(table.Input{SectionReader: content}); err != nil || mesh.Rows > 1e5 {
-			return err
+// readSoundGLTF gives no path, so there are no companions. It skips scenes that instances have made large.
+func readSoundGLTF(t *testing.T, content *io.SectionReader) error {
+	if mesh, err := format.OpenTable(table.Input{SectionReader: content}); err != nil || mesh.Rows > 1e5 {
+		return err
+	}
+	return readSoundMesh(t, content)
+}
+
+// A fuzzer seldom gets past the JSON parser, so this changes each number in turn.
+func TestGLTFWithAnyNumberWrongIsSoundOrRefused(t *testing.T) {
+	for _, file := range []gltfFile{quantizedGLTF, nestedGLTF, instancedGLTF()} {
+		sound, refused := file.embedded(), 0
+		for _, number := range regexp.MustCompile(`[:,\[]\d[\d.]*`).FindAllStringIndex(sound, -1) {
+			for _, wrong := range strings.Fields("0 1 2 3 4 5 6 13 5120 5125 5126 9e15 1e308 null") {
+				content := strings.NewReader(sound[:number[0]+1] + wrong + sound[number[1]:])
+				if readSoundGLTF(t, io.NewSectionReader(content, 0, content.Size())) != nil {
+					refused++
+				}
+			}
 		}
-		return readSoundMesh(t, content)
-	}, quantizedGLTF.glb(), quantizedGLTF.embedded(), nestedGLTF.glb(), instancedGLTF().glb(), gltfChain(3, 2).embedded())
+		equal(t, refused > 100, true)
+	}
+}
+
+func FuzzGLTF(f *testing.F) {
+	fuzz(f, readSoundGLTF, quantizedGLTF.glb(), quantizedGLTF.embedded(), nestedGLTF.glb(), instancedGLTF().glb(), gltfChain(3, 2).embedded())
 }

@@ -16,7 +16,10 @@ func Write(w io.Writer, mesh *geom.Mesh) error {
 	if err := polygon.CheckDims(vertices); err != nil {
 		return err
 	}
-	normals := normalsOf(vertices)
+	var normals geom.Cloud
+	if i := slices.IndexFunc(vertices.Attributes, flat.IsNormals); i >= 0 {
+		normals.Points = vertices.Attributes[i].Array
+	}
 	if _, err := io.WriteString(w, "# Wavefront OBJ\n"); err != nil {
 		return err
 	}
@@ -48,15 +51,4 @@ func Write(w io.Writer, mesh *geom.Mesh) error {
 		}
 		return append(line, '\n')
 	})
-}
-
-// normalsOf returns the normals as the points of a cloud, which is empty if there are none.
-func normalsOf(vertices *geom.Cloud) *geom.Cloud {
-	for _, attribute := range vertices.Attributes {
-		normals := &geom.Cloud{Points: attribute.Array}
-		if attribute.Name == "normals" && slices.Equal(attribute.Shape[1:], []int{3}) && normals.Validate() == nil {
-			return normals
-		}
-	}
-	return &geom.Cloud{}
 }

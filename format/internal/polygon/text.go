@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
+	"math"
 	"strconv"
 
 	"github.com/voxcast/voxcast/format/internal/table"
@@ -36,9 +37,11 @@ func ParseNumbers(row, line []byte) ([]byte, error) {
 		if word, line = CutWord(line); len(word) == 0 {
 			return nil, fmt.Errorf("it has %d of %d numbers; the line is damaged or the file cut short", at/NumberBytes, len(row)/NumberBytes)
 		}
-		if text.Parse(row[at:], table.Float64, word) != nil {
+		value, ok := text.Float(word)
+		if !ok {
 			return nil, fmt.Errorf("%.40q is not a number; write decimal points, and spaces between values", word)
 		}
+		binary.LittleEndian.PutUint64(row[at:], math.Float64bits(value))
 	}
 	return line, nil
 }

@@ -2,9 +2,8 @@ package polygon
 
 import (
 	"fmt"
-	"math"
-	"strconv"
 
+	"github.com/voxcast/voxcast/format/internal/flat"
 	"github.com/voxcast/voxcast/geom"
 )
 
@@ -17,14 +16,9 @@ func CheckDims(vertices *geom.Cloud) error {
 }
 
 // AppendNumbers appends each value after a space, with the fewest digits that give the same float64.
-// A float32 is widened first, so that a reader of either precision gets the very same value.
 func AppendNumbers(line []byte, values ...float64) []byte {
 	for _, value := range values {
-		notation := byte('g')
-		if size := math.Abs(value); size >= 1e-4 && size < 1e15 {
-			notation = 'f' // Map coordinates stay legible.
-		}
-		line = strconv.AppendFloat(append(line, ' '), value, notation, -1, 64)
+		line = flat.AppendFloat(append(line, ' '), value)
 	}
 	return line
 }
