@@ -63,7 +63,7 @@ func TestPCDAvoidsWhatOtherProgramsMisread(t *testing.T) {
 }
 
 func TestArchivesUseTheInputNames(t *testing.T) {
-	cloud := pointWith(named("labels", []int64{7}, 1))
+	cloud := pointWith(named("Colors", []int64{7}, 1))
 	cloud.Colors, cloud.RowSplits = []float32{0.123, 0, 1}, []int64{0, 0, 1}
 	rest := []geom.NamedArray{named("row_splits", cloud.RowSplits, 3), named("colors", cloud.Colors, 1, 3), cloud.Attributes[0]}
 	equal(t, arraysIn(t, written(t, "a.npz", cloud)), append([]geom.NamedArray{{Name: "points", Array: cloud.Points}}, rest...))
@@ -178,11 +178,11 @@ func TestLossesAreNamed(t *testing.T) {
 
 func TestLossesInLAS(t *testing.T) {
 	cloud := geom.NewCloud([]float64{0, 0, 0, 1 << 20, 0, 0, 1.0 / 3, 0, 0, math.NaN(), 0, 0})
-	cloud.Colors, cloud.Attributes = make([]float32, 12), []geom.NamedArray{named("intensity", []float32{0.5, 0, 0, 0}, 4)}
+	cloud.Colors, cloud.Attributes = make([]float32, 12), []geom.NamedArray{named("intensity", []float32{0.5, 0, 0, 0}, 4), named("f", make([]float32, 16), 4, 4)}
 	cloud.Colors[0] = 0.1234567
 	equal(t, format.Losses("a.las", cloud), []string{
 		"the points that are not finite (1)", "colours finer than 16 bits", "the coordinates' last digits (they move by up to 0.00016)",
-		`the name "intensity" (now "extra_intensity")`,
+		`the name "intensity" (now "extra_intensity")`, `the shape of "f" (now columns from "f_0" on)`,
 	})
 	large := geom.NewCloud(slices.Repeat([]float64{500000.005, 5000000.015, 1}, 100_000))
 	equal(t, format.Losses("a.las", large), nil)

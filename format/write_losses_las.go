@@ -6,7 +6,6 @@ import (
 	"io"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/voxcast/voxcast/format/internal/flat"
 	"github.com/voxcast/voxcast/format/internal/las"
@@ -32,15 +31,19 @@ func lostInLAS(mesh *geom.Mesh) (lost []string) {
 	if moved := largestRounding(cloud, stored.Georeference); moved > 0 {
 		lost = append(lost, fmt.Sprintf("the coordinates' last digits (they move by up to %.2g)", moved))
 	}
-	plain := func(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", "")) }
+	given, written := map[string]bool{}, map[string]bool{}
+	for _, a := range cloud.Attributes {
+		given[a.Name] = true
+	}
+	for _, field := range stored.Attributes {
+		written[field.Name] = true
+	}
 	// An attribute is renamed if a standard field has its name but cannot take its values, and split if it is too wide.
 	for _, a := range cloud.Attributes {
-		for _, field := range stored.Attributes {
-			if plain(field.Name) == plain("extra_"+a.Name) || field.Name == a.Name+"_0" {
-				if !slices.ContainsFunc(cloud.Attributes, func(other geom.NamedArray) bool { return other.Name == field.Name }) {
-					lost = append(lost, flat.Renamed(a.Name, field.Name))
-				}
-			}
+		if name := "extra_" + a.Name; written[name] && !given[name] {
+			lost = append(lost, flat.Renamed(a.Name, name))
+		} else if name := a.Name + "_0"; written[name] && !given[name] {
+			lost = append(lost, fmt.Sprintf("the shape of %.60q (now columns from %.60q on)", a.Name, name))
 		}
 	}
 	return lost

@@ -23,7 +23,7 @@ func (r *Rows) addColors(colors []float32) {
 		}
 		r.Fields = append(r.Fields, Field{Name: "rgb", Type: table.Float32, Count: 1, data: packed, stride: 4})
 		if fitBytes {
-			r.names.Claim("red") // With green and blue, an attribute of that name would pass for the colour.
+			r.names.Reserve("red") // With green and blue, an attribute of that name would pass for the colour.
 			return
 		}
 	}

@@ -11,27 +11,39 @@ import (
 // maxNameRunes keeps a name within the words and lines that other programs' header parsers allow.
 const maxNameRunes = 60
 
-// Names counts the uses of each name in a row. Readers ignore letter case, so it does too.
-type Names map[string]int
+// Names hands out names that differ from each other.
+type Names struct {
+	// IgnoreCase is for headers whose readers do.
+	IgnoreCase bool
+	uses       map[string]int
+}
 
-// Reserve returns a set in which the given names are in use.
-func Reserve(names ...string) Names {
-	n := Names{}
+// Reserve marks names as in use.
+func (n *Names) Reserve(names ...string) {
 	for _, name := range names {
 		n.Claim(name)
 	}
-	return n
 }
 
 // Claim returns name, with a number after it if it is in use.
-func (n Names) Claim(name string) string {
-	free, key := name, strings.ToLower(name)
-	for n[strings.ToLower(free)] > 0 {
-		n[key]++
-		free = fmt.Sprint(name, "_", n[key])
+func (n *Names) Claim(name string) string {
+	if n.uses == nil {
+		n.uses = map[string]int{}
 	}
-	n[strings.ToLower(free)]++
+	free := name
+	for n.uses[n.key(free)] > 0 {
+		n.uses[n.key(name)]++
+		free = fmt.Sprint(name, "_", n.uses[n.key(name)])
+	}
+	n.uses[n.key(free)]++
 	return free
+}
+
+func (n *Names) key(name string) string {
+	if n.IgnoreCase {
+		return strings.ToLower(name)
+	}
+	return name
 }
 
 // Word returns name as one word of a header, in which nothing starts a line, a comment or a quotation.

@@ -75,8 +75,8 @@ func (rules Rules) Lay(cloud *geom.Cloud) (*Rows, error) {
 	if cloud.Dims() < 3 {
 		return nil, errors.New("this format needs x, y and z, but the points have fewer coordinates; write .npy or .npz")
 	}
-	// A reader would take these names for a packed colour or for padding.
-	r := &Rows{Len: cloud.Len(), rules: rules, names: Reserve("rgb", "rgba", "_")}
+	r := &Rows{Len: cloud.Len(), rules: rules, names: Names{IgnoreCase: true}}
+	r.names.Reserve("rgb", "rgba", "_") // A reader would take these for a packed colour or for padding.
 	points := whole("", cloud.Points)
 	r.addParts(points, "x", "y", "z")
 	if len(cloud.Colors) > 0 {
@@ -114,8 +114,8 @@ func (r *Rows) losef(format string, args ...any) {
 }
 
 func (r *Rows) addParts(f Field, names ...string) {
+	r.names.Reserve(names...)
 	for i, name := range names {
-		r.names.Claim(name)
 		r.Fields = append(r.Fields, f.part(name, i))
 	}
 }

@@ -42,7 +42,8 @@ func cloudArrays(pointsName string, cloud *geom.Cloud) []geom.NamedArray {
 
 // AttributeNames returns the names of a cloud's attributes in an archive, where each is also the name of a file.
 func AttributeNames(cloud *geom.Cloud) []string {
-	taken := flat.Reserve(structuralNames...)
+	var taken flat.Names
+	taken.Reserve(structuralNames...)
 	names := make([]string, len(cloud.Attributes))
 	for i, attribute := range cloud.Attributes {
 		names[i] = taken.Claim(flat.Replace(attribute.Name, func(r rune) bool { return strings.ContainsRune(`/\`, r) }))
