@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"github.com/voxcast/voxcast/format"
-	"github.com/voxcast/voxcast/format/internal/las"
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/sharedtest"
 )
@@ -54,7 +53,6 @@ func TestLASKeepsTheCoordinateSystem(t *testing.T) {
 		content := written(t, "scan.las", cloud)
 		equal(t, cloudOf(t, content).Georeference, reference)
 		equal(t, content[6], encoding)
-		equal(t, reference.HasCoordinateSystem(), reference != &lattice)
 	}
 }
 
@@ -82,7 +80,7 @@ func TestLASChoosesAScaleThatHoldsTheCoordinates(t *testing.T) {
 					t.Errorf("%v came back as %v", xyz[i], got)
 				}
 			}
-			equal(t, len(las.Losses(&geom.Mesh{Vertices: *cloud})), c.losses)
+			equal(t, len(format.Losses("scan.las", cloud)), c.losses)
 		})
 	}
 }
@@ -109,7 +107,6 @@ func TestLASPutsAttributesInFieldsOrExtraBytes(t *testing.T) {
 	} {
 		equal(t, attribute(t, got, name), want)
 	}
-	equal(t, len(las.Losses(&geom.Mesh{Vertices: *cloud})), 3)
 }
 
 func TestLASRefusesWhatItCannotHold(t *testing.T) {

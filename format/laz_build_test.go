@@ -159,6 +159,13 @@ func (f lazFile) String() string {
 	return header + tableAt + rest
 }
 
+// unlisted returns the file as a writer leaves it that can neither seek nor tell its place.
+func (f lazFile) unlisted() string {
+	f.piped = true
+	content := f.String()
+	return overwritten(content, len(content)-8, int64(-1))
+}
+
 // oneStream returns the first chunk in the oldest form, which has no table.
 func (f lazFile) oneStream() string {
 	return overwritten(overwritten(f.header, 247, uint64(f.chunkPoints)), f.schemeAt(), uint16(1)) + f.chunk

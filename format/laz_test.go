@@ -46,6 +46,7 @@ func TestLAZChunksOfEveryArrangement(t *testing.T) {
 		file := lazParts(t, pointFormat, 1)
 		one := cloudOf(t, file.String())
 		file.chunks = 9
+		equal(t, cloudOf(t, file.unlisted()).Colors, slices.Repeat(one.Colors, 9))
 		for _, file.varying = range []bool{false, true} {
 			for _, file.piped = range []bool{false, true} {
 				many := cloudOf(t, file.String())
@@ -125,7 +126,7 @@ func TestLAZIsDecodedOnceWhateverItsColors(t *testing.T) {
 func TestLAZCutAnywhereIsAnError(t *testing.T) {
 	piped := lazParts(t, 8, 2)
 	piped.piped = true
-	for _, content := range []string{lazParts(t, 3, 2).String(), piped.String(), lazParts(t, 1, 1).oneStream()} {
+	for _, content := range []string{lazParts(t, 3, 2).String(), piped.String(), piped.unlisted(), lazParts(t, 1, 1).oneStream()} {
 		for size := len(content) - 1; size > 4; size -= 1 + (len(content)-size)/20 {
 			if _, err := load(t, save(t, content[:size])); err == nil {
 				t.Fatalf("%d of %d bytes were accepted", size, len(content))
@@ -147,6 +148,7 @@ func TestLAZRefusals(t *testing.T) {
 		"header's count":                  overwritten(content, 247, uint64(0)),
 		"not that of the compressed":      overwritten(layered, 247, uint64(239)),
 		"compressed points are damaged":   overwritten(content, 247, uint64(239)),
+		"are damaged":                     overwritten(file.unlisted(), 247, uint64(120)),
 		"points are damaged":              overwritten(content, len(content)-900, uint32(0)),
 		"damaged or cut short":            overwritten(file.oneStream(), 247, uint64(1_000_000)),
 		"table of compressed chunks is m": overwritten(content, len(file.header), int64(len(file.header))),
@@ -156,7 +158,7 @@ func TestLAZRefusals(t *testing.T) {
 func FuzzLAZ(f *testing.F) {
 	varying := lazParts(f, 10, 2)
 	varying.varying, varying.piped = true, true
-	seeds := []string{varying.String(), lazParts(f, 5, 1).oneStream()}
+	seeds := []string{varying.String(), lazParts(f, 0, 2).unlisted(), lazParts(f, 5, 1).oneStream()}
 	for pointFormat := range 11 {
 		seeds = append(seeds, lazParts(f, pointFormat, 1).String())
 	}

@@ -17,8 +17,3 @@ type Georeference struct {
 	// EightBitColor says that white was stored as 255, although the fields had room for 65535.
 	EightBitColor bool
 }
-
-// HasCoordinateSystem reports whether g, which may be nil, names a coordinate system in either form.
-func (g *Georeference) HasCoordinateSystem() bool {
-	return g != nil && (g.WKT != "" || len(g.GeoKeys) > 0)
-}

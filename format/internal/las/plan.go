@@ -20,10 +20,12 @@ type attribute struct {
 	// width is the number of values in a row.
 	width int
 	data  []byte
+	// casts remembers what cast returned, since each point format asks.
+	casts map[table.Type][]byte
 }
 
 func newAttribute(array geom.NamedArray) attribute {
-	a := attribute{name: array.Name, element: table.ElementType(array.Data), width: 1, data: table.Bytes(array.Data)}
+	a := attribute{name: array.Name, element: table.ElementType(array.Data), width: 1, data: table.Bytes(array.Data), casts: map[table.Type][]byte{}}
 	for _, length := range array.Shape[1:] {
 		a.width *= length
 	}
@@ -44,18 +46,30 @@ func (a attribute) as(field table.Column) (attribute, bool) {
 		return a, false
 	}
 	if a.element != field.Type {
-		converted := attribute{a.name, field.Type, 1, convert(a.data, a.element, field.Type)}
-		signChanged := a.element.IsInteger() && field.Type.IsInteger() &&
-			!slices.Equal(convert(a.data, a.element, table.Float64), convert(converted.data, field.Type, table.Float64))
-		if signChanged || !slices.Equal(convert(converted.data, field.Type, a.element), a.data) {
+		if a.data, a.element = a.cast(field.Type), field.Type; a.data == nil {
 			return a, false
 		}
-		a = converted
 	}
 	if field.Mask != 0 && len(a.data) > 0 && slices.Max(a.data) > field.Mask>>bits.TrailingZeros8(field.Mask) {
 		return a, false
 	}
 	return a, true
+}
+
+// cast returns the values in another type, or nil if any would change.
+func (a attribute) cast(to table.Type) []byte {
+	data, known := a.casts[to]
+	if known {
+		return data
+	}
+	data = convert(a.data, a.element, to)
+	// Integers of one size survive the way there and back even if their signs did not.
+	if !slices.Equal(convert(data, to, a.element), a.data) || (a.element.IsInteger() && to.IsInteger() &&
+		!slices.Equal(convert(a.data, a.element, table.Float64), convert(data, to, table.Float64))) {
+		data = nil
+	}
+	a.casts[to] = data
+	return data
 }
 
 // convert casts each packed value as Go does.
@@ -99,9 +113,7 @@ type plan struct {
 	pointFormat uint8
 	*layout
 	placed []placed
-	// renamed pairs each name that had to change with its new one.
-	renamed [][2]string
-	left    []attribute
+	left   []attribute
 }
 
 func newPlan(pointFormat uint8, attributes []attribute) plan {
@@ -162,16 +174,12 @@ func (p *plan) describeExtraBytes() ([]descriptor, error) {
 			return nil, fmt.Errorf("with attribute %q a point takes more than LAS's %d bytes; write .ply or .npz", a.name, math.MaxUint16)
 		}
 		names, d := a.describe()
-		for _, wanted := range names {
-			name := wanted
+		for _, name := range names {
 			for taken[name] && len(name) <= len(d.Name) {
 				name = "extra_" + name
 			}
 			if len(name) > len(d.Name) {
 				return nil, fmt.Errorf("the attribute name %q is longer than LAS's %d bytes; rename it, or write .ply or .npz", name, len(d.Name))
-			}
-			if name != wanted {
-				p.renamed = append(p.renamed, [2]string{wanted, name})
 			}
 			taken[name], d.Name = true, padded32(name)
 			descriptors = append(descriptors, d)

@@ -7,7 +7,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/voxcast/voxcast/format/internal/flat"
 	"github.com/voxcast/voxcast/geom"
 )
 
@@ -21,8 +20,6 @@ type writer struct {
 	// rows lists the finite points, which are all that LAS can hold.
 	rows     []int
 	lattices [3]lattice
-	// rounding is the most by which a coordinate changes, or 0 if only last bits do.
-	rounding float64
 	white    float64
 	// before and after are the variable-length records on each side of the points.
 	before, after []any
@@ -58,24 +55,6 @@ func newWriter(cloud *geom.Cloud) (*writer, error) {
 	w.addRecord(extraBytesKey, described)
 	w.completeHeader()
 	return w, nil
-}
-
-// Losses names what Write would leave out of a mesh's vertices, or change.
-func Losses(mesh *geom.Mesh) (lost []string) {
-	w, err := newWriter(&mesh.Vertices)
-	if err != nil {
-		return nil
-	}
-	if dropped := w.cloud.Len() - len(w.rows); dropped > 0 {
-		lost = append(lost, fmt.Sprintf("the points that are not finite (%d)", dropped))
-	}
-	if w.rounding > 0 {
-		lost = append(lost, fmt.Sprintf("up to %.2g of a coordinate, by rounding", w.rounding))
-	}
-	for _, names := range w.plan.renamed {
-		lost = append(lost, flat.Renamed(names[0], names[1]))
-	}
-	return lost
 }
 
 // Write saves a cloud as LAS 1.4, in the point format that fits its attributes best.
@@ -122,9 +101,6 @@ func (w *writer) chooseLattices(reference geom.Georeference) error {
 		w.lattices[axis], w.Scale[axis], w.Offset[axis] = l, l.scale, l.offset
 		if len(values) > 0 {
 			w.Bounds[axis].Min, w.Bounds[axis].Max = l.value(l.step(slices.Min(values))), l.value(l.step(slices.Max(values)))
-		}
-		if !l.holds(values, lastBits(w.Bounds[axis].Min, w.Bounds[axis].Max)) {
-			w.rounding = max(w.rounding, l.scale/2)
 		}
 	}
 	return nil

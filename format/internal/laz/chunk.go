@@ -17,7 +17,8 @@ type chunk struct {
 type chunkDecoder struct {
 	*Points
 	chunk
-	done int
+	// done counts the points so far, and ends is what it will be when the open chunk has been decoded.
+	done, ends int
 	// record holds the latest point, and next replaces it.
 	record   []byte
 	next     func()
@@ -27,17 +28,21 @@ type chunkDecoder struct {
 // decode fills rows with the next points.
 func (c *chunkDecoder) decode(rows []byte) error {
 	for ; len(rows) > 0; rows = rows[copy(rows, c.record):] {
-		if c.done > 0 {
+		if c.done < c.ends {
 			c.next()
 		} else if err := c.open(); err != nil {
 			return err
 		}
-		c.done++
+		if c.done++; c.done == c.ends {
+			if err := c.close(); err != nil {
+				return err
+			}
+		}
 	}
-	check := (*decoder).check
-	if c.done == c.points && c.scheme.Arrangement != oneStream { // Only a chunk's end is recorded.
-		check = (*decoder).finish
-	}
+	return c.each((*decoder).check)
+}
+
+func (c *chunkDecoder) each(check func(*decoder) error) error {
 	for _, d := range c.decoders {
 		if err := check(d); err != nil {
 			return err
@@ -46,10 +51,15 @@ func (c *chunkDecoder) decode(rows []byte) error {
 	return nil
 }
 
+func (c *chunkDecoder) skip(bytes int64) { c.at, c.bytes = c.at+bytes, c.bytes-bytes }
+
 func (c *chunkDecoder) open() error {
-	size := c.RecordBytes
+	size, points := c.RecordBytes, c.points-c.done
 	if c.layered() {
 		size += 4 + 4*c.layers()
+	}
+	if c.unlisted {
+		points = min(points, int(c.scheme.ChunkPoints))
 	}
 	if int64(size) > c.bytes {
 		return errDamaged
@@ -58,16 +68,38 @@ func (c *chunkDecoder) open() error {
 	if err := table.FillFrom(io.NewSectionReader(c.File, c.at, c.bytes))(start); err != nil {
 		return err
 	}
-	c.record = start[:c.RecordBytes]
-	rest := io.NewSectionReader(c.File, c.at+int64(size), c.bytes-int64(size))
+	c.skip(int64(size))
+	c.record, c.ends, c.decoders = start[:c.RecordBytes], c.done+points, nil
+	rest := io.NewSectionReader(c.File, c.at, c.bytes)
 	switch {
-	case c.layered() && int(le.Uint32(start[c.RecordBytes:])) != c.points:
+	case c.layered() && int(le.Uint32(start[c.RecordBytes:])) != points:
 		return errCount
 	case c.layered():
-		return c.openLayers(start[c.RecordBytes+4:], rest)
+		return c.openLayers(start[c.RecordBytes+4:], rest, points)
 	}
 	c.openStream(rest)
 	return nil
+}
+
+// close checks that a chunk ended where it should. LAZ has no checksum, but damage rarely ends on the right byte.
+func (c *chunkDecoder) close() error {
+	check := (*decoder).finish
+	if !c.layered() {
+		check = (*decoder).check
+		c.skip(c.decoders[0].used())
+	}
+	switch err := c.each(check); {
+	case err != nil || c.done < c.points || c.scheme.Arrangement == oneStream:
+		return err
+	case c.unlisted:
+		var start tableStart
+		if err := c.read(c.at, &start); err != nil || start == (tableStart{Chunks: uint32((c.points-1)/int(c.scheme.ChunkPoints) + 1)}) {
+			return err
+		}
+	case c.bytes == 0:
+		return nil
+	}
+	return errDamaged
 }
 
 func (c *chunkDecoder) openStream(stream *io.SectionReader) {
@@ -88,13 +120,13 @@ func (c *chunkDecoder) openStream(stream *io.SectionReader) {
 	}
 }
 
-func (c *chunkDecoder) openLayers(sizes []byte, layers *io.SectionReader) error {
+func (c *chunkDecoder) openLayers(sizes []byte, layers *io.SectionReader, points int) error {
 	var end int64
 	take := func(count int, wanted bool) []*decoder {
 		taken := make([]*decoder, count)
 		for i := range taken {
 			size := int64(le.Uint32(sizes))
-			if wanted && size > 0 && c.points > 1 && end+size <= layers.Size() {
+			if wanted && size > 0 && points > 1 && end+size <= layers.Size() {
 				taken[i] = newDecoder(io.NewSectionReader(layers, end, size))
 				c.decoders = append(c.decoders, taken[i])
 			}
@@ -119,7 +151,8 @@ func (c *chunkDecoder) openLayers(sizes []byte, layers *io.SectionReader) error 
 			at += group.bytes
 		}
 	}
-	if end != layers.Size() || (point.layers[xyLayer] == nil && c.points > 1) {
+	c.skip(end)
+	if end > layers.Size() || (point.layers[xyLayer] == nil && points > 1) {
 		return errDamaged
 	}
 	c.next = func() {

@@ -50,7 +50,7 @@ func (d *decoder) check() error {
 	return d.err
 }
 
-// finish also requires that nothing is left. LAZ has no checksum, but damage rarely ends on the right byte.
+// finish also requires that nothing is left.
 func (d *decoder) finish() error {
 	if d.err == nil && d.used() != d.source.Size() {
 		return errDamaged

@@ -43,6 +43,8 @@ type Points struct {
 	scheme scheme
 	items  []item
 	chunks []chunk
+	// unlisted says that the chunks' sizes are not known. All are then listed as one, and each is found where the last ended.
+	unlisted bool
 }
 
 // Open reads the variable-length record that describes the compression, and the table of chunks.
@@ -89,12 +91,15 @@ func (p *Points) read(at int64, value any) error {
 	return table.EndIsTruncation(binary.Read(io.NewSectionReader(p.File, at, p.File.Size()), le, value))
 }
 
+type tableStart struct{ Version, Chunks uint32 }
+
 func (p *Points) findChunkTable() (at int64, err error) {
 	err = p.read(p.PointsAt, &at)
 	if err == nil && at == -1 { // The writer could not seek, so it put the place last.
 		err = p.read(p.File.Size()-8, &at)
+		p.unlisted = at == -1 && p.scheme.ChunkPoints != varyingChunks && p.scheme.ChunkPoints > 0 // Nor could it tell where it was.
 	}
-	if err == nil && (at < p.PointsAt+8 || at > p.File.Size()-8) {
+	if err == nil && !p.unlisted && (at < p.PointsAt+8 || at > p.File.Size()-8) {
 		err = fmt.Errorf("the table of compressed chunks is missing: %w", table.ErrTruncated)
 	}
 	return at, err
@@ -105,11 +110,14 @@ func (p *Points) readChunkTable() error {
 	if err != nil {
 		return err
 	}
-	var start struct{ Version, Chunks uint32 }
+	at, left := p.PointsAt+8, int(p.Count)
+	if p.unlisted {
+		return p.addChunk(chunk{at, p.File.Size() - 8 - at, left})
+	}
+	var start tableStart
 	if err := p.read(tableAt, &start); err != nil {
 		return err
 	}
-	at, left := p.PointsAt+8, int(p.Count)
 	if start.Version != 0 || int64(start.Chunks) > tableAt-at+1 {
 		return errDamaged
 	}
