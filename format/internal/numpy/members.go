@@ -118,6 +118,7 @@ func (c *cloud) setRowSplits(a *array) error {
 
 func (c *cloud) setTriangles(a *array) error {
 	if a.count() == 0 {
+		c.IsMesh = len(c.Points) == 3
 		return nil
 	}
 	if len(a.shape) != 2 || a.shape[1] != 3 || len(c.Points) != 3 {

@@ -13,8 +13,9 @@ import (
 	"github.com/voxcast/voxcast/format/internal/text"
 )
 
-// Signature matches the start of a PCD file, which has no magic number: comments, then a keyword.
-var Signature = regexp.MustCompile(`(?i)^(\s|#[^\r\n]*[\r\n])*(#\s*\.PCD|VERSION\s+[.\d]|FIELDS\s|COLUMNS\s)`)
+// Signature matches the start of a PCD file, which has no magic number: comments, then two keyword lines.
+// One alone could be the title of a text file.
+var Signature = regexp.MustCompile(`(?i)^(\s|#[^\r\n]*[\r\n])*(#\s*\.PCD|(VERSION|FIELDS|COLUMNS)\s(?s:.*)[\r\n]\s*(FIELDS|COLUMNS|SIZE|TYPE|POINTS|DATA)\s)`)
 
 // Open reads the header, and unpacks a compressed file.
 func Open(file *io.SectionReader) (*table.Table, error) {
