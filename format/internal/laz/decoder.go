@@ -84,8 +84,6 @@ func (d *decoder) symbol(m *model, symbols uint32) uint32 {
 		}
 		place, cells := min(d.value/unit, 1<<symbolBits-1), m.cells
 		symbol = uint32(m.guesses[place>>(m.shift&15)])
-		// One step without a branch nearly always finds the symbol.
-		symbol += (uint32(cells[symbol+1].start) - place - 1) >> 31
 		for uint32(cells[symbol+1].start) <= place {
 			symbol++
 		}
