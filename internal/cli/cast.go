@@ -45,7 +45,7 @@ type castInput struct {
 
 type castResult struct {
 	computed
-	gridCounts
+	sceneCounts
 	Rays    int `json:"rays"`
 	Hits    int `json:"hits"`
 	Invalid int `json:"invalid_rays"`
@@ -108,12 +108,11 @@ func (a *app) readCast(ctx context.Context, paths []string, f castFlags) (input 
 			return input, err
 		}
 	}
-	clouds, err := a.read3D(ctx, paths)
-	input.sceneFiles = sceneFiles{paths, clouds, f.size}
+	input.sceneFiles, err = a.readScene(ctx, paths, f.size, nil)
 	if err != nil || f.rays != "" {
 		return input, err
 	}
-	camera, err := f.camera.camera(picture.NewSurvey(clouds...))
+	camera, err := f.camera.camera(picture.NewSurvey(input.vertices()...))
 	input.rays = raycast.FromCamera(camera)
 	return input, err
 }
@@ -135,7 +134,7 @@ func readRays(path string) (rays raycast.Rays, err error) {
 }
 
 func (a *app) cast(ctx context.Context, dev *engine.Device, input castInput, f castFlags) error {
-	return a.withScene(ctx, dev, input.sceneFiles, func(scene *raycast.Scene, counts gridCounts) error {
+	return a.withScene(ctx, dev, input.sceneFiles, func(scene *raycast.Scene, counts sceneCounts) error {
 		f.options.Fields = f.query.fields
 		hits, err := scene.Cast(ctx, input.rays, f.options)
 		if err != nil {
@@ -144,7 +143,7 @@ func (a *app) cast(ctx context.Context, dev *engine.Device, input castInput, f c
 		if err := writeOutput(ctx, f.output, f.query.arrays(hits)); err != nil {
 			return err
 		}
-		result := castResult{computed: a.computedOn(dev), gridCounts: counts, Rays: len(hits.T), Invalid: hits.Invalid}
+		result := castResult{computed: a.computedOn(dev), sceneCounts: counts, Rays: len(hits.T), Invalid: hits.Invalid}
 		for _, t := range hits.T {
 			if isHit(t) {
 				result.Hits++

@@ -48,11 +48,18 @@ func (a *app) readClouds(ctx context.Context, paths []string) ([]*geom.Cloud, er
 func (a *app) read3D(ctx context.Context, paths []string) ([]*geom.Cloud, error) {
 	clouds, err := a.readClouds(ctx, paths)
 	for i, cloud := range clouds {
-		if cloud.Dims() != 3 {
-			return nil, fmt.Errorf("%s: the points have shape %v; this command needs [N,3]", paths[i], cloud.Points.Shape)
+		if err := require3D(paths[i], cloud); err != nil {
+			return nil, err
 		}
 	}
 	return clouds, err
+}
+
+func require3D(path string, cloud *geom.Cloud) error {
+	if cloud.Dims() != 3 {
+		return fmt.Errorf("%s: the points have shape %v; this command needs [N,3]", path, cloud.Points.Shape)
+	}
+	return nil
 }
 
 // joinPoints returns the clouds' points as one array: float64 if any of them is, so that no digit is lost.

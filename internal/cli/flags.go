@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -40,6 +41,16 @@ func listOf(parse func(string) (float64, error)) func(string) ([]float64, error)
 			values = append(values, value)
 		}
 		return values, nil
+	}
+}
+
+// oneOf parses one of several words.
+func oneOf(words ...string) func(string) (string, error) {
+	return func(text string) (string, error) {
+		if last := len(words) - 1; !slices.Contains(words, text) {
+			return "", fmt.Errorf("give %s or %s", strings.Join(words[:last], ", "), words[last])
+		}
+		return text, nil
 	}
 }
 

@@ -29,7 +29,7 @@ type renderInput struct {
 
 type renderResult struct {
 	computed
-	gridCounts
+	sceneCounts
 	Width  int `json:"width"`
 	Height int `json:"height"`
 }
@@ -63,20 +63,20 @@ func (a *app) renderCommand() *cobra.Command {
 }
 
 func (a *app) readRender(ctx context.Context, paths []string, f renderFlags) (renderInput, error) {
-	clouds, err := a.read3D(ctx, paths)
+	files, err := a.readScene(ctx, paths, f.size, nil)
 	if err != nil {
 		return renderInput{}, err
 	}
-	survey := picture.NewSurvey(clouds...)
-	if f.size == 0 {
-		f.size = a.defaultSize(survey)
+	survey := picture.NewSurvey(files.vertices()...)
+	if files.size == 0 && files.hasCloud() {
+		files.size = a.defaultSize(survey)
 	}
 	camera, err := f.camera.camera(survey)
-	return renderInput{sceneFiles{paths, clouds, f.size}, survey, camera}, err
+	return renderInput{files, survey, camera}, err
 }
 
 func (a *app) render(ctx context.Context, dev *engine.Device, input renderInput, f renderFlags) error {
-	return a.withScene(ctx, dev, input.sceneFiles, func(scene *raycast.Scene, counts gridCounts) error {
+	return a.withScene(ctx, dev, input.sceneFiles, func(scene *raycast.Scene, counts sceneCounts) error {
 		hits, err := picture.Cast(ctx, scene, input.camera, f.mode)
 		if err != nil {
 			return err

@@ -3,33 +3,117 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
 
 	"github.com/voxcast/voxcast/engine"
+	"github.com/voxcast/voxcast/format"
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/picture"
 	"github.com/voxcast/voxcast/raycast"
 	"github.com/voxcast/voxcast/voxel"
 )
 
-// sceneFiles are the clouds that become a scene's geometries, in order.
+// sceneFiles are the files that become a scene's geometries, in order.
 type sceneFiles struct {
-	paths  []string
-	clouds []*geom.Cloud
-	size   float64
+	paths []string
+	// meshes holds each file. A cloud has no triangles, and a mesh without triangles has no vertices either.
+	meshes []*geom.Mesh
+	// isCloud marks the files that become grids, with voxels of the given size.
+	isCloud []bool
+	size    float64
 }
 
-// withScene lends work a scene of one grid for each file.
-func (a *app) withScene(ctx context.Context, dev *engine.Device, files sceneFiles, work func(*raycast.Scene, gridCounts) error) (err error) {
-	var counts gridCounts
+// sceneCounts is what every command that builds a scene says of it.
+type sceneCounts struct {
+	gridCounts
+	Triangles int `json:"triangles"`
+}
+
+func (c sceneCounts) words() string {
+	var parts []string
+	if c.Triangles > 0 || c.Size == 0 {
+		parts = append(parts, counted(c.Triangles, "triangle"))
+	}
+	if c.Size > 0 {
+		parts = append(parts, c.gridCounts.words())
+	}
+	return strings.Join(parts, " and ")
+}
+
+// readScene reads meshes and clouds. A cloud is not read if refuseCloud, which may be nil, objects to it.
+func (a *app) readScene(ctx context.Context, paths []string, size float64, refuseCloud func(path string) error) (sceneFiles, error) {
+	files := sceneFiles{paths, make([]*geom.Mesh, len(paths)), make([]bool, len(paths)), size}
+	for i, path := range paths {
+		err := a.withFile(path, format.Options{SkipAttributes: true}, func(file *format.File) (err error) {
+			if files.isCloud[i] = !file.IsMesh(); files.isCloud[i] && refuseCloud != nil {
+				if err := refuseCloud(path); err != nil {
+					return err
+				}
+			}
+			files.meshes[i], err = file.Mesh(ctx)
+			return err
+		})
+		if err == nil {
+			err = require3D(path, &files.meshes[i].Vertices)
+		}
+		if err != nil {
+			return files, err
+		}
+		if !files.isCloud[i] && files.meshes[i].Len() == 0 {
+			a.warnf("%s is a mesh without triangles, so it adds nothing to the scene", path)
+			files.meshes[i] = &geom.Mesh{Vertices: *geom.NewCloud[float32](nil)}
+		}
+	}
+	return files, nil
+}
+
+func (s sceneFiles) hasCloud() bool { return slices.Contains(s.isCloud, true) }
+
+// vertices returns each cloud's points and each mesh's vertices.
+func (s sceneFiles) vertices() []*geom.Cloud {
+	clouds := make([]*geom.Cloud, len(s.meshes))
+	for i, mesh := range s.meshes {
+		clouds[i] = &mesh.Vertices
+	}
+	return clouds
+}
+
+// bounds returns a box around the meshes, and around the voxels that the clouds will fill.
+func (s sceneFiles) bounds() geom.Box {
+	whole := geom.EmptyBox()
+	for i, mesh := range s.meshes {
+		box := mesh.Bounds()
+		if s.isCloud[i] && !box.IsEmpty() {
+			for axis, length := range box.Size() {
+				box.Min[axis] -= s.size / 2
+				box.Max[axis] = box.Min[axis] + s.size*(math.Round(length/s.size)+1)
+			}
+		}
+		whole = whole.Union(box)
+	}
+	return whole
+}
+
+// withScene lends work a scene of the meshes, and of one grid for each cloud.
+func (a *app) withScene(ctx context.Context, dev *engine.Device, files sceneFiles, work func(*raycast.Scene, sceneCounts) error) (err error) {
+	var counts sceneCounts
 	var grids []*voxel.Grid
 	defer func() {
 		for _, grid := range grids {
 			err = errors.Join(err, grid.Close())
 		}
 	}()
-	geometries := make([]raycast.Geometry, len(files.clouds))
-	for i, cloud := range files.clouds {
-		grid, err := a.newGrid(ctx, dev, files.paths[i], cloud, voxel.GridOptions{Size: files.size}, &counts)
+	geometries := make([]raycast.Geometry, len(files.meshes))
+	for i, mesh := range files.meshes {
+		if !files.isCloud[i] {
+			geometries[i] = mesh
+			counts.Triangles += mesh.Len()
+			continue
+		}
+		grid, err := a.newGrid(ctx, dev, files.paths[i], &mesh.Vertices, voxel.GridOptions{Size: files.size}, &counts.gridCounts)
 		if err != nil {
 			return err
 		}
@@ -37,7 +121,7 @@ func (a *app) withScene(ctx context.Context, dev *engine.Device, files sceneFile
 	}
 	scene, err := raycast.NewScene(ctx, dev, geometries...)
 	if err != nil {
-		return err
+		return fmt.Errorf("%s: %w", sceneName(files.paths), err)
 	}
 	return errors.Join(work(scene, counts), scene.Close())
 }
