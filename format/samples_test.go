@@ -5,6 +5,7 @@ import (
 	"math"
 	"path"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/voxcast/voxcast/geom"
@@ -70,6 +71,7 @@ func TestSamplesGiveTheManifestsValues(t *testing.T) {
 			equal(t, []int{file.Len(), cloud.Len(), finite, mesh.Len()}, []int{want.Points, want.Points, want.Finite, want.Triangles})
 			equal(t, []bool{file.HasColor(), len(cloud.Colors) > 0, file.HasFaces()},
 				[]bool{want.HasColor, want.HasColor && want.Points > 0, want.Triangles > 0})
+			equal(t, cloud.Frame == geom.YUpFrame, strings.HasPrefix(want.Path, "gltf/"))
 			equal(t, cloud.Frame == geom.CameraFrame, want.Path == "pcd/table_scene_mug_stereo_textured.pcd")
 
 			tolerance, white := 1e-6, 255.0

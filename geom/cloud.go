@@ -10,6 +10,8 @@ const (
 	WorldFrame Frame = iota
 	// CameraFrame is that of a depth camera at the origin: x right, y down, z forward.
 	CameraFrame
+	// YUpFrame is that of glTF: y up, and z towards someone who faces the model.
+	YUpFrame
 )
 
 // Cloud is a set of points with optional colours and other attributes.

@@ -6,7 +6,10 @@ import (
 	"github.com/voxcast/voxcast/geom"
 )
 
-// Lighting holds the constants of shaded pictures. The viewer's page is sent them, so that it draws alike.
+// DefaultBackground is the colour of a miss.
+var DefaultBackground = geom.Vec3{20, 24, 33}.Scale(1.0 / 255)
+
+// Lighting holds the constants of the viewer's shaded hit maps. Its page is sent them, so that it draws alike.
 type Lighting struct {
 	Background geom.Vec3 `json:"background"`
 	// A surface's brightness is Ambient plus the scalar product of its normal and Sun.
@@ -20,12 +23,12 @@ type Lighting struct {
 
 // Lighting returns light that falls from above and from the left of the default camera.
 func (s Survey) Lighting() Lighting {
-	sun := geom.Vec3{-0.07, -0.15, 0.24}
+	sun := s.upright.Transpose().Apply(geom.Vec3{-0.07, -0.15, 0.24})
 	if s.frame == geom.CameraFrame {
 		sun = geom.Vec3{-0.04, -0.12, -0.2}
 	}
 	return Lighting{
-		Background:     geom.Vec3{20, 24, 33}.Scale(1.0 / 255),
+		Background:     DefaultBackground,
 		Ambient:        0.88,
 		Sun:            sun,
 		CreaseRadii:    [3]float64{0.0015, 0.005, 0.014},

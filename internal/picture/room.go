@@ -23,7 +23,7 @@ const roomLayers = 10
 func (s Survey) findRoom(sample []geom.Vec3) *room {
 	const lowest, highest, widest = 2, 8, 200
 	height, width := s.high-s.low, longestEdge(s.core)
-	if s.frame != geom.WorldFrame || height < lowest || height > highest || width < 1.2*height || width > widest {
+	if s.frame == geom.CameraFrame || height < lowest || height > highest || width < 1.2*height || width > widest {
 		return nil
 	}
 	r := &room{cells: map[[3]int]int{}, side: height / (roomLayers - 1)}

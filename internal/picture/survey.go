@@ -1,7 +1,8 @@
-// Package picture turns hit maps into pictures, and chooses a voxel size and a camera for clouds that come with none.
+// Package picture makes pictures and fly-throughs of scenes, and chooses a voxel size and a camera where none is given.
 package picture
 
 import (
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -15,13 +16,22 @@ const (
 	outlineSize = 1 << 13
 )
 
-// Survey holds what framing, a default voxel size and colouring need to know of a scene's clouds.
+// Survey holds what framing, a default voxel size and colouring need to know of a scene.
 type Survey struct {
 	frame geom.Frame
-	// colored says of each cloud whether it has a colour other than black.
+	// upright takes the world to axes that have z up and the scene's front towards -y. All points below but bounds
+	// are in those axes.
+	upright geom.Mat3
+	// colored says of each geometry whether it has a colour other than black.
 	colored []bool
-	finite  int
-	bounds  geom.Box
+	// meshes is nil at the id of a cloud.
+	meshes []*geom.Mesh
+	// corners are the vertices that the meshes' triangles use.
+	corners []geom.Vec3
+
+	// The rest is of the clouds alone.
+	finite int
+	bounds geom.Box
 	// outline is an even sample of the points without their outliers, and core is its box.
 	outline []geom.Vec3
 	core    geom.Box
@@ -31,41 +41,103 @@ type Survey struct {
 	room      *room
 }
 
-// NewSurvey measures the clouds of a scene, given in the order of their geometry ids.
+// NewSurvey measures a scene of clouds, given in the order of their geometry ids.
 func NewSurvey(clouds ...*geom.Cloud) Survey {
-	s := Survey{bounds: geom.EmptyBox(), core: geom.EmptyBox()}
-	if len(clouds) > 0 && !slices.ContainsFunc(clouds, func(c *geom.Cloud) bool { return c.Frame != geom.CameraFrame }) {
-		s.frame = geom.CameraFrame
+	parts := make([]*geom.Mesh, len(clouds))
+	for id, cloud := range clouds {
+		parts[id] = &geom.Mesh{Vertices: *cloud}
 	}
-	for _, cloud := range clouds {
-		box, finite := cloud.Bounds()
-		s.bounds, s.finite = s.bounds.Union(box), s.finite+finite
-		s.colored = append(s.colored, slices.ContainsFunc(cloud.Colors, func(c float32) bool { return c > 0 }))
+	return NewSceneSurvey(parts, geom.Vec3{})
+}
+
+// NewSceneSurvey measures a scene whose parts are meshes or, if they have no triangles, clouds. With an up of zero,
+// the parts' frame says what is up.
+func NewSceneSurvey(parts []*geom.Mesh, up geom.Vec3) Survey {
+	s := Survey{frame: commonFrame(parts), bounds: geom.EmptyBox(), core: geom.EmptyBox(), meshes: make([]*geom.Mesh, len(parts))}
+	if up = up.Unit(); !up.IsFinite() {
+		up = frameUps[s.frame]
+	} else if up != frameUps[s.frame] {
+		s.frame = geom.WorldFrame
 	}
-	if s.finite == 0 {
-		return s
+	s.upright = uprightAxes(up)
+	var clouds []*geom.Cloud
+	for id, part := range parts {
+		s.colored = append(s.colored, slices.ContainsFunc(part.Vertices.Colors, func(c float32) bool { return c > 0 }))
+		if part.Len() == 0 {
+			clouds = append(clouds, &part.Vertices)
+		} else {
+			s.meshes[id] = part
+			s.addCorners(part)
+		}
 	}
-	sample := sampleFinite(clouds, s.finite)
-	s.outline = withoutOutliers(sample[:min(len(sample), outlineSize)])
-	for _, p := range s.outline {
-		s.core = s.core.Extend(p)
-	}
-	heights := measure(s.outline, s.Up().Dot)
-	s.low, s.high = quantile(heights, 0.01), quantile(heights, 0.99)
-	s.room = s.findRoom(sample)
-	s.spacing = pointSpacing(sample, s.finite, longestAxis(s.core))
+	s.measureClouds(clouds)
 	return s
 }
 
-// Points returns the number of finite points.
+var frameUps = map[geom.Frame]geom.Vec3{geom.WorldFrame: {0, 0, 1}, geom.CameraFrame: {0, -1, 0}, geom.YUpFrame: {0, 1, 0}}
+
+func commonFrame(parts []*geom.Mesh) geom.Frame {
+	if len(parts) == 0 || slices.ContainsFunc(parts, func(p *geom.Mesh) bool { return p.Vertices.Frame != parts[0].Vertices.Frame }) {
+		return geom.WorldFrame
+	}
+	return parts[0].Vertices.Frame
+}
+
+// uprightAxes keeps x to the right, unless x is nearly up.
+func uprightAxes(up geom.Vec3) geom.Mat3 {
+	right := geom.Vec3{1, 0, 0}
+	if math.Abs(up[0]) > 0.9 {
+		right = geom.Vec3{0, 1, 0}
+	}
+	away := up.Cross(right).Unit()
+	return geom.Mat3{away.Cross(up), away, up}
+}
+
+// addCorners passes over faulty triangles, which raycast.NewScene goes on to name.
+func (s *Survey) addCorners(mesh *geom.Mesh) {
+	seen := make([]bool, mesh.Vertices.Len())
+	for _, vertex := range mesh.Triangles {
+		if int(vertex) >= len(seen) || seen[vertex] {
+			continue
+		}
+		seen[vertex] = true
+		if p := mesh.Vertices.Point(int(vertex)); p.IsFinite() {
+			s.corners = append(s.corners, s.upright.Apply(p))
+		}
+	}
+}
+
+func (s *Survey) measureClouds(clouds []*geom.Cloud) {
+	for _, cloud := range clouds {
+		box, finite := cloud.Bounds()
+		s.bounds, s.finite = s.bounds.Union(box), s.finite+finite
+	}
+	if s.finite == 0 {
+		return
+	}
+	sample := sampleFinite(clouds, s.finite)
+	for i, p := range sample {
+		sample[i] = s.upright.Apply(p)
+	}
+	s.outline = withoutOutliers(sample[:min(len(sample), outlineSize)])
+	s.core = extended(s.core, s.outline)
+	heights := measure(s.outline, func(p geom.Vec3) float64 { return p[2] })
+	s.low, s.high = quantile(heights, 0.01), quantile(heights, 0.99)
+	s.room = s.findRoom(sample)
+	s.spacing = pointSpacing(sample, s.finite, longestAxis(s.core))
+}
+
+// Points returns the number of the clouds' finite points.
 func (s Survey) Points() int { return s.finite }
 
 // Up returns the direction that is at the top of an upright picture.
-func (s Survey) Up() geom.Vec3 {
-	if s.frame == geom.CameraFrame {
-		return geom.Vec3{0, -1, 0}
+func (s Survey) Up() geom.Vec3 { return s.upright[2] }
+
+func extended(box geom.Box, points []geom.Vec3) geom.Box {
+	for _, p := range points {
+		box = box.Extend(p)
 	}
-	return geom.Vec3{0, 0, 1}
+	return box
 }
 
 // sampleFinite returns about sampleSize of the finite points, or all if there are no more, in random order.
@@ -89,16 +161,22 @@ func sampleFinite(clouds []*geom.Cloud, finite int) []geom.Vec3 {
 
 // withoutOutliers leaves out the points that lie far outside the box of nearly all the others.
 func withoutOutliers(points []geom.Vec3) []geom.Vec3 {
-	const tail, reach = 0.02, 0.3
-	var bulk geom.Box
-	for axis := range 3 {
-		values := measure(points, func(p geom.Vec3) float64 { return p[axis] })
-		bulk.Min[axis], bulk.Max[axis] = quantile(values, tail), quantile(values, 1-tail)
-	}
+	const reach = 0.3
+	bulk := bulkOf(points)
 	limit := reach * bulk.Size().Length()
 	return slices.DeleteFunc(slices.Clone(points), func(p geom.Vec3) bool {
 		return bulk.Extend(p).Size().Sub(bulk.Size()).Length() > limit
 	})
+}
+
+// bulkOf returns the box of nearly all the points.
+func bulkOf(points []geom.Vec3) (bulk geom.Box) {
+	const tail = 0.02
+	for axis := range 3 {
+		values := measure(points, func(p geom.Vec3) float64 { return p[axis] })
+		bulk.Min[axis], bulk.Max[axis] = quantile(values, tail), quantile(values, 1-tail)
+	}
+	return bulk
 }
 
 // measure returns f of each point, sorted.

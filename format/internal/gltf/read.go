@@ -27,7 +27,7 @@ func Open(input table.Input) (*table.Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	mesh := &table.Table{Rows: int(root.vertices), Strides: []int{0}}
+	mesh := &table.Table{Rows: int(root.vertices), Strides: []int{0}, Frame: geom.YUpFrame}
 	triple := func(t table.Type) []table.Column {
 		first := table.Column{Type: t, Offset: mesh.Strides[0]}
 		mesh.Strides[0] += 3 * t.Size()
