@@ -46,17 +46,35 @@ func LookAt(eye, target, up Vec3, fovDegrees float64, width, height int) (Camera
 	return camera, camera.Validate()
 }
 
+// CameraFromFOV returns the camera of Open3D's create_rays_pinhole with a field of view. As there, rows grow along
+// up, so a true up gives a picture that is turned by 180 degrees. LookAt gives an upright one.
+func CameraFromFOV(fovDegrees float64, center, eye, up Vec3, width, height int) (Camera, error) {
+	return LookAt(eye, center, Vec3{}.Sub(up), fovDegrees, width, height)
+}
+
+// CameraFromMatrices returns the camera of Open3D's create_rays_pinhole with matrices. Extrinsic is given by rows,
+// and takes world points to camera space.
+func CameraFromMatrices(intrinsic Mat3, extrinsic [4][4]float64, width, height int) (Camera, error) {
+	camera := Camera{Width: width, Height: height, Intrinsic: intrinsic}
+	var translation Vec3
+	for row := range 3 {
+		camera.Rotation[row], translation[row] = Vec3(extrinsic[row][:3]), extrinsic[row][3]
+	}
+	camera.Eye = Vec3{}.Sub(camera.Rotation.Transpose().Apply(translation))
+	return camera, camera.Validate()
+}
+
 // Unprojection returns the matrix that takes (x+0.5, y+0.5, 1) to the world direction of pixel (x,y).
 // Such a direction advances by 1 along the camera's axis, so distances along it are depths.
 func (c Camera) Unprojection() Mat3 { return c.Rotation.Transpose().Mul(c.Intrinsic.Inverse()) }
 
 // Validate reports a camera that cannot make rays.
 func (c Camera) Validate() error {
-	if min(c.Width, c.Height) < 1 || max(c.Width, c.Height) > MaxImageSide {
-		return fmt.Errorf("the image is %dx%d; each side must be from 1 to %d pixels", c.Width, c.Height, MaxImageSide)
+	if err := checkSensor(c.Width, c.Height, c.Rotation, c.Eye); err != nil {
+		return err
 	}
-	if !c.Eye.IsFinite() || !c.Unprojection().isFinite() || !c.Rotation.Inverse().isFinite() {
-		return errors.New("the camera's position and matrices must be finite, and the matrices invertible")
+	if !c.Unprojection().isFinite() {
+		return errors.New("the camera's intrinsic matrix must be finite and invertible")
 	}
 	return nil
 }

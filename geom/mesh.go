@@ -9,3 +9,9 @@ type Mesh struct {
 
 // Len returns the number of triangles.
 func (m *Mesh) Len() int { return len(m.Triangles) / 3 }
+
+// Bounds returns the box around the finite vertices.
+func (m *Mesh) Bounds() Box {
+	box, _ := m.Vertices.Bounds()
+	return box
+}
