@@ -63,6 +63,7 @@ func TestGLTFInEveryContainer(t *testing.T) {
 	file := gltfTriangle(`"extensionsRequired":["KHR_materials_unlit","KHR_texture_basisu"],"extensionsUsed":["KHR_draco_mesh_compression"],`)
 	want := &geom.Mesh{Vertices: *geom.NewCloud(gltfCorners), Triangles: []uint32{0, 1, 2}}
 	want.Vertices.Attributes = []geom.NamedArray{named("normals", gltfCorners, 3, 3)}
+	want.Vertices.Frame = geom.YUpFrame
 	for _, content := range []string{file.glb(), file.embedded(), "\ufeff" + file.embedded()} {
 		equal(t, meshOf(t, content), want)
 	}
@@ -106,6 +107,7 @@ var quantizedGLTF = gltfFile{
 func TestGLTFInterleavedNormalizedAndSparseAccessors(t *testing.T) {
 	want := geom.NewCloud([]float64{1, -1, 0, -1, 0, 0, 0, 0, 0, 5, 6, 7, 0, 0, 0})
 	want.Colors = []float32{1, 0, 0.2, 0, 1, 0, 1, 1, 1, 1, 1, 1, 1, 1, 1}
+	want.Frame = geom.YUpFrame
 	equal(t, meshOf(t, quantizedGLTF.glb()), &geom.Mesh{Vertices: *want})
 }
 

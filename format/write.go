@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"image/gif"
 	"image/png"
 	"io"
 	"path/filepath"
@@ -40,6 +41,7 @@ var writers = []writer{
 	writerOf(".obj", obj.Write),
 	writerOf(".stl", stl.Write),
 	writerOf(".png", func(w io.Writer, picture image.Image) error { return png.Encode(w, picture) }),
+	writerOf(".gif", gif.EncodeAll),
 }
 
 type writer struct {
@@ -97,6 +99,7 @@ func (c cancellable) Write(data []byte) (int, error) {
 //	[]geom.NamedArray  .npz
 //	geom.Array         .npy
 //	image.Image        .png
+//	*gif.GIF           .gif
 func Write(ctx context.Context, path string, value any) error {
 	write, err := findWriter(path, value)
 	if err == nil {
