@@ -13,6 +13,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/voxcast/voxcast/format/internal/beams"
 	"github.com/voxcast/voxcast/format/internal/camera"
 	"github.com/voxcast/voxcast/format/internal/delimited"
 	"github.com/voxcast/voxcast/format/internal/e57"
@@ -109,6 +110,10 @@ func ReadArray(path string) (geom.Array, error) {
 
 // ReadCamera reads a camera in Open3D's PinholeCameraParameters JSON.
 func ReadCamera(path string) (geom.Camera, error) { return readWhole(path, camera.Read) }
+
+// ReadLidar reads a spinning LiDAR's beams from a table of angles, Ouster's JSON metadata or the YAML calibration of
+// Velodyne's ROS driver. It stands level at the origin, with no limit in range, and 1024 columns unless the file says.
+func ReadLidar(path string) (geom.Lidar, error) { return readWhole(path, beams.Read) }
 
 func readWhole[T any](path string, read func(*io.SectionReader) (T, error)) (value T, err error) {
 	file, content, err := openRegular(path)

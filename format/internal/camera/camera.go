@@ -2,7 +2,6 @@
 package camera
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -40,19 +39,9 @@ func Read(file *io.SectionReader) (geom.Camera, error) {
 	}
 	var p parameters
 	if err := json.Unmarshal(data, &p); err != nil {
-		return geom.Camera{}, fmt.Errorf("%s; %s", describe(err, data), remedy)
+		return geom.Camera{}, fmt.Errorf("%s; %s", text.DescribeJSON(err, data), remedy)
 	}
 	return p.camera()
-}
-
-func describe(err error, data []byte) string {
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return fmt.Sprintf("line %d is not valid JSON: %v", 1+bytes.Count(data[:syntax.Offset], []byte("\n")), err)
-	}
-	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && mismatch.Field != "" {
-		return fmt.Sprintf("%s holds an unexpected %.40s", mismatch.Field, mismatch.Value)
-	}
-	return "this is not a JSON object"
 }
 
 func (p *parameters) camera() (geom.Camera, error) {
