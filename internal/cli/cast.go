@@ -2,9 +2,7 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -16,51 +14,45 @@ import (
 	"github.com/voxcast/voxcast/raycast"
 )
 
-// query is a value of --query: the fields that it needs, and the arrays that it makes of them.
-type query struct {
-	fields raycast.Fields
-	arrays func(*raycast.Hits) []geom.NamedArray
-}
-
-var queries = map[string]query{
-	"hit": {
-		raycast.T | raycast.GeometryIDs | raycast.PrimitiveIDs | raycast.PrimitiveUVs | raycast.Normals | raycast.VoxelIndex,
-		hitArrays,
-	},
-	"occluded": {raycast.T, occludedArrays},
-}
-
 type castFlags struct {
-	size         float64
-	rays, output string
-	camera       cameraFlags
-	query        query
-	options      raycast.CastOptions
+	size                float64
+	rays, query, output string
+	camera              cameraFlags
+	lidar               lidarFlags
+	near, far           *float64
 }
 
+// castInput holds the rays, and the sensor that makes them if they are not from a file.
 type castInput struct {
 	sceneFiles
-	rays raycast.Rays
+	rays   raycast.Rays
+	sensor sensor
+	window raycast.Window
 }
 
 type castResult struct {
 	computed
 	sceneCounts
-	Rays    int `json:"rays"`
-	Hits    int `json:"hits"`
-	Invalid int `json:"invalid_rays"`
+	placement
+	Shape         []int `json:"shape"`
+	Rays          int   `json:"rays"`
+	Hits          int   `json:"hits"`
+	Intersections *int  `json:"intersections,omitempty"`
+	Invalid       int   `json:"invalid_rays"`
 }
 
 func (a *app) castCommand() *cobra.Command {
-	f := castFlags{query: queries["hit"]}
+	f := castFlags{query: "hit"}
 	command := &cobra.Command{
-		Use:   "cast SCENE... --size S (--rays FILE.npy | CAMERA) [-o OUT.npz]",
-		Short: "Cast rays at the voxels of one or more clouds",
-		Example: "  voxcast cast scan.ply --size 0.05 --rays rays.npy -o hits.npz\n" +
-			"  voxcast cast scan.ply --size 0.05 --eye 0,-5,2 --target 0,0,0 --image 640x480 -o depth.npz",
+		Use:   "cast SCENE... (--rays FILE.npy | CAMERA | --lidar MODEL) [-o OUT]",
+		Short: "Cast rays at meshes and at the voxels of clouds",
+		Example: "  voxcast cast part.stl --rays rays.npy --query count -o counts.npz\n" +
+			"  voxcast cast scan.ply --size 0.05 --eye 0,-5,2 --target 0,0,0 --image 640x480 -o depth.npz\n" +
+			"  voxcast cast site.laz --size 0.5 --projection orthographic --pixel-size 0.5 -o heights.npz\n" +
+			"  voxcast cast town.obj --lidar vlp16 --position 0,0,1.8 --heading 90 --noise 0.02 -o sweep.pcd",
 		Args: someFiles,
 		RunE: job(func(ctx context.Context, paths []string) error {
-			if err := f.check(paths); err != nil {
+			if err := f.check(paths, a.columns); err != nil {
 				return err
 			}
 			read := func(ctx context.Context) (castInput, error) { return a.readCast(ctx, paths, f) }
@@ -68,113 +60,147 @@ func (a *app) castCommand() *cobra.Command {
 		}),
 	}
 	flags := command.Flags()
-	flags.Func("size", "the voxel's edge `S`", into(&f.size, parseSize))
-	flags.StringVar(&f.rays, "rays", "", "cast the rays in `FILE`.npy: shape [...,6], origin then direction")
+	flags.Func("size", "the edge `S` of the voxels that a cloud becomes", into(&f.size, parseSize))
+	flags.Func("rays", "cast the rays in `FILE`.npy: shape [...,6], origin then direction", into(&f.rays, parsePath))
 	f.camera.register(flags)
-	flags.Func("query", "the `KIND` of answer: hit or occluded (default hit)", into(&f.query, parseQuery))
-	flags.Func("tnear", "ignore hits before `T`, in lengths of the ray's direction", into(&f.options.TNear, parseDistance))
-	flags.Func("tfar", "ignore hits beyond `T`", into(&f.options.TFar, optional(parseDistance)))
-	flags.FuncP("output", "o", "write the arrays to `FILE`.npz", into(&f.output, parsePath))
-	require(command, "size")
+	f.lidar.register(flags)
+	flags.Func("position", "the LiDAR's position `X,Y,Z`; the same as --eye (default: the middle of the scene)", into(&f.camera.eye, optional(parseVec3)))
+	flags.Func("query", "the `KIND` of answer: hit, count, list or occluded (default hit)", into(&f.query, oneOf("hit", "count", "list", "occluded")))
+	flags.Func("tnear", "ignore hits before `T`, in lengths of the ray's direction", into(&f.near, optional(parseDistance)))
+	flags.Func("tfar", "ignore hits beyond `T`", into(&f.far, optional(parseDistance)))
+	flags.FuncP("output", "o", "write the arrays to `FILE`.npz, or a LiDAR's returns in any cloud format", into(&f.output, parsePath))
 	return command
 }
 
-func parseQuery(text string) (query, error) {
-	if query, ok := queries[text]; ok {
-		return query, nil
-	}
-	return query{}, errors.New("give hit or occluded")
-}
+// scans reports whether the job is a LiDAR's sweep, whose result is a cloud.
+func (f castFlags) scans() bool { return f.lidar.model != "" && f.query == "hit" }
 
-func (f castFlags) check(paths []string) error {
-	if f.rays != "" && f.camera != (cameraFlags{}) {
-		return usagef("--rays and the camera flags both give the rays; use one or the other")
-	}
-	if err := f.camera.check(); err != nil {
+func (f castFlags) check(paths []string, binColumns int) error {
+	if err := f.checkSource(); err != nil {
 		return err
 	}
-	if f.rays == "" && !f.camera.isPlaced() {
-		return usagef("cast needs rays; give --rays FILE.npy, --eye and --target, or --camera FILE.json")
+	isBin := func(path string) bool { return hasExtension(path, ".bin") }
+	if f.lidar.model != "" && binColumns != 0 && !slices.ContainsFunc(paths, isBin) {
+		return usagef("--columns describes a .bin file; for the LiDAR's rays in one turn, give --lidar-columns")
 	}
-	if far := f.options.TFar; far != nil && *far < f.options.TNear {
-		return usagef("--tfar %g lies before --tnear %g; swap them", *far, f.options.TNear)
+	if near := valueOr(f.near, 0); f.lidar.model == "" && f.far != nil && *f.far < near {
+		return usagef("--tfar %g lies before --tnear %g; swap them", *f.far, near)
 	}
-	return checkOutput(f.output, []geom.NamedArray{}, append([]string{f.rays, f.camera.file}, paths...)...)
+	var kind any = []geom.NamedArray{}
+	if f.scans() {
+		kind = &geom.Cloud{}
+	}
+	return checkOutput(f.output, kind, append([]string{f.rays, f.camera.file, f.lidar.model}, paths...)...)
 }
 
-func (a *app) readCast(ctx context.Context, paths []string, f castFlags) (input castInput, err error) {
-	if f.rays != "" {
-		if input.rays, err = readRays(f.rays); err != nil {
-			return input, err
-		}
+// checkSource reports flags that do not give one set of rays.
+func (f castFlags) checkSource() error {
+	switch {
+	case f.rays != "" && f.lidar.model != "":
+		return usagef("--rays and --lidar both give the rays; use one or the other")
+	case f.lidar.model != "":
+		return f.checkLidar()
+	case f.lidar != lidarFlags{}:
+		return usagef("--heading, --lidar-columns, --min-range, --max-range, --noise and --seed need --lidar MODEL")
+	case f.rays != "" && f.camera != cameraFlags{}:
+		return usagef("--rays and the camera flags both give the rays; use one or the other")
 	}
-	input.sceneFiles, err = a.readScene(ctx, paths, f.size, nil)
+	if err := f.camera.check(); err != nil || f.rays != "" || f.camera.isPlaced() {
+		return err
+	}
+	return usagef("cast needs rays; give --rays FILE.npy, --eye and --target, --projection orthographic or panorama, --camera FILE.json or --lidar MODEL")
+}
+
+// readCast reads the small inputs first, so that a fault in one does not wait for the scene.
+func (a *app) readCast(ctx context.Context, paths []string, f castFlags) (input castInput, err error) {
+	input.window = raycast.Window{TNear: valueOr(f.near, 0), TFar: f.far}
+	var lidar geom.Lidar
+	if f.rays != "" {
+		input.rays, err = readRays(f.rays)
+	} else if f.lidar.model != "" {
+		lidar, err = f.readLidar()
+	}
+	if err != nil {
+		return input, err
+	}
+	input.sceneFiles, err = a.readScene(ctx, paths, f.size, func(path string) error {
+		if f.size == 0 {
+			return usagef("%s is a cloud (it has no faces), and rays are cast at its voxels; give their edge with --size", path)
+		}
+		return nil
+	})
 	if err != nil || f.rays != "" {
 		return input, err
 	}
-	camera, err := f.camera.camera(picture.NewSurvey(input.vertices()...))
-	input.rays = raycast.FromCamera(camera)
+	survey := picture.NewSceneSurvey(input.meshes, geom.Vec3{})
+	if f.lidar.model != "" {
+		input.sensor, err = f.placeLidar(lidar, survey.Up(), input.bounds())
+		input.window = rangeWindow(lidar)
+	} else {
+		input.sensor, err = f.camera.sensor(survey, input.sceneFiles)
+	}
+	input.rays = raysOf(input.sensor)
 	return input, err
 }
 
-// readRays checks the array here, where the error can name the file, and before any grid is built.
+// readRays checks the array here, where the error can name the file, and before any scene is built.
 func readRays(path string) (rays raycast.Rays, err error) {
 	array, err := format.ReadArray(path)
-	if err != nil {
-		return rays, err
+	if err == nil {
+		err = checkRows(path, array, "rays", 6, "origin then direction")
 	}
-	if axes := len(array.Shape); axes == 0 || array.Shape[axes-1] != 6 {
-		return rays, fmt.Errorf("%s: the rays have shape %v; it must be [...,6], origin then direction", path, array.Shape)
-	}
-	switch array.Data.(type) {
-	case []float32, []float64:
-		return raycast.FromArray(array), nil
-	}
-	return rays, fmt.Errorf("%s: the rays are not floats; save them as float32 or float64", path)
+	return raycast.FromArray(array), err
 }
 
 func (a *app) cast(ctx context.Context, dev *engine.Device, input castInput, f castFlags) error {
 	return a.withScene(ctx, dev, input.sceneFiles, func(scene *raycast.Scene, counts sceneCounts) error {
-		f.options.Fields = f.query.fields
-		hits, err := scene.Cast(ctx, input.rays, f.options)
+		answer, err := a.answerRays(ctx, scene, input, f)
 		if err != nil {
 			return err
 		}
-		if err := writeOutput(ctx, f.output, f.query.arrays(hits)); err != nil {
+		invalid, err := input.rays.Invalid(ctx)
+		if err != nil {
 			return err
 		}
-		result := castResult{computed: a.computedOn(dev), sceneCounts: counts, Rays: len(hits.T), Invalid: hits.Invalid}
-		for _, t := range hits.T {
-			if isHit(t) {
-				result.Hits++
-			}
+		if err := writeOutput(ctx, f.output, answer.output); err != nil {
+			return err
 		}
-		if hits.Invalid > 0 {
-			a.warnf("%s (not finite, or with a zero direction) counted as missing", counted(hits.Invalid, "invalid ray"))
+		shape := append([]int{}, input.rays.Shape()...)
+		result := castResult{a.computedOn(dev), counts, placementOf(input.sensor), shape, product(shape), answer.hits, answer.intersections, invalid}
+		if invalid > 0 {
+			a.warnf("%s (not finite, or with a zero direction) counted as missing", counted(invalid, "invalid ray"))
 		}
-		words := fmt.Sprintf("%s of %s at %s", counted(result.Hits, "hit"), counted(result.Rays, "ray"), counts.words())
-		return a.report(result, result.summary(words, f.output))
+		if input.sensor != nil && answer.hits == 0 {
+			a.warnOfNoHits(input)
+		}
+		return a.report(result, result.summary(result.words(), f.output))
 	})
 }
 
-func isHit(t float32) bool { return t <= math.MaxFloat32 }
-
-func hitArrays(hits *raycast.Hits) []geom.NamedArray {
-	withWidth := func(width int) []int { return slices.Concat(hits.Shape, []int{width}) }
-	return []geom.NamedArray{
-		named("t_hit", hits.T, hits.Shape...),
-		named("geometry_ids", hits.GeometryIDs, hits.Shape...),
-		named("primitive_ids", hits.PrimitiveIDs, hits.Shape...),
-		named("primitive_uvs", hits.PrimitiveUVs, withWidth(2)...),
-		named("primitive_normals", hits.Normals, withWidth(3)...),
-		named("voxel_index", hits.VoxelIndex, withWidth(3)...),
+func (a *app) warnOfNoHits(input castInput) {
+	if box := input.bounds(); !box.IsEmpty() {
+		a.warnf("no ray hits anything%s; the scene lies from %s to %s, so check the sensor's place and range",
+			windowWords(input.window), vecWords(box.Min), vecWords(box.Max))
 	}
 }
 
-func occludedArrays(hits *raycast.Hits) []geom.NamedArray {
-	occluded := make([]bool, len(hits.T))
-	for i, t := range hits.T {
-		occluded[i] = isHit(t)
+func windowWords(window raycast.Window) string {
+	if window.TFar == nil {
+		return ""
 	}
-	return []geom.NamedArray{named("occluded", occluded, hits.Shape...)}
+	return fmt.Sprintf(" at a distance from %g to %g", window.TNear, *window.TFar)
+}
+
+func (r castResult) words() string {
+	words := fmt.Sprintf("%s of %s", counted(r.Hits, "hit"), counted(r.Rays, "ray"))
+	if r.Intersections != nil {
+		words += fmt.Sprintf(" (%s)", counted(*r.Intersections, "intersection"))
+	}
+	if r.Eye != nil {
+		words += " from " + vecWords(*r.Eye)
+	}
+	if r.PixelSize > 0 {
+		words += fmt.Sprintf(" (%dx%d pixels of size %g)", r.Shape[1], r.Shape[0], r.PixelSize)
+	}
+	return words + " at " + r.sceneCounts.words()
 }

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -59,8 +58,6 @@ func (a *app) convert(ctx context.Context, input, output string) error {
 	if err := writeOutput(ctx, output, value); err != nil {
 		return err
 	}
-	if result.Lost = format.Losses(output, value); len(result.Lost) > 0 {
-		a.warnf("%s cannot hold %s", output, strings.Join(result.Lost, "; "))
-	}
+	result.Lost = a.warnOfLosses(output, value)
 	return a.report(result, fmt.Sprintf("Read %s\nWrote %s", words, oneLine(output)))
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/voxcast/voxcast/format"
 	"github.com/voxcast/voxcast/geom"
@@ -68,7 +69,7 @@ func joinPoints(clouds []*geom.Cloud) geom.Array {
 		return clouds[0].Points
 	}
 	for _, cloud := range clouds {
-		if _, wide := cloud.Points.Data.([]float64); wide {
+		if isFloat64(cloud.Points) {
 			return joinAs[float64](clouds)
 		}
 	}
@@ -108,6 +109,19 @@ func checkOutput(path string, kind any, inputs ...string) error {
 		}
 	}
 	return format.CanWrite(path, kind)
+}
+
+// warnOfLosses names, and returns, what the output's format cannot hold of a cloud or mesh.
+func (a *app) warnOfLosses(path string, value any) []string {
+	lost := format.Losses(path, value)
+	if len(lost) > 0 {
+		a.warnf("%s cannot hold %s", path, strings.Join(lost, "; "))
+	}
+	return lost
+}
+
+func hasExtension(path, extension string) bool {
+	return strings.EqualFold(filepath.Ext(path), extension)
 }
 
 // writeOutput writes value, unless there is no output or the job was interrupted.

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -29,6 +30,9 @@ func optional[T any](parse func(string) (T, error)) func(string) (*T, error) {
 		return &value, err
 	}
 }
+
+// valueOr returns an optional flag's value, or else its default.
+func valueOr[T any](given *T, otherwise T) T { return *cmp.Or(given, &otherwise) }
 
 // listOf parses a comma list.
 func listOf(parse func(string) (float64, error)) func(string) ([]float64, error) {
@@ -76,6 +80,25 @@ func parseSize(text string) (float64, error) {
 		return 0, errors.New("give a finite number above 0, such as 0.05")
 	}
 	return size, nil
+}
+
+func parseLength(text string) (float64, error) {
+	length, err := parseFinite(text)
+	if err != nil || length < 0 {
+		return 0, errors.New("give a finite number that is 0 or more")
+	}
+	return length, nil
+}
+
+// wholeUpTo parses a whole number from 1 to limit.
+func wholeUpTo(limit int) func(string) (int, error) {
+	return func(text string) (int, error) {
+		value, err := strconv.Atoi(text)
+		if err != nil || value < 1 || value > limit {
+			return 0, fmt.Errorf("give a whole number from 1 to %d", limit)
+		}
+		return value, nil
+	}
 }
 
 // parseDistance allows "inf".

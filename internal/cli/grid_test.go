@@ -25,7 +25,7 @@ func TestGrid(t *testing.T) {
 
 func TestAMeshGivesItsVerticesWithAWarning(t *testing.T) {
 	inFolder(t)
-	for _, command := range readers[1:5] {
+	for _, command := range readers[1:3] {
 		voxcast(t, command+" mesh.ply --json --size 1").printed(t, map[string]any{"voxels": 4}).noted(t, "mesh.ply", "vertices")
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/voxcast/voxcast/engine"
+	"github.com/voxcast/voxcast/geom"
 )
 
 // computed opens the JSON result of every command that used a device.
@@ -62,6 +63,9 @@ func oneLine(text string) string {
 		return r
 	}, strings.ReplaceAll(text, "\n", "; "))
 }
+
+// vecWords gives a vector as a flag takes it.
+func vecWords(v geom.Vec3) string { return fmt.Sprintf("%.10g,%.10g,%.10g", v[0], v[1], v[2]) }
 
 // counted gives "1 point" or "1,200 points".
 func counted(count int, noun string) string {

@@ -48,7 +48,12 @@ func (a *app) readScene(ctx context.Context, paths []string, size float64, refus
 	files := sceneFiles{paths, make([]*geom.Mesh, len(paths)), make([]bool, len(paths)), size}
 	for i, path := range paths {
 		err := a.withFile(path, format.Options{SkipAttributes: true}, func(file *format.File) (err error) {
-			if files.isCloud[i] = !file.IsMesh(); files.isCloud[i] && refuseCloud != nil {
+			if file.IsMesh() && !file.HasFaces() {
+				a.warnf("%s is a mesh without triangles, so it adds nothing to the scene", path)
+			}
+			// A file without points may be meant as either, and so needs no size.
+			files.isCloud[i] = !file.IsMesh() && (file.Len() > 0 || size > 0)
+			if files.isCloud[i] && refuseCloud != nil {
 				if err := refuseCloud(path); err != nil {
 					return err
 				}
@@ -63,7 +68,6 @@ func (a *app) readScene(ctx context.Context, paths []string, size float64, refus
 			return files, err
 		}
 		if !files.isCloud[i] && files.meshes[i].Len() == 0 {
-			a.warnf("%s is a mesh without triangles, so it adds nothing to the scene", path)
 			files.meshes[i] = &geom.Mesh{Vertices: *geom.NewCloud[float32](nil)}
 		}
 	}
@@ -120,8 +124,10 @@ func (a *app) withScene(ctx context.Context, dev *engine.Device, files sceneFile
 		grids, geometries[i] = append(grids, grid), grid
 	}
 	scene, err := raycast.NewScene(ctx, dev, geometries...)
-	if err != nil {
-		return fmt.Errorf("%s: %w", sceneName(files.paths), err)
+	if bad, ok := errors.AsType[*raycast.GeometryError](err); ok {
+		return fmt.Errorf("%s: %w", files.paths[bad.ID], bad.Err)
+	} else if err != nil {
+		return err
 	}
 	return errors.Join(work(scene, counts), scene.Close())
 }

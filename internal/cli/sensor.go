@@ -7,9 +7,10 @@ import (
 	"github.com/voxcast/voxcast/format"
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/picture"
+	"github.com/voxcast/voxcast/raycast"
 )
 
-// A sensor is a geom.Camera, a geom.Orthographic or a geom.Panorama.
+// A sensor is a geom.Camera, a geom.Orthographic, a geom.Panorama or a geom.Lidar.
 type sensor interface{ Validate() error }
 
 // sensor returns the camera that the flags describe. What they leave open is fitted to the scene.
@@ -131,4 +132,39 @@ func (c cameraFlags) panorama(sceneUp geom.Vec3, scene geom.Box) (geom.Panorama,
 	right := rotation[0]
 	camera.Rotation = geom.Mat3{right, up.Scale(-1), up.Cross(right)}
 	return camera, err
+}
+
+func raysOf(s sensor) (rays raycast.Rays) {
+	switch s := s.(type) {
+	case geom.Camera:
+		return raycast.FromCamera(s)
+	case geom.Orthographic:
+		return raycast.FromOrthographic(s)
+	case geom.Panorama:
+		return raycast.FromPanorama(s)
+	case geom.Lidar:
+		return raycast.FromLidar(s)
+	}
+	return rays
+}
+
+// placement is where a sensor stood, which a script needs when the command chose it. Rotation has the sensor's axes as rows.
+type placement struct {
+	Eye       *geom.Vec3 `json:"eye,omitempty"`
+	Rotation  *geom.Mat3 `json:"rotation,omitempty"`
+	PixelSize float64    `json:"pixel_size,omitempty"`
+}
+
+func placementOf(s sensor) placement {
+	switch s := s.(type) {
+	case geom.Camera:
+		return placement{Eye: &s.Eye, Rotation: &s.Rotation}
+	case geom.Orthographic:
+		return placement{&s.Eye, &s.Rotation, s.PixelSize}
+	case geom.Panorama:
+		return placement{Eye: &s.Eye, Rotation: &s.Rotation}
+	case geom.Lidar:
+		return placement{Eye: &s.Position, Rotation: &s.Rotation}
+	}
+	return placement{}
 }

@@ -1,0 +1,85 @@
+package cli
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/raycast"
+)
+
+// A rayAnswer is what a query writes, and how many rays met something.
+type rayAnswer struct {
+	output any
+	hits   int
+	// intersections is set by the queries that find them all.
+	intersections *int
+}
+
+func (a *app) answerRays(ctx context.Context, scene *raycast.Scene, input castInput, f castFlags) (rayAnswer, error) {
+	switch {
+	case f.scans():
+		return a.scan(ctx, scene, input, f.output)
+	case f.query == "count":
+		return countIntersections(ctx, scene, input)
+	case f.query == "list":
+		return listIntersections(ctx, scene, input)
+	case f.query == "occluded":
+		occluded, err := scene.Occluded(ctx, input.rays, input.window)
+		arrays := []geom.NamedArray{named("occluded", occluded, input.rays.Shape()...)}
+		return rayAnswer{output: arrays, hits: countOf(occluded, isTrue)}, err
+	}
+	hits, err := firstHits(ctx, scene, input, input.window)
+	if err != nil {
+		return rayAnswer{}, err
+	}
+	return rayAnswer{output: hitArrays(hits, input.hasCloud()), hits: countOf(hits.T, isHit)}, nil
+}
+
+func firstHits(ctx context.Context, scene *raycast.Scene, input castInput, window raycast.Window) (*raycast.Hits, error) {
+	fields := raycast.T | raycast.GeometryIDs | raycast.PrimitiveIDs | raycast.PrimitiveUVs | raycast.Normals
+	if input.hasCloud() {
+		fields |= raycast.VoxelIndex
+	}
+	return scene.Cast(ctx, input.rays, raycast.CastOptions{Window: window, Fields: fields})
+}
+
+func isHit(t float32) bool { return t <= math.MaxFloat32 }
+
+func hitArrays(hits *raycast.Hits, hasGrid bool) []geom.NamedArray {
+	arrays := append([]geom.NamedArray{named("t_hit", hits.T, hits.Shape...)},
+		primitiveArrays(hits.Shape, hits.GeometryIDs, hits.PrimitiveIDs, hits.PrimitiveUVs, hits.Normals)...)
+	if hasGrid {
+		arrays = append(arrays, named("voxel_index", hits.VoxelIndex, withWidth(hits.Shape, 3)...))
+	}
+	return arrays
+}
+
+func countIntersections(ctx context.Context, scene *raycast.Scene, input castInput) (rayAnswer, error) {
+	counts, err := scene.Count(ctx, input.rays, input.window)
+	answer := rayAnswer{output: []geom.NamedArray{named("counts", counts, input.rays.Shape()...)}, intersections: new(0)}
+	for _, count := range counts {
+		answer.hits += min(1, int(count))
+		*answer.intersections += int(count)
+	}
+	return answer, err
+}
+
+func listIntersections(ctx context.Context, scene *raycast.Scene, input castInput) (rayAnswer, error) {
+	list, err := scene.List(ctx, input.rays, input.window)
+	if err != nil {
+		return rayAnswer{}, err
+	}
+	rows := len(list.T)
+	arrays := []geom.NamedArray{
+		named("ray_ids", list.RayIDs, rows),
+		named("ray_splits", list.RaySplits, len(list.RaySplits)),
+		named("t_hit", list.T, rows),
+		named("geometry_ids", list.GeometryIDs, rows),
+		named("primitive_ids", list.PrimitiveIDs, rows),
+		named("primitive_uvs", list.PrimitiveUVs, rows, 2),
+	}
+	// The splits rise once for each ray that meets something.
+	return rayAnswer{arrays, len(slices.Compact(slices.Clone(list.RaySplits))) - 1, &rows}, nil
+}
