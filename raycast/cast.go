@@ -2,56 +2,83 @@ package raycast
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
-	"sync/atomic"
 
 	"github.com/voxcast/voxcast/internal/gpu"
-	"github.com/voxcast/voxcast/internal/parallel"
+	"github.com/voxcast/voxcast/internal/opaque"
+	"github.com/voxcast/voxcast/internal/resident"
+	"github.com/voxcast/voxcast/tensor"
 )
 
-// CastOptions adjust a cast.
-type CastOptions struct {
-	// Fields chooses the arrays to fill. The default is all of them.
-	Fields Fields
-	// Only hits with t from TNear to TFar count. The default is from 0 to infinity; a negative TNear looks backwards.
+// Window is the range of t in which hits count, both ends included. The default is from 0 to infinity.
+// A negative TNear looks backwards.
+type Window struct {
 	TNear float64
 	TFar  *float64
 }
 
-// window is the range of t that counts, within that of float32.
+// CastOptions adjust a cast.
+type CastOptions struct {
+	Window
+	// Fields chooses the arrays to fill. The default is all of them.
+	Fields Fields
+	// Light, if set, asks how much sun and sky each hit sees.
+	Light *Light
+}
+
+// window is a checked Window, within the range of float32.
 type window struct{ near, far float32 }
 
-// Cast finds the nearest hit of each ray.
+// prepare checks the arguments that all ray queries have.
+func (s *Scene) prepare(rays Rays, w Window) (window, error) {
+	if err := s.check(); err != nil {
+		return window{}, err
+	}
+	if err := rays.check(); err != nil {
+		return window{}, err
+	}
+	if rays.resident != nil && rays.resident.Device != s.device {
+		return window{}, errors.New("the rays are on another device than the scene")
+	}
+	far := math.Inf(1)
+	if w.TFar != nil {
+		far = *w.TFar
+	}
+	if !(w.TNear <= far) {
+		return window{}, fmt.Errorf("the window of t runs from %g to %g; it must be two numbers in order", w.TNear, far)
+	}
+	return window{toFinite32(w.TNear), toFinite32(far)}, nil
+}
+
+func toFinite32(x float64) float32 { return float32(max(-math.MaxFloat32, min(x, math.MaxFloat32))) }
+
+// Cast finds the nearest hit of each ray. Of equally near hits, the lowest geometry id wins, then the lowest
+// primitive id. A ray that is not finite or has no direction misses.
+//
+// Both sides of a triangle are hit, and its edges too, so no ray slips between triangles that share one.
 //
 // A voxel is solid, and owns its lower faces but not its upper ones. A ray that is inside one at TNear hits it there.
 // A ray that only touches an edge or corner may hit or miss, but none slips between voxels that share an edge.
-// Of equally near hits, the lowest geometry id wins.
 func (s *Scene) Cast(ctx context.Context, rays Rays, options CastOptions) (*Hits, error) {
-	if err := s.check(); err != nil {
-		return nil, err
-	}
-	shape, count, err := rays.shape()
+	limits, err := s.prepare(rays, options.Window)
 	if err != nil {
 		return nil, err
 	}
-	far := math.Inf(1)
-	if options.TFar != nil {
-		far = *options.TFar
-	}
-	if !(options.TNear <= far) {
-		return nil, fmt.Errorf("the window of t runs from %g to %g; it must be two numbers in order", options.TNear, far)
-	}
-	limits := window{toFinite32(options.TNear), toFinite32(far)}
-
-	hits := newHits(shape, count, options.Fields)
-	if hits.Invalid, err = countInvalid(ctx, rays, count); err != nil {
+	lamps, err := options.Light.lamps()
+	if err != nil {
 		return nil, err
 	}
+	hits := newHits(rays.Shape(), rays.count, options.Fields)
+	if lamps != nil {
+		hits.Sun, hits.Sky = make([]float32, rays.count), make([]float32, rays.count)
+		lamps[0].seen, lamps[1].seen = hits.Sun, hits.Sky
+	}
 	if s.device.GPU == nil {
-		err = s.castCPU(ctx, rays, count, limits, hits)
+		err = s.castCPU(ctx, rays, limits, lamps, hits)
 	} else {
-		err = s.castGPU(ctx, rays, count, limits, hits)
+		err = eachBatch(ctx, s.device, rays, func(b batch) error { return s.castBatch(b, limits, lamps, hits) })
 	}
 	if err != nil {
 		return nil, err
@@ -59,34 +86,77 @@ func (s *Scene) Cast(ctx context.Context, rays Rays, options CastOptions) (*Hits
 	return hits, nil
 }
 
-func (s *Scene) check() error {
-	if s.closed.Load() {
-		return fmt.Errorf("the scene is %w", gpu.ErrClosed)
-	}
-	for _, grid := range s.grids {
-		if err := grid.Cells.Check(); err != nil {
-			return fmt.Errorf("geometry %d: %w", grid.id, err)
-		}
-	}
-	return s.device.Check()
+// ResidentHits is the arrays of Hits that Open3D has too, on the device.
+type ResidentHits struct {
+	T, PrimitiveUVs, Normals  *tensor.Array[float32]
+	GeometryIDs, PrimitiveIDs *tensor.Array[uint32]
 }
 
-func toFinite32(x float64) float32 { return float32(max(-math.MaxFloat32, min(x, math.MaxFloat32))) }
+// Close frees the arrays.
+func (h *ResidentHits) Close() error {
+	return errors.Join(h.T.Close(), h.PrimitiveUVs.Close(), h.Normals.Close(), h.GeometryIDs.Close(), h.PrimitiveIDs.Close())
+}
 
-func countInvalid(ctx context.Context, rays Rays, count int) (int, error) {
-	if rays.camera != nil {
-		return 0, nil
+// CastResident is Cast with results that stay on the device.
+func (s *Scene) CastResident(ctx context.Context, rays Rays, w Window) (*ResidentHits, error) {
+	limits, err := s.prepare(rays, w)
+	if err != nil {
+		return nil, err
 	}
-	var invalid atomic.Int64
-	at := rays.at()
-	err := parallel.For(ctx, count, 1<<15, func(_, first, end int) {
-		found := 0
-		for i := first; i < end; i++ {
-			if !at(i).valid() {
-				found++
+	host, found := new(Hits), gpu.Arrays{}
+	if s.device.GPU == nil {
+		host, err = s.Cast(ctx, rays, CastOptions{Window: w, Fields: T | GeometryIDs | PrimitiveIDs | PrimitiveUVs | Normals})
+	} else {
+		err = s.device.GPU.Run(ctx, func(j *gpu.Job) error {
+			found = s.findNearest(newBatch(j, rays, 0, rays.count), limits)
+			for _, buffer := range found {
+				j.Keep(buffer)
 			}
-		}
-		invalid.Add(int64(found))
-	})
-	return int(invalid.Load()), err
+			return nil
+		})
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &ResidentHits{
+		T:            asTensor(s.device, rays, host.T, found["t_hit"]),
+		GeometryIDs:  asTensor(s.device, rays, host.GeometryIDs, found["geometry_ids"]),
+		PrimitiveIDs: asTensor(s.device, rays, host.PrimitiveIDs, found["primitive_ids"]),
+		PrimitiveUVs: asTensor(s.device, rays, host.PrimitiveUVs, found["uvs"], 2),
+		Normals:      asTensor(s.device, rays, host.Normals, found["normals"], 3),
+	}, nil
+}
+
+func asTensor[E tensor.Element](device *resident.Device, rays Rays, host []E, buffer *gpu.Buffer, width ...int) *tensor.Array[E] {
+	array := &resident.Array[E]{Device: device, Len: rays.count, Shape: append(rays.Shape(), width...), Host: host, Buffer: buffer}
+	for _, length := range width {
+		array.Len *= length
+	}
+	return opaque.Fill(new(tensor.Array[E]), array)
+}
+
+// Occluded reports whether each ray has any hit, by the rules of Cast.
+func (s *Scene) Occluded(ctx context.Context, rays Rays, w Window) ([]bool, error) {
+	limits, err := s.prepare(rays, w)
+	if err != nil {
+		return nil, err
+	}
+	occluded := make([]bool, rays.count)
+	if s.device.GPU == nil {
+		err = eachRay(ctx, rays, func(i int, r ray) { occluded[i] = s.isBlocked(r, limits) })
+	} else {
+		err = eachBatch(ctx, s.device, rays, func(b batch) error {
+			blocked := b.Zeros(4 * b.count)
+			s.trace(b, anyHit, limits, 1, gpu.Arrays{"blocked": blocked})
+			words, err := b.ReadWords(blocked, 0, b.count)
+			for i, word := range words {
+				occluded[b.first+i] = word != 0
+			}
+			return err
+		})
+	}
+	if err != nil {
+		return nil, err
+	}
+	return occluded, nil
 }

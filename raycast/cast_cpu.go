@@ -3,71 +3,46 @@ package raycast
 import (
 	"context"
 	"math"
-
-	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/parallel"
 )
 
-// hit is the nearest hit of one ray so far.
-type hit struct {
-	grid   *sceneGrid // nil for none
-	t      float32
-	row    uint32
-	normal [3]float32
-}
-
-func (s *Scene) castCPU(ctx context.Context, rays Rays, count int, limits window, hits *Hits) error {
-	at := rays.at()
-	return parallel.For(ctx, count, 1024, func(_, first, end int) {
-		for i := first; i < end; i++ {
-			nearest := hit{t: limits.far}
-			if r := at(i); r.valid() {
-				for g := range s.grids {
-					s.grids[g].cast(r, limits.near, &nearest)
-				}
+func (s *Scene) castCPU(ctx context.Context, rays Rays, limits window, lamps []lamp, hits *Hits) error {
+	rowLength := rays.rowLength()
+	return eachRay(ctx, rays, func(i int, r ray) {
+		nearest := hit{t: float32(math.Inf(1)), geometry: InvalidID, primitive: InvalidID}
+		s.traceCPU(r, limits, false, func(h hit) float32 {
+			if h.comesBefore(&nearest) {
+				nearest = h
 			}
-			hits.set(i, nearest)
+			return nearest.t
+		})
+		s.store(hits, i, &nearest)
+		for _, l := range lamps {
+			l.seen[i] = s.shareSeen(l, r, &nearest, uint32(i%rowLength), uint32(i/rowLength))
 		}
 	})
 }
 
-// cast replaces nearest if the ray hits the grid before it.
-func (g *sceneGrid) cast(r ray, near float32, nearest *hit) {
-	origin, inReach := g.inCells(r.origin)
-	if !inReach {
-		return
-	}
-	longest := r.longest()
-	inCells := ray{origin, geom.Vec3{r.direction[0] / longest, r.direction[1] / longest, r.direction[2] / longest}}
-	// The walk may go a little further, so that only the test on the rounded t decides at the window's end.
-	tPerCell := g.Size / longest
-	far := float64(nearest.t) / tPerCell
-	found, ok := walkTree(g.tree, g.Extent, inCells, float64(near)/tPerCell, far+1e-5*math.Abs(far))
-	t := max(float32(found.t*tPerCell), near)
-	if !ok || t > nearest.t || (t == nearest.t && nearest.grid != nil) {
-		return
-	}
-	*nearest = hit{grid: g, t: t, row: g.tree.Rows.Host[found.slot]}
-	nearest.normal[found.axis] = float32(-math.Copysign(1, r.direction[found.axis]))
-}
-
-func (h *Hits) set(i int, found hit) {
-	t, geometry, primitive, cell := float32(math.Inf(1)), uint32(InvalidID), uint32(InvalidID), []int32{-1, -1, -1}
+func (s *Scene) store(h *Hits, i int, found *hit) {
+	cell := []int32{-1, -1, -1}
 	if grid := found.grid; grid != nil {
-		t, geometry, primitive, cell = found.t, grid.id, found.row, grid.Cells.Host[3*int(found.row):]
-		if grid.Colors != nil {
-			copy(rowsIn(h.Colors, 3, i, 1), grid.Colors.Host[3*int(found.row):])
+		if cell = grid.Cells.Host[3*int(found.primitive):]; grid.Colors != nil {
+			copy(rowsIn(h.Colors, 3, i, 1), grid.Colors.Host[3*int(found.primitive):])
 		}
+	} else if found.triangle != nil && h.Colors != nil && s.meshes.Colors != nil {
+		*(*[3]float32)(h.Colors[3*i:]) = s.meshes.Color(found.geometry, found.primitive, found.uv)
 	}
-	copy(rowsIn(h.Normals, 3, i, 1), found.normal[:])
 	copy(rowsIn(h.VoxelIndex, 3, i, 1), cell)
+	copy(rowsIn(h.PrimitiveUVs, 2, i, 1), found.uv[:])
+	if h.Normals != nil {
+		*(*[3]float32)(h.Normals[3*i:]) = found.normal()
+	}
 	if h.T != nil {
-		h.T[i] = t
+		h.T[i] = found.t
 	}
 	if h.GeometryIDs != nil {
-		h.GeometryIDs[i] = geometry
+		h.GeometryIDs[i] = found.geometry
 	}
 	if h.PrimitiveIDs != nil {
-		h.PrimitiveIDs[i] = primitive
+		h.PrimitiveIDs[i] = found.primitive
 	}
 }

@@ -2,113 +2,66 @@ package raycast
 
 import (
 	"cmp"
-	"context"
 	"math"
 
-	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/gpu"
 	"github.com/voxcast/voxcast/internal/prim"
 )
 
-const (
-	// Rays go in batches, so that device memory does not grow with their number.
-	maxBatch = 1 << 21
-	// budgetPerRay leaves a batch, at up to 96 bytes a ray, under a quarter of the memory budget.
-	budgetPerRay = 400
-	pixelTile    = 16
-)
+var infinityBits = math.Float32bits(float32(math.Inf(1)))
 
-// castParams mirrors Params in wgsl/cast_grid.wgsl.
-type castParams struct {
-	FirstCell         [3]int32
-	Levels            uint32
-	Cells             [3]int32
-	Root              uint32
-	Origin            [3][2]float64
-	Size, InverseSize float64
-	EyeCell           [3]int32
-	Width             uint32
-	EyeOffset         [3]float32
-	FirstRow          uint32
-	Unprojection      [3][4]float32 // by columns
-	Count, Geometry   uint32
-	Near, Far         float32
+// findNearest returns the arrays of a NEAREST cast.
+func (s *Scene) findNearest(b batch, limits window) gpu.Arrays {
+	b.Stage("clear")
+	found := gpu.Arrays{
+		"t_hit":         prim.Filled(b.Job, b.count, infinityBits),
+		"geometry_ids":  prim.Filled(b.Job, b.count, InvalidID),
+		"primitive_ids": prim.Filled(b.Job, b.count, InvalidID),
+		"uvs":           prim.Filled(b.Job, 2*b.count, 0),
+		"normals":       prim.Filled(b.Job, 3*b.count, 0),
+	}
+	s.trace(b, nearestHit, limits, 0, found)
+	return found
 }
 
-func (s *Scene) castGPU(ctx context.Context, rays Rays, count int, limits window, hits *Hits) error {
-	step := 1
-	if rays.camera != nil {
-		step = rays.camera.Width
-	}
-	batch := step * max(1, int(min(maxBatch, s.device.GPU.Budget()/budgetPerRay))/step)
-	for first := 0; first < count; first += batch {
-		if err := s.device.GPU.Run(ctx, func(j *gpu.Job) error {
-			return s.castBatch(j, rays, first, min(batch, count-first), limits, hits)
-		}); err != nil {
+func (s *Scene) castBatch(b batch, limits window, lamps []lamp, hits *Hits) error {
+	found := s.findNearest(b, limits)
+	for _, l := range lamps {
+		if err := s.lightBatch(b, l, found); err != nil {
 			return err
 		}
 	}
-	return nil
-}
-
-func (s *Scene) castBatch(j *gpu.Job, rays Rays, first, n int, limits window, hits *Hits) error {
-	kernel, workgroups := gpu.Kernel{File: "cast_grid"}, gpu.Groups(n, gpu.Threads)
-	arrays := gpu.Arrays{}
-	switch data := rays.array.Data.(type) {
-	case []float32:
-		arrays["rays"] = gpu.Upload(j, rowsIn(data, 6, first, n))
-	case []float64:
-		arrays["rays"], kernel = gpu.Upload(j, rowsIn(data, 6, first, n)), kernel.With("DOUBLE", true)
-	default:
-		kernel = kernel.With("CAMERA", true)
-		workgroups = gpu.Groups(rays.camera.Width, pixelTile) * gpu.Groups(n/rays.camera.Width, pixelTile)
+	b.Stage("look up")
+	if hits.VoxelIndex != nil {
+		found["cells"] = s.lookUp(b, found, InvalidID, func(grid sceneGrid) *gpu.Buffer { return grid.Cells.Buffer })
 	}
-	j.Stage("clear")
-	t, normals := prim.Filled(j, n, math.Float32bits(float32(math.Inf(1)))), prim.Filled(j, 3*n, 0)
-	geometries, primitives := prim.Filled(j, n, InvalidID), prim.Filled(j, n, InvalidID)
-	arrays["t_hit"], arrays["geometry_ids"], arrays["primitive_ids"], arrays["normals"] = t, geometries, primitives, normals
-
-	j.Stage("cast")
-	for _, grid := range s.grids {
-		params := grid.params(n, limits)
-		if rays.camera != nil && !params.aim(grid, rays.camera, first) {
-			continue
+	if hits.Colors != nil {
+		found["colors"] = s.lookUp(b, found, 0, sceneGrid.colorBuffer)
+		if s.meshes != nil && s.meshes.Colors != nil {
+			b.Launch(gpu.Kernel{File: "mesh_colors"}, gpu.Groups(b.count, gpu.Threads),
+				[]uint32{uint32(b.count), uint32(len(s.meshes.Splits) - 1)}, s.meshes.With(found))
 		}
-		arrays["nodes"], arrays["rows"] = grid.tree.Nodes.Buffer, grid.tree.Rows.Buffer
-		j.Launch(kernel, workgroups, &params, arrays)
 	}
-
-	j.Stage("look up")
-	lookUp := func(wanted bool, onMiss uint32, source func(sceneGrid) *gpu.Buffer) *gpu.Buffer {
-		if !wanted {
-			return nil
-		}
-		values := prim.Filled(j, 3*n, onMiss)
-		for _, grid := range s.grids {
-			if buffer := source(grid); buffer != nil {
-				prim.Gather{Source: buffer, Rows: primitives, Len: n, Width: 3, Tags: geometries, Tag: grid.id}.Into(j, values)
-			}
-		}
-		return values
-	}
-	cells := lookUp(hits.VoxelIndex != nil, InvalidID, func(grid sceneGrid) *gpu.Buffer { return grid.Cells.Buffer })
-	colors := lookUp(hits.Colors != nil, 0, sceneGrid.colorBuffer)
-
 	return cmp.Or(
-		download(j, rowsIn(hits.T, 1, first, n), t),
-		download(j, rowsIn(hits.GeometryIDs, 1, first, n), geometries),
-		download(j, rowsIn(hits.PrimitiveIDs, 1, first, n), primitives),
-		download(j, rowsIn(hits.Normals, 3, first, n), normals),
-		download(j, rowsIn(hits.VoxelIndex, 3, first, n), cells),
-		download(j, rowsIn(hits.Colors, 3, first, n), colors),
+		download(b, hits.T, 1, found["t_hit"]),
+		download(b, hits.GeometryIDs, 1, found["geometry_ids"]),
+		download(b, hits.PrimitiveIDs, 1, found["primitive_ids"]),
+		download(b, hits.PrimitiveUVs, 2, found["uvs"]),
+		download(b, hits.Normals, 3, found["normals"]),
+		download(b, hits.VoxelIndex, 3, found["cells"]),
+		download(b, hits.Colors, 3, found["colors"]),
 	)
 }
 
-func download[E gpu.Word](j *gpu.Job, field []E, buffer *gpu.Buffer) error {
-	if field == nil {
-		return nil
+// lookUp returns three words for each ray: its voxel's row of the grid's source, or else otherwise.
+func (s *Scene) lookUp(b batch, found gpu.Arrays, otherwise uint32, source func(sceneGrid) *gpu.Buffer) *gpu.Buffer {
+	values := prim.Filled(b.Job, 3*b.count, otherwise)
+	for _, grid := range s.grids {
+		if buffer := source(grid); buffer != nil {
+			prim.Gather{Source: buffer, Rows: found["primitive_ids"], Len: b.count, Width: 3, Tags: found["geometry_ids"], Tag: grid.id}.Into(b.Job, values)
+		}
 	}
-	return gpu.Download(j, field, buffer)
+	return values
 }
 
 func (g sceneGrid) colorBuffer() *gpu.Buffer {
@@ -118,31 +71,10 @@ func (g sceneGrid) colorBuffer() *gpu.Buffer {
 	return g.Colors.Buffer
 }
 
-func (g sceneGrid) params(count int, limits window) castParams {
-	return castParams{
-		FirstCell: g.First, Levels: uint32(g.tree.Levels), Cells: g.Extent, Root: uint32(g.tree.Root()),
-		Origin: [3][2]float64{{g.Origin[0]}, {g.Origin[1]}, {g.Origin[2]}}, Size: g.Size, InverseSize: 1 / g.Size,
-		Count: uint32(count), Geometry: g.id, Near: limits.near, Far: limits.far,
+// download fills the batch's rows of a field, unless the field was not asked for.
+func download[E gpu.Word](b batch, field []E, width int, buffer *gpu.Buffer) error {
+	if field == nil {
+		return nil
 	}
-}
-
-// aim sets up a camera's rays from ray first on, as make_ray does for each ray of an array.
-// It reports whether they could hit the grid.
-func (p *castParams) aim(grid sceneGrid, camera *geom.Camera, first int) bool {
-	p.Width, p.FirstRow = uint32(camera.Width), uint32(first/camera.Width)
-	for axis, row := range camera.Unprojection() {
-		for column, value := range row {
-			p.Unprojection[column][axis] = float32(value)
-		}
-	}
-	eye, inReach := grid.inCells(camera.Eye)
-	for axis, x := range eye {
-		if math.Abs(x) > 5e8 {
-			p.EyeOffset[axis] = float32(x)
-		} else { // rounded down, so that the offset stays below 1
-			p.EyeCell[axis] = int32(math.Floor(x))
-			p.EyeOffset[axis] = float32(math.Floor((x-math.Floor(x))*0x1p24) / 0x1p24)
-		}
-	}
-	return inReach
+	return gpu.Download(b.Job, rowsIn(field, width, b.first, b.count), buffer)
 }

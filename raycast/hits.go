@@ -25,19 +25,22 @@ type Hits struct {
 	T []float32
 	// GeometryIDs is the place of the geometry among the arguments of NewScene, or InvalidID.
 	GeometryIDs []uint32
-	// PrimitiveIDs is the voxel's row in what Grid.Read returns, or InvalidID.
+	// PrimitiveIDs is the triangle's row in its mesh, the voxel's row in what Grid.Read returns, or InvalidID.
 	PrimitiveIDs []uint32
-	// PrimitiveUVs holds two values for each ray. They are 0 for a voxel and for a miss.
+	// PrimitiveUVs holds two values for each ray: on a triangle a, b, c the hit is (1-u-v)a + ub + vc.
+	// They are 0 for a voxel and for a miss.
 	PrimitiveUVs []float32
-	// Normals holds three values for each ray: the outward normal of the face by which its line enters the voxel,
-	// or zeros for a miss.
+	// Normals holds three values for each ray: unit (b-a)×(c-a) whichever side was hit, the outward normal of
+	// the face by which the ray's line enters a voxel, or zeros for a miss.
 	Normals []float32
-	// VoxelIndex holds three values for each ray: the voxel's cell in its grid, or -1s for a miss.
+	// VoxelIndex holds three values for each ray: the voxel's cell in its grid, or -1s for a triangle or a miss.
 	VoxelIndex []int32
-	// Colors holds three values for each ray: the voxel's colour, or zeros for a miss or a grid without colour.
+	// Colors holds three values for each ray: the voxel's colour or the blend of the triangle's vertex colours,
+	// or zeros for a miss or a geometry without colour.
 	Colors []float32
-	// Invalid counts the rays that missed because they are not finite or have no direction.
-	Invalid int
+	// Sun and Sky are the shares of the sun's disc and of the sky that each hit sees, from 0 to 1; a miss sees all.
+	// They are filled if CastOptions.Light is set.
+	Sun, Sky []float32
 }
 
 func newHits(shape []int, count int, fields Fields) *Hits {

@@ -1,77 +1,178 @@
 package raycast
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
 	"slices"
+	"sync/atomic"
 
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/gpu"
+	"github.com/voxcast/voxcast/internal/opaque"
+	"github.com/voxcast/voxcast/internal/parallel"
 	"github.com/voxcast/voxcast/internal/resident"
+	"github.com/voxcast/voxcast/tensor"
 )
 
-// Rays is a set of rays to cast. Whatever is wrong with it is reported by Scene.Cast.
-type Rays struct {
-	camera *geom.Camera
-	array  geom.Array
-}
+// maxQueries keeps the index of every value of a ray or point within 32 bits.
+const maxQueries = 1 << 29
 
-// FromCamera returns a ray through the centre of each pixel, in rows from the top. A GPU makes them itself.
-// Their t is depth along the camera's axis.
-func FromCamera(camera geom.Camera) Rays { return Rays{camera: &camera} }
+// Rays is a set of rays. A sensor's are made on the device. Whatever is wrong with them is reported by the query.
+type Rays struct {
+	err   error
+	shape []int
+	count int
+	// One of these holds the rays.
+	data     any // []float32 or []float64
+	resident *resident.Array[float32]
+	sensor   *sensor
+}
 
 // FromArray returns the rays of a float32 or float64 array [...,6]: origin and direction, in world coordinates.
 // Directions need not have length 1; a hit lies at origin + t*direction. The array is not copied.
-func FromArray(array geom.Array) Rays { return Rays{array: array} }
+func FromArray(array geom.Array) Rays {
+	r := Rays{data: array.Data}
+	r.shape, r.count, r.err = checkRows(array, "rays", 6, "origin and direction")
+	return r
+}
 
-// shape checks the rays, and returns their shape and number.
-func (r Rays) shape() (shape []int, count int, err error) {
-	if r.camera != nil {
-		return []int{r.camera.Height, r.camera.Width}, r.camera.Height * r.camera.Width, r.camera.Validate()
-	}
-	switch data := r.array.Data.(type) {
-	case []float32:
-		count = len(data) / 6
-	case []float64:
-		count = len(data) / 6
-	case nil:
-		return nil, 0, errors.New("the rays are missing")
+// FromTensor is FromArray for rays that are already on the scene's device.
+func FromTensor(array *tensor.Array[float32]) Rays {
+	r := Rays{resident: opaque.Unwrap(array)}
+	r.shape, r.count, r.err = leadingShape(array.Shape(), "rays", 6, "origin and direction")
+	return r
+}
+
+// checkRows checks an array of floats whose last axis has the given width, and returns its other axes and their size.
+func checkRows(array geom.Array, what string, width int, meaning string) (shape []int, count int, err error) {
+	switch array.Data.(type) {
+	case []float32, []float64:
 	default:
-		return nil, 0, fmt.Errorf("the rays are %T; they must be float32 or float64", data)
+		return nil, 0, fmt.Errorf("the %s are %T; they must be float32 or float64", what, array.Data)
 	}
-	last := len(r.array.Shape) - 1
-	if last < 0 || r.array.Shape[last] != 6 {
-		return nil, 0, fmt.Errorf("the rays have shape %v; the last axis must hold 6 values, origin and direction", r.array.Shape)
+	if err := array.Validate(); err != nil {
+		return nil, 0, err
 	}
-	if count > resident.MaxElements {
-		return nil, 0, fmt.Errorf("%w: %d rays, but one cast takes at most %d", engine.ErrTooLarge, count, resident.MaxElements)
+	return leadingShape(array.Shape, what, width, meaning)
+}
+
+func leadingShape(whole []int, what string, width int, meaning string) (shape []int, count int, err error) {
+	last := len(whole) - 1
+	if last < 0 || whole[last] != width {
+		return nil, 0, fmt.Errorf("the %s have shape %v; the last axis must hold %d values, %s", what, whole, width, meaning)
 	}
-	return slices.Clone(r.array.Shape[:last]), count, r.array.Validate()
+	size := 1.0
+	for _, length := range whole[:last] {
+		size *= float64(length)
+	}
+	if size > maxQueries {
+		return nil, 0, fmt.Errorf("%w: %.0f %s, but one query takes at most %d", engine.ErrTooLarge, size, what, maxQueries)
+	}
+	return slices.Clone(whole[:last]), int(size), nil
+}
+
+// Shape returns the shape of the rays without their last axis; for a sensor, height and width.
+func (r Rays) Shape() []int { return slices.Clone(r.shape) }
+
+func (r Rays) check() error {
+	switch {
+	case r.err != nil:
+		return r.err
+	case r.resident != nil:
+		return r.resident.Check()
+	case r.data == nil && r.sensor == nil:
+		return errors.New("the rays are missing")
+	}
+	return nil
+}
+
+// Invalid counts the rays that miss because they are not finite or have no direction.
+func (r Rays) Invalid(ctx context.Context) (int, error) {
+	if err := r.check(); err != nil || r.sensor != nil {
+		return 0, err
+	}
+	array, err := r.Array(ctx, nil)
+	if err != nil {
+		return 0, err
+	}
+	var invalid atomic.Int64
+	at := FromArray(array).at()
+	err = parallel.For(ctx, r.count, 1<<15, func(_, first, end int) {
+		for i := first; i < end; i++ {
+			if !at(i).valid() {
+				invalid.Add(1)
+			}
+		}
+	})
+	return int(invalid.Load()), err
+}
+
+// Array returns the rays themselves, [...,6]. Only a sensor's need the device, which makes them; they are float64.
+func (r Rays) Array(ctx context.Context, device *engine.Device) (geom.Array, error) {
+	array := geom.Array{Shape: append(r.Shape(), 6), Data: r.data}
+	err := r.check()
+	if err == nil && r.resident != nil {
+		array.Data, err = r.resident.Read(ctx)
+	} else if err == nil && r.sensor != nil {
+		array.Data, err = r.sensorValues(ctx, opaque.Unwrap(device))
+	}
+	if err != nil {
+		return geom.Array{}, err
+	}
+	return array, nil
+}
+
+func (r Rays) sensorValues(ctx context.Context, device *resident.Device) ([]float64, error) {
+	if err := device.Check(); err != nil {
+		return nil, err
+	}
+	values := make([]float64, 6*r.count)
+	if device.GPU == nil {
+		return values, parallel.For(ctx, r.count, 1<<13, func(_, first, end int) {
+			for i := first; i < end; i++ {
+				made := r.sensor.ray(i)
+				copy(values[6*i:], made.origin[:])
+				copy(values[6*i+3:], made.direction[:])
+			}
+		})
+	}
+	return values, eachBatch(ctx, device, r, func(b batch) error {
+		made, anchor := make([]float32, 6*b.count), [6]float64{b.anchor[0], b.anchor[1], b.anchor[2]}
+		err := gpu.Download(b.Job, made, b.rays)
+		for i, value := range made {
+			values[6*b.first+i] = anchor[i%6] + float64(value)
+		}
+		return err
+	})
 }
 
 // ray is one ray in world coordinates.
 type ray struct{ origin, direction geom.Vec3 }
 
-// at returns a function that gives ray i.
+// at returns a function that gives ray i, on the host.
 func (r Rays) at() func(i int) ray {
-	switch data := r.array.Data.(type) {
+	switch data := r.data.(type) {
 	case []float32:
 		return rowsOf(data)
 	case []float64:
 		return rowsOf(data)
 	}
-	unprojection := r.camera.Unprojection()
-	return func(i int) ray {
-		return ray{r.camera.Eye, unprojection.Apply(geom.Vec3{float64(i%r.camera.Width) + 0.5, float64(i/r.camera.Width) + 0.5, 1})}
+	if r.resident != nil {
+		return rowsOf(r.resident.Host)
 	}
+	return r.sensor.ray
 }
 
 func rowsOf[T float32 | float64](data []T) func(int) ray {
-	return func(i int) ray {
-		v := data[6*i:][:6]
-		return ray{geom.Vec3{float64(v[0]), float64(v[1]), float64(v[2])}, geom.Vec3{float64(v[3]), float64(v[4]), float64(v[5])}}
-	}
+	return func(i int) ray { return ray{vectorAt(data, 6*i), vectorAt(data, 6*i+3)} }
+}
+
+func vectorAt[T float32 | float64](data []T, at int) geom.Vec3 {
+	v := data[at:][:3]
+	return geom.Vec3{float64(v[0]), float64(v[1]), float64(v[2])}
 }
 
 // longest returns the largest component of the direction, without its sign.
@@ -82,4 +183,12 @@ func (r ray) longest() float64 {
 // valid reports whether the ray is finite and has a direction that float32 can tell from zero.
 func (r ray) valid() bool {
 	return r.origin.IsFinite() && r.direction.IsFinite() && r.longest() >= 0x1p-126
+}
+
+// rowLength returns the length of the rays' last axis, at least 1.
+func (r Rays) rowLength() int {
+	if len(r.shape) == 0 {
+		return 1
+	}
+	return max(1, r.shape[len(r.shape)-1])
 }

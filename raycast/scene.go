@@ -1,87 +1,132 @@
-// Package raycast casts rays at a scene of voxel grids, on a device.
+// Package raycast answers ray and distance queries about a scene of triangle meshes and voxel grids, on a device.
+// For meshes its answers are those of Open3D's RaycastingScene.
 package raycast
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"math"
+	"sync"
 	"sync/atomic"
 
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/bvh"
+	"github.com/voxcast/voxcast/internal/gpu"
 	"github.com/voxcast/voxcast/internal/opaque"
 	"github.com/voxcast/voxcast/internal/resident"
-	"github.com/voxcast/voxcast/internal/sparse"
 	"github.com/voxcast/voxcast/voxel"
 )
 
-// Geometry is what a scene is made of: a *voxel.Grid.
+// Geometry is what a scene is made of: a *geom.Mesh or a *voxel.Grid.
 type Geometry interface {
 	Bounds() geom.Box
 }
 
-// Scene is an immutable set of geometries that rays are cast at. It is safe for concurrent use.
+// GeometryError is a fault in one of a scene's geometries.
+type GeometryError struct {
+	// ID is the geometry's place among the arguments of NewScene.
+	ID  int
+	Err error
+}
+
+func (e *GeometryError) Error() string { return fmt.Sprintf("geometry %d: %v", e.ID, e.Err) }
+
+// Unwrap returns the fault.
+func (e *GeometryError) Unwrap() error { return e.Err }
+
+// Scene is an immutable set of geometries. It is safe for concurrent use.
 type Scene struct {
 	device *resident.Device
+	bounds geom.Box
 	grids  []sceneGrid // without the empty ones
+	meshes *bvh.Tree   // nil if there is no triangle
 	closed atomic.Bool
+
+	// mutex guards what the signed queries work out when they first need it.
+	mutex    sync.Mutex
+	open     []uint32 // 1 for each mesh that is not closed
+	windings map[Rule]*bvh.Winding
 }
 
-type sceneGrid struct {
-	*sparse.Grid
-	id   uint32
-	tree *sparse.Tree
-}
-
-// maxCellsAway is the distance of an origin from a grid, in voxels, past which a ray misses it.
-// A float32 direction cannot aim that far.
-const maxCellsAway = 1e12
-
-// inCells returns a ray's origin in the tree's cells, and whether it is within reach. Its whole part is the cell
-// that a point there would get, even where moving to the tree's corner rounds up.
-func (g *sceneGrid) inCells(origin geom.Vec3) (local geom.Vec3, inReach bool) {
-	for axis, x := range origin {
-		cells, first := (x-g.Origin[axis])/g.Size, float64(g.First[axis])
-		if local[axis] = cells - first; local[axis] >= math.Floor(cells)-first+1 {
-			local[axis] = math.Nextafter(local[axis], math.Inf(-1))
-		}
-		if math.Abs(local[axis]) > maxCellsAway {
-			return local, false
-		}
-	}
-	return local, true
-}
-
-// NewScene returns a scene of geometries that are on the given device, and must stay open while it is in use.
-// Their ids count from 0. A grid may be up to 2^20 voxels wide.
+// NewScene builds a scene on a device. The geometries' ids count from 0.
+//
+// Meshes are copied, in float32 around an origin of their own, so a scene at map coordinates is as exact as one at
+// zero. Grids must be on the same device, at most 2^20 voxels wide, and stay open while the scene is in use.
 func NewScene(ctx context.Context, device *engine.Device, geometries ...Geometry) (*Scene, error) {
-	scene := &Scene{device: opaque.Unwrap(device)}
-	if err := scene.device.Check(); err != nil {
+	s := &Scene{device: opaque.Unwrap(device), bounds: geom.EmptyBox(), windings: map[Rule]*bvh.Winding{}}
+	if err := s.device.Check(); err != nil {
 		return nil, err
 	}
+	meshes, meshBounds := make([]*geom.Mesh, len(geometries)), geom.EmptyBox()
 	for id, geometry := range geometries {
-		grid, ok := geometry.(*voxel.Grid)
-		if !ok || grid == nil {
-			return nil, fmt.Errorf("%w: geometry %d is a %T; a scene holds voxel grids", engine.ErrUnsupported, id, geometry)
+		err := fmt.Errorf("%w: it is nil or a %T; a scene holds meshes and voxel grids", engine.ErrUnsupported, geometry)
+		if grid, ok := geometry.(*voxel.Grid); ok && grid != nil {
+			err = s.addGrid(ctx, id, grid)
+		} else if mesh, ok := geometry.(*geom.Mesh); ok && mesh != nil {
+			var box geom.Box
+			if box, err = bvh.Check(ctx, mesh); !box.IsEmpty() {
+				meshes[id], meshBounds = mesh, meshBounds.Union(box)
+			}
 		}
-		inner := opaque.Unwrap(grid)
-		if inner.Cells.Device != scene.device {
-			return nil, fmt.Errorf("geometry %d is on another device than the scene", id)
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
 		}
-		if grid.Len() == 0 {
-			continue
-		}
-		tree, err := inner.Tree(ctx)
 		if err != nil {
-			return nil, err
+			return nil, &GeometryError{ID: id, Err: err}
 		}
-		scene.grids = append(scene.grids, sceneGrid{Grid: inner, id: uint32(id), tree: tree})
 	}
-	return scene, nil
+	if meshBounds.IsEmpty() {
+		return s, nil
+	}
+	s.bounds = s.bounds.Union(meshBounds)
+	soup, err := bvh.NewSoup(ctx, meshes, meshBounds)
+	if err == nil {
+		s.meshes, err = bvh.Build(ctx, s.device, soup)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return s, nil
 }
 
-// Close ends the use of the scene. It leaves its geometries open.
+func (s *Scene) addGrid(ctx context.Context, id int, grid *voxel.Grid) error {
+	inner := opaque.Unwrap(grid)
+	if inner.Cells.Device != s.device {
+		return errors.New("it is on another device than the scene")
+	}
+	if grid.Len() == 0 {
+		return nil
+	}
+	tree, err := inner.Tree(ctx)
+	s.grids, s.bounds = append(s.grids, sceneGrid{Grid: inner, id: uint32(id), tree: tree}), s.bounds.Union(grid.Bounds())
+	return err
+}
+
+// Bounds returns the box around all triangles and voxels.
+func (s *Scene) Bounds() geom.Box { return s.bounds }
+
+func (s *Scene) check() error {
+	if s.closed.Load() {
+		return fmt.Errorf("the scene is %w", gpu.ErrClosed)
+	}
+	for _, grid := range s.grids {
+		if err := grid.Cells.Check(); err != nil {
+			return &GeometryError{ID: int(grid.id), Err: err}
+		}
+	}
+	return s.device.Check()
+}
+
+// Close frees the scene's memory on the device. It leaves the grids open.
 func (s *Scene) Close() error {
-	s.closed.Store(true)
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if !s.closed.Swap(true) && s.meshes != nil {
+		s.meshes.Close()
+		for _, winding := range s.windings {
+			winding.Dipoles.Free()
+		}
+	}
 	return nil
 }

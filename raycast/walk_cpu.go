@@ -71,8 +71,9 @@ func (w *walk) enter(near float64) (cell [3]int32, at cellHit, ok bool) {
 	return cell, at, true
 }
 
-// walkTree is walk_tree of wgsl/lib/tree_walk.wgsl, which explains it, in float64.
-func walkTree(tree *sparse.Tree, extent [3]int32, r ray, near, far float64) (cellHit, bool) {
+// walkTree is walk_tree of wgsl/lib/tree_walk.wgsl, which explains it, in float64. It visits the first voxel that
+// the ray meets, or with every, each one that it passes through.
+func walkTree(tree *sparse.Tree, extent [3]int32, r ray, near, far float64, every bool, visit func(cellHit)) {
 	w := newWalk(tree.Levels, extent, r)
 	cell, at, inside := w.enter(near)
 	var ancestors [sparse.MaxLevels]uint32
@@ -81,16 +82,19 @@ func walkTree(tree *sparse.Tree, extent [3]int32, r ray, near, far float64) (cel
 	for inside && at.t <= far {
 		node := tree.Nodes.Host[sparse.NodeWords*int(ancestors[shift/2]):][:3]
 		mask, bit := uint64(node[0])|uint64(node[1])<<32, (sparse.ChildBit(cell, shift&31)^w.mirrorBits)&63
-		if mask>>bit&1 != 0 {
-			child := node[2] + uint32(bits.OnesCount64(mask&(1<<bit-1)))
-			if shift == 0 {
-				at.slot = child
-				return at, true
+		occupied := mask>>bit&1 != 0
+		if occupied {
+			if at.slot = node[2] + uint32(bits.OnesCount64(mask&(1<<bit-1))); shift > 0 {
+				shift -= 2
+				ancestors[shift/2] = at.slot
+				continue
 			}
-			shift -= 2
-			ancestors[shift/2] = child
-			continue
+			if !every {
+				visit(at)
+				return
+			}
 		}
+		entered := at
 
 		span := int32(1) << (shift & 31)
 		if mask>>(bit&0b101010)&0x330033 == 0 {
@@ -103,7 +107,9 @@ func walkTree(tree *sparse.Tree, extent [3]int32, r ray, near, far float64) (cel
 			}
 		}
 		if exit > at.t {
-			at.t = exit
+			if at.t = exit; occupied {
+				visit(entered)
+			}
 		}
 		var changed int32
 		for axis := range 3 {
@@ -116,5 +122,4 @@ func walkTree(tree *sparse.Tree, extent [3]int32, r ray, near, far float64) (cel
 		}
 		shift = max(shift, uint(bits.Len32(uint32(changed))-1)&^1)
 	}
-	return cellHit{}, false
 }

@@ -21,7 +21,6 @@ type arrayHandle[T Element] = opaque.Handle[resident.Array[T]]
 // Array is an immutable n-dimensional array on a device, of at most 2^31 values. It is safe for concurrent use.
 type Array[T Element] struct {
 	arrayHandle[T]
-	shape []int
 }
 
 // From copies data, whose last axis varies fastest, to a device. Without a shape the array has one axis.
@@ -36,11 +35,12 @@ func From[T Element](ctx context.Context, device *engine.Device, data []T, shape
 	if err != nil {
 		return nil, err
 	}
-	return &Array[T]{opaque.Wrap(array), slices.Clone(shape)}, nil
+	array.Shape = slices.Clone(shape)
+	return &Array[T]{opaque.Wrap(array)}, nil
 }
 
 // Shape returns the length of each axis.
-func (a *Array[T]) Shape() []int { return slices.Clone(a.shape) }
+func (a *Array[T]) Shape() []int { return slices.Clone(opaque.Unwrap(a).Shape) }
 
 // Read copies the values to the host.
 func (a *Array[T]) Read(ctx context.Context) ([]T, error) { return opaque.Unwrap(a).Read(ctx) }

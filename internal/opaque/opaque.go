@@ -9,5 +9,13 @@ func Wrap[T any](value *T) Handle[T] { return Handle[T]{value} }
 
 func (h Handle[T]) unwrap() *T { return h.value } //nolint:unused // Unwrap calls it, through a generic interface
 
+func (h *Handle[T]) set(value *T) { h.value = value } //nolint:unused // as above, by Fill
+
+// Fill gives a new carrier its value, for a package that cannot name the carrier's handle.
+func Fill[T any, Carrier interface{ set(*T) }](carrier Carrier, value *T) Carrier {
+	carrier.set(value)
+	return carrier
+}
+
 // Unwrap returns the value of the handle that carrier embeds.
 func Unwrap[T any](carrier interface{ unwrap() *T }) *T { return carrier.unwrap() }

@@ -43,6 +43,7 @@ func (d *Device) Check() error {
 type Array[T gpu.Word] struct {
 	Device *Device
 	Len    int
+	Shape  []int       // set for those that a tensor.Array carries
 	Host   []T         // on cpu
 	Buffer *gpu.Buffer // on a GPU; it may be longer than Len
 	closed atomic.Bool

@@ -4,10 +4,12 @@
 // its nearest face, and climbs to the lowest node that holds both the old and the new cell. Axes are mirrored so
 // that the cell never decreases: rounding can then neither stall the walk nor make it skip a face. Only one axis
 // crosses at a time, so a ray cannot slip between voxels that share an edge.
+//
+// The walk returns the first voxel. With EVERY it calls the kernel's pass_voxel for each that it passes through.
+#include lib/answers.wgsl
 #include lib/tree.wgsl
 
 const MAX_LEVELS = 10u;
-const FAR = 1e30;
 
 struct Tree { cells: vec3i, levels: u32, root: u32 }
 
@@ -75,13 +77,22 @@ fn walk_tree(tree: Tree, original: CellRay, t_near: f32, t_far: f32) -> CellHit 
   loop {
     let bit = child_bit(vec3u(cell), shift) ^ mirror_bits;
     let half = select(node.x, node.y, bit >= 32u);
+#if EVERY
+    var voxel = miss;
+#endif
     if ((half >> (bit & 31u)) & 1u) != 0u {
       let child = node.z + countOneBits(half & ((1u << (bit & 31u)) - 1u)) + select(0u, countOneBits(node.x), bit >= 32u);
-      if shift == 0u { return CellHit(true, t, child, axis); }
-      shift -= 2u;
-      ancestors[shift / 2u] = child;
-      node = nodes[child];
-      continue;
+      if shift > 0u {
+        shift -= 2u;
+        ancestors[shift / 2u] = child;
+        node = nodes[child];
+        continue;
+      }
+#if EVERY
+      voxel = CellHit(true, t, child, axis);
+#else
+      return CellHit(true, t, child, axis);
+#endif
     }
 
     // If the 2x2x2 children around this one are all empty, cross them at once.
@@ -90,6 +101,9 @@ fn walk_tree(tree: Tree, original: CellRay, t_near: f32, t_far: f32) -> CellHit 
     let faces = select(vec3(FAR), plane_distances(ray, last + 1) * inverse, moving);
     axis = smallest_axis(faces);
     t = max(t, min(min(faces.x, faces.y), faces.z));
+#if EVERY
+    if voxel.found && t > voxel.t { pass_voxel(voxel); }
+#endif
     let crossing = vec3(0u, 1u, 2u) == vec3(axis);
     let next = select(cell_at(ray, t, cell, last), last + 1, crossing);
     if t > t_far || any(next >= box_end) { break; }

@@ -1,0 +1,104 @@
+package bvh
+
+import (
+	"context"
+	"math"
+	"math/bits"
+	"sort"
+	"sync"
+
+	"github.com/voxcast/voxcast/internal/parallel"
+	"github.com/voxcast/voxcast/internal/prim"
+)
+
+func (t *Tree) buildCPU(ctx context.Context) error {
+	n, frame := t.Len(), t.newKeyFrame()
+	boxAt := func(i int) box { return boxOf(t.corner(3*i), t.corner(3*i+1), t.corner(3*i+2)) }
+	centers := make([]float32, 3*n)
+	if err := parallel.For(ctx, n, blockSize, func(_, first, end int) {
+		for i := first; i < end; i++ {
+			b := boxAt(i)
+			if *(*Vec)(centers[3*i:]) = b.center(); b.longest() > frame.Large {
+				centers[3*i] = float32(math.NaN())
+			}
+		}
+	}); err != nil {
+		return err
+	}
+	bounds, err := prim.BoundsCPU(ctx, centers, 3)
+	if err != nil {
+		return err
+	}
+	frame.fit(bounds)
+
+	keys := make([]uint64, n)
+	if err := parallel.For(ctx, n, blockSize, func(_, first, end int) {
+		for i := first; i < end; i++ {
+			keys[i] = frame.key(boxAt(i))
+		}
+	}); err != nil {
+		return err
+	}
+	keys, order, err := prim.SortCPU(ctx, keys, keyBits)
+	if err != nil {
+		return err
+	}
+	t.triangles, t.nodes = make([]Triangle, n), make([]node, n-1)
+	if err := parallel.For(ctx, n, blockSize, func(_, first, end int) {
+		for i := first; i < end; i++ {
+			index, at := order[i], 3*int(order[i])
+			geometry := sort.Search(len(t.Splits), func(g int) bool { return t.Splits[g] > index }) - 1
+			t.triangles[i] = Triangle{[3]Vec{t.corner(at), t.corner(at + 1), t.corner(at + 2)}, uint32(geometry), index - t.Splits[geometry]}
+		}
+	}); err != nil {
+		return err
+	}
+	t.split(keys, 0, 0, n-1)
+	return nil
+}
+
+func (f *keyFrame) key(b box) (key uint64) {
+	large := b.longest() > f.Large
+	for axis, x := range b.center() {
+		share := (x - f.SmallLow[axis]) * f.SmallScale
+		if large {
+			share, key = x/2+0.5, key|1<<(keyBits-1)
+		}
+		key |= spread(uint64(max(0, min(share*(1<<20), 1<<20-1)))) << (2 - axis)
+	}
+	return key
+}
+
+// spread puts two zeros between each two of 21 bits.
+func spread(v uint64) uint64 {
+	v = (v | v<<32) & 0x1f00000000ffff
+	v = (v | v<<16) & 0x1f0000ff0000ff
+	v = (v | v<<8) & 0x100f00f00f00f00f
+	v = (v | v<<4) & 0x10c30c30c30c30c3
+	return (v | v<<2) & 0x1249249249249249
+}
+
+// split builds the subtree over the triangles from first to last, and returns the link to it and its box.
+// A node takes the index of one end of its range, so subtrees can be built side by side.
+func (t *Tree) split(keys []uint64, index, first, last int) (uint32, box) {
+	if first == last {
+		corners := &t.triangles[first].corners
+		return leaf | uint32(first), boxOf(corners[0], corners[1], corners[2]).padded()
+	}
+	middle := (first + last) / 2
+	if differing := keys[first] ^ keys[last]; differing != 0 {
+		bit := uint64(1) << (bits.Len64(differing) - 1)
+		middle = first + sort.Search(last-first, func(i int) bool { return keys[first+i+1]&bit != 0 })
+	}
+	n := &t.nodes[index]
+	if last-first > blockSize {
+		var left sync.WaitGroup
+		left.Go(func() { n.children[0], n.boxes[0] = t.split(keys, middle, first, middle) })
+		n.children[1], n.boxes[1] = t.split(keys, middle+1, middle+1, last)
+		left.Wait()
+	} else {
+		n.children[0], n.boxes[0] = t.split(keys, middle, first, middle)
+		n.children[1], n.boxes[1] = t.split(keys, middle+1, middle+1, last)
+	}
+	return uint32(index), n.boxes[0].union(n.boxes[1])
+}

@@ -1,0 +1,73 @@
+package bvh
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/voxcast/voxcast/internal/gpu"
+	"github.com/voxcast/voxcast/internal/prim"
+)
+
+const (
+	nodeBytes     = 64
+	triangleBytes = 48
+	spanBytes     = 32
+)
+
+func (t *Tree) buildGPU(j *gpu.Job) error {
+	n, groups := t.Len(), gpu.Groups(t.Len(), gpu.Threads)
+	a := gpu.Arrays{"vertices": gpu.Upload(j, t.Vertices), "corners": gpu.Upload(j, t.Corners), "splits": gpu.Upload(j, t.Splits)}
+
+	j.Stage("bounds")
+	frame := t.newKeyFrame()
+	a["centers"] = j.Alloc(12 * n)
+	j.Launch(gpu.Kernel{File: "bvh_centers"}, groups, struct {
+		Count uint32
+		Large float32
+	}{frame.Count, frame.Large}, a)
+	centers, err := prim.Bounds[float32](j, a["centers"], n, 3)
+	if err != nil {
+		return err
+	}
+	frame.fit(centers)
+	j.Free(a["centers"])
+
+	j.Stage("keys")
+	keys := prim.NewKeys(j, n, true)
+	a["low"], a["high"] = keys.Low, keys.High
+	j.Launch(gpu.Kernel{File: "bvh_keys"}, groups, &frame, a)
+	keys, a["order"] = prim.Sort(j, keys, keyBits)
+
+	j.Stage("tree")
+	a["low"], a["high"], a["links"], a["parents"] = keys.Low, keys.High, j.Alloc(16*n), j.Alloc(8*n)
+	j.Launch(gpu.Kernel{File: "bvh_links"}, groups, uint32(n), a)
+	keys.Free(j)
+	a["triangles"], a["spans"] = j.Alloc(triangleBytes*n), j.Alloc(2*spanBytes*n)
+	j.Launch(gpu.Kernel{File: "bvh_leaves"}, groups, []uint32{uint32(n), uint32(len(t.Splits) - 1)}, a)
+	j.Free(a["vertices"], a["order"])
+	fillSpans(j, gpu.Kernel{File: "spans_level"}, a["spans"], n)
+	a["nodes"] = j.Alloc(nodeBytes * n)
+	j.Launch(gpu.Kernel{File: "bvh_nodes"}, groups, uint32(n), a)
+
+	t.Buffers = gpu.Arrays{"nodes": a["nodes"], "triangles": a["triangles"]}
+	if t.Colors != nil {
+		t.Buffers["splits"], t.Buffers["corners"], t.Buffers["vertex_colors"] = a["splits"], a["corners"], gpu.Upload(j, t.Colors)
+	}
+	j.Keep(slices.Collect(maps.Values(t.Buffers))...)
+	return nil
+}
+
+// fillSpans completes the segment tree of wgsl/lib/spans.wgsl over n leaves.
+func fillSpans(j *gpu.Job, kernel gpu.Kernel, spans *gpu.Buffer, n int) {
+	for end := n; end > 1; end = (end + 1) / 2 {
+		first := (end + 1) / 2
+		j.Launch(kernel, gpu.Groups(end-first, gpu.Threads), []uint32{uint32(first), uint32(end)}, gpu.Arrays{"spans": spans})
+	}
+}
+
+// With returns the tree's buffers and some more, for a launch.
+func (t *Tree) With(more gpu.Arrays) gpu.Arrays {
+	all := maps.Clone(t.Buffers)
+	maps.Copy(all, more)
+	return all
+}

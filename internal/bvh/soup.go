@@ -1,0 +1,218 @@
+package bvh
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/gpu"
+	"github.com/voxcast/voxcast/internal/parallel"
+	"github.com/voxcast/voxcast/internal/prim"
+)
+
+const (
+	// MaxTriangles keeps every index that a kernel forms within 32 bits. It also limits the vertices.
+	MaxTriangles = 1 << 28
+	// Between these sizes, a scene can be scaled to ±1 and its distances back within float32.
+	minExtent, maxCoordinate = 1e-30, 1e30
+
+	blockSize = 1 << 14
+)
+
+// Soup is the triangles of all of a scene's meshes, in float32 coordinates within ±1: (world - Origin) * Scale.
+type Soup struct {
+	Bounds geom.Box // in the world
+	Origin geom.Vec3
+	Scale  float64 // a power of two
+
+	Vertices []float32
+	Corners  []uint32 // three vertices for each triangle
+	Splits   []uint32 // each geometry's first triangle, and then their number
+	Colors   []float32
+}
+
+// Len returns the number of triangles.
+func (s *Soup) Len() int { return len(s.Corners) / 3 }
+
+// Check reports what is wrong with a mesh, and returns the box around the vertices that its triangles use.
+func Check(ctx context.Context, mesh *geom.Mesh) (geom.Box, error) {
+	box, cloud := geom.EmptyBox(), &mesh.Vertices
+	if len(mesh.Triangles) == 0 {
+		return box, nil
+	}
+	if err := cloud.Validate(); err != nil {
+		return box, err
+	}
+	if cloud.Dims() != 3 || len(mesh.Triangles)%3 != 0 {
+		return box, fmt.Errorf("the vertices have shape %v and there are %d indices; both must come in threes", cloud.Points.Shape, len(mesh.Triangles))
+	}
+	used := make([]bool, cloud.Len())
+	for corner, vertex := range mesh.Triangles {
+		if int(vertex) >= len(used) {
+			return box, fmt.Errorf("triangle %d uses vertex %d, but there are only %d, counted from 0", corner/3, vertex, len(used))
+		}
+		used[vertex] = true
+	}
+	boxes, faults := make([]geom.Box, parallel.Blocks(len(used), blockSize)), make([]error, parallel.Blocks(len(used), blockSize))
+	err := parallel.For(ctx, len(used), blockSize, func(block, first, end int) {
+		boxes[block], faults[block] = boxOfUsed(cloud, used, first, end)
+	})
+	for block := range boxes {
+		if err == nil {
+			box, err = box.Union(boxes[block]), faults[block]
+		}
+	}
+	return box, err
+}
+
+func boxOfUsed(cloud *geom.Cloud, used []bool, first, end int) (geom.Box, error) {
+	box := geom.EmptyBox()
+	for vertex := first; vertex < end; vertex++ {
+		if !used[vertex] {
+			continue
+		}
+		p := cloud.Point(vertex)
+		if !(max(math.Abs(p[0]), math.Abs(p[1]), math.Abs(p[2])) <= maxCoordinate) {
+			return box, fmt.Errorf("vertex %d is %v; a triangle's vertices must be finite, and within ±%g", vertex, p, maxCoordinate)
+		}
+		box = box.Extend(p)
+	}
+	return box, nil
+}
+
+// NewSoup joins checked meshes that lie within bounds. Their places in the list are their ids; others are nil.
+func NewSoup(ctx context.Context, meshes []*geom.Mesh, bounds geom.Box) (*Soup, error) {
+	s := &Soup{Bounds: bounds, Splits: make([]uint32, len(meshes)+1)}
+	s.chooseFrame()
+	vertices, triangles := 0, 0
+	for id, mesh := range meshes {
+		if mesh != nil {
+			vertices, triangles = vertices+mesh.Vertices.Len(), triangles+mesh.Len()
+		}
+		s.Splits[id+1] = uint32(triangles)
+	}
+	if max(vertices, triangles) > MaxTriangles {
+		return nil, fmt.Errorf("%w: %d triangles over %d vertices, but a scene holds at most %d of each", gpu.ErrTooLarge, triangles, vertices, MaxTriangles)
+	}
+	s.Vertices, s.Corners = make([]float32, 3*vertices), make([]uint32, 3*triangles)
+	if slices.ContainsFunc(meshes, func(m *geom.Mesh) bool { return m != nil && len(m.Vertices.Colors) > 0 }) {
+		s.Colors = make([]float32, 3*vertices)
+	}
+	firstVertex := 0
+	for id, mesh := range meshes {
+		if mesh == nil {
+			continue
+		}
+		if err := s.add(ctx, mesh, firstVertex, s.Corners[3*s.Splits[id]:]); err != nil {
+			return nil, err
+		}
+		firstVertex += mesh.Vertices.Len()
+	}
+	return s, nil
+}
+
+// chooseFrame moves the origin only on axes where the scene is far from zero for its size. Subtracting is exact there
+// for float32 vertices, and elsewhere would gain at most two bits.
+func (s *Soup) chooseFrame() {
+	reach := minExtent
+	for axis, center := range s.Bounds.Center() {
+		low, high := s.Bounds.Min[axis], s.Bounds.Max[axis]
+		if high-low <= min(math.Abs(low), math.Abs(high)) {
+			if s.Origin[axis] = float64(float32(center)); s.Origin[axis] < low || s.Origin[axis] > high {
+				s.Origin[axis] = center // the scene is smaller than float32's step there
+			}
+		}
+		reach = max(reach, high-s.Origin[axis], s.Origin[axis]-low)
+	}
+	_, exponent := math.Frexp(reach)
+	s.Scale = math.Ldexp(1, -exponent)
+}
+
+func (s *Soup) add(ctx context.Context, mesh *geom.Mesh, firstVertex int, corners []uint32) error {
+	if s.Colors != nil {
+		copy(s.Colors[3*firstVertex:], mesh.Vertices.Colors)
+	}
+	if err := parallel.For(ctx, mesh.Vertices.Len(), blockSize, func(_, first, end int) {
+		for vertex := first; vertex < end; vertex++ {
+			local := s.Local(mesh.Vertices.Point(vertex))
+			copy(s.Vertices[3*(firstVertex+vertex):], local[:])
+		}
+	}); err != nil {
+		return err
+	}
+	return parallel.For(ctx, len(mesh.Triangles), 4*blockSize, func(_, first, end int) {
+		for corner := first; corner < end; corner++ {
+			corners[corner] = mesh.Triangles[corner] + uint32(firstVertex)
+		}
+	})
+}
+
+// Local returns a point of the world in the soup's coordinates.
+func (s *Soup) Local(p geom.Vec3) Vec { return narrow(p.Sub(s.Origin).Scale(s.Scale)) }
+
+// World is the inverse of Local.
+func (s *Soup) World(v Vec) geom.Vec3 { return v.wide().Scale(1 / s.Scale).Add(s.Origin) }
+
+func (s *Soup) corner(corner int) Vec { return Vec(s.Vertices[3*int(s.Corners[corner]):]) }
+
+// Color returns the blend of a triangle's vertex colours. The soup must have colours.
+func (s *Soup) Color(geometry, primitive uint32, uv [2]float32) (color [3]float32) {
+	corners := s.Corners[3*int(s.Splits[geometry]+primitive):]
+	for channel := range color {
+		a, b, c := s.Colors[3*int(corners[0])+channel], s.Colors[3*int(corners[1])+channel], s.Colors[3*int(corners[2])+channel]
+		color[channel] = a + uv[0]*(b-a) + uv[1]*(c-a)
+	}
+	return color
+}
+
+// IsClosed reports whether, once coincident vertices are merged, every edge of a geometry has an even number of
+// triangles. Then all rays from a point agree on the parity of their crossings.
+func (s *Soup) IsClosed(ctx context.Context, geometry int) (bool, error) {
+	first, end := 3*int(s.Splits[geometry]), 3*int(s.Splits[geometry+1])
+	if first == end {
+		return true, nil
+	}
+	corners := s.Corners[first:end]
+	lowest := slices.Min(corners)
+	merged, err := mergeVertices(ctx, s.Vertices[3*int(lowest):3*int(slices.Max(corners)+1)])
+	if err != nil {
+		return false, err
+	}
+	const vertexBits = 28
+	edges := make([]uint64, 0, len(corners))
+	for corner := range corners {
+		a, b := merged[corners[corner]-lowest], merged[corners[corner-corner%3+(corner+1)%3]-lowest]
+		if a != b {
+			edges = append(edges, uint64(min(a, b))<<vertexBits|uint64(max(a, b)))
+		}
+	}
+	if edges, _, err = prim.SortCPU(ctx, edges, 2*vertexBits); err != nil {
+		return false, err
+	}
+	for i := 0; i < len(edges); i += 2 {
+		if i+1 == len(edges) || edges[i] != edges[i+1] {
+			return false, nil
+		}
+	}
+	return true, nil
+}
+
+// mergeVertices returns, for each vertex, the first that has its coordinates.
+func mergeVertices(ctx context.Context, vertices []float32) ([]uint32, error) {
+	merged, firstAt := make([]uint32, len(vertices)/3), map[Vec]uint32{}
+	for vertex := range merged {
+		if vertex%blockSize == 0 && ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		position := Vec(vertices[3*vertex:])
+		first, seen := firstAt[position]
+		if !seen {
+			first = uint32(vertex)
+			firstAt[position] = first
+		}
+		merged[vertex] = first
+	}
+	return merged, nil
+}

@@ -1,0 +1,110 @@
+// Package bvh is the bounding volume hierarchy over a scene's triangles: its build on either kind of device, and its
+// queries on the host. wgsl/lib/bvh.wgsl describes the tree, and the kernels that query it explain the methods.
+package bvh
+
+import (
+	"context"
+	"slices"
+
+	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/gpu"
+	"github.com/voxcast/voxcast/internal/prim"
+	"github.com/voxcast/voxcast/internal/resident"
+)
+
+const (
+	// leaf marks a link to a triangle; other links are to nodes.
+	leaf = 1 << 31
+	// padding and Reach are those of the shaders.
+	padding = 0x1p-19
+	// Reach is how far from a soup's origin, in its coordinates, a ray may start.
+	Reach = 1e12
+
+	keyBits = 61
+	// maxDepth holds because each level takes a bit of the key, or halves a run of equal keys.
+	maxDepth = keyBits + 28 + 1
+)
+
+// Tree is the hierarchy over a soup that is not empty.
+type Tree struct {
+	*Soup
+	device *resident.Device
+
+	nodes     []node
+	triangles []Triangle
+
+	// Buffers holds, on a GPU, "nodes" and "triangles", and if the soup has colours what mesh_colors.wgsl reads.
+	Buffers gpu.Arrays
+}
+
+type node struct {
+	boxes    [2]box
+	children [2]uint32
+}
+
+// Triangle is a leaf of a tree on the host.
+type Triangle struct {
+	corners             [3]Vec
+	Geometry, Primitive uint32
+}
+
+// areaNormal is in float64, where no product of the corners underflows.
+func (t *Triangle) areaNormal() geom.Vec3 {
+	a := t.corners[0].wide()
+	return t.corners[1].wide().Sub(a).Cross(t.corners[2].wide().Sub(a)).Scale(0.5)
+}
+
+// Normal returns the unit normal, or zeros for a triangle without area.
+func (t *Triangle) Normal() Vec {
+	if normal := t.areaNormal(); normal.Length() > 0 {
+		return narrow(normal.Unit())
+	}
+	return Vec{}
+}
+
+// Build builds the tree on a device.
+func Build(ctx context.Context, device *resident.Device, soup *Soup) (*Tree, error) {
+	t := &Tree{Soup: soup, device: device}
+	if device.GPU == nil {
+		return t, t.buildCPU(ctx)
+	}
+	return t, device.GPU.Run(ctx, t.buildGPU)
+}
+
+// Root returns the link to the top of the tree.
+func (t *Tree) Root() uint32 {
+	if t.Len() == 1 {
+		return leaf
+	}
+	return 0
+}
+
+// Close frees the tree.
+func (t *Tree) Close() {
+	for _, buffer := range t.Buffers {
+		buffer.Free()
+	}
+}
+
+// keyFrame mirrors Params in wgsl/bvh_keys.wgsl.
+type keyFrame struct {
+	SmallLow   Vec
+	SmallScale float32
+	Count      uint32
+	// Large is the length past which a triangle goes into the subtree of large ones.
+	Large float32
+}
+
+func (t *Tree) newKeyFrame() keyFrame {
+	size := t.Bounds.Size()
+	return keyFrame{Count: uint32(t.Len()), Large: float32(slices.Max(size[:]) * t.Scale / 8)}
+}
+
+// fit makes the keys of small triangles span a cube around their centres.
+func (f *keyFrame) fit(centers []prim.Interval) {
+	longest := minExtent
+	for axis, interval := range centers {
+		f.SmallLow[axis], longest = float32(interval.Low), max(longest, interval.High-interval.Low)
+	}
+	f.SmallScale = float32(1 / longest)
+}

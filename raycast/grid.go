@@ -1,0 +1,33 @@
+package raycast
+
+import (
+	"math"
+
+	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/sparse"
+)
+
+type sceneGrid struct {
+	*sparse.Grid
+	id   uint32
+	tree *sparse.Tree
+}
+
+// maxCellsAway is the distance of an origin from a grid, in voxels, past which a ray misses it.
+// A float32 direction cannot aim that far.
+const maxCellsAway = 1e12
+
+// inCells returns a ray's origin in the tree's cells, and whether it is within reach. Its whole part is the cell
+// that a point there would get, even where moving to the tree's corner rounds up.
+func (g *sceneGrid) inCells(origin geom.Vec3) (local geom.Vec3, inReach bool) {
+	for axis, x := range origin {
+		cells, first := (x-g.Origin[axis])/g.Size, float64(g.First[axis])
+		if local[axis] = cells - first; local[axis] >= math.Floor(cells)-first+1 {
+			local[axis] = math.Nextafter(local[axis], math.Inf(-1))
+		}
+		if math.Abs(local[axis]) > maxCellsAway {
+			return local, false
+		}
+	}
+	return local, true
+}

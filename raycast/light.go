@@ -1,0 +1,134 @@
+package raycast
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/gpu"
+)
+
+// Light asks a cast for shadows and ambient occlusion. Samples differ from ray to ray, so the answers are grainy
+// in a way that a small blur removes.
+type Light struct {
+	// Sun is the direction towards the sun, a disc with a radius of 1 degree.
+	Sun geom.Vec3
+	// Samples is how many rays go from each hit to the sky: the hemisphere on the ray's side of the surface, weighted
+	// by the cosine. A quarter as many go to the sun. The default is 16, and the most 4096.
+	Samples int
+	// Reach, if not 0, is the distance past which nothing hides the sky.
+	Reach float64
+}
+
+const (
+	maxLightSamples = 4096
+	sunRadius       = math.Pi / 180
+	// lift is how far a secondary ray starts from the surface, as a share of the coordinates that led there.
+	lift = 0x1p-18
+)
+
+// lamp is the sun or the sky, and where the shares that see it go.
+type lamp struct {
+	sun     geom.Vec3 // zero for the sky
+	radius  float64
+	samples int
+	limits  window
+	seen    []float32
+}
+
+// lamps returns the sun and the sky, or nil for no light.
+func (l *Light) lamps() ([]lamp, error) {
+	switch {
+	case l == nil:
+		return nil, nil
+	case !l.Sun.Unit().IsFinite():
+		return nil, errors.New("the sun's direction must be finite and not zero")
+	case l.Samples < 0 || l.Samples > maxLightSamples:
+		return nil, fmt.Errorf("the light has %d samples; it can have up to %d", l.Samples, maxLightSamples)
+	case !(l.Reach >= 0):
+		return nil, fmt.Errorf("the light's reach is %g; it must be 0 or more", l.Reach)
+	}
+	samples := cmp.Or(l.Samples, 16)
+	return []lamp{
+		{sun: l.Sun.Unit(), radius: sunRadius, samples: (samples + 3) / 4, limits: window{0, math.MaxFloat32}},
+		{samples: samples, limits: window{0, toFinite32(cmp.Or(l.Reach, math.Inf(1)))}},
+	}, nil
+}
+
+// sphere returns a ball around the scene.
+func (s *Scene) sphere() (center geom.Vec3, radius float64) {
+	if s.bounds.IsEmpty() {
+		return center, 0
+	}
+	return s.bounds.Center(), s.bounds.Size().Length() / 2
+}
+
+// shareSeen makes the rays of wgsl/light_rays.wgsl for the hit of pixel (x,y), and casts them.
+func (s *Scene) shareSeen(l lamp, r ray, h *hit, x, y uint32) float32 {
+	narrow := h.normal()
+	normal := vectorAt(narrow[:], 0)
+	if normal == (geom.Vec3{}) {
+		return 1
+	}
+	if normal.Dot(r.direction) > 0 {
+		normal = normal.Scale(-1)
+	}
+	center, radius := s.sphere()
+	origin := r.origin.Add(r.direction.Scale(float64(h.t))).Add(normal.Scale(lift * (r.origin.Sub(center).Length() + radius)))
+	axis, spread := normal, 1.0
+	if l.radius > 0 {
+		axis, spread = l.sun, l.radius
+	}
+	other := geom.Vec3{1, 0, 0}
+	if math.Abs(axis[0]) > 0.5 {
+		other = geom.Vec3{0, 1, 0}
+	}
+	across := axis.Cross(other).Unit()
+	along := axis.Cross(across)
+	shift, seen := float64(x*0x91e10da5+y*0x3c6ef372)*0x1p-32, 0
+	for sample := range uint32(l.samples) {
+		sin, cos := math.Sincos(2 * math.Pi * (float64(x*0xc13fa9a9+y*0x91e10da5+sample*0x9e3779b9)*0x1p-32 - 0.5))
+		out := spread * math.Sqrt((float64(sample)+shift)/float64(l.samples))
+		direction := across.Scale(out * cos).Add(along.Scale(out * sin)).Add(axis.Scale(math.Sqrt(max(1-out*out, 1e-4))))
+		if !s.isBlocked(ray{origin, direction}, l.limits) {
+			seen++
+		}
+	}
+	return float32(seen) / float32(l.samples)
+}
+
+// lightParams mirrors Params in wgsl/light_rays.wgsl.
+type lightParams struct {
+	Batch                                batchParams
+	Center                               place
+	Sun                                  [3]float32
+	SunRadius                            float32
+	Sample, Samples, FirstRay, RowLength uint32
+	SceneRadius, Lift                    float32
+}
+
+func (s *Scene) lightBatch(b batch, l lamp, found gpu.Arrays) error {
+	center, radius := s.sphere()
+	params := lightParams{
+		Center: b.placeOf(center), SceneRadius: toFinite32(radius), Lift: lift,
+		Sun: [3]float32{float32(l.sun[0]), float32(l.sun[1]), float32(l.sun[2])}, SunRadius: float32(l.radius),
+		Samples: uint32(l.samples), FirstRay: uint32(b.first), RowLength: uint32(b.rowLength),
+	}
+	params.Batch, _ = b.layout(window{}, 0)
+	secondary := batch{Job: b.Job, count: b.count, rays: b.Alloc(24 * b.count), anchor: center, rowLength: b.rowLength}
+	blocked := b.Zeros(4 * b.count)
+	defer b.Free(secondary.rays, blocked)
+	for params.Sample = range params.Samples {
+		b.Stage("rays")
+		b.Launch(gpu.Kernel{File: "light_rays"}.With("DOUBLE", b.double), gpu.Groups(b.count, gpu.Threads), &params,
+			gpu.Arrays{"rays": b.rays, "t_hit": found["t_hit"], "normals": found["normals"], "light_rays": secondary.rays})
+		s.trace(secondary, anyHit, l.limits, params.Sample+1, gpu.Arrays{"blocked": blocked})
+	}
+	words, err := b.ReadWords(blocked, 0, b.count)
+	for i, word := range words {
+		l.seen[b.first+i] = float32(params.Samples-word>>16) / float32(params.Samples)
+	}
+	return err
+}

@@ -1,0 +1,77 @@
+package raycast
+
+import (
+	"maps"
+	"math"
+
+	"github.com/voxcast/voxcast/internal/gpu"
+)
+
+// The kinds of cast, which wgsl/lib/answers.wgsl describes.
+const (
+	nearestHit = "NEAREST"
+	anyHit     = "ANY"
+	everyHit   = "EVERY"
+)
+
+// meshParams mirrors Params in wgsl/cast_mesh.wgsl.
+type meshParams struct {
+	Batch  batchParams
+	Origin place
+	Scale  float32
+	Root   uint32
+}
+
+// gridParams mirrors Params in wgsl/cast_grid.wgsl.
+type gridParams struct {
+	Batch             batchParams
+	Origin            place
+	FirstCell         [3]int32
+	Levels            uint32
+	Cells             [3]int32
+	Root              uint32
+	Size, InverseSize float64
+	EyeCell           [3]int32
+	HasEye            uint32
+	EyeOffset         [3]float32
+	Geometry          uint32
+}
+
+// trace casts a batch at each grid and at the triangles, into the arrays of that kind of cast.
+func (s *Scene) trace(b batch, kind string, w window, mode uint32, answers gpu.Arrays) {
+	b.Stage("cast")
+	common, workgroups := b.layout(w, mode)
+	arrays := maps.Clone(answers)
+	arrays["rays"] = b.rays
+	for _, grid := range s.grids {
+		params := gridParams{
+			Batch: common, Origin: b.placeOf(grid.Origin), Geometry: grid.id, Size: grid.Size, InverseSize: 1 / grid.Size,
+			FirstCell: grid.First, Levels: uint32(grid.tree.Levels), Cells: grid.Extent, Root: uint32(grid.tree.Root()),
+		}
+		if b.hasEye && !params.locateEye(grid, b) {
+			continue
+		}
+		arrays["nodes"], arrays["rows"] = grid.tree.Nodes.Buffer, grid.tree.Rows.Buffer
+		b.Launch(gpu.Kernel{File: "cast_grid", Defines: kind}.With("DOUBLE", b.double), workgroups, &params, arrays)
+	}
+	if tree := s.meshes; tree != nil {
+		maps.Copy(arrays, tree.Buffers)
+		params := meshParams{common, b.placeOf(tree.Origin), float32(tree.Scale), tree.Root()}
+		b.Launch(gpu.Kernel{File: "cast_mesh", Defines: kind}.With("DOUBLE", b.double), workgroups, &params, arrays)
+	}
+}
+
+// locateEye does once what locate_origin would do for each ray, and reports whether the eye is within reach.
+func (p *gridParams) locateEye(grid sceneGrid, b batch) bool {
+	eye, inReach := grid.inCells(b.anchor)
+	p.HasEye = 1
+	for axis, x := range eye {
+		if math.Abs(x) > 5e8 {
+			p.EyeOffset[axis] = float32(x)
+		} else { // rounded down, so that the offset stays below 1
+			p.EyeCell[axis] = int32(math.Floor(x))
+			p.EyeOffset[axis] = float32(math.Floor((x-math.Floor(x))*0x1p24) / 0x1p24)
+		}
+	}
+	return inReach
+}

@@ -1,0 +1,51 @@
+// Finds each node's range and children from the sorted keys, every node on its own: a range splits at its highest
+// differing bit (Karras, "Maximizing Parallelism in the Construction of BVHs, Octrees, and k-d Trees", 2012).
+#include lib/launch.wgsl
+#include lib/bvh.wgsl
+
+struct Params { count: i32 }
+
+var<storage, read> low: array<u32>;
+var<storage, read> high: array<u32>;
+var<storage, read_write> links: array<vec4u>; // left, right, other_end
+var<storage, read_write> parents: array<u32>; // of the nodes, then from `count` on of the triangles
+
+// Equal keys are told apart by their positions.
+fn common_bits(i: i32, j: i32) -> i32 {
+  if j < 0 || j >= params.count { return -1; }
+  let a = u32(i);
+  let b = u32(j);
+  let differing = vec3(high[a] ^ high[b], low[a] ^ low[b], a ^ b);
+  let bits = vec3i(countLeadingZeros(differing)) + vec3(0, 32, 64);
+  return select(select(bits.z, bits.y, differing.y != 0u), bits.x, differing.x != 0u);
+}
+
+// Returns the most steps, below limit, that can be taken from i while more than `bits` bits stay in common.
+fn reach(i: i32, direction: i32, bits: i32, limit: i32) -> i32 {
+  var steps = 0;
+  for (var stride = limit / 2; stride > 0; stride /= 2) {
+    if common_bits(i, i + (steps + stride) * direction) > bits { steps += stride; }
+  }
+  return steps;
+}
+
+fn adopt(child: i32, is_leaf: bool, parent: i32) -> u32 {
+  parents[u32(child + select(0, params.count, is_leaf))] = u32(parent);
+  return u32(child) + select(0u, LEAF, is_leaf);
+}
+
+@compute @workgroup_size(THREADS)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+  let i = i32(thread_index(id));
+  if i == 0 { parents[u32(params.count == 1)] = NONE; } // the root, which may be the only triangle
+  if i >= params.count - 1 { return; }
+  let direction = select(-1, 1, common_bits(i, i + 1) > common_bits(i, i - 1));
+  let outside = common_bits(i, i - direction);
+  var limit = 2;
+  while common_bits(i, i + limit * direction) > outside { limit *= 2; }
+  let other_end = i + reach(i, direction, outside, limit) * direction;
+  let split = i + reach(i, direction, common_bits(i, other_end), limit) * direction + min(direction, 0);
+  let left = adopt(split, split == min(i, other_end), i);
+  let right = adopt(split + 1, split + 1 == max(i, other_end), i);
+  links[u32(i)] = vec4(left, right, u32(other_end), 0u);
+}

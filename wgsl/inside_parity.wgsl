@@ -1,0 +1,25 @@
+// Flips the sign of each query from which most of the sample rays cross the closed meshes an odd number of times.
+#include lib/points.wgsl
+#include lib/watertight.wgsl
+
+var<storage, read> directions: array<vec4f>;
+var<storage, read> by_winding: array<u32>;
+
+@compute @workgroup_size(THREADS)
+fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) me: u32) {
+  let index = thread_index(id);
+  if !is_query(index) || largest(abs(query_point(index))) > REACH { return; }
+  var votes = 0u;
+  for (var sample = 0u; sample < params.samples; sample++) {
+    let ray = aim(query_point(index), directions[sample].xyz, 0.0, 2.0 * REACH);
+    var walk = start_walk(params.root, me);
+    var triangle: Triangle;
+    var crossings = 0u;
+    while next_triangle(&walk, ray, &triangle) {
+      let crossing = cross_triangle(ray, triangle, true);
+      if crossing.found && crossing.t >= 0.0 { crossings += 1u - by_winding[triangle.geometry]; }
+    }
+    votes += crossings & 1u;
+  }
+  if 2u * votes > params.samples { flip_sign(index); }
+}

@@ -1,0 +1,79 @@
+// What a cast records. Geometries are cast one after another, each adding to the answers of those before it.
+//
+//   NEAREST  keeps the nearest hit.
+//   ANY      notes that the ray is blocked. The low half of its word is the last round (batch.mode) in which it was,
+//            and the high half counts such rounds.
+//   EVERY    advances the ray's cursor for each hit, and if batch.mode is 1 writes the hit there. Counting and
+//            listing share one pipeline, so that they cannot round differently.
+#include lib/rays.wgsl
+
+const INFINITY = 0x7f800000u;
+const FAR = 1e30;
+
+struct Hit { t: f32, geometry: u32, primitive: u32, uv: vec2f }
+
+fn comes_before(a: Hit, b: Hit) -> bool {
+  return select(a.t < b.t, select(a.geometry < b.geometry, a.primitive < b.primitive, a.geometry == b.geometry), a.t == b.t);
+}
+
+// Converts a t to a geometry's units. A search may go a little too far, so that only the rounded t decides.
+fn search_window(t_far: f32, t_per_unit: f32) -> vec2f {
+  let window = clamp(vec2(params.batch.t_near, t_far) / t_per_unit, vec2(-FAR), vec2(FAR));
+  return vec2(window.x, window.y + 1e-5 * abs(window.y));
+}
+
+#if NEAREST
+
+var<storage, read_write> t_hit: array<u32>;
+var<storage, read_write> geometry_ids: array<u32>;
+var<storage, read_write> primitive_ids: array<u32>;
+var<storage, read_write> uvs: array<vec2f>;
+var<storage, read_write> normals: array<f32>;
+
+// The hit to beat, which at first is one at the window's end that loses every tie.
+fn nearest_so_far(ray: u32) -> Hit {
+  let t = t_hit[ray];
+  if t == INFINITY { return Hit(params.batch.t_far, 0xffffffffu, 0u, vec2(0.0)); }
+  return Hit(bitcast<f32>(t), geometry_ids[ray], 0u, vec2(0.0));
+}
+
+fn record_nearest(ray: u32, hit: Hit, normal: vec3f) {
+  t_hit[ray] = bitcast<u32>(hit.t);
+  geometry_ids[ray] = hit.geometry;
+  primitive_ids[ray] = hit.primitive;
+  uvs[ray] = hit.uv;
+  normals[3u * ray] = normal.x;
+  normals[3u * ray + 1u] = normal.y;
+  normals[3u * ray + 2u] = normal.z;
+}
+
+#endif
+#if ANY
+
+var<storage, read_write> blocked: array<u32>;
+
+fn is_blocked(ray: u32) -> bool {
+  return (blocked[ray] & 0xffffu) == params.batch.mode;
+}
+
+fn record_blocked(ray: u32) {
+  blocked[ray] = (blocked[ray] & 0xffff0000u) + 0x10000u + params.batch.mode;
+}
+
+#endif
+#if EVERY
+
+var<storage, read_write> cursors: array<u32>;
+var<storage, read_write> listed: array<vec4u>; // t, geometry, primitive
+var<storage, read_write> listed_uvs: array<vec2f>;
+
+fn record_one(ray: u32, hit: Hit) {
+  let at = cursors[ray];
+  cursors[ray] = at + 1u;
+  if params.batch.mode == 1u {
+    listed[at] = vec4(bitcast<u32>(hit.t), hit.geometry, hit.primitive, 0u);
+    listed_uvs[at] = hit.uv;
+  }
+}
+
+#endif
