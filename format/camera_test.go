@@ -40,7 +40,7 @@ func TestCameraRefusals(t *testing.T) {
 		"it must be a rotation":         {"[0, 0, 1", "[0, 0, 2"},
 		"each side must be a whole":     {"640.0", "640.5"},
 		"each side must be from 1":      {"480", "-1"},
-		"must be finite and invertible":       {"510", "0"},
+		"must be finite and invertible": {"510", "0"},
 		"bytes are too many":            {"{", strings.Repeat(" ", 1<<20) + "{"},
 	} {
 		path := save(t, strings.Replace(cameraJSON, change[0], change[1], 1))
