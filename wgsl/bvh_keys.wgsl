@@ -25,7 +25,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
   let box = box_of(input_triangle(index));
   let center = (box.low + box.high) * 0.5;
   let large = largest(box.high - box.low) > params.large;
-  let share = select((center - params.small_low) * params.small_scale, center * 0.5 + 0.5, large);
+  let share = select((center - params.small_low) * params.small_scale, center * 0x1p-21f + 0.5, large);
   let cell = vec3u(clamp(share * 1048576.0, vec3(0.0), vec3(1048575.0)));
   let key = u64_shift_left(U64(interleave(cell >> vec3(10u)) | (u32(large) << 30u), 0u), 30u);
   low[index] = key.x | interleave(cell);

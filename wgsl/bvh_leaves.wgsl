@@ -6,6 +6,7 @@
 struct Params { count: u32, geometries: u32 }
 
 var<storage, read> splits: array<u32>; // each geometry's first triangle
+var<storage, read> unseen: array<u32>; // a bit for each triangle
 var<storage, read> order: array<u32>;
 var<storage, read> parents: array<u32>;
 var<storage, read_write> triangles: array<vec4u>;
@@ -18,7 +19,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
   let triangle = input_triangle(index);
   let geometry = part_holding(index, params.geometries);
   triangles[3u * leaf] = with_word(triangle.a, geometry);
-  triangles[3u * leaf + 1u] = with_word(triangle.b, index - splits[geometry]);
+  triangles[3u * leaf + 1u] = with_word(triangle.b, (index - splits[geometry]) | ((unseen[index / 32u] >> (index % 32u)) << 31u));
   triangles[3u * leaf + 2u] = with_word(triangle.c, parents[params.count + leaf]);
   let box = box_of(triangle);
   let padding = PADDING * largest(max(abs(box.low), abs(box.high)));

@@ -13,7 +13,7 @@ import (
 
 func (t *Tree) buildCPU(ctx context.Context) error {
 	n, frame := t.Len(), t.newKeyFrame()
-	boxAt := func(i int) box { return boxOf(t.corner(3*i), t.corner(3*i+1), t.corner(3*i+2)) }
+	boxAt := func(i int) box { return boxOf(t.triangle(i)) }
 	centers := make([]float32, 3*n)
 	if err := parallel.For(ctx, n, blockSize, func(_, first, end int) {
 		for i := first; i < end; i++ {
@@ -46,9 +46,9 @@ func (t *Tree) buildCPU(ctx context.Context) error {
 	t.triangles, t.nodes = make([]Triangle, n), make([]node, n-1)
 	if err := parallel.For(ctx, n, blockSize, func(_, first, end int) {
 		for i := first; i < end; i++ {
-			index, at := order[i], 3*int(order[i])
+			index := order[i]
 			geometry := sort.Search(len(t.Splits), func(g int) bool { return t.Splits[g] > index }) - 1
-			t.triangles[i] = Triangle{[3]Vec{t.corner(at), t.corner(at + 1), t.corner(at + 2)}, uint32(geometry), index - t.Splits[geometry]}
+			t.triangles[i] = Triangle{t.triangle(int(index)), uint32(geometry), index - t.Splits[geometry], t.unseen[index/32]>>(index%32)&1 == 1}
 		}
 	}); err != nil {
 		return err
@@ -62,7 +62,7 @@ func (f *keyFrame) key(b box) (key uint64) {
 	for axis, x := range b.center() {
 		share := (x - f.SmallLow[axis]) * f.SmallScale
 		if large {
-			share, key = x/2+0.5, key|1<<(keyBits-1)
+			share, key = x/(2*halfWidth)+0.5, key|1<<(keyBits-1)
 		}
 		key |= spread(uint64(max(0, min(share*(1<<20), 1<<20-1)))) << (2 - axis)
 	}
@@ -82,8 +82,7 @@ func spread(v uint64) uint64 {
 // A node takes the index of one end of its range, so subtrees can be built side by side.
 func (t *Tree) split(keys []uint64, index, first, last int) (uint32, box) {
 	if first == last {
-		corners := &t.triangles[first].corners
-		return leaf | uint32(first), boxOf(corners[0], corners[1], corners[2]).padded()
+		return leaf | uint32(first), boxOf(t.triangles[first].corners).padded()
 	}
 	middle := (first + last) / 2
 	if differing := keys[first] ^ keys[last]; differing != 0 {

@@ -42,7 +42,7 @@ func (t *Tree) buildGPU(j *gpu.Job) error {
 	a["low"], a["high"], a["links"], a["parents"] = keys.Low, keys.High, j.Alloc(16*n), j.Alloc(8*n)
 	j.Launch(gpu.Kernel{File: "bvh_links"}, groups, uint32(n), a)
 	keys.Free(j)
-	a["triangles"], a["spans"] = j.Alloc(triangleBytes*n), j.Alloc(2*spanBytes*n)
+	a["triangles"], a["spans"], a["unseen"] = j.Alloc(triangleBytes*n), j.Alloc(2*spanBytes*n), gpu.Upload(j, t.unseen)
 	j.Launch(gpu.Kernel{File: "bvh_leaves"}, groups, []uint32{uint32(n), uint32(len(t.Splits) - 1)}, a)
 	j.Free(a["vertices"], a["order"])
 	fillSpans(j, gpu.Kernel{File: "spans_level"}, a["spans"], n)

@@ -15,13 +15,13 @@ import (
 const (
 	// MaxTriangles keeps every index that a kernel forms within 32 bits. It also limits the vertices.
 	MaxTriangles = 1 << 28
-	// Between these sizes, a scene can be scaled to ±1 and its distances back within float32.
-	minExtent, maxCoordinate = 1e-30, 1e30
+	// Between these sizes, a scene can be scaled to its frame, and its distances back within float32.
+	minExtent, maxCoordinate = 1e-20, 1e30
 
 	blockSize = 1 << 14
 )
 
-// Soup is the triangles of all of a scene's meshes, in float32 coordinates within ±1: (world - Origin) * Scale.
+// Soup is the triangles of all of a scene's meshes, in float32 coordinates within ±2^20: (world - Origin) * Scale.
 type Soup struct {
 	Bounds geom.Box // in the world
 	Origin geom.Vec3
@@ -31,6 +31,7 @@ type Soup struct {
 	Corners  []uint32 // three vertices for each triangle
 	Splits   []uint32 // each geometry's first triangle, and then their number
 	Colors   []float32
+	unseen   []uint32 // a bit for each triangle that rays pass through
 }
 
 // Len returns the number of triangles.
@@ -110,7 +111,7 @@ func NewSoup(ctx context.Context, meshes []*geom.Mesh, bounds geom.Box) (*Soup, 
 		}
 		firstVertex += mesh.Vertices.Len()
 	}
-	return s, nil
+	return s, s.findUnseen(ctx)
 }
 
 // chooseFrame moves the origin only on axes where the scene is far from zero for its size. Subtracting is exact there
@@ -127,7 +128,7 @@ func (s *Soup) chooseFrame() {
 		reach = max(reach, high-s.Origin[axis], s.Origin[axis]-low)
 	}
 	_, exponent := math.Frexp(reach)
-	s.Scale = math.Ldexp(1, -exponent)
+	s.Scale = math.Ldexp(halfWidth, -exponent)
 }
 
 func (s *Soup) add(ctx context.Context, mesh *geom.Mesh, firstVertex int, corners []uint32) error {
@@ -156,6 +157,10 @@ func (s *Soup) Local(p geom.Vec3) Vec { return narrow(p.Sub(s.Origin).Scale(s.Sc
 func (s *Soup) World(v Vec) geom.Vec3 { return v.wide().Scale(1 / s.Scale).Add(s.Origin) }
 
 func (s *Soup) corner(corner int) Vec { return Vec(s.Vertices[3*int(s.Corners[corner]):]) }
+
+func (s *Soup) triangle(i int) [3]Vec {
+	return [3]Vec{s.corner(3 * i), s.corner(3*i + 1), s.corner(3*i + 2)}
+}
 
 // Color returns the blend of a triangle's vertex colours. The soup must have colours.
 func (s *Soup) Color(geometry, primitive uint32, uv [2]float32) (color [3]float32) {

@@ -36,8 +36,8 @@ func aim(origin Vec, direction geom.Vec3) (r ray) {
 	r.shear = [2]float32{float32(direction[r.x] / direction[r.z]), float32(direction[r.y] / direction[r.z])}
 	for axis, d := range direction {
 		grow := padding * origin.reach()
-		if math.Abs(d) < 1e-24 {
-			d = 1e-24
+		if math.Abs(d) < 1e-22 {
+			d = 1e-22
 		} else if d < 0 {
 			r.entry[axis], grow = 1, -grow
 		}
@@ -128,7 +128,7 @@ func (r *ray) cross(triangle *Triangle, breakTies bool) (Crossing, bool) {
 		}
 	}
 	total := weights[0] + weights[1] + weights[2]
-	if total == 0 || ((sides[0] < 0 || sides[1] < 0 || sides[2] < 0) && (sides[0] > 0 || sides[1] > 0 || sides[2] > 0)) {
+	if total == 0 || triangle.unseen || ((sides[0] < 0 || sides[1] < 0 || sides[2] < 0) && (sides[0] > 0 || sides[1] > 0 || sides[2] > 0)) {
 		return Crossing{}, false
 	}
 	t := weights.Dot(depths) / total * r.direction[r.z]

@@ -18,7 +18,9 @@ const (
 	// padding and Reach are those of the shaders.
 	padding = 0x1p-19
 	// Reach is how far from a soup's origin, in its coordinates, a ray may start.
-	Reach = 1e12
+	Reach = 1e15
+	// halfWidth bounds a soup's coordinates.
+	halfWidth = 1 << 20
 
 	keyBits = 61
 	// maxDepth holds because each level takes a bit of the key, or halves a run of equal keys.
@@ -46,6 +48,7 @@ type node struct {
 type Triangle struct {
 	corners             [3]Vec
 	Geometry, Primitive uint32
+	unseen              bool
 }
 
 // areaNormal is in float64, where no product of the corners underflows.

@@ -12,7 +12,8 @@ func (v Vec) wide() geom.Vec3 { return geom.Vec3{float64(v[0]), float64(v[1]), f
 // box holds the low corner, then the high one.
 type box [2]Vec
 
-func boxOf(a, b, c Vec) (result box) {
+func boxOf(corners [3]Vec) (result box) {
+	a, b, c := corners[0], corners[1], corners[2]
 	for axis := range 3 {
 		result[0][axis], result[1][axis] = min(a[axis], b[axis], c[axis]), max(a[axis], b[axis], c[axis])
 	}

@@ -1,4 +1,5 @@
-// The bounding volume hierarchy over a scene's triangles, in coordinates that lie within ±1.
+// The bounding volume hierarchy over a scene's triangles, in coordinates that lie within ±2^20. That leaves the
+// products of coordinates room in float32 both for far rays and for tiny triangles.
 //
 // Triangles are sorted along a Morton curve, and each is a leaf. Node i covers the triangles from i to its
 // other_end, on either side, and holds the boxes of both its children. Both are stored as vec4u: xyz are floats.
@@ -11,7 +12,8 @@ struct Box { low: vec3f, high: vec3f }
 
 struct Node { left_box: Box, right_box: Box, left: u32, right: u32, parent: u32, other_end: u32 }
 
-struct Triangle { a: vec3f, b: vec3f, c: vec3f, geometry: u32, primitive: u32, parent: u32 }
+// Rays pass through an unseen triangle (see internal/bvh/unseen.go). The flag is the top bit of its primitive id.
+struct Triangle { a: vec3f, b: vec3f, c: vec3f, geometry: u32, primitive: u32, parent: u32, unseen: bool }
 
 // Boxes grow by this share of their coordinates, and by as much of a ray's origin. That covers the rounding of the
 // box test and of the triangle test together.

@@ -16,5 +16,5 @@ fn load_triangle(index: u32) -> Triangle {
   let a = triangles[3u * index];
   let b = triangles[3u * index + 1u];
   let c = triangles[3u * index + 2u];
-  return Triangle(xyz(a), xyz(b), xyz(c), a.w, b.w, c.w);
+  return Triangle(xyz(a), xyz(b), xyz(c), a.w, b.w & 0x7fffffffu, c.w, b.w > 0x7fffffffu);
 }

@@ -7,8 +7,8 @@
 #include lib/bvh_walk.wgsl
 #include lib/u64.wgsl
 
-// Past this distance from the triangles, which lie within ±1, a ray misses.
-const REACH = 1e12;
+// From further away, a billion times the triangles' extent, a ray misses.
+const REACH = 1e15;
 
 struct Query {
   origin: vec3f,
@@ -35,7 +35,7 @@ fn aim(origin: vec3f, long_direction: vec3f, t_near: f32, t_far: f32) -> Query {
   let axis = main_axis(long_direction);
   let along = axis * sign(long_direction);
   let direction = along + (1.0 - axis) * long_direction / largest(abs(long_direction));
-  let inverse = 1.0 / select(direction, vec3(1e-24), abs(direction) < vec3(1e-24));
+  let inverse = 1.0 / select(direction, vec3(1e-22), abs(direction) < vec3(1e-22));
   let padding = PADDING * largest(abs(origin));
   return Query(
     origin, direction, axis.zxy - along * dot(direction, axis.zxy), axis.yzx - along * dot(direction, axis.yzx),
@@ -111,7 +111,7 @@ fn cross_triangle(ray: Query, triangle: Triangle, break_ties: bool) -> Crossing 
       sides = select(sides, vec3(nudged_side(b, c), nudged_side(c, a), nudged_side(a, b)), sides == vec3(0.0));
     }
   }
-  if any(sides < vec3(0.0)) & any(sides > vec3(0.0)) { return Crossing(); }
+  if (any(sides < vec3(0.0)) & any(sides > vec3(0.0))) | triangle.unseen { return Crossing(); }
 
   // The weights give a t that is never far off. Within that error, the plane's own equation is sharper: exact, for
   // one, when the ray starts on a face that is parallel to two axes.

@@ -1,0 +1,72 @@
+package bvh
+
+import (
+	"context"
+	"slices"
+	"sync/atomic"
+
+	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/parallel"
+)
+
+// edge is two positions, the lower first.
+type edge [2]Vec
+
+func edgesOf(corners [3]Vec) (edges [3]edge) {
+	for i := range edges {
+		a, b := corners[i], corners[(i+1)%3]
+		if slices.Compare(a[:], b[:]) > 0 {
+			a, b = b, a
+		}
+		edges[i] = edge{a, b}
+	}
+	return edges
+}
+
+// isLine reports whether three different corners lie exactly on a line.
+func isLine(c [3]Vec) bool {
+	return (&Triangle{corners: c}).areaNormal() == geom.Vec3{} && c[0] != c[1] && c[1] != c[2] && c[2] != c[0]
+}
+
+// findUnseen marks the triangles without area that rays must miss.
+//
+// Rounding gives such a triangle a hair's width as a ray sees it. Where each of its edges has a neighbour, it seals a
+// T-junction, and that hair is exactly the crack between them, so it stays. Any other is marked.
+func (s *Soup) findUnseen(ctx context.Context) error {
+	s.unseen = make([]uint32, parallel.Blocks(s.Len(), 32))
+	blocks := make([][]int, parallel.Blocks(s.Len(), blockSize))
+	if err := parallel.For(ctx, s.Len(), blockSize, func(block, first, end int) {
+		for i := first; i < end; i++ {
+			if isLine(s.triangle(i)) {
+				blocks[block] = append(blocks[block], i)
+			}
+		}
+	}); err != nil {
+		return err
+	}
+	lines := slices.Concat(blocks...)
+	if len(lines) == 0 {
+		return nil
+	}
+	uses := map[edge]*atomic.Int32{}
+	for _, i := range lines {
+		for _, e := range edgesOf(s.triangle(i)) {
+			uses[e] = new(atomic.Int32)
+		}
+	}
+	err := parallel.For(ctx, s.Len(), blockSize, func(_, first, end int) {
+		for i := first; i < end; i++ {
+			for _, e := range edgesOf(s.triangle(i)) {
+				if count := uses[e]; count != nil {
+					count.Add(1)
+				}
+			}
+		}
+	})
+	for _, i := range lines {
+		if edges := edgesOf(s.triangle(i)); slices.ContainsFunc(edges[:], func(e edge) bool { return uses[e].Load() == 1 }) {
+			s.unseen[i/32] |= 1 << (i % 32)
+		}
+	}
+	return err
+}
