@@ -1,6 +1,9 @@
 #!/usr/bin/env bash
-# Runs terrain workloads through Voxcast and through the CUDA baseline on the same points, fails if their outputs
-# differ, and prints the ratios of their times. Needs nvcc and python3.
+# Runs workloads through Voxcast and through a baseline on the same input, fails if their outputs differ, and prints
+# the ratios. Needs python3, and:
+#
+#   terrain-N  nvcc, for the CUDA baseline
+#   torus      g++, and Embree 4 in the system's folders or in include/ and lib/ of $EMBREE_PREFIX
 #
 #   bench/compare.sh [WORKLOAD...] [-- FLAG...]
 #
@@ -10,8 +13,8 @@ set -euo pipefail
 bench=$(cd "$(dirname "$0")" && pwd)
 workloads=()
 while (($#)) && [[ $1 != -- ]]; do
-  if [[ $1 != terrain-* ]]; then
-    echo "compare.sh: $1 has no CUDA baseline; name terrain workloads, such as terrain-10M" >&2
+  if [[ $1 != terrain-* && $1 != torus ]]; then
+    echo "compare.sh: $1 has no baseline; name torus, or terrain workloads such as terrain-10M" >&2
     exit 2
   fi
   workloads+=("$1")
@@ -23,15 +26,28 @@ done
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
-nvcc -O3 -std=c++17 -arch=native -o "$scratch/baseline" "$bench/voxelize.cu"
+if [[ ${workloads[*]} == *terrain-* ]]; then
+  nvcc -O3 -std=c++17 -arch=native -o "$scratch/cuda" "$bench/voxelize.cu"
+fi
+if [[ ${workloads[*]} == *torus* ]]; then
+  embree=$(cd "${EMBREE_PREFIX:-/usr}" && pwd)
+  g++ -O3 -std=c++20 -march=native -fno-math-errno -pthread -o "$scratch/embree" "$bench/embree.cpp" \
+    -I"$embree/include" -L"$embree/lib" -Wl,--disable-new-dtags,-rpath,"$embree/lib" -lembree4
+fi
 if [[ -z ${VOXCAST:-} ]]; then
   VOXCAST=$scratch/voxcast
   go build -C "$bench/.." -o "$VOXCAST" ./cmd/voxcast
 fi
 
+input=$scratch/input
 for workload in "${workloads[@]}"; do
-  "$VOXCAST" bench "$workload" --device "${VOXCAST_DEVICE:-gpu}" --json --save-input "$scratch" "$@" >"$scratch/voxcast.json"
-  "$scratch/baseline" "$scratch/$workload.npy" >"$scratch/cuda.json"
-  rm "$scratch/$workload.npy"
-  python3 "$bench/ratios.py" "$scratch/voxcast.json" "$scratch/cuda.json"
+  "$VOXCAST" bench "$workload" --device "${VOXCAST_DEVICE:-gpu}" --json --save-input "$input" "$@" >"$scratch/voxcast.json"
+  if [[ $workload == torus ]]; then
+    python3 -m zipfile -e "$input/torus.npz" "$input"
+    "$scratch/embree" "$input" >"$scratch/peer.json"
+  else
+    "$scratch/cuda" "$input/$workload.npy" >"$scratch/peer.json"
+  fi
+  rm -r "$input"
+  python3 "$bench/ratios.py" "$scratch/voxcast.json" "$scratch/peer.json"
 done

@@ -1,23 +1,43 @@
-"""Prints one workload's times beside the CUDA baseline's. Usage: ratios.py VOXCAST.json CUDA.json"""
+"""Prints one workload's times beside its baseline's. Usage: ratios.py VOXCAST.json PEER.json"""
 
 import json
+import math
 import sys
 from pathlib import Path
 
-report, cuda = (json.loads(Path(path).read_text()) for path in sys.argv[1:])
+# Two float32 tracers may differ on the few rays in a million that graze a silhouette or an edge.
+TOLERANCE = 2e-5
+
+report, peer = (json.loads(Path(path).read_text()) for path in sys.argv[1:])
 (ours,) = report["workloads"]
-if ours["checksum"] != cuda["checksum"]:
+peer_timings = {timing["name"]: timing for timing in peer["timings"]}
+is_torus = ours["name"] == "torus"
+peer_name = "Embree" if is_torus else "CUDA"
+
+if is_torus:
+    for timing in ours["timings"]:
+        for key, want in peer_timings[timing["name"]].get("outcome", {}).items():
+            got = timing.get("outcome", {}).get(key, 0)
+            if not math.isclose(got, want, rel_tol=TOLERANCE):
+                sys.exit(f"torus: the outputs of {timing['name']} differ: '{key}' is {got} in Voxcast and {want} in Embree")
+    print(f"torus: {ours['triangles']:,} triangles; hits, points inside and summed distances agree")
+elif ours["checksum"] != peer["checksum"]:
     sys.exit(
         f"{ours['name']}: the outputs differ: Voxcast has {ours['voxels']} voxels and checksum {ours['checksum']}, "
-        f"CUDA has {cuda['voxels']} and {cuda['checksum']}"
+        f"CUDA has {peer['voxels']} and {peer['checksum']}"
     )
+else:
+    print(f"{ours['name']}: {ours['voxels']:,} voxels, identical outputs ({ours['checksum']})")
 
-print(f"{ours['name']}: {ours['voxels']:,} voxels, identical outputs ({ours['checksum']})")
-print(f"  Voxcast on {report['device_name']} ({report['device']}), CUDA on {cuda['device_name']}")
-cuda_seconds = {timing["name"]: timing["seconds"] for timing in cuda["timings"]}
+print(f"  Voxcast on {report['device_name']} ({report['device']}), {peer_name} on {peer['device_name']}")
 for timing in ours["timings"]:
     name, seconds = timing["name"], timing["seconds"]
-    baseline = cuda_seconds[name]
-    print(f"  {name:<14} Voxcast {seconds * 1e3:9.3f} ms   CUDA {baseline * 1e3:9.3f} ms   ratio {seconds / baseline:.2f}")
+    baseline = peer_timings[name]["seconds"]
+    if is_torus:
+        millions = timing["count"] / 1e6
+        ratio = f"{baseline / seconds:6.2f} times its speed ({millions / seconds:.1f} and {millions / baseline:.1f} M{timing['unit']}/s)"
+    else:
+        ratio = f"ratio {seconds / baseline:.2f}"
+    print(f"  {name:<15} Voxcast {seconds * 1e3:9.3f} ms   {peer_name} {baseline * 1e3:9.3f} ms   {ratio}")
     for stage in timing.get("stages", []):
         print(f"    {stage['name']:<20} {stage['seconds'] * 1e3:9.3f} ms on the GPU")

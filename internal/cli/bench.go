@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -27,7 +28,8 @@ func (a *app) benchCommand() *cobra.Command {
 		Long: "Time standard workloads and check their output.\n\n" +
 			"  terrain-N  voxelize N points, such as terrain-10M\n" +
 			"  frames     voxelize a batch of 64 LiDAR sweeps, with both caps\n" +
-			"  grid-N     build the grid of terrain-N and cast 1080p rays into it\n\n" +
+			"  grid-N     build the grid of terrain-N and cast 1080p rays into it\n" +
+			"  torus      build the tree of 1M triangles; cast primary and random rays; signed distance on a 128³ lattice\n\n" +
 			"The default is " + strings.Join(workload.Defaults, " ") + ".",
 		RunE: job(func(ctx context.Context, names []string) (err error) {
 			if len(names) == 0 {
@@ -45,7 +47,7 @@ func (a *app) benchCommand() *cobra.Command {
 			})
 		}),
 	}
-	command.Flags().StringVar(&inputFolder, "save-input", "", "write each workload's points to `DIR`/WORKLOAD.npy, for a peer to read")
+	command.Flags().StringVar(&inputFolder, "save-input", "", "write each workload's input to `DIR`/WORKLOAD.npy or .npz, for a peer to read")
 	return command
 }
 
@@ -53,13 +55,13 @@ func (a *app) bench(ctx context.Context, dev *engine.Device, workloads []workloa
 	var result benchResult
 	var lines []string
 	for _, w := range workloads {
-		input := w.Input()
+		prepared := w.Prepare()
 		if inputFolder != "" {
-			if err := saveInput(ctx, inputFolder, w.Name, input); err != nil {
+			if err := saveInput(ctx, inputFolder, w.Name, prepared.Input); err != nil {
 				return fmt.Errorf("--save-input: %w", err)
 			}
 		}
-		report, err := w.Run(ctx, dev, input)
+		report, err := w.Run(ctx, dev, prepared)
 		if err != nil {
 			return err
 		}
@@ -70,37 +72,38 @@ func (a *app) bench(ctx context.Context, dev *engine.Device, workloads []workloa
 	return a.report(result, strings.Join(append(lines, "Medians after warm-up on "+result.where()+"; every output was checked"), "\n"))
 }
 
-// saveInput writes a batch as .npz, since .npy has no place for its row splits.
-func saveInput(ctx context.Context, folder, name string, input *geom.Cloud) error {
+// saveInput writes one array as .npy, and several as .npz.
+func saveInput(ctx context.Context, folder, name string, input []geom.NamedArray) error {
 	if err := os.MkdirAll(folder, 0o777); err != nil {
 		return err
 	}
-	if input.RowSplits == nil {
-		return writeOutput(ctx, filepath.Join(folder, name+".npy"), input.Points)
+	if len(input) == 1 {
+		return writeOutput(ctx, filepath.Join(folder, name+".npy"), input[0].Array)
 	}
-	return writeOutput(ctx, filepath.Join(folder, name+".npz"), []geom.NamedArray{
-		{Name: "points", Array: input.Points},
-		named("row_splits", input.RowSplits, len(input.RowSplits)),
-	})
+	return writeOutput(ctx, filepath.Join(folder, name+".npz"), input)
 }
 
 func describeReport(report workload.Report) []string {
 	title := fmt.Sprintf("%s: %s, %s", report.Name, counted(report.Points, "point"), counted(report.Voxels, "voxel"))
-	if report.Rays > 0 {
+	switch {
+	case report.Triangles > 0:
+		title = report.Name + ": " + counted(report.Triangles, "triangle")
+	case report.Rays > 0:
 		title += fmt.Sprintf(", %s of %s", counted(report.Hits, "hit"), counted(report.Rays, "ray"))
-	} else {
+	default:
 		title += ", checksum " + report.Checksum
 	}
 	lines := []string{title}
 	for _, timing := range report.Timings {
-		count, unit := report.Points, "Mpoints/s"
-		if timing.Name == "rays" {
-			count, unit = report.Rays, "Mrays/s"
-		}
+		count, unit := cmp.Or(timing.Count, report.Points), cmp.Or(timing.Unit, "points")
 		row := func(name string, seconds float64) string {
-			return fmt.Sprintf("  %-24s %10.3f ms %10.1f %s", name, 1e3*seconds, float64(count)/seconds/1e6, unit)
+			return fmt.Sprintf("  %-24s %10.3f ms %10.1f M%s/s", name, 1e3*seconds, float64(count)/seconds/1e6, unit)
 		}
-		lines = append(lines, row(strings.ReplaceAll(timing.Name, "_", " "), timing.Seconds))
+		line := row(strings.ReplaceAll(timing.Name, "_", " "), timing.Seconds)
+		if found := timing.Outcome.Found; found > 0 {
+			line += fmt.Sprintf(", %.1f%% %s", 100*float64(found)/float64(count), map[string]string{"rays": "hit", "points": "inside"}[unit])
+		}
+		lines = append(lines, line)
 		if timing.GPUSeconds() > 0 {
 			lines = append(lines, row("  on the GPU", timing.GPUSeconds()))
 		}

@@ -54,6 +54,7 @@ func runGrid(ctx context.Context, dev *engine.Device, input *geom.Cloud) (report
 	if err != nil {
 		return report, fmt.Errorf("wrong hits: %w", err)
 	}
+	rays.Count, rays.Unit = len(hits.T), "rays"
 	return Report{Voxels: voxels.Len(), Rays: len(hits.T), Hits: hitCount, Timings: []Timing{build, rays}}, nil
 }
 

@@ -19,8 +19,20 @@ type Timing struct {
 	Name    string  `json:"name"`
 	Seconds float64 `json:"seconds"`
 	Runs    int     `json:"runs"`
+	// Count is how many of Unit a run handles, where those are not the workload's points.
+	Count   int     `json:"count,omitempty"`
+	Unit    string  `json:"unit,omitempty"`
+	Outcome Outcome `json:"outcome,omitzero"`
 	// Stages come from one more run, because taking timestamps slows the job down.
 	Stages []Stage `json:"stages,omitempty"`
+}
+
+// Outcome sums up the answers to a query, for comparison with a peer's.
+type Outcome struct {
+	// Found counts the rays that hit, or the points that are inside.
+	Found int `json:"found"`
+	// Sum adds up the hits' t, or all points' unsigned distances.
+	Sum float64 `json:"sum"`
 }
 
 // Stage is the time that one step took on the GPU.

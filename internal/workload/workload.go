@@ -15,21 +15,28 @@ import (
 const maxPoints = 1_000_000_000
 
 // Defaults names the workloads that run when none is chosen.
-var Defaults = []string{"terrain-1M", "terrain-10M", "frames", "grid-10M"}
+var Defaults = []string{"terrain-1M", "terrain-10M", "frames", "grid-10M", "torus"}
 
 // Workload is a seeded input and the job that is timed on it.
 type Workload struct {
 	Name string
-	// Input generates the points, the same ones each time.
-	Input func() *geom.Cloud
-	run   func(context.Context, *engine.Device, *geom.Cloud) (Report, error)
+	// Prepare generates the input, the same each time.
+	Prepare func() Job
+}
+
+// Job is a workload whose input has been generated.
+type Job struct {
+	// Input is what a peer needs to do the same work.
+	Input []geom.NamedArray
+	run   func(context.Context, *engine.Device) (Report, error)
 }
 
 // Report describes a run whose output passed its check.
 type Report struct {
-	Name   string `json:"name"`
-	Points int    `json:"points"`
-	Voxels int    `json:"voxels"`
+	Name      string `json:"name"`
+	Points    int    `json:"points,omitempty"`
+	Voxels    int    `json:"voxels,omitempty"`
+	Triangles int    `json:"triangles,omitempty"`
 	// Checksum covers voxelize's four outputs, for comparison with a peer's.
 	Checksum string   `json:"checksum,omitempty"`
 	Rays     int      `json:"rays,omitempty"`
@@ -42,33 +49,48 @@ var (
 	suffixes  = map[string]int{"": 1, "k": 1e3, "K": 1e3, "m": 1e6, "M": 1e6}
 )
 
-// Parse returns the workload called terrain-N, grid-N or frames.
+// Parse returns the workload called terrain-N, grid-N, frames or torus.
 func Parse(name string) (Workload, error) {
-	if name == "frames" {
-		return Workload{Name: name, Input: func() *geom.Cloud { return frames(frameCount) }, run: framesJob.run}, nil
+	switch name {
+	case "frames":
+		return Workload{name, func() Job { return cloudJob(frames(frameCount), framesJob.run) }}, nil
+	case "torus":
+		return Workload{name, fullTorus.job}, nil
 	}
 	parts := sizedName.FindStringSubmatch(name)
 	if parts == nil {
-		return Workload{}, fmt.Errorf("there is no workload %q; use terrain-N, grid-N or frames, with N such as 500k or 10M", name)
+		return Workload{}, fmt.Errorf("there is no workload %q; use terrain-N, grid-N, frames or torus, with N such as 500k or 10M", name)
 	}
 	count, err := strconv.Atoi(parts[2])
 	unit := suffixes[parts[3]]
 	if err != nil || count < 1 || count > maxPoints/unit {
 		return Workload{}, fmt.Errorf("workload %q: the number of points must be from 1 to %dM", name, maxPoints/suffixes["M"])
 	}
-	workload := Workload{Name: name, Input: func() *geom.Cloud { return terrain(count * unit) }, run: terrainJob.run}
+	run := terrainJob.run
 	if parts[1] == "grid" {
-		workload.run = runGrid
+		run = runGrid
 	}
-	return workload, nil
+	return Workload{name, func() Job { return cloudJob(terrain(count*unit), run) }}, nil
 }
 
-// Run times the workload on input, which Input made. A wrong output is an error.
-func (w Workload) Run(ctx context.Context, dev *engine.Device, input *geom.Cloud) (Report, error) {
-	report, err := w.run(ctx, dev, input)
+func cloudJob(cloud *geom.Cloud, run func(context.Context, *engine.Device, *geom.Cloud) (Report, error)) Job {
+	input := []geom.NamedArray{{Name: "points", Array: cloud.Points}}
+	if cloud.RowSplits != nil {
+		input = append(input, geom.NamedArray{Name: "row_splits", Array: geom.NewArray(cloud.RowSplits, len(cloud.RowSplits))})
+	}
+	return Job{input, func(ctx context.Context, dev *engine.Device) (Report, error) {
+		report, err := run(ctx, dev, cloud)
+		report.Points = cloud.Len()
+		return report, err
+	}}
+}
+
+// Run times a job that Prepare made. A wrong output is an error.
+func (w Workload) Run(ctx context.Context, dev *engine.Device, job Job) (Report, error) {
+	report, err := job.run(ctx, dev)
 	if err != nil {
 		return Report{}, fmt.Errorf("%s: %w", w.Name, err)
 	}
-	report.Name, report.Points = w.Name, input.Len()
+	report.Name = w.Name
 	return report, nil
 }

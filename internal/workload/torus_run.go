@@ -1,0 +1,89 @@
+package workload
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/voxcast/voxcast/engine"
+	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/raycast"
+	"github.com/voxcast/voxcast/tensor"
+)
+
+func (s torusSize) job() Job {
+	mesh, points := Torus(s.around, s.across), s.latticePoints()
+	raySets := []geom.NamedArray{{Name: "primary", Array: s.primaryRays()}, {Name: "random", Array: s.randomRays()}}
+	return Job{
+		Input: append([]geom.NamedArray{
+			{Name: "vertices", Array: mesh.Vertices.Points},
+			{Name: "triangles", Array: geom.NewArray(mesh.Triangles, mesh.Len(), 3)},
+			{Name: "points", Array: points},
+		}, raySets...),
+		run: func(ctx context.Context, dev *engine.Device) (Report, error) {
+			return s.run(ctx, dev, mesh, raySets, points)
+		},
+	}
+}
+
+func (s torusSize) run(ctx context.Context, dev *engine.Device, mesh *geom.Mesh, raySets []geom.NamedArray, points geom.Array) (report Report, err error) {
+	scene, build, err := measure(ctx, "build", func(ctx context.Context) (*raycast.Scene, error) {
+		return raycast.NewScene(ctx, dev, mesh)
+	}, (*raycast.Scene).Close)
+	if err != nil {
+		return report, err
+	}
+	defer func() { err = errors.Join(err, scene.Close()) }()
+	build.Count, build.Unit = mesh.Len(), "triangles"
+	report = Report{Triangles: mesh.Len(), Timings: []Timing{build}}
+
+	judge := newTorusJudge(mesh, s)
+	for _, rays := range raySets {
+		hits, timing, err := timeRays(ctx, dev, scene, rays)
+		if err != nil {
+			return report, err
+		}
+		if timing.Outcome, err = judge.checkHits(rays.Data.([]float32), hits); err != nil {
+			return report, fmt.Errorf("wrong %s hits: %w", rays.Name, err)
+		}
+		timing.Count, timing.Unit = len(hits.T), "rays"
+		report.Timings = append(report.Timings, timing)
+	}
+
+	distances, timing, err := measure(ctx, "signed_distance", func(ctx context.Context) ([]float32, error) {
+		return scene.SignedDistance(ctx, raycast.PointLattice(torusBox, [3]int(points.Shape)), raycast.SignOptions{})
+	}, leaveToGC)
+	if err != nil {
+		return report, err
+	}
+	if timing.Outcome, err = judge.checkDistances(points.Data.([]float32), distances); err != nil {
+		return report, fmt.Errorf("wrong distances: %w", err)
+	}
+	timing.Count, timing.Unit = len(distances), "points"
+	report.Timings = append(report.Timings, timing)
+	return report, nil
+}
+
+// timeRays times a cast whose rays and five outputs stay on the device, and then fetches the outputs.
+func timeRays(ctx context.Context, dev *engine.Device, scene *raycast.Scene, rays geom.NamedArray) (_ *raycast.Hits, timing Timing, err error) {
+	onDevice, err := tensor.From(ctx, dev, rays.Data.([]float32), rays.Shape...)
+	if err != nil {
+		return nil, timing, err
+	}
+	defer func() { err = errors.Join(err, onDevice.Close()) }()
+	resident, timing, err := measure(ctx, rays.Name, func(ctx context.Context) (*raycast.ResidentHits, error) {
+		return scene.CastResident(ctx, raycast.FromTensor(onDevice), raycast.Window{})
+	}, (*raycast.ResidentHits).Close)
+	if err != nil {
+		return nil, timing, err
+	}
+	var hits raycast.Hits
+	return &hits, timing, errors.Join(
+		fetch(ctx, &hits.T, resident.T), fetch(ctx, &hits.GeometryIDs, resident.GeometryIDs), fetch(ctx, &hits.PrimitiveIDs, resident.PrimitiveIDs),
+		fetch(ctx, &hits.PrimitiveUVs, resident.PrimitiveUVs), fetch(ctx, &hits.Normals, resident.Normals), resident.Close())
+}
+
+func fetch[T tensor.Element](ctx context.Context, into *[]T, from *tensor.Array[T]) (err error) {
+	*into, err = from.Read(ctx)
+	return err
+}
