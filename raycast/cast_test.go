@@ -6,7 +6,6 @@ import (
 	"math/rand/v2"
 	"reflect"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/voxcast/voxcast/engine"
@@ -15,8 +14,6 @@ import (
 	"github.com/voxcast/voxcast/raycast"
 	"github.com/voxcast/voxcast/voxel"
 )
-
-var inf = math.Inf(1)
 
 // clustered returns n cells in a few clumps within a cube of the given side around the origin.
 func clustered(random *rand.Rand, n, side int) []geom.Vec3 {
@@ -63,10 +60,6 @@ func raysNear(random *rand.Rand, l lattice, n int, reach float64) (rays []float6
 	return rays
 }
 
-func fromRows[T float32 | float64](rays []T) raycast.Rays {
-	return raycast.FromArray(geom.NewArray(rays, len(rays)/6, 6))
-}
-
 func TestRaysAgreeWithTheOracle(t *testing.T) {
 	random := rand.New(rand.NewPCG(4, 1))
 	cases := map[string]struct {
@@ -103,7 +96,7 @@ func TestRaysAgreeWithTheOracle(t *testing.T) {
 				}
 				size := c.lattices[0].size
 				for _, window := range [][2]float64{{0, inf}, {float64(float32(size / 3)), 4.1 * size}, {-inf, size / 7}} {
-					hits := must(f.Cast(t.Context(), fromRows(single), raycast.CastOptions{TNear: window[0], TFar: &window[1]}))
+					hits := must(f.Cast(t.Context(), fromRows(single), raycast.CastOptions{Window: raycast.Window{TNear: window[0], TFar: &window[1]}}))
 					f.judge(t, hits, rays, window[0], window[1], margin)
 				}
 			})
@@ -184,7 +177,7 @@ func TestExactCases(t *testing.T) {
 		f := newFixture(t, device, lattice{size: 1, cells: []geom.Vec3{{0, 0, 0}, {1, 1, 0}}})
 		for name, c := range cases {
 			for _, far := range []float64{inf, c.t} { // the window includes its end
-				if got := must(f.Cast(t.Context(), fromRows(c.ray), raycast.CastOptions{TFar: &far})).T[0]; float64(got) != c.t {
+				if got := must(f.Cast(t.Context(), fromRows(c.ray), raycast.CastOptions{Window: raycast.Window{TFar: &far}})).T[0]; float64(got) != c.t {
 					t.Errorf("%s, up to %g: t is %g, want %g", name, far, got, c.t)
 				}
 			}
@@ -223,8 +216,8 @@ func TestEmptyScenesAndInvalidRaysMiss(t *testing.T) {
 			for invalid, source := range map[int]raycast.Rays{4: fromRows(rays), 0: raycast.FromCamera(camera)} {
 				hits := must(f.Cast(t.Context(), source, raycast.CastOptions{}))
 				(fixture{}).judge(t, hits, rays, 0, inf, 0)
-				if hits.Invalid != invalid {
-					t.Errorf("%d rays are invalid, want %d", hits.Invalid, invalid)
+				if got := must(source.Invalid(t.Context())); got != invalid {
+					t.Errorf("%d rays are invalid, want %d", got, invalid)
 				}
 			}
 			if hits := must(f.Cast(t.Context(), fromRows([]float32{}), raycast.CastOptions{})); len(hits.T) != 0 || !slices.Equal(hits.Shape, []int{0}) {
@@ -245,39 +238,17 @@ func TestOnlyTheChosenFieldsAreFilled(t *testing.T) {
 	})
 }
 
-func TestMisuseIsAnError(t *testing.T) {
+func TestAGridThatCannotBeUsedIsAnError(t *testing.T) {
 	other := must(engine.Open(t.Context(), engine.Options{Device: "cpu"}))
 	devicetest.Each(t, func(t *testing.T, device *engine.Device) {
 		f := newFixture(t, device, lattice{size: 1, cells: []geom.Vec3{{}}})
-		good := fromRows([]float32{0, 0, 0, 1, 0, 0})
-		wantError := func(want string, _ any, err error) {
-			t.Helper()
-			if err == nil || !strings.Contains(err.Error(), want) {
-				t.Errorf("got %v, want an error with %q", err, want)
-			}
-		}
-		for want, rays := range map[string]raycast.Rays{
-			"missing":            {},
-			"must hold 6 values": raycast.FromArray(geom.NewArray(make([]float32, 6), 2, 3)),
-			"float32 or float64": raycast.FromArray(geom.NewArray(make([]int32, 6), 1, 6)),
-			"needs 12 values":    raycast.FromArray(geom.NewArray(make([]float32, 6), 2, 6)),
-			"0x0":                raycast.FromCamera(geom.Camera{}),
-		} {
-			hits, err := f.Cast(t.Context(), rays, raycast.CastOptions{})
-			wantError(want, hits, err)
-		}
-		hits, err := f.Cast(t.Context(), good, raycast.CastOptions{TNear: math.NaN()})
-		wantError("window", hits, err)
-		scene, err := raycast.NewScene(t.Context(), other, f.grids[0])
-		wantError("another device", scene, err)
+		wantError(t, errorOf(raycast.NewScene(t.Context(), other, f.grids[0])), "another device")
 
 		wide := must(voxel.NewGrid(t.Context(), device, geom.NewCloud([]float64{0, 0, 0, 3e6, 0, 0}), voxel.GridOptions{Size: 1}))
-		scene, err = raycast.NewScene(t.Context(), device, wide)
-		wantError("at least 3", scene, err)
+		wantError(t, errorOf(raycast.NewScene(t.Context(), device, wide)), "at least 3")
 		if err := errors.Join(wide.Close(), f.grids[0].Close()); err != nil {
 			t.Fatal(err)
 		}
-		hits, err = f.Cast(t.Context(), good, raycast.CastOptions{})
-		wantError("closed", hits, err)
+		wantError(t, errorOf(f.Cast(t.Context(), fromRows([]float32{0, 0, 0, 1, 0, 0}), raycast.CastOptions{})), "closed")
 	})
 }

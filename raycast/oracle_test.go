@@ -11,13 +11,6 @@ import (
 	"github.com/voxcast/voxcast/voxel"
 )
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 // fixture is a scene with its voxels on the host.
 type fixture struct {
 	*raycast.Scene
@@ -53,7 +46,7 @@ func newFixture(t *testing.T, device *engine.Device, lattices ...lattice) fixtur
 		t.Cleanup(func() { _ = grid.Close() })
 		f.grids, f.voxels, geometries = append(f.grids, grid), append(f.voxels, must(grid.Read(t.Context()))), append(geometries, grid)
 	}
-	f.Scene = must(raycast.NewScene(t.Context(), device, geometries...))
+	f.Scene = newScene(t, device, geometries...)
 	return f
 }
 
