@@ -5,11 +5,28 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/geom"
 )
 
-func TestDemoIsARepeatableColouredCloud(t *testing.T) {
-	cloud := Demo()
+func demoOnCPU(t testing.TB) *geom.Cloud {
+	t.Helper()
+	dev, err := engine.Open(t.Context(), engine.Options{Device: "cpu"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	cloud, err := Demo(t.Context(), dev)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := dev.Close(); err != nil {
+		t.Fatal(err)
+	}
+	return cloud
+}
+
+func TestDemoIsARepeatableColouredScanOfTheWholeTown(t *testing.T) {
+	cloud := demoOnCPU(t)
 	if err := cloud.Validate(); err != nil {
 		t.Fatal(err)
 	}
@@ -17,33 +34,32 @@ func TestDemoIsARepeatableColouredCloud(t *testing.T) {
 	if finite != cloud.Len() || finite < 500_000 {
 		t.Errorf("%d of %d points are finite; want all, and at least 500000", finite, cloud.Len())
 	}
-	if size := box.Size(); size[0] > 2*landHalfX+2 || size[1] > 2*landHalfY+2 || size[2] < 20 {
-		t.Errorf("the town measures %v; want it on its land, with its spire", size)
+	if size := box.Size(); size[0] > 2*landHalfX+2 || size[1] > 2*landHalfY+2 || box.Max[2] < 22.5 {
+		t.Errorf("the town fills %v; want it on its land, with its spire", box)
 	}
 	if low, high := slices.Min(cloud.Colors), slices.Max(cloud.Colors); low < 0 || high > 1 || high-low < 0.5 {
 		t.Errorf("colours run from %g to %g; want much of 0 to 1", low, high)
 	}
-	if !reflect.DeepEqual(cloud, Demo()) {
-		t.Error("two calls gave different clouds")
-	}
-}
-
-func TestSamplingLeavesNoGap(t *testing.T) {
-	const spacing = 0.1
-	floor := quad(geom.Vec3{0, 0, 0}, geom.Vec3{6, 0, 0}, geom.Vec3{6, 2, 0}, geom.Vec3{0, 2, 0})
-	cloud := sampleSurfaces([]surface{{floor, plain(0xffffff)}}, spacing)
-	cells := map[[2]int]bool{}
+	const perMetre = 4
+	columns := map[[2]int]bool{}
 	for i := range cloud.Len() {
-		p := cloud.Point(i).Scale(1 / (2 * spacing))
-		cells[[2]int{int(p[0]), int(p[1])}] = true
+		p := cloud.Point(i)
+		columns[[2]int{int(perMetre * min(p[0]+landHalfX, 2*landHalfX-0.01)), int(perMetre * min(p[1]+landHalfY, 2*landHalfY-0.01))}] = true
+		// A scan, unlike the model, has no ground under a house.
+		if offset := p.Sub(geom.Vec3{plots[0][0], plots[0][1], 0}); offset.Length() < 2 {
+			t.Fatalf("%v is inside a house", p)
+		}
 	}
-	if len(cells) != 30*10 {
-		t.Errorf("points fall in %d cells of twice their spacing; want all 300", len(cells))
+	if share := float64(len(columns)) / (4 * landHalfX * landHalfY * perMetre * perMetre); share < 0.995 {
+		t.Errorf("from above, only %g of the land has points", share)
+	}
+	if !reflect.DeepEqual(cloud, demoOnCPU(t)) {
+		t.Error("two calls gave different clouds")
 	}
 }
 
 func BenchmarkDemo(b *testing.B) {
 	for b.Loop() {
-		Demo()
+		demoOnCPU(b)
 	}
 }

@@ -21,9 +21,11 @@ func mottled(hex uint32, strength float64) paint {
 
 // mottle varies a colour's brightness from one half-metre cell to the next.
 func mottle(hex uint32, strength float64, p geom.Vec3) geom.Vec3 {
+	// The shift keeps level surfaces off the cells' faces, where rounding would speckle them.
+	const shift = 0.03
 	var hash uint32
 	for _, coordinate := range p {
-		hash = (hash ^ uint32(int32(math.Floor(2*coordinate)))) * 0x9e3779b1
+		hash = (hash ^ uint32(int32(math.Floor(2*coordinate+shift)))) * 0x9e3779b1
 		hash ^= hash >> 15
 	}
 	return rgb(hex).Scale(1 + strength*(float64(hash&0xff)/127.5-1))

@@ -14,7 +14,7 @@ type surface struct {
 	paint     paint
 }
 
-func quad(a, b, c, d geom.Vec3) []triangle { return []triangle{{b, a, c}, {d, c, a}} }
+func quad(a, b, c, d geom.Vec3) []triangle { return []triangle{{a, b, c}, {a, c, d}} }
 
 // corners returns the outline, at height z, of the rectangle that reaches half each way from center.
 func corners(center, half geom.Vec3, z float64) []geom.Vec3 {

@@ -16,7 +16,7 @@ import (
 func (a *app) withFile(path string, options format.Options, read func(*format.File) error) error {
 	options.Columns = a.columns
 	if a.terminal {
-		bar := &progressBar{out: a.stderr, label: oneLine(filepath.Base(path))}
+		bar := &progressBar{out: a.stderr, label: "Reading " + oneLine(filepath.Base(path))}
 		defer bar.clear()
 		options.Progress = bar.show
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/schollz/progressbar/v3"
 )
 
-// progressBar shows each stage of reading a file on one line of a terminal, and leaves that line empty.
+// progressBar shows each stage of a job on one line of a terminal, and leaves that line empty.
 // It ignores failures to draw, which are no reason to stop the job.
 type progressBar struct {
 	out   io.Writer
@@ -25,7 +25,7 @@ func (p *progressBar) show(done, total int64) {
 		p.clear()
 		// A short label keeps the bar within 80 columns: a line that wraps cannot be redrawn.
 		p.stage = progressbar.NewOptions64(total, progressbar.OptionSetWriter(p.out), progressbar.OptionSetWidth(20),
-			progressbar.OptionSetDescription(fmt.Sprintf("Reading %.24s", p.label)), progressbar.OptionThrottle(100*time.Millisecond))
+			progressbar.OptionSetDescription(fmt.Sprintf("%.32s", p.label)), progressbar.OptionThrottle(100*time.Millisecond))
 	}
 	_ = p.stage.Set64(done)
 }

@@ -48,7 +48,12 @@ func (a *app) viewCommand() *cobra.Command {
 			defer func() { _ = listener.Close() }() // the server has closed it already, if it ran
 			options.Name = sceneName(paths)
 			read := func(ctx context.Context) (*geom.Cloud, error) { return a.readView(ctx, paths) }
-			return withDevice(ctx, a, read, func(dev *engine.Device, cloud *geom.Cloud) error {
+			return withDevice(ctx, a, read, func(dev *engine.Device, cloud *geom.Cloud) (err error) {
+				if len(paths) == 0 {
+					if cloud, err = assets.Demo(ctx, dev); err != nil {
+						return fmt.Errorf("scanning the demo: %w", err)
+					}
+				}
 				if options.Size == 0 {
 					options.Size = a.defaultSize(picture.NewSurvey(cloud))
 				}
@@ -122,10 +127,10 @@ func sceneName(paths []string) string {
 	return filepath.Base(paths[0]) + " and " + counted(len(paths)-1, "other file")
 }
 
-// readView returns the files as one cloud. Beside files with colour, one without is grey.
+// readView returns the files as one cloud, or nil for no files. Beside files with colour, one without is grey.
 func (a *app) readView(ctx context.Context, paths []string) (*geom.Cloud, error) {
 	if len(paths) == 0 {
-		return assets.Demo(), nil
+		return nil, nil
 	}
 	clouds, err := a.read3D(ctx, paths)
 	if err != nil {

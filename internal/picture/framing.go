@@ -57,7 +57,7 @@ func (s Survey) lineOfSight(size geom.Vec3) geom.Vec3 {
 // fit brings a camera that looks along forward as close as it can come with all of the meshes and nearly all of the
 // clouds in view. Box is around both. Slope is the tangent of half the horizontal field of view.
 func (s Survey) fit(box geom.Box, forward geom.Vec3, slope, aspect float64) (eye, target geom.Vec3) {
-	const cropped, filled = 0.0002, 0.92
+	const cropped, filled = 0.0002, 0.89
 	center, margin := box.Center(), cmp.Or(longestEdge(box)/100, 1)
 	if s.finite > 0 {
 		margin = s.VoxelSize()

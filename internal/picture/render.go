@@ -43,45 +43,63 @@ func Cast(ctx context.Context, scene *raycast.Scene, camera geom.Camera, mode Mo
 	return scene.Cast(ctx, raycast.FromCamera(camera), raycast.CastOptions{Fields: modeFields[mode]})
 }
 
-// Paint makes a picture of what Cast returned for the same camera and mode.
+// Paint makes the viewer's quick picture of what Cast returned for the same camera and mode. A Studio makes finer ones.
 func Paint(ctx context.Context, hits *raycast.Hits, camera geom.Camera, survey Survey, mode Mode) (*image.RGBA, error) {
-	const rowsPerBlock = 16
-	picture := image.NewRGBA(image.Rect(0, 0, camera.Width, camera.Height))
-	background, colorOf := opaque(survey.Lighting().Background), painter(hits, camera, survey, mode)
-	err := parallel.For(ctx, camera.Height, rowsPerBlock, func(_, top, bottom int) {
-		for y := top; y < bottom; y++ {
-			for x := range camera.Width {
-				if i := y*camera.Width + x; isHit(hits.T[i]) {
-					picture.SetRGBA(x, y, opaque(colorOf(x, y, i)))
-				} else {
-					picture.SetRGBA(x, y, background)
-				}
-			}
+	if mode == Shaded {
+		return paintHits(ctx, hits, DefaultBackground, reliefPainter(hits, camera, survey))
+	}
+	var near, far float64
+	if mode == Depth {
+		near, far = depthRange(hits.T)
+	}
+	return paintHits(ctx, hits, DefaultBackground, mapPainter(hits, mode, near, far))
+}
+
+// A painter gives the colour of pixel i, counted in rows from the top.
+type painter func(i int) geom.Vec3
+
+// pixelsPerBlock is how many pixels a core takes at a time.
+const pixelsPerBlock = 1 << 13
+
+func paint(ctx context.Context, width, height int, colorOf painter) (*image.RGBA, error) {
+	picture := image.NewRGBA(image.Rect(0, 0, width, height))
+	err := parallel.For(ctx, width*height, pixelsPerBlock, func(_, first, end int) {
+		for i := first; i < end; i++ {
+			picture.SetRGBA(i%width, i/width, opaque(colorOf(i)))
 		}
 	})
 	return picture, err
 }
 
+func paintHits(ctx context.Context, hits *raycast.Hits, background geom.Vec3, colorOf painter) (*image.RGBA, error) {
+	return paint(ctx, hits.Shape[1], hits.Shape[0], func(i int) geom.Vec3 {
+		if !isHit(hits.T[i]) {
+			return background
+		}
+		return colorOf(i)
+	})
+}
+
 func isHit(t float32) bool { return t <= math.MaxFloat32 }
 
-// painter returns the function that colours the hit of pixel (x,y), which is element i of hits.
-func painter(hits *raycast.Hits, camera geom.Camera, survey Survey, mode Mode) func(x, y, i int) geom.Vec3 {
+// mapPainter serves every mode but Shaded. Near and far are the ends of the depth ramp.
+func mapPainter(hits *raycast.Hits, mode Mode, near, far float64) painter {
 	switch mode {
-	case Depth:
-		near, far := depthRange(hits.T)
-		return func(_, _, i int) geom.Vec3 { return depthRamp.at(float64(hits.T[i]), near, far) }
 	case Normal:
-		return func(_, _, i int) geom.Vec3 { return triple(hits.Normals, i).Add(geom.Vec3{1, 1, 1}).Scale(0.5) }
+		return func(i int) geom.Vec3 { return triple(hits.Normals, i).Add(geom.Vec3{1, 1, 1}).Scale(0.5) }
 	case ID:
-		return func(_, _, i int) geom.Vec3 { return idColor(hits.GeometryIDs[i], hits.PrimitiveIDs[i]) }
+		return func(i int) geom.Vec3 { return idColor(hits.GeometryIDs[i], hits.PrimitiveIDs[i]) }
 	}
-	lighting, unprojection := survey.Lighting(), camera.Unprojection()
+	return func(i int) geom.Vec3 { return depthRamp.at(float64(hits.T[i]), near, far) }
+}
+
+func reliefPainter(hits *raycast.Hits, camera geom.Camera, survey Survey) painter {
+	lighting, view := survey.Lighting(), PinholeView(camera)
 	relief := newRelief(hits.T, camera, lighting)
-	return func(x, y, i int) geom.Vec3 {
-		direction := unprojection.Apply(geom.Vec3{float64(x) + 0.5, float64(y) + 0.5, 1})
-		point := camera.Eye.Add(direction.Scale(float64(hits.T[i])))
-		light := (lighting.Ambient + triple(hits.Normals, i).Dot(lighting.Sun)) * relief.brightness(x, y)
-		return survey.albedo(int(hits.GeometryIDs[i]), point, hits.Colors, i).Scale(light)
+	return func(i int) geom.Vec3 {
+		eye, direction := view.ray(i)
+		light := (lighting.Ambient + triple(hits.Normals, i).Dot(lighting.Sun)) * relief.brightness(i%camera.Width, i/camera.Width)
+		return survey.albedo(int(hits.GeometryIDs[i]), eye.Add(direction.Scale(float64(hits.T[i]))), hits.Colors, i).Scale(light)
 	}
 }
 

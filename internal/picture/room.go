@@ -41,6 +41,11 @@ func (s Survey) findRoom(sample []geom.Vec3) *room {
 	return r
 }
 
+func (s Survey) isInRoom(p geom.Vec3) bool {
+	p = s.upright.Apply(p)
+	return s.room != nil && s.core.Extend(p) == s.core && p[2] < s.high
+}
+
 func (r *room) cellOf(p geom.Vec3) [3]int {
 	cell := p.Sub(r.origin).Scale(1 / r.side)
 	return [3]int{int(math.Floor(cell[0])), int(math.Floor(cell[1])), int(math.Floor(cell[2]))}
