@@ -32,9 +32,8 @@ type gridParams struct {
 	Root              uint32
 	Size, InverseSize float64
 	EyeCell           [3]int32
-	HasEye            uint32
-	EyeOffset         [3]float32
 	Geometry          uint32
+	EyeOffset         [3]float32
 }
 
 // trace casts a batch at each grid and at the triangles, into the arrays of that kind of cast.
@@ -52,7 +51,7 @@ func (s *Scene) trace(b batch, kind string, w window, mode uint32, answers gpu.A
 			continue
 		}
 		arrays["nodes"], arrays["rows"] = grid.tree.Nodes.Buffer, grid.tree.Rows.Buffer
-		b.Launch(gpu.Kernel{File: "cast_grid", Defines: kind}.With("DOUBLE", b.double), workgroups, &params, arrays)
+		b.Launch(gpu.Kernel{File: "cast_grid", Defines: kind}.With("DOUBLE", b.double).With("EYE", b.hasEye), workgroups, &params, arrays)
 	}
 	if tree := s.meshes; tree != nil {
 		maps.Copy(arrays, tree.Buffers)
@@ -64,7 +63,6 @@ func (s *Scene) trace(b batch, kind string, w window, mode uint32, answers gpu.A
 // locateEye does once what locate_origin would do for each ray, and reports whether the eye is within reach.
 func (p *gridParams) locateEye(grid sceneGrid, b batch) bool {
 	eye, inReach := grid.inCells(b.anchor)
-	p.HasEye = 1
 	for axis, x := range eye {
 		if math.Abs(x) > 5e8 {
 			p.EyeOffset[axis] = float32(x)

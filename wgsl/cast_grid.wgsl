@@ -11,11 +11,10 @@ struct Params {
   root: u32,
   size: F64,
   inverse_size: F64,
-  // If all rays start at one eye, the host has found its cell.
+  // With EYE all rays start at one point, whose cell the host has found.
   eye_cell: vec3i,
-  has_eye: u32,
-  eye_offset: vec3f,
   geometry: u32,
+  eye_offset: vec3f,
 }
 
 var<storage, read> nodes: array<vec4u>;
@@ -74,7 +73,9 @@ fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index
   if is_blocked(index) { return; }
 #endif
   var ray = CellRay(params.eye_cell, params.eye_offset, direction / longest);
-  if params.has_eye == 0u && !locate_origin(index, &ray) { return; }
+#if !EYE
+  if !locate_origin(index, &ray) { return; }
+#endif
 
   let tree = Tree(params.cells, params.levels, params.root);
   let t_per_cell = f64_to_f32(params.size) / longest;

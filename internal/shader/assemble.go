@@ -3,7 +3,7 @@
 // Beyond plain WGSL, a file may use these lines:
 //
 //	#include lib/name.wgsl     inserts that file, once
-//	#if FLAG, #else, #endif    keep lines by the flags among the defines
+//	#if FLAG, #else, #endif    keep lines by the flags among the defines; !FLAG negates
 //	#unroll                    repeats the body of the counted for loop below
 //
 // Buffers are declared without @group and @binding, and are numbered here.
@@ -78,7 +78,8 @@ func (a *assembler) include(path string) error {
 		directive, argument, _ := strings.Cut(strings.TrimSpace(line), " ")
 		switch innermost := len(conditions) - 1; {
 		case directive == "#if":
-			conditions = append(conditions, slices.Contains(a.flags, argument))
+			flag, negated := strings.CutPrefix(argument, "!")
+			conditions = append(conditions, slices.Contains(a.flags, flag) != negated)
 		case directive == "#else" && innermost >= 0:
 			conditions[innermost] = !conditions[innermost]
 		case directive == "#endif" && innermost >= 0:

@@ -24,10 +24,10 @@ func TestDirectives(t *testing.T) {
 	source, err := assemble(`#include lib/a.wgsl
 #include lib/a.wgsl
 #if A
-#if B
-a and b
-#else
+#if !B
 only a
+#else
+a and b
 #endif
 #else
 neither
