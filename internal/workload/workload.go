@@ -14,8 +14,8 @@ import (
 // maxPoints keeps a mistyped count from exhausting the host's memory.
 const maxPoints = 1_000_000_000
 
-// Defaults names the workloads that run when none is chosen.
-var Defaults = []string{"terrain-1M", "terrain-10M", "frames", "grid-10M", "torus"}
+// Defaults names the workloads that run when none is chosen. The others take minutes without a GPU.
+var Defaults = []string{"terrain-1M", "terrain-10M", "frames", "grid-10M"}
 
 // Workload is a seeded input and the job that is timed on it.
 type Workload struct {
