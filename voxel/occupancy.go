@@ -1,0 +1,183 @@
+package voxel
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/voxcast/voxcast/engine"
+	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/lattice"
+	"github.com/voxcast/voxcast/internal/occupancy"
+	"github.com/voxcast/voxcast/internal/opaque"
+	"github.com/voxcast/voxcast/internal/parallel"
+)
+
+// The states of a voxel in an Occupancy.
+const (
+	Unknown  uint8 = occupancy.Unknown
+	Free     uint8 = occupancy.Free
+	Occupied uint8 = occupancy.Occupied
+)
+
+// Scan is the points that a sensor measured from one place, in its own coordinates.
+type Scan struct {
+	Points geom.Source
+	Pose   geom.Pose
+}
+
+// OccupancyOptions are the arguments of NewOccupancy.
+type OccupancyOptions struct {
+	// Size is the voxel's length.
+	Size float64
+	// Range is the part of the world to map; voxel (0,0,0) starts at its Min. The default holds every beam, with faces
+	// at multiples of Size, and costs another pass over the scans.
+	Range *geom.Box
+	// MaxRange, if above 0, cuts longer beams short. They free space up to there, and hit nothing.
+	MaxRange float64
+	// Labels asks for the majority of the points' attribute "labels", "label" or "classification", the first that a
+	// scan has. Labels are whole numbers up to 65535, and a negative one has no vote.
+	Labels bool
+	// Cameras, in world coordinates, ask for the voxels that any of them sees.
+	Cameras []geom.Camera
+}
+
+// Occupancy is a dense map on the host. Voxel (i,j,k) is element (i*Shape[1]+j)*Shape[2]+k of each slice.
+type Occupancy struct {
+	// Origin is the lowest corner of voxel (0,0,0).
+	Origin geom.Vec3
+	Size   float64
+	Shape  [3]int
+	// State is Unknown, Free or Occupied.
+	State []uint8
+	// Labels, if asked for, holds the commonest label of each occupied voxel, the lowest of equals, and else -1.
+	Labels []int32
+	// CameraMask, if there were cameras, is true for the known voxels that a pixel's ray crosses, up to and including
+	// the first occupied one.
+	CameraMask []bool
+	// Points counts those of all scans, and Dropped those that were not finite or lay at the sensor itself.
+	Points, Dropped int
+}
+
+// NewOccupancy walks every beam of the scans, in their order, from the sensor to its point. A scan updates a voxel's
+// log-odds once: as a hit if a beam ends there, and else as a miss if one passes. The odds are OctoMap's defaults:
+// 0.7 for a hit and 0.4 for a miss, held between 0.1192 and 0.971, and occupied from 0.5. Every device gives the same
+// result. A volume that the device cannot hold is engine.ErrTooLarge, with the smallest size that works.
+func NewOccupancy(ctx context.Context, device *engine.Device, scans []Scan, options OccupancyOptions) (*Occupancy, error) {
+	inside := opaque.Unwrap(device)
+	if err := inside.Check(); err != nil {
+		return nil, err
+	}
+	if err := options.check(scans); err != nil {
+		return nil, err
+	}
+	volume, err := options.volume(ctx, inside, scans)
+	if err != nil {
+		return nil, err
+	}
+	m, err := occupancy.NewMap(ctx, inside, volume)
+	if err != nil {
+		return nil, err
+	}
+	defer m.Close()
+
+	scanner := integrator{OccupancyOptions: options, into: m}
+	for i, scan := range scans {
+		if err := scanner.add(ctx, scan); err != nil {
+			return nil, fmt.Errorf("scan %d: %w", i+1, err)
+		}
+	}
+	result := &Occupancy{Origin: volume.Origin, Size: volume.Size, Shape: volume.Shape, Points: scanner.points, Dropped: int(scanner.dropped.Load())}
+	if result.State, err = m.States(ctx); err != nil {
+		return nil, err
+	}
+	if options.Labels {
+		if result.Labels, err = m.Labels(ctx, result.State, scanner.votes); err != nil {
+			return nil, err
+		}
+	}
+	for _, camera := range options.Cameras {
+		if err := lookThrough(ctx, m, camera); err != nil {
+			return nil, err
+		}
+	}
+	if len(options.Cameras) > 0 {
+		if result.CameraMask, err = m.Seen(ctx, result.State); err != nil {
+			return nil, err
+		}
+	}
+	return result, nil
+}
+
+func (o OccupancyOptions) check(scans []Scan) error {
+	if o.Range != nil && (!o.Range.Size().IsFinite() || o.Range.IsEmpty()) {
+		return fmt.Errorf("the range is %v to %v; it must be finite, with its minimum first", o.Range.Min, o.Range.Max)
+	}
+	if !(o.MaxRange >= 0) {
+		return fmt.Errorf("the maximum range is %g; it must be positive, or 0 for none", o.MaxRange)
+	}
+	for i, scan := range scans {
+		err := scan.Pose.Validate()
+		if scan.Points == nil {
+			err = errors.New("it has no source of points")
+		}
+		if err != nil {
+			return fmt.Errorf("scan %d: %w", i+1, err)
+		}
+	}
+	for i, camera := range o.Cameras {
+		if err := camera.Validate(); err != nil {
+			return fmt.Errorf("camera %d: %w", i+1, err)
+		}
+	}
+	return lattice.CheckSize(o.Size)
+}
+
+func lookThrough(ctx context.Context, m *occupancy.Map, camera geom.Camera) error {
+	diagonal := geom.Vec3{float64(m.Shape[0]), float64(m.Shape[1]), float64(m.Shape[2])}.Length() * m.Size
+	pastVolume := camera.Eye.Sub(m.Origin).Length() + 2*diagonal
+	unprojection := camera.Unprojection()
+	return m.Look(ctx, camera.Width*camera.Height, func(pixel int) occupancy.Beam {
+		direction := unprojection.Apply(geom.Vec3{float64(pixel%camera.Width) + 0.5, float64(pixel/camera.Width) + 0.5, 1})
+		return m.Beam(camera.Eye, camera.Eye.Add(direction.Unit().Scale(pastVolume)), occupancy.Free)
+	})
+}
+
+// LidarMask returns, for each voxel, whether a beam reached it.
+func (o *Occupancy) LidarMask() []bool {
+	mask := make([]bool, len(o.State))
+	for i, state := range o.State {
+		mask[i] = state != Unknown
+	}
+	return mask
+}
+
+// Index returns i, j and k for each voxel in a state, sorted by z, then y, then x.
+func (o *Occupancy) Index(state uint8) []int32 {
+	nx, ny, nz := o.Shape[0], o.Shape[1], o.Shape[2]
+	each := func(visit func(i, j, k int)) {
+		parallel.Do(ny, func(j int) {
+			for i := range nx {
+				for k, found := range o.State[(i*ny+j)*nz:][:nz] {
+					if found == state {
+						visit(i, j, k)
+					}
+				}
+			}
+		})
+	}
+	next := make([]int, ny*nz) // for each row along x
+	each(func(_, j, k int) { next[j*nz+k] += 3 })
+	total := 0
+	for k := range nz {
+		for row := k; row < len(next); row += nz {
+			next[row], total = total, total+next[row]
+		}
+	}
+	index := make([]int32, total)
+	each(func(i, j, k int) {
+		at := next[j*nz+k]
+		index[at], index[at+1], index[at+2], next[j*nz+k] = int32(i), int32(j), int32(k), at+3
+	})
+	return index
+}
