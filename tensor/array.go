@@ -1,4 +1,10 @@
 // Package tensor holds arrays and point clouds that live on a device, so that data stays there between steps.
+//
+// An operation returns a new array on the device of its operands, which the caller closes. Operations on pairs of values
+// broadcast: from the last axis, lengths must be equal or 1. A reduction drops its axes, of which -1 is the last.
+// An operation that a device cannot do on a type returns [engine.ErrUnsupported].
+//
+// For factorisations, inverses and solving, read the array and use gonum.org/v1/gonum/mat.
 package tensor
 
 import (
@@ -13,7 +19,7 @@ import (
 
 // Element lists the types that an Array can hold.
 type Element interface {
-	float32 | float64 | int32 | uint32 | int64
+	float32 | float64 | int32 | uint32 | int64 | bool
 }
 
 type arrayHandle[T Element] = opaque.Handle[resident.Array[T]]

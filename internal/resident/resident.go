@@ -40,7 +40,7 @@ func (d *Device) Check() error {
 }
 
 // Array is an immutable run of values on a device.
-type Array[T gpu.Word] struct {
+type Array[T Value] struct {
 	Device *Device
 	Len    int
 	Shape  []int       // set for those that a tensor.Array carries
@@ -50,18 +50,18 @@ type Array[T gpu.Word] struct {
 }
 
 // OnCPU takes over data as an array of the cpu device.
-func OnCPU[T gpu.Word](device *Device, data []T) *Array[T] {
+func OnCPU[T Value](device *Device, data []T) *Array[T] {
 	return &Array[T]{Device: device, Len: len(data), Host: data}
 }
 
 // Keep makes the first n values of a job's buffer an array that outlives the job.
-func Keep[T gpu.Word](j *gpu.Job, device *Device, buffer *gpu.Buffer, n int) *Array[T] {
+func Keep[T Value](j *gpu.Job, device *Device, buffer *gpu.Buffer, n int) *Array[T] {
 	j.Keep(buffer)
 	return &Array[T]{Device: device, Len: n, Buffer: buffer}
 }
 
 // Lend puts data on a device. The cpu device shares it instead, so it must not change while the array is in use.
-func Lend[T gpu.Word](ctx context.Context, device *Device, data []T) (array *Array[T], err error) {
+func Lend[T Value](ctx context.Context, device *Device, data []T) (array *Array[T], err error) {
 	if err := errors.Join(device.Check(), ctx.Err()); err != nil {
 		return nil, err
 	}
@@ -72,7 +72,7 @@ func Lend[T gpu.Word](ctx context.Context, device *Device, data []T) (array *Arr
 		return OnCPU(device, data), nil
 	}
 	if err := device.GPU.Run(ctx, func(j *gpu.Job) error {
-		array = Keep[T](j, device, gpu.Upload(j, data), len(data))
+		array = Keep[T](j, device, Upload(j, data), len(data))
 		return nil
 	}); err != nil {
 		return nil, err
@@ -81,7 +81,7 @@ func Lend[T gpu.Word](ctx context.Context, device *Device, data []T) (array *Arr
 }
 
 // Copy puts a copy of data on a device.
-func Copy[T gpu.Word](ctx context.Context, device *Device, data []T) (*Array[T], error) {
+func Copy[T Value](ctx context.Context, device *Device, data []T) (*Array[T], error) {
 	array, err := Lend(ctx, device, data)
 	if err == nil && device.GPU == nil {
 		array.Host = make([]T, len(data))
@@ -103,7 +103,7 @@ func (a *Array[T]) Check() error {
 
 // Read returns a copy of the values.
 func (a *Array[T]) Read(ctx context.Context) ([]T, error) {
-	return read(ctx, a, parallel.Copy, gpu.Download)
+	return read(ctx, a, parallel.Copy, download)
 }
 
 // ReadWidened returns a copy of an array of indices, as int64.
@@ -111,7 +111,7 @@ func ReadWidened(ctx context.Context, a *Array[uint32]) ([]int64, error) {
 	return read(ctx, a, parallel.Widen, gpu.DownloadWidened)
 }
 
-func read[T gpu.Word, To any](ctx context.Context, a *Array[T], onCPU func([]To, []T), onGPU func(*gpu.Job, []To, *gpu.Buffer) error) ([]To, error) {
+func read[T Value, To any](ctx context.Context, a *Array[T], onCPU func([]To, []T), onGPU func(*gpu.Job, []To, *gpu.Buffer) error) ([]To, error) {
 	if err := errors.Join(a.Check(), ctx.Err()); err != nil {
 		return nil, err
 	}
