@@ -24,14 +24,14 @@ type Options struct {
 	Progress func(done, total int64)
 }
 
-// File is an open cloud or mesh. It is a geom.Source, and safe for concurrent use.
+// File is an open cloud, mesh or voxel grid. It is a geom.Source, and safe for concurrent use.
 type File struct {
 	file     *os.File
 	table    *table.Table
 	progress *progress
 }
 
-// Open checks the header of a cloud or mesh file. The points are read when they are asked for.
+// Open checks the header of a cloud, mesh or grid file. The points are read when they are asked for.
 func Open(path string, options Options) (*File, error) {
 	file, content, err := openRegular(path)
 	if err != nil {
@@ -49,7 +49,7 @@ func Open(path string, options Options) (*File, error) {
 		return nil, inFile(path, err)
 	}
 	meter.stop()
-	if options.SkipAttributes {
+	if options.SkipAttributes && cloud.Grid == nil {
 		cloud.Attributes = nil
 	}
 	return &File{file: file, table: cloud, progress: meter.progress}, nil
@@ -70,13 +70,27 @@ func (f *File) IsMesh() bool { return f.HasFaces() || f.table.IsMesh }
 // Pieces yields the points, or a mesh's vertices, in pieces of bounded size. See geom.Source.
 func (f *File) Pieces(ctx context.Context) iter.Seq2[*geom.Cloud, error] {
 	return func(yield func(*geom.Cloud, error) bool) {
+		for piece, err := range f.storedPieces(ctx) {
+			if err == nil && f.IsGrid() {
+				piece = centersOf(piece, f.table.Grid)
+			}
+			if !yield(piece, inFile(f.file.Name(), err)) {
+				return
+			}
+		}
+	}
+}
+
+// storedPieces yields the table's pieces, and reports the progress.
+func (f *File) storedPieces(ctx context.Context) iter.Seq2[*geom.Cloud, error] {
+	return func(yield func(*geom.Cloud, error) bool) {
 		var done int64
 		for piece, err := range f.table.Pieces(ctx) {
 			if err == nil && piece.Len() > 0 {
 				done += int64(piece.Len())
 				f.progress.report(done, int64(f.Len()))
 			}
-			if !yield(piece, inFile(f.file.Name(), err)) {
+			if !yield(piece, err) {
 				return
 			}
 		}

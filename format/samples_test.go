@@ -102,11 +102,3 @@ func TestOneScanAsLASAndPCDAgrees(t *testing.T) {
 		equal(t, attribute(t, las, lasName), attribute(t, pcd, pcdName))
 	}
 }
-
-func TestOpen3DsVoxelGridsAreNotClouds(t *testing.T) {
-	for _, name := range []string{"ascii.ply", "binary.ply"} {
-		path := sharedtest.Path(t, "conformance/voxel_grid_ply/colored/"+name)
-		_, err := load(t, path)
-		wantError(t, err, path, "saved voxel grid")
-	}
-}

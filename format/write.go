@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/voxcast/voxcast/format/internal/binvox"
 	"github.com/voxcast/voxcast/format/internal/flat"
 	"github.com/voxcast/voxcast/format/internal/las"
 	"github.com/voxcast/voxcast/format/internal/numpy"
@@ -27,6 +28,7 @@ import (
 var writers = []writer{
 	writerOf(".npz", numpy.WriteGrid),
 	writerOf(".ply", ply.WriteGrid),
+	writerOf(".binvox", binvox.Write),
 	writerOf(".npz", numpy.WriteArchive),
 	writerOf(".npy", numpy.WriteArray),
 	writerOf(".ply", ply.Write),
@@ -95,7 +97,7 @@ func (c cancellable) Write(data []byte) (int, error) {
 //
 //	*geom.Cloud        .ply, .pcd, .las, .xyz, .txt, .csv, .npy, .npz or .obj
 //	*geom.Mesh         .ply, .obj, .stl or .npz, or its vertices in any format for clouds
-//	*geom.Voxels       .npz, or .ply (Open3D's voxel grid)
+//	*geom.Voxels       .npz, .ply (Open3D's voxel grid) or .binvox
 //	[]geom.NamedArray  .npz
 //	geom.Array         .npy
 //	image.Image        .png
@@ -153,10 +155,7 @@ func validate(value any) error {
 		}
 		return value.Vertices.Validate()
 	case *geom.Voxels:
-		indices, colors, counts := len(value.Index), len(value.Colors), len(value.Counts)
-		if indices%3 != 0 || (colors != 0 && colors != indices) || (counts != 0 && counts != indices/3) {
-			return fmt.Errorf("the voxels' %d indices, %d colour values and %d counts do not fit together", indices, colors, counts)
-		}
+		return value.Validate()
 	}
 	return nil
 }

@@ -82,14 +82,6 @@ func TestGridPLY(t *testing.T) {
 	}
 }
 
-func TestSavedGridsAreNotClouds(t *testing.T) {
-	for _, name := range []string{"grid.ply", "grid.npz"} {
-		for _, voxels := range []*geom.Voxels{twoVoxels(), {Size: 1}} {
-			wantRefusals(t, map[string]string{"saved voxel grid": written(t, name, voxels)})
-		}
-	}
-}
-
 func TestPicture(t *testing.T) {
 	picture := image.NewGray(image.Rect(0, 0, 2, 1))
 	picture.Pix[1] = 200
@@ -104,7 +96,7 @@ func TestCanWrite(t *testing.T) {
 		check(t, format.CanWrite(filepath.Join(folder, name), value))
 	}
 	check(t, os.Mkdir(filepath.Join(folder, "folder.npz"), 0o700))
-	for name, cause := range map[string]string{"a.txt": "must be .npz or .ply", "absent/a.npz": "does not exist", "folder.npz": "this is a folder"} {
+	for name, cause := range map[string]string{"a.txt": "must be .npz, .ply or .binvox", "absent/a.npz": "does not exist", "folder.npz": "this is a folder"} {
 		path := filepath.Join(folder, name)
 		wantError(t, format.CanWrite(path, twoVoxels()), path, cause)
 		wantError(t, format.Write(t.Context(), path, twoVoxels()), path, cause)

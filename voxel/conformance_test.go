@@ -87,14 +87,15 @@ func TestVoxelizeGivesOpen3DsAnswers(t *testing.T) {
 func TestGridGivesOpen3DsAnswers(t *testing.T) {
 	eachRecorded(t, "voxel_grid_from_points", func(t *testing.T, device *engine.Device, c recorded) {
 		cloud := &geom.Cloud{Points: c.array("in_points")}
-		averaged := c.Arrays["in_colors"] != "" && c.Params.Pooling == "AVG"
-		if averaged {
+		colored := c.Arrays["in_colors"] != ""
+		mode := map[string]voxel.ColorMode{"MIN": voxel.ColorMin, "MAX": voxel.ColorMax, "SUM": voxel.ColorSum}[c.Params.Pooling]
+		if colored {
 			cloud.Colors = convert[float32](c.floats("in_colors"))
 		}
-		got := buildGrid(t, device, cloud, voxel.GridOptions{Size: c.Params.Size, Origin: c.Params.MinBound})
+		got := buildGrid(t, device, cloud, voxel.GridOptions{Size: c.Params.Size, Origin: c.Params.MinBound, Color: mode})
 		same(t, "origin", got.Origin[:], c.floats("out_origin"))
 		same(t, "index", got.Index, c.array("out_grid_index").Data.([]int32))
-		if averaged {
+		if colored {
 			nearColors(t, got.Colors, convert[float32](c.floats("out_colors")))
 		}
 	})

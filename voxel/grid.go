@@ -6,24 +6,36 @@ import (
 
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/lattice"
 	"github.com/voxcast/voxcast/internal/opaque"
 	"github.com/voxcast/voxcast/internal/resident"
 	"github.com/voxcast/voxcast/internal/sparse"
 	"github.com/voxcast/voxcast/tensor"
 )
 
-// GridOptions are the arguments of NewGrid.
+// ColorMode says how a voxel's colour follows from those of its points, channel by channel.
+type ColorMode int
+
+// The modes are those of Open3D's VoxelGrid.
+const (
+	ColorMean = ColorMode(sparse.Mean)
+	ColorMin  = ColorMode(sparse.Min)
+	ColorMax  = ColorMode(sparse.Max)
+	ColorSum  = ColorMode(sparse.Sum) // It may pass 1.
+)
+
+// GridOptions are the arguments of NewGrid and GridFromMesh.
 type GridOptions struct {
 	// Size is the voxel's length.
 	Size float64
 	// Origin is the lowest corner of cell (0,0,0). The default is Open3D's: half a voxel below the lowest point.
 	Origin *geom.Vec3
+	// Color matters only to a grid from points.
+	Color ColorMode
 }
 
 type gridHandle = opaque.Handle[sparse.Grid]
 
-// Grid is an immutable, sparse set of voxels on a device, each with its number of points and their mean colour.
+// Grid is an immutable, sparse set of voxels on a device, each with its number of points and a colour.
 // Its memory follows the occupied voxels, not their bounding box. It is safe for concurrent use.
 type Grid struct {
 	gridHandle
@@ -32,11 +44,11 @@ type Grid struct {
 // NewGrid builds the grid of the cells that hold points of src. As in Open3D's VoxelGrid, a point's cell is
 // floor((p - origin) / size), in float64. Colours are clamped to lie from 0 to 1.
 func NewGrid(ctx context.Context, device *engine.Device, src geom.Source, options GridOptions) (*Grid, error) {
-	if err := lattice.CheckSize(options.Size); err != nil {
+	if err := sparse.CheckArguments(opaque.Unwrap(device), options.Size, options.Origin); err != nil {
 		return nil, err
 	}
-	if options.Origin != nil && !options.Origin.IsFinite() {
-		return nil, fmt.Errorf("the grid's origin is %v; it must be finite", *options.Origin)
+	if options.Color < ColorMean || options.Color > ColorSum {
+		return nil, fmt.Errorf("there is no colour mode %d; use ColorMean, ColorMin, ColorMax or ColorSum", options.Color)
 	}
 	var cloud *resident.Cloud
 	if uploaded, ok := src.(*tensor.Cloud); ok && opaque.Unwrap(uploaded).Device == opaque.Unwrap(device) {
@@ -48,11 +60,7 @@ func NewGrid(ctx context.Context, device *engine.Device, src geom.Source, option
 		}
 		defer cloud.Close()
 	}
-	grid, err := sparse.FromCloud(ctx, cloud, options.Size, options.Origin)
-	if err != nil {
-		return nil, err
-	}
-	return &Grid{opaque.Wrap(grid)}, nil
+	return wrapGrid(sparse.FromCloud(ctx, cloud, options.Size, options.Origin, sparse.ColorMode(options.Color)))
 }
 
 // Len returns the number of voxels.

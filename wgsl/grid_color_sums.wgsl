@@ -4,7 +4,7 @@
 #include lib/splits.wgsl
 #include lib/color_sums.wgsl
 
-struct Params { points: u32, voxels: u32 }
+struct Params { points: u32, voxels: u32, mode: u32 }
 
 var<storage, read> splits: array<u32>;
 var<storage, read> order: array<u32>;
@@ -14,13 +14,18 @@ var<storage, read_write> sums: array<atomic<u32>>;
 const ITEMS = 16u;
 
 // Clamps to [0, 1] by the bits; NaN counts as 0.
-fn quantize(bits: u32) -> u32 {
-  let clamped = select(min(bits, 0x3f800000u), 0u, bits > 0x7f800000u);
-  return u32(bitcast<f32>(clamped) * COLOR_SCALE);
+fn clamp_bits(bits: vec3u) -> vec3u {
+  return select(min(bits, vec3(0x3f800000u)), vec3(0u), bits > vec3(0x7f800000u));
 }
 
+fn keeps_extreme() -> bool { return params.mode == COLOR_MIN || params.mode == COLOR_MAX; }
+
 fn add_to_sum(channel: u32, value: u32) {
-  if atomicAdd(&sums[2u * channel], value) + value < value { atomicAdd(&sums[2u * channel + 1u], 1u); }
+  if keeps_extreme() {
+    atomicMax(&sums[2u * channel], value);
+  } else if atomicAdd(&sums[2u * channel], value) + value < value {
+    atomicAdd(&sums[2u * channel + 1u], 1u);
+  }
 }
 
 @compute @workgroup_size(THREADS)
@@ -31,7 +36,12 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     var sum = vec3(0u);
     for (let stop = min(end, splits[voxel + 1u]); position < stop; position++) {
       let at = 3u * order[position];
-      sum += vec3(quantize(colors[at]), quantize(colors[at + 1u]), quantize(colors[at + 2u]));
+      let bits = clamp_bits(vec3(colors[at], colors[at + 1u], colors[at + 2u]));
+      if keeps_extreme() {
+        sum = max(sum, select(bits, ~bits, params.mode == COLOR_MIN));
+      } else {
+        sum += vec3u(bitcast<vec3f>(bits) * COLOR_SCALE);
+      }
     }
     add_to_sum(3u * voxel, sum.x);
     add_to_sum(3u * voxel + 1u, sum.y);

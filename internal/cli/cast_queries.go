@@ -34,12 +34,12 @@ func (a *app) answerRays(ctx context.Context, scene *raycast.Scene, input castIn
 	if err != nil {
 		return rayAnswer{}, err
 	}
-	return rayAnswer{output: hitArrays(hits, input.hasCloud()), hits: countOf(hits.T, isHit)}, nil
+	return rayAnswer{output: hitArrays(hits, input.hasGrid()), hits: countOf(hits.T, isHit)}, nil
 }
 
 func firstHits(ctx context.Context, scene *raycast.Scene, input castInput, window raycast.Window) (*raycast.Hits, error) {
 	fields := raycast.T | raycast.GeometryIDs | raycast.PrimitiveIDs | raycast.PrimitiveUVs | raycast.Normals
-	if input.hasCloud() {
+	if input.hasGrid() {
 		fields |= raycast.VoxelIndex
 	}
 	return scene.Cast(ctx, input.rays, raycast.CastOptions{Window: window, Fields: fields})

@@ -110,6 +110,11 @@ func (a *app) readDistance(ctx context.Context, paths []string, f distanceFlags)
 	if err != nil {
 		return input, err
 	}
+	for i, saved := range input.saved {
+		if saved != nil {
+			return input, fmt.Errorf("%s is a voxel grid, and distances are measured to triangles; give a mesh as the scene", paths[i])
+		}
+	}
 	input.wide = slices.ContainsFunc(input.vertices(), func(cloud *geom.Cloud) bool { return isFloat64(cloud.Points) })
 	if f.points == "" {
 		input.points, input.lattice = f.lattice.over(input.bounds())

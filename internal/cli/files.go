@@ -32,10 +32,10 @@ func (a *app) readClouds(ctx context.Context, paths []string) ([]*geom.Cloud, er
 	clouds := make([]*geom.Cloud, len(paths))
 	for i, path := range paths {
 		err := a.withFile(path, format.Options{SkipAttributes: true}, func(file *format.File) (err error) {
-			if file.HasFaces() {
-				a.warnf("%s is a mesh; only its vertices are used", path)
+			if file.IsGrid() {
+				a.warnf("%s is a voxel grid; its voxels' centres are used", path)
 			}
-			clouds[i], err = file.Cloud(ctx)
+			clouds[i], err = a.pointsOf(ctx, path, file)
 			return err
 		})
 		if err != nil {
@@ -43,6 +43,14 @@ func (a *app) readClouds(ctx context.Context, paths []string) ([]*geom.Cloud, er
 		}
 	}
 	return clouds, nil
+}
+
+// pointsOf reads a cloud, or a mesh's vertices with a warning.
+func (a *app) pointsOf(ctx context.Context, path string, file *format.File) (*geom.Cloud, error) {
+	if file.HasFaces() {
+		a.warnf("%s is a mesh; only its vertices are used", path)
+	}
+	return file.Cloud(ctx)
 }
 
 // read3D is readClouds for the commands that work in space.

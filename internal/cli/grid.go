@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/raycast"
 	"github.com/voxcast/voxcast/voxel"
 )
 
@@ -21,31 +23,45 @@ type gridCounts struct {
 }
 
 func (c gridCounts) words() string {
-	return fmt.Sprintf("%s of size %g from %s", counted(c.Voxels, "voxel"), c.Size, counted(c.Points-c.Dropped, "point"))
+	words := fmt.Sprintf("%s of size %g", counted(c.Voxels, "voxel"), c.Size)
+	if c.Points > 0 {
+		words += " from " + counted(c.Points-c.Dropped, "point")
+	}
+	return words
 }
 
 type gridResult struct {
 	computed
-	gridCounts
+	sceneCounts
 	Origin geom.Vec3 `json:"origin"`
 }
 
+type gridFlags struct {
+	voxel.GridOptions
+	solid  bool
+	color  string
+	output string
+}
+
+// colorModes are the words of --color, in the order of voxel.ColorMode.
+var colorModes = []string{"mean", "min", "max", "sum"}
+
 func (a *app) gridCommand() *cobra.Command {
-	var options voxel.GridOptions
-	var output string
+	var f gridFlags
 	command := &cobra.Command{
 		Use:     "grid IN --size S [-o OUT]",
-		Short:   "Build a voxel grid with mean colours and point counts",
-		Example: "  voxcast grid scan.pcd --size 0.02 -o grid.ply",
+		Short:   "Build a voxel grid from a cloud or a mesh",
+		Example: "  voxcast grid scan.pcd --size 0.02 -o grid.ply\n  voxcast grid part.stl --size 0.5 --solid -o part.binvox",
 		Args:    oneFile,
 		RunE: job(func(ctx context.Context, paths []string) error {
-			if err := checkOutput(output, &geom.Voxels{}, paths...); err != nil {
+			if err := checkOutput(f.output, &geom.Voxels{}, paths...); err != nil {
 				return err
 			}
-			read := func(ctx context.Context) ([]*geom.Cloud, error) { return a.read3D(ctx, paths) }
-			return withDevice(ctx, a, read, func(dev *engine.Device, clouds []*geom.Cloud) error {
-				var counts gridCounts
-				grid, err := a.newGrid(ctx, dev, paths[0], clouds[0], options, &counts)
+			f.Color = voxel.ColorMode(max(0, slices.Index(colorModes, f.color)))
+			read := func(ctx context.Context) (sceneFiles, error) { return a.readGridInput(ctx, paths, f) }
+			return withDevice(ctx, a, read, func(dev *engine.Device, input sceneFiles) error {
+				var counts sceneCounts
+				grid, err := a.buildGrid(ctx, dev, input, f, &counts)
 				if err != nil {
 					return err
 				}
@@ -53,21 +69,66 @@ func (a *app) gridCommand() *cobra.Command {
 				if err = errors.Join(err, grid.Close()); err != nil {
 					return err
 				}
-				if err := writeOutput(ctx, output, voxels); err != nil {
+				if err := writeOutput(ctx, f.output, voxels); err != nil {
 					return err
 				}
+				words := counts.gridCounts.words()
+				if counts.Triangles > 0 {
+					words += " from " + counted(counts.Triangles, "triangle")
+				}
 				result := gridResult{a.computedOn(dev), counts, voxels.Origin}
-				return a.report(result, result.summary(counts.words(), output))
+				return a.report(result, result.summary(words, f.output))
 			})
 		}),
 	}
 	flags := command.Flags()
-	flags.Func("size", "the voxel's edge `S`", into(&options.Size, parseSize))
+	flags.Func("size", "the voxel's edge `S`", into(&f.Size, parseSize))
 	flags.Func("origin", "the lower corner `X,Y,Z` of voxel (0,0,0) (default: the points' minimum less half a voxel)",
-		into(&options.Origin, optional(parseVec3)))
-	flags.FuncP("output", "o", "write the grid to `FILE`.ply or .npz", into(&output, parsePath))
+		into(&f.Origin, optional(parseVec3)))
+	flags.BoolVar(&f.solid, "solid", false, "set the voxels whose centre is inside the mesh, instead of those that its surface touches")
+	flags.Func("color", "the `MODE` by which a voxel's points give its colour: mean (the default), min, max or sum", into(&f.color, oneOf(colorModes...)))
+	flags.FuncP("output", "o", "write the grid to `FILE`.ply, .npz or .binvox", into(&f.output, parsePath))
 	require(command, "size")
 	return command
+}
+
+// readGridInput reads a mesh or a cloud. A saved grid gives the cloud of its voxels' centres.
+func (a *app) readGridInput(ctx context.Context, paths []string, f gridFlags) (sceneFiles, error) {
+	refuseCloud := func(path string) error {
+		if f.solid {
+			return usagef("%s has no faces, and so no inside; give a mesh, or leave out --solid", path)
+		}
+		return nil
+	}
+	input, err := a.readScene(ctx, paths, f.Size, refuseCloud)
+	switch {
+	case err != nil:
+	case input.saved[0] != nil:
+		input.isCloud[0], err = true, refuseCloud(paths[0])
+	case !input.isCloud[0] && f.color != "":
+		err = usagef("%s is a mesh, whose grid has no colours; leave out --color", paths[0])
+	}
+	return input, err
+}
+
+func (a *app) buildGrid(ctx context.Context, dev *engine.Device, input sceneFiles, f gridFlags, counts *sceneCounts) (*voxel.Grid, error) {
+	path, mesh := input.paths[0], input.meshes[0]
+	if input.isCloud[0] {
+		return a.newGrid(ctx, dev, path, &mesh.Vertices, f.GridOptions, &counts.gridCounts)
+	}
+	build := voxel.GridFromMesh
+	if f.solid {
+		build = raycast.SolidGrid
+	}
+	grid, err := build(ctx, dev, mesh, f.GridOptions)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	if f.solid && grid.Len() == 0 && mesh.Len() > 0 {
+		a.warnf("no voxel's centre is inside %s; use a smaller --size, or leave out --solid if the mesh is flat or open", path)
+	}
+	counts.Triangles, counts.Voxels, counts.Size = mesh.Len(), grid.Len(), f.Size
+	return grid, nil
 }
 
 // newGrid builds the grid of one file and adds it to counts.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/voxcast/voxcast/format"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/web"
 )
 
 func TestGrid(t *testing.T) {
@@ -25,8 +26,46 @@ func TestGrid(t *testing.T) {
 
 func TestAMeshGivesItsVerticesWithAWarning(t *testing.T) {
 	inFolder(t)
-	for _, command := range readers[1:3] {
-		voxcast(t, command+" mesh.ply --json --size 1").printed(t, map[string]any{"voxels": 4}).noted(t, "mesh.ply", "vertices")
+	voxcast(t, "voxelize mesh.ply --json --size 1").printed(t, map[string]any{"voxels": 4}).noted(t, "mesh.ply", "vertices")
+}
+
+func TestGridColorModes(t *testing.T) {
+	inFolder(t)
+	for mode, want := range map[string][]float32{"min": {0, 0, 0, 0, 0, 1}, "max": {1, 1, 0, 0, 0, 1}} {
+		voxcast(t, "grid scan.ply --device cpu --json --size 1 -o grid.npz --color "+mode).succeeded(t)
+		requireArrays(t, "grid.npz", named("colors", want, 2, 3))
+	}
+}
+
+func TestGridOfAMesh(t *testing.T) {
+	inFolder(t)
+	writeText("corner.obj", "v 0 0 0\nv 4 0 0\nv 0 4 0\nv 0 0 4\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n")
+	const grid = "grid corner.obj --device cpu --json --origin 0,0,0 "
+	// The slope touches the cells whose indices add up to 1 to 4, and the other faces add (0,0,0).
+	voxcast(t, grid+"--size 1 -o grid.binvox").printed(t, map[string]any{"voxels": 35, "triangles": 4})
+	voxcast(t, grid+"--size 1 --solid").printed(t, map[string]any{"voxels": 10})
+	voxcast(t, grid+"--size 9 --solid").printed(t, map[string]any{"voxels": 0}).noted(t, "corner.obj", "smaller --size")
+	refused(t, grid+"--size 1e-7 -o out.npz", exitFailed, "corner.obj", "use a size of at least")
+	refused(t, grid+"--size 1 --color max", exitUsage, "corner.obj", "--color")
+	refused(t, "grid scan.ply --device cpu --size 1 --solid", exitUsage, "scan.ply", "--solid")
+}
+
+func TestASavedGridIsValidInput(t *testing.T) {
+	inFolder(t)
+	for _, saved := range []string{"grid.npz", "grid.ply"} {
+		voxcast(t, "grid scan.ply --device cpu --json --size 1 --origin 2,-1,0 -o "+saved).succeeded(t)
+		voxcast(t, "info --json "+saved).
+			printed(t, map[string]any{"voxels": 2, "voxel_size": 1, "origin": []int{2, -1, 0}, "min": []float64{0.5, 0.5, 0.5}, "has_color": true})
+		voxcast(t, "cast --device cpu --json --rays rays.npy -o hits.npz "+saved).succeeded(t)
+		requireArrays(t, "hits.npz", named("t_hit", []float32{4}, 1), named("voxel_index", []int32{-2, 1, 0}, 1, 3))
+		voxcast(t, "render --device cpu --json --image 16x16 -o out.png "+saved).printed(t, map[string]any{"voxels": 2, "voxel_size": 1})
+		refused(t, "distance --device cpu --resolution 2 "+saved, exitFailed, saved, "voxel grid")
+
+		var options web.Options
+		cloud := must((&app{}).readView(t.Context(), []string{saved}, &options))
+		if cloud.Point(1) != (geom.Vec3{2.5, 0.5, 0.5}) || len(cloud.Colors) != 6 || options.Size != 1 {
+			t.Errorf("view gets %+v with %+v", cloud, options)
+		}
 	}
 }
 

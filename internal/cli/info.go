@@ -25,6 +25,14 @@ type fileInfo struct {
 	HasColor   bool      `json:"has_color"`
 	Attributes []string  `json:"attributes"`
 	Precision  string    `json:"precision"`
+	*gridInfo
+}
+
+// gridInfo describes a saved grid, whose points are its voxels' centres.
+type gridInfo struct {
+	Voxels int       `json:"voxels"`
+	Size   float64   `json:"voxel_size"`
+	Origin geom.Vec3 `json:"origin"`
 }
 
 func (a *app) infoCommand() *cobra.Command {
@@ -53,6 +61,14 @@ func (a *app) infoCommand() *cobra.Command {
 func describe(ctx context.Context, file *format.File) (info fileInfo, err error) {
 	info.HasColor = file.HasColor()
 	var points geom.Source = file
+	if file.IsGrid() {
+		voxels, err := file.Voxels(ctx)
+		if err != nil {
+			return info, err
+		}
+		info.gridInfo, info.HasColor = &gridInfo{voxels.Len(), voxels.Size, voxels.Origin}, len(voxels.Colors) > 0
+		points = voxels.Centers()
+	}
 	if file.HasFaces() {
 		mesh, err := file.Mesh(ctx)
 		if err != nil {
@@ -103,6 +119,9 @@ func extendBounds[T float32 | float64](info *fileInfo, values []T, dims int) {
 func (info *fileInfo) summary() string {
 	lines := []string{fmt.Sprintf("Points      %s (%s finite), %s",
 		humanize.Comma(int64(info.Points)), humanize.Comma(int64(info.FinitePoints)), info.Precision)}
+	if grid := info.gridInfo; grid != nil {
+		lines = []string{fmt.Sprintf("Voxels      %s of size %g", humanize.Comma(int64(grid.Voxels)), grid.Size), "Origin      " + info.vector(grid.Origin[:])}
+	}
 	if info.Triangles > 0 {
 		lines = append(lines, "Triangles   "+humanize.Comma(int64(info.Triangles)))
 	}

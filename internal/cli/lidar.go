@@ -142,7 +142,7 @@ func (a *app) scan(ctx context.Context, scene *raycast.Scene, input castInput, o
 		arrays = append(arrays, geom.NamedArray{Name: name, Array: attributes[name]})
 	}
 	keepReturns(hits, attributes["ring"].Data.([]uint16), attributes["column"].Data.([]uint32), ranges)
-	return rayAnswer{output: append(hitArrays(hits, input.hasCloud()), arrays...), hits: cloud.Len()}, nil
+	return rayAnswer{output: append(hitArrays(hits, input.hasGrid()), arrays...), hits: cloud.Len()}, nil
 }
 
 // keepReturns makes hits the range image of a sweep: each return has its range, and every other ray misses.

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,10 +21,13 @@ import (
 type sceneFiles struct {
 	paths []string
 	// meshes holds each file. A cloud has no triangles, and a mesh without triangles has no vertices either.
+	// A saved grid is the cloud of its voxels' centres, by which a camera frames it.
 	meshes []*geom.Mesh
 	// isCloud marks the files that become grids, with voxels of the given size.
 	isCloud []bool
 	size    float64
+	// saved holds the voxels of each saved grid, and nil for other files.
+	saved []*geom.Voxels
 }
 
 // sceneCounts is what every command that builds a scene says of it.
@@ -43,11 +47,17 @@ func (c sceneCounts) words() string {
 	return strings.Join(parts, " and ")
 }
 
-// readScene reads meshes and clouds. A cloud is not read if refuseCloud, which may be nil, objects to it.
+// readScene reads meshes, clouds and saved grids. A cloud is not read if refuseCloud, which may be nil, objects to it.
 func (a *app) readScene(ctx context.Context, paths []string, size float64, refuseCloud func(path string) error) (sceneFiles, error) {
-	files := sceneFiles{paths, make([]*geom.Mesh, len(paths)), make([]bool, len(paths)), size}
+	files := sceneFiles{paths, make([]*geom.Mesh, len(paths)), make([]bool, len(paths)), size, make([]*geom.Voxels, len(paths))}
 	for i, path := range paths {
 		err := a.withFile(path, format.Options{SkipAttributes: true}, func(file *format.File) (err error) {
+			if file.IsGrid() {
+				if files.saved[i], err = file.Voxels(ctx); err == nil {
+					files.meshes[i] = &geom.Mesh{Vertices: *files.saved[i].Centers()}
+				}
+				return err
+			}
 			if file.IsMesh() && !file.HasFaces() {
 				a.warnf("%s is a mesh without triangles, so it adds nothing to the scene", path)
 			}
@@ -67,7 +77,7 @@ func (a *app) readScene(ctx context.Context, paths []string, size float64, refus
 		if err != nil {
 			return files, err
 		}
-		if !files.isCloud[i] && files.meshes[i].Len() == 0 {
+		if !files.isCloud[i] && files.saved[i] == nil && files.meshes[i].Len() == 0 {
 			files.meshes[i] = &geom.Mesh{Vertices: *geom.NewCloud[float32](nil)}
 		}
 	}
@@ -75,6 +85,11 @@ func (a *app) readScene(ctx context.Context, paths []string, size float64, refus
 }
 
 func (s sceneFiles) hasCloud() bool { return slices.Contains(s.isCloud, true) }
+
+// hasGrid reports whether the scene will hold a grid.
+func (s sceneFiles) hasGrid() bool {
+	return s.hasCloud() || slices.ContainsFunc(s.saved, func(voxels *geom.Voxels) bool { return voxels != nil })
+}
 
 // vertices returns each cloud's points and each mesh's vertices.
 func (s sceneFiles) vertices() []*geom.Cloud {
@@ -89,11 +104,14 @@ func (s sceneFiles) vertices() []*geom.Cloud {
 func (s sceneFiles) bounds() geom.Box {
 	whole := geom.EmptyBox()
 	for i, mesh := range s.meshes {
-		box := mesh.Bounds()
-		if s.isCloud[i] && !box.IsEmpty() {
+		box, size := mesh.Bounds(), s.size
+		if s.saved[i] != nil {
+			size = s.saved[i].Size
+		}
+		if (s.isCloud[i] || s.saved[i] != nil) && !box.IsEmpty() {
 			for axis, length := range box.Size() {
-				box.Min[axis] -= s.size / 2
-				box.Max[axis] = box.Min[axis] + s.size*(math.Round(length/s.size)+1)
+				box.Min[axis] -= size / 2
+				box.Max[axis] = box.Min[axis] + size*(math.Round(length/size)+1)
 			}
 		}
 		whole = whole.Union(box)
@@ -101,7 +119,7 @@ func (s sceneFiles) bounds() geom.Box {
 	return whole
 }
 
-// withScene lends work a scene of the meshes, and of one grid for each cloud.
+// withScene lends work a scene of the meshes, the saved grids, and one grid for each cloud.
 func (a *app) withScene(ctx context.Context, dev *engine.Device, files sceneFiles, work func(*raycast.Scene, sceneCounts) error) (err error) {
 	var counts sceneCounts
 	var grids []*voxel.Grid
@@ -112,6 +130,15 @@ func (a *app) withScene(ctx context.Context, dev *engine.Device, files sceneFile
 	}()
 	geometries := make([]raycast.Geometry, len(files.meshes))
 	for i, mesh := range files.meshes {
+		if saved := files.saved[i]; saved != nil {
+			grid, err := voxel.GridFromVoxels(ctx, dev, saved)
+			if err != nil {
+				return fmt.Errorf("%s: %w", files.paths[i], err)
+			}
+			counts.Voxels, counts.Size = counts.Voxels+grid.Len(), cmp.Or(counts.Size, saved.Size)
+			grids, geometries[i] = append(grids, grid), grid
+			continue
+		}
 		if !files.isCloud[i] {
 			geometries[i] = mesh
 			counts.Triangles += mesh.Len()

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,6 +19,7 @@ import (
 
 	"github.com/voxcast/voxcast/assets"
 	"github.com/voxcast/voxcast/engine"
+	"github.com/voxcast/voxcast/format"
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/picture"
 	"github.com/voxcast/voxcast/web"
@@ -38,7 +40,7 @@ func (a *app) viewCommand() *cobra.Command {
 	var address netip.AddrPort
 	command := &cobra.Command{
 		Use:     "view [FILE...]",
-		Short:   "Show clouds in the browser; with no file, the demo",
+		Short:   "Show clouds and saved grids in the browser; with no file, the demo",
 		Example: "  voxcast view\n  voxcast view scan.ply --listen 127.0.0.1:0 --no-open",
 		RunE: job(func(ctx context.Context, paths []string) error {
 			listener, err := listen(address, defaultPort)
@@ -47,7 +49,7 @@ func (a *app) viewCommand() *cobra.Command {
 			}
 			defer func() { _ = listener.Close() }() // the server has closed it already, if it ran
 			options.Name = sceneName(paths)
-			read := func(ctx context.Context) (*geom.Cloud, error) { return a.readView(ctx, paths) }
+			read := func(ctx context.Context) (*geom.Cloud, error) { return a.readView(ctx, paths, &options) }
 			return withDevice(ctx, a, read, func(dev *engine.Device, cloud *geom.Cloud) (err error) {
 				if len(paths) == 0 {
 					if cloud, err = assets.Demo(ctx, dev); err != nil {
@@ -128,13 +130,30 @@ func sceneName(paths []string) string {
 }
 
 // readView returns the files as one cloud, or nil for no files. Beside files with colour, one without is grey.
-func (a *app) readView(ctx context.Context, paths []string) (*geom.Cloud, error) {
+// A saved grid gives its voxels' centres, and its size if none is chosen yet, at which they fill the same voxels again.
+func (a *app) readView(ctx context.Context, paths []string, options *web.Options) (*geom.Cloud, error) {
 	if len(paths) == 0 {
 		return nil, nil
 	}
-	clouds, err := a.read3D(ctx, paths)
-	if err != nil {
-		return nil, err
+	clouds := make([]*geom.Cloud, len(paths))
+	for i, path := range paths {
+		err := a.withFile(path, format.Options{SkipAttributes: true}, func(file *format.File) (err error) {
+			if !file.IsGrid() {
+				clouds[i], err = a.pointsOf(ctx, path, file)
+				return err
+			}
+			voxels, err := file.Voxels(ctx)
+			if err == nil {
+				clouds[i], options.Size = voxels.Centers(), cmp.Or(options.Size, voxels.Size)
+			}
+			return err
+		})
+		if err == nil {
+			err = require3D(path, clouds[i])
+		}
+		if err != nil {
+			return nil, err
+		}
 	}
 	if len(clouds) == 1 {
 		return clouds[0], nil

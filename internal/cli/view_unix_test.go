@@ -17,6 +17,7 @@ import (
 	"testing"
 
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/web"
 )
 
 func TestViewPrintsItsURLOpensTheBrowserAndStopsOnInterrupt(t *testing.T) {
@@ -73,7 +74,7 @@ func TestOnlyLoopbackAddressesAreAccepted(t *testing.T) {
 
 func TestSeveralFilesAreViewedAsOneCloud(t *testing.T) {
 	inFolder(t)
-	cloud := must(new(app).readView(t.Context(), []string{"mesh.ply", "scan.ply"}))
+	cloud := must(new(app).readView(t.Context(), []string{"mesh.ply", "scan.ply"}, &web.Options{}))
 	check(cloud.Validate())
 	if cloud.Len() != 8 || cloud.Point(4) != (geom.Vec3{2.5, 0.5, 0.5}) || !slices.Equal(cloud.Colors[9:15], []float32{0.7, 0.7, 0.7, 0, 0, 1}) {
 		t.Errorf("got %+v", cloud)

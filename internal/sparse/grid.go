@@ -2,7 +2,9 @@
 package sparse
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"sync"
 
 	"github.com/voxcast/voxcast/geom"
@@ -27,15 +29,34 @@ type Grid struct {
 	tree  *Tree
 }
 
-// FromCloud builds a grid on the cloud's device. A nil origin is the default one.
-func FromCloud(ctx context.Context, cloud *resident.Cloud, size float64, origin *geom.Vec3) (*Grid, error) {
-	if cloud.Single != nil {
-		return fromPoints(ctx, cloud.Single, cloud.Colors, size, origin)
+// ColorMode says how a voxel's colour follows from those of its points. wgsl/lib/color_sums.wgsl has the same numbers.
+type ColorMode uint32
+
+// The modes work on each channel alone.
+const (
+	Mean ColorMode = iota
+	Min
+	Max
+	Sum
+)
+
+// CheckArguments reports what no grid can be made with. A nil origin is the default one.
+func CheckArguments(device *resident.Device, size float64, origin *geom.Vec3) error {
+	if origin != nil && !origin.IsFinite() {
+		return fmt.Errorf("the grid's origin is %v; it must be finite", *origin)
 	}
-	return fromPoints(ctx, cloud.Double, cloud.Colors, size, origin)
+	return cmp.Or(lattice.CheckSize(size), device.Check())
 }
 
-func fromPoints[T prim.Float](ctx context.Context, points *resident.Array[T], colors *resident.Array[float32], size float64, origin *geom.Vec3) (*Grid, error) {
+// FromCloud builds a grid on the cloud's device. A nil origin is the default one.
+func FromCloud(ctx context.Context, cloud *resident.Cloud, size float64, origin *geom.Vec3, mode ColorMode) (*Grid, error) {
+	if cloud.Single != nil {
+		return fromPoints(ctx, cloud.Single, cloud.Colors, size, origin, mode)
+	}
+	return fromPoints(ctx, cloud.Double, cloud.Colors, size, origin, mode)
+}
+
+func fromPoints[T prim.Float](ctx context.Context, points *resident.Array[T], colors *resident.Array[float32], size float64, origin *geom.Vec3, mode ColorMode) (*Grid, error) {
 	if err := points.Check(); err != nil {
 		return nil, err
 	}
@@ -52,9 +73,9 @@ func fromPoints[T prim.Float](ctx context.Context, points *resident.Array[T], co
 		grid.Origin[i], grid.First[i], grid.Extent[i] = axis.Origin, axis.First, int32(axis.Cells)
 	}
 	if points.Device.GPU == nil {
-		err = fillCPU(ctx, grid, l, points, colors)
+		err = fillCPU(ctx, grid, l, points, colors, mode)
 	} else {
-		err = fillGPU(ctx, grid, l, points, colors)
+		err = fillGPU(ctx, grid, l, points, colors, mode)
 	}
 	if err != nil {
 		return nil, err

@@ -11,7 +11,7 @@ import (
 
 const blockSize = 1 << 13
 
-func fillCPU[T prim.Float](ctx context.Context, grid *Grid, l lattice.Lattice, points *resident.Array[T], colors *resident.Array[float32]) error {
+func fillCPU[T prim.Float](ctx context.Context, grid *Grid, l lattice.Lattice, points *resident.Array[T], colors *resident.Array[float32], mode ColorMode) error {
 	groups, err := lattice.GroupCPU(ctx, l, points.Host)
 	if err != nil {
 		return err
@@ -32,22 +32,31 @@ func fillCPU[T prim.Float](ctx context.Context, grid *Grid, l lattice.Lattice, p
 			members := groups.Order[groups.Starts[voxel]:groups.Starts[voxel+1]]
 			grid.Counts.Host[voxel] = uint32(len(members))
 			if colors != nil {
-				meanColor(grid.Colors.Host[3*voxel:], colors.Host, members)
+				poolColor(grid.Colors.Host[3*voxel:], colors.Host, members, mode)
 			}
 		}
 	})
 }
 
-func meanColor(mean, colors []float32, members []uint32) {
+func poolColor(pooled, colors []float32, members []uint32, mode ColorMode) {
 	var sum [3]float64
+	low, high := [3]float32{1, 1, 1}, [3]float32{}
 	for _, point := range members {
 		for channel, value := range colors[3*int(point):][:3] {
-			if value > 0 { // not NaN either
-				sum[channel] += float64(min(value, 1))
+			if !(value > 0) { // NaN too
+				value = 0
+			}
+			switch value = min(value, 1); mode {
+			case Min:
+				low[channel] = min(low[channel], value)
+			case Max:
+				high[channel] = max(high[channel], value)
+			default:
+				sum[channel] += float64(value)
 			}
 		}
 	}
-	for channel := range sum {
-		mean[channel] = float32(sum[channel] / float64(len(members)))
+	for channel, total := range sum {
+		pooled[channel] = [...]float32{Mean: float32(total / float64(len(members))), Min: low[channel], Max: high[channel], Sum: float32(total)}[mode]
 	}
 }

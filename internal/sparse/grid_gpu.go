@@ -9,7 +9,7 @@ import (
 	"github.com/voxcast/voxcast/internal/resident"
 )
 
-func fillGPU[T prim.Float](ctx context.Context, grid *Grid, l lattice.Lattice, points *resident.Array[T], colors *resident.Array[float32]) error {
+func fillGPU[T prim.Float](ctx context.Context, grid *Grid, l lattice.Lattice, points *resident.Array[T], colors *resident.Array[float32], mode ColorMode) error {
 	device := points.Device
 	return device.GPU.Run(ctx, func(j *gpu.Job) error {
 		groups, err := lattice.Group[T](j, l, points.Buffer)
@@ -25,13 +25,13 @@ func fillGPU[T prim.Float](ctx context.Context, grid *Grid, l lattice.Lattice, p
 		arrays := gpu.Arrays{"starts": groups.Starts, "counts": grid.Counts.Buffer}
 		if colors != nil {
 			arrays["sums"] = j.Zeros(3 * 8 * voxels)
-			j.Launch(gpu.Kernel{File: "grid_color_sums"}, gpu.Groups(groups.End, 16*gpu.Threads), []uint32{uint32(groups.End), uint32(voxels)},
+			j.Launch(gpu.Kernel{File: "grid_color_sums"}, gpu.Groups(groups.End, 16*gpu.Threads), []uint32{uint32(groups.End), uint32(voxels), uint32(mode)},
 				gpu.Arrays{"splits": groups.Starts, "order": groups.Order, "colors": colors.Buffer, "sums": arrays["sums"]})
 			j.Free(groups.Order)
 			arrays["means"] = j.Alloc(3 * 4 * voxels)
 			grid.Colors = resident.Keep[float32](j, device, arrays["means"], 3*voxels)
 		}
-		j.Launch(gpu.Kernel{File: "grid_means"}.With("COLORS", colors != nil), gpu.Groups(voxels, gpu.Threads), uint32(voxels), arrays)
+		j.Launch(gpu.Kernel{File: "grid_means"}.With("COLORS", colors != nil), gpu.Groups(voxels, gpu.Threads), []uint32{uint32(voxels), uint32(mode)}, arrays)
 		return nil
 	})
 }

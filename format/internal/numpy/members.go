@@ -16,7 +16,7 @@ import (
 // perPointNames must have a row for each point. Arrays of other names are kept if they have, and ignored if not.
 var perPointNames = []string{"colors", "normals", "features", "labels"}
 
-// OpenArchive opens a .npz of a cloud or a mesh.
+// OpenArchive opens a .npz of a cloud, a mesh or a voxel grid.
 func OpenArchive(file *io.SectionReader) (*table.Table, error) {
 	z, err := openArchive(file)
 	if err != nil {
@@ -26,6 +26,14 @@ func OpenArchive(file *io.SectionReader) (*table.Table, error) {
 	if err != nil {
 		return nil, err
 	}
+	if pointsName == "grid_index" {
+		return z.openGrid()
+	}
+	return z.openCloud(pointsName, z.names)
+}
+
+// openCloud makes a table of the points, and of those of the named arrays that belong with them.
+func (z *archive) openCloud(pointsName string, names []string) (*table.Table, error) {
 	points, err := z.array(pointsName)
 	if err != nil {
 		return nil, inArray(pointsName, err)
@@ -34,7 +42,7 @@ func OpenArchive(file *io.SectionReader) (*table.Table, error) {
 	if err != nil {
 		return nil, inArray(pointsName, err)
 	}
-	for _, name := range z.names {
+	for _, name := range names {
 		if name == pointsName {
 			continue
 		}
@@ -53,8 +61,10 @@ func (z *archive) pointsName() (string, error) {
 		return "vertices", nil
 	case z.has("points"):
 		return "points", nil
-	case z.has("grid_index") || z.has("voxel_coords"):
-		return "", table.ErrVoxelGrid
+	case z.has("grid_index"):
+		return "grid_index", nil
+	case z.has("voxel_coords"):
+		return "", errors.New("this is the output of voxelize, which has no origin or size; give the cloud that it was made from, or a saved voxel grid")
 	case slices.Equal(z.names, []string{"arr_0"}): // numpy.savez(file, points)
 		return "arr_0", nil
 	}

@@ -1,4 +1,4 @@
-// Package ply reads and writes PLY clouds and meshes, and writes Open3D's voxel grids.
+// Package ply reads and writes PLY clouds and meshes, and Open3D's voxel grids.
 package ply
 
 import (
@@ -27,9 +27,6 @@ func Open(file *io.SectionReader) (*table.Table, error) {
 	h, err := readHeader(lines)
 	if err != nil {
 		return nil, err
-	}
-	if h.find("origin") != nil && h.find("voxel_size") != nil {
-		return nil, table.ErrVoxelGrid
 	}
 	vertices := h.find("vertex")
 	if vertices == nil {
@@ -60,6 +57,9 @@ func Open(file *io.SectionReader) (*table.Table, error) {
 	}
 	err = cloud.AssignByName(r.fields(vertices))
 	cloud.Attributes = flat.Regroup(cloud.Attributes)
+	if err == nil && h.find("origin") != nil && h.find("voxel_size") != nil {
+		err = r.placeGrid(cloud)
+	}
 	return cloud, err
 }
 

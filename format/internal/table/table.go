@@ -24,9 +24,6 @@ const (
 // ErrTruncated reports a file that holds less than its header promises.
 var ErrTruncated = errors.New("the file is cut short; copy or export it again")
 
-// ErrVoxelGrid reports a saved grid, whose rows are cell indices that would pass for points.
-var ErrVoxelGrid = errors.New("this is a saved voxel grid, not a cloud or a mesh; give the file that it was made from")
-
 // ErrWideRow reports rows of more than MaxRowBytes.
 var ErrWideRow = fmt.Errorf("one point takes more than the limit of %d bytes; export fewer fields", MaxRowBytes)
 
@@ -94,6 +91,8 @@ type Table struct {
 	Triangles func(ctx context.Context, vertices *geom.Cloud) ([]uint32, error)
 	// IsMesh marks a file that stays a mesh even if it has no faces.
 	IsMesh bool
+	// Grid is nil unless the file is a saved voxel grid.
+	Grid *Grid
 
 	white atomic.Uint32 // the stored value of full brightness; 0 until it is known
 }

@@ -1,0 +1,65 @@
+package format
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/voxcast/voxcast/format/internal/table"
+	"github.com/voxcast/voxcast/geom"
+)
+
+// IsGrid reports whether the file is a saved voxel grid. Read as a cloud, it gives its voxels' centres.
+func (f *File) IsGrid() bool { return f.table.Grid != nil }
+
+// Voxels reads a saved grid, in the file's order. One that is all black has no colours, and one whose counts are
+// all 0 has no counts, since that is how the formats store their absence.
+func (f *File) Voxels(ctx context.Context) (*geom.Voxels, error) {
+	if !f.IsGrid() {
+		return nil, inFile(f.file.Name(), errors.New("this is a cloud or a mesh, not a saved voxel grid; make one with `voxcast grid`"))
+	}
+	voxels := &geom.Voxels{Origin: f.table.Grid.Origin, Size: f.table.Grid.Size, Index: make([]int32, 0, 3*f.Len())}
+	for piece, err := range f.storedPieces(ctx) {
+		if err == nil {
+			voxels.Index, err = appendWhole(voxels.Index, piece.Points, "index", math.MinInt32, math.MaxInt32)
+		}
+		if err == nil && f.table.Grid.HasCounts {
+			voxels.Counts, err = appendWhole(voxels.Counts, piece.Attributes[0].Array, "count", 0, math.MaxUint32)
+		}
+		if err != nil {
+			return nil, inFile(f.file.Name(), err)
+		}
+		voxels.Colors = append(voxels.Colors, piece.Colors...)
+	}
+	voxels.Colors, voxels.Counts = unlessZeros(voxels.Colors), unlessZeros(voxels.Counts)
+	return voxels, nil
+}
+
+func unlessZeros[T uint32 | float32](values []T) []T {
+	if slices.ContainsFunc(values, func(value T) bool { return value != 0 }) {
+		return values
+	}
+	return nil
+}
+
+func appendWhole[T int32 | uint32](to []T, array geom.Array, what string, low, high float64) ([]T, error) {
+	for _, value := range table.Floats(array.Data) {
+		if value != math.Floor(value) || value < low || value > high {
+			return nil, fmt.Errorf("a voxel's %s is %g; it must be a whole number from %.0f to %.0f", what, value, low, high)
+		}
+		to = append(to, T(value))
+	}
+	return to, nil
+}
+
+// centersOf turns a piece of indices into one of points.
+func centersOf(piece *geom.Cloud, grid *table.Grid) *geom.Cloud {
+	centers := table.Floats(piece.Points.Data)
+	for i, index := range centers {
+		centers[i] = grid.Origin[i%3] + float64((index+0.5)*grid.Size)
+	}
+	piece.Points.Data = centers
+	return piece
+}

@@ -1,0 +1,70 @@
+package sparse
+
+import (
+	"fmt"
+
+	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/gpu"
+	"github.com/voxcast/voxcast/internal/lattice"
+	"github.com/voxcast/voxcast/internal/prim"
+	"github.com/voxcast/voxcast/internal/resident"
+)
+
+const (
+	// rowBytes is the memory of one voxel without colour.
+	rowBytes = 16
+	// cpuBudget is the memory that making one grid may take on the cpu device, which has no budget of its own.
+	cpuBudget = 8 << 30
+)
+
+// demand is what making a grid takes, at any voxel size.
+type demand struct {
+	// bounds and origin place the lattice, as for lattice.OfGrid.
+	bounds []prim.Interval
+	origin *geom.Vec3
+	// rowsAt estimates the rows that are held at once, of rowBytes each.
+	rowsAt   func(size float64) float64
+	rowBytes int64
+	// widest is the extent of the widest triangle.
+	widest float64
+}
+
+// check refuses a voxel size that passes a limit of the key or of memory, and names the smallest that passes none.
+func (d demand) check(device *resident.Device, size float64) error {
+	budget := int64(cpuBudget)
+	if device.GPU != nil {
+		// A kernel binds a buffer in segments, and the last of each may be nearly empty.
+		limits := device.GPU.Limits
+		budget = min(device.GPU.Budget(), int64(limits.StorageBindings-2)*int64(limits.BindingBytes))
+	}
+	most := float64(min(budget/d.rowBytes, resident.MaxElements/3))
+	fault := func(size float64) string {
+		if rows := d.rowsAt(size); !(rows <= most) {
+			return fmt.Sprintf("needs room for %.3g cells, and the device has it for %.3g", rows, most)
+		}
+		if d.widest/size > maxTriangleCells {
+			return "makes a triangle wider than the limit of 2^20 cells"
+		}
+		if _, err := lattice.OfGrid(d.bounds, 0, size, d.origin); err != nil {
+			return "passes the limit of 2^30 cells each way from the origin and 2^63 in all"
+		}
+		return ""
+	}
+	cause := fault(size)
+	if cause == "" {
+		return nil
+	}
+	var sizes []float64
+	for next := lattice.SizeAbove(size); lattice.CheckSize(next) == nil; next = lattice.SizeAbove(next) {
+		sizes = append(sizes, next)
+	}
+	remedy := "split the input"
+	for len(sizes) > 0 {
+		if middle := len(sizes) / 2; fault(sizes[middle]) == "" {
+			remedy, sizes = fmt.Sprintf("use a size of at least %g", sizes[middle]), sizes[:middle]
+		} else {
+			sizes = sizes[middle+1:]
+		}
+	}
+	return fmt.Errorf("%w: voxel size %g %s; %s", gpu.ErrTooLarge, size, cause, remedy)
+}

@@ -1,0 +1,70 @@
+package sparse
+
+import (
+	"context"
+	"fmt"
+	"math/bits"
+
+	"github.com/voxcast/voxcast/internal/gpu"
+	"github.com/voxcast/voxcast/internal/prim"
+	"github.com/voxcast/voxcast/internal/resident"
+)
+
+func (s *surface) touchGPU(ctx context.Context, device *resident.Device) (cells *resident.Array[int32], counts *resident.Array[uint32], err error) {
+	err = device.GPU.Run(ctx, func(j *gpu.Job) error {
+		touched, n, err := s.refine(j)
+		if err != nil {
+			return err
+		}
+		extent := s.box.extent()
+		keyBits := bits.Len(uint(extent[0] * extent[1] * extent[2]))
+		keys := prim.NewKeys(j, n, keyBits > 32)
+		j.Stage("keys")
+		j.Launch(gpu.Kernel{File: "grid_mesh_keys"}.With("WIDE", keys.Wide()), gpu.Groups(n, gpu.Threads),
+			[]int32{s.box.first[0], s.box.first[1], s.box.first[2], int32(n), int32(extent[0]), int32(extent[1])},
+			gpu.Arrays{"cells": touched, "low": keys.Low, "high": keys.High})
+		keys, order := prim.Sort(j, keys, keyBits)
+		runs, err := prim.FindRuns(j, keys, 0)
+		if err != nil {
+			return err
+		}
+		keys.Free(j)
+		rows := j.Alloc(4 * runs.Len)
+		cells, counts = resident.Keep[int32](j, device, j.Alloc(12*runs.Len), 3*runs.Len), resident.Keep[uint32](j, device, j.Alloc(4*runs.Len), runs.Len)
+		prim.Gather{Source: order, Rows: runs.Starts, Len: runs.Len, Width: 1}.Into(j, rows)
+		prim.Gather{Source: touched, Rows: rows, Len: runs.Len, Width: 3}.Into(j, cells.Buffer)
+		j.Launch(gpu.Kernel{File: "grid_means"}, gpu.Groups(runs.Len, gpu.Threads), []uint32{uint32(runs.Len), 0},
+			gpu.Arrays{"starts": runs.Starts, "counts": counts.Buffer})
+		return nil
+	})
+	return cells, counts, err
+}
+
+// refine returns n cells: each once for every triangle that touches it.
+func (s *surface) refine(j *gpu.Job) (blocks *gpu.Buffer, n int, err error) {
+	vertices, triangles := gpu.Upload(j, s.vertices), gpu.Upload(j, s.triangles)
+	blocks, n = gpu.Upload(j, s.blocks), len(s.blocks)/3
+	owners := prim.Filled(j, n+1, 1)
+	prim.Scan(j, owners, n)
+	for level := s.levels - 1; level >= 0; level-- {
+		j.Stage("overlap")
+		params, masks, places := []uint32{uint32(n), uint32(level)}, j.Alloc(4*n), j.Alloc(4*(n+1))
+		arrays := gpu.Arrays{"vertices": vertices, "triangles": triangles, "blocks": blocks, "owners": owners, "masks": masks, "places": places}
+		j.Launch(gpu.Kernel{File: "grid_mesh_mark"}.Set("FRACTION_BITS", fractionBits), gpu.Groups(n, gpu.Threads), params, arrays)
+		prim.Scan(j, places, n)
+		total, err := j.ReadWords(places, n, 1)
+		if err != nil {
+			return nil, 0, err
+		}
+		octants := int(total[0])
+		if octants > resident.MaxElements/3 {
+			return nil, 0, fmt.Errorf("%w: the triangles touch cells more than %d times; use larger voxels", gpu.ErrTooLarge, resident.MaxElements/3)
+		}
+		arrays["next_blocks"], arrays["next_owners"] = j.Alloc(12*octants), j.Alloc(4*octants)
+		j.Launch(gpu.Kernel{File: "grid_mesh_split"}, gpu.Groups(n, gpu.Threads), params, arrays)
+		j.Free(blocks, owners, masks, places)
+		blocks, owners, n = arrays["next_blocks"], arrays["next_owners"], octants
+	}
+	j.Free(vertices, triangles, owners)
+	return blocks, n, nil
+}

@@ -1,0 +1,167 @@
+package sparse
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/gpu"
+	"github.com/voxcast/voxcast/internal/lattice"
+	"github.com/voxcast/voxcast/internal/parallel"
+	"github.com/voxcast/voxcast/internal/prim"
+	"github.com/voxcast/voxcast/internal/resident"
+)
+
+// FromSorted makes a grid of rows that are unique and sorted by z, y, x. Colors may be nil.
+// It takes over the arrays, and closes them if it fails.
+func FromSorted(ctx context.Context, origin geom.Vec3, size float64, cells *resident.Array[int32], counts *resident.Array[uint32], colors *resident.Array[float32]) (*Grid, error) {
+	grid := &Grid{Origin: origin, Size: size, Cells: cells, Counts: counts, Colors: colors, Extent: [3]int32{1, 1, 1}}
+	if cells.Len == 0 {
+		return grid, nil
+	}
+	var box cellBox
+	var err error
+	if cells.Device.GPU == nil {
+		box, err = boxCPU(ctx, cells.Host)
+	} else {
+		box, err = boxGPU(ctx, cells)
+	}
+	if err == nil {
+		_, err = box.lattice(0)
+	}
+	if err != nil {
+		grid.Close()
+		return nil, err
+	}
+	for axis, first := range box.first {
+		grid.First[axis], grid.Extent[axis] = first, box.last[axis]-first+1
+	}
+	return grid, nil
+}
+
+// cellBox holds the lowest and highest index on each axis.
+type cellBox struct{ first, last [3]int32 }
+
+func (b cellBox) extent() (cells [3]int) {
+	for axis, first := range b.first {
+		cells[axis] = int(b.last[axis]-first) + 1
+	}
+	return cells
+}
+
+// lattice returns the lattice in which n points, whose coordinates are indices within the box, lie in those cells.
+func (b cellBox) lattice(n int) (lattice.Lattice, error) {
+	bounds := make([]prim.Interval, 3)
+	for axis := range bounds {
+		bounds[axis] = prim.Interval{Low: float64(b.first[axis]), High: float64(b.last[axis])}
+	}
+	l, err := lattice.OfGrid(bounds, n, 1, &geom.Vec3{})
+	if err != nil {
+		return l, fmt.Errorf("%w: indices from %v to %v pass the limit of 2^30 cells each way from the origin and 2^63 in all; use larger voxels",
+			gpu.ErrTooLarge, b.first, b.last)
+	}
+	return l, nil
+}
+
+func boxCPU(ctx context.Context, cells []int32) (cellBox, error) {
+	corners := make([]int32, 6*parallel.Blocks(len(cells)/3, blockSize))
+	err := parallel.For(ctx, len(cells)/3, blockSize, func(block, start, end int) {
+		box := boxAround(cells[3*start : 3*end])
+		copy(corners[6*block:], append(box.first[:], box.last[:]...))
+	})
+	return boxAround(corners), err
+}
+
+func boxAround(cells []int32) (box cellBox) {
+	for i, index := range cells {
+		if axis := i % 3; i < 3 {
+			box.first[axis], box.last[axis] = index, index
+		} else {
+			box.first[axis], box.last[axis] = min(box.first[axis], index), max(box.last[axis], index)
+		}
+	}
+	return box
+}
+
+func boxGPU(ctx context.Context, cells *resident.Array[int32]) (box cellBox, err error) {
+	err = cells.Device.GPU.Run(ctx, func(j *gpu.Job) error {
+		n, sides := cells.Len/3, j.Zeros(6*4)
+		j.Launch(gpu.Kernel{File: "grid_box"}, gpu.Groups(n, 64*gpu.Threads), uint32(n), gpu.Arrays{"cells": cells.Buffer, "sides": sides})
+		words, err := j.ReadWords(sides, 0, 6)
+		for axis := range 3 {
+			box.first[axis], box.last[axis] = int32(^words[axis])^math.MinInt32, int32(words[3+axis])^math.MinInt32
+		}
+		return err
+	})
+	return box, err
+}
+
+// FromVoxels puts a copy of valid voxels, in any order, on a device. Of rows with the same index the last stays.
+// Without counts, each voxel gets 1.
+func FromVoxels(ctx context.Context, device *resident.Device, voxels *geom.Voxels) (*Grid, error) {
+	groups, err := groupCells(ctx, voxels.Index)
+	if err != nil {
+		return nil, err
+	}
+	rows := lastRows(groups)
+	counts := slices.Repeat([]uint32{1}, len(rows))
+	if len(voxels.Counts) > 0 {
+		counts = pickRows(voxels.Counts, rows, 1)
+	}
+	sorted := &geom.Voxels{Origin: voxels.Origin, Size: voxels.Size, Index: pickRows(voxels.Index, rows, 3), Counts: counts}
+	if len(voxels.Colors) > 0 {
+		sorted.Colors = pickRows(voxels.Colors, rows, 3)
+	}
+	return fromHostRows(ctx, device, sorted)
+}
+
+// fromHostRows takes over voxels that are unique and sorted, and have counts.
+func fromHostRows(ctx context.Context, device *resident.Device, voxels *geom.Voxels) (*Grid, error) {
+	var grid Grid
+	var errs [3]error
+	grid.Cells, errs[0] = resident.Lend(ctx, device, voxels.Index)
+	grid.Counts, errs[1] = resident.Lend(ctx, device, voxels.Counts)
+	if len(voxels.Colors) > 0 {
+		grid.Colors, errs[2] = resident.Lend(ctx, device, voxels.Colors)
+	}
+	if err := cmp.Or(errs[:]...); err != nil {
+		grid.Close()
+		return nil, err
+	}
+	return FromSorted(ctx, voxels.Origin, voxels.Size, grid.Cells, grid.Counts, grid.Colors)
+}
+
+// groupCells sorts rows of indices by z, y, x.
+func groupCells(ctx context.Context, cells []int32) (lattice.GroupsCPU, error) {
+	box, err := boxCPU(ctx, cells)
+	l, tooWide := box.lattice(len(cells) / 3)
+	if err := errors.Join(err, tooWide); err != nil {
+		return lattice.GroupsCPU{}, err
+	}
+	points := make([]float64, len(cells))
+	for i, index := range cells {
+		points[i] = float64(index)
+	}
+	return lattice.GroupCPU(ctx, l, points)
+}
+
+// lastRows returns the last member of each group.
+func lastRows(groups lattice.GroupsCPU) []uint32 {
+	rows := make([]uint32, len(groups.Starts)-1)
+	for i, end := range groups.Starts[1:] {
+		rows[i] = groups.Order[end-1]
+	}
+	return rows
+}
+
+func pickRows[T any](values []T, rows []uint32, width int) []T {
+	picked := make([]T, 0, width*len(rows))
+	for _, row := range rows {
+		picked = append(picked, values[width*int(row):][:width]...)
+	}
+	return picked
+}
