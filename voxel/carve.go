@@ -1,0 +1,122 @@
+package voxel
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/sparse"
+)
+
+// CarveOptions are the arguments of CarveSilhouette and CarveDepth.
+type CarveOptions struct {
+	// KeepOutside keeps the voxels that have a corner outside the image, or behind the camera.
+	KeepOutside bool
+	// DepthScale is a depth map's value at a depth of 1, such as 1000 for millimetres. The default is 1.
+	DepthScale float64
+}
+
+// CarveSilhouette returns a new grid of the voxels that have a corner where the mask is above 0.
+//
+// The mask has shape [height, width], of the camera's size, and any type. Values that are not finite count as 0.
+// As in Open3D's carving, it is sampled bilinearly with pixel centres at whole numbers. A corner that lies within
+// float32 rounding of a decision, measured from the camera, may fall either way on different devices.
+func (g *Grid) CarveSilhouette(ctx context.Context, camera geom.Camera, mask geom.Array, options CarveOptions) (*Grid, error) {
+	return g.carve(ctx, camera, mask, 0, options.KeepOutside)
+}
+
+// CarveDepth returns a new grid of the voxels that have a corner at or behind the surface that a depth map shows.
+// Depth runs along the camera's axis. A pixel of 0 shows no surface, and so removes all that lies along it.
+// The map is sampled like CarveSilhouette's mask.
+func (g *Grid) CarveDepth(ctx context.Context, camera geom.Camera, depth geom.Array, options CarveOptions) (*Grid, error) {
+	scale := cmp.Or(options.DepthScale, 1)
+	if !(scale >= 1e-18 && scale <= 1e18) {
+		return nil, fmt.Errorf("the depth scale is %g; it must be a positive number, from 1e-18 to 1e18", scale)
+	}
+	return g.carve(ctx, camera, depth, scale, options.KeepOutside)
+}
+
+// carving is one view, as a grid's cells see it.
+type carving struct {
+	// Steps and base take a corner, counted from the anchor, to (u z, v z, z), where z is in voxels. The anchor is the
+	// grid's corner that is nearest to the camera, so that float32 is as good at map coordinates as at zero.
+	steps  geom.Mat3
+	base   geom.Vec3
+	anchor [3]int32
+
+	width, height int
+	pixels        []float32
+	// depthUnit takes z to the pixels' units. It is 0 for a silhouette.
+	depthUnit   float64
+	keepOutside bool
+}
+
+func (g *Grid) carve(ctx context.Context, camera geom.Camera, image geom.Array, depthScale float64, keepOutside bool) (*Grid, error) {
+	grid, err := g.inside()
+	if err = cmp.Or(err, camera.Validate(), image.Validate()); err != nil {
+		return nil, err
+	}
+	if shape := []int{camera.Height, camera.Width, 1}; !slices.Equal(image.Shape, shape[:2]) && !slices.Equal(image.Shape, shape) {
+		return nil, fmt.Errorf("the image has shape %v, but a camera of %dx%d pixels needs %v; give one channel, and the camera that took it",
+			image.Shape, camera.Width, camera.Height, shape[:2])
+	}
+	c := &carving{
+		steps: camera.Intrinsic.Mul(camera.Rotation), width: camera.Width, height: camera.Height,
+		pixels: pixelsOf(image), depthUnit: grid.Size * depthScale, keepOutside: keepOutside,
+	}
+	eye := camera.Eye.Sub(grid.Origin).Scale(1 / grid.Size)
+	for axis, first := range grid.First {
+		nearest := min(max(math.Round(eye[axis]), float64(first)), float64(first)+float64(grid.Extent[axis]))
+		c.anchor[axis], eye[axis] = int32(nearest), eye[axis]-nearest
+	}
+	if c.base = c.steps.Apply(eye.Scale(-1)); !(c.base.Length() < 1e30) {
+		return nil, errors.New("the camera is too far from the grid to measure; check that they share one frame")
+	}
+	return wrapGrid(grid.Select(ctx, sparse.Test{CPU: c.onCPU(grid), GPU: c.onGPU(grid)}))
+}
+
+func pixelsOf(image geom.Array) []float32 {
+	switch values := image.Data.(type) {
+	case []bool:
+		pixels := make([]float32, len(values))
+		for i, set := range values {
+			if set {
+				pixels[i] = 1
+			}
+		}
+		return pixels
+	case []int8:
+		return finitePixels(values)
+	case []uint8:
+		return finitePixels(values)
+	case []int16:
+		return finitePixels(values)
+	case []uint16:
+		return finitePixels(values)
+	case []int32:
+		return finitePixels(values)
+	case []uint32:
+		return finitePixels(values)
+	case []int64:
+		return finitePixels(values)
+	case []uint64:
+		return finitePixels(values)
+	case []float32:
+		return finitePixels(values)
+	}
+	return finitePixels(image.Data.([]float64))
+}
+
+func finitePixels[T int8 | uint8 | int16 | uint16 | int32 | uint32 | int64 | uint64 | float32 | float64](values []T) []float32 {
+	pixels := make([]float32, len(values))
+	for i, value := range values {
+		if math.Abs(float64(value)) <= math.MaxFloat32 {
+			pixels[i] = float32(value)
+		}
+	}
+	return pixels
+}

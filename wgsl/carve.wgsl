@@ -1,0 +1,48 @@
+// Marks the voxels of which a view keeps any corner. See voxel/carve.go.
+#include lib/launch.wgsl
+
+struct Params {
+  // Rows that take (corner - anchor, 1) to (u z, v z, z), where z is in voxels.
+  projection: array<vec4f, 3>,
+  anchor: vec3i,
+  count: u32,
+  width: u32,
+  height: u32,
+  // Takes z to the image's units. It is 0 for a silhouette.
+  depth_unit: f32,
+  keep_outside: u32,
+}
+
+var<storage, read> cells: array<i32>;
+var<storage, read> pixels: array<f32>;
+var<storage, read_write> marks: array<u32>;
+
+fn along_row(y: u32, left: u32, right: u32, share: f32) -> f32 {
+  return pixels[y * params.width + left] * (1.0 - share) + pixels[y * params.width + right] * share;
+}
+
+fn keeps(corner: vec3i) -> bool {
+  let c = vec4(vec3f(corner - params.anchor), 1.0);
+  let p = vec2(dot(params.projection[0], c), dot(params.projection[1], c));
+  let z = dot(params.projection[2], c);
+  let last = vec2(params.width, params.height) - 1u;
+  if !(z > 0.0 && all(p >= vec2f()) && all(p <= vec2f(last) * z)) { return params.keep_outside != 0u; }
+  let place = p / z;
+  let low = min(vec2u(place), last);
+  let high = min(low + 1u, last);
+  let share = saturate(place - vec2f(low));
+  let value = along_row(low.y, low.x, high.x, share.x) * (1.0 - share.y) + along_row(high.y, low.x, high.x, share.x) * share.y;
+  return value > 0.0 && (params.depth_unit == 0.0 || z * params.depth_unit >= value);
+}
+
+@compute @workgroup_size(THREADS)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+  let row = thread_index(id);
+  if row >= params.count { return; }
+  let cell = vec3(cells[3u * row], cells[3u * row + 1u], cells[3u * row + 2u]);
+  var kept = false;
+  for (var corner = 0; corner < 8 && !kept; corner++) {
+    kept = keeps(cell + vec3(corner & 1, (corner >> 1u) & 1, corner >> 2u));
+  }
+  marks[row] = u32(kept);
+}
