@@ -100,7 +100,7 @@ func (a *app) rootCommand() *cobra.Command {
 		reader.Flags().Func("columns", "each point of a .bin file has `N` float32 values (default 4, or 5 in a .pcd.bin)", into(&a.columns, parseColumns))
 		root.AddCommand(reader)
 	}
-	root.AddCommand(a.devicesCommand(), a.setupCommand(), a.benchCommand())
+	root.AddCommand(a.carveCommand(), a.devicesCommand(), a.setupCommand(), a.benchCommand())
 	return root
 }
 
