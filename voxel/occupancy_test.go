@@ -256,6 +256,6 @@ func ExampleNewOccupancy() {
 	if err = errors.Join(err, device.Close()); err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(space.State, space.Index(voxel.Occupied))
+	fmt.Printf("%d %d\n", space.State, space.Index(voxel.Occupied))
 	// Output: [1 1 1 2 0] [3 0 0]
 }
