@@ -4,6 +4,7 @@
 #
 #   terrain-N  nvcc, for the CUDA baseline
 #   torus      g++, and Embree 4 in the system's folders or in include/ and lib/ of $EMBREE_PREFIX
+#   occupancy  g++, and OctoMap in the system's folders or in include/ and lib/ of $OCTOMAP_PREFIX
 #
 #   bench/compare.sh [WORKLOAD...] [-- FLAG...]
 #
@@ -13,8 +14,8 @@ set -euo pipefail
 bench=$(cd "$(dirname "$0")" && pwd)
 workloads=()
 while (($#)) && [[ $1 != -- ]]; do
-  if [[ $1 != terrain-* && $1 != torus ]]; then
-    echo "compare.sh: $1 has no baseline; name torus, or terrain workloads such as terrain-10M" >&2
+  if [[ $1 != terrain-* && $1 != torus && $1 != occupancy ]]; then
+    echo "compare.sh: $1 has no baseline; name torus, occupancy, or terrain workloads such as terrain-10M" >&2
     exit 2
   fi
   workloads+=("$1")
@@ -34,6 +35,11 @@ if [[ ${workloads[*]} == *torus* ]]; then
   g++ -O3 -std=c++20 -march=native -fno-math-errno -pthread -o "$scratch/embree" "$bench/embree.cpp" \
     -I"$embree/include" -L"$embree/lib" -Wl,--disable-new-dtags,-rpath,"$embree/lib" -lembree4
 fi
+if [[ ${workloads[*]} == *occupancy* ]]; then
+  octomap=$(cd "${OCTOMAP_PREFIX:-/usr}" && pwd)
+  g++ -O3 -DNDEBUG -std=c++17 -march=native -o "$scratch/octomap" "$bench/octomap.cpp" \
+    -isystem "$octomap/include" -L"$octomap/lib" -Wl,--disable-new-dtags,-rpath,"$octomap/lib" -loctomap -loctomath
+fi
 if [[ -z ${VOXCAST:-} ]]; then
   VOXCAST=$scratch/voxcast
   go build -C "$bench/.." -o "$VOXCAST" ./cmd/voxcast
@@ -45,6 +51,12 @@ for workload in "${workloads[@]}"; do
   if [[ $workload == torus ]]; then
     python3 -m zipfile -e "$input/torus.npz" "$input"
     "$scratch/embree" "$input" >"$scratch/peer.json"
+  elif [[ $workload == occupancy ]]; then
+    python3 -m zipfile -e "$input/occupancy.npz" "$input"
+    "$VOXCAST" occupancy "$input"/scan_*.npy --poses "$input/poses.npy" --size 0.1 -o "$input/map.npz" \
+      --device "${VOXCAST_DEVICE:-gpu}" "$@" >/dev/null
+    python3 -m zipfile -e "$input/map.npz" "$input"
+    "$scratch/octomap" "$input" >"$scratch/peer.json"
   else
     "$scratch/cuda" "$input/$workload.npy" >"$scratch/peer.json"
   fi

@@ -11,7 +11,6 @@
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
-#include <fstream>
 #include <functional>
 #include <string>
 #include <thread>
@@ -23,12 +22,9 @@
 #include <pmmintrin.h>
 #endif
 
-namespace {
+#include "npy.h"
 
-[[noreturn]] void fail(const std::string& message) {
-  std::fprintf(stderr, "embree: %s\n", message.c_str());
-  std::_Exit(1);
-}
+namespace {
 
 struct Vec {
   float x, y, z;
@@ -40,18 +36,6 @@ struct Vec {
 struct Ray { Vec origin, direction; };
 struct Triangle { uint32_t a, b, c; };
 struct Mesh { std::vector<Vec> vertices; std::vector<Triangle> triangles; };
-
-template <typename Row>
-std::vector<Row> readRows(const std::string& path) {
-  std::ifstream file(path, std::ios::binary | std::ios::ate);
-  const size_t size = file.tellg();
-  unsigned char start[10];
-  if (!file.seekg(0).read(reinterpret_cast<char*>(start), sizeof start) || start[6] != 1) fail(path + " is not a version 1 .npy file");
-  const size_t header = sizeof start + start[8] + 256 * start[9];
-  std::vector<Row> rows((size - header) / sizeof(Row));
-  if (!file.seekg(header).read(reinterpret_cast<char*>(rows.data()), rows.size() * sizeof(Row))) fail("cannot read " + path);
-  return rows;
-}
 
 int coreCount() {
   cpu_set_t cores;

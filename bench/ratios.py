@@ -7,12 +7,14 @@ from pathlib import Path
 
 # Two float32 tracers may differ on the few rays in a million that graze a silhouette or an edge.
 TOLERANCE = 2e-5
+# OctoMap walks in float32 and Voxcast in fixed point, so they differ on voxels whose edge a beam grazes.
+VOXEL_TOLERANCE = 1e-3
 
 report, peer = (json.loads(Path(path).read_text()) for path in sys.argv[1:])
 (ours,) = report["workloads"]
 peer_timings = {timing["name"]: timing for timing in peer["timings"]}
 is_torus = ours["name"] == "torus"
-peer_name = "Embree" if is_torus else "CUDA"
+peer_name = {"torus": "Embree", "occupancy": "OctoMap"}.get(ours["name"], "CUDA")
 
 if is_torus:
     for timing in ours["timings"]:
@@ -21,6 +23,15 @@ if is_torus:
             if not math.isclose(got, want, rel_tol=TOLERANCE):
                 sys.exit(f"torus: the outputs of {timing['name']} differ: '{key}' is {got} in Voxcast and {want} in Embree")
     print(f"torus: {ours['triangles']:,} triangles; hits, points inside and summed distances agree")
+elif ours["name"] == "occupancy":
+    if ours["voxels"] != peer["voxcast_voxels"]:
+        sys.exit(f"occupancy: the timed run knows {ours['voxels']} voxels, but the compared one {peer['voxcast_voxels']}")
+    for state in ("occupied", "free"):
+        count, differing = peer[state]["voxels"], peer[state]["differing"]
+        words = f"occupancy: OctoMap has {count:,} {state} voxels; {differing:,} are {state} in only one of the two maps"
+        if differing > VOXEL_TOLERANCE * count:
+            sys.exit(words + ", which is too many")
+        print(words)
 elif ours["checksum"] != peer["checksum"]:
     sys.exit(
         f"{ours['name']}: the outputs differ: Voxcast has {ours['voxels']} voxels and checksum {ours['checksum']}, "
@@ -33,9 +44,9 @@ print(f"  Voxcast on {report['device_name']} ({report['device']}), {peer_name} o
 for timing in ours["timings"]:
     name, seconds = timing["name"], timing["seconds"]
     baseline = peer_timings[name]["seconds"]
-    if is_torus:
+    if "count" in timing:
         millions = timing["count"] / 1e6
-        ratio = f"{baseline / seconds:6.2f} times its speed ({millions / seconds:.1f} and {millions / baseline:.1f} M{timing['unit']}/s)"
+        ratio = f"{baseline / seconds:6.2f} times its speed ({millions / seconds:.2f} and {millions / baseline:.2f} M{timing['unit']}/s)"
     else:
         ratio = f"ratio {seconds / baseline:.2f}"
     print(f"  {name:<15} Voxcast {seconds * 1e3:9.3f} ms   {peer_name} {baseline * 1e3:9.3f} ms   {ratio}")

@@ -29,7 +29,8 @@ func (a *app) benchCommand() *cobra.Command {
 			"  terrain-N  voxelize N points, such as terrain-10M\n" +
 			"  frames     voxelize a batch of 64 LiDAR sweeps, with both caps\n" +
 			"  grid-N     build the grid of terrain-N and cast 1080p rays into it\n" +
-			"  torus      build the tree of 1M triangles; cast primary and random rays; signed distance on a 128³ lattice\n\n" +
+			"  torus      build the tree of 1M triangles; cast primary and random rays; signed distance on a 128³ lattice\n" +
+			"  occupancy  find the free and occupied space of a hall from 8 LiDAR scans\n\n" +
 			"The default is " + strings.Join(workload.Defaults, " ") + ".",
 		RunE: job(func(ctx context.Context, names []string) (err error) {
 			if len(names) == 0 {

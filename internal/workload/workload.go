@@ -37,7 +37,7 @@ type Report struct {
 	Points    int    `json:"points,omitempty"`
 	Voxels    int    `json:"voxels,omitempty"`
 	Triangles int    `json:"triangles,omitempty"`
-	// Checksum covers voxelize's four outputs, for comparison with a peer's.
+	// Checksum covers voxelize's four outputs or occupancy's states, for comparison with another run's.
 	Checksum string   `json:"checksum,omitempty"`
 	Rays     int      `json:"rays,omitempty"`
 	Hits     int      `json:"hits,omitempty"`
@@ -49,17 +49,19 @@ var (
 	suffixes  = map[string]int{"": 1, "k": 1e3, "K": 1e3, "m": 1e6, "M": 1e6}
 )
 
-// Parse returns the workload called terrain-N, grid-N, frames or torus.
+// Parse returns the workload called terrain-N, grid-N, frames, torus or occupancy.
 func Parse(name string) (Workload, error) {
 	switch name {
 	case "frames":
 		return Workload{name, func() Job { return cloudJob(frames(frameCount), framesJob.run) }}, nil
+	case "occupancy":
+		return Workload{name, fullHall.job}, nil
 	case "torus":
 		return Workload{name, fullTorus.job}, nil
 	}
 	parts := sizedName.FindStringSubmatch(name)
 	if parts == nil {
-		return Workload{}, fmt.Errorf("there is no workload %q; use terrain-N, grid-N, frames or torus, with N such as 500k or 10M", name)
+		return Workload{}, fmt.Errorf("there is no workload %q; use terrain-N, grid-N, frames, torus or occupancy, with N such as 500k or 10M", name)
 	}
 	count, err := strconv.Atoi(parts[2])
 	unit := suffixes[parts[3]]
