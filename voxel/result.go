@@ -8,7 +8,7 @@ import (
 
 // Result is the outcome of Voxelize, on the device.
 type Result struct {
-	dims, dropped                             int
+	dims, points, dropped                     int
 	coords                                    *resident.Array[int32]
 	pointIndices, pointRowSplits, batchSplits *resident.Array[uint32]
 }
@@ -54,9 +54,13 @@ func (r *Result) Read(ctx context.Context) (batch *Batch, err error) {
 
 // Close frees the result's memory on the device.
 func (r *Result) Close() error {
+	r.free()
+	return nil
+}
+
+func (r *Result) free() {
 	r.coords.Close()
 	r.pointIndices.Close()
 	r.pointRowSplits.Close()
 	r.batchSplits.Close()
-	return nil
 }

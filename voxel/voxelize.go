@@ -52,10 +52,14 @@ func Voxelize[T float32 | float64](ctx context.Context, points *tensor.Array[T],
 	if limits.voxels, err = capOf("voxels an item", options.MaxVoxels); err != nil {
 		return nil, err
 	}
-	if array.Device.GPU == nil {
-		return voxelizeCPU(ctx, array, l, limits)
+	return voxelizeOn(ctx, array, l, limits)
+}
+
+func voxelizeOn[T prim.Float](ctx context.Context, points *resident.Array[T], l lattice.Lattice, limits caps) (*Result, error) {
+	if points.Device.GPU == nil {
+		return voxelizeCPU(ctx, points, l, limits)
 	}
-	return voxelizeGPU(ctx, array, l, limits)
+	return voxelizeGPU(ctx, points, l, limits)
 }
 
 // caps are MaxPoints and MaxVoxels, with the largest value for none.

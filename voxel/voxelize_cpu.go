@@ -38,6 +38,7 @@ func voxelizeCPU[T prim.Float](ctx context.Context, points *resident.Array[T], l
 	}
 	return &Result{
 		dims:           len(l.Axes),
+		points:         l.Points(),
 		dropped:        l.Points() - len(groups.Order),
 		coords:         resident.OnCPU(points.Device, coords),
 		pointIndices:   resident.OnCPU(points.Device, pointIndices),

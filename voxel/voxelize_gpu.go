@@ -30,6 +30,7 @@ func voxelizeGPU[T prim.Float](ctx context.Context, points *resident.Array[T], l
 		}
 		result = &Result{
 			dims:           len(l.Axes),
+			points:         l.Points(),
 			dropped:        l.Points() - groups.End,
 			coords:         resident.Keep[int32](j, device, groups.Cells(j, kept.starts, kept.voxels), kept.voxels*len(l.Axes)),
 			pointIndices:   resident.Keep[uint32](j, device, kept.pointIndices, kept.points),

@@ -1,6 +1,7 @@
 // Gives each point the key of its cell, or the void key (all ones) if it lies outside the range or is not finite.
 #include lib/lattice.wgsl
 #include lib/real.wgsl
+#include lib/single.wgsl
 #include lib/splits.wgsl
 
 var<storage, read> points: array<Real>;
@@ -10,7 +11,7 @@ var<storage, read_write> low: array<u32>;
 var<storage, read_write> high: array<u32>;
 #endif
 
-// Open3D has two rules, which differ next to cell faces, and every step of them must round as it does there.
+// Open3D has several rules, which differ next to cell faces, and every step of them must round as it does there.
 fn cell_of(coordinate: Real, axis: Axis) -> u32 {
 #if SINGLE_MATH
   // The origin's high word is 0. The compiler cannot know that, so fast math cannot merge the two roundings.
@@ -20,7 +21,15 @@ fn cell_of(coordinate: Real, axis: Axis) -> u32 {
 #if DIVIDE
   return u32(f64_quotient(f64_sub(widen(coordinate), axis.origin), axis.size, axis.inverse_size).whole - axis.first_cell);
 #else
+#if SCALE
+  var product = f64_mul(widen(coordinate), axis.inverse_size);
+#if !DOUBLE
+  product = round_to_single(product);
+#endif
+  return u32(f64_to_fixed(product).whole - axis.first_cell);
+#else
   return u32(f64_to_fixed(f64_mul(f64_sub(coordinate, axis.origin), axis.inverse_size)).whole);
+#endif
 #endif
 #endif
 }

@@ -72,9 +72,12 @@ func writeKeys[K prim.Key, T prim.Float](l Lattice, keys []K, points []T, item K
 				break
 			}
 			var cell uint32
-			if l.divides {
+			switch l.rule {
+			case divided:
 				cell = uint32(int32(math.Floor((float64(x)-a.Origin)/a.Size)) - a.First)
-			} else { // the range's upper bound belongs to the last cell
+			case scaled:
+				cell = uint32(int32(scaledCell(x, a.factor)) - a.First)
+			case ranged: // the range's upper bound belongs to the last cell
 				cell = min(uint32(T(x-T(a.Origin))*inverses[axis]), a.Cells-1)
 			}
 			key = key*K(a.Cells) + K(cell)

@@ -29,9 +29,12 @@ func paramsFor[T prim.Float](l Lattice) params {
 		}
 		a := &p.Axes[i]
 		a.Lowest, a.Highest, a.FirstCell, a.Cells = prim.Ordinal(T(low)), prim.Ordinal(T(high)), axis.First, axis.Cells
-		if l.divides {
+		switch l.rule {
+		case divided:
 			a.Origin, a.Size, a.InverseSize = prim.Bits(axis.Origin), prim.Bits(axis.Size), prim.Bits(1/axis.Size)
-		} else {
+		case scaled:
+			a.InverseSize = prim.Bits(axis.factor)
+		case ranged:
 			a.Origin, a.InverseSize = prim.Bits(T(axis.Origin)), prim.Bits(1/T(axis.Size))
 		}
 	}
@@ -56,12 +59,12 @@ func Group[T prim.Float](j *gpu.Job, l Lattice, points *gpu.Buffer) (g Groups, e
 	n, bits := l.Points(), l.keyBits()
 	g = Groups{Splits: gpu.Upload(j, l.Splits), params: paramsFor[T](l), dims: len(l.Axes)}
 	keys := prim.NewKeys(j, n, bits > 32)
-	singleMath, items := !l.divides && !prim.IsDouble[T](), 1
+	singleMath, items := l.rule == ranged && !prim.IsDouble[T](), 1
 	if singleMath { // then memory sets the pace, and each thread should have several loads under way
 		items = 4
 	}
 	kernel := gpu.Kernel{File: "lattice_keys"}.Set("DIMS", g.dims).Set("POINTS_A_THREAD", items).With("SINGLE_MATH", singleMath).
-		With("DOUBLE", prim.IsDouble[T]()).With("DIVIDE", l.divides).With("WIDE", keys.Wide())
+		With("DOUBLE", prim.IsDouble[T]()).With("DIVIDE", l.rule == divided).With("SCALE", l.rule == scaled).With("WIDE", keys.Wide())
 	j.Stage("keys")
 	j.Launch(kernel, gpu.Groups(n, items*gpu.Threads), &g.params,
 		gpu.Arrays{"points": points, "splits": g.Splits, "low": keys.Low, "high": keys.High})

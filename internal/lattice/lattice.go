@@ -29,16 +29,28 @@ type Axis struct {
 	// First is the index of the lowest cell.
 	First int32
 	Cells uint32
+	// factor is that of the rule scaled.
+	factor float64
 }
+
+// rule is one of Open3D's ways to find a cell, which differ next to faces.
+type rule int
+
+const (
+	// ranged is trunc((p - origin) * (1 / size)) in the points' precision.
+	ranged rule = iota
+	// divided is floor((p - origin) / size) in float64.
+	divided
+	// scaled is the floor of p * factor, a float64 product that is then rounded to the points' precision.
+	scaled
+)
 
 // Lattice numbers cells with keys: axis 0 varies fastest, and the batch item slowest.
 type Lattice struct {
 	Axes []Axis
 	// Splits holds where each item starts among the points, and then their number.
 	Splits []uint32
-	// divides chooses between Open3D's two rules for a cell: floor((p - origin) / size) in float64,
-	// or trunc((p - origin) * (1 / size)) in the points' precision.
-	divides bool
+	rule   rule
 }
 
 // CheckSize reports a voxel size that cannot be used.
@@ -74,21 +86,61 @@ func OverRange[T prim.Float](ranges []prim.Interval, sizes []float64, splits []u
 // OfGrid returns the lattice of Open3D's VoxelGrid for n points within bounds, which are nil if none is finite.
 // The default origin lies half a voxel below the bounds.
 func OfGrid(bounds []prim.Interval, n int, size float64, origin *geom.Vec3) (Lattice, error) {
+	return OfGrids(bounds, []uint32{0, uint32(n)}, size, origin)
+}
+
+// OfGrids is OfGrid for a batch, whose items share the origin.
+func OfGrids(bounds []prim.Interval, splits []uint32, size float64, origin *geom.Vec3) (Lattice, error) {
+	return around(bounds, splits, size, divided, func(a *Axis, axis int) (first, last float64) {
+		if origin != nil {
+			a.Origin = origin[axis]
+		} else if bounds != nil {
+			a.Origin = a.Low - a.Size/2
+		}
+		return math.Floor((a.Low - a.Origin) / a.Size), math.Floor((a.High - a.Origin) / a.Size)
+	})
+}
+
+// OfQuotients returns the lattice of Open3D's tensor voxel_down_sample: floor(p / size) in the precision T.
+func OfQuotients[T prim.Float](bounds []prim.Interval, splits []uint32, size float64) (Lattice, error) {
+	if prim.IsDouble[T]() {
+		return OfGrids(bounds, splits, size, &geom.Vec3{})
+	}
+	// A quotient of two float32 lies at least 2^-49 of itself from where its rounding changes. The product with
+	// a float64 reciprocal is within 2^-52 of it, and so rounds to the IEEE quotient.
+	return ofFactor(bounds, splits, size, func(size T) float64 { return 1 / float64(size) })
+}
+
+// OfProducts returns the lattice of Open3D's ml.ops.voxel_pooling: floor(p * (1 / size)) in the precision T.
+func OfProducts[T prim.Float](bounds []prim.Interval, splits []uint32, size float64) (Lattice, error) {
+	return ofFactor(bounds, splits, size, func(size T) float64 { return float64(1 / size) })
+}
+
+func ofFactor[T prim.Float](bounds []prim.Interval, splits []uint32, size float64, factor func(size T) float64) (Lattice, error) {
+	return around(bounds, splits, size, scaled, func(a *Axis, _ int) (first, last float64) {
+		a.Size, a.factor = float64(T(a.Size)), factor(T(a.Size))
+		return scaledCell(T(a.Low), a.factor), scaledCell(T(a.High), a.factor)
+	})
+}
+
+func scaledCell[T prim.Float](x T, factor float64) float64 {
+	return math.Floor(float64(T(float64(x) * factor)))
+}
+
+// around returns a 3D lattice that covers bounds. Place completes an axis, and returns the cells of its ends.
+func around(bounds []prim.Interval, splits []uint32, size float64, r rule, place func(a *Axis, axis int) (first, last float64)) (Lattice, error) {
 	build := func(atLeast float64) (l Lattice, ok bool) {
-		l = Lattice{Axes: make([]Axis, 3), Splits: []uint32{0, uint32(n)}, divides: true}
+		l = Lattice{Axes: make([]Axis, 3), Splits: splits, rule: r}
 		for axis := range l.Axes {
 			a := &l.Axes[axis]
 			a.Size, a.Cells = max(size, atLeast), 1
-			if origin != nil {
-				a.Origin = origin[axis]
+			if bounds != nil {
+				a.Interval = bounds[axis]
 			}
+			first, last := place(a, axis)
 			if bounds == nil {
 				continue
 			}
-			if a.Interval = bounds[axis]; origin == nil {
-				a.Origin = a.Low - a.Size/2
-			}
-			first, last := math.Floor((a.Low-a.Origin)/a.Size), math.Floor((a.High-a.Origin)/a.Size)
 			if !(first > -maxGridIndex && last < maxGridIndex) {
 				return l, false
 			}
@@ -102,6 +154,9 @@ func OfGrid(bounds []prim.Interval, n int, size float64, origin *geom.Vec3) (Lat
 	}
 	return l, nil
 }
+
+// RoundsToPoints reports whether the lattice's arithmetic has the points' precision, and not always float64.
+func (l Lattice) RoundsToPoints() bool { return l.rule != divided }
 
 // tooFine returns the error for a lattice past its limit, with the smallest size for which build succeeds.
 func tooFine(size, limit string, build func(atLeast float64) (Lattice, bool)) error {

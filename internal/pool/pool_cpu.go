@@ -1,0 +1,233 @@
+package pool
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"math/bits"
+	"slices"
+	"unsafe"
+
+	"github.com/voxcast/voxcast/internal/gpu"
+	"github.com/voxcast/voxcast/internal/lattice"
+	"github.com/voxcast/voxcast/internal/parallel"
+	"github.com/voxcast/voxcast/internal/prim"
+	"github.com/voxcast/voxcast/internal/resident"
+)
+
+// blockSize is how many points a core takes at a time.
+const blockSize = 1 << 14
+
+func (g Groups) rows(voxel int) []uint32 {
+	return g.Order.Host[g.Splits.Host[voxel]:g.Splits.Host[voxel+1]]
+}
+
+// fold returns a value for each channel of each voxel. Part reduces a block of a voxel's rows, and finish gets the
+// parts in order.
+func fold[T gpu.Word, Part any](ctx context.Context, g Groups, channels int,
+	part func(voxel, channel int, rows []uint32) Part, finish func(voxel, channel int, parts []Part) T,
+) (*resident.Array[T], error) {
+	reduced, starts := make([]T, g.Len()*channels), g.Splits.Host[:g.Len()]
+	err := parallel.For(ctx, g.Order.Len, blockSize, func(_, start, end int) {
+		lone := make([]Part, 1)
+		for voxel, _ := slices.BinarySearch(starts, uint32(start)); voxel < len(starts) && int(starts[voxel]) < end; voxel++ {
+			rows := g.rows(voxel)
+			for channel := range channels {
+				parts := lone
+				if len(rows) <= blockSize {
+					parts[0] = part(voxel, channel, rows)
+				} else {
+					parts = inBlocks(voxel, channel, rows, part)
+				}
+				reduced[voxel*channels+channel] = finish(voxel, channel, parts)
+			}
+		}
+	})
+	return resident.OnCPU(g.Order.Device, reduced), err
+}
+
+func inBlocks[Part any](voxel, channel int, rows []uint32, part func(voxel, channel int, rows []uint32) Part) []Part {
+	parts := make([]Part, parallel.Blocks(len(rows), blockSize))
+	parallel.Do(len(parts), func(block int) {
+		parts[block] = part(voxel, channel, rows[block*blockSize:min(len(rows), (block+1)*blockSize)])
+	})
+	return parts
+}
+
+func meanCPU[T gpu.Word](ctx context.Context, g Groups, c Column[T]) (*resident.Array[T], error) {
+	if numberOf[T]() != float {
+		return integerMeanCPU(ctx, g, c)
+	}
+	values, width := c.Host, c.Width
+	base := func(voxel, channel int) float64 {
+		if first := float64(values[int(g.rows(voxel)[0])*width+channel]); math.Abs(first) <= math.MaxFloat64 {
+			return first
+		}
+		return 0
+	}
+	return fold(ctx, g, width, func(voxel, channel int, rows []uint32) (sum float64) {
+		base := base(voxel, channel)
+		for _, row := range rows {
+			sum += float64(values[int(row)*width+channel]) - base
+		}
+		return sum
+	}, func(voxel, channel int, parts []float64) T {
+		sum := 0.0
+		for _, part := range parts {
+			sum += part
+		}
+		return T(base(voxel, channel) + sum/float64(len(g.rows(voxel))))
+	})
+}
+
+type int128 struct{ high, low uint64 }
+
+func (a int128) plus(b int128) int128 {
+	low, carry := bits.Add64(a.low, b.low, 0)
+	return int128{a.high + b.high + carry, low}
+}
+
+func integerMeanCPU[T gpu.Word](ctx context.Context, g Groups, c Column[T]) (*resident.Array[T], error) {
+	return fold(ctx, g, c.Width, func(_, channel int, rows []uint32) (sum int128) {
+		for _, row := range rows {
+			value := c.Host[int(row)*c.Width+channel]
+			if sum = sum.plus(int128{low: uint64(value)}); value < 0 {
+				sum.high--
+			}
+		}
+		return sum
+	}, func(voxel, _ int, parts []int128) T {
+		var sum int128
+		for _, part := range parts {
+			sum = sum.plus(part)
+		}
+		sign := T(1)
+		if int64(sum.high) < 0 {
+			sum, sign = int128{^sum.high, ^sum.low}.plus(int128{low: 1}), -sign
+		}
+		magnitude, _ := bits.Div64(sum.high, sum.low, uint64(len(g.rows(voxel))))
+		return sign * T(magnitude)
+	})
+}
+
+func maxCPU[T gpu.Word](ctx context.Context, g Groups, c Column[T]) (*resident.Array[T], error) {
+	return fold(ctx, g, c.Width, func(_, channel int, rows []uint32) T {
+		best := c.Host[int(rows[0])*c.Width+channel]
+		for _, row := range rows[1:] {
+			if value := c.Host[int(row)*c.Width+channel]; cmp.Less(best, value) {
+				best = value
+			}
+		}
+		return best
+	}, func(_, _ int, parts []T) T { return slices.MaxFunc(parts, cmp.Compare) })
+}
+
+// candidate is a point that may stand for its voxel.
+type candidate struct {
+	row   uint32
+	score float64
+}
+
+func winner(candidates []candidate) uint32 {
+	return slices.MaxFunc(candidates, func(a, b candidate) int { return cmp.Or(cmp.Compare(a.score, b.score), cmp.Compare(b.row, a.row)) }).row
+}
+
+func nearestCPU[T prim.Float](ctx context.Context, g Groups, points, centers []T) (*resident.Array[uint32], error) {
+	return fold(ctx, g, 1, func(voxel, _ int, rows []uint32) candidate {
+		best := candidate{rows[0], math.Inf(-1)}
+		for _, row := range rows {
+			score := 0.0
+			for axis := range 3 {
+				offset := float64(points[3*int(row)+axis]) - float64(centers[3*voxel+axis])
+				score -= float64(offset * offset) // the conversion forbids fusing
+			}
+			if score > best.score {
+				best = candidate{row, score}
+			}
+		}
+		return best
+	}, func(_, _ int, parts []candidate) uint32 { return winner(parts) })
+}
+
+func majorityCPU[T gpu.Word](ctx context.Context, g Groups, labels Column[T]) (*resident.Array[uint32], error) {
+	words := unsafe.Slice((*uint32)(unsafe.Pointer(unsafe.SliceData(labels.Host))), labels.Len*wordsIn[T]())
+	width := labels.Width * wordsIn[T]()
+	byLabel := func(a, b candidate) int {
+		return slices.Compare(words[int(a.row)*width:][:width], words[int(b.row)*width:][:width])
+	}
+	vote := func(tally []candidate, next candidate) []candidate {
+		if last := len(tally) - 1; last >= 0 && byLabel(tally[last], next) == 0 {
+			tally[last] = candidate{min(tally[last].row, next.row), tally[last].score + next.score}
+			return tally
+		}
+		return append(tally, next)
+	}
+	count := func(votes []candidate) []candidate {
+		slices.SortFunc(votes, byLabel)
+		tally := votes[:0]
+		for _, next := range votes {
+			tally = vote(tally, next)
+		}
+		return tally
+	}
+	return fold(ctx, g, 1, func(_, _ int, rows []uint32) (votes []candidate) {
+		for _, row := range rows {
+			votes = vote(votes, candidate{row, 1})
+		}
+		return count(votes)
+	}, func(_, _ int, parts [][]candidate) uint32 {
+		if len(parts) == 1 {
+			return winner(parts[0])
+		}
+		return winner(count(slices.Concat(parts...)))
+	})
+}
+
+func centersCPU[T, Precision prim.Float](ctx context.Context, l lattice.Lattice, cells *resident.Array[int32]) (*resident.Array[T], error) {
+	centers, size := make([]T, cells.Len), Precision(l.Axes[0].Size)
+	return resident.OnCPU(cells.Device, centers), parallel.For(ctx, len(centers), blockSize, func(_, start, end int) {
+		for i := start; i < end; i++ {
+			centers[i] = T(l.Axes[i%3].Origin + float64(Precision(Precision(cells.Host[i])*size)+size/2))
+		}
+	})
+}
+
+func takeCPU[T gpu.Word](ctx context.Context, c Column[T], rows []uint32) (*resident.Array[T], error) {
+	taken := make([]T, len(rows)*c.Width)
+	return resident.OnCPU(c.Device, taken), parallel.For(ctx, len(rows), blockSize, func(_, start, end int) {
+		for i := start; i < end; i++ {
+			copy(taken[i*c.Width:][:c.Width], c.Host[int(rows[i])*c.Width:])
+		}
+	})
+}
+
+// eachPoint visits every point that lies in a voxel, with its place among that voxel's points.
+func (g Groups) eachPoint(ctx context.Context, visit func(voxel, place, row int)) error {
+	splits := g.Splits.Host
+	return parallel.For(ctx, g.Order.Len, blockSize, func(_, start, end int) {
+		next, _ := slices.BinarySearch(splits, uint32(start))
+		for position := start; position < end; position++ {
+			for int(splits[next]) <= position {
+				next++
+			}
+			visit(next-1, position-int(splits[next-1]), int(g.Order.Host[position]))
+		}
+	})
+}
+
+func pointVoxelsCPU(ctx context.Context, g Groups) (*resident.Array[int32], error) {
+	voxels := slices.Repeat([]int32{-1}, g.Points)
+	return resident.OnCPU(g.Order.Device, voxels), g.eachPoint(ctx, func(voxel, _, row int) { voxels[row] = int32(voxel) })
+}
+
+func padCPU[T gpu.Word](ctx context.Context, g Groups, c Column[T], slots int) (*resident.Array[T], *resident.Array[int32], error) {
+	padded, counts := make([]T, g.Len()*slots*c.Width), make([]int32, g.Len())
+	return resident.OnCPU(c.Device, padded), resident.OnCPU(c.Device, counts), g.eachPoint(ctx, func(voxel, place, row int) {
+		if place == 0 {
+			counts[voxel] = int32(min(len(g.rows(voxel)), slots))
+		}
+		if place < slots {
+			copy(padded[(voxel*slots+place)*c.Width:][:c.Width], c.Host[row*c.Width:])
+		}
+	})
+}

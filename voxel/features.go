@@ -1,0 +1,75 @@
+package voxel
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/voxcast/voxcast/internal/gpu"
+	"github.com/voxcast/voxcast/internal/opaque"
+	"github.com/voxcast/voxcast/internal/pool"
+	"github.com/voxcast/voxcast/internal/resident"
+	"github.com/voxcast/voxcast/tensor"
+)
+
+// PointVoxels returns [N]: for each point of the input, its voxel's row in the result. That is -1 for a point that
+// was dropped, or that a cap removed.
+func (r *Result) PointVoxels(ctx context.Context) (*tensor.Array[int32], error) {
+	if err := r.pointIndices.Check(); err != nil {
+		return nil, err
+	}
+	voxels, err := pool.PointVoxels(ctx, r.groups())
+	if err != nil {
+		return nil, err
+	}
+	return asTensor(voxels, r.points), nil
+}
+
+// PadFeatures lays out features [N,...], which have a row for each point of the result's input, as detection networks
+// take them. Padded is [M,maxPoints,...]: the rows of each voxel's first points, then zeros. Counts is [M]: how many
+// of those rows are points.
+func PadFeatures[F Feature](ctx context.Context, r *Result, features *tensor.Array[F], maxPoints int) (padded *tensor.Array[F], counts *tensor.Array[int32], err error) {
+	column, err := columnOf(r, features)
+	if err != nil {
+		return nil, nil, err
+	}
+	if maxPoints < 0 {
+		return nil, nil, fmt.Errorf("the cap on points a voxel is %d; it must be 0 or more", maxPoints)
+	}
+	if most := (resident.MaxElements - 1) / max(1, r.Len()) / max(1, column.Width); maxPoints > most {
+		return nil, nil, fmt.Errorf("%w: %d voxels of %d points with %d channels pass the %d values of an array; keep at most %d points a voxel",
+			gpu.ErrTooLarge, r.Len(), maxPoints, column.Width, resident.MaxElements, most)
+	}
+	rows, filled, err := pool.Pad(ctx, r.groups(), column, maxPoints)
+	if err != nil {
+		return nil, nil, err
+	}
+	return asTensor(rows, withRows(features.Shape(), r.Len(), maxPoints)...), asTensor(filled, r.Len()), nil
+}
+
+func (r *Result) groups() pool.Groups {
+	return pool.Groups{Order: r.pointIndices, Splits: r.pointRowSplits, Points: r.points}
+}
+
+// columnOf checks that features belong to the points of a result.
+func columnOf[F Feature](r *Result, features *tensor.Array[F]) (column pool.Column[F], err error) {
+	if features == nil {
+		return column, errors.New("the features are missing")
+	}
+	array := opaque.Unwrap(features)
+	if err := errors.Join(r.pointIndices.Check(), array.Check()); err != nil {
+		return column, err
+	}
+	if array.Device != r.pointIndices.Device {
+		return column, errors.New("the features and the points are on different devices; put them on one")
+	}
+	if len(array.Shape) == 0 || array.Shape[0] != r.points {
+		return column, fmt.Errorf("the features have shape %v; they need a row for each of the %d points", array.Shape, r.points)
+	}
+	return pool.Column[F]{Array: array, Width: rowWidth(array.Shape)}, nil
+}
+
+func asTensor[F Feature](array *resident.Array[F], shape ...int) *tensor.Array[F] {
+	array.Shape = shape
+	return opaque.Fill(new(tensor.Array[F]), array)
+}

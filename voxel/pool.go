@@ -1,0 +1,205 @@
+package voxel
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/voxcast/voxcast/internal/gpu"
+	"github.com/voxcast/voxcast/internal/lattice"
+	"github.com/voxcast/voxcast/internal/opaque"
+	"github.com/voxcast/voxcast/internal/pool"
+	"github.com/voxcast/voxcast/internal/prim"
+	"github.com/voxcast/voxcast/internal/resident"
+	"github.com/voxcast/voxcast/tensor"
+)
+
+// CellRule says where cells lie, and which one gets a point next to a face. Each is one of Open3D's, to the bit.
+// The zero value is MinCells for Downsample, and PoolingCells for Pool.
+type CellRule int
+
+const (
+	// MinCells is the legacy voxel_down_sample's floor((p - origin) / size) in float64. The origin lies half a voxel
+	// below the points' minimum.
+	MinCells CellRule = iota + 1
+	// WorldCells is the tensor voxel_down_sample's floor(p / size), in the points' precision.
+	WorldCells
+	// PoolingCells is ml.ops.voxel_pooling's floor(p * (1 / size)), in the points' precision.
+	PoolingCells
+)
+
+// PoolMode says how a voxel's points become one.
+type PoolMode int
+
+const (
+	// PoolMean takes the mean. That of integers is rounded towards zero.
+	PoolMean PoolMode = iota
+	// PoolNearest takes the point that is nearest to the voxel's centre. The first wins a tie.
+	PoolNearest
+	// PoolCenter, for positions only, takes the voxel's centre.
+	PoolCenter
+	// PoolMax, for features only, takes the largest value of each channel. It passes over NaN.
+	PoolMax
+	// PoolMajority, for features only, takes the most common row. The one that comes first wins a tie.
+	PoolMajority
+)
+
+// PoolOptions are the arguments of Pool and Downsample.
+type PoolOptions struct {
+	// Size is the voxel's edge.
+	Size              float64
+	Cells             CellRule
+	Position, Feature PoolMode
+}
+
+func (o PoolOptions) check() error {
+	switch {
+	case o.Cells < 0 || o.Cells > PoolingCells:
+		return fmt.Errorf("the cell rule is %d; use MinCells, WorldCells or PoolingCells", o.Cells)
+	case o.Position < PoolMean || o.Position > PoolCenter:
+		return fmt.Errorf("the position mode is %d; use PoolMean, PoolNearest or PoolCenter", o.Position)
+	case o.Feature < PoolMean || o.Feature > PoolMajority || o.Feature == PoolCenter:
+		return fmt.Errorf("the feature mode is %d; use PoolMean, PoolNearest, PoolMax or PoolMajority", o.Feature)
+	}
+	return lattice.CheckSize(o.Size)
+}
+
+// Feature lists the types of per-point values that can be pooled and padded.
+type Feature interface {
+	float32 | float64 | int32 | uint32 | int64
+}
+
+// Pool gives one position and one row of features for each occupied voxel, sorted by z, y, x, on the device that
+// holds positions [N,3] and features [N,...]. Nil features give nil. Points that are not finite are left out.
+// It gives the answers of Open3D's ml.ops.voxel_pooling, except that a maximum may be negative.
+func Pool[T float32 | float64, F Feature](ctx context.Context, positions *tensor.Array[T], features *tensor.Array[F], options PoolOptions) (*tensor.Array[T], *tensor.Array[F], error) {
+	points := opaque.Unwrap(positions)
+	if err := points.Check(); err != nil {
+		return nil, nil, err
+	}
+	if options.Cells == 0 {
+		options.Cells = PoolingCells
+	}
+	p, pooledPoints, err := poolPoints(ctx, points, points.Shape, nil, options)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer p.close()
+	var pooledFeatures *tensor.Array[F]
+	if features != nil {
+		if pooledFeatures, err = poolFeatures(ctx, p, features, options.Feature); err != nil {
+			pooledPoints.Close()
+			return nil, nil, err
+		}
+	}
+	return asTensor(pooledPoints, p.Len(), 3), pooledFeatures, nil
+}
+
+func poolFeatures[F Feature](ctx context.Context, p *pooling, features *tensor.Array[F], mode PoolMode) (*tensor.Array[F], error) {
+	column, err := columnOf(p.Result, features)
+	if err != nil {
+		return nil, err
+	}
+	pooled, err := poolColumn(ctx, p, column, mode, 32)
+	if err != nil {
+		return nil, err
+	}
+	return asTensor(pooled, withRows(features.Shape(), p.Len())...), nil
+}
+
+// pooling is points sorted into voxels, for their values to be pooled.
+type pooling struct {
+	*Result
+	// nearest holds a row for each voxel, if a mode needs it.
+	nearest *resident.Array[uint32]
+}
+
+func (p *pooling) close() {
+	p.nearest.Close()
+	p.free()
+}
+
+// poolPoints sorts points into voxels, and returns the position of each.
+func poolPoints[T prim.Float](ctx context.Context, points *resident.Array[T], shape []int, rowSplits []int64, options PoolOptions) (_ *pooling, positions *resident.Array[T], err error) {
+	if len(shape) != 2 || shape[1] != 3 {
+		return nil, nil, fmt.Errorf("the points have shape %v; it must be [N,3]", shape)
+	}
+	l, err := poolingLattice(ctx, points, rowSplits, options)
+	if err != nil {
+		return nil, nil, err
+	}
+	p := &pooling{}
+	if p.Result, err = voxelizeOn(ctx, points, l, caps{math.MaxUint32, math.MaxUint32}); err != nil {
+		return nil, nil, err
+	}
+	if positions, err = poolPositions(ctx, p, l, points, options); err != nil {
+		p.close()
+		return nil, nil, err
+	}
+	return p, positions, nil
+}
+
+func poolingLattice[T prim.Float](ctx context.Context, points *resident.Array[T], rowSplits []int64, options PoolOptions) (l lattice.Lattice, err error) {
+	splits, err := checkSplits(rowSplits, points.Len/3)
+	if err = errors.Join(err, options.check()); err != nil {
+		return l, err
+	}
+	bounds, err := resident.Bounds(ctx, points, 3)
+	switch {
+	case err != nil:
+		return l, err
+	case options.Cells == WorldCells:
+		return lattice.OfQuotients[T](bounds, splits, options.Size)
+	case options.Cells == PoolingCells:
+		return lattice.OfProducts[T](bounds, splits, options.Size)
+	}
+	return lattice.OfGrids(bounds, splits, options.Size, nil)
+}
+
+// poolPositions also finds the nearest points, if either mode needs them.
+func poolPositions[T prim.Float](ctx context.Context, p *pooling, l lattice.Lattice, points *resident.Array[T], options PoolOptions) (*resident.Array[T], error) {
+	if options.Position == PoolNearest || options.Feature == PoolNearest {
+		centers, err := pool.Centers[T](ctx, l, p.coords)
+		if err != nil {
+			return nil, err
+		}
+		defer centers.Close()
+		if p.nearest, err = pool.Nearest(ctx, p.groups(), points, centers); err != nil {
+			return nil, err
+		}
+	}
+	if options.Position == PoolCenter {
+		return pool.Centers[T](ctx, l, p.coords)
+	}
+	return poolColumn(ctx, p, pool.Column[T]{Array: points, Width: 3}, options.Position, 32)
+}
+
+// poolColumn pools values whose words differ only in so many low bits.
+func poolColumn[T gpu.Word](ctx context.Context, p *pooling, column pool.Column[T], mode PoolMode, bits int) (*resident.Array[T], error) {
+	switch mode {
+	case PoolNearest:
+		return pool.Take(ctx, column, p.nearest)
+	case PoolMax:
+		return pool.Max(ctx, p.groups(), column)
+	case PoolMajority:
+		rows, err := pool.Majority(ctx, p.groups(), column, bits)
+		if err != nil {
+			return nil, err
+		}
+		defer rows.Close()
+		return pool.Take(ctx, column, rows)
+	}
+	return pool.Mean(ctx, p.groups(), column)
+}
+
+func withRows(shape []int, rows ...int) []int { return slices.Concat(rows, shape[1:]) }
+
+func rowWidth(shape []int) int {
+	width := 1
+	for _, length := range shape[1:] {
+		width *= length
+	}
+	return width
+}
