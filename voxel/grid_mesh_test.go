@@ -227,6 +227,17 @@ func TestAGridTooLargeIsRefusedWithASizeThatWorks(t *testing.T) {
 	})
 }
 
+func TestTheSuggestedSizeFitsTheBudget(t *testing.T) {
+	devicetest.EachGPU(t, func(t *testing.T, best *engine.Device) {
+		device := closeAtEnd(t, must(engine.Open(t.Context(), engine.Options{Device: best.Info().ID, Memory: 16 << 20})))
+		mesh := octahedron(geom.Vec3{}, 1)
+		_, err := voxel.GridFromMesh(t.Context(), device, mesh, voxel.GridOptions{Size: 1e-4})
+		if got := surfaceOf(t, device, mesh, suggestedSize(t, err), nil).Len(); got < 200_000 {
+			t.Errorf("the suggested size gives only %d voxels", got)
+		}
+	})
+}
+
 func ExampleGridFromMesh() {
 	ctx := context.Background()
 	device, err := engine.Open(ctx, engine.Options{Device: "cpu"})

@@ -32,9 +32,7 @@ func (a *app) readClouds(ctx context.Context, paths []string) ([]*geom.Cloud, er
 	clouds := make([]*geom.Cloud, len(paths))
 	for i, path := range paths {
 		err := a.withFile(path, format.Options{SkipAttributes: true}, func(file *format.File) (err error) {
-			if file.IsGrid() {
-				a.warnf("%s is a voxel grid; its voxels' centres are used", path)
-			}
+			a.warnOfGrid(path, file)
 			clouds[i], err = a.pointsOf(ctx, path, file)
 			return err
 		})
@@ -43,6 +41,13 @@ func (a *app) readClouds(ctx context.Context, paths []string) ([]*geom.Cloud, er
 		}
 	}
 	return clouds, nil
+}
+
+// warnOfGrid is for a command that reads every file as points.
+func (a *app) warnOfGrid(path string, file *format.File) {
+	if file.IsGrid() {
+		a.warnf("%s is a voxel grid; its voxels' centres are used", path)
+	}
 }
 
 // pointsOf reads a cloud, or a mesh's vertices with a warning.
