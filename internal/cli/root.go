@@ -95,7 +95,7 @@ func (a *app) rootCommand() *cobra.Command {
 	flags.BoolVar(&a.minimal, "minimal", false, "use only what every WebGPU device offers")
 	flags.BoolVar(&a.json, "json", false, "print one JSON object instead of a summary")
 	for _, reader := range []*cobra.Command{
-		a.viewCommand(), a.infoCommand(), a.convertCommand(), a.voxelizeCommand(), a.gridCommand(), a.castCommand(), a.distanceCommand(), a.renderCommand(),
+		a.viewCommand(), a.infoCommand(), a.convertCommand(), a.voxelizeCommand(), a.downsampleCommand(), a.gridCommand(), a.castCommand(), a.distanceCommand(), a.renderCommand(),
 		a.occupancyCommand(),
 	} {
 		reader.Flags().Func("columns", "each point of a .bin file has `N` float32 values (default 4, or 5 in a .pcd.bin)", into(&a.columns, parseColumns))

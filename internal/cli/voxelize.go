@@ -27,6 +27,7 @@ type voxelizeResult struct {
 
 func (a *app) voxelizeCommand() *cobra.Command {
 	var options voxel.Options
+	var extras voxelizeExtras
 	var output string
 	command := &cobra.Command{
 		Use:   "voxelize IN... --size S [-o OUT.npz]",
@@ -38,12 +39,15 @@ func (a *app) voxelizeCommand() *cobra.Command {
 			if err := checkOutput(output, []geom.NamedArray{}, paths...); err != nil {
 				return err
 			}
-			read := func(ctx context.Context) (*geom.Cloud, error) { return a.readBatch(ctx, paths) }
+			if err := extras.check(options); err != nil {
+				return err
+			}
+			read := func(ctx context.Context) (*geom.Cloud, error) { return a.readBatch(ctx, paths, &extras) }
 			return withDevice(ctx, a, read, func(dev *engine.Device, cloud *geom.Cloud) error {
 				if err := checkAxes(options, paths[0], cloud.Dims()); err != nil {
 					return err
 				}
-				return a.voxelize(ctx, dev, cloud, options, output)
+				return a.voxelize(ctx, dev, cloud, options, extras, output)
 			})
 		}),
 	}
@@ -53,6 +57,7 @@ func (a *app) voxelizeCommand() *cobra.Command {
 	flags.Func("max", "the range's upper corner `V` (default: the finite points' maximum)", into(&options.Max, listOf(parseFinite)))
 	flags.Func("max-points", "keep the first `N` points of each voxel", into(&options.MaxPoints, optional(parseCap)))
 	flags.Func("max-voxels", "keep the first `N` voxels of each item", into(&options.MaxVoxels, optional(parseCap)))
+	extras.register(flags)
 	flags.FuncP("output", "o", "write the arrays to `FILE`.npz", into(&output, parsePath))
 	require(command, "size")
 	return command
@@ -78,8 +83,13 @@ func checkAxes(options voxel.Options, path string, dims int) error {
 }
 
 // readBatch joins files into one batch. Each is one item, or the items that its row splits mark.
-func (a *app) readBatch(ctx context.Context, paths []string) (*geom.Cloud, error) {
-	clouds, err := a.readClouds(ctx, paths)
+// It gives extras their features.
+func (a *app) readBatch(ctx context.Context, paths []string, extras *voxelizeExtras) (*geom.Cloud, error) {
+	read := a.readClouds
+	if extras.padded {
+		read = a.readWithAttributes
+	}
+	clouds, err := read(ctx, paths)
 	if err != nil {
 		return nil, err
 	}
@@ -101,29 +111,30 @@ func (a *app) readBatch(ctx context.Context, paths []string) (*geom.Cloud, error
 			splits = append(splits, offset+split)
 		}
 	}
-	return &geom.Cloud{Points: joinPoints(clouds), RowSplits: splits}, nil
+	return &geom.Cloud{Points: joinPoints(clouds), RowSplits: splits}, extras.collect(paths, clouds)
 }
 
-func (a *app) voxelize(ctx context.Context, dev *engine.Device, cloud *geom.Cloud, options voxel.Options, output string) (err error) {
+func (a *app) voxelize(ctx context.Context, dev *engine.Device, cloud *geom.Cloud, options voxel.Options, extras voxelizeExtras, output string) (err error) {
 	options.RowSplits = cloud.RowSplits
 	var batch *voxel.Batch
+	var more []geom.NamedArray
 	var dropped int
 	switch values := cloud.Points.Data.(type) {
 	case []float32:
-		batch, dropped, err = voxelizeValues(ctx, dev, values, cloud.Points.Shape, options)
+		batch, more, dropped, err = voxelizeValues(ctx, dev, values, cloud.Points.Shape, options, extras)
 	case []float64:
-		batch, dropped, err = voxelizeValues(ctx, dev, values, cloud.Points.Shape, options)
+		batch, more, dropped, err = voxelizeValues(ctx, dev, values, cloud.Points.Shape, options, extras)
 	}
 	if err != nil {
 		return err
 	}
 	voxels := len(batch.Coords) / batch.Dims
-	if err := writeOutput(ctx, output, []geom.NamedArray{
+	if err := writeOutput(ctx, output, append([]geom.NamedArray{
 		named("voxel_coords", batch.Coords, voxels, batch.Dims),
 		named("voxel_point_indices", batch.PointIndices, len(batch.PointIndices)),
 		named("voxel_point_row_splits", batch.PointRowSplits, len(batch.PointRowSplits)),
 		named("voxel_batch_splits", batch.BatchSplits, len(batch.BatchSplits)),
-	}); err != nil {
+	}, more...)); err != nil {
 		return err
 	}
 	result := voxelizeResult{
@@ -138,18 +149,22 @@ func (a *app) voxelize(ctx context.Context, dev *engine.Device, cloud *geom.Clou
 	return a.report(result, result.summary(words, output))
 }
 
-func voxelizeValues[T float32 | float64](ctx context.Context, dev *engine.Device, values []T, shape []int, options voxel.Options) (*voxel.Batch, int, error) {
+func voxelizeValues[T float32 | float64](ctx context.Context, dev *engine.Device, values []T, shape []int, options voxel.Options, extras voxelizeExtras) (*voxel.Batch, []geom.NamedArray, int, error) {
 	points, err := tensor.From(ctx, dev, values, shape...)
 	if err != nil {
-		return nil, 0, err
+		return nil, nil, 0, err
 	}
 	result, err := voxel.Voxelize(ctx, points, options)
 	if err != nil {
-		return nil, 0, errors.Join(err, points.Close())
+		return nil, nil, 0, errors.Join(err, points.Close())
 	}
 	dropped := result.Dropped()
+	var more []geom.NamedArray
 	batch, err := result.Read(ctx)
-	return batch, dropped, errors.Join(err, result.Close(), points.Close())
+	if err == nil {
+		more, err = extraArrays[T](ctx, dev, result, extras, options)
+	}
+	return batch, more, dropped, errors.Join(err, result.Close(), points.Close())
 }
 
 func named[T geom.Element](name string, data []T, shape ...int) geom.NamedArray {

@@ -1,0 +1,93 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/voxcast/voxcast/engine"
+	"github.com/voxcast/voxcast/format"
+	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/voxel"
+)
+
+type downsampleResult struct {
+	computed
+	Points  int      `json:"points"`
+	Dropped int      `json:"dropped_points"`
+	Voxels  int      `json:"voxels"`
+	Size    float64  `json:"voxel_size"`
+	Lost    []string `json:"lost"`
+}
+
+func (a *app) downsampleCommand() *cobra.Command {
+	var options voxel.PoolOptions
+	var output string
+	origin, position, feature := "min", "mean", "mean"
+	command := &cobra.Command{
+		Use:   "downsample IN --size S [-o OUT]",
+		Short: "Keep one point a voxel, with its colour and attributes",
+		Example: "  voxcast downsample scan.laz --size 0.1 -o thin.las\n" +
+			"  voxcast downsample scan.ply --size 0.1 --position nearest --feature nearest -o subset.ply",
+		Args: oneFile,
+		RunE: job(func(ctx context.Context, paths []string) error {
+			if err := checkOutput(output, &geom.Cloud{}, paths...); err != nil {
+				return err
+			}
+			modes := map[string]voxel.PoolMode{"mean": voxel.PoolMean, "nearest": voxel.PoolNearest, "center": voxel.PoolCenter, "max": voxel.PoolMax}
+			options.Cells = map[string]voxel.CellRule{"min": voxel.MinCells, "world": voxel.WorldCells}[origin]
+			options.Position, options.Feature = modes[position], modes[feature]
+			read := func(ctx context.Context) ([]*geom.Cloud, error) { return a.readWithAttributes(ctx, paths) }
+			return withDevice(ctx, a, read, func(dev *engine.Device, clouds []*geom.Cloud) error {
+				return a.downsample(ctx, dev, paths[0], clouds[0], options, output)
+			})
+		}),
+	}
+	flags := command.Flags()
+	flags.Func("size", "the voxel's edge `S`", into(&options.Size, parseSize))
+	flags.Func("origin", "`WHERE` cells start: min (default; half a voxel below the points) or world (at zero)", into(&origin, oneOf("min", "world")))
+	flags.Func("position", "the `MODE` for points: mean (default), nearest (to the voxel's centre) or center", into(&position, oneOf("mean", "nearest", "center")))
+	flags.Func("feature", "the `MODE` for colours and attributes: mean (default), nearest or max; labels take the majority unless it is nearest",
+		into(&feature, oneOf("mean", "nearest", "max")))
+	flags.FuncP("output", "o", "write the cloud to `FILE`, in any format that convert writes clouds in", into(&output, parsePath))
+	require(command, "size")
+	return command
+}
+
+// readWithAttributes is readClouds for the commands that use attributes.
+func (a *app) readWithAttributes(ctx context.Context, paths []string) ([]*geom.Cloud, error) {
+	clouds := make([]*geom.Cloud, len(paths))
+	for i, path := range paths {
+		if err := a.withFile(path, format.Options{}, func(file *format.File) (err error) {
+			a.warnOfGrid(path, file)
+			clouds[i], err = a.pointsOf(ctx, path, file)
+			return err
+		}); err != nil {
+			return nil, err
+		}
+	}
+	return clouds, nil
+}
+
+func (a *app) downsample(ctx context.Context, dev *engine.Device, path string, cloud *geom.Cloud, options voxel.PoolOptions, output string) error {
+	if err := require3D(path, cloud); err != nil {
+		return err
+	}
+	thinned, dropped, err := voxel.Downsample(ctx, dev, cloud, options)
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	if err := writeOutput(ctx, output, thinned); err != nil {
+		return err
+	}
+	if dropped > 0 {
+		a.warnf("%s: dropped %s with a coordinate that is not finite", path, counted(dropped, "point"))
+	}
+	result := downsampleResult{a.computedOn(dev), cloud.Len(), dropped, thinned.Len(), options.Size, []string{}}
+	if output != "" {
+		result.Lost = a.warnOfLosses(output, thinned)
+	}
+	words := fmt.Sprintf("%s from %s, with voxels of size %g", counted(result.Voxels, "point"), counted(result.Points-dropped, "point"), options.Size)
+	return a.report(result, result.summary(words, output))
+}
