@@ -5,7 +5,6 @@ import (
 
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/opaque"
-	"github.com/voxcast/voxcast/internal/resident"
 	"github.com/voxcast/voxcast/tensor"
 )
 
@@ -17,15 +16,11 @@ func (g *Grid) Contains(ctx context.Context, src geom.Source) (*tensor.Array[boo
 	if err != nil {
 		return nil, err
 	}
-	var cloud *resident.Cloud
-	if uploaded, ok := src.(*tensor.Cloud); ok && opaque.Unwrap(uploaded).Device == grid.Cells.Device {
-		cloud = opaque.Unwrap(uploaded)
-	} else {
-		if cloud, err = resident.LoadCloud(ctx, grid.Cells.Device, src, true); err != nil {
-			return nil, err
-		}
-		defer cloud.Close()
+	cloud, release, err := borrowCloud(ctx, grid.Cells.Device, src)
+	if err != nil {
+		return nil, err
 	}
+	defer release()
 	marks, err := grid.Contains(ctx, cloud)
 	if err != nil {
 		return nil, err

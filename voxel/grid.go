@@ -50,17 +50,21 @@ func NewGrid(ctx context.Context, device *engine.Device, src geom.Source, option
 	if options.Color < ColorMean || options.Color > ColorSum {
 		return nil, fmt.Errorf("there is no colour mode %d; use ColorMean, ColorMin, ColorMax or ColorSum", options.Color)
 	}
-	var cloud *resident.Cloud
-	if uploaded, ok := src.(*tensor.Cloud); ok && opaque.Unwrap(uploaded).Device == opaque.Unwrap(device) {
-		cloud = opaque.Unwrap(uploaded)
-	} else {
-		var err error
-		if cloud, err = resident.LoadCloud(ctx, opaque.Unwrap(device), src, true); err != nil {
-			return nil, err
-		}
-		defer cloud.Close()
+	cloud, release, err := borrowCloud(ctx, opaque.Unwrap(device), src)
+	if err != nil {
+		return nil, err
 	}
+	defer release()
 	return wrapGrid(sparse.FromCloud(ctx, cloud, options.Size, options.Origin, sparse.ColorMode(options.Color)))
+}
+
+// borrowCloud returns src on a device until release is called. A tensor.Cloud that is there already is used in place.
+func borrowCloud(ctx context.Context, device *resident.Device, src geom.Source) (cloud *resident.Cloud, release func(), err error) {
+	if uploaded, ok := src.(*tensor.Cloud); ok && opaque.Unwrap(uploaded).Device == device {
+		return opaque.Unwrap(uploaded), func() {}, nil
+	}
+	cloud, err = resident.LoadCloud(ctx, device, src, true)
+	return cloud, cloud.Close, err
 }
 
 // Len returns the number of voxels.

@@ -38,7 +38,9 @@ func (a *app) downsampleCommand() *cobra.Command {
 			modes := map[string]voxel.PoolMode{"mean": voxel.PoolMean, "nearest": voxel.PoolNearest, "center": voxel.PoolCenter, "max": voxel.PoolMax}
 			options.Cells = map[string]voxel.CellRule{"min": voxel.MinCells, "world": voxel.WorldCells}[origin]
 			options.Position, options.Feature = modes[position], modes[feature]
-			read := func(ctx context.Context) ([]*geom.Cloud, error) { return a.readWithAttributes(ctx, paths) }
+			read := func(ctx context.Context) ([]*geom.Cloud, error) {
+				return a.readCloudsWith(ctx, paths, format.Options{})
+			}
 			return withDevice(ctx, a, read, func(dev *engine.Device, clouds []*geom.Cloud) error {
 				return a.downsample(ctx, dev, paths[0], clouds[0], options, output)
 			})
@@ -53,21 +55,6 @@ func (a *app) downsampleCommand() *cobra.Command {
 	flags.FuncP("output", "o", "write the cloud to `FILE`, in any format that convert writes clouds in", into(&output, parsePath))
 	require(command, "size")
 	return command
-}
-
-// readWithAttributes is readClouds for the commands that use attributes.
-func (a *app) readWithAttributes(ctx context.Context, paths []string) ([]*geom.Cloud, error) {
-	clouds := make([]*geom.Cloud, len(paths))
-	for i, path := range paths {
-		if err := a.withFile(path, format.Options{}, func(file *format.File) (err error) {
-			a.warnOfGrid(path, file)
-			clouds[i], err = a.pointsOf(ctx, path, file)
-			return err
-		}); err != nil {
-			return nil, err
-		}
-	}
-	return clouds, nil
 }
 
 func (a *app) downsample(ctx context.Context, dev *engine.Device, path string, cloud *geom.Cloud, options voxel.PoolOptions, output string) error {

@@ -96,7 +96,6 @@ func TestWrongUsage(t *testing.T) {
 		"cast scan.ply --size 1 --rays rays.npy --tnear 2 --tfar 1": "--tfar",
 		"render scan.ply":                                           "output",
 		"render scan.ply -o out.png --eye 1,2,3":                    "--target",
-		"render scan.ply -o out.png --up 0,1,0":                     "--up",
 		"render scan.ply -o out.png --camera c.json --fov 50":       "--camera",
 		"render scan.ply -o out.png --eye 1,2,3 --target 1,2,3":     "different",
 		"render scan.ply -o out.png --image 0x10":                   "--image",

@@ -27,11 +27,15 @@ func (a *app) withFile(path string, options format.Options, read func(*format.Fi
 	return errors.Join(read(file), file.Close())
 }
 
-// readClouds reads each file as a cloud. A mesh gives its vertices.
+// readClouds reads each file's points and colours. A mesh gives its vertices.
 func (a *app) readClouds(ctx context.Context, paths []string) ([]*geom.Cloud, error) {
+	return a.readCloudsWith(ctx, paths, format.Options{SkipAttributes: true})
+}
+
+func (a *app) readCloudsWith(ctx context.Context, paths []string, options format.Options) ([]*geom.Cloud, error) {
 	clouds := make([]*geom.Cloud, len(paths))
 	for i, path := range paths {
-		err := a.withFile(path, format.Options{SkipAttributes: true}, func(file *format.File) (err error) {
+		err := a.withFile(path, options, func(file *format.File) (err error) {
 			a.warnOfGrid(path, file)
 			clouds[i], err = a.pointsOf(ctx, path, file)
 			return err

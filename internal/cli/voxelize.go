@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/voxcast/voxcast/engine"
+	"github.com/voxcast/voxcast/format"
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/tensor"
 	"github.com/voxcast/voxcast/voxel"
@@ -85,11 +86,7 @@ func checkAxes(options voxel.Options, path string, dims int) error {
 // readBatch joins files into one batch. Each is one item, or the items that its row splits mark.
 // It gives extras their features.
 func (a *app) readBatch(ctx context.Context, paths []string, extras *voxelizeExtras) (*geom.Cloud, error) {
-	read := a.readClouds
-	if extras.padded {
-		read = a.readWithAttributes
-	}
-	clouds, err := read(ctx, paths)
+	clouds, err := a.readCloudsWith(ctx, paths, format.Options{SkipAttributes: !extras.padded})
 	if err != nil {
 		return nil, err
 	}
