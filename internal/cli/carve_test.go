@@ -3,6 +3,7 @@ package cli
 import (
 	"image"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/voxcast/voxcast/format"
@@ -40,6 +41,17 @@ func TestCarve(t *testing.T) {
 	const aside = "carve down.json mask.png --by silhouette --json --min 50,0,0 --max 52,1,1 --size 1"
 	voxcast(t, aside).printed(t, map[string]any{"voxels": 0}).noted(t, "mask.png", "every voxel")
 	voxcast(t, aside+" --keep-outside").printed(t, map[string]any{"voxels": 2})
+}
+
+func TestCarveWorksAtTheSizeThatItSuggests(t *testing.T) {
+	withCarvingViews(t)
+	requireGPU(t)
+	const carve = "carve down.json metres.npy --by silhouette --min 0,0,0 --max 1,1,1 --device gpu --memory 16MiB --json --size "
+	_, size, found := strings.Cut(voxcast(t, carve+"1e-7").stderr, "use a size of at least ")
+	if !found {
+		t.Fatal("no size is suggested")
+	}
+	voxcast(t, carve+strings.TrimSpace(size)).printed(t, map[string]any{"removed_voxels": 0})
 }
 
 func TestCarveReadsTheDepthsThatRenderWrites(t *testing.T) {

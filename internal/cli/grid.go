@@ -104,7 +104,10 @@ func (a *app) readGridInput(ctx context.Context, paths []string, f gridFlags) (s
 	switch {
 	case err != nil:
 	case input.saved[0] != nil:
-		input.isCloud[0], err = true, refuseCloud(paths[0])
+		if input.isCloud[0], err = true, refuseCloud(paths[0]); err == nil && f.Size < input.saved[0].Size {
+			a.warnf("%s is a grid of size %g, and only its voxels' centres are used, so a smaller --size leaves gaps; use the cloud or mesh that it came from",
+				paths[0], input.saved[0].Size)
+		}
 	case !input.isCloud[0] && f.color != "":
 		err = usagef("%s is a mesh, whose grid has no colours; leave out --color", paths[0])
 	}

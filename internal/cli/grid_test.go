@@ -60,6 +60,7 @@ func TestASavedGridIsValidInput(t *testing.T) {
 		requireArrays(t, "hits.npz", named("t_hit", []float32{4}, 1), named("voxel_index", []int32{-2, 1, 0}, 1, 3))
 		voxcast(t, "render --device cpu --json --image 16x16 -o out.png "+saved).printed(t, map[string]any{"voxels": 2, "voxel_size": 1})
 		voxcast(t, "convert --json -o centers.xyz "+saved).printed(t, map[string]any{"points": 2}).noted(t, saved, "centres")
+		voxcast(t, "grid --device cpu --json --size 0.5 "+saved).printed(t, map[string]any{"voxels": 2}).noted(t, saved, "size 1", "gaps")
 		refused(t, "distance --device cpu --resolution 2 "+saved, exitFailed, saved, "voxel grid")
 
 		var options web.Options

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"iter"
 	"slices"
@@ -142,7 +143,9 @@ func (f frameFile) Pieces(ctx context.Context) iter.Seq2[*geom.Cloud, error] {
 
 func (a *app) occupancy(ctx context.Context, dev *engine.Device, scans []voxel.Scan, f occupancyFlags) error {
 	space, err := voxel.NewOccupancy(ctx, dev, scans, f.options)
-	if err != nil {
+	if errors.Is(err, engine.ErrTooLarge) && f.options.Range == nil {
+		return fmt.Errorf("%w (the range is around all beams; --max-range, or --min and --max, set it)", err)
+	} else if err != nil {
 		return err
 	}
 	if space.Dropped > 0 {

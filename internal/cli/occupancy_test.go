@@ -72,3 +72,12 @@ func TestOccupancyNamesTheCauseOfBadInput(t *testing.T) {
 	voxcast(t, command+"a.csv b.csv --size 1 --min 0,0,0").failed(t, exitUsage, "--max")
 	voxcast(t, command+"a.csv b.csv --size 1 --camera c.json").failed(t, exitUsage, "--min")
 }
+
+func TestOccupancyNamesTheFlagsThatTameAStrayPoint(t *testing.T) {
+	inFolder(t)
+	writeText("stray.xyz", "1.5 0.5 0.5\n1e30 0 0\n")
+	writeText("still.txt", "1 0 0 0 0 1 0 0 0 0 1 0\n")
+	const line = "occupancy stray.xyz --poses still.txt --size 1 --device cpu --json"
+	refused(t, line+" -o out.npz", exitFailed, "too large", "--max-range")
+	voxcast(t, line+" --max-range 5").printed(t, map[string]any{"occupied": 1})
+}

@@ -15,7 +15,8 @@ func Dense(ctx context.Context, device *resident.Device, origin, lengths geom.Ve
 	cellsAt := func(size float64) float64 {
 		return math.Round(lengths[0]/size) * math.Round(lengths[1]/size) * math.Round(lengths[2]/size)
 	}
-	if err := (demand{rowsAt: cellsAt, rowBytes: rowBytes}).check(device, size); err != nil {
+	// A full grid is there to be carved, which holds it, what is left of it, and two words a voxel to select by.
+	if err := (demand{rowsAt: cellsAt, rowBytes: 2*rowBytes + 8}).check(device, size); err != nil {
 		return nil, err
 	}
 	n, width, height := int(cellsAt(size)), int(math.Round(lengths[0]/size)), int(math.Round(lengths[1]/size))
