@@ -140,7 +140,8 @@ func FromSolid(ctx context.Context, device *resident.Device, mesh *geom.Mesh, si
 	if err != nil {
 		return nil, err
 	}
-	need.rowBytes, need.rowsAt = rowBytes, func(size float64) float64 {
+	// Every cell may be inside, and the scene and the upload need room beside the rows.
+	need.rowBytes, need.rowsAt = rowBytes+4, func(size float64) float64 {
 		cells := 1.0
 		for _, bounds := range need.bounds {
 			cells *= math.Ceil((bounds.High-bounds.Low)/size) + 1
