@@ -93,7 +93,11 @@ func TestHardMeshesAgreeWithTheOracle(t *testing.T) {
 			m := newModel(t, geom.Vec3{}, geometries...)
 			probes := min(300, 200_000/len(slices.Concat(m.triangles...)))
 			rays, points := m.probes(probes)
-			eachDevice(t, func(t *testing.T, device *engine.Device) {
+			onDevices := devicetest.Each
+			if name == "soup" { // every size of scene would compile its own segmented kernels
+				onDevices = eachDevice
+			}
+			onDevices(t, func(t *testing.T, device *engine.Device) {
 				scene := newScene(t, device, geometries...)
 				t.Run("rays", func(t *testing.T) {
 					if sure := m.checkRays(t, scene, rays, 0, inf); sure < probes/4 {

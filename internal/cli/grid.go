@@ -121,6 +121,9 @@ func (a *app) buildGrid(ctx context.Context, dev *engine.Device, input sceneFile
 	}
 	build := voxel.GridFromMesh
 	if f.solid {
+		if err := a.warnIfOpen(ctx, dev, path, mesh); err != nil {
+			return nil, fmt.Errorf("%s: %w", path, err)
+		}
 		build = raycast.SolidGrid
 	}
 	grid, err := build(ctx, dev, mesh, f.GridOptions)
@@ -132,6 +135,20 @@ func (a *app) buildGrid(ctx context.Context, dev *engine.Device, input sceneFile
 	}
 	counts.Triangles, counts.Voxels, counts.Size = mesh.Len(), grid.Len(), f.Size
 	return grid, nil
+}
+
+func (a *app) warnIfOpen(ctx context.Context, dev *engine.Device, path string, mesh *geom.Mesh) error {
+	scene, err := raycast.NewScene(ctx, dev, mesh)
+	if fault, ok := errors.AsType[*raycast.GeometryError](err); ok {
+		return fault.Err
+	} else if err != nil {
+		return err
+	}
+	open, err := scene.OpenMeshes(ctx)
+	if len(open) > 0 {
+		a.warnf("%s is an open mesh, so its winding number decides what is inside", path)
+	}
+	return errors.Join(err, scene.Close())
 }
 
 // newGrid builds the grid of one file and adds it to counts.

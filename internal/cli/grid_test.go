@@ -45,6 +45,8 @@ func TestGridOfAMesh(t *testing.T) {
 	voxcast(t, grid+"--size 1 -o grid.binvox").printed(t, map[string]any{"voxels": 35, "triangles": 4})
 	voxcast(t, grid+"--size 1 --solid").printed(t, map[string]any{"voxels": 10})
 	voxcast(t, grid+"--size 9 --solid").printed(t, map[string]any{"voxels": 0}).noted(t, "corner.obj", "smaller --size")
+	writeText("open.obj", "v 0 0 0\nv 4 0 0\nv 0 4 0\nv 0 0 4\nf 1 2 4\nf 1 4 3\nf 2 3 4\n")
+	voxcast(t, "grid open.obj --device cpu --json --size 1 --solid").noted(t, "open.obj", "open mesh")
 	refused(t, grid+"--size 1e-7 -o out.npz", exitFailed, "corner.obj", "use a size of at least")
 	refused(t, grid+"--size 1 --color max", exitUsage, "corner.obj", "--color")
 	refused(t, "grid scan.ply --device cpu --size 1 --solid", exitUsage, "scan.ply", "--solid")
