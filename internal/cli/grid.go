@@ -10,6 +10,7 @@ import (
 
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/bvh"
 	"github.com/voxcast/voxcast/raycast"
 	"github.com/voxcast/voxcast/voxel"
 )
@@ -121,34 +122,40 @@ func (a *app) buildGrid(ctx context.Context, dev *engine.Device, input sceneFile
 	}
 	build := voxel.GridFromMesh
 	if f.solid {
-		if err := a.warnIfOpen(ctx, dev, path, mesh); err != nil {
-			return nil, fmt.Errorf("%s: %w", path, err)
-		}
 		build = raycast.SolidGrid
 	}
 	grid, err := build(ctx, dev, mesh, f.GridOptions)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	if f.solid && grid.Len() == 0 && mesh.Len() > 0 {
-		a.warnf("no voxel's centre is inside %s; use a smaller --size, or leave out --solid if the mesh is flat or open", path)
+	if f.solid && mesh.Len() > 0 {
+		if err := a.warnOfSolid(ctx, path, mesh, grid); err != nil {
+			return nil, errors.Join(err, grid.Close())
+		}
 	}
 	counts.Triangles, counts.Voxels, counts.Size = mesh.Len(), grid.Len(), f.Size
 	return grid, nil
 }
 
-func (a *app) warnIfOpen(ctx context.Context, dev *engine.Device, path string, mesh *geom.Mesh) error {
-	scene, err := raycast.NewScene(ctx, dev, mesh)
-	if fault, ok := errors.AsType[*raycast.GeometryError](err); ok {
-		return fault.Err
-	} else if err != nil {
+// warnOfSolid says why the solid of a mesh with triangles may not be what was meant.
+func (a *app) warnOfSolid(ctx context.Context, path string, mesh *geom.Mesh, solid *voxel.Grid) error {
+	bounds, err := bvh.Check(ctx, mesh)
+	if err != nil {
 		return err
 	}
-	open, err := scene.OpenMeshes(ctx)
-	if len(open) > 0 {
+	soup, err := bvh.NewSoup(ctx, []*geom.Mesh{mesh}, bounds)
+	if err != nil {
+		return err
+	}
+	if closed, err := soup.IsClosed(ctx, 0); err != nil {
+		return err
+	} else if !closed {
 		a.warnf("%s is an open mesh, so its winding number decides what is inside", path)
 	}
-	return errors.Join(err, scene.Close())
+	if solid.Len() == 0 {
+		a.warnf("no voxel's centre is inside %s; use a smaller --size, or leave out --solid if the mesh is flat or open", path)
+	}
+	return nil
 }
 
 // newGrid builds the grid of one file and adds it to counts.
