@@ -2,10 +2,10 @@ package cli
 
 import (
 	"context"
-	"math"
 	"slices"
 
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/picture"
 	"github.com/voxcast/voxcast/raycast"
 )
 
@@ -34,7 +34,7 @@ func (a *app) answerRays(ctx context.Context, scene *raycast.Scene, input castIn
 	if err != nil {
 		return rayAnswer{}, err
 	}
-	return rayAnswer{output: hitArrays(hits, input.hasGrid()), hits: countOf(hits.T, isHit)}, nil
+	return rayAnswer{output: hitArrays(hits, input.hasGrid()), hits: countOf(hits.T, picture.IsHit)}, nil
 }
 
 func firstHits(ctx context.Context, scene *raycast.Scene, input castInput, window raycast.Window) (*raycast.Hits, error) {
@@ -44,8 +44,6 @@ func firstHits(ctx context.Context, scene *raycast.Scene, input castInput, windo
 	}
 	return scene.Cast(ctx, input.rays, raycast.CastOptions{Window: window, Fields: fields})
 }
-
-func isHit(t float32) bool { return t <= math.MaxFloat32 }
 
 func hitArrays(hits *raycast.Hits, hasGrid bool) []geom.NamedArray {
 	arrays := append([]geom.NamedArray{named("t_hit", hits.T, hits.Shape...)},

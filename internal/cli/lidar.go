@@ -15,6 +15,7 @@ import (
 
 	"github.com/voxcast/voxcast/format"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/picture"
 	"github.com/voxcast/voxcast/raycast"
 )
 
@@ -152,7 +153,7 @@ func keepReturns(hits *raycast.Hits, rings []uint16, columns []uint32, ranges []
 		hits.T[int(rings[i])*hits.Shape[1]+int(columns[i])] = distance
 	}
 	for i, t := range hits.T {
-		if isHit(t) {
+		if picture.IsHit(t) {
 			continue
 		}
 		hits.GeometryIDs[i], hits.PrimitiveIDs[i] = raycast.InvalidID, raycast.InvalidID

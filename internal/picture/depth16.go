@@ -24,7 +24,7 @@ func Depth16(ctx context.Context, scene *raycast.Scene, view View, scale float64
 	}
 	depths := Depths{image.NewGray16(image.Rect(0, 0, view.Width, view.Height)), math.Inf(1), 0}
 	for i, t := range hits.T {
-		if depth := float64(t); isHit(t) {
+		if depth := float64(t); IsHit(t) {
 			depths.Nearest, depths.Farthest = min(depths.Nearest, depth), max(depths.Farthest, depth)
 			value := uint16(min(max(math.Round(depth*scale), 1), math.MaxUint16))
 			depths.Pix[2*i], depths.Pix[2*i+1] = uint8(value>>8), uint8(value)

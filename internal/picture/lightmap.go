@@ -23,7 +23,7 @@ func newLightMap(ctx context.Context, view View, hits *raycast.Hits) (lightMap, 
 	smooth := lightMap{view, hits.T, hits.Normals, make([]float32, len(hits.T)), make([]float32, len(hits.T))}
 	err := parallel.For(ctx, len(hits.T), pixelsPerBlock, func(_, first, end int) {
 		for i := first; i < end; i++ {
-			if isHit(hits.T[i]) {
+			if IsHit(hits.T[i]) {
 				smooth.sun[i], smooth.sky[i] = grainy.around(i, len(skyBlur)-1, hits.T[i], triple(hits.Normals, i))
 			}
 		}
@@ -50,7 +50,7 @@ func (m *lightMap) tolerance(depth float32) float32 {
 func (m *lightMap) likeness(i int, depth, tolerance float32, normal geom.Vec3) float32 {
 	const alike = 0.6
 	switch gap := m.depths[i] - depth; {
-	case !isHit(m.depths[i]):
+	case !IsHit(m.depths[i]):
 		return 0
 	case gap > tolerance || -gap > tolerance:
 		return 1e-4

@@ -73,14 +73,15 @@ func paint(ctx context.Context, width, height int, colorOf painter) (*image.RGBA
 
 func paintHits(ctx context.Context, hits *raycast.Hits, background geom.Vec3, colorOf painter) (*image.RGBA, error) {
 	return paint(ctx, hits.Shape[1], hits.Shape[0], func(i int) geom.Vec3 {
-		if !isHit(hits.T[i]) {
+		if !IsHit(hits.T[i]) {
 			return background
 		}
 		return colorOf(i)
 	})
 }
 
-func isHit(t float32) bool { return t <= math.MaxFloat32 }
+// IsHit reports whether t is that of a hit, not of a miss.
+func IsHit(t float32) bool { return t <= math.MaxFloat32 }
 
 // mapPainter serves every mode but Shaded. Near and far are the ends of the depth ramp.
 func mapPainter(hits *raycast.Hits, mode Mode, near, far float64) painter {
@@ -106,7 +107,7 @@ func reliefPainter(hits *raycast.Hits, camera geom.Camera, survey Survey) painte
 // depthRange returns the depths between which nearly all hits lie.
 func depthRange(depths []float32) (near, far float64) {
 	const samples = 1 << 14
-	hit := slices.DeleteFunc(slices.Clone(depths), func(t float32) bool { return !isHit(t) })
+	hit := slices.DeleteFunc(slices.Clone(depths), func(t float32) bool { return !IsHit(t) })
 	if len(hit) == 0 {
 		return 0, 0
 	}

@@ -86,7 +86,7 @@ func (s *Studio) renderShaded(ctx context.Context, view View) (*image.RGBA, bool
 		}
 		err = parallel.For(ctx, len(film), pixelsPerBlock, func(_, first, end int) {
 			for i := first; i < end; i++ {
-				if isHit(hits.T[i]) {
+				if IsHit(hits.T[i]) {
 					sun, sky := light.at(i, hits.T[i], triple(hits.Normals, i))
 					accumulate(&film[i].color, s.expose(s.shade(view, hits, i), sun, sky))
 					film[i].hits++

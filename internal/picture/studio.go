@@ -130,7 +130,7 @@ func (s *Studio) findReach(ctx context.Context) error {
 	err := s.glance(ctx, raycast.CastOptions{Fields: raycast.T}, func(view View, hits *raycast.Hits) {
 		var seen []geom.Vec3
 		for i, t := range hits.T {
-			if isHit(t) {
+			if IsHit(t) {
 				origin, direction := view.ray(i)
 				seen = append(seen, origin.Add(direction.Scale(float64(t))))
 			}
@@ -151,7 +151,7 @@ func (s *Studio) findExposure(ctx context.Context) error {
 	var sum, count float64
 	err := s.glance(ctx, s.shadingOptions(), func(view View, hits *raycast.Hits) {
 		for i, t := range hits.T {
-			if isHit(t) {
+			if IsHit(t) {
 				point := s.shade(view, hits, i)
 				sum, count = sum+point.ambient*openness(float64(hits.Sky[i]))+point.direct*float64(hits.Sun[i]), count+1
 			}
@@ -173,5 +173,5 @@ func (s *Studio) Render(ctx context.Context, view View) (picture *image.RGBA, sh
 		return nil, false, err
 	}
 	picture, err = paintHits(ctx, hits, s.style.Background, mapPainter(hits, s.style.Mode, s.near, s.far))
-	return picture, slices.ContainsFunc(hits.T, isHit), err
+	return picture, slices.ContainsFunc(hits.T, IsHit), err
 }
