@@ -27,8 +27,9 @@ test: $(HEADERS) build
 	bin/voxcast setup $(SOFTWARE)
 	VOXCAST_WGPU_HEADERS="$$PWD/$(HEADERS)/include" go test -count=1 ./...
 
+# The linter's cache holds absolute paths, so one that two checkouts share reports findings in the other's files.
 lint: $(LINTER)
-	$(LINTER)/bin/golangci-lint run
+	GOLANGCI_LINT_CACHE="$$PWD/build/lint-cache" $(LINTER)/bin/golangci-lint run
 	go vet ./...
 	npm ci --no-audit --no-fund
 	npm run lint
