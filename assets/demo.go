@@ -10,6 +10,9 @@ import (
 	"github.com/voxcast/voxcast/raycast"
 )
 
+// DemoName stands for the demo where a command takes a file.
+const DemoName = ":demo"
+
 // Demo returns a small riverside town as a coloured cloud, in metres with z up. It scans a model of the town with a
 // virtual LiDAR from the streets and from the air. On one device, every call gives the same points.
 func Demo(ctx context.Context, dev *engine.Device) (*geom.Cloud, error) {

@@ -18,7 +18,7 @@ type Depths struct {
 // Depth16 returns each pixel's depth times scale, rounded, with 0 for a miss and at least 1 for a hit. The caller must
 // see that the map Fits.
 func Depth16(ctx context.Context, scene *raycast.Scene, view View, scale float64) (Depths, error) {
-	hits, err := scene.Cast(ctx, view.rays(), raycast.CastOptions{Fields: raycast.T})
+	hits, err := scene.Cast(ctx, view.Rays(), raycast.CastOptions{Fields: raycast.T})
 	if err != nil {
 		return Depths{}, err
 	}

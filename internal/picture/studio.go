@@ -25,6 +25,8 @@ type Style struct {
 	Sun geom.Vec3
 	// Samples of 0 means DefaultSamples.
 	Samples int
+	// Clip, if set, holds all that is seen or casts shadows.
+	Clip *geom.Box
 }
 
 // Studio makes finished pictures of one scene. They share their light and their ramp, so that a film does not flicker.
@@ -69,7 +71,7 @@ func (s *Studio) glance(ctx context.Context, options raycast.CastOptions, see fu
 	const pixels = 1 << 14
 	for _, view := range s.samples {
 		view = view.thumbnail(pixels / len(s.samples))
-		hits, err := s.scene.Cast(ctx, view.rays(), options)
+		hits, err := s.scene.Cast(ctx, view.Rays(), options)
 		if err != nil {
 			return err
 		}
@@ -89,7 +91,7 @@ func (s *Studio) arrangeLight(ctx context.Context) error {
 	first := s.samples[0]
 	s.light = raycast.Light{Sun: s.style.Sun.Unit(), Samples: cmp.Or(s.style.Samples, DefaultSamples)}
 	if !s.light.Sun.IsFinite() {
-		s.light.Sun = s.defaultSun(first)
+		s.light.Sun = s.survey.sunBehind(first.rotation[0], first.rotation[2])
 		if s.survey.isInRoom(first.eye) {
 			s.sunlight = 0
 		}
@@ -104,23 +106,6 @@ func (s *Studio) arrangeLight(ctx context.Context) error {
 		return err
 	}
 	return s.findExposure(ctx)
-}
-
-// defaultSun shines over the left shoulder, so that shadows fall where the view shows them.
-func (s *Studio) defaultSun(view View) geom.Vec3 {
-	up := s.survey.Up()
-	right := view.rotation[0].Sub(up.Scale(up.Dot(view.rotation[0]))).Unit()
-	if !right.IsFinite() {
-		right = s.survey.upright[0]
-	}
-	local := geom.Vec3{-0.56, -0.5, 0.66}
-	switch {
-	case s.survey.frame == geom.CameraFrame:
-		local = geom.Vec3{-0.3, -0.8, 0.5} // A depth image has only the sides that face the sensor.
-	case view.rotation[2].Dot(up) < -0.95:
-		local = geom.Vec3{-0.5, 0.5, 0.7} // Lit from below, a map's hills look like hollows.
-	}
-	return geom.Mat3{right, up.Cross(right), up}.Transpose().Apply(local).Unit()
 }
 
 // findReach lets only what is near darken a point, measured by the size of what is in view. Else a room would be black.
@@ -168,7 +153,7 @@ func (s *Studio) Render(ctx context.Context, view View) (picture *image.RGBA, sh
 	if s.style.Mode == Shaded {
 		return s.renderShaded(ctx, view)
 	}
-	hits, err := s.scene.Cast(ctx, view.rays(), raycast.CastOptions{Fields: modeFields[s.style.Mode]})
+	hits, err := s.scene.Cast(ctx, view.Rays(), raycast.CastOptions{Fields: modeFields[s.style.Mode]})
 	if err != nil {
 		return nil, false, err
 	}

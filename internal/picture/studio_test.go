@@ -121,7 +121,7 @@ func TestViewsKnowTheRaysThatTheDeviceMakes(t *testing.T) {
 		"orthographic": OrthographicView(geom.Orthographic{Width: 14, Height: 6, PixelSize: 0.3, Rotation: c.Rotation, Eye: c.Eye}),
 		"panorama":     PanoramaView(geom.Panorama{Width: 14, Height: 6, Rotation: c.Rotation, Eye: c.Eye}),
 	} {
-		for i, want := range slices.Collect(slices.Chunk(must(view.rays().Array(t.Context(), dev)).Data.([]float64), 6)) {
+		for i, want := range slices.Collect(slices.Chunk(must(view.Rays().Array(t.Context(), dev)).Data.([]float64), 6)) {
 			if origin, direction := view.ray(i); origin.Sub(geom.Vec3(want[:3])).Length()+direction.Sub(geom.Vec3(want[3:])).Length() > 1e-5 {
 				t.Fatalf("%s: ray %d is %v, %v; want %v", name, i, origin, direction, want)
 			}

@@ -93,6 +93,14 @@ func uprightAxes(up geom.Vec3) geom.Mat3 {
 	return geom.Mat3{away.Cross(up), away, up}
 }
 
+// LevelAxes returns forward, left and up for a sensor that stands level. At a heading of 0 degrees it looks along x,
+// or along y if x is nearly up; others turn it anticlockwise, seen from above.
+func LevelAxes(up geom.Vec3, heading float64) geom.Mat3 {
+	axes := uprightAxes(up.Unit())
+	sin, cos := math.Sincos(heading * math.Pi / 180)
+	return geom.Mat3{{cos, sin, 0}, {-sin, cos, 0}, {0, 0, 1}}.Mul(axes)
+}
+
 // addCorners passes over faulty triangles, which raycast.NewScene goes on to name.
 func (s *Survey) addCorners(mesh *geom.Mesh) {
 	seen := make([]bool, mesh.Vertices.Len())

@@ -19,8 +19,8 @@ type View struct {
 type lens interface {
 	// rays returns those of v, each moved by a part of a pixel.
 	rays(v View, dx, dy float64) raycast.Rays
-	// ray returns the one through the middle of a pixel, in camera space.
-	ray(v View, x, y int) (origin, direction geom.Vec3)
+	// ray returns the one through a point of the picture, in camera space.
+	ray(v View, x, y float64) (origin, direction geom.Vec3)
 	// footprint returns the width of a pixel at a depth.
 	footprint(v View, depth float64) float64
 	// scaled returns the lens that shows the same with the given factors on the numbers of columns and rows.
@@ -42,11 +42,17 @@ func PanoramaView(c geom.Panorama) View {
 	return View{c.Width, c.Height, c.Eye, c.Rotation, panorama{}}
 }
 
-func (v View) rays() raycast.Rays { return v.lens.rays(v, 0, 0) }
+// Rays returns one through the middle of each pixel.
+func (v View) Rays() raycast.Rays { return v.lens.rays(v, 0, 0) }
 
-// ray returns that of pixel i, in the world.
+// ray returns that of pixel i.
 func (v View) ray(i int) (origin, direction geom.Vec3) {
-	origin, direction = v.lens.ray(v, i%v.Width, i/v.Width)
+	return v.Ray(float64(i%v.Width)+0.5, float64(i/v.Width)+0.5)
+}
+
+// Ray returns the one through a point of the picture, whose first pixel has its middle at (0.5, 0.5).
+func (v View) Ray(x, y float64) (origin, direction geom.Vec3) {
+	origin, direction = v.lens.ray(v, x, y)
 	toWorld := v.rotation.Transpose()
 	return v.eye.Add(toWorld.Apply(origin)), toWorld.Apply(direction)
 }
@@ -69,8 +75,8 @@ func (p *pinhole) rays(v View, dx, dy float64) raycast.Rays {
 	return raycast.FromCamera(geom.Camera{Width: v.Width, Height: v.Height, Intrinsic: intrinsic, Rotation: v.rotation, Eye: v.eye})
 }
 
-func (p *pinhole) ray(_ View, x, y int) (origin, direction geom.Vec3) {
-	return origin, p.inverse.Apply(geom.Vec3{float64(x) + 0.5, float64(y) + 0.5, 1})
+func (p *pinhole) ray(_ View, x, y float64) (origin, direction geom.Vec3) {
+	return origin, p.inverse.Apply(geom.Vec3{x, y, 1})
 }
 
 func (p *pinhole) footprint(_ View, depth float64) float64 { return depth * math.Abs(p.inverse[0][0]) }
@@ -87,8 +93,8 @@ func (o orthographic) rays(v View, dx, dy float64) raycast.Rays {
 	return raycast.FromOrthographic(geom.Orthographic{Width: v.Width, Height: v.Height, PixelSize: float64(o), Rotation: v.rotation, Eye: eye})
 }
 
-func (o orthographic) ray(v View, x, y int) (origin, direction geom.Vec3) {
-	return geom.Vec3{float64(2*x + 1 - v.Width), float64(2*y + 1 - v.Height), 0}.Scale(float64(o) / 2), geom.Vec3{0, 0, 1}
+func (o orthographic) ray(v View, x, y float64) (origin, direction geom.Vec3) {
+	return geom.Vec3{x - float64(v.Width)/2, y - float64(v.Height)/2, 0}.Scale(float64(o)), geom.Vec3{0, 0, 1}
 }
 
 func (o orthographic) footprint(View, float64) float64 { return float64(o) }
@@ -107,9 +113,9 @@ func (panorama) rays(v View, dx, dy float64) raycast.Rays {
 	return raycast.FromPanorama(geom.Panorama{Width: v.Width, Height: v.Height, Rotation: roll.Mul(pitch).Mul(yaw).Mul(v.rotation), Eye: v.eye})
 }
 
-func (panorama) ray(v View, x, y int) (origin, direction geom.Vec3) {
-	right, forward := math.Sincos(2 * math.Pi * ((float64(x)+0.5)/float64(v.Width) - 0.5))
-	down, level := math.Sincos(math.Pi * ((float64(y)+0.5)/float64(v.Height) - 0.5))
+func (panorama) ray(v View, x, y float64) (origin, direction geom.Vec3) {
+	right, forward := math.Sincos(2 * math.Pi * (x/float64(v.Width) - 0.5))
+	down, level := math.Sincos(math.Pi * (y/float64(v.Height) - 0.5))
 	return origin, geom.Vec3{level * right, down, level * forward}
 }
 
