@@ -1,32 +1,119 @@
 import { decode, encode } from "./protocol.js";
 
-/** @import { Reply, Request } from "./protocol.js" */
+/** @import { Frame, Frames, Requests, Scene } from "./protocol.js" */
 
-/** The websocket to the server that sent this page. */
-export class Connection {
-  #socket = new WebSocket(new URL("ws", location.href.replace(/^http/, "ws")));
+/** @typedef {Frames & {open: undefined, close: {reason: string}}} Events */
+
+const FIRST_RETRY_MS = 250;
+const LONGEST_RETRY_MS = 4000;
+
+/** A request failed for want of a connection, which the "close" event has already told of. */
+export class Disconnected extends Error {
+  constructor() {
+    super("The viewer is not connected.");
+  }
+}
+
+/** The websocket to the server that sent this page. It reconnects by itself. */
+export class Connection extends EventTarget {
+  /** @type {Scene | undefined} The last one. */
+  scene;
+  /** Whether the socket is open and has brought its first scene. */
+  open = false;
+
+  #socket = this.#dial();
   #lastId = 0;
+  #retryMs = FIRST_RETRY_MS;
+  /** @type {Map<number, {resolve: (frame: Frame) => void, reject: (error: Error) => void}>} */
+  #awaited = new Map();
 
   /**
-   * @param {(reply: Reply) => void} onReply
-   * @param {(reason: string) => void} onClose
+   * Calls handler with each frame of a type. An error that answers `request` is not among them.
+   * @template {keyof Events} T
+   * @param {T} type
+   * @param {(detail: Events[T]) => void} handler
    */
-  constructor(onReply, onClose) {
-    this.#socket.binaryType = "arraybuffer";
-    this.#socket.onmessage = (event) => onReply(decode(event.data));
-    this.#socket.onclose = (event) => onClose(event.reason);
-  }
-
-  get open() {
-    return this.#socket.readyState === WebSocket.OPEN;
+  on(type, handler) {
+    this.addEventListener(type, (event) => handler(/** @type {CustomEvent} */ (event).detail));
   }
 
   /**
-   * @param {Request} request
-   * @returns {number} The id that its replies will carry.
+   * Sends a request without waiting for its reply. With no connection it is dropped.
+   * @template {keyof Requests} T
+   * @param {T} type
+   * @param {Requests[T]} keys
    */
-  send(request) {
-    this.#socket.send(encode(request, ++this.#lastId));
-    return this.#lastId;
+  send(type, keys) {
+    if (this.open) this.#socket.send(encode({ ...keys, type, id: ++this.#lastId }));
+  }
+
+  /**
+   * Resolves to the request's last reply, which is `done` if a newer request took its place.
+   * @template {keyof Requests} T
+   * @param {T} type
+   * @param {Requests[T]} keys
+   * @returns {Promise<Frame>}
+   */
+  request(type, keys) {
+    if (!this.open) return Promise.reject(new Disconnected());
+    this.send(type, keys);
+    return new Promise((resolve, reject) => this.#awaited.set(this.#lastId, { resolve, reject }));
+  }
+
+  #dial() {
+    const url = new URL("ws", location.href);
+    url.protocol = url.protocol.replace("http", "ws");
+    const socket = new WebSocket(url);
+    socket.binaryType = "arraybuffer";
+    socket.onmessage = (event) => this.#receive(event.data);
+    socket.onclose = (event) => this.#lose(event.reason);
+    return socket;
+  }
+
+  /** @param {ArrayBuffer} message */
+  #receive(message) {
+    let frame;
+    try {
+      frame = decode(message);
+    } catch (error) {
+      this.#socket.onclose = null;
+      this.#socket.close();
+      this.#lose(/** @type {Error} */ (error).message);
+      return;
+    }
+    if (frame.type === "scene") this.#enter(frame);
+    const asker = frame.type === "tile" ? undefined : this.#awaited.get(frame.id);
+    if (asker) this.#awaited.delete(frame.id);
+    if (asker && frame.type === "error") return asker.reject(new Error(frame.message));
+    asker?.resolve(frame);
+    this.#emit(frame.type, frame);
+  }
+
+  /** @param {Scene} scene */
+  #enter(scene) {
+    this.scene = scene;
+    if (this.open) return;
+    this.open = true;
+    this.#retryMs = FIRST_RETRY_MS;
+    this.#emit("open");
+  }
+
+  /** @param {string} reason */
+  #lose(reason) {
+    this.open = false;
+    for (const { reject } of this.#awaited.values()) reject(new Disconnected());
+    this.#awaited.clear();
+    // Spread out, so that a room of guests does not return at the same instant.
+    const delay = this.#retryMs * (0.75 + Math.random() / 2);
+    setTimeout(() => {
+      this.#socket = this.#dial();
+    }, delay);
+    this.#retryMs = Math.min(2 * this.#retryMs, LONGEST_RETRY_MS);
+    this.#emit("close", { reason });
+  }
+
+  /** @type {(type: string, detail?: unknown) => void} */
+  #emit(type, detail) {
+    this.dispatchEvent(new CustomEvent(type, { detail }));
   }
 }

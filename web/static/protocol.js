@@ -1,65 +1,188 @@
 // The messages of docs/protocol.md.
 
-/** @import { Camera } from "./camera.js" */
-/** @import { Vec3 } from "./vec.js" */
+/** @typedef {[number, number, number]} Vec3 */
+/** @typedef {{min: Vec3, max: Vec3}} Box */
+/** @typedef {"shaded" | "depth" | "normal" | "id"} Mode */
+/** @typedef {"draft" | "fine" | "final"} Quality */
+/** @typedef {Uint8ClampedArray<ArrayBuffer>} Bytes */
+
+/** @typedef {{eye: Vec3, target: Vec3, up: Vec3, fov: number}} Pose The field of view is horizontal, in degrees. */
+/** @typedef {Pose & {width: number, height: number, pixel_size?: number}} Camera Orthographic with a pixel size. */
+
+/** @typedef {{kind: "lidar", model: string, position: Vec3, yaw: number} | {kind: "camera", camera: Camera}} Sensor */
+/** @typedef {{camera: Camera, mode: Mode}} Presenter */
+/** @typedef {{id: string, name: string, backend?: string, type?: string, driver?: string, unusable?: string}} Device */
 
 /**
- * @typedef {object} Lighting
- * @property {Vec3} background
- * @property {number} ambient
- * @property {Vec3} sun
- * @property {Vec3} crease_radii
- * @property {number} crease_strength
+ * @typedef {object} Layer
+ * @property {number} id
+ * @property {string} name
+ * @property {"loading" | "ready" | "failed"} state
+ * @property {number} progress
+ * @property {string} error
+ * @property {"cloud" | "mesh" | "grid"} kind
+ * @property {boolean} visible
+ * @property {number} points
+ * @property {number} triangles
+ * @property {number} voxels
+ * @property {number} size
+ * @property {Box} bounds
+ * @property {string[]} attributes
+ * @property {"tiles" | "mesh"} drawn_as
+ */
+
+/**
+ * @typedef {object} Legend A ramp from min to max, or classes.
+ * @property {string} title
+ * @property {number} [min]
+ * @property {number} [max]
+ * @property {string[]} [ramp]
+ * @property {{value: number, name: string, color: string}[]} [classes]
+ */
+
+/**
+ * @typedef {Record<"request_bytes" | "requests_per_second" | "upload_bytes" | "image_side" | "image_pixels"
+ *   | "sensor_pixels" | "clients" | "layers" | "tiles" | "preview_voxels", number>} Limits
  */
 
 /**
  * @typedef {object} Scene
- * @property {"scene"} type
- * @property {string} name
- * @property {{id: string, name: string}} device
- * @property {number} points
- * @property {number} finite_points
+ * @property {"presenter" | "guest"} role
+ * @property {string} instance
+ * @property {number} model
+ * @property {boolean} busy
+ * @property {Layer[]} layers
+ * @property {number} size
  * @property {{initial: number, min: number, max: number}} sizes
+ * @property {string} color
+ * @property {string[]} colorings
+ * @property {Legend | null} legend
+ * @property {Vec3} up
+ * @property {Box | null} clip
+ * @property {Sensor | null} sensor
+ * @property {string[]} lidars
+ * @property {Box} bounds
  * @property {Camera} home
- * @property {Lighting} lighting
- * @property {{image_side: number, image_pixels: number}} limits
+ * @property {Vec3} sun
+ * @property {Vec3} background
+ * @property {Device} device
+ * @property {Device[]} devices
+ * @property {{seconds: number, points: number, stages: {name: string, seconds: number}[]}} timings
+ * @property {string} [guest_url]
+ * @property {number} guests
+ * @property {Limits} limits
  */
 
 /**
- * @typedef {object} Grid
- * @property {"grid"} type
- * @property {number} id
- * @property {Vec3} origin
- * @property {number} size
- * @property {number} voxels
- * @property {number} seconds
+ * @typedef {object} Tile
+ * @property {number} model
+ * @property {number} layer
+ * @property {string} key
  * @property {number} level
- * @property {boolean} final
- * @property {{index: Int32Array, color: Uint8ClampedArray}} arrays
+ * @property {Vec3} corner
+ * @property {number} cell_size
+ * @property {number[]} children
+ * @property {{cell: Bytes, color: Bytes}} arrays
+ */
+
+/**
+ * @typedef {object} Mesh
+ * @property {number} model
+ * @property {number} layer
+ * @property {Vec3} origin
+ * @property {{position: Float32Array, color: Bytes, triangle: Uint32Array}} arrays
  */
 
 /**
  * @typedef {object} HitMap
- * @property {"hit_map"} type
- * @property {number} id
- * @property {number} grid
+ * @property {number} model
+ * @property {Mode} mode
+ * @property {Quality} quality
  * @property {number} width
  * @property {number} height
  * @property {number} seconds
- * @property {{color: Uint8ClampedArray<ArrayBuffer>, depth: Float32Array}} arrays
+ * @property {number} rays
+ * @property {number} near
+ * @property {number} far
+ * @property {string[]} [ramp] In depth mode, the colours from near to far.
+ * @property {{color: Bytes, depth: Float32Array}} arrays
  */
 
-/** @typedef {{type: "error", id: number, message: string}} Failure */
-/** @typedef {Scene | Grid | HitMap | Failure} Reply */
-/** @typedef {{type: "voxelize", size: number} | {type: "cast", camera: Camera, mode: string}} Request */
+/**
+ * @typedef {object} Sweep With no sensor it has no arrays.
+ * @property {Sensor | null} sensor
+ * @property {number} width
+ * @property {number} height
+ * @property {number} returns
+ * @property {number} rays
+ * @property {number} seconds
+ * @property {number[]} [elevations]
+ * @property {number} reach_width
+ * @property {number} reach_height
+ * @property {number} reach_top
+ * @property {number} reach_bottom
+ * @property {[Vec3, Vec3, Vec3]} reach_rotation
+ * @property {{range: Float32Array, offset: Float32Array, reach?: Float32Array}} arrays
+ */
+
+/**
+ * @typedef {object} Hit
+ * @property {number} layer
+ * @property {Vec3} position
+ * @property {Vec3} point
+ * @property {Vec3} [voxel]
+ * @property {number} [count]
+ * @property {number} [triangle]
+ * @property {Vec3} color
+ * @property {{name: string, value: number}[]} attributes
+ */
+
+/**
+ * What the server sends, by type.
+ * @typedef {object} Replies
+ * @property {Scene} scene
+ * @property {Tile} tile
+ * @property {Mesh} mesh
+ * @property {HitMap} hit_map
+ * @property {Sweep} sweep
+ * @property {Presenter} presenter
+ * @property {{hit: Hit | null}} picked
+ * @property {{line: string, note?: string}} command
+ * @property {{fps: number, viewpoints: (Pose & {time: number})[], poses: Pose[]}} flight
+ * @property {{superseded?: boolean}} done
+ * @property {{message: string}} error
+ */
+
+/** @typedef {{[T in keyof Replies]: Replies[T] & {type: T, id: number}}} Frames */
+/** @typedef {Frames[keyof Frames]} Frame */
+
+/**
+ * The keys of each request.
+ * @typedef {object} Requests
+ * @property {{size: number}} voxelize
+ * @property {{by: string}} color
+ * @property {{up: Vec3}} orient
+ * @property {{box: Box | null}} clip
+ * @property {{device: string}} use_device
+ * @property {{layer: number, visible: boolean}} show_layer
+ * @property {{layer: number}} remove_layer
+ * @property {{sensor: Sensor | null}} sensor
+ * @property {{camera: Camera, mode: Mode}} present
+ * @property {{model: number, tiles: {layer: number, key: string}[]}} tiles
+ * @property {{model: number, layer: number}} mesh
+ * @property {{camera: Camera, mode: Mode, quality?: Quality}} cast
+ * @property {{camera: Camera, x: number, y: number}} pick
+ * @property {{of: "view" | "sensor", camera: Camera, mode: Mode}} command
+ * @property {{path: string, fps?: number}} flight
+ */
 
 const VERSION = 1;
 const PREFIX_BYTES = 8;
-const ARRAY_TYPES = { uint8: Uint8ClampedArray, int32: Int32Array, float32: Float32Array };
+const ARRAY_TYPES = { uint8: Uint8ClampedArray, int32: Int32Array, uint32: Uint32Array, float32: Float32Array };
 
-/** @type {(request: Request, id: number) => Uint8Array<ArrayBuffer>} */
-export function encode(request, id) {
-  const header = new TextEncoder().encode(JSON.stringify({ ...request, id }));
+/** @type {(request: object) => Uint8Array<ArrayBuffer>} */
+export function encode(request) {
+  const header = new TextEncoder().encode(JSON.stringify(request));
   const frame = new Uint8Array(PREFIX_BYTES + header.length);
   const prefix = new DataView(frame.buffer);
   prefix.setUint32(0, VERSION, true);
@@ -68,7 +191,7 @@ export function encode(request, id) {
   return frame;
 }
 
-/** @type {(frame: ArrayBuffer) => Reply} */
+/** @type {(frame: ArrayBuffer) => Frame} */
 export function decode(frame) {
   const prefix = new DataView(frame);
   if (prefix.getUint32(0, true) !== VERSION) {

@@ -1,4 +1,4 @@
-/** @typedef {[number, number, number]} Vec3 */
+/** @typedef {import("../protocol.js").Vec3} Vec3 */
 
 /** @type {(a: Vec3, b: Vec3) => Vec3} */
 export const add = (a, b) => [a[0] + b[0], a[1] + b[1], a[2] + b[2]];
@@ -29,3 +29,9 @@ export const rotate = (a, axis, radians) => {
   const along = scale(axis, dot(a, axis));
   return add(along, add(scale(sub(a, along), Math.cos(radians)), scale(cross(axis, a), Math.sin(radians))));
 };
+
+/** @type {(a: Vec3, b: Vec3, share: number) => Vec3} */
+export const mix = (a, b, share) => add(a, scale(sub(b, a), share));
+
+/** @type {(value: number, least: number, most: number) => number} */
+export const clamp = (value, least, most) => Math.min(Math.max(value, least), most);

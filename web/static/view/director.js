@@ -1,0 +1,201 @@
+import { resample } from "./camera.js";
+import { Caster, subjectOf } from "./caster.js";
+import { finished, isSoftware } from "./gl.js";
+import { Pace } from "./pace.js";
+import { Raster } from "./raster.js";
+import { Screen } from "./screen.js";
+import { Stream } from "./stream.js";
+
+/** @import { Connection } from "../connection.js" */
+/** @import { Box, Camera, Scene, Sweep, Vec3 } from "../protocol.js" */
+/** @import { Cast } from "./caster.js" */
+/** @import { Owner } from "./errand.js" */
+/** @import { Sources } from "./gl.js" */
+/** @import { Plan } from "./model.js" */
+/** @import { Finish, Picture } from "./screen.js" */
+/** @import { Sight } from "./selection.js" */
+/** @import { Settings } from "./viewport.js" */
+
+/** @typedef {{scene: Scene, camera: Camera, clip: Box | null, settings: Settings, moving: boolean}} Shot */
+
+const FADE_MS = 220;
+/** Denser screens gain nothing that is worth their pixels. */
+const MOST_PIXEL_RATIO = 2;
+
+/** @type {(a: unknown[], b: unknown[]) => boolean} */
+const sameItems = (a, b) => a.length === b.length && a.every((item, i) => item === b[i]);
+
+/** Decides what each frame shows, voxels or a hit map or a blend, and draws only what has changed. */
+export class Director {
+  /** @type {Plan | undefined} What the voxel picture holds. */
+  drawn;
+  stream;
+  caster;
+  pace;
+
+  #gl;
+  #owner;
+  /** @type {{raster: Raster, screen: Screen} | undefined} */
+  #graphics;
+  /** @type {Sweep | undefined} */
+  #sweep;
+  /** @type {{top: Picture, opacity: number, finish: Finish} | undefined} */
+  #shown;
+  /** @type {unknown[]} All that the voxel picture was made from. */
+  #rasterInputs = [];
+  /** @type {unknown[]} All that the canvas was made from. */
+  #screenInputs = [];
+  /** @type {number | undefined} When the hit map began to cover the voxels. */
+  #fadeStart;
+  /** When a frame that only adds detail is next worth its time. */
+  #detailDue = 0;
+
+  /**
+   * @param {WebGL2RenderingContext} gl
+   * @param {Connection} connection
+   * @param {Owner} owner
+   */
+  constructor(gl, connection, owner) {
+    this.#gl = gl;
+    this.#owner = owner;
+    this.pace = new Pace(isSoftware(gl));
+    this.stream = new Stream(connection, owner, (dropped) => this.#graphics?.raster.release(dropped));
+    this.caster = new Caster(connection, owner);
+    connection.on("sweep", (sweep) => {
+      this.#sweep = sweep;
+      owner.wake();
+    });
+  }
+
+  get ready() {
+    return this.#graphics !== undefined;
+  }
+
+  /**
+   * Begins with a new or restored context, which gets its data from the page's own copies.
+   * @param {Sources} sources
+   */
+  start(sources) {
+    this.#graphics = { raster: new Raster(this.#gl, sources), screen: new Screen(this.#gl, sources) };
+    this.#owner.wake();
+  }
+
+  stop() {
+    this.#graphics = this.#shown = undefined;
+    this.#rasterInputs = this.#screenInputs = [];
+  }
+
+  /**
+   * Resolves once the frame is drawn, to whether there was anything to draw.
+   * @param {Shot} shot
+   */
+  async draw(shot) {
+    if (!this.#graphics) return false;
+    const { raster, screen } = this.#graphics;
+    const started = performance.now();
+    const pixelRatio = Math.min(devicePixelRatio, MOST_PIXEL_RATIO);
+    const { camera, moving, settings, scene } = shot;
+    const affordable = pixelRatio * (moving ? this.pace.scale(camera.width * camera.height * pixelRatio ** 2) : 1);
+    const sight = {
+      camera: resample(camera, affordable),
+      clip: shot.clip,
+      budget: this.pace.budget(settings.budget, moving),
+    };
+    const alone = settings.picture === "engine" && this.caster.last !== undefined && scene.model !== 0;
+    const plan = alone ? undefined : this.stream.update(sight, settings.budget);
+    const cast = this.#chooseHitMap(shot, pixelRatio);
+    const opacity = cast && !alone ? this.#fade() : 1;
+    if (!cast) this.#fadeStart = undefined;
+    const rastered = plan && this.#updateVoxels(raster, shot, sight, plan);
+    const top = cast ? screen.pictureOf(cast) : raster.picture;
+    if (!top) return false;
+    const finish = this.#finishOf(shot, affordable);
+    const inputs = [top, opacity, finish.width, finish.height, finish.edl, finish.sweep];
+    if (sameItems(inputs, this.#screenInputs)) return false;
+    this.#screenInputs = inputs;
+    this.#shown = { top, opacity, finish };
+    this.repaint();
+
+    await finished(this.#gl);
+    const ms = performance.now() - started;
+    if (moving && (rastered || alone)) this.pace.learn(ms);
+    this.#detailDue = performance.now() + 2 * ms;
+    return true;
+  }
+
+  /** Puts the last frame on the canvas again, which keeps it only until the browser has shown it. */
+  repaint() {
+    if (!this.#shown || !this.#graphics) return;
+    const { top, opacity, finish } = this.#shown;
+    this.#graphics.screen.show(top, opacity, this.#graphics.raster.picture, finish);
+  }
+
+  /**
+   * Returns the point on show at u and v, which are shares of the canvas's sides.
+   * @type {(u: number, v: number) => Vec3 | undefined}
+   */
+  surfaceAt(u, v) {
+    return this.#shown && this.#graphics?.screen.probe(this.#shown.top, u, v);
+  }
+
+  /**
+   * Asks for the next hit map, and returns the last if it is fit to show.
+   * @type {(shot: Shot, pixelRatio: number) => Cast | undefined}
+   */
+  #chooseHitMap({ scene, camera, clip, settings, moving }, pixelRatio) {
+    if (settings.picture === "voxels" || scene.model === 0) return undefined;
+    const subject = subjectOf(scene, camera, settings.mode);
+    const { last } = this.caster;
+    if (settings.picture === "engine") {
+      this.caster.update(scene, subject, moving, pixelRatio);
+      return last;
+    }
+    const clipText = JSON.stringify(clip);
+    // Tiles come first, since a slow device would keep them waiting behind the cast.
+    const quiet = !moving && !scene.busy && !this.stream.busy;
+    if (quiet && clipText === subject.clip) this.caster.update(scene, subject, false, pixelRatio);
+    if (last?.subject.camera !== camera || last.subject.clip !== clipText) return undefined;
+    return [subject.model, this.stream.shown?.name].includes(last.subject.model) ? last : undefined;
+  }
+
+  /** Returns the hit map's opacity. */
+  #fade() {
+    const now = performance.now();
+    this.#fadeStart ??= now - FADE_MS / 10;
+    const opacity = Math.min(1, (now - this.#fadeStart) / FADE_MS);
+    if (opacity < 1) this.#owner.wake();
+    return opacity;
+  }
+
+  /**
+   * Draws the voxel picture unless nothing has changed, and returns whether it did.
+   * @type {(raster: Raster, shot: Shot, sight: Sight, plan: Plan) => boolean}
+   */
+  #updateVoxels(raster, { scene, camera, clip }, sight, plan) {
+    const view = [camera, sight.camera.width, JSON.stringify([clip, scene.sun]), this.stream.shown];
+    const inputs = [...view, ...plan.meshes, ...plan.parts];
+    if (sameItems(inputs, this.#rasterInputs)) return false;
+    const onlyDetail = sameItems(view, this.#rasterInputs.slice(0, view.length));
+    if (onlyDetail && this.stream.busy && performance.now() < this.#detailDue) return false;
+    this.#rasterInputs = inputs;
+    this.drawn = plan;
+    raster.draw(plan, sight.camera, clip, scene);
+    return true;
+  }
+
+  /** @type {(shot: Shot, pixelRatio: number) => Finish} */
+  #finishOf({ scene, camera, settings }, pixelRatio) {
+    const { width, height } = resample(camera, pixelRatio);
+    const sizes = scene.layers.filter(({ visible, kind }) => visible && kind !== "mesh").map(({ size }) => size);
+    const sweep = scene.sensor ? this.#sweep : undefined;
+    return {
+      width,
+      height,
+      pixelRatio,
+      background: scene.background,
+      edl: settings.edl,
+      sweep,
+      voxelSize: Math.max(0, ...sizes),
+    };
+  }
+}

@@ -1,0 +1,145 @@
+import { farthestAlong } from "./box.js";
+import { axes, footprint } from "./camera.js";
+import { createAttribute, createBuffer, createTexture, createVertexArray, deleteAll, Program } from "./gl.js";
+import { lensUniforms } from "./lens.js";
+import { ROW } from "./tile.js";
+import { dot, scale, sub } from "./vec.js";
+
+/** @import { Box, Camera, Mesh, Scene } from "../protocol.js" */
+/** @import { Sources, Uniforms } from "./gl.js" */
+/** @import { Plan } from "./model.js" */
+/** @import { Picture } from "./screen.js" */
+/** @import { Part, Tile } from "./tile.js" */
+
+/** Cells up to this wide, in pixels, are drawn as one point each, which costs a fraction of three faces. */
+const SPRITE_PIXELS = 16;
+/** Cubes in a draw call. Instancing is several times slower in software. */
+const BATCH = 8000;
+/** The three faces around corner 0 of a cube whose corners are numbered zyx in binary. */
+const FACES = [0, 1, 3, 0, 3, 2, 0, 2, 6, 0, 6, 4, 0, 4, 5, 0, 5, 1];
+/** @type {Box} */
+const EVERYWHERE = { min: [-1e30, -1e30, -1e30], max: [1e30, 1e30, 1e30] };
+
+/** Draws voxels and meshes into a picture with depth. Only offsets from the eye are rounded to float32. */
+export class Raster {
+  /** @type {Picture | undefined} */
+  picture;
+  #gl;
+  #voxelProgram;
+  #meshProgram;
+  #framebuffer;
+  #cubes;
+  /** @type {Map<Tile, WebGLTexture>} */
+  #textures = new Map();
+  /** @type {Map<Mesh, {array: WebGLVertexArrayObject}>} */
+  #meshes = new Map();
+
+  /**
+   * @param {WebGL2RenderingContext} gl
+   * @param {Sources} sources
+   */
+  constructor(gl, sources) {
+    this.#gl = gl;
+    this.#voxelProgram = new Program(gl, sources.voxels);
+    this.#meshProgram = new Program(gl, sources.mesh);
+    this.#framebuffer = gl.createFramebuffer();
+    this.#cubes = createVertexArray(gl);
+    const corners = new Uint16Array(BATCH * FACES.length);
+    for (let i = 0; i < corners.length; i++)
+      corners[i] = 8 * Math.floor(i / FACES.length) + (FACES[i % FACES.length] ?? 0);
+    createBuffer(gl, gl.ELEMENT_ARRAY_BUFFER, corners);
+  }
+
+  /** @param {Tile | Mesh} dropped */
+  release(dropped) {
+    if ("words" in dropped) {
+      this.#gl.deleteTexture(this.#textures.get(dropped) ?? null);
+      this.#textures.delete(dropped);
+    } else {
+      deleteAll(this.#gl, this.#meshes.get(dropped) ?? {});
+      this.#meshes.delete(dropped);
+    }
+  }
+
+  /** @type {(plan: Plan, camera: Camera, clip: Box | null, scene: Scene) => void} */
+  draw({ parts, meshes }, camera, clip, { sun, up }) {
+    const gl = this.#gl;
+    this.#bindPicture(camera);
+    const { min, max } = clip ?? EVERYWHERE;
+    const uniforms = { ...lensUniforms(camera), sun, up, clipMin: sub(min, camera.eye), clipMax: sub(max, camera.eye) };
+    gl.enable(gl.DEPTH_TEST);
+    this.#drawVoxels(parts, camera, uniforms);
+    this.#meshProgram.use(uniforms);
+    for (const mesh of meshes) this.#drawMesh(mesh, camera);
+    gl.disable(gl.DEPTH_TEST);
+  }
+
+  /** @param {Camera} camera */
+  #bindPicture(camera) {
+    const gl = this.#gl;
+    const { width, height } = camera;
+    gl.bindFramebuffer(gl.FRAMEBUFFER, this.#framebuffer);
+    if (this.picture?.camera.width === width && this.picture.camera.height === height) {
+      this.picture = { ...this.picture, camera };
+    } else {
+      deleteAll(gl, this.picture ?? {});
+      const colors = createTexture(gl, "color", width, height);
+      const depths = createTexture(gl, "depth", width, height);
+      gl.framebufferTexture2D(gl.FRAMEBUFFER, gl.COLOR_ATTACHMENT0, gl.TEXTURE_2D, colors, 0);
+      gl.framebufferTexture2D(gl.FRAMEBUFFER, gl.DEPTH_ATTACHMENT, gl.TEXTURE_2D, depths, 0);
+      this.picture = { camera, colors, depths, isHitMap: false };
+    }
+    gl.viewport(0, 0, width, height);
+    gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);
+  }
+
+  /** @type {(parts: Part[], camera: Camera, uniforms: Uniforms) => void} */
+  #drawVoxels(parts, camera, uniforms) {
+    const gl = this.#gl;
+    const program = this.#voxelProgram;
+    const { forward } = axes(camera);
+    program.use(uniforms);
+    gl.bindVertexArray(this.#cubes);
+    let bound;
+    for (const { tile, first, count, box } of parts) {
+      if (tile !== bound) {
+        program.set({ cells: this.#texture(tile), corner: sub(tile.corner, camera.eye), cellSize: tile.cellSize });
+        bound = tile;
+      }
+      const nearest = dot(sub(farthestAlong(box, scale(forward, -1)), camera.eye), forward);
+      if (tile.cellSize < SPRITE_PIXELS * footprint(camera, nearest)) {
+        program.set({ sprites: true, first });
+        gl.drawArrays(gl.POINTS, 0, count);
+        continue;
+      }
+      for (let done = 0; done < count; done += BATCH) {
+        program.set({ sprites: false, first: first + done });
+        gl.drawElements(gl.TRIANGLES, Math.min(BATCH, count - done) * FACES.length, gl.UNSIGNED_SHORT, 0);
+      }
+    }
+  }
+
+  /** @param {Tile} tile */
+  #texture(tile) {
+    const texture =
+      this.#textures.get(tile) ?? createTexture(this.#gl, "words", ROW, tile.words.length / 2 / ROW, tile.words);
+    this.#textures.set(tile, texture);
+    return texture;
+  }
+
+  /** @type {(mesh: Mesh, camera: Camera) => void} */
+  #drawMesh(mesh, camera) {
+    const gl = this.#gl;
+    const { position, color, triangle } = mesh.arrays;
+    const uploaded = this.#meshes.get(mesh) ?? {
+      array: createVertexArray(gl),
+      positions: createAttribute(gl, 0, position),
+      colors: createAttribute(gl, 1, color),
+      triangles: createBuffer(gl, gl.ELEMENT_ARRAY_BUFFER, triangle),
+    };
+    this.#meshes.set(mesh, uploaded);
+    gl.bindVertexArray(uploaded.array);
+    this.#meshProgram.set({ origin: sub(mesh.origin, camera.eye) });
+    gl.drawElements(gl.TRIANGLES, triangle.length, gl.UNSIGNED_INT, 0);
+  }
+}

@@ -1,0 +1,143 @@
+import { resample, unproject } from "./camera.js";
+import { createTexture, deleteAll, Program } from "./gl.js";
+import { lensUniforms } from "./lens.js";
+import { SENSOR_KINDS, SensorView } from "./sensor.js";
+import { sub } from "./vec.js";
+
+/** @import { Camera, Sweep, Vec3 } from "../protocol.js" */
+/** @import { Cast } from "./caster.js" */
+/** @import { Sources } from "./gl.js" */
+
+/** @typedef {{camera: Camera, colors: WebGLTexture, depths: WebGLTexture, isHitMap: boolean}} Picture */
+
+/**
+ * @typedef {object} Finish How pictures are shown.
+ * @property {number} width Of the canvas, in its own pixels.
+ * @property {number} height
+ * @property {number} pixelRatio Those to a CSS pixel.
+ * @property {Vec3} background
+ * @property {boolean} edl
+ * @property {Sweep | undefined} sweep
+ * @property {number} voxelSize The largest, or 0 if there are only meshes.
+ */
+
+/** Shows pictures on the canvas, with eye-dome lighting and what the sensor sees. */
+export class Screen {
+  #gl;
+  #pictureProgram;
+  #returnsProgram;
+  #probeProgram;
+  #probeTarget;
+  /** @type {{cast: Cast, picture: Picture} | undefined} */
+  #hitMap;
+  /** @type {SensorView | undefined} */
+  #sensor;
+
+  /**
+   * @param {WebGL2RenderingContext} gl
+   * @param {Sources} sources
+   */
+  constructor(gl, sources) {
+    this.#gl = gl;
+    this.#pictureProgram = new Program(gl, sources.picture);
+    this.#returnsProgram = new Program(gl, sources.returns);
+    this.#probeProgram = new Program(gl, sources.probe);
+    this.#probeTarget = gl.createFramebuffer();
+    gl.bindFramebuffer(gl.FRAMEBUFFER, this.#probeTarget);
+    gl.framebufferTexture2D(gl.FRAMEBUFFER, gl.COLOR_ATTACHMENT0, gl.TEXTURE_2D, createTexture(gl, "words", 1, 1), 0);
+    gl.blendFuncSeparate(gl.SRC_ALPHA, gl.ONE_MINUS_SRC_ALPHA, gl.ZERO, gl.ONE);
+  }
+
+  /**
+   * Returns a hit map as a picture, which lasts until another is asked for.
+   * @type {(cast: Cast) => Picture}
+   */
+  pictureOf(cast) {
+    if (this.#hitMap?.cast !== cast) {
+      const { width, height, arrays } = cast.map;
+      deleteAll(this.#gl, this.#hitMap?.picture ?? {});
+      const colors = createTexture(this.#gl, "color", width, height, arrays.color);
+      const depths = createTexture(this.#gl, "float", width, height, arrays.depth);
+      const camera = resample(cast.subject.camera, cast.order.scale);
+      this.#hitMap = { cast, picture: { camera, colors, depths, isHitMap: true } };
+    }
+    return this.#hitMap.picture;
+  }
+
+  /**
+   * Shows top, blended by its opacity over what is under it.
+   * @type {(top: Picture, opacity: number, under: Picture | undefined, finish: Finish) => void}
+   */
+  show(top, opacity, under, finish) {
+    const gl = this.#gl;
+    const { width, height } = finish;
+    if (gl.canvas.width !== width || gl.canvas.height !== height) Object.assign(gl.canvas, { width, height });
+    this.#follow(finish.sweep);
+    gl.bindFramebuffer(gl.FRAMEBUFFER, null);
+    gl.viewport(0, 0, width, height);
+    gl.bindVertexArray(null);
+    if (under && opacity < 1) {
+      this.#paint(under, 1, finish);
+      gl.enable(gl.BLEND);
+    }
+    this.#paint(top, opacity, finish);
+    gl.enable(gl.BLEND);
+    this.#drawReturns(top, finish);
+    gl.disable(gl.BLEND);
+  }
+
+  /**
+   * Returns the point that a picture shows at or near u and v, which are shares of its sides.
+   * @type {(picture: Picture, u: number, v: number) => Vec3 | undefined}
+   */
+  probe(picture, u, v) {
+    const gl = this.#gl;
+    const { camera } = picture;
+    gl.bindFramebuffer(gl.FRAMEBUFFER, this.#probeTarget);
+    gl.viewport(0, 0, 1, 1);
+    gl.bindVertexArray(null);
+    this.#probeProgram.use({ ...uniformsOf(picture), probed: [u, v] });
+    gl.drawArrays(gl.TRIANGLES, 0, 3);
+    const texel = new Uint32Array(4);
+    gl.readPixels(0, 0, 1, 1, gl.RGBA_INTEGER, gl.UNSIGNED_INT, texel);
+    const [depth] = new Float32Array(texel.buffer);
+    return depth ? unproject(camera, u * camera.width, v * camera.height, depth) : undefined;
+  }
+
+  /** @param {Sweep | undefined} sweep */
+  #follow(sweep) {
+    if (this.#sensor?.sweep === sweep) return;
+    this.#sensor?.close();
+    this.#sensor = sweep?.sensor ? new SensorView(this.#gl, sweep, sweep.sensor) : undefined;
+  }
+
+  /** @type {(picture: Picture, opacity: number, finish: Finish) => void} */
+  #paint(picture, opacity, { background, edl, pixelRatio, voxelSize }) {
+    const sensor = this.#sensor;
+    this.#pictureProgram.use({
+      ...uniformsOf(picture),
+      ...(sensor
+        ? { ...sensor.uniforms, reach: sensor.reach, sensorPosition: sub(sensor.position, picture.camera.eye) }
+        : { sensorKind: SENSOR_KINDS.none, reach: picture.depths }),
+      eyeDome: edl && !picture.isHitMap,
+      opacity,
+      background,
+      pixelRatio,
+      voxelSize,
+    });
+    this.#gl.drawArrays(this.#gl.TRIANGLES, 0, 3);
+  }
+
+  /** @type {(picture: Picture, finish: Finish) => void} */
+  #drawReturns(picture, { pixelRatio, voxelSize }) {
+    if (!this.#sensor) return;
+    const { position, returns, count } = this.#sensor;
+    const sensorPosition = sub(position, picture.camera.eye);
+    this.#returnsProgram.use({ ...uniformsOf(picture), sensorPosition, pixelRatio, voxelSize });
+    this.#gl.bindVertexArray(returns);
+    this.#gl.drawArrays(this.#gl.POINTS, 0, count);
+  }
+}
+
+/** @param {Picture} picture */
+const uniformsOf = ({ camera, colors, depths, isHitMap }) => ({ ...lensUniforms(camera), colors, depths, isHitMap });

@@ -1,0 +1,65 @@
+#version 300 es
+// The start of every shader. Positions are offsets from the eye, along the world's axes.
+precision highp float;
+precision highp int;
+precision highp sampler2D;
+precision highp usampler2D;
+
+// Its rows are right, down and forward.
+uniform mat3 toCamera;
+uniform vec2 imageSize;
+uniform bool orthographic;
+// The width of a pixel; for a pinhole, at depth 1.
+uniform float pixelSize;
+uniform float near;
+
+float footprint(float depth) {
+  return orthographic ? pixelSize : pixelSize * depth;
+}
+
+vec4 toClip(vec3 position) {
+  vec3 seen = toCamera * position;
+  vec2 across = seen.xy * vec2(2, -2) / (imageSize * pixelSize);
+  return orthographic ? vec4(across, 0, 1) : vec4(across, seen.z - 2.0 * near, seen.z);
+}
+
+// A place is in shares of the image's sides, from the top left.
+vec3 unproject(vec2 place, float depth) {
+  return vec3((place - 0.5) * imageSize * footprint(depth), depth) * toCamera;
+}
+
+// The depth buffer holds a logarithm, which is as precise for a far hill as for a near leaf.
+const float OCTAVES = 40.0;
+
+float toDepthBuffer(float depth) {
+  return log2(depth / near) / OCTAVES;
+}
+
+// The picture that is being shown: the engine's, or the one drawn here, whose rows start at the bottom.
+uniform bool isHitMap;
+uniform sampler2D depths;
+
+vec2 toTexture(vec2 place) {
+  return isHitMap ? place : vec2(place.x, 1.0 - place.y);
+}
+
+// Gives 0 where the picture shows nothing.
+float depthAt(vec2 place) {
+  float stored = textureLod(depths, toTexture(place), 0.0).r;
+  if (isHitMap) {
+    return stored < 1e38 ? stored : 0.0;
+  }
+  return stored < 1.0 ? near * exp2(stored * OCTAVES) : 0.0;
+}
+
+uniform vec3 sun;
+uniform vec3 up;
+
+// Sky, a lamp at the eye and the sun, weighted as in the engine's pictures, so that one fades into the other.
+vec4 light(vec3 albedo, vec3 normal, vec3 sight) {
+  float ambient = 0.3 + 0.1 * dot(normal, up) - 0.2 * dot(normal, sight);
+  float direct = 0.8 * max(dot(normal, sun), 0.0);
+  vec3 lit = albedo * albedo * (ambient * vec3(0.95, 1, 1.08) + direct * vec3(1.05, 1, 0.91));
+  return vec4(sqrt(min(lit, 0.75 + 0.35 * (lit - 0.75) * step(0.75, lit))), 1);
+}
+

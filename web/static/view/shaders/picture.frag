@@ -1,0 +1,86 @@
+// Shows a picture, with eye-dome lighting and a tint on what the sensor sees.
+
+uniform sampler2D colors;
+uniform vec3 background;
+uniform float opacity;
+uniform bool eyeDome;
+uniform float pixelRatio;
+uniform float voxelSize;
+
+const int NO_SENSOR = 0, LIDAR = 1, PINHOLE = 2;
+uniform int sensorKind;
+uniform vec3 sensorPosition;
+uniform mat3 toSensor;
+// A LiDAR's top and bottom elevations, or the sides of a camera's image at depth 1.
+uniform vec2 sensorLens;
+// A LiDAR's ranges or a camera's depths.
+uniform sampler2D reach;
+
+in vec2 place;
+
+out vec4 color;
+
+// How far this pixel lies behind the middle of two opposite neighbours, from 0 to 1. A plane gives 0 at any slant.
+float sunken(float depth, vec2 offset) {
+  offset = round(offset * max(pixelRatio, 0.7));
+  float one = depthAt(place + offset / imageSize);
+  float other = depthAt(place - offset / imageSize);
+  if (min(one, other) == 0.0) {
+    return 0.0;
+  }
+  float middle = orthographic ? (one + other) / 2.0 : 2.0 / (1.0 / one + 1.0 / other);
+  float bend = max(depth - middle, 0.0) / (footprint(depth) * length(offset));
+  return bend / (1.5 + bend);
+}
+
+float eyeDomeLight(float depth) {
+  float shade = sunken(depth, vec2(1, 1)) + sunken(depth, vec2(1, -1));
+  shade += sunken(depth, vec2(4, 0)) + sunken(depth, vec2(0, 4));
+  return exp(-0.28 * shade);
+}
+
+// Gives a position's place in reach, and its range.
+vec3 inReach(vec3 position) {
+  const float TURN = 6.2831853;
+  vec3 local = toSensor * (position - sensorPosition);
+  if (sensorKind == LIDAR) {
+    float elevation = atan(local.z, length(local.xy));
+    float row = (elevation - sensorLens.x) / (sensorLens.y - sensorLens.x);
+    return vec3(fract(atan(local.y, local.x) / TURN), row, length(local));
+  }
+  return vec3(0.5 + local.xy / (sensorLens * (sensorKind == PINHOLE ? local.z : 1.0)), local.z);
+}
+
+bool isSeen(vec3 position) {
+  vec3 asked = inReach(position);
+  if (asked.z <= 0.0 || any(greaterThan(abs(asked.xy - 0.5), vec2(0.5)))) {
+    return false;
+  }
+  // Ground that is seen at a slant lies between the ranges of the four rays around it.
+  vec2 halfRay = 0.5 / vec2(textureSize(reach, 0));
+  float farthest = 0.0;
+  for (int i = 0; i < 4; i++) {
+    float range = textureLod(reach, asked.xy + halfRay * vec2(2 * (i & 1) - 1, (i & 2) - 1), 0.0).r;
+    farthest = max(farthest, range < 1e38 ? range : 0.0);
+  }
+  return asked.z <= 1.004 * farthest + 0.6 * voxelSize;
+}
+
+vec3 tint(vec3 shown, bool seen) {
+  const vec3 SEEN = vec3(0.1, 0.85, 0.8);
+  float brightness = dot(shown, vec3(0.3, 0.55, 0.15));
+  return seen ? mix(shown, SEEN * (0.3 + brightness), 0.55) : 0.8 * shown;
+}
+
+void main() {
+  float depth = depthAt(place);
+  vec3 shown = depth > 0.0 || isHitMap ? textureLod(colors, toTexture(place), 0.0).rgb : background;
+  if (eyeDome && depth > 0.0) {
+    shown *= eyeDomeLight(depth);
+  }
+  if (sensorKind != NO_SENSOR && depth > 0.0) {
+    // The depth is that of the middle of a pixel of the picture, which may be coarser than the canvas.
+    shown = tint(shown, isSeen(unproject((floor(place * imageSize) + 0.5) / imageSize, depth)));
+  }
+  color = vec4(shown, opacity);
+}

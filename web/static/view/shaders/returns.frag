@@ -1,0 +1,7 @@
+// A return of the sensor.
+
+out vec4 color;
+
+void main() {
+  color = vec4(1, 0.93, 0.55, 0.85);
+}

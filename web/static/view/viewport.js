@@ -1,0 +1,278 @@
+import { distance, footprint, project, ray } from "./camera.js";
+import { Director } from "./director.js";
+import { FlyKeys } from "./fly-keys.js";
+import { watchGestures } from "./gestures.js";
+import { loadSources } from "./gl.js";
+import { Navigation } from "./navigation.js";
+import { Rig } from "./rig.js";
+
+/** @import { Connection } from "../connection.js" */
+/** @import { Box, Camera, Hit, HitMap, Mode, Scene, Vec3 } from "../protocol.js" */
+/** @import { Side } from "./moves.js" */
+
+/**
+ * @typedef {object} Settings
+ * @property {"auto" | "voxels" | "engine"} picture Auto is voxels, and the hit map once the camera rests.
+ * @property {Mode} mode Of hit maps.
+ * @property {boolean} edl Whether the voxel picture has eye-dome lighting.
+ * @property {number} budget The most voxels to draw. A slow browser draws fewer.
+ * @property {"orbit" | "fly"} navigation
+ * @property {boolean} orthographic
+ */
+
+/**
+ * @typedef {object} Stats
+ * @property {number} voxels In the voxel picture.
+ * @property {number} cellSize The finest among them, or 0.
+ * @property {number} cached The voxels that the page holds.
+ * @property {number} framesPerSecond When the camera last moved.
+ * @property {HitMap | undefined} cast The last.
+ * @property {boolean} settled Whether there is nothing more to fetch, cast or draw.
+ */
+
+/** The camera is at rest when it has not moved for this long. */
+const REST_MS = 180;
+
+/**
+ * The picture of the scene, and the camera that the user moves through it. Places are in CSS pixels of the canvas.
+ *
+ * Its events are "camera" (any change), "navigate" (the user's), "settings", "draw", "stats", "tap" and "error". The
+ * last two have {x, y} and {message} as their detail.
+ */
+export class Viewport extends EventTarget {
+  /** @type {Omit<Settings, "navigation" | "orthographic">} */
+  #settings = { picture: "auto", mode: "shaded", edl: true, budget: 2_000_000 };
+  #canvas;
+  #connection;
+  #rig = new Rig(() => this.#onCamera());
+  #navigation;
+  #keys;
+  /** @type {Director | undefined} None without WebGL. */
+  #director;
+  /** @type {Box | null | undefined} */
+  #previewedClip;
+  /** @type {number | undefined} The timer that ends the motion. */
+  #motion;
+  #behind = false;
+  #running = false;
+
+  /**
+   * @param {HTMLCanvasElement} canvas
+   * @param {Connection} connection
+   */
+  constructor(canvas, connection) {
+    super();
+    this.#canvas = canvas;
+    this.#connection = connection;
+    this.#navigation = new Navigation(
+      this.#rig,
+      (x, y) => this.#director?.surfaceAt(x / this.camera.width, y / this.camera.height),
+      () => this.#emit("navigate"),
+    );
+    this.#keys = new FlyKeys(this.#navigation, () => this.#wake());
+    watchGestures(canvas, this.#navigation, (place) => this.#emit("tap", place));
+    this.#startGraphics().catch((error) => this.#emit("error", { message: error.message }));
+    connection.on("scene", (scene) => this.#follow(scene));
+    if (connection.scene) this.#follow(connection.scene);
+    this.#measure();
+    new ResizeObserver(() => this.#measure()).observe(canvas);
+  }
+
+  /** The protocol's camera for the canvas. */
+  get camera() {
+    return this.#rig.camera;
+  }
+
+  /**
+   * The view turns orthographic if camera has a pixel size, and perspective if not. With a width too, it spans as much.
+   * @type {(camera: Partial<Camera> & {eye: Vec3, target: Vec3}, options?: {animate?: boolean}) => void}
+   */
+  setCamera(camera, { animate = false } = {}) {
+    const was = this.#rig.orthographic;
+    this.#rig.adopt(camera, animate);
+    if (was !== this.#rig.orthographic) this.#emit("settings");
+  }
+
+  frame() {
+    this.#rig.goHome(true);
+  }
+
+  /**
+   * Shows the data, or as much as the clip box leaves, from one side.
+   * @param {Side} side
+   */
+  look(side) {
+    this.#rig.look(side, this.#clip);
+  }
+
+  /** @returns {Settings} */
+  get settings() {
+    const navigation = this.#navigation.flying ? "fly" : "orbit";
+    return { ...this.#settings, navigation, orthographic: this.#rig.orthographic };
+  }
+
+  /** @param {Partial<Settings>} changes */
+  configure({ navigation, orthographic, ...rest }) {
+    Object.assign(this.#settings, rest);
+    // Flying forward would change nothing in an orthographic view, so each of the two ends the other.
+    const flat = orthographic ?? (navigation !== "fly" && this.#rig.orthographic);
+    this.#navigation.flying = !flat && (navigation ?? this.settings.navigation) === "fly";
+    this.#rig.setOrthographic(flat);
+    this.#wake();
+    this.#emit("settings");
+  }
+
+  /**
+   * Clips to box, or not at all if it is null, in place of the scene's box. Undefined ends that.
+   * @param {Box | null | undefined} box
+   */
+  previewClip(box) {
+    this.#previewedClip = box;
+    if (box) this.#stir();
+    this.#wake();
+  }
+
+  /** @param {Vec3} point */
+  project(point) {
+    return project(this.camera, point);
+  }
+
+  /** @type {(x: number, y: number) => {origin: Vec3, direction: Vec3}} */
+  ray(x, y) {
+    return ray(this.camera, x, y);
+  }
+
+  /** @type {(x: number, y: number) => Promise<Hit | null>} */
+  async pick(x, y) {
+    const reply = await this.#connection.request("pick", { camera: this.camera, x, y });
+    return reply.type === "picked" ? reply.hit : null;
+  }
+
+  /** At the target. */
+  unitsPerPixel() {
+    return footprint(this.camera, distance(this.camera));
+  }
+
+  /** @returns {Promise<Blob>} A PNG. */
+  screenshot() {
+    this.#director?.repaint();
+    return new Promise((resolve, reject) =>
+      this.#canvas.toBlob((blob) =>
+        blob ? resolve(blob) : reject(new Error("The browser could not save the picture.")),
+      ),
+    );
+  }
+
+  /** @returns {Stats} */
+  get stats() {
+    const director = this.#director;
+    const { open, scene } = this.#connection;
+    const building = !open || !scene || scene.busy || scene.layers.some(({ state }) => state === "loading");
+    const working = !director?.ready || director.stream.busy || director.caster.busy;
+    const parts = director?.drawn?.parts ?? [];
+    return {
+      voxels: director?.drawn?.voxels ?? 0,
+      cellSize: parts.reduce((finest, { tile }) => Math.min(finest || Infinity, tile.cellSize), 0),
+      cached: director?.stream.shown?.cached ?? 0,
+      framesPerSecond: director?.pace.framesPerSecond ?? 0,
+      cast: director?.caster.last?.map,
+      settled: !building && !working && !this.#running && this.#motion === undefined,
+    };
+  }
+
+  get #clip() {
+    return this.#previewedClip === undefined ? (this.#connection.scene?.clip ?? null) : this.#previewedClip;
+  }
+
+  async #startGraphics() {
+    const canvas = this.#canvas;
+    const gl = canvas.getContext("webgl2", {
+      alpha: false,
+      antialias: false,
+      depth: false,
+      powerPreference: "high-performance",
+    });
+    if (!gl) throw new Error("This browser offers no WebGL2. Turn on its graphics acceleration, or use another.");
+    const director = new Director(gl, this.#connection, {
+      wake: () => this.#wake(),
+      fail: (message) => this.#emit("error", { message }),
+    });
+    this.#director = director;
+    const sources = loadSources();
+    canvas.addEventListener("webglcontextlost", (event) => {
+      event.preventDefault(); // Else the browser never restores it.
+      director.stop();
+    });
+    canvas.addEventListener("webglcontextrestored", async () => director.start(await sources));
+    director.start(await sources);
+  }
+
+  /** @param {Scene} scene */
+  #follow(scene) {
+    this.#director?.stream.follow(scene);
+    this.#rig.follow(scene);
+    this.#wake();
+  }
+
+  #measure() {
+    const { clientWidth: width, clientHeight: height } = this.#canvas;
+    if (width > 0 && height > 0) this.#rig.resize({ width, height });
+  }
+
+  #onCamera() {
+    this.#stir();
+    this.#wake();
+    this.#emit("camera");
+  }
+
+  /** Counts the picture as moving for a while. */
+  #stir() {
+    clearTimeout(this.#motion);
+    this.#motion = setTimeout(() => {
+      this.#motion = undefined;
+      this.#wake();
+    }, REST_MS);
+  }
+
+  #wake() {
+    this.#behind = true;
+    if (!this.#running) this.#catchUp();
+  }
+
+  /** Draws until nothing has changed since the last frame. A frame waits for the one before, so none pile up. */
+  async #catchUp() {
+    this.#running = true;
+    let lastFrame = 0;
+    try {
+      while (this.#behind) {
+        await new Promise(requestAnimationFrame);
+        this.#rig.advance();
+        this.#keys.advance();
+        this.#behind = this.#rig.gliding || this.#keys.active;
+        const moving = this.#motion !== undefined;
+        if (!(await this.#draw(moving))) continue;
+        const now = performance.now();
+        if (moving && lastFrame) this.#director?.pace.count(now - lastFrame);
+        lastFrame = moving ? now : 0;
+        this.#emit("draw");
+        this.#emit("stats");
+      }
+    } finally {
+      this.#running = false;
+    }
+    this.#emit("stats");
+  }
+
+  /** @param {boolean} moving */
+  async #draw(moving) {
+    const { scene } = this.#connection;
+    return (
+      scene && this.#director?.draw({ scene, camera: this.camera, clip: this.#clip, settings: this.settings, moving })
+    );
+  }
+
+  /** @type {(type: string, detail?: object) => void} */
+  #emit(type, detail) {
+    this.dispatchEvent(new CustomEvent(type, { detail }));
+  }
+}
