@@ -13,10 +13,11 @@ import (
 // DemoName stands for the demo where a command takes a file.
 const DemoName = ":demo"
 
-// Demo returns a small riverside town as a coloured cloud, in metres with z up. It scans a model of the town with a
-// virtual LiDAR from the streets and from the air. On one device, every call gives the same points.
+// Demo returns a small riverside town as a coloured cloud, in metres with z up, with the attributes intensity (uint16)
+// and classification (uint8, as in LAS). It scans a model of the town with a virtual LiDAR from the streets and from
+// the air. On one device, every call gives the same points.
 func Demo(ctx context.Context, dev *engine.Device) (*geom.Cloud, error) {
-	mesh, paints := meshOf(town())
+	mesh, finishes := meshOf(town())
 	scene, err := raycast.NewScene(ctx, dev, mesh)
 	if err != nil {
 		return nil, err
@@ -27,24 +28,36 @@ func Demo(ctx context.Context, dev *engine.Device) (*geom.Cloud, error) {
 		if err != nil {
 			return nil, errors.Join(err, scene.Close())
 		}
-		merged.add(scan, paints)
+		merged.add(scan, finishes)
 	}
 	cloud := geom.NewCloud(merged.xyz)
 	cloud.Colors = merged.colors
+	cloud.Attributes = []geom.NamedArray{
+		{Name: "intensity", Array: geom.NewArray(merged.intensities, cloud.Len())},
+		{Name: "classification", Array: geom.NewArray(merged.classes, cloud.Len())},
+	}
 	return cloud, scene.Close()
 }
 
-// meshOf joins the surfaces, and returns the paint of each triangle.
-func meshOf(surfaces []surface) (mesh *geom.Mesh, paints []paint) {
+// A finish is what a return learns from the triangle that it came from.
+type finish struct {
+	paint paint
+	class func(p geom.Vec3) uint8
+}
+
+// meshOf joins the objects, and returns the finish of each triangle.
+func meshOf(objects []object) (mesh *geom.Mesh, finishes []finish) {
 	var xyz []float64
 	var corners []uint32
-	for _, s := range surfaces {
-		for _, t := range s.triangles {
-			for _, p := range t {
-				xyz, corners = append(xyz, p[:]...), append(corners, uint32(len(corners)))
+	for _, o := range objects {
+		for _, s := range o.surfaces {
+			for _, t := range s.triangles {
+				for _, p := range t {
+					xyz, corners = append(xyz, p[:]...), append(corners, uint32(len(corners)))
+				}
+				finishes = append(finishes, finish{s.paint, o.class})
 			}
-			paints = append(paints, s.paint)
 		}
 	}
-	return &geom.Mesh{Vertices: *geom.NewCloud(xyz), Triangles: corners}, paints
+	return &geom.Mesh{Vertices: *geom.NewCloud(xyz), Triangles: corners}, finishes
 }

@@ -40,6 +40,16 @@ func TestDemoIsARepeatableColouredScanOfTheWholeTown(t *testing.T) {
 	if low, high := slices.Min(cloud.Colors), slices.Max(cloud.Colors); low < 0 || high > 1 || high-low < 0.5 {
 		t.Errorf("colours run from %g to %g; want much of 0 to 1", low, high)
 	}
+	intensities, classes := cloud.Attributes[0].Data.([]uint16), cloud.Attributes[1].Data.([]uint8)
+	for i, class := range classes {
+		p := cloud.Point(i)
+		if (p[2] > 20 && class != classBuilding) || (class == classWater && (p[2] > -1 || intensities[i] > 5000)) || (class == classTree && intensities[i] < 25000) {
+			t.Fatalf("%v has class %d and intensity %d", p, class, intensities[i])
+		}
+	}
+	if kinds := slices.Compact(slices.Sorted(slices.Values(classes))); len(kinds) != 8 {
+		t.Errorf("the classes are %v; want 8", kinds)
+	}
 	const perMetre = 4
 	columns := map[[2]int]bool{}
 	for i := range cloud.Len() {

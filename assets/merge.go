@@ -16,6 +16,8 @@ type merger struct {
 	// taken has a bit for each cell.
 	taken       []uint64
 	xyz, colors []float32
+	intensities []uint16
+	classes     []uint8
 }
 
 func newMerger(bounds geom.Box) *merger {
@@ -31,8 +33,8 @@ func (m *merger) cellOf(p geom.Vec3) [3]int {
 	return [3]int{int(cell[0]), int(cell[1]), int(cell[2])}
 }
 
-// add colours each return that it keeps with the paint of the triangle that it came from.
-func (m *merger) add(scan *geom.Cloud, paints []paint) {
+// add gives each return that it keeps the finish of the triangle that it came from.
+func (m *merger) add(scan *geom.Cloud, finishes []finish) {
 	ids := slices.IndexFunc(scan.Attributes, func(a geom.NamedArray) bool { return a.Name == "primitive_ids" })
 	for i, triangle := range scan.Attributes[ids].Data.([]uint32) {
 		p := scan.Point(i)
@@ -40,7 +42,8 @@ func (m *merger) add(scan *geom.Cloud, paints []paint) {
 		index := (cell[2]*m.cells[1]+cell[1])*m.cells[0] + cell[0]
 		if word, bit := &m.taken[index/64], uint64(1)<<(index%64); *word&bit == 0 {
 			*word |= bit
-			c := paints[triangle](p)
+			c, class := finishes[triangle].paint(p), finishes[triangle].class(p)
+			m.intensities, m.classes = append(m.intensities, intensity(c, class)), append(m.classes, class)
 			m.xyz = append(m.xyz, float32(p[0]), float32(p[1]), float32(p[2]))
 			m.colors = append(m.colors, float32(min(c[0], 1)), float32(min(c[1], 1)), float32(min(c[2], 1)))
 		}

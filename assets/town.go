@@ -23,20 +23,23 @@ var (
 )
 
 // town describes the demo scene. It says nothing of how the surfaces become points.
-func town() []surface {
+func town() []object {
 	random := rand.New(rand.NewPCG(3, 11))
-	scene := slices.Concat(land(), church(onLand(9.5, 14.5)), fountain(onLand(9, 7.25)), bridge(geom.Vec3{riverX(0), 0, 0}))
+	scene := []object{
+		{land(), groundClass}, all(classBuilding, church(onLand(9.5, 14.5))),
+		all(classOther, fountain(onLand(9, 7.25))), all(classBridge, bridge(geom.Vec3{riverX(0), 0, 0})),
+	}
 	for i, plot := range plots {
 		half := geom.Vec3{plot[2], plot[3], storeyHeight * float64(1+(i+1)%3)}
 		if plot[1] < 0 {
 			half[2] = min(half[2], 2*storeyHeight) // Low in front, so that the street shows.
 		}
-		scene = append(scene, house(onLand(plot[0], plot[1]), half, wallColors[i%len(wallColors)], roofColors[i%len(roofColors)])...)
+		scene = append(scene, all(classBuilding, house(onLand(plot[0], plot[1]), half, wallColors[i%len(wallColors)], roofColors[i%len(roofColors)])))
 	}
 	for i, x := range []float64{-36, -21, 5, 16, 28, 41} {
-		scene = append(scene, car(geom.Vec3{x, 1.4 - 2.8*float64(i%2), 0}, carColors[i%len(carColors)])...)
+		scene = append(scene, all(classOther, car(geom.Vec3{x, 1.4 - 2.8*float64(i%2), 0}, carColors[i%len(carColors)])))
 	}
-	return append(scene, trees(random)...)
+	return append(scene, all(classTree, trees(random)))
 }
 
 // trees plants a wood on the hills and scatters broadleaves over the free ground below.

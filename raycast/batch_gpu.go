@@ -98,7 +98,8 @@ type (
 	batchParams struct {
 		First, Count, Width, Mode uint32
 		Near, Far                 float32
-		_                         [2]uint32
+		Clipped, _                uint32
+		ClipLow, ClipHigh         [4]float32
 	}
 	place [3]struct {
 		Whole      float64

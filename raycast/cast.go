@@ -29,7 +29,10 @@ type CastOptions struct {
 }
 
 // window is a checked Window, within the range of float32.
-type window struct{ near, far float32 }
+type window struct {
+	near, far float32
+	clip      *clip // may be nil
+}
 
 // prepare checks the arguments that all ray queries have.
 func (s *Scene) prepare(rays Rays, w Window) (window, error) {
@@ -49,7 +52,7 @@ func (s *Scene) prepare(rays Rays, w Window) (window, error) {
 	if !(w.TNear <= far) {
 		return window{}, fmt.Errorf("the window of t runs from %g to %g; it must be two numbers in order", w.TNear, far)
 	}
-	return window{toFinite32(w.TNear), toFinite32(far)}, nil
+	return window{near: toFinite32(w.TNear), far: toFinite32(far)}, nil
 }
 
 func toFinite32(x float64) float32 { return float32(max(-math.MaxFloat32, min(x, math.MaxFloat32))) }

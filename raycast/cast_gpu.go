@@ -36,11 +36,7 @@ func (s *Scene) castBatch(b batch, limits window, lamps []lamp, hits *Hits) erro
 		found["cells"] = s.lookUp(b, found, InvalidID, func(grid sceneGrid) *gpu.Buffer { return grid.Cells.Buffer })
 	}
 	if hits.Colors != nil {
-		found["colors"] = s.lookUp(b, found, 0, sceneGrid.colorBuffer)
-		if s.meshes != nil && s.meshes.Colors != nil {
-			b.Launch(gpu.Kernel{File: "mesh_colors"}, gpu.Groups(b.count, gpu.Threads),
-				[]uint32{uint32(b.count), uint32(len(s.meshes.Splits) - 1)}, s.meshes.With(found))
-		}
+		found["colors"] = s.lookUpColors(b, found)
 	}
 	return cmp.Or(
 		download(b, hits.T, 1, found["t_hit"]),
@@ -51,6 +47,16 @@ func (s *Scene) castBatch(b batch, limits window, lamps []lamp, hits *Hits) erro
 		download(b, hits.VoxelIndex, 3, found["cells"]),
 		download(b, hits.Colors, 3, found["colors"]),
 	)
+}
+
+func (s *Scene) lookUpColors(b batch, found gpu.Arrays) *gpu.Buffer {
+	colors := s.lookUp(b, found, 0, sceneGrid.colorBuffer)
+	if s.meshes != nil && s.meshes.Colors != nil {
+		arrays := s.meshes.With(found)
+		arrays["colors"] = colors
+		b.Launch(gpu.Kernel{File: "mesh_colors"}, gpu.Groups(b.count, gpu.Threads), []uint32{uint32(b.count), uint32(len(s.meshes.Splits) - 1)}, arrays)
+	}
+	return colors
 }
 
 // lookUp returns three words for each ray: its voxel's row of the grid's source, or else otherwise.

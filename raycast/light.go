@@ -8,6 +8,7 @@ import (
 
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/gpu"
+	"github.com/voxcast/voxcast/internal/sight"
 )
 
 // Light asks a cast for shadows and ambient occlusion. Samples differ from ray to ray, so the answers are grainy
@@ -52,8 +53,8 @@ func (l *Light) lamps() ([]lamp, error) {
 	}
 	samples := cmp.Or(l.Samples, 16)
 	return []lamp{
-		{sun: l.Sun.Unit(), radius: sunRadius, samples: (samples + 3) / 4, limits: window{0, math.MaxFloat32}},
-		{samples: samples, limits: window{0, toFinite32(cmp.Or(l.Reach, math.Inf(1)))}},
+		{sun: l.Sun.Unit(), radius: sunRadius, samples: sight.SunSamples(samples), limits: window{far: math.MaxFloat32}},
+		{samples: samples, limits: window{far: toFinite32(cmp.Or(l.Reach, math.Inf(1)))}},
 	}, nil
 }
 
@@ -65,18 +66,22 @@ func (s *Scene) sphere() (center geom.Vec3, radius float64) {
 	return s.bounds.Center(), s.bounds.Size().Length() / 2
 }
 
+// liftFrom returns a length that is clear of the rounding in a hit of a ray from origin.
+func (s *Scene) liftFrom(origin geom.Vec3) float64 {
+	center, radius := s.sphere()
+	return lift * (origin.Sub(center).Length() + radius)
+}
+
 // shareSeen makes the rays of wgsl/light_rays.wgsl for the hit of pixel (x,y), and casts them.
 func (s *Scene) shareSeen(l lamp, r ray, h *hit, x, y uint32) float32 {
-	narrow := h.normal()
-	normal := vectorAt(narrow[:], 0)
+	normal := sight.Widen(h.normal())
 	if normal == (geom.Vec3{}) {
 		return 1
 	}
 	if normal.Dot(r.direction) > 0 {
 		normal = normal.Scale(-1)
 	}
-	center, radius := s.sphere()
-	origin := r.origin.Add(r.direction.Scale(float64(h.t))).Add(normal.Scale(lift * (r.origin.Sub(center).Length() + radius)))
+	origin := r.origin.Add(r.direction.Scale(float64(h.t))).Add(normal.Scale(s.liftFrom(r.origin)))
 	axis, spread := normal, 1.0
 	if l.radius > 0 {
 		axis, spread = l.sun, l.radius
@@ -109,26 +114,33 @@ type lightParams struct {
 	SceneRadius, Lift                    float32
 }
 
-func (s *Scene) lightBatch(b batch, l lamp, found gpu.Arrays) error {
+// castLight returns the words of an ANY cast from the hits towards a lamp.
+func (s *Scene) castLight(b batch, l lamp, found gpu.Arrays) *gpu.Buffer {
 	center, radius := s.sphere()
 	params := lightParams{
 		Center: b.placeOf(center), SceneRadius: toFinite32(radius), Lift: lift,
-		Sun: [3]float32{float32(l.sun[0]), float32(l.sun[1]), float32(l.sun[2])}, SunRadius: float32(l.radius),
+		Sun: sight.Narrow(l.sun), SunRadius: float32(l.radius),
 		Samples: uint32(l.samples), FirstRay: uint32(b.first), RowLength: uint32(b.rowLength),
 	}
 	params.Batch, _ = b.layout(window{}, 0)
 	secondary := batch{Job: b.Job, count: b.count, rays: b.Alloc(24 * b.count), anchor: center, rowLength: b.rowLength}
 	blocked := b.Zeros(4 * b.count)
-	defer b.Free(secondary.rays, blocked)
+	defer b.Free(secondary.rays)
 	for params.Sample = range params.Samples {
 		b.Stage("rays")
 		b.Launch(gpu.Kernel{File: "light_rays"}.With("DOUBLE", b.double), gpu.Groups(b.count, gpu.Threads), &params,
 			gpu.Arrays{"rays": b.rays, "t_hit": found["t_hit"], "normals": found["normals"], "light_rays": secondary.rays})
 		s.trace(secondary, anyHit, l.limits, params.Sample+1, gpu.Arrays{"blocked": blocked})
 	}
+	return blocked
+}
+
+func (s *Scene) lightBatch(b batch, l lamp, found gpu.Arrays) error {
+	blocked := s.castLight(b, l, found)
+	defer b.Free(blocked)
 	words, err := b.ReadWords(blocked, 0, b.count)
 	for i, word := range words {
-		l.seen[b.first+i] = float32(params.Samples-word>>16) / float32(params.Samples)
+		l.seen[b.first+i] = float32(l.samples-int(word>>16)) / float32(l.samples)
 	}
 	return err
 }

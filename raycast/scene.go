@@ -15,6 +15,7 @@ import (
 	"github.com/voxcast/voxcast/internal/gpu"
 	"github.com/voxcast/voxcast/internal/opaque"
 	"github.com/voxcast/voxcast/internal/resident"
+	"github.com/voxcast/voxcast/internal/sight"
 	"github.com/voxcast/voxcast/voxel"
 )
 
@@ -37,16 +38,18 @@ func (e *GeometryError) Unwrap() error { return e.Err }
 
 // Scene is an immutable set of geometries. It is safe for concurrent use.
 type Scene struct {
+	sceneHandle
 	device *resident.Device
 	bounds geom.Box
 	grids  []sceneGrid // without the empty ones
 	meshes *bvh.Tree   // nil if there is no triangle
 	closed atomic.Bool
 
-	// mutex guards what the signed queries work out when they first need it.
+	// mutex guards what the signed queries and pictures work out when they first need it.
 	mutex    sync.Mutex
 	open     []uint32 // 1 for each mesh that is not closed
 	windings map[Rule]*bvh.Winding
+	smooth   *smoothing
 }
 
 // NewScene builds a scene on a device. The geometries' ids count from 0.
@@ -55,6 +58,7 @@ type Scene struct {
 // zero. Grids must be on the same device, at most 2^20 voxels wide, and stay open while the scene is in use.
 func NewScene(ctx context.Context, device *engine.Device, geometries ...Geometry) (*Scene, error) {
 	s := &Scene{device: opaque.Unwrap(device), bounds: geom.EmptyBox(), windings: map[Rule]*bvh.Winding{}}
+	s.sceneHandle = opaque.Wrap(new(sight.Scene[Rays](sightedScene{s})))
 	if err := s.device.Check(); err != nil {
 		return nil, err
 	}
@@ -126,6 +130,10 @@ func (s *Scene) Close() error {
 		s.meshes.Close()
 		for _, winding := range s.windings {
 			winding.Dipoles.Free()
+		}
+		if s.smooth != nil {
+			s.smooth.starts.Free()
+			s.smooth.corners.Free()
 		}
 	}
 	return nil

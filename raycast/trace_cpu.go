@@ -52,37 +52,50 @@ func (s *Scene) traceCPU(r ray, w window, every bool, visit func(hit) float32) {
 	}
 	longest := r.longest()
 	direction := geom.Vec3{r.direction[0] / longest, r.direction[1] / longest, r.direction[2] / longest}
-	// A search may go a little too far, so that only the rounded t decides.
-	searchEnd := func(tPerUnit float64) float64 {
-		end := float64(w.far) / tPerUnit
-		return end + 1e-5*math.Abs(end)
+	inGrids, cutAxis := w, -1
+	if w.clip != nil {
+		inGrids, cutAxis = w.within(&w.clip.grids, r)
 	}
 	for g := range s.grids {
 		grid := &s.grids[g]
 		origin, inReach := grid.inCells(r.origin)
-		if !inReach || w.far < w.near {
+		if !inReach || inGrids.far < inGrids.near {
 			continue
 		}
 		tPerCell := grid.Size / longest
-		walkTree(grid.tree, grid.Extent, ray{origin, direction}, float64(w.near)/tPerCell, searchEnd(tPerCell), every, func(at cellHit) {
-			h := hit{t: max(float32(at.t*tPerCell), w.near), geometry: grid.id, primitive: grid.tree.Rows.Host[at.slot], grid: grid}
-			if h.face[at.axis] = float32(-math.Copysign(1, direction[at.axis])); h.t <= w.far {
+		start := float64(inGrids.near) / tPerCell
+		walkTree(grid.tree, grid.Extent, ray{origin, direction}, start, inGrids.searchEnd(tPerCell), every, func(at cellHit) {
+			if cutAxis >= 0 && at.t == start {
+				at.axis = cutAxis
+			}
+			h := hit{t: max(float32(at.t*tPerCell), inGrids.near), geometry: grid.id, primitive: grid.tree.Rows.Host[at.slot], grid: grid}
+			if h.face[at.axis] = float32(-math.Copysign(1, direction[at.axis])); h.t <= inGrids.far {
 				w.far = visit(h)
+				inGrids.far = w.far
 			}
 		})
+	}
+	if s.meshes != nil && w.clip != nil {
+		w, _ = w.within(&w.clip.meshes, r)
 	}
 	if s.meshes == nil || w.far < w.near {
 		return
 	}
 	tPerUnit := 1 / (s.meshes.Scale * longest)
-	end := toFinite32(searchEnd(tPerUnit))
+	end := toFinite32(w.searchEnd(tPerUnit))
 	s.meshes.Trace(s.meshes.Local(r.origin), direction, toFinite32(float64(w.near)/tPerUnit), end, every, func(c bvh.Crossing) float32 {
 		if t := float32(c.T * tPerUnit); t >= w.near && t <= w.far {
 			w.far = visit(hit{t: t, geometry: c.Geometry, primitive: c.Primitive, uv: c.UV, triangle: c.Triangle})
-			end = float32(searchEnd(tPerUnit))
+			end = float32(w.searchEnd(tPerUnit))
 		}
 		return end
 	})
+}
+
+// searchEnd converts the far end to a geometry's units. It goes a little too far, so that only the rounded t decides.
+func (w window) searchEnd(tPerUnit float64) float64 {
+	end := float64(w.far) / tPerUnit
+	return end + 1e-5*math.Abs(end)
 }
 
 func (s *Scene) isBlocked(r ray, w window) (blocked bool) {

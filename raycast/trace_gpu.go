@@ -39,12 +39,16 @@ type gridParams struct {
 // trace casts a batch at each grid and at the triangles, into the arrays of that kind of cast.
 func (s *Scene) trace(b batch, kind string, w window, mode uint32, answers gpu.Arrays) {
 	b.Stage("cast")
-	common, workgroups := b.layout(w, mode)
+	forGrids, workgroups := b.layout(w, mode)
+	forMeshes := forGrids
+	if w.clip != nil {
+		forGrids, forMeshes = forGrids.clippedTo(w.clip.grids, b.anchor), forMeshes.clippedTo(w.clip.meshes, b.anchor)
+	}
 	arrays := maps.Clone(answers)
 	arrays["rays"] = b.rays
 	for _, grid := range s.grids {
 		params := gridParams{
-			Batch: common, Origin: b.placeOf(grid.Origin), Geometry: grid.id, Size: grid.Size, InverseSize: 1 / grid.Size,
+			Batch: forGrids, Origin: b.placeOf(grid.Origin), Geometry: grid.id, Size: grid.Size, InverseSize: 1 / grid.Size,
 			FirstCell: grid.First, Levels: uint32(grid.tree.Levels), Cells: grid.Extent, Root: uint32(grid.tree.Root()),
 		}
 		if b.hasEye && !params.locateEye(grid, b) {
@@ -55,7 +59,7 @@ func (s *Scene) trace(b batch, kind string, w window, mode uint32, answers gpu.A
 	}
 	if tree := s.meshes; tree != nil {
 		maps.Copy(arrays, tree.Buffers)
-		params := meshParams{common, b.placeOf(tree.Origin), float32(tree.Scale), tree.Root()}
+		params := meshParams{forMeshes, b.placeOf(tree.Origin), float32(tree.Scale), tree.Root()}
 		b.Launch(gpu.Kernel{File: "cast_mesh", Defines: kind}.With("DOUBLE", b.double), workgroups, &params, arrays)
 	}
 }

@@ -21,7 +21,7 @@ var<storage, read> nodes: array<vec4u>;
 var<storage, read> rows: array<u32>;
 
 // What turns the walk's t back into the ray's.
-struct Scale { ray: u32, t_per_cell: f32, skipped: f32, start: f32 }
+struct Scale { ray: u32, t_per_cell: f32, skipped: f32, start: f32, counted: Window }
 
 var<private> scale: Scale;
 
@@ -45,7 +45,7 @@ fn locate_origin(index: u32, ray: ptr<function, CellRay>) -> bool {
 }
 
 fn as_hit(found: CellHit) -> Hit {
-  let t_near = params.batch.t_near;
+  let t_near = scale.counted.near;
   let t = select(max((scale.skipped + found.t) * scale.t_per_cell, t_near), t_near, found.t == scale.start);
   return Hit(t, params.geometry, rows[found.slot], vec2(0.0));
 }
@@ -53,7 +53,7 @@ fn as_hit(found: CellHit) -> Hit {
 #if EVERY
 fn pass_voxel(found: CellHit) {
   let hit = as_hit(found);
-  if hit.t <= params.batch.t_far { record_one(scale.ray, hit); }
+  if hit.t <= scale.counted.far { record_one(scale.ray, hit); }
 }
 #endif
 
@@ -72,6 +72,8 @@ fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index
 #if ANY
   if is_blocked(index) { return; }
 #endif
+  let counted = clip_window(index, direction, t_far);
+  if counted.near > counted.far { return; }
   var ray = CellRay(params.eye_cell, params.eye_offset, direction / longest);
 #if !EYE
   if !locate_origin(index, &ray) { return; }
@@ -80,17 +82,18 @@ fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index
   let tree = Tree(params.cells, params.levels, params.root);
   let t_per_cell = f64_to_f32(params.size) / longest;
   let skipped = approach(tree, &ray);
-  let window = search_window(t_far, t_per_cell) - skipped;
-  scale = Scale(index, t_per_cell, skipped, window.x);
+  let window = search_window(counted, t_per_cell) - skipped;
+  scale = Scale(index, t_per_cell, skipped, window.x, counted);
   let found = walk_tree(tree, ray, window.x, window.y);
   if !found.found { return; }
 #if NEAREST
   let hit = as_hit(found);
-  if comes_before(hit, nearest) {
-    record_nearest(index, hit, select(vec3(0.0), -sign(direction), vec3(0u, 1u, 2u) == vec3(found.axis)));
+  if hit.t <= counted.far && comes_before(hit, nearest) {
+    let axis = select(found.axis, counted.cut, counted.cut != UNCUT && found.t == window.x);
+    record_nearest(index, hit, select(vec3(0.0), -sign(direction), vec3(0u, 1u, 2u) == vec3(axis)));
   }
 #endif
 #if ANY
-  if as_hit(found).t <= t_far { record_blocked(index); }
+  if as_hit(found).t <= counted.far { record_blocked(index); }
 #endif
 }

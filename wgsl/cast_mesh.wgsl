@@ -22,9 +22,11 @@ fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index
 #if ANY
   if is_blocked(index) { return; }
 #endif
+  let counted = clip_window(index, direction, t_far);
+  if counted.near > counted.far { return; }
 
   let t_per_unit = 1.0 / (params.scale * largest(abs(direction)));
-  let window = search_window(t_far, t_per_unit);
+  let window = search_window(counted, t_per_unit);
   var ray = aim(origin, direction, window.x, window.y);
   var walk = start_walk(params.root, me);
   var triangle: Triangle;
@@ -35,7 +37,7 @@ fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index
     let crossing = cross_triangle(ray, triangle, false);
 #endif
     let hit = Hit(crossing.t * t_per_unit, triangle.geometry, triangle.primitive, crossing.uv);
-    if !crossing.found || hit.t < params.batch.t_near || hit.t > t_far { continue; }
+    if !crossing.found || hit.t < counted.near || hit.t > counted.far { continue; }
 #if NEAREST
     if comes_before(hit, nearest) {
       nearest = hit;

@@ -224,7 +224,7 @@ func (a *app) render(ctx context.Context, dev *engine.Device, input renderInput,
 		if err != nil {
 			return err
 		}
-		shoot := &shoot{scene: scene, studio: studio, depthScale: f.depthScale}
+		shoot := &shoot{studio: studio, depthScale: f.depthScale}
 		written, err := a.writeFrames(ctx, shoot, input, f)
 		if err != nil {
 			return err
@@ -246,7 +246,6 @@ func (a *app) render(ctx context.Context, dev *engine.Device, input renderInput,
 
 // shoot makes a command's pictures, and remembers what to warn of.
 type shoot struct {
-	scene  *raycast.Scene
 	studio *picture.Studio
 	// depthScale is 0 but for depth16.
 	depthScale     float64
@@ -257,7 +256,7 @@ func (s *shoot) take(ctx context.Context, view picture.View) (image.Image, error
 	if s.depthScale == 0 {
 		return s.takeColors(ctx, view)
 	}
-	depths, err := picture.Depth16(ctx, s.scene, view, s.depthScale)
+	depths, err := s.studio.Depth16(ctx, view, s.depthScale)
 	if err != nil {
 		return nil, err
 	}

@@ -4,8 +4,6 @@ import (
 	"context"
 	"image"
 	"math"
-
-	"github.com/voxcast/voxcast/raycast"
 )
 
 // Depths is a depth map in whole units.
@@ -17,13 +15,13 @@ type Depths struct {
 
 // Depth16 returns each pixel's depth times scale, rounded, with 0 for a miss and at least 1 for a hit. The caller must
 // see that the map Fits.
-func Depth16(ctx context.Context, scene *raycast.Scene, view View, scale float64) (Depths, error) {
-	hits, err := scene.Cast(ctx, view.Rays(), raycast.CastOptions{Fields: raycast.T})
-	if err != nil {
+func (s *Studio) Depth16(ctx context.Context, view View, scale float64) (Depths, error) {
+	var frame Frame
+	if err := s.take(ctx, s.depthShot(view), &frame); err != nil {
 		return Depths{}, err
 	}
 	depths := Depths{image.NewGray16(image.Rect(0, 0, view.Width, view.Height)), math.Inf(1), 0}
-	for i, t := range hits.T {
+	for i, t := range frame.Depth {
 		if depth := float64(t); IsHit(t) {
 			depths.Nearest, depths.Farthest = min(depths.Nearest, depth), max(depths.Farthest, depth)
 			value := uint16(min(max(math.Round(depth*scale), 1), math.MaxUint16))

@@ -34,7 +34,7 @@ type Animation struct {
 // NewAnimation returns an empty animation, with a palette that suits the studio's views.
 func (s *Studio) NewAnimation(ctx context.Context, fps float64) (*Animation, error) {
 	const pixels = 1 << 16
-	background := opaque(s.style.Background)
+	background := toRGBA(s.style.Background)
 	var colors []geom.Vec3
 	for _, view := range s.samples {
 		picture, _, err := s.Render(ctx, view.thumbnail(pixels/len(s.samples)))
@@ -50,7 +50,7 @@ func (s *Studio) NewAnimation(ctx context.Context, fps float64) (*Animation, err
 	// A few plain colours serve what the samples did not show.
 	palette := color.Palette{background}
 	for i := range 27 {
-		palette = append(palette, opaque(geom.Vec3{float64(i % 3), float64(i / 3 % 3), float64(i / 9)}.Scale(0.5)))
+		palette = append(palette, toRGBA(geom.Vec3{float64(i % 3), float64(i / 3 % 3), float64(i / 9)}.Scale(0.5)))
 	}
 	palette = append(palette, medianCut(colors, 256-len(palette))...)
 	return &Animation{fps: fps, palette: palette, nearest: make([]uint16, 1<<(3*channelBits))}, nil
@@ -83,7 +83,7 @@ func medianCut(colors []geom.Vec3, count int) (palette color.Palette) {
 		for _, c := range g.colors {
 			sum = sum.Add(c)
 		}
-		palette = append(palette, opaque(sum.Scale(1/float64(len(g.colors)))))
+		palette = append(palette, toRGBA(sum.Scale(1/float64(len(g.colors)))))
 	}
 	return palette
 }

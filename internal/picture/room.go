@@ -41,9 +41,14 @@ func (s Survey) findRoom(sample []geom.Vec3) *room {
 	return r
 }
 
-func (s Survey) isInRoom(p geom.Vec3) bool {
-	p = s.upright.Apply(p)
-	return s.room != nil && s.core.Extend(p) == s.core && p[2] < s.high
+// outdoors is 0 inside a scanned room, and rises to 1 over the room's height away from it.
+func (s Survey) outdoors(p geom.Vec3) float64 {
+	if s.room == nil {
+		return 1
+	}
+	inside := s.core
+	inside.Max[2] = s.high
+	return unit(inside.Extend(s.upright.Apply(p)).Size().Sub(inside.Size()).Length() / (s.high - s.low))
 }
 
 func (r *room) cellOf(p geom.Vec3) [3]int {

@@ -3,19 +3,46 @@ package picture
 import (
 	"cmp"
 	"context"
-	"image"
+	"fmt"
+	"math"
 	"slices"
 
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/opaque"
+	"github.com/voxcast/voxcast/internal/sight"
 	"github.com/voxcast/voxcast/raycast"
 )
 
 const (
-	// MaxShadedPixels bounds the memory of a shaded picture.
+	// MaxShadedPixels bounds the work of a shaded picture.
 	MaxShadedPixels = 40_000_000
 	// DefaultSamples is the number of rays towards the sky for each pixel of a shaded picture.
 	DefaultSamples = 8
 )
+
+// DefaultBackground is the colour of a miss.
+var DefaultBackground = geom.Vec3{20, 24, 33}.Scale(1.0 / 255)
+
+// Mode says what a picture shows of each hit.
+type Mode string
+
+// The modes.
+const (
+	Shaded Mode = "shaded"
+	Depth  Mode = "depth"
+	Normal Mode = "normal"
+	ID     Mode = "id"
+)
+
+var modes = []Mode{Shaded, Depth, Normal, ID}
+
+// ParseMode returns the mode of the given name.
+func ParseMode(name string) (Mode, error) {
+	if !slices.Contains(modes, Mode(name)) {
+		return "", fmt.Errorf("there is no mode %q; choose shaded, depth, normal or id", name)
+	}
+	return Mode(name), nil
+}
 
 // Style says how a Studio's pictures look.
 type Style struct {
@@ -29,79 +56,87 @@ type Style struct {
 	Clip *geom.Box
 }
 
-// Studio makes finished pictures of one scene. They share their light and their ramp, so that a film does not flicker.
+// Studio makes pictures of one scene, whose colours are their albedo. They share their light and their ramp, so that a
+// film does not flicker. It is safe for concurrent use.
 type Studio struct {
-	scene  *raycast.Scene
-	survey Survey
-	style  Style
+	scene sight.Scene[raycast.Rays]
+	style Style
 	// samples are some of the views, spread over all of them.
 	samples []View
 
 	// near and far are the ends of the depth ramp.
 	near, far float64
 
-	light raycast.Light
-	// sunlight is 0 inside a scanned room, where the sun would only speckle the floor through gaps in the scan.
-	sunlight float64
-	exposure float64
-	// smooth holds the corner normals of each geometry, or nil.
-	smooth [][]float32
+	light    sight.Light
+	lighting lighting
+	// unshadowed is the factor that makes a picture without shadows as bright as one with them.
+	unshadowed float64
 }
 
-// NewStudio takes a quick look from some of the views, of which there must be one or more, to suit the style to them.
+// NewStudio looks at thumbnails of some of the views, of which there must be one or more, to suit the style to them.
+// That is quick, and changes little when a view does, so a moving camera may have a new studio for every frame.
 func NewStudio(ctx context.Context, scene *raycast.Scene, survey Survey, style Style, views []View) (*Studio, error) {
 	const mostSamples = 12
-	s := &Studio{scene: scene, survey: survey, style: style, exposure: 1, sunlight: 1}
+	s := &Studio{scene: *opaque.Unwrap(scene), style: style}
 	count := min(len(views), mostSamples)
 	for i := range count {
 		s.samples = append(s.samples, views[i*(len(views)-1)/max(1, count-1)])
 	}
-	var err error
 	switch style.Mode {
 	case Depth:
-		err = s.findDepthRange(ctx)
+		return s, s.findDepthRange(ctx)
 	case Shaded:
-		err = s.arrangeLight(ctx)
+		return s, s.arrangeLight(ctx, survey)
 	}
-	return s, err
+	return s, nil
 }
 
-// glance casts a thumbnail of each sample.
-func (s *Studio) glance(ctx context.Context, options raycast.CastOptions, see func(View, *raycast.Hits)) error {
-	const pixels = 1 << 14
+// DepthRange returns the depths at the ends of the Depth mode's ramp.
+func (s *Studio) DepthRange() (near, far float64) { return s.near, s.far }
+
+// glance takes a thumbnail of each sample, with the shot that plan makes of it.
+func (s *Studio) glance(ctx context.Context, plan func(View) *shot, see func(View, *Frame)) error {
+	const pixels = 1 << 12
+	var frame Frame
 	for _, view := range s.samples {
-		view = view.thumbnail(pixels / len(s.samples))
-		hits, err := s.scene.Cast(ctx, view.Rays(), options)
-		if err != nil {
+		view = view.thumbnail(pixels)
+		if err := s.take(ctx, plan(view), &frame); err != nil {
 			return err
 		}
-		see(view, hits)
+		see(view, &frame)
 	}
 	return nil
 }
 
+func (s *Studio) depthShot(view View) *shot { return s.shot(view, Depth) }
+
+// findDepthRange spans nearly all hits.
 func (s *Studio) findDepthRange(ctx context.Context) error {
-	var depths []float32
-	err := s.glance(ctx, raycast.CastOptions{Fields: raycast.T}, func(_ View, hits *raycast.Hits) { depths = append(depths, hits.T...) })
-	s.near, s.far = depthRange(depths)
+	var depths []float64
+	err := s.glance(ctx, s.depthShot, func(_ View, frame *Frame) {
+		for _, t := range frame.Depth {
+			if IsHit(t) {
+				depths = append(depths, float64(t))
+			}
+		}
+	})
+	if slices.Sort(depths); len(depths) > 0 {
+		s.near, s.far = quantile(depths, 0.01), quantile(depths, 0.99)
+	}
 	return err
 }
 
-func (s *Studio) arrangeLight(ctx context.Context) error {
-	first := s.samples[0]
-	s.light = raycast.Light{Sun: s.style.Sun.Unit(), Samples: cmp.Or(s.style.Samples, DefaultSamples)}
-	if !s.light.Sun.IsFinite() {
-		s.light.Sun = s.survey.sunBehind(first.rotation[0], first.rotation[2])
-		if s.survey.isInRoom(first.eye) {
-			s.sunlight = 0
-		}
+func (s *Studio) arrangeLight(ctx context.Context, survey Survey) error {
+	first, sun := s.samples[0], s.style.Sun.Unit()
+	s.lighting = lighting{up: survey.Up(), sunlight: 1, exposure: 1}
+	// A sun that nobody chose stays out of a scanned room, where it would only speckle the floor through gaps.
+	if outdoors := survey.outdoors(first.eye); outdoors < 1 && (!sun.IsFinite() || sun.Sub(survey.Sun()).Length() < 1e-9) {
+		s.lighting.sunlight = outdoors
 	}
-	s.smooth = make([][]float32, len(s.survey.meshes))
-	for id, mesh := range s.survey.meshes {
-		if mesh != nil {
-			s.smooth[id] = cornerNormals(mesh)
-		}
+	if !sun.IsFinite() {
+		sun = survey.sunBehind(first.rotation[0], first.rotation[2])
 	}
+	s.light, s.lighting.sun = sight.Light{Sun: sun, Samples: cmp.Or(s.style.Samples, DefaultSamples)}, sun
 	if err := s.findReach(ctx); err != nil {
 		return err
 	}
@@ -109,19 +144,19 @@ func (s *Studio) arrangeLight(ctx context.Context) error {
 }
 
 // findReach lets only what is near darken a point, measured by the size of what is in view. Else a room would be black.
+// A geometric mean is steady when the horizon or a stray point comes into view.
 func (s *Studio) findReach(ctx context.Context) error {
-	const share = 0.15
+	const share = 0.2
 	var sizes []float64
-	err := s.glance(ctx, raycast.CastOptions{Fields: raycast.T}, func(view View, hits *raycast.Hits) {
-		var seen []geom.Vec3
-		for i, t := range hits.T {
-			if IsHit(t) {
-				origin, direction := view.ray(i)
-				seen = append(seen, origin.Add(direction.Scale(float64(t))))
+	err := s.glance(ctx, s.depthShot, func(view View, frame *Frame) {
+		var logs, hits float64
+		for _, t := range frame.Depth {
+			if width := view.lens.footprint(view, float64(t)); IsHit(t) && width > 0 {
+				logs, hits = logs+math.Log(width), hits+1
 			}
 		}
-		if len(seen) > 0 {
-			sizes = append(sizes, bulkOf(seen).Size().Length())
+		if hits > 0 {
+			sizes = append(sizes, math.Exp(logs/hits)*math.Sqrt(hits))
 		}
 	})
 	if slices.Sort(sizes); len(sizes) > 0 {
@@ -132,31 +167,22 @@ func (s *Studio) findReach(ctx context.Context) error {
 
 // findExposure brightens views that the sun hardly reaches.
 func (s *Studio) findExposure(ctx context.Context) error {
-	const wanted, most = 0.72, 2.6
-	var sum, count float64
-	err := s.glance(ctx, s.shadingOptions(), func(view View, hits *raycast.Hits) {
-		for i, t := range hits.T {
+	// Some imagined pixels that are just right keep a view of next to nothing steady.
+	const wanted, most, imagined, skySamples = 0.72, 2.6, 16.0, 4
+	light := sight.Light{Sun: s.light.Sun, Samples: skySamples, Reach: s.light.Reach}
+	shadowed, open, count := imagined*wanted, imagined*wanted, imagined
+	err := s.glance(ctx, func(view View) *shot {
+		shot := s.shot(view, Shaded)
+		shot.query.Light, shot.lighting.metering = &light, true
+		return shot
+	}, func(_ View, frame *Frame) {
+		reading := func(level uint8) float64 { return 2 * float64(level) * float64(level) / (255 * 255) }
+		for i, t := range frame.Depth {
 			if IsHit(t) {
-				point := s.shade(view, hits, i)
-				sum, count = sum+point.ambient*openness(float64(hits.Sky[i]))+point.direct*float64(hits.Sun[i]), count+1
+				shadowed, open, count = shadowed+reading(frame.Color[4*i]), open+reading(frame.Color[4*i+1]), count+1
 			}
 		}
 	})
-	if sum > 0 {
-		s.exposure = min(max(wanted*count/sum, 1), most)
-	}
+	s.lighting.exposure, s.unshadowed = min(max(wanted*count/shadowed, 1), most), shadowed/open
 	return err
-}
-
-// Render returns the picture of a view, and whether any of its rays hit.
-func (s *Studio) Render(ctx context.Context, view View) (picture *image.RGBA, shows bool, err error) {
-	if s.style.Mode == Shaded {
-		return s.renderShaded(ctx, view)
-	}
-	hits, err := s.scene.Cast(ctx, view.Rays(), raycast.CastOptions{Fields: modeFields[s.style.Mode]})
-	if err != nil {
-		return nil, false, err
-	}
-	picture, err = paintHits(ctx, hits, s.style.Background, mapPainter(hits, s.style.Mode, s.near, s.far))
-	return picture, slices.ContainsFunc(hits.T, IsHit), err
 }

@@ -3,6 +3,7 @@ package picture
 import (
 	"image"
 	"image/color"
+	"io"
 	"math"
 	"slices"
 	"testing"
@@ -11,7 +12,10 @@ import (
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/devicetest"
 	"github.com/voxcast/voxcast/raycast"
+	"github.com/voxcast/voxcast/voxel"
 )
+
+const testWidth, testHeight = 160, 120
 
 func must[T any](value T, err error) T {
 	if err != nil {
@@ -32,31 +36,48 @@ func boxMesh(low, high geom.Vec3) *geom.Mesh {
 	}}
 }
 
-func shootMeshes(t *testing.T, dev *engine.Device, view View, style Style, meshes ...*geom.Mesh) *image.RGBA {
+// stage returns a scene of meshes, which are light grey unless they have colours, and of clouds at a voxel size of 0.25.
+func stage(t testing.TB, dev *engine.Device, parts ...*geom.Mesh) (*raycast.Scene, Survey) {
 	t.Helper()
 	var geometries []raycast.Geometry
-	for _, mesh := range meshes {
-		geometries = append(geometries, mesh)
+	for _, part := range parts {
+		if part.Vertices.Colors == nil {
+			part.Vertices.Colors = slices.Repeat([]float32{0.8}, 3*part.Vertices.Len())
+		}
+		if part.Len() > 0 {
+			geometries = append(geometries, part)
+			continue
+		}
+		grid := must(voxel.NewGrid(t.Context(), dev, &part.Vertices, voxel.GridOptions{Size: 0.25}))
+		closeLater(t, grid)
+		geometries = append(geometries, grid)
 	}
 	scene := must(raycast.NewScene(t.Context(), dev, geometries...))
-	studio := must(NewStudio(t.Context(), scene, NewSceneSurvey(meshes, geom.Vec3{}), style, []View{view}))
-	picture, shows, err := studio.Render(t.Context(), view)
+	closeLater(t, scene)
+	return scene, NewSceneSurvey(parts, geom.Vec3{})
+}
+
+func closeLater(t testing.TB, closer io.Closer) {
+	t.Cleanup(func() {
+		if err := closer.Close(); err != nil {
+			t.Error(err)
+		}
+	})
+}
+
+func shootMeshes(t *testing.T, dev *engine.Device, view View, style Style, meshes ...*geom.Mesh) *image.RGBA {
+	t.Helper()
+	scene, survey := stage(t, dev, meshes...)
+	picture, shows, err := must(NewStudio(t.Context(), scene, survey, style, []View{view})).Render(t.Context(), view)
 	if err != nil || !shows {
 		t.Fatal(shows, err)
-	}
-	if err := scene.Close(); err != nil {
-		t.Fatal(err)
 	}
 	return picture
 }
 
-func onCPU(t *testing.T) *engine.Device {
+func onCPU(t testing.TB) *engine.Device {
 	dev := must(engine.Open(t.Context(), engine.Options{Device: "cpu"}))
-	t.Cleanup(func() {
-		if err := dev.Close(); err != nil {
-			t.Error(err)
-		}
-	})
+	closeLater(t, dev)
 	return dev
 }
 
@@ -122,24 +143,28 @@ func TestViewsKnowTheRaysThatTheDeviceMakes(t *testing.T) {
 		"panorama":     PanoramaView(geom.Panorama{Width: 14, Height: 6, Rotation: c.Rotation, Eye: c.Eye}),
 	} {
 		for i, want := range slices.Collect(slices.Chunk(must(view.Rays().Array(t.Context(), dev)).Data.([]float64), 6)) {
-			if origin, direction := view.ray(i); origin.Sub(geom.Vec3(want[:3])).Length()+direction.Sub(geom.Vec3(want[3:])).Length() > 1e-5 {
+			if origin, direction := view.Ray(float64(i%14)+0.5, float64(i/14)+0.5); origin.Sub(geom.Vec3(want[:3])).Length()+direction.Sub(geom.Vec3(want[3:])).Length() > 1e-5 {
 				t.Fatalf("%s: ray %d is %v, %v; want %v", name, i, origin, direction, want)
 			}
 		}
 	}
 }
 
-func TestNormalsAreSmoothedAcrossGentleEdgesOnly(t *testing.T) {
-	for slope, want := range map[float64]geom.Vec3{0.2: {0, 0, 1}, 1: geom.Vec3{-1, 0, 1}.Unit()} {
-		// Two sides of a roof that share no vertex, as in an STL file.
-		roof := &geom.Mesh{
-			Vertices:  *geom.NewCloud([]float64{0, 0, slope, 0, 1, slope, -1, 0, 0, 0, 1, slope, 0, 0, slope, 1, 0, 0}),
-			Triangles: []uint32{0, 1, 2, 3, 4, 5, 0, 0, 1},
+func TestShadingIsSmoothAcrossGentleEdgesOnly(t *testing.T) {
+	devicetest.Each(t, func(t *testing.T, dev *engine.Device) {
+		for slope, sharp := range map[float64]bool{0.3: false, 1: true} {
+			// Two sides of a roof that share no vertex, as in an STL file, behind a geometry that is out of sight.
+			roof := &geom.Mesh{
+				Vertices:  *geom.NewCloud([]float64{0, -4, 0, 0, 4, 0, -4, 0, -4 * slope, 0, 4, 0, 0, -4, 0, 4, 0, -4 * slope}),
+				Triangles: []uint32{0, 1, 2, 3, 4, 5, 0, 0, 1},
+			}
+			picture := shootMeshes(t, dev, plan(geom.Vec3{}), Style{Mode: Shaded, Sun: geom.Vec3{-1, 0, 1.5}}, boxMesh(geom.Vec3{7, 7, -1}, geom.Vec3{8, 8, 0}), roof)
+			step, fall := onPlan(picture, -0.15, 0)-onPlan(picture, 0.15, 0), onPlan(picture, -3, 0)-onPlan(picture, 3, 0)
+			if (step > 3) != sharp || fall < 12 {
+				t.Errorf("with a slope of %g the brightness falls by %d at the ridge and by %d from eave to eave", slope, step, fall)
+			}
 		}
-		if got := interpolateNormal(cornerNormals(roof), 0, []float32{0.5, 0}, geom.Vec3{}); !(got.Sub(want).Length() < 1e-6) {
-			t.Errorf("with a slope of %g the ridge's normal is %v; want %v", slope, got, want)
-		}
-	}
+	})
 }
 
 func TestMeshesAreFramedWholeAndUpright(t *testing.T) {

@@ -16,16 +16,12 @@ const (
 	outlineSize = 1 << 13
 )
 
-// Survey holds what framing, a default voxel size and colouring need to know of a scene.
+// Survey holds what framing, light and a default voxel size need to know of a scene.
 type Survey struct {
 	frame geom.Frame
 	// upright takes the world to axes that have z up and the scene's front towards -y. All points below but bounds
 	// are in those axes.
 	upright geom.Mat3
-	// colored says of each geometry whether it has a colour other than black.
-	colored []bool
-	// meshes is nil at the id of a cloud.
-	meshes []*geom.Mesh
 	// corners are the vertices that the meshes' triangles use.
 	corners []geom.Vec3
 
@@ -36,7 +32,7 @@ type Survey struct {
 	outline []geom.Vec3
 	core    geom.Box
 	spacing float64
-	// low and high are the heights at the ends of the colour ramp.
+	// low and high are the heights between which nearly all points lie.
 	low, high float64
 	room      *room
 }
@@ -53,7 +49,7 @@ func NewSurvey(clouds ...*geom.Cloud) Survey {
 // NewSceneSurvey measures a scene whose parts are meshes or, if they have no triangles, clouds. With an up of zero,
 // the parts' frame says what is up.
 func NewSceneSurvey(parts []*geom.Mesh, up geom.Vec3) Survey {
-	s := Survey{frame: commonFrame(parts), bounds: geom.EmptyBox(), core: geom.EmptyBox(), meshes: make([]*geom.Mesh, len(parts))}
+	s := Survey{frame: commonFrame(parts), bounds: geom.EmptyBox(), core: geom.EmptyBox()}
 	if up = up.Unit(); !up.IsFinite() {
 		up = frameUps[s.frame]
 	} else if up != frameUps[s.frame] {
@@ -61,12 +57,10 @@ func NewSceneSurvey(parts []*geom.Mesh, up geom.Vec3) Survey {
 	}
 	s.upright = uprightAxes(up)
 	var clouds []*geom.Cloud
-	for id, part := range parts {
-		s.colored = append(s.colored, slices.ContainsFunc(part.Vertices.Colors, func(c float32) bool { return c > 0 }))
+	for _, part := range parts {
 		if part.Len() == 0 {
 			clouds = append(clouds, &part.Vertices)
 		} else {
-			s.meshes[id] = part
 			s.addCorners(part)
 		}
 	}
@@ -133,6 +127,16 @@ func (s *Survey) measureClouds(clouds []*geom.Cloud) {
 	s.low, s.high = quantile(heights, 0.01), quantile(heights, 0.99)
 	s.room = s.findRoom(sample)
 	s.spacing = pointSpacing(sample, s.finite, longestAxis(s.core))
+}
+
+// OfWhole returns the survey of clouds of which s measured only an even sample. They have so many finite points,
+// within bounds.
+func (s Survey) OfWhole(finite int, bounds geom.Box) Survey {
+	if s.finite > 0 {
+		s.spacing *= math.Sqrt(float64(s.finite) / float64(finite))
+		s.finite, s.bounds = finite, bounds
+	}
+	return s
 }
 
 // Points returns the number of the clouds' finite points.

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/sight"
 	"github.com/voxcast/voxcast/raycast"
 )
 
@@ -45,16 +46,23 @@ func PanoramaView(c geom.Panorama) View {
 // Rays returns one through the middle of each pixel.
 func (v View) Rays() raycast.Rays { return v.lens.rays(v, 0, 0) }
 
-// ray returns that of pixel i.
-func (v View) ray(i int) (origin, direction geom.Vec3) {
-	return v.Ray(float64(i%v.Width)+0.5, float64(i/v.Width)+0.5)
-}
-
 // Ray returns the one through a point of the picture, whose first pixel has its middle at (0.5, 0.5).
 func (v View) Ray(x, y float64) (origin, direction geom.Vec3) {
 	origin, direction = v.lens.ray(v, x, y)
 	toWorld := v.rotation.Transpose()
 	return v.eye.Add(toWorld.Apply(origin)), toWorld.Apply(direction)
+}
+
+// ClipWindow returns the part of a ray that lies in box, which may be nil. If there is none, nothing is hit in it.
+func ClipWindow(box *geom.Box, origin, direction geom.Vec3) raycast.Window {
+	if box == nil {
+		return raycast.Window{}
+	}
+	near, far, _ := sight.Clip(box, origin, direction, 0, math.Inf(1))
+	if near > far {
+		return raycast.Window{TNear: math.Inf(1)}
+	}
+	return raycast.Window{TNear: near, TFar: &far}
 }
 
 // thumbnail returns the same view with no more than about the given number of pixels.

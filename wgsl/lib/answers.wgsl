@@ -16,9 +16,31 @@ fn comes_before(a: Hit, b: Hit) -> bool {
   return select(a.t < b.t, select(a.geometry < b.geometry, a.primitive < b.primitive, a.geometry == b.geometry), a.t == b.t);
 }
 
-// Converts a t to a geometry's units. A search may go a little too far, so that only the rounded t decides.
-fn search_window(t_far: f32, t_per_unit: f32) -> vec2f {
-  let window = clamp(vec2(params.batch.t_near, t_far) / t_per_unit, vec2(-FAR), vec2(FAR));
+// The range of t in which a ray's hits count, which is empty if near is past far. Cut is the axis of the clip box's
+// face at near, or UNCUT.
+struct Window { near: f32, far: f32, cut: u32 }
+
+const UNCUT = 3u;
+
+fn clip_window(ray: u32, direction: vec3f, t_far: f32) -> Window {
+  let whole = Window(params.batch.t_near, t_far, UNCUT);
+  if params.batch.clipped == 0u { return whole; }
+  let origin = vec3(narrow(ray_value(ray, 0u)), narrow(ray_value(ray, 1u)), narrow(ray_value(ray, 2u)));
+  let to_low = clamp(params.batch.clip_low - origin, vec3(-1e19), vec3(1e19));
+  let to_high = clamp(params.batch.clip_high - origin, vec3(-1e19), vec3(1e19));
+  let moving = abs(direction) > vec3(1e-18);
+  if any(!moving & ((to_low > vec3(0.0)) | (to_high < vec3(0.0)))) { return Window(1.0, 0.0, UNCUT); }
+  let divisor = select(vec3(1.0), direction, moving);
+  let entries = select(vec3(-FAR), select(to_low, to_high, direction < vec3(0.0)) / divisor, moving);
+  let exits = select(vec3(FAR), select(to_high, to_low, direction < vec3(0.0)) / divisor, moving);
+  let entry = max(max(entries.x, entries.y), entries.z);
+  let axis = select(select(2u, 1u, entries.y >= entries.z), 0u, entries.x >= max(entries.y, entries.z));
+  return Window(max(entry, whole.near), min(min(exits.x, exits.y), min(exits.z, t_far)), select(UNCUT, axis, entry > whole.near));
+}
+
+// Converts a window to a geometry's units. A search may go a little too far, so that only the rounded t decides.
+fn search_window(counted: Window, t_per_unit: f32) -> vec2f {
+  let window = clamp(vec2(counted.near, counted.far) / t_per_unit, vec2(-FAR), vec2(FAR));
   return vec2(window.x, window.y + 1e-5 * abs(window.y));
 }
 

@@ -9,7 +9,9 @@ struct Batch {
   mode: u32,  // see lib/answers.wgsl
   t_near: f32,
   t_far: f32,
-  spare: vec2u,
+  clipped: u32, // 1 if only hits in this box count, which is relative to what the origins are
+  clip_low: vec3f,
+  clip_high: vec3f,
 }
 
 // A place, relative to whatever the rays' origins are relative to. Each axis has it as an F64, and then as two f32.
