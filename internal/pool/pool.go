@@ -4,6 +4,7 @@ package pool
 
 import (
 	"context"
+	"slices"
 	"unsafe"
 
 	"github.com/voxcast/voxcast/internal/gpu"
@@ -30,6 +31,27 @@ type Column[T gpu.Word] struct {
 
 // Len returns the number of voxels.
 func (g Groups) Len() int { return g.Splits.Len - 1 }
+
+// Rows copies the rows of one voxel's points to the host.
+func (g Groups) Rows(ctx context.Context, voxel int) (rows []uint32, err error) {
+	if g.onCPU() {
+		return slices.Clone(g.rows(voxel)), ctx.Err()
+	}
+	err = g.Order.Device.GPU.Run(ctx, func(j *gpu.Job) error {
+		ends, err := j.ReadWords(g.Splits.Buffer, voxel, 2)
+		if err == nil {
+			rows, err = j.ReadWords(g.Order.Buffer, int(ends[0]), int(ends[1]-ends[0]))
+		}
+		return err
+	})
+	return rows, err
+}
+
+// Close frees the groups.
+func (g Groups) Close() {
+	g.Order.Close()
+	g.Splits.Close()
+}
 
 func (g Groups) onCPU() bool { return g.Order.Device.GPU == nil }
 

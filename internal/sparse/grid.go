@@ -9,6 +9,7 @@ import (
 
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/lattice"
+	"github.com/voxcast/voxcast/internal/pool"
 	"github.com/voxcast/voxcast/internal/prim"
 	"github.com/voxcast/voxcast/internal/resident"
 )
@@ -50,37 +51,53 @@ func CheckArguments(device *resident.Device, size float64, origin *geom.Vec3) er
 
 // FromCloud builds a grid on the cloud's device. A nil origin is the default one.
 func FromCloud(ctx context.Context, cloud *resident.Cloud, size float64, origin *geom.Vec3, mode ColorMode) (*Grid, error) {
+	grid, members, err := Grouped(ctx, cloud, size, origin, mode)
+	members.Close()
+	return grid, err
+}
+
+// Grouped is FromCloud, and also says which points lie in each voxel.
+func Grouped(ctx context.Context, cloud *resident.Cloud, size float64, origin *geom.Vec3, mode ColorMode) (*Grid, pool.Groups, error) {
 	if cloud.Single != nil {
 		return fromPoints(ctx, cloud.Single, cloud.Colors, size, origin, mode)
 	}
 	return fromPoints(ctx, cloud.Double, cloud.Colors, size, origin, mode)
 }
 
-func fromPoints[T prim.Float](ctx context.Context, points *resident.Array[T], colors *resident.Array[float32], size float64, origin *geom.Vec3, mode ColorMode) (*Grid, error) {
+func fromPoints[T prim.Float](ctx context.Context, points *resident.Array[T], colors *resident.Array[float32], size float64, origin *geom.Vec3, mode ColorMode) (*Grid, pool.Groups, error) {
 	if err := points.Check(); err != nil {
-		return nil, err
+		return nil, pool.Groups{}, err
 	}
 	bounds, err := resident.Bounds(ctx, points, 3)
 	if err != nil {
-		return nil, err
+		return nil, pool.Groups{}, err
 	}
 	l, err := lattice.OfGrid(bounds, points.Len/3, size, origin)
 	if err != nil {
-		return nil, err
+		return nil, pool.Groups{}, err
 	}
-	grid := &Grid{Size: size}
+	grid, members := &Grid{Size: size}, pool.Groups{Points: l.Points()}
 	for i, axis := range l.Axes {
 		grid.Origin[i], grid.First[i], grid.Extent[i] = axis.Origin, axis.First, int32(axis.Cells)
 	}
 	if points.Device.GPU == nil {
-		err = fillCPU(ctx, grid, l, points, colors, mode)
+		err = fillCPU(ctx, grid, &members, l, points, colors, mode)
 	} else {
-		err = fillGPU(ctx, grid, l, points, colors, mode)
+		err = fillGPU(ctx, grid, &members, l, points, colors, mode)
 	}
 	if err != nil {
-		return nil, err
+		return nil, pool.Groups{}, err
 	}
-	return grid, nil
+	return grid, members, nil
+}
+
+// Recolored returns a view of g with other colours. It shares all else, the tree too, so it must not be closed.
+func (g *Grid) Recolored(ctx context.Context, colors *resident.Array[float32]) (view *Grid, err error) {
+	view = &Grid{Origin: g.Origin, Size: g.Size, First: g.First, Extent: g.Extent, Dropped: g.Dropped, Cells: g.Cells, Counts: g.Counts, Colors: colors}
+	if g.Counts.Len > 0 {
+		view.tree, err = g.Tree(ctx)
+	}
+	return view, err
 }
 
 // Close frees the grid and its tree.

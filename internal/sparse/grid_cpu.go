@@ -5,13 +5,14 @@ import (
 
 	"github.com/voxcast/voxcast/internal/lattice"
 	"github.com/voxcast/voxcast/internal/parallel"
+	"github.com/voxcast/voxcast/internal/pool"
 	"github.com/voxcast/voxcast/internal/prim"
 	"github.com/voxcast/voxcast/internal/resident"
 )
 
 const blockSize = 1 << 13
 
-func fillCPU[T prim.Float](ctx context.Context, grid *Grid, l lattice.Lattice, points *resident.Array[T], colors *resident.Array[float32], mode ColorMode) error {
+func fillCPU[T prim.Float](ctx context.Context, grid *Grid, members *pool.Groups, l lattice.Lattice, points *resident.Array[T], colors *resident.Array[float32], mode ColorMode) error {
 	groups, err := lattice.GroupCPU(ctx, l, points.Host)
 	if err != nil {
 		return err
@@ -22,6 +23,7 @@ func fillCPU[T prim.Float](ctx context.Context, grid *Grid, l lattice.Lattice, p
 		return err
 	}
 	grid.Dropped = l.Points() - len(groups.Order)
+	members.Order, members.Splits = resident.OnCPU(points.Device, groups.Order), resident.OnCPU(points.Device, groups.Starts)
 	grid.Cells = resident.OnCPU(points.Device, cells)
 	grid.Counts = resident.OnCPU(points.Device, make([]uint32, voxels))
 	if colors != nil {
@@ -29,10 +31,10 @@ func fillCPU[T prim.Float](ctx context.Context, grid *Grid, l lattice.Lattice, p
 	}
 	return parallel.For(ctx, voxels, blockSize, func(_, first, end int) {
 		for voxel := first; voxel < end; voxel++ {
-			members := groups.Order[groups.Starts[voxel]:groups.Starts[voxel+1]]
-			grid.Counts.Host[voxel] = uint32(len(members))
+			rows := groups.Order[groups.Starts[voxel]:groups.Starts[voxel+1]]
+			grid.Counts.Host[voxel] = uint32(len(rows))
 			if colors != nil {
-				poolColor(grid.Colors.Host[3*voxel:], colors.Host, members, mode)
+				poolColor(grid.Colors.Host[3*voxel:], colors.Host, rows, mode)
 			}
 		}
 	})

@@ -5,11 +5,12 @@ import (
 
 	"github.com/voxcast/voxcast/internal/gpu"
 	"github.com/voxcast/voxcast/internal/lattice"
+	"github.com/voxcast/voxcast/internal/pool"
 	"github.com/voxcast/voxcast/internal/prim"
 	"github.com/voxcast/voxcast/internal/resident"
 )
 
-func fillGPU[T prim.Float](ctx context.Context, grid *Grid, l lattice.Lattice, points *resident.Array[T], colors *resident.Array[float32], mode ColorMode) error {
+func fillGPU[T prim.Float](ctx context.Context, grid *Grid, members *pool.Groups, l lattice.Lattice, points *resident.Array[T], colors *resident.Array[float32], mode ColorMode) error {
 	device := points.Device
 	return device.GPU.Run(ctx, func(j *gpu.Job) error {
 		groups, err := lattice.Group[T](j, l, points.Buffer)
@@ -18,6 +19,7 @@ func fillGPU[T prim.Float](ctx context.Context, grid *Grid, l lattice.Lattice, p
 		}
 		voxels := groups.Len
 		grid.Dropped = l.Points() - groups.End
+		members.Order, members.Splits = resident.Keep[uint32](j, device, groups.Order, groups.End), resident.Keep[uint32](j, device, groups.Starts, voxels+1)
 		grid.Cells = resident.Keep[int32](j, device, groups.Cells(j, groups.Starts, voxels), 3*voxels)
 		grid.Counts = resident.Keep[uint32](j, device, j.Alloc(4*voxels), voxels)
 
@@ -27,7 +29,6 @@ func fillGPU[T prim.Float](ctx context.Context, grid *Grid, l lattice.Lattice, p
 			arrays["sums"] = j.Zeros(3 * 8 * voxels)
 			j.Launch(gpu.Kernel{File: "grid_color_sums"}, gpu.Groups(groups.End, 16*gpu.Threads), []uint32{uint32(groups.End), uint32(voxels), uint32(mode)},
 				gpu.Arrays{"splits": groups.Starts, "order": groups.Order, "colors": colors.Buffer, "sums": arrays["sums"]})
-			j.Free(groups.Order)
 			arrays["means"] = j.Alloc(3 * 4 * voxels)
 			grid.Colors = resident.Keep[float32](j, device, arrays["means"], 3*voxels)
 		}

@@ -1,0 +1,59 @@
+package layer
+
+import (
+	"context"
+
+	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/parallel"
+	"github.com/voxcast/voxcast/internal/resident"
+)
+
+// paintCPU takes the shade of each point for meanValue, and that of each voxel for class.
+func (s *scheme) paintCPU(ctx context.Context, v *voxels, given *resident.Array[uint32]) (*paint, error) {
+	grid, device := v.grid, v.grid.Cells.Device
+	slope, offset := s.line(grid)
+	shadeOf := [...]func(voxel int) uint32{
+		plain:    func(int) uint32 { return 0 },
+		ownColor: func(voxel int) uint32 { return pack(grid.Colors.Host[3*voxel:]) },
+		height: func(voxel int) uint32 {
+			cell := grid.Cells.Host[3*voxel:][:3]
+			return onRamp(offset + slope.Dot(geom.Vec3{float64(cell[0] - grid.First[0]), float64(cell[1] - grid.First[1]), float64(cell[2] - grid.First[2])}))
+		},
+		density: func(voxel int) uint32 { return onRamp(offset + slope[0]*float64(grid.Counts.Host[voxel])) },
+		meanValue: func(voxel int) uint32 {
+			var sum, terms uint64
+			for _, row := range v.members.Order.Host[v.members.Splits.Host[voxel]:v.members.Splits.Host[voxel+1]] {
+				sum, terms = sum+uint64(given.Host[row]), terms+uint64(min(given.Host[row], 1))
+			}
+			return uint32((sum + terms/2) / max(terms, 1))
+		},
+		class: func(voxel int) uint32 { return given.Host[voxel] },
+	}[s.basis]
+	shades := make([]uint32, grid.Counts.Len)
+	err := parallel.For(ctx, len(shades), blockSize/8, func(_, start, end int) {
+		for voxel := start; voxel < end; voxel++ {
+			shades[voxel] = shadeOf(voxel)
+		}
+	})
+	p := &paint{shades: resident.OnCPU(device, shades)}
+	if err != nil || s.basis == ownColor {
+		return p, err
+	}
+	colors, err := s.colorsOf(ctx, shades)
+	p.colors = resident.OnCPU(device, colors)
+	return p, err
+}
+
+// colorsOf returns red, green and blue for each shade of a palette.
+func (s *scheme) colorsOf(ctx context.Context, shades []uint32) ([]float32, error) {
+	var table [paletteSize][3]float32
+	for shade, color := range &s.palette {
+		table[shade] = unpack(color)
+	}
+	colors := make([]float32, 3*len(shades))
+	return colors, parallel.For(ctx, len(shades), blockSize, func(_, start, end int) {
+		for i := start; i < end; i++ {
+			*(*[3]float32)(colors[3*i:]) = table[shades[i]]
+		}
+	})
+}

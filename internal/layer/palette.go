@@ -1,0 +1,108 @@
+package layer
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+)
+
+// An rgba is a colour with red in its lowest byte, as WGSL packs it.
+type rgba = uint32
+
+const opaqueAlpha = 0xff << 24
+
+// hex turns 0xRRGGBB into a colour.
+func hex(rgb uint32) rgba { return rgb>>16 | rgb&0xff00 | rgb&0xff<<16 | opaqueAlpha }
+
+func css(c rgba) string { return fmt.Sprintf("#%02x%02x%02x", c&0xff, c>>8&0xff, c>>16&0xff) }
+
+// pack takes channels from 0 to 1. Negative ones and NaNs count as 0.
+func pack(channels []float32) rgba {
+	c := rgba(opaqueAlpha)
+	for i, channel := range channels[:3] {
+		if channel > 0 {
+			c |= uint32(255*min(channel, 1)+0.5) << (8 * i)
+		}
+	}
+	return c
+}
+
+func unpack(c rgba) [3]float32 {
+	return [3]float32{float32(c&0xff) / 255, float32(c>>8&0xff) / 255, float32(c>>16&0xff) / 255}
+}
+
+const (
+	paletteSize = 256
+	// grey is the colour of what has no value.
+	grey = 0x8c8c8c
+)
+
+// A palette holds the colour of each shade.
+type palette [paletteSize]rgba
+
+// Ramps are evenly spaced colours. None starts at black, which would hide all shading.
+var (
+	heightRamp     = []uint32{0x4d6bcc, 0x40b3cc, 0x80d48c, 0xfadb6b, 0xfa9461}
+	brightnessRamp = []uint32{0x2b3442, 0x9aa3ad, 0xfffdf5}
+	valueRamp      = []uint32{0x3d3591, 0x8a3a9e, 0xdb5266, 0xfca854, 0xfff5b8}
+
+	// clays are the colours of meshes that have none, by their place among the layers.
+	clays = []uint32{0xd6ccbd, 0x8fb5e0, 0xe69975, 0x99c994, 0xebcc75, 0xbfa3d9}
+)
+
+func rampPalette(ramp []uint32) palette {
+	p := palette{hex(grey)}
+	for shade := 1; shade < paletteSize; shade++ {
+		position := float32((shade-1)*(len(ramp)-1)) / (paletteSize - 2)
+		stop := min(int(position), len(ramp)-2)
+		mixed, next := unpack(hex(ramp[stop])), unpack(hex(ramp[stop+1]))
+		for i := range mixed {
+			mixed[i] += (next[i] - mixed[i]) * (position - float32(stop))
+		}
+		p[shade] = pack(mixed[:])
+	}
+	return p
+}
+
+// onRamp returns the shade at a share of a ramp's length.
+func onRamp(share float64) uint32 { return 1 + uint32((paletteSize-2)*max(0, min(share, 1))+0.5) }
+
+type lasClass struct {
+	name  string
+	color uint32
+}
+
+// lasClasses are the classes of LAS 1.4, with the two that only earlier versions define.
+var lasClasses = map[float64]lasClass{
+	0: {"Never classified", 0xb9b4ab}, 1: {"Unclassified", 0xd9d9d9}, 2: {"Ground", 0xb58a5a},
+	3: {"Low vegetation", 0xb5dd7a}, 4: {"Medium vegetation", 0x6fbf5a}, 5: {"High vegetation", 0x2f8f4e},
+	6: {"Building", 0xe8684a}, 7: {"Low noise", 0xd94fd0}, 8: {"Model key point", 0xf2a1b5},
+	9: {"Water", 0x3f8fe8}, 10: {"Rail", 0x8a5a78}, 11: {"Road surface", 0x5c6270},
+	12: {"Overlap", 0xe8dc9a}, 13: {"Wire guard", 0xf2b13d}, 14: {"Wire conductor", 0xf7e64a},
+	15: {"Transmission tower", 0xb8433f}, 16: {"Wire connector", 0x5fd9d0}, 17: {"Bridge deck", 0x8f8fe0},
+	18: {"High noise", 0x9b3fd9}, 19: {"Overhead structure", 0x3f9ba8}, 20: {"Ignored ground", 0x7a6248},
+	21: {"Snow", 0xf0f8ff}, 22: {"Temporal exclusion", 0xa8b89a},
+}
+
+// lasClassOf returns a class without a name for other attributes and values.
+func lasClassOf(attribute string, value float64) lasClass {
+	if !strings.EqualFold(attribute, "classification") {
+		return lasClass{}
+	}
+	return lasClasses[value]
+}
+
+// describeClass names and colours the class at a place in an attribute's legend.
+func describeClass(attribute string, value float64, place int) (string, rgba) {
+	if class := lasClassOf(attribute, value); class.name != "" {
+		return class.name, hex(class.color)
+	}
+	// Steps of the golden angle keep hues apart, however many there are.
+	const goldenAngle, firstHue = 2.39996323, 3.6
+	var channels [3]float32
+	for i := range channels {
+		channels[i] = float32(0.64 - 0.09*float64(place%3) + 0.32*math.Cos(firstHue+goldenAngle*float64(place)-2*math.Pi*float64(i)/3))
+	}
+	return strconv.FormatFloat(value, 'f', -1, 64), pack(channels[:])
+}

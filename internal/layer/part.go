@@ -1,0 +1,122 @@
+package layer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/gpu"
+	"github.com/voxcast/voxcast/internal/opaque"
+	"github.com/voxcast/voxcast/internal/resident"
+	"github.com/voxcast/voxcast/raycast"
+	"github.com/voxcast/voxcast/voxel"
+)
+
+// A part is one layer of a model. It holds what it needs of the layer, and of the model before.
+type part struct {
+	*content
+	points *shared[*points]
+	// A cloud or grid has voxels, and a mesh that is too large to draw has a surface.
+	voxels  *shared[*voxels]
+	surface *shared[*surface]
+
+	scheme      *scheme
+	pointShades *shared[pointShades]
+	paint       *shared[*paint]
+	// mesh is in the scheme's colours.
+	mesh *geom.Mesh
+}
+
+// held returns a copy of p that holds all that p does. P must not have been released.
+func (p part) held() *part {
+	p.points.hold()
+	p.voxels.hold()
+	p.surface.hold()
+	p.pointShades.hold()
+	p.paint.hold()
+	return &p
+}
+
+func (p *part) release() {
+	p.paint.release()
+	p.pointShades.release()
+	p.surface.release()
+	p.voxels.release()
+	p.points.release()
+}
+
+// shape gives p its voxels. Old is the same layer's part of the model before, or an empty one.
+func (p *part) shape(ctx context.Context, device *resident.Device, l *Layer, size float64, old *part) error {
+	p.points, p.voxels = l.points.hold(), l.saved.hold()
+	switch {
+	case l.device != device:
+		return errors.New("it is on another device than the model")
+	case l.closed.Load():
+		return fmt.Errorf("the layer is %w", gpu.ErrClosed)
+	case p.info.Triangles > MaxDrawnTriangles:
+		if p.surface = old.surface.hold(); p.surface == nil {
+			p.surface = share(new(surface))
+		}
+	case p.points == nil:
+	case old.voxels != nil && old.voxels.value.grid.Size == size:
+		p.voxels = old.voxels.hold()
+	default:
+		v, err := p.points.value.voxelize(ctx, size)
+		if err != nil {
+			return err
+		}
+		p.voxels = share(v)
+	}
+	return nil
+}
+
+// color gives p its colours, and returns it as a geometry that has them.
+func (p *part) color(ctx context.Context, s *scheme, old *part) (_ raycast.Geometry, err error) {
+	if p.scheme = s; old.scheme != nil && *old.scheme == *s {
+		p.mesh, p.pointShades = old.mesh, old.pointShades.hold()
+		if p.voxels == old.voxels {
+			p.paint = old.paint.hold()
+		}
+	}
+	if p.info.Kind == KindMesh {
+		if p.paint == nil {
+			p.mesh, err = s.paintMesh(ctx, p.content)
+			p.paint = share(new(paint))
+		}
+		return p.mesh, err
+	}
+	if p.paint == nil {
+		if err := p.paintVoxels(ctx); err != nil {
+			return nil, err
+		}
+	}
+	grid := p.voxels.value.grid
+	if s.basis != ownColor {
+		grid, err = grid.Recolored(ctx, p.paint.value.colors)
+	}
+	return opaque.Fill(new(voxel.Grid), grid), err
+}
+
+func (p *part) paintVoxels(ctx context.Context) error {
+	s, v := p.scheme, p.voxels.value
+	var given pointShades
+	if s.basis == meanValue || s.basis == class {
+		if p.pointShades == nil {
+			shades, err := s.shadeRows(ctx, p.info.Points, p.channel(s.attribute).at)
+			if err == nil {
+				given, err = resident.Lend(ctx, v.grid.Cells.Device, shades)
+			}
+			if err != nil {
+				return err
+			}
+			p.pointShades = share(given)
+		}
+		given = p.pointShades.value
+	}
+	painted, err := s.paint(ctx, v, given)
+	if err == nil {
+		p.paint = share(painted)
+	}
+	return err
+}

@@ -1,0 +1,213 @@
+package layer
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/pool"
+)
+
+// The colourings that are not an attribute's.
+const (
+	byAuto, byRGB, byHeight, byDensity = "auto", "rgb", "height", "density"
+	// attributePrefix may stand before any attribute's name, and must if that could be taken for something else.
+	attributePrefix = "attribute:"
+)
+
+// Colorings lists the values of Look.Color that mean something for at least one of the layers.
+// Each column of a wide attribute is one, such as "normals[2]".
+func Colorings(layers []*Layer) []string {
+	names := []string{byAuto}
+	if slices.ContainsFunc(layers, func(l *Layer) bool { return l.info.HasColor }) {
+		names = append(names, byRGB)
+	}
+	names = append(names, byHeight)
+	if slices.ContainsFunc(layers, func(l *Layer) bool { return l.info.Kind != KindMesh }) {
+		names = append(names, byDensity)
+	}
+	for _, l := range layers {
+		for _, c := range l.channels {
+			name := c.name
+			if slices.Contains([]string{"", byAuto, byRGB, byHeight, byDensity}, name) || strings.HasPrefix(name, attributePrefix) {
+				name = attributePrefix + name
+			}
+			if !slices.Contains(names, name) {
+				names = append(names, name)
+			}
+		}
+	}
+	return names
+}
+
+// Legend explains a model's colours: by a ramp from Min to Max, past which its end colours go on, or by classes.
+type Legend struct {
+	Title   string   `json:"title"`
+	Min     float64  `json:"min"`
+	Max     float64  `json:"max"`
+	Ramp    []string `json:"ramp,omitempty"`
+	Classes []Class  `json:"classes,omitempty"`
+}
+
+// Class is one entry of a legend.
+type Class struct {
+	Value float64 `json:"value"`
+	Name  string  `json:"name"`
+	Color string  `json:"color"`
+}
+
+// A basis is what a shade follows from. wgsl/shade_voxels.wgsl has the same numbers.
+type basis uint32
+
+const (
+	plain basis = iota
+	ownColor
+	height
+	density
+	meanValue
+	class
+)
+
+// A scheme says how one layer is coloured. It gives each voxel or vertex a word, its shade. With ownColor that is a
+// colour. Otherwise it is a place in the palette, and 0 stands for no value. Coarser levels merge shades and not their
+// colours, so they show none that the legend lacks.
+//
+// Schemes that are equal colour alike.
+type scheme struct {
+	basis   basis
+	palette palette
+	// span is that of the ramp, and up the direction of height.
+	span span
+	up   geom.Vec3
+	// attribute names the channel of meanValue or class. The shade of classes[i] is i+1.
+	attribute  string
+	classes    [mostClasses]float64
+	classCount int
+}
+
+func plainScheme(color uint32) *scheme { return &scheme{palette: palette{hex(color)}} }
+
+func (s *scheme) color(shade uint32) rgba {
+	if s.basis == ownColor {
+		return shade
+	}
+	return s.palette[shade]
+}
+
+// shadeOf returns the shade of a height or an attribute's value.
+func (s *scheme) shadeOf(value float64) uint32 {
+	switch {
+	case !isFinite(value):
+		return 0
+	case s.basis == class:
+		place, _ := slices.BinarySearch(s.classes[:s.classCount], value)
+		return uint32(place + 1)
+	}
+	return onRamp(s.span.share(value))
+}
+
+// chooseSchemes returns each part's scheme, and the legend of those that have one, which they share.
+func chooseSchemes(ctx context.Context, parts []*part, by string, up geom.Vec3) (schemes []*scheme, legend *Legend, err error) {
+	automatic := by == "" || by == byAuto
+	attribute := strings.TrimPrefix(by, attributePrefix)
+	schemes = make([]*scheme, len(parts))
+	common := new(scheme)
+	var users []*part
+	for i, p := range parts {
+		isMesh := p.info.Kind == KindMesh
+		switch {
+		case p.info.HasColor && (automatic || by == byRGB):
+			schemes[i] = &scheme{basis: ownColor}
+		case isMesh && automatic:
+			schemes[i] = plainScheme(clays[i%len(clays)])
+		case by == byRGB, by == byDensity && isMesh, p.info.FinitePoints == 0,
+			!automatic && by != byHeight && by != byDensity && p.channel(attribute) == nil:
+			schemes[i] = plainScheme(grey)
+		default:
+			schemes[i], users = common, append(users, p)
+		}
+	}
+	switch {
+	case len(users) == 0:
+	case automatic || by == byHeight:
+		legend = common.fitHeights(users, up)
+	case by == byDensity:
+		legend, err = common.fitDensities(ctx, users)
+	default:
+		legend, err = common.fitAttribute(ctx, users, attribute)
+	}
+	return schemes, legend, err
+}
+
+// fitRamp spreads a ramp over the bulk of the values or, if those are all the same, over the whole.
+func (s *scheme) fitRamp(b basis, title string, ramp []uint32, bulk, whole span) *Legend {
+	if s.basis, s.palette, s.span = b, rampPalette(ramp), bulk; !(bulk.low < bulk.high) {
+		s.span = whole
+	}
+	if s.span == noSpan {
+		return nil
+	}
+	legend := &Legend{Title: title, Min: s.span.low, Max: s.span.high}
+	for _, stop := range ramp {
+		legend.Ramp = append(legend.Ramp, css(hex(stop)))
+	}
+	return legend
+}
+
+func (s *scheme) fitHeights(parts []*part, up geom.Vec3) *Legend {
+	bulk, whole := noSpan, noSpan
+	for _, p := range parts {
+		bulk = bulk.union(bulkOf(len(p.sample), func(row int) float64 { return p.sample[row].Dot(up) }))
+		for _, point := range p.sample {
+			whole = whole.union(span{point.Dot(up), point.Dot(up)})
+		}
+	}
+	s.up = up
+	return s.fitRamp(height, "Height", heightRamp, bulk, whole)
+}
+
+func (s *scheme) fitDensities(ctx context.Context, parts []*part) (*Legend, error) {
+	bulk, whole := noSpan, noSpan
+	for _, p := range parts {
+		all := p.voxels.value.grid.Counts
+		counts, err := readRows(ctx, pool.Column[uint32]{Array: all, Width: 1}, sampleRows(all.Len, rangeSample))
+		if err != nil {
+			return nil, err
+		}
+		bulk = bulk.union(bulkOf(len(counts), numbers(counts, 1, 0)))
+		whole = whole.union(span{float64(slices.Min(counts)), float64(slices.Max(counts))})
+	}
+	return s.fitRamp(density, "Points per voxel", valueRamp, bulk, whole), nil
+}
+
+var brightnessNames = regexp.MustCompile(`(?i)intensity|reflect|amplitude`)
+
+func (s *scheme) fitAttribute(ctx context.Context, parts []*part, name string) (*Legend, error) {
+	all, classLimit := summary{whole: noSpan, bulk: noSpan}, mostClasses
+	for _, p := range parts {
+		own, err := p.channel(name).summarize(ctx)
+		if err != nil {
+			return nil, err
+		}
+		all.whole, all.bulk, all.classes = all.whole.union(own.whole), all.bulk.union(own.bulk), append(all.classes, own.classes...)
+		classLimit = min(classLimit, p.channel(name).classLimit)
+	}
+	slices.Sort(all.classes)
+	s.attribute, all.classes = name, slices.Compact(all.classes)
+	if len(all.classes) == 0 || len(all.classes) > classLimit {
+		ramp := valueRamp
+		if brightnessNames.MatchString(name) {
+			ramp = brightnessRamp
+		}
+		return s.fitRamp(meanValue, name, ramp, all.bulk, all.whole), nil
+	}
+	s.basis, s.palette, s.classCount = class, palette{hex(grey)}, copy(s.classes[:], all.classes)
+	legend := &Legend{Title: name, Min: all.whole.low, Max: all.whole.high}
+	for place, value := range all.classes {
+		label, color := describeClass(name, value, place)
+		s.palette[place+1], legend.Classes = color, append(legend.Classes, Class{value, label, css(color)})
+	}
+	return legend, nil
+}

@@ -1,0 +1,106 @@
+package sparse
+
+import (
+	"context"
+	"slices"
+
+	"github.com/voxcast/voxcast/internal/parallel"
+	"github.com/voxcast/voxcast/internal/prim"
+	"github.com/voxcast/voxcast/internal/resident"
+)
+
+func (p *Pyramid) buildCPU(ctx context.Context, grid *Grid, depth int) error {
+	device, keys := grid.Cells.Device, make([]uint64, grid.Counts.Len)
+	if err := parallel.For(ctx, len(keys), blockSize, func(_, first, end int) {
+		for voxel := first; voxel < end; voxel++ {
+			cell := grid.Cells.Host[3*voxel:][:3]
+			keys[voxel] = prim.Morton(uint32(cell[0]-grid.First[0]), uint32(cell[1]-grid.First[1]), uint32(cell[2]-grid.First[2]))
+		}
+	}); err != nil {
+		return err
+	}
+	keys, rows, err := prim.SortCPU(ctx, keys, 3*depth)
+	if err != nil {
+		return err
+	}
+	p.rows, p.levels[0] = resident.OnCPU(device, rows), pyramidLevel{keys: keys, len: len(keys)}
+	for level := range p.Top() {
+		starts, err := prim.FindRunsCPU(ctx, keys, 3)
+		if err != nil {
+			return err
+		}
+		parents := make([]uint64, len(starts)-1)
+		for parent := range parents {
+			parents[parent] = keys[starts[parent]] >> 3
+		}
+		keys, p.levels[level+1] = parents, pyramidLevel{keys: parents, children: resident.OnCPU(device, starts), len: len(parents)}
+	}
+	return nil
+}
+
+func (p *Pyramid) spreadCPU(ctx context.Context, below *resident.Array[uint32], merge Merge) (above Levels, err error) {
+	mergeChildren := [...]func([]uint32) uint32{Blend: blend, Vote: vote}[merge]
+	for _, level := range p.levels[1:] {
+		words, starts := make([]uint32, level.len), level.children.Host
+		if err := parallel.For(ctx, level.len, blockSize, func(_, first, end int) {
+			for cell := first; cell < end; cell++ {
+				words[cell] = mergeChildren(below.Host[starts[cell]:starts[cell+1]])
+			}
+		}); err != nil {
+			return nil, err
+		}
+		below = resident.OnCPU(below.Device, words)
+		above = append(above, below)
+	}
+	return above, nil
+}
+
+func blend(children []uint32) (mean uint32) {
+	var sums [4]uint32
+	var count uint32
+	for _, word := range children {
+		count += min(word, 1)
+		for i := range sums {
+			sums[i] += word >> (8 * i) & 0xff
+		}
+	}
+	for i, sum := range sums {
+		mean |= (sum + count/2) / max(count, 1) << (8 * i)
+	}
+	return mean
+}
+
+func vote(children []uint32) (winner uint32) {
+	most := 0
+	for i, word := range children {
+		votes := 0
+		for _, other := range children[i:] {
+			if other == word {
+				votes++
+			}
+		}
+		if word != 0 && votes > most {
+			winner, most = word, votes
+		}
+	}
+	return winner
+}
+
+func (p *Pyramid) tileCPU(ctx context.Context, words *resident.Array[uint32], level int, prefix uint64) (rows tileRows, err error) {
+	find := func(level, octantBits int) (starts octantStarts) {
+		for octant := range starts {
+			start, _ := slices.BinarySearch(p.levels[level].keys, (prefix<<3+uint64(octant))<<octantBits)
+			starts[octant] = uint32(start)
+		}
+		return starts
+	}
+	own := find(level, 3*(TileBits-1))
+	if level > 0 {
+		rows.below = find(level-1, 3*TileBits)
+	}
+	rows.keys, rows.words = make([]uint32, own[8]-own[0]), slices.Clone(words.Host[own[0]:own[8]])
+	for i, key := range p.levels[level].keys[own[0]:own[8]] {
+		rows.keys[i] = uint32(key)
+	}
+	return rows, ctx.Err()
+}

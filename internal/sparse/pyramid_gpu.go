@@ -1,0 +1,90 @@
+package sparse
+
+import (
+	"context"
+
+	"github.com/voxcast/voxcast/internal/gpu"
+	"github.com/voxcast/voxcast/internal/prim"
+	"github.com/voxcast/voxcast/internal/resident"
+)
+
+func (p *Pyramid) buildGPU(ctx context.Context, grid *Grid, depth int) error {
+	device, voxels := grid.Cells.Device, grid.Counts.Len
+	return device.GPU.Run(ctx, func(j *gpu.Job) error {
+		j.Stage("pyramid")
+		keys := prim.NewKeys(j, voxels, 3*depth > 32)
+		j.Launch(gpu.Kernel{File: "pyramid_keys"}.With("WIDE", keys.Wide()), gpu.Groups(voxels, gpu.Threads),
+			append(grid.First[:], int32(voxels)), gpu.Arrays{"cells": grid.Cells.Buffer, "low": keys.Low, "high": keys.High})
+		keys, rows := prim.Sort(j, keys, 3*depth)
+		p.rows, p.levels[0] = resident.Keep[uint32](j, device, rows, voxels), keepLevel(j, device, keys)
+		for level := range p.Top() {
+			siblings, err := prim.FindRuns(j, keys, 3)
+			if err != nil {
+				return err
+			}
+			j.Stage("pyramid")
+			parents := prim.NewKeys(j, siblings.Len, keys.Wide())
+			j.Launch(gpu.Kernel{File: "pyramid_parents"}.With("WIDE", keys.Wide()), gpu.Groups(parents.Len, gpu.Threads), uint32(parents.Len),
+				gpu.Arrays{"starts": siblings.Starts, "low": keys.Low, "high": keys.High, "parent_low": parents.Low, "parent_high": parents.High})
+			keys, p.levels[level+1] = parents, keepLevel(j, device, parents)
+			p.levels[level+1].children = resident.Keep[uint32](j, device, siblings.Starts, siblings.Len+1)
+		}
+		return nil
+	})
+}
+
+func keepLevel(j *gpu.Job, device *resident.Device, keys prim.Keys) pyramidLevel {
+	level := pyramidLevel{low: resident.Keep[uint32](j, device, keys.Low, keys.Len), len: keys.Len}
+	if keys.Wide() {
+		level.high = resident.Keep[uint32](j, device, keys.High, keys.Len)
+	}
+	return level
+}
+
+func (p *Pyramid) spreadGPU(ctx context.Context, below *resident.Array[uint32], merge Merge) (above Levels, err error) {
+	device := below.Device
+	err = device.GPU.Run(ctx, func(j *gpu.Job) error {
+		j.Stage("pyramid")
+		for _, level := range p.levels[1:] {
+			merged := j.Alloc(4 * level.len)
+			j.Launch(gpu.Kernel{File: "pyramid_merge"}, gpu.Groups(level.len, gpu.Threads), []uint32{uint32(level.len), uint32(merge)},
+				gpu.Arrays{"starts": level.children.Buffer, "words": below.Buffer, "merged": merged})
+			below = resident.Keep[uint32](j, device, merged, level.len)
+			above = append(above, below)
+		}
+		return nil
+	})
+	return above, err
+}
+
+func (p *Pyramid) tileGPU(ctx context.Context, words *resident.Array[uint32], level int, prefix uint64) (rows tileRows, err error) {
+	const slots = len(octantStarts{})
+	err = words.Device.GPU.Run(ctx, func(j *gpu.Job) error {
+		j.Stage("tile")
+		found := j.Zeros(4 * 2 * slots)
+		find := func(level pyramidLevel, octantBits, firstSlot int) {
+			arrays := gpu.Arrays{"low": level.low.Buffer, "found": found}
+			if level.high != nil {
+				arrays["high"] = level.high.Buffer
+			}
+			j.Launch(gpu.Kernel{File: "pyramid_find"}.With("WIDE", level.high != nil), 1,
+				[]uint32{uint32(prefix), uint32(prefix >> 32), uint32(octantBits), uint32(level.len), uint32(firstSlot), 0}, arrays)
+		}
+		find(p.levels[level], 3*(TileBits-1), 0)
+		if level > 0 {
+			find(p.levels[level-1], 3*TileBits, slots)
+		}
+		starts, err := j.ReadWords(found, 0, 2*slots)
+		if err != nil {
+			return err
+		}
+		first, count := int(starts[0]), int(starts[slots-1]-starts[0])
+		rows.below = octantStarts(starts[slots:])
+		if rows.keys, err = j.ReadWords(p.levels[level].low.Buffer, first, count); err != nil {
+			return err
+		}
+		rows.words, err = j.ReadWords(words.Buffer, first, count)
+		return err
+	})
+	return rows, err
+}
