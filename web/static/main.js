@@ -1,23 +1,57 @@
 import { Connection } from "./connection.js";
-import { element, notify } from "./panel.js";
-import { Renderer } from "./renderer.js";
-import { Viewer } from "./viewer.js";
+import { clipTool } from "./ui/clip.js";
+import { setUpColoring } from "./ui/coloring.js";
+import { setUpDisplay } from "./ui/display.js";
+import { element, setIcon } from "./ui/dom.js";
+import { setUpEngine } from "./ui/engine.js";
+import { setUpLayers } from "./ui/layers.js";
+import { measureTool } from "./ui/measure.js";
+import { complain } from "./ui/notices.js";
+import { pickTool } from "./ui/pick.js";
+import { setUpPresenting } from "./ui/presenting.js";
+import { setUpRangeImage } from "./ui/range-image.js";
+import { setUpRestoring } from "./ui/restore.js";
+import { setUpSaving } from "./ui/save.js";
+import { setUpScaleBar } from "./ui/scale-bar.js";
+import { sensorTool } from "./ui/sensor.js";
+import { setUpFollowing, setUpSharing } from "./ui/share.js";
+import { setUpShortcuts } from "./ui/shortcuts.js";
+import { setUpSidebar } from "./ui/sidebar.js";
+import { setUpStatus } from "./ui/status.js";
+import { setUpTools } from "./ui/tools.js";
+import { setUpTour } from "./ui/tour.js";
+import { setUpUploads } from "./ui/uploads.js";
+import { setUpVoxelSize } from "./ui/voxel-size.js";
+import { Viewport } from "./view/viewport.js";
 
-addEventListener("error", (event) => notify(event.error?.message ?? event.message));
+// A control leaves its failed request to these, which show the server's words.
+addEventListener("error", (event) => complain(event.error ?? event.message));
+addEventListener("unhandledrejection", (event) => {
+  event.preventDefault();
+  complain(event.reason);
+});
 
-const canvas = element("grid", HTMLCanvasElement);
-canvas.addEventListener("webglcontextlost", () => notify("The browser took the graphics card away. Reload the page."));
-const renderer = await Renderer.create(canvas);
+for (const target of document.querySelectorAll("button")) if (target.dataset.icon) setIcon(target, target.dataset.icon);
+setUpSidebar();
+setUpShortcuts();
+setUpPresenting();
 
-/** @type {Viewer | undefined} */
-let viewer;
-const connection = new Connection(
-  (reply) => {
-    if (reply.type === "scene") viewer = new Viewer(reply, connection, renderer);
-    else viewer?.receive(reply);
-  },
-  (reason) => {
-    notify(reason || "The connection to Voxcast is lost. Start it again, then reload this page.");
-    viewer?.update();
-  },
-);
+const connection = new Connection();
+const viewport = new Viewport(element("view", HTMLCanvasElement), connection);
+const page = { connection, viewport };
+Object.assign(window, { voxcast: page });
+
+setUpStatus(page);
+setUpLayers(page);
+setUpUploads(page, setUpTour(page));
+setUpVoxelSize(page);
+setUpColoring(page);
+setUpDisplay(page);
+setUpScaleBar(page);
+setUpEngine(page);
+setUpTools(page, { clip: clipTool(page), measure: measureTool(page), pick: pickTool(page), sensor: sensorTool(page) });
+setUpRangeImage(page);
+setUpSaving(page);
+setUpSharing(page);
+setUpFollowing(page);
+setUpRestoring(page);

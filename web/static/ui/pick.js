@@ -1,0 +1,58 @@
+import { copy } from "./copy.js";
+import { listFacts, onClick, reveal, write } from "./dom.js";
+import { count, scalar } from "./numbers.js";
+import { addGroup, marker } from "./overlay.js";
+import { AXES, AXIS_NAMES, coordinateDecimals } from "./scene.js";
+
+/** @import { Hit, Scene } from "../protocol.js" */
+/** @import { Fact } from "./dom.js" */
+/** @import { Page } from "./scene.js" */
+/** @import { Tool } from "./tools.js" */
+
+/** @type {(scene: Scene, hit: Hit) => Fact[]} */
+function describe(scene, hit) {
+  const layer = scene.layers.find(({ id }) => id === hit.layer);
+  /** @type {Fact[]} */
+  const facts = AXES.map((axis) => [
+    AXIS_NAMES[axis].toUpperCase(),
+    hit.point[axis].toFixed(coordinateDecimals(scene)),
+  ]);
+  facts.push(["Layer", layer?.name ?? ""]);
+  if (layer?.kind === "mesh") facts.push(["Triangle", String(hit.triangle ?? 0)]);
+  else if (hit.voxel) facts.push(["Voxel", hit.voxel.join(", ")]);
+  if (hit.count) facts.push(["Points", count(hit.count)]);
+  facts.push(["Colour", hit.color]);
+  for (const { name, value, label } of hit.attributes ?? []) {
+    facts.push([name, label ? `${label} (${value})` : value === null ? "–" : scalar(value)]);
+  }
+  return facts;
+}
+
+/** @type {(page: Page) => Tool} */
+export function pickTool({ connection, viewport }) {
+  const group = addGroup("marks");
+  /** @type {Hit | null} */
+  let picked = null;
+  /** @type {Fact[]} */
+  let facts = [];
+  write("pick-hint", "Click a point to read its coordinates and attributes.");
+  onClick("pick-copy", () =>
+    copy(
+      "Coordinates",
+      facts
+        .slice(0, 3)
+        .map(([, value]) => value)
+        .join(","),
+    ),
+  );
+  return {
+    tap(hit) {
+      picked = hit;
+      facts = hit && connection.scene ? describe(connection.scene, hit) : [];
+      write("pick-hint", hit ? "" : "There is nothing there. Click on the data.");
+      listFacts("picked", facts);
+      reveal("pick-copy", hit !== null);
+    },
+    draw: (active) => group.replaceChildren(...(active && picked ? [marker(viewport, picked.point)] : [])),
+  };
+}

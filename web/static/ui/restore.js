@@ -1,0 +1,113 @@
+import { complain, tell } from "./notices.js";
+import { throttled } from "./pace.js";
+import { dataName } from "./scene.js";
+import { readLink, writeLink } from "./view-link.js";
+
+/** @import { Connection } from "../connection.js" */
+/** @import { Scene } from "../protocol.js" */
+/** @import { Viewport } from "../view/viewport.js" */
+/** @import { Page } from "./scene.js" */
+/** @import { View } from "./view-link.js" */
+
+/** Browsers refuse to change the URL more than about three times a second. */
+const LINK_INTERVAL_MS = 400;
+
+/** @type {(viewport: Viewport, scene: Scene) => View} */
+function currentView(viewport, scene) {
+  const { picture, mode, navigation, edl, budget } = viewport.settings;
+  const { size, color, up, clip, sensor, layers } = scene;
+  const hidden = layers.filter((layer) => !layer.visible).map((layer) => layer.name);
+  return {
+    data: dataName(scene),
+    camera: viewport.camera,
+    settings: { picture, mode, navigation, edl, budget },
+    scene: { size, color: color || "auto", up, clip, sensor, hidden },
+  };
+}
+
+/**
+ * Asks for whatever differs.
+ * @type {(connection: Connection, scene: Scene, wanted: View["scene"]) => Promise<unknown>}
+ */
+function restoreScene(connection, scene, { size, color, up, clip, sensor, hidden }) {
+  /** @type {(a: unknown, b: unknown) => boolean} */
+  const differs = (a, b) => JSON.stringify(a) !== JSON.stringify(b);
+  const requests = [
+    size > 0 && size !== scene.size && connection.request("voxelize", { size }),
+    color !== (scene.color || "auto") && connection.request("color", { by: color }),
+    differs(up, scene.up) && connection.request("orient", { up }),
+    differs(clip, scene.clip) && connection.request("clip", { box: clip }),
+    differs(sensor, scene.sensor) && connection.request("sensor", { sensor }),
+    ...scene.layers.map(
+      ({ id, name, visible }) =>
+        visible === hidden.includes(name) && connection.request("show_layer", { layer: id, visible: !visible }),
+    ),
+  ];
+  return Promise.all(requests.map((request) => Promise.resolve(request).catch(complain)));
+}
+
+/**
+ * Keeps the view in the URL, and brings it back from there and after a restart of the server.
+ * A mere reconnection needs nothing: the server still has the scene, and the page its camera.
+ * @param {Page} page
+ */
+export function setUpRestoring({ connection, viewport }) {
+  /** @type {View | undefined} The view to bring back once its data has loaded. */
+  let wanted;
+  /** @type {Scene | undefined} */
+  let previous;
+  let restoring = false;
+
+  const record = throttled(LINK_INTERVAL_MS, () => {
+    const { scene } = connection;
+    if (wanted || restoring || !scene?.model || scene.role === "guest") return;
+    history.replaceState(null, "", writeLink(currentView(viewport, scene)));
+  });
+
+  async function restore() {
+    const { scene } = connection;
+    if (!wanted || !scene || scene.role === "guest") return;
+    if (scene.busy || scene.layers.length === 0 || scene.layers.some((layer) => layer.state === "loading")) return;
+    const view = wanted;
+    wanted = undefined;
+    if (!scene.layers.some((layer) => layer.name === view.data)) {
+      tell(`The earlier view was of ${view.data}, which is not open.`);
+      return viewport.frame();
+    }
+    restoring = true;
+    viewport.configure(view.settings);
+    viewport.setCamera(view.camera);
+    await restoreScene(connection, scene, view.scene);
+    // A change of up has made the viewport frame the data anew.
+    if (String(view.scene.up) !== String(scene.up)) viewport.setCamera(view.camera);
+    restoring = false;
+    record();
+  }
+
+  function followLink() {
+    if (location.hash.length <= 1) return;
+    try {
+      wanted = readLink(location.hash);
+    } catch (error) {
+      tell(`The view in this link was ignored: ${/** @type {Error} */ (error).message}.`);
+    }
+    return restore();
+  }
+
+  followLink();
+  addEventListener("hashchange", followLink);
+  /** @type {View | undefined} */
+  let atClose;
+  connection.on("close", () => {
+    if (previous?.model && previous.role === "presenter") atClose = currentView(viewport, previous);
+  });
+  connection.on("scene", (scene) => {
+    if (previous && scene.instance !== previous.instance) wanted ??= atClose;
+    atClose = undefined;
+    previous = scene;
+    record();
+    return restore();
+  });
+  viewport.addEventListener("camera", record);
+  viewport.addEventListener("settings", record);
+}

@@ -1,0 +1,65 @@
+// A sensor as the controls see it, and as the protocol has it.
+
+import { add, cross, dot, scale, sub, unit } from "../view/vec.js";
+import { mainAxis } from "./scene.js";
+
+/** @import { Sensor, Vec3 } from "../protocol.js" */
+
+/** @typedef {{kind: "lidar" | "camera", position: Vec3, yaw: number, tilt: number}} SensorPose Angles are in degrees. */
+
+const DEGREE = Math.PI / 180;
+const CAMERA = { fov: 70, width: 480, height: 320 };
+
+/**
+ * The level directions at a heading of 0 and of 90 degrees.
+ * @type {(up: Vec3) => [Vec3, Vec3]}
+ */
+function compass(up) {
+  const left = unit(cross(up, mainAxis(up) === 0 ? [0, 1, 0] : [1, 0, 0]));
+  return [unit(cross(left, up)), left];
+}
+
+/** @type {(direction: Vec3, up: Vec3) => number} */
+export function headingOf(direction, up) {
+  const [forward, left] = compass(up);
+  return Math.round(Math.atan2(dot(direction, left), dot(direction, forward)) / DEGREE);
+}
+
+/** @type {(pose: SensorPose, up: Vec3) => Vec3} */
+export function aimOf({ yaw, tilt }, up) {
+  const [forward, left] = compass(up);
+  const level = add(scale(forward, Math.cos(yaw * DEGREE)), scale(left, Math.sin(yaw * DEGREE)));
+  return add(scale(level, Math.cos(tilt * DEGREE)), scale(unit(up), Math.sin(tilt * DEGREE)));
+}
+
+/**
+ * The corners of a camera's picture, at a depth.
+ * @type {(pose: SensorPose, up: Vec3, depth: number) => Vec3[]}
+ */
+export function pictureCorners(pose, up, depth) {
+  const aim = aimOf(pose, up);
+  const right = scale(unit(cross(aim, up)), Math.tan((CAMERA.fov / 2) * DEGREE));
+  const top = scale(cross(right, aim), CAMERA.height / CAMERA.width);
+  return [add(top, right), sub(top, right), scale(add(top, right), -1), sub(right, top)].map((offset) =>
+    add(pose.position, scale(add(aim, offset), depth)),
+  );
+}
+
+/** @type {(sensor: Sensor, up: Vec3) => SensorPose} */
+export function poseOf(sensor, up) {
+  if (sensor.kind === "lidar") return { kind: "lidar", position: sensor.position, yaw: sensor.yaw ?? 0, tilt: 0 };
+  const aim = unit(sub(sensor.camera.target, sensor.camera.eye));
+  return {
+    kind: "camera",
+    position: sensor.camera.eye,
+    yaw: headingOf(aim, up),
+    tilt: Math.round(Math.asin(dot(aim, unit(up))) / DEGREE),
+  };
+}
+
+/** @type {(pose: SensorPose, up: Vec3, model: string) => Sensor} */
+export function sensorOf(pose, up, model) {
+  const { kind, position, yaw } = pose;
+  if (kind === "lidar") return { kind, model, position, yaw };
+  return { kind, camera: { ...CAMERA, eye: position, target: add(position, aimOf(pose, up)), up } };
+}

@@ -1,0 +1,73 @@
+import { copyField } from "./copy.js";
+import { element, input, onClick, press, reveal, write } from "./dom.js";
+import { counted } from "./numbers.js";
+import { SEND_INTERVAL_MS, throttled } from "./pace.js";
+
+/** @import { Presenter } from "../protocol.js" */
+/** @import { Page } from "./scene.js" */
+
+/**
+ * The presenter's side: the guests' link, and sending them the view.
+ * @param {Page} page
+ */
+export function setUpSharing({ connection, viewport }) {
+  let sent = "";
+  const present = throttled(SEND_INTERVAL_MS, () => {
+    const { scene } = connection;
+    if (!scene?.guest_url || !scene.model) return;
+    const view = { camera: viewport.camera, mode: viewport.settings.mode };
+    if (JSON.stringify(view) === sent) return;
+    sent = JSON.stringify(view);
+    connection.send("present", view);
+  });
+  viewport.addEventListener("camera", present);
+  viewport.addEventListener("settings", present);
+  connection.on("open", () => {
+    sent = "";
+  });
+  connection.on("scene", ({ guest_url = "", guests }) => {
+    reveal("shared", guest_url !== "");
+    reveal("unshared", guest_url === "");
+    input("guest-url").value = guest_url;
+    write("guests", guests > 0 ? `${counted(guests, "guest")} connected.` : "No guest is connected yet.");
+    present();
+  });
+  onClick("share", () => {
+    if (connection.scene?.guest_url) element("qr", HTMLImageElement).src = "qr.png";
+    write("guest-url-copied", "");
+    element("share-dialog", HTMLDialogElement).showModal();
+  });
+  onClick("guest-url-copy", async () => write("guest-url-copied", await copyField(input("guest-url"))));
+}
+
+/**
+ * A guest's side: following the presenter until the guest moves.
+ * @param {Page} page
+ */
+export function setUpFollowing({ connection, viewport }) {
+  let following = true;
+  /** @type {Presenter | undefined} */
+  let latest;
+  const catchUp = () => {
+    if (!following || !latest) return;
+    if (viewport.settings.mode !== latest.mode) viewport.configure({ mode: latest.mode });
+    viewport.setCamera(latest.camera);
+  };
+  /** @param {boolean} follow */
+  const set = (follow) => {
+    following = follow;
+    press("follow", following);
+    write("follow-state", following ? "Following · tap to look around" : "Follow the presenter");
+    catchUp();
+  };
+  set(true);
+  connection.on("presenter", (frame) => {
+    latest = frame;
+    catchUp();
+  });
+  // The viewport frames new data by itself, which must not take a follower away.
+  connection.on("scene", catchUp);
+  onClick("follow", () => set(!following));
+  viewport.addEventListener("navigate", () => set(false));
+  for (const id of ["views", "mode"]) element(id).addEventListener("click", () => set(false));
+}
