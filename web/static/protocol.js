@@ -133,8 +133,8 @@
  * @property {Vec3} [voxel]
  * @property {number} [count]
  * @property {number} [triangle]
- * @property {Vec3} color
- * @property {{name: string, value: number}[]} attributes
+ * @property {string} color As #rrggbb.
+ * @property {{name: string, value: number | null, label?: string}[]} attributes
  */
 
 /**
