@@ -5,18 +5,23 @@ package web
 import (
 	"context"
 	"embed"
-	"errors"
+	"fmt"
 	"io/fs"
+	"math"
 	"net/http"
+	"path/filepath"
 	"sync"
-	"time"
 
 	"github.com/go-chi/chi/v5"
 	"github.com/go-chi/chi/v5/middleware"
 	"github.com/gorilla/websocket"
 
+	"github.com/voxcast/voxcast/assets"
 	"github.com/voxcast/voxcast/engine"
+	"github.com/voxcast/voxcast/format"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/layer"
+	"github.com/voxcast/voxcast/internal/wire"
 )
 
 //go:embed static
@@ -24,64 +29,113 @@ var static embed.FS
 
 // Options adjusts a viewer. The zero value works.
 type Options struct {
-	// Name is shown in the page, as text.
-	Name string
-	// Size is the voxel size that the page starts with. 0 chooses one from the spacing of the points.
+	// Size is the voxel size to start with. 0 chooses one from the spacing of the points.
 	Size float64
+	// Columns is that of format.Options, for the .bin files that are opened.
+	Columns int
+	// Engine configures the devices that the presenter switches to. Its Device is ignored.
+	Engine engine.Options
+	// With a token, the presenter's page is at /Token/ and the guests' at /GuestToken/.
+	// With neither, the page is at /, and only for loopback.
+	Token, GuestToken string
+	// GuestURL is shown to the presenter as a link and a QR code.
+	GuestURL string
 }
 
-// Handler is the viewer of one cloud. It answers only requests that name a loopback host.
+// Handler is a viewer of one scene, which all its clients share.
 type Handler struct {
 	router http.Handler
 	scene  *scene
-
-	// closing ends when Close is called, and every session with it.
-	closing context.Context
-	stop    context.CancelFunc
-	// mu guards clients, and orders additions to sessions before Close's wait.
-	mu       sync.Mutex
-	clients  int
-	sessions sync.WaitGroup
-	release  func() error
+	close  func() error
 }
 
-// NewHandler puts src on dev and voxelizes it. ctx bounds that work only. dev must stay open until Close.
-func NewHandler(ctx context.Context, dev *engine.Device, src geom.Source, options Options) (*Handler, error) {
-	return newHandler(ctx, dev, src, options, defaultLimits)
+// NewHandler returns a viewer with no layers. dev must stay open until Close.
+func NewHandler(dev *engine.Device, options Options) (*Handler, error) {
+	return newHandler(dev, options, defaultLimits)
 }
 
-func newHandler(ctx context.Context, dev *engine.Device, src geom.Source, options Options, limits limits) (*Handler, error) {
+func newHandler(dev *engine.Device, options Options, limits wire.Limits) (*Handler, error) {
+	if !(options.Size >= 0 && options.Size <= math.MaxFloat32) {
+		return nil, fmt.Errorf("the voxel size is %g; give a positive number, or 0 to have one chosen", options.Size)
+	}
 	page, err := fs.Sub(static, "static")
 	if err != nil {
 		return nil, err
 	}
-	scene, err := newScene(ctx, dev, src, options, limits)
-	if err != nil {
-		return nil, err
-	}
-	h := &Handler{scene: scene, release: sync.OnceValue(scene.close)}
-	h.closing, h.stop = context.WithCancel(context.Background())
+	h := &Handler{scene: newScene(dev, options, limits)}
+	uploads := newUploads(limits.UploadBytes, h.addUpload)
+	h.close = sync.OnceValue(func() error {
+		h.scene.close()
+		return uploads.close()
+	})
 	router := chi.NewRouter()
-	router.Use(refuseForeigners, middleware.GetHead,
+	router.Use(newGuard(options.Token, options.GuestToken, options.GuestURL), middleware.GetHead,
 		middleware.SetHeader("Content-Security-Policy", "default-src 'self'; base-uri 'none'; frame-ancestors 'none'"),
 		middleware.SetHeader("X-Content-Type-Options", "nosniff"),
 		middleware.SetHeader("Cache-Control", "no-cache"))
 	router.Get("/ws", h.serveSocket)
+	router.With(presenterOnly, h.requireRoom).Post("/upload", uploads.ServeHTTP)
+	router.With(presenterOnly).Get("/qr.png", serveQRCode(options.GuestURL))
+	router.With(presenterOnly).Get("/grid", h.serveGrid)
+	router.With(presenterOnly).Get("/hit-map", h.serveHitMap)
 	router.Get("/*", http.FileServerFS(page).ServeHTTP)
 	h.router = router
 	return h, nil
 }
 
-// ServeHTTP serves the page at / and its websocket at /ws.
+// ServeHTTP serves the page and the routes that docs/protocol.md lists.
 func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) { h.router.ServeHTTP(w, r) }
 
-// Close ends the websockets, which http.Server.Shutdown does not, and frees the cloud on the device.
-func (h *Handler) Close() error {
-	h.mu.Lock()
-	h.stop()
-	h.mu.Unlock()
-	h.sessions.Wait()
-	return h.release()
+// Close ends the websockets, which http.Server.Shutdown does not, and frees the layers and the uploads.
+func (h *Handler) Close() error { return h.close() }
+
+// AddFiles adds clouds, meshes and saved grids as layers, and the demo for assets.DemoName. The pages list them at
+// once, and show their progress. It returns when all show, or at the first that fails. The presenter may cancel any.
+func (h *Handler) AddFiles(ctx context.Context, paths ...string) error {
+	sources := make([]source, len(paths))
+	for i, path := range paths {
+		if path == assets.DemoName {
+			sources[i] = source{name: "Demo", argument: path, open: openDemo}
+			continue
+		}
+		argument, err := filepath.Abs(path)
+		if err != nil {
+			return err
+		}
+		sources[i] = source{name: filepath.Base(path), argument: argument, path: path, open: fileOpener(path, format.Options{Columns: h.scene.options.Columns})}
+	}
+	return h.scene.add(ctx, sources...)
+}
+
+// AddCloud is AddFiles for points that are in no file. src must not change afterwards.
+func (h *Handler) AddCloud(ctx context.Context, name string, src geom.Source) error {
+	return h.scene.add(ctx, source{name: name, open: func(context.Context, *engine.Device, func(float64)) (layer.Input, error) {
+		return layer.Input{Cloud: src}, nil
+	}})
+}
+
+// addUpload returns at once, with 0 if the viewer has stopped. It calls remove when the layer has failed or is gone.
+func (h *Handler) addUpload(name, tempPath string, remove func()) (layerID int) {
+	options := format.Options{Columns: h.scene.options.Columns}
+	arrival, err := h.scene.announce(source{name: name, path: tempPath, open: fileOpener(tempPath, options), remove: remove})
+	if err != nil {
+		remove()
+		return 0
+	}
+	go func() { _ = h.scene.load(context.Background(), arrival) }() // The pages are told of a failure.
+	return arrival.ID
+}
+
+// requireRoom refuses an upload before its body is sent.
+func (h *Handler) requireRoom(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if err := h.scene.checkRoom(1); err != nil {
+			w.Header().Set("Connection", "close")
+			http.Error(w, err.Error(), http.StatusConflict)
+			return
+		}
+		next.ServeHTTP(w, r)
+	})
 }
 
 func (h *Handler) serveSocket(w http.ResponseWriter, r *http.Request) {
@@ -90,43 +144,10 @@ func (h *Handler) serveSocket(w http.ResponseWriter, r *http.Request) {
 		return // Upgrade has answered.
 	}
 	// A page cannot read the status of a refused handshake, but it can read why an open socket closes.
-	if err := h.admit(); err != nil {
+	if err := h.scene.admit(roleOf(r)); err != nil {
 		hangUp(conn, websocket.CloseTryAgainLater, err.Error())
 		return
 	}
-	defer h.leave()
-	newSession(conn, h.scene).run(h.closing)
-}
-
-var (
-	errStopped = errors.New("the viewer has stopped; start it again, then reload this page")
-	errFull    = errors.New("the viewer is open in too many pages; close one, then reload this page")
-)
-
-func (h *Handler) admit() error {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if h.closing.Err() != nil {
-		return errStopped
-	}
-	if h.clients == h.scene.limits.Clients {
-		return errFull
-	}
-	h.clients++
-	h.sessions.Add(1)
-	return nil
-}
-
-func (h *Handler) leave() {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	h.clients--
-	h.sessions.Done()
-}
-
-// hangUp tells the client why, if it is still listening, and closes the connection.
-func hangUp(conn *websocket.Conn, code int, reason string) {
-	const patience = 250 * time.Millisecond
-	_ = conn.WriteControl(websocket.CloseMessage, websocket.FormatCloseMessage(code, reason), time.Now().Add(patience))
-	_ = conn.Close()
+	defer h.scene.leave(roleOf(r))
+	newSession(conn, h.scene, roleOf(r)).run()
 }

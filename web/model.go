@@ -1,146 +1,229 @@
 package web
 
 import (
+	"cmp"
 	"context"
-	"errors"
-	"math"
+	"fmt"
+	"slices"
 	"time"
 
+	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/gpu"
+	"github.com/voxcast/voxcast/internal/layer"
 	"github.com/voxcast/voxcast/internal/picture"
-	"github.com/voxcast/voxcast/raycast"
-	"github.com/voxcast/voxcast/voxel"
+	"github.com/voxcast/voxcast/internal/wire"
 )
 
-// model is the cloud at one voxel size: the exact grid on the device, and the frames that show it to a client.
+const autoColor = "auto"
+
+type device = counted[*engine.Device]
+
+// part is a layer that is ready.
+type part struct {
+	id      int
+	visible bool
+	data    *counted[*layer.Layer]
+	// data holds its device and its source.
+	device *device
+	source *counted[*source]
+}
+
+func indexOf(parts []part, id int) int {
+	return slices.IndexFunc(parts, func(p part) bool { return p.id == id })
+}
+
+func layersOf(parts []part) []*layer.Layer {
+	layers := make([]*layer.Layer, len(parts))
+	for i, p := range parts {
+		layers[i] = p.data.value
+	}
+	return layers
+}
+
+// recipe is all that the presenter has chosen of a model. It holds its device and its parts' data.
+type recipe struct {
+	device *device
+	parts  []part
+	// A chosenSize or an up of zero is left to the data.
+	chosenSize float64
+	color      string
+	up         geom.Vec3
+}
+
+// model is a recipe and what was built from it. It does not change once it is shown.
 type model struct {
-	// id is that of the request that made it.
-	id     uint32
-	grid   *voxel.Grid
-	rays   *raycast.Scene
-	levels []frame // Coarse to fine.
+	recipe
+	// serial counts the models so far. header has the keys of the scene that follow from the model; in a draft,
+	// from the one before it.
+	serial int
+	header wire.Scene
+	// shown are the visible parts, in the order of built's layers. Built is nil if there are none.
+	shown   []part
+	built   *layer.Model
+	preview []wire.Parts
+	meshes  map[int]func() drawnMesh
 }
 
-func (s *scene) newModel(ctx context.Context, id uint32, size float64) (*model, error) {
-	if err := s.jobs.Acquire(ctx, 1); err != nil {
-		return nil, err
+func emptyModel(dev *engine.Device, size float64) *model {
+	m := &model{recipe: recipe{device: newCounted(dev, func() {}), color: autoColor}}
+	m.header.Timings.Stages = []wire.Stage{}
+	m.chooseSize(m, size)
+	m.describe()
+	return m
+}
+
+// draft returns a copy to edit and build.
+func (m *model) draft() *model {
+	next := &model{recipe: m.recipe, serial: m.serial + 1, header: m.header}
+	next.parts = slices.Clone(m.parts)
+	next.device.hold()
+	for _, p := range next.parts {
+		p.data.hold()
 	}
-	defer s.jobs.Release(1)
+	return next
+}
+
+func (m *model) share() *counted[*model] {
+	return newCounted(m, func() {
+		if m.built != nil {
+			_ = m.built.Close() // It fails only on a device that is gone, and its memory with it.
+		}
+		for _, p := range m.parts {
+			p.data.release()
+		}
+		m.device.release()
+	})
+}
+
+// build completes a draft of old. A startSize other than 0 takes the place of the size that suits the data.
+func (m *model) build(ctx context.Context, old *model, startSize float64, previewVoxels int) error {
+	if err := m.gatherOnDevice(ctx); err != nil {
+		return err
+	}
+	m.shown = slices.DeleteFunc(slices.Clone(m.parts), func(p part) bool { return !p.visible })
+	m.chooseSize(old, startSize)
+	if !slices.Contains(layer.Colorings(layersOf(m.shown)), m.color) {
+		m.color = autoColor
+	}
+	if len(m.shown) > 0 {
+		if err := m.voxelize(ctx, old, previewVoxels); err != nil {
+			return err
+		}
+	}
+	m.describe()
+	return nil
+}
+
+func (m *model) voxelize(ctx context.Context, old *model, previewVoxels int) (err error) {
+	previous := old.built
+	if old.device != m.device {
+		previous = nil
+	}
 	started := time.Now()
-	grid, err := voxel.NewGrid(ctx, s.dev, s.cloud, voxel.GridOptions{Size: size})
-	if err != nil {
-		return nil, err
+	timed, profile := gpu.WithProfile(ctx)
+	look := layer.Look{Size: m.header.Size, Color: m.color, Up: m.up}
+	if m.built, err = layer.Build(timed, m.device.value, layersOf(m.shown), look, previous); err != nil {
+		return err
 	}
-	header := gridHeader{
-		envelope: envelope{Type: "grid", ID: id},
-		Origin:   grid.Origin(),
-		Size:     size,
-		Voxels:   grid.Len(),
-		Seconds:  time.Since(started).Seconds(),
+	building := time.Since(started)
+	if m.preview, err = m.coarseTiles(ctx, previewVoxels); err != nil {
+		return err
 	}
-	m := &model{id: id, grid: grid}
-	if m.rays, err = raycast.NewScene(ctx, s.dev, grid); err != nil {
-		return nil, errors.Join(err, grid.Close())
+	m.prepareMeshes()
+	points := 0
+	for _, p := range m.shown {
+		if info := p.data.value.Info(); info.Kind == layer.KindCloud && (previous == nil || old.header.Size != look.Size || indexOf(old.shown, p.id) < 0) {
+			points += info.FinitePoints
+		}
 	}
-	if m.levels, err = s.levelFrames(ctx, grid, header); err != nil {
-		return nil, errors.Join(err, m.close())
+	if points > 0 || previous == nil {
+		m.header.Timings = timings(points, profile.Stages(), building, time.Since(started))
 	}
-	return m, nil
+	return nil
 }
 
-func (m *model) close() error { return errors.Join(m.rays.Close(), m.grid.Close()) }
-
-// levelFrames returns the finest level of grid that is within the budget, after a preview if that level is large.
-func (s *scene) levelFrames(ctx context.Context, grid *voxel.Grid, header gridHeader) ([]frame, error) {
-	var frames []frame
-	count := grid.Len()
-	for _, budget := range []int{s.limits.Voxels, s.limits.PreviewVoxels} {
-		header.Final = len(frames) == 0
-		if !header.Final && count <= budget {
-			break
-		}
-		voxels, level, err := s.readWithin(ctx, grid, header.Level, count, budget)
-		if err != nil {
-			return nil, err
-		}
-		count, header.Level, header.payload = voxels.Len(), level, s.voxelArrays(voxels)
-		levelFrame, err := newFrame(header, header.parts...)
-		if err != nil {
-			return nil, err
-		}
-		frames = append([]frame{levelFrame}, frames...)
+// timings splits the wall time of a build into the stages that a GPU's clock measured, the rest of it, and the tiles.
+func timings(points int, onGPU []gpu.Stage, building, total time.Duration) wire.Timings {
+	t := wire.Timings{Seconds: total.Seconds(), Points: points}
+	rest := wire.Stage{Name: "voxelize and colour", Seconds: building.Seconds()}
+	for _, stage := range onGPU {
+		t.Stages = append(t.Stages, wire.Stage{Name: cmp.Or(stage.Name, "other kernels"), Seconds: stage.Time.Seconds()})
+		rest = wire.Stage{Name: "host and transfers", Seconds: max(0, rest.Seconds-stage.Time.Seconds())}
 	}
-	return frames, nil
+	t.Stages = append(t.Stages, rest, wire.Stage{Name: "first tiles", Seconds: (total - building).Seconds()})
+	return t
 }
 
-// readWithin reads a level of grid that has at most budget voxels, going up from one that is known to have count.
-// Level n has cells 2^n times as wide from the same origin, so its cells are whole blocks of the grid's.
-func (s *scene) readWithin(ctx context.Context, grid *voxel.Grid, level, count, budget int) (*geom.Voxels, int, error) {
-	if count <= budget {
-		voxels, err := grid.Read(ctx)
-		return voxels, level, err
+// chooseSize keeps the presenter's size while it is on offer. Hidden layers count, so that hiding one changes no other.
+func (m *model) chooseSize(old *model, startSize float64) {
+	if len(m.parts) == 0 || !slices.EqualFunc(m.parts, old.parts, func(a, b part) bool { return a.id == b.id }) {
+		m.header.Sizes = offeredSizes(layer.NewSurvey(layersOf(m.parts), m.up), startSize)
 	}
-	for origin := grid.Origin(); ; {
-		// Each level of a surface has a quarter of the voxels of the one before.
-		level += max(1, int(math.Round(math.Log2(float64(count)/float64(budget))/2)))
-		coarse, err := voxel.NewGrid(ctx, s.dev, s.cloud, voxel.GridOptions{Size: math.Ldexp(grid.Size(), level), Origin: &origin})
-		if err != nil {
-			return nil, 0, err
-		}
-		if count = coarse.Len(); count <= budget {
-			voxels, err := coarse.Read(ctx)
-			return voxels, level, errors.Join(err, coarse.Close())
-		}
-		if err := coarse.Close(); err != nil {
-			return nil, 0, err
-		}
+	if sizes := m.header.Sizes; len(m.parts) == 0 || m.chosenSize < sizes.Min || m.chosenSize > sizes.Max {
+		m.chosenSize = 0
+	}
+	m.header.Size = cmp.Or(m.chosenSize, m.header.Sizes.Initial)
+}
+
+// offeredSizes spans the size that suits the data and the one that the user started with, if any.
+func offeredSizes(survey picture.Survey, start float64) wire.Sizes {
+	const finer, coarser = 8, 16
+	suited := survey.VoxelSize()
+	start = cmp.Or(start, suited)
+	smallest := max(min(suited, start)/finer, survey.SmallestVoxelSize())
+	return wire.Sizes{Initial: start, Min: min(smallest, start), Max: max(suited, start) * coarser}
+}
+
+// describe fills the header.
+func (m *model) describe() {
+	const width, height = 1200, 800
+	h := &m.header
+	h.Model, h.Legend = 0, nil
+	var survey picture.Survey
+	if m.built != nil {
+		survey, h.Model, h.Legend = m.built.Survey(), m.serial, m.built.Legend()
+	} else {
+		survey = layer.NewSurvey(layersOf(m.parts), m.up)
+	}
+	h.Color, h.Colorings = m.color, append([]string{}, layer.Colorings(layersOf(m.shown))...)
+	h.Device, h.Up, h.Sun, h.Bounds = m.device.value.Info(), survey.Up(), survey.Sun(), boxOf(survey.Bulk())
+	h.Home = wire.Camera{Up: h.Up, FOV: picture.DefaultFOV, Width: width, Height: height}
+	h.Home.Eye, h.Home.Target = survey.Viewpoint(picture.DefaultFOV, float64(width)/height)
+	h.Layers = nil
+	for _, p := range m.parts {
+		h.Layers = append(h.Layers, m.describePart(p))
 	}
 }
 
-func (s *scene) voxelArrays(voxels *geom.Voxels) payload {
-	colors := make([]uint8, 0, 4*voxels.Len())
-	for i := range voxels.Len() {
-		c := s.survey.Albedo(0, voxels.Center(i), voxels.Colors, i)
-		colors = append(colors, c.R, c.G, c.B, c.A)
+func (m *model) describePart(p part) wire.Layer {
+	info := p.data.value.Info()
+	l := wire.Layer{
+		ID: p.id, Name: info.Name, State: wire.Ready, Progress: 1, Kind: info.Kind, Visible: p.visible, DrawnAs: "tiles",
+		Points: info.Points, Triangles: info.Triangles, Bounds: boxOf(info.Bounds), Attributes: append([]string{}, info.Attributes...),
 	}
-	var arrays payload
-	arrays.addInt32("index", voxels.Index)
-	arrays.addUint8("color", colors)
-	return arrays
+	if info.Kind == layer.KindMesh && info.Triangles <= layer.MaxDrawnTriangles {
+		l.DrawnAs = "mesh"
+	}
+	if at := indexOf(m.shown, p.id); at >= 0 && m.built.Grid(at) != nil {
+		l.Voxels, l.Size = m.built.Grid(at).Len(), m.built.Grid(at).Size()
+	}
+	return l
 }
 
-// hitMap answers a cast request.
-func (s *scene) hitMap(ctx context.Context, m *model, r request) (frame, error) {
-	mode, err := picture.ParseMode(r.Mode)
-	if err != nil {
-		return nil, err
+// boxOf gives an empty box zeros, since JSON has no infinity.
+func boxOf(box geom.Box) wire.Box {
+	if box.IsEmpty() {
+		return wire.Box{}
 	}
-	camera, err := r.Camera.camera(s.limits)
-	if err != nil {
-		return nil, err
+	return wire.Box(box)
+}
+
+// place returns where a layer is among built's.
+func (m *model) place(id int) (int, error) {
+	at := indexOf(m.shown, id)
+	if at < 0 {
+		return 0, fmt.Errorf("no layer %d is shown", id)
 	}
-	if err := s.jobs.Acquire(ctx, 1); err != nil {
-		return nil, err
-	}
-	defer s.jobs.Release(1)
-	started := time.Now()
-	hits, err := picture.Cast(ctx, m.rays, camera, mode)
-	if err != nil {
-		return nil, err
-	}
-	header := hitMapHeader{
-		envelope: envelope{Type: "hit_map", ID: r.ID},
-		Grid:     m.id,
-		Mode:     r.Mode,
-		Width:    camera.Width,
-		Height:   camera.Height,
-		Seconds:  time.Since(started).Seconds(),
-	}
-	painted, err := picture.Paint(ctx, hits, camera, s.survey, mode)
-	if err != nil {
-		return nil, err
-	}
-	header.addUint8("color", painted.Pix)
-	header.addFloat32("depth", hits.T)
-	return newFrame(header, header.parts...)
+	return at, nil
 }

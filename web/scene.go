@@ -2,82 +2,171 @@ package web
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
-	"fmt"
+	"slices"
+	"sync"
 
 	"golang.org/x/sync/semaphore"
 
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/picture"
-	"github.com/voxcast/voxcast/tensor"
+	"github.com/voxcast/voxcast/internal/wire"
 )
 
-// concurrentJobs bounds the memory that clients' requests hold at once.
-const concurrentJobs = 4
-
-// scene is what all clients share. It does not change once it is made.
+// scene is what all clients share.
 type scene struct {
-	dev    *engine.Device
-	cloud  *tensor.Cloud
-	survey picture.Survey
-	limits limits
-	header sceneHeader
-	// initial is the model that every client starts with.
-	initial *model
-	// jobs is held while computing, and never while waiting for a client.
-	jobs *semaphore.Weighted
+	options  Options
+	limits   wire.Limits
+	instance string
+	// home is the caller's device, which the scene never closes.
+	home  *engine.Device
+	turns *turns
+	// building is held from copying the model to replacing it, and sweeping from reading the sensor to posting its sweep.
+	building, sweeping, loading *semaphore.Weighted
+
+	// life ends when the viewer closes. tasks are what close then waits for.
+	life  context.Context
+	stop  context.CancelFunc
+	tasks sync.WaitGroup
+
+	// mu guards the rest, and orders additions to tasks before close's wait.
+	mu        sync.Mutex
+	model     *counted[*model]
+	arrivals  []*arrival
+	lastLayer int
+	changes   int
+	clip      *wire.Box
+	sensor    *wire.Sensor
+	devices   []engine.Info
+	clients   map[role]int
+	news      news
 }
 
-func newScene(ctx context.Context, dev *engine.Device, src geom.Source, options Options, limits limits) (*scene, error) {
-	host, err := geom.Collect(ctx, src)
-	if err != nil {
-		return nil, err
-	}
-	cloud, err := tensor.FromCloud(ctx, dev, host)
-	if err != nil {
-		return nil, err
-	}
-	s := &scene{dev: dev, cloud: cloud, survey: picture.NewSurvey(host), limits: limits, jobs: semaphore.NewWeighted(concurrentJobs)}
-	s.header = sceneHeader{
-		envelope:     envelope{Type: "scene"},
-		Name:         options.Name,
-		Device:       dev.Info(),
-		Points:       host.Len(),
-		FinitePoints: s.survey.Points(),
-		Sizes:        offeredSizes(s.survey, options.Size),
-		Home:         homeView(s.survey),
-		Lighting:     s.survey.Lighting(),
-		Limits:       limits,
-	}
-	if s.initial, err = s.newModel(ctx, 0, s.header.Sizes.Initial); err != nil {
-		return nil, errors.Join(err, cloud.Close())
-	}
-	return s, nil
+// news is the newest of each thing that is pushed. Each session sends the parts that differ from those it sent last,
+// so a slow one skips what is stale. It is all host memory, and never changes once it is posted.
+type news struct {
+	header                    *wire.Scene
+	preview, sweep, presenter *[]wire.Parts
+	// outdated is closed when there is newer news.
+	outdated chan struct{}
 }
 
-func (s *scene) close() error { return errors.Join(s.initial.close(), s.cloud.Close()) }
-
-// offeredSizes spans the size that suits the data and the one that the user chose, if any.
-func offeredSizes(survey picture.Survey, chosen float64) sizeRange {
-	const finer, coarser = 4, 16
-	suited := survey.VoxelSize()
-	if chosen == 0 {
-		chosen = suited
+func newScene(dev *engine.Device, options Options, limits wire.Limits) *scene {
+	s := &scene{
+		options: options, limits: limits, instance: rand.Text(), home: dev, turns: newTurns(),
+		building: semaphore.NewWeighted(1), sweeping: semaphore.NewWeighted(1), loading: semaphore.NewWeighted(concurrentLoads),
+		devices: []engine.Info{dev.Info()}, clients: map[role]int{}, news: news{outdated: make(chan struct{})},
 	}
-	smallest := max(min(suited, chosen)/finer, survey.SmallestVoxelSize())
-	return sizeRange{Initial: chosen, Min: min(smallest, chosen), Max: max(suited, chosen) * coarser}
+	s.life, s.stop = context.WithCancel(context.Background())
+	s.model = emptyModel(dev, options.Size).share()
+	s.update(func() {})
+	s.tasks.Go(s.listDevices)
+	return s
 }
 
-func (r sizeRange) check(size float64) error {
-	if size < r.Min || size > r.Max {
-		return fmt.Errorf("the voxel size is %g; choose one from %g to %g", size, r.Min, r.Max)
+func (s *scene) close() {
+	s.mu.Lock()
+	s.stop()
+	s.mu.Unlock()
+	s.tasks.Wait()
+	s.model.release()
+}
+
+var errStopped = errors.New("the viewer has stopped; start it again")
+
+// enter counts a task, which must then call tasks.Done. The caller holds mu.
+func (s *scene) enter() error {
+	if s.life.Err() != nil {
+		return errStopped
 	}
+	s.tasks.Add(1)
 	return nil
 }
 
-func homeView(survey picture.Survey) view {
-	const width, height = 1200, 800
-	eye, target := survey.Viewpoint(picture.DefaultFOV, float64(width)/height)
-	return view{Eye: eye, Target: target, Up: survey.Up(), FOV: picture.DefaultFOV, Width: width, Height: height}
+// update runs change under the lock, and tells the clients of the scene after it.
+func (s *scene) update(change func()) {
+	s.post(func(n *news) {
+		change()
+		n.header = s.header()
+	})
+}
+
+// post changes the news under the lock.
+func (s *scene) post(change func(*news)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	change(&s.news)
+	close(s.news.outdated)
+	s.news.outdated = make(chan struct{})
+}
+
+func (s *scene) latest() news {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.news
+}
+
+// withModel lends work the present model, which stays open until work returns.
+func (s *scene) withModel(work func(*model) error) error {
+	s.mu.Lock()
+	held := s.model.hold()
+	s.mu.Unlock()
+	defer held.release()
+	return work(held.value)
+}
+
+// header leaves out what depends on the client's role. The caller holds mu.
+func (s *scene) header() *wire.Scene {
+	header := s.model.value.header
+	header.Envelope = wire.Envelope{Type: "scene"}
+	header.Instance, header.Busy, header.Guests = s.instance, s.changes > 0, s.clients[guest]
+	header.Clip, header.Sensor, header.Devices = s.clip, s.sensor, s.devices
+	header.Lidars, header.Background = geom.LidarPresets(), picture.DefaultBackground
+	header.Layers = append([]wire.Layer{}, header.Layers...)
+	for _, a := range s.arrivals {
+		header.Layers = append(header.Layers, a.Layer)
+	}
+	slices.SortFunc(header.Layers, func(a, b wire.Layer) int { return a.ID - b.ID })
+	return &header
+}
+
+func (s *scene) setClip(box *wire.Box) error {
+	if box != nil && geom.Box(*box).IsEmpty() {
+		return errors.New("the clip box's min lies beyond its max; swap them")
+	}
+	s.update(func() { s.clip = box })
+	return nil
+}
+
+func (s *scene) present(camera wire.Camera, mode string) error {
+	if _, err := picture.ParseMode(mode); err != nil {
+		return err
+	}
+	if _, err := viewOf(camera); err != nil {
+		return err
+	}
+	frame, err := wire.Encode(&wire.Presenter{Envelope: wire.Envelope{Type: "presenter"}, Camera: camera, Mode: mode})
+	if err == nil {
+		s.post(func(n *news) { n.presenter = &[]wire.Parts{frame} })
+	}
+	return err
+}
+
+// admit counts a client, which must then leave. Each role has its own places, so guests cannot lock the presenter out.
+func (s *scene) admit(as role) (err error) {
+	s.update(func() {
+		if s.clients[as] == s.limits.Clients {
+			err = errors.New("the viewer is open in too many pages; close one, or try again later")
+		} else if err = s.enter(); err == nil {
+			s.clients[as]++
+		}
+	})
+	return err
+}
+
+func (s *scene) leave(as role) {
+	s.update(func() { s.clients[as]-- })
+	s.tasks.Done()
 }

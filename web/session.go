@@ -4,52 +4,57 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
+	"slices"
+	"sync"
 
 	"github.com/gorilla/websocket"
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/time/rate"
+
+	"github.com/voxcast/voxcast/internal/wire"
 )
 
-// writeTimeout is how long a client may take over one frame before it is dropped.
-const writeTimeout = time.Minute
-
-// session serves one client with three goroutines: a reader, a writer, and a worker that alone calls the engine.
-// When the client is slow, its worker waits for its writer, and its requests replace one another meanwhile.
+// session serves one client with a reader, a writer, and a worker for each lane that has requests.
+// When the client is slow, its workers wait for its writer, and its requests replace one another meanwhile.
 type session struct {
-	conn  *websocket.Conn
-	scene *scene
-	// voxelize and cast each hold the newest request of their type that the worker has not begun.
-	voxelize, cast chan request
-	outgoing       chan frame
-	// model belongs to the worker.
-	model *model
+	conn    *websocket.Conn
+	scene   *scene
+	role    role
+	limits  wire.Limits
+	limiter *rate.Limiter
+	group   *errgroup.Group
+	// results has no buffer, so that a worker is one frame ahead of the writer and no more. receipts are the reader's
+	// own small replies, which wait in a buffer so that it can go on reading.
+	results, receipts chan encodedReply
+
+	// mu guards waiting, which has a key for each lane whose worker runs, with the requests that it has not begun.
+	mu      sync.Mutex
+	waiting map[string][]wire.Request
 }
 
-func newSession(conn *websocket.Conn, scene *scene) *session {
-	conn.SetReadLimit(scene.limits.RequestBytes)
+func newSession(conn *websocket.Conn, scene *scene, as role) *session {
+	limits := limitsOf(as, scene.limits)
+	conn.SetReadLimit(limits.RequestBytes)
 	return &session{
-		conn:     conn,
-		scene:    scene,
-		voxelize: make(chan request, 1),
-		cast:     make(chan request, 1),
-		outgoing: make(chan frame),
-		model:    scene.initial,
+		conn: conn, scene: scene, role: as, limits: limits,
+		limiter: rate.NewLimiter(rate.Limit(limits.RequestsPerSecond), limits.RequestsPerSecond),
+		results: make(chan encodedReply), receipts: make(chan encodedReply, 64), waiting: map[string][]wire.Request{},
 	}
 }
 
-// run returns when the client has gone or closing has ended, with all that the session held released.
-func (s *session) run(closing context.Context) {
-	group, ctx := errgroup.WithContext(closing)
-	group.Go(func() error { return s.read(ctx) })
-	group.Go(func() error { return s.write(ctx) })
-	group.Go(func() error { return errors.Join(s.work(ctx), s.switchTo(s.scene.initial)) })
+// run returns when the client has gone or the viewer closes, with all that the session held released.
+func (s *session) run() {
+	var ctx context.Context
+	s.group, ctx = errgroup.WithContext(s.scene.life)
+	s.group.Go(func() error { return s.read(ctx) })
+	s.group.Go(func() error { return s.write(ctx) })
 	<-ctx.Done()
 	reason := ""
-	if closing.Err() != nil {
+	if s.scene.life.Err() != nil {
 		reason = errStopped.Error()
 	}
 	hangUp(s.conn, websocket.CloseGoingAway, reason)
-	_ = group.Wait() // Every error here means that the connection has ended, and nobody is left to tell.
+	_ = s.group.Wait() // Every error here means that the connection has ended, and nobody is left to tell.
 }
 
 func (s *session) read(ctx context.Context) error {
@@ -58,143 +63,81 @@ func (s *session) read(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		var r request
-		if kind != websocket.BinaryMessage {
-			err = errors.New("the message is text; send binary frames")
-		} else if _, err = parseFrame(message, &r); err == nil {
-			err = s.post(r)
+		r, err := s.parse(kind, message)
+		if err == nil {
+			err = s.dispatch(ctx, r)
 		}
-		if err := s.report(ctx, r, err); err != nil {
-			return err
-		}
-	}
-}
-
-// post leaves r for the worker, in place of any older request of its type.
-func (s *session) post(r request) error {
-	var slot chan request
-	switch r.Type {
-	case "voxelize":
-		slot = s.voxelize
-	case "cast":
-		slot = s.cast
-	default:
-		return fmt.Errorf("there is no request of type %q; send voxelize or cast", r.Type)
-	}
-	select {
-	case <-slot:
-	default:
-	}
-	slot <- r
-	return nil
-}
-
-func (s *session) write(ctx context.Context) error {
-	for {
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case f := <-s.outgoing:
-			if err := s.writeFrame(f); err != nil {
+		if err != nil {
+			if err := s.send(ctx, s.receipts, r.ID, failure(err)); err != nil {
 				return err
 			}
 		}
 	}
 }
 
-func (s *session) writeFrame(f frame) error {
-	if err := s.conn.SetWriteDeadline(time.Now().Add(writeTimeout)); err != nil {
-		return err
+// parse returns the request's id even with an error, if it can be read.
+func (s *session) parse(kind int, message []byte) (wire.Request, error) {
+	frame, err := wire.Decode(message)
+	r := wire.Request{Envelope: frame.Envelope}
+	switch {
+	case !s.limiter.Allow():
+		return r, fmt.Errorf("too many requests; send at most %d a second", s.limits.RequestsPerSecond)
+	case kind != websocket.BinaryMessage:
+		return r, errors.New("the message is text; send binary frames")
+	case err != nil:
+		return r, err
 	}
-	message, err := s.conn.NextWriter(websocket.BinaryMessage)
-	if err != nil {
-		return err
+	err = frame.Unmarshal(&r)
+	return r, err
+}
+
+// enqueue gives r to its lane's worker, and returns the request that it supersedes, if any.
+func (s *session) enqueue(ctx context.Context, r wire.Request, kind requestKind) (superseded *wire.Request, err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	queue, running := s.waiting[kind.lane]
+	if !running {
+		s.waiting[kind.lane] = nil
+		s.group.Go(func() error { return s.work(ctx, kind.lane, r) })
+		return nil, nil
 	}
-	for _, part := range f {
-		if _, err := message.Write(part); err != nil {
+	if at := slices.IndexFunc(queue, func(older wire.Request) bool { return older.Type == r.Type }); at >= 0 && !kind.queues {
+		superseded = new(queue[at])
+		queue = slices.Delete(queue, at, at+1)
+	} else if len(queue) >= 2*s.limits.Layers {
+		return nil, errors.New("too many requests are waiting; send this one again when they are answered")
+	}
+	s.waiting[kind.lane] = append(queue, r)
+	return superseded, nil
+}
+
+// work answers r, and then the requests that have come to its lane meanwhile.
+func (s *session) work(ctx context.Context, lane string, r wire.Request) error {
+	for more := true; more; r, more = s.next(lane) {
+		answer, err := s.kindOf(r.Type).answer(ctx, r)
+		if err != nil {
+			answer = failure(err)
+		}
+		if err := s.send(ctx, s.results, r.ID, answer); err != nil {
 			return err
 		}
 	}
-	return message.Close()
-}
-
-func (s *session) work(ctx context.Context) error {
-	err := s.sendHeader(ctx, s.scene.header)
-	if err == nil {
-		err = s.send(ctx, s.model.levels...)
-	}
-	for err == nil {
-		select {
-		case <-ctx.Done():
-			err = ctx.Err()
-		case r := <-s.voxelize:
-			err = s.report(ctx, r, s.revoxelize(ctx, r))
-		case r := <-s.cast:
-			// A cast must see the size that was asked for before it.
-			select {
-			case earlier := <-s.voxelize:
-				err = s.report(ctx, earlier, s.revoxelize(ctx, earlier))
-			default:
-			}
-			err = errors.Join(err, s.report(ctx, r, s.castRays(ctx, r)))
-		}
-	}
-	return err
-}
-
-func (s *session) revoxelize(ctx context.Context, r request) error {
-	if err := s.scene.header.Sizes.check(r.Size); err != nil {
-		return err
-	}
-	m, err := s.scene.newModel(ctx, r.ID, r.Size)
-	if err != nil {
-		return err
-	}
-	levels := m.levels
-	m.levels = nil // No other client will need them.
-	return errors.Join(s.switchTo(m), s.send(ctx, levels...))
-}
-
-func (s *session) switchTo(m *model) error {
-	old := s.model
-	s.model = m
-	if old == s.scene.initial {
-		return nil
-	}
-	return old.close()
-}
-
-func (s *session) castRays(ctx context.Context, r request) error {
-	hitMap, err := s.scene.hitMap(ctx, s.model, r)
-	if err != nil {
-		return err
-	}
-	return s.send(ctx, hitMap)
-}
-
-// report tells the client why r failed, if it did. The session goes on.
-func (s *session) report(ctx context.Context, r request, failure error) error {
-	if failure == nil {
-		return nil
-	}
-	return s.sendHeader(ctx, errorHeader{envelope{Type: "error", ID: r.ID}, failure.Error()})
-}
-
-func (s *session) sendHeader(ctx context.Context, header any) error {
-	f, err := newFrame(header)
-	if err != nil {
-		return err
-	}
-	return s.send(ctx, f)
-}
-
-func (s *session) send(ctx context.Context, frames ...frame) error {
-	for _, f := range frames {
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case s.outgoing <- f:
-		}
-	}
 	return nil
+}
+
+func (s *session) next(lane string) (wire.Request, bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	queue := s.waiting[lane]
+	if len(queue) == 0 {
+		delete(s.waiting, lane)
+		return wire.Request{}, false
+	}
+	s.waiting[lane] = queue[1:]
+	return queue[0], true
+}
+
+// compute lends work the model that is shown once it is the client's turn.
+func (s *session) compute(ctx context.Context, queue *guestQueue, work func(*model) error) error {
+	return s.scene.turns.take(ctx, s.role, queue, func() error { return s.scene.withModel(work) })
 }

@@ -1,222 +1,191 @@
 package web
 
 import (
-	"bytes"
+	"encoding/binary"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/gorilla/websocket"
 
-	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/devicetest"
+	"github.com/voxcast/voxcast/internal/viewerclient"
+	"github.com/voxcast/voxcast/internal/wire"
 )
 
-func TestFrameLayout(t *testing.T) {
-	var header payload
-	header.addUint8("a", []uint8{7})
-	header.addInt32("b", []int32{-2})
-	f, err := newFrame(header, header.parts...)
-	check(t, err)
-	want := "\x01\x00\x00\x00\x60\x00\x00\x00" +
-		`{"arrays":{"a":{"type":"uint8","offset":0,"count":1},"b":{"type":"int32","offset":8,"count":1}}}` +
-		"\x07\x00\x00\x00\x00\x00\x00\x00\xfe\xff\xff\xff\x00\x00\x00\x00"
-	if got := string(bytes.Join(f, nil)); got != want {
-		t.Errorf("got %q\nwant %q", got, want)
+func rawFrame(version uint32, header string) []byte {
+	return append(binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint32(nil, version), uint32(len(header))), header...)
+}
+
+func (d desk) write(kind int, message []byte) {
+	d.t.Helper()
+	check(d.t, d.Conn.WriteMessage(kind, message))
+}
+
+func (d desk) requireClose(code int) {
+	d.t.Helper()
+	if _, err := d.Await("nothing"); !websocket.IsCloseError(err, code) {
+		d.t.Errorf("reading gave %v; want close code %d", err, code)
 	}
 }
 
-// cellsOf returns the cells that cloud occupies at the level that a grid frame describes.
-func cellsOf(cloud *geom.Cloud, grid gridHeader) map[[3]int32]bool {
-	cells := map[[3]int32]bool{}
-	for i := range cloud.Len() {
-		var cell [3]int32
-		for axis, offset := range cloud.Point(i).Sub(grid.Origin) {
-			cell[axis] = int32(math.Floor(offset/grid.Size)) >> grid.Level
-		}
-		cells[cell] = true
-	}
-	return cells
-}
-
-func checkLevel(t *testing.T, cloud *geom.Cloud, level reply) (count int) {
-	t.Helper()
-	want, index := cellsOf(cloud, headerOf[gridHeader](t, level)), arrayOf[int32](t, level, "index")
-	if len(index) != 3*len(want) || level.Arrays["color"].Count != 4*len(want) {
-		t.Fatalf("got %s; want %d voxels", level.header, len(want))
-	}
-	for cell := range slices.Chunk(index, 3) {
-		if !want[[3]int32(cell)] {
-			t.Fatalf("cell %v is empty or repeated", cell)
-		}
-		delete(want, [3]int32(cell))
-	}
-	return len(index) / 3
-}
-
-func TestSliderRevoxelizesForItsOwnClient(t *testing.T) { devicetest.Each(t, checkSlider) }
-
-func checkSlider(t *testing.T, dev *engine.Device) {
-	cloud := hills(geom.Vec3{700000, 5000000, 0})
-	_, url := serve(t, dev, cloud, Options{Name: "hills", Size: 0.25}, defaultLimits)
-	c, levels := join(t, url)
-	if s := c.scene; s.Name != "hills" || s.Device.ID != dev.Info().ID || s.Points != cloud.Len() || s.Sizes.Initial != 0.25 {
-		t.Errorf("the scene is %+v", s)
-	}
-	fine := checkLevel(t, cloud, levels[0])
-	c.send(voxelizeRequest(5, 0.5))
-	c.send(castRequest(6, c.smallView()))
-	if level := c.levels()[0]; level.ID != 5 || checkLevel(t, cloud, level) >= fine {
-		t.Errorf("got %s; want grid 5 with fewer than %d voxels", level.header, fine)
-	}
-	if hitMap := headerOf[hitMapHeader](t, c.expect("hit_map")); hitMap.ID != 6 || hitMap.Grid != 5 {
-		t.Errorf("got %+v; want hit map 6 of grid 5", hitMap)
-	}
-	if _, levels := join(t, url); checkLevel(t, cloud, levels[0]) != fine {
-		t.Error("one client's slider changed another's grid")
-	}
-}
-
-func TestGridOverBudgetIsSentCoarserAndCastExactly(t *testing.T) { devicetest.Each(t, checkOverBudget) }
-
-func checkOverBudget(t *testing.T, dev *engine.Device) {
-	cloud, tight := hills(geom.Vec3{}), defaultLimits
-	tight.Voxels, tight.PreviewVoxels = 3000, 200
-	_, url := serve(t, dev, cloud, Options{Size: 0.125}, tight)
-	c, levels := join(t, url)
-	if len(levels) != 2 || checkLevel(t, cloud, levels[0]) > tight.PreviewVoxels || checkLevel(t, cloud, levels[1]) > tight.Voxels {
-		t.Fatalf("got %d levels; want two, each within its budget", len(levels))
-	}
-	grid := headerOf[gridHeader](t, levels[1])
-	grid.Level = 0
-	exact := cellsOf(cloud, grid)
-	if grid.Voxels != len(exact) {
-		t.Errorf("the header counts %d voxels; want the exact grid's %d", grid.Voxels, len(exact))
-	}
-
-	c.send(castRequest(1, c.smallView()))
-	depths := arrayOf[float32](t, c.expect("hit_map"), "depth")
-	camera, err := c.smallView().camera(tight)
-	check(t, err)
-	var hits, onExactCell int
-	for i, depth := range depths {
-		if math.IsInf(float64(depth), 1) {
-			continue
-		}
-		hits++
-		direction := camera.Unprojection().Apply(geom.Vec3{float64(i%camera.Width) + 0.5, float64(i/camera.Width) + 0.5, 1})
-		p := camera.Eye.Add(direction.Scale(float64(depth) + 1e-4)).Sub(grid.Origin).Scale(1 / grid.Size)
-		if exact[[3]int32{int32(p[0]), int32(p[1]), int32(p[2])}] {
-			onExactCell++
-		}
-	}
-	if hits < len(depths)/5 || onExactCell < hits*99/100 {
-		t.Errorf("%d of %d rays hit, %d of them on a cell of the exact grid", hits, len(depths), onExactCell)
-	}
-}
-
-func TestBadRequestsAreExplainedAndTheSessionGoesOn(t *testing.T) {
-	_, url := serve(t, openDevice(t, "cpu"), hills(geom.Vec3{}), Options{}, defaultLimits)
-	c, _ := join(t, url)
-	changedCast := func(change func(*request)) []byte {
-		r := castRequest(1, c.smallView())
-		change(&r)
-		return encode(t, r)
-	}
-	for _, test := range []struct {
-		message []byte
-		want    string
-	}{
-		{[]byte{1}, "too short"},
-		{[]byte("\x02\x00\x00\x00\x02\x00\x00\x00{}"), "version 2"},
-		{[]byte("\x01\x00\x00\x00\xff\xff\xff\xff{}"), "ends inside"},
-		{[]byte("\x01\x00\x00\x00\x01\x00\x00\x00{"), "not a valid request"},
-		{encode(t, envelope{Type: "open"}), `"open"`},
-		{encode(t, voxelizeRequest(1, 0)), "voxel size is 0"},
-		{encode(t, voxelizeRequest(1, 1e300)), "voxel size is 1e+300"},
-		{changedCast(func(r *request) { r.Mode = "x-ray" }), `"x-ray"`},
-		{changedCast(func(r *request) { r.Camera.Width = 4097 }), "4097x64"},
-		{changedCast(func(r *request) { r.Camera.Width, r.Camera.Height = 4096, 4096 }), "4096x4096"},
-		{changedCast(func(r *request) { r.Camera.Height = -1 }), "96x-1"},
-		{changedCast(func(r *request) { r.Camera.Eye = r.Camera.Target }), "eye and the target"},
+func TestBadRequestsAreExplainedAndChangeNothing(t *testing.T) {
+	d := deskWith(t, saved(t, "hills.ply", hills(geom.Vec3{})))
+	model := d.Scene.Model
+	const camera = `"camera":{"eye":[0,0,9],"up":[0,1,0],"fov":60,"width":8,"height":8}`
+	for keys, words := range map[string]string{
+		`"type":"dance"`:                                               `no request of type "dance"`,
+		`"type":"voxelize","size":"big"`:                               `the key "size"`,
+		`"type":"voxelize","size":1e-9`:                                "choose one from",
+		`"type":"color","by":"smell"`:                                  "height",
+		`"type":"orient","up":[1e308,1e308,0]`:                         "a direction",
+		`"type":"use_device","device":"abacus"`:                        "no such device",
+		`"type":"show_layer","layer":7`:                                "no layer 7",
+		`"type":"remove_layer","layer":7`:                              "no layer 7",
+		`"type":"clip","box":{"min":[1,1,1]}`:                          "swap",
+		`"type":"sensor","sensor":{"kind":"ear"}`:                      "lidar or camera",
+		`"type":"sensor","sensor":{"kind":"lidar"}`:                    "vlp16",
+		`"type":"cast","mode":"x-ray",` + camera:                       "shaded",
+		`"type":"cast","mode":"id","quality":"best",` + camera:         "draft",
+		`"type":"cast","mode":"id","camera":{"width":99999}`:           "4096 pixels a side",
+		`"type":"pick","x":9,` + camera:                                "outside",
+		`"type":"present","mode":"id"`:                                 "field of view",
+		`"type":"mesh","model":1,"layer":1`:                            "drawn as a mesh",
+		`"type":"tiles","model":1,"tiles":[{"layer":2}]`:               "no layer 2",
+		`"type":"tiles","model":1,"tiles":[{"layer":1,"key":"x"}]`:     `"x"`,
+		`"type":"tiles","tiles":[` + strings.Repeat("{},", 64) + `{}]`: "at most 64",
+		`"type":"command","of":"sensor"`:                               "no sensor",
+		`"type":"flight","path":"{"`:                                   "not valid JSON",
 	} {
-		check(t, c.conn.WriteMessage(websocket.BinaryMessage, test.message))
-		if got := c.expect("error").Message; !strings.Contains(got, test.want) {
-			t.Errorf("got %q; want it to contain %q", got, test.want)
+		d.write(websocket.BinaryMessage, rawFrame(1, `{"id":77,`+keys+`}`))
+		frame, err := d.Reply(77)
+		if d.requireRefusal(err, words); frame.ID != 77 {
+			t.Errorf("%s was answered with id %d", keys, frame.ID)
 		}
 	}
-	check(t, c.conn.WriteMessage(websocket.TextMessage, []byte("{}")))
-	c.expect("error")
-	c.send(map[string]any{"type": "cast", "camera": c.smallView(), "mode": "depth", "unknown_key": true})
-	c.expect("hit_map")
-	check(t, c.conn.WriteMessage(websocket.BinaryMessage, make([]byte, defaultLimits.RequestBytes+1)))
-	c.expectClose(websocket.CloseMessageTooBig)
+	for message, words := range map[string]string{"hi": "too short", string(rawFrame(2, "{}")): "version 2", string(rawFrame(1, "[")): "JSON"} {
+		d.write(websocket.BinaryMessage, []byte(message))
+		_, err := d.Await("error")
+		d.requireRefusal(err, words)
+	}
+	d.write(websocket.TextMessage, []byte("{}"))
+	_, err := d.Await("error")
+	d.requireRefusal(err, "binary")
+
+	hitMap, err := d.Cast(fromAbove(geom.Vec3{}), "shaded", "")
+	if s := d.Scene; err != nil || hitMap.Model != model || s.Model != model || s.Busy || s.Clip != nil || s.Sensor != nil {
+		t.Errorf("afterwards the scene is %+v, and casting gives %v", s, err)
+	}
+	d.write(websocket.BinaryMessage, make([]byte, defaultLimits.RequestBytes+1))
+	settles(t, func() error { return requireClients(d.handler, 0) })
 }
 
-func TestNewestRequestWins(t *testing.T) {
-	handler, url := serve(t, openDevice(t, "cpu"), hills(geom.Vec3{}), Options{}, defaultLimits)
-	c, _ := join(t, url)
-	check(t, handler.scene.jobs.Acquire(t.Context(), concurrentJobs))
-	const last = 50
-	for id := range uint32(last) {
-		c.send(castRequest(id+1, c.smallView()))
+func requireClients(h *Handler, want int) error {
+	h.scene.mu.Lock()
+	defer h.scene.mu.Unlock()
+	if got := h.scene.clients[presenter]; got != want {
+		return fmt.Errorf("%d presenters are connected; want %d", got, want)
 	}
-	// The reader itself answers this, so it has read all the others while the engine was held.
-	c.send(envelope{Type: "unknown"})
-	c.expect("error")
-	handler.scene.jobs.Release(concurrentJobs)
-	answered := c.expect("hit_map").ID
-	if answered != last { // The worker had begun one.
-		answered = c.expect("hit_map").ID
-	}
-	if answered != last {
-		t.Errorf("the outdated request %d was answered", answered)
-	}
+	return nil
 }
 
-func TestClientsThatNeverReadDelayNobody(t *testing.T) {
-	handler, url := serve(t, openDevice(t, "cpu"), hills(geom.Vec3{}), Options{}, defaultLimits)
-	c, _ := join(t, url)
-	for range concurrentJobs + 1 {
-		stalled, _ := join(t, url)
-		// Empty sky is quick to cast, and this much of it is more than a socket's buffers hold.
-		sky := view{Eye: geom.Vec3{0, 0, 9}, Target: geom.Vec3{0, 1, 19}, Up: geom.Vec3{0, 0, 1}, FOV: 60, Width: 1920, Height: 1080}
-		stalled.send(castRequest(1, sky))
-		_, _, err := stalled.conn.NextReader()
+func TestTheNewestChangeWinsAndEveryRequestIsAnswered(t *testing.T) {
+	d := deskWith(t, saved(t, "hills.ply", hills(geom.Vec3{})))
+	check(t, d.handler.scene.building.Acquire(t.Context(), 1))
+	var ids []uint32
+	for _, size := range []float64{0.25, 0.3, 0.4, 0.5} {
+		id, err := d.Send("voxelize", wire.Request{Size: size})
 		check(t, err)
-		stalled.send(castRequest(2, c.smallView()))
+		ids = append(ids, id)
 	}
-	c.send(castRequest(1, c.smallView()))
-	c.expect("hit_map")
-	check(t, handler.Close())
-	c.expectClose(websocket.CloseGoingAway)
-	dial(t, url).expectClose(websocket.CloseTryAgainLater)
+	answer := func(id uint32) wire.Done {
+		frame, err := d.Reply(id)
+		check(t, err)
+		return headerOf[wire.Done](t, frame)
+	}
+	if !answer(ids[1]).Superseded || !answer(ids[2]).Superseded {
+		t.Error("the requests in the middle were not superseded")
+	}
+	check(t, d.AwaitScene(func(s wire.Scene) bool { return s.Busy }))
+	if hitMap, err := d.Cast(fromAbove(geom.Vec3{}), "id", "draft"); err != nil || hitMap.Model != 1 {
+		t.Errorf("a cast during the build gave model %d, %v", hitMap.Model, err)
+	}
+	d.handler.scene.building.Release(1)
+	if answer(ids[0]).Superseded || answer(ids[3]).Superseded || d.Scene.Size != 0.5 || d.Scene.Model != 3 || d.Scene.Busy {
+		t.Errorf("the scene has size %g and model %d; want the first and the last change built", d.Scene.Size, d.Scene.Model)
+	}
+}
+
+func TestRequestsPastTheRateAreRefused(t *testing.T) {
+	limits := defaultLimits
+	limits.RequestsPerSecond = 1
+	d := newDesk(t, openDevice(t, "cpu"), limits)
+	d.do("clip", wire.Request{})
+	var err error
+	for range 1000 {
+		if _, err = d.Call("clip", wire.Request{}); err != nil {
+			break
+		}
+	}
+	d.requireRefusal(err, "at most 1 a second")
 }
 
 func TestClientsPastTheLimitAreTurnedAwayUntilOneLeaves(t *testing.T) {
-	single := defaultLimits
-	single.Clients = 1
-	_, url := serve(t, openDevice(t, "cpu"), hills(geom.Vec3{}), Options{}, single)
-	first, _ := join(t, url)
-	dial(t, url).expectClose(websocket.CloseTryAgainLater)
-	check(t, first.conn.Close())
-	for deadline := time.Now().Add(patience); ; time.Sleep(10 * time.Millisecond) {
-		if _, _, err := dial(t, url).conn.ReadMessage(); err == nil {
-			return
-		} else if time.Now().After(deadline) {
-			t.Fatal(err)
+	limits := defaultLimits
+	limits.Clients = 1
+	d := newDesk(t, openDevice(t, "cpu"), limits)
+	if _, err := viewerclient.Dial(t.Context(), d.url); !websocket.IsCloseError(err, websocket.CloseTryAgainLater) {
+		t.Errorf("a second client got %v", err)
+	}
+	check(t, d.handler.scene.admit(guest))
+	d.handler.scene.leave(guest)
+	d.Close()
+	settles(t, func() error { return requireClients(d.handler, 0) })
+	d = d.another()
+	check(t, d.handler.Close())
+	d.requireClose(websocket.CloseGoingAway)
+}
+
+func TestGuestsFollowThePresenterWithSmallerPictures(t *testing.T) {
+	v := shareViewer(t, openDevice(t, "cpu"))
+	host, camera := desk{Client: v.join(t, v.presenterURL), t: t}, fromAbove(geom.Vec3{})
+	_, err := host.Send("present", wire.Request{Camera: camera, Mode: "normal"})
+	check(t, err)
+	host.do("clip", wire.Request{})
+	visitor := desk{Client: v.join(t, v.guestURL), t: t}
+	frame, err := visitor.Await("presenter")
+	check(t, err)
+	if got := headerOf[wire.Presenter](t, frame); got.Camera != camera || got.Mode != "normal" {
+		t.Errorf("a late guest was told %+v", got)
+	}
+	camera.Width, camera.Height = 1281, 720
+	_, err = visitor.Cast(camera, "id", "draft")
+	visitor.requireRefusal(err, "921600 in all")
+	check(t, host.AwaitScene(func(s wire.Scene) bool { return s.Guests == 1 }))
+}
+
+func TestAFlightIsSampledOnTheServer(t *testing.T) {
+	d := deskWith(t)
+	const path = `{"version": 1, "fps": 4, "viewpoints": [{"eye": [0,0,5], "target": [0,9,0]}, {"time": 3, "eye": [6,0,5], "target": [0,9,0], "fov": 30}]}`
+	for fps, frames := range map[float64]int{0: 13, 10: 31, 1e9: 10000} {
+		flight := headerOf[wire.Flight](t, d.do("flight", wire.Request{Path: path, FPS: fps}))
+		first := wire.Pose{Eye: geom.Vec3{0, 0, 5}, Target: geom.Vec3{0, 9, 0}, Up: geom.Vec3{0, 0, 1}, FOV: 60}
+		last := wire.Pose{Eye: geom.Vec3{6, 0, 5}, Target: first.Target, Up: first.Up, FOV: 30}
+		if !slices.Equal(flight.Viewpoints, []wire.Viewpoint{{Time: 0, Pose: first}, {Time: 3, Pose: last}}) || len(flight.Poses) != frames {
+			t.Fatalf("at %g fps there are %d poses through %v", fps, len(flight.Poses), flight.Viewpoints)
+		}
+		if middle := flight.Poses[frames/2]; flight.Poses[0] != first || math.Abs(middle.Eye[0]-3) > 0.01 || math.Abs(middle.FOV-45) > 0.01 {
+			t.Errorf("at %g fps the middle is %+v", fps, middle)
 		}
 	}
 }
 
-func TestBadInitialSizeIsAnError(t *testing.T) {
-	dev := openDevice(t, "cpu")
-	for _, size := range []float64{-1, math.NaN(), math.Inf(1), 1e-7} {
-		if _, err := NewHandler(t.Context(), dev, hills(geom.Vec3{}), Options{Size: size}); err == nil {
-			t.Errorf("size %g was accepted", size)
+func TestABadInitialSizeIsAnError(t *testing.T) {
+	for _, size := range []float64{-1, math.NaN(), math.Inf(1)} {
+		if _, err := NewHandler(openDevice(t, "cpu"), Options{Size: size}); err == nil {
+			t.Errorf("the size %g was taken", size)
 		}
 	}
 }

@@ -19,16 +19,6 @@ func checkRows(path string, array geom.Array, rows string, width int, meaning st
 	return fmt.Errorf("%s: the %s are not floats; save them as float32 or float64", path, rows)
 }
 
-// primitiveArrays are those that a first hit and a closest point have in common.
-func primitiveArrays(shape []int, geometries, primitives []uint32, uvs, normals []float32) []geom.NamedArray {
-	return []geom.NamedArray{
-		named("geometry_ids", geometries, shape...),
-		named("primitive_ids", primitives, shape...),
-		named("primitive_uvs", uvs, withWidth(shape, 2)...),
-		named("primitive_normals", normals, withWidth(shape, 3)...),
-	}
-}
-
 func withWidth(shape []int, width int) []int { return slices.Concat(shape, []int{width}) }
 
 func product(shape []int) int {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/hitfile"
 	"github.com/voxcast/voxcast/internal/picture"
 	"github.com/voxcast/voxcast/raycast"
 )
@@ -34,24 +35,11 @@ func (a *app) answerRays(ctx context.Context, scene *raycast.Scene, input castIn
 	if err != nil {
 		return rayAnswer{}, err
 	}
-	return rayAnswer{output: hitArrays(hits, input.hasGrid()), hits: countOf(hits.T, picture.IsHit)}, nil
+	return rayAnswer{output: hitfile.Arrays(hits, input.hasGrid()), hits: countOf(hits.T, picture.IsHit)}, nil
 }
 
 func firstHits(ctx context.Context, scene *raycast.Scene, input castInput, window raycast.Window) (*raycast.Hits, error) {
-	fields := raycast.T | raycast.GeometryIDs | raycast.PrimitiveIDs | raycast.PrimitiveUVs | raycast.Normals
-	if input.hasGrid() {
-		fields |= raycast.VoxelIndex
-	}
-	return scene.Cast(ctx, input.rays, raycast.CastOptions{Window: window, Fields: fields})
-}
-
-func hitArrays(hits *raycast.Hits, hasGrid bool) []geom.NamedArray {
-	arrays := append([]geom.NamedArray{named("t_hit", hits.T, hits.Shape...)},
-		primitiveArrays(hits.Shape, hits.GeometryIDs, hits.PrimitiveIDs, hits.PrimitiveUVs, hits.Normals)...)
-	if hasGrid {
-		arrays = append(arrays, named("voxel_index", hits.VoxelIndex, withWidth(hits.Shape, 3)...))
-	}
-	return arrays
+	return scene.Cast(ctx, input.rays, raycast.CastOptions{Window: window, Fields: hitfile.Fields(input.hasGrid())})
 }
 
 func countIntersections(ctx context.Context, scene *raycast.Scene, input castInput) (rayAnswer, error) {

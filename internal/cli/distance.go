@@ -12,6 +12,7 @@ import (
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/format"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/hitfile"
 	"github.com/voxcast/voxcast/raycast"
 )
 
@@ -216,7 +217,7 @@ func answerPoints(ctx context.Context, scene *raycast.Scene, input distanceInput
 		}
 		points.Data = narrow
 	}
-	return append([]geom.NamedArray{points}, primitiveArrays(shape, closest.GeometryIDs, closest.PrimitiveIDs, closest.PrimitiveUVs, closest.Normals)...), nil
+	return append([]geom.NamedArray{points}, hitfile.PrimitiveArrays(shape, closest.GeometryIDs, closest.PrimitiveIDs, closest.PrimitiveUVs, closest.Normals)...), nil
 }
 
 func (r *distanceResult) measure(distances []float32) {

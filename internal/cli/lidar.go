@@ -15,6 +15,7 @@ import (
 
 	"github.com/voxcast/voxcast/format"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/hitfile"
 	"github.com/voxcast/voxcast/internal/picture"
 	"github.com/voxcast/voxcast/raycast"
 )
@@ -96,9 +97,10 @@ func (f castFlags) placeLidar(lidar geom.Lidar, sceneUp geom.Vec3, scene geom.Bo
 		return lidar, err
 	}
 	left, up, forward := level.Rotation[0].Scale(-1), level.Rotation[1].Scale(-1), level.Rotation[2]
-	sin, cos := math.Sincos(valueOr(f.lidar.heading, 0) * math.Pi / 180)
-	forward = forward.Scale(cos).Add(left.Scale(sin))
-	lidar.Position, lidar.Rotation = level.Eye, geom.Mat3{forward, up.Cross(forward), up}
+	lidar.Position, lidar.Rotation = level.Eye, geom.Mat3{forward, left, up}
+	if f.lidar.heading != nil {
+		lidar.Rotation = picture.LevelAxes(up, *f.lidar.heading)
+	}
 	if err := lidar.Validate(); err != nil {
 		return lidar, usagef("--lidar: %w", err)
 	}
@@ -143,7 +145,7 @@ func (a *app) scan(ctx context.Context, scene *raycast.Scene, input castInput, o
 		arrays = append(arrays, geom.NamedArray{Name: name, Array: attributes[name]})
 	}
 	keepReturns(hits, attributes["ring"].Data.([]uint16), attributes["column"].Data.([]uint32), ranges)
-	return rayAnswer{output: append(hitArrays(hits, input.hasGrid()), arrays...), hits: cloud.Len()}, nil
+	return rayAnswer{output: append(hitfile.Arrays(hits, input.hasGrid()), arrays...), hits: cloud.Len()}, nil
 }
 
 // keepReturns makes hits the range image of a sweep: each return has its range, and every other ray misses.

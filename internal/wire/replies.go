@@ -1,6 +1,9 @@
 package wire
 
-import "github.com/voxcast/voxcast/geom"
+import (
+	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/layer"
+)
 
 // Done ends a request that has no other reply, or no more of them.
 type Done struct {
@@ -37,28 +40,22 @@ type Mesh struct {
 // HitMap has the arrays color and depth.
 type HitMap struct {
 	Envelope
-	Model   int     `json:"model"`
-	Mode    string  `json:"mode"`
-	Quality string  `json:"quality"`
-	Width   int     `json:"width"`
-	Height  int     `json:"height"`
-	Seconds float64 `json:"seconds"`
-	Rays    int64   `json:"rays"`
-	Near    float64 `json:"near"`
-	Far     float64 `json:"far"`
+	Model   int      `json:"model"`
+	Mode    string   `json:"mode"`
+	Quality string   `json:"quality"`
+	Width   int      `json:"width"`
+	Height  int      `json:"height"`
+	Seconds float64  `json:"seconds"`
+	Rays    int64    `json:"rays"`
+	Near    float64  `json:"near"`
+	Far     float64  `json:"far"`
+	Ramp    []string `json:"ramp,omitzero"`
 }
 
-// Picked has no Hit for a miss.
+// Picked has no Hit for a miss. A hit's Layer is an id here.
 type Picked struct {
 	Envelope
-	Hit *Hit `json:"hit"`
-}
-
-// Hit is what lies under a pixel.
-type Hit struct {
-	Layer    int       `json:"layer"`
-	Position geom.Vec3 `json:"position"`
-	Point    geom.Vec3 `json:"point"`
+	Hit *layer.Pick `json:"hit"`
 }
 
 // Sweep has the arrays range and offset, and for a LiDAR reach. With no Sensor it has none.

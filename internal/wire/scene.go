@@ -3,6 +3,7 @@ package wire
 import (
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/layer"
 )
 
 // Scene is what all clients share.
@@ -11,21 +12,21 @@ type Scene struct {
 	Role     string `json:"role"`
 	Instance string `json:"instance"`
 	// Model changes whenever tiles or colours do. It is 0 if there is nothing to show.
-	Model     int       `json:"model"`
-	Busy      bool      `json:"busy"`
-	Layers    []Layer   `json:"layers"`
-	Size      float64   `json:"size"`
-	Sizes     Sizes     `json:"sizes"`
-	Color     string    `json:"color"`
-	Colorings []string  `json:"colorings"`
-	Legend    any       `json:"legend"`
-	Up        geom.Vec3 `json:"up"`
-	Clip      *Box      `json:"clip"`
-	Sensor    *Sensor   `json:"sensor"`
-	Lidars    []string  `json:"lidars"`
-	Bounds    Box       `json:"bounds"`
-	Home      Camera    `json:"home"`
-	Sun       geom.Vec3 `json:"sun"`
+	Model     int           `json:"model"`
+	Busy      bool          `json:"busy"`
+	Layers    []Layer       `json:"layers"`
+	Size      float64       `json:"size"`
+	Sizes     Sizes         `json:"sizes"`
+	Color     string        `json:"color"`
+	Colorings []string      `json:"colorings"`
+	Legend    *layer.Legend `json:"legend"`
+	Up        geom.Vec3     `json:"up"`
+	Clip      *Box          `json:"clip"`
+	Sensor    *Sensor       `json:"sensor"`
+	Lidars    []string      `json:"lidars"`
+	Bounds    Box           `json:"bounds"`
+	Home      Camera        `json:"home"`
+	Sun       geom.Vec3     `json:"sun"`
 	// Background is red, green and blue from 0 to 1.
 	Background geom.Vec3     `json:"background"`
 	Device     engine.Info   `json:"device"`

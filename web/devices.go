@@ -1,0 +1,79 @@
+package web
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/voxcast/voxcast/engine"
+	"github.com/voxcast/voxcast/internal/layer"
+	"github.com/voxcast/voxcast/internal/wire"
+)
+
+// listDevices opens every GPU, which takes a while, so it waits until a presenter has come and nothing is loading.
+func (s *scene) listDevices() {
+	for {
+		s.mu.Lock()
+		loading := slices.ContainsFunc(s.arrivals, func(a *arrival) bool { return a.State == wire.Loading })
+		due, outdated := s.clients[presenter] > 0 && !loading, s.news.outdated
+		s.mu.Unlock()
+		if due {
+			break
+		}
+		select {
+		case <-s.life.Done():
+			return
+		case <-outdated:
+		}
+	}
+	if listing, err := engine.List(s.life); err == nil {
+		s.update(func() { s.devices = listing.Devices })
+	}
+}
+
+// useDevice gives a draft another device. Its layers follow when it is built.
+func (s *scene) useDevice(ctx context.Context, m *model, id string) error {
+	if id == m.device.value.Info().ID {
+		return nil
+	}
+	next := newCounted(s.home, func() {})
+	if id != s.home.Info().ID {
+		options := s.options.Engine
+		options.Device = id
+		dev, err := engine.Open(ctx, options)
+		if err != nil {
+			return err
+		}
+		next = newCounted(dev, func() { _ = dev.Close() }) // It cannot fail.
+	}
+	m.device.release()
+	m.device = next
+	return nil
+}
+
+// gatherOnDevice copies the layers that are elsewhere: all of them after a switch, or one that was loading meanwhile.
+func (m *model) gatherOnDevice(ctx context.Context) error {
+	for i, p := range m.parts {
+		if p.device == m.device {
+			continue
+		}
+		moved, err := p.data.value.On(ctx, m.device.value)
+		if err != nil {
+			return fmt.Errorf("moving %s to %s: %w", p.data.value.Info().Name, m.device.value.Info().ID, err)
+		}
+		m.parts[i].data, m.parts[i].device = shareLayer(moved, m.device, p.source), m.device
+		p.data.release()
+	}
+	return nil
+}
+
+// shareLayer keeps the layer's device and source open for as long as the layer.
+func shareLayer(data *layer.Layer, on *device, from *counted[*source]) *counted[*layer.Layer] {
+	on.hold()
+	from.hold()
+	return newCounted(data, func() {
+		_ = data.Close() // It fails only on a device that is gone, and its memory with it.
+		on.release()
+		from.release()
+	})
+}

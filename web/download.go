@@ -1,0 +1,112 @@
+package web
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"mime"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/voxcast/voxcast/format"
+	"github.com/voxcast/voxcast/internal/hitfile"
+	"github.com/voxcast/voxcast/internal/layer"
+	"github.com/voxcast/voxcast/internal/wire"
+	"github.com/voxcast/voxcast/raycast"
+)
+
+// An export reads from the model a value for format.Write, and names its file.
+type export func(ctx context.Context, m *model) (name string, value any, err error)
+
+func (h *Handler) serveGrid(w http.ResponseWriter, r *http.Request) {
+	h.download(w, r, func(ctx context.Context, m *model) (string, any, error) {
+		id, err := strconv.Atoi(r.FormValue("layer"))
+		extension := r.FormValue("format")
+		if err != nil || !slices.Contains([]string{"npz", "ply", "binvox"}, extension) {
+			return "", nil, errors.New("give a layer's id, and the format npz, ply or binvox")
+		}
+		at, err := m.place(id)
+		if err != nil {
+			return "", nil, err
+		}
+		name := m.shown[at].data.value.Info().Name
+		if m.built.Grid(at) == nil {
+			return "", nil, fmt.Errorf("%s is a mesh and has no grid; make one with `voxcast grid`", name)
+		}
+		voxels, err := m.built.Grid(at).Read(ctx)
+		return strings.TrimSuffix(name, filepath.Ext(name)) + "-grid." + extension, voxels, err
+	})
+}
+
+func (h *Handler) serveHitMap(w http.ResponseWriter, r *http.Request) {
+	h.download(w, r, func(ctx context.Context, m *model) (string, any, error) {
+		var camera wire.Camera
+		if err := json.Unmarshal([]byte(r.FormValue("camera")), &camera); err != nil {
+			return "", nil, fmt.Errorf("give the camera as JSON: %w", err)
+		}
+		view, err := viewWithin(camera, h.scene.limits.ImageSide, h.scene.limits.ImagePixels)
+		if err != nil {
+			return "", nil, err
+		}
+		if m.built == nil {
+			return "", nil, errNothingShown
+		}
+		hasGrid := slices.ContainsFunc(m.shown, func(p part) bool { return p.data.value.Info().Kind != layer.KindMesh })
+		hits, err := m.built.Scene().Cast(ctx, view.Rays(), raycast.CastOptions{Fields: hitfile.Fields(hasGrid)})
+		if err != nil {
+			return "", nil, err
+		}
+		return "hit-map.npz", hitfile.Arrays(hits, hasGrid), nil
+	})
+}
+
+// download writes the file whole before it answers, so that a failure is a message and not half a file, and so that
+// a slow client holds neither the model nor a turn.
+func (h *Handler) download(w http.ResponseWriter, r *http.Request, read export) {
+	folder, err := os.MkdirTemp("", "voxcast-download-")
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusInternalServerError)
+		return
+	}
+	defer func() { _ = os.RemoveAll(folder) }() // The client has its answer, and the folder is a temporary one.
+	name, path, err := h.scene.save(r.Context(), folder, read)
+	if err != nil {
+		http.Error(w, strings.ReplaceAll(err.Error(), folder+string(filepath.Separator), ""), http.StatusBadRequest)
+		return
+	}
+	w.Header().Set("Content-Type", "application/octet-stream")
+	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name}))
+	w.Header().Set("Cache-Control", "no-store")
+	http.ServeFile(w, r, path)
+}
+
+func (s *scene) save(ctx context.Context, folder string, read export) (name, path string, err error) {
+	s.mu.Lock()
+	err = s.enter()
+	s.mu.Unlock()
+	if err != nil {
+		return "", "", err
+	}
+	defer s.tasks.Done()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(s.life, cancel)()
+	err = s.turns.take(ctx, presenter, nil, func() error {
+		var value any
+		err := s.withModel(func(m *model) (err error) {
+			name, value, err = read(ctx, m)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		path = filepath.Join(folder, "download"+filepath.Ext(name))
+		return format.Write(ctx, path, value)
+	})
+	return name, path, err
+}

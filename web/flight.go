@@ -1,0 +1,38 @@
+package web
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/voxcast/voxcast/internal/picture"
+	"github.com/voxcast/voxcast/internal/wire"
+)
+
+// flight samples a fly-through as `render --path` does.
+func (s *session) flight(ctx context.Context, r wire.Request) (reply, error) {
+	if r.FPS < 0 {
+		return reply{}, fmt.Errorf("fps is %g; it must be above 0", r.FPS)
+	}
+	flight := &wire.Flight{Envelope: wire.Envelope{Type: "flight"}}
+	err := s.compute(ctx, &s.scene.turns.others, func(m *model) error {
+		path, err := picture.ReadPath(strings.NewReader(r.Path))
+		if err != nil {
+			return err
+		}
+		times, poses := path.Viewpoints(m.header.Up, picture.DefaultFOV)
+		if r.FPS > 0 {
+			// A long flight is sampled more thinly, not refused.
+			path.FPS = min(r.FPS, (picture.MaxFrames-1)/(times[len(times)-1]-times[0]))
+		}
+		flight.FPS = path.FPS
+		for i, time := range times {
+			flight.Viewpoints = append(flight.Viewpoints, wire.Viewpoint{Time: time, Pose: wire.Pose(poses[i])})
+		}
+		for frame := range path.Frames() {
+			flight.Poses = append(flight.Poses, wire.Pose(path.Pose(frame, m.header.Up, picture.DefaultFOV)))
+		}
+		return nil
+	})
+	return reply{header: flight}, err
+}

@@ -1,0 +1,169 @@
+package web
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/picture"
+	"github.com/voxcast/voxcast/internal/wire"
+	"github.com/voxcast/voxcast/raycast"
+)
+
+// The kinds of sensor.
+const (
+	lidarKind  = "lidar"
+	cameraKind = "camera"
+)
+
+// reachWidth and reachHeight are the size of the map of what a LiDAR can see.
+const reachWidth, reachHeight = 1024, 128
+
+// setSensor shows a sensor, or none, together with its sweep. One that cannot sweep leaves the scene as it was.
+func (s *scene) setSensor(ctx context.Context, sensor *wire.Sensor) error {
+	if err := s.sweeping.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer s.sweeping.Release(1)
+	if sensor != nil && sensor.Kind == cameraKind {
+		sensor.Position = sensor.Camera.Eye
+	}
+	frame, err := s.sweep(ctx, sensor)
+	if err == nil {
+		s.update(func() { s.sensor, s.news.sweep = sensor, &[]wire.Parts{frame} })
+	}
+	return err
+}
+
+// sweepAgain follows a change of model.
+func (s *scene) sweepAgain() {
+	if s.sweeping.Acquire(s.life, 1) != nil {
+		return
+	}
+	defer s.sweeping.Release(1)
+	latest := s.latest()
+	if latest.sweep == nil {
+		return
+	}
+	frame, err := s.sweep(s.life, latest.header.Sensor)
+	if err != nil {
+		frame, _ = wire.Encode(failure(fmt.Errorf("the sensor cannot sweep: %w", err)).header) // Text always encodes.
+	}
+	s.post(func(n *news) { n.sweep = &[]wire.Parts{frame} })
+}
+
+func (s *scene) sweep(ctx context.Context, sensor *wire.Sensor) (wire.Parts, error) {
+	header := &wire.Sweep{Envelope: wire.Envelope{Type: "sweep"}, Sensor: sensor}
+	if sensor == nil {
+		return wire.Encode(header, wire.NewArray[float32]("range", nil), wire.NewArray[float32]("offset", nil))
+	}
+	var arrays []wire.Array
+	started := time.Now()
+	err := s.turns.first(func() error {
+		return s.withModel(func(m *model) (err error) {
+			header.Model = m.header.Model
+			arrays, err = s.sweepModel(ctx, m, header)
+			return err
+		})
+	})
+	if err != nil {
+		return nil, err
+	}
+	header.Seconds = time.Since(started).Seconds()
+	return wire.Encode(header, arrays...)
+}
+
+func (s *scene) sweepModel(ctx context.Context, m *model, header *wire.Sweep) ([]wire.Array, error) {
+	var scene *raycast.Scene
+	if m.built != nil {
+		scene = m.built.Scene()
+	} else {
+		empty, err := raycast.NewScene(ctx, m.device.value)
+		if err != nil {
+			return nil, err
+		}
+		defer func() { _ = empty.Close() }() // It holds nothing.
+		scene = empty
+	}
+	switch sensor := header.Sensor; sensor.Kind {
+	case lidarKind:
+		return sweepLidar(ctx, scene, m.header.Up, header)
+	case cameraKind:
+		view, err := viewWithin(sensor.Camera, s.limits.ImageSide, s.limits.SensorPixels)
+		if err != nil {
+			return nil, err
+		}
+		return sweepCamera(ctx, scene, view, header)
+	default:
+		return nil, fmt.Errorf("there is no sensor of the kind %.40q; choose %s or %s", sensor.Kind, lidarKind, cameraKind)
+	}
+}
+
+func sweepLidar(ctx context.Context, scene *raycast.Scene, up geom.Vec3, header *wire.Sweep) ([]wire.Array, error) {
+	lidar, err := geom.LidarPreset(header.Sensor.Model)
+	if err != nil {
+		return nil, err
+	}
+	lidar.Position, lidar.Rotation = header.Sensor.Position, picture.LevelAxes(up, header.Sensor.Yaw)
+	slices.Reverse(lidar.Beams) // A preset's first ring is its lowest, and an image's first row its highest.
+	cloud, err := scene.Scan(ctx, lidar)
+	if err != nil {
+		return nil, err
+	}
+	header.Width, header.Height, header.Returns = lidar.Columns, len(lidar.Beams), cloud.Len()
+	for _, beam := range lidar.Beams {
+		header.Elevations = append(header.Elevations, beam.Elevation)
+	}
+	rings, columns, ranges := attribute[uint16](cloud, "ring"), attribute[uint32](cloud, "column"), attribute[float32](cloud, "range")
+	image := slices.Repeat([]float32{float32(math.Inf(1))}, header.Width*header.Height)
+	offsets := make([]float32, 0, 3*cloud.Len())
+	for i, distance := range ranges {
+		image[int(rings[i])*header.Width+int(columns[i])] = distance
+		offsets = appendOffset(offsets, cloud.Point(i), lidar.Position)
+	}
+	lidar.Rotation = picture.LevelAxes(up, 0)
+	reach, err := castReach(ctx, scene, lidar, header)
+	header.Rays = len(image) + len(reach)
+	return []wire.Array{wire.NewArray("range", image), wire.NewArray("offset", offsets), wire.NewArray("reach", reach)}, err
+}
+
+func attribute[T geom.Element](cloud *geom.Cloud, name string) []T {
+	return cloud.Attributes[slices.IndexFunc(cloud.Attributes, func(a geom.NamedArray) bool { return a.Name == name })].Data.([]T)
+}
+
+// castReach returns how far the LiDAR sees through the middle of each cell of a map that is denser than its beams.
+func castReach(ctx context.Context, scene *raycast.Scene, lidar geom.Lidar, header *wire.Sweep) ([]float32, error) {
+	top, bottom := slices.Max(header.Elevations), slices.Min(header.Elevations)
+	header.ReachWidth, header.ReachHeight, header.ReachTop, header.ReachBottom, header.ReachRotation = reachWidth, reachHeight, top, bottom, lidar.Rotation
+	lidar.Columns, lidar.Beams = reachWidth, make([]geom.Beam, reachHeight)
+	for row := range lidar.Beams {
+		lidar.Beams[row] = geom.Beam{Elevation: top + (bottom-top)*(float64(row)+0.5)/reachHeight, Azimuth: 360 * 0.5 / reachWidth}
+	}
+	hits, err := scene.Cast(ctx, raycast.FromLidar(lidar), raycast.CastOptions{Window: raycast.Window{TFar: &lidar.MaxRange}, Fields: raycast.T})
+	if err != nil {
+		return nil, err
+	}
+	for i, t := range hits.T {
+		hits.T[i] = min(t, float32(lidar.MaxRange))
+	}
+	return hits.T, nil
+}
+
+func sweepCamera(ctx context.Context, scene *raycast.Scene, view picture.View, header *wire.Sweep) ([]wire.Array, error) {
+	hits, err := scene.Cast(ctx, view.Rays(), raycast.CastOptions{Fields: raycast.T})
+	if err != nil {
+		return nil, err
+	}
+	offsets := make([]float32, 0, 3*len(hits.T))
+	for i, t := range hits.T {
+		if picture.IsHit(t) {
+			origin, direction := view.Ray(float64(i%view.Width)+0.5, float64(i/view.Width)+0.5)
+			offsets = appendOffset(offsets, origin.Add(direction.Scale(float64(t))), header.Sensor.Position)
+		}
+	}
+	header.Width, header.Height, header.Rays, header.Returns = view.Width, view.Height, len(hits.T), len(offsets)/3
+	return []wire.Array{wire.NewArray("range", hits.T), wire.NewArray("offset", offsets)}, nil
+}

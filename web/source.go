@@ -1,0 +1,103 @@
+package web
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/voxcast/voxcast/assets"
+	"github.com/voxcast/voxcast/engine"
+	"github.com/voxcast/voxcast/format"
+	"github.com/voxcast/voxcast/internal/layer"
+)
+
+// source is where a layer's data comes from. It is kept for as long as the layer, which reads it again to leave a
+// device that was lost.
+type source struct {
+	name string
+	// argument is what a command calls it. An upload has none, nor has a cloud that was handed over.
+	argument string
+	// path is the file's, if there is one. Errors that clients see do not name it.
+	path string
+	open opener
+	// file is a cloud's, once it is open. remove, if set, deletes an upload.
+	file   *format.File
+	remove func()
+}
+
+// An opener may report the share of the data that has been read, also later, while its cloud is being read.
+type opener func(ctx context.Context, dev *engine.Device, progress func(share float64)) (layer.Input, error)
+
+func (s *source) load(ctx context.Context, dev *engine.Device, progress func(share float64)) (*layer.Layer, error) {
+	input, err := s.open(ctx, dev, progress)
+	if err != nil {
+		return nil, err
+	}
+	input.Name = s.name
+	if file, ok := input.Cloud.(*format.File); ok && s.path != "" {
+		s.file = file
+		return layer.Load(ctx, dev, input, nil)
+	}
+	return layer.Load(ctx, dev, input, func(done, total int64) { progress(shareOf(done, total)) })
+}
+
+func (s *source) close() {
+	if s.file != nil {
+		_ = s.file.Close() // It was only read.
+	}
+	if s.remove != nil {
+		s.remove()
+	}
+}
+
+// explain names the layer, in place of its path.
+func (s *source) explain(err error) string {
+	message := err.Error()
+	if s.path != "" {
+		message = strings.ReplaceAll(message, s.path, s.name)
+	}
+	return s.name + ": " + strings.TrimPrefix(message, s.name+": ")
+}
+
+func openDemo(ctx context.Context, dev *engine.Device, _ func(float64)) (layer.Input, error) {
+	cloud, err := assets.Demo(ctx, dev)
+	if err != nil {
+		return layer.Input{}, fmt.Errorf("scanning the demo: %w", err)
+	}
+	return layer.Input{Cloud: cloud}, nil
+}
+
+// fileOpener leaves a cloud's file open, as the input's Cloud.
+func fileOpener(path string, options format.Options) opener {
+	return func(ctx context.Context, _ *engine.Device, progress func(float64)) (input layer.Input, err error) {
+		// If Open has to go through the file, that is the first part of the progress, and reading the points the rest.
+		from, span, reached := 0.0, 0.4, 0.0
+		options.Progress = func(done, total int64) {
+			reached = from + span*shareOf(done, total)
+			progress(reached)
+		}
+		file, err := format.Open(path, options)
+		if err != nil {
+			return input, err
+		}
+		from, span = reached, 1-reached
+		switch {
+		case file.IsGrid():
+			input.Voxels, err = file.Voxels(ctx)
+		case file.HasFaces():
+			input.Mesh, err = file.Mesh(ctx)
+		default:
+			return layer.Input{Cloud: file}, nil
+		}
+		return input, errors.Join(err, file.Close())
+	}
+}
+
+// shareOf is 0 while the total is not known.
+func shareOf(done, total int64) float64 {
+	if total <= 0 {
+		return 0
+	}
+	return float64(done) / float64(total)
+}

@@ -1,0 +1,130 @@
+package web
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/gorilla/websocket"
+
+	"github.com/voxcast/voxcast/internal/wire"
+)
+
+// writeTimeout is how long a client may take over one frame before it is dropped.
+const writeTimeout = time.Minute
+
+// reply is a frame that lacks only its request's id.
+type reply struct {
+	header wire.Message
+	arrays []wire.Array
+	// written, if set, is called once the arrays are no longer needed.
+	written func()
+}
+
+type encodedReply struct {
+	parts   wire.Parts
+	written func()
+}
+
+func done() reply { return reply{header: &wire.Done{Envelope: wire.Envelope{Type: "done"}}} }
+
+func failure(err error) reply {
+	return reply{header: &wire.Error{Envelope: wire.Envelope{Type: "error"}, Message: err.Error()}}
+}
+
+// send fails only when the session has ended.
+func (s *session) send(ctx context.Context, to chan<- encodedReply, id uint32, r reply) error {
+	r.header.Head().ID = id
+	parts, err := wire.Encode(r.header, r.arrays...)
+	if err != nil {
+		return s.send(ctx, to, id, failure(fmt.Errorf("the reply cannot be sent: %w", err)))
+	}
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case to <- encodedReply{parts, r.written}:
+		return nil
+	}
+}
+
+// write sends the news before each reply, so that a client sees a change before it is told that the change is done.
+func (s *session) write(ctx context.Context) error {
+	var sent news
+	var r encodedReply
+	for {
+		latest := s.scene.latest()
+		if err := s.writeNews(latest, sent); err != nil {
+			return err
+		}
+		if r.parts != nil {
+			if err := s.writeFrame(r.parts); err != nil {
+				return err
+			}
+		}
+		if r.written != nil {
+			r.written()
+		}
+		sent, r = latest, encodedReply{}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-sent.outdated:
+		case r = <-s.results:
+		case r = <-s.receipts:
+		}
+	}
+}
+
+func (s *session) writeNews(latest, sent news) error {
+	var frames []wire.Parts
+	if latest.header != sent.header {
+		header := *latest.header
+		header.Role, header.Limits = string(s.role), s.limits
+		if s.role == presenter {
+			header.GuestURL = s.scene.options.GuestURL
+		}
+		frame, err := wire.Encode(&header)
+		if err != nil {
+			return err
+		}
+		frames = append(frames, frame)
+	}
+	if latest.presenter != sent.presenter && s.role == guest {
+		frames = append(frames, *latest.presenter...)
+	}
+	if latest.preview != sent.preview {
+		frames = append(frames, *latest.preview...)
+	}
+	if latest.sweep != sent.sweep {
+		frames = append(frames, *latest.sweep...)
+	}
+	for _, frame := range frames {
+		if err := s.writeFrame(frame); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *session) writeFrame(parts wire.Parts) error {
+	if err := s.conn.SetWriteDeadline(time.Now().Add(writeTimeout)); err != nil {
+		return err
+	}
+	message, err := s.conn.NextWriter(websocket.BinaryMessage)
+	if err != nil {
+		return err
+	}
+	for _, part := range parts {
+		if _, err := message.Write(part); err != nil {
+			return err
+		}
+	}
+	return message.Close()
+}
+
+// hangUp tells the client why, if it is still listening, and closes the connection.
+func hangUp(conn *websocket.Conn, code int, reason string) {
+	const patience = 250 * time.Millisecond
+	_ = conn.WriteControl(websocket.CloseMessage, websocket.FormatCloseMessage(code, reason), time.Now().Add(patience))
+	_ = conn.Close()
+}
