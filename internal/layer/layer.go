@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"github.com/voxcast/voxcast/engine"
@@ -66,8 +67,10 @@ type content struct {
 	// sample is an even sample of the finite points, vertices or voxel centres.
 	sample   []geom.Vec3
 	channels []*channel
-	// survey is the last that was made of a list that starts with this layer.
-	survey atomic.Pointer[keptSurvey]
+
+	// surveys holds the latest of lists that start with this layer.
+	surveyMutex sync.Mutex
+	surveys     []keptSurvey
 }
 
 var lastID atomic.Uint64

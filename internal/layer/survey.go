@@ -65,11 +65,9 @@ type keptSurvey struct {
 }
 
 // NewSurvey measures layers from their samples. With an up of zero, their own frame says what is up.
-// Asking again for the same layers and up costs nothing.
-//
-// TODO: picture.Survey needs the method OfWhole(finite int, bounds geom.Box) Survey, which multiplies its spacing by
-// sqrt(s.finite / finite) and takes over both totals. Until then VoxelSize is too coarse past 2^17 points.
+// Asking again for one of the last few costs nothing.
 func NewSurvey(layers []*Layer, up geom.Vec3) picture.Survey {
+	const mostKept = 4
 	if len(layers) == 0 {
 		return picture.NewSceneSurvey(nil, up)
 	}
@@ -77,12 +75,17 @@ func NewSurvey(layers []*Layer, up geom.Vec3) picture.Survey {
 	for i, l := range layers {
 		ids[i] = l.id
 	}
-	kept := layers[0].survey.Load()
-	if kept == nil || !slices.Equal(kept.layers, ids) || (up != kept.up && up != kept.survey.Up()) {
-		kept = &keptSurvey{ids, up, surveySamples(layers, up)}
-		layers[0].survey.Store(kept)
+	first := layers[0]
+	first.surveyMutex.Lock()
+	defer first.surveyMutex.Unlock()
+	for _, kept := range first.surveys {
+		if slices.Equal(kept.layers, ids) && (up == kept.up || up == kept.survey.Up()) {
+			return kept.survey
+		}
 	}
-	return kept.survey
+	survey := surveySamples(layers, up)
+	first.surveys = append([]keptSurvey{{ids, up, survey}}, first.surveys[:min(len(first.surveys), mostKept-1)]...)
+	return survey
 }
 
 func surveySamples(layers []*Layer, up geom.Vec3) picture.Survey {
@@ -104,11 +107,5 @@ func surveySamples(layers []*Layer, up geom.Vec3) picture.Survey {
 		parts[i] = &geom.Mesh{Vertices: *geom.NewCloud(xyz)}
 		parts[i].Vertices.Frame = l.frame
 	}
-	survey := picture.NewSceneSurvey(parts, up)
-	if sampled, ok := any(survey).(interface {
-		OfWhole(finite int, bounds geom.Box) picture.Survey
-	}); ok {
-		return sampled.OfWhole(finite, bounds)
-	}
-	return survey
+	return picture.NewSceneSurvey(parts, up).OfWhole(finite, bounds)
 }
