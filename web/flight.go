@@ -14,7 +14,7 @@ func (s *session) flight(ctx context.Context, r wire.Request) (reply, error) {
 	if r.FPS < 0 {
 		return reply{}, fmt.Errorf("fps is %g; it must be above 0", r.FPS)
 	}
-	flight := &wire.Flight{Envelope: wire.Envelope{Type: "flight"}}
+	var answer reply
 	err := s.compute(ctx, &s.scene.turns.others, func(m *model) error {
 		path, err := picture.ReadPath(strings.NewReader(r.Path))
 		if err != nil {
@@ -25,14 +25,16 @@ func (s *session) flight(ctx context.Context, r wire.Request) (reply, error) {
 			// A long flight is sampled more thinly, not refused.
 			path.FPS = min(r.FPS, (picture.MaxFrames-1)/(times[len(times)-1]-times[0]))
 		}
-		flight.FPS = path.FPS
+		flight := &wire.Flight{Envelope: wire.Envelope{Type: "flight"}, FPS: path.FPS}
 		for i, time := range times {
 			flight.Viewpoints = append(flight.Viewpoints, wire.Viewpoint{Time: time, Pose: wire.Pose(poses[i])})
 		}
 		for frame := range path.Frames() {
 			flight.Poses = append(flight.Poses, wire.Pose(path.Pose(frame, m.header.Up, picture.DefaultFOV)))
 		}
+		// Encoding is most of the work, so it belongs in the client's turn.
+		answer = reply{header: flight}.encoded(r.ID)
 		return nil
 	})
-	return reply{header: flight}, err
+	return answer, err
 }

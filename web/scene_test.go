@@ -203,3 +203,15 @@ func TestLayersWithoutPointsAreListed(t *testing.T) {
 		t.Errorf("the layers are %+v", layers)
 	}
 }
+
+func TestDownloadsSayWhyThereIsNone(t *testing.T) {
+	d := deskWith(t, saved(t, "floor.ply", floor(geom.Vec3{})))
+	for route, words := range map[string]string{
+		"grid?layer=1&format=npz": "floor.ply is a mesh", "grid?layer=2&format=npz": "no layer 2", "grid?layer=1&format=../x": "npz, ply or binvox",
+		"hit-map": "JSON", "hit-map?camera={}": "0x0",
+	} {
+		if status, answer := exchange(t, http.MethodGet, d.url+route, ""); status != http.StatusBadRequest || !strings.Contains(answer, words) {
+			t.Errorf("%s gave %d: %s", route, status, answer)
+		}
+	}
+}

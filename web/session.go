@@ -25,7 +25,7 @@ type session struct {
 	group   *errgroup.Group
 	// results has no buffer, so that a worker is one frame ahead of the writer and no more. receipts are the reader's
 	// own small replies, which wait in a buffer so that it can go on reading.
-	results, receipts chan encodedReply
+	results, receipts chan reply
 
 	// mu guards waiting, which has a key for each lane whose worker runs, with the requests that it has not begun.
 	mu      sync.Mutex
@@ -38,7 +38,7 @@ func newSession(conn *websocket.Conn, scene *scene, as role) *session {
 	return &session{
 		conn: conn, scene: scene, role: as, limits: limits,
 		limiter: rate.NewLimiter(rate.Limit(limits.RequestsPerSecond), limits.RequestsPerSecond),
-		results: make(chan encodedReply), receipts: make(chan encodedReply, 64), waiting: map[string][]wire.Request{},
+		results: make(chan reply), receipts: make(chan reply, 64), waiting: map[string][]wire.Request{},
 	}
 }
 
@@ -67,10 +67,15 @@ func (s *session) read(ctx context.Context) error {
 		if err == nil {
 			err = s.dispatch(ctx, r)
 		}
-		if err != nil {
-			if err := s.send(ctx, s.receipts, r.ID, failure(err)); err != nil {
-				return err
-			}
+		if err == nil {
+			continue
+		}
+		if err := s.send(ctx, s.receipts, r.ID, failure(err)); err != nil {
+			return err
+		}
+		// A refusal counts against the rate too, or a flood could keep a core busy with them.
+		if err := s.limiter.Wait(ctx); err != nil {
+			return err
 		}
 	}
 }

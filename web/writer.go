@@ -13,17 +13,25 @@ import (
 // writeTimeout is how long a client may take over one frame before it is dropped.
 const writeTimeout = time.Minute
 
-// reply is a frame that lacks only its request's id.
+// reply is a frame that lacks only its request's id, until it is encoded into parts.
 type reply struct {
 	header wire.Message
 	arrays []wire.Array
+	parts  wire.Parts
 	// written, if set, is called once the arrays are no longer needed.
 	written func()
 }
 
-type encodedReply struct {
-	parts   wire.Parts
-	written func()
+func (r reply) encoded(id uint32) reply {
+	if r.parts != nil {
+		return r
+	}
+	r.header.Head().ID = id
+	var err error
+	if r.parts, err = wire.Encode(r.header, r.arrays...); err != nil {
+		return failure(fmt.Errorf("the reply cannot be sent: %w", err)).encoded(id)
+	}
+	return r
 }
 
 func done() reply { return reply{header: &wire.Done{Envelope: wire.Envelope{Type: "done"}}} }
@@ -33,16 +41,11 @@ func failure(err error) reply {
 }
 
 // send fails only when the session has ended.
-func (s *session) send(ctx context.Context, to chan<- encodedReply, id uint32, r reply) error {
-	r.header.Head().ID = id
-	parts, err := wire.Encode(r.header, r.arrays...)
-	if err != nil {
-		return s.send(ctx, to, id, failure(fmt.Errorf("the reply cannot be sent: %w", err)))
-	}
+func (s *session) send(ctx context.Context, to chan<- reply, id uint32, r reply) error {
 	select {
 	case <-ctx.Done():
 		return ctx.Err()
-	case to <- encodedReply{parts, r.written}:
+	case to <- r.encoded(id):
 		return nil
 	}
 }
@@ -50,7 +53,7 @@ func (s *session) send(ctx context.Context, to chan<- encodedReply, id uint32, r
 // write sends the news before each reply, so that a client sees a change before it is told that the change is done.
 func (s *session) write(ctx context.Context) error {
 	var sent news
-	var r encodedReply
+	var r reply
 	for {
 		latest := s.scene.latest()
 		if err := s.writeNews(latest, sent); err != nil {
@@ -64,7 +67,7 @@ func (s *session) write(ctx context.Context) error {
 		if r.written != nil {
 			r.written()
 		}
-		sent, r = latest, encodedReply{}
+		sent, r = latest, reply{}
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
