@@ -4,6 +4,7 @@ package assets
 import (
 	"context"
 	"errors"
+	"sync"
 
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/geom"
@@ -22,13 +23,17 @@ func Demo(ctx context.Context, dev *engine.Device) (*geom.Cloud, error) {
 	if err != nil {
 		return nil, err
 	}
-	merged := newMerger(mesh.Bounds())
-	for _, lidar := range stations() {
-		scan, err := scene.Scan(ctx, lidar)
-		if err != nil {
-			return nil, errors.Join(err, scene.Close())
+	// One scan is merged while the next is made.
+	scans, merged := make(chan *geom.Cloud, 1), newMerger(mesh.Bounds())
+	var merging sync.WaitGroup
+	merging.Go(func() {
+		for scan := range scans {
+			merged.add(scan, finishes)
 		}
-		merged.add(scan, finishes)
+	})
+	err = scanAll(ctx, scene, scans)
+	if merging.Wait(); err != nil {
+		return nil, errors.Join(err, scene.Close())
 	}
 	cloud := geom.NewCloud(merged.xyz)
 	cloud.Colors = merged.colors
@@ -37,6 +42,19 @@ func Demo(ctx context.Context, dev *engine.Device) (*geom.Cloud, error) {
 		{Name: "classification", Array: geom.NewArray(merged.classes, cloud.Len())},
 	}
 	return cloud, scene.Close()
+}
+
+// scanAll sends the scan of each station, and closes the channel.
+func scanAll(ctx context.Context, scene *raycast.Scene, scans chan<- *geom.Cloud) error {
+	defer close(scans)
+	for _, lidar := range stations() {
+		scan, err := scene.Scan(ctx, lidar)
+		if err != nil {
+			return err
+		}
+		scans <- scan
+	}
+	return nil
 }
 
 // A finish is what a return learns from the triangle that it came from.

@@ -19,7 +19,7 @@ func stations() []geom.Lidar {
 	for _, x := range []float64{-4, 10} {
 		scans = append(scans, station(geom.Vec3{x, 14.5 + x - 3, 19}, 480, 64, -40, 25))
 	}
-	scans = append(scans, station(geom.Vec3{1, 6, 11}, 600, 80, -35, 45))
+	scans = append(scans, station(geom.Vec3{1, 6, 11}, 600, 80, -35, 45), station(geom.Vec3{-5, 15, 10}, 600, 80, -30, 40))
 	// On a tripod in the streets and yards, for the walls and the undersides of eaves and trees.
 	for _, at := range [][2]float64{
 		{-43, 0}, {-33, -1}, {-23, 2}, {-9, 0}, {7, 3}, {20, -3}, {36, 0},

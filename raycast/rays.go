@@ -102,7 +102,7 @@ func (r Rays) Invalid(ctx context.Context) (int, error) {
 	at := FromArray(array).at()
 	err = parallel.For(ctx, r.count, 1<<15, func(_, first, end int) {
 		for i := first; i < end; i++ {
-			if !at(i).valid() {
+			if ray := at(i); !ray.valid() {
 				invalid.Add(1)
 			}
 		}
@@ -176,12 +176,12 @@ func vectorAt[T float32 | float64](data []T, at int) geom.Vec3 {
 }
 
 // longest returns the largest component of the direction, without its sign.
-func (r ray) longest() float64 {
+func (r *ray) longest() float64 {
 	return max(math.Abs(r.direction[0]), math.Abs(r.direction[1]), math.Abs(r.direction[2]))
 }
 
 // valid reports whether the ray is finite and has a direction that float32 can tell from zero.
-func (r ray) valid() bool {
+func (r *ray) valid() bool {
 	return r.origin.IsFinite() && r.direction.IsFinite() && r.longest() >= 0x1p-126
 }
 

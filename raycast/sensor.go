@@ -86,12 +86,18 @@ func cosSin(degrees float64) [2]float64 {
 // hasEye reports whether all rays start at the sensor's position.
 func (s *sensor) hasEye() bool { return s != nil && s.origins == geom.Mat3{} }
 
-func (s *sensor) ray(i int) ray {
-	x, y := i%s.width, i/s.width
-	pixel := geom.Vec3{float64(x) + 0.5, float64(y) + 0.5, 1}
+// ray is written out in scalars, since Go copies vectors through memory, and that would take a sixth of a cast.
+func (s *sensor) ray(i int) (r ray) {
+	x, y := uint32(i)%uint32(s.width), uint32(i)/uint32(s.width)
+	u, v, w := float64(x)+0.5, float64(y)+0.5, 1.0
 	if s.rows != nil {
 		row, column := &s.rows[y], &s.columns[x]
-		pixel = geom.Vec3{row[0] * (row[2]*column[0] - row[3]*column[1]), row[0] * (row[2]*column[1] + row[3]*column[0]), row[1]}
+		u, v, w = row[0]*(row[2]*column[0]-row[3]*column[1]), row[0]*(row[2]*column[1]+row[3]*column[0]), row[1]
 	}
-	return ray{s.position.Add(s.origins.Apply(pixel)), s.directions.Apply(pixel)}
+	for axis := range 3 {
+		origin, direction := &s.origins[axis], &s.directions[axis]
+		r.origin[axis] = s.position[axis] + (origin[0]*u + origin[1]*v + origin[2]*w)
+		r.direction[axis] = direction[0]*u + direction[1]*v + direction[2]*w
+	}
+	return r
 }

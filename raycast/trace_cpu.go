@@ -4,7 +4,6 @@ import (
 	"context"
 	"math"
 
-	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/bvh"
 	"github.com/voxcast/voxcast/internal/parallel"
 )
@@ -51,20 +50,22 @@ func (s *Scene) traceCPU(r ray, w window, every bool, visit func(hit) float32) {
 		return
 	}
 	longest := r.longest()
-	direction := geom.Vec3{r.direction[0] / longest, r.direction[1] / longest, r.direction[2] / longest}
+	// Vectors are set in place and passed by pointer here, since copying one that was just written stalls the processor.
+	var local ray
+	direction := &local.direction
+	direction[0], direction[1], direction[2] = r.direction[0]/longest, r.direction[1]/longest, r.direction[2]/longest
 	inGrids, cutAxis := w, -1
 	if w.clip != nil {
 		inGrids, cutAxis = w.within(&w.clip.grids, r)
 	}
 	for g := range s.grids {
 		grid := &s.grids[g]
-		origin, inReach := grid.inCells(r.origin)
-		if !inReach || inGrids.far < inGrids.near {
+		if inGrids.far < inGrids.near || !grid.inCells(&local.origin, &r.origin) {
 			continue
 		}
 		tPerCell := grid.Size / longest
 		start := float64(inGrids.near) / tPerCell
-		walkTree(grid.tree, grid.Extent, ray{origin, direction}, start, inGrids.searchEnd(tPerCell), every, func(at cellHit) {
+		walkTree(grid.tree, &grid.Extent, &local, start, inGrids.searchEnd(tPerCell), every, func(at cellHit) {
 			if cutAxis >= 0 && at.t == start {
 				at.axis = cutAxis
 			}
@@ -83,7 +84,7 @@ func (s *Scene) traceCPU(r ray, w window, every bool, visit func(hit) float32) {
 	}
 	tPerUnit := 1 / (s.meshes.Scale * longest)
 	end := toFinite32(w.searchEnd(tPerUnit))
-	s.meshes.Trace(s.meshes.Local(r.origin), direction, toFinite32(float64(w.near)/tPerUnit), end, every, func(c bvh.Crossing) float32 {
+	s.meshes.Trace(s.meshes.Local(r.origin), *direction, toFinite32(float64(w.near)/tPerUnit), end, every, func(c bvh.Crossing) float32 {
 		if t := float32(c.T * tPerUnit); t >= w.near && t <= w.far {
 			w.far = visit(hit{t: t, geometry: c.Geometry, primitive: c.Primitive, uv: c.UV, triangle: c.Triangle})
 			end = float32(w.searchEnd(tPerUnit))

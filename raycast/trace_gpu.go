@@ -4,6 +4,7 @@ import (
 	"maps"
 	"math"
 
+	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/gpu"
 )
 
@@ -66,7 +67,8 @@ func (s *Scene) trace(b batch, kind string, w window, mode uint32, answers gpu.A
 
 // locateEye does once what locate_origin would do for each ray, and reports whether the eye is within reach.
 func (p *gridParams) locateEye(grid sceneGrid, b batch) bool {
-	eye, inReach := grid.inCells(b.anchor)
+	var eye geom.Vec3
+	inReach := grid.inCells(&eye, &b.anchor)
 	for axis, x := range eye {
 		if math.Abs(x) > 5e8 {
 			p.EyeOffset[axis] = float32(x)

@@ -22,9 +22,9 @@ type walk struct {
 	mirrorBits        uint
 }
 
-func newWalk(levels int, extent [3]int32, r ray) (w walk) {
+func (w *walk) aim(levels int, extent *[3]int32, r *ray) {
 	side := int32(1) << (2 * levels)
-	for axis, d := range r.direction {
+	for axis, d := range &r.direction {
 		w.origin[axis], w.inverse[axis] = r.origin[axis], math.Inf(1)
 		if math.Abs(d) > 1e-18 {
 			w.direction[axis], w.inverse[axis] = math.Abs(d), 1/math.Abs(d)
@@ -35,7 +35,6 @@ func newWalk(levels int, extent [3]int32, r ray) (w walk) {
 		}
 		w.end[axis] = w.low[axis] + extent[axis]
 	}
-	return w
 }
 
 func (w *walk) tAtPlane(axis int, plane int32) float64 {
@@ -47,35 +46,37 @@ func (w *walk) cellAt(axis int, t float64, low, high int32) int32 {
 	return int32(max(int64(low), min(int64(w.origin[axis]+t*w.direction[axis]), int64(high))))
 }
 
-// enter returns where the ray is first inside the box, from near on, and the face by which it entered that cell.
-func (w *walk) enter(near float64) (cell [3]int32, at cellHit, ok bool) {
+// enter finds the cell where the ray is first inside the box, from near on, and the face by which it entered that.
+func (w *walk) enter(near float64, cell *[3]int32) (at cellHit, ok bool) {
 	exit := math.Inf(1)
 	at.t = near
-	for axis, d := range w.direction {
+	for axis, d := range &w.direction {
 		if d != 0 {
 			at.t, exit = max(at.t, w.tAtPlane(axis, w.low[axis])), min(exit, w.tAtPlane(axis, w.end[axis]))
 		} else if w.origin[axis] < float64(w.low[axis]) || w.origin[axis] >= float64(w.end[axis]) {
-			return cell, at, false
+			return at, false
 		}
 	}
 	if at.t >= exit {
-		return cell, at, false
+		return at, false
 	}
 	latest := math.Inf(-1)
-	for axis, d := range w.direction {
+	for axis, d := range &w.direction {
 		cell[axis] = w.cellAt(axis, at.t, w.low[axis], w.end[axis]-1)
 		if t := w.tAtPlane(axis, cell[axis]); d != 0 && t > latest {
 			latest, at.axis = t, axis
 		}
 	}
-	return cell, at, true
+	return at, true
 }
 
 // walkTree is walk_tree of wgsl/lib/tree_walk.wgsl, which explains it, in float64. It visits the first voxel that
 // the ray meets, or with every, each one that it passes through.
-func walkTree(tree *sparse.Tree, extent [3]int32, r ray, near, far float64, every bool, visit func(cellHit)) {
-	w := newWalk(tree.Levels, extent, r)
-	cell, at, inside := w.enter(near)
+func walkTree(tree *sparse.Tree, extent *[3]int32, r *ray, near, far float64, every bool, visit func(cellHit)) {
+	var w walk
+	var cell [3]int32
+	w.aim(tree.Levels, extent, r)
+	at, inside := w.enter(near, &cell)
 	var ancestors [sparse.MaxLevels]uint32
 	shift := uint(2 * (tree.Levels - 1))
 	ancestors[shift/2] = uint32(tree.Root())

@@ -100,7 +100,7 @@ func (a *app) gridToCarve(ctx context.Context, path string) (voxels *geom.Voxels
 	if path == "" {
 		return nil, nil
 	}
-	err = a.withFile(path, format.Options{}, func(file *format.File) (err error) {
+	err = a.withInput(ctx, path, format.Options{}, func(file *format.File) (err error) {
 		voxels, err = file.Voxels(ctx)
 		return err
 	})

@@ -137,7 +137,7 @@ func (a *app) readCast(ctx context.Context, paths []string, f castFlags) (input 
 		input.sensor, err = f.placeLidar(lidar, survey.Up(), input.bounds())
 		input.window = rangeWindow(lidar)
 	} else {
-		input.sensor, err = f.camera.sensor(survey, input.sceneFiles)
+		input.sensor, err = f.camera.sensor(survey, input.bounds())
 	}
 	input.rays = raysOf(input.sensor)
 	return input, err

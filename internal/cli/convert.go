@@ -42,7 +42,7 @@ func (a *app) convertCommand() *cobra.Command {
 func (a *app) convert(ctx context.Context, input, output string) error {
 	var mesh *geom.Mesh
 	var isMesh bool
-	err := a.withFile(input, format.Options{}, func(file *format.File) (err error) {
+	err := a.withInput(ctx, input, format.Options{}, func(file *format.File) (err error) {
 		a.warnOfGrid(input, file)
 		mesh, err = file.Mesh(ctx)
 		isMesh = file.IsMesh()

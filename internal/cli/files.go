@@ -35,7 +35,7 @@ func (a *app) readClouds(ctx context.Context, paths []string) ([]*geom.Cloud, er
 func (a *app) readCloudsWith(ctx context.Context, paths []string, options format.Options) ([]*geom.Cloud, error) {
 	clouds := make([]*geom.Cloud, len(paths))
 	for i, path := range paths {
-		err := a.withFile(path, options, func(file *format.File) (err error) {
+		err := a.withInput(ctx, path, options, func(file *format.File) (err error) {
 			a.warnOfGrid(path, file)
 			clouds[i], err = a.pointsOf(ctx, path, file)
 			return err

@@ -164,12 +164,17 @@ func (a *app) newGrid(ctx context.Context, dev *engine.Device, path string, clou
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
+	a.countGrid(path, cloud.Len(), grid, options.Size, counts)
+	return grid, nil
+}
+
+// countGrid adds the grid of a file's points to counts, and warns of those that it dropped.
+func (a *app) countGrid(path string, points int, grid *voxel.Grid, size float64, counts *gridCounts) {
 	if grid.Dropped() > 0 {
 		a.warnf("%s: dropped %s with a coordinate that is not finite", path, counted(grid.Dropped(), "point"))
 	}
-	counts.Points += cloud.Len()
+	counts.Points += points
 	counts.Dropped += grid.Dropped()
 	counts.Voxels += grid.Len()
-	counts.Size = options.Size
-	return grid, nil
+	counts.Size = size
 }

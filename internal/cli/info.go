@@ -46,7 +46,7 @@ func (a *app) infoCommand() *cobra.Command {
 				return err
 			}
 			var info fileInfo
-			err := a.withFile(args[0], format.Options{}, func(file *format.File) (err error) {
+			err := a.withInput(ctx, args[0], format.Options{}, func(file *format.File) (err error) {
 				info, err = describe(ctx, file)
 				return err
 			})

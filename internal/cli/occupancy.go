@@ -121,7 +121,7 @@ type frameFile struct {
 func (f frameFile) Pieces(ctx context.Context) iter.Seq2[*geom.Cloud, error] {
 	return func(yield func(*geom.Cloud, error) bool) {
 		wanted := true
-		err := f.app.withFile(f.path, f.options, func(file *format.File) error {
+		err := f.app.withInput(ctx, f.path, f.options, func(file *format.File) error {
 			for piece, err := range file.Pieces(ctx) {
 				if err == nil {
 					err = require3D(f.path, piece)

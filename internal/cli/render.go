@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"image"
-	"math"
 	"strconv"
 	"strings"
 
@@ -14,8 +13,8 @@ import (
 
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/layer"
 	"github.com/voxcast/voxcast/internal/picture"
-	"github.com/voxcast/voxcast/raycast"
 )
 
 const (
@@ -27,16 +26,16 @@ const (
 )
 
 type renderFlags struct {
-	size, depthScale float64
-	camera           cameraFlags
-	style            picture.Style
-	path, output     string
+	look         layer.Look
+	depthScale   float64
+	camera       cameraFlags
+	style        picture.Style
+	path, output string
 }
 
-type renderInput struct {
-	sceneFiles
-	survey picture.Survey
-	views  []picture.View
+// renderPlan holds the cameras of a command's pictures.
+type renderPlan struct {
+	views []picture.View
 	// placement is that of a single picture, and fps that of a fly-through.
 	placement placement
 	fps       float64
@@ -53,13 +52,14 @@ type renderResult struct {
 }
 
 func (a *app) renderCommand() *cobra.Command {
-	f := renderFlags{style: picture.Style{Mode: picture.Shaded, Background: picture.DefaultBackground}}
+	f := renderFlags{look: layer.Look{Color: "auto"}, style: picture.Style{Mode: picture.Shaded, Background: picture.DefaultBackground}}
 	command := &cobra.Command{
 		Use:   "render SCENE... [CAMERA] -o OUT.png",
 		Short: "Make a picture or a fly-through of meshes and clouds, without a browser",
 		Example: "  voxcast render scan.pcd -o scan.png\n" +
 			"  voxcast render model.obj --up 0,1,0 --background ffffff -o slide.png\n" +
 			"  voxcast render scan.pcd --eye 0,-5,2 --target 0,0,0 --mode depth16 -o depth.png\n" +
+			"  voxcast render :demo --color classification --clip=-20,-20,-5,20,20,6 -o cut.png\n" +
 			"  voxcast render site.laz --path tour.json --image 640x360 -o tour.gif",
 		Args: someFiles,
 		RunE: job(func(ctx context.Context, paths []string) error {
@@ -73,13 +73,18 @@ func (a *app) renderCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			read := func(ctx context.Context) (renderInput, error) { return a.readRender(ctx, paths, flight, f) }
-			return withDevice(ctx, a, read, func(dev *engine.Device, input renderInput) error { return a.render(ctx, dev, input, f) })
+			read := func(ctx context.Context) (sceneFiles, error) { return a.readLayers(ctx, paths, f) }
+			return withDevice(ctx, a, read, func(dev *engine.Device, files sceneFiles) error {
+				return withLayers(ctx, dev, files, func(layers []*layer.Layer) error { return a.render(ctx, dev, files, layers, flight, f) })
+			})
 		}),
 	}
 	flags := command.Flags()
-	flags.Func("size", "the edge `S` of a cloud's voxels (default: chosen from the points)", into(&f.size, parseSize))
+	flags.Func("size", "the edge `S` of a cloud's voxels (default: chosen from the points)", into(&f.look.Size, parseSize))
 	f.camera.register(flags)
+	flags.Func("scene-up", "the direction `X,Y,Z` of height, for colour and light (default: --up, or else the scene's own)", into(&f.look.Up, parseDirection))
+	flags.Func("color", "colour `BY` auto, rgb, height, density or an attribute, such as intensity or classification (default auto)", into(&f.look.Color, parseColoring))
+	flags.Func("clip", "show only what lies in the box `X0,Y0,Z0,X1,Y1,Z1`", into(&f.style.Clip, optional(parseClip)))
 	flags.Func("mode", "the `KIND` of picture: shaded, depth, depth16, normal or id (default shaded)", into(&f.style.Mode, parseRenderMode))
 	flags.Func("depth-scale", fmt.Sprintf("depth16 stores depth times `N` (default %d)", defaultDepthScale), into(&f.depthScale, parseSize))
 	flags.Func("sun", "the direction `X,Y,Z` towards the sun (default: above the camera's left shoulder)", into(&f.style.Sun, parseDirection))
@@ -94,6 +99,13 @@ func (a *app) renderCommand() *cobra.Command {
 func parseRenderMode(text string) (picture.Mode, error) {
 	name, err := oneOf(string(picture.Shaded), string(picture.Depth), string(depth16), string(picture.Normal), string(picture.ID))(text)
 	return picture.Mode(name), err
+}
+
+func parseColoring(text string) (string, error) {
+	if text == "" {
+		return "", errors.New("give auto, rgb, height, density or the name of an attribute")
+	}
+	return text, nil
 }
 
 func parseDirection(text string) (geom.Vec3, error) {
@@ -160,34 +172,31 @@ func (f renderFlags) prepare(paths []string) (*picture.Path, error) {
 	return &flight, f.checkFilm(flight, inputs)
 }
 
-func (a *app) readRender(ctx context.Context, paths []string, flight *picture.Path, f renderFlags) (input renderInput, err error) {
-	if input.sceneFiles, err = a.readScene(ctx, paths, f.size, nil); err != nil {
-		return input, err
-	}
-	input.survey = picture.NewSceneSurvey(input.meshes, f.sceneUp(flight))
-	if input.size == 0 && input.hasCloud() {
-		input.size = a.defaultSize(input.survey)
-	}
+// plan places the cameras. Scene is the box around all that there is to show.
+func (f renderFlags) plan(flight *picture.Path, survey picture.Survey, scene geom.Box) (plan renderPlan, err error) {
+	survey, scene = f.framed(survey, scene)
 	if flight != nil {
-		input.fps = flight.FPS
-		input.views, err = f.flightViews(*flight, input)
+		plan.fps = flight.FPS
+		plan.views, err = f.flightViews(*flight, survey, scene)
 	} else {
-		input.views = make([]picture.View, 1)
-		input.views[0], input.placement, err = f.camera.stillView(input)
+		plan.views = make([]picture.View, 1)
+		plan.views[0], plan.placement, err = f.camera.stillView(survey, scene)
 	}
 	if err != nil {
-		return input, err
+		return plan, err
 	}
-	if view := input.views[0]; f.style.Mode == picture.Shaded && view.Width*view.Height > picture.MaxShadedPixels {
-		return input, usagef("a shaded picture has at most %s, and %dx%d is more; choose a smaller --image",
+	if view := plan.views[0]; f.style.Mode == picture.Shaded && view.Width*view.Height > picture.MaxShadedPixels {
+		return plan, usagef("a shaded picture has at most %s, and %dx%d is more; choose a smaller --image",
 			counted(picture.MaxShadedPixels, "pixel"), view.Width, view.Height)
 	}
-	return input, f.checkGIFSize(input.views)
+	return plan, f.checkGIFSize(plan.views)
 }
 
 // sceneUp returns zero to leave it to the files.
 func (f renderFlags) sceneUp(flight *picture.Path) geom.Vec3 {
 	switch c := f.camera; {
+	case f.look.Up != geom.Vec3{}:
+		return f.look.Up
 	case c.up != nil && c.eye != nil && c.target != nil && c.target.Sub(*c.eye).Unit()[2] < -0.9:
 		// Seen from above, the picture's top is a compass point, and height is still z.
 	case c.up != nil:
@@ -198,11 +207,11 @@ func (f renderFlags) sceneUp(flight *picture.Path) geom.Vec3 {
 	return geom.Vec3{}
 }
 
-func (c cameraFlags) stillView(input renderInput) (picture.View, placement, error) {
+func (c cameraFlags) stillView(survey picture.Survey, scene geom.Box) (picture.View, placement, error) {
 	if c.eye == nil && c.target == nil {
 		c.up = nil // It is the scene's up by now, along which an orthographic camera looks.
 	}
-	camera, err := c.sensor(input.survey, input.sceneFiles)
+	camera, err := c.sensor(survey, scene)
 	return viewOf(camera), placementOf(camera), err
 }
 
@@ -218,59 +227,49 @@ func viewOf(s sensor) (view picture.View) {
 	return view
 }
 
-func (a *app) render(ctx context.Context, dev *engine.Device, input renderInput, f renderFlags) error {
-	return a.withScene(ctx, dev, input.sceneFiles, func(scene *raycast.Scene, counts sceneCounts) error {
-		studio, err := picture.NewStudio(ctx, scene, input.survey, f.style, input.views)
-		if err != nil {
-			return err
-		}
-		shoot := &shoot{studio: studio, depthScale: f.depthScale}
-		written, err := a.writeFrames(ctx, shoot, input, f)
-		if err != nil {
-			return err
-		}
-		if counts.Voxels+counts.Triangles > 0 && !shoot.shows {
-			a.warnf("the picture is blank, since no pixel's ray hits the scene; move the camera, or raise --size or --image")
-		}
-		if shoot.tooNear {
-			a.warnf("some depths are below %g and were stored as 1, since 0 is a miss; raise --depth-scale", 0.5/f.depthScale)
-		}
-		result := renderResult{a.computedOn(dev), counts, input.placement, input.views[0].Width, input.views[0].Height, len(input.views), f.depthScale}
-		what := fmt.Sprintf("A %dx%d picture", result.Width, result.Height)
-		if f.path != "" {
-			what = fmt.Sprintf("%s of %dx%d", counted(result.Frames, "frame"), result.Width, result.Height)
-		}
-		return a.report(result, result.summary(what+" of "+counts.words(), written))
-	})
-}
-
-// shoot makes a command's pictures, and remembers what to warn of.
-type shoot struct {
-	studio *picture.Studio
-	// depthScale is 0 but for depth16.
-	depthScale     float64
-	shows, tooNear bool
-}
-
-func (s *shoot) take(ctx context.Context, view picture.View) (image.Image, error) {
-	if s.depthScale == 0 {
-		return s.takeColors(ctx, view)
+func (a *app) render(ctx context.Context, dev *engine.Device, files sceneFiles, layers []*layer.Layer, flight *picture.Path, f renderFlags) (err error) {
+	if err := checkColoring(f.look.Color, layers); err != nil {
+		return err
 	}
-	depths, err := s.studio.Depth16(ctx, view, s.depthScale)
+	f.look.Up = f.sceneUp(flight)
+	if f.look.Size == 0 && files.hasCloud() {
+		f.look.Size = a.defaultSize(layer.NewSurvey(layers, f.look.Up))
+	}
+	model, err := layer.Build(ctx, dev, layers, f.look, nil)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if !depths.Fits(s.depthScale) {
-		fitting := math.Pow10(int(math.Floor(math.Log10(math.MaxUint16 / depths.Farthest))))
-		return nil, fmt.Errorf("depths reach %.6g, but at a scale of %g 16 bits hold only %.6g; use --depth-scale %g",
-			depths.Farthest, s.depthScale, math.MaxUint16/s.depthScale, fitting)
+	defer func() { err = errors.Join(err, model.Close()) }()
+	plan, err := f.plan(flight, model.Survey(), model.Scene().Bounds())
+	if err != nil {
+		return err
 	}
-	s.shows, s.tooNear = s.shows || !math.IsInf(depths.Nearest, 1), s.tooNear || depths.Nearest*s.depthScale < 0.5
-	return depths.Gray16, nil
+	counts, shoot := a.countModel(model, layers, f.look.Size), &shoot{depthScale: f.depthScale}
+	if shoot.studio, err = picture.NewStudio(ctx, model.Scene(), model.Survey(), f.style, plan.views); err != nil {
+		return err
+	}
+	written, err := a.writeFrames(ctx, shoot, plan, f)
+	if err != nil {
+		return err
+	}
+	if counts.Voxels+counts.Triangles > 0 && !shoot.shows {
+		a.warnOfBlank(f.style.Clip, model.Scene().Bounds())
+	}
+	if shoot.tooNear {
+		a.warnf("some depths are below %g and were stored as 1, since 0 is a miss; raise --depth-scale", 0.5/f.depthScale)
+	}
+	result := renderResult{a.computedOn(dev), counts, plan.placement, plan.views[0].Width, plan.views[0].Height, len(plan.views), f.depthScale}
+	what := fmt.Sprintf("A %dx%d picture", result.Width, result.Height)
+	if f.path != "" {
+		what = fmt.Sprintf("%s of %dx%d", counted(result.Frames, "frame"), result.Width, result.Height)
+	}
+	return a.report(result, result.summary(what+" of "+counts.words(), written))
 }
 
-func (s *shoot) takeColors(ctx context.Context, view picture.View) (*image.RGBA, error) {
-	colors, shows, err := s.studio.Render(ctx, view)
-	s.shows = s.shows || shows
-	return colors, err
+func (a *app) warnOfBlank(clip *geom.Box, scene geom.Box) {
+	if clip == nil {
+		a.warnf("the picture is blank, since no pixel's ray hits the scene; move the camera, or raise --size or --image")
+	} else {
+		a.warnf("the picture is blank, since no pixel's ray hits anything inside --clip; the scene lies from %s to %s", vecWords(scene.Min), vecWords(scene.Max))
+	}
 }

@@ -7,10 +7,12 @@ import (
 	"fmt"
 	"image"
 	"image/gif"
+	"math"
 	"os"
 	"path/filepath"
 	"strings"
 
+	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/picture"
 )
 
@@ -57,15 +59,15 @@ func (f renderFlags) checkGIFSize(views []picture.View) error {
 	return nil
 }
 
-func (f renderFlags) flightViews(flight picture.Path, input renderInput) ([]picture.View, error) {
+func (f renderFlags) flightViews(flight picture.Path, survey picture.Survey, scene geom.Box) ([]picture.View, error) {
 	views, camera := make([]picture.View, flight.Frames()), f.camera
 	for frame := range views {
-		pose := flight.Pose(frame, input.survey.Up(), cmp.Or(f.camera.fov, picture.DefaultFOV))
+		pose := flight.Pose(frame, survey.Up(), cmp.Or(f.camera.fov, picture.DefaultFOV))
 		camera.eye, camera.target, camera.fov, camera.up = &pose.Eye, &pose.Target, pose.FOV, &pose.Up
-		if pose.Up == input.survey.Up() {
+		if pose.Up == survey.Up() {
 			camera.up = nil // That allows for a look straight down.
 		}
-		placed, err := camera.sensor(input.survey, input.sceneFiles)
+		placed, err := camera.sensor(survey, scene)
 		if err != nil {
 			return nil, fmt.Errorf("%s: frame %d: %v", f.path, frame, err) //nolint:errorlint // The fault is the file's, not one of usage.
 		}
@@ -77,18 +79,18 @@ func (f renderFlags) flightViews(flight picture.Path, input renderInput) ([]pict
 }
 
 // writeFrames makes and writes every picture, and returns the files' names in words.
-func (a *app) writeFrames(ctx context.Context, shoot *shoot, input renderInput, f renderFlags) (string, error) {
+func (a *app) writeFrames(ctx context.Context, shoot *shoot, plan renderPlan, f renderFlags) (string, error) {
 	if f.isGIF() {
-		return f.output, a.writeGIF(ctx, shoot, input, f.output)
+		return f.output, a.writeGIF(ctx, shoot, plan, f.output)
 	}
-	err := a.eachView(input.views, func(frame int, view picture.View) error {
+	err := a.eachView(plan.views, func(frame int, view picture.View) error {
 		image, err := shoot.take(ctx, view)
 		if err != nil {
 			return fmt.Errorf("%s: %w", f.frameName(frame), err)
 		}
 		return writeOutput(ctx, f.frameName(frame), image)
 	})
-	count := len(input.views)
+	count := len(plan.views)
 	if _, err := os.Stat(f.frameName(count)); err == nil && f.path != "" {
 		a.warnf("%s is left from a longer fly-through; remove it and those after it before making a video", f.frameName(count))
 	}
@@ -98,12 +100,12 @@ func (a *app) writeFrames(ctx context.Context, shoot *shoot, input renderInput, 
 	return f.frameName(0) + " to " + f.frameName(count-1), err
 }
 
-func (a *app) writeGIF(ctx context.Context, shoot *shoot, input renderInput, output string) error {
-	animation, err := shoot.studio.NewAnimation(ctx, input.fps)
+func (a *app) writeGIF(ctx context.Context, shoot *shoot, plan renderPlan, output string) error {
+	animation, err := shoot.studio.NewAnimation(ctx, plan.fps)
 	if err != nil {
 		return err
 	}
-	err = a.eachView(input.views, func(_ int, view picture.View) error {
+	err = a.eachView(plan.views, func(_ int, view picture.View) error {
 		frame, err := shoot.takeColors(ctx, view)
 		if err == nil {
 			animation.Add(frame)
@@ -129,4 +131,35 @@ func (a *app) eachView(views []picture.View, work func(frame int, view picture.V
 		}
 	}
 	return nil
+}
+
+// shoot makes a command's pictures, and remembers what to warn of.
+type shoot struct {
+	studio *picture.Studio
+	// depthScale is 0 but for depth16.
+	depthScale     float64
+	shows, tooNear bool
+}
+
+func (s *shoot) take(ctx context.Context, view picture.View) (image.Image, error) {
+	if s.depthScale == 0 {
+		return s.takeColors(ctx, view)
+	}
+	depths, err := s.studio.Depth16(ctx, view, s.depthScale)
+	if err != nil {
+		return nil, err
+	}
+	if !depths.Fits(s.depthScale) {
+		fitting := math.Pow10(int(math.Floor(math.Log10(math.MaxUint16 / depths.Farthest))))
+		return nil, fmt.Errorf("depths reach %.6g, but at a scale of %g 16 bits hold only %.6g; use --depth-scale %g",
+			depths.Farthest, s.depthScale, math.MaxUint16/s.depthScale, fitting)
+	}
+	s.shows, s.tooNear = s.shows || !math.IsInf(depths.Nearest, 1), s.tooNear || depths.Nearest*s.depthScale < 0.5
+	return depths.Gray16, nil
+}
+
+func (s *shoot) takeColors(ctx context.Context, view picture.View) (*image.RGBA, error) {
+	colors, shows, err := s.studio.Render(ctx, view)
+	s.shows = s.shows || shows
+	return colors, err
 }

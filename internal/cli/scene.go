@@ -49,9 +49,13 @@ func (c sceneCounts) words() string {
 
 // readScene reads meshes, clouds and saved grids. A cloud is not read if refuseCloud, which may be nil, objects to it.
 func (a *app) readScene(ctx context.Context, paths []string, size float64, refuseCloud func(path string) error) (sceneFiles, error) {
+	return a.readSceneWith(ctx, paths, format.Options{SkipAttributes: true}, size, refuseCloud)
+}
+
+func (a *app) readSceneWith(ctx context.Context, paths []string, options format.Options, size float64, refuseCloud func(path string) error) (sceneFiles, error) {
 	files := sceneFiles{paths, make([]*geom.Mesh, len(paths)), make([]bool, len(paths)), size, make([]*geom.Voxels, len(paths))}
 	for i, path := range paths {
-		err := a.withFile(path, format.Options{SkipAttributes: true}, func(file *format.File) (err error) {
+		err := a.withInput(ctx, path, options, func(file *format.File) (err error) {
 			if file.IsGrid() {
 				if files.saved[i], err = file.Voxels(ctx); err == nil {
 					files.meshes[i] = &geom.Mesh{Vertices: *files.saved[i].Centers()}

@@ -14,12 +14,12 @@ import (
 type sensor interface{ Validate() error }
 
 // sensor returns the camera that the flags describe. What they leave open is fitted to the scene.
-func (c cameraFlags) sensor(survey picture.Survey, files sceneFiles) (sensor, error) {
+func (c cameraFlags) sensor(survey picture.Survey, scene geom.Box) (sensor, error) {
 	switch c.projection {
 	case orthographic:
-		return c.orthographic(survey.Up(), files.bounds())
+		return c.orthographic(survey.Up(), scene)
 	case panorama:
-		return c.panorama(survey.Up(), files.bounds())
+		return c.panorama(survey.Up(), scene)
 	}
 	return c.camera(survey)
 }

@@ -37,15 +37,6 @@ type Survey struct {
 	room      *room
 }
 
-// NewSurvey measures a scene of clouds, given in the order of their geometry ids.
-func NewSurvey(clouds ...*geom.Cloud) Survey {
-	parts := make([]*geom.Mesh, len(clouds))
-	for id, cloud := range clouds {
-		parts[id] = &geom.Mesh{Vertices: *cloud}
-	}
-	return NewSceneSurvey(parts, geom.Vec3{})
-}
-
 // NewSceneSurvey measures a scene whose parts are meshes or, if they have no triangles, clouds. With an up of zero,
 // the parts' frame says what is up.
 func NewSceneSurvey(parts []*geom.Mesh, up geom.Vec3) Survey {
@@ -137,6 +128,21 @@ func (s Survey) OfWhole(finite int, bounds geom.Box) Survey {
 		s.finite, s.bounds = finite, bounds
 	}
 	return s
+}
+
+// OfBox returns a survey with the same up, by which a camera frames just a box.
+func (s Survey) OfBox(box geom.Box) Survey {
+	part := Survey{frame: s.frame, upright: s.upright, bounds: geom.EmptyBox(), core: geom.EmptyBox()}
+	for i := range 8 {
+		corner := box.Min
+		for axis := range corner {
+			if i>>axis&1 == 1 {
+				corner[axis] = box.Max[axis]
+			}
+		}
+		part.corners = append(part.corners, s.upright.Apply(corner))
+	}
+	return part
 }
 
 // Points returns the number of the clouds' finite points.

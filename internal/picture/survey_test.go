@@ -76,7 +76,7 @@ func TestVoxelSizeFollowsTheSpacing(t *testing.T) {
 		"upright plane":         {slab(geom.Vec3{}, geom.Vec3{0, 300, 200}, 2), 2},
 		"more than are sampled": {slab(geom.Vec3{}, geom.Vec3{8, 8, 0}, 0.01), 0.01},
 	} {
-		if size := NewSurvey(geom.NewCloud(test.xyz)).VoxelSize(); size < test.spacing || size > 2.2*test.spacing {
+		if size := surveyOf(geom.NewCloud(test.xyz)).VoxelSize(); size < test.spacing || size > 2.2*test.spacing {
 			t.Errorf("%s: the size is %g for points %g apart", name, size, test.spacing)
 		}
 	}
@@ -84,7 +84,7 @@ func TestVoxelSizeFollowsTheSpacing(t *testing.T) {
 
 func TestVoxelSizeKeepsFarOutliersCastable(t *testing.T) {
 	const far = 3.04e6
-	if size := NewSurvey(geom.NewCloud(append(flatGround(), far, 0, 0))).VoxelSize(); far/size > 1<<20-2 {
+	if size := surveyOf(geom.NewCloud(append(flatGround(), far, 0, 0))).VoxelSize(); far/size > 1<<20-2 {
 		t.Errorf("size %g gives %g cells", size, far/size)
 	}
 }
@@ -96,7 +96,7 @@ func TestCameraFillsThePictureDespiteOutliers(t *testing.T) {
 		"pole":            slab(geom.Vec3{}, geom.Vec3{0, 0, 30}, 0.1),
 		"map coordinates": moved(shell(), geom.Vec3{700000, 5000000, 0}),
 	} {
-		survey := NewSurvey(geom.NewCloud(append(slices.Clone(xyz), xyz[0]-4000, xyz[1], 900, math.NaN(), 0, 0)))
+		survey := surveyOf(geom.NewCloud(append(slices.Clone(xyz), xyz[0]-4000, xyz[1], 900, math.NaN(), 0, 0)))
 		for _, image := range [][2]int{{1280, 720}, {400, 900}} {
 			box := footprint(defaultCamera(t, survey, image[0], image[1]), xyz)
 			if slices.Min(box.Min[:]) < 0 || max(box.Max[0], box.Max[1]) > 1 || max(box.Size()[0], box.Size()[1]) < 0.6 {
@@ -109,7 +109,7 @@ func TestCameraFillsThePictureDespiteOutliers(t *testing.T) {
 func TestDepthCameraScanIsUprightAndSeenFromItsSensor(t *testing.T) {
 	cloud := geom.NewCloud(slab(geom.Vec3{-1, -0.7, 2}, geom.Vec3{1, 0.7, 2}, 0.02))
 	cloud.Frame = geom.CameraFrame
-	camera := defaultCamera(t, NewSurvey(cloud), 640, 480)
+	camera := defaultCamera(t, surveyOf(cloud), 640, 480)
 	if down, forward := camera.Rotation[1], camera.Rotation[2]; down[1] < 0.95 || forward[2] < 0.95 || camera.Eye.Length() > 0.5 {
 		t.Errorf("the camera is at %v with down %v and forward %v", camera.Eye, down, forward)
 	}
@@ -133,7 +133,7 @@ func TestOnlyRoomsAreSeenFromInside(t *testing.T) {
 		"solid":              {fog, false},
 		"shelter on a field": {slices.Concat(flatGround(), flatRoof, desk), false},
 	} {
-		eye := defaultCamera(t, NewSurvey(geom.NewCloud(test.xyz)), 640, 480).Eye
+		eye := defaultCamera(t, surveyOf(geom.NewCloud(test.xyz)), 640, 480).Eye
 		if (inside.Extend(eye) == inside) != test.inside {
 			t.Errorf("%s: the eye is at %v", name, eye)
 		}
@@ -141,10 +141,14 @@ func TestOnlyRoomsAreSeenFromInside(t *testing.T) {
 }
 
 func TestImpossibleCamerasAreErrors(t *testing.T) {
-	survey := NewSurvey(geom.NewCloud(flatGround()))
+	survey := surveyOf(geom.NewCloud(flatGround()))
 	for _, lens := range [][3]int{{0, 640, 480}, {180, 640, 480}, {60, 0, 480}, {60, 640, 0}} {
 		if _, err := survey.Camera(float64(lens[0]), lens[1], lens[2]); err == nil {
 			t.Errorf("field of view and image %v gave a camera", lens)
 		}
 	}
+}
+
+func surveyOf(cloud *geom.Cloud) Survey {
+	return NewSceneSurvey([]*geom.Mesh{{Vertices: *cloud}}, geom.Vec3{})
 }
