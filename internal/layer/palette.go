@@ -44,7 +44,7 @@ type palette [paletteSize]rgba
 // Ramps are evenly spaced colours. None starts at black, which would hide all shading.
 var (
 	heightRamp     = []uint32{0x4d6bcc, 0x40b3cc, 0x80d48c, 0xfadb6b, 0xfa9461}
-	brightnessRamp = []uint32{0x2b3442, 0x9aa3ad, 0xfffdf5}
+	brightnessRamp = []uint32{0x4b5568, 0xa6adb6, 0xfffdf5}
 	valueRamp      = []uint32{0x3d3591, 0x8a3a9e, 0xdb5266, 0xfca854, 0xfff5b8}
 
 	// clays are the colours of meshes that have none, by their place among the layers.
