@@ -6,7 +6,6 @@ import (
 
 	"github.com/voxcast/voxcast/format"
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/web"
 )
 
 func TestGrid(t *testing.T) {
@@ -64,12 +63,6 @@ func TestASavedGridIsValidInput(t *testing.T) {
 		voxcast(t, "convert --json -o centers.xyz "+saved).printed(t, map[string]any{"points": 2}).noted(t, saved, "centres")
 		voxcast(t, "grid --device cpu --json --size 0.5 "+saved).printed(t, map[string]any{"voxels": 2}).noted(t, saved, "size 1", "gaps")
 		refused(t, "distance --device cpu --resolution 2 "+saved, exitFailed, saved, "voxel grid")
-
-		var options web.Options
-		cloud := must((&app{}).readView(t.Context(), []string{saved}, &options))
-		if cloud.Point(1) != (geom.Vec3{2.5, 0.5, 0.5}) || len(cloud.Colors) != 6 || options.Size != 1 {
-			t.Errorf("view gets %+v with %+v", cloud, options)
-		}
 	}
 }
 

@@ -1,176 +1,183 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
-	"net/netip"
+	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/pkg/browser"
 	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/voxcast/voxcast/assets"
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/format"
-	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/picture"
 	"github.com/voxcast/voxcast/web"
 )
 
-const defaultPort = 8080
-
-var loopback = netip.AddrFrom4([4]byte{127, 0, 0, 1})
-
 type viewResult struct {
 	computed
-	URL string `json:"url"`
+	links
+}
+
+// viewing is one run of the view command.
+type viewing struct {
+	*app
+	paths         []string
+	options       web.Options
+	address       listenAddress
+	share, noOpen bool
 }
 
 func (a *app) viewCommand() *cobra.Command {
-	var options web.Options
-	var noOpen bool
-	var address netip.AddrPort
+	v := &viewing{app: a}
 	command := &cobra.Command{
 		Use:     "view [FILE...]",
-		Short:   "Show clouds and saved grids in the browser; with no file, the demo",
-		Example: "  voxcast view\n  voxcast view scan.ply --listen 127.0.0.1:0 --no-open",
+		Short:   "Show clouds, meshes and saved grids in the browser; with no file, the demo",
+		Example: "  voxcast view\n  voxcast view scan.laz roof.ply --share\n  voxcast view scan.ply --listen 127.0.0.1:0 --no-open",
 		RunE: job(func(ctx context.Context, paths []string) error {
-			listener, err := listen(address, defaultPort)
+			if v.paths = paths; len(paths) == 0 {
+				v.paths = []string{assets.DemoName}
+			}
+			listener, err := listen(v.address.candidates(v.share))
 			if err != nil {
 				return err
 			}
 			defer func() { _ = listener.Close() }() // the server has closed it already, if it ran
-			options.Name = sceneName(paths)
-			read := func(ctx context.Context) (*geom.Cloud, error) { return a.readView(ctx, paths, &options) }
-			return withDevice(ctx, a, read, func(dev *engine.Device, cloud *geom.Cloud) (err error) {
-				if len(paths) == 0 {
-					if cloud, err = assets.Demo(ctx, dev); err != nil {
-						return fmt.Errorf("scanning the demo: %w", err)
-					}
-				}
-				if options.Size == 0 {
-					options.Size = a.defaultSize(picture.NewSurvey(cloud))
-				}
-				handler, err := web.NewHandler(ctx, dev, cloud, options)
-				if err != nil {
-					return fmt.Errorf("%s: %w", options.Name, err)
-				}
-				result := viewResult{a.computedOn(dev), "http://" + listener.Addr().String() + "/"}
-				summary := fmt.Sprintf("Showing %s on %s; Ctrl+C stops\n%s", oneLine(options.Name), result.where(), result.URL)
-				if err := a.report(result, summary); err != nil {
-					return errors.Join(err, handler.Close())
-				}
-				if !noOpen {
-					go a.openBrowser(result.URL)
-				}
-				return errors.Join(serve(ctx, listener, handler), handler.Close())
+			opening, opened := context.WithCancel(ctx)
+			defer opened()
+			go readAhead(opening, v.paths)
+			return withDevice(ctx, a, v.totalBytes, func(dev *engine.Device, bytes int64) error {
+				opened()
+				return v.run(ctx, dev, listener, bytes)
 			})
 		}),
 	}
 	flags := command.Flags()
-	flags.Func("size", "the voxel's edge `S` to start with (default: chosen from the points)", into(&options.Size, parseSize))
-	flags.Func("listen", fmt.Sprintf("serve on the loopback address `ADDR`; port 0 picks a free one (default %s:%d, or a free port if that is taken)",
-		loopback, defaultPort), into(&address, parseListen))
-	flags.BoolVar(&noOpen, "no-open", false, "do not open a browser")
+	flags.Func("size", "the voxel's edge `S` to start with (default: chosen from the points)", into(&v.options.Size, parseSize))
+	flags.Func("listen", fmt.Sprintf("serve on `ADDR`; port 0 picks a free one, and off loopback the URL gains a token (default %s:%d, or a free port if that is taken)",
+		loopback, defaultPort), into(&v.address, parseListen))
+	flags.BoolVar(&v.share, "share", false, "let guests on the network watch, through a secret link and its QR code")
+	flags.BoolVar(&v.noOpen, "no-open", false, "do not open a browser")
 	return command
 }
 
-// listen opens the address that the user chose. With none it opens the usual port, or a free one if that is taken.
-func listen(address netip.AddrPort, usualPort uint16) (net.Listener, error) {
-	if !address.IsValid() {
-		if listener, err := listen(netip.AddrPortFrom(loopback, usualPort), 0); err == nil {
-			return listener, nil
+// totalBytes reports a missing file at once, which loading would reach only after those before it.
+func (v *viewing) totalBytes(context.Context) (total int64, _ error) {
+	for _, path := range v.paths {
+		if info, err := os.Stat(path); err == nil {
+			total += info.Size()
+		} else if path != assets.DemoName {
+			return 0, v.withFile(path, format.Options{}, func(*format.File) error { return err })
 		}
-		address = netip.AddrPortFrom(loopback, 0)
 	}
-	listener, err := net.Listen("tcp", address.String())
-	if err != nil {
-		return nil, fmt.Errorf("cannot listen on %s (%w); choose another port with --listen, where port 0 picks a free one",
-			address, errors.Unwrap(err))
-	}
-	return listener, nil
+	return total, nil
 }
 
-// parseListen takes HOST:PORT, :PORT or PORT.
-func parseListen(text string) (netip.AddrPort, error) {
-	host, portText, err := net.SplitHostPort(text)
-	if err != nil {
-		portText = text
-	}
-	port, err := strconv.ParseUint(portText, 10, 16)
-	if err != nil {
-		return netip.AddrPort{}, fmt.Errorf("give a port from 0 to 65535, or an address such as %s:%d", loopback, defaultPort)
-	}
-	ip := loopback
-	if host != "" && !strings.EqualFold(host, "localhost") {
-		if ip, err = netip.ParseAddr(host); err != nil || !ip.IsLoopback() {
-			return netip.AddrPort{}, fmt.Errorf("the viewer has no login, so it listens on loopback only; "+
-				"use %s, and forward the port with ssh -L to reach it from elsewhere", loopback)
+// readAhead brings files into the system's cache until ctx ends. Loading reports their faults.
+func readAhead(ctx context.Context, paths []string) {
+	for _, path := range paths {
+		// Opening a pipe would wait for its writer.
+		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+			continue
+		}
+		if file, err := os.Open(path); err == nil {
+			for err == nil && ctx.Err() == nil {
+				_, err = io.CopyN(io.Discard, file, 1<<20)
+			}
+			_ = file.Close()
 		}
 	}
-	return netip.AddrPortFrom(ip, uint16(port)), nil
+}
+
+// run ends with ctx, which is how the viewer is meant to stop, or when a file fails to load.
+func (v *viewing) run(ctx context.Context, dev *engine.Device, listener net.Listener, bytes int64) (err error) {
+	access := planAccess(listener.Addr().(*net.TCPAddr).AddrPort(), v.share, machineAddresses())
+	v.options.Token, v.options.GuestToken, v.options.GuestURL = access.token, access.guestToken, access.GuestURL
+	v.options.Columns, v.options.Engine = v.columns, engine.Options{Memory: v.memory, Minimal: v.minimal}
+	handler, err := web.NewHandler(dev, v.options)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, handler.Close()) }()
+
+	loaded := make(chan struct{})
+	group, running := errgroup.WithContext(ctx)
+	group.Go(func() error { return serve(running, listener, handler) })
+	group.Go(func() error {
+		err := handler.AddFiles(running, v.paths...)
+		if err == nil {
+			close(loaded)
+		}
+		return err
+	})
+	group.Go(func() error {
+		select {
+		case <-running.Done():
+			return nil
+		case <-loaded:
+		case <-v.headStart(bytes):
+		}
+		return v.announce(viewResult{v.computedOn(dev), access.links}, access.warning)
+	})
+	if err := group.Wait(); ctx.Err() == nil {
+		return err
+	}
+	return nil
+}
+
+// headStart holds the URL back, so that a bad file opens no browser. Small files are waited for. Large ones get
+// time to have their headers checked, and then load with the page watching.
+func (v *viewing) headStart(bytes int64) <-chan time.Time {
+	const smallBytes = 256 << 10
+	switch {
+	case slices.Contains(v.paths, assets.DemoName):
+		return time.After(0)
+	case bytes <= smallBytes:
+		return nil
+	}
+	return time.After(100 * time.Millisecond)
+}
+
+func (v *viewing) announce(result viewResult, warning string) error {
+	if warning != "" {
+		v.warnf("%s", warning)
+	}
+	summary := fmt.Sprintf("Showing %s on %s; Ctrl+C stops\n%s", oneLine(sceneName(v.paths)), result.where(), result.URL)
+	if result.NetworkURL != "" {
+		summary += "\nFrom another machine, with full control:\n" + result.NetworkURL
+	}
+	if result.GuestURL != "" {
+		summary += "\nFor guests, who can only look:\n" + result.GuestURL
+	}
+	if err := v.report(result, summary); err != nil {
+		return err
+	}
+	if !v.noOpen {
+		go v.openBrowser(result.URL)
+	}
+	if result.GuestURL == "" || v.json {
+		return nil
+	}
+	return drawQRCode(v.stderr, result.GuestURL, v.terminal)
 }
 
 func sceneName(paths []string) string {
-	switch len(paths) {
-	case 0:
-		return "Demo"
-	case 1:
-		return filepath.Base(paths[0])
+	name := filepath.Base(paths[0])
+	if paths[0] == assets.DemoName {
+		name = "the demo"
 	}
-	return filepath.Base(paths[0]) + " and " + counted(len(paths)-1, "other file")
-}
-
-// readView returns the files as one cloud, or nil for no files. Beside files with colour, one without is grey.
-// A saved grid gives its voxels' centres, and its size if none is chosen yet, at which they fill the same voxels again.
-func (a *app) readView(ctx context.Context, paths []string, options *web.Options) (*geom.Cloud, error) {
-	if len(paths) == 0 {
-		return nil, nil
+	if len(paths) == 1 {
+		return name
 	}
-	clouds := make([]*geom.Cloud, len(paths))
-	for i, path := range paths {
-		err := a.withFile(path, format.Options{SkipAttributes: true}, func(file *format.File) (err error) {
-			if !file.IsGrid() {
-				clouds[i], err = a.pointsOf(ctx, path, file)
-				return err
-			}
-			voxels, err := file.Voxels(ctx)
-			if err == nil {
-				clouds[i], options.Size = voxels.Centers(), cmp.Or(options.Size, voxels.Size)
-			}
-			return err
-		})
-		if err == nil {
-			err = require3D(path, clouds[i])
-		}
-		if err != nil {
-			return nil, err
-		}
-	}
-	if len(clouds) == 1 {
-		return clouds[0], nil
-	}
-	const grey = 0.7
-	joined := &geom.Cloud{Points: joinPoints(clouds), Frame: clouds[0].Frame}
-	coloured := slices.ContainsFunc(clouds, func(cloud *geom.Cloud) bool { return len(cloud.Colors) > 0 })
-	for _, cloud := range clouds {
-		if coloured && len(cloud.Colors) == 0 {
-			cloud.Colors = slices.Repeat([]float32{grey}, 3*cloud.Len())
-		}
-		joined.Colors = append(joined.Colors, cloud.Colors...)
-		if cloud.Frame != joined.Frame {
-			joined.Frame = geom.WorldFrame
-		}
-	}
-	return joined, nil
+	return name + " and " + counted(len(paths)-1, "other file")
 }
 
 // openBrowser may block until the browser exits.
@@ -181,9 +188,16 @@ func (a *app) openBrowser(url string) {
 	}
 }
 
-// serve runs until ctx ends, which is how the viewer is meant to stop.
+// serve runs until ctx ends. Websockets and uploads set their own deadlines in place of the server's.
 func serve(ctx context.Context, listener net.Listener, handler http.Handler) error {
-	server := &http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second}
+	server := &http.Server{
+		Handler:           handler,
+		ReadHeaderTimeout: 10 * time.Second,
+		ReadTimeout:       time.Minute,
+		WriteTimeout:      30 * time.Minute,
+		IdleTimeout:       time.Minute,
+		MaxHeaderBytes:    64 << 10,
+	}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
 	select {

@@ -4,11 +4,13 @@ package cli
 
 import (
 	"bufio"
+	"bytes"
+	"encoding/json"
 	"io"
-	"net"
 	"net/http"
-	"net/netip"
+	"net/url"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -16,9 +18,36 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/web"
+	"github.com/voxcast/voxcast/internal/sharedtest"
+	"github.com/voxcast/voxcast/internal/viewerclient"
+	"github.com/voxcast/voxcast/internal/wire"
 )
+
+// startViewer returns the first URLs that the command prints.
+func startViewer(t *testing.T, command *exec.Cmd, count int) (urls []string) {
+	stdout := bufio.NewScanner(must(command.StdoutPipe()))
+	check(command.Start())
+	for len(urls) < count && stdout.Scan() {
+		urls = append(urls, regexp.MustCompile(`http://127\.0\.0\.1:[1-9]\d*/(\w+/)?`).FindAllString(stdout.Text(), -1)...)
+	}
+	if len(urls) < count {
+		t.Fatalf("it printed the URLs %q and ended: %v", urls, command.Wait())
+	}
+	return urls
+}
+
+func interrupt(tb testing.TB, command *exec.Cmd) {
+	check(command.Process.Signal(os.Interrupt))
+	if err := command.Wait(); err != nil {
+		tb.Errorf("after an interrupt: %v", err)
+	}
+}
+
+func fetch(link string) (status int, body string) {
+	response := must(http.Get(link))
+	defer func() { check(response.Body.Close()) }()
+	return response.StatusCode, string(must(io.ReadAll(response.Body)))
+}
 
 func TestViewPrintsItsURLOpensTheBrowserAndStopsOnInterrupt(t *testing.T) {
 	inFolder(t)
@@ -27,73 +56,88 @@ func TestViewPrintsItsURLOpensTheBrowserAndStopsOnInterrupt(t *testing.T) {
 	for _, opener := range []string{"xdg-open", "open"} {
 		check(os.WriteFile(opener, []byte("#!/bin/sh\nprintf %s \"$1\" >opened\n"), 0o700))
 	}
+	// The demo is interrupted while it loads.
 	for _, files := range []string{"", "scan.ply mesh.ply"} {
 		command := process(t, "view --listen localhost:0 "+files, "PATH="+must(filepath.Abs(".")))
-		stdout := bufio.NewScanner(must(command.StdoutPipe()))
-		check(command.Start())
-		var url string
-		for url == "" && stdout.Scan() {
-			url = regexp.MustCompile(`http://127\.0\.0\.1:[1-9]\d*/`).FindString(stdout.Text())
+		link := startViewer(t, command, 1)[0]
+		if opened := string(must(os.ReadFile("opened"))); opened != link {
+			t.Errorf("the browser got %q, want %q", opened, link)
 		}
-		if url == "" {
-			t.Fatalf("no URL was printed: %v", command.Wait())
+		if status, page := fetch(link); status != http.StatusOK || !strings.Contains(page, "<canvas") {
+			t.Errorf("got %d: %s", status, page)
 		}
-		if opened := string(must(os.ReadFile("opened"))); opened != url {
-			t.Errorf("the browser got %q, want %q", opened, url)
-		}
-		response := must(http.Get(url))
-		if page := must(io.ReadAll(response.Body)); response.StatusCode != http.StatusOK || !strings.Contains(string(page), "<canvas") {
-			t.Errorf("got %s: %s", response.Status, page)
-		}
-		check(response.Body.Close())
-		check(command.Process.Signal(os.Interrupt))
-		if err := command.Wait(); err != nil {
-			t.Errorf("after an interrupt: %v", err)
-		}
+		interrupt(t, command)
 	}
 }
 
-func TestViewSaysThatItsPortIsTaken(t *testing.T) {
-	taken := must(net.Listen("tcp", "127.0.0.1:0"))
-	defer func() { check(taken.Close()) }()
-	voxcast(t, "view --no-open --listen", taken.Addr().String()).failed(t, exitFailed, taken.Addr().String(), "in use", "--listen")
-}
-
-func TestOnlyLoopbackAddressesAreAccepted(t *testing.T) {
-	for text, want := range map[string]string{"9000": "127.0.0.1:9000", ":0": "127.0.0.1:0", "LocalHost:1": "127.0.0.1:1", "[::1]:80": "[::1]:80"} {
-		if got, err := parseListen(text); got.String() != want || err != nil {
-			t.Errorf("%s gave %v, %v; want %s", text, got, err, want)
-		}
-	}
-	for _, text := range []string{"0.0.0.0:80", "[::]:80", "192.0.2.1:80", "localhost.example:80"} {
-		if _, err := parseListen(text); err == nil || !strings.Contains(err.Error(), "loopback") {
-			t.Errorf("%s gave %v, want a refusal", text, err)
-		}
-	}
-}
-
-func TestSeveralFilesAreViewedAsOneCloud(t *testing.T) {
+func TestViewShowsItsFilesAsLayersInOrder(t *testing.T) {
 	inFolder(t)
-	cloud := must(new(app).readView(t.Context(), []string{"mesh.ply", "scan.ply"}, &web.Options{}))
-	check(cloud.Validate())
-	if cloud.Len() != 8 || cloud.Point(4) != (geom.Vec3{2.5, 0.5, 0.5}) || !slices.Equal(cloud.Colors[9:15], []float32{0.7, 0.7, 0.7, 0, 0, 1}) {
-		t.Errorf("got %+v", cloud)
+	writeText("five.bin", string(make([]byte, 3*5*4)))
+	voxcast(t, "grid scan.ply --size 2 --json -o grid.npz").succeeded(t)
+	command := process(t, "view --no-open --listen 0 --size 1 --columns 5 mesh.ply scan.ply five.bin grid.npz")
+	client := must(viewerclient.Dial(t.Context(), startViewer(t, command, 1)[0]))
+	var got []string
+	for _, layer := range client.Scene.Layers {
+		got = append(got, strings.Join([]string{layer.Name, layer.Kind, layer.State, counted(layer.Voxels, "voxel")}, " "))
+	}
+	if want := []string{"mesh.ply mesh ready 0 voxels", "scan.ply cloud ready 2 voxels", "five.bin cloud ready 1 voxel", "grid.npz grid ready 2 voxels"}; !slices.Equal(got, want) {
+		t.Errorf("the layers are %q, want %q", got, want)
+	}
+	interrupt(t, command)
+}
+
+func TestALargeFileThatIsDamagedEndsTheViewer(t *testing.T) {
+	inFolder(t)
+	writeText("long.xyz", strings.Repeat("1 2 3\n", 100_000)+"1 2 three\n"+strings.Repeat("1 2 3\n", 100))
+	got := voxcast(t, "view --no-open --listen 0 scan.ply long.xyz")
+	if got.noted(t, "long.xyz"); got.status != exitFailed {
+		t.Errorf("got %+v", got)
 	}
 }
 
-func TestViewTakesAFreePortWhenItsUsualOneIsTaken(t *testing.T) {
-	taken := must(net.Listen("tcp", "127.0.0.1:0"))
-	usual := netip.MustParseAddrPort(taken.Addr().String())
-	opened := func() netip.AddrPort {
-		listener := must(listen(netip.AddrPort{}, usual.Port()))
-		check(listener.Close())
-		return netip.MustParseAddrPort(listener.Addr().String())
+func TestShareGivesGuestsALinkAndAQRCodeAndLeavesNoUpload(t *testing.T) {
+	inFolder(t)
+	temporary := t.TempDir()
+	command := process(t, "view --no-open --share --listen 127.0.0.1:0 scan.ply", "TMPDIR="+temporary)
+	var stderr, code bytes.Buffer
+	command.Stderr = &stderr
+	urls := startViewer(t, command, 2)
+	host, visitor := must(viewerclient.Dial(t.Context(), urls[0])), must(viewerclient.Dial(t.Context(), urls[1]))
+	if host.Scene.Role != "presenter" || host.Scene.GuestURL != urls[1] || visitor.Scene.Role != "guest" {
+		t.Errorf("%q gave the scenes %+v and %+v", urls, host.Scene, visitor.Scene)
 	}
-	if got := opened(); got.Addr() != loopback || got == usual {
-		t.Errorf("with %s taken, it listened on %s", usual, got)
+	if status, _ := fetch(must(url.JoinPath(urls[0], "../"))); status != http.StatusForbidden {
+		t.Errorf("without a token the page gave %d", status)
 	}
-	check(taken.Close())
-	if got := opened(); got != usual {
-		t.Errorf("with %s free, it listened on %s", usual, got)
+	check(must(http.Post(urls[0]+"upload?name=roof.ply", "", strings.NewReader(meshPLY))).Body.Close())
+	check(visitor.AwaitScene(func(s wire.Scene) bool { return len(s.Layers) == 2 && s.Layers[1].State == wire.Ready }))
+	interrupt(t, command)
+	check(drawQRCode(&code, urls[1], false))
+	if !strings.Contains(code.String(), "█") || !strings.Contains(stderr.String(), code.String()) {
+		t.Errorf("standard error lacks the guests' QR code:\n%s", &stderr)
+	}
+	if left := must(os.ReadDir(temporary)); len(left) > 0 {
+		t.Errorf("%v was left behind", left)
+	}
+}
+
+// BenchmarkViewFirstLevel times a new process from its start until a client has the first tile of a real scan.
+func BenchmarkViewFirstLevel(b *testing.B) {
+	path := sharedtest.Path(b, "data/laz/indoor.laz")
+	for b.Loop() {
+		command := exec.CommandContext(b.Context(), must(os.Executable()), "view", path, "--json", "--no-open", "--listen", "0")
+		command.Env = append(os.Environ(), actAsCommand+"=1")
+		stdout := must(command.StdoutPipe())
+		check(command.Start())
+		var result viewResult
+		check(json.NewDecoder(stdout).Decode(&result))
+		client := must(viewerclient.Dial(b.Context(), result.URL))
+		if root := must(client.FirstLevel(0)); len(root.Cells) == 0 {
+			b.Fatal("the first level is empty")
+		}
+		b.StopTimer()
+		client.Close()
+		interrupt(b, command)
+		b.StartTimer()
 	}
 }
