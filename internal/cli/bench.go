@@ -29,6 +29,7 @@ func (a *app) benchCommand() *cobra.Command {
 			"  terrain-N  voxelize N points, such as terrain-10M\n" +
 			"  frames     voxelize a batch of 64 LiDAR sweeps, with both caps\n" +
 			"  grid-N     build the grid of terrain-N and cast 1080p rays into it\n" +
+			"  viewer-N   serve terrain-N to a client on loopback: 720p hit maps, and new voxel sizes\n" +
 			"  torus      build the tree of 1M triangles; cast primary and random rays; signed distance on a 128³ lattice\n" +
 			"  occupancy  find the free and occupied space of a hall from 8 LiDAR scans\n\n" +
 			"The default is " + strings.Join(workload.Defaults, " ") + ".",
@@ -70,7 +71,7 @@ func (a *app) bench(ctx context.Context, dev *engine.Device, workloads []workloa
 		lines = append(lines, describeReport(report)...)
 	}
 	result.computed = a.computedOn(dev)
-	return a.report(result, strings.Join(append(lines, "Medians after warm-up on "+result.where()+"; every output was checked"), "\n"))
+	return a.report(result, strings.Join(append(lines, "Timed after warm-up on "+result.where()+"; every output was checked"), "\n"))
 }
 
 // saveInput writes one array as .npy, and several as .npz.
@@ -87,6 +88,8 @@ func saveInput(ctx context.Context, folder, name string, input []geom.NamedArray
 func describeReport(report workload.Report) []string {
 	title := fmt.Sprintf("%s: %s, %s", report.Name, counted(report.Points, "point"), counted(report.Voxels, "voxel"))
 	switch {
+	case report.Viewer != nil:
+		return describeViewer(title, report)
 	case report.Triangles > 0:
 		title = report.Name + ": " + counted(report.Triangles, "triangle")
 	case report.Rays > 0:
@@ -108,9 +111,23 @@ func describeReport(report workload.Report) []string {
 		if timing.GPUSeconds() > 0 {
 			lines = append(lines, row("  on the GPU", timing.GPUSeconds()))
 		}
-		for _, stage := range timing.Stages {
-			lines = append(lines, fmt.Sprintf("      %-20s %10.3f ms", stage.Name, 1e3*stage.Seconds))
-		}
+		lines = append(lines, describeStages(timing)...)
 	}
 	return append(lines, "")
+}
+
+func describeViewer(title string, report workload.Report) []string {
+	figures, hitMaps, firstLevel := report.Viewer, report.Timings[0], report.Timings[1]
+	lines := []string{title, fmt.Sprintf("  %-24s %10.3f ms %10.1f a second, %.4f bytes a pixel",
+		fmt.Sprintf("hit map, %dx%d", figures.Width, figures.Height), 1e3*hitMaps.Seconds, figures.HitMapsPerSecond, figures.BytesPerPixel)}
+	lines = append(lines, describeStages(hitMaps)...)
+	lines = append(lines, fmt.Sprintf("  %-24s %10.3f ms", "new size to first level", 1e3*figures.FirstLevelSeconds))
+	return append(append(lines, describeStages(firstLevel)...), "")
+}
+
+func describeStages(timing workload.Timing) (lines []string) {
+	for _, stage := range timing.Stages {
+		lines = append(lines, fmt.Sprintf("      %-20s %10.3f ms", stage.Name, 1e3*stage.Seconds))
+	}
+	return lines
 }

@@ -35,7 +35,7 @@ type Outcome struct {
 	Sum float64 `json:"sum"`
 }
 
-// Stage is the time that one step took on the GPU.
+// Stage is the time that one step took on the GPU, or in the viewer's server.
 type Stage struct {
 	Name    string  `json:"name"`
 	Seconds float64 `json:"seconds"`

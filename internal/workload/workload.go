@@ -38,18 +38,19 @@ type Report struct {
 	Voxels    int    `json:"voxels,omitempty"`
 	Triangles int    `json:"triangles,omitempty"`
 	// Checksum covers voxelize's four outputs or occupancy's states, for comparison with another run's.
-	Checksum string   `json:"checksum,omitempty"`
-	Rays     int      `json:"rays,omitempty"`
-	Hits     int      `json:"hits,omitempty"`
-	Timings  []Timing `json:"timings"`
+	Checksum string         `json:"checksum,omitempty"`
+	Rays     int            `json:"rays,omitempty"`
+	Hits     int            `json:"hits,omitempty"`
+	Timings  []Timing       `json:"timings"`
+	Viewer   *ViewerFigures `json:"viewer,omitempty"`
 }
 
 var (
-	sizedName = regexp.MustCompile(`^(terrain|grid)-(\d+)([kKmM]?)$`)
+	sizedName = regexp.MustCompile(`^(terrain|grid|viewer)-(\d+)([kKmM]?)$`)
 	suffixes  = map[string]int{"": 1, "k": 1e3, "K": 1e3, "m": 1e6, "M": 1e6}
 )
 
-// Parse returns the workload called terrain-N, grid-N, frames, torus or occupancy.
+// Parse returns the workload called terrain-N, grid-N, viewer-N, frames, torus or occupancy.
 func Parse(name string) (Workload, error) {
 	switch name {
 	case "frames":
@@ -61,7 +62,7 @@ func Parse(name string) (Workload, error) {
 	}
 	parts := sizedName.FindStringSubmatch(name)
 	if parts == nil {
-		return Workload{}, fmt.Errorf("there is no workload %q; use terrain-N, grid-N, frames, torus or occupancy, with N such as 500k or 10M", name)
+		return Workload{}, fmt.Errorf("there is no workload %q; use terrain-N, grid-N, viewer-N, frames, torus or occupancy, with N such as 500k or 10M", name)
 	}
 	count, err := strconv.Atoi(parts[2])
 	unit := suffixes[parts[3]]
@@ -69,8 +70,11 @@ func Parse(name string) (Workload, error) {
 		return Workload{}, fmt.Errorf("workload %q: the number of points must be from 1 to %dM", name, maxPoints/suffixes["M"])
 	}
 	run := terrainJob.run
-	if parts[1] == "grid" {
+	switch parts[1] {
+	case "grid":
 		run = runGrid
+	case "viewer":
+		run = fullViewer.run
 	}
 	return Workload{name, func() Job { return cloudJob(terrain(count*unit), run) }}, nil
 }

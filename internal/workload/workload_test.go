@@ -36,7 +36,7 @@ func openCPU(t *testing.T) *engine.Device {
 }
 
 func TestNames(t *testing.T) {
-	for name, points := range map[string]int{"terrain-7": 7, "terrain-30k": 30_000, "grid-2M": 2_000_000} {
+	for name, points := range map[string]int{"terrain-7": 7, "viewer-9": 9, "terrain-30k": 30_000, "grid-2M": 2_000_000} {
 		if got := must(Parse(name)).Prepare().Input[0].Rows(); got != points {
 			t.Errorf("%s has %d points, want %d", name, got, points)
 		}
