@@ -1,6 +1,7 @@
 package web
 
 import (
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -8,54 +9,98 @@ import (
 	"testing"
 
 	"github.com/gorilla/websocket"
-
-	"github.com/voxcast/voxcast/geom"
 )
 
-func get(handler http.Handler, host, origin, path string) *httptest.ResponseRecorder {
-	r := httptest.NewRequest(http.MethodGet, path, nil)
-	r.Host = host
-	r.Header.Set("Origin", origin)
+const nearPeer, farPeer = "127.0.0.1:50000", "192.0.2.7:50000"
+
+// visit is a made-up request, which no network carries.
+type visit struct{ peer, host, path, headers, want string }
+
+func (v visit) pay(handler http.Handler) *httptest.ResponseRecorder {
+	r := httptest.NewRequest(http.MethodGet, v.path, nil)
+	r.RemoteAddr, r.Host = v.peer, v.host
+	for header := range strings.FieldsSeq(v.headers) {
+		name, value, _ := strings.Cut(header, "=")
+		r.Header.Set(name, value)
+	}
 	w := httptest.NewRecorder()
 	handler.ServeHTTP(w, r)
 	return w
 }
 
-func TestOnlyLoopbackHostsAndTheirOwnPagesAreServed(t *testing.T) {
-	handler, _ := serve(t, openDevice(t, "cpu"), hills(geom.Vec3{}), Options{}, defaultLimits)
-	for _, test := range []struct {
-		host, origin string
-		status       int
-	}{
-		{"127.0.0.1:8080", "", 200},
-		{"127.0.0.1:8080", "http://127.0.0.1:8080", 200},
-		{"LocalHost", "http://localhost", 200},
-		{"[::1]:8080", "http://[::1]:8080", 200},
-		{"", "", 403},
-		{"example.com", "", 403},
-		{"example.com:8080", "http://example.com:8080", 403},
-		{"localhost.example.com", "", 403},
-		{"127.0.0.1.example.com", "", 403},
-		{"192.0.2.1:8080", "", 403},
-		{"127.0.0.1:8080", "http://example.com", 403},
-		{"127.0.0.1:8080", "http://127.0.0.1:9090", 403},
-		{"127.0.0.1:8080", "null", 403},
-	} {
-		for _, path := range []string{"/", "/main.js"} {
-			if got := get(handler, test.host, test.origin, path).Code; got != test.status {
-				t.Errorf("%s with Host %q and Origin %q gave %d; want %d", path, test.host, test.origin, got, test.status)
-			}
+// requireVisits wants the role and path that got past the guard, or else its status and any Location.
+func requireVisits(t *testing.T, guard func(http.Handler) http.Handler, visits []visit) {
+	t.Helper()
+	for _, v := range visits {
+		var got string
+		w := v.pay(guard(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { got = fmt.Sprint(roleOf(r), " ", r.URL.Path) })))
+		if got == "" {
+			got = strings.TrimSpace(fmt.Sprint(w.Code, " ", w.Header().Get("Location")))
+		}
+		if got != v.want || w.Header().Get("Referrer-Policy") != "same-origin" {
+			t.Errorf("%+v gave %q with %v", v, got, w.Header())
 		}
 	}
 }
 
+func TestWithoutATokenOnlyLoopbackAndItsOwnPagesAreServed(t *testing.T) {
+	requireVisits(t, newGuard("", "", ""), []visit{
+		{nearPeer, "127.0.0.1:8080", "/", "", "presenter /"},
+		{nearPeer, "127.0.0.1:8080", "/ws", "Origin=http://127.0.0.1:8080 Sec-Fetch-Site=same-origin", "presenter /ws"},
+		{nearPeer, "LocalHost", "/", "Origin=http://localhost", "presenter /"},
+		{"[::1]:50000", "[::1]:8080", "/", "Origin=http://[::1]:8080", "presenter /"},
+		{"[::ffff:127.0.0.1]:50000", "localhost", "/", "", "presenter /"},
+		{nearPeer, "localhost", "/", "Sec-Fetch-Site=cross-site Sec-Fetch-Dest=document", "presenter /"},
+		{nearPeer, "localhost", "/grid", "Sec-Fetch-Site=cross-site Sec-Fetch-Dest=image", "403"},
+		{nearPeer, "localhost", "/grid", "Sec-Fetch-Site=same-site Sec-Fetch-Dest=empty", "403"},
+		{farPeer, "localhost", "/", "", "403"},
+		{farPeer, "localhost", "/", "X-Forwarded-For=127.0.0.1", "403"},
+		{"", "localhost", "/", "", "403"},
+		{nearPeer, "", "/", "", "403"},
+		{nearPeer, "example.com:8080", "/", "Origin=http://example.com:8080", "403"},
+		{nearPeer, "localhost.example.com", "/", "", "403"},
+		{nearPeer, "127.0.0.1.example.com", "/", "", "403"},
+		{nearPeer, "192.0.2.1:8080", "/", "", "403"},
+		{nearPeer, "127.0.0.1:8080", "/", "Origin=http://example.com", "403"},
+		{nearPeer, "127.0.0.1:8080", "/", "Origin=http://127.0.0.1:9090", "403"},
+		{nearPeer, "127.0.0.1:8080", "/", "Origin=null", "403"},
+	})
+}
+
+func TestATokenDecidesTheRole(t *testing.T) {
+	machine, err := os.Hostname()
+	check(t, err)
+	const address = "192.0.2.1:8080"
+	requireVisits(t, newGuard("key", "pass", "https://talk.example/pass/"), []visit{
+		{farPeer, address, "/key/", "", "presenter /"},
+		{farPeer, address, "/pass/ui/a.js", "Origin=http://" + address, "guest /ui/a.js"},
+		{farPeer, address, "/pass/../key/ws", "", "guest /../key/ws"},
+		{farPeer, address, "/pass", "", "302 ./pass/"},
+		{farPeer, "[2001:db8::1]:8080", "/pass/", "", "guest /"},
+		{farPeer, firstLabel(machine) + ".local:8080", "/pass/", "", "guest /"},
+		{nearPeer, "talk.example", "/pass/", "Origin=https://talk.example", "guest /"},
+		{nearPeer, "localhost", "/key/ws", "", "presenter /ws"},
+		{nearPeer, "localhost", "/", "", "403"},
+		{nearPeer, "localhost", "/ws", "", "403"},
+		{farPeer, address, "/ke/", "", "403"},
+		{farPeer, address, "/keys/", "", "403"},
+		{farPeer, address, "//key/", "", "403"},
+		{farPeer, "other.example", "/key/", "", "403"},
+		{farPeer, "", "/key/", "", "403"},
+		{farPeer, address, "/key/", "Origin=http://other.example", "403"},
+	})
+	requireVisits(t, newGuard("key", "", ""), []visit{{farPeer, address, "//", "", "403"}, {nearPeer, "localhost", "/", "", "403"}})
+	requireVisits(t, newGuard("", "pass", ""), []visit{{farPeer, address, "/pass/", "", "guest /"}, {nearPeer, "localhost", "/", "", "403"}})
+	requireVisits(t, newGuard("same", "same", ""), []visit{{farPeer, address, "/same/", "", "guest /"}})
+}
+
 func TestForeignHandshakesAreRefused(t *testing.T) {
-	_, url := serve(t, openDevice(t, "cpu"), hills(geom.Vec3{}), Options{}, defaultLimits)
+	v := shareViewer(t, openDevice(t, "cpu"))
 	for _, header := range []http.Header{
 		{"Origin": {"http://example.com"}},
 		{"Origin": {"http://example.com"}, "Host": {"example.com"}},
 	} {
-		_, response, err := websocket.DefaultDialer.Dial("ws"+strings.TrimPrefix(url, "http")+"/ws", header)
+		_, response, err := new(websocket.Dialer).Dial("ws"+strings.TrimPrefix(v.presenterURL, "http")+"ws", header)
 		if response == nil || response.StatusCode != http.StatusForbidden {
 			t.Fatalf("%v gave %v, %v", header, response, err)
 		}
@@ -64,11 +109,11 @@ func TestForeignHandshakesAreRefused(t *testing.T) {
 }
 
 func TestNoPathReachesTheDisk(t *testing.T) {
-	handler, _ := serve(t, openDevice(t, "cpu"), hills(geom.Vec3{}), Options{}, defaultLimits)
+	v := shareViewer(t, openDevice(t, "cpu"))
 	t.Chdir(t.TempDir())
 	check(t, os.WriteFile("private.txt", []byte("private"), 0o600))
-	for _, path := range []string{"/private.txt", "/../private.txt", "/%2e%2e/private.txt", "/shaders/../../private.txt"} {
-		if got := get(handler, "localhost", "", path).Code; got < 400 || got > 499 {
+	for _, path := range []string{"private.txt", "../private.txt", "%2e%2e/private.txt", "view/../../private.txt"} {
+		if got := (visit{peer: nearPeer, host: "localhost", path: "/key/" + path}).pay(v.handler).Code; got < 400 || got > 499 {
 			t.Errorf("%s gave %d", path, got)
 		}
 	}
