@@ -47,13 +47,13 @@ func idColor(geometry, primitive uint32) geom.Vec3 {
 
 // unit clamps x to between 0 and 1, and takes NaN to 0.
 func unit[T float32 | float64](x T) T {
-	if !(x > 0) {
-		return 0
-	}
-	if x > 1 {
+	switch {
+	case x > 1:
 		return 1
+	case x > 0:
+		return x
 	}
-	return x
+	return 0
 }
 
 func toByte[T float32 | float64](level T) uint8 { return uint8(255*unit(level) + 0.5) }
