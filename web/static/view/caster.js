@@ -79,6 +79,9 @@ export class Caster {
   #atRest({ camera, mode }, fullScale, had) {
     if (had?.quality === "final") return undefined;
     const scale = Math.min(1, fullScale);
+    // A cast cannot be called off, so a slow device sharpens its picture before it begins a long one.
+    const slow = this.#seconds("fine", camera, scale) > FINAL_SECONDS;
+    if (slow && had && had.scale < scale) return { quality: "draft", scale };
     if (had?.quality !== "fine" || had.scale < scale) return { quality: "fine", scale };
     const improves = mode === "shaded" || fullScale > scale;
     const quick = FINAL_COST * this.#seconds("fine", camera, fullScale) < FINAL_SECONDS;

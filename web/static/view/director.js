@@ -10,7 +10,7 @@ import { Stream } from "./stream.js";
 /** @import { Box, Camera, Scene, Sweep, Vec3 } from "../protocol.js" */
 /** @import { Cast } from "./caster.js" */
 /** @import { Owner } from "./errand.js" */
-/** @import { Sources } from "./gl.js" */
+/** @import { Sources } from "./program.js" */
 /** @import { Plan } from "./model.js" */
 /** @import { Finish, Picture } from "./screen.js" */
 /** @import { Sight } from "./selection.js" */
@@ -47,6 +47,8 @@ export class Director {
   #screenInputs = [];
   /** @type {number | undefined} When the hit map began to cover the voxels. */
   #fadeStart;
+  /** @type {Cast | undefined} The last hit map from before engine mode. */
+  #leftOver;
   /** When a frame that only adds detail is next worth its time. */
   #detailDue = 0;
 
@@ -94,16 +96,16 @@ export class Director {
     const { raster, screen } = this.#graphics;
     const started = performance.now();
     const pixelRatio = Math.min(devicePixelRatio, MOST_PIXEL_RATIO);
-    const { camera, moving, settings, scene } = shot;
+    const { camera, moving, settings } = shot;
     const affordable = pixelRatio * (moving ? this.pace.scale(camera.width * camera.height * pixelRatio ** 2) : 1);
     const sight = {
       camera: resample(camera, affordable),
       clip: shot.clip,
       budget: this.pace.budget(settings.budget, moving),
     };
-    const alone = settings.picture === "engine" && this.caster.last !== undefined && scene.model !== 0;
+    const alone = this.#showsHitMapsAlone(shot);
     const plan = alone ? undefined : this.stream.update(sight, settings.budget);
-    const cast = this.#chooseHitMap(shot, pixelRatio);
+    const cast = this.#chooseHitMap(shot, pixelRatio, alone);
     const opacity = cast && !alone ? this.#fade() : 1;
     if (!cast) this.#fadeStart = undefined;
     const rastered = plan && this.#updateVoxels(raster, shot, sight, plan);
@@ -118,7 +120,7 @@ export class Director {
 
     await finished(this.#gl);
     const ms = performance.now() - started;
-    if (moving && (rastered || alone)) this.pace.learn(ms);
+    if (moving && (rastered || alone)) this.pace.learn(ms, plan?.voxels ?? 0, finish.width * finish.height);
     this.#detailDue = performance.now() + 2 * ms;
     return true;
   }
@@ -140,15 +142,15 @@ export class Director {
 
   /**
    * Asks for the next hit map, and returns the last if it is fit to show.
-   * @type {(shot: Shot, pixelRatio: number) => Cast | undefined}
+   * @type {(shot: Shot, pixelRatio: number, alone: boolean) => Cast | undefined}
    */
-  #chooseHitMap({ scene, camera, clip, settings, moving }, pixelRatio) {
+  #chooseHitMap({ scene, camera, clip, settings, moving }, pixelRatio, alone) {
     if (settings.picture === "voxels" || scene.model === 0) return undefined;
     const subject = subjectOf(scene, camera, settings.mode);
     const { last } = this.caster;
     if (settings.picture === "engine") {
       this.caster.update(scene, subject, moving, pixelRatio);
-      return last;
+      return alone ? last : undefined;
     }
     const clipText = JSON.stringify(clip);
     // Tiles come first, since a slow device would keep them waiting behind the cast.
@@ -156,6 +158,22 @@ export class Director {
     if (quiet && clipText === subject.clip) this.caster.update(scene, subject, false, pixelRatio);
     if (last?.subject.camera !== camera || last.subject.clip !== clipText) return undefined;
     return [subject.model, this.stream.shown?.name].includes(last.subject.model) ? last : undefined;
+  }
+
+  /**
+   * In engine mode the voxels stay until there is a hit map that is not left over from an earlier view.
+   * @param {Shot} shot
+   */
+  #showsHitMapsAlone({ scene, camera, settings }) {
+    const { last } = this.caster;
+    if (settings.picture !== "engine" || scene.model === 0) {
+      this.#leftOver = last;
+      return false;
+    }
+    if (!last || (last === this.#leftOver && last.subject.camera !== camera)) return false;
+    this.#leftOver = this.drawn = undefined;
+    this.#rasterInputs = [];
+    return true;
   }
 
   /** Returns the hit map's opacity. */

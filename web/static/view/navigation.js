@@ -42,7 +42,8 @@ export class Navigation {
    * @type {(x: number, y: number) => void}
    */
   grab(x, y) {
-    this.#rig.moveTo(this.#aimedAt(this.#surfaceAt(x, y)));
+    const point = this.#surfaceAt(x, y);
+    if (point) this.#rig.moveTo(this.#aimedAt(point));
   }
 
   /** @type {(dx: number, dy: number) => void} */
@@ -124,11 +125,10 @@ export class Navigation {
 
   /**
    * Returns a pose with the same picture, whose target is as deep as point.
-   * @param {Vec3 | undefined} point
+   * @param {Vec3} point
    */
   #aimedAt(point) {
     const { pose, orthographic } = this.#rig;
-    if (!point) return pose;
     const depth = depthOf(pose, point);
     if (orthographic) return slide(pose, scale(axes(pose).forward, depth - distance(pose)));
     return depth > 0 ? aimAt(pose, depth) : pose;

@@ -1,8 +1,9 @@
 import { clamp } from "./vec.js";
 
-/** However slow the browser, a moving picture may have this many voxels, and a still one ten times as many. */
-const FEWEST_VOXELS = 15_000;
-const STILL_FACTOR = 10;
+/** However slow the browser, a moving picture may have this many voxels. */
+const FEWEST_VOXELS = 6000;
+/** A still picture may have this many times as many as a moving one. */
+const STILL_FACTOR = 16;
 /** A moving picture keeps about this many pixels for each voxel that the browser can afford. */
 const PIXELS_PER_VOXEL = 12;
 /** Few, since each change of resolution makes new buffers. */
@@ -17,7 +18,7 @@ export class Pace {
 
   /** @param {boolean} software Whether WebGL runs without a graphics card. */
   constructor(software) {
-    this.#voxels = software ? 2 * FEWEST_VOXELS : 1_000_000;
+    this.#voxels = software ? 20_000 : 1_000_000;
     this.#wantedMs = software ? 70 : 25;
   }
 
@@ -36,13 +37,14 @@ export class Pace {
 
   /**
    * Notes the time that a moving picture took to draw.
-   * @param {number} ms
+   * @type {(ms: number, voxels: number, pixels: number) => void}
    */
-  learn(ms) {
-    const most = 50_000_000;
+  learn(ms, voxels, pixels) {
+    // That a light picture was quick says little about a heavy one.
+    const most = Math.max(this.#voxels, 3 * voxels, (3 * pixels) / PIXELS_PER_VOXEL);
     // The gap between the two keeps the detail from flickering.
     if (ms > this.#wantedMs || ms < 0.6 * this.#wantedMs) {
-      this.#voxels = clamp(this.#voxels * clamp(this.#wantedMs / ms, 0.5, 1.1), FEWEST_VOXELS, most);
+      this.#voxels = clamp(this.#voxels * clamp(this.#wantedMs / ms, 0.4, 1.1), FEWEST_VOXELS, most);
     }
   }
 

@@ -1,12 +1,14 @@
 import { farthestAlong } from "./box.js";
-import { axes, footprint } from "./camera.js";
-import { createAttribute, createBuffer, createTexture, createVertexArray, deleteAll, Program } from "./gl.js";
+import { depthOf, footprint } from "./camera.js";
+import { createAttribute, createBuffer, createTexture, createVertexArray, deleteAll } from "./gl.js";
 import { lensUniforms } from "./lens.js";
+import { vertexNormals } from "./normals.js";
+import { Program } from "./program.js";
 import { ROW } from "./tile.js";
-import { dot, scale, sub } from "./vec.js";
+import { sub } from "./vec.js";
 
 /** @import { Box, Camera, Mesh, Scene } from "../protocol.js" */
-/** @import { Sources, Uniforms } from "./gl.js" */
+/** @import { Sources, Uniforms } from "./program.js" */
 /** @import { Plan } from "./model.js" */
 /** @import { Picture } from "./screen.js" */
 /** @import { Part, Tile } from "./tile.js" */
@@ -19,6 +21,12 @@ const BATCH = 8000;
 const FACES = [0, 1, 3, 0, 3, 2, 0, 2, 6, 0, 6, 4, 0, 4, 5, 0, 5, 1];
 /** @type {Box} */
 const EVERYWHERE = { min: [-1e30, -1e30, -1e30], max: [1e30, 1e30, 1e30] };
+
+/** @type {(part: Part, camera: Camera) => boolean} */
+function looksSmall({ tile, box }, camera) {
+  const nearest = farthestAlong(box, sub(camera.eye, camera.target));
+  return tile.cellSize < SPRITE_PIXELS * footprint(camera, depthOf(camera, nearest));
+}
 
 /** Draws voxels and meshes into a picture with depth. Only offsets from the eye are rounded to float32. */
 export class Raster {
@@ -66,11 +74,24 @@ export class Raster {
     const gl = this.#gl;
     this.#bindPicture(camera);
     const { min, max } = clip ?? EVERYWHERE;
-    const uniforms = { ...lensUniforms(camera), sun, up, clipMin: sub(min, camera.eye), clipMax: sub(max, camera.eye) };
+    const uniforms = {
+      ...lensUniforms(camera),
+      isHitMap: false,
+      sun,
+      up,
+      clipMin: sub(min, camera.eye),
+      clipMax: sub(max, camera.eye),
+    };
     gl.enable(gl.DEPTH_TEST);
-    this.#drawVoxels(parts, camera, uniforms);
-    this.#meshProgram.use(uniforms);
-    for (const mesh of meshes) this.#drawMesh(mesh, camera);
+    for (const sprites of [false, true]) {
+      this.#drawVoxels(
+        parts.filter((part) => looksSmall(part, camera) === sprites),
+        sprites,
+        camera,
+        uniforms,
+      );
+    }
+    for (const mesh of meshes) this.#drawMesh(mesh, camera, uniforms);
     gl.disable(gl.DEPTH_TEST);
   }
 
@@ -93,28 +114,20 @@ export class Raster {
     gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);
   }
 
-  /** @type {(parts: Part[], camera: Camera, uniforms: Uniforms) => void} */
-  #drawVoxels(parts, camera, uniforms) {
+  /** @type {(parts: Part[], sprites: boolean, camera: Camera, uniforms: Uniforms) => void} */
+  #drawVoxels(parts, sprites, camera, uniforms) {
+    if (parts.length === 0) return;
     const gl = this.#gl;
     const program = this.#voxelProgram;
-    const { forward } = axes(camera);
-    program.use(uniforms);
+    program.use({ ...uniforms, sprites });
     gl.bindVertexArray(this.#cubes);
-    let bound;
-    for (const { tile, first, count, box } of parts) {
-      if (tile !== bound) {
-        program.set({ cells: this.#texture(tile), corner: sub(tile.corner, camera.eye), cellSize: tile.cellSize });
-        bound = tile;
-      }
-      const nearest = dot(sub(farthestAlong(box, scale(forward, -1)), camera.eye), forward);
-      if (tile.cellSize < SPRITE_PIXELS * footprint(camera, nearest)) {
-        program.set({ sprites: true, first });
-        gl.drawArrays(gl.POINTS, 0, count);
-        continue;
-      }
+    for (const { tile, first, count } of parts) {
+      program.set({ cells: this.#texture(tile), corner: sub(tile.corner, camera.eye), cellSize: tile.cellSize });
       for (let done = 0; done < count; done += BATCH) {
-        program.set({ sprites: false, first: first + done });
-        gl.drawElements(gl.TRIANGLES, Math.min(BATCH, count - done) * FACES.length, gl.UNSIGNED_SHORT, 0);
+        const batch = Math.min(BATCH, count - done);
+        program.set({ first: first + done });
+        if (sprites) gl.drawArrays(gl.POINTS, 0, batch);
+        else gl.drawElements(gl.TRIANGLES, batch * FACES.length, gl.UNSIGNED_SHORT, 0);
       }
     }
   }
@@ -127,19 +140,20 @@ export class Raster {
     return texture;
   }
 
-  /** @type {(mesh: Mesh, camera: Camera) => void} */
-  #drawMesh(mesh, camera) {
+  /** @type {(mesh: Mesh, camera: Camera, uniforms: Uniforms) => void} */
+  #drawMesh(mesh, camera, uniforms) {
     const gl = this.#gl;
     const { position, color, triangle } = mesh.arrays;
     const uploaded = this.#meshes.get(mesh) ?? {
       array: createVertexArray(gl),
       positions: createAttribute(gl, 0, position),
       colors: createAttribute(gl, 1, color),
+      normals: createAttribute(gl, 2, vertexNormals(mesh.arrays)),
       triangles: createBuffer(gl, gl.ELEMENT_ARRAY_BUFFER, triangle),
     };
     this.#meshes.set(mesh, uploaded);
     gl.bindVertexArray(uploaded.array);
-    this.#meshProgram.set({ origin: sub(mesh.origin, camera.eye) });
+    this.#meshProgram.use({ ...uniforms, origin: sub(mesh.origin, camera.eye) });
     gl.drawElements(gl.TRIANGLES, triangle.length, gl.UNSIGNED_INT, 0);
   }
 }

@@ -85,6 +85,10 @@ export class Rig {
 
   /** @param {Scene} scene */
   follow(scene) {
+    if (scene.layers.length === 0 && scene.instance === this.scene?.instance) {
+      this.scene = undefined;
+      this.#atHome = true;
+    }
     if (scene.model === 0) return;
     const before = this.scene;
     this.scene = scene;

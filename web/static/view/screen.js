@@ -1,12 +1,13 @@
 import { resample, unproject } from "./camera.js";
-import { createTexture, deleteAll, Program } from "./gl.js";
+import { createTexture, deleteAll } from "./gl.js";
 import { lensUniforms } from "./lens.js";
-import { SENSOR_KINDS, SensorView } from "./sensor.js";
+import { Program } from "./program.js";
+import { SensorView } from "./sensor.js";
 import { sub } from "./vec.js";
 
 /** @import { Camera, Sweep, Vec3 } from "../protocol.js" */
 /** @import { Cast } from "./caster.js" */
-/** @import { Sources } from "./gl.js" */
+/** @import { Sources } from "./program.js" */
 
 /** @typedef {{camera: Camera, colors: WebGLTexture, depths: WebGLTexture, isHitMap: boolean}} Picture */
 
@@ -118,7 +119,8 @@ export class Screen {
       ...uniformsOf(picture),
       ...(sensor
         ? { ...sensor.uniforms, reach: sensor.reach, sensorPosition: sub(sensor.position, picture.camera.eye) }
-        : { sensorKind: SENSOR_KINDS.none, reach: picture.depths }),
+        : { sensorIsLidar: false, sensorIsFlat: false, reach: picture.depths }),
+      hasSensor: Boolean(sensor),
       eyeDome: edl && !picture.isHitMap,
       opacity,
       background,
@@ -131,9 +133,15 @@ export class Screen {
   /** @type {(picture: Picture, finish: Finish) => void} */
   #drawReturns(picture, { pixelRatio, voxelSize }) {
     if (!this.#sensor) return;
-    const { position, returns, count } = this.#sensor;
+    const { position, returns, count, uniforms } = this.#sensor;
     const sensorPosition = sub(position, picture.camera.eye);
-    this.#returnsProgram.use({ ...uniformsOf(picture), sensorPosition, pixelRatio, voxelSize });
+    this.#returnsProgram.use({
+      ...uniformsOf(picture),
+      dotGap: uniforms.dotGap,
+      sensorPosition,
+      pixelRatio,
+      voxelSize,
+    });
     this.#gl.bindVertexArray(returns);
     this.#gl.drawArrays(this.#gl.POINTS, 0, count);
   }

@@ -3,10 +3,27 @@ import { lensUniforms } from "./lens.js";
 
 /** @import { Sensor, Sweep } from "../protocol.js" */
 
-/** The values of sensorKind in picture.frag. */
-export const SENSOR_KINDS = { none: 0, lidar: 1, pinhole: 2, orthographic: 3 };
-
 const RADIANS = Math.PI / 180;
+
+/** A camera has a return for every pixel, which would hide the scene. About this many are shown each way. */
+const CAMERA_DOTS = 80;
+
+/**
+ * Returns the offsets of a camera's returns in every stride-th row and column.
+ * @type {(sweep: Sweep, stride: number) => Float32Array}
+ */
+function thinned({ width, arrays: { range, offset } }, stride) {
+  /** @type {number[]} */
+  const kept = [];
+  let next = 0;
+  range.forEach((depth, pixel) => {
+    if (!Number.isFinite(depth)) return;
+    if ((pixel % width) % stride === 0 && Math.floor(pixel / width) % stride === 0)
+      kept.push(...offset.subarray(next, next + 3));
+    next += 3;
+  });
+  return Float32Array.from(kept);
+}
 
 /** A sweep on the graphics card: its returns, and the ranges that tell what its sensor sees. */
 export class SensorView {
@@ -22,13 +39,17 @@ export class SensorView {
     this.#gl = gl;
     this.sweep = sweep;
     this.returns = createVertexArray(gl);
-    this.offsets = createAttribute(gl, 0, offset);
-    this.count = offset.length / 3;
+    const stride = Math.ceil(Math.max(sweep.width, sweep.height) / CAMERA_DOTS);
+    const dots = sensor.kind === "lidar" ? offset : thinned(sweep, stride);
+    this.offsets = createAttribute(gl, 0, dots);
+    this.count = dots.length / 3;
     if (sensor.kind === "lidar") {
       this.position = sensor.position;
       this.reach = createTexture(gl, "float", sweep.reach_width, sweep.reach_height, reach);
       this.uniforms = {
-        sensorKind: SENSOR_KINDS.lidar,
+        sensorIsLidar: true,
+        sensorIsFlat: false,
+        dotGap: [(2 * Math.PI) / sweep.width, 0],
         toSensor: sweep.reach_rotation.flat(),
         sensorLens: [sweep.reach_top * RADIANS, sweep.reach_bottom * RADIANS],
       };
@@ -38,7 +59,9 @@ export class SensorView {
     this.position = sensor.camera.eye;
     this.reach = createTexture(gl, "float", sweep.width, sweep.height, range);
     this.uniforms = {
-      sensorKind: orthographic ? SENSOR_KINDS.orthographic : SENSOR_KINDS.pinhole,
+      sensorIsLidar: false,
+      sensorIsFlat: orthographic,
+      dotGap: orthographic ? [0, stride * pixelSize] : [stride * pixelSize, 0],
       toSensor: toCamera,
       sensorLens: [pixelSize * sensor.camera.width, pixelSize * sensor.camera.height],
     };

@@ -16,7 +16,7 @@ export const dot = (a, b) => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 export const cross = (a, b) => [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]];
 
 /** @type {(a: Vec3) => number} */
-export const length = (a) => Math.hypot(...a);
+export const length = (a) => Math.sqrt(dot(a, a));
 
 /** @type {(a: Vec3) => Vec3} */
 export const unit = (a) => scale(a, 1 / length(a));

@@ -2,8 +2,8 @@ import { distance, footprint, project, ray } from "./camera.js";
 import { Director } from "./director.js";
 import { FlyKeys } from "./fly-keys.js";
 import { watchGestures } from "./gestures.js";
-import { loadSources } from "./gl.js";
 import { Navigation } from "./navigation.js";
+import { loadSources } from "./program.js";
 import { Rig } from "./rig.js";
 
 /** @import { Connection } from "../connection.js" */

@@ -1,5 +1,5 @@
-#version 300 es
 // The start of every shader. Positions are offsets from the eye, along the world's axes.
+// program.js puts the version before this, and the booleans (orthographic, isHitMap and each shader's own) as constants.
 precision highp float;
 precision highp int;
 precision highp sampler2D;
@@ -8,7 +8,6 @@ precision highp usampler2D;
 // Its rows are right, down and forward.
 uniform mat3 toCamera;
 uniform vec2 imageSize;
-uniform bool orthographic;
 // The width of a pixel; for a pinhole, at depth 1.
 uniform float pixelSize;
 uniform float near;
@@ -36,7 +35,6 @@ float toDepthBuffer(float depth) {
 }
 
 // The picture that is being shown: the engine's, or the one drawn here, whose rows start at the bottom.
-uniform bool isHitMap;
 uniform sampler2D depths;
 
 vec2 toTexture(vec2 place) {
@@ -56,10 +54,10 @@ uniform vec3 sun;
 uniform vec3 up;
 
 // Sky, a lamp at the eye and the sun, weighted as in the engine's pictures, so that one fades into the other.
-vec4 light(vec3 albedo, vec3 normal, vec3 sight) {
+vec3 light(vec3 albedo, vec3 normal, vec3 sight) {
   float ambient = 0.3 + 0.1 * dot(normal, up) - 0.2 * dot(normal, sight);
   float direct = 0.8 * max(dot(normal, sun), 0.0);
   vec3 lit = albedo * albedo * (ambient * vec3(0.95, 1, 1.08) + direct * vec3(1.05, 1, 0.91));
-  return vec4(sqrt(min(lit, 0.75 + 0.35 * (lit - 0.75) * step(0.75, lit))), 1);
+  return sqrt(lit - 0.65 * max(lit - 0.75, 0.0));
 }
 

@@ -1,14 +1,11 @@
-// Shows a picture, with eye-dome lighting and a tint on what the sensor sees.
+// Shows a picture, with eye-dome lighting (if eyeDome) and a tint on what the sensor sees (if hasSensor).
 
 uniform sampler2D colors;
 uniform vec3 background;
 uniform float opacity;
-uniform bool eyeDome;
 uniform float pixelRatio;
 uniform float voxelSize;
 
-const int NO_SENSOR = 0, LIDAR = 1, PINHOLE = 2;
-uniform int sensorKind;
 uniform vec3 sensorPosition;
 uniform mat3 toSensor;
 // A LiDAR's top and bottom elevations, or the sides of a camera's image at depth 1.
@@ -25,17 +22,14 @@ float sunken(float depth, vec2 offset) {
   offset = round(offset * max(pixelRatio, 0.7));
   float one = depthAt(place + offset / imageSize);
   float other = depthAt(place - offset / imageSize);
-  if (min(one, other) == 0.0) {
-    return 0.0;
-  }
-  float middle = orthographic ? (one + other) / 2.0 : 2.0 / (1.0 / one + 1.0 / other);
+  float middle = orthographic ? (one + other) / 2.0 : 2.0 * one * other / (one + other);
   float bend = max(depth - middle, 0.0) / (footprint(depth) * length(offset));
-  return bend / (1.5 + bend);
+  return min(one, other) > 0.0 ? bend / (1.5 + bend) : 0.0;
 }
 
 float eyeDomeLight(float depth) {
   float shade = sunken(depth, vec2(1, 1)) + sunken(depth, vec2(1, -1));
-  shade += sunken(depth, vec2(4, 0)) + sunken(depth, vec2(0, 4));
+  shade += sunken(depth, vec2(3, 0)) + sunken(depth, vec2(0, 3));
   return exp(-0.28 * shade);
 }
 
@@ -43,12 +37,12 @@ float eyeDomeLight(float depth) {
 vec3 inReach(vec3 position) {
   const float TURN = 6.2831853;
   vec3 local = toSensor * (position - sensorPosition);
-  if (sensorKind == LIDAR) {
+  if (sensorIsLidar) {
     float elevation = atan(local.z, length(local.xy));
     float row = (elevation - sensorLens.x) / (sensorLens.y - sensorLens.x);
     return vec3(fract(atan(local.y, local.x) / TURN), row, length(local));
   }
-  return vec3(0.5 + local.xy / (sensorLens * (sensorKind == PINHOLE ? local.z : 1.0)), local.z);
+  return vec3(0.5 + local.xy / (sensorLens * (sensorIsFlat ? 1.0 : local.z)), local.z);
 }
 
 bool isSeen(vec3 position) {
@@ -78,7 +72,7 @@ void main() {
   if (eyeDome && depth > 0.0) {
     shown *= eyeDomeLight(depth);
   }
-  if (sensorKind != NO_SENSOR && depth > 0.0) {
+  if (hasSensor && depth > 0.0) {
     // The depth is that of the middle of a pixel of the picture, which may be coarser than the canvas.
     shown = tint(shown, isSeen(unproject((floor(place * imageSize) + 0.5) / imageSize, depth)));
   }

@@ -1,10 +1,8 @@
 // Meets the pixel's ray with a voxel's box.
 
-uniform bool sprites;
-
 flat in vec3 low;
 flat in vec3 high;
-flat in vec3 albedo;
+flat in mat3 faces;
 
 out vec4 color;
 
@@ -23,7 +21,6 @@ void main() {
   if (depth < near || (sprites && depth > min(exits.x, min(exits.y, exits.z)))) {
     discard;
   }
-  vec3 axis = depth == entries.x ? vec3(1, 0, 0) : depth == entries.y ? vec3(0, 1, 0) : vec3(0, 0, 1);
-  color = light(albedo, -sign(direction) * axis, normalize(direction));
+  color = vec4(mix(mix(faces[2], faces[1], bvec3(depth == entries.y)), faces[0], bvec3(depth == entries.x)), 1);
   gl_FragDepth = toDepthBuffer(depth);
 }

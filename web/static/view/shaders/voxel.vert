@@ -1,17 +1,17 @@
-// Covers a voxel's pixels, with one point or with the three faces that can be seen. voxel.frag finds the cube in them.
+// Covers a voxel's pixels, with one point (if sprites) or with the three faces that can be seen. voxel.frag finds the cube in them.
 
-// For each cell, its place in the tile and its colour, a byte to a component.
+// For each cell, its place in the tile and its colour, a byte to a component. A row holds 256.
 uniform usampler2D cells;
 uniform int first;
 uniform vec3 corner;
 uniform float cellSize;
 uniform vec3 clipMin;
 uniform vec3 clipMax;
-uniform bool sprites;
 
 flat out vec3 low;
 flat out vec3 high;
-flat out vec3 albedo;
+// The colours of the faces across x, y and z that look towards the eye.
+flat out mat3 faces;
 
 vec3 bytes(uint word) {
   return vec3(uvec3(word) >> uvec3(0, 8, 16) & 255u);
@@ -32,25 +32,29 @@ void coverWithPoint() {
   gl_Position = vec4((from + to) * vec2(1, -1) / imageSize, any(greaterThan(from, to)) ? 2 : 0, 1);
 }
 
-void coverWithFaces() {
-  bvec3 nearIsHigh = lessThan(orthographic ? vec3(0, 0, 1) * toCamera : low + high, vec3(0));
+void coverWithFaces(bvec3 nearIsHigh) {
   bvec3 isFar = bvec3(ivec3(gl_VertexID) >> ivec3(0, 1, 2) & 1);
   gl_Position = toClip(mix(low, high, notEqual(nearIsHigh, isFar)));
 }
 
 void main() {
   int voxel = first + (sprites ? gl_VertexID : gl_VertexID >> 3);
-  int row = textureSize(cells, 0).x;
-  uvec2 words = texelFetch(cells, ivec2(voxel % row, voxel / row), 0).xy;
+  uvec2 words = texelFetch(cells, ivec2(voxel & 255, voxel >> 8), 0).xy;
   vec3 cell = bytes(words.x);
   low = max(corner + cell * cellSize, clipMin);
   high = min(corner + (cell + 1.0) * cellSize, clipMax);
-  albedo = bytes(words.y) / 255.0;
-  if (any(greaterThan(low, high))) {
-    gl_Position = vec4(0, 0, 2, 1);
-  } else if (sprites) {
+  vec3 albedo = bytes(words.y) / 255.0;
+  vec3 sight = orthographic ? vec3(0, 0, 1) * toCamera : normalize(low + high);
+  vec3 facing = -sign(sight);
+  faces[0] = light(albedo, vec3(facing.x, 0, 0), sight);
+  faces[1] = light(albedo, vec3(0, facing.y, 0), sight);
+  faces[2] = light(albedo, vec3(0, 0, facing.z), sight);
+  if (sprites) {
     coverWithPoint();
   } else {
-    coverWithFaces();
+    coverWithFaces(lessThan(sight, vec3(0)));
+  }
+  if (any(greaterThan(low, high))) {
+    gl_Position = vec4(0, 0, 2, 1);
   }
 }
