@@ -17,6 +17,9 @@ import (
 type Options struct {
 	// SkipAttributes leaves out all but coordinates and colours, which saves time and memory.
 	SkipAttributes bool
+	// Alone forbids reading any other file: a glTF's buffers, or a scan's labels. Set it for a file from a stranger,
+	// since a glTF chooses the paths.
+	Alone bool
 	// Columns is the number of float32 values in each point of a .bin file. 0 means 5 for .pcd.bin and 4 for others.
 	Columns int
 	// Progress, if set, is told how far a stage has come; done equals total at its end. Each pass over the points is a
@@ -41,6 +44,7 @@ func Open(path string, options Options) (*File, error) {
 	cloud, err := openTable(table.Input{
 		SectionReader:  io.NewSectionReader(meter, 0, content.Size()),
 		Path:           path,
+		Alone:          options.Alone,
 		Columns:        options.Columns,
 		SkipAttributes: options.SkipAttributes,
 	})

@@ -116,7 +116,7 @@ func (h *Handler) AddCloud(ctx context.Context, name string, src geom.Source) er
 
 // addUpload returns at once, with 0 if the viewer has stopped. It calls remove when the layer has failed or is gone.
 func (h *Handler) addUpload(name, tempPath string, remove func()) (layerID int) {
-	options := format.Options{Columns: h.scene.options.Columns}
+	options := format.Options{Columns: h.scene.options.Columns, Alone: true}
 	arrival, err := h.scene.announce(source{name: name, path: tempPath, open: fileOpener(tempPath, options), remove: remove})
 	if err != nil {
 		remove()

@@ -158,3 +158,21 @@ func TestAnUploadIsALayerAndItsFileGoesWithIt(t *testing.T) {
 		t.Errorf("closing left %q", list())
 	}
 }
+
+func TestAnUploadCannotNameAnotherFile(t *testing.T) {
+	uploadFolder(t)
+	triangle := []byte("\x00\x00\x80\x3f" + strings.Repeat("\x00", 12) + "\x00\x00\x80\x3f" + strings.Repeat("\x00", 16))
+	check(t, os.WriteFile(filepath.Join(os.TempDir(), "private.bin"), triangle, 0o600))
+	const scene = `{"asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}], "nodes": [{"mesh": 0}],
+		"meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+		"accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"}],
+		"bufferViews": [{"buffer": 0, "byteLength": 36}], "buffers": [{"byteLength": 36, "uri": "../private.bin"}]}`
+	d := deskWith(t)
+	if status, answer := exchange(t, http.MethodPost, d.url+"upload?name=a.gltf", scene); status != http.StatusOK {
+		t.Fatalf("the upload gave %d: %s", status, answer)
+	}
+	check(t, d.AwaitScene(func(s wire.Scene) bool { return len(s.Layers) == 1 && s.Layers[0].State != "loading" }))
+	if layer := d.Scene.Layers[0]; layer.State != "failed" || !strings.Contains(layer.Error, "must stand alone") {
+		t.Errorf("the layer is %+v", layer)
+	}
+}

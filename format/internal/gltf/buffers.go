@@ -150,6 +150,9 @@ func decodeData(uri string) ([]byte, error) {
 var scheme = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+.-]*:`)
 
 func (s *store) readCompanion(uri string) ([]byte, error) {
+	if s.input.Alone {
+		return nil, errors.New("it is another file, and this glTF must stand alone; export a .glb")
+	}
 	name, err := url.PathUnescape(uri)
 	if err != nil {
 		name = uri // Many exporters leave a % as it is.

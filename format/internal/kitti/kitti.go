@@ -52,7 +52,7 @@ func Open(input table.Input) (*table.Table, error) {
 		}
 		fields = append(fields, table.Scalar(names[i], column))
 	}
-	if err := cloud.AssignByName(fields); err != nil || input.SkipAttributes {
+	if err := cloud.AssignByName(fields); err != nil || input.SkipAttributes || input.Alone {
 		return cloud, err
 	}
 	return cloud, addLabels(cloud, input.Path)
