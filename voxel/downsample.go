@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"reflect"
-	"regexp"
 	"slices"
 
 	"github.com/voxcast/voxcast/engine"
@@ -15,12 +14,6 @@ import (
 	"github.com/voxcast/voxcast/internal/pool"
 	"github.com/voxcast/voxcast/internal/prim"
 	"github.com/voxcast/voxcast/internal/resident"
-)
-
-// An attribute's type says whether it is an id or a measurement, unless its name does. docs/downsampling.md lists them.
-var (
-	idNames          = regexp.MustCompile(`(?i)(^|_)(labels?|class|classification|ring|id)$`)
-	measurementNames = regexp.MustCompile(`(?i)(^|_)(features|normals|intensity|reflectivity|reflectance|amplitude|ambient|nir|range|angle|angle_rank|t|time|timestamp)$`)
 )
 
 // Downsample returns one point for each occupied voxel, sorted by z, y, x, with the colours, attributes and types of
@@ -84,12 +77,7 @@ func downsample[T prim.Float](ctx context.Context, device *resident.Device, clou
 }
 
 func modeFor(attribute geom.NamedArray, feature PoolMode) PoolMode {
-	isID := !measurementNames.MatchString(attribute.Name)
-	switch attribute.Data.(type) {
-	case []float32, []float64:
-		isID = idNames.MatchString(attribute.Name)
-	}
-	if isID && feature != PoolNearest {
+	if pool.IsID(attribute) && feature != PoolNearest {
 		return PoolMajority
 	}
 	return feature

@@ -1,22 +1,13 @@
 // Gives each triangle the Morton code of its centre, 20 bits an axis. Large triangles get a 61st bit, and so a
 // subtree of their own: among the small ones they would swell every box above them, and take up their resolution.
 #include lib/bvh_input.wgsl
+#include lib/morton.wgsl
 #include lib/u64.wgsl
 
 struct Params { small_low: vec3f, small_scale: f32, count: u32, large: f32 }
 
 var<storage, read_write> low: array<u32>;
 var<storage, read_write> high: array<u32>;
-
-// Interleaves the lowest ten bits of each component.
-fn interleave(cell: vec3u) -> u32 {
-  var v = cell & vec3(0x3ffu);
-  v = (v | (v << vec3(16u))) & vec3(0x030000ffu);
-  v = (v | (v << vec3(8u))) & vec3(0x0300f00fu);
-  v = (v | (v << vec3(4u))) & vec3(0x030c30c3u);
-  v = (v | (v << vec3(2u))) & vec3(0x09249249u);
-  return (v.x << 2u) | (v.y << 1u) | v.z;
-}
 
 @compute @workgroup_size(THREADS)
 fn main(@builtin(global_invocation_id) id: vec3u) {
@@ -26,7 +17,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
   let center = (box.low + box.high) * 0.5;
   let large = largest(box.high - box.low) > params.large;
   let share = select((center - params.small_low) * params.small_scale, center * 0x1p-21f + 0.5, large);
-  let cell = vec3u(clamp(share * 1048576.0, vec3(0.0), vec3(1048575.0)));
+  let cell = vec3u(clamp(share * 1048576.0, vec3(0.0), vec3(1048575.0))).zyx;
   let key = u64_shift_left(U64(interleave(cell >> vec3(10u)) | (u32(large) << 30u), 0u), 30u);
   low[index] = key.x | interleave(cell);
   high[index] = key.y;

@@ -59,23 +59,15 @@ func (t *Tree) buildCPU(ctx context.Context) error {
 
 func (f *keyFrame) key(b box) (key uint64) {
 	large := b.longest() > f.Large
+	var cell [3]uint32
 	for axis, x := range b.center() {
 		share := (x - f.SmallLow[axis]) * f.SmallScale
 		if large {
 			share, key = x/(2*halfWidth)+0.5, key|1<<(keyBits-1)
 		}
-		key |= spread(uint64(max(0, min(share*(1<<20), 1<<20-1)))) << (2 - axis)
+		cell[axis] = uint32(max(0, min(share*(1<<20), 1<<20-1)))
 	}
-	return key
-}
-
-// spread puts two zeros between each two of 21 bits.
-func spread(v uint64) uint64 {
-	v = (v | v<<32) & 0x1f00000000ffff
-	v = (v | v<<16) & 0x1f0000ff0000ff
-	v = (v | v<<8) & 0x100f00f00f00f00f
-	v = (v | v<<4) & 0x10c30c30c30c30c3
-	return (v | v<<2) & 0x1249249249249249
+	return key | prim.Morton(cell[2], cell[1], cell[0])
 }
 
 // split builds the subtree over the triangles from first to last, and returns the link to it and its box.
