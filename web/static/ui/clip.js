@@ -179,7 +179,15 @@ export function clipTool({ connection, viewport }) {
 
   function draw() {
     const box = active ? clip.value : null;
+    /** @type {(box: Box, axis: Axis) => SVGElement} */
+    const rail = (box, axis) =>
+      lines(
+        viewport,
+        [[centreOf(box, { side: "min", axis }), centreOf(box, { side: "max", axis })]],
+        `dashed ${AXIS_NAMES[axis]}`,
+      );
     outline.replaceChildren(...(box ? [lines(viewport, edgesOf(box), "thin")] : []));
+    if (box && !slicing) outline.append(...AXES.map((axis) => rail(box, axis)));
     for (const { face, handle } of handles) place(viewport, handle, box && !slicing ? centreOf(box, face) : null);
   }
 

@@ -75,13 +75,21 @@ export function measureTool({ connection, viewport }) {
     ]);
   }
 
-  connection.on("scene", describe);
-  onClick("measure-clear", () => {
+  function clear() {
     spans = [];
     start = undefined;
     describe();
     draw();
+  }
+
+  let instance = "";
+  connection.on("scene", (scene) => {
+    // Removing the last layer ends its measurements. A restarted server only seems empty.
+    if (scene.layers.length > 0) instance = scene.instance;
+    else if (scene.instance === instance) clear();
+    describe();
   });
+  onClick("measure-clear", clear);
   return {
     tap(hit) {
       if (!hit) return write("measure-hint", "There is nothing there. Click on the data.");

@@ -44,10 +44,16 @@ export function setUpRangeImage({ connection }) {
       if (value < Infinity)
         pixels[i] = palette[clamp(Math.round(Math.log(value / near) * shadesPerLog), 0, SHADES - 1)] ?? 0;
     });
+    // A LiDAR's columns run leftwards from its heading. A panorama runs rightwards, with the heading in the middle.
+    for (let start = 0; sensor.kind === "lidar" && start < pixels.length; start += width) {
+      pixels.subarray(start, start + width / 2).reverse();
+      pixels.subarray(start + width / 2, start + width).reverse();
+    }
     Object.assign(canvas, { width, height });
     canvas.getContext("2d")?.putImageData(image, 0, 0);
     element("sweep").dataset.kind = sensor.kind;
-    const reach = far > 0 ? [`${significant(near, 3)} to ${significant(far, 3)}`] : [];
-    write("sweep-facts", [`${count(returns)} returns`, ...reach, duration(seconds)].join(" · "));
+    write("sweep-returns", `${count(returns)} returns`);
+    write("sweep-reach", far > 0 ? `${significant(near, 3)} to ${significant(far, 3)} units` : "Nothing in range");
+    write("sweep-time", duration(seconds));
   });
 }

@@ -12,16 +12,19 @@ import { readLink, writeLink } from "./view-link.js";
 /** Browsers refuse to change the URL more than about three times a second. */
 const LINK_INTERVAL_MS = 400;
 
+/** @param {Scene} scene */
+const hiddenNames = (scene) =>
+  scene.layers.filter((layer) => layer.state === "ready" && !layer.visible).map((layer) => layer.name);
+
 /** @type {(viewport: Viewport, scene: Scene) => View} */
 function currentView(viewport, scene) {
   const { picture, mode, navigation, edl, budget } = viewport.settings;
-  const { size, color, up, clip, sensor, layers } = scene;
-  const hidden = layers.filter((layer) => !layer.visible).map((layer) => layer.name);
+  const { size, color, up, clip, sensor } = scene;
   return {
     data: dataName(scene),
     camera: viewport.camera,
     settings: { picture, mode, navigation, edl, budget },
-    scene: { size, color: color || "auto", up, clip, sensor, hidden },
+    scene: { size, color: color || "auto", up, clip, sensor, hidden: hiddenNames(scene) },
   };
 }
 
@@ -38,9 +41,8 @@ function restoreScene(connection, scene, { size, color, up, clip, sensor, hidden
     differs(up, scene.up) && connection.request("orient", { up }),
     differs(clip, scene.clip) && connection.request("clip", { box: clip }),
     differs(sensor, scene.sensor) && connection.request("sensor", { sensor }),
-    ...scene.layers.map(
-      ({ id, name, visible }) =>
-        visible === hidden.includes(name) && connection.request("show_layer", { layer: id, visible: !visible }),
+    ...(differs(hidden, hiddenNames(scene)) ? scene.layers : []).map(({ id, name }) =>
+      connection.request("show_layer", { layer: id, visible: !hidden.includes(name) }),
     ),
   ];
   return Promise.all(requests.map((request) => Promise.resolve(request).catch(complain)));
@@ -52,7 +54,7 @@ function restoreScene(connection, scene, { size, color, up, clip, sensor, hidden
  * @param {Page} page
  */
 export function setUpRestoring({ connection, viewport }) {
-  /** @type {View | undefined} The view to bring back once its data has loaded. */
+  /** @type {View & {initialSize?: number} | undefined} The view to bring back once its data has loaded. */
   let wanted;
   /** @type {Scene | undefined} */
   let previous;
@@ -75,6 +77,8 @@ export function setUpRestoring({ connection, viewport }) {
       return viewport.frame();
     }
     restoring = true;
+    // A server restarted with another --size means that size.
+    if (view.initialSize && view.initialSize !== scene.sizes.initial) view.scene.size = scene.size;
     viewport.configure(view.settings);
     viewport.setCamera(view.camera);
     await restoreScene(connection, scene, view.scene);
@@ -96,10 +100,11 @@ export function setUpRestoring({ connection, viewport }) {
 
   followLink();
   addEventListener("hashchange", followLink);
-  /** @type {View | undefined} */
+  /** @type {typeof wanted} */
   let atClose;
   connection.on("close", () => {
-    if (previous?.model && previous.role === "presenter") atClose = currentView(viewport, previous);
+    if (!previous?.model || previous.role === "guest") return;
+    atClose = { ...currentView(viewport, previous), initialSize: previous.sizes.initial };
   });
   connection.on("scene", (scene) => {
     if (previous && scene.instance !== previous.instance) wanted ??= atClose;

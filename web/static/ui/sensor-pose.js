@@ -1,6 +1,6 @@
 // A sensor as the controls see it, and as the protocol has it.
 
-import { add, cross, dot, scale, sub, unit } from "../view/vec.js";
+import { add, clamp, cross, dot, scale, sub, unit } from "../view/vec.js";
 import { mainAxis } from "./scene.js";
 
 /** @import { Sensor, Vec3 } from "../protocol.js" */
@@ -8,6 +8,8 @@ import { mainAxis } from "./scene.js";
 /** @typedef {{kind: "lidar" | "camera", position: Vec3, yaw: number, tilt: number}} SensorPose Angles are in degrees. */
 
 const DEGREE = Math.PI / 180;
+/** Straight up or down, a camera would have no heading. */
+const STEEPEST = 89;
 const CAMERA = { fov: 70, width: 480, height: 320 };
 
 /**
@@ -53,7 +55,7 @@ export function poseOf(sensor, up) {
     kind: "camera",
     position: sensor.camera.eye,
     yaw: headingOf(aim, up),
-    tilt: Math.round(Math.asin(dot(aim, unit(up))) / DEGREE),
+    tilt: clamp(Math.round(Math.asin(clamp(dot(aim, unit(up)), -1, 1)) / DEGREE), -STEEPEST, STEEPEST),
   };
 }
 

@@ -7,6 +7,7 @@ import { addGroup, addHandle, dragAlong, dragWithin, lines, place } from "./over
 import { LiveValue } from "./pace.js";
 import { AXES, coordinateDecimals, vector } from "./scene.js";
 import { aimOf, headingOf, pictureCorners, poseOf, sensorOf } from "./sensor-pose.js";
+import { pickNear } from "./tools.js";
 
 /** @import { Scene, Vec3 } from "../protocol.js" */
 /** @import { Ray } from "./overlay.js" */
@@ -66,9 +67,8 @@ export function sensorTool({ connection, viewport }) {
     const { scene } = connection;
     if (!scene?.model) return show();
     if (sensor.value) return adjust({ kind });
-    const { clientWidth, clientHeight } = element("view");
-    const { eye, target } = viewport.camera;
-    const hit = await viewport.pick(clientWidth / 2, clientHeight / 2);
+    const { eye, target, width, height } = viewport.camera;
+    const hit = await pickNear(connection, viewport.camera, width / 2, height / 2);
     adjust(
       {},
       {

@@ -36,7 +36,8 @@ export function setUpShortcuts() {
     // Some keyboards type brackets with AltGr, which also reports Ctrl and Alt.
     const modified = event.metaKey || (event.ctrlKey && !event.getModifierState("AltGraph"));
     const typing = document.activeElement?.matches("select, textarea, [type=number], [type=text]");
-    if (!target || modified || typing || event.repeat) return;
+    const paging = event.key.startsWith("Page") && document.activeElement?.matches("[type=range]");
+    if (!target || modified || typing || paging || event.repeat) return;
     if (document.querySelector("dialog[open]") && !(help.open && target.id === "help")) return;
     if (!["", document.body.dataset.role].includes(roleOf(target))) return;
     event.preventDefault();

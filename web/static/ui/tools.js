@@ -1,6 +1,8 @@
+import { clamp } from "../view/vec.js";
 import { element, onClick, press, reveal } from "./dom.js";
 
-/** @import { Hit } from "../protocol.js" */
+/** @import { Connection } from "../connection.js" */
+/** @import { Camera, Hit } from "../protocol.js" */
 /** @import { Page } from "./scene.js" */
 
 /**
@@ -9,6 +11,30 @@ import { element, onClick, press, reveal } from "./dom.js";
  * @property {(hit: Hit | null) => void} [tap] Takes what a click on the picture hit.
  * @property {(active: boolean) => void} draw Updates its part of the overlay.
  */
+
+/** From a click, in pixels: the place itself, then rings around it. */
+const SNAP_OFFSETS = [
+  { radius: 0, angle: 0 },
+  ...[2, 5, 9].flatMap((radius) =>
+    Array.from({ length: 8 }, (_, i) => ({ radius, angle: radius + (i * Math.PI) / 4 })),
+  ),
+];
+
+/**
+ * A ray slips between the voxels of a sparse cloud, so a miss looks around itself.
+ * @type {(connection: Connection, camera: Camera, x: number, y: number) => Promise<Hit | null>}
+ */
+export async function pickNear(connection, camera, x, y) {
+  for (const { radius, angle } of SNAP_OFFSETS) {
+    const place = {
+      x: clamp(x + radius * Math.cos(angle), 0, camera.width),
+      y: clamp(y + radius * Math.sin(angle), 0, camera.height),
+    };
+    const reply = await connection.request("pick", { camera, ...place });
+    if (reply.type === "picked" && reply.hit) return reply.hit;
+  }
+  return null;
+}
 
 /**
  * One tool at a time shows its card and takes the clicks on the picture.
@@ -44,7 +70,8 @@ export function setUpTools({ connection, viewport }, tools) {
     const tap = tools[current]?.tap;
     if (!tap) return;
     const { x, y } = /** @type {CustomEvent} */ (event).detail;
-    const pick = () => viewport.pick(x, y);
+    const { camera } = viewport;
+    const pick = () => pickNear(connection, camera, x, y);
     const picked = picking.then(pick, pick);
     picking = picked;
     tap(await picked);

@@ -1,0 +1,76 @@
+package pagetest
+
+import (
+	"math"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/chromedp/kb"
+
+	"github.com/voxcast/voxcast/geom"
+)
+
+// returnsAlong tells which of so many even steps across the range image, at a share of its height, show a return.
+func (d desk) returnsAlong(height float64, steps int) string {
+	d.t.Helper()
+	return eval[string](d.page, `((canvas, height, steps) => Array.from({length: steps}, (_, i) =>
+		canvas.getContext("2d").getImageData((i + 0.5) / steps * canvas.width, height * canvas.height, 1, 1).data[3] ? "#" : ".").join(""))
+		(document.getElementById("range-image"), %s, %s)`, height, steps)
+}
+
+func TestDraggedSensorsShowWhatTheySee(t *testing.T) {
+	const pixel = 0.1
+	d := openDesk(t, serveCloud(t, walledYard(), 0.25).url)
+	d.lookDownAt(geom.Vec3{6, 8, 0}, pixel)
+	d.act(`voxcast.connection.on("sweep", ({sensor}) => { window.swept = sensor?.yaw })`)
+	d.press("l")
+	d.awaitScene("scene.sensor")
+	d.selectOption("#sensor-model", "V")
+	d.awaitScene(`scene.sensor.model === "vlp16"`)
+	d.clickAt(clearPlace)
+	placed := d.awaitScene("Math.abs(scene.sensor.position[0] - 6) < 0.2").Sensor.Position
+
+	d.dragBy("#sensor-handle", -30, 10)
+	want := placed.Add(geom.Vec3{-30 * pixel, -10 * pixel, 0})
+	d.expectNear("the dragged sensor", d.awaitScene("Math.abs(scene.sensor.position[0] - %s) < 0.01", want[0]).Sensor.Position, want, 0.01)
+
+	// Above the horizon there is only the wall. Heading along x it is ahead, and heading along y it is to the right.
+	expectWall := func(yaw float64, want string) {
+		t.Helper()
+		d.awaitScene("scene.sensor.yaw === %s", yaw)
+		d.waitFor("window.swept === %s", yaw)
+		if got := d.returnsAlong(0.3, 8); got != want {
+			t.Errorf("at a heading of %v, the range image shows %s; want %s", yaw, got, want)
+		}
+	}
+	d.click("#sensor-yaw")
+	d.press(kb.Home + strings.Repeat(kb.PageUp, 5))
+	expectWall(0, "...##...")
+	d.press(strings.Repeat(kb.PageUp, 2) + strings.Repeat(kb.ArrowRight, 18))
+	expectWall(90, ".....##.")
+	d.shoot("lidar")
+
+	// The nearest return is where the lowest beam, 15° down, meets the top of the floor's voxels.
+	floor := d.surfaceAt(clearPlace)[2]
+	d.expectNumber("the nearest range", d.number(d.text("#sweep-reach")), (want[2]-floor)/math.Sin(15*math.Pi/180), 0.02)
+
+	d.click("#sensor-command")
+	d.awaitText("#text-title", "sensor")
+	if line := d.text("#text"); !strings.Contains(line, "--lidar vlp16") || !strings.Contains(line, "--heading 90") {
+		t.Errorf("the command is %s", line)
+	}
+	d.press(kb.Escape)
+
+	d.choose("sensor-kind", "camera")
+	camera := d.awaitScene(`scene.sensor.kind === "camera"`).Sensor.Camera
+	d.expectNear("the camera's aim", camera.Target.Sub(camera.Eye), geom.Vec3{0, 1, 0}, 1e-9)
+	d.waitFor(`document.getElementById("range-image").width === %s`, camera.Width)
+	if got := d.returnsAlong(0.4, 20); !strings.HasPrefix(got, "..........") || !strings.HasSuffix(got, "#") {
+		t.Errorf("with the wall on its right, the camera sees %s", got)
+	}
+	d.shoot("camera")
+
+	d.choose("sensor-kind", "off")
+	d.waitFor(`!document.getElementById("sweep").checkVisibility()`)
+	d.expectNoNotice()
+}
