@@ -6,3 +6,5 @@ var (
 	Hills = hills
 	Floor = floor
 )
+
+var DropAlpha = dropAlpha

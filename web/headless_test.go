@@ -85,7 +85,7 @@ func TestCommandsAndDownloadsGiveWhatTheViewerShows(t *testing.T) {
 			pasteCommand(wire.Request{Of: "view", Camera: camera, Mode: mode})
 			got := image.NewRGBA(image.Rect(0, 0, camera.Width, camera.Height))
 			draw.Draw(got, got.Rect, must(png.Decode(bytes.NewReader(must(os.ReadFile("view.png"))))), image.Point{}, draw.Src)
-			if want := must(c.Cast(camera, mode, "final")); !bytes.Equal(got.Pix, want.Color) || math.IsInf(float64(want.Depth[30*90+45]), 1) {
+			if want := must(c.Cast(camera, mode, "final")); !bytes.Equal(web.DropAlpha(got.Pix), want.Color) || math.IsInf(float64(want.Depth[30*90+45]), 1) {
 				t.Errorf("with up %v, the command's %s picture is not the viewer's", up, mode)
 			}
 		}

@@ -51,8 +51,16 @@ func (s *session) cast(ctx context.Context, r wire.Request) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	arrays := []wire.Array{wire.NewArray("color", frame.Color), wire.NewArray("depth", frame.Depth)}
+	arrays := []wire.Array{wire.NewArray("color", dropAlpha(frame.Color)), wire.NewArray("depth", frame.Depth)}
 	return reply{header: header, arrays: arrays, written: func() { frames.Put(frame) }}, nil
+}
+
+// dropAlpha packs RGBA pixels as RGB, in place.
+func dropAlpha(pixels []uint8) []uint8 {
+	for i := range len(pixels) / 4 {
+		*(*[4]uint8)(pixels[3*i:]) = [4]uint8(pixels[4*i:])
+	}
+	return pixels[:len(pixels)/4*3]
 }
 
 func (s *session) pick(ctx context.Context, r wire.Request) (reply, error) {

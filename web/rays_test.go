@@ -159,3 +159,9 @@ func TestACameraSensorReturnsThePointsThatItSees(t *testing.T) {
 		t.Errorf("got %+v with the offsets %v", sweep, offsets)
 	}
 }
+
+func TestDropAlphaKeepsEachPixelsColour(t *testing.T) {
+	if got := dropAlpha([]uint8{1, 2, 3, 255, 4, 5, 6, 255, 7, 8, 9, 255}); !slices.Equal(got, []uint8{1, 2, 3, 4, 5, 6, 7, 8, 9}) {
+		t.Errorf("got %v", got)
+	}
+}

@@ -61,7 +61,7 @@ func DecodeHitMap(frame wire.Frame) (m HitMap, err error) {
 	m.Color, colorErr = wire.Values[uint8](frame, "color")
 	m.Depth, depthErr = wire.Values[float32](frame, "depth")
 	err = errors.Join(frame.Unmarshal(&m.HitMap), colorErr, depthErr)
-	if pixels := m.Width * m.Height; err == nil && (len(m.Depth) != pixels || len(m.Color) != 4*pixels) {
+	if pixels := m.Width * m.Height; err == nil && (len(m.Depth) != pixels || len(m.Color) != 3*pixels) {
 		err = fmt.Errorf("a hit map of %dx%d has %d depths and %d bytes of colour", m.Width, m.Height, len(m.Depth), len(m.Color))
 	}
 	return m, err

@@ -58,13 +58,13 @@ func (g *viewerTruth) checkShot(s shot) (hits int, err error) {
 	if len(s.Depth) != camera.Width*camera.Height || s.Mode != "shaded" || s.Quality != "fine" {
 		return 0, fmt.Errorf("it is %dx%d, %s and %s", s.Width, s.Height, s.Mode, s.Quality)
 	}
-	origin, unprojection, colors := g.inCells(camera.Eye), camera.Unprojection(), map[[4]uint8]bool{}
+	origin, unprojection, colors := g.inCells(camera.Eye), camera.Unprojection(), map[[3]uint8]bool{}
 	for ray, depth := range s.Depth {
 		pixel := geom.Vec3{float64(ray%camera.Width) + 0.5, float64(ray/camera.Width) + 0.5, 1}
 		direction, t := unprojection.Apply(pixel).Scale(1/g.size), float64(depth)
 		if !math.IsInf(t, 1) {
 			hits++
-			colors[[4]uint8(s.Color[4*ray:])] = true
+			colors[[3]uint8(s.Color[3*ray:])] = true
 			if !g.touches(origin.Add(direction.Scale(t))) {
 				return 0, fmt.Errorf("ray %d ends at t = %g, which is on no voxel", ray, t)
 			}

@@ -1,7 +1,7 @@
 /**
  * Makes a texture. Only colours are filtered.
  * @param {WebGL2RenderingContext} gl
- * @param {"color" | "float" | "words" | "depth"} kind
+ * @param {"color" | "rgb" | "float" | "words" | "depth"} kind
  * @param {number} width
  * @param {number} height
  * @param {ArrayBufferView | null} data
@@ -9,6 +9,7 @@
 export function createTexture(gl, kind, width, height, data = null) {
   const { storage, format, type } = {
     color: { storage: gl.RGBA8, format: gl.RGBA, type: gl.UNSIGNED_BYTE },
+    rgb: { storage: gl.RGB8, format: gl.RGB, type: gl.UNSIGNED_BYTE },
     float: { storage: gl.R32F, format: gl.RED, type: gl.FLOAT },
     words: { storage: gl.RG32UI, format: gl.RG_INTEGER, type: gl.UNSIGNED_INT },
     depth: { storage: gl.DEPTH_COMPONENT32F, format: gl.DEPTH_COMPONENT, type: gl.FLOAT },
@@ -17,9 +18,10 @@ export function createTexture(gl, kind, width, height, data = null) {
   // No program uses this unit, so one in use keeps its textures.
   gl.activeTexture(gl.TEXTURE7);
   gl.bindTexture(gl.TEXTURE_2D, texture);
+  gl.pixelStorei(gl.UNPACK_ALIGNMENT, 1);
   gl.texImage2D(gl.TEXTURE_2D, 0, storage, width, height, 0, format, type, data);
   for (const filter of [gl.TEXTURE_MIN_FILTER, gl.TEXTURE_MAG_FILTER]) {
-    gl.texParameteri(gl.TEXTURE_2D, filter, kind === "color" ? gl.LINEAR : gl.NEAREST);
+    gl.texParameteri(gl.TEXTURE_2D, filter, type === gl.UNSIGNED_BYTE ? gl.LINEAR : gl.NEAREST);
   }
   for (const wrap of [gl.TEXTURE_WRAP_S, gl.TEXTURE_WRAP_T]) gl.texParameteri(gl.TEXTURE_2D, wrap, gl.CLAMP_TO_EDGE);
   return texture;

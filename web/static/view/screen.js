@@ -3,11 +3,11 @@ import { createTexture, deleteAll } from "./gl.js";
 import { lensUniforms } from "./lens.js";
 import { Program } from "./program.js";
 import { SensorView } from "./sensor.js";
-import { sub } from "./vec.js";
+import { clamp, sub } from "./vec.js";
 
 /** @import { Camera, Sweep, Vec3 } from "../protocol.js" */
 /** @import { Cast } from "./caster.js" */
-/** @import { Sources } from "./program.js" */
+/** @import { Sources, Uniforms } from "./program.js" */
 
 /** @typedef {{camera: Camera, colors: WebGLTexture, depths: WebGLTexture, isHitMap: boolean}} Picture */
 
@@ -18,9 +18,12 @@ import { sub } from "./vec.js";
  * @property {number} pixelRatio Those to a CSS pixel.
  * @property {Vec3} background
  * @property {boolean} edl
+ * @property {number} gain On the colours of a drawn picture.
  * @property {Sweep | undefined} sweep
  * @property {number} voxelSize The largest, or 0 if there are only meshes.
  */
+
+const MOST_GAIN = 1.6;
 
 /** Shows pictures on the canvas, with eye-dome lighting and what the sensor sees. */
 export class Screen {
@@ -28,6 +31,7 @@ export class Screen {
   #pictureProgram;
   #returnsProgram;
   #probeProgram;
+  #meterProgram;
   #probeTarget;
   /** @type {{cast: Cast, picture: Picture} | undefined} */
   #hitMap;
@@ -43,6 +47,7 @@ export class Screen {
     this.#pictureProgram = new Program(gl, sources.picture);
     this.#returnsProgram = new Program(gl, sources.returns);
     this.#probeProgram = new Program(gl, sources.probe);
+    this.#meterProgram = new Program(gl, sources.meter);
     this.#probeTarget = gl.createFramebuffer();
     gl.bindFramebuffer(gl.FRAMEBUFFER, this.#probeTarget);
     gl.framebufferTexture2D(gl.FRAMEBUFFER, gl.COLOR_ATTACHMENT0, gl.TEXTURE_2D, createTexture(gl, "words", 1, 1), 0);
@@ -57,7 +62,7 @@ export class Screen {
     if (this.#hitMap?.cast !== cast) {
       const { width, height, arrays } = cast.map;
       deleteAll(this.#gl, this.#hitMap?.picture ?? {});
-      const colors = createTexture(this.#gl, "color", width, height, arrays.color);
+      const colors = createTexture(this.#gl, "rgb", width, height, arrays.color);
       const depths = createTexture(this.#gl, "float", width, height, arrays.depth);
       const camera = resample(cast.subject.camera, cast.order.scale);
       this.#hitMap = { cast, picture: { camera, colors, depths, isHitMap: true } };
@@ -92,17 +97,32 @@ export class Screen {
    * @type {(picture: Picture, u: number, v: number) => Vec3 | undefined}
    */
   probe(picture, u, v) {
-    const gl = this.#gl;
     const { camera } = picture;
+    const depth = this.#readNumber(this.#probeProgram, { ...uniformsOf(picture), probed: [u, v] });
+    return depth ? unproject(camera, u * camera.width, v * camera.height, depth) : undefined;
+  }
+
+  /**
+   * Returns the gain that makes a drawn picture as bright as the hit map of its view, which the engine brightens indoors.
+   * @type {(drawn: Picture, hitMap: Picture) => number}
+   */
+  gainBetween(drawn, hitMap) {
+    /** @param {Picture} picture */
+    const brightness = (picture) => this.#readNumber(this.#meterProgram, uniformsOf(picture));
+    return clamp(Math.round((10 * brightness(hitMap)) / brightness(drawn)) / 10 || 1, 1, MOST_GAIN);
+  }
+
+  /** @type {(program: Program, uniforms: Uniforms) => number} */
+  #readNumber(program, uniforms) {
+    const gl = this.#gl;
     gl.bindFramebuffer(gl.FRAMEBUFFER, this.#probeTarget);
     gl.viewport(0, 0, 1, 1);
     gl.bindVertexArray(null);
-    this.#probeProgram.use({ ...uniformsOf(picture), probed: [u, v] });
+    program.use(uniforms);
     gl.drawArrays(gl.TRIANGLES, 0, 3);
     const texel = new Uint32Array(4);
     gl.readPixels(0, 0, 1, 1, gl.RGBA_INTEGER, gl.UNSIGNED_INT, texel);
-    const [depth] = new Float32Array(texel.buffer);
-    return depth ? unproject(camera, u * camera.width, v * camera.height, depth) : undefined;
+    return new Float32Array(texel.buffer)[0] ?? 0;
   }
 
   /** @param {Sweep | undefined} sweep */
@@ -113,7 +133,7 @@ export class Screen {
   }
 
   /** @type {(picture: Picture, opacity: number, finish: Finish) => void} */
-  #paint(picture, opacity, { background, edl, pixelRatio, voxelSize }) {
+  #paint(picture, opacity, { background, edl, gain, pixelRatio, voxelSize }) {
     const sensor = this.#sensor;
     this.#pictureProgram.use({
       ...uniformsOf(picture),
@@ -122,6 +142,7 @@ export class Screen {
         : { sensorIsLidar: false, sensorIsFlat: false, reach: picture.depths }),
       hasSensor: Boolean(sensor),
       eyeDome: edl && !picture.isHitMap,
+      gain: picture.isHitMap ? 1 : gain,
       opacity,
       background,
       pixelRatio,
