@@ -39,6 +39,7 @@ var browser = sync.OnceValues(func() (context.Context, error) {
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0),
 		chromedp.Flag("use-angle", "swiftshader"),
 		chromedp.Flag("enable-unsafe-swiftshader", true),
+		chromedp.Flag("disable-gpu-compositing", true), // Without a graphics card, that is the quicker way.
 		chromedp.Flag("disable-quic", true),
 		chromedp.Flag("disable-component-update", true))...)
 	ctx, closeBrowser := chromedp.NewContext(allocator)
@@ -125,7 +126,9 @@ func (p page) script(format string, arguments []any) string {
 // eval returns the value of an expression, or of its promise. Each %s in it stands for an argument.
 func eval[T any](p page, expression string, arguments ...any) T {
 	p.t.Helper()
-	return run(p, chromedp.Evaluate[T](p.script(expression, arguments), chromedp.EvalAwaitPromise))
+	ctx, cancel := context.WithTimeout(p.ctx, patience)
+	defer cancel()
+	return run(page{p.t, ctx}, chromedp.Evaluate[T](p.script(expression, arguments), chromedp.EvalAwaitPromise))
 }
 
 // act awaits an expression as eval does, and then lets the page settle.

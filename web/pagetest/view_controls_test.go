@@ -14,12 +14,19 @@ import (
 
 func armOf(c wire.Camera) geom.Vec3 { return c.Eye.Sub(c.Target) }
 
-// openHills looks north at the hills, from 45 degrees up.
-func openHills(t *testing.T, options ...chromedp.EmulateViewportOption) view {
-	t.Helper()
-	v := openView(t, serveCloud(t, rollingHills(geom.Vec3{}, 64), 0.5), options...)
-	v.lookFrom(geom.Vec3{8, -4, 12}, geom.Vec3{8, 8, 0})
-	return v
+// TestControls uses one page, since opening it takes longer than any control. Each begins looking north, 45 degrees down.
+func TestControls(t *testing.T) {
+	shared := openView(t, serveCloud(t, rollingHills(geom.Vec3{}, 64), 0.5), chromedp.EmulateTouch)
+	for _, control := range []struct {
+		name string
+		use  func(view)
+	}{{"mouse", useMouse}, {"fingers", useFingers}, {"keys", flyByKeys}, {"sides", lookFromEachSide}} {
+		t.Run(control.name, func(t *testing.T) {
+			v := view{page{t, shared.ctx}}
+			v.lookFrom(geom.Vec3{8, -4, 12}, geom.Vec3{8, 8, 0})
+			control.use(v)
+		})
+	}
 }
 
 func (v view) expectNear(what string, got, want geom.Vec3, tolerance float64) {
@@ -55,8 +62,7 @@ func (v view) expectOrbit(drag func(from, to place)) {
 	v.expectNear("the eye after an orbit", v.camera().Eye, geom.Vec3{-4, 8, 12}, 1e-6)
 }
 
-func TestMouseOrbitsPansZoomsAndFocuses(t *testing.T) {
-	v := openHills(t)
+func useMouse(v view) {
 	v.expectOrbit(func(from, to place) { v.drag(input.MouseButtonLeft, from, to) })
 	from, to := place{240, 170}, place{170, 140}
 	for _, orthographic := range []bool{false, true} {
@@ -73,8 +79,7 @@ func TestMouseOrbitsPansZoomsAndFocuses(t *testing.T) {
 	v.expectNear("the picture's up there", v.camera().Up, geom.Vec3{1, 0, 0}, 1e-6)
 }
 
-func TestFingersOrbitPanPinchAndFocus(t *testing.T) {
-	v := openHills(t, chromedp.EmulateTouch)
+func useFingers(v view) {
 	v.expectOrbit(func(from, to place) { v.touch(0, []place{from}, []place{to}) })
 	v.expectCarried("two fingers", place{220, 160}, place{180, 140}, 0.5, func() {
 		v.touch(0, []place{{190, 160}, {250, 160}}, []place{{120, 140}, {240, 140}})
@@ -87,13 +92,12 @@ func TestFingersOrbitPanPinchAndFocus(t *testing.T) {
 	})
 }
 
-func TestKeysFlyOnlyInFlyMode(t *testing.T) {
-	v := openHills(t)
+func flyByKeys(v view) {
 	hold := func(code string) geom.Vec3 {
 		before := v.camera().Eye
 		for _, kind := range []input.DispatchKeyEventType{input.DispatchKeyEventTypeRawKeyDown, input.DispatchKeyEventTypeKeyUp} {
 			_, err := chromedp.Call(v.ctx, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: kind, Code: code})
-			check(t, err)
+			check(v.t, err)
 			eval[float64](v.page, "new Promise(requestAnimationFrame)")
 		}
 		return v.camera().Eye.Sub(before)
@@ -107,12 +111,11 @@ func TestKeysFlyOnlyInFlyMode(t *testing.T) {
 	v.drag(input.MouseButtonLeft, viewMiddle, place{300, 150})
 	v.expectNear("the eye after looking around", v.camera().Eye, before.Eye, 1e-9)
 	if east := -armOf(v.camera())[0]; east < 1 {
-		t.Errorf("a drag to the right turned the sight %.2f to the east", east)
+		v.t.Errorf("a drag to the right turned the sight %.2f to the east", east)
 	}
 }
 
-func TestViewsFromEachSideForEitherUp(t *testing.T) {
-	v := openHills(t)
+func lookFromEachSide(v view) {
 	v.configure("orthographic", true)
 	x, y, z := geom.Vec3{1, 0, 0}, geom.Vec3{0, 1, 0}, geom.Vec3{0, 0, 1}
 	for _, want := range []struct {
@@ -127,7 +130,7 @@ func TestViewsFromEachSideForEitherUp(t *testing.T) {
 		v.expectNear("up from the "+want.side, v.camera().Up, want.up, 1e-9)
 		for _, corner := range []geom.Vec3{{0, 0, -1}, {15.75, 15.75, 1}} {
 			if at := v.placeOf(corner); at[0] < 0 || at[0] > viewWidth || at[1] < 0 || at[1] > viewHeight {
-				t.Errorf("from the %s, %v is out of view at %.0f", want.side, corner, at)
+				v.t.Errorf("from the %s, %v is out of view at %.0f", want.side, corner, at)
 			}
 		}
 	}

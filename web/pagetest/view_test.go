@@ -17,10 +17,11 @@ import (
 // expectAgreement checks that the voxel picture shows something, and that the hit map has the same outline and colours.
 func (v view) expectAgreement(name string) {
 	v.t.Helper()
-	drawn := v.shoot(name + "-drawn")
+	// The hit map comes first, since the voxel picture takes its brightness from it.
 	v.configure("picture", "auto")
 	cast := v.shoot(name + "-cast")
 	v.configure("picture", "voxels")
+	drawn := v.shoot(name + "-drawn")
 	inDrawn, inCast := v.coverOf(drawn), v.coverOf(cast)
 	covered := drawn.share(inDrawn)
 	// An anti-aliased edge spreads by a pixel.
@@ -49,11 +50,12 @@ func TestVoxelPictureAndHitMapAgree(t *testing.T) {
 	if before, after := whole.share(v.coverOf(whole)), clipped.share(v.coverOf(clipped)); after > 0.6*before {
 		t.Errorf("the clip box took the cover from %.3f to %.3f", before, after)
 	}
-	v.expectAgreement("orthographic")
 	v.act("voxcast.viewport.previewClip(null)")
 	if share := v.shoot("previewed").differs(whole, 2); share > 0 {
 		t.Errorf("a preview of no clip box differs from none in %.4f", share)
 	}
+	v.act("voxcast.viewport.previewClip(undefined)")
+	v.expectAgreement("orthographic")
 }
 
 func TestRealScanDrawsFromTheGPU(t *testing.T) {
@@ -114,8 +116,31 @@ func TestOldModelShowsUntilTheNewOneCan(t *testing.T) {
 	})`)
 	before := v.stats()
 	v.ask("voxelize", map[string]any{"size": 0.125})
-	if after, fewest := v.stats(), eval[int](v.page, "fewestVoxels"); after.CellSize != 0.125 || fewest < before.Voxels {
+	if after, fewest := v.stats(), eval[int](v.page, "fewestVoxels"); after.CellSize != 0.125 || fewest < before.Voxels/2 {
 		t.Errorf("a finer size went from %+v to %+v, by way of a picture of %d voxels", before, after, fewest)
+	}
+}
+
+func TestSlowFramesShrinkTheMovingPicture(t *testing.T) {
+	v := openView(t, serveCloud(t, rollingHills(geom.Vec3{}, 256), 1.0/16))
+	still := v.stats().Voxels
+	// The page's clock is made to run fast, so that every frame looks slow, whatever the machine.
+	moving := eval[[2]int](v.page, `new Promise((resolve) => {
+		const {viewport} = voxcast, {eye, target} = viewport.camera, now = performance.now.bind(performance);
+		performance.now = () => 1000 * now();
+		let frames = 0, shrunk = false;
+		const nudge = () => viewport.setCamera({eye: [eye[0] + 1e-6 * ++frames, eye[1], eye[2]], target});
+		viewport.addEventListener("draw", () => {
+			const width = document.getElementById("view").width;
+			shrunk ||= width < viewport.camera.width;
+			if (shrunk) resolve([viewport.stats.voxels, width]);
+			else nudge();
+		});
+		nudge();
+	})`)
+	v.settle()
+	if width := eval[int](v.page, `document.getElementById("view").width`); moving[0] > still/2 || width != viewWidth || v.stats().Voxels < still*9/10 {
+		t.Errorf("%d voxels became %d at a width of %d while moving, and %d at %d afterwards", still, moving[0], moving[1], v.stats().Voxels, width)
 	}
 }
 

@@ -49,6 +49,10 @@ export class Director {
   #fadeStart;
   /** @type {Cast | undefined} The last hit map from before engine mode. */
   #leftOver;
+  /** What brought the last voxel picture to the brightness of its hit map. */
+  #gain = 1;
+  /** @type {Picture | undefined} That hit map. */
+  #metered;
   /** When a frame that only adds detail is next worth its time. */
   #detailDue = 0;
 
@@ -115,6 +119,10 @@ export class Director {
     const inputs = [top, opacity, finish.width, finish.height, finish.edl, finish.sweep];
     if (sameItems(inputs, this.#screenInputs)) return false;
     this.#screenInputs = inputs;
+    if (!alone && opacity === 1 && cast?.map.mode === "shaded" && raster.picture && top !== this.#metered) {
+      this.#gain = screen.gainBetween(raster.picture, top);
+      this.#metered = top;
+    }
     this.#shown = { top, opacity, finish };
     this.repaint();
 
@@ -212,6 +220,7 @@ export class Director {
       pixelRatio,
       background: scene.background,
       edl: settings.edl,
+      gain: this.#gain,
       sweep,
       voxelSize: Math.max(0, ...sizes),
     };

@@ -56,7 +56,9 @@ export class Model {
     const shown = this.scene.model
       ? this.scene.layers.filter(({ state, visible }) => visible && state === "ready")
       : [];
-    const tiled = shown.filter((layer) => layer.drawn_as === "tiles" && layer.voxels !== 0).map(({ id }) => id);
+    const tiled = shown
+      .filter((layer) => layer.drawn_as === "tiles" && (layer.kind === "mesh" || layer.voxels > 0))
+      .map(({ id }) => id);
     const meshed = shown.filter((layer) => layer.drawn_as === "mesh").map(({ id }) => id);
     const tops = tiled.flatMap((id) => this.#tops.get(id) ?? []);
     const selection = select(tops, (layer, key) => this.#use(layer, key), sight);

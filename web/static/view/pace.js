@@ -1,7 +1,8 @@
 import { clamp } from "./vec.js";
 
-/** However slow the browser, a moving picture may have this many voxels. */
-const FEWEST_VOXELS = 6000;
+/** The voxels that a moving picture starts with and never falls below, and the time that it may take. */
+const SOFTWARE = { first: 20_000, fewest: 6000, ms: 70 };
+const HARDWARE = { first: 1_000_000, fewest: 100_000, ms: 25 };
 /** A still picture may have this many times as many as a moving one. */
 const STILL_FACTOR = 16;
 /** A moving picture keeps about this many pixels for each voxel that the browser can afford. */
@@ -14,12 +15,12 @@ const SMALLEST_SCALE = 0.35;
 export class Pace {
   framesPerSecond = 0;
   #voxels;
-  #wantedMs;
+  #aims;
 
   /** @param {boolean} software Whether WebGL runs without a graphics card. */
   constructor(software) {
-    this.#voxels = software ? 20_000 : 1_000_000;
-    this.#wantedMs = software ? 70 : 25;
+    this.#aims = software ? SOFTWARE : HARDWARE;
+    this.#voxels = this.#aims.first;
   }
 
   /** @type {(wanted: number, moving: boolean) => number} */
@@ -43,8 +44,8 @@ export class Pace {
     // That a light picture was quick says little about a heavy one.
     const most = Math.max(this.#voxels, 3 * voxels, (3 * pixels) / PIXELS_PER_VOXEL);
     // The gap between the two keeps the detail from flickering.
-    if (ms > this.#wantedMs || ms < 0.6 * this.#wantedMs) {
-      this.#voxels = clamp(this.#voxels * clamp(this.#wantedMs / ms, 0.4, 1.1), FEWEST_VOXELS, most);
+    if (ms > this.#aims.ms || ms < 0.6 * this.#aims.ms) {
+      this.#voxels = clamp(this.#voxels * clamp(this.#aims.ms / ms, 0.4, 1.1), this.#aims.fewest, most);
     }
   }
 

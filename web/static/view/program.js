@@ -6,6 +6,7 @@ const PROGRAMS = {
   voxels: ["voxel.vert", "voxel.frag"],
   mesh: ["mesh.vert", "mesh.frag"],
   picture: ["screen.vert", "picture.frag"],
+  meter: ["screen.vert", "meter.frag"],
   probe: ["screen.vert", "probe.frag"],
   returns: ["returns.vert", "returns.frag"],
 };

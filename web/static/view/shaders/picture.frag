@@ -2,6 +2,7 @@
 
 uniform sampler2D colors;
 uniform vec3 background;
+uniform float gain;
 uniform float opacity;
 uniform float pixelRatio;
 uniform float voxelSize;
@@ -23,14 +24,15 @@ float sunken(float depth, vec2 offset) {
   float one = depthAt(place + offset / imageSize);
   float other = depthAt(place - offset / imageSize);
   float middle = orthographic ? (one + other) / 2.0 : 2.0 * one * other / (one + other);
-  float bend = max(depth - middle, 0.0) / (footprint(depth) * length(offset));
+  // The slightest bends are left out, or they would trace a smooth mesh's triangles.
+  float bend = max((depth - middle) / (footprint(depth) * length(offset)) - 0.15, 0.0);
   return min(one, other) > 0.0 ? bend / (1.5 + bend) : 0.0;
 }
 
 float eyeDomeLight(float depth) {
   float shade = sunken(depth, vec2(1, 1)) + sunken(depth, vec2(1, -1));
   shade += sunken(depth, vec2(3, 0)) + sunken(depth, vec2(0, 3));
-  return exp(-0.28 * shade);
+  return exp(-0.3 * shade);
 }
 
 // Gives a position's place in reach, and its range.
@@ -68,7 +70,7 @@ vec3 tint(vec3 shown, bool seen) {
 
 void main() {
   float depth = depthAt(place);
-  vec3 shown = depth > 0.0 || isHitMap ? textureLod(colors, toTexture(place), 0.0).rgb : background;
+  vec3 shown = depth > 0.0 || isHitMap ? gain * textureLod(colors, toTexture(place), 0.0).rgb : background;
   if (eyeDome && depth > 0.0) {
     shown *= eyeDomeLight(depth);
   }
