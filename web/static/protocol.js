@@ -133,7 +133,7 @@
  * @property {Vec3} [voxel]
  * @property {number} [count]
  * @property {number} [triangle]
- * @property {string} color As #rrggbb.
+ * @property {Vec3} color From 0 to 255.
  * @property {{name: string, value: number | null, label?: string}[]} attributes
  */
 
