@@ -59,6 +59,10 @@ func TestTourIsPlayedKeptSavedAndOpened(t *testing.T) {
 	d.do(chromedp.SetUploadFiles(chromedp.CSS("#tour-file"), []string{writeFile(t, "later.json", `{"version": 2}`)}))
 	d.awaitText("#notices .problem", "later.json: the fly-through is of version 2")
 	d.awaitText("#viewpoints", "Viewpoint 3")
+
+	d.act(`localStorage.setItem("voxcast tour cloud", %s)`, strings.Replace(string(text), `"version": 1`, `"version": 2`, 1))
+	d.visit(s.url)
+	d.awaitText("#notices", "could not be read")
 }
 
 func TestViewComesBackFromItsLinkAndAfterARestart(t *testing.T) {

@@ -119,7 +119,12 @@ func TestPhoneReachesEveryPanelByTouch(t *testing.T) {
 	if camera := d.camera(); camera.Width != width || camera.Height < 0.9*height {
 		t.Errorf("the picture starts at %d by %d", camera.Width, camera.Height)
 	}
-	for _, tool := range []string{"sensor", "clip", "measure", "pick"} {
+	tap("#tool-sensor")
+	low := d.awaitScene("scene.sensor").Sensor.Position[2]
+	lift := d.middleOf("#sensor-lift")
+	d.touch(0, []place{lift}, []place{{lift[0], lift[1] - 20}}, []place{{lift[0], lift[1] - 40}})
+	d.awaitScene("scene.sensor.position[2] > %s", low+0.5)
+	for _, tool := range []string{"clip", "measure", "pick"} {
 		tap("#tool-" + tool)
 		d.middleOf("#card-" + tool)
 	}

@@ -27,7 +27,8 @@ import { Viewport } from "./view/viewport.js";
 // A control leaves its failed request to these, which show the server's words.
 addEventListener("error", (event) => complain(event.error ?? event.message));
 addEventListener("unhandledrejection", (event) => {
-  event.preventDefault();
+  // Any other kind is a fault of the page, which belongs in the console too.
+  if (event.reason?.name === "Error") event.preventDefault();
   complain(event.reason);
 });
 

@@ -9,7 +9,7 @@ const READING_MS = 8000;
  */
 export function sentence(text) {
   // A first word that looks like a file name or a key keeps its case.
-  const begun = text.replace(/^[a-z](?=[a-z']*[ ,])/, (letter) => letter.toUpperCase());
+  const begun = text.trim().replace(/^[a-z](?=[a-z']*[ ,])/, (letter) => letter.toUpperCase());
   return /[.?!…]$/.test(begun) ? begun : `${begun}.`;
 }
 

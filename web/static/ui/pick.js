@@ -21,7 +21,8 @@ function describe(scene, hit) {
   if (layer?.kind === "mesh") facts.push(["Triangle", String(hit.triangle ?? 0)]);
   else if (hit.voxel) facts.push(["Voxel", hit.voxel.join(", ")]);
   if (hit.count) facts.push(["Points", count(hit.count)]);
-  facts.push(["Colour", hit.color]);
+  // Under any other colouring, a hit has the colour of a ramp.
+  if (!scene.legend && scene.colorings.includes("rgb")) facts.push(["RGB", hit.color.join(", ")]);
   for (const { name, value, label } of hit.attributes ?? []) {
     facts.push([name, label ? `${label} (${value})` : value === null ? "–" : scalar(value)]);
   }

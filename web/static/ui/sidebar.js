@@ -2,7 +2,7 @@ import { element, onClick, reveal } from "./dom.js";
 
 const TABS = ["scene", "tour", "save", "engine"];
 
-/** On a phone the sidebar is a sheet, which starts closed and closes again when its open tab is tapped. */
+/** On a phone the sidebar is a sheet, which starts closed and closes again when its open tab or a tool is tapped. */
 export function setUpSidebar() {
   const phone = matchMedia("(max-width: 700px)");
   let current = "";
@@ -15,6 +15,7 @@ export function setUpSidebar() {
     }
   };
   for (const tab of TABS) onClick(`tab-${tab}`, () => open(phone.matches && tab === current ? "" : tab));
+  onClick("tools", () => phone.matches && open(""));
   phone.addEventListener("change", () => open(""));
   open("");
 }
