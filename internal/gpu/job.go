@@ -22,6 +22,7 @@ type Job struct {
 	err     error
 	owned   map[*Buffer]bool // true for those to keep
 	profile *Profile
+	mishaps func(*Device, Step) Mishap
 	stage   string
 
 	commands []command
@@ -63,7 +64,7 @@ func (d *Device) Run(ctx context.Context, work func(*Job) error) error {
 	if d.unusable != nil {
 		return d.unusable
 	}
-	j := &Job{ctx: ctx, device: d, err: ctx.Err(), owned: map[*Buffer]bool{}, profile: profileOf(ctx)}
+	j := &Job{ctx: ctx, device: d, err: ctx.Err(), owned: map[*Buffer]bool{}, profile: profileOf(ctx), mishaps: mishapsOf(ctx)}
 	succeeded := false
 	defer func() { j.finish(succeeded) }()
 	if d.arena == nil {
@@ -135,6 +136,7 @@ func (j *Job) submit() (submission uint64) {
 	if j.fail(j.ctx.Err()); j.err != nil || len(commands) == 0 {
 		return 0
 	}
+	j.reach(Submitting)
 	encoder := d.native.NewEncoder()
 	stages := j.encode(encoder, commands)
 	finished := encoder.Finish()
@@ -185,6 +187,7 @@ func (j *Job) encode(encoder wgpu.Encoder, commands []command) (stages []string)
 // wait blocks until done, which polls, reports true. A software device needs the core that spinning would take.
 func (j *Job) wait(submission uint64, done func() bool) {
 	d := j.device
+	j.reach(Waiting)
 	for start := time.Now(); !done() && d.unusable == nil; {
 		if d.software || time.Since(start) > spinTime {
 			d.native.Wait(submission)

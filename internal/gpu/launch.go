@@ -138,6 +138,7 @@ func (j *Job) compile(name string, source *shader.Source, segments []int) *pipel
 			bindings = append(bindings, kind)
 		}
 	}
+	j.reach(Compiling)
 	native := d.native.NewPipeline(name, source.Bind(segments), bindings)
 	if err := d.takeFault(); err != nil {
 		native.Release()
@@ -166,6 +167,7 @@ func (j *Job) bind(variant *pipeline, blocks []*block) wgpu.BindGroup {
 	for _, b := range blocks {
 		bindings = append(bindings, wgpu.Binding{Buffer: b.native, Size: b.size})
 	}
+	j.reach(Binding)
 	group := d.native.NewBindGroup(variant.native, bindings)
 	if err := d.takeFault(); err != nil {
 		group.Release()

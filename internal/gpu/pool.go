@@ -77,6 +77,7 @@ func (j *Job) newBlock(usage wgpu.BufferUsage, size int64) *block {
 		if j.err != nil {
 			return nil
 		}
+		j.reach(Allocating)
 		native := d.native.NewBuffer(usage, size)
 		err := d.takeFault()
 		if err == nil {

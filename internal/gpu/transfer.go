@@ -63,6 +63,7 @@ func (j *Job) withMapped(s *slot, mode wgpu.MapMode, size int64, use func([]byte
 	d := j.device
 	var answered, mapped bool
 	var refusal string
+	j.reach(Mapping)
 	s.native.Map(mode, int(size), func(ok bool, message string) { answered, mapped, refusal = true, ok, message })
 	j.wait(s.submission, func() bool { // only the callback says that the map is done; a poll's return does not
 		d.native.Poll()
