@@ -129,7 +129,7 @@ func TestTextAttributes(t *testing.T) {
 	}
 	equal(t, textCloud(t, "scan.tsv", content), want)
 
-	file, err := format.Open(saveAs(t, "scan.tsv", content), format.Options{SkipAttributes: true})
+	file, err := format.Open(t.Context(), saveAs(t, "scan.tsv", content), format.Options{SkipAttributes: true})
 	check(t, err)
 	got, err := file.Cloud(t.Context())
 	check(t, errors.Join(err, file.Close()))

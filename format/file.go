@@ -4,6 +4,7 @@
 package format
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"iter"
@@ -35,12 +36,13 @@ type File struct {
 }
 
 // Open checks the header of a cloud, mesh or grid file. The points are read when they are asked for.
-func Open(path string, options Options) (*File, error) {
+// Some formats have to be counted or parsed whole; ctx stops that, and has no effect once Open has returned.
+func Open(ctx context.Context, path string, options Options) (*File, error) {
 	file, content, err := openRegular(path)
 	if err != nil {
 		return nil, inFile(path, err)
 	}
-	meter := &meter{content: content, progress: &progress{show: options.Progress}}
+	meter := &meter{ctx: ctx, content: content, progress: &progress{show: options.Progress}}
 	cloud, err := openTable(table.Input{
 		SectionReader:  io.NewSectionReader(meter, 0, content.Size()),
 		Path:           path,
@@ -48,7 +50,7 @@ func Open(path string, options Options) (*File, error) {
 		Columns:        options.Columns,
 		SkipAttributes: options.SkipAttributes,
 	})
-	if err != nil {
+	if err = cmp.Or(ctx.Err(), err); err != nil { // a reader may have taken the interruption for a fault of the file
 		_ = file.Close() // Nothing was written.
 		return nil, inFile(path, err)
 	}

@@ -42,7 +42,7 @@ func TestTruncationIsNeverAShorterCloud(t *testing.T) {
 	for _, whole := range files {
 		for length := range len(strings.TrimSuffix(whole, "\n")) {
 			path := save(t, whole[:length])
-			file, err := format.Open(path, format.Options{})
+			file, err := format.Open(t.Context(), path, format.Options{})
 			if err == nil {
 				_, err = file.Cloud(t.Context())
 				check(t, file.Close())
@@ -135,7 +135,7 @@ func TestProgressRisesToTheEndOfEachStage(t *testing.T) {
 		var last int64
 		var ends []int64
 		reports := 0
-		file, err := format.Open(saveAs(t, name, content), format.Options{Progress: func(done, total int64) {
+		file, err := format.Open(t.Context(), saveAs(t, name, content), format.Options{Progress: func(done, total int64) {
 			if reports++; done <= last || done > total {
 				t.Errorf("%s: %d of %d follows %d", name, done, total, last)
 			}
@@ -157,7 +157,7 @@ func TestProgressRisesToTheEndOfEachStage(t *testing.T) {
 
 func TestSkipAttributes(t *testing.T) {
 	content := awkwardArchive(zip.Store)
-	file, err := format.Open(save(t, content), format.Options{SkipAttributes: true})
+	file, err := format.Open(t.Context(), save(t, content), format.Options{SkipAttributes: true})
 	check(t, err)
 	got, err := file.Cloud(t.Context())
 	check(t, errors.Join(err, file.Close()))
@@ -173,12 +173,25 @@ func BenchmarkRead(b *testing.B) {
 			path := saveAs(b, name, content)
 			b.ReportAllocs()
 			for b.Loop() {
-				file, err := format.Open(path, format.Options{SkipAttributes: true})
+				file, err := format.Open(b.Context(), path, format.Options{SkipAttributes: true})
 				check(b, err)
 				_, err = file.Cloud(b.Context())
 				check(b, errors.Join(err, file.Close()))
 			}
 			b.ReportMetric(float64(b.N)*n/1e6/b.Elapsed().Seconds(), "Mpoints/s")
 		})
+	}
+}
+
+func TestOpenStopsInTheMiddleOfALongParse(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	reports := 0
+	path := saveAs(t, "long.obj", strings.Repeat("v 0.125 0.25 0.5\n", 1<<20))
+	_, err := format.Open(ctx, path, format.Options{Progress: func(_, _ int64) {
+		reports++
+		cancel()
+	}})
+	if !errors.Is(err, context.Canceled) || reports != 1 {
+		t.Errorf("got %v after %d reports of progress, want a cancellation after the first", err, reports)
 	}
 }

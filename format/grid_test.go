@@ -9,7 +9,7 @@ import (
 )
 
 func voxelsIn(t *testing.T, path string) (*geom.Voxels, error) {
-	file, err := format.Open(path, format.Options{SkipAttributes: true})
+	file, err := format.Open(t.Context(), path, format.Options{SkipAttributes: true})
 	if err != nil {
 		return nil, err
 	}

@@ -44,7 +44,7 @@ func contentOf(t testing.TB, path string) string {
 
 func open(t testing.TB, path string) *format.File {
 	t.Helper()
-	file, err := format.Open(path, format.Options{})
+	file, err := format.Open(t.Context(), path, format.Options{})
 	check(t, err)
 	t.Cleanup(func() { check(t, file.Close()) })
 	return file
@@ -52,7 +52,7 @@ func open(t testing.TB, path string) *format.File {
 
 func load(t testing.TB, path string) (*geom.Mesh, error) {
 	t.Helper()
-	file, err := format.Open(path, format.Options{})
+	file, err := format.Open(t.Context(), path, format.Options{})
 	if err != nil {
 		return nil, err
 	}

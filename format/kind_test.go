@@ -11,7 +11,7 @@ import (
 
 func openKind(t *testing.T, path string) (points int, isMesh bool) {
 	t.Helper()
-	file, err := format.Open(path, format.Options{})
+	file, err := format.Open(t.Context(), path, format.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -37,7 +37,7 @@ func TestBareScans(t *testing.T) {
 		{"five.bin", five, 5, []geom.NamedArray{intensity, named("column_5", []float32{30, 31}, 2)}},
 		{"three.pcd.bin", pack(points.Data), 3, nil},
 	} {
-		file, err := format.Open(saveAs(t, c.name, c.content), format.Options{Columns: c.columns})
+		file, err := format.Open(t.Context(), saveAs(t, c.name, c.content), format.Options{Columns: c.columns})
 		check(t, err)
 		cloud, err := file.Cloud(t.Context())
 		check(t, errors.Join(err, file.Close()))
@@ -55,7 +55,7 @@ func TestBareScansOfAnotherLayout(t *testing.T) {
 	})
 	equal(t, open(t, saveAs(t, "scan.bin", sweep(600, 4))).Len(), 600)
 	path := saveAs(t, "scan.bin", twoKITTIPoints)
-	_, err := format.Open(path, format.Options{Columns: 2})
+	_, err := format.Open(t.Context(), path, format.Options{Columns: 2})
 	wantError(t, err, path, "it must be from 3")
 }
 

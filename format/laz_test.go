@@ -69,7 +69,7 @@ func TestLAZSkipsLayersThatAreNotWanted(t *testing.T) {
 	_, err := load(t, path)
 	wantError(t, err, path, "damaged")
 
-	skipping, err := format.Open(path, format.Options{SkipAttributes: true})
+	skipping, err := format.Open(t.Context(), path, format.Options{SkipAttributes: true})
 	check(t, err)
 	got, err := skipping.Cloud(t.Context())
 	check(t, err)

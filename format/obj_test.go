@@ -166,7 +166,7 @@ func TestOBJAndSTLNeedThreeCoordinates(t *testing.T) {
 
 func TestOBJStopsWhenCancelled(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
-	file, err := format.Open(saveAs(t, "a.obj", awkwardOBJ), format.Options{Progress: func(done, total int64) {
+	file, err := format.Open(t.Context(), saveAs(t, "a.obj", awkwardOBJ), format.Options{Progress: func(done, total int64) {
 		if done == 4 && total == 4 { // All the vertices have been read, and none of the faces.
 			cancel()
 		}

@@ -1,6 +1,7 @@
 package format
 
 import (
+	"context"
 	"io"
 	"sync"
 	"sync/atomic"
@@ -23,8 +24,10 @@ func (p *progress) report(done, total int64) {
 	}
 }
 
-// meter reports the bytes that Open reads, for formats that have to be counted or parsed whole.
+// meter reports the bytes that Open reads, for formats that have to be counted or parsed whole. It fails their
+// reads once ctx has ended.
 type meter struct {
+	ctx      context.Context
 	content  *io.SectionReader
 	progress *progress
 	read     atomic.Int64
@@ -34,6 +37,9 @@ type meter struct {
 func (m *meter) ReadAt(to []byte, offset int64) (int, error) {
 	n, err := m.content.ReadAt(to, offset)
 	if !m.stopped.Load() {
+		if err := m.ctx.Err(); err != nil {
+			return 0, err
+		}
 		read := m.read.Add(int64(n))
 		if read/progressStep > (read-int64(n))/progressStep && read < m.content.Size() {
 			m.progress.report(read, m.content.Size())

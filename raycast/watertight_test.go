@@ -64,7 +64,7 @@ func checkWatertight(t *testing.T, device *engine.Device, scene *raycast.Scene, 
 }
 
 func TestNoRayLeaksFromTheSkull(t *testing.T) {
-	file := must(format.Open(sharedtest.Path(t, "data/obj/skull.obj"), format.Options{}))
+	file := must(format.Open(t.Context(), sharedtest.Path(t, "data/obj/skull.obj"), format.Options{}))
 	mesh := must(file.Mesh(t.Context()))
 	if err := file.Close(); err != nil {
 		t.Fatal(err)

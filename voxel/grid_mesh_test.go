@@ -196,7 +196,7 @@ func TestGridFromVoxelsSortsAndKeepsTheLastOfACell(t *testing.T) {
 func TestOpen3DsSavedGridsAreRead(t *testing.T) {
 	eachRecorded(t, "voxel_grid_ply", func(t *testing.T, device *engine.Device, c recorded) {
 		for name, tolerance := range map[string]float64{"binary.ply": 0, "ascii.ply": 1e-5} {
-			file := closeAtEnd(t, must(format.Open(filepath.Join(c.dir, name), format.Options{})))
+			file := closeAtEnd(t, must(format.Open(t.Context(), filepath.Join(c.dir, name), format.Options{})))
 			got := must(closeAtEnd(t, must(voxel.GridFromVoxels(t.Context(), device, must(file.Voxels(t.Context()))))).Read(t.Context()))
 			same(t, "index", got.Index, c.array("out_grid_index").Data.([]int32))
 			nearColors(t, got.Colors, convert[float32](c.floats("out_colors")))

@@ -98,7 +98,7 @@ func TestCommandsAndDownloadsGiveWhatTheViewerShows(t *testing.T) {
 	must(c.Send("sensor", wire.Request{Sensor: &wire.Sensor{Kind: "lidar", Model: "hdl32", Position: geom.Vec3{700003, 5000005, 1.7}, Yaw: -20.05}}))
 	offsets := must(wire.Values[float32](must(c.Await("sweep")), "offset"))
 	pasteCommand(wire.Request{Of: "sensor"})
-	returns := must(format.Open("sweep.ply", format.Options{}))
+	returns := must(format.Open(t.Context(), "sweep.ply", format.Options{}))
 	defer func() { web.Check(t, returns.Close()) }()
 	var apart geom.Vec3
 	for i, cloud := 0, must(returns.Cloud(t.Context())); i < min(cloud.Len(), len(offsets)/3); i++ {

@@ -77,7 +77,7 @@ func fileOpener(path string, options format.Options) opener {
 			reached = from + span*shareOf(done, total)
 			progress(reached)
 		}
-		file, err := format.Open(path, options)
+		file, err := format.Open(ctx, path, options)
 		if err != nil {
 			return input, err
 		}

@@ -14,7 +14,7 @@ func main() {
 	var options format.Options
 	flag.BoolVar(&options.SkipAttributes, "skip-attributes", false, "read only coordinates and colours")
 	flag.Parse()
-	file, err := format.Open(flag.Arg(0), options)
+	file, err := format.Open(context.Background(), flag.Arg(0), options)
 	if err != nil {
 		log.Fatal(err)
 	}

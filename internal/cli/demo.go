@@ -14,7 +14,7 @@ import (
 // withInput is withFile for a path that may name the demo. That goes through a file, so every command can read it.
 func (a *app) withInput(ctx context.Context, path string, options format.Options, read func(*format.File) error) (err error) {
 	if path != assets.DemoName {
-		return a.withFile(path, options, read)
+		return a.withFile(ctx, path, options, read)
 	}
 	dev, err := engine.Open(ctx, engine.Options{Device: "cpu"})
 	if err != nil {
@@ -33,5 +33,5 @@ func (a *app) withInput(ctx context.Context, path string, options format.Options
 	if err := format.Write(ctx, path, cloud); err != nil {
 		return err
 	}
-	return a.withFile(path, options, read)
+	return a.withFile(ctx, path, options, read)
 }

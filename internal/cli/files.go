@@ -13,14 +13,14 @@ import (
 )
 
 // withFile lends read an open cloud or mesh, and shows its progress meanwhile.
-func (a *app) withFile(path string, options format.Options, read func(*format.File) error) error {
+func (a *app) withFile(ctx context.Context, path string, options format.Options, read func(*format.File) error) error {
 	options.Columns = a.columns
 	if a.terminal {
 		bar := &progressBar{out: a.stderr, label: "Reading " + oneLine(filepath.Base(path))}
 		defer bar.clear()
 		options.Progress = bar.show
 	}
-	file, err := format.Open(path, options)
+	file, err := format.Open(ctx, path, options)
 	if err != nil {
 		return err
 	}

@@ -70,12 +70,12 @@ func (a *app) viewCommand() *cobra.Command {
 }
 
 // totalBytes reports a missing file at once, which loading would reach only after those before it.
-func (v *viewing) totalBytes(context.Context) (total int64, _ error) {
+func (v *viewing) totalBytes(ctx context.Context) (total int64, _ error) {
 	for _, path := range v.paths {
 		if info, err := os.Stat(path); err == nil {
 			total += info.Size()
 		} else if path != assets.DemoName {
-			return 0, v.withFile(path, format.Options{}, func(*format.File) error { return err })
+			return 0, v.withFile(ctx, path, format.Options{}, func(*format.File) error { return err })
 		}
 	}
 	return total, nil

@@ -193,7 +193,7 @@ func TestALayerMovesEvenOffADeviceThatIsGone(t *testing.T) {
 func BenchmarkFirstLevel(b *testing.B) {
 	dev, path := cpu(b), sharedtest.Path(b, "data/laz/indoor.laz")
 	for b.Loop() {
-		file := closeLater(b, must(format.Open(path, format.Options{})))
+		file := closeLater(b, must(format.Open(b.Context(), path, format.Options{})))
 		must(build(b, dev, Look{}, load(b, dev, Input{Cloud: file})).Tile(b.Context(), 0, RootKey))
 	}
 }

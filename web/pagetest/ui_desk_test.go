@@ -202,7 +202,7 @@ func (d desk) lookDownAt(point geom.Vec3, pixel float64) {
 
 func openFile(t *testing.T, path string) *format.File {
 	t.Helper()
-	file, err := format.Open(path, format.Options{})
+	file, err := format.Open(t.Context(), path, format.Options{})
 	check(t, err)
 	t.Cleanup(func() { check(t, file.Close()) })
 	return file
