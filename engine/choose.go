@@ -10,8 +10,9 @@ import (
 )
 
 const (
-	auto  = "auto"
-	cpuID = "cpu"
+	auto       = "auto"
+	everything = "all"
+	cpuID      = "cpu"
 )
 
 // adapterTypes is in order of preference.
@@ -61,15 +62,23 @@ func normalize(spec string) string {
 	return spec
 }
 
+// isSeveral reports whether a normalized spec is "all" or a list. An adapter's name may have a comma inside.
+func isSeveral(all []adapter, spec string) bool {
+	isName := strings.Trim(spec, ",") == spec && len(choose(all, spec)) > 0
+	return spec == everything || (strings.Contains(spec, ",") && !isName)
+}
+
 // choose returns the adapters that a normalized spec accepts, best first.
 func choose(all []adapter, spec string) []adapter {
 	return slices.DeleteFunc(slices.Clone(all), func(a adapter) bool { return !a.matches(spec) })
 }
 
+func (a adapter) isSoftware() bool { return a.Type == wgpu.AdapterSoftware }
+
 func (a adapter) matches(spec string) bool {
 	switch spec {
 	case auto:
-		return a.Type != wgpu.AdapterSoftware // the cpu device is faster on the same cores
+		return !a.isSoftware() // the cpu device is faster on the same cores
 	case "gpu", a.id:
 		return true
 	}
@@ -80,7 +89,7 @@ func noSuchDevice(spec string, all []adapter, noGPU error) error {
 	if noGPU != nil {
 		return fmt.Errorf("%w: %q; there is only cpu, because %w", ErrNoDevice, spec, noGPU)
 	}
-	choices := []string{auto, cpuID, "gpu"}
+	choices := []string{auto, everything, cpuID, "gpu"}
 	for _, a := range all {
 		choices = append(choices, fmt.Sprintf("%s (%s)", a.id, a.Name))
 	}

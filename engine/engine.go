@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/voxcast/voxcast/internal/gpu"
 	"github.com/voxcast/voxcast/internal/opaque"
@@ -29,8 +28,9 @@ var (
 type Options struct {
 	// Device is "auto" (the default: a discrete GPU, else an integrated one, else cpu), "cpu", "gpu" (the best
 	// adapter, a software one if there is no other), an id such as "gpu:1", or part of an adapter's name.
+	// A comma list of these opens several devices as one, and "all" every usable one; see Device.Members.
 	Device string
-	// Memory caps the bytes used on a GPU. The default is 16 GiB on a discrete one and 4 GiB on others, since WebGPU
+	// Memory caps the bytes used on each GPU. The default is 16 GiB on a discrete one and 4 GiB on others, since WebGPU
 	// does not report a size; it shrinks when an allocation fails.
 	Memory int64
 	// Minimal keeps to what every WebGPU adapter offers: no subgroups, f64 or i64, and the default limits.
@@ -43,8 +43,9 @@ type handle = opaque.Handle[resident.Device]
 // Device is an open device. It is safe for concurrent use; a GPU runs one operation at a time.
 type Device struct {
 	handle
-	info  Info
-	noGPU error
+	info    Info
+	noGPU   error
+	members []*Device // nil for a single device
 }
 
 // Open opens the device that options choose. Only "auto" ever falls back to cpu.
@@ -56,15 +57,44 @@ func Open(ctx context.Context, options Options) (*Device, error) {
 	if spec == cpuID {
 		return openCPU(nil), nil
 	}
-	if spec == "all" || strings.Contains(spec, ",") {
-		return nil, fmt.Errorf("%w: %q asks for several devices at once; choose one", ErrUnsupported, options.Device)
+	all, noGPU := adapters()
+	if isSeveral(all, spec) {
+		return openTeam(ctx, all, noGPU, options)
 	}
-	all, problem := adapters()
+	return openOne(ctx, all, noGPU, options)
+}
+
+// Available returns nil if Open would open the devices that spec names, and otherwise why not.
+func Available(ctx context.Context, spec string) error {
+	device, err := Open(ctx, Options{Device: spec})
+	if err != nil {
+		return err
+	}
+	return device.Close()
+}
+
+func openOne(ctx context.Context, all []adapter, noGPU error, options Options) (*Device, error) {
+	spec := normalize(options.Device)
+	if spec == cpuID {
+		return openCPU(nil), nil
+	}
 	chosen := choose(all, spec)
-	if len(chosen) == 0 && spec != auto {
-		return nil, noSuchDevice(options.Device, all, problem)
+	switch {
+	case len(chosen) == 0 && spec == auto:
+		return openCPU(noGPU), nil
+	case len(chosen) == 0:
+		return nil, noSuchDevice(options.Device, all, noGPU)
 	}
-	for i, candidate := range chosen {
+	device, err := openFirst(ctx, chosen, options)
+	if err != nil && spec == auto && ctx.Err() == nil {
+		return openCPU(err), nil
+	}
+	return device, err
+}
+
+// openFirst opens the first candidate that works, or says what is wrong with the best.
+func openFirst(ctx context.Context, candidates []adapter, options Options) (_ *Device, problem error) {
+	for _, candidate := range candidates {
 		device, err := candidate.open(ctx, options)
 		if err == nil {
 			return device, nil
@@ -72,12 +102,9 @@ func Open(ctx context.Context, options Options) (*Device, error) {
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
-		if i == 0 {
+		if problem == nil {
 			problem = fmt.Errorf("device %s (%s) cannot be used: %w", candidate.id, candidate.Name, err)
 		}
-	}
-	if spec == auto {
-		return openCPU(problem), nil
 	}
 	return nil, problem
 }
@@ -91,13 +118,14 @@ func (a adapter) open(ctx context.Context, options Options) (*Device, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Device{handle: opaque.Wrap(&resident.Device{GPU: device}), info: a.openInfo(device)}, nil
+	return &Device{handle: opaque.Wrap(&resident.Device{GPU: device, Software: a.isSoftware()}), info: a.openInfo(device)}, nil
 }
 
-// Info describes the device, with the features and limits that it was opened with.
+// Info describes the device, with the features and limits that it was opened with. Of several devices it describes
+// the first, but its ID and Name list them all.
 func (d *Device) Info() Info { return d.info }
 
-// NoGPU returns why "auto" chose cpu, with the remedy, if the runtime or a driver was missing or failed.
+// NoGPU returns why "auto" or "all" has only cpu, with the remedy, if the runtime or a driver was missing or failed.
 // Otherwise it returns nil.
 func (d *Device) NoGPU() error { return d.noGPU }
 

@@ -69,7 +69,7 @@ func TestWhatIsListedCanBeOpened(t *testing.T) {
 }
 
 func TestAnUnknownDeviceIsNeverReplaced(t *testing.T) {
-	for spec, want := range map[string]error{"gpu:99": ErrNoDevice, "abacus": ErrNoDevice, "all": ErrUnsupported, ",": ErrUnsupported} {
+	for spec, want := range map[string]error{"gpu:99": ErrNoDevice, "abacus": ErrNoDevice, ",": ErrNoDevice} {
 		if _, err := Open(t.Context(), Options{Device: spec}); !errors.Is(err, want) || !strings.Contains(err.Error(), spec) {
 			t.Errorf("%s: got %v", spec, err)
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"runtime"
+	"slices"
 
 	"github.com/voxcast/voxcast/internal/gpu"
 	"github.com/voxcast/voxcast/internal/wgpu"
@@ -43,6 +44,8 @@ type Listing struct {
 	Devices []Info
 	// Auto is the ID of the device that "auto" opens.
 	Auto string
+	// Reason says why "auto" opens that one.
+	Reason string
 	// NoGPU says why no GPU is listed, with the remedy. It is nil if one is.
 	NoGPU error
 }
@@ -64,8 +67,23 @@ func List(ctx context.Context) (Listing, error) {
 		}
 		listing.Devices = append(listing.Devices, info)
 	}
+	listing.Reason = reasonFor(listing.Auto, listing.Devices)
 	listing.Devices = append(listing.Devices, cpuInfo())
 	return listing, ctx.Err()
+}
+
+func reasonFor(chosen string, gpus []Info) string {
+	switch at := slices.IndexFunc(gpus, func(info Info) bool { return info.ID == chosen }); {
+	case at >= 0 && gpus[at].Type == "discrete":
+		return "it is the first usable discrete GPU"
+	case at >= 0:
+		return "it is the first usable GPU, and no discrete one is usable"
+	case len(gpus) == 0:
+		return "no GPU was found"
+	case slices.ContainsFunc(gpus, func(info Info) bool { return info.Type != "software" }):
+		return "no hardware GPU is usable"
+	}
+	return "there is no hardware GPU, and cpu is faster than a software one on the same cores"
 }
 
 func cpuInfo() Info {

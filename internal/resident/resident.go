@@ -17,14 +17,23 @@ const MaxElements = 1 << 31
 // Device is the inside of an engine.Device.
 type Device struct {
 	// GPU is nil for the cpu device.
-	GPU    *gpu.Device
-	closed atomic.Bool
+	GPU *gpu.Device
+	// Software is set for a GPU that runs on the processor's cores.
+	Software bool
+	// Members are set if this is several devices. Its data then lives on the first, whose GPU is the one above.
+	Members []*Device
+	// Answered counts the rays and points that the device has answered as a member.
+	Answered atomic.Int64
+	closed   atomic.Bool
 }
 
 // Close frees the device.
 func (d *Device) Close() {
 	if !d.closed.Swap(true) && d.GPU != nil {
 		d.GPU.Close()
+	}
+	for _, member := range d.Members {
+		member.Close()
 	}
 }
 

@@ -1,0 +1,135 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/voxcast/voxcast/internal/opaque"
+	"github.com/voxcast/voxcast/internal/resident"
+)
+
+// Members returns the devices that d consists of: hardware GPUs from the best, cpu, then software GPUs. A single device
+// is its own member. Each is an ordinary device, and is closed with d.
+//
+// Arrays, grids and voxel work live on the first. Ray and point queries whose results go to the host are shared out.
+func (d *Device) Members() []*Device {
+	if d.members == nil {
+		return []*Device{d}
+	}
+	return slices.Clone(d.members)
+}
+
+// Shares returns, by ID, the fraction of all rays and points so far that each member has answered.
+// It is nil for a single device, and before the first query.
+func (d *Device) Shares() map[string]float64 {
+	shares, total := map[string]float64{}, 0.0
+	for _, member := range d.members {
+		answered := float64(opaque.Unwrap(member).Answered.Load())
+		shares[member.info.ID], total = answered, total+answered
+	}
+	if total == 0 {
+		return nil
+	}
+	for id := range shares {
+		shares[id] /= total
+	}
+	return shares
+}
+
+// openTeam opens the members side by side, since each can take most of a second.
+func openTeam(ctx context.Context, all []adapter, noGPU error, options Options) (*Device, error) {
+	var openers []func() (*Device, error)
+	every := false
+	for spec := range strings.SplitSeq(options.Device, ",") {
+		one := options
+		if one.Device = strings.TrimSpace(spec); normalize(spec) == everything {
+			every = true
+		} else if one.Device != "" {
+			openers = append(openers, func() (*Device, error) { return openOne(ctx, all, noGPU, one) })
+		}
+	}
+	named := len(openers)
+	if every {
+		openers = append(openers, func() (*Device, error) { return openCPU(noGPU), nil })
+		for _, views := range physicalGPUs(all) {
+			openers = append(openers, func() (*Device, error) { return openFirst(ctx, views, options) })
+		}
+	}
+	if len(openers) == 0 {
+		return nil, noSuchDevice(options.Device, all, noGPU)
+	}
+	opened, problems := make([]*Device, len(openers)), make([]error, len(openers))
+	var opening sync.WaitGroup
+	for i, open := range openers {
+		opening.Go(func() { opened[i], problems[i] = open() })
+	}
+	opening.Wait()
+	team := join(all, slices.DeleteFunc(opened, func(d *Device) bool { return d == nil }))
+	if err := cmp.Or(ctx.Err(), cmp.Or(problems[:named]...)); err != nil {
+		if team != nil {
+			_ = team.Close() // it cannot fail
+		}
+		return nil, err
+	}
+	if team.info.ID == cpuID {
+		team.noGPU = cmp.Or(team.noGPU, cmp.Or(problems...))
+	}
+	return team, nil
+}
+
+// physicalGPUs groups the adapters that are one GPU seen through several back ends, as Windows offers each through
+// Vulkan and DX12. Cards of one model are told apart by their order within a back end.
+func physicalGPUs(all []adapter) (gpus [][]adapter) {
+	for _, a := range all {
+		at := slices.IndexFunc(gpus, func(views []adapter) bool {
+			return views[0].Name == a.Name && !slices.ContainsFunc(views, func(view adapter) bool { return view.Backend == a.Backend })
+		})
+		if at < 0 {
+			at, gpus = len(gpus), append(gpus, nil)
+		}
+		gpus[at] = append(gpus[at], a)
+	}
+	return gpus
+}
+
+// memberOrder returns the IDs of all devices, in the order of a team.
+func memberOrder(all []adapter) []string {
+	var hardware, software []string
+	for _, a := range all {
+		if a.isSoftware() {
+			software = append(software, a.id)
+		} else {
+			hardware = append(hardware, a.id)
+		}
+	}
+	return slices.Concat(hardware, []string{cpuID}, software)
+}
+
+// join makes one device of any number, and closes those that are there twice.
+func join(all []adapter, opened []*Device) *Device {
+	order := memberOrder(all)
+	slices.SortStableFunc(opened, func(a, b *Device) int { return slices.Index(order, a.info.ID) - slices.Index(order, b.info.ID) })
+	var (
+		members    []*Device
+		insides    []*resident.Device
+		ids, names []string
+	)
+	for _, device := range opened {
+		if slices.Contains(ids, device.info.ID) {
+			_ = device.Close() // it cannot fail
+			continue
+		}
+		members, insides = append(members, device), append(insides, opaque.Unwrap(device))
+		ids, names = append(ids, device.info.ID), append(names, device.info.Name)
+	}
+	if len(members) < 2 {
+		return cmp.Or(members...)
+	}
+	info := members[0].info
+	info.ID, info.Name = strings.Join(ids, ","), strings.Join(names, " + ")
+	inside := &resident.Device{GPU: insides[0].GPU, Software: insides[0].Software, Members: insides}
+	return &Device{handle: opaque.Wrap(inside), info: info, members: members}
+}

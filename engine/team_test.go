@@ -1,0 +1,71 @@
+package engine
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/voxcast/voxcast/internal/opaque"
+	"github.com/voxcast/voxcast/internal/sharedtest"
+	"github.com/voxcast/voxcast/internal/wgpu"
+)
+
+func TestAGPUUnderTwoBackEndsCountsOnce(t *testing.T) {
+	var found []*wgpu.Adapter
+	for _, backend := range []string{"vulkan", "dx12"} {
+		found = append(found,
+			&wgpu.Adapter{Name: "Iris", Backend: backend, Type: wgpu.AdapterIntegrated},
+			&wgpu.Adapter{Name: "RTX", Backend: backend, Type: wgpu.AdapterDiscrete},
+			&wgpu.Adapter{Name: "RTX", Backend: backend, Type: wgpu.AdapterDiscrete})
+	}
+	all := rank(append(found, &wgpu.Adapter{Name: "WARP", Backend: "dx12", Type: wgpu.AdapterSoftware}))
+	var got []string
+	for _, views := range physicalGPUs(all) {
+		ids := ""
+		for _, view := range views {
+			ids += view.id
+		}
+		got = append(got, ids)
+	}
+	if want := []string{"gpu:0gpu:2", "gpu:1gpu:3", "gpu:4gpu:5", "gpu:6"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	if got := memberOrder(all)[5:]; !slices.Equal(got, []string{"gpu:5", "cpu", "gpu:6"}) {
+		t.Errorf("a team ends with %q, want cpu between hardware and software", got)
+	}
+}
+
+func TestListsOfDevices(t *testing.T) {
+	all, err := adapters()
+	if err != nil {
+		sharedtest.Missing(t, "a WebGPU adapter", err)
+	}
+	pair := "gpu:0,cpu"
+	if all[0].isSoftware() {
+		pair = "cpu,gpu:0"
+	}
+	for spec, want := range map[string]string{"cpu,gpu": pair, " GPU:0 , cpu,gpu,": pair, "cpu,cpu": "cpu", all[0].Name: "gpu:0", "all": ""} {
+		device, err := Open(t.Context(), Options{Device: spec})
+		if err != nil {
+			t.Fatal(err)
+		}
+		var ids []string
+		for _, member := range device.Members() {
+			ids = append(ids, member.Info().ID)
+		}
+		got := device.Info().ID
+		if got != strings.Join(ids, ",") || (want != "" && got != want) || (want == "" && (len(ids) < 2 || !slices.Contains(ids, cpuID))) {
+			t.Errorf("%q opened %s with the members %q, want %s", spec, got, ids, want)
+		}
+		_ = device.Close()
+		for _, member := range device.Members() {
+			if opaque.Unwrap(member).Check() == nil {
+				t.Errorf("%q left %s open", spec, member.Info().ID)
+			}
+		}
+	}
+	if err := Available(t.Context(), "cpu,gpu:99"); !errors.Is(err, ErrNoDevice) || !strings.Contains(err.Error(), "gpu:99") {
+		t.Errorf("a list with a missing member gave %v", err)
+	}
+}
