@@ -73,13 +73,14 @@ func TestVoxelizeGivesOpen3DsAnswers(t *testing.T) {
 		}
 		sameOutcome(t, got, ownRule)
 		if c.Kind != "defect" {
-			sameOutcome(t, got, outcome{Dropped: got.Dropped, Batch: voxel.Batch{
+			sameOutcome(t, got, outcome{
+				Dropped:        got.Dropped,
 				Dims:           dims,
 				Coords:         c.array("out_voxel_coords").Data.([]int32),
 				PointIndices:   c.array("out_voxel_point_indices").Data.([]int64),
 				PointRowSplits: c.array("out_voxel_point_row_splits").Data.([]int64),
 				BatchSplits:    c.array("out_voxel_batch_splits").Data.([]int64),
-			}})
+			})
 		}
 	})
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/voxcast/voxcast/internal/gpu"
 	"github.com/voxcast/voxcast/internal/opaque"
 	"github.com/voxcast/voxcast/internal/pool"
 	"github.com/voxcast/voxcast/internal/resident"
@@ -33,12 +32,8 @@ func PadFeatures[F Feature](ctx context.Context, r *Result, features *tensor.Arr
 	if err != nil {
 		return nil, nil, err
 	}
-	if maxPoints < 0 {
-		return nil, nil, fmt.Errorf("the cap on points a voxel is %d; it must be 0 or more", maxPoints)
-	}
-	if most := (resident.MaxElements - 1) / max(1, r.Len()) / max(1, column.Width); maxPoints > most {
-		return nil, nil, fmt.Errorf("%w: %d voxels of %d points with %d channels pass the %d values of an array; keep at most %d points a voxel",
-			gpu.ErrTooLarge, r.Len(), maxPoints, column.Width, resident.MaxElements, most)
+	if err := pool.CheckPadding(r.Len(), maxPoints, column.Width); err != nil {
+		return nil, nil, err
 	}
 	rows, filled, err := pool.Pad(ctx, r.groups(), column, maxPoints)
 	if err != nil {

@@ -12,10 +12,7 @@ import (
 	"github.com/voxcast/voxcast/voxel"
 )
 
-type outcome struct {
-	voxel.Batch
-	Dropped int
-}
+type outcome = voxel.Batch
 
 // cell is an item, then a cell's indices from the last axis to the first, so that it compares in output order.
 type cell [9]int32
@@ -26,7 +23,7 @@ func sortedCells(members map[cell][]int64) []cell {
 
 // voxelizeOracle says what Voxelize means. It needs the range, and every option for each axis.
 func voxelizeOracle[T float32 | float64](points []T, dims int, o voxel.Options) outcome {
-	out := outcome{Batch: voxel.Batch{Dims: dims, PointRowSplits: []int64{0}, BatchSplits: []int64{0}}}
+	out := outcome{Dims: dims, PointRowSplits: []int64{0}, BatchSplits: []int64{0}}
 	if o.RowSplits == nil {
 		o.RowSplits = []int64{0, int64(len(points) / dims)}
 	}
@@ -131,7 +128,10 @@ func voxelize[T float32 | float64](t *testing.T, device *engine.Device, points [
 	if result.Len() != len(batch.PointRowSplits)-1 {
 		t.Errorf("Len is %d, but there are %d row splits", result.Len(), len(batch.PointRowSplits))
 	}
-	return outcome{*batch, result.Dropped()}
+	if batch.Dropped != result.Dropped() {
+		t.Errorf("the batch dropped %d points, and the result %d", batch.Dropped, result.Dropped())
+	}
+	return *batch
 }
 
 func buildGrid(t *testing.T, device *engine.Device, src geom.Source, options voxel.GridOptions) *geom.Voxels {

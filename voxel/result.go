@@ -26,6 +26,8 @@ type Batch struct {
 	PointRowSplits []int64
 	// BatchSplits holds where each item starts among the voxels, and then M.
 	BatchSplits []int64
+	// Dropped is that of the Result.
+	Dropped int
 }
 
 // Len returns the number of voxels in all items.
@@ -36,7 +38,7 @@ func (r *Result) Dropped() int { return r.dropped }
 
 // Read copies the result to the host.
 func (r *Result) Read(ctx context.Context) (batch *Batch, err error) {
-	batch = &Batch{Dims: r.dims}
+	batch = &Batch{Dims: r.dims, Dropped: r.dropped}
 	if batch.Coords, err = r.coords.Read(ctx); err != nil {
 		return nil, err
 	}

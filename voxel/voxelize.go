@@ -38,21 +38,25 @@ func Voxelize[T float32 | float64](ctx context.Context, points *tensor.Array[T],
 	if err := array.Check(); err != nil {
 		return nil, err
 	}
-	if len(shape) != 2 || shape[1] < 1 || shape[1] > lattice.MaxDims {
-		return nil, fmt.Errorf("the points have shape %v; it must be [N,D] with D from 1 to %d", shape, lattice.MaxDims)
+	if err := checkShape(shape); err != nil {
+		return nil, err
 	}
-	l, err := latticeFor(ctx, array, shape[0], shape[1], options)
+	return voxelizeResident(ctx, array, shape, options)
+}
+
+func checkShape(shape []int) error {
+	if len(shape) != 2 || shape[1] < 1 || shape[1] > lattice.MaxDims {
+		return fmt.Errorf("the points have shape %v; it must be [N,D] with D from 1 to %d", shape, lattice.MaxDims)
+	}
+	return nil
+}
+
+func voxelizeResident[T prim.Float](ctx context.Context, points *resident.Array[T], shape []int, options Options) (*Result, error) {
+	l, limits, err := plan(ctx, points, shape, options)
 	if err != nil {
 		return nil, err
 	}
-	var limits caps
-	if limits.points, err = capOf("points a voxel", options.MaxPoints); err != nil {
-		return nil, err
-	}
-	if limits.voxels, err = capOf("voxels an item", options.MaxVoxels); err != nil {
-		return nil, err
-	}
-	return voxelizeOn(ctx, array, l, limits)
+	return voxelizeOn(ctx, points, l, limits)
 }
 
 func voxelizeOn[T prim.Float](ctx context.Context, points *resident.Array[T], l lattice.Lattice, limits caps) (*Result, error) {
@@ -60,6 +64,18 @@ func voxelizeOn[T prim.Float](ctx context.Context, points *resident.Array[T], l 
 		return voxelizeCPU(ctx, points, l, limits)
 	}
 	return voxelizeGPU(ctx, points, l, limits)
+}
+
+// plan checks the options, and completes them from the points.
+func plan[T prim.Float](ctx context.Context, points *resident.Array[T], shape []int, options Options) (l lattice.Lattice, limits caps, err error) {
+	if l, err = latticeFor(ctx, points, shape[0], shape[1], options); err != nil {
+		return l, limits, err
+	}
+	if limits.points, err = capOf("points a voxel", options.MaxPoints); err != nil {
+		return l, limits, err
+	}
+	limits.voxels, err = capOf("voxels an item", options.MaxVoxels)
+	return l, limits, err
 }
 
 // caps are MaxPoints and MaxVoxels, with the largest value for none.

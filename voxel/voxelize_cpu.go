@@ -15,6 +15,11 @@ func voxelizeCPU[T prim.Float](ctx context.Context, points *resident.Array[T], l
 	if err != nil {
 		return nil, err
 	}
+	return selectOnHost(ctx, points.Device, l, groups, limits)
+}
+
+// selectOnHost applies the caps, and makes a result of what they keep.
+func selectOnHost(ctx context.Context, host *resident.Device, l lattice.Lattice, groups lattice.GroupsCPU, limits caps) (*Result, error) {
 	voxels := len(groups.Starts) - 1
 	starts, pointIndices, pointRowSplits := groups.Starts[:voxels], groups.Order, groups.Starts
 	batchSplits := make([]uint32, len(l.Splits))
@@ -40,10 +45,10 @@ func voxelizeCPU[T prim.Float](ctx context.Context, points *resident.Array[T], l
 		dims:           len(l.Axes),
 		points:         l.Points(),
 		dropped:        l.Points() - len(groups.Order),
-		coords:         resident.OnCPU(points.Device, coords),
-		pointIndices:   resident.OnCPU(points.Device, pointIndices),
-		pointRowSplits: resident.OnCPU(points.Device, pointRowSplits),
-		batchSplits:    resident.OnCPU(points.Device, batchSplits),
+		coords:         resident.OnCPU(host, coords),
+		pointIndices:   resident.OnCPU(host, pointIndices),
+		pointRowSplits: resident.OnCPU(host, pointRowSplits),
+		batchSplits:    resident.OnCPU(host, batchSplits),
 	}, nil
 }
 

@@ -103,10 +103,11 @@ func TestTheUpperBoundBelongsToTheLastCell(t *testing.T) {
 			points = append(points, x, 0.1, 0.1)
 		}
 		got := voxelize(t, device, points, 3, voxel.Options{Size: []float64{0.25}, Min: []float64{0}, Max: []float64{1}})
-		sameOutcome(t, got, outcome{Dropped: 2, Batch: voxel.Batch{
-			Dims: 3, Coords: []int32{0, 0, 0, 1, 0, 0, 3, 0, 0},
+		sameOutcome(t, got, outcome{
+			Dropped: 2,
+			Dims:    3, Coords: []int32{0, 0, 0, 1, 0, 0, 3, 0, 0},
 			PointIndices: []int64{0, 5, 1, 2, 3}, PointRowSplits: []int64{0, 2, 3, 5}, BatchSplits: []int64{0, 3},
-		}})
+		})
 	})
 }
 
@@ -114,9 +115,10 @@ func TestTheDefaultRangeIsThatOfTheFinitePoints(t *testing.T) {
 	devicetest.Each(t, func(t *testing.T, device *engine.Device) {
 		points := []float64{-2, 7, 1, 7, -50, math.NaN(), math.Inf(1), 0, 0.5, 7} // flat in y
 		got := voxelize(t, device, points, 2, voxel.Options{Size: []float64{1}})
-		sameOutcome(t, got, outcome{Dropped: 2, Batch: voxel.Batch{
-			Dims: 2, Coords: []int32{0, 0, 2, 0}, PointIndices: []int64{0, 1, 4}, PointRowSplits: []int64{0, 1, 3}, BatchSplits: []int64{0, 2},
-		}})
+		sameOutcome(t, got, outcome{
+			Dropped: 2,
+			Dims:    2, Coords: []int32{0, 0, 2, 0}, PointIndices: []int64{0, 1, 4}, PointRowSplits: []int64{0, 1, 3}, BatchSplits: []int64{0, 2},
+		})
 		same(t, "coords above a minimum", voxelize(t, device, points, 2, voxel.Options{Size: []float64{1}, Min: []float64{0}}).Coords, []int32{0, 6})
 		same(t, "coords below a maximum", voxelize(t, device, points, 2, voxel.Options{Size: []float64{1}, Max: []float64{-9}}).Coords, nil)
 		same(t, "splits without finite points", voxelize(t, device, points[4:8], 2, voxel.Options{Size: []float64{1}}).BatchSplits, []int64{0, 0})

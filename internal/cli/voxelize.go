@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -12,7 +11,6 @@ import (
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/format"
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/tensor"
 	"github.com/voxcast/voxcast/voxel"
 )
 
@@ -111,17 +109,13 @@ func (a *app) readBatch(ctx context.Context, paths []string, extras *voxelizeExt
 	return &geom.Cloud{Points: joinPoints(clouds), RowSplits: splits}, extras.collect(paths, clouds)
 }
 
-func (a *app) voxelize(ctx context.Context, dev *engine.Device, cloud *geom.Cloud, options voxel.Options, extras voxelizeExtras, output string) (err error) {
+func (a *app) voxelize(ctx context.Context, dev *engine.Device, cloud *geom.Cloud, options voxel.Options, extras voxelizeExtras, output string) error {
 	options.RowSplits = cloud.RowSplits
-	var batch *voxel.Batch
-	var more []geom.NamedArray
-	var dropped int
-	switch values := cloud.Points.Data.(type) {
-	case []float32:
-		batch, more, dropped, err = voxelizeValues(ctx, dev, values, cloud.Points.Shape, options, extras)
-	case []float64:
-		batch, more, dropped, err = voxelizeValues(ctx, dev, values, cloud.Points.Shape, options, extras)
+	batch, err := voxel.VoxelizeHost(ctx, dev, cloud.Points, options)
+	if err != nil {
+		return err
 	}
+	more, err := extras.arrays(ctx, cloud, batch, options)
 	if err != nil {
 		return err
 	}
@@ -136,32 +130,14 @@ func (a *app) voxelize(ctx context.Context, dev *engine.Device, cloud *geom.Clou
 	}
 	result := voxelizeResult{
 		computed: a.computedOn(dev), Items: len(batch.BatchSplits) - 1,
-		Points: cloud.Len(), Dropped: dropped, Kept: len(batch.PointIndices), Voxels: voxels,
+		Points: cloud.Len(), Dropped: batch.Dropped, Kept: len(batch.PointIndices), Voxels: voxels,
 	}
-	if dropped > 0 {
-		a.warnf("dropped %s: not finite, or outside the range", counted(dropped, "point"))
+	if batch.Dropped > 0 {
+		a.warnf("dropped %s: not finite, or outside the range", counted(batch.Dropped, "point"))
 	}
 	words := fmt.Sprintf("%s holding %s of %s in %s", counted(voxels, "voxel"),
 		humanize.Comma(int64(result.Kept)), counted(result.Points, "point"), counted(result.Items, "item"))
 	return a.report(result, result.summary(words, output))
-}
-
-func voxelizeValues[T float32 | float64](ctx context.Context, dev *engine.Device, values []T, shape []int, options voxel.Options, extras voxelizeExtras) (*voxel.Batch, []geom.NamedArray, int, error) {
-	points, err := tensor.From(ctx, dev, values, shape...)
-	if err != nil {
-		return nil, nil, 0, err
-	}
-	result, err := voxel.Voxelize(ctx, points, options)
-	if err != nil {
-		return nil, nil, 0, errors.Join(err, points.Close())
-	}
-	dropped := result.Dropped()
-	var more []geom.NamedArray
-	batch, err := result.Read(ctx)
-	if err == nil {
-		more, err = extraArrays[T](ctx, dev, result, extras, options)
-	}
-	return batch, more, dropped, errors.Join(err, result.Close(), points.Close())
 }
 
 func named[T geom.Element](name string, data []T, shape ...int) geom.NamedArray {

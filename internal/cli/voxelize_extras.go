@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"reflect"
 	"slices"
@@ -10,9 +9,9 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/tensor"
+	"github.com/voxcast/voxcast/internal/parallel"
+	"github.com/voxcast/voxcast/internal/pool"
 	"github.com/voxcast/voxcast/voxel"
 )
 
@@ -79,61 +78,83 @@ func (e *voxelizeExtras) collect(paths []string, clouds []*geom.Cloud) error {
 	return nil
 }
 
-// joinFeatures returns a row of all channels for each point of each input.
-func joinFeatures[T float32 | float64](e voxelizeExtras) (features []T, rows int) {
-	for _, columns := range e.columns {
-		n, offset := columns[0].Rows(), rows*e.width
-		features, rows = append(features, make([]T, n*e.width)...), rows+n
-		for _, column := range columns {
-			values, width := reflect.ValueOf(column.Data), product(column.Shape[1:])
-			for i := range n * width {
-				feature := &features[offset+i/width*e.width+i%width]
-				switch value := values.Index(i); {
-				case value.CanFloat():
-					*feature = T(value.Float())
-				case value.CanInt():
-					*feature = T(value.Int())
-				case value.CanUint():
-					*feature = T(value.Uint())
-				case value.Bool():
-					*feature = 1
-				}
-			}
-			offset += width
-		}
-	}
-	return features, rows
-}
-
-func extraArrays[T float32 | float64](ctx context.Context, dev *engine.Device, result *voxel.Result, e voxelizeExtras, options voxel.Options) (arrays []geom.NamedArray, err error) {
+// arrays lays the extras out on the host, where their values already are and where they are wanted.
+func (e *voxelizeExtras) arrays(ctx context.Context, cloud *geom.Cloud, batch *voxel.Batch, options voxel.Options) (arrays []geom.NamedArray, err error) {
+	voxels := len(batch.PointRowSplits) - 1
 	if e.pointVoxels {
-		voxels, err := result.PointVoxels(ctx)
-		if err != nil {
-			return nil, err
-		}
-		if err := moveToHost(ctx, &arrays, "point_voxel_indices", voxels); err != nil {
-			return nil, err
-		}
+		rows := slices.Repeat([]int32{-1}, cloud.Len())
+		err = eachVoxel(ctx, batch, func(row int, points []int64) {
+			for _, point := range points {
+				rows[point] = int32(row)
+			}
+		})
+		arrays = append(arrays, named("point_voxel_indices", rows, len(rows)))
 	}
-	if !e.padded {
-		return arrays, nil
+	if !e.padded || err != nil {
+		return arrays, err
 	}
-	values, rows := joinFeatures[T](e)
-	features, err := tensor.From(ctx, dev, values, rows, e.width)
-	if err != nil {
+	slots := *options.MaxPoints
+	if err := pool.CheckPadding(voxels, slots, e.width); err != nil {
 		return nil, err
 	}
-	padded, counts, err := voxel.PadFeatures(ctx, result, features, *options.MaxPoints)
-	if err = errors.Join(err, features.Close()); err != nil {
-		return nil, err
+	pad := padFeatures[float64]
+	if _, single := cloud.Points.Data.([]float32); single {
+		pad = padFeatures[float32]
 	}
-	err = errors.Join(moveToHost(ctx, &arrays, "voxel_features", padded), moveToHost(ctx, &arrays, "voxel_num_points", counts))
-	return arrays, err
+	padded, err := pad(ctx, e, batch, cloud.Len(), slots)
+	return append(arrays, padded...), err
 }
 
-// moveToHost appends an array to arrays, and frees it on its device.
-func moveToHost[T voxel.Feature](ctx context.Context, arrays *[]geom.NamedArray, name string, array *tensor.Array[T]) error {
-	values, err := array.Read(ctx)
-	*arrays = append(*arrays, named(name, values, array.Shape()...))
-	return errors.Join(err, array.Close())
+func eachVoxel(ctx context.Context, batch *voxel.Batch, visit func(row int, points []int64)) error {
+	return parallel.For(ctx, len(batch.PointRowSplits)-1, 1<<14, func(_, first, end int) {
+		for row := first; row < end; row++ {
+			visit(row, batch.PointIndices[batch.PointRowSplits[row]:batch.PointRowSplits[row+1]])
+		}
+	})
+}
+
+func padFeatures[T float32 | float64](ctx context.Context, e *voxelizeExtras, batch *voxel.Batch, points, slots int) ([]geom.NamedArray, error) {
+	features, start := make([]T, points*e.width), 0
+	for _, columns := range e.columns {
+		at := start
+		for _, column := range columns {
+			width := product(column.Shape[1:])
+			copyColumn(features[min(at, len(features)):], e.width, column.Data, width)
+			at += width
+		}
+		start += columns[0].Rows() * e.width
+	}
+	voxels := len(batch.PointRowSplits) - 1
+	padded, counts := make([]T, voxels*slots*e.width), make([]int32, voxels)
+	err := eachVoxel(ctx, batch, func(row int, points []int64) {
+		counts[row] = int32(len(points))
+		for slot, point := range points {
+			copy(padded[(row*slots+slot)*e.width:], features[int(point)*e.width:][:e.width])
+		}
+	})
+	return []geom.NamedArray{named("voxel_features", padded, voxels, slots, e.width), named("voxel_num_points", counts, voxels)}, err
+}
+
+// copyColumn converts rows of width values into the first places of rows of stride values.
+func copyColumn[T float32 | float64](to []T, stride int, data any, width int) {
+	if same, ok := data.([]T); ok {
+		for row := 0; row*width < len(same); row++ {
+			copy(to[row*stride:], same[row*width:][:width])
+		}
+		return
+	}
+	values := reflect.ValueOf(data)
+	for i := range values.Len() {
+		feature := &to[i/width*stride+i%width]
+		switch value := values.Index(i); {
+		case value.CanFloat():
+			*feature = T(value.Float())
+		case value.CanInt():
+			*feature = T(value.Int())
+		case value.CanUint():
+			*feature = T(value.Uint())
+		case value.Bool():
+			*feature = 1
+		}
+	}
 }

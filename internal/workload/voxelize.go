@@ -60,16 +60,7 @@ func (j voxelizeJob) timeResident(ctx context.Context, dev *engine.Device, input
 }
 
 func (j voxelizeJob) hostToHost(ctx context.Context, dev *engine.Device, input *geom.Cloud) (*voxel.Batch, error) {
-	points, err := upload(ctx, dev, input)
-	if err != nil {
-		return nil, err
-	}
-	result, err := voxel.Voxelize(ctx, points, j.options(input))
-	if err != nil {
-		return nil, errors.Join(err, points.Close())
-	}
-	batch, err := result.Read(ctx)
-	return batch, errors.Join(err, result.Close(), points.Close())
+	return voxel.VoxelizeHost(ctx, dev, input.Points, j.options(input))
 }
 
 func (j voxelizeJob) options(input *geom.Cloud) voxel.Options {

@@ -1,0 +1,76 @@
+package voxel
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"unsafe"
+
+	"github.com/voxcast/voxcast/engine"
+	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/gpu"
+	"github.com/voxcast/voxcast/internal/lattice"
+	"github.com/voxcast/voxcast/internal/opaque"
+	"github.com/voxcast/voxcast/internal/prim"
+	"github.com/voxcast/voxcast/internal/resident"
+)
+
+// VoxelizeHost is Voxelize from the host to the host, for float32 or float64 points [N,D]. What the device cannot
+// hold at once, it sorts in pieces, with the same result.
+func VoxelizeHost(ctx context.Context, device *engine.Device, points geom.Array, options Options) (*Batch, error) {
+	if err := errors.Join(opaque.Unwrap(device).Check(), points.Validate(), checkShape(points.Shape)); err != nil {
+		return nil, err
+	}
+	if points.Rows() > resident.MaxElements {
+		return nil, fmt.Errorf("%w: %d points, but a batch holds at most %d; split the input", gpu.ErrTooLarge, points.Rows(), resident.MaxElements)
+	}
+	switch values := points.Data.(type) {
+	case []float32:
+		return voxelizeHost(ctx, opaque.Unwrap(device), values, points.Shape, options)
+	case []float64:
+		return voxelizeHost(ctx, opaque.Unwrap(device), values, points.Shape, options)
+	}
+	return nil, fmt.Errorf("the points are %T; they must be float32 or float64", points.Data)
+}
+
+func voxelizeHost[T prim.Float](ctx context.Context, device *resident.Device, values []T, shape []int, options Options) (*Batch, error) {
+	const leastSortBytes = 16 // a key and a position, twice
+	if device.GPU == nil {
+		return readAndClose(ctx)(voxelizeResident(ctx, resident.OnCPU(device, values), shape, options))
+	}
+	if int64(len(values))*int64(unsafe.Sizeof(T(0)))+leastSortBytes*int64(shape[0]) <= device.GPU.Budget() {
+		if batch, err := voxelizeAtOnce(ctx, device, values, shape, options); !errors.Is(err, gpu.ErrTooLarge) {
+			return batch, err
+		}
+	}
+	host := new(resident.Device)
+	l, limits, err := plan(ctx, resident.OnCPU(host, values), shape, options)
+	if err != nil {
+		return nil, err
+	}
+	groups, err := lattice.GroupInPieces(ctx, device.GPU, l, values)
+	if err != nil {
+		return nil, err
+	}
+	return readAndClose(ctx)(selectOnHost(ctx, host, l, groups, limits))
+}
+
+func voxelizeAtOnce[T prim.Float](ctx context.Context, device *resident.Device, values []T, shape []int, options Options) (*Batch, error) {
+	points, err := resident.Lend(ctx, device, values)
+	if err != nil {
+		return nil, err
+	}
+	result, err := voxelizeResident(ctx, points, shape, options)
+	points.Close()
+	return readAndClose(ctx)(result, err)
+}
+
+func readAndClose(ctx context.Context) func(*Result, error) (*Batch, error) {
+	return func(result *Result, err error) (*Batch, error) {
+		if err != nil {
+			return nil, err
+		}
+		defer result.free()
+		return result.Read(ctx)
+	}
+}
