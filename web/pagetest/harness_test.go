@@ -65,15 +65,6 @@ type page struct {
 	ctx context.Context
 }
 
-// openPage shows url in a window of its own, and waits for it to settle. An uncaught exception fails the test.
-func openPage(t *testing.T, url string, width, height int64, options ...chromedp.EmulateViewportOption) page {
-	t.Helper()
-	p := openWindow(t, width, height, options...)
-	p.do(chromedp.Navigate(url))
-	p.settle()
-	return p
-}
-
 // openWindow returns a blank window.
 func openWindow(t *testing.T, width, height int64, options ...chromedp.EmulateViewportOption) page {
 	t.Helper()
