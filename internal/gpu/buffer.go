@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"sync"
 )
 
 // largestElement is the size of vec4u. Bindings and segments are multiples of it.
@@ -13,6 +14,7 @@ const largestElement = 16
 // Its contents start out undefined.
 type Buffer struct {
 	device   *Device
+	serial   int
 	size     int64
 	segments []*block // nil once freed
 }
@@ -20,21 +22,46 @@ type Buffer struct {
 // Alloc returns a buffer of size bytes, which may be 0. It is freed when the job ends, unless the job keeps it.
 func (j *Job) Alloc(size int) *Buffer {
 	d := j.device
-	b := &Buffer{device: d, size: roundUp(int64(size), 4)}
-	if size < 0 || b.size > d.pool.budget {
+	d.pool.lent++
+	b := &Buffer{device: d, serial: d.pool.lent, size: roundUp(int64(size), 4)}
+	if size < 0 || b.size > d.Budget() {
 		j.fail(d.pool.refusal(b.size))
 	}
-	span := d.Limits.BindingBytes
-	if b.size > span {
-		span = d.segmentBytes()
-	}
-	for start := int64(0); j.err == nil && (start < b.size || start == 0); start += span {
-		if segment := j.takeBlock(min(sizeClass(b.size-start), span)); segment != nil {
+	for size := range d.segmentSizes(b.size) {
+		if j.err != nil {
+			break
+		}
+		if segment := j.takeBlock(size); segment != nil {
 			b.segments = append(b.segments, segment)
 		}
 	}
 	j.owned[b] = false
 	return b
+}
+
+// segmentSizes yields the size of each block of a buffer. There is at least one.
+func (d *Device) segmentSizes(size int64) iter.Seq[int64] {
+	return func(yield func(int64) bool) {
+		span := d.Limits.BindingBytes
+		if size > span {
+			span = d.segmentBytes()
+		}
+		for start := int64(0); start < size || start == 0; start += span {
+			if !yield(min(sizeClass(size-start), span)) {
+				return
+			}
+		}
+	}
+}
+
+// Footprint returns how much of the budget buffers of these sizes take.
+func (d *Device) Footprint(sizes ...int) (total int64) {
+	for _, size := range sizes {
+		for segment := range d.segmentSizes(int64(size)) {
+			total += segment
+		}
+	}
+	return total
 }
 
 // Zeros is Alloc for a buffer that starts as zeros.
@@ -66,15 +93,31 @@ func (j *Job) Free(buffers ...*Buffer) {
 	}
 }
 
-// Free returns a kept buffer to the pool, after the running job. It must not be called inside a job.
+// freeList holds the kept buffers that were freed since the last job began.
+type freeList struct {
+	sync.Mutex
+	buffers []*Buffer
+}
+
+func (f *freeList) recycle() {
+	f.Lock()
+	defer f.Unlock()
+	for _, b := range f.buffers {
+		b.recycle()
+	}
+	f.buffers = nil
+}
+
+// Free gives a kept buffer back to the pool from the next job on, and does not wait for the running one.
 // A nil or freed buffer is left alone.
 func (b *Buffer) Free() {
 	if b == nil {
 		return
 	}
-	b.device.turn <- struct{}{}
-	defer b.device.endTurn()
-	b.recycle()
+	freed := &b.device.freed
+	freed.Lock()
+	defer freed.Unlock()
+	freed.buffers = append(freed.buffers, b)
 }
 
 func (b *Buffer) recycle() {

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"math/bits"
 	"strings"
+	"sync/atomic"
 
 	"github.com/voxcast/voxcast/internal/wgpu"
 )
@@ -42,11 +43,16 @@ type Device struct {
 	Limits   wgpu.Limits
 	Features []wgpu.Feature
 
+	// Losses, frees and the budget are reached without the turn, so that no caller waits for another's job.
+	lost  atomic.Bool
+	freed freeList
+
 	// turn is held by the one job that may run, and guards all fields below. The runtime keeps one stream of errors
 	// for a device, so concurrent callers would receive each other's.
 	turn     chan struct{}
 	native   *wgpu.Device
 	software bool
+	width    int      // see widthOf
 	flags    []string // the defines that tell shaders of optional features
 	fault    error    // the first error from the runtime since takeFault
 	unusable error    // latched once the device is lost or closed
@@ -54,7 +60,8 @@ type Device struct {
 	pool     pool
 	kernels  map[Kernel]*compiled
 	groups   map[string]wgpu.BindGroup
-	arena    *block // uniforms and small uploads of one submission
+	walks    map[string]*cost // by pipeline and data
+	arena    *block           // uniforms and small uploads of one submission
 	upload   ring
 	download ring
 	clock    *clock
@@ -75,12 +82,15 @@ func Open(ctx context.Context, adapter *wgpu.Adapter, options Options) (*Device,
 	d := &Device{
 		turn:     make(chan struct{}, 1),
 		software: adapter.Type == wgpu.AdapterSoftware,
+		width:    widthOf(adapter.Type),
 		kernels:  map[Kernel]*compiled{},
+		walks:    map[string]*cost{},
 		groups:   map[string]wgpu.BindGroup{},
-		pool:     pool{budget: options.budget(adapter), blocks: map[*block]struct{}{}},
+		pool:     pool{blocks: map[*block]struct{}{}},
 		upload:   ring{usage: wgpu.UsageMapWrite | wgpu.UsageCopySrc},
 		download: ring{usage: wgpu.UsageMapRead | wgpu.UsageCopyDst},
 	}
+	d.pool.budget.Store(options.budget(adapter))
 	if adapter.Has(wgpu.FeatureTimestamps) {
 		d.Features = append(d.Features, wgpu.FeatureTimestamps)
 	}
@@ -105,11 +115,10 @@ func Open(ctx context.Context, adapter *wgpu.Adapter, options Options) (*Device,
 }
 
 // Budget returns the present cap on the bytes of all buffers.
-func (d *Device) Budget() int64 {
-	d.turn <- struct{}{}
-	defer d.endTurn()
-	return d.pool.budget
-}
+func (d *Device) Budget() int64 { return d.pool.budget.Load() }
+
+// Lost reports whether a job has found the device lost. It stays true after Close.
+func (d *Device) Lost() bool { return d.lost.Load() }
 
 func (d *Device) endTurn() { <-d.turn }
 
@@ -125,6 +134,7 @@ func (d *Device) noteFault(fault wgpu.Fault) {
 	switch {
 	case fault.Lost && d.unusable == nil:
 		d.unusable = fmt.Errorf("%w (%s); open it again", ErrDeviceLost, message)
+		d.lost.Store(true)
 	case d.fault != nil:
 	case fault.OutOfMemory:
 		d.fault = errOutOfMemory

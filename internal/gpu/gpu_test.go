@@ -253,7 +253,7 @@ func TestCancellingStopsALaunchBetweenSubmissions(t *testing.T) {
 			return nil
 		}))
 		for _, variant := range d.kernels[Kernel{File: "fill"}].pipelines {
-			variant.cost = float64(submissionTime)
+			variant.cost.each = float64(submissionTime)
 		}
 		if err := d.Run(&stopsAfter{t.Context(), 3}, func(j *Job) error {
 			fill(j, b, words, 2)
@@ -268,6 +268,31 @@ func TestCancellingStopsALaunchBetweenSubmissions(t *testing.T) {
 			}
 			return err
 		}))
+	})
+}
+
+func TestFreeingAndAskingTheBudgetDoNotWaitForARunningJob(t *testing.T) {
+	eachMode(t, setup{budget: 4 << 20}, func(t *testing.T, d *Device) {
+		var b *Buffer
+		succeed(t, d.Run(t.Context(), func(j *Job) error {
+			b = j.Alloc(1000)
+			j.Keep(b)
+			return nil
+		}))
+		if _, kept, err := d.Room(t.Context()); err != nil || kept != d.Footprint(1000) {
+			t.Errorf("%d bytes are kept, want %d; %v", kept, d.Footprint(1000), err)
+		}
+		succeed(t, d.Run(t.Context(), func(j *Job) error {
+			b.Free()
+			if d.Budget() != 4<<20 {
+				t.Errorf("the budget is %d", d.Budget())
+			}
+			fill(j, b, 4, 0) // the running job may go on with it
+			return nil
+		}))
+		if _, kept, err := d.Room(t.Context()); err != nil || kept != 0 {
+			t.Errorf("%d bytes are kept after the free; %v", kept, err)
+		}
 	})
 }
 

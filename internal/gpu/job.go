@@ -53,7 +53,7 @@ type command struct {
 }
 
 // Run waits for its turn, calls work, and returns once all that work recorded is done.
-// Work must not call Run, or free a buffer other than through the job.
+// Work must not call Run.
 func (d *Device) Run(ctx context.Context, work func(*Job) error) error {
 	select {
 	case d.turn <- struct{}{}:
@@ -64,6 +64,7 @@ func (d *Device) Run(ctx context.Context, work func(*Job) error) error {
 	if d.unusable != nil {
 		return d.unusable
 	}
+	d.freed.recycle()
 	j := &Job{ctx: ctx, device: d, err: ctx.Err(), owned: map[*Buffer]bool{}, profile: profileOf(ctx), mishaps: mishapsOf(ctx)}
 	succeeded := false
 	defer func() { j.finish(succeeded) }()
@@ -90,6 +91,9 @@ func (j *Job) finish(succeeded bool) {
 	d.trim(idleJobs)
 	if len(d.groups) > maxGroups {
 		d.dropGroups()
+	}
+	if len(d.walks) > maxWalks {
+		clear(d.walks)
 	}
 }
 

@@ -7,7 +7,6 @@ import (
 
 	"github.com/voxcast/voxcast/internal/shader"
 	"github.com/voxcast/voxcast/internal/wgpu"
-	"github.com/voxcast/voxcast/wgsl"
 )
 
 const (
@@ -51,7 +50,7 @@ type compiled struct {
 type pipeline struct {
 	native wgpu.Pipeline
 	serial int
-	cost   float64 // nanoseconds a workgroup
+	cost   cost
 }
 
 // Groups returns how many workgroups cover n items at perGroup each.
@@ -71,13 +70,17 @@ func (j *Job) Launch(kernel Kernel, workgroups int, params any, arrays Arrays) {
 		return
 	}
 	variant, group := j.prepare(kernel, arrays)
+	if j.err != nil {
+		return
+	}
+	cost := j.costOf(kernel, variant, arrays)
 	for first := 0; first < workgroups && j.err == nil; {
-		count := min(workgroups-first, j.device.Limits.DispatchGroups, j.pace.room(variant))
+		count := min(workgroups-first, j.device.Limits.DispatchGroups, j.pace.room(cost))
 		if count == 0 {
 			j.fail(j.Flush())
 			continue
 		}
-		j.pace.add(variant, count)
+		j.pace.add(cost, count)
 		offsets := [2]uint32{j.stash(binary.LittleEndian.AppendUint32(nil, uint32(first))), j.stash(uniform)}
 		j.record(command{stage: j.stage, pipeline: variant, group: group, offsets: offsets, workgroups: count})
 		first += count
@@ -87,9 +90,10 @@ func (j *Job) Launch(kernel Kernel, workgroups int, params any, arrays Arrays) {
 // prepare returns the pipeline and bind group for a launch, or fails the job.
 func (j *Job) prepare(kernel Kernel, arrays Arrays) (*pipeline, wgpu.BindGroup) {
 	d := j.device
+	kernel, files := j.intercept(kernel)
 	entry := d.kernels[kernel]
 	if entry == nil {
-		source, err := shader.Assemble(wgsl.Files, kernel.File, append(strings.Fields(kernel.Defines), d.flags...))
+		source, err := shader.Assemble(files, kernel.File, append(strings.Fields(kernel.Defines), d.flags...))
 		if err != nil {
 			j.fail(err)
 			return nil, 0
@@ -145,12 +149,8 @@ func (j *Job) compile(name string, source *shader.Source, segments []int) *pipel
 		j.fail(fmt.Errorf("compiling kernel %s: %w", name, err))
 		return nil
 	}
-	guess := hardwareGuess
-	if d.software {
-		guess = softwareGuess
-	}
 	d.pool.made++
-	return &pipeline{native: native, serial: d.pool.made, cost: float64(guess)}
+	return &pipeline{native: native, serial: d.pool.made, cost: cost{each: float64(firstGuess) / float64(d.width)}}
 }
 
 // bind returns the bind group of blocks for a pipeline. Creating one costs more than the dispatch, so they are kept.

@@ -1,42 +1,101 @@
 package gpu
 
 import (
+	"encoding/binary"
 	"math"
+	"runtime"
+	"slices"
 	"time"
+
+	"github.com/voxcast/voxcast/internal/wgpu"
 )
 
 const (
 	// submissionTime is the aim for one submission. Nothing can interrupt one, so this bounds how long a
 	// cancellation, or the desktop on the same GPU, has to wait.
 	submissionTime = 50 * time.Millisecond
-	// Until a kernel has been timed, a workgroup is taken to cost this much.
-	hardwareGuess = time.Microsecond
-	softwareGuess = 100 * time.Microsecond
+	// Until a kernel has been timed, a device's width of its workgroups is taken to cost this much.
+	firstGuess = 256 * time.Microsecond
+	// mostWalks, times the device's width, is the most workgroups of walkers in a submission, however quick the last
+	// were: rays into the sky say nothing of the next ones.
+	mostWalks = 64
+	maxWalks  = 1024 // remembered costs of walkers
 )
+
+// walkers are the kernels whose threads go on for as long as the data makes them. The others do bounded work.
+var walkers = []string{"cast_grid", "cast_mesh", "closest", "inside_parity", "inside_winding", "list_sort", "occupancy_walk"}
+
+// widthOf guesses how many workgroups a device runs at once, since WebGPU does not say.
+func widthOf(kind wgpu.AdapterType) int {
+	switch kind {
+	case wgpu.AdapterDiscrete:
+		return 256
+	case wgpu.AdapterSoftware:
+		return runtime.GOMAXPROCS(0)
+	}
+	return 32
+}
+
+// cost is what has been learned of a kernel.
+type cost struct {
+	each float64 // nanoseconds a workgroup
+	most int     // workgroups a submission, for a walker; else 0
+}
+
+// costOf returns the cost of a launch. A walker's is learned anew for each scene, which is known by the buffers that
+// earlier jobs have kept, and starts so high that the first submission holds one width of workgroups.
+func (j *Job) costOf(kernel Kernel, variant *pipeline, arrays Arrays) *cost {
+	if !slices.Contains(walkers, kernel.File) {
+		return &variant.cost
+	}
+	d := j.device
+	var scene []byte
+	for _, array := range d.kernels[kernel].source.Arrays {
+		b := arrays[array.Name]
+		if _, ours := j.owned[b]; !ours {
+			scene = binary.AppendUvarint(scene, uint64(b.serial))
+		}
+	}
+	if scene == nil {
+		scene = binary.AppendUvarint([]byte{0}, uint64(d.pool.jobs))
+	}
+	key := string(binary.AppendUvarint(scene, uint64(variant.serial)))
+	if d.walks[key] == nil {
+		d.walks[key] = &cost{each: float64(submissionTime) / float64(d.width), most: mostWalks * d.width}
+	}
+	return d.walks[key]
+}
 
 // pace estimates how long the work since the last wait takes, and corrects each kernel's cost by how long it took.
 type pace struct {
-	estimates map[*pipeline]float64 // nanoseconds
+	estimates map[*cost]float64 // nanoseconds
 	total     float64
+	walks     int // workgroups of walkers
 	started   time.Time
 }
 
 // room returns how many more workgroups of a kernel fit in this submission. An empty one always has room.
-func (p *pace) room(kernel *pipeline) int {
-	room := int(max(0, min((float64(submissionTime)-p.total)/kernel.cost, math.MaxInt32)))
+func (p *pace) room(kernel *cost) int {
+	room := int(max(0, min((float64(submissionTime)-p.total)/kernel.each, math.MaxInt32)))
+	if kernel.most > 0 {
+		room = min(room, kernel.most-p.walks)
+	}
 	if p.total == 0 {
 		return max(room, 1)
 	}
 	return room
 }
 
-func (p *pace) add(kernel *pipeline, workgroups int) {
+func (p *pace) add(kernel *cost, workgroups int) {
 	if p.estimates == nil {
-		p.estimates = map[*pipeline]float64{}
+		p.estimates = map[*cost]float64{}
 	}
-	estimate := kernel.cost * float64(workgroups)
+	estimate := kernel.each * float64(workgroups)
 	p.estimates[kernel] += estimate
 	p.total += estimate
+	if kernel.most > 0 {
+		p.walks += workgroups
+	}
 }
 
 func (p *pace) start() {
@@ -63,6 +122,6 @@ func (p *pace) correct(took time.Duration) {
 		largest = max(largest, estimate)
 	}
 	for kernel, estimate := range p.estimates {
-		kernel.cost = max(kernel.cost*math.Pow(ratio, estimate/largest), 1)
+		kernel.each = max(kernel.each*math.Pow(ratio, estimate/largest), 1)
 	}
 }

@@ -1,10 +1,12 @@
 package gpu
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math/bits"
 	"slices"
+	"sync/atomic"
 
 	"github.com/voxcast/voxcast/internal/wgpu"
 )
@@ -18,6 +20,7 @@ const (
 // block is one native buffer.
 type block struct {
 	native    wgpu.Buffer
+	usage     wgpu.BufferUsage
 	size      int64
 	serial    int
 	idleSince int
@@ -26,10 +29,12 @@ type block struct {
 // pool recycles blocks, since creating one takes milliseconds, and keeps their sum under the budget, since some
 // drivers crash instead of reporting that memory has run out.
 type pool struct {
-	budget, held int64
-	blocks       map[*block]struct{}
-	idle         []*block // by serial, so that a repeated job gets the same blocks and its bind groups again
-	made, jobs   int
+	budget           atomic.Int64
+	starved          bool // the driver set the budget, by refusing an allocation
+	held             int64
+	blocks           map[*block]struct{}
+	idle             []*block // by serial, so that a repeated job gets the same blocks and its bind groups again
+	made, lent, jobs int
 }
 
 // sizeClass rounds up by at most an eighth, so that similar requests share blocks.
@@ -49,8 +54,28 @@ func (p *pool) refusal(size int64) error {
 		inUse -= b.size
 	}
 	const mebibyte = 1 << 20
-	return fmt.Errorf("%w: the job needs at least %.1f MiB of device memory, but the budget is %.1f MiB; raise it (--memory) or use the cpu device",
-		ErrTooLarge, float64(inUse+size)/mebibyte, float64(p.budget)/mebibyte)
+	limit := "the budget is %.1f MiB; raise it (--memory)"
+	if p.starved {
+		limit = "the device ran out at %.1f MiB; close other programs that use it,"
+	}
+	return fmt.Errorf("%w: the job needs at least %.1f MiB of device memory, but "+limit+" or use the cpu device",
+		ErrTooLarge, float64(inUse+size)/mebibyte, float64(p.budget.Load())/mebibyte)
+}
+
+// Room waits for its turn, and returns the budget and how much of it kept buffers take.
+func (d *Device) Room(ctx context.Context) (budget, kept int64, err error) {
+	err = d.Run(ctx, func(*Job) error {
+		for b := range d.pool.blocks {
+			if b.usage == storageUsage {
+				kept += b.size
+			}
+		}
+		for _, b := range d.pool.idle {
+			kept -= b.size
+		}
+		return nil
+	})
+	return d.Budget(), kept, err
 }
 
 // takeBlock returns a storage block of exactly size bytes, or fails the job and returns nil.
@@ -68,10 +93,10 @@ func (j *Job) takeBlock(size int64) *block {
 func (j *Job) newBlock(usage wgpu.BufferUsage, size int64) *block {
 	d, p := j.device, &j.device.pool
 	for {
-		if p.held+size > p.budget && j.Flush() == nil { // recorded work may name idle blocks
+		if p.held+size > d.Budget() && j.Flush() == nil { // recorded work may name idle blocks
 			d.trim(0)
 		}
-		if p.held+size > p.budget {
+		if p.held+size > d.Budget() {
 			j.fail(p.refusal(size))
 		}
 		if j.err != nil {
@@ -82,14 +107,15 @@ func (j *Job) newBlock(usage wgpu.BufferUsage, size int64) *block {
 		err := d.takeFault()
 		if err == nil {
 			p.made++
-			b := &block{native: native, size: size, serial: p.made}
+			b := &block{native: native, usage: usage, size: size, serial: p.made}
 			p.held += size
 			p.blocks[b] = struct{}{}
 			return b
 		}
 		native.Release()
 		if errors.Is(err, errOutOfMemory) {
-			p.budget = p.held + size - 1 // the next round gives up idle blocks, or refuses
+			p.starved = true
+			p.budget.Store(p.held + size - 1) // the next round gives up idle blocks, or refuses
 		} else {
 			j.fail(err)
 		}

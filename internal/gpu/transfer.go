@@ -35,7 +35,7 @@ type slot struct {
 
 // chunkBytes is the size of one staged copy. The four slots take at most an eighth of the budget.
 func (d *Device) chunkBytes() int64 {
-	return max(inlineBytes, min(stagingBytes, int64(1)<<bits.Len64(uint64(d.pool.budget))>>6))
+	return max(inlineBytes, min(stagingBytes, int64(1)<<bits.Len64(uint64(d.Budget()))>>6))
 }
 
 // take returns the ring's next slot, grown to hold size bytes, or fails the job and returns nil.

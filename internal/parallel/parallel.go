@@ -13,7 +13,9 @@ import (
 func Blocks(n, size int) int { return (n + size - 1) / size }
 
 // Do calls body for each index below n, on all cores, and returns when every call has.
-func Do(n int, body func(i int)) {
+func Do(n int, body func(i int)) { spread(n, runtime.GOMAXPROCS(0), body) }
+
+func spread(n, cores int, body func(i int)) {
 	var next atomic.Int64
 	work := func() {
 		for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
@@ -21,16 +23,24 @@ func Do(n int, body func(i int)) {
 		}
 	}
 	var workers sync.WaitGroup
-	for range min(n, runtime.GOMAXPROCS(0)) - 1 {
+	for range min(n, cores) - 1 {
 		workers.Go(work)
 	}
 	work()
 	workers.Wait()
 }
 
+type spareKey struct{}
+
+// WithSpareCores returns a context under which For leaves so many cores to others, though it keeps one.
+func WithSpareCores(ctx context.Context, cores int) context.Context {
+	return context.WithValue(ctx, spareKey{}, cores)
+}
+
 // For cuts [0,n) into blocks of the given size and calls body on each. It starts no block once ctx has ended.
 func For(ctx context.Context, n, size int, body func(block, start, end int)) error {
-	Do(Blocks(n, size), func(block int) {
+	spare, _ := ctx.Value(spareKey{}).(int)
+	spread(Blocks(n, size), max(1, runtime.GOMAXPROCS(0)-spare), func(block int) {
 		if ctx.Err() == nil {
 			body(block, block*size, min(n, (block+1)*size))
 		}

@@ -9,6 +9,7 @@ import (
 // Adapter is one driver's view of one GPU. Adapters live as long as the process.
 type Adapter struct {
 	Name, Driver, Backend string
+	VendorID, DeviceID    uint32
 	Type                  AdapterType
 	Limits                Limits
 	handle                uintptr
@@ -84,12 +85,14 @@ func describe(handle uintptr) *Adapter {
 	var all limits
 	c.adapterGetLimits(handle, &all)
 	return &Adapter{
-		Name:    info.device.String(),
-		Driver:  strings.TrimSpace(info.vendor.String() + " " + info.description.String()),
-		Backend: map[uint32]string{backendVulkan: "vulkan", backendMetal: "metal", backendD3D12: "dx12"}[info.backendType],
-		Type:    info.adapterType,
-		Limits:  all.forCompute(),
-		handle:  handle,
+		Name:     info.device.String(),
+		Driver:   strings.TrimSpace(info.vendor.String() + " " + info.description.String()),
+		Backend:  map[uint32]string{backendVulkan: "vulkan", backendMetal: "metal", backendD3D12: "dx12"}[info.backendType],
+		VendorID: info.vendorID,
+		DeviceID: info.deviceID,
+		Type:     info.adapterType,
+		Limits:   all.forCompute(),
+		handle:   handle,
 	}
 }
 

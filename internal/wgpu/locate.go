@@ -60,6 +60,25 @@ func findLibrary() (uintptr, error) {
 	return 0, fmt.Errorf("%w; run `voxcast setup`", problem)
 }
 
+// Missing returns why there is no runtime, or nil if there seems to be one. It loads no driver, and no file that is
+// in its place; only the system's loader has to be asked.
+func Missing() error {
+	places := usualPlaces()
+	if named := os.Getenv("VOXCAST_WGPU_LIB"); named != "" {
+		places = []string{named}
+	}
+	for _, path := range places {
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+			return nil
+		}
+	}
+	handle, err := findLibrary()
+	if err != nil {
+		return err
+	}
+	return closeLibrary(handle)
+}
+
 func usualPlaces() []string {
 	var places []string
 	if executable, err := os.Executable(); err == nil {
