@@ -1,0 +1,181 @@
+package team
+
+import (
+	"math/bits"
+	"slices"
+	"sync"
+	"time"
+)
+
+const (
+	// shortestShared is the least work left for which any helper starts.
+	shortestShared = 300 * time.Millisecond
+	// While there are helpers, the leader's tiles take 1/tilesInJob of the job, within these bounds. Towards the end all
+	// tiles shrink, down to lastTile, so that the workers finish together.
+	tilesInJob                          = 32
+	shortestTile, longestTile, lastTile = 20 * time.Millisecond, 500 * time.Millisecond, 5 * time.Millisecond
+	// growth bounds a tile by the largest that its worker has been timed on.
+	growth = 8
+	// restFactor is how many times the time that a helper lost it must then sit out.
+	restFactor = 50
+)
+
+// Pace is what is known of some workers' speeds. The zero value knows nothing. It is safe for concurrent use.
+type Pace struct {
+	mutex   sync.Mutex
+	members []member
+}
+
+func (p *Pace) recall(workers int) []member {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	members := make([]member, workers)
+	copy(members, p.members)
+	return members
+}
+
+func (p *Pace) remember(members []member) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	p.members = slices.Clone(members)
+}
+
+type member struct {
+	tiles, largest int
+	// items and seconds are sums in which each tile halves the weight of those before it.
+	items, seconds float64
+	// rest is how long the leader must work before this helper may again.
+	rest           time.Duration
+	started, ready bool
+}
+
+// isMeasured does not trust the first tile, which pays for compiling.
+func (m *member) isMeasured() bool { return m.tiles > 1 }
+
+func (m *member) measure(items int, took time.Duration) {
+	if !m.isMeasured() {
+		m.items, m.seconds = 0, 0
+	}
+	m.items, m.seconds = m.items/2+float64(items), m.seconds/2+took.Seconds()
+	m.tiles, m.largest = m.tiles+1, max(m.largest, items)
+}
+
+// rate is in items a second.
+func (m *member) rate() float64 {
+	if m.tiles == 0 {
+		return 0
+	}
+	return m.items / m.seconds
+}
+
+func (m *member) timeFor(items int) time.Duration {
+	return time.Duration(float64(items) / m.rate() * float64(time.Second))
+}
+
+func (r *run) itemsLeft() (items int) {
+	for _, s := range r.free {
+		items += s.count
+	}
+	return items
+}
+
+func (r *run) isWorthStarting(worker int) bool {
+	leader, worth := &r.members[r.leader], shortestShared
+	if r.members[worker].tiles == 0 {
+		worth = max(worth, r.workers[worker].Worth)
+	}
+	return r.outcomes[worker].Err == nil && leader.isMeasured() && leader.timeFor(r.itemsLeft()) >= worth
+}
+
+// tileSize returns a multiple of the grain. It is a power of two times that, so that a GPU can reuse its buffers.
+func (r *run) tileSize(worker int) int {
+	m, size := &r.members[worker], float64(r.Probe)
+	switch {
+	case m.isMeasured():
+		size = min(m.rate()*r.tileTime(worker).Seconds(), float64(growth*m.largest))
+	case worker != r.leader:
+		size /= growth * growth
+	}
+	return r.Grain << (bits.Len(uint(max(1, int(size)/r.Grain))) - 1)
+}
+
+func (r *run) tileTime(worker int) time.Duration {
+	leader, expected := &r.members[r.leader], false
+	for other := r.leader + 1; other < len(r.workers); other++ {
+		expected = expected || r.members[other].started || r.isWorthStarting(other)
+	}
+	switch {
+	case !leader.isMeasured():
+		return shortestTile
+	case !expected:
+		return longestTile
+	}
+	aim := min(max(leader.timeFor(r.Count)/tilesInJob, shortestTile), longestTile)
+	if worker != r.leader {
+		aim /= 3 // so that some end within each of the leader's, after which they may be recalled
+	}
+	helpers := r.helpers()
+	if len(helpers) == 0 {
+		return aim
+	}
+	left := float64(r.itemsLeft()) / (leader.rate() + r.rateOf(helpers))
+	return min(aim, max(time.Duration(left/2*float64(time.Second)), lastTile))
+}
+
+// balance finds out whether the helpers cost the leader more than they add, as they may when they share its cores or
+// memory. A slow tile may only be harder work, so the leader then does one alone to compare.
+type balance struct {
+	alone float64 // the leader's latest rate without help
+	doubt *doubt
+}
+
+// doubt is a tile during which the whole team was slower than the leader had been alone.
+type doubt struct {
+	rate    float64
+	took    time.Duration
+	suspect int
+}
+
+func (r *run) mayHelp(worker int) bool {
+	if r.everyone {
+		return r.outcomes[worker].Items == 0 || !r.members[worker].isMeasured() || r.outcomes[r.leader].Items > 0
+	}
+	return r.doubt == nil && r.members[worker].rest <= 0
+}
+
+// helpers returns those that are at work.
+func (r *run) helpers() (workers []int) {
+	for worker := r.leader + 1; worker < len(r.workers); worker++ {
+		if r.members[worker].started && r.outcomes[worker].Err == nil && r.mayHelp(worker) {
+			workers = append(workers, worker)
+		}
+	}
+	return workers
+}
+
+func (r *run) rateOf(workers []int) (rate float64) {
+	for _, worker := range workers {
+		if r.members[worker].ready {
+			rate += r.members[worker].rate()
+		}
+	}
+	return rate
+}
+
+// weigh judges a tile of the leader's, which began with the given helpers at work.
+func (r *run) weigh(items int, took time.Duration, helpers []int) {
+	for i := range r.members {
+		r.members[i].rest = max(0, r.members[i].rest-took)
+	}
+	rate := float64(items)/took.Seconds() + r.rateOf(helpers)
+	switch d := r.doubt; {
+	case len(helpers) == 0:
+		if d != nil {
+			r.members[d.suspect].rest = time.Duration(restFactor * float64(d.took) * max(0, 1-d.rate/rate))
+		}
+		r.balance = balance{alone: rate}
+	case rate < r.alone && !r.everyone && len(r.free) > 0:
+		r.doubt = &doubt{rate: rate, took: took, suspect: helpers[len(helpers)-1]}
+		r.recallTiles()
+	}
+}
