@@ -13,23 +13,27 @@ import (
 
 // change builds the model that edit makes of the present one, and shows it. If either fails, the present one stays.
 func (s *scene) change(ctx context.Context, edit func(next *model) error) error {
-	s.update(func() { s.changes++ })
-	if err := s.replaceModel(ctx, edit); err != nil {
-		s.update(func() { s.changes-- })
+	if err := s.surviving(func(*device) error { return s.replaceModel(ctx, edit) }); err != nil {
 		return err
 	}
 	s.sweepAgain()
 	return nil
 }
 
-func (s *scene) replaceModel(ctx context.Context, edit func(*model) error) error {
+func (s *scene) replaceModel(ctx context.Context, edit func(*model) error) (err error) {
+	s.update(func() { s.changes++ })
+	defer func() {
+		if err != nil {
+			s.update(func() { s.changes-- })
+		}
+	}()
 	if err := s.building.Acquire(ctx, 1); err != nil {
 		return err
 	}
 	defer s.building.Release(1)
 	old := s.model // Only the holder of building replaces it.
 	next := old.value.draft().share()
-	err := s.turns.first(func() error {
+	err = s.turns.first(func() error {
 		if err := edit(next.value); err != nil {
 			return err
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/voxcast/voxcast/engine"
+	"github.com/voxcast/voxcast/internal/failover"
 	"github.com/voxcast/voxcast/internal/layer"
 	"github.com/voxcast/voxcast/internal/wire"
 )
@@ -33,22 +34,33 @@ func (s *scene) listDevices() {
 
 // useDevice gives a draft another device. Its layers follow when it is built.
 func (s *scene) useDevice(ctx context.Context, m *model, id string) error {
-	if id == m.device.value.Info().ID {
+	if id == m.device.value.Info().ID && !failover.IsLost(m.device.value) {
 		return nil
 	}
-	next := newCounted(s.home, func() {})
-	if id != s.home.Info().ID {
-		options := s.options.Engine
-		options.Device = id
-		dev, err := engine.Open(ctx, options)
-		if err != nil {
-			return err
-		}
-		next = newCounted(dev, func() { _ = dev.Close() }) // It cannot fail.
+	if id == s.home.Info().ID && !failover.IsLost(s.home) {
+		m.moveTo(newCounted(s.home, func() {}))
+		m.plan = &failover.Plan{Options: s.options.Engine}
+		return nil
 	}
+	options := s.options.Engine
+	options.Device = id
+	dev, err := engine.Open(ctx, options)
+	if err != nil {
+		return err
+	}
+	m.moveTo(opened(dev))
+	m.plan = &failover.Plan{Options: options}
+	return nil
+}
+
+// opened shares a device that the scene has opened itself.
+func opened(dev *engine.Device) *device {
+	return newCounted(dev, func() { _ = dev.Close() }) // It cannot fail.
+}
+
+func (m *model) moveTo(next *device) {
 	m.device.release()
 	m.device = next
-	return nil
 }
 
 // gatherOnDevice copies the layers that are elsewhere: all of them after a switch, or one that was loading meanwhile.

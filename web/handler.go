@@ -33,8 +33,12 @@ type Options struct {
 	Size float64
 	// Columns is that of format.Options, for the .bin files that are opened.
 	Columns int
-	// Engine configures the devices that the presenter switches to. Its Device is ignored.
+	// Engine is what the device was opened with, and configures those that follow it. A lost device is opened again
+	// once. After that the viewer goes on with cpu if Engine.Device is "auto", or with the other members of a list;
+	// otherwise requests fail until the presenter chooses a device.
 	Engine engine.Options
+	// Warn, if set, is told when a lost device has been replaced.
+	Warn func(message string)
 	// With a token, the presenter's page is at /Token/ and the guests' at /GuestToken/.
 	// With neither, the page is at /, and only for loopback.
 	Token, GuestToken string

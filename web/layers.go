@@ -93,18 +93,20 @@ func (s *scene) readAndShow(a *arrival) error {
 		return err
 	}
 	defer s.loading.Release(1)
-	s.mu.Lock()
-	dev := s.model.value.device.hold()
-	s.mu.Unlock()
-	defer dev.release()
-	loaded, err := a.source.load(a.life, dev.value, func(share float64) { s.advance(a, share) })
-	if err != nil {
+	loaded := part{id: a.ID, visible: true, source: from}
+	if err := s.surviving(func(dev *device) error {
+		data, err := a.source.load(a.life, dev.value, func(share float64) { s.advance(a, share) })
+		if err == nil {
+			loaded.data, loaded.device = shareLayer(data, dev, from), dev
+		}
+		return err
+	}); err != nil {
 		return err
 	}
-	data := shareLayer(loaded, dev, from)
-	defer data.release()
+	defer loaded.data.release()
 	return s.change(a.life, func(m *model) error {
-		m.parts = append(m.parts, part{id: a.ID, visible: true, data: data.hold(), device: dev, source: from})
+		loaded.data.hold()
+		m.parts = append(m.parts, loaded)
 		slices.SortFunc(m.parts, func(a, b part) int { return a.id - b.id })
 		return nil
 	})

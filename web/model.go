@@ -9,6 +9,7 @@ import (
 
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/failover"
 	"github.com/voxcast/voxcast/internal/gpu"
 	"github.com/voxcast/voxcast/internal/layer"
 	"github.com/voxcast/voxcast/internal/picture"
@@ -44,7 +45,9 @@ func layersOf(parts []part) []*layer.Layer {
 // recipe is all that the presenter has chosen of a model. It holds its device and its parts' data.
 type recipe struct {
 	device *device
-	parts  []part
+	// plan is used only by the holder of the scene's building.
+	plan  *failover.Plan
+	parts []part
 	// A chosenSize or an up of zero is left to the data.
 	chosenSize float64
 	color      string
@@ -65,10 +68,10 @@ type model struct {
 	meshes  map[int]func() drawnMesh
 }
 
-func emptyModel(dev *engine.Device, size float64) *model {
-	m := &model{recipe: recipe{device: newCounted(dev, func() {}), color: autoColor}}
+func emptyModel(dev *engine.Device, options Options) *model {
+	m := &model{recipe: recipe{device: newCounted(dev, func() {}), plan: &failover.Plan{Options: options.Engine}, color: autoColor}}
 	m.header.Timings.Stages = []wire.Stage{}
-	m.chooseSize(m, size)
+	m.chooseSize(m, options.Size)
 	m.describe()
 	return m
 }

@@ -43,7 +43,7 @@ func (s *session) kindOf(requestType string) requestKind {
 	case "mesh":
 		return requestKind{answer: s.sendMesh, lane: requestType, queues: true, forGuests: true}
 	case "cast":
-		return requestKind{answer: s.cast, lane: requestType, forGuests: true}
+		return requestKind{answer: s.castUnlessOvertaken, lane: castLane, forGuests: true}
 	case "pick":
 		return requestKind{answer: s.pick, lane: requestType, forGuests: true}
 	case "flight":
@@ -69,11 +69,11 @@ func (s *session) dispatch(ctx context.Context, r wire.Request) error {
 		}
 		return s.send(ctx, s.receipts, r.ID, answer)
 	}
-	superseded, err := s.enqueue(ctx, r, kind)
-	if superseded == nil {
+	older, err := s.enqueue(ctx, r, kind)
+	if older == nil {
 		return err
 	}
-	return s.send(ctx, s.receipts, superseded.ID, reply{header: &wire.Done{Envelope: wire.Envelope{Type: "done"}, Superseded: true}})
+	return s.send(ctx, s.receipts, older.ID, superseded())
 }
 
 // change goes on if the client leaves, since the scene is everyone's.

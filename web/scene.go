@@ -47,8 +47,8 @@ type scene struct {
 // news is the newest of each thing that is pushed. Each session sends the parts that differ from those it sent last,
 // so a slow one skips what is stale. It is all host memory, and never changes once it is posted.
 type news struct {
-	header                    *wire.Scene
-	preview, sweep, presenter *[]wire.Parts
+	header                             *wire.Scene
+	preview, sweep, presenter, warning *[]wire.Parts
 	// outdated is closed when there is newer news.
 	outdated chan struct{}
 }
@@ -60,7 +60,7 @@ func newScene(dev *engine.Device, options Options, limits wire.Limits) *scene {
 		devices: []engine.Info{dev.Info()}, clients: map[role]int{}, news: news{outdated: make(chan struct{})},
 	}
 	s.life, s.stop = context.WithCancel(context.Background())
-	s.model = emptyModel(dev, options.Size).share()
+	s.model = emptyModel(dev, options).share()
 	s.update(func() {})
 	s.tasks.Go(s.listDevices)
 	return s
@@ -108,13 +108,15 @@ func (s *scene) latest() news {
 	return s.news
 }
 
-// withModel lends work the present model, which stays open until work returns.
+// withModel lends work the present model, which stays open until work returns. Work runs again if the device is lost.
 func (s *scene) withModel(work func(*model) error) error {
-	s.mu.Lock()
-	held := s.model.hold()
-	s.mu.Unlock()
-	defer held.release()
-	return work(held.value)
+	return s.surviving(func(*device) error {
+		s.mu.Lock()
+		held := s.model.hold()
+		s.mu.Unlock()
+		defer held.release()
+		return work(held.value)
+	})
 }
 
 // header leaves out what depends on the client's role. The caller holds mu.

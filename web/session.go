@@ -26,6 +26,8 @@ type session struct {
 	// results has no buffer, so that a worker is one frame ahead of the writer and no more. receipts are the reader's
 	// own small replies, which wait in a buffer so that it can go on reading.
 	results, receipts chan reply
+	// casts belongs to the worker of their lane.
+	casts overtaking
 
 	// mu guards waiting, which has a key for each lane whose worker runs, with the requests that it has not begun.
 	mu      sync.Mutex

@@ -36,16 +36,21 @@ func (s *source) load(ctx context.Context, dev *engine.Device, progress func(sha
 	}
 	input.Name = s.name
 	if file, ok := input.Cloud.(*format.File); ok && s.path != "" {
+		s.closeFile() // that of a load which lost its device
 		s.file = file
 		return layer.Load(ctx, dev, input, nil)
 	}
 	return layer.Load(ctx, dev, input, func(done, total int64) { progress(shareOf(done, total)) })
 }
 
-func (s *source) close() {
+func (s *source) closeFile() {
 	if s.file != nil {
 		_ = s.file.Close() // It was only read.
 	}
+}
+
+func (s *source) close() {
+	s.closeFile()
 	if s.remove != nil {
 		s.remove()
 	}

@@ -36,6 +36,10 @@ func (r reply) encoded(id uint32) reply {
 
 func done() reply { return reply{header: &wire.Done{Envelope: wire.Envelope{Type: "done"}}} }
 
+func superseded() reply {
+	return reply{header: &wire.Done{Envelope: wire.Envelope{Type: "done"}, Superseded: true}}
+}
+
 func failure(err error) reply {
 	return reply{header: &wire.Error{Envelope: wire.Envelope{Type: "error"}, Message: err.Error()}}
 }
@@ -52,7 +56,7 @@ func (s *session) send(ctx context.Context, to chan<- reply, id uint32, r reply)
 
 // write sends the news before each reply, so that a client sees a change before it is told that the change is done.
 func (s *session) write(ctx context.Context) error {
-	var sent news
+	sent := news{warning: s.scene.latest().warning} // one from before the client came is no news
 	var r reply
 	for {
 		latest := s.scene.latest()
@@ -100,6 +104,9 @@ func (s *session) writeNews(latest, sent news) error {
 	}
 	if latest.sweep != sent.sweep {
 		frames = append(frames, *latest.sweep...)
+	}
+	if latest.warning != sent.warning && s.role == presenter {
+		frames = append(frames, *latest.warning...)
 	}
 	for _, frame := range frames {
 		if err := s.writeFrame(frame); err != nil {

@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync"
 )
 
 // Write replaces the file at path with what fill writes. If anything fails, the old file is left as it was.
@@ -20,6 +21,7 @@ func Write(path string, fill func(io.Writer) error) error {
 	if err != nil {
 		return err
 	}
+	defer draft.forget()
 	if err := draft.publish(fill); err != nil {
 		_ = draft.discard() // The first failure is the one to report.
 		return withoutPath(err)
@@ -33,7 +35,45 @@ func Check(path string) error {
 	if err != nil {
 		return err
 	}
+	defer draft.forget()
 	return withoutPath(draft.discard())
+}
+
+// drafts are the files that are being written.
+var drafts = struct {
+	sync.Mutex
+	names     map[string]bool
+	abandoned bool
+}{names: map[string]bool{}}
+
+// Abandon removes the unfinished files of all writes and refuses new ones, for a process that is about to end.
+func Abandon() {
+	drafts.Lock()
+	defer drafts.Unlock()
+	drafts.abandoned = true
+	for name := range drafts.names {
+		_ = os.Remove(name) // Nobody is left to tell.
+	}
+}
+
+func create(name string) (*os.File, error) {
+	drafts.Lock()
+	defer drafts.Unlock()
+	if drafts.abandoned {
+		return nil, errors.New("the program is ending")
+	}
+	// os.CreateTemp would give mode 0600 whatever the umask.
+	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err == nil {
+		drafts.names[name] = true
+	}
+	return file, err
+}
+
+func (d *draft) forget() {
+	drafts.Lock()
+	defer drafts.Unlock()
+	delete(drafts.names, d.Name())
 }
 
 // A draft lies in its target's folder, since a rename cannot cross file systems.
@@ -55,8 +95,7 @@ func newDraft(path string) (*draft, error) {
 		return nil, errors.New("this is a folder or a device; name a file to write")
 	}
 	folder := filepath.Dir(path)
-	// os.CreateTemp would give mode 0600 whatever the umask.
-	file, err := os.OpenFile(filepath.Join(folder, ".voxcast-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	file, err := create(filepath.Join(folder, ".voxcast-"+rand.Text()))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("the folder %s does not exist; create it first", folder)
 	}

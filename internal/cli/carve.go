@@ -48,7 +48,7 @@ func (a *app) carveCommand() *cobra.Command {
 				return err
 			}
 			read := func(ctx context.Context) (*geom.Voxels, error) { return a.gridToCarve(ctx, f.grid) }
-			return withDevice(ctx, a, read, func(dev *engine.Device, saved *geom.Voxels) error { return a.carve(ctx, dev, f, saved, paths) })
+			return withSuitedDevice(ctx, a, []string{f.grid}, f.effort(len(paths)/2), read, func(dev *engine.Device, saved *geom.Voxels) error { return a.carve(ctx, dev, f, saved, paths) })
 		}),
 	}
 	flags := command.Flags()

@@ -56,7 +56,7 @@ func (a *app) castCommand() *cobra.Command {
 				return err
 			}
 			read := func(ctx context.Context) (castInput, error) { return a.readCast(ctx, paths, f) }
-			return withDevice(ctx, a, read, func(dev *engine.Device, input castInput) error { return a.cast(ctx, dev, input, f) })
+			return withSuitedDevice(ctx, a, append([]string{f.rays}, paths...), castInput.effort, read, func(dev *engine.Device, input castInput) error { return a.cast(ctx, dev, input, f) })
 		}),
 	}
 	flags := command.Flags()

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -33,8 +34,15 @@ func defaultDevice() (deviceChoice, error) {
 	return deviceChoice{"auto", "the default device"}, err
 }
 
+func (a *app) engineOptions(choice deviceChoice) engine.Options {
+	return engine.Options{Device: choice.spec, Memory: a.memory, Minimal: a.minimal}
+}
+
 func (a *app) open(ctx context.Context, choice deviceChoice) (*engine.Device, error) {
-	dev, err := engine.Open(ctx, engine.Options{Device: choice.spec, Memory: a.memory, Minimal: a.minimal})
+	dev, err := engine.Open(ctx, a.engineOptions(choice))
+	if errors.Is(err, engine.ErrDeviceLost) {
+		dev, err = engine.Open(ctx, a.engineOptions(choice))
+	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", choice.source, err)
 	}
@@ -59,16 +67,35 @@ func (a *app) checkDeviceFlag(ctx context.Context) error {
 }
 
 // withDevice runs read while the device opens, which can take most of a second, and then lends both to work.
-func withDevice[Input any](ctx context.Context, a *app, read func(context.Context) (Input, error), work func(*engine.Device, Input) error) (err error) {
+// Work runs again if the device is lost; see station.run.
+func withDevice[Input any](ctx context.Context, a *app, read func(context.Context) (Input, error), work func(*engine.Device, Input) error) error {
 	choice, err := a.chooseDevice()
 	if err != nil {
 		return err
 	}
-	var dev *engine.Device
+	return withChosenDevice(ctx, a, choice, read, work)
+}
+
+func withChosenDevice[Input any](ctx context.Context, a *app, choice deviceChoice, read func(context.Context) (Input, error), work func(*engine.Device, Input) error) error {
+	return withStation(ctx, a, choice, read, func(s *station, input Input) error {
+		ofReading := a.warnings
+		return s.run(ctx, func(dev *engine.Device, warnings []string) error {
+			a.warnings = slices.Concat(ofReading, warnings) // without those of an attempt that failed
+			return work(dev, input)
+		})
+	})
+}
+
+// withStation is withDevice for a command with many jobs.
+func withStation[Input any](ctx context.Context, a *app, choice deviceChoice, read func(context.Context) (Input, error), work func(*station, Input) error) (err error) {
+	var s *station
 	var input Input
 	group, reading := errgroup.WithContext(ctx)
-	group.Go(func() (err error) {
-		dev, err = a.open(ctx, choice)
+	group.Go(func() error {
+		dev, err := a.open(ctx, choice)
+		if err == nil {
+			s = newStation(dev, a.engineOptions(choice))
+		}
 		return err
 	})
 	group.Go(func() (err error) {
@@ -76,14 +103,11 @@ func withDevice[Input any](ctx context.Context, a *app, read func(context.Contex
 		return err
 	})
 	err = group.Wait()
-	if dev != nil {
-		defer func() { err = errors.Join(err, dev.Close()) }()
+	if s != nil {
+		defer func() { err = errors.Join(err, s.close()) }()
 	}
 	if err != nil {
 		return err
 	}
-	if reason := dev.NoGPU(); reason != nil {
-		a.warnf("running on cpu: %v", reason)
-	}
-	return work(dev, input)
+	return work(s, input)
 }

@@ -62,7 +62,7 @@ func (a *app) distanceCommand() *cobra.Command {
 				return err
 			}
 			read := func(ctx context.Context) (distanceInput, error) { return a.readDistance(ctx, paths, f) }
-			return withDevice(ctx, a, read, func(dev *engine.Device, input distanceInput) error { return a.distance(ctx, dev, input, f) })
+			return withSuitedDevice(ctx, a, append([]string{f.points}, paths...), f.effort, read, func(dev *engine.Device, input distanceInput) error { return a.distance(ctx, dev, input, f) })
 		}),
 	}
 	flags := command.Flags()

@@ -41,7 +41,7 @@ func (a *app) downsampleCommand() *cobra.Command {
 			read := func(ctx context.Context) ([]*geom.Cloud, error) {
 				return a.readCloudsWith(ctx, paths, format.Options{})
 			}
-			return withDevice(ctx, a, read, func(dev *engine.Device, clouds []*geom.Cloud) error {
+			return withSuitedDevice(ctx, a, paths, nil, read, func(dev *engine.Device, clouds []*geom.Cloud) error {
 				return a.downsample(ctx, dev, paths[0], clouds[0], options, output)
 			})
 		}),

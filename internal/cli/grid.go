@@ -60,7 +60,7 @@ func (a *app) gridCommand() *cobra.Command {
 			}
 			f.Color = voxel.ColorMode(max(0, slices.Index(colorModes, f.color)))
 			read := func(ctx context.Context) (sceneFiles, error) { return a.readGridInput(ctx, paths, f) }
-			return withDevice(ctx, a, read, func(dev *engine.Device, input sceneFiles) error {
+			return withSuitedDevice(ctx, a, paths, f.effort, read, func(dev *engine.Device, input sceneFiles) error {
 				var counts sceneCounts
 				grid, err := a.buildGrid(ctx, dev, input, f, &counts)
 				if err != nil {

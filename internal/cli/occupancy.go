@@ -46,7 +46,7 @@ func (a *app) occupancyCommand() *cobra.Command {
 				return err
 			}
 			read := func(context.Context) ([]voxel.Scan, error) { return f.read(a, frames) }
-			return withDevice(ctx, a, read, func(dev *engine.Device, scans []voxel.Scan) error { return a.occupancy(ctx, dev, scans, f) })
+			return withSuitedDevice(ctx, a, frames, f.effort(frames), read, func(dev *engine.Device, scans []voxel.Scan) error { return a.occupancy(ctx, dev, scans, f) })
 		}),
 	}
 	flags := command.Flags()

@@ -74,7 +74,7 @@ func (a *app) renderCommand() *cobra.Command {
 				return err
 			}
 			read := func(ctx context.Context) (sceneFiles, error) { return a.readLayers(ctx, paths, f) }
-			return withDevice(ctx, a, read, func(dev *engine.Device, files sceneFiles) error {
+			return withSuitedDevice(ctx, a, paths, f.effort(flight), read, func(dev *engine.Device, files sceneFiles) error {
 				return withLayers(ctx, dev, files, func(layers []*layer.Layer) error { return a.render(ctx, dev, files, layers, flight, f) })
 			})
 		}),

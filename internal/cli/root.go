@@ -43,6 +43,7 @@ func Main(args []string) int {
 	defer stop()
 	// After the first signal, a second one ends the process at once.
 	context.AfterFunc(ctx, stop)
+	defer leaveAfterGrace(ctx)()
 	return run(ctx, args, os.Stdout, os.Stderr)
 }
 
@@ -58,7 +59,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	case err == nil:
 		return 0
 	case ctx.Err() != nil:
-		a.note("voxcast: interrupted")
+		a.note(interrupted)
 		return exitFailed
 	case errors.As(err, new(jobError)):
 		a.note("voxcast: " + err.Error())
@@ -101,7 +102,7 @@ func (a *app) rootCommand() *cobra.Command {
 		reader.Flags().Func("columns", "each point of a .bin file has `N` float32 values (default 4, or 5 in a .pcd.bin)", into(&a.columns, parseColumns))
 		root.AddCommand(reader)
 	}
-	root.AddCommand(a.carveCommand(), a.devicesCommand(), a.setupCommand(), a.benchCommand())
+	root.AddCommand(a.carveCommand(), a.devicesCommand(), a.doctorCommand(), a.selftestCommand(), a.setupCommand(), a.benchCommand())
 	return root
 }
 

@@ -46,6 +46,11 @@ func (a *app) viewCommand() *cobra.Command {
 			if v.paths = paths; len(paths) == 0 {
 				v.paths = []string{assets.DemoName}
 			}
+			choice, err := a.chooseDevice()
+			if err != nil {
+				return err
+			}
+			lingering.Store(true) // for the uploads
 			listener, err := listen(v.address.candidates(v.share))
 			if err != nil {
 				return err
@@ -54,8 +59,10 @@ func (a *app) viewCommand() *cobra.Command {
 			opening, opened := context.WithCancel(ctx)
 			defer opened()
 			go readAhead(opening, v.paths)
-			return withDevice(ctx, a, v.totalBytes, func(dev *engine.Device, bytes int64) error {
+			return withStation(ctx, a, choice, v.totalBytes, func(s *station, bytes int64) error {
 				opened()
+				dev, warnings := s.current() // the viewer replaces a lost device itself
+				a.warnings, v.options.Engine = append(a.warnings, warnings...), a.engineOptions(choice)
 				return v.run(ctx, dev, listener, bytes)
 			})
 		}),
@@ -101,7 +108,7 @@ func readAhead(ctx context.Context, paths []string) {
 func (v *viewing) run(ctx context.Context, dev *engine.Device, listener net.Listener, bytes int64) (err error) {
 	access := planAccess(listener.Addr().(*net.TCPAddr).AddrPort(), v.share, machineAddresses())
 	v.options.Token, v.options.GuestToken, v.options.GuestURL = access.token, access.guestToken, access.GuestURL
-	v.options.Columns, v.options.Engine = v.columns, engine.Options{Memory: v.memory, Minimal: v.minimal}
+	v.options.Columns, v.options.Warn = v.columns, func(message string) { v.note("voxcast: warning: " + message) }
 	handler, err := web.NewHandler(dev, v.options)
 	if err != nil {
 		return err

@@ -42,7 +42,7 @@ func (a *app) voxelizeCommand() *cobra.Command {
 				return err
 			}
 			read := func(ctx context.Context) (*geom.Cloud, error) { return a.readBatch(ctx, paths, &extras) }
-			return withDevice(ctx, a, read, func(dev *engine.Device, cloud *geom.Cloud) error {
+			return withSuitedDevice(ctx, a, paths, nil, read, func(dev *engine.Device, cloud *geom.Cloud) error {
 				if err := checkAxes(options, paths[0], cloud.Dims()); err != nil {
 					return err
 				}

@@ -42,5 +42,8 @@ export function setUpStatus({ connection, viewport }) {
     write("offline", `${sentence(reason || "The connection to Voxcast is lost")} Trying to reconnect…`);
     reveal("offline", true);
   });
+  connection.on("error", ({ id, message }) => {
+    if (!id) complain(message);
+  });
   viewport.addEventListener("error", (event) => complain(/** @type {CustomEvent} */ (event).detail.message));
 }
