@@ -1,17 +1,14 @@
 package voxel
 
 import (
+	"cmp"
 	"context"
-	"fmt"
-	"math"
-	"reflect"
-	"slices"
 
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/gpu"
+	"github.com/voxcast/voxcast/internal/lattice"
 	"github.com/voxcast/voxcast/internal/opaque"
-	"github.com/voxcast/voxcast/internal/pool"
+	"github.com/voxcast/voxcast/internal/partial"
 	"github.com/voxcast/voxcast/internal/prim"
 	"github.com/voxcast/voxcast/internal/resident"
 )
@@ -21,21 +18,34 @@ import (
 //
 // Colours and measurements are pooled by options.Feature. Labels and other ids take the majority, unless that mode is
 // PoolNearest. Ids are the attributes named like labels, and integers that are not named like a measurement.
+//
+// Points that the device or the host has no room for are taken in pieces, with the same result. The host's memory then
+// follows the voxels, and MinCells costs another pass over src.
 func Downsample(ctx context.Context, device *engine.Device, src geom.Source, options PoolOptions) (thinned *geom.Cloud, dropped int, err error) {
-	if err := options.check(); err != nil {
+	if err := cmp.Or(options.check(), opaque.Unwrap(device).Check()); err != nil {
 		return nil, 0, err
 	}
-	cloud, err := geom.Collect(ctx, src)
-	if err != nil {
-		return nil, 0, err
+	plan := &partial.Plan{
+		Device: opaque.Unwrap(device), Source: src, Anchored: options.Cells == WorldCells || options.Cells == PoolingCells,
+		Lattice: func(bounds []prim.Interval, splits []uint32, double bool) (lattice.Lattice, error) {
+			if double {
+				return poolingLattice[float64](bounds, splits, options)
+			}
+			return poolingLattice[float32](bounds, splits, options)
+		},
 	}
-	if err := cloud.Validate(); err != nil {
-		return nil, 0, err
+	done, err := plan.Whole(ctx, func(cloud *geom.Cloud) (err error) {
+		if points, ok := cloud.Points.Data.([]float32); ok {
+			thinned, dropped, err = downsample(ctx, plan.Device, cloud, points, options)
+		} else {
+			thinned, dropped, err = downsample(ctx, plan.Device, cloud, cloud.Points.Data.([]float64), options)
+		}
+		return err
+	})
+	if !done {
+		return downsampleInPieces(ctx, plan, options)
 	}
-	if points, ok := cloud.Points.Data.([]float32); ok {
-		return downsample(ctx, opaque.Unwrap(device), cloud, points, options)
-	}
-	return downsample(ctx, opaque.Unwrap(device), cloud, cloud.Points.Data.([]float64), options)
+	return thinned, dropped, err
 }
 
 func downsample[T prim.Float](ctx context.Context, device *resident.Device, cloud *geom.Cloud, xyz []T, options PoolOptions) (*geom.Cloud, int, error) {
@@ -43,120 +53,69 @@ func downsample[T prim.Float](ctx context.Context, device *resident.Device, clou
 	if err != nil {
 		return nil, 0, err
 	}
-	p, positions, err := poolPoints(ctx, points, cloud.Points.Shape, cloud.RowSplits, options)
+	p, positions, err := poolPoints(ctx, points, cloud.RowSplits, options)
 	points.Close()
 	if err != nil {
 		return nil, 0, err
 	}
 	defer p.close()
-	xyz, err = positions.Read(ctx)
-	positions.Close()
-	if err != nil {
+	if xyz, err = positions.Take(ctx); err != nil {
 		return nil, 0, err
 	}
-	thinned := geom.NewCloud(xyz)
-	thinned.Frame, thinned.Georeference = cloud.Frame, cloud.Georeference
+	var rowSplits []int64
 	if cloud.RowSplits != nil {
-		if thinned.RowSplits, err = resident.ReadWidened(ctx, p.batchSplits); err != nil {
+		if rowSplits, err = resident.ReadWidened(ctx, p.batchSplits); err != nil {
 			return nil, 0, err
 		}
 	}
-	if cloud.Colors != nil && len(cloud.Colors) == 3*cloud.Len() {
-		if thinned.Colors, err = poolHost(ctx, p, cloud.Colors, 3, options.Feature, 32); err != nil {
-			return nil, 0, err
-		}
+	thin := newThinning(cloud, options.Feature)
+	values := thin.valuesOf(cloud)
+	thinned, err := thin.result(xyz, p.Len(), rowSplits, func(i int, c column) (any, error) { return c.pool(ctx, p, values[i]) })
+	return thinned, p.dropped, err
+}
+
+// thinning has a column for each attribute of a cloud, and then one for its colours if it has any.
+type thinning struct {
+	like    *geom.Cloud
+	columns []column
+}
+
+func newThinning(like *geom.Cloud, mode PoolMode) *thinning {
+	t := &thinning{like: like}
+	for _, attribute := range like.Attributes {
+		t.columns = append(t.columns, columnFor(attribute, mode))
 	}
+	if like.Colors != nil && len(like.Colors) == 3*like.Len() {
+		t.columns = append(t.columns, wordColumn[float32](3, mode))
+	}
+	return t
+}
+
+// valuesOf returns a cloud's values for each column.
+func (t *thinning) valuesOf(cloud *geom.Cloud) (values []any) {
 	for _, attribute := range cloud.Attributes {
-		if attribute.Data, err = poolAttribute(ctx, p, attribute, modeFor(attribute, options.Feature)); err != nil {
-			return nil, 0, fmt.Errorf("attribute %q: %w", attribute.Name, err)
+		values = append(values, attribute.Data)
+	}
+	return append(values, cloud.Colors)[:len(t.columns)]
+}
+
+// result puts a cloud together from its points and what pooled gives for each column.
+func (t *thinning) result(xyz any, rows int, rowSplits []int64, pooled func(i int, c column) (any, error)) (*geom.Cloud, error) {
+	thinned := &geom.Cloud{
+		Points: geom.Array{Shape: []int{rows, 3}, Data: xyz}, RowSplits: rowSplits, Frame: t.like.Frame, Georeference: t.like.Georeference,
+	}
+	for i, c := range t.columns {
+		values, err := pooled(i, c)
+		if err != nil {
+			return nil, err
 		}
-		attribute.Shape = withRows(attribute.Shape, p.Len())
+		if i == len(t.like.Attributes) {
+			thinned.Colors = values.([]float32)
+			break
+		}
+		attribute := t.like.Attributes[i]
+		attribute.Shape, attribute.Data = withRows(attribute.Shape, rows), values
 		thinned.Attributes = append(thinned.Attributes, attribute)
 	}
-	return thinned, p.dropped, nil
-}
-
-func modeFor(attribute geom.NamedArray, feature PoolMode) PoolMode {
-	if pool.IsID(attribute) && feature != PoolNearest {
-		return PoolMajority
-	}
-	return feature
-}
-
-func poolAttribute(ctx context.Context, p *pooling, attribute geom.NamedArray, mode PoolMode) (any, error) {
-	width, areMeanNormals := rowWidth(attribute.Shape), attribute.Name == "normals" && mode == PoolMean
-	switch values := attribute.Data.(type) {
-	case []float32:
-		return poolFloats(ctx, p, values, width, mode, areMeanNormals)
-	case []float64:
-		return poolFloats(ctx, p, values, width, mode, areMeanNormals)
-	case []bool:
-		pooled, err := poolHost(ctx, p, mapped(values, oneIf), width, mode, 1)
-		return mapped(pooled, func(value int32) bool { return value != 0 }), err
-	case []int8:
-		return poolNarrow(ctx, p, values, width, mode)
-	case []uint8:
-		return poolNarrow(ctx, p, values, width, mode)
-	case []int16:
-		return poolNarrow(ctx, p, values, width, mode)
-	case []uint16:
-		return poolNarrow(ctx, p, values, width, mode)
-	case []int32:
-		return poolHost(ctx, p, values, width, mode, 32)
-	case []uint32:
-		return poolHost(ctx, p, values, width, mode, 32)
-	case []int64:
-		return poolHost(ctx, p, values, width, mode, 32)
-	}
-	return poolHost(ctx, p, attribute.Data.([]uint64), width, mode, 32)
-}
-
-// poolFloats can count a row that has a NaN as zeros, which Open3D does for normals that could not be estimated.
-func poolFloats[T prim.Float](ctx context.Context, p *pooling, values []T, width int, mode PoolMode, zeroNaNs bool) ([]T, error) {
-	isNaN := func(value T) bool { return math.IsNaN(float64(value)) }
-	if zeroNaNs && slices.ContainsFunc(values, isNaN) {
-		values = slices.Clone(values)
-		for row := range slices.Chunk(values, width) {
-			if slices.ContainsFunc(row, isNaN) {
-				clear(row)
-			}
-		}
-	}
-	return poolHost(ctx, p, values, width, mode, 32)
-}
-
-// poolNarrow pools integers that are smaller than a device's word.
-func poolNarrow[T int8 | uint8 | int16 | uint16](ctx context.Context, p *pooling, values []T, width int, mode PoolMode) ([]T, error) {
-	pooled, err := poolHost(ctx, p, mapped(values, func(value T) int32 { return int32(value) }), width, mode, reflect.TypeFor[T]().Bits())
-	return mapped(pooled, func(value int32) T { return T(value) }), err
-}
-
-// poolHost takes one column to the device and back, so that a cloud's attributes need not fit there together.
-func poolHost[T gpu.Word](ctx context.Context, p *pooling, values []T, width int, mode PoolMode, bits int) ([]T, error) {
-	array, err := resident.Lend(ctx, p.coords.Device, values)
-	if err != nil {
-		return nil, err
-	}
-	defer array.Close()
-	pooled, err := poolColumn(ctx, p, pool.Column[T]{Array: array, Width: width}, mode, bits)
-	if err != nil {
-		return nil, err
-	}
-	defer pooled.Close()
-	return pooled.Read(ctx)
-}
-
-func mapped[From, To any](values []From, convert func(From) To) []To {
-	converted := make([]To, len(values))
-	for i, value := range values {
-		converted[i] = convert(value)
-	}
-	return converted
-}
-
-func oneIf(condition bool) int32 {
-	if condition {
-		return 1
-	}
-	return 0
+	return thinned, nil
 }

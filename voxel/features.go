@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/voxcast/voxcast/internal/opaque"
+	"github.com/voxcast/voxcast/internal/partial"
 	"github.com/voxcast/voxcast/internal/pool"
 	"github.com/voxcast/voxcast/internal/resident"
 	"github.com/voxcast/voxcast/tensor"
@@ -61,7 +62,7 @@ func columnOf[F Feature](r *Result, features *tensor.Array[F]) (column pool.Colu
 	if len(array.Shape) == 0 || array.Shape[0] != r.points {
 		return column, fmt.Errorf("the features have shape %v; they need a row for each of the %d points", array.Shape, r.points)
 	}
-	return pool.Column[F]{Array: array, Width: rowWidth(array.Shape)}, nil
+	return pool.Column[F]{Array: array, Width: partial.Width(array.Shape)}, nil
 }
 
 func asTensor[F Feature](array *resident.Array[F], shape ...int) *tensor.Array[F] {

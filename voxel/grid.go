@@ -2,6 +2,7 @@ package voxel
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/voxcast/voxcast/engine"
@@ -43,6 +44,9 @@ type Grid struct {
 
 // NewGrid builds the grid of the cells that hold points of src. As in Open3D's VoxelGrid, a point's cell is
 // floor((p - origin) / size), in float64. Colours are clamped to lie from 0 to 1.
+//
+// Points that the device or the host has no room for are taken in pieces, with the same result; the default origin then
+// costs another pass over src. A grid that does not fit itself is engine.ErrTooLarge, with the memory that it needs.
 func NewGrid(ctx context.Context, device *engine.Device, src geom.Source, options GridOptions) (*Grid, error) {
 	if err := sparse.CheckArguments(opaque.Unwrap(device), options.Size, options.Origin); err != nil {
 		return nil, err
@@ -50,12 +54,13 @@ func NewGrid(ctx context.Context, device *engine.Device, src geom.Source, option
 	if options.Color < ColorMean || options.Color > ColorSum {
 		return nil, fmt.Errorf("there is no colour mode %d; use ColorMean, ColorMin, ColorMax or ColorSum", options.Color)
 	}
-	cloud, release, err := borrowCloud(ctx, opaque.Unwrap(device), src)
-	if err != nil {
-		return nil, err
+	points := sparse.Points{Source: src, Size: options.Size, Origin: options.Origin, Mode: sparse.ColorMode(options.Color)}
+	if uploaded, ok := src.(*tensor.Cloud); ok && opaque.Unwrap(uploaded).Device == opaque.Unwrap(device) {
+		if grid, err := sparse.FromCloud(ctx, opaque.Unwrap(uploaded), points.Size, points.Origin, points.Mode); !errors.Is(err, engine.ErrTooLarge) {
+			return wrapGrid(grid, err)
+		}
 	}
-	defer release()
-	return wrapGrid(sparse.FromCloud(ctx, cloud, options.Size, options.Origin, sparse.ColorMode(options.Color)))
+	return wrapGrid(points.Grid(ctx, opaque.Unwrap(device)))
 }
 
 // borrowCloud returns src on a device until release is called. A tensor.Cloud that is there already is used in place.
@@ -96,22 +101,7 @@ func (g *Grid) Bounds() geom.Box {
 }
 
 // Read copies the voxels to the host.
-func (g *Grid) Read(ctx context.Context) (voxels *geom.Voxels, err error) {
-	grid := opaque.Unwrap(g)
-	voxels = &geom.Voxels{Origin: grid.Origin, Size: grid.Size}
-	if voxels.Index, err = grid.Cells.Read(ctx); err != nil {
-		return nil, err
-	}
-	if voxels.Counts, err = grid.Counts.Read(ctx); err != nil {
-		return nil, err
-	}
-	if grid.Colors != nil {
-		if voxels.Colors, err = grid.Colors.Read(ctx); err != nil {
-			return nil, err
-		}
-	}
-	return voxels, nil
-}
+func (g *Grid) Read(ctx context.Context) (*geom.Voxels, error) { return opaque.Unwrap(g).Read(ctx) }
 
 // Close frees the grid's memory on the device. Scenes that hold the grid can no longer be used.
 func (g *Grid) Close() error {

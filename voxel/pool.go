@@ -82,7 +82,10 @@ func Pool[T float32 | float64, F Feature](ctx context.Context, positions *tensor
 	if options.Cells == 0 {
 		options.Cells = PoolingCells
 	}
-	p, pooledPoints, err := poolPoints(ctx, points, points.Shape, nil, options)
+	if len(points.Shape) != 2 || points.Shape[1] != 3 {
+		return nil, nil, fmt.Errorf("the points have shape %v; it must be [N,3]", points.Shape)
+	}
+	p, pooledPoints, err := poolPoints(ctx, points, nil, options)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -112,6 +115,7 @@ func poolFeatures[F Feature](ctx context.Context, p *pooling, features *tensor.A
 // pooling is points sorted into voxels, for their values to be pooled.
 type pooling struct {
 	*Result
+	lattice lattice.Lattice
 	// nearest holds a row for each voxel, if a mode needs it.
 	nearest *resident.Array[uint32]
 }
@@ -122,63 +126,68 @@ func (p *pooling) close() {
 }
 
 // poolPoints sorts points into voxels, and returns the position of each.
-func poolPoints[T prim.Float](ctx context.Context, points *resident.Array[T], shape []int, rowSplits []int64, options PoolOptions) (_ *pooling, positions *resident.Array[T], err error) {
-	if len(shape) != 2 || shape[1] != 3 {
-		return nil, nil, fmt.Errorf("the points have shape %v; it must be [N,3]", shape)
+func poolPoints[T prim.Float](ctx context.Context, points *resident.Array[T], rowSplits []int64, options PoolOptions) (*pooling, *resident.Array[T], error) {
+	splits, err := checkSplits(rowSplits, points.Len/3)
+	if err = errors.Join(err, options.check()); err != nil {
+		return nil, nil, err
 	}
-	l, err := poolingLattice(ctx, points, rowSplits, options)
+	bounds, err := resident.Bounds(ctx, points, 3)
 	if err != nil {
 		return nil, nil, err
 	}
-	p := &pooling{}
-	if p.Result, err = voxelizeOn(ctx, points, l, caps{math.MaxUint32, math.MaxUint32}); err != nil {
+	l, err := poolingLattice[T](bounds, splits, options)
+	if err != nil {
 		return nil, nil, err
 	}
-	if positions, err = poolPositions(ctx, p, l, points, options); err != nil {
+	p, err := sortPoints(ctx, points, l, options)
+	if err != nil {
+		return nil, nil, err
+	}
+	positions, err := poolColumn(ctx, p, pool.Column[T]{Array: points, Width: 3}, options.Position, 32)
+	if err != nil {
 		p.close()
 		return nil, nil, err
 	}
 	return p, positions, nil
 }
 
-func poolingLattice[T prim.Float](ctx context.Context, points *resident.Array[T], rowSplits []int64, options PoolOptions) (l lattice.Lattice, err error) {
-	splits, err := checkSplits(rowSplits, points.Len/3)
-	if err = errors.Join(err, options.check()); err != nil {
-		return l, err
-	}
-	bounds, err := resident.Bounds(ctx, points, 3)
-	switch {
-	case err != nil:
-		return l, err
-	case options.Cells == WorldCells:
+func poolingLattice[T prim.Float](bounds []prim.Interval, splits []uint32, options PoolOptions) (lattice.Lattice, error) {
+	switch options.Cells {
+	case WorldCells:
 		return lattice.OfQuotients[T](bounds, splits, options.Size)
-	case options.Cells == PoolingCells:
+	case PoolingCells:
 		return lattice.OfProducts[T](bounds, splits, options.Size)
+	default:
+		return lattice.OfGrids(bounds, splits, options.Size, nil)
 	}
-	return lattice.OfGrids(bounds, splits, options.Size, nil)
 }
 
-// poolPositions also finds the nearest points, if either mode needs them.
-func poolPositions[T prim.Float](ctx context.Context, p *pooling, l lattice.Lattice, points *resident.Array[T], options PoolOptions) (*resident.Array[T], error) {
-	if options.Position == PoolNearest || options.Feature == PoolNearest {
-		centers, err := pool.Centers[T](ctx, l, p.coords)
-		if err != nil {
-			return nil, err
-		}
-		defer centers.Close()
-		if p.nearest, err = pool.Nearest(ctx, p.groups(), points, centers); err != nil {
-			return nil, err
-		}
+// sortPoints also finds the nearest points, if either mode needs them.
+func sortPoints[T prim.Float](ctx context.Context, points *resident.Array[T], l lattice.Lattice, options PoolOptions) (_ *pooling, err error) {
+	p := &pooling{lattice: l}
+	if p.Result, err = voxelizeOn(ctx, points, l, caps{math.MaxUint32, math.MaxUint32}); err != nil {
+		return nil, err
 	}
-	if options.Position == PoolCenter {
-		return pool.Centers[T](ctx, l, p.coords)
+	if options.Position != PoolNearest && options.Feature != PoolNearest {
+		return p, nil
 	}
-	return poolColumn(ctx, p, pool.Column[T]{Array: points, Width: 3}, options.Position, 32)
+	centers, err := pool.Centers[T](ctx, l, p.coords)
+	defer centers.Close()
+	if err == nil {
+		p.nearest, err = pool.Nearest(ctx, p.groups(), points, centers)
+	}
+	if err != nil {
+		p.close()
+		return nil, err
+	}
+	return p, nil
 }
 
 // poolColumn pools values whose words differ only in so many low bits.
 func poolColumn[T gpu.Word](ctx context.Context, p *pooling, column pool.Column[T], mode PoolMode, bits int) (*resident.Array[T], error) {
 	switch mode {
+	case PoolCenter:
+		return pool.Centers[T](ctx, p.lattice, p.coords)
 	case PoolNearest:
 		return pool.Take(ctx, column, p.nearest)
 	case PoolMax:
@@ -195,11 +204,3 @@ func poolColumn[T gpu.Word](ctx context.Context, p *pooling, column pool.Column[
 }
 
 func withRows(shape []int, rows ...int) []int { return slices.Concat(rows, shape[1:]) }
-
-func rowWidth(shape []int) int {
-	width := 1
-	for _, length := range shape[1:] {
-		width *= length
-	}
-	return width
-}

@@ -23,7 +23,7 @@ type GroupsCPU struct {
 
 // GroupCPU sorts points into the lattice's cells.
 func GroupCPU[T prim.Float](ctx context.Context, l Lattice, points []T) (GroupsCPU, error) {
-	if l.keyBits() > 32 {
+	if l.KeyBits() > 32 {
 		return groupCPU[uint64](ctx, l, points)
 	}
 	return groupCPU[uint32](ctx, l, points)
@@ -42,7 +42,7 @@ func groupCPU[K prim.Key, T prim.Float](ctx context.Context, l Lattice, points [
 	}); err != nil {
 		return GroupsCPU{}, err
 	}
-	keys, order, err := prim.SortCPU(ctx, keys, l.keyBits())
+	keys, order, err := prim.SortCPU(ctx, keys, l.KeyBits())
 	if err != nil {
 		return GroupsCPU{}, err
 	}

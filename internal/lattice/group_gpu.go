@@ -56,7 +56,7 @@ type Groups struct {
 
 // Group sorts points into the lattice's cells.
 func Group[T prim.Float](j *gpu.Job, l Lattice, points *gpu.Buffer) (g Groups, err error) {
-	n, bits := l.Points(), l.keyBits()
+	n, bits := l.Points(), l.KeyBits()
 	g = Groups{Splits: gpu.Upload(j, l.Splits), params: paramsFor[T](l), dims: len(l.Axes)}
 	keys := prim.NewKeys(j, n, bits > 32)
 	singleMath, items := l.rule == ranged && !prim.IsDouble[T](), 1

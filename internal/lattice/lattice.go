@@ -74,7 +74,7 @@ func OverRange[T prim.Float](ranges []prim.Interval, sizes []float64, splits []u
 			interval := prim.Interval{Low: float64(low), High: float64(high)}
 			l.Axes = append(l.Axes, Axis{Interval: interval, Origin: interval.Low, Size: float64(size), Cells: uint32(cells)})
 		}
-		return l, l.keyBits() <= 63
+		return l, l.KeyBits() <= 63
 	}
 	l, ok := build(0)
 	if !ok {
@@ -146,7 +146,7 @@ func around(bounds []prim.Interval, splits []uint32, size float64, r rule, place
 			}
 			a.First, a.Cells = int32(first), uint32(last-first+1)
 		}
-		return l, l.keyBits() <= 63
+		return l, l.KeyBits() <= 63
 	}
 	l, ok := build(0)
 	if !ok {
@@ -182,8 +182,8 @@ func (l Lattice) Items() int { return len(l.Splits) - 1 }
 // Points returns the number of points in all items.
 func (l Lattice) Points() int { return int(l.Splits[l.Items()]) }
 
-// keyBits returns the width of a key, which leaves all ones free for the void key. It is 64 for anything past 63.
-func (l Lattice) keyBits() int {
+// KeyBits returns the width of a key, which leaves all ones free for the void key. It is 64 for anything past 63.
+func (l Lattice) KeyBits() int {
 	keys := uint64(max(l.Items(), 1))
 	for _, axis := range l.Axes {
 		var overflow uint64
@@ -192,4 +192,13 @@ func (l Lattice) keyBits() int {
 		}
 	}
 	return bits.Len64(keys)
+}
+
+// Key returns the key of a cell of an item.
+func (l Lattice) Key(item int, cell []int32) uint64 {
+	key := uint64(item)
+	for axis := len(cell) - 1; axis >= 0; axis-- {
+		key = key*uint64(l.Axes[axis].Cells) + uint64(cell[axis]-l.Axes[axis].First)
+	}
+	return key
 }

@@ -1,5 +1,5 @@
 // Package pool reduces the values of points that are already grouped by voxel. Work is shared out by points, so one
-// full voxel holds up no thread, and sums have a fixed order, so a device repeats its answers to the bit.
+// full voxel holds up no thread, and the order of a sum does not matter, so all devices give the same bits.
 package pool
 
 import (
@@ -55,13 +55,22 @@ func (g Groups) Close() {
 
 func (g Groups) onCPU() bool { return g.Order.Device.GPU == nil }
 
-// Mean returns the mean of each channel in each voxel. Floats are summed in float64, as distances from the voxel's
-// first value. Integers are summed exactly, and their mean is rounded towards zero.
+// Mean returns the mean of each channel in each voxel: that of its Sum.
 func Mean[T gpu.Word](ctx context.Context, g Groups, c Column[T]) (*resident.Array[T], error) {
 	if g.onCPU() {
-		return meanCPU(ctx, g, c)
+		means := make([]T, g.Len()*c.Width)
+		return resident.OnCPU(c.Device, means), eachSum(ctx, g, c, func(at int, sum Sum, count uint32) { means[at] = MeanOf[T](&sum, count) })
 	}
 	return reduceGPU(ctx, g, c, mean)
+}
+
+// Sums returns, on the host, the sum of each channel in each voxel.
+func Sums[T gpu.Word](ctx context.Context, g Groups, c Column[T]) ([]Sum, error) {
+	if g.onCPU() {
+		sums := make([]Sum, g.Len()*c.Width)
+		return sums, eachSum(ctx, g, c, func(at int, sum Sum, _ uint32) { sums[at] = sum })
+	}
+	return sumsGPU(ctx, g, c)
 }
 
 // Max returns the largest value of each channel in each voxel. It is NaN only if all are.
@@ -81,13 +90,24 @@ func Majority[T gpu.Word](ctx context.Context, g Groups, labels Column[T], bits 
 	return majorityGPU(ctx, g, labels, bits)
 }
 
+// Votes returns, on the host, how many votes each point of a voxel casts for its label. A GPU hands all the votes for a
+// label in a voxel to the first point that has it. On cpu that would save nothing, so each point keeps its own.
+func Votes[T gpu.Word](ctx context.Context, g Groups, labels Column[T], bits int) ([]uint32, error) {
+	votes := slices.Repeat([]uint32{1}, g.Points)
+	if g.onCPU() {
+		return votes, ctx.Err()
+	}
+	return votes, labels.Device.GPU.Run(ctx, func(j *gpu.Job) error { return gpu.Download(j, votes, countVotes(j, g, labels, bits)) })
+}
+
 // Centers returns the centres of a 3D lattice's cells: origin + (cell * size + size / 2), in the lattice's precision.
-func Centers[T prim.Float](ctx context.Context, l lattice.Lattice, cells *resident.Array[int32]) (*resident.Array[T], error) {
+// T is the type of the points.
+func Centers[T gpu.Word](ctx context.Context, l lattice.Lattice, cells *resident.Array[int32]) (*resident.Array[T], error) {
 	switch {
 	case cells.Device.GPU != nil:
 		return centersGPU[T](ctx, l, cells)
-	case l.RoundsToPoints():
-		return centersCPU[T, T](ctx, l, cells)
+	case l.RoundsToPoints() && wordsIn[T]() == 1:
+		return centersCPU[T, float32](ctx, l, cells)
 	}
 	return centersCPU[T, float64](ctx, l, cells)
 }
@@ -98,6 +118,15 @@ func Nearest[T prim.Float](ctx context.Context, g Groups, points, centers *resid
 		return nearestCPU(ctx, g, points.Host, centers.Host)
 	}
 	return nearestGPU(ctx, g, points, centers)
+}
+
+// Nearness is the score by which Nearest compares points: their squared distance from the centre, negated.
+func Nearness[T prim.Float](point, center []T) (score float64) {
+	for axis := range 3 {
+		offset := float64(point[axis]) - float64(center[axis])
+		score -= float64(offset * offset) // the conversion forbids fusing
+	}
+	return score
 }
 
 // Take returns the given rows of a column.

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"context"
 	"math"
-	"math/bits"
 	"slices"
+	"sync"
 	"unsafe"
 
 	"github.com/voxcast/voxcast/internal/gpu"
@@ -37,7 +37,10 @@ func fold[T gpu.Word, Part any](ctx context.Context, g Groups, channels int,
 				if len(rows) <= blockSize {
 					parts[0] = part(voxel, channel, rows)
 				} else {
-					parts = inBlocks(voxel, channel, rows, part)
+					var err error
+					if parts, err = inBlocks(ctx, voxel, channel, rows, part); err != nil {
+						return
+					}
 				}
 				reduced[voxel*channels+channel] = finish(voxel, channel, parts)
 			}
@@ -46,80 +49,98 @@ func fold[T gpu.Word, Part any](ctx context.Context, g Groups, channels int,
 	return resident.OnCPU(g.Order.Device, reduced), err
 }
 
-func inBlocks[Part any](voxel, channel int, rows []uint32, part func(voxel, channel int, rows []uint32) Part) []Part {
+func inBlocks[Part any](ctx context.Context, voxel, channel int, rows []uint32, part func(voxel, channel int, rows []uint32) Part) ([]Part, error) {
 	parts := make([]Part, parallel.Blocks(len(rows), blockSize))
-	parallel.Do(len(parts), func(block int) {
-		parts[block] = part(voxel, channel, rows[block*blockSize:min(len(rows), (block+1)*blockSize)])
-	})
-	return parts
+	return parts, parallel.For(ctx, len(rows), blockSize, func(block, start, end int) { parts[block] = part(voxel, channel, rows[start:end]) })
 }
 
-func meanCPU[T gpu.Word](ctx context.Context, g Groups, c Column[T]) (*resident.Array[T], error) {
-	if numberOf[T]() != float {
-		return integerMeanCPU(ctx, g, c)
+// eachSum gives use the sum of each channel in each voxel, and its index among them. Values are first gathered into the
+// order of their voxels, in a loop so plain that the processor waits for many of them at once.
+func eachSum[T gpu.Word](ctx context.Context, g Groups, c Column[T], use func(at int, sum Sum, count uint32)) error {
+	splits, width := g.Splits.Host, c.Width
+	buffers := sync.Pool{New: func() any { return new([]T) }}
+	withGathered := func(rows []uint32, work func(values []T)) {
+		buffer := buffers.Get().(*[]T)
+		*buffer = slices.Grow((*buffer)[:0], len(rows)*width)[:len(rows)*width]
+		gatherRows(*buffer, c.Host, rows, width)
+		work(*buffer)
+		buffers.Put(buffer)
 	}
-	values, width := c.Host, c.Width
-	base := func(voxel, channel int) float64 {
-		if first := float64(values[int(g.rows(voxel)[0])*width+channel]); math.Abs(first) <= math.MaxFloat64 {
-			return first
+	sumFullVoxel := func(voxel int) {
+		rows := g.rows(voxel)
+		parts := make([]Sum, parallel.Blocks(len(rows), blockSize)*width)
+		if parallel.For(ctx, len(rows), blockSize, func(block, start, end int) {
+			withGathered(rows[start:end], func(values []T) {
+				for channel := range width {
+					parts[block*width+channel] = sumOf(values[channel:], width)
+				}
+			})
+		}) != nil {
+			return
 		}
-		return 0
-	}
-	return fold(ctx, g, width, func(voxel, channel int, rows []uint32) (sum float64) {
-		base := base(voxel, channel)
-		for _, row := range rows {
-			sum += float64(values[int(row)*width+channel]) - base
-		}
-		return sum
-	}, func(voxel, channel int, parts []float64) T {
-		sum := 0.0
-		for _, part := range parts {
-			sum += part
-		}
-		return T(base(voxel, channel) + sum/float64(len(g.rows(voxel))))
-	})
-}
-
-type int128 struct{ high, low uint64 }
-
-func (a int128) plus(b int128) int128 {
-	low, carry := bits.Add64(a.low, b.low, 0)
-	return int128{a.high + b.high + carry, low}
-}
-
-func integerMeanCPU[T gpu.Word](ctx context.Context, g Groups, c Column[T]) (*resident.Array[T], error) {
-	return fold(ctx, g, c.Width, func(_, channel int, rows []uint32) (sum int128) {
-		for _, row := range rows {
-			value := c.Host[int(row)*c.Width+channel]
-			if sum = sum.plus(int128{low: uint64(value)}); value < 0 {
-				sum.high--
+		for channel := range width {
+			var total Sum
+			for at := channel; at < len(parts); at += width {
+				total = total.Plus(parts[at])
 			}
+			use(voxel*width+channel, total, uint32(len(rows)))
 		}
-		return sum
-	}, func(voxel, _ int, parts []int128) T {
-		var sum int128
-		for _, part := range parts {
-			sum = sum.plus(part)
+	}
+	return parallel.For(ctx, g.Order.Len, blockSize, func(_, start, end int) {
+		first, _ := slices.BinarySearch(splits, uint32(start))
+		last, _ := slices.BinarySearch(splits, uint32(end))
+		if last > first && len(g.rows(last-1)) > blockSize {
+			last--
+			sumFullVoxel(last)
 		}
-		sign := T(1)
-		if int64(sum.high) < 0 {
-			sum, sign = int128{^sum.high, ^sum.low}.plus(int128{low: 1}), -sign
-		}
-		magnitude, _ := bits.Div64(sum.high, sum.low, uint64(len(g.rows(voxel))))
-		return sign * T(magnitude)
+		withGathered(g.Order.Host[splits[first]:splits[last]], func(values []T) {
+			for voxel := first; voxel < last; voxel++ {
+				count := splits[voxel+1] - splits[voxel]
+				for channel := range width {
+					use(voxel*width+channel, sumOf(values[channel:int(count)*width], width), count)
+				}
+				values = values[int(count)*width:]
+			}
+		})
 	})
+}
+
+func gatherRows[T gpu.Word](gathered, values []T, rows []uint32, width int) {
+	switch width {
+	case 1:
+		for i, row := range rows {
+			gathered[i] = values[row]
+		}
+	case 3:
+		for i, row := range rows {
+			from, to := (*[3]T)(values[3*int(row):]), (*[3]T)(gathered[3*i:])
+			to[0], to[1], to[2] = from[0], from[1], from[2]
+		}
+	default:
+		for i, row := range rows {
+			copy(gathered[i*width:][:width], values[int(row)*width:])
+		}
+	}
 }
 
 func maxCPU[T gpu.Word](ctx context.Context, g Groups, c Column[T]) (*resident.Array[T], error) {
 	return fold(ctx, g, c.Width, func(_, channel int, rows []uint32) T {
 		best := c.Host[int(rows[0])*c.Width+channel]
 		for _, row := range rows[1:] {
-			if value := c.Host[int(row)*c.Width+channel]; cmp.Less(best, value) {
+			if value := c.Host[int(row)*c.Width+channel]; Exceeds(value, best) {
 				best = value
 			}
 		}
 		return best
-	}, func(_, _ int, parts []T) T { return slices.MaxFunc(parts, cmp.Compare) })
+	}, func(_, _ int, parts []T) T {
+		best := parts[0]
+		for _, value := range parts[1:] {
+			if Exceeds(value, best) {
+				best = value
+			}
+		}
+		return best
+	})
 }
 
 // candidate is a point that may stand for its voxel.
@@ -136,12 +157,7 @@ func nearestCPU[T prim.Float](ctx context.Context, g Groups, points, centers []T
 	return fold(ctx, g, 1, func(voxel, _ int, rows []uint32) candidate {
 		best := candidate{rows[0], math.Inf(-1)}
 		for _, row := range rows {
-			score := 0.0
-			for axis := range 3 {
-				offset := float64(points[3*int(row)+axis]) - float64(centers[3*voxel+axis])
-				score -= float64(offset * offset) // the conversion forbids fusing
-			}
-			if score > best.score {
+			if score := Nearness(points[3*int(row):], centers[3*voxel:]); score > best.score {
 				best = candidate{row, score}
 			}
 		}
@@ -183,7 +199,7 @@ func majorityCPU[T gpu.Word](ctx context.Context, g Groups, labels Column[T]) (*
 	})
 }
 
-func centersCPU[T, Precision prim.Float](ctx context.Context, l lattice.Lattice, cells *resident.Array[int32]) (*resident.Array[T], error) {
+func centersCPU[T gpu.Word, Precision prim.Float](ctx context.Context, l lattice.Lattice, cells *resident.Array[int32]) (*resident.Array[T], error) {
 	centers, size := make([]T, cells.Len), Precision(l.Axes[0].Size)
 	return resident.OnCPU(cells.Device, centers), parallel.For(ctx, len(centers), blockSize, func(_, start, end int) {
 		for i := start; i < end; i++ {
@@ -195,9 +211,7 @@ func centersCPU[T, Precision prim.Float](ctx context.Context, l lattice.Lattice,
 func takeCPU[T gpu.Word](ctx context.Context, c Column[T], rows []uint32) (*resident.Array[T], error) {
 	taken := make([]T, len(rows)*c.Width)
 	return resident.OnCPU(c.Device, taken), parallel.For(ctx, len(rows), blockSize, func(_, start, end int) {
-		for i := start; i < end; i++ {
-			copy(taken[i*c.Width:][:c.Width], c.Host[int(rows[i])*c.Width:])
-		}
+		gatherRows(taken[start*c.Width:], c.Host, rows[start:end], c.Width)
 	})
 }
 

@@ -16,10 +16,12 @@ type operation uint32
 
 const (
 	mean operation = iota
+	sum
 	largest
 	rowOfLargest
 
 	levelBits = 5
+	sumBytes  = 32
 )
 
 // produce runs a job whose result is one array of n values.
@@ -38,9 +40,20 @@ func reduceGPU[T gpu.Word](ctx context.Context, g Groups, c Column[T], op operat
 	return produce[T](ctx, c.Device, g.Len()*c.Width, func(j *gpu.Job) *gpu.Buffer { return reduce[T](j, g, c.Buffer, c.Width, op) })
 }
 
+func sumsGPU[T gpu.Word](ctx context.Context, g Groups, c Column[T]) ([]Sum, error) {
+	sums := make([]Sum, g.Len()*c.Width)
+	return sums, c.Device.GPU.Run(ctx, func(j *gpu.Job) error {
+		j.Stage("pool")
+		return gpu.Download(j, resident.Reinterpret[uint32](sums), reduce[T](j, g, c.Buffer, c.Width, sum))
+	})
+}
+
 func reduce[T gpu.Word](j *gpu.Job, g Groups, values *gpu.Buffer, channels int, op operation) *gpu.Buffer {
-	points := g.Order.Len
-	blocks, reduced := j.Alloc(16*channels*(points/(1<<levelBits-1))), j.Alloc(4*wordsIn[T]()*channels*g.Len())
+	points, answerBytes := g.Order.Len, 4*wordsIn[T]()
+	if op == sum {
+		answerBytes = sumBytes
+	}
+	blocks, reduced := j.Alloc(sumBytes*channels*(points/(1<<levelBits-1))), j.Alloc(answerBytes*channels*g.Len())
 	launch := func(level, rows int) {
 		j.Launch(gpu.Kernel{File: "pool_reduce"}, gpu.Groups(rows*channels, gpu.Threads),
 			[]uint32{
@@ -64,33 +77,37 @@ func (g Groups) pointVoxels(j *gpu.Job) *gpu.Buffer {
 	return voxels
 }
 
-// majorityGPU sorts the points by each word of their label and then by voxel, which puts equal votes side by side.
 func majorityGPU[T gpu.Word](ctx context.Context, g Groups, labels Column[T], labelBits int) (*resident.Array[uint32], error) {
 	return produce[uint32](ctx, labels.Device, g.Len(), func(j *gpu.Job) *gpu.Buffer {
-		n, width := g.Order.Len, labels.Width*wordsIn[T]()
-		voxels, order := g.pointVoxels(j), j.Alloc(4*n)
-		j.Copy(order, 0, g.Order.Buffer, 4*n)
-		sortBy := func(values *gpu.Buffer, width, word, bits int) {
-			keys := prim.NewKeys(j, n, false)
-			j.Launch(gpu.Kernel{File: "pool_keys"}, gpu.Groups(n, gpu.Threads), []uint32{uint32(n), uint32(width), uint32(word)},
-				gpu.Arrays{"order": order, "values": values, "keys": keys.Low})
-			keys, positions := prim.Sort(j, keys, bits)
-			prim.Gather{Source: order, Rows: positions, Len: n, Width: 1}.Into(j, keys.Low)
-			j.Free(order, positions)
-			order = keys.Low
-		}
-		for word := range width {
-			sortBy(labels.Buffer, width, word, labelBits)
-		}
-		sortBy(voxels, 1, 0, max(1, bits.Len(uint(g.Len()))))
-		votes := j.Alloc(4 * g.Points)
-		j.Launch(gpu.Kernel{File: "pool_votes"}, gpu.Groups(n, gpu.Threads), []uint32{uint32(n), uint32(width)},
-			gpu.Arrays{"splits": g.Splits.Buffer, "order": order, "voxels": voxels, "labels": labels.Buffer, "votes": votes})
-		return reduce[uint32](j, g, votes, 1, rowOfLargest)
+		return reduce[uint32](j, g, countVotes(j, g, labels, labelBits), 1, rowOfLargest)
 	})
 }
 
-func centersGPU[T prim.Float](ctx context.Context, l lattice.Lattice, cells *resident.Array[int32]) (*resident.Array[T], error) {
+// countVotes sorts the points by each word of their label and then by voxel, which puts equal votes side by side.
+func countVotes[T gpu.Word](j *gpu.Job, g Groups, labels Column[T], labelBits int) *gpu.Buffer {
+	n, width := g.Order.Len, labels.Width*wordsIn[T]()
+	voxels, order := g.pointVoxels(j), j.Alloc(4*n)
+	j.Copy(order, 0, g.Order.Buffer, 4*n)
+	sortBy := func(values *gpu.Buffer, width, word, bits int) {
+		keys := prim.NewKeys(j, n, false)
+		j.Launch(gpu.Kernel{File: "pool_keys"}, gpu.Groups(n, gpu.Threads), []uint32{uint32(n), uint32(width), uint32(word)},
+			gpu.Arrays{"order": order, "values": values, "keys": keys.Low})
+		keys, positions := prim.Sort(j, keys, bits)
+		prim.Gather{Source: order, Rows: positions, Len: n, Width: 1}.Into(j, keys.Low)
+		j.Free(order, positions)
+		order = keys.Low
+	}
+	for word := range width {
+		sortBy(labels.Buffer, width, word, labelBits)
+	}
+	sortBy(voxels, 1, 0, max(1, bits.Len(uint(g.Len()))))
+	votes := j.Alloc(4 * g.Points)
+	j.Launch(gpu.Kernel{File: "pool_votes"}, gpu.Groups(n, gpu.Threads), []uint32{uint32(n), uint32(width)},
+		gpu.Arrays{"splits": g.Splits.Buffer, "order": order, "voxels": voxels, "labels": labels.Buffer, "votes": votes})
+	return votes
+}
+
+func centersGPU[T gpu.Word](ctx context.Context, l lattice.Lattice, cells *resident.Array[int32]) (*resident.Array[T], error) {
 	params := struct {
 		Origin                  [3][2]float64 // a uniform array has a stride of 16 bytes
 		Size, Half              float64
@@ -99,7 +116,7 @@ func centersGPU[T prim.Float](ctx context.Context, l lattice.Lattice, cells *res
 	for axis := range params.Origin {
 		params.Origin[axis][0] = l.Axes[axis].Origin
 	}
-	if l.RoundsToPoints() && !prim.IsDouble[T]() {
+	if l.RoundsToPoints() && wordsIn[T]() == 1 {
 		params.Single = 1
 	}
 	return produce[T](ctx, cells.Device, cells.Len, func(j *gpu.Job) *gpu.Buffer {

@@ -24,7 +24,19 @@ type Device struct {
 	Members []*Device
 	// Answered counts the rays and points that the device has answered as a member.
 	Answered atomic.Int64
+	failure  atomic.Pointer[error]
 	closed   atomic.Bool
+}
+
+// NoteFailure records why a member handed its work to the others, the first time that it does.
+func (d *Device) NoteFailure(err error) { d.failure.CompareAndSwap(nil, &err) }
+
+// Failure returns what NoteFailure recorded, or nil.
+func (d *Device) Failure() error {
+	if err := d.failure.Load(); err != nil {
+		return *err
+	}
+	return nil
 }
 
 // Close frees the device.
@@ -113,6 +125,15 @@ func (a *Array[T]) Check() error {
 // Read returns a copy of the values.
 func (a *Array[T]) Read(ctx context.Context) ([]T, error) {
 	return read(ctx, a, parallel.Copy, download)
+}
+
+// Take returns the values and closes the array. On cpu they are the array's own, which saves a copy.
+func (a *Array[T]) Take(ctx context.Context) ([]T, error) {
+	defer a.Close()
+	if a.Device.GPU == nil {
+		return a.Host, ctx.Err()
+	}
+	return a.Read(ctx)
 }
 
 // ReadWidened returns a copy of an array of indices, as int64.

@@ -41,6 +41,14 @@ const (
 	Sum
 )
 
+// add joins two of the sums that wgsl/lib/color_sums.wgsl describes.
+func (m ColorMode) add(a, b uint64) uint64 {
+	if m == Min || m == Max {
+		return max(a, b)
+	}
+	return a + b
+}
+
 // CheckArguments reports what no grid can be made with. A nil origin is the default one.
 func CheckArguments(device *resident.Device, size float64, origin *geom.Vec3) error {
 	if origin != nil && !origin.IsFinite() {
@@ -76,7 +84,11 @@ func fromPoints[T prim.Float](ctx context.Context, points *resident.Array[T], co
 	if err != nil {
 		return nil, pool.Groups{}, err
 	}
-	grid, members := &Grid{Size: size}, pool.Groups{Points: l.Points()}
+	return onLattice(ctx, l, points, colors, mode)
+}
+
+func onLattice[T prim.Float](ctx context.Context, l lattice.Lattice, points *resident.Array[T], colors *resident.Array[float32], mode ColorMode) (_ *Grid, _ pool.Groups, err error) {
+	grid, members := &Grid{Size: l.Axes[0].Size}, pool.Groups{Points: l.Points()}
 	for i, axis := range l.Axes {
 		grid.Origin[i], grid.First[i], grid.Extent[i] = axis.Origin, axis.First, int32(axis.Cells)
 	}
@@ -98,6 +110,23 @@ func (g *Grid) Recolored(ctx context.Context, colors *resident.Array[float32]) (
 		view.tree, err = g.Tree(ctx)
 	}
 	return view, err
+}
+
+// Read copies the voxels to the host.
+func (g *Grid) Read(ctx context.Context) (voxels *geom.Voxels, err error) {
+	voxels = &geom.Voxels{Origin: g.Origin, Size: g.Size}
+	if voxels.Index, err = g.Cells.Read(ctx); err != nil {
+		return nil, err
+	}
+	if voxels.Counts, err = g.Counts.Read(ctx); err != nil {
+		return nil, err
+	}
+	if g.Colors != nil {
+		if voxels.Colors, err = g.Colors.Read(ctx); err != nil {
+			return nil, err
+		}
+	}
+	return voxels, nil
 }
 
 // Close frees the grid and its tree.

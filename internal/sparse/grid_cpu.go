@@ -2,6 +2,7 @@ package sparse
 
 import (
 	"context"
+	"math"
 
 	"github.com/voxcast/voxcast/internal/lattice"
 	"github.com/voxcast/voxcast/internal/parallel"
@@ -34,31 +35,65 @@ func fillCPU[T prim.Float](ctx context.Context, grid *Grid, members *pool.Groups
 			rows := groups.Order[groups.Starts[voxel]:groups.Starts[voxel+1]]
 			grid.Counts.Host[voxel] = uint32(len(rows))
 			if colors != nil {
-				poolColor(grid.Colors.Host[3*voxel:], colors.Host, rows, mode)
+				for channel, sum := range sumColors(colors.Host, rows, mode) {
+					grid.Colors.Host[3*voxel+channel] = colorOf(sum, uint32(len(rows)), mode)
+				}
 			}
 		}
 	})
 }
 
-func poolColor(pooled, colors []float32, members []uint32, mode ColorMode) {
-	var sum [3]float64
-	low, high := [3]float32{1, 1, 1}, [3]float32{}
+// colorScale is finer than a GPU's, and loses no bit of an 8-bit colour.
+const colorScale = 1 << 32
+
+func sumColors(colors []float32, members []uint32, mode ColorMode) (sums [3]uint64) {
 	for _, point := range members {
 		for channel, value := range colors[3*int(point):][:3] {
 			if !(value > 0) { // NaN too
 				value = 0
+			} else if value > 1 {
+				value = 1
 			}
-			switch value = min(value, 1); mode {
+			switch mode {
 			case Min:
-				low[channel] = min(low[channel], value)
+				sums[channel] = max(sums[channel], uint64(^math.Float32bits(value)))
 			case Max:
-				high[channel] = max(high[channel], value)
+				sums[channel] = max(sums[channel], uint64(math.Float32bits(value)))
 			default:
-				sum[channel] += float64(value)
+				sums[channel] += uint64(int64(value * colorScale))
 			}
 		}
 	}
-	for channel, total := range sum {
-		pooled[channel] = [...]float32{Mean: float32(total / float64(len(members))), Min: low[channel], Max: high[channel], Sum: float32(total)}[mode]
+	return sums
+}
+
+func colorOf(sum uint64, count uint32, mode ColorMode) float32 {
+	switch mode {
+	case Min:
+		return math.Float32frombits(^uint32(sum))
+	case Max:
+		return math.Float32frombits(uint32(sum))
+	case Sum:
+		return float32(float64(sum) / colorScale)
+	default:
+		return float32(float64(sum) / colorScale / float64(count))
 	}
+}
+
+func colorSumsCPU(ctx context.Context, members pool.Groups, colors *resident.Array[float32], mode ColorMode) ([]uint64, error) {
+	sums, starts := make([]uint64, 3*members.Len()), members.Splits.Host
+	return sums, parallel.For(ctx, members.Len(), blockSize, func(_, first, end int) {
+		for voxel := first; voxel < end; voxel++ {
+			*(*[3]uint64)(sums[3*voxel:]) = sumColors(colors.Host, members.Order.Host[starts[voxel]:starts[voxel+1]], mode)
+		}
+	})
+}
+
+func colorsCPU(ctx context.Context, sums []uint64, counts []uint32, mode ColorMode) ([]float32, error) {
+	colors := make([]float32, len(sums))
+	return colors, parallel.For(ctx, len(sums), blockSize, func(_, start, end int) {
+		for i := start; i < end; i++ {
+			colors[i] = colorOf(sums[i], counts[i/3], mode)
+		}
+	})
 }

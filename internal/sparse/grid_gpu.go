@@ -26,13 +26,48 @@ func fillGPU[T prim.Float](ctx context.Context, grid *Grid, members *pool.Groups
 		j.Stage("means")
 		arrays := gpu.Arrays{"starts": groups.Starts, "counts": grid.Counts.Buffer}
 		if colors != nil {
-			arrays["sums"] = j.Zeros(3 * 8 * voxels)
-			j.Launch(gpu.Kernel{File: "grid_color_sums"}, gpu.Groups(groups.End, 16*gpu.Threads), []uint32{uint32(groups.End), uint32(voxels), uint32(mode)},
-				gpu.Arrays{"splits": groups.Starts, "order": groups.Order, "colors": colors.Buffer, "sums": arrays["sums"]})
+			arrays["sums"] = addColors(j, *members, colors, mode)
 			arrays["means"] = j.Alloc(3 * 4 * voxels)
 			grid.Colors = resident.Keep[float32](j, device, arrays["means"], 3*voxels)
 		}
 		j.Launch(gpu.Kernel{File: "grid_means"}.With("COLORS", colors != nil), gpu.Groups(voxels, gpu.Threads), []uint32{uint32(voxels), uint32(mode)}, arrays)
 		return nil
 	})
+}
+
+func addColors(j *gpu.Job, members pool.Groups, colors *resident.Array[float32], mode ColorMode) *gpu.Buffer {
+	sums := j.Zeros(3 * 8 * members.Len())
+	j.Launch(gpu.Kernel{File: "grid_color_sums"}, gpu.Groups(members.Order.Len, 16*gpu.Threads),
+		[]uint32{uint32(members.Order.Len), uint32(members.Len()), uint32(mode)},
+		gpu.Arrays{"splits": members.Splits.Buffer, "order": members.Order.Buffer, "colors": colors.Buffer, "sums": sums})
+	return sums
+}
+
+func colorSumsGPU(ctx context.Context, members pool.Groups, colors *resident.Array[float32], mode ColorMode) ([]uint64, error) {
+	sums := make([]uint64, 3*members.Len())
+	return sums, colors.Device.GPU.Run(ctx, func(j *gpu.Job) error {
+		j.Stage("means")
+		return gpu.Download(j, sums, addColors(j, members, colors, mode))
+	})
+}
+
+// colorsGPU turns sums into colours, so many voxels at a time. The host cannot, since each GPU divides in its own way.
+func colorsGPU(ctx context.Context, device *gpu.Device, sums []uint64, counts []uint32, mode ColorMode, atOnce int) ([]float32, error) {
+	colors := make([]float32, len(sums))
+	for first := 0; first < len(counts); first += atOnce {
+		n := min(atOnce, len(counts)-first)
+		starts := make([]uint32, n+1)
+		copy(starts, counts[first:first+n])
+		prim.ScanCPU(starts) // it may wrap, since only the differences count
+		if err := device.Run(ctx, func(j *gpu.Job) error {
+			j.Stage("means")
+			means := j.Alloc(3 * 4 * n)
+			j.Launch(gpu.Kernel{File: "grid_means"}.With("COLORS", true), gpu.Groups(n, gpu.Threads), []uint32{uint32(n), uint32(mode)},
+				gpu.Arrays{"starts": gpu.Upload(j, starts), "counts": j.Alloc(4 * n), "sums": gpu.Upload(j, sums[3*first:][:3*n]), "means": means})
+			return gpu.Download(j, colors[3*first:][:3*n], means)
+		}); err != nil {
+			return nil, err
+		}
+	}
+	return colors, nil
 }

@@ -1,0 +1,154 @@
+package sparse
+
+import (
+	"context"
+
+	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/lattice"
+	"github.com/voxcast/voxcast/internal/partial"
+	"github.com/voxcast/voxcast/internal/pool"
+	"github.com/voxcast/voxcast/internal/prim"
+	"github.com/voxcast/voxcast/internal/resident"
+)
+
+// Points is the recipe for the grid of a source of any size. A nil origin is the default one.
+type Points struct {
+	Source geom.Source
+	Size   float64
+	Origin *geom.Vec3
+	Mode   ColorMode
+}
+
+// Grid builds the grid on a device, which must have room for the voxels, but not for the points.
+func (p Points) Grid(ctx context.Context, device *resident.Device) (*Grid, error) {
+	plan := p.plan(device)
+	var grid *Grid
+	if done, err := p.whole(ctx, plan, func(built *Grid) error {
+		grid = built
+		return nil
+	}); done {
+		return grid, err
+	}
+	voxels, dropped, err := p.merge(ctx, plan)
+	if err != nil {
+		return nil, err
+	}
+	if grid, err = fromHostRows(ctx, device, voxels); err == nil {
+		grid.Dropped = dropped
+	}
+	return grid, err
+}
+
+// Voxels returns what reading the Grid would, and how many points were dropped. The device needs room for neither.
+func (p Points) Voxels(ctx context.Context, device *resident.Device) (*geom.Voxels, int, error) {
+	plan := p.plan(device)
+	var voxels *geom.Voxels
+	var dropped int
+	done, err := p.whole(ctx, plan, func(grid *Grid) (err error) {
+		defer grid.Close()
+		dropped = grid.Dropped
+		voxels, err = grid.Read(ctx)
+		return err
+	})
+	if !done {
+		return p.merge(ctx, plan)
+	}
+	return voxels, dropped, err
+}
+
+func (p Points) plan(device *resident.Device) *partial.Plan {
+	return &partial.Plan{
+		Device: device, Source: p.Source, Bare: true, Anchored: p.Origin != nil,
+		Lattice: func(bounds []prim.Interval, splits []uint32, _ bool) (lattice.Lattice, error) {
+			return lattice.OfGrids(bounds, splits, p.Size, p.Origin)
+		},
+	}
+}
+
+// whole hands over the grid, if it can be built in one piece.
+func (p Points) whole(ctx context.Context, plan *partial.Plan, take func(*Grid) error) (done bool, err error) {
+	return plan.Whole(ctx, func(host *geom.Cloud) error {
+		cloud, err := resident.LoadCloud(ctx, plan.Device, host, true)
+		if err != nil {
+			return err
+		}
+		grid, err := FromCloud(ctx, cloud, p.Size, p.Origin, p.Mode)
+		if cloud.Close(); err != nil {
+			return err
+		}
+		return take(grid)
+	})
+}
+
+func (p Points) merge(ctx context.Context, plan *partial.Plan) (*geom.Voxels, int, error) {
+	var sums *partial.Column[uint64] // nil without colours
+	var pieceRows int
+	table, err := plan.Merge(ctx, func(first *geom.Cloud) func(*partial.Piece) error {
+		if pieceRows = first.Len(); len(first.Colors) > 0 {
+			sums = partial.NewColumn[uint64](3)
+		}
+		return func(piece *partial.Piece) error { return p.mergePiece(ctx, plan.Device, piece, sums) }
+	})
+	if err != nil {
+		return nil, 0, err
+	}
+	voxels := &geom.Voxels{Size: p.Size}
+	for i, axis := range table.Lattice.Axes {
+		voxels.Origin[i] = axis.Origin
+	}
+	if voxels.Index, voxels.Counts, err = table.Voxels(ctx); err != nil {
+		return nil, 0, err
+	}
+	if sums == nil {
+		return voxels, table.Dropped, nil
+	}
+	totals, err := sums.Finish(ctx, table)
+	if err != nil {
+		return nil, 0, err
+	}
+	if plan.Device.GPU == nil {
+		voxels.Colors, err = colorsCPU(ctx, totals, voxels.Counts, p.Mode)
+	} else {
+		voxels.Colors, err = colorsGPU(ctx, plan.Device.GPU, totals, voxels.Counts, p.Mode, pieceRows)
+	}
+	if err != nil {
+		return nil, 0, err
+	}
+	return voxels, table.Dropped, nil
+}
+
+func (p Points) mergePiece(ctx context.Context, device *resident.Device, piece *partial.Piece, sums *partial.Column[uint64]) error {
+	cloud, err := resident.LoadCloud(ctx, device, piece.Cloud, true)
+	if err != nil {
+		return err
+	}
+	defer cloud.Close()
+	var grid *Grid
+	var members pool.Groups
+	if cloud.Single != nil {
+		grid, members, err = onLattice(ctx, piece.Lattice, cloud.Single, nil, p.Mode)
+	} else {
+		grid, members, err = onLattice(ctx, piece.Lattice, cloud.Double, nil, p.Mode)
+	}
+	if err != nil {
+		return err
+	}
+	defer grid.Close()
+	defer members.Close()
+	if err := piece.Place(ctx, grid.Cells, members, nil); err != nil || sums == nil {
+		return err
+	}
+	colorSums := colorSumsGPU
+	if device.GPU == nil {
+		colorSums = colorSumsCPU
+	}
+	own, err := colorSums(ctx, members, cloud.Colors, p.Mode)
+	if err != nil {
+		return err
+	}
+	return sums.Merge(ctx, piece, own, func(_ int, kept, next []uint64) {
+		for channel, value := range next {
+			kept[channel] = p.Mode.add(kept[channel], value)
+		}
+	})
+}
