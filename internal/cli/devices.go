@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"os"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -15,8 +16,9 @@ import (
 type devicesResult struct {
 	Devices []engine.Info `json:"devices"`
 	// Auto is the id that auto picks. Default is the spec that commands use when --device is not given.
-	Auto    string `json:"auto"`
-	Default string `json:"default"`
+	Auto       string `json:"auto"`
+	AutoReason string `json:"auto_reason"`
+	Default    string `json:"default"`
 }
 
 func (a *app) devicesCommand() *cobra.Command {
@@ -24,7 +26,7 @@ func (a *app) devicesCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:     "devices",
 		Short:   "List the devices, and choose the default one",
-		Example: "  voxcast devices\n  voxcast devices --use gpu:1",
+		Example: "  voxcast devices\n  voxcast devices --use gpu:1\n  voxcast devices --use all",
 		Args:    noArguments,
 		RunE: job(func(ctx context.Context, _ []string) error {
 			if err := a.checkDeviceFlag(ctx); err != nil {
@@ -36,6 +38,9 @@ func (a *app) devicesCommand() *cobra.Command {
 				}
 				if err := settings.Save(settings.Settings{Device: use}); err != nil {
 					return err
+				}
+				if spec := os.Getenv("VOXCAST_DEVICE"); spec != "" && spec != use {
+					a.warnf("%q is saved, but $VOXCAST_DEVICE comes first while it is set", use)
 				}
 			}
 			return a.listDevices(ctx)
@@ -51,7 +56,7 @@ func (a *app) listDevices(ctx context.Context) error {
 		return err
 	}
 	if listing.NoGPU != nil {
-		a.warnf("no GPU: %v", listing.NoGPU)
+		a.warnf("no GPU: %v (`voxcast doctor` says more)", listing.NoGPU)
 	}
 	choice, err := defaultDevice()
 	if err != nil {
@@ -61,11 +66,14 @@ func (a *app) listDevices(ctx context.Context) error {
 	for _, info := range listing.Devices {
 		lines = append(lines, describeDevice(info, info.ID == listing.Auto)...)
 	}
-	lines = append(lines, "", "* is what auto picks.")
+	lines = append(lines, "", "* is what auto picks, because "+listing.Reason+".")
 	if choice.spec != "auto" {
 		lines = append(lines, fmt.Sprintf("Commands use %q, from %s.", choice.spec, choice.source))
+		if err := engine.Available(ctx, choice.spec); err != nil {
+			a.warnf("%s: %v", choice.source, err)
+		}
 	}
-	return a.report(devicesResult{listing.Devices, listing.Auto, choice.spec}, strings.Join(lines, "\n"))
+	return a.report(devicesResult{listing.Devices, listing.Auto, listing.Reason, choice.spec}, strings.Join(lines, "\n"))
 }
 
 func describeDevice(info engine.Info, isAuto bool) []string {
@@ -83,6 +91,8 @@ func describeDevice(info engine.Info, isAuto bool) []string {
 		detail("type", info.Type+", "+info.Backend)
 		detail("driver", info.Driver)
 		detail("features", strings.Join(info.Features, ", "))
+	}
+	if info.Limits != (engine.Limits{}) {
 		detail("limits", fmt.Sprintf("%s of memory, %d bindings of %s, %s a workgroup",
 			humanize.IBytes(uint64(info.Limits.MemoryBytes)), info.Limits.StorageBindings,
 			humanize.IBytes(uint64(info.Limits.BindingBytes)), humanize.IBytes(uint64(info.Limits.WorkgroupBytes))))

@@ -59,3 +59,18 @@ func TestWithoutTheRuntimeAutoRunsOnTheCPUAndSaysWhy(t *testing.T) {
 	without("voxelize rays.npy --size 1 --device gpu").failed(t, exitFailed, "absent.so")
 	without("devices --json").printed(t, map[string]any{"auto": "cpu"}).noted(t, "absent.so")
 }
+
+func TestDevicesSavesSeveralAndSaysWhatIsInTheWay(t *testing.T) {
+	inFolder(t)
+	requireGPU(t)
+	voxcast(t, "devices --json --use all").noted(t, "$VOXCAST_DEVICE comes first")
+	t.Setenv("VOXCAST_DEVICE", "")
+	voxcast(t, "devices --use cpu,abacus").failed(t, exitFailed, "--use", "abacus")
+	voxcast(t, "devices --json").printed(t, map[string]any{"default": "all"})
+	reason := voxcast(t, "devices --json --use cpu,gpu").printed(t, map[string]any{"default": "cpu,gpu"}).succeeded(t)["auto_reason"].(string)
+	t.Setenv("VOXCAST_DEVICE", "abacus")
+	got := voxcast(t, "devices")
+	if got.noted(t, "$VOXCAST_DEVICE", "abacus"); reason == "" || !strings.Contains(got.stdout, reason) {
+		t.Errorf("the summary lacks auto's reason, %q:\n%s", reason, got.stdout)
+	}
+}

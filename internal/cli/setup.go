@@ -6,19 +6,22 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/voxcast/voxcast/engine"
+	"github.com/voxcast/voxcast/internal/selftest"
 	"github.com/voxcast/voxcast/internal/wgpu"
 	"github.com/voxcast/voxcast/internal/wgpu/install"
-	"github.com/voxcast/voxcast/internal/workload"
 )
 
 type setupResult struct {
 	computed
 	Library  string `json:"library"`
 	Software string `json:"software_driver,omitempty"`
+	// Warmed lists, for each GPU, the commands whose shaders its driver has compiled.
+	Warmed map[string][]string `json:"warmed"`
 }
 
 func (a *app) setupCommand() *cobra.Command {
@@ -41,9 +44,11 @@ func (a *app) setupCommand() *cobra.Command {
 				}
 				lines = append(lines, "The software Vulkan driver is in "+result.Software)
 			}
-			if result.computed, err = a.warmShaders(ctx); err != nil {
+			warmed, err := a.warmShaders(ctx, &result)
+			if err != nil {
 				return err
 			}
+			lines = append(lines, warmed...)
 			return a.report(result, strings.Join(append(lines, "Ready on "+result.where()), "\n"))
 		}),
 	}
@@ -52,18 +57,57 @@ func (a *app) setupCommand() *cobra.Command {
 	return command
 }
 
-// warmShaders runs a small job on --device, else on the best GPU if there is one.
-func (a *app) warmShaders(ctx context.Context) (computed, error) {
-	dev, err := a.open(ctx, deviceChoice{cmp.Or(a.device, "gpu"), "--device"})
-	if err != nil && a.device == "" {
-		reason := errors.Unwrap(err)
-		if dev, err = engine.Open(ctx, engine.Options{}); err == nil {
-			a.warnf("commands will run on cpu: %v", cmp.Or(dev.NoGPU(), reason))
+// openToWarm opens --device, else the GPUs of the default choice, else the best GPU, else cpu.
+func (a *app) openToWarm(ctx context.Context) (*engine.Device, error) {
+	choice, err := a.chooseDevice()
+	if a.device != "" {
+		return a.open(ctx, choice)
+	}
+	if err == nil && choice.spec != "auto" && choice.spec != "cpu" {
+		var dev *engine.Device
+		if dev, err = a.open(ctx, choice); err == nil {
+			return dev, nil
 		}
 	}
 	if err != nil {
-		return computed{}, err
+		a.warnf("%v", err)
 	}
-	err = workload.Warm(ctx, dev)
-	return a.computedOn(dev), errors.Join(err, dev.Close())
+	dev, err := a.open(ctx, deviceChoice{spec: "gpu"})
+	if err == nil {
+		return dev, nil
+	}
+	reason := errors.Unwrap(err)
+	if dev, err = engine.Open(ctx, engine.Options{}); err == nil {
+		a.warnf("commands will run on cpu: %v", cmp.Or(dev.NoGPU(), reason))
+	}
+	return dev, err
+}
+
+// warmShaders returns a line for each GPU.
+func (a *app) warmShaders(ctx context.Context, result *setupResult) (lines []string, err error) {
+	dev, err := a.openToWarm(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, dev.Close()) }()
+	result.Warmed = map[string][]string{}
+	for _, member := range dev.Members() {
+		info, start := member.Info(), time.Now()
+		if info.Type == "cpu" {
+			continue
+		}
+		// A software driver is slow to compile, and auto never picks it.
+		brief := info.Type == "software" && a.device == ""
+		commands, err := selftest.Warm(ctx, member, brief, a.stepProgress("Compiling shaders for "+info.ID))
+		if err != nil {
+			return nil, fmt.Errorf("%s (%s): %w; run `voxcast selftest --device %[1]s`", info.ID, info.Name, err)
+		}
+		result.Warmed[info.ID] = commands
+		lines = append(lines, fmt.Sprintf("Warmed the shader cache of %s in %.1f s, for %s", info.ID, time.Since(start).Seconds(), strings.Join(commands, ", ")))
+		if brief {
+			lines = append(lines, fmt.Sprintf("It is a software GPU, which auto passes over; `voxcast setup --device %s` warms it for more commands", info.ID))
+		}
+	}
+	result.computed = a.computedOn(dev)
+	return lines, nil
 }

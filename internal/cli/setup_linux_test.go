@@ -1,20 +1,28 @@
 package cli
 
 import (
+	"io/fs"
 	"os"
 	"strings"
 	"testing"
 
+	"github.com/voxcast/voxcast/internal/gpu"
 	"github.com/voxcast/voxcast/internal/sharedtest"
 	"github.com/voxcast/voxcast/internal/wgpu"
+	"github.com/voxcast/voxcast/wgsl"
 )
 
-func TestSetupFromAPathThenAgainThenOnTheGPU(t *testing.T) {
-	inFolder(t)
-	library, software := must(wgpu.CachedLibrary()), must(wgpu.SoftwarePrefix())
+func installedLibrary(t *testing.T) string {
+	library := must(wgpu.CachedLibrary())
 	if _, err := os.Stat(library); err != nil {
 		sharedtest.Missing(t, "an installed wgpu-native (run `voxcast setup`)", err)
 	}
+	return library
+}
+
+func TestSetupFromAPathThenAgainThenOnTheGPU(t *testing.T) {
+	inFolder(t)
+	library, software := installedLibrary(t), must(wgpu.SoftwarePrefix())
 	requireGPU(t)
 	check(os.Symlink(library, "library.so"))
 	t.Setenv("XDG_CACHE_HOME", t.TempDir())
@@ -31,5 +39,29 @@ func TestSetupFromAPathThenAgainThenOnTheGPU(t *testing.T) {
 	again := finish(process(t, "setup --json"))
 	if device := again.succeeded(t)["device"].(string); !strings.HasPrefix(device, "gpu:") || again.stderr != "" {
 		t.Errorf("got %+v, want shaders warmed on a GPU and nothing fetched", again)
+	}
+}
+
+func TestSetupCompilesWhatCommonCommandsLaunch(t *testing.T) {
+	installedLibrary(t)
+	inFolder(t)
+	requireGPU(t)
+	warmed := map[gpu.Kernel]bool{}
+	intercepted(t, "setup --json --device gpu", func(kernel gpu.Kernel) (gpu.Kernel, fs.FS) {
+		warmed[kernel] = true
+		return kernel, wgsl.Files
+	}).succeeded(t)
+	for _, line := range []string{
+		"voxelize scan.ply --size 1", "downsample scan.ply --size 1 -o thin.ply", "grid scan.ply --size 1",
+		"render scan.ply mesh.ply --size 1 --image 8x8 -o picture.png", "cast scan.ply mesh.ply --size 1 --rays rays.npy",
+		"distance mesh.ply --resolution 2 --query signed",
+	} {
+		intercepted(t, line+" --json --device gpu", func(kernel gpu.Kernel) (gpu.Kernel, fs.FS) {
+			if !warmed[kernel] {
+				warmed[kernel] = true
+				t.Errorf("%s launches %v, which setup does not", line, kernel)
+			}
+			return kernel, wgsl.Files
+		}).succeeded(t)
 	}
 }

@@ -1,0 +1,64 @@
+// Package selftest checks every kernel against answers that the engine had no part in: closed forms and brute force.
+// It also runs the jobs that fill a driver's shader cache.
+package selftest
+
+import (
+	"context"
+
+	"github.com/voxcast/voxcast/engine"
+)
+
+// step is a named piece of work on one device.
+type step struct {
+	name string
+	run  func(*trial)
+}
+
+// Between them, the checks launch every file of package wgsl.
+var checks = []step{
+	{"voxelize float32", func(t *trial) { checkVoxelize[float32](t, 1.3) }},
+	{"voxelize float64", func(t *trial) { checkVoxelize[float64](t, 0.0007) }},
+	{"pooling", checkPooling},
+	{"grid from points", checkGridFromPoints},
+	{"grid from a mesh", checkGridFromMesh},
+	{"combining grids", checkCombining},
+	{"carving", checkCarving},
+	{"occupancy", checkOccupancy},
+	{"sensors", checkSensors},
+	{"rays at voxels", checkRaysAtVoxels},
+	{"rays at triangles", checkRaysAtTriangles},
+	{"distances", checkDistances},
+	{"shadows", checkShadows},
+	{"pictures", checkPictures},
+	{"levels of detail", checkLevels},
+	{"tensor maths", checkTensorMaths},
+	{"tensor indexing", checkTensorIndexing},
+}
+
+// Outcome is that of one check.
+type Outcome struct {
+	Name string
+	// Err is the wrong answer, or what kept the device from giving one. It is nil if the check passed.
+	Err error
+}
+
+// Progress is told how many steps are done, from 0 to all.
+type Progress func(done, total int64)
+
+// Check runs every check on a single device, also after one has failed. Its own error is that of ctx.
+func Check(ctx context.Context, device *engine.Device, progress Progress) ([]Outcome, error) {
+	return runAll(ctx, device, checks, progress)
+}
+
+func runAll(ctx context.Context, device *engine.Device, steps []step, progress Progress) (outcomes []Outcome, err error) {
+	total := int64(len(steps))
+	defer progress(total, total)
+	for i, step := range steps {
+		progress(int64(i), total)
+		outcomes = append(outcomes, Outcome{step.name, attempt(ctx, device, step.run)})
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+	}
+	return outcomes, nil
+}

@@ -1,0 +1,88 @@
+package selftest
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"slices"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/voxcast/voxcast/engine"
+	"github.com/voxcast/voxcast/internal/devicetest"
+	"github.com/voxcast/voxcast/internal/gpu"
+	"github.com/voxcast/voxcast/wgsl"
+)
+
+func quietly(_, _ int64) {}
+
+func TestEveryKernelRunsAndEveryCheckPasses(t *testing.T) {
+	devicetest.Each(t, func(t *testing.T, device *engine.Device) {
+		launched := map[string]bool{}
+		ctx := gpu.WithInterceptor(t.Context(), func(kernel gpu.Kernel) (gpu.Kernel, fs.FS) {
+			launched[kernel.File+".wgsl"] = true
+			return kernel, wgsl.Files
+		})
+		for _, outcome := range must(Check(ctx, device, quietly)) {
+			if outcome.Err != nil {
+				t.Errorf("%s: %v", outcome.Name, outcome.Err)
+			}
+		}
+		if devicetest.GPU(device) == nil {
+			return
+		}
+		// Opening a device runs the probe, and judges it.
+		succeed(must(engine.Open(ctx, engine.Options{Device: device.Info().ID})).Close())
+		for _, file := range must(fs.Glob(wgsl.Files, "*.wgsl")) {
+			if !launched[file] {
+				t.Errorf("no check launches %s", file)
+			}
+		}
+	})
+}
+
+// breaking returns a context in which a kernel has one piece of its source replaced.
+func breaking(t *testing.T, file, right, wrong string) context.Context {
+	files := fstest.MapFS{}
+	for _, name := range append(must(fs.Glob(wgsl.Files, "lib/*")), file+".wgsl") {
+		files[name] = &fstest.MapFile{Data: must(fs.ReadFile(wgsl.Files, name))}
+	}
+	source := files[file+".wgsl"]
+	if !strings.Contains(string(source.Data), right) {
+		t.Fatalf("%s no longer holds %q", file, right)
+	}
+	source.Data = []byte(strings.Replace(string(source.Data), right, wrong, 1))
+	return gpu.WithInterceptor(t.Context(), func(kernel gpu.Kernel) (gpu.Kernel, fs.FS) {
+		if kernel.File == file {
+			return kernel.With("BROKEN", true), files
+		}
+		return kernel, wgsl.Files
+	})
+}
+
+func TestABrokenKernelFailsItsCheck(t *testing.T) {
+	devicetest.EachGPU(t, func(t *testing.T, device *engine.Device) {
+		for _, fault := range []struct{ check, file, right, wrong, complaint string }{
+			{"tensor indexing", "tensor_claim", "&winners[row], i)", "&winners[row], min(i, 256u))", "scattered values"},
+			{"rays at triangles", "mesh_colors", "uv.y * (c - a)", "uv.x * (c - a)", "the colour of ray"},
+			{"pictures", "smooth_normals", "!= FLAT", "== FLAT", "the shades"},
+			{"levels of detail", "pyramid_merge", "params.merge == BLEND", "params.merge != BLEND", "the colour of cell"},
+		} {
+			at := slices.IndexFunc(checks, func(s step) bool { return s.name == fault.check })
+			err := attempt(breaking(t, fault.file, fault.right, fault.wrong), device, checks[at].run)
+			if err == nil || !strings.Contains(err.Error(), fault.complaint) {
+				t.Errorf("with %q in %s, %s gives %v, want a complaint of %s", fault.wrong, fault.file, fault.check, err, fault.complaint)
+			}
+		}
+	})
+}
+
+func TestAnInterruptionIsNoVerdict(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	device := must(engine.Open(ctx, engine.Options{Device: "cpu"}))
+	if outcomes, err := Check(ctx, device, func(_, _ int64) { cancel() }); outcomes != nil || !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v, %v; want only the context's error", outcomes, err)
+	}
+}
