@@ -39,6 +39,9 @@ func (d *Device) Shares() map[string]float64 {
 	return shares
 }
 
+// Failure returns why a member of several devices first handed work to the others, or nil if it never has.
+func (d *Device) Failure() error { return opaque.Unwrap(d).Failure() }
+
 // openTeam opens the members side by side, since each can take most of a second.
 func openTeam(ctx context.Context, all []adapter, noGPU error, options Options) (*Device, error) {
 	var openers []func() (*Device, error)
@@ -80,12 +83,13 @@ func openTeam(ctx context.Context, all []adapter, noGPU error, options Options) 
 	return team, nil
 }
 
-// physicalGPUs groups the adapters that are one GPU seen through several back ends, as Windows offers each through
-// Vulkan and DX12. Cards of one model are told apart by their order within a back end.
+// physicalGPUs groups the adapters that are one GPU seen through several back ends or drivers, as Windows offers each
+// through Vulkan and DX12. Cards of one model are told apart by their order within a driver.
 func physicalGPUs(all []adapter) (gpus [][]adapter) {
 	for _, a := range all {
 		at := slices.IndexFunc(gpus, func(views []adapter) bool {
-			return views[0].Name == a.Name && !slices.ContainsFunc(views, func(view adapter) bool { return view.Backend == a.Backend })
+			return views[0].VendorID == a.VendorID && views[0].DeviceID == a.DeviceID &&
+				!slices.ContainsFunc(views, func(view adapter) bool { return view.Backend == a.Backend && view.Driver == a.Driver })
 		})
 		if at < 0 {
 			at, gpus = len(gpus), append(gpus, nil)

@@ -15,9 +15,9 @@ func TestAGPUUnderTwoBackEndsCountsOnce(t *testing.T) {
 	var found []*wgpu.Adapter
 	for _, backend := range []string{"vulkan", "dx12"} {
 		found = append(found,
-			&wgpu.Adapter{Name: "Iris", Backend: backend, Type: wgpu.AdapterIntegrated},
-			&wgpu.Adapter{Name: "RTX", Backend: backend, Type: wgpu.AdapterDiscrete},
-			&wgpu.Adapter{Name: "RTX", Backend: backend, Type: wgpu.AdapterDiscrete})
+			&wgpu.Adapter{Name: "Iris " + backend, VendorID: 1, Backend: backend, Type: wgpu.AdapterIntegrated},
+			&wgpu.Adapter{Name: "RTX", VendorID: 2, Backend: backend, Type: wgpu.AdapterDiscrete},
+			&wgpu.Adapter{Name: "RTX", VendorID: 2, Backend: backend, Type: wgpu.AdapterDiscrete})
 	}
 	all := rank(append(found, &wgpu.Adapter{Name: "WARP", Backend: "dx12", Type: wgpu.AdapterSoftware}))
 	var got []string

@@ -2,6 +2,7 @@ package raycast
 
 import (
 	"context"
+	"errors"
 
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/gpu"
@@ -20,6 +21,7 @@ const (
 type batch struct {
 	*gpu.Job
 	first, count int
+	firstOfAll   int // first, counted from the start of the query and not of the tile
 	rays         *gpu.Buffer
 	offset       int // of the first ray in the buffer
 	double       bool
@@ -34,21 +36,34 @@ func batchSize(device *resident.Device) int {
 	return int(max(1, min(maxBatch, device.GPU.Budget()/budgetPerQuery)))
 }
 
-func eachBatch(ctx context.Context, device *resident.Device, rays Rays, work func(batch) error) error {
-	size := batchSize(device)
-	if row := rays.rowLength(); row < size {
-		size -= size % row
-	}
-	for first := 0; first < rays.count; first += size {
-		if err := device.GPU.Run(ctx, func(j *gpu.Job) error { return work(newBatch(j, rays, first, min(size, rays.count-first))) }); err != nil {
+// inPieces calls work for consecutive pieces of count items, each of up to most, until all are done; work returns where
+// its piece ended. A piece that finds no room beside what else is on the device is tried again at half the size.
+func inPieces(device *resident.Device, count int, work func(first, most int) (end int, err error)) error {
+	for first, size := 0, batchSize(device); first < count; {
+		most := min(size, count-first)
+		switch end, err := work(first, most); {
+		case err == nil:
+			first = end
+		case errors.Is(err, gpu.ErrTooLarge) && most > 1:
+			size = most / 2
+		default:
 			return err
 		}
 	}
 	return nil
 }
 
+func eachBatch(ctx context.Context, device *resident.Device, rays Rays, work func(batch) error) error {
+	return inPieces(device, rays.count, func(first, count int) (int, error) {
+		if row := rays.rowLength(); row < count {
+			count -= count % row
+		}
+		return first + count, device.GPU.Run(ctx, func(j *gpu.Job) error { return work(newBatch(j, rays, first, count)) })
+	})
+}
+
 func newBatch(j *gpu.Job, rays Rays, first, count int) batch {
-	b := batch{Job: j, first: first, count: count, rowLength: rays.rowLength(), hasEye: rays.sensor.hasEye()}
+	b := batch{Job: j, first: first, count: count, firstOfAll: rays.first + first, rowLength: rays.rowLength(), hasEye: rays.sensor.hasEye()}
 	switch data := rays.data.(type) {
 	case []float32:
 		b.rays = gpu.Upload(j, rowsIn(data, 6, first, count))
@@ -58,7 +73,7 @@ func newBatch(j *gpu.Job, rays Rays, first, count int) batch {
 		if rays.resident != nil {
 			b.rays, b.offset = rays.resident.Buffer, first
 		} else {
-			b.rays, b.anchor = rays.sensor.makeRays(j, first, count), rays.sensor.position
+			b.rays, b.anchor = rays.sensor.makeRays(j, b.firstOfAll, count), rays.sensor.position
 		}
 	}
 	return b

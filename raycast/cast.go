@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/voxcast/voxcast/internal/gpu"
 	"github.com/voxcast/voxcast/internal/opaque"
@@ -74,15 +75,23 @@ func (s *Scene) Cast(ctx context.Context, rays Rays, options CastOptions) (*Hits
 		return nil, err
 	}
 	hits := newHits(rays.Shape(), rays.count, options.Fields)
+	kind := struct {
+		fields  Fields
+		samples int
+	}{fields: options.Fields}
 	if lamps != nil {
-		hits.Sun, hits.Sky = make([]float32, rays.count), make([]float32, rays.count)
-		lamps[0].seen, lamps[1].seen = hits.Sun, hits.Sky
+		hits.Sun, hits.Sky, kind.samples = make([]float32, rays.count), make([]float32, rays.count), lamps[1].samples
 	}
-	if s.device.GPU == nil {
-		err = s.castCPU(ctx, rays, limits, lamps, hits)
-	} else {
-		err = eachBatch(ctx, s.device, rays, func(b batch) error { return s.castBatch(b, limits, lamps, hits) })
-	}
+	err = s.shareRays(ctx, kind, rays, func(ctx context.Context, t *tile, rays Rays) error {
+		hits, lamps := hits.in(t), slices.Clone(lamps)
+		if lamps != nil {
+			lamps[0].seen, lamps[1].seen = hits.Sun, hits.Sky
+		}
+		if t.device.GPU == nil {
+			return t.castCPU(ctx, rays, limits, lamps, hits)
+		}
+		return eachBatch(ctx, t.device, rays, func(b batch) error { return t.castBatch(b, limits, lamps, hits) })
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -110,13 +119,7 @@ func (s *Scene) CastResident(ctx context.Context, rays Rays, w Window) (*Residen
 	if s.device.GPU == nil {
 		host, err = s.Cast(ctx, rays, CastOptions{Window: w, Fields: T | GeometryIDs | PrimitiveIDs | PrimitiveUVs | Normals})
 	} else {
-		err = s.device.GPU.Run(ctx, func(j *gpu.Job) error {
-			found = s.findNearest(newBatch(j, rays, 0, rays.count), limits)
-			for _, buffer := range found {
-				j.Keep(buffer)
-			}
-			return nil
-		})
+		found, err = s.castAndKeep(ctx, rays, limits)
 	}
 	if err != nil {
 		return nil, err
@@ -145,19 +148,21 @@ func (s *Scene) Occluded(ctx context.Context, rays Rays, w Window) ([]bool, erro
 		return nil, err
 	}
 	occluded := make([]bool, rays.count)
-	if s.device.GPU == nil {
-		err = eachRay(ctx, rays, func(i int, r ray) { occluded[i] = s.isBlocked(r, limits) })
-	} else {
-		err = eachBatch(ctx, s.device, rays, func(b batch) error {
+	err = s.shareRays(ctx, "occluded", rays, func(ctx context.Context, t *tile, rays Rays) error {
+		occluded := output(t, occluded, 1)
+		if t.device.GPU == nil {
+			return eachRay(ctx, rays, func(i int, r ray) { occluded[i] = t.isBlocked(r, limits) })
+		}
+		return eachBatch(ctx, t.device, rays, func(b batch) error {
 			blocked := b.Zeros(4 * b.count)
-			s.trace(b, anyHit, limits, 1, gpu.Arrays{"blocked": blocked})
+			t.trace(b, anyHit, limits, 1, gpu.Arrays{"blocked": blocked})
 			words, err := b.ReadWords(blocked, 0, b.count)
 			for i, word := range words {
 				occluded[b.first+i] = word != 0
 			}
 			return err
 		})
-	}
+	})
 	if err != nil {
 		return nil, err
 	}

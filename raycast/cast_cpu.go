@@ -11,7 +11,7 @@ func (s *Scene) castCPU(ctx context.Context, rays Rays, limits window, lamps []l
 		nearest := s.nearest(r, limits)
 		s.store(hits, i, &nearest)
 		for _, l := range lamps {
-			l.seen[i] = s.shareSeen(l, r, &nearest, uint32(i%rowLength), uint32(i/rowLength))
+			l.seen[i] = s.shareSeen(l, r, &nearest, uint32((rays.first+i)%rowLength), uint32((rays.first+i)/rowLength))
 		}
 	})
 }

@@ -2,7 +2,11 @@ package raycast
 
 import (
 	"cmp"
+	"context"
+	"errors"
+	"maps"
 	"math"
+	"slices"
 
 	"github.com/voxcast/voxcast/internal/gpu"
 	"github.com/voxcast/voxcast/internal/prim"
@@ -22,6 +26,42 @@ func (s *Scene) findNearest(b batch, limits window) gpu.Arrays {
 	}
 	s.trace(b, nearestHit, limits, 0, found)
 	return found
+}
+
+// castAndKeep returns the arrays of findNearest for all rays. It casts them at once if there is room.
+func (s *Scene) castAndKeep(ctx context.Context, rays Rays, limits window) (all gpu.Arrays, err error) {
+	keep := func(arrays func(*gpu.Job) gpu.Arrays) error {
+		return s.device.GPU.Run(ctx, func(j *gpu.Job) error {
+			all = arrays(j)
+			j.Keep(slices.Collect(maps.Values(all))...)
+			return nil
+		})
+	}
+	err = keep(func(j *gpu.Job) gpu.Arrays { return s.findNearest(newBatch(j, rays, 0, rays.count), limits) })
+	if !errors.Is(err, gpu.ErrTooLarge) {
+		return all, err
+	}
+	rowBytes := map[string]int{"t_hit": 4, "geometry_ids": 4, "primitive_ids": 4, "uvs": 8, "normals": 12}
+	if err := keep(func(j *gpu.Job) gpu.Arrays {
+		arrays := gpu.Arrays{}
+		for name, bytes := range rowBytes {
+			arrays[name] = j.Alloc(bytes * rays.count)
+		}
+		return arrays
+	}); err != nil {
+		return nil, err
+	}
+	if err = eachBatch(ctx, s.device, rays, func(b batch) error {
+		for name, found := range s.findNearest(b, limits) {
+			b.Copy(all[name], rowBytes[name]*b.first, found, rowBytes[name]*b.count)
+		}
+		return nil
+	}); err != nil {
+		for _, buffer := range all {
+			buffer.Free()
+		}
+	}
+	return all, err
 }
 
 func (s *Scene) castBatch(b batch, limits window, lamps []lamp, hits *Hits) error {

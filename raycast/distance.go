@@ -3,10 +3,10 @@ package raycast
 import (
 	"context"
 	"math"
-	"slices"
 
 	"github.com/voxcast/voxcast/internal/bvh"
 	"github.com/voxcast/voxcast/internal/gpu"
+	"github.com/voxcast/voxcast/internal/parallel"
 	"github.com/voxcast/voxcast/internal/prim"
 )
 
@@ -33,35 +33,45 @@ func (s *Scene) Distance(ctx context.Context, points Points) ([]float32, error) 
 
 // measure returns each point's distance, or NaN without withDistance, with the sign bit set if it is inside.
 func (s *Scene) measure(ctx context.Context, points Points, withDistance bool, inside *insideTest) ([]float32, error) {
-	answers := unanswered(points.count)
-	var err error
-	switch {
-	case s.meshes == nil:
-		err = s.eachPoint(ctx, points, func(i int, _ bvh.Vec) { answers[i] = float32(math.Inf(1)) })
-	case s.device.GPU == nil:
-		err = s.eachPoint(ctx, points, func(i int, local bvh.Vec) {
-			if withDistance {
-				answers[i] = s.worldDistance(s.meshes.Closest(local))
-			}
-			if inside != nil && inside.holds(s.meshes, local) {
-				answers[i] = math.Float32frombits(math.Float32bits(answers[i]) | 1<<31)
-			}
-		})
-	default:
-		err = s.eachPointBatch(ctx, points, answers, func(b *pointBatch) error {
-			if withDistance {
-				b.launch("closest", gpu.Kernel{File: "closest"})
-			}
-			if inside != nil {
-				inside.flipSigns(b)
-			}
-			return nil
-		})
-	}
-	if err != nil {
+	answers := make([]float32, points.count)
+	kind := [2]any{withDistance, inside.kind()}
+	if err := s.sharePoints(ctx, kind, points, func(ctx context.Context, t *tile, points Points) error {
+		return t.measureInto(ctx, output(t, answers, 1), points, withDistance, inside)
+	}); err != nil {
 		return nil, err
 	}
 	return answers, nil
+}
+
+func (s *Scene) measureInto(ctx context.Context, answers []float32, points Points, withDistance bool, inside *insideTest) error {
+	if s.meshes == nil {
+		return s.eachPoint(ctx, points, answers, func(int, bvh.Vec) float32 { return float32(math.Inf(1)) })
+	}
+	inside, err := inside.readyOn(ctx, s)
+	if err != nil {
+		return err
+	}
+	if s.device.GPU == nil {
+		return s.eachPoint(ctx, points, answers, func(_ int, local bvh.Vec) float32 {
+			bits := uint32(nanBits)
+			if withDistance {
+				bits = math.Float32bits(s.worldDistance(s.meshes.Closest(local)))
+			}
+			if inside != nil && inside.holds(s.meshes, local) {
+				bits |= 1 << 31
+			}
+			return math.Float32frombits(bits)
+		})
+	}
+	return s.eachPointBatch(ctx, points, answers, func(b *pointBatch) error {
+		if withDistance {
+			b.launch("closest", gpu.Kernel{File: "closest"})
+		}
+		if inside != nil {
+			inside.flipSigns(b)
+		}
+		return nil
+	})
 }
 
 func (s *Scene) worldDistance(nearest bvh.Nearest) float32 {
@@ -75,27 +85,41 @@ func (s *Scene) Closest(ctx context.Context, points Points) (*ClosestPoints, err
 	}
 	n := points.count
 	c := &ClosestPoints{
-		Points: slices.Repeat([]float64{math.NaN()}, 3*n), Distance: unanswered(n),
-		GeometryIDs: slices.Repeat([]uint32{InvalidID}, n), PrimitiveIDs: slices.Repeat([]uint32{InvalidID}, n),
+		Points: make([]float64, 3*n), Distance: make([]float32, n), GeometryIDs: make([]uint32, n), PrimitiveIDs: make([]uint32, n),
 		PrimitiveUVs: make([]float32, 2*n), Normals: make([]float32, 3*n),
 	}
-	var err error
-	switch {
-	case s.meshes == nil:
-		c.Distance, err = s.measure(ctx, points, true, nil)
-	case s.device.GPU == nil:
-		err = s.eachPoint(ctx, points, func(i int, local bvh.Vec) {
-			nearest := s.meshes.Closest(local)
-			c.Distance[i] = s.worldDistance(nearest)
-			c.set(i, s.meshes, closestDetails{nearest.Point, nearest.Geometry, nearest.Normal(), nearest.Primitive, nearest.UV})
+	if err := s.sharePoints(ctx, "closest", points, func(ctx context.Context, t *tile, points Points) error {
+		return t.closestInto(ctx, points, &ClosestPoints{
+			Points: output(t, c.Points, 3), Distance: output(t, c.Distance, 1),
+			GeometryIDs: output(t, c.GeometryIDs, 1), PrimitiveIDs: output(t, c.PrimitiveIDs, 1),
+			PrimitiveUVs: output(t, c.PrimitiveUVs, 2), Normals: output(t, c.Normals, 3),
 		})
-	default:
-		err = s.eachPointBatch(ctx, points, c.Distance, func(b *pointBatch) error { return s.closestBatch(b, c) })
-	}
-	if err != nil {
+	}); err != nil {
 		return nil, err
 	}
 	return c, nil
+}
+
+func (s *Scene) closestInto(ctx context.Context, points Points, c *ClosestPoints) error {
+	if err := parallel.For(ctx, points.count, 1<<14, func(_, first, end int) {
+		for i := first; i < end; i++ {
+			*(*[3]float64)(c.Points[3*i:]) = [3]float64{math.NaN(), math.NaN(), math.NaN()}
+			c.GeometryIDs[i], c.PrimitiveIDs[i] = InvalidID, InvalidID
+		}
+	}); err != nil {
+		return err
+	}
+	switch {
+	case s.meshes == nil:
+		return s.measureInto(ctx, c.Distance, points, true, nil)
+	case s.device.GPU == nil:
+		return s.eachPoint(ctx, points, c.Distance, func(i int, local bvh.Vec) float32 {
+			nearest := s.meshes.Closest(local)
+			c.set(i, s.meshes, closestDetails{nearest.Point, nearest.Geometry, nearest.Normal(), nearest.Primitive, nearest.UV})
+			return s.worldDistance(nearest)
+		})
+	}
+	return s.eachPointBatch(ctx, points, c.Distance, func(b *pointBatch) error { return s.closestBatch(b, c) })
 }
 
 // closestDetails is one query's `details` in wgsl/closest.wgsl.

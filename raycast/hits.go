@@ -56,6 +56,15 @@ func newHits(shape []int, count int, fields Fields) *Hits {
 	}
 }
 
+// in returns where a tile's hits go.
+func (h *Hits) in(t *tile) *Hits {
+	return &Hits{
+		T: output(t, h.T, 1), GeometryIDs: output(t, h.GeometryIDs, 1), PrimitiveIDs: output(t, h.PrimitiveIDs, 1),
+		PrimitiveUVs: output(t, h.PrimitiveUVs, 2), Normals: output(t, h.Normals, 3), VoxelIndex: output(t, h.VoxelIndex, 3),
+		Colors: output(t, h.Colors, 3), Sun: output(t, h.Sun, 1), Sky: output(t, h.Sky, 1),
+	}
+}
+
 func makeField[E any](fields, field Fields, length int) []E {
 	if fields != 0 && fields&field == 0 {
 		return nil

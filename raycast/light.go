@@ -120,7 +120,7 @@ func (s *Scene) castLight(b batch, l lamp, found gpu.Arrays) *gpu.Buffer {
 	params := lightParams{
 		Center: b.placeOf(center), SceneRadius: toFinite32(radius), Lift: lift,
 		Sun: sight.Narrow(l.sun), SunRadius: float32(l.radius),
-		Samples: uint32(l.samples), FirstRay: uint32(b.first), RowLength: uint32(b.rowLength),
+		Samples: uint32(l.samples), FirstRay: uint32(b.firstOfAll), RowLength: uint32(b.rowLength),
 	}
 	params.Batch, _ = b.layout(window{}, 0)
 	secondary := batch{Job: b.Job, count: b.count, rays: b.Alloc(24 * b.count), anchor: center, rowLength: b.rowLength}

@@ -7,12 +7,15 @@ import (
 	"slices"
 
 	"github.com/voxcast/voxcast/engine"
+	"github.com/voxcast/voxcast/internal/bvh"
 	"github.com/voxcast/voxcast/internal/gpu"
 	"github.com/voxcast/voxcast/internal/parallel"
 )
 
 // maxListed is the most hits in one list. It takes 24 GiB.
 const maxListed = 1 << 30
+
+var errTooManyHits = fmt.Errorf("%w: the rays have over %d hits; list fewer rays at a time", engine.ErrTooLarge, maxListed)
 
 // Intersections lists all hits of some rays, sorted by ray, t, geometry and primitive.
 type Intersections struct {
@@ -36,24 +39,29 @@ func (s *Scene) Count(ctx context.Context, rays Rays, w Window) ([]int32, error)
 		return nil, err
 	}
 	counts := make([]int32, rays.count)
+	if err := s.shareRays(ctx, "count", rays, func(ctx context.Context, t *tile, rays Rays) error {
+		return t.countHits(ctx, rays, limits, output(t, counts, 1))
+	}); err != nil {
+		return nil, err
+	}
+	return counts, nil
+}
+
+func (s *Scene) countHits(ctx context.Context, rays Rays, limits window, counts []int32) error {
 	if s.device.GPU == nil {
-		err = eachRay(ctx, rays, func(i int, r ray) {
+		return eachRay(ctx, rays, func(i int, r ray) {
+			counts[i] = 0
 			s.traceCPU(r, limits, true, func(hit) float32 {
 				counts[i]++
 				return limits.far
 			})
 		})
-	} else {
-		err = eachBatch(ctx, s.device, rays, func(b batch) error {
-			cursors := b.Zeros(4 * b.count)
-			s.trace(b, everyHit, limits, 0, gpu.Arrays{"cursors": cursors, "listed": b.Alloc(0), "listed_uvs": b.Alloc(0)})
-			return download(b, counts, 1, cursors)
-		})
 	}
-	if err != nil {
-		return nil, err
-	}
-	return counts, nil
+	return eachBatch(ctx, s.device, rays, func(b batch) error {
+		cursors := b.Zeros(4 * b.count)
+		s.trace(b, everyHit, limits, 0, gpu.Arrays{"cursors": cursors, "listed": b.Alloc(0), "listed_uvs": b.Alloc(0)})
+		return download(b, counts, 1, cursors)
+	})
 }
 
 // List returns the hits that Count counts.
@@ -62,50 +70,53 @@ func (s *Scene) List(ctx context.Context, rays Rays, w Window) (*Intersections, 
 	if err != nil {
 		return nil, err
 	}
-	counts, err := s.Count(ctx, rays, w)
-	if err != nil {
+	// One device both counts and lists a tile, since two may disagree about a ray that grazes a voxel.
+	var tiles tileLists
+	if err := s.shareRays(ctx, "list", rays, func(ctx context.Context, t *tile, rays Rays) error {
+		list, err := t.listHits(ctx, rays, limits, maxListed-int(tiles.hits.Load()))
+		t.commits = append(t.commits, func() { tiles.add(t.first, list) })
+		return err
+	}); err != nil {
 		return nil, err
 	}
-	list, err := newIntersections(counts)
-	if err != nil {
-		return nil, err
-	}
-	if s.device.GPU == nil {
-		err = s.listCPU(ctx, rays, limits, list)
-	} else {
-		err = s.listGPU(ctx, rays, limits, list)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return list, nil
+	return tiles.join(ctx, rays.count)
 }
 
-func newIntersections(counts []int32) (*Intersections, error) {
+// listHits returns a list without its RayIDs, unless it would have more than most hits.
+func (s *Scene) listHits(ctx context.Context, rays Rays, limits window, most int) (*Intersections, error) {
+	counts := make([]int32, rays.count)
+	if err := s.countHits(ctx, rays, limits, counts); err != nil {
+		return nil, err
+	}
 	splits, total := make([]uint32, len(counts)+1), 0
 	for i, count := range counts {
-		if total += int(count); total > maxListed {
-			return nil, fmt.Errorf("%w: the rays have over %d hits; list fewer rays at a time", engine.ErrTooLarge, maxListed)
+		if total += int(count); total > most {
+			return nil, errTooManyHits
+		}
+		if err := bvh.Interrupted(ctx, i); err != nil {
+			return nil, err
 		}
 		splits[i+1] = uint32(total)
 	}
-	list := &Intersections{
-		RaySplits: splits, RayIDs: make([]uint32, total), T: make([]float32, total),
+	list := newIntersections(splits, total)
+	if s.device.GPU == nil {
+		return list, s.listCPU(ctx, rays, limits, list)
+	}
+	return list, s.listGPU(ctx, rays, limits, list)
+}
+
+func newIntersections(splits []uint32, total int) *Intersections {
+	return &Intersections{
+		RaySplits: splits, T: make([]float32, total),
 		GeometryIDs: make([]uint32, total), PrimitiveIDs: make([]uint32, total), PrimitiveUVs: make([]float32, 2*total),
 	}
-	for i := range counts {
-		for at := splits[i]; at < splits[i+1]; at++ {
-			list.RayIDs[at] = uint32(i)
-		}
-	}
-	return list, nil
 }
 
 func (s *Scene) listCPU(ctx context.Context, rays Rays, limits window, list *Intersections) error {
 	at := rays.at()
 	return parallel.For(ctx, rays.count, raysPerBlock, func(_, first, end int) {
 		var found []hit
-		for i := first; i < end; i++ {
+		for i := first; i < end && ctx.Err() == nil; i++ {
 			found = found[:0]
 			s.traceCPU(at(i), limits, true, func(h hit) float32 {
 				found = append(found, h)
@@ -128,15 +139,11 @@ func (s *Scene) listCPU(ctx context.Context, rays Rays, limits window, list *Int
 
 // listGPU cuts its batches by hits as well as by rays, since both take memory.
 func (s *Scene) listGPU(ctx context.Context, rays Rays, limits window, list *Intersections) error {
-	size := batchSize(s.device)
-	for first, end := 0, 0; first < rays.count; first = end {
-		fitting, _ := slices.BinarySearch(list.RaySplits, list.RaySplits[first]+uint32(2*size))
-		end = max(first+1, min(first+size, fitting-1))
-		if err := s.device.GPU.Run(ctx, func(j *gpu.Job) error { return s.listBatch(newBatch(j, rays, first, end-first), limits, list) }); err != nil {
-			return err
-		}
-	}
-	return nil
+	return inPieces(s.device, rays.count, func(first, most int) (int, error) {
+		fitting, _ := slices.BinarySearch(list.RaySplits, list.RaySplits[first]+uint32(2*most)+1)
+		end := max(first+1, min(first+most, fitting-1))
+		return end, s.device.GPU.Run(ctx, func(j *gpu.Job) error { return s.listBatch(newBatch(j, rays, first, end-first), limits, list) })
+	})
 }
 
 func (s *Scene) listBatch(b batch, limits window, list *Intersections) error {

@@ -23,20 +23,26 @@ type Points struct {
 	err   error
 	shape []int
 	count int
+	data  any // the caller's []float32 or []float64, if at reads one
+	first int // is added to the index that at gets
 	at    func(i int) geom.Vec3
 }
 
 // PointArray returns the points of a float32 or float64 array [...,3]. The array is not copied.
 func PointArray(array geom.Array) Points {
-	var p Points
+	p := Points{data: array.Data}
 	p.shape, p.count, p.err = checkRows(array, "points", 3, "x, y and z")
 	switch data := array.Data.(type) {
 	case []float32:
-		p.at = func(i int) geom.Vec3 { return vectorAt(data, 3*i) }
+		p.at = pointsOf(data)
 	case []float64:
-		p.at = func(i int) geom.Vec3 { return vectorAt(data, 3*i) }
+		p.at = pointsOf(data)
 	}
 	return p
+}
+
+func pointsOf[T float32 | float64](data []T) func(int) geom.Vec3 {
+	return func(i int) geom.Vec3 { return vectorAt(data, 3*i) }
 }
 
 // PointLattice returns evenly spaced points from one corner of a box to the other, of shape [nx,ny,nz].
@@ -77,18 +83,19 @@ func (s *Scene) checkPoints(points Points) error {
 // local returns point i in the tree's coordinates, and whether it can be answered.
 func (s *Scene) local(points Points, i int) (bvh.Vec, bool) {
 	if s.meshes == nil {
-		return bvh.Vec{}, points.at(i).IsFinite()
+		return bvh.Vec{}, points.at(points.first + i).IsFinite()
 	}
-	v := s.meshes.Local(points.at(i))
+	v := s.meshes.Local(points.at(points.first + i))
 	return v, max(v[0], -v[0], v[1], -v[1], v[2], -v[2]) <= maxPointReach
 }
 
-// eachPoint calls use for the points that can be answered.
-func (s *Scene) eachPoint(ctx context.Context, points Points, use func(i int, local bvh.Vec)) error {
+// eachPoint sets each answer to what use returns, or to NaN for a point that cannot be answered.
+func (s *Scene) eachPoint(ctx context.Context, points Points, answers []float32, use func(i int, local bvh.Vec) float32) error {
 	return parallel.For(ctx, points.count, 256, func(_, first, end int) {
-		for i := first; i < end; i++ {
+		for i := first; i < end && ctx.Err() == nil; i++ {
+			answers[i] = math.Float32frombits(nanBits)
 			if local, ok := s.local(points, i); ok {
-				use(i, local)
+				answers[i] = use(i, local)
 			}
 		}
 	})
@@ -115,9 +122,7 @@ func (b *pointBatch) launch(stage string, kernel gpu.Kernel) {
 
 // eachPointBatch lets work fill "answers", and copies those to the host.
 func (s *Scene) eachPointBatch(ctx context.Context, points Points, answers []float32, work func(*pointBatch) error) error {
-	size := batchSize(s.device)
-	for first := 0; first < points.count; first += size {
-		count := min(size, points.count-first)
+	return inPieces(s.device, points.count, func(first, count int) (int, error) {
 		locals := make([]float32, 3*count)
 		if err := parallel.For(ctx, count, 1<<13, func(_, from, to int) {
 			for i := from; i < to; i++ {
@@ -128,9 +133,9 @@ func (s *Scene) eachPointBatch(ctx context.Context, points Points, answers []flo
 				copy(locals[3*i:], local[:])
 			}
 		}); err != nil {
-			return err
+			return 0, err
 		}
-		if err := s.device.GPU.Run(ctx, func(j *gpu.Job) error {
+		return first + count, s.device.GPU.Run(ctx, func(j *gpu.Job) error {
 			b := &pointBatch{Job: j, first: first, count: count}
 			b.params = pointParams{Count: uint32(count), Root: s.meshes.Root(), Unit: float32(1 / s.meshes.Scale)}
 			b.arrays = s.meshes.With(gpu.Arrays{"points": gpu.Upload(j, locals), "answers": prim.Filled(j, count, nanBits)})
@@ -138,14 +143,9 @@ func (s *Scene) eachPointBatch(ctx context.Context, points Points, answers []flo
 				return err
 			}
 			return gpu.Download(j, answers[first:first+count], b.arrays["answers"])
-		}); err != nil {
-			return err
-		}
-	}
-	return nil
+		})
+	})
 }
 
 // nanBits is a NaN without a sign.
 const nanBits = 0x7fc00000
-
-func unanswered(n int) []float32 { return slices.Repeat([]float32{math.Float32frombits(nanBits)}, n) }

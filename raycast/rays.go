@@ -25,6 +25,7 @@ type Rays struct {
 	err   error
 	shape []int
 	count int
+	first int // the place of a tile's rays among all
 	// One of these holds the rays.
 	data     any // []float32 or []float64
 	resident *resident.Array[float32]
@@ -163,7 +164,7 @@ func (r Rays) at() func(i int) ray {
 	if r.resident != nil {
 		return rowsOf(r.resident.Host)
 	}
-	return r.sensor.ray
+	return func(i int) ray { return r.sensor.ray(r.first + i) }
 }
 
 func rowsOf[T float32 | float64](data []T) func(int) ray {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/bvh"
 )
 
 // Scan returns the cloud that one turn of a LiDAR would measure, in float64 world coordinates, by ring and then by
@@ -32,6 +33,9 @@ func (s *Scene) Scan(ctx context.Context, lidar geom.Lidar) (*geom.Cloud, error)
 		random         = rand.New(&source)
 	)
 	for i, t := range hits.T {
+		if err := bvh.Interrupted(ctx, i); err != nil {
+			return nil, err
+		}
 		if hits.GeometryIDs[i] == InvalidID {
 			continue
 		}

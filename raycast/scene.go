@@ -44,11 +44,13 @@ type Scene struct {
 	grids  []sceneGrid // without the empty ones
 	meshes *bvh.Tree   // nil if there is no triangle
 	closed atomic.Bool
+	crew   []*member // nil on a single device; the first has the scene itself
+	paces  sync.Map  // a *team.Pace for each kind of query
 
 	// mutex guards what the signed queries and pictures work out when they first need it.
 	mutex    sync.Mutex
 	open     []uint32 // 1 for each mesh that is not closed
-	windings map[Rule]*bvh.Winding
+	windings []*bvh.Winding
 	smooth   *smoothing
 }
 
@@ -56,11 +58,17 @@ type Scene struct {
 //
 // Meshes are copied, in float32 around an origin of their own, so a scene at map coordinates is as exact as one at
 // zero. Grids must be on the same device, at most 2^20 voxels wide, and stay open while the scene is in use.
+//
+// On several devices the scene lives on the first. The others get copies when a query is long enough to pay for them,
+// and which of them answers a ray or point then varies from run to run.
 func NewScene(ctx context.Context, device *engine.Device, geometries ...Geometry) (*Scene, error) {
-	s := &Scene{device: opaque.Unwrap(device), bounds: geom.EmptyBox(), windings: map[Rule]*bvh.Winding{}}
+	s := &Scene{device: opaque.Unwrap(device), bounds: geom.EmptyBox()}
 	s.sceneHandle = opaque.Wrap(new(sight.Scene[Rays](sightedScene{s})))
 	if err := s.device.Check(); err != nil {
 		return nil, err
+	}
+	for _, device := range s.device.Members {
+		s.crew = append(s.crew, &member{device: device})
 	}
 	meshes, meshBounds := make([]*geom.Mesh, len(geometries)), geom.EmptyBox()
 	for id, geometry := range geometries {
@@ -86,7 +94,7 @@ func NewScene(ctx context.Context, device *engine.Device, geometries ...Geometry
 	s.bounds = s.bounds.Union(meshBounds)
 	soup, err := bvh.NewSoup(ctx, meshes, meshBounds)
 	if err == nil {
-		s.meshes, err = bvh.Build(ctx, s.device, soup)
+		err = s.buildTree(ctx, soup)
 	}
 	if err != nil {
 		return nil, err
@@ -135,6 +143,9 @@ func (s *Scene) Close() error {
 			s.smooth.starts.Free()
 			s.smooth.corners.Free()
 		}
+	}
+	for _, m := range s.crew {
+		m.close()
 	}
 	return nil
 }

@@ -67,7 +67,11 @@ func (s *Scene) smoothing(ctx context.Context) (*smoothing, error) {
 	if err := s.check(); err != nil || s.smooth != nil {
 		return s.smooth, err
 	}
-	smooth := &smoothing{Smoothing: sight.Smooth(s.meshes.Soup)}
+	normals, err := sight.Smooth(ctx, s.meshes.Soup)
+	if err != nil {
+		return nil, err
+	}
+	smooth := &smoothing{Smoothing: normals}
 	if s.device.GPU != nil {
 		if err := s.device.GPU.Run(ctx, func(j *gpu.Job) error {
 			smooth.starts, smooth.corners = gpu.Upload(j, smooth.Starts), gpu.Upload(j, smooth.Corners)
@@ -84,7 +88,7 @@ func (s *Scene) smoothing(ctx context.Context) (*smoothing, error) {
 func (c *aimedCast) Each(ctx context.Context, first, count int, use func(i int, hit *sight.Hit)) error {
 	return parallel.For(ctx, count, raysPerBlock, func(_, start, end int) {
 		var seen sight.Hit
-		for i := start; i < end; i++ {
+		for i := start; i < end && ctx.Err() == nil; i++ {
 			c.see(first+i, &seen)
 			use(i, &seen)
 		}

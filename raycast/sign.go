@@ -9,6 +9,7 @@ import (
 
 	"github.com/voxcast/voxcast/internal/bvh"
 	"github.com/voxcast/voxcast/internal/gpu"
+	"github.com/voxcast/voxcast/internal/parallel"
 )
 
 // Rule decides whether a point is inside the meshes.
@@ -48,8 +49,12 @@ func (s *Scene) Occupancy(ctx context.Context, points Points, options SignOption
 		return nil, err
 	}
 	inside := make([]bool, len(answers))
-	for i, answer := range answers {
-		inside[i] = math.Float32bits(answer)>>31 == 1
+	if err := parallel.For(ctx, len(answers), 1<<16, func(_, first, end int) {
+		for i := first; i < end; i++ {
+			inside[i] = math.Float32bits(answers[i])>>31 == 1
+		}
+	}); err != nil {
+		return nil, err
 	}
 	return inside, nil
 }
@@ -108,17 +113,17 @@ func (s *Scene) findOpen(ctx context.Context) error {
 // insideTest is a rule, made ready for one scene.
 type insideTest struct {
 	byWinding  []uint32     // 1 for each geometry that winding decides, and 0 for the others
-	winding    *bvh.Winding // nil if there is none
+	winding    *bvh.Winding // nil if there is none, and until readyOn
 	directions []bvh.Vec    // of the parity rays; nil if winding decides all
 }
 
-func (s *Scene) insideTest(ctx context.Context, rule Rule, samples int) (test *insideTest, err error) {
+func (s *Scene) insideTest(ctx context.Context, rule Rule, samples int) (*insideTest, error) {
 	if s.meshes == nil {
 		return nil, nil
 	}
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	test = &insideTest{byWinding: make([]uint32, len(s.meshes.Splits)-1)}
+	test := &insideTest{byWinding: make([]uint32, len(s.meshes.Splits)-1)}
 	switch rule {
 	case Auto:
 		if err := s.findOpen(ctx); err != nil {
@@ -131,13 +136,36 @@ func (s *Scene) insideTest(ctx context.Context, rule Rule, samples int) (test *i
 	if slices.Contains(test.byWinding, 0) {
 		test.directions = parityDirections(samples)
 	}
-	if test.winding = s.windings[rule]; test.winding == nil && slices.Contains(test.byWinding, 1) {
-		if test.winding, err = s.meshes.NewWinding(ctx, test.byWinding); err != nil {
+	return test, nil
+}
+
+// kind tells apart the tests that differ in speed. The test may be nil.
+func (t *insideTest) kind() any {
+	if t == nil {
+		return nil
+	}
+	return [2]any{len(t.directions), slices.Contains(t.byWinding, 1)}
+}
+
+// readyOn returns the test, which may be nil, with what it needs on the device of a scene or of its copy.
+func (t *insideTest) readyOn(ctx context.Context, s *Scene) (*insideTest, error) {
+	if t == nil || !slices.Contains(t.byWinding, 1) {
+		return t, nil
+	}
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if err := s.check(); err != nil {
+		return nil, err
+	}
+	at := slices.IndexFunc(s.windings, func(w *bvh.Winding) bool { return slices.Equal(w.ByWinding, t.byWinding) })
+	if at < 0 {
+		winding, err := s.meshes.NewWinding(ctx, t.byWinding)
+		if err != nil {
 			return nil, err
 		}
-		s.windings[rule] = test.winding
+		at, s.windings = len(s.windings), append(s.windings, winding)
 	}
-	return test, nil
+	return &insideTest{byWinding: t.byWinding, winding: s.windings[at], directions: t.directions}, nil
 }
 
 func (t *insideTest) holds(tree *bvh.Tree, point bvh.Vec) bool {

@@ -37,7 +37,7 @@ func (h *hit) normal() bvh.Vec {
 func eachRay(ctx context.Context, rays Rays, use func(i int, r ray)) error {
 	at := rays.at()
 	return parallel.For(ctx, rays.count, raysPerBlock, func(_, first, end int) {
-		for i := first; i < end; i++ {
+		for i := first; i < end && ctx.Err() == nil; i++ {
 			use(i, at(i))
 		}
 	})

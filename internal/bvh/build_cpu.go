@@ -53,8 +53,8 @@ func (t *Tree) buildCPU(ctx context.Context) error {
 	}); err != nil {
 		return err
 	}
-	t.split(keys, 0, 0, n-1)
-	return nil
+	t.split(ctx, keys, 0, 0, n-1)
+	return ctx.Err()
 }
 
 func (f *keyFrame) key(b box) (key uint64) {
@@ -72,9 +72,12 @@ func (f *keyFrame) key(b box) (key uint64) {
 
 // split builds the subtree over the triangles from first to last, and returns the link to it and its box.
 // A node takes the index of one end of its range, so subtrees can be built side by side.
-func (t *Tree) split(keys []uint64, index, first, last int) (uint32, box) {
+func (t *Tree) split(ctx context.Context, keys []uint64, index, first, last int) (uint32, box) {
 	if first == last {
 		return leaf | uint32(first), boxOf(t.triangles[first].corners).padded()
+	}
+	if last-first > blockSize/16 && ctx.Err() != nil {
+		return 0, box{}
 	}
 	middle := (first + last) / 2
 	if differing := keys[first] ^ keys[last]; differing != 0 {
@@ -84,12 +87,12 @@ func (t *Tree) split(keys []uint64, index, first, last int) (uint32, box) {
 	n := &t.nodes[index]
 	if last-first > blockSize {
 		var left sync.WaitGroup
-		left.Go(func() { n.children[0], n.boxes[0] = t.split(keys, middle, first, middle) })
-		n.children[1], n.boxes[1] = t.split(keys, middle+1, middle+1, last)
+		left.Go(func() { n.children[0], n.boxes[0] = t.split(ctx, keys, middle, first, middle) })
+		n.children[1], n.boxes[1] = t.split(ctx, keys, middle+1, middle+1, last)
 		left.Wait()
 	} else {
-		n.children[0], n.boxes[0] = t.split(keys, middle, first, middle)
-		n.children[1], n.boxes[1] = t.split(keys, middle+1, middle+1, last)
+		n.children[0], n.boxes[0] = t.split(ctx, keys, middle, first, middle)
+		n.children[1], n.boxes[1] = t.split(ctx, keys, middle+1, middle+1, last)
 	}
 	return uint32(index), n.boxes[0].union(n.boxes[1])
 }

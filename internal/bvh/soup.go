@@ -37,6 +37,14 @@ type Soup struct {
 // Len returns the number of triangles.
 func (s *Soup) Len() int { return len(s.Corners) / 3 }
 
+// Interrupted returns ctx's error at every so many steps of a loop whose steps are too short to ask at each.
+func Interrupted(ctx context.Context, step int) error {
+	if step%blockSize != 0 {
+		return nil
+	}
+	return ctx.Err()
+}
+
 // Check reports what is wrong with a mesh, and returns the box around the vertices that its triangles use.
 func Check(ctx context.Context, mesh *geom.Mesh) (geom.Box, error) {
 	box, cloud := geom.EmptyBox(), &mesh.Vertices
@@ -51,6 +59,9 @@ func Check(ctx context.Context, mesh *geom.Mesh) (geom.Box, error) {
 	}
 	used := make([]bool, cloud.Len())
 	for corner, vertex := range mesh.Triangles {
+		if err := Interrupted(ctx, corner); err != nil {
+			return box, err
+		}
 		if int(vertex) >= len(used) {
 			return box, fmt.Errorf("triangle %d uses vertex %d, but there are only %d, counted from 0", corner/3, vertex, len(used))
 		}
@@ -133,7 +144,7 @@ func (s *Soup) chooseFrame() {
 
 func (s *Soup) add(ctx context.Context, mesh *geom.Mesh, firstVertex int, corners []uint32) error {
 	if s.Colors != nil {
-		copy(s.Colors[3*firstVertex:], mesh.Vertices.Colors)
+		parallel.Copy(s.Colors[3*firstVertex:], mesh.Vertices.Colors)
 	}
 	if err := parallel.For(ctx, mesh.Vertices.Len(), blockSize, func(_, first, end int) {
 		for vertex := first; vertex < end; vertex++ {
@@ -188,6 +199,9 @@ func (s *Soup) IsClosed(ctx context.Context, geometry int) (bool, error) {
 	const vertexBits = 28
 	edges := make([]uint64, 0, len(corners))
 	for corner := range corners {
+		if err := Interrupted(ctx, corner); err != nil {
+			return false, err
+		}
 		a, b := merged[corners[corner]-lowest], merged[corners[corner-corner%3+(corner+1)%3]-lowest]
 		if a != b {
 			edges = append(edges, uint64(min(a, b))<<vertexBits|uint64(max(a, b)))
@@ -197,8 +211,8 @@ func (s *Soup) IsClosed(ctx context.Context, geometry int) (bool, error) {
 		return false, err
 	}
 	for i := 0; i < len(edges); i += 2 {
-		if i+1 == len(edges) || edges[i] != edges[i+1] {
-			return false, nil
+		if err := Interrupted(ctx, i); err != nil || i+1 == len(edges) || edges[i] != edges[i+1] {
+			return false, err
 		}
 	}
 	return true, nil
@@ -208,8 +222,8 @@ func (s *Soup) IsClosed(ctx context.Context, geometry int) (bool, error) {
 func mergeVertices(ctx context.Context, vertices []float32) ([]uint32, error) {
 	merged, firstAt := make([]uint32, len(vertices)/3), map[Vec]uint32{}
 	for vertex := range merged {
-		if vertex%blockSize == 0 && ctx.Err() != nil {
-			return nil, ctx.Err()
+		if err := Interrupted(ctx, vertex); err != nil {
+			return nil, err
 		}
 		position := Vec(vertices[3*vertex:])
 		first, seen := firstAt[position]

@@ -68,10 +68,16 @@ func (t *Triangle) Normal() Vec {
 // Build builds the tree on a device.
 func Build(ctx context.Context, device *resident.Device, soup *Soup) (*Tree, error) {
 	t := &Tree{Soup: soup, device: device}
+	var err error
 	if device.GPU == nil {
-		return t, t.buildCPU(ctx)
+		err = t.buildCPU(ctx)
+	} else if err = t.checkRoom(ctx); err == nil {
+		err = device.GPU.Run(ctx, t.buildGPU)
 	}
-	return t, device.GPU.Run(ctx, t.buildGPU)
+	if err != nil {
+		return nil, err
+	}
+	return t, nil
 }
 
 // Root returns the link to the top of the tree.

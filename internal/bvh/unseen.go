@@ -49,7 +49,10 @@ func (s *Soup) findUnseen(ctx context.Context) error {
 		return nil
 	}
 	uses := map[edge]*atomic.Int32{}
-	for _, i := range lines {
+	for step, i := range lines {
+		if err := Interrupted(ctx, step); err != nil {
+			return err
+		}
 		for _, e := range edgesOf(s.triangle(i)) {
 			uses[e] = new(atomic.Int32)
 		}
@@ -63,7 +66,10 @@ func (s *Soup) findUnseen(ctx context.Context) error {
 			}
 		}
 	})
-	for _, i := range lines {
+	for step, i := range lines {
+		if err := Interrupted(ctx, step); err != nil {
+			return err
+		}
 		if edges := edgesOf(s.triangle(i)); slices.ContainsFunc(edges[:], func(e edge) bool { return uses[e].Load() == 1 }) {
 			s.unseen[i/32] |= 1 << (i % 32)
 		}

@@ -32,7 +32,7 @@ func (t *Tree) NewWinding(ctx context.Context, byWinding []uint32) (*Winding, er
 	w := &Winding{tree: t, ByWinding: byWinding}
 	if t.device.GPU == nil {
 		w.dipoles = make([]dipole, len(t.nodes))
-		w.sum(t.Root())
+		w.sum(ctx, t.Root())
 		return w, ctx.Err()
 	}
 	return w, t.device.GPU.Run(ctx, func(j *gpu.Job) error {
@@ -49,16 +49,19 @@ func (t *Tree) NewWinding(ctx context.Context, byWinding []uint32) (*Winding, er
 }
 
 // sum fills the dipoles below a link, and returns its moments.
-func (w *Winding) sum(link uint32) (area float64, areaCentroid, areaNormal geom.Vec3) {
+func (w *Winding) sum(ctx context.Context, link uint32) (area float64, areaCentroid, areaNormal geom.Vec3) {
 	if link >= leaf {
 		t := &w.tree.triangles[link-leaf]
 		areaNormal = t.areaNormal().Scale(float64(w.ByWinding[t.Geometry]))
 		area = areaNormal.Length()
 		return area, t.corners[0].wide().Add(t.corners[1].wide()).Add(t.corners[2].wide()).Scale(area / 3), areaNormal
 	}
+	if ctx.Err() != nil {
+		return area, areaCentroid, areaNormal
+	}
 	n := &w.tree.nodes[link]
 	for _, child := range n.children {
-		a, c, normal := w.sum(child)
+		a, c, normal := w.sum(ctx, child)
 		area, areaCentroid, areaNormal = area+a, areaCentroid.Add(c), areaNormal.Add(normal)
 	}
 	d := dipole{nearSquared: -1}

@@ -31,7 +31,8 @@ func (a *app) benchCommand() *cobra.Command {
 			"  grid-N     build the grid of terrain-N and cast 1080p rays into it\n" +
 			"  viewer-N   serve terrain-N to a client on loopback: 720p hit maps, and new voxel sizes\n" +
 			"  torus      build the tree of 1M triangles; cast primary and random rays; signed distance on a 128³ lattice\n" +
-			"  occupancy  find the free and occupied space of a hall from 8 LiDAR scans\n\n" +
+			"  occupancy  find the free and occupied space of a hall from 8 LiDAR scans\n" +
+			"  split      signed distance to the torus on several devices (--device all), beside the best of them alone\n\n" +
 			"The default is " + strings.Join(workload.Defaults, " ") + ".",
 		RunE: job(func(ctx context.Context, names []string) (err error) {
 			if len(names) == 0 {
@@ -71,6 +72,7 @@ func (a *app) bench(ctx context.Context, dev *engine.Device, workloads []workloa
 		lines = append(lines, describeReport(report)...)
 	}
 	result.computed = a.computedOn(dev)
+	result.Shares = nil // they would count the warm-up
 	return a.report(result, strings.Join(append(lines, "Timed after warm-up on "+result.where()+"; every output was checked"), "\n"))
 }
 
@@ -90,6 +92,8 @@ func describeReport(report workload.Report) []string {
 	switch {
 	case report.Viewer != nil:
 		return describeViewer(title, report)
+	case report.Split != nil:
+		return describeSplit(report)
 	case report.Triangles > 0:
 		title = report.Name + ": " + counted(report.Triangles, "triangle")
 	case report.Rays > 0:
@@ -112,6 +116,19 @@ func describeReport(report workload.Report) []string {
 			lines = append(lines, row("  on the GPU", timing.GPUSeconds()))
 		}
 		lines = append(lines, describeStages(timing)...)
+	}
+	return append(lines, "")
+}
+
+func describeSplit(report workload.Report) []string {
+	figures := report.Split
+	lines := []string{
+		fmt.Sprintf("%s: signed distance of %s to %s", report.Name, counted(report.Points, "point"), counted(report.Triangles, "triangle")),
+		fmt.Sprintf("  %-24s %10.3f ms", figures.Best+" alone", 1e3*report.Timings[0].Seconds),
+		fmt.Sprintf("  %-24s %10.3f ms, %.3f times as long", "together", 1e3*report.Timings[1].Seconds, figures.Ratio),
+	}
+	for _, member := range figures.Members {
+		lines = append(lines, fmt.Sprintf("      %-20s %10.2f %% of the points; alone it does %.3f Mpoints/s", member.ID, 100*member.Share, member.PointsPerSecond/1e6))
 	}
 	return append(lines, "")
 }

@@ -18,10 +18,17 @@ type computed struct {
 	Device     string  `json:"device"`
 	DeviceName string  `json:"device_name"`
 	Seconds    float64 `json:"seconds"`
+	// Shares is the fraction of the rays and points that each of several devices answered.
+	Shares map[string]float64 `json:"shares,omitempty"`
 }
 
 func (a *app) computedOn(dev *engine.Device) computed {
-	return computed{Device: dev.Info().ID, DeviceName: dev.Info().Name, Seconds: time.Since(a.started).Seconds()}
+	for _, member := range dev.Members() {
+		if err := member.Failure(); err != nil {
+			a.warnf("%s handed its work to the other devices: %v", member.Info().ID, err)
+		}
+	}
+	return computed{Device: dev.Info().ID, DeviceName: dev.Info().Name, Seconds: time.Since(a.started).Seconds(), Shares: dev.Shares()}
 }
 
 func (c computed) where() string { return fmt.Sprintf("%s (%s)", c.Device, c.DeviceName) }
@@ -29,6 +36,13 @@ func (c computed) where() string { return fmt.Sprintf("%s (%s)", c.Device, c.Dev
 // summary ends a command's own words with where it ran and what it wrote.
 func (c computed) summary(words, output string) string {
 	words = fmt.Sprintf("%s, in %.2f s on %s\n", words, c.Seconds, c.where())
+	if c.Shares != nil {
+		var shares []string
+		for id := range strings.SplitSeq(c.Device, ",") {
+			shares = append(shares, fmt.Sprintf("%s %.1f%%", id, 100*c.Shares[id]))
+		}
+		words += "Shares of the work: " + strings.Join(shares, ", ") + "\n"
+	}
 	if output == "" {
 		return words + "Wrote nothing; add -o FILE to keep the result"
 	}

@@ -1,6 +1,7 @@
 package sight
 
 import (
+	"context"
 	"math"
 
 	"github.com/voxcast/voxcast/geom"
@@ -29,7 +30,7 @@ type Smoothing struct {
 }
 
 // Smooth finds the normals of a soup's meshes.
-func Smooth(soup *bvh.Soup) *Smoothing {
+func Smooth(ctx context.Context, soup *bvh.Soup) (*Smoothing, error) {
 	s := new(Smoothing)
 	for id, end := range soup.Splits[1:] {
 		first := soup.Splits[id]
@@ -38,12 +39,16 @@ func Smooth(soup *bvh.Soup) *Smoothing {
 			continue
 		}
 		s.Starts = append(s.Starts, uint32(len(s.Corners)/9))
-		s.Corners = append(s.Corners, cornerNormals(soup.Vertices, soup.Corners[3*first:3*end])...)
+		normals, err := cornerNormals(ctx, soup.Vertices, soup.Corners[3*first:3*end])
+		if err != nil {
+			return nil, err
+		}
+		s.Corners = append(s.Corners, normals...)
 	}
-	return s
+	return s, nil
 }
 
-func cornerNormals(vertices []float32, triangles []uint32) []float32 {
+func cornerNormals(ctx context.Context, vertices []float32, triangles []uint32) ([]float32, error) {
 	// Weighing by area keeps a large flat face flat beside a rounded edge.
 	faces, areas := make([]geom.Vec3, len(triangles)/3), make([]float64, len(triangles)/3)
 	for i := range faces {
@@ -51,11 +56,13 @@ func cornerNormals(vertices []float32, triangles []uint32) []float32 {
 		normal := corner(1).Sub(corner(0)).Cross(corner(2).Sub(corner(0)))
 		faces[i], areas[i] = normal.Unit(), normal.Length()
 	}
-	corners, starts := fans(vertices, triangles)
+	corners, starts, err := fans(ctx, vertices, triangles)
+	if err != nil {
+		return nil, err
+	}
 	normals, crease := make([]float32, 3*len(triangles)), math.Cos(creaseDegrees*math.Pi/180)
-	const fansPerBlock = 1 << 10
-	parallel.Do(parallel.Blocks(len(starts)-1, fansPerBlock), func(block int) {
-		for place := block * fansPerBlock; place < min((block+1)*fansPerBlock, len(starts)-1); place++ {
+	return normals, parallel.For(ctx, len(starts)-1, 1<<10, func(_, first, end int) {
+		for place := first; place < end; place++ {
 			fan := corners[starts[place]:starts[place+1]]
 			if len(fan) > mostInFan {
 				continue
@@ -73,14 +80,16 @@ func cornerNormals(vertices []float32, triangles []uint32) []float32 {
 			}
 		}
 	})
-	return normals
 }
 
 // fans groups the triangles' corners by position, since many files repeat a vertex for each triangle.
 // Group i is corners[starts[i]:starts[i+1]].
-func fans(vertices []float32, triangles []uint32) (corners, starts []int32) {
+func fans(ctx context.Context, vertices []float32, triangles []uint32) (corners, starts []int32, err error) {
 	places, placeOf := map[[3]float32]int32{}, make([]int32, len(triangles))
 	for corner, vertex := range triangles {
+		if err := bvh.Interrupted(ctx, corner); err != nil {
+			return nil, nil, err
+		}
 		p := [3]float32(vertices[3*vertex:])
 		place, known := places[p]
 		if !known {
@@ -99,7 +108,7 @@ func fans(vertices []float32, triangles []uint32) (corners, starts []int32) {
 		starts[place]--
 		corners[starts[place]] = int32(corner)
 	}
-	return corners, starts
+	return corners, starts, nil
 }
 
 // Normal returns the one at uv on a triangle whose own normal is face, as wgsl/smooth_normals.wgsl does.

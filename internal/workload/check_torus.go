@@ -121,6 +121,9 @@ func (j *torusJudge) checkDistances(xyz, distances []float32) (Outcome, error) {
 	if 3*len(distances) != len(xyz) {
 		return Outcome{}, fmt.Errorf("%d answers for %d points", len(distances), len(xyz)/3)
 	}
+	// A lattice past the standard one gets no more searches than that.
+	const standard = 1 << 21
+	every := searchEvery * (len(distances)/standard | 1)
 	return summarize(distances, func(d float32) bool { return d < 0 }), checkEach(len(distances), func(i int) error {
 		p, got := oracle.Vec(xyz[3*i:]), float64(distances[i])
 		outwards, length := math.Hypot(p[0], p[1])-1, math.Abs(got)
@@ -128,7 +131,7 @@ func (j *torusJudge) checkDistances(xyz, distances []float32) (Outcome, error) {
 		if !(length <= math.Abs(gap)+j.chord) || (math.Abs(gap) > j.chord && gap*got <= 0) {
 			return fmt.Errorf("point %v has distance %g, but is %g from the surface along the tube's radius", p, got, gap)
 		}
-		if i%searchEvery != 0 {
+		if i%every != 0 {
 			return nil
 		}
 		nearest := j.root.least(func(q *patch) bool { return q.center.Sub(p).Length() <= q.radius+length+slack },

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/geom"
@@ -11,15 +12,15 @@ import (
 	"github.com/voxcast/voxcast/tensor"
 )
 
+func meshInput(mesh *geom.Mesh) []geom.NamedArray {
+	return []geom.NamedArray{{Name: "vertices", Array: mesh.Vertices.Points}, {Name: "triangles", Array: geom.NewArray(mesh.Triangles, mesh.Len(), 3)}}
+}
+
 func (s torusSize) job() Job {
 	mesh, points := Torus(s.around, s.across), s.latticePoints()
 	raySets := []geom.NamedArray{{Name: "primary", Array: s.primaryRays()}, {Name: "random", Array: s.randomRays()}}
 	return Job{
-		Input: append([]geom.NamedArray{
-			{Name: "vertices", Array: mesh.Vertices.Points},
-			{Name: "triangles", Array: geom.NewArray(mesh.Triangles, mesh.Len(), 3)},
-			{Name: "points", Array: points},
-		}, raySets...),
+		Input: slices.Concat(meshInput(mesh), []geom.NamedArray{{Name: "points", Array: points}}, raySets),
 		run: func(ctx context.Context, dev *engine.Device) (Report, error) {
 			return s.run(ctx, dev, mesh, raySets, points)
 		},

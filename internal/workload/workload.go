@@ -43,6 +43,7 @@ type Report struct {
 	Hits     int            `json:"hits,omitempty"`
 	Timings  []Timing       `json:"timings"`
 	Viewer   *ViewerFigures `json:"viewer,omitempty"`
+	Split    *SplitFigures  `json:"split,omitempty"`
 }
 
 var (
@@ -50,19 +51,21 @@ var (
 	suffixes  = map[string]int{"": 1, "k": 1e3, "K": 1e3, "m": 1e6, "M": 1e6}
 )
 
-// Parse returns the workload called terrain-N, grid-N, viewer-N, frames, torus or occupancy.
+// Parse returns the workload called terrain-N, grid-N, viewer-N, frames, torus, occupancy or split.
 func Parse(name string) (Workload, error) {
 	switch name {
 	case "frames":
 		return Workload{name, func() Job { return cloudJob(frames(frameCount), framesJob.run) }}, nil
 	case "occupancy":
 		return Workload{name, fullHall.job}, nil
+	case "split":
+		return Workload{name, fullSplit.job}, nil
 	case "torus":
 		return Workload{name, fullTorus.job}, nil
 	}
 	parts := sizedName.FindStringSubmatch(name)
 	if parts == nil {
-		return Workload{}, fmt.Errorf("there is no workload %q; use terrain-N, grid-N, viewer-N, frames, torus or occupancy, with N such as 500k or 10M", name)
+		return Workload{}, fmt.Errorf("there is no workload %q; use terrain-N, grid-N, viewer-N, frames, torus, occupancy or split, with N such as 500k or 10M", name)
 	}
 	count, err := strconv.Atoi(parts[2])
 	unit := suffixes[parts[3]]

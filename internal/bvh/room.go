@@ -1,0 +1,35 @@
+package bvh
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/voxcast/voxcast/internal/gpu"
+)
+
+// checkRoom refuses a tree that cannot fit, with a budget in which it does. It follows buildGPU and NewWinding.
+func (t *Tree) checkRoom(ctx context.Context) error {
+	device, n := t.device.GPU, t.Len()
+	budget, kept, err := device.Room(ctx)
+	if err != nil {
+		return err
+	}
+	var (
+		throughout = []int{4 * len(t.Corners), 4 * len(t.Splits), 4 * len(t.unseen), 16 * n, 8 * n, triangleBytes * n, 2 * spanBytes * n}
+		leaves     = slices.Concat(throughout, []int{4 * len(t.Vertices), 4 * n})
+		nodes      = slices.Concat(throughout, []int{nodeBytes * n, 4 * len(t.Colors)})
+		winding    = []int{triangleBytes * n, nodeBytes * n, spanBytes * n, 2 * spanBytes * n, 4 * len(t.Splits)}
+	)
+	if t.Colors != nil {
+		winding = append(winding, 4*len(t.Corners), 4*len(t.Splits), 4*len(t.Colors))
+	}
+	// Beside the arrays, a device holds uniforms and small tables, and staging buffers of up to an eighth of its budget.
+	const mebibyte, small, mostStaging = 1 << 20, 320 << 10, 64 << 20
+	need := kept + max(device.Footprint(leaves...), device.Footprint(nodes...), device.Footprint(winding...)) + small + int64(n/16)
+	if need += min(need/7, mostStaging); need <= budget {
+		return nil
+	}
+	return fmt.Errorf("%w: the tree over %d triangles cannot be split, and needs %d MiB of device memory, but the budget is %.1f MiB; raise it (--memory) or use the cpu device",
+		gpu.ErrTooLarge, n, (need+mebibyte-1)/mebibyte, float64(budget)/mebibyte)
+}
