@@ -74,7 +74,8 @@ func (j *Job) withMapped(s *slot, mode wgpu.MapMode, size int64, use func([]byte
 		return
 	}
 	defer s.native.Unmap()
-	if j.err == nil {
+	d.native.Touch() // so would asking a device that was lost during the wait
+	if j.fail(d.takeFault()); j.err == nil {
 		use(s.native.Mapped(int(size)))
 	}
 }

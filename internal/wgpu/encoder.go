@@ -14,6 +14,9 @@ type (
 // NewEncoder starts a recording.
 func (d *Device) NewEncoder() Encoder { return c.createEncoder(d.handle, 0) }
 
+// Touch makes a lost device report its loss, which a poll does not.
+func (d *Device) Touch() { c.encoderRelease(d.NewEncoder()) }
+
 // Copy copies size bytes between two different buffers.
 func (e Encoder) Copy(dst Buffer, dstOffset int64, src Buffer, srcOffset, size int64) {
 	c.encoderCopy(e, src, uint64(srcOffset), dst, uint64(dstOffset), uint64(size))

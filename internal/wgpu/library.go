@@ -1,7 +1,10 @@
 package wgpu
 
 import (
+	"debug/elf"
 	"fmt"
+	"os"
+	"runtime"
 	"unsafe"
 
 	"github.com/ebitengine/purego"
@@ -131,6 +134,9 @@ func CheckLibrary(path string) error {
 }
 
 func openChecked(path string) (uintptr, error) {
+	if err := checkWhole(path); err != nil {
+		return 0, err
+	}
 	handle, err := openLibrary(path)
 	if err != nil {
 		return 0, err
@@ -140,6 +146,19 @@ func openChecked(path string) (uintptr, error) {
 		return 0, fmt.Errorf("%s %w", path, err)
 	}
 	return handle, nil
+}
+
+// checkWhole refuses a truncated library, on which Linux's loader would crash the process. A file that is not there
+// is left to the loader, which may find it elsewhere.
+func checkWhole(path string) error {
+	if _, err := os.Stat(path); err == nil && runtime.GOOS == "linux" {
+		file, err := elf.Open(path)
+		if err != nil {
+			return fmt.Errorf("%s is truncated or not a shared library", path)
+		}
+		return file.Close()
+	}
+	return nil
 }
 
 func checkSymbols(handle uintptr) error {

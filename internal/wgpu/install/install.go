@@ -5,7 +5,6 @@ package install
 import (
 	"archive/zip"
 	"context"
-	"debug/elf"
 	"errors"
 	"fmt"
 	"io"
@@ -81,16 +80,6 @@ func extract(from, staged string) error {
 	}
 	if err != nil {
 		return err
-	}
-	if runtime.GOOS == "linux" {
-		// The system's loader crashes the process on a truncated library.
-		file, err := elf.Open(staged)
-		if err != nil {
-			return errors.New("it is truncated or not a shared library")
-		}
-		if err := file.Close(); err != nil {
-			return err
-		}
 	}
 	if err := wgpu.CheckLibrary(staged); err != nil {
 		return errors.New(strings.ReplaceAll(err.Error(), staged, "the library"))

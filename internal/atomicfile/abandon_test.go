@@ -1,0 +1,28 @@
+package atomicfile
+
+import (
+	"io"
+	"os"
+	"path/filepath"
+	"runtime"
+	"testing"
+)
+
+func TestAbandonLeavesNoDraftAndAllowsNoNewOne(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("an open file cannot be removed")
+	}
+	defer func() { drafts.abandoned = false }()
+	folder := t.TempDir()
+	path := filepath.Join(folder, "out")
+	err := Write(path, func(io.Writer) error {
+		Abandon()
+		if left, err := os.ReadDir(folder); len(left) > 0 || err != nil {
+			t.Errorf("%v is left; %v", left, err)
+		}
+		return nil
+	})
+	if err == nil || Check(path) == nil {
+		t.Error("a write went on")
+	}
+}
