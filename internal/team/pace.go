@@ -16,8 +16,6 @@ const (
 	shortestTile, longestTile, lastTile = 20 * time.Millisecond, 500 * time.Millisecond, 5 * time.Millisecond
 	// growth bounds a tile by the largest that its worker has been timed on.
 	growth = 8
-	// restFactor is how many times the time that a helper lost it must then sit out.
-	restFactor = 50
 )
 
 // Pace is what is known of some workers' speeds. The zero value knows nothing. It is safe for concurrent use.
@@ -45,8 +43,8 @@ type member struct {
 	// items and seconds are sums in which each tile halves the weight of those before it.
 	items, seconds float64
 	// rest is how long the leader must work before this helper may again.
-	rest           time.Duration
-	started, ready bool
+	rest    time.Duration
+	started bool
 }
 
 // isMeasured does not trust the first tile, which pays for compiling.
@@ -114,68 +112,13 @@ func (r *run) tileTime(worker int) time.Duration {
 	if worker != r.leader {
 		aim /= 3 // so that some end within each of the leader's, after which they may be recalled
 	}
-	helpers := r.helpers()
+	helpers, rate := r.helpersSince(time.Now().Add(-aim)), leader.rate()
 	if len(helpers) == 0 {
 		return aim
 	}
-	left := float64(r.itemsLeft()) / (leader.rate() + r.rateOf(helpers))
+	for _, helper := range helpers {
+		rate += r.members[helper].rate()
+	}
+	left := float64(r.itemsLeft()) / rate
 	return min(aim, max(time.Duration(left/2*float64(time.Second)), lastTile))
-}
-
-// balance finds out whether the helpers cost the leader more than they add, as they may when they share its cores or
-// memory. A slow tile may only be harder work, so the leader then does one alone to compare.
-type balance struct {
-	alone float64 // the leader's latest rate without help
-	doubt *doubt
-}
-
-// doubt is a tile during which the whole team was slower than the leader had been alone.
-type doubt struct {
-	rate    float64
-	took    time.Duration
-	suspect int
-}
-
-func (r *run) mayHelp(worker int) bool {
-	if r.everyone {
-		return r.outcomes[worker].Items == 0 || !r.members[worker].isMeasured() || r.outcomes[r.leader].Items > 0
-	}
-	return r.doubt == nil && r.members[worker].rest <= 0
-}
-
-// helpers returns those that are at work.
-func (r *run) helpers() (workers []int) {
-	for worker := r.leader + 1; worker < len(r.workers); worker++ {
-		if r.members[worker].started && r.outcomes[worker].Err == nil && r.mayHelp(worker) {
-			workers = append(workers, worker)
-		}
-	}
-	return workers
-}
-
-func (r *run) rateOf(workers []int) (rate float64) {
-	for _, worker := range workers {
-		if r.members[worker].ready {
-			rate += r.members[worker].rate()
-		}
-	}
-	return rate
-}
-
-// weigh judges a tile of the leader's, which began with the given helpers at work.
-func (r *run) weigh(items int, took time.Duration, helpers []int) {
-	for i := range r.members {
-		r.members[i].rest = max(0, r.members[i].rest-took)
-	}
-	rate := float64(items)/took.Seconds() + r.rateOf(helpers)
-	switch d := r.doubt; {
-	case len(helpers) == 0:
-		if d != nil {
-			r.members[d.suspect].rest = time.Duration(restFactor * float64(d.took) * max(0, 1-d.rate/rate))
-		}
-		r.balance = balance{alone: rate}
-	case rate < r.alone && !r.everyone && len(r.free) > 0:
-		r.doubt = &doubt{rate: rate, took: took, suspect: helpers[len(helpers)-1]}
-		r.recallTiles()
-	}
 }

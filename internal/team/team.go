@@ -1,7 +1,7 @@
 // Package team shares a range of work among workers of unequal speed.
 //
-// The first worker leads: it takes tiles from the front, writes their results in place, and never waits for another.
-// The others help from the back once the job has proved long enough, and their results count only when committed.
+// The first worker leads: it writes its results in place, and never waits for another.
+// The others help once the job has proved long enough, and their results count only when committed.
 // When nothing is left, the leader redoes what they still hold, and whoever is first cancels the other.
 package team
 
@@ -56,10 +56,11 @@ type run struct {
 	everyone bool
 
 	// mutex guards all below, and changed announces any change.
-	mutex   sync.Mutex
-	changed sync.Cond
-	free    []span  // in order
-	out     []*Tile // those that helpers hold
+	mutex    sync.Mutex
+	changed  sync.Cond
+	free     []span  // in order
+	out      []*Tile // those that helpers hold
+	activity []activity
 	// touching counts the helpers that are reading the caller's input or writing its output.
 	touching int
 	members  []member
@@ -72,7 +73,7 @@ type run struct {
 func Run(ctx context.Context, job Job, workers []Worker) ([]Outcome, error) {
 	r := &run{
 		Job: job, workers: workers, everyone: ctx.Value(everyoneKey{}) != nil,
-		members: job.Pace.recall(len(workers)), outcomes: make([]Outcome, len(workers)),
+		members: job.Pace.recall(len(workers)), outcomes: make([]Outcome, len(workers)), activity: make([]activity, len(workers)),
 	}
 	r.changed.L = &r.mutex
 	r.mutex.Lock()
@@ -116,7 +117,7 @@ func (r *run) lead(ctx context.Context) (err error) {
 	}()
 	r.balance = balance{}
 	for i := range r.members {
-		r.members[i].started, r.members[i].ready = false, false
+		r.members[i].started = false
 	}
 	r.unlocked(func() { err = r.workers[r.leader].Prepare(ctx) })
 	if err == nil && r.everyone {
@@ -127,10 +128,10 @@ func (r *run) lead(ctx context.Context) (err error) {
 			_, err = r.attempt(r.challenge(ctx, r.out[0]))
 			continue
 		}
-		tile, helped := r.take(ctx, r.leader), r.helpers()
+		tile, before := r.take(ctx, r.leader), r.itemsDone()
 		var took time.Duration
 		if took, err = r.attempt(tile); err == nil {
-			r.weigh(tile.Count, took, helped)
+			r.weigh(r.itemsDone()-before, tile.Count, took)
 			r.recruit(ctx)
 		}
 	}
@@ -168,7 +169,7 @@ func (r *run) help(ctx context.Context, worker int) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	for err == nil && ctx.Err() == nil && r.outcomes[worker].Err == nil {
-		if r.members[worker].ready = true; len(r.free) == 0 || !r.mayHelp(worker) {
+		if len(r.free) == 0 || !r.mayHelp(worker) {
 			r.changed.Wait()
 			continue
 		}

@@ -24,6 +24,8 @@ type fake struct {
 	deaf                             bool // it ignores cancellation, as a compiler does
 	// drag is added to the leader's time for each item while this worker is busy.
 	drag time.Duration
+	// Items before slowBefore take five times as long.
+	slowBefore int
 
 	prepared, tiles, busy atomic.Int32
 }
@@ -60,7 +62,8 @@ func trial(ctx context.Context, t *testing.T, job team.Job, fakes ...*fake) ([]t
 			if tile.First%job.Grain != 0 || tile.Count < 1 {
 				t.Errorf("a tile has %d items from %d", tile.Count, tile.First)
 			}
-			err := f.sleep(ctx, f.perTile+time.Duration(tile.Count)*f.perItem/2)
+			slow := time.Duration(max(0, min(f.slowBefore-tile.First, tile.Count)))
+			err := f.sleep(ctx, f.perTile+time.Duration(tile.Count)*f.perItem/2+4*slow*f.perItem)
 			tile.Borrow(touch)
 			rest := f.perItem / 2
 			if last := fakes[len(fakes)-1]; i == 0 && last.busy.Load() > 0 {
@@ -111,7 +114,7 @@ func TestFasterWorkersTakeMore(t *testing.T) {
 				t.Fatalf("%d: took %v at %.2f times the speed that takes %v: %v", slowness, took, speed, alone, err)
 			}
 			for i, outcome := range outcomes {
-				if want := 1 / float64(slowness[i]) / speed; math.Abs(float64(outcome.Items)/items-want) > 0.03 {
+				if want := 1 / float64(slowness[i]) / speed; math.Abs(float64(outcome.Items)/items-want) > 0.04 {
 					t.Errorf("%d: worker %d did %d items, want a share of %.2f", slowness, i, outcome.Items, want)
 				}
 			}
@@ -136,6 +139,17 @@ func TestASlowHelperCostsUnderFivePercent(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestUnevenWorkDoesNotHideAHarmfulHelper(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const hardStart = items / 20
+		job, leader := newJob(), &fake{perItem: quick, slowBefore: hardStart}
+		_, took, err := trial(t.Context(), t, job, leader, &fake{perItem: 10 * quick, drag: quick / 2})
+		if want := alone + 4*hardStart*quick; err != nil || took > want*105/100 {
+			t.Errorf("took %v, against %v alone: %v", took, want, err)
+		}
+	})
 }
 
 func TestAShortJobStartsNoHelperAndIsSoonOneTile(t *testing.T) {

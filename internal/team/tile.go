@@ -45,23 +45,12 @@ func (r *run) newTile(ctx context.Context, worker int, s span) *Tile {
 	return t
 }
 
-// take cuts a tile from the free items: from the front for the leader, and from the back for a helper.
+// take cuts a tile from the front of the free items, so that all workers are timed on similar work.
 func (r *run) take(ctx context.Context, worker int) *Tile {
-	size, at := r.tileSize(worker), 0
-	if worker != r.leader {
-		at = len(r.free) - 1
-	}
-	from := &r.free[at]
-	taken := span{from.first, min(size, from.count)}
-	if worker == r.leader {
-		from.first += taken.count
-	} else {
-		end := from.first + from.count
-		taken.first = (end - taken.count + r.Grain - 1) / r.Grain * r.Grain
-		taken.count = end - taken.first
-	}
-	if from.count -= taken.count; from.count == 0 {
-		r.free = slices.Delete(r.free, at, at+1)
+	from := &r.free[0]
+	taken := span{from.first, min(r.tileSize(worker), from.count)}
+	if from.first, from.count = from.first+taken.count, from.count-taken.count; from.count == 0 {
+		r.free = r.free[1:]
 	}
 	t := r.newTile(ctx, worker, taken)
 	if t.InPlace = worker == r.leader; !t.InPlace {
@@ -81,6 +70,9 @@ func (r *run) giveBack(s span) {
 	if s.count > 0 {
 		at, _ := slices.BinarySearchFunc(r.free, s, func(a, b span) int { return a.first - b.first })
 		r.free = slices.Insert(r.free, at, s)
+		if at+1 < len(r.free) && s.first+s.count == r.free[at+1].first { // joined, or the leader would get a tiny tile
+			r.free = slices.Replace(r.free, at, at+2, span{s.first, s.count + r.free[at+1].count})
+		}
 	}
 }
 
@@ -111,7 +103,9 @@ func (r *run) recallTiles() {
 func (r *run) attempt(t *Tile) (took time.Duration, err error) {
 	var commit func()
 	start := time.Now()
+	r.activity[t.worker].tiles++
 	r.unlocked(func() { commit, err = r.workers[t.worker].Do(t.ctx, t) })
+	r.activity[t.worker] = activity{r.activity[t.worker].tiles - 1, time.Now()}
 	if t.void {
 		return 0, nil
 	}
