@@ -3,6 +3,7 @@ package gpu
 import (
 	"encoding/binary"
 	"fmt"
+	"io/fs"
 	"strings"
 
 	"github.com/voxcast/voxcast/internal/shader"
@@ -69,7 +70,8 @@ func (j *Job) Launch(kernel Kernel, workgroups int, params any, arrays Arrays) {
 		j.fail(fmt.Errorf("kernel %s: %T cannot serve as its parameters", kernel.File, params))
 		return
 	}
-	variant, group := j.prepare(kernel, arrays)
+	kernel, files := j.intercept(kernel)
+	variant, group := j.prepare(kernel, files, arrays)
 	if j.err != nil {
 		return
 	}
@@ -88,9 +90,8 @@ func (j *Job) Launch(kernel Kernel, workgroups int, params any, arrays Arrays) {
 }
 
 // prepare returns the pipeline and bind group for a launch, or fails the job.
-func (j *Job) prepare(kernel Kernel, arrays Arrays) (*pipeline, wgpu.BindGroup) {
+func (j *Job) prepare(kernel Kernel, files fs.FS, arrays Arrays) (*pipeline, wgpu.BindGroup) {
 	d := j.device
-	kernel, files := j.intercept(kernel)
 	entry := d.kernels[kernel]
 	if entry == nil {
 		source, err := shader.Assemble(files, kernel.File, append(strings.Fields(kernel.Defines), d.flags...))
