@@ -76,7 +76,7 @@ func (g *Grid) carve(ctx context.Context, camera geom.Camera, image geom.Array, 
 	if c.base = c.steps.Apply(eye.Scale(-1)); !(c.base.Length() < 1e30) {
 		return nil, errors.New("the camera is too far from the grid to measure; check that they share one frame")
 	}
-	return wrapGrid(grid.Select(ctx, sparse.Test{CPU: c.onCPU(grid), GPU: c.onGPU(grid)}))
+	return wrapGrid(grid.Select(ctx, sparse.Test{CPU: c.onCPU(grid), GPU: c.onGPU(grid), Bytes: 4 * len(c.pixels)}))
 }
 
 func pixelsOf(image geom.Array) []float32 {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/voxcast/voxcast/internal/gpu"
 	"github.com/voxcast/voxcast/internal/opaque"
@@ -21,12 +22,15 @@ func (g *Grid) Union(ctx context.Context, other *Grid) (*Grid, error) {
 	if err != nil {
 		return nil, err
 	}
+	var union *sparse.Grid
 	added, err := theirs.Among(ctx, own, false)
-	if err != nil {
-		return nil, err
+	if err == nil {
+		union, err = own.Merge(ctx, sparse.Shifted{Grid: added, By: theirs.By})
+		added.Close()
 	}
-	defer added.Close()
-	return wrapGrid(own.Merge(ctx, sparse.Shifted{Grid: added, By: theirs.By}))
+	n := g.Len() + other.Len()
+	sizes := slices.Concat(sparse.ArraySizes(other.Len(), other.HasColor()), sparse.ArraySizes(n, g.HasColor() || other.HasColor()), []int{4 * n, 4 * n})
+	return wrapGrid(union, own.Cells.Device.Explain(ctx, err, fmt.Sprintf("the union of %d and %d voxels", g.Len(), other.Len()), sizes...))
 }
 
 // Intersection returns a new grid of g's voxels that are also in other. The grids must agree as for Union.

@@ -2,9 +2,12 @@ package voxel
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/opaque"
+	"github.com/voxcast/voxcast/internal/resident"
+	"github.com/voxcast/voxcast/internal/sparse"
 	"github.com/voxcast/voxcast/tensor"
 )
 
@@ -16,15 +19,35 @@ func (g *Grid) Contains(ctx context.Context, src geom.Source) (*tensor.Array[boo
 	if err != nil {
 		return nil, err
 	}
-	cloud, release, err := borrowCloud(ctx, grid.Cells.Device, src)
-	if err != nil {
-		return nil, err
+	var marks *resident.Array[bool]
+	if cloud := inPlace(src, grid.Cells.Device); cloud != nil {
+		marks, err = grid.Contains(ctx, cloud)
+		err = grid.Cells.Device.Explain(ctx, err, lookUpOf(cloud.Len), 4*cloud.Len)
+	} else {
+		marks, err = containsFromHost(ctx, grid, src)
 	}
-	defer release()
-	marks, err := grid.Contains(ctx, cloud)
 	if err != nil {
 		return nil, err
 	}
 	marks.Shape = []int{marks.Len}
 	return opaque.Fill(new(tensor.Array[bool]), marks), nil
 }
+
+func containsFromHost(ctx context.Context, grid *sparse.Grid, src geom.Source) (marks *resident.Array[bool], err error) {
+	host, err := geom.Collect(ctx, src)
+	if err != nil {
+		return nil, err
+	}
+	cloud, err := resident.LoadCloud(ctx, grid.Cells.Device, &geom.Cloud{Points: host.Points}, true)
+	if err == nil {
+		marks, err = grid.Contains(ctx, cloud)
+		cloud.Close()
+	}
+	pointBytes := 12
+	if _, double := host.Points.Data.([]float64); double {
+		pointBytes = 24
+	}
+	return marks, grid.Cells.Device.Explain(ctx, err, lookUpOf(host.Len()), pointBytes*host.Len(), 4*host.Len())
+}
+
+func lookUpOf(points int) string { return fmt.Sprintf("looking up %d points", points) }

@@ -53,7 +53,12 @@ func downsample[T prim.Float](ctx context.Context, device *resident.Device, clou
 	if err != nil {
 		return nil, 0, err
 	}
-	p, positions, err := poolPoints(ctx, points, cloud.RowSplits, options)
+	defer points.Close()
+	l, err := latticeOver(ctx, points, cloud.RowSplits, options)
+	if err != nil {
+		return nil, 0, err
+	}
+	p, positions, err := poolPoints(ctx, points, l, options)
 	points.Close()
 	if err != nil {
 		return nil, 0, err

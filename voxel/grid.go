@@ -55,21 +55,20 @@ func NewGrid(ctx context.Context, device *engine.Device, src geom.Source, option
 		return nil, fmt.Errorf("there is no colour mode %d; use ColorMean, ColorMin, ColorMax or ColorSum", options.Color)
 	}
 	points := sparse.Points{Source: src, Size: options.Size, Origin: options.Origin, Mode: sparse.ColorMode(options.Color)}
-	if uploaded, ok := src.(*tensor.Cloud); ok && opaque.Unwrap(uploaded).Device == opaque.Unwrap(device) {
-		if grid, err := sparse.FromCloud(ctx, opaque.Unwrap(uploaded), points.Size, points.Origin, points.Mode); !errors.Is(err, engine.ErrTooLarge) {
+	if cloud := inPlace(src, opaque.Unwrap(device)); cloud != nil {
+		if grid, err := sparse.FromCloud(ctx, cloud, points.Size, points.Origin, points.Mode); !errors.Is(err, engine.ErrTooLarge) {
 			return wrapGrid(grid, err)
 		}
 	}
-	return wrapGrid(points.Grid(ctx, opaque.Unwrap(device)))
+	return wrapGrid(points.Grid(ctx, opaque.Unwrap(device), opaque.Unwrap(device)))
 }
 
-// borrowCloud returns src on a device until release is called. A tensor.Cloud that is there already is used in place.
-func borrowCloud(ctx context.Context, device *resident.Device, src geom.Source) (cloud *resident.Cloud, release func(), err error) {
+// inPlace returns the inside of a tensor.Cloud that is on a device already, and nil for any other source.
+func inPlace(src geom.Source, device *resident.Device) *resident.Cloud {
 	if uploaded, ok := src.(*tensor.Cloud); ok && opaque.Unwrap(uploaded).Device == device {
-		return opaque.Unwrap(uploaded), func() {}, nil
+		return opaque.Unwrap(uploaded)
 	}
-	cloud, err = resident.LoadCloud(ctx, device, src, true)
-	return cloud, cloud.Close, err
+	return nil
 }
 
 // Len returns the number of voxels.

@@ -41,7 +41,7 @@ func GridFromMesh(ctx context.Context, device *engine.Device, mesh *geom.Mesh, o
 	if err := sparse.CheckArguments(opaque.Unwrap(device), options.Size, options.Origin); err != nil {
 		return nil, err
 	}
-	return wrapGrid(sparse.FromSurface(ctx, opaque.Unwrap(device), mesh, options.Size, options.Origin))
+	return wrapGrid(sparse.FromSurface(ctx, opaque.Unwrap(device), opaque.Unwrap(device), mesh, options.Size, options.Origin))
 }
 
 func wrapGrid(grid *sparse.Grid, err error) (*Grid, error) {

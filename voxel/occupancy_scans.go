@@ -96,7 +96,7 @@ func (in *integrator) add(ctx context.Context, scan Scan) error {
 func (in *integrator) addPiece(ctx context.Context, pose *geom.Pose, piece *geom.Cloud) (err error) {
 	var labels []int32
 	if in.Labels {
-		if labels, err = votingLabels(piece); err != nil {
+		if labels, err = votingLabels(ctx, piece); err != nil {
 			return err
 		}
 	}
@@ -121,7 +121,7 @@ func (in *integrator) addPiece(ctx context.Context, pose *geom.Pose, piece *geom
 }
 
 // votingLabels returns each point's label, or nil if the cloud has none.
-func votingLabels(cloud *geom.Cloud) ([]int32, error) {
+func votingLabels(ctx context.Context, cloud *geom.Cloud) ([]int32, error) {
 	for _, name := range []string{"labels", "label", "classification"} {
 		at := slices.IndexFunc(cloud.Attributes, func(a geom.NamedArray) bool { return a.Name == name })
 		if at < 0 {
@@ -133,6 +133,9 @@ func votingLabels(cloud *geom.Cloud) ([]int32, error) {
 		}
 		labels := make([]int32, values.Len())
 		for i := range labels {
+			if i%(1<<16) == 0 && ctx.Err() != nil {
+				return nil, ctx.Err()
+			}
 			var label float64
 			switch value := values.Index(i); {
 			case value.CanInt():

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"unsafe"
 
 	"github.com/voxcast/voxcast/internal/gpu"
 	"github.com/voxcast/voxcast/internal/lattice"
@@ -74,6 +75,8 @@ type Feature interface {
 // Pool gives one position and one row of features for each occupied voxel, sorted by z, y, x, on the device that
 // holds positions [N,3] and features [N,...]. Nil features give nil. Points that are not finite are left out.
 // It gives the answers of Open3D's ml.ops.voxel_pooling, except that a maximum may be negative.
+//
+// It works in one piece, or fails with engine.ErrTooLarge and the memory that it needs. Downsample has no such limit.
 func Pool[T float32 | float64, F Feature](ctx context.Context, positions *tensor.Array[T], features *tensor.Array[F], options PoolOptions) (*tensor.Array[T], *tensor.Array[F], error) {
 	points := opaque.Unwrap(positions)
 	if err := points.Check(); err != nil {
@@ -85,7 +88,30 @@ func Pool[T float32 | float64, F Feature](ctx context.Context, positions *tensor
 	if len(points.Shape) != 2 || points.Shape[1] != 3 {
 		return nil, nil, fmt.Errorf("the points have shape %v; it must be [N,3]", points.Shape)
 	}
-	p, pooledPoints, err := poolPoints(ctx, points, nil, options)
+	l, err := latticeOver(ctx, points, nil, options)
+	if err != nil {
+		return nil, nil, err
+	}
+	pooledPoints, pooledFeatures, err := poolTensors(ctx, points, features, l, options)
+	if errors.Is(err, gpu.ErrTooLarge) {
+		err = points.Device.Explain(ctx, err, fmt.Sprintf("pooling %d points", l.Points()), poolingSizes(points, features)...)
+	}
+	return pooledPoints, pooledFeatures, err
+}
+
+// poolingSizes returns the most that Pool allocates, in any mode, and with a voxel for each point.
+func poolingSizes[T prim.Float, F Feature](points *resident.Array[T], features *tensor.Array[F]) []int {
+	// The voxels take 5 words a point, and the nearest rows one. A majority's sort takes 7, and the scores 4.
+	sizes := append(slices.Repeat([]int{4 * points.Len / 3}, 14), points.Len*int(unsafe.Sizeof(T(0))), 2*points.Len)
+	if features != nil {
+		values := opaque.Unwrap(features).Len
+		sizes = append(sizes, values*int(unsafe.Sizeof(F(0))), 2*values)
+	}
+	return sizes
+}
+
+func poolTensors[T prim.Float, F Feature](ctx context.Context, points *resident.Array[T], features *tensor.Array[F], l lattice.Lattice, options PoolOptions) (*tensor.Array[T], *tensor.Array[F], error) {
+	p, pooledPoints, err := poolPoints(ctx, points, l, options)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -125,20 +151,20 @@ func (p *pooling) close() {
 	p.free()
 }
 
-// poolPoints sorts points into voxels, and returns the position of each.
-func poolPoints[T prim.Float](ctx context.Context, points *resident.Array[T], rowSplits []int64, options PoolOptions) (*pooling, *resident.Array[T], error) {
+func latticeOver[T prim.Float](ctx context.Context, points *resident.Array[T], rowSplits []int64, options PoolOptions) (l lattice.Lattice, err error) {
 	splits, err := checkSplits(rowSplits, points.Len/3)
 	if err = errors.Join(err, options.check()); err != nil {
-		return nil, nil, err
+		return l, err
 	}
 	bounds, err := resident.Bounds(ctx, points, 3)
 	if err != nil {
-		return nil, nil, err
+		return l, err
 	}
-	l, err := poolingLattice[T](bounds, splits, options)
-	if err != nil {
-		return nil, nil, err
-	}
+	return poolingLattice[T](bounds, splits, options)
+}
+
+// poolPoints sorts points into voxels, and returns the position of each.
+func poolPoints[T prim.Float](ctx context.Context, points *resident.Array[T], l lattice.Lattice, options PoolOptions) (*pooling, *resident.Array[T], error) {
 	p, err := sortPoints(ctx, points, l, options)
 	if err != nil {
 		return nil, nil, err

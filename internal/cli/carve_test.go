@@ -43,19 +43,15 @@ func TestCarve(t *testing.T) {
 	voxcast(t, aside+" --keep-outside").printed(t, map[string]any{"voxels": 2})
 }
 
-func TestFullGridsFitAtTheSuggestedSize(t *testing.T) {
+func TestAFullGridFitsAtTheSuggestedSize(t *testing.T) {
 	withCarvingViews(t)
 	requireGPU(t)
-	writeText("cube.obj", "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nv 0 0 1\nv 1 0 1\nv 1 1 1\nv 0 1 1\n"+
-		"f 1 4 3 2\nf 5 6 7 8\nf 1 2 6 5\nf 2 3 7 6\nf 3 4 8 7\nf 4 1 5 8\n")
-	for _, command := range []string{"carve down.json metres.npy --by silhouette --min 0,0,0 --max 1,1,1", "grid cube.obj --solid"} {
-		command += " --device gpu --memory 16MiB --json --size "
-		_, size, found := strings.Cut(voxcast(t, command+"1e-7").stderr, "use a size of at least ")
-		if !found {
-			t.Fatalf("%s suggests no size", command)
-		}
-		voxcast(t, command+strings.TrimSpace(size)).succeeded(t)
+	const command = "carve down.json metres.npy --by silhouette --min 0,0,0 --max 1,1,1 --device gpu --memory 16MiB --json --size "
+	_, size, found := strings.Cut(voxcast(t, command+"1e-7").stderr, "use a size of at least ")
+	if !found {
+		t.Fatal("no size is suggested")
 	}
+	voxcast(t, command+strings.TrimSpace(size)).succeeded(t)
 }
 
 func TestCarveReadsTheDepthsThatRenderWrites(t *testing.T) {

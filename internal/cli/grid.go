@@ -11,6 +11,9 @@ import (
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/bvh"
+	"github.com/voxcast/voxcast/internal/opaque"
+	"github.com/voxcast/voxcast/internal/resident"
+	"github.com/voxcast/voxcast/internal/sparse"
 	"github.com/voxcast/voxcast/raycast"
 	"github.com/voxcast/voxcast/voxel"
 )
@@ -115,18 +118,27 @@ func (a *app) readGridInput(ctx context.Context, paths []string, f gridFlags) (s
 	return input, err
 }
 
+// buildGrid has dev do the work, but keeps the grid on the host, so that it need not fit under --memory.
 func (a *app) buildGrid(ctx context.Context, dev *engine.Device, input sceneFiles, f gridFlags, counts *sceneCounts) (*voxel.Grid, error) {
-	path, mesh := input.paths[0], input.meshes[0]
-	if input.isCloud[0] {
-		return a.newGrid(ctx, dev, path, &mesh.Vertices, f.GridOptions, &counts.gridCounts)
+	path, mesh, device, host := input.paths[0], input.meshes[0], opaque.Unwrap(dev), new(resident.Device)
+	var built *sparse.Grid
+	err := sparse.CheckArguments(device, f.Size, f.Origin)
+	switch {
+	case err != nil:
+	case input.isCloud[0]:
+		built, err = sparse.Points{Source: &mesh.Vertices, Size: f.Size, Origin: f.Origin, Mode: sparse.ColorMode(f.Color)}.Grid(ctx, device, host)
+	case f.solid:
+		built, err = solidOnHost(ctx, dev, mesh, f.GridOptions)
+	default:
+		built, err = sparse.FromSurface(ctx, device, host, mesh, f.Size, f.Origin)
 	}
-	build := voxel.GridFromMesh
-	if f.solid {
-		build = raycast.SolidGrid
-	}
-	grid, err := build(ctx, dev, mesh, f.GridOptions)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	grid := opaque.Fill(&voxel.Grid{}, built)
+	if input.isCloud[0] {
+		a.countGrid(path, mesh.Vertices.Len(), grid, f.Size, &counts.gridCounts)
+		return grid, nil
 	}
 	if f.solid && mesh.Len() > 0 {
 		if err := a.warnOfSolid(ctx, path, mesh, grid); err != nil {
@@ -135,6 +147,26 @@ func (a *app) buildGrid(ctx context.Context, dev *engine.Device, input sceneFile
 	}
 	counts.Triangles, counts.Voxels, counts.Size = mesh.Len(), grid.Len(), f.Size
 	return grid, nil
+}
+
+// solidOnHost is raycast.SolidGrid for a grid that the device need not hold.
+func solidOnHost(ctx context.Context, dev *engine.Device, mesh *geom.Mesh, options voxel.GridOptions) (*sparse.Grid, error) {
+	var scene *raycast.Scene
+	inside := func(n int, point func(int) geom.Vec3) ([]bool, error) {
+		centers := make([]geom.Vec3, n)
+		for i := range centers {
+			centers[i] = point(i)
+		}
+		return scene.Occupancy(ctx, raycast.PointArray(geom.NewArray(resident.Reinterpret[float64](centers), n, 3)), raycast.SignOptions{})
+	}
+	solid, err := sparse.FromSolid(ctx, new(resident.Device), mesh, options.Size, options.Origin, func() (_ sparse.Inside, err error) {
+		scene, err = raycast.NewScene(ctx, dev, mesh)
+		return inside, err
+	})
+	if scene != nil {
+		err = errors.Join(err, scene.Close())
+	}
+	return solid, err
 }
 
 // warnOfSolid says why the solid of a mesh with triangles may not be what was meant.

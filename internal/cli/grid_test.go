@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"bytes"
+	"os"
 	"strings"
 	"testing"
 
@@ -81,6 +83,25 @@ func TestTheSummarySaysWhatWasWritten(t *testing.T) {
 	for flags, want := range map[string]string{"": "Wrote nothing", " -o grid.ply": "Wrote grid.ply"} {
 		if got := voxcast(t, "grid scan.ply --size 1"+flags); !strings.Contains(got.stdout, "2 voxels") || !strings.Contains(got.stdout, want) {
 			t.Errorf("got %+v, want %q", got, want)
+		}
+	}
+}
+
+func TestResultsLargerThanTheMemoryCap(t *testing.T) {
+	inFolder(t)
+	requireGPU(t)
+	writeText("corner.obj", "v 0 0 0\nv 4 0 0\nv 0 4 0\nv 0 0 4\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n")
+	for _, c := range []struct{ command, output string }{
+		{"grid corner.obj --solid --size 0.05", "solid.npz"},
+		{"grid corner.obj --size 0.02", "shell.npz"},
+		{"grid shell.npz --size 0.021", "cells.npz"},
+		{"downsample shell.npz --size 0.021", "thin.npz"},
+	} {
+		voxcast(t, c.command+" --device gpu --json -o "+c.output).succeeded(t)
+		voxcast(t, c.command+" --device gpu --json --memory 1MiB -o capped.npz").succeeded(t)
+		whole, capped := must(os.ReadFile(c.output)), must(os.ReadFile("capped.npz"))
+		if !bytes.Equal(capped, whole) || len(whole) < 1<<19 {
+			t.Errorf("%s gives %d bytes, and %d that differ under the cap", c.command, len(whole), len(capped))
 		}
 	}
 }

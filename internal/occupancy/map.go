@@ -136,40 +136,5 @@ func (p packed) eachSet(ctx context.Context, visit func(cell int, bits uint8)) e
 	})
 }
 
-const (
-	labelBits = 16
-	// MaxLabel is the highest label.
-	MaxLabel = 1<<labelBits - 1
-	voteBits = cellBits + labelBits + 1 // the spare bit is for the sort's void key
-)
-
-// Vote is one point's label for its cell.
-type Vote = uint64
-
-// NoVote counts for nothing. It is the sort's void key.
-const NoVote = ^Vote(0)
-
-// NewVote returns the vote for a label from 0 to MaxLabel.
-func NewVote(cell, label int32) Vote { return Vote(cell)<<labelBits | Vote(label) }
-
-// Labels returns the commonest label of each occupied cell, the lowest of equals, and -1 for cells without one.
-// It overwrites votes, and no scan may come after it.
-func (m *Map) Labels(ctx context.Context, states []uint8, votes []Vote) ([]int32, error) {
-	winners, err := m.store.elect(ctx, votes)
-	if err != nil {
-		return nil, err
-	}
-	labels := make([]int32, len(states))
-	for cell := range labels {
-		labels[cell] = -1
-	}
-	for i := 0; i < len(winners); i += 2 {
-		if cell := winners[i]; cell >= 0 && states[cell] == Occupied {
-			labels[cell] = winners[i+1]
-		}
-	}
-	return labels, nil
-}
-
 // Close frees the map's memory on the device.
 func (m *Map) Close() { m.store.close() }

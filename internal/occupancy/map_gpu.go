@@ -8,6 +8,9 @@ import (
 	"github.com/voxcast/voxcast/internal/prim"
 )
 
+// maxElection is the most votes that are sorted at once.
+const maxElection = 1 << 26
+
 // gpuStore takes a job for each step, so that the device is free while the next scan is read.
 type gpuStore struct {
 	device                 *gpu.Device
@@ -59,6 +62,10 @@ func (s *gpuStore) elect(ctx context.Context, votes []Vote) (winners []int32, er
 		return nil, nil
 	}
 	s.logOdds.Free() // the scans are over, and the sort needs the room
+	const sortBytes = 24
+	if int64(sortBytes*len(votes)) > s.device.Budget() || len(votes) > maxElection {
+		return nil, gpu.ErrTooLarge
+	}
 	low, high := make([]uint32, len(votes)), make([]uint32, len(votes))
 	for i, vote := range votes {
 		low[i], high[i] = uint32(vote), uint32(vote>>32)

@@ -55,7 +55,10 @@ func Around(device *resident.Device, box geom.Box, size float64) (Volume, error)
 
 // fit lays out a volume, or refuses it with the smallest size that the device can hold.
 func fit(device *resident.Device, size float64, layOut func(axis int, size float64) (origin, cells float64)) (Volume, error) {
-	limit := maxCells(device)
+	limit := 1 << cellBits
+	if device.GPU != nil {
+		limit = maxCells(device.GPU, device.GPU.Budget())
+	}
 	build := func(size float64) (v Volume, ok bool) {
 		v.Size = size
 		for axis := range 3 {
@@ -67,10 +70,14 @@ func fit(device *resident.Device, size float64, layOut func(axis int, size float
 		}
 		return v, v.Cells() <= limit
 	}
-	if v, ok := build(size); ok {
+	v, ok := build(size)
+	if ok {
 		return v, nil
 	}
 	remedy := "narrow the range"
+	if cells := v.Cells(); device.GPU != nil && cells > 0 && cells <= maxCells(device.GPU, math.MaxInt64) {
+		remedy = fmt.Sprintf("give it %d MiB of device memory (--memory), %s", (cells*budgetPerCell-1)>>20+1, remedy)
+	}
 	for candidate := size; lattice.CheckSize(candidate) == nil; candidate = lattice.SizeAbove(candidate) {
 		if _, ok := build(candidate); ok {
 			remedy += fmt.Sprintf(", or use a size of at least %g", candidate)
@@ -81,13 +88,10 @@ func fit(device *resident.Device, size float64, layOut func(axis int, size float
 		gpu.ErrTooLarge, size, limit, maxSide, remedy)
 }
 
-func maxCells(device *resident.Device) int {
-	if device.GPU == nil {
-		return 1 << cellBits
-	}
+func maxCells(device *gpu.Device, budget int64) int {
 	// The update binds the log-odds, and two arrays of a sixteenth of their size.
-	limits := device.GPU.Limits
+	limits := device.Limits
 	segment := int64(1) << (bits.Len64(uint64(limits.BindingBytes)) - 1)
 	segments := int64(limits.StorageBindings - 2*gpu.Groups(limits.StorageBindings, cellsPerWord+2))
-	return int(min(1<<cellBits, device.GPU.Budget()/budgetPerCell, segments*segment/4))
+	return int(min(1<<cellBits, budget/budgetPerCell, segments*segment/4))
 }

@@ -195,7 +195,19 @@ func majorityCPU[T gpu.Word](ctx context.Context, g Groups, labels Column[T]) (*
 		if len(parts) == 1 {
 			return winner(parts[0])
 		}
-		return winner(count(slices.Concat(parts...)))
+		tally, best := map[string]candidate{}, candidate{}
+		for i := 0; i < len(parts) && ctx.Err() == nil; i++ {
+			for _, next := range parts[i] {
+				label := resident.Reinterpret[byte](words[int(next.row)*width:][:width])
+				if earlier, met := tally[string(label)]; met {
+					next = candidate{earlier.row, earlier.score + next.score}
+				}
+				if tally[string(label)] = next; next.score > best.score || (next.score == best.score && next.row < best.row) {
+					best = next
+				}
+			}
+		}
+		return best.row
 	})
 }
 

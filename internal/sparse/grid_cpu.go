@@ -35,7 +35,7 @@ func fillCPU[T prim.Float](ctx context.Context, grid *Grid, members *pool.Groups
 			rows := groups.Order[groups.Starts[voxel]:groups.Starts[voxel+1]]
 			grid.Counts.Host[voxel] = uint32(len(rows))
 			if colors != nil {
-				for channel, sum := range sumColors(colors.Host, rows, mode) {
+				for channel, sum := range sumColors(ctx, colors.Host, rows, mode) {
 					grid.Colors.Host[3*voxel+channel] = colorOf(sum, uint32(len(rows)), mode)
 				}
 			}
@@ -46,8 +46,11 @@ func fillCPU[T prim.Float](ctx context.Context, grid *Grid, members *pool.Groups
 // colorScale is finer than a GPU's, and loses no bit of an 8-bit colour.
 const colorScale = 1 << 32
 
-func sumColors(colors []float32, members []uint32, mode ColorMode) (sums [3]uint64) {
-	for _, point := range members {
+func sumColors(ctx context.Context, colors []float32, members []uint32, mode ColorMode) (sums [3]uint64) {
+	for i, point := range members {
+		if (i+1)%blockSize == 0 && ctx.Err() != nil { // one voxel may hold every point
+			break
+		}
 		for channel, value := range colors[3*int(point):][:3] {
 			if !(value > 0) { // NaN too
 				value = 0
@@ -84,7 +87,7 @@ func colorSumsCPU(ctx context.Context, members pool.Groups, colors *resident.Arr
 	sums, starts := make([]uint64, 3*members.Len()), members.Splits.Host
 	return sums, parallel.For(ctx, members.Len(), blockSize, func(_, first, end int) {
 		for voxel := first; voxel < end; voxel++ {
-			*(*[3]uint64)(sums[3*voxel:]) = sumColors(colors.Host, members.Order.Host[starts[voxel]:starts[voxel+1]], mode)
+			*(*[3]uint64)(sums[3*voxel:]) = sumColors(ctx, colors.Host, members.Order.Host[starts[voxel]:starts[voxel+1]], mode)
 		}
 	})
 }

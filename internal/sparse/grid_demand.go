@@ -2,6 +2,7 @@ package sparse
 
 import (
 	"fmt"
+	"math"
 
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/gpu"
@@ -25,22 +26,33 @@ type demand struct {
 	// rowsAt estimates the rows that are held at once, of rowBytes each.
 	rowsAt   func(size float64) float64
 	rowBytes int64
+	// touchesAt, for a surface, estimates how often its triangles touch cells. The host must have room for that work.
+	touchesAt func(size float64) float64
 	// widest is the extent of the widest triangle.
 	widest float64
 }
 
+// roomOf returns the memory that making one grid may take.
+func roomOf(device *resident.Device) int64 {
+	if device.GPU == nil {
+		return cpuBudget
+	}
+	// A kernel binds a buffer in segments, and the last of each may be nearly empty.
+	limits := device.GPU.Limits
+	return min(device.GPU.Budget(), int64(limits.StorageBindings-2)*int64(limits.BindingBytes))
+}
+
 // check refuses a voxel size that passes a limit of the key or of memory, and names the smallest that passes none.
 func (d demand) check(device *resident.Device, size float64) error {
-	budget := int64(cpuBudget)
-	if device.GPU != nil {
-		// A kernel binds a buffer in segments, and the last of each may be nearly empty.
-		limits := device.GPU.Limits
-		budget = min(device.GPU.Budget(), int64(limits.StorageBindings-2)*int64(limits.BindingBytes))
-	}
-	most := float64(min(budget/d.rowBytes, resident.MaxElements/3))
+	room := roomOf(device)
+	most := float64(min(room/d.rowBytes, resident.MaxElements/3))
+	mostTouches := float64(min(max(room, cpuBudget)/touchBytes, resident.MaxElements/3))
 	fault := func(size float64) string {
 		if rows := d.rowsAt(size); !(rows <= most) {
-			return fmt.Sprintf("needs room for %.3g cells, and the device has it for %.3g", rows, most)
+			return fmt.Sprintf("needs %.7g MiB for %.3g cells, and the device has room for %.3g", math.Ceil(rows*float64(d.rowBytes)/(1<<20)), rows, most)
+		}
+		if d.touchesAt != nil && !(d.touchesAt(size) <= mostTouches) {
+			return fmt.Sprintf("has the triangles touch cells %.3g times, and there is room for %.3g", d.touchesAt(size), mostTouches)
 		}
 		if d.widest/size > maxTriangleCells {
 			return "makes a triangle wider than the limit of 2^20 cells"

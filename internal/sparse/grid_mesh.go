@@ -9,6 +9,7 @@ import (
 
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/bvh"
+	"github.com/voxcast/voxcast/internal/gpu"
 	"github.com/voxcast/voxcast/internal/lattice"
 	"github.com/voxcast/voxcast/internal/parallel"
 	"github.com/voxcast/voxcast/internal/prim"
@@ -35,14 +36,18 @@ type surface struct {
 	box    cellBox
 }
 
-// FromSurface returns the grid of the cells that a mesh's triangles touch, with their numbers as counts.
-func FromSurface(ctx context.Context, device *resident.Device, mesh *geom.Mesh, size float64, origin *geom.Vec3) (*Grid, error) {
+// FromSurface returns the grid of the cells that a mesh's triangles touch, with their numbers as counts. A device builds
+// it, in pieces if need be. Home, which is that device or the host, must have room for it.
+func FromSurface(ctx context.Context, device, home *resident.Device, mesh *geom.Mesh, size float64, origin *geom.Vec3) (*Grid, error) {
 	need, err := meshDemand(ctx, mesh, origin)
 	if err != nil {
 		return nil, err
 	}
 	var area, width float64
 	for t := range mesh.Len() {
+		if t%blockSize == 0 && ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
 		a, b, c := mesh.Vertices.Point(int(mesh.Triangles[3*t])), mesh.Vertices.Point(int(mesh.Triangles[3*t+1])), mesh.Vertices.Point(int(mesh.Triangles[3*t+2]))
 		for axis, normal := range b.Sub(a).Cross(c.Sub(a)) {
 			extent := max(a[axis], b[axis], c[axis]) - min(a[axis], b[axis], c[axis])
@@ -50,20 +55,39 @@ func FromSurface(ctx context.Context, device *resident.Device, mesh *geom.Mesh, 
 		}
 	}
 	// This is the mean number of cells that the triangles touch, over all shifts of the lattice.
-	need.rowsAt = func(size float64) float64 { return float64(mesh.Len()) + width/size + area/size/size }
-	need.rowBytes = touchBytes
-	corner, box, err := need.place(device, size)
+	need.touchesAt = func(size float64) float64 { return float64(mesh.Len()) + width/size + area/size/size }
+	// The area tells the number of voxels only roughly.
+	need.rowBytes, need.rowsAt = 2*rowBytes, func(size float64) float64 { return area / size / size }
+	corner, box, err := need.place(home, size)
 	if err != nil {
 		return nil, err
 	}
 	if mesh.Len() == 0 {
-		return FromVoxels(ctx, device, &geom.Voxels{Origin: corner, Size: size})
+		return FromVoxels(ctx, home, &geom.Voxels{Origin: corner, Size: size})
 	}
 	// Rounding may add a cell at each end of the widest triangle.
 	s := surface{triangles: mesh.Triangles, box: box, levels: bits.Len(uint(need.widest/size) + 2)}
 	if err := s.quantize(ctx, &mesh.Vertices, corner, size); err != nil {
 		return nil, err
 	}
+	share := float64(roomOf(device)) / (touchBytes * need.touchesAt(size)) // of the triangles, that the device has room for
+	if share >= 1 || device.GPU == nil {
+		if grid, err := s.whole(ctx, device, home, corner, size); !errors.Is(err, gpu.ErrTooLarge) || device.GPU == nil {
+			return grid, err
+		}
+	}
+	voxels := &geom.Voxels{Origin: corner, Size: size}
+	atOnce := min(int(min(share, 1)*float64(mesh.Len())), int(roomOf(device))/triangleBytes, 1<<22) / 2
+	if err := s.touchInPieces(ctx, device, max(1, atOnce), voxels); err != nil {
+		return nil, err
+	}
+	if voxels.Index, voxels.Counts, err = addUp(ctx, voxels.Index, voxels.Counts); err != nil {
+		return nil, err
+	}
+	return fromHostRows(ctx, home, voxels)
+}
+
+func (s *surface) whole(ctx context.Context, device, home *resident.Device, origin geom.Vec3, size float64) (*Grid, error) {
 	touch := s.touchCPU
 	if device.GPU != nil {
 		touch = s.touchGPU
@@ -72,7 +96,11 @@ func FromSurface(ctx context.Context, device *resident.Device, mesh *geom.Mesh, 
 	if err != nil {
 		return nil, err
 	}
-	return FromSorted(ctx, corner, size, cells, counts, nil)
+	grid, err := FromSorted(ctx, origin, size, cells, counts, nil)
+	if err != nil {
+		return nil, err
+	}
+	return grid.movedTo(ctx, home)
 }
 
 // meshDemand checks a mesh, and returns a demand with its bounds. As in Open3D, unused vertices count too.
@@ -166,7 +194,7 @@ func FromSolid(ctx context.Context, device *resident.Device, mesh *geom.Mesh, si
 	cellAt := func(i int) [3]int32 {
 		return [3]int32{box.first[0] + int32(i%extent[0]), box.first[1] + int32(i/extent[0]%extent[1]), box.first[2] + int32(i/extent[0]/extent[1])}
 	}
-	const batch = 1 << 24
+	const batch = 1 << 22
 	var cells []int32
 	for first, all := 0, extent[0]*extent[1]*extent[2]; first < all; first += batch {
 		answers, err := inside(min(batch, all-first), func(i int) (center geom.Vec3) {

@@ -32,9 +32,7 @@ func (s *surface) touchCPU(ctx context.Context, device *resident.Device) (*resid
 			for i := start; i < end; i++ {
 				for mask, at := masks[i], int(places[i]); mask != 0; mask, at = mask&(mask-1), at+1 {
 					nextOwners[at] = owners[i]
-					for axis := range 3 {
-						nextBlocks[3*at+axis] = blocks[3*i+axis] + int32(bits.TrailingZeros8(mask)>>axis&1)<<level
-					}
+					*(*[3]int32)(nextBlocks[3*at:]) = octantOf([3]int32(blocks[3*i:]), bits.TrailingZeros8(mask), level)
 				}
 			}
 		}); err != nil {
@@ -42,15 +40,16 @@ func (s *surface) touchCPU(ctx context.Context, device *resident.Device) (*resid
 		}
 		blocks, owners = nextBlocks, nextOwners
 	}
-	groups, err := groupCells(ctx, blocks)
-	if err != nil {
-		return nil, nil, err
+	cells, counts, err := addUp(ctx, blocks, nil)
+	return resident.OnCPU(device, cells), resident.OnCPU(device, counts), err
+}
+
+// octantOf returns the lowest cell of an octant, 2^level cells wide, of a block.
+func octantOf(block [3]int32, octant, level int) [3]int32 {
+	for axis := range block {
+		block[axis] += int32(octant>>axis&1) << level
 	}
-	counts := make([]uint32, len(groups.Starts)-1)
-	for i := range counts {
-		counts[i] = groups.Starts[i+1] - groups.Starts[i]
-	}
-	return resident.OnCPU(device, pickRows(blocks, lastRows(groups), 3)), resident.OnCPU(device, counts), nil
+	return block
 }
 
 // touchedOctants is the function of that name in wgsl/grid_mesh_mark.wgsl, which explains it.

@@ -19,13 +19,24 @@ type Points struct {
 	Mode   ColorMode
 }
 
-// Grid builds the grid on a device, which must have room for the voxels, but not for the points.
-func (p Points) Grid(ctx context.Context, device *resident.Device) (*Grid, error) {
-	plan := p.plan(device)
-	var grid *Grid
-	if done, err := p.whole(ctx, plan, func(built *Grid) error {
-		grid = built
-		return nil
+// Grid has a device build the grid, in pieces if need be. Home, which is that device or the host, must have room for it.
+func (p Points) Grid(ctx context.Context, device, home *resident.Device) (grid *Grid, err error) {
+	plan := &partial.Plan{
+		Device: device, Source: p.Source, Bare: true, Anchored: p.Origin != nil,
+		Lattice: func(bounds []prim.Interval, splits []uint32, _ bool) (lattice.Lattice, error) {
+			return lattice.OfGrids(bounds, splits, p.Size, p.Origin)
+		},
+	}
+	if done, err := plan.Whole(ctx, func(host *geom.Cloud) error {
+		cloud, err := resident.LoadCloud(ctx, device, host, true)
+		if err != nil {
+			return err
+		}
+		grid, err = FromCloud(ctx, cloud, p.Size, p.Origin, p.Mode)
+		if cloud.Close(); err == nil {
+			grid, err = grid.movedTo(ctx, home)
+		}
+		return err
 	}); done {
 		return grid, err
 	}
@@ -33,51 +44,10 @@ func (p Points) Grid(ctx context.Context, device *resident.Device) (*Grid, error
 	if err != nil {
 		return nil, err
 	}
-	if grid, err = fromHostRows(ctx, device, voxels); err == nil {
+	if grid, err = fromHostRows(ctx, home, voxels); err == nil {
 		grid.Dropped = dropped
 	}
 	return grid, err
-}
-
-// Voxels returns what reading the Grid would, and how many points were dropped. The device needs room for neither.
-func (p Points) Voxels(ctx context.Context, device *resident.Device) (*geom.Voxels, int, error) {
-	plan := p.plan(device)
-	var voxels *geom.Voxels
-	var dropped int
-	done, err := p.whole(ctx, plan, func(grid *Grid) (err error) {
-		defer grid.Close()
-		dropped = grid.Dropped
-		voxels, err = grid.Read(ctx)
-		return err
-	})
-	if !done {
-		return p.merge(ctx, plan)
-	}
-	return voxels, dropped, err
-}
-
-func (p Points) plan(device *resident.Device) *partial.Plan {
-	return &partial.Plan{
-		Device: device, Source: p.Source, Bare: true, Anchored: p.Origin != nil,
-		Lattice: func(bounds []prim.Interval, splits []uint32, _ bool) (lattice.Lattice, error) {
-			return lattice.OfGrids(bounds, splits, p.Size, p.Origin)
-		},
-	}
-}
-
-// whole hands over the grid, if it can be built in one piece.
-func (p Points) whole(ctx context.Context, plan *partial.Plan, take func(*Grid) error) (done bool, err error) {
-	return plan.Whole(ctx, func(host *geom.Cloud) error {
-		cloud, err := resident.LoadCloud(ctx, plan.Device, host, true)
-		if err != nil {
-			return err
-		}
-		grid, err := FromCloud(ctx, cloud, p.Size, p.Origin, p.Mode)
-		if cloud.Close(); err != nil {
-			return err
-		}
-		return take(grid)
-	})
 }
 
 func (p Points) merge(ctx context.Context, plan *partial.Plan) (*geom.Voxels, int, error) {

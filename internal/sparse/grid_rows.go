@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/gpu"
@@ -107,16 +106,51 @@ func FromVoxels(ctx context.Context, device *resident.Device, voxels *geom.Voxel
 	if err != nil {
 		return nil, err
 	}
-	rows := lastRows(groups)
-	counts := slices.Repeat([]uint32{1}, len(rows))
-	if len(voxels.Counts) > 0 {
-		counts = pickRows(voxels.Counts, rows, 1)
-	}
-	sorted := &geom.Voxels{Origin: voxels.Origin, Size: voxels.Size, Index: pickRows(voxels.Index, rows, 3), Counts: counts}
+	n := len(groups.Starts) - 1
+	sorted := &geom.Voxels{Origin: voxels.Origin, Size: voxels.Size, Index: make([]int32, 3*n), Counts: make([]uint32, n)}
 	if len(voxels.Colors) > 0 {
-		sorted.Colors = pickRows(voxels.Colors, rows, 3)
+		sorted.Colors = make([]float32, 3*n)
+	}
+	if err := parallel.For(ctx, n, blockSize, func(_, first, end int) {
+		for i := first; i < end; i++ {
+			row := int(groups.Order[groups.Starts[i+1]-1])
+			copy(sorted.Index[3*i:], voxels.Index[3*row:][:3])
+			if sorted.Counts[i] = 1; len(voxels.Counts) > 0 {
+				sorted.Counts[i] = voxels.Counts[row]
+			}
+			if sorted.Colors != nil {
+				copy(sorted.Colors[3*i:], voxels.Colors[3*row:][:3])
+			}
+		}
+	}); err != nil {
+		return nil, err
 	}
 	return fromHostRows(ctx, device, sorted)
+}
+
+// movedTo takes over g, and returns it on home.
+func (g *Grid) movedTo(ctx context.Context, home *resident.Device) (*Grid, error) {
+	if g.Cells.Device.GPU == home.GPU {
+		return g, nil
+	}
+	defer g.Close()
+	voxels, err := g.Read(ctx)
+	if err != nil {
+		return nil, err
+	}
+	moved, err := fromHostRows(ctx, home, voxels)
+	if err == nil {
+		moved.Dropped = g.Dropped
+	}
+	return moved, err
+}
+
+// ArraySizes returns the bytes of each array of a grid.
+func ArraySizes(voxels int, colored bool) []int {
+	if colored {
+		return []int{12 * voxels, 4 * voxels, 12 * voxels}
+	}
+	return []int{12 * voxels, 4 * voxels}
 }
 
 // fromHostRows takes over voxels that are unique and sorted, and have counts.
@@ -128,11 +162,15 @@ func fromHostRows(ctx context.Context, device *resident.Device, voxels *geom.Vox
 	if len(voxels.Colors) > 0 {
 		grid.Colors, errs[2] = resident.Lend(ctx, device, voxels.Colors)
 	}
-	if err := cmp.Or(errs[:]...); err != nil {
-		grid.Close()
-		return nil, err
+	var made *Grid
+	err := cmp.Or(errs[:]...)
+	if err == nil {
+		made, err = FromSorted(ctx, voxels.Origin, voxels.Size, grid.Cells, grid.Counts, grid.Colors)
 	}
-	return FromSorted(ctx, voxels.Origin, voxels.Size, grid.Cells, grid.Counts, grid.Colors)
+	if err != nil {
+		grid.Close()
+	}
+	return made, device.Explain(ctx, err, fmt.Sprintf("a grid of %d voxels", voxels.Len()), ArraySizes(voxels.Len(), len(voxels.Colors) > 0)...)
 }
 
 // groupCells sorts rows of indices by z, y, x.
@@ -143,25 +181,12 @@ func groupCells(ctx context.Context, cells []int32) (lattice.GroupsCPU, error) {
 		return lattice.GroupsCPU{}, err
 	}
 	points := make([]float64, len(cells))
-	for i, index := range cells {
-		points[i] = float64(index)
+	if err := parallel.For(ctx, len(cells), blockSize, func(_, start, end int) {
+		for i := start; i < end; i++ {
+			points[i] = float64(cells[i])
+		}
+	}); err != nil {
+		return lattice.GroupsCPU{}, err
 	}
 	return lattice.GroupCPU(ctx, l, points)
-}
-
-// lastRows returns the last member of each group.
-func lastRows(groups lattice.GroupsCPU) []uint32 {
-	rows := make([]uint32, len(groups.Starts)-1)
-	for i, end := range groups.Starts[1:] {
-		rows[i] = groups.Order[end-1]
-	}
-	return rows
-}
-
-func pickRows[T any](values []T, rows []uint32, width int) []T {
-	picked := make([]T, 0, width*len(rows))
-	for _, row := range rows {
-		picked = append(picked, values[width*int(row):][:width]...)
-	}
-	return picked
 }

@@ -3,6 +3,7 @@ package sparse
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/voxcast/voxcast/internal/gpu"
 	"github.com/voxcast/voxcast/internal/resident"
@@ -13,6 +14,8 @@ type Test struct {
 	CPU func(row int) bool
 	// GPU records work that writes 1 or 0 to the word of each row.
 	GPU func(j *gpu.Job, marks *gpu.Buffer)
+	// Bytes is the memory that GPU takes.
+	Bytes int
 }
 
 // columns are a grid's arrays, before it is one.
@@ -32,8 +35,8 @@ func (g *Grid) Select(ctx context.Context, test Test) (*Grid, error) {
 		selectRows = selectCPU
 	}
 	kept, err := selectRows(ctx, g, test)
-	if err != nil {
-		return nil, err
+	if n := g.Counts.Len; err != nil {
+		return nil, g.Cells.Device.Explain(ctx, err, fmt.Sprintf("choosing among %d voxels", n), append(ArraySizes(n, g.Colors != nil), 4*(n+1), test.Bytes)...)
 	}
 	return FromSorted(ctx, g.Origin, g.Size, kept.cells, kept.counts, kept.colors)
 }
