@@ -62,7 +62,7 @@ func (s *scene) leaveDevice(dev *device, cause error) error {
 
 // warn tells the program, and the presenters who are connected.
 func (s *scene) warn(message string) {
-	frame := failure(errors.New(message)).encoded(0).parts
+	frame := reply{header: &wire.Error{Envelope: wire.Envelope{Type: "warning"}, Message: message}}.encoded(0).parts
 	s.post(func(n *news) { n.warning = &[]wire.Parts{frame} })
 	if s.options.Warn != nil {
 		s.options.Warn(message)

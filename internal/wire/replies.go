@@ -11,7 +11,7 @@ type Done struct {
 	Superseded bool `json:"superseded,omitzero"`
 }
 
-// Error ends a request that failed.
+// Error ends a request that failed. A warning has the same keys.
 type Error struct {
 	Envelope
 	Message string `json:"message"`

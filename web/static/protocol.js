@@ -151,6 +151,7 @@
  * @property {{fps: number, viewpoints: (Pose & {time: number})[], poses: Pose[]}} flight
  * @property {{superseded?: boolean}} done
  * @property {{message: string}} error
+ * @property {{message: string}} warning
  */
 
 /** @typedef {{[T in keyof Replies]: Replies[T] & {type: T, id: number}}} Frames */

@@ -4,7 +4,7 @@ import { tell } from "./notices.js";
 import { decimalsFor, rounded, significant } from "./numbers.js";
 import { addGroup, addHandle, dragAlong, lines, place } from "./overlay.js";
 import { LiveValue } from "./pace.js";
-import { AXES, AXIS_NAMES, mainAxis, shownLayers, vector } from "./scene.js";
+import { AXES, AXIS_NAMES, extent, mainAxis, shownLayers, vector } from "./scene.js";
 
 /** @import { Box, Scene, Vec3 } from "../protocol.js" */
 /** @import { Axis, Page } from "./scene.js" */
@@ -43,11 +43,11 @@ const tidy = (scene, value) => rounded(value, decimalsFor(diagonal(scene.bounds)
  * @type {(scene: Scene) => Box}
  */
 function everything(scene) {
-  const layers = shownLayers(scene);
-  const margin = Math.max(diagonal(scene.bounds) / 200, ...layers.map((layer) => layer.size ?? 0));
+  const { min, max } = extent(scene);
+  const margin = Math.max(diagonal(scene.bounds) / 200, ...shownLayers(scene).map((layer) => layer.size ?? 0));
   return {
-    min: vector((axis) => tidy(scene, Math.min(...layers.map(({ bounds }) => bounds.min[axis])) - margin)),
-    max: vector((axis) => tidy(scene, Math.max(...layers.map(({ bounds }) => bounds.max[axis])) + margin)),
+    min: vector((axis) => tidy(scene, min[axis] - margin)),
+    max: vector((axis) => tidy(scene, max[axis] + margin)),
   };
 }
 
@@ -64,6 +64,15 @@ function firstBox(scene) {
     min: vector((axis) => tidy(scene, min[axis] + inset(axis))),
     max: vector((axis) => tidy(scene, max[axis] - inset(axis))),
   };
+}
+
+/**
+ * The axes along which a box cuts into the data.
+ * @type {(scene: Scene, box: Box) => Axis[]}
+ */
+function cutAxes(scene, box) {
+  const { min, max } = extent(scene);
+  return AXES.filter((axis) => box.min[axis] > min[axis] || box.max[axis] < max[axis]);
 }
 
 /**
@@ -191,7 +200,17 @@ export function clipTool({ connection, viewport }) {
     for (const { face, handle } of handles) place(viewport, handle, box && !slicing ? centreOf(box, face) : null);
   }
 
-  connection.on("scene", show);
+  let lastClip = "";
+  connection.on("scene", (scene) => {
+    // A box from a link or from another page does not say whether it is a slice.
+    if (scene.clip && !clip.pending && JSON.stringify(scene.clip) !== lastClip) {
+      const axes = cutAxes(scene, scene.clip);
+      slicing = axes.length === 1;
+      if (slicing) choose("slice-axis", String(axes[0]));
+    }
+    lastClip = JSON.stringify(scene.clip);
+    show();
+  });
   onChoice("clip-kind", start);
   onChoice("slice-axis", () => start("slice"));
   slider.addEventListener(

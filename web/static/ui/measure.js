@@ -2,6 +2,7 @@ import { dot, length, mix, scale, sub, unit } from "../view/vec.js";
 import { createSvg, listFacts, onClick, reveal, write } from "./dom.js";
 import { addGroup, lines, marker, place } from "./overlay.js";
 import { coordinateDecimals } from "./scene.js";
+import { NOTHING_THERE } from "./tools.js";
 
 /** @import { Vec3 } from "../protocol.js" */
 /** @import { Page } from "./scene.js" */
@@ -92,7 +93,7 @@ export function measureTool({ connection, viewport }) {
   onClick("measure-clear", clear);
   return {
     tap(hit) {
-      if (!hit) return write("measure-hint", "There is nothing there. Click on the data.");
+      if (!hit) return write("measure-hint", NOTHING_THERE);
       // The same point twice is a double click, which focuses.
       if (start && String(start) !== String(hit.point)) spans.push([start, hit.point]);
       start = start ? undefined : hit.point;

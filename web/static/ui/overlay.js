@@ -51,6 +51,37 @@ export function place(viewport, mark, point) {
 export const marker = (viewport, point) => place(viewport, createSvg("circle", { r: 5 }), point);
 
 /**
+ * Paints the markers, lines and labels of picks and measurements on a canvas that has the picture.
+ * @param {OffscreenCanvasRenderingContext2D} context
+ */
+export function paintMarks(context) {
+  const overlay = element("overlay", SVGSVGElement);
+  const ratio = context.canvas.width / overlay.clientWidth;
+  Object.assign(context, { textAlign: "center", lineCap: "round", lineJoin: "round" });
+  for (const mark of overlay.querySelectorAll(".marks > :not([display=none])")) {
+    if (!(mark instanceof SVGGraphicsElement)) continue;
+    const { fill, stroke, strokeWidth, strokeDasharray, fontWeight, fontSize, fontFamily } = getComputedStyle(mark);
+    const font = `${fontWeight} ${fontSize} ${fontFamily}`;
+    Object.assign(context, { fillStyle: fill, strokeStyle: stroke, lineWidth: Number.parseFloat(strokeWidth), font });
+    context.setLineDash(strokeDasharray.match(/[\d.]+/g)?.map(Number) ?? []);
+    const { e: x = 0, f: y = 0 } = mark.getCTM() ?? {};
+    context.setTransform(ratio, 0, 0, ratio, ratio * x, ratio * y);
+    if (mark instanceof SVGTextElement) {
+      const baseline = Number(mark.getAttribute("y"));
+      context.strokeText(mark.textContent, 0, baseline);
+      context.fillText(mark.textContent, 0, baseline);
+      continue;
+    }
+    const shape = new Path2D(mark.getAttribute("d") ?? "");
+    if (mark instanceof SVGCircleElement) {
+      shape.arc(0, 0, mark.r.baseVal.value, 0, 2 * Math.PI);
+      context.fill(shape);
+    }
+    context.stroke(shape);
+  }
+}
+
+/**
  * Adds a handle that moves by dragging or, when focused, by the arrow keys.
  * @param {Viewport} viewport
  * @param {SVGElement} group

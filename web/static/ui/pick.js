@@ -2,7 +2,8 @@ import { copy } from "./copy.js";
 import { listFacts, onClick, reveal, write } from "./dom.js";
 import { count, scalar } from "./numbers.js";
 import { addGroup, marker } from "./overlay.js";
-import { AXES, AXIS_NAMES, coordinateDecimals } from "./scene.js";
+import { AXES, AXIS_NAMES, coordinateDecimals, shownLayers } from "./scene.js";
+import { NOTHING_THERE } from "./tools.js";
 
 /** @import { Hit, Scene } from "../protocol.js" */
 /** @import { Fact } from "./dom.js" */
@@ -36,7 +37,21 @@ export function pickTool({ connection, viewport }) {
   let picked = null;
   /** @type {Fact[]} */
   let facts = [];
-  write("pick-hint", "Click a point to read its coordinates and attributes.");
+
+  /** @type {(hit: Hit | null, hint: string) => void} */
+  function show(hit, hint) {
+    picked = hit;
+    facts = hit && connection.scene ? describe(connection.scene, hit) : [];
+    write("pick-hint", hit ? "" : hint);
+    listFacts("picked", facts);
+    reveal("pick-copy", hit !== null);
+  }
+
+  const clear = () => show(null, "Click a point to read its coordinates and attributes.");
+  clear();
+  connection.on("scene", (scene) => {
+    if (picked && !shownLayers(scene).some(({ id }) => id === picked?.layer)) clear();
+  });
   onClick("pick-copy", () =>
     copy(
       "Coordinates",
@@ -47,13 +62,7 @@ export function pickTool({ connection, viewport }) {
     ),
   );
   return {
-    tap(hit) {
-      picked = hit;
-      facts = hit && connection.scene ? describe(connection.scene, hit) : [];
-      write("pick-hint", hit ? "" : "There is nothing there. Click on the data.");
-      listFacts("picked", facts);
-      reveal("pick-copy", hit !== null);
-    },
+    tap: (hit) => show(hit, NOTHING_THERE),
     draw: (active) => group.replaceChildren(...(active && picked ? [marker(viewport, picked.point)] : [])),
   };
 }

@@ -36,14 +36,15 @@ function restoreScene(connection, scene, { size, color, up, clip, sensor, hidden
   /** @type {(a: unknown, b: unknown) => boolean} */
   const differs = (a, b) => JSON.stringify(a) !== JSON.stringify(b);
   const requests = [
+    // Layers come first, since only those that are shown offer their colourings.
+    ...scene.layers
+      .filter(({ state, name, visible }) => state === "ready" && visible === hidden.includes(name))
+      .map(({ id, visible }) => connection.request("show_layer", { layer: id, visible: !visible })),
     size > 0 && size !== scene.size && connection.request("voxelize", { size }),
     color !== (scene.color || "auto") && connection.request("color", { by: color }),
     differs(up, scene.up) && connection.request("orient", { up }),
     differs(clip, scene.clip) && connection.request("clip", { box: clip }),
     differs(sensor, scene.sensor) && connection.request("sensor", { sensor }),
-    ...(differs(hidden, hiddenNames(scene)) ? scene.layers : []).map(({ id, name }) =>
-      connection.request("show_layer", { layer: id, visible: !hidden.includes(name) }),
-    ),
   ];
   return Promise.all(requests.map((request) => Promise.resolve(request).catch(complain)));
 }

@@ -1,5 +1,6 @@
 import { copyCommand } from "./copy.js";
 import { button, chosen, download, element, offer, onClick, reveal } from "./dom.js";
+import { paintMarks } from "./overlay.js";
 import { dataName, fileName, shownLayers } from "./scene.js";
 
 /** @import { Page } from "./scene.js" */
@@ -46,7 +47,11 @@ export function setUpSaving(page) {
   });
   /** @param {string} ending */
   const named = (ending) => () => fileName(connection.scene ? dataName(connection.scene) : "", ending);
-  onSave("save-screenshot", named("view.png"), () => viewport.screenshot());
+  onSave("save-screenshot", named("view.png"), () => {
+    const picture = viewport.snapshot();
+    paintMarks(picture);
+    return picture.canvas.convertToBlob();
+  });
   onSave("save-hit-map", named("hits.npz"), () => fetchFile("hit-map", { camera: JSON.stringify(viewport.camera) }));
   onSave(
     "save-grid",

@@ -5,7 +5,7 @@ import { clamp } from "../view/vec.js";
 import { decimalsFor } from "./numbers.js";
 
 /** @import { Connection } from "../connection.js" */
-/** @import { Scene, Vec3 } from "../protocol.js" */
+/** @import { Box, Scene, Vec3 } from "../protocol.js" */
 /** @import { Viewport } from "../view/viewport.js" */
 
 /** @typedef {{connection: Connection, viewport: Viewport}} Page */
@@ -30,6 +30,18 @@ export const mainAxis = (direction) =>
 
 /** @param {Scene} scene */
 export const shownLayers = (scene) => scene.layers.filter((layer) => layer.state === "ready" && layer.visible);
+
+/**
+ * The box around all that is shown, outliers included.
+ * @type {(scene: Scene) => Box}
+ */
+export function extent(scene) {
+  const boxes = shownLayers(scene).flatMap(({ points, bounds }) => (points > 0 ? [bounds] : []));
+  return {
+    min: vector((axis) => Math.min(scene.bounds.min[axis], ...boxes.map(({ min }) => min[axis]))),
+    max: vector((axis) => Math.max(scene.bounds.max[axis], ...boxes.map(({ max }) => max[axis]))),
+  };
+}
 
 /**
  * The name by which the page knows this data again: that of its first layer.

@@ -1,9 +1,14 @@
 import { element, reveal, write } from "./dom.js";
 import { complain, sentence } from "./notices.js";
-import { dataName } from "./scene.js";
+import { dataName, shownLayers } from "./scene.js";
 
 /** @import { Scene } from "../protocol.js" */
 /** @import { Page } from "./scene.js" */
+
+/** @param {Scene} scene */
+const isEmpty = (scene) =>
+  scene.model === 0 ||
+  shownLayers(scene).every(({ kind, triangles, voxels }) => !(kind === "mesh" ? triangles : voxels));
 
 /**
  * Says why the stage is empty.
@@ -29,7 +34,7 @@ export function setUpStatus({ connection, viewport }) {
     document.body.dataset.role = scene.role;
     document.title = [dataName(scene), "Voxcast"].filter(Boolean).join(" · ");
     reveal("offline", false);
-    reveal("welcome", scene.model === 0);
+    reveal("welcome", isEmpty(scene));
     const [title, text] = explainEmpty(scene);
     const loading = scene.layers.find((layer) => layer.state === "loading");
     write("welcome-title", title);
@@ -42,8 +47,6 @@ export function setUpStatus({ connection, viewport }) {
     write("offline", `${sentence(reason || "The connection to Voxcast is lost")} Trying to reconnect…`);
     reveal("offline", true);
   });
-  connection.on("error", ({ id, message }) => {
-    if (!id) complain(message);
-  });
+  connection.on("warning", ({ message }) => complain(message));
   viewport.addEventListener("error", (event) => complain(/** @type {CustomEvent} */ (event).detail.message));
 }

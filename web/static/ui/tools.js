@@ -12,6 +12,8 @@ import { element, onClick, press, reveal } from "./dom.js";
  * @property {(active: boolean) => void} draw Updates its part of the overlay.
  */
 
+export const NOTHING_THERE = "There is nothing there. Click on the data.";
+
 /** From a click, in pixels: the place itself, then rings around it. */
 const SNAP_OFFSETS = [
   { radius: 0, angle: 0 },

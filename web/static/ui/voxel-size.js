@@ -1,13 +1,16 @@
+import { diagonal } from "../view/box.js";
 import { clamp } from "../view/vec.js";
 import { fill, input, onClick, onNumber, reveal } from "./dom.js";
 import { tell } from "./notices.js";
 import { significant } from "./numbers.js";
 import { LiveValue } from "./pace.js";
-import { shownLayers } from "./scene.js";
+import { extent, shownLayers } from "./scene.js";
 
 /** @import { Page } from "./scene.js" */
 
 const STEPS_PER_DOUBLING = 8;
+/** The grid limits the size only when stray points make the data at least this many times as wide as its bulk. */
+const STRAY_FACTOR = 100;
 
 /**
  * The slider is logarithmic, with the initial size at 0.
@@ -37,6 +40,8 @@ export function setUpVoxelSize({ connection }) {
     slider.value = String(Math.round(stepOf(size.value)));
     slider.ariaValueText = String(size.value);
     fill(field, size.value);
+    const reach = diagonal(extent(scene));
+    reveal("size-note", size.value < 2 * min && reach > STRAY_FACTOR * diagonal(scene.bounds));
   }
 
   /** @param {number} step */

@@ -36,7 +36,8 @@ export class Caster {
   /** @type {Partial<Record<Quality, number>>} */
   #secondsPerPixel = {};
   #connection;
-  #errand;
+  #moving;
+  #resting;
 
   /**
    * @param {Connection} connection
@@ -44,11 +45,12 @@ export class Caster {
    */
   constructor(connection, owner) {
     this.#connection = connection;
-    this.#errand = new Errand(owner);
+    this.#moving = new Errand(owner);
+    this.#resting = new Errand(owner);
   }
 
   get busy() {
-    return this.#errand.busy;
+    return this.#moving.busy || this.#resting.busy;
   }
 
   /** @type {(scene: Scene, subject: Subject, moving: boolean, pixelRatio: number) => void} */
@@ -63,7 +65,9 @@ export class Caster {
     );
     const had = this.last && same(this.last.subject, subject) ? this.last.order : undefined;
     const order = moving ? !had && this.#whileMoving(subject, fullScale) : this.#atRest(subject, fullScale, had);
-    if (order) this.#errand.run(() => this.#cast(scene, subject, order));
+    // Moving again does not wait for a long cast, since the server calls that off when it sees a newer one.
+    if (!order || (!moving && this.busy)) return;
+    (moving ? this.#moving : this.#resting).run(() => this.#cast(scene, subject, order));
   }
 
   /** @type {(subject: Subject, fullScale: number) => Order} */
@@ -79,7 +83,7 @@ export class Caster {
   #atRest({ camera, mode }, fullScale, had) {
     if (had?.quality === "final") return undefined;
     const scale = Math.min(1, fullScale);
-    // A cast cannot be called off, so a slow device sharpens its picture before it begins a long one.
+    // A slow device sharpens its picture before it begins a long one.
     const slow = this.#seconds("fine", camera, scale) > FINAL_SECONDS;
     if (slow && had && had.scale < scale) return { quality: "draft", scale };
     if (had?.quality !== "fine" || had.scale < scale) return { quality: "fine", scale };

@@ -153,14 +153,13 @@ export class Viewport extends EventTarget {
     return footprint(this.camera, distance(this.camera));
   }
 
-  /** @returns {Promise<Blob>} A PNG. */
-  screenshot() {
+  /** Returns a copy of the picture. */
+  snapshot() {
     this.#director?.repaint();
-    return new Promise((resolve, reject) =>
-      this.#canvas.toBlob((blob) =>
-        blob ? resolve(blob) : reject(new Error("The browser could not save the picture.")),
-      ),
-    );
+    const copy = new OffscreenCanvas(this.#canvas.width, this.#canvas.height);
+    const context = /** @type {OffscreenCanvasRenderingContext2D} */ (copy.getContext("2d"));
+    context.drawImage(this.#canvas, 0, 0);
+    return context;
   }
 
   /** @returns {Stats} */
