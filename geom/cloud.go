@@ -62,9 +62,26 @@ func (c *Cloud) Point(i int) Vec3 {
 
 // Bounds returns the box around the finite points, and how many those are.
 func (c *Cloud) Bounds() (box Box, finite int) {
+	switch data := c.Points.Data.(type) {
+	case []float32:
+		return boundsOf(data, c.Len(), c.Dims())
+	case []float64:
+		return boundsOf(data, c.Len(), c.Dims())
+	}
+	return EmptyBox(), 0
+}
+
+func boundsOf[T float32 | float64](data []T, rows, dims int) (box Box, finite int) {
 	box = EmptyBox()
-	for i := range c.Len() {
-		if p := c.Point(i); p.IsFinite() {
+	for i := range rows {
+		var p Vec3
+		for axis, value := range data[i*dims:][:min(dims, 3)] {
+			p[axis] = float64(value)
+		}
+		// Nearly every point lies inside the box so far, which also shows that it is finite.
+		if p[0] >= box.Min[0] && p[0] <= box.Max[0] && p[1] >= box.Min[1] && p[1] <= box.Max[1] && p[2] >= box.Min[2] && p[2] <= box.Max[2] {
+			finite++
+		} else if p.IsFinite() {
 			box = box.Extend(p)
 			finite++
 		}
