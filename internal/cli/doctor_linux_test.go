@@ -31,7 +31,8 @@ func requireProblem(t *testing.T, environment []string, parts ...string) {
 func TestDoctorWithoutAUsableRuntime(t *testing.T) {
 	inFolder(t)
 	requireProblem(t, []string{"XDG_CACHE_HOME=" + t.TempDir(), "CONDA_PREFIX=", "VOXCAST_WGPU_LIB="}, "No usable wgpu-native", "voxcast setup")
-	for _, name := range []string{"absent.so", "scan.ply"} {
+	writeText("cut.so", string(must(os.ReadFile(installedLibrary(t)))[:100_000]))
+	for _, name := range []string{"absent.so", "scan.ply", "cut.so"} {
 		requireProblem(t, []string{"VOXCAST_WGPU_LIB=" + name}, "$VOXCAST_WGPU_LIB", name, "unset")
 	}
 	writeText("next.c", "unsigned wgpuGetVersion(void) { return 29u << 24; }")

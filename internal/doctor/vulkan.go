@@ -29,9 +29,12 @@ type vulkanStack struct {
 func (e *examination) vulkan() (stack vulkanStack) {
 	e.section("Vulkan")
 	loader, software := wgpu.InspectVulkan()
-	if stack.lacksLoader = loader.Err != nil; stack.lacksLoader {
-		e.factf("loader", "%s: %s", placeWords(loader), loader.Err)
-	} else {
+	switch stack.lacksLoader = loader.Err != nil; {
+	case errors.Is(loader.Err, fs.ErrNotExist):
+		e.factf("loader", "none")
+	case stack.lacksLoader:
+		e.factf("loader", "%s", loader.Err)
+	default:
 		e.factf("loader", "%s, version %s", placeWords(loader), loader.Version)
 	}
 	manifests := driverManifests(software)
@@ -135,7 +138,7 @@ func (e *examination) missingGPUs(devices []engine.Info, cards []card, stack vul
 		e.problemf("Install it: libvulkan1 on Debian and Ubuntu, vulkan-loader on Fedora, vulkan-icd-loader on Arch.", "There is no Vulkan loader.")
 	}
 	if len(stack.filters) > 0 {
-		e.problemf("Unset that, unless it is meant to.", "Vulkan drivers may be hidden by %s.", strings.Join(stack.filters, " and "))
+		e.problemf("Unset it, unless that is what you want.", "Vulkan drivers may be hidden by %s.", strings.Join(stack.filters, " and "))
 	}
 	for _, failure := range stack.failures {
 		e.problemf("Install what is missing, or install that driver again.", "A Vulkan driver does not load: %s.", failure)

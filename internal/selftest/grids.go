@@ -54,8 +54,8 @@ func checkGridFromMesh(t *trial) {
 }
 
 func checkCombining(t *trial) {
-	const side, blockSide = 24, 15
-	inBall := func(c cell) bool { return c.center().Sub(geom.Vec3{14, 13, 12}).Length() < 9.5 }
+	const side, blockSide = 40, 25
+	inBall := func(c cell) bool { return c.center().Sub(geom.Vec3{22, 21, 20}).Length() < 17.5 }
 	inBlock := func(c cell) bool { return slices.Max(c[:]) < blockSide }
 	ball, block := t.gridOf(cellsWhere(side, inBall)), t.block(blockSide)
 	t.requireCells("union", must(ball.Union(t.ctx, block)), cellsWhere(side, func(c cell) bool { return inBall(c) || inBlock(c) }))
@@ -63,7 +63,7 @@ func checkCombining(t *trial) {
 	t.requireCells("difference", must(ball.Difference(t.ctx, block)), cellsWhere(side, func(c cell) bool { return inBall(c) && !inBlock(c) }))
 }
 
-// checkCarving carves a block, seen from below, by a depth map that slopes along x. No corner lies within 0.003 of it.
+// checkCarving carves a block, seen from below, by a depth map that slopes along x. No corner lies within 0.03 of it.
 func checkCarving(t *trial) {
 	const side, pixels, focal = 16, 64, 50
 	camera := geom.Camera{

@@ -29,7 +29,7 @@ func checkVoxelize[T float32 | float64](t *trial, size T) {
 		return c, oracle.Vec(xyz[3*row:]).IsFinite()
 	}
 
-	items := []int64{0, 300, 300, 25_000, manyPoints}
+	items := append(tabulate(300, func(i int) int64 { return int64(i / 2 * 5) }), 25_000, manyPoints) // half of them empty
 	want := voxel.Batch{PointRowSplits: []int64{0}, BatchSplits: []int64{0}}
 	pointVoxels := slices.Repeat([]int32{-1}, manyPoints)
 	var padded []T

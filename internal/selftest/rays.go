@@ -86,7 +86,8 @@ func checkRaysAtVoxels(t *trial) {
 	scene := t.sceneOf(t.gridOf(index))
 	cross := func(row int, origin, direction geom.Vec3) (float64, float64) {
 		enter, leave := crossCell(cell(index[3*row:]), origin, direction)
-		return enter, leave - enter
+		// A ray that runs almost along a face has an uncertain t there.
+		return enter, (leave - enter) * min(math.Abs(direction[0]), math.Abs(direction[1]), math.Abs(direction[2]))
 	}
 	t.checkQueries(scene, len(index)/3, cross)
 

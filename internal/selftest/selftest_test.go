@@ -66,7 +66,8 @@ func TestABrokenKernelFailsItsCheck(t *testing.T) {
 		for _, fault := range []struct{ check, file, right, wrong, complaint string }{
 			{"tensor indexing", "tensor_claim", "&winners[row], i)", "&winners[row], min(i, 256u))", "scattered values"},
 			{"rays at triangles", "mesh_colors", "uv.y * (c - a)", "uv.x * (c - a)", "the colour of ray"},
-			{"pictures", "smooth_normals", "!= FLAT", "== FLAT", "the shades"},
+			{"distances", "inside_winding", "thread_index(id)", "id.x % THREADS", "signed by winding"},
+			{"pictures", "smooth_normals", "!= FLAT", "== FLAT", "draft picture"},
 			{"levels of detail", "pyramid_merge", "params.merge == BLEND", "params.merge != BLEND", "the colour of cell"},
 		} {
 			at := slices.IndexFunc(checks, func(s step) bool { return s.name == fault.check })
