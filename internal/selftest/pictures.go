@@ -113,7 +113,9 @@ func checkLevels(t *trial) {
 	legend, origin := model.Legend(), geom.Vec3{-0.5, -0.5, -0.5}
 	voxels := groupRows(0, manyPoints, func(row int) (cell, bool) { return cellAt(cloud.Point(row), origin, 1), true })
 	place := func(voxel int) float64 {
-		return voxels[voxel].mean(func(row int) float64 { return min(max((float64(values[row])-legend.Min)/(legend.Max-legend.Min), 0), 1) })
+		return voxels[voxel].mean(func(row int) float64 {
+			return min(max((float64(values[row])-legend.Min)/(legend.Max-legend.Min), 0), 1)
+		})
 	}
 	for _, key := range []string{layer.RootKey, layer.RootKey + "0", layer.RootKey + "3"} {
 		tile := must(model.Tile(t.ctx, 0, key))
