@@ -198,9 +198,9 @@ func sortPoints[T prim.Float](ctx context.Context, points *resident.Array[T], l 
 		return p, nil
 	}
 	centers, err := pool.Centers[T](ctx, l, p.coords)
-	defer centers.Close()
 	if err == nil {
 		p.nearest, err = pool.Nearest(ctx, p.groups(), points, centers)
+		centers.Close()
 	}
 	if err != nil {
 		p.close()

@@ -58,8 +58,7 @@ func (g Groups) onCPU() bool { return g.Order.Device.GPU == nil }
 // Mean returns the mean of each channel in each voxel: that of its Sum.
 func Mean[T gpu.Word](ctx context.Context, g Groups, c Column[T]) (*resident.Array[T], error) {
 	if g.onCPU() {
-		means := make([]T, g.Len()*c.Width)
-		return resident.OnCPU(c.Device, means), eachSum(ctx, g, c, func(at int, sum Sum, count uint32) { means[at] = MeanOf[T](&sum, count) })
+		return meanCPU(ctx, g, c)
 	}
 	return reduceGPU(ctx, g, c, mean)
 }
@@ -67,8 +66,7 @@ func Mean[T gpu.Word](ctx context.Context, g Groups, c Column[T]) (*resident.Arr
 // Sums returns, on the host, the sum of each channel in each voxel.
 func Sums[T gpu.Word](ctx context.Context, g Groups, c Column[T]) ([]Sum, error) {
 	if g.onCPU() {
-		sums := make([]Sum, g.Len()*c.Width)
-		return sums, eachSum(ctx, g, c, func(at int, sum Sum, _ uint32) { sums[at] = sum })
+		return sumsCPU(ctx, g, c)
 	}
 	return sumsGPU(ctx, g, c)
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"math"
 	"slices"
-	"sync"
 	"unsafe"
 
 	"github.com/voxcast/voxcast/internal/gpu"
@@ -52,57 +51,6 @@ func fold[T gpu.Word, Part any](ctx context.Context, g Groups, channels int,
 func inBlocks[Part any](ctx context.Context, voxel, channel int, rows []uint32, part func(voxel, channel int, rows []uint32) Part) ([]Part, error) {
 	parts := make([]Part, parallel.Blocks(len(rows), blockSize))
 	return parts, parallel.For(ctx, len(rows), blockSize, func(block, start, end int) { parts[block] = part(voxel, channel, rows[start:end]) })
-}
-
-// eachSum gives use the sum of each channel in each voxel, and its index among them. Values are first gathered into the
-// order of their voxels, in a loop so plain that the processor waits for many of them at once.
-func eachSum[T gpu.Word](ctx context.Context, g Groups, c Column[T], use func(at int, sum Sum, count uint32)) error {
-	splits, width := g.Splits.Host, c.Width
-	buffers := sync.Pool{New: func() any { return new([]T) }}
-	withGathered := func(rows []uint32, work func(values []T)) {
-		buffer := buffers.Get().(*[]T)
-		*buffer = slices.Grow((*buffer)[:0], len(rows)*width)[:len(rows)*width]
-		gatherRows(*buffer, c.Host, rows, width)
-		work(*buffer)
-		buffers.Put(buffer)
-	}
-	sumFullVoxel := func(voxel int) {
-		rows := g.rows(voxel)
-		parts := make([]Sum, parallel.Blocks(len(rows), blockSize)*width)
-		if parallel.For(ctx, len(rows), blockSize, func(block, start, end int) {
-			withGathered(rows[start:end], func(values []T) {
-				for channel := range width {
-					parts[block*width+channel] = sumOf(values[channel:], width)
-				}
-			})
-		}) != nil {
-			return
-		}
-		for channel := range width {
-			var total Sum
-			for at := channel; at < len(parts); at += width {
-				total = total.Plus(parts[at])
-			}
-			use(voxel*width+channel, total, uint32(len(rows)))
-		}
-	}
-	return parallel.For(ctx, g.Order.Len, blockSize, func(_, start, end int) {
-		first, _ := slices.BinarySearch(splits, uint32(start))
-		last, _ := slices.BinarySearch(splits, uint32(end))
-		if last > first && len(g.rows(last-1)) > blockSize {
-			last--
-			sumFullVoxel(last)
-		}
-		withGathered(g.Order.Host[splits[first]:splits[last]], func(values []T) {
-			for voxel := first; voxel < last; voxel++ {
-				count := splits[voxel+1] - splits[voxel]
-				for channel := range width {
-					use(voxel*width+channel, sumOf(values[channel:int(count)*width], width), count)
-				}
-				values = values[int(count)*width:]
-			}
-		})
-	})
 }
 
 func gatherRows[T gpu.Word](gathered, values []T, rows []uint32, width int) {
