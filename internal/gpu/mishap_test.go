@@ -68,8 +68,10 @@ func TestTheDeviceMayBeLostAtEachStepOfAJob(t *testing.T) {
 				}
 				ctx, struck := devicetest.LoseAt(t.Context(), step)
 				got, err := job(ctx, dev)
-				if more = struck(); more != errors.Is(err, engine.ErrDeviceLost) || (!more && (step == 0 || !reflect.DeepEqual(got, want))) {
-					t.Fatalf("at step %d: got %v; want ErrDeviceLost, and past the last step the undisturbed result", step, err)
+				// A loss in the last wait comes after the result has been read.
+				whole := step > 0 && err == nil && reflect.DeepEqual(got, want)
+				if more = struck(); !whole && (!more || !errors.Is(err, engine.ErrDeviceLost)) {
+					t.Fatalf("at step %d: got %v, want ErrDeviceLost or the undisturbed result", step, err)
 				}
 				_ = dev.Close() // it cannot fail
 			}
