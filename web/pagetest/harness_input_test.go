@@ -11,8 +11,7 @@ type place [2]float64
 func (p page) mouse(events ...input.DispatchMouseEventParams) {
 	p.t.Helper()
 	for _, event := range events {
-		_, err := chromedp.Call(p.ctx, input.DispatchMouseEvent, event)
-		check(p.t, err)
+		call(p, input.DispatchMouseEvent, event)
 	}
 	p.settle()
 }
@@ -47,8 +46,7 @@ func (p page) touch(time input.TimeSinceEpoch, steps ...[]place) {
 		for id, at := range fingers {
 			event.TouchPoints = append(event.TouchPoints, &input.TouchPoint{X: at[0], Y: at[1], ID: new(float64(id))})
 		}
-		_, err := chromedp.Call(p.ctx, input.DispatchTouchEvent, event)
-		check(p.t, err)
+		call(p, input.DispatchTouchEvent, event)
 	}
 	p.settle()
 }

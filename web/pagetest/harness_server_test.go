@@ -3,6 +3,8 @@ package pagetest
 import (
 	"net/http"
 	"net/http/httptest"
+	"path"
+	"sync"
 	"sync/atomic"
 	"testing"
 
@@ -10,14 +12,43 @@ import (
 	"github.com/voxcast/voxcast/web"
 )
 
-// server is a viewer on loopback.
+const blankPath = "blank"
+
+// listening is the viewer of the test that is running.
+var listening atomic.Pointer[web.Handler]
+
+// address ends in a slash. All tests share it, so that the browser fetches and compiles the page's files once.
+var address = sync.OnceValue(func() string {
+	return httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch {
+		case r.URL.Path == "/"+blankPath:
+			w.Header().Set("Content-Type", "text/html")
+		case path.Ext(r.URL.Path) != "":
+			listening.Load().ServeHTTP(cached{w}, r)
+		default:
+			listening.Load().ServeHTTP(w, r)
+		}
+	})).URL + "/"
+})
+
+// cached lets the browser keep a file.
+type cached struct{ http.ResponseWriter }
+
+func (c cached) WriteHeader(status int) {
+	if status == http.StatusOK {
+		c.Header().Set("Cache-Control", "max-age=3600")
+	}
+	c.ResponseWriter.WriteHeader(status)
+}
+
+// server is a viewer on loopback. There is one at a time.
 type server struct {
-	// url ends in a slash. A token follows it.
+	// A token follows url.
 	url     string
 	t       *testing.T
 	device  *engine.Device
 	options web.Options
-	current atomic.Pointer[web.Handler]
+	handler *web.Handler
 }
 
 // serve starts an empty viewer on the CPU.
@@ -31,23 +62,16 @@ func serve(t *testing.T, options web.Options) *server {
 
 func serveOn(t *testing.T, device *engine.Device, options web.Options) *server {
 	t.Helper()
-	s := &server{t: t, device: device, options: options}
+	s := &server{url: address(), t: t, device: device, options: options}
 	s.start()
-	listener := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { s.handler().ServeHTTP(w, r) }))
-	s.url = listener.URL + "/"
-	t.Cleanup(func() {
-		s.stop()
-		listener.Close()
-	})
+	t.Cleanup(s.stop)
 	return s
 }
-
-func (s *server) handler() *web.Handler { return s.current.Load() }
 
 // stop ends the viewer and its websockets, and keeps the address.
 func (s *server) stop() {
 	s.t.Helper()
-	check(s.t, s.handler().Close())
+	check(s.t, s.handler.Close())
 }
 
 // start puts a new, empty viewer at the address.
@@ -55,5 +79,6 @@ func (s *server) start() {
 	s.t.Helper()
 	handler, err := web.NewHandler(s.device, s.options)
 	check(s.t, err)
-	s.current.Store(handler)
+	s.handler = handler
+	listening.Store(handler)
 }

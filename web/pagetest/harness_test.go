@@ -3,54 +3,26 @@ package pagetest
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"image/png"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
-	"github.com/chromedp/cdproto/runtime"
+	"github.com/chromedp/cdproto/cdp"
+	cdppage "github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
-
-	"github.com/voxcast/voxcast/internal/sharedtest"
 )
 
 // patience bounds every wait. It is long enough for a loaded machine.
 const patience = 2 * time.Minute
 
-var stopBrowser = func() {}
-
-// browser starts the Chromium that all tests share.
-var browser = sync.OnceValues(func() (context.Context, error) {
-	path, err := exec.LookPath(cmp.Or(os.Getenv("VOXCAST_CHROMIUM"), "chromium"))
-	if err != nil {
-		return nil, err
-	}
-	allocator, stop := chromedp.NewExecAllocator(context.Background(), append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(path),
-		chromedp.WSURLReadTimeout(patience),
-		chromedp.Flag("no-sandbox", os.Geteuid() == 0),
-		chromedp.Flag("use-angle", "swiftshader"),
-		chromedp.Flag("enable-unsafe-swiftshader", true),
-		chromedp.Flag("disable-gpu-compositing", true), // Without a graphics card, that is the quicker way.
-		chromedp.Flag("disable-quic", true),
-		chromedp.Flag("disable-component-update", true))...)
-	ctx, closeBrowser := chromedp.NewContext(allocator)
-	stopBrowser = func() { closeBrowser(); stop() }
-	return ctx, chromedp.Do(ctx)
-})
-
-func TestMain(m *testing.M) {
-	m.Run()
-	stopBrowser()
-}
+// screenshots is the folder, if any, where pictures are saved.
+var screenshots = os.Getenv("VOXCAST_SCREENSHOTS")
 
 func check(t *testing.T, err error) {
 	t.Helper()
@@ -65,34 +37,16 @@ type page struct {
 	ctx context.Context
 }
 
-// openWindow returns a blank window.
-func openWindow(t *testing.T, width, height int64, options ...chromedp.EmulateViewportOption) page {
-	t.Helper()
-	shared, err := browser()
-	if err != nil {
-		sharedtest.Missing(t, "Chromium (put it on PATH or set VOXCAST_CHROMIUM)", err)
-	}
-	thrown := make(chan error, 1)
-	tab, closeTab := chromedp.NewContext(shared, chromedp.WithListener(func(event any) {
-		if event, ok := event.(*runtime.EventExceptionThrown); ok && len(thrown) == 0 {
-			details, _ := json.Marshal(event.ExceptionDetails)
-			thrown <- fmt.Errorf("the page threw %s", details)
-		}
-	}))
-	t.Cleanup(func() {
-		closeTab()
-		if len(thrown) > 0 {
-			t.Error(<-thrown)
-		}
-	})
-	p := page{t, tab}
-	p.do(chromedp.EmulateViewport(width, height, options...))
-	return p
-}
-
 func (p page) do(steps ...chromedp.Action[chromedp.Void]) {
 	p.t.Helper()
 	check(p.t, chromedp.Do(p.ctx, steps...))
+}
+
+func call[P, R any](p page, command cdp.Command[P, R], params P) R {
+	p.t.Helper()
+	result, err := chromedp.Call(p.ctx, command, params)
+	check(p.t, err)
+	return result
 }
 
 func run[T any](p page, action chromedp.Action[T]) T {
@@ -133,8 +87,10 @@ func (p page) act(expression string, arguments ...any) {
 func (p page) waitFor(condition string, arguments ...any) {
 	p.t.Helper()
 	condition = p.script(condition, arguments)
-	poll := chromedp.Poll[bool]("Boolean("+condition+")", chromedp.WithPollingInterval(15*time.Millisecond), chromedp.WithPollingTimeout(patience))
-	if _, err := chromedp.Run(p.ctx, poll); err != nil {
+	ctx, cancel := context.WithTimeout(p.ctx, patience)
+	defer cancel()
+	poll := "(async () => { while (!(" + condition + ")) await new Promise((wake) => setTimeout(wake, 10)); return true })()"
+	if _, err := chromedp.Run(ctx, chromedp.Evaluate[bool](poll, chromedp.EvalAwaitPromise)); err != nil {
 		p.t.Fatalf("waiting for %s: %v; the page says %q", condition, err, eval[string](p, "document.body.innerText"))
 	}
 }
@@ -147,14 +103,22 @@ func (p page) settle() {
 	p.waitFor("window.voxcast?.viewport.stats.settled")
 }
 
-// shoot returns what the window shows, and saves it if $VOXCAST_SCREENSHOTS names a folder.
+// record takes a picture for people alone, and so only if it would be saved.
+func (p page) record(name string) {
+	p.t.Helper()
+	if screenshots != "" {
+		p.shoot(name)
+	}
+}
+
+// shoot returns what the window shows.
 func (p page) shoot(name string) shot {
 	p.t.Helper()
-	data := run(p, chromedp.CaptureScreenshot())
-	if folder := os.Getenv("VOXCAST_SCREENSHOTS"); folder != "" {
-		check(p.t, os.MkdirAll(folder, 0o750))
+	data := call(p, cdppage.CaptureScreenshot, cdppage.CaptureScreenshotParams{OptimizeForSpeed: new(true)}).Data
+	if screenshots != "" {
+		check(p.t, os.MkdirAll(screenshots, 0o750))
 		file := strings.ReplaceAll(p.t.Name(), "/", "-") + "-" + name + ".png"
-		check(p.t, os.WriteFile(filepath.Join(folder, file), data, 0o600))
+		check(p.t, os.WriteFile(filepath.Join(screenshots, file), data, 0o600))
 	}
 	window, err := png.Decode(bytes.NewReader(data))
 	check(p.t, err)

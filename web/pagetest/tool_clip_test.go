@@ -26,7 +26,7 @@ func TestClipBoxAndSliceHideWhatIsOutside(t *testing.T) {
 	d.enter("#clip-max-2", 2)
 	d.awaitScene("scene.clip.max[2] === 2")
 	d.expectNumber("the height of the cut wall", d.surfaceAt(clearPlace)[2], 2, 0.01)
-	d.shoot("box")
+	d.record("box")
 
 	d.enter("#clip-min-2", 3)
 	d.awaitText("#notices", "must be a number below the highest")
@@ -41,6 +41,16 @@ func TestClipBoxAndSliceHideWhatIsOutside(t *testing.T) {
 	if d.coverOf(d.shoot("slice"))(int(floor[0]), int(floor[1])) {
 		t.Error("the floor shows below the slice")
 	}
+
+	d.choose("slice-axis", "1")
+	d.waitFor(`/&min=[^,]*,7\./.test(location.hash)`)
+	across := d.text("#slice-at")
+	d.visit(address())
+	d.click("#tool-clip")
+	if !d.shows("#slice-axis [value='1']:checked") || d.text("#slice-at") != across {
+		t.Errorf("a slice across y at %s came back as %q", across, d.text("#card-clip"))
+	}
+	d.lookDownAt(wall, pixel)
 
 	d.choose("clip-kind", "off")
 	d.awaitScene("!scene.clip")

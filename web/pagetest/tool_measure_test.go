@@ -64,7 +64,14 @@ func TestPickAndMeasureGiveTheScansOwnCoordinates(t *testing.T) {
 		d.expectNumber(name, d.number(d.fact("#measured", name)), want, 0.001)
 	}
 	d.waitFor(`document.querySelector("#overlay text").textContent === %s`, d.fact("#measured", "Distance"))
-	d.shoot("measured")
+	d.record("measured")
+	d.click("#tab-save")
+	saved := readShot(t, d.download("#save-screenshot", "autzen_trim-view.png"))
+	for _, end := range []geom.Vec3{a, b} {
+		if at := d.placeOf(end); unlike(saved.rgb(int(at[0]), int(at[1])), [3]int{0xf5, 0xb4, 0x55}, 0) {
+			t.Errorf("the screenshot has no marker at %v", at)
+		}
+	}
 	d.click("#measure-clear")
 	d.waitFor(`!document.querySelector("#overlay text, #measured dd")`)
 
@@ -105,4 +112,13 @@ func TestPickOnAMeshLiesOnTheTriangleThatItNames(t *testing.T) {
 	d.lookDownAt(top.Add(geom.Vec3{9, 0, 0}), 0.004)
 	d.clickAt(clearPlace)
 	d.awaitText("#pick-hint", "nothing there")
+
+	d.lookDownAt(top, 0.004)
+	d.clickAt(clearPlace)
+	d.picked()
+	d.click("#layers .remove")
+	d.awaitText("#pick-hint", "Click a point")
+	if d.shows("#picked dd, #overlay .marks circle") {
+		t.Error("a pick outlived its layer")
+	}
 }

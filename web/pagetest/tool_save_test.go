@@ -72,7 +72,7 @@ func TestSavedFilesAndTheCommandMatchTheView(t *testing.T) {
 	d.click("#view-command")
 	d.awaitText("#text-copied", "copy it from here")
 	line := eval[string](d.page, "((field) => field.value.slice(field.selectionStart, field.selectionEnd))(document.activeElement)")
-	d.shoot("command")
+	d.record("command")
 	d.press(kb.Escape)
 	t.Chdir(t.TempDir())
 	if status := cli.Main(append(strings.Fields(line)[1:], "--device", "cpu")); status != 0 {

@@ -37,18 +37,18 @@ func TestDraggedSensorsShowWhatTheySee(t *testing.T) {
 	// Above the horizon there is only the wall. Heading along x it is ahead, and heading along y it is to the right.
 	expectWall := func(yaw float64, want string) {
 		t.Helper()
+		// Only the last step is by key, since each one is swept.
+		d.act(`((slider) => { slider.value = %s - 1; slider.focus() })(document.getElementById("sensor-yaw"))`, yaw)
+		d.press(kb.ArrowRight)
 		d.awaitScene("scene.sensor.yaw === %s", yaw)
 		d.waitFor("window.swept === %s", yaw)
 		if got := d.returnsAlong(0.3, 8); got != want {
 			t.Errorf("at a heading of %v, the range image shows %s; want %s", yaw, got, want)
 		}
 	}
-	d.click("#sensor-yaw")
-	d.press(kb.Home + strings.Repeat(kb.PageUp, 5))
 	expectWall(0, "...##...")
-	d.press(strings.Repeat(kb.PageUp, 2) + strings.Repeat(kb.ArrowRight, 18))
 	expectWall(90, ".....##.")
-	d.shoot("lidar")
+	d.record("lidar")
 
 	// The nearest return is where the lowest beam, 15° down, meets the top of the floor's voxels.
 	floor := d.surfaceAt(clearPlace)[2]
@@ -68,7 +68,7 @@ func TestDraggedSensorsShowWhatTheySee(t *testing.T) {
 	if got := d.returnsAlong(0.4, 20); !strings.HasPrefix(got, "..........") || !strings.HasSuffix(got, "#") {
 		t.Errorf("with the wall on its right, the camera sees %s", got)
 	}
-	d.shoot("camera")
+	d.record("camera")
 
 	d.choose("sensor-kind", "off")
 	d.waitFor(`!document.getElementById("sweep").checkVisibility()`)

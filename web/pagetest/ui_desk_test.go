@@ -36,7 +36,7 @@ func serveFiles(t *testing.T, options web.Options, names ...string) *server {
 	t.Helper()
 	s := serve(t, options)
 	for _, name := range names {
-		check(t, s.handler().AddFiles(t.Context(), sharedtest.Path(t, name)))
+		check(t, s.handler.AddFiles(t.Context(), sharedtest.Path(t, name)))
 	}
 	return s
 }
@@ -49,8 +49,7 @@ func openDesk(t *testing.T, url string) desk {
 // visit loads the page anew, with a picture that settles soon.
 func (d desk) visit(url string) desk {
 	d.t.Helper()
-	d.do(chromedp.Navigate("about:blank"), chromedp.Navigate(url))
-	d.waitFor("window.voxcast")
+	d.load(url)
 	d.act(`voxcast.viewport.configure({picture: "voxels", budget: 10000})`)
 	return d
 }
@@ -116,8 +115,7 @@ func (d desk) drop(paths ...string) {
 	d.t.Helper()
 	data := &input.DragData{Items: []*input.DragDataItem{}, Files: paths, DragOperationsMask: 1}
 	for _, step := range []input.DispatchDragEventType{"dragEnter", "dragOver", "drop"} {
-		_, err := chromedp.Call(d.ctx, input.DispatchDragEvent, input.DispatchDragEventParams{Type: step, X: clearPlace[0], Y: clearPlace[1], Data: data})
-		check(d.t, err)
+		call(d.page, input.DispatchDragEvent, input.DispatchDragEventParams{Type: step, X: clearPlace[0], Y: clearPlace[1], Data: data})
 	}
 }
 
@@ -125,8 +123,7 @@ func (d desk) drop(paths ...string) {
 func (d desk) download(selector, name string) string {
 	d.t.Helper()
 	folder := d.t.TempDir()
-	_, err := chromedp.Call(d.ctx, cdpbrowser.SetDownloadBehavior, cdpbrowser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: folder})
-	check(d.t, err)
+	call(d.page, cdpbrowser.SetDownloadBehavior, cdpbrowser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: folder})
 	d.click(selector)
 	path := filepath.Join(folder, name)
 	for start := time.Now(); time.Since(start) < patience; time.Sleep(10 * time.Millisecond) {

@@ -8,8 +8,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/sharedtest"
@@ -27,7 +29,7 @@ func TestLayersAreOpenedHiddenAndRemoved(t *testing.T) {
 	const name, attribute = "<img src=x> & <b>.csv", "<s>heat"
 	d := openDesk(t, serve(t, web.Options{}).url)
 	d.awaitText("#welcome", "Open a scan or a mesh")
-	d.shoot("empty")
+	d.record("empty")
 
 	d.drop(writeFile(t, name, "x,y,z,"+attribute+"\n0,0,0,10\n1,0,0,20\n0,1,1,30\n"), writeFile(t, "torn.laz", "LASF and no more"))
 	d.awaitText("#layers li:nth-child(1)", "3 points · 3 voxels")
@@ -40,7 +42,22 @@ func TestLayersAreOpenedHiddenAndRemoved(t *testing.T) {
 
 	d.do(chromedp.SetUploadFiles(chromedp.CSS("#files"), []string{sharedtest.Path(t, meshFile)}))
 	d.awaitText("#layers li:nth-child(3)", "triangles")
-	d.shoot("three")
+	d.waitFor(`location.hash.includes("color=%%3Cs%%3Eheat")`)
+	link := run(d.page, chromedp.Location())
+	d.click("#layers li:nth-child(1) .visibility")
+	d.awaitScene(`!scene.layers[0].visible && scene.color === "auto"`)
+	d.click("#tab-save")
+	d.click("#view-command")
+	d.waitFor(`document.getElementById("text").value.startsWith("voxcast render")`)
+	if line := d.text("#text"); strings.Contains(line, "--color") {
+		t.Errorf("the command names a hidden layer's colouring: %s", line)
+	}
+	d.press(kb.Escape)
+	d.click("#tab-scene")
+	d.waitFor(`location.hash.includes("hide=")`)
+	d.act("location.href = %s", link)
+	d.awaitScene("scene.layers[0].visible && scene.color === %s", attribute)
+	d.record("three")
 	d.click("#layers li:nth-child(2) .remove")
 	d.awaitScene("scene.layers.length === 2")
 	d.click("#layers li:nth-child(1) .remove")
@@ -53,6 +70,22 @@ func TestLayersAreOpenedHiddenAndRemoved(t *testing.T) {
 		t.Error("the mesh did not come back")
 	}
 	d.expectNoNotice()
+}
+
+func TestEmptyFilesAndStrayPointsAreExplained(t *testing.T) {
+	s := serveFiles(t, web.Options{}, "data/las/no-points.las")
+	d := openDesk(t, s.url)
+	d.awaitText("#welcome", "no finite points")
+
+	corner := geom.Vec3{700000, 5000000, 0}
+	check(t, s.handler.AddCloud(t.Context(), "clean", rollingHills(corner, 32)))
+	scene := d.awaitScene("scene.layers[1]?.voxels")
+	d.ask("voxelize", map[string]any{"size": scene.Sizes.Min})
+	if d.shows("#welcome") || d.shows("#size-note") {
+		t.Error("a clean cloud is called empty, or said to have strays")
+	}
+	d.drop(writeFile(t, "stray.xyz", "0 0 0\n"))
+	d.awaitText("#size-note", "Stray points")
 }
 
 // stalledCloud never finishes loading.
@@ -69,20 +102,21 @@ func TestLoadsAndUploadsAreCancelled(t *testing.T) {
 	s := serve(t, web.Options{})
 	d := openDesk(t, s.url)
 	loaded := make(chan error)
-	go func() { loaded <- s.handler().AddCloud(t.Context(), "slow", stalledCloud{walledYard()}) }()
+	go func() { loaded <- s.handler.AddCloud(t.Context(), "slow", stalledCloud{walledYard()}) }()
 	d.awaitText("#layers", "Loading")
 	d.click(`#layers [aria-label="Cancel slow"]`)
 	d.awaitScene("scene.layers.length === 0")
 	<-loaded
 
-	_, err := chromedp.Call(d.ctx, network.EmulateNetworkConditionsByRule, network.EmulateNetworkConditionsByRuleParams{
+	call(d.page, network.Enable, network.EnableParams{})
+	defer call(d.page, network.Disable, cdp.Empty{})
+	call(d.page, network.EmulateNetworkConditionsByRule, network.EmulateNetworkConditionsByRuleParams{
 		MatchedNetworkConditions: []*network.Conditions{{URLPattern: s.url + "upload*", DownloadThroughput: -1, UploadThroughput: 20_000}},
 	})
-	check(t, err)
 	d.drop(writeFile(t, "long.xyz", strings.Repeat("1 2 3\n", 1<<20)), writeFile(t, "short.xyz", "1 2 3\n"))
 	d.waitFor(`document.querySelector("#uploads progress")?.value > 0`)
 	d.awaitText("#uploads li:nth-child(2)", "Waiting")
-	d.shoot("uploading")
+	d.record("uploading")
 	d.click(`#uploads [aria-label="Cancel long.xyz"]`)
 	if layers := d.awaitScene("scene.model").Layers; len(layers) != 1 || layers[0].Name != "short.xyz" || d.shows("#uploads") {
 		t.Errorf("after a cancelled upload, the layers are %+v", layers)

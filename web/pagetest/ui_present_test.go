@@ -34,7 +34,7 @@ func TestTourIsPlayedKeptSavedAndOpened(t *testing.T) {
 	d.press(kb.PageDown)
 	d.awaitEye(first)
 	d.click("#tab-tour")
-	d.shoot("tour")
+	d.record("tour")
 	d.press("k")
 	d.awaitEye(second)
 	d.awaitText("#play", "Play")
@@ -70,7 +70,7 @@ func TestViewComesBackFromItsLinkAndAfterARestart(t *testing.T) {
 	s := serveCloud(t, walledYard(), 0.5)
 	restart := func() {
 		s.start()
-		check(t, s.handler().AddCloud(t.Context(), "cloud", walledYard()))
+		check(t, s.handler.AddCloud(t.Context(), "cloud", walledYard()))
 	}
 	d := openDesk(t, s.url)
 	d.enter("#size-value", 1)
@@ -95,10 +95,10 @@ func TestViewComesBackFromItsLinkAndAfterARestart(t *testing.T) {
 	restart()
 	expectRestored(d)
 
-	d.do(chromedp.Navigate("about:blank"))
+	d.leave()
 	s.stop()
 	restart()
-	d.do(chromedp.Navigate(link))
+	d.load(link)
 	expectRestored(d)
 
 	_, fragment, _ := strings.Cut(link, "#")
@@ -125,12 +125,12 @@ func TestGuestFollowsAndLooksAround(t *testing.T) {
 	const guestURL = "http://127.0.0.1/" + guestToken + "/"
 	first, second, target := geom.Vec3{8, -20, 9}, geom.Vec3{30, 8, 12}, geom.Vec3{8, 8, 0}
 	s := serve(t, web.Options{Size: 0.5, Token: token, GuestToken: guestToken, GuestURL: guestURL})
-	check(t, s.handler().AddCloud(t.Context(), "cloud", walledYard()))
+	check(t, s.handler.AddCloud(t.Context(), "cloud", walledYard()))
 	presenter := openDesk(t, s.url+token+"/")
 	presenter.lookFrom(first, target)
 	guest := openDesk(t, s.url+guestToken+"/")
 	guest.awaitEye(first)
-	guest.shoot("guest")
+	guest.record("guest")
 
 	for _, control := range []string{"#open", "#size", "#color", "#tool-clip", "#tool-sensor", "#up", "#share", "#tab-tour", "#layers .remove"} {
 		if guest.shows(control) || !presenter.shows(control) {
@@ -153,7 +153,7 @@ func TestGuestFollowsAndLooksAround(t *testing.T) {
 	presenter.click("#share")
 	presenter.awaitText("#guests", "1 guest connected")
 	presenter.waitFor("qr.naturalWidth > 0")
-	presenter.shoot("share")
+	presenter.record("share")
 	if link := presenter.text("#guest-url"); link != guestURL {
 		t.Errorf("the guests' link is %s", link)
 	}

@@ -62,8 +62,10 @@ func TestCameraButtonsKeysAndPresenting(t *testing.T) {
 		d.settle()
 		d.expectNear(what, armOf(d.camera()).Unit(), want, 1e-6)
 	}
+	d.preferMotion("no-preference")
 	d.click("#look-top")
 	expectArm("the top with z up", geom.Vec3{0, 0, 1})
+	d.preferMotion("reduce")
 	d.click("#up")
 	d.awaitText("#up", "Y up")
 	d.press("1")
@@ -78,7 +80,7 @@ func TestCameraButtonsKeysAndPresenting(t *testing.T) {
 
 	d.press("?")
 	d.awaitText("#help-dialog", "Measure a distanceM")
-	d.shoot("help")
+	d.record("help")
 	d.press("m" + kb.Escape)
 	if d.shows("#help-dialog") || d.shows("#card-measure") {
 		t.Error("the help stayed open, or let a key through")
@@ -106,7 +108,7 @@ func TestEnginePanelSwitchesToTheGPUAndShowsItsTimings(t *testing.T) {
 	}
 	d.expectNumber("the points", d.number(d.fact("#voxelization", "Points")), float64(walledYard().Len()), 0)
 	d.awaitText("#stages", after.Timings.Stages[0].Name)
-	d.shoot("engine")
+	d.record("engine")
 }
 
 func TestPhoneReachesEveryPanelByTouch(t *testing.T) {
@@ -124,14 +126,24 @@ func TestPhoneReachesEveryPanelByTouch(t *testing.T) {
 	lift := d.middleOf("#sensor-lift")
 	d.touch(0, []place{lift}, []place{{lift[0], lift[1] - 20}}, []place{{lift[0], lift[1] - 40}})
 	d.awaitScene("scene.sensor.position[2] > %s", low+0.5)
+	expectRoom := func(tool string) {
+		t.Helper()
+		d.middleOf("#card-" + tool)
+		d.record(tool)
+		const gap = "readouts.getBoundingClientRect().top - document.getElementById(%s).getBoundingClientRect().bottom"
+		if room := eval[float64](d.page, gap, "card-"+tool); room < 0.38*height {
+			t.Errorf("the %s tool leaves %v pixels of the picture", tool, room)
+		}
+	}
+	expectRoom("sensor")
 	for _, tool := range []string{"clip", "measure", "pick"} {
 		tap("#tool-" + tool)
-		d.middleOf("#card-" + tool)
+		expectRoom(tool)
 	}
 	tap("#look-top")
 	d.touch(0, []place{d.placeOf(geom.Vec3{6, 6, 0})})
 	d.expectNear("the tapped point", d.picked(), geom.Vec3{6, 6, 0}, 0.4)
-	d.shoot("picked")
+	expectRoom("pick")
 	for _, panel := range [][2]string{{"scene", "#budget"}, {"tour", "#tour-open"}, {"save", "#save-grid"}, {"engine", "#device"}} {
 		tap("#tab-" + panel[0])
 		d.middleOf(panel[1])

@@ -96,8 +96,7 @@ func flyByKeys(v view) {
 	hold := func(code string) geom.Vec3 {
 		before := v.camera().Eye
 		for _, kind := range []input.DispatchKeyEventType{input.DispatchKeyEventTypeRawKeyDown, input.DispatchKeyEventTypeKeyUp} {
-			_, err := chromedp.Call(v.ctx, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: kind, Code: code})
-			check(v.t, err)
+			call(v.page, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: kind, Code: code})
 			eval[float64](v.page, "new Promise(requestAnimationFrame)")
 		}
 		return v.camera().Eye.Sub(before)

@@ -22,8 +22,7 @@ type view struct{ page }
 func openView(t *testing.T, s *server, options ...chromedp.EmulateViewportOption) view {
 	t.Helper()
 	v := view{openWindow(t, viewWidth, viewHeight, options...)}
-	v.do(chromedp.Navigate(s.url))
-	v.waitFor("window.voxcast")
+	v.load(s.url)
 	v.act(`(() => {
 		voxcast.viewport.configure({picture: "voxels"});
 		document.getElementById("view").style.cssText = "position: fixed; width: 100vw; height: 100vh; z-index: 99; outline: 0";
@@ -35,7 +34,7 @@ func openView(t *testing.T, s *server, options ...chromedp.EmulateViewportOption
 func serveCloud(t *testing.T, cloud *geom.Cloud, size float64) *server {
 	t.Helper()
 	s := serve(t, web.Options{Size: size})
-	check(t, s.handler().AddCloud(t.Context(), "cloud", cloud))
+	check(t, s.handler.AddCloud(t.Context(), "cloud", cloud))
 	return s
 }
 

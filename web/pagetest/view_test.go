@@ -61,7 +61,7 @@ func TestVoxelPictureAndHitMapAgree(t *testing.T) {
 func TestRealScanDrawsFromTheGPU(t *testing.T) {
 	devicetest.EachGPU(t, func(t *testing.T, device *engine.Device) {
 		s := serveOn(t, device, web.Options{Size: 0.1})
-		check(t, s.handler().AddFiles(t.Context(), sharedtest.Path(t, "data/pcd/room_scan1.pcd")))
+		check(t, s.handler.AddFiles(t.Context(), sharedtest.Path(t, "data/pcd/room_scan1.pcd")))
 		v := openView(t, s)
 		if id := eval[string](v.page, "voxcast.connection.scene.device.id"); id != device.Info().ID {
 			t.Fatalf("the page's device is %s; want %s", id, device.Info().ID)
@@ -72,7 +72,7 @@ func TestRealScanDrawsFromTheGPU(t *testing.T) {
 
 func TestMeshDraws(t *testing.T) {
 	s := serve(t, web.Options{})
-	check(t, s.handler().AddFiles(t.Context(), sharedtest.Path(t, "data/obj/spot_low_resolution.obj")))
+	check(t, s.handler.AddFiles(t.Context(), sharedtest.Path(t, "data/obj/spot_low_resolution.obj")))
 	v := openView(t, s)
 	if voxels := v.stats().Voxels; voxels != 0 {
 		t.Errorf("the mesh is drawn as %d voxels", voxels)
@@ -88,10 +88,10 @@ func TestBudgetIsKeptAndDetailFollowsTheCamera(t *testing.T) {
 		window.mostVoxels = Math.max(window.mostVoxels ?? 0, voxcast.viewport.stats.voxels);
 	})`)
 	far := v.stats()
-	v.shoot("far")
+	v.record("far")
 	v.scroll(viewMiddle, -1900)
 	near := v.stats()
-	v.shoot("near")
+	v.record("near")
 	if far.Voxels < budget/2 || far.CellSize < 2*size || near.CellSize != size {
 		t.Errorf("zooming in went from %+v to %+v; want a used budget, and then cells of %g", far, near, size)
 	}
@@ -147,16 +147,21 @@ func TestSlowFramesShrinkTheMovingPicture(t *testing.T) {
 func TestMapCoordinatesDrawTheSame(t *testing.T) {
 	var shots []shot
 	for i, corner := range []geom.Vec3{{}, {700000, 5000000, 0}} {
-		v := openView(t, serveCloud(t, rollingHills(corner, 128), 0.125))
-		v.drag(input.MouseButtonLeft, viewMiddle, place{170, 160})
-		v.scroll(place{220, 160}, -600)
-		shots = append(shots, v.shoot(fmt.Sprint("drawn", i)))
-		// How fine a shaded hit map gets depends on the machine's load. Normals are the same at any quality.
-		v.act(`voxcast.viewport.configure({picture: "engine", mode: "normal"})`)
-		shots = append(shots, v.shoot(fmt.Sprint("cast", i)))
-		if covered := shots[0].share(v.coverOf(shots[0])); covered < 0.5 {
-			t.Fatalf("the picture covers %.3f", covered)
-		}
+		t.Run(fmt.Sprint(i), func(t *testing.T) {
+			v := openView(t, serveCloud(t, rollingHills(corner, 128), 0.125))
+			v.drag(input.MouseButtonLeft, viewMiddle, place{170, 160})
+			v.scroll(place{220, 160}, -600)
+			drawn := v.shoot("drawn")
+			// How fine a shaded hit map gets depends on the machine's load. Normals are the same at any quality.
+			v.act(`voxcast.viewport.configure({picture: "engine", mode: "normal"})`)
+			shots = append(shots, drawn, v.shoot("cast"))
+			if covered := drawn.share(v.coverOf(drawn)); covered < 0.5 {
+				t.Errorf("the picture covers %.3f", covered)
+			}
+		})
+	}
+	if len(shots) < 4 {
+		t.SkipNow() // The subtests say why.
 	}
 	if drawn, cast := shots[0].differs(shots[2], 3), shots[1].differs(shots[3], 3); drawn > 0.0005 || cast > 0.0005 {
 		t.Errorf("moving the cloud changed %.5f of the voxel picture and %.5f of the hit map", drawn, cast)
@@ -252,7 +257,7 @@ func TestViewSurvivesALostContextAndARestart(t *testing.T) {
 	s.stop()
 	v.waitFor("!voxcast.connection.open")
 	s.start()
-	check(t, s.handler().AddCloud(t.Context(), "cloud", hills))
+	check(t, s.handler.AddCloud(t.Context(), "cloud", hills))
 	v.waitFor("voxcast.connection.scene.instance !== %s && voxcast.connection.scene.model", instance)
 	expectSame("reconnected")
 	v.expectAgreement("after")

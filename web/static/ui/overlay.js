@@ -60,9 +60,16 @@ export function paintMarks(context) {
   Object.assign(context, { textAlign: "center", lineCap: "round", lineJoin: "round" });
   for (const mark of overlay.querySelectorAll(".marks > :not([display=none])")) {
     if (!(mark instanceof SVGGraphicsElement)) continue;
-    const { fill, stroke, strokeWidth, strokeDasharray, fontWeight, fontSize, fontFamily } = getComputedStyle(mark);
+    const { fill, stroke, strokeWidth, strokeDasharray, filter, fontWeight, fontSize, fontFamily } =
+      getComputedStyle(mark);
     const font = `${fontWeight} ${fontSize} ${fontFamily}`;
-    Object.assign(context, { fillStyle: fill, strokeStyle: stroke, lineWidth: Number.parseFloat(strokeWidth), font });
+    Object.assign(context, {
+      fillStyle: fill,
+      strokeStyle: stroke,
+      lineWidth: Number.parseFloat(strokeWidth),
+      filter,
+      font,
+    });
     context.setLineDash(strokeDasharray.match(/[\d.]+/g)?.map(Number) ?? []);
     const { e: x = 0, f: y = 0 } = mark.getCTM() ?? {};
     context.setTransform(ratio, 0, 0, ratio, ratio * x, ratio * y);
