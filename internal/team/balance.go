@@ -13,9 +13,9 @@ const (
 // memory. Since some items are harder than others, a stretch of work with help is compared with the very next tile,
 // which the leader does alone. Helpers that do about as much as the leader are not slow, and are left to work.
 type balance struct {
-	alone float64 // the leader's latest rate without help
-	trust int     // the tiles in a stretch, past the first
-	stretch
+	alone   float64 // the leader's latest rate without help
+	trust   int     // the tiles in a stretch, past the first
+	stretch stretch
 }
 
 type stretch struct {
