@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/voxcast/voxcast/internal/gpu"
+	"github.com/voxcast/voxcast/internal/resident"
 )
 
 // checkRoom refuses a tree that cannot fit, with a budget in which it does. It follows buildGPU and NewWinding.
@@ -24,10 +25,10 @@ func (t *Tree) checkRoom(ctx context.Context) error {
 	if t.Colors != nil {
 		winding = append(winding, 4*len(t.Corners), 4*len(t.Splits), 4*len(t.Colors))
 	}
-	// Beside the arrays, a device holds uniforms and small tables, and staging buffers of up to an eighth of its budget.
-	const mebibyte, small, mostStaging = 1 << 20, 320 << 10, 64 << 20
-	need := kept + max(device.Footprint(leaves...), device.Footprint(nodes...), device.Footprint(winding...)) + small + int64(n/16)
-	if need += min(need/7, mostStaging); need <= budget {
+	const mebibyte = 1 << 20
+	tables := int64(n / 16) // of the bounds, which stay until the build ends
+	need := resident.Budget(kept + tables + max(device.Footprint(leaves...), device.Footprint(nodes...), device.Footprint(winding...)))
+	if need <= budget {
 		return nil
 	}
 	return fmt.Errorf("%w: the tree over %d triangles cannot be split, and needs %d MiB of device memory, but the budget is %.1f MiB; raise it (--memory) or use the cpu device",
