@@ -37,7 +37,9 @@ var browser = sync.OnceValues(func() (context.Context, error) {
 		chromedp.Flag("use-angle", "swiftshader"),
 		chromedp.Flag("enable-unsafe-swiftshader", true),
 		chromedp.Flag("disable-gpu-compositing", true), // Without a graphics card, that is the quicker way.
-		chromedp.Flag("disable-features", "Translate,BackForwardCache,RenderDocument"),
+		// Each of these costs a process or a document that no test sees.
+		chromedp.Flag("disable-features", "Translate,BackForwardCache,RenderDocument,SpareRendererForSitePerProcess,"+
+			"InitialWebUI,WebUIOmniboxPopup,WebUIOmniboxAimPopup"),
 		chromedp.Flag("disable-quic", true),
 		chromedp.Flag("disable-component-update", true))...)
 	ctx, closeBrowser := chromedp.NewContext(allocator)

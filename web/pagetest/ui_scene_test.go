@@ -123,9 +123,6 @@ func TestPhoneReachesEveryPanelByTouch(t *testing.T) {
 	}
 	tap("#tool-sensor")
 	low := d.awaitScene("scene.sensor").Sensor.Position[2]
-	lift := d.middleOf("#sensor-lift")
-	d.touch(0, []place{lift}, []place{{lift[0], lift[1] - 20}}, []place{{lift[0], lift[1] - 40}})
-	d.awaitScene("scene.sensor.position[2] > %s", low+0.5)
 	expectRoom := func(tool string) {
 		t.Helper()
 		d.middleOf("#card-" + tool)
@@ -135,6 +132,7 @@ func TestPhoneReachesEveryPanelByTouch(t *testing.T) {
 			t.Errorf("the %s tool leaves %v pixels of the picture", tool, room)
 		}
 	}
+	d.awaitText("#sweep-reach", "units")
 	expectRoom("sensor")
 	for _, tool := range []string{"clip", "measure", "pick"} {
 		tap("#tool-" + tool)
@@ -151,4 +149,11 @@ func TestPhoneReachesEveryPanelByTouch(t *testing.T) {
 	}
 	tap("#tab-engine")
 	d.waitFor("voxcast.viewport.camera.height > %s", 0.9*height)
+
+	// The drag comes last, since Chromium may swallow a tap that follows a quick one.
+	tap("#tool-sensor")
+	tap("#frame")
+	lift := d.middleOf("#sensor-lift")
+	d.touch(0, []place{lift}, []place{{lift[0], lift[1] - 20}}, []place{{lift[0], lift[1] - 40}})
+	d.awaitScene("scene.sensor.position[2] > %s", low+0.5)
 }
