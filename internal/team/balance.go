@@ -32,7 +32,7 @@ func (r *run) mayHelp(worker int) bool {
 	if r.everyone {
 		return r.outcomes[worker].Items == 0 || !r.members[worker].isMeasured() || r.outcomes[r.leader].Items > 0
 	}
-	return !r.stretch.over && r.members[worker].rest <= 0
+	return !r.stretch.over && r.members[worker].rest <= 0 && !r.isNegligible(worker)
 }
 
 // activity is what a worker is doing, whether or not the result is still wanted.

@@ -16,6 +16,8 @@ const (
 	shortestTile, longestTile, lastTile = 20 * time.Millisecond, 500 * time.Millisecond, 5 * time.Millisecond
 	// growth bounds a tile by the largest that its worker has been timed on.
 	growth = 8
+	// A helper that is this many times slower than the leader adds less than the short tiles of sharing cost.
+	negligible = 20
 )
 
 // Pace is what is known of some workers' speeds. The zero value knows nothing. It is safe for concurrent use.
@@ -45,12 +47,15 @@ type member struct {
 	// rest is how long the leader must work before this helper may again.
 	rest    time.Duration
 	started bool
+	// settled says that its tiles have stopped growing, so that its rate is no longer that of a tile's overhead.
+	settled bool
 }
 
 // isMeasured does not trust the first tile, which pays for compiling.
 func (m *member) isMeasured() bool { return m.tiles > 1 }
 
 func (m *member) measure(items int, took time.Duration) {
+	m.settled = m.isMeasured() && items <= m.largest
 	if !m.isMeasured() {
 		m.items, m.seconds = 0, 0
 	}
@@ -77,12 +82,17 @@ func (r *run) itemsLeft() (items int) {
 	return items
 }
 
+func (r *run) isNegligible(worker int) bool {
+	m := &r.members[worker]
+	return m.settled && negligible*m.rate() < r.members[r.leader].rate()
+}
+
 func (r *run) isWorthStarting(worker int) bool {
 	leader, worth := &r.members[r.leader], shortestShared
 	if r.members[worker].tiles == 0 {
 		worth = max(worth, r.workers[worker].Worth)
 	}
-	return r.outcomes[worker].Err == nil && leader.isMeasured() && leader.timeFor(r.itemsLeft()) >= worth
+	return r.outcomes[worker].Err == nil && !r.isNegligible(worker) && leader.isMeasured() && leader.timeFor(r.itemsLeft()) >= worth
 }
 
 // tileSize returns a multiple of the grain. It is a power of two times that, so that a GPU can reuse its buffers.
@@ -100,7 +110,7 @@ func (r *run) tileSize(worker int) int {
 func (r *run) tileTime(worker int) time.Duration {
 	leader, expected := &r.members[r.leader], false
 	for other := r.leader + 1; other < len(r.workers); other++ {
-		expected = expected || r.members[other].started || r.isWorthStarting(other)
+		expected = expected || (r.members[other].started && !r.isNegligible(other)) || r.isWorthStarting(other)
 	}
 	switch {
 	case !leader.isMeasured():

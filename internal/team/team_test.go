@@ -141,6 +141,17 @@ func TestASlowHelperCostsUnderFivePercent(t *testing.T) {
 	}
 }
 
+func TestANegligibleHelperDoesNotCutTheLeadersTilesShort(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		job, leader, helper := newJob(), &fake{perItem: quick, perTile: alone / 300}, &fake{perItem: 100 * quick}
+		for range 2 {
+			if _, took, err := trial(t.Context(), t, job, leader, helper); err != nil || took > alone*105/100 {
+				t.Errorf("took %v, against %v alone: %v", took, alone, err)
+			}
+		}
+	})
+}
+
 func TestUnevenWorkDoesNotHideAHarmfulHelper(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		const hardStart = items / 20
