@@ -2,7 +2,10 @@ package voxel
 
 import (
 	"context"
+	"errors"
 
+	"github.com/voxcast/voxcast/internal/gpu"
+	"github.com/voxcast/voxcast/internal/parallel"
 	"github.com/voxcast/voxcast/internal/resident"
 )
 
@@ -38,20 +41,40 @@ func (r *Result) Dropped() int { return r.dropped }
 
 // Read copies the result to the host.
 func (r *Result) Read(ctx context.Context) (batch *Batch, err error) {
-	batch = &Batch{Dims: r.dims, Dropped: r.dropped}
-	if batch.Coords, err = r.coords.Read(ctx); err != nil {
+	if err := errors.Join(r.coords.Check(), ctx.Err()); err != nil {
 		return nil, err
 	}
-	if batch.PointIndices, err = resident.ReadWidened(ctx, r.pointIndices); err != nil {
-		return nil, err
+	batch = r.newBatch()
+	if device := r.coords.Device.GPU; device != nil {
+		if err := device.Run(ctx, func(j *gpu.Job) error { return r.download(j, batch) }); err != nil {
+			return nil, err
+		}
+		return batch, nil
 	}
-	if batch.PointRowSplits, err = resident.ReadWidened(ctx, r.pointRowSplits); err != nil {
-		return nil, err
-	}
-	if batch.BatchSplits, err = resident.ReadWidened(ctx, r.batchSplits); err != nil {
-		return nil, err
-	}
+	parallel.Copy(batch.Coords, r.coords.Host)
+	parallel.Widen(batch.PointIndices, r.pointIndices.Host)
+	parallel.Widen(batch.PointRowSplits, r.pointRowSplits.Host)
+	parallel.Widen(batch.BatchSplits, r.batchSplits.Host)
 	return batch, nil
+}
+
+// newBatch returns room for the result.
+func (r *Result) newBatch() *Batch {
+	return &Batch{
+		Dims: r.dims, Dropped: r.dropped,
+		Coords:         parallel.Unzeroed[int32](r.coords.Len),
+		PointIndices:   parallel.Unzeroed[int64](r.pointIndices.Len),
+		PointRowSplits: parallel.Unzeroed[int64](r.pointRowSplits.Len),
+		BatchSplits:    parallel.Unzeroed[int64](r.batchSplits.Len),
+	}
+}
+
+func (r *Result) download(j *gpu.Job, batch *Batch) error {
+	return j.Read(
+		gpu.Into(batch.Coords, r.coords.Buffer),
+		gpu.WidenedInto(batch.PointIndices, r.pointIndices.Buffer),
+		gpu.WidenedInto(batch.PointRowSplits, r.pointRowSplits.Buffer),
+		gpu.WidenedInto(batch.BatchSplits, r.batchSplits.Buffer))
 }
 
 // Close frees the result's memory on the device.

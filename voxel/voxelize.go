@@ -52,7 +52,7 @@ func checkShape(shape []int) error {
 }
 
 func voxelizeResident[T prim.Float](ctx context.Context, points *resident.Array[T], shape []int, options Options) (*Result, error) {
-	l, limits, err := plan(ctx, points, shape, options)
+	l, limits, err := plan[T](shape, options, func() ([]prim.Interval, error) { return resident.Bounds(ctx, points, shape[1]) })
 	if err != nil {
 		return nil, err
 	}
@@ -66,9 +66,12 @@ func voxelizeOn[T prim.Float](ctx context.Context, points *resident.Array[T], l 
 	return voxelizeGPU(ctx, points, l, limits)
 }
 
+// findBounds returns those of the finite points. It is called only if the options leave the range open.
+type findBounds func() ([]prim.Interval, error)
+
 // plan checks the options, and completes them from the points.
-func plan[T prim.Float](ctx context.Context, points *resident.Array[T], shape []int, options Options) (l lattice.Lattice, limits caps, err error) {
-	if l, err = latticeFor(ctx, points, shape[0], shape[1], options); err != nil {
+func plan[T prim.Float](shape []int, options Options, bounds findBounds) (l lattice.Lattice, limits caps, err error) {
+	if l, err = latticeFor[T](shape[0], shape[1], options, bounds); err != nil {
 		return l, limits, err
 	}
 	if limits.points, err = capOf("points a voxel", options.MaxPoints); err != nil {
@@ -96,7 +99,7 @@ func capOf(what string, limit *int) (uint32, error) {
 	return uint32(min(*limit, math.MaxUint32)), nil
 }
 
-func latticeFor[T prim.Float](ctx context.Context, points *resident.Array[T], n, dims int, options Options) (l lattice.Lattice, err error) {
+func latticeFor[T prim.Float](n, dims int, options Options, bounds findBounds) (l lattice.Lattice, err error) {
 	if len(options.Size) == 0 {
 		return l, errors.New("the voxel size is missing")
 	}
@@ -108,14 +111,14 @@ func latticeFor[T prim.Float](ctx context.Context, points *resident.Array[T], n,
 	if err != nil {
 		return l, err
 	}
-	ranges, err := rangesFor(ctx, points, dims, options)
+	ranges, err := rangesFor[T](dims, options, bounds)
 	if err != nil {
 		return l, err
 	}
 	return lattice.OverRange[T](ranges, sizes, splits)
 }
 
-func rangesFor[T prim.Float](ctx context.Context, points *resident.Array[T], dims int, options Options) ([]prim.Interval, error) {
+func rangesFor[T prim.Float](dims int, options Options, findBounds findBounds) ([]prim.Interval, error) {
 	finite := func(x float64) error {
 		if x := float64(T(x)); !math.IsNaN(x) && !math.IsInf(x, 0) {
 			return nil
@@ -132,7 +135,7 @@ func rangesFor[T prim.Float](ctx context.Context, points *resident.Array[T], dim
 	}
 	ranges := make([]prim.Interval, dims)
 	if low == nil || high == nil {
-		bounds, err := resident.Bounds(ctx, points, dims)
+		bounds, err := findBounds()
 		if err != nil {
 			return nil, err
 		}

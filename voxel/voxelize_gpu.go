@@ -18,30 +18,34 @@ type selection struct {
 }
 
 func voxelizeGPU[T prim.Float](ctx context.Context, points *resident.Array[T], l lattice.Lattice, limits caps) (result *Result, err error) {
-	device := points.Device
-	if err := device.GPU.Run(ctx, func(j *gpu.Job) error {
-		groups, err := lattice.Group[T](j, l, points.Buffer)
-		if err != nil {
-			return err
-		}
-		kept, err := selectVoxels(j, groups, l.Items(), limits)
-		if err != nil {
-			return err
-		}
-		result = &Result{
-			dims:           len(l.Axes),
-			points:         l.Points(),
-			dropped:        l.Points() - groups.End,
-			coords:         resident.Keep[int32](j, device, groups.Cells(j, kept.starts, kept.voxels), kept.voxels*len(l.Axes)),
-			pointIndices:   resident.Keep[uint32](j, device, kept.pointIndices, kept.points),
-			pointRowSplits: resident.Keep[uint32](j, device, kept.pointRowSplits, kept.voxels+1),
-			batchSplits:    resident.Keep[uint32](j, device, kept.batchSplits, len(l.Splits)),
-		}
-		return nil
+	if err := points.Device.GPU.Run(ctx, func(j *gpu.Job) error {
+		result, err = recordVoxelize[T](j, points.Device, points.Buffer, l, limits)
+		return err
 	}); err != nil {
 		return nil, err
 	}
 	return result, nil
+}
+
+// recordVoxelize returns a result that is complete once the job's work has run.
+func recordVoxelize[T prim.Float](j *gpu.Job, device *resident.Device, points *gpu.Buffer, l lattice.Lattice, limits caps) (*Result, error) {
+	groups, err := lattice.Group[T](j, l, points)
+	if err != nil {
+		return nil, err
+	}
+	kept, err := selectVoxels(j, groups, l.Items(), limits)
+	if err != nil {
+		return nil, err
+	}
+	return &Result{
+		dims:           len(l.Axes),
+		points:         l.Points(),
+		dropped:        l.Points() - groups.End,
+		coords:         resident.Keep[int32](j, device, groups.Cells(j, kept.starts, kept.voxels), kept.voxels*len(l.Axes)),
+		pointIndices:   resident.Keep[uint32](j, device, kept.pointIndices, kept.points),
+		pointRowSplits: resident.Keep[uint32](j, device, kept.pointRowSplits, kept.voxels+1),
+		batchSplits:    resident.Keep[uint32](j, device, kept.batchSplits, len(l.Splits)),
+	}, nil
 }
 
 func selectVoxels(j *gpu.Job, groups lattice.Groups, items int, limits caps) (selection, error) {

@@ -38,13 +38,12 @@ func voxelizeHost[T prim.Float](ctx context.Context, device *resident.Device, va
 	if device.GPU == nil {
 		return readAndClose(ctx)(voxelizeResident(ctx, resident.OnCPU(device, values), shape, options))
 	}
-	if int64(len(values))*int64(unsafe.Sizeof(T(0)))+leastSortBytes*int64(shape[0]) <= device.GPU.Budget() {
+	if len(values) <= resident.MaxElements && int64(len(values))*int64(unsafe.Sizeof(T(0)))+leastSortBytes*int64(shape[0]) <= device.GPU.Budget() {
 		if batch, err := voxelizeAtOnce(ctx, device, values, shape, options); !errors.Is(err, gpu.ErrTooLarge) {
 			return batch, err
 		}
 	}
-	host := new(resident.Device)
-	l, limits, err := plan(ctx, resident.OnCPU(host, values), shape, options)
+	l, limits, err := plan[T](shape, options, func() ([]prim.Interval, error) { return prim.BoundsCPU(ctx, values, shape[1]) })
 	if err != nil {
 		return nil, err
 	}
@@ -52,17 +51,28 @@ func voxelizeHost[T prim.Float](ctx context.Context, device *resident.Device, va
 	if err != nil {
 		return nil, err
 	}
-	return readAndClose(ctx)(selectOnHost(ctx, host, l, groups, limits))
+	return readAndClose(ctx)(selectOnHost(ctx, new(resident.Device), l, groups, limits))
 }
 
-func voxelizeAtOnce[T prim.Float](ctx context.Context, device *resident.Device, values []T, shape []int, options Options) (*Batch, error) {
-	points, err := resident.Lend(ctx, device, values)
-	if err != nil {
+// voxelizeAtOnce is one job, so that a small frame waits for the device as seldom as can be.
+func voxelizeAtOnce[T prim.Float](ctx context.Context, device *resident.Device, values []T, shape []int, options Options) (batch *Batch, err error) {
+	var result *Result
+	if err := device.GPU.Run(ctx, func(j *gpu.Job) error {
+		points := gpu.Upload(j, values)
+		l, limits, err := plan[T](shape, options, func() ([]prim.Interval, error) { return prim.Bounds[T](j, points, shape[0], shape[1]) })
+		if err != nil {
+			return err
+		}
+		if result, err = recordVoxelize[T](j, device, points, l, limits); err != nil {
+			return err
+		}
+		batch = result.newBatch()
+		return result.download(j, batch)
+	}); err != nil {
 		return nil, err
 	}
-	result, err := voxelizeResident(ctx, points, shape, options)
-	points.Close()
-	return readAndClose(ctx)(result, err)
+	result.free()
+	return batch, nil
 }
 
 func readAndClose(ctx context.Context) func(*Result, error) (*Batch, error) {

@@ -82,7 +82,7 @@ func TestDataSurvivesStagingSegmentsAndCopies(t *testing.T) {
 			succeed(t, d.Run(t.Context(), func(j *Job) error {
 				shifted, wide := j.Zeros(4*(n+3)), make([]int64, n+3)
 				j.Copy(shifted, 8, Upload(j, data), 4*n)
-				err := DownloadWidened(j, wide, shifted)
+				err := j.Read(WidenedInto(wide, shifted))
 				if !slices.EqualFunc(wide, slices.Concat([]uint32{0, 0}, data, []uint32{0}), func(a int64, b uint32) bool { return a == int64(b) }) {
 					t.Errorf("%d words came back changed", n)
 				}
@@ -301,7 +301,7 @@ func TestAPanicGivesTheDeviceBack(t *testing.T) {
 		func() {
 			defer func() { _ = recover() }()
 			_ = d.Run(t.Context(), func(j *Job) error {
-				return j.read(j.Alloc(4), 0, 4, func(int64, []byte) { panic("while mapped") })
+				return j.Read(Readback{j.Alloc(4), 0, 4, func(int64, []byte) { panic("while mapped") }})
 			})
 		}()
 		for range 2 { // once through each staging slot

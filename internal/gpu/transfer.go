@@ -108,46 +108,6 @@ func (j *Job) write(dst *Buffer, data []byte) {
 	}
 }
 
-// read runs the recorded work, and hands a range of src to use in chunks, in order.
-func (j *Job) read(src *Buffer, offset, size int64, use func(at int64, chunk []byte)) error {
-	d := j.device
-	drain := func() {}
-	for p := range j.parts(src, offset, size, d.chunkBytes()) {
-		s := d.download.take(j, p.size)
-		if s == nil {
-			break
-		}
-		j.record(command{kind: copyCommand, dst: s.native, src: p.block.native, srcOffset: p.offset, size: p.size})
-		s.submission = j.submit()
-		drain()
-		drain = func() { j.withMapped(s, wgpu.MapRead, p.size, func(chunk []byte) { use(p.at, chunk) }) }
-	}
-	drain()
-	return j.err
-}
-
-// Download fills dst from the start of src.
-func Download[T Word](j *Job, dst []T, src *Buffer) error {
-	bytes := reinterpret[byte](dst)
-	return j.read(src, 0, int64(len(bytes)), func(at int64, chunk []byte) { parallel.Copy(bytes[at:], chunk) })
-}
-
-// DownloadWidened fills dst from the uint32 values at the start of src.
-func DownloadWidened(j *Job, dst []int64, src *Buffer) error {
-	return j.read(src, 0, 4*int64(len(dst)), func(at int64, chunk []byte) {
-		parallel.Widen(dst[at/4:], reinterpret[uint32](chunk))
-	})
-}
-
-// ReadWords returns count uint32 values of src, from index first on. Like every read, it waits for all recorded work.
-// After an error they are zeros.
-func (j *Job) ReadWords(src *Buffer, first, count int) ([]uint32, error) {
-	words := make([]uint32, count)
-	return words, j.read(src, 4*int64(first), 4*int64(count), func(at int64, chunk []byte) {
-		copy(words[at/4:], reinterpret[uint32](chunk))
-	})
-}
-
 func reinterpret[To, From any](data []From) []To {
 	var from From
 	var to To

@@ -15,7 +15,7 @@ const (
 // SortCPU is Sort on the host. It overwrites keys.
 func SortCPU[K Key](ctx context.Context, keys []K, bits int) (sorted []K, order []uint32, err error) {
 	n := len(keys)
-	spare := make([]K, n)
+	spare := parallel.Unzeroed[K](n)
 	var spareOrder []uint32
 	places := make([][1 << cpuDigitBits]uint32, parallel.Blocks(n, cpuSortBlock))
 	for _, d := range digits(max(bits, 1), cpuDigitBits) {
@@ -31,7 +31,7 @@ func SortCPU[K Key](ctx context.Context, keys []K, bits int) (sorted []K, order 
 			}
 		}
 		if spareOrder == nil {
-			spareOrder = make([]uint32, n)
+			spareOrder = parallel.Unzeroed[uint32](n)
 		}
 		if err := parallel.For(ctx, n, cpuSortBlock, func(block, start, end int) {
 			scatterDigits(&places[block], spare, spareOrder, keys[:end], order, start, d)

@@ -138,7 +138,7 @@ func (a *Array[T]) Take(ctx context.Context) ([]T, error) {
 
 // ReadWidened returns a copy of an array of indices, as int64.
 func ReadWidened(ctx context.Context, a *Array[uint32]) ([]int64, error) {
-	return read(ctx, a, parallel.Widen, gpu.DownloadWidened)
+	return read(ctx, a, parallel.Widen, func(j *gpu.Job, dst []int64, src *gpu.Buffer) error { return j.Read(gpu.WidenedInto(dst, src)) })
 }
 
 func read[T Value, To any](ctx context.Context, a *Array[T], onCPU func([]To, []T), onGPU func(*gpu.Job, []To, *gpu.Buffer) error) ([]To, error) {
