@@ -51,11 +51,19 @@ func listOf(parse func(string) (float64, error)) func(string) ([]float64, error)
 // oneOf parses one of several words.
 func oneOf(words ...string) func(string) (string, error) {
 	return func(text string) (string, error) {
-		if last := len(words) - 1; !slices.Contains(words, text) {
-			return "", fmt.Errorf("give %s or %s", strings.Join(words[:last], ", "), words[last])
+		if !slices.Contains(words, text) {
+			return "", wordsError(words)
 		}
 		return text, nil
 	}
+}
+
+// wordsError is the words that a flag would have taken.
+type wordsError []string
+
+func (words wordsError) Error() string {
+	last := len(words) - 1
+	return fmt.Sprintf("give %s or %s", strings.Join(words[:last], ", "), words[last])
 }
 
 // parsePath refuses the empty name that an unset shell variable gives, which would pass for no output.

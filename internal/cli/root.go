@@ -53,7 +53,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		a.terminal = term.IsTerminal(int(file.Fd()))
 	}
 	root := a.rootCommand()
-	root.SetArgs(args)
+	root.SetArgs(prepareCompletion(root, args))
 	command, err := root.ExecuteContextC(ctx)
 	switch {
 	case err == nil:
@@ -96,14 +96,14 @@ func (a *app) rootCommand() *cobra.Command {
 	flags.BoolVar(&a.minimal, "minimal", false, "use only what every WebGPU device offers")
 	flags.BoolVar(&a.json, "json", false, "print one JSON object instead of a summary")
 	for _, reader := range []*cobra.Command{
-		a.viewCommand(), a.infoCommand(), a.convertCommand(), a.voxelizeCommand(), a.downsampleCommand(), a.gridCommand(), a.castCommand(), a.distanceCommand(), a.renderCommand(),
+		a.withVersion(a.viewCommand()), a.infoCommand(), a.convertCommand(), a.voxelizeCommand(), a.downsampleCommand(), a.gridCommand(), a.castCommand(), a.distanceCommand(), a.renderCommand(),
 		a.occupancyCommand(),
 	} {
 		reader.Flags().Func("columns", "each point of a .bin file has `N` float32 values (default 4, or 5 in a .pcd.bin)", into(&a.columns, parseColumns))
 		root.AddCommand(reader)
 	}
 	root.AddCommand(a.carveCommand(), a.devicesCommand(), a.doctorCommand(), a.selftestCommand(), a.setupCommand(), a.benchCommand())
-	return root
+	return a.withVersion(root)
 }
 
 // jobError is a failure of the work itself. Every other error, cobra's included, is wrong usage.
