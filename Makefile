@@ -2,6 +2,7 @@
 # make test                                      set up, then run every Go test
 # make lint                                      check the Go code and the page
 # make cross                                     compile for macOS and Windows
+# make dist [TARGETS=linux/amd64]                build release archives in dist/
 
 # FILE reaches the recipe through the environment, unexpanded, so that any name stays a name.
 override FILE := $(value FILE)
@@ -12,8 +13,10 @@ LINT_VERSION := 2.12.2
 HEADERS := build/headers-$(WGPU_VERSION)
 LINTER := build/golangci-lint-$(LINT_VERSION)
 SOFTWARE := $(if $(filter Linux,$(shell uname)),--software)
+# Those for which wgpu-native can be installed.
+TARGETS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 
-.PHONY: build run test lint cross clean
+.PHONY: build run test lint cross dist clean
 
 build:
 	CGO_ENABLED=0 go build -o bin/ ./cmd/...
@@ -26,6 +29,7 @@ test: $(HEADERS) build
 	scripts/system-packages.sh
 	bin/voxcast setup $(SOFTWARE)
 	VOXCAST_WGPU_HEADERS="$$PWD/$(HEADERS)/include" go test -count=1 ./...
+	CGO_ENABLED=1 go test -race -count=1 -run TenThousandOperations ./internal/gpu
 
 # The linter's cache holds absolute paths, so one that two checkouts share reports findings in the other's files.
 lint: $(LINTER)
@@ -40,8 +44,11 @@ cross:
 	CGO_ENABLED=0 GOOS=darwin GOARCH=amd64 go build ./...
 	CGO_ENABLED=0 GOOS=windows GOARCH=amd64 go build ./...
 
+dist:
+	scripts/dist.sh dist $(TARGETS)
+
 clean:
-	rm -rf bin build node_modules
+	rm -rf bin build dist node_modules
 
 # wgpu.h comes with the library, and webgpu.h from the commit that it was built against.
 $(HEADERS):
