@@ -43,7 +43,7 @@ mkdir "$stage/done"
 for target in "$@"; do
   export GOOS=${target%/*} GOARCH=${target#*/}
   tree=$stage/tree
-  go build -trimpath -ldflags='-s -w' -o "$tree/" ./cmd/...
+  go build -buildvcs=auto -trimpath -ldflags='-s -w' -o "$tree/" ./cmd/...
   # Go stamps the version from git: a tag, or else the commit.
   version=$(go version -m "$tree"/voxcast* | awk '$1 == "mod" { gsub(/[()]/, "", $3); print $3 }')
   cp -R README.md LICENSE docs deploy "$tree"
