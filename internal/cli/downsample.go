@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -26,11 +27,12 @@ func (a *app) downsampleCommand() *cobra.Command {
 	var output string
 	origin, position, feature := "min", "mean", "mean"
 	command := &cobra.Command{
-		Use:   "downsample IN --size S [-o OUT]",
+		Use:   "downsample IN... --size S [-o OUT]",
 		Short: "Keep one point a voxel, with its colour and attributes",
 		Example: "  voxcast downsample scan.laz --size 0.1 -o thin.las\n" +
+			"  voxcast downsample tiles/*.laz --size 0.5 -o survey.las\n" +
 			"  voxcast downsample scan.ply --size 0.1 --position nearest --feature nearest -o subset.ply",
-		Args: oneFile,
+		Args: someFiles,
 		RunE: job(func(ctx context.Context, paths []string) error {
 			if err := checkOutput(output, &geom.Cloud{}, paths...); err != nil {
 				return err
@@ -38,12 +40,12 @@ func (a *app) downsampleCommand() *cobra.Command {
 			modes := map[string]voxel.PoolMode{"mean": voxel.PoolMean, "nearest": voxel.PoolNearest, "center": voxel.PoolCenter, "max": voxel.PoolMax}
 			options.Cells = map[string]voxel.CellRule{"min": voxel.MinCells, "world": voxel.WorldCells}[origin]
 			options.Position, options.Feature = modes[position], modes[feature]
-			read := func(ctx context.Context) ([]*geom.Cloud, error) {
-				return a.readCloudsWith(ctx, paths, format.Options{})
-			}
-			return withSuitedDevice(ctx, a, paths, nil, read, func(dev *engine.Device, clouds []*geom.Cloud) error {
-				return a.downsample(ctx, dev, paths[0], clouds[0], options, output)
+			input := a.newPointInput(paths, options.Cells == voxel.WorldCells)
+			read := func(ctx context.Context) (*pointInput, error) { return input, a.readDownsampleInput(ctx, input) }
+			err := withSuitedDevice(ctx, a, paths, nil, read, func(dev *engine.Device, input *pointInput) error {
+				return a.downsample(ctx, dev, input, options, output)
 			})
+			return errors.Join(err, input.close())
 		}),
 	}
 	flags := command.Flags()
@@ -57,21 +59,30 @@ func (a *app) downsampleCommand() *cobra.Command {
 	return command
 }
 
-func (a *app) downsample(ctx context.Context, dev *engine.Device, path string, cloud *geom.Cloud, options voxel.PoolOptions, output string) error {
-	if err := require3D(path, cloud); err != nil {
+func (a *app) readDownsampleInput(ctx context.Context, input *pointInput) error {
+	if !input.isOneSmallFile() {
+		return a.openTiles(ctx, input, format.Options{})
+	}
+	clouds, err := a.readCloudsWith(ctx, input.paths, format.Options{})
+	if err != nil {
 		return err
 	}
-	thinned, dropped, err := voxel.Downsample(ctx, dev, cloud, options)
+	input.source = clouds[0]
+	return require3D(input.paths[0], clouds[0])
+}
+
+func (a *app) downsample(ctx context.Context, dev *engine.Device, input *pointInput, options voxel.PoolOptions, output string) error {
+	thinned, dropped, err := voxel.Downsample(ctx, dev, input.source, options)
 	if err != nil {
-		return fmt.Errorf("%s: %w", path, err)
+		return input.blame(err)
 	}
 	if err := writeOutput(ctx, output, thinned); err != nil {
 		return err
 	}
 	if dropped > 0 {
-		a.warnf("%s: dropped %s with a coordinate that is not finite", path, counted(dropped, "point"))
+		a.warnf("%s: dropped %s with a coordinate that is not finite", input.name(), counted(dropped, "point"))
 	}
-	result := downsampleResult{a.computedOn(dev), cloud.Len(), dropped, thinned.Len(), options.Size, []string{}}
+	result := downsampleResult{a.computedOn(dev), input.source.Len(), dropped, thinned.Len(), options.Size, []string{}}
 	if output != "" {
 		result.Lost = a.warnOfLosses(output, thinned)
 	}

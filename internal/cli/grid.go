@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/voxcast/voxcast/engine"
+	"github.com/voxcast/voxcast/format"
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/bvh"
 	"github.com/voxcast/voxcast/internal/opaque"
@@ -53,19 +54,20 @@ var colorModes = []string{"mean", "min", "max", "sum"}
 func (a *app) gridCommand() *cobra.Command {
 	var f gridFlags
 	command := &cobra.Command{
-		Use:     "grid IN --size S [-o OUT]",
-		Short:   "Build a voxel grid from a cloud or a mesh",
-		Example: "  voxcast grid scan.pcd --size 0.02 -o grid.ply\n  voxcast grid part.stl --size 0.5 --solid -o part.binvox",
-		Args:    oneFile,
+		Use:     "grid IN... --size S [-o OUT]",
+		Short:   "Build a voxel grid from a cloud, its tiles or a mesh",
+		Example: "  voxcast grid scan.pcd --size 0.02 -o grid.ply\n  voxcast grid tiles/*.laz --size 0.5 -o survey.npz\n  voxcast grid part.stl --size 0.5 --solid -o part.binvox",
+		Args:    someFiles,
 		RunE: job(func(ctx context.Context, paths []string) error {
 			if err := checkOutput(f.output, &geom.Voxels{}, paths...); err != nil {
 				return err
 			}
 			f.Color = voxel.ColorMode(max(0, slices.Index(colorModes, f.color)))
-			read := func(ctx context.Context) (sceneFiles, error) { return a.readGridInput(ctx, paths, f) }
-			return withSuitedDevice(ctx, a, paths, f.effort, read, func(dev *engine.Device, input sceneFiles) error {
+			points := a.newPointInput(paths, f.Origin != nil)
+			read := func(ctx context.Context) (sceneFiles, error) { return a.readGridInput(ctx, points, f) }
+			err := withSuitedDevice(ctx, a, paths, f.effort, read, func(dev *engine.Device, input sceneFiles) error {
 				var counts sceneCounts
-				grid, err := a.buildGrid(ctx, dev, input, f, &counts)
+				grid, err := a.buildGrid(ctx, dev, input, points, f, &counts)
 				if err != nil {
 					return err
 				}
@@ -83,6 +85,7 @@ func (a *app) gridCommand() *cobra.Command {
 				result := gridResult{a.computedOn(dev), counts, voxels.Origin}
 				return a.report(result, result.summary(words, f.output))
 			})
+			return errors.Join(err, points.close())
 		}),
 	}
 	flags := command.Flags()
@@ -96,52 +99,69 @@ func (a *app) gridCommand() *cobra.Command {
 	return command
 }
 
-// readGridInput reads a mesh or a cloud. A saved grid gives the cloud of its voxels' centres.
-func (a *app) readGridInput(ctx context.Context, paths []string, f gridFlags) (sceneFiles, error) {
-	refuseCloud := func(path string) error {
+// readGridInput returns a mesh, or else gives points their source. That of a saved grid is its voxels' centres.
+func (a *app) readGridInput(ctx context.Context, points *pointInput, f gridFlags) (sceneFiles, error) {
+	paths, options := points.paths, format.Options{SkipAttributes: true}
+	if len(paths) > 1 && f.solid {
+		return sceneFiles{}, usagef("--solid takes one mesh, but got %d files", len(paths))
+	} else if len(paths) > 1 {
+		return sceneFiles{}, a.openTiles(ctx, points, options)
+	}
+	refuseSolid := func() error {
 		if f.solid {
-			return usagef("%s has no faces, and so no inside; give a mesh, or leave out --solid", path)
+			return usagef("%s has no faces, and so no inside; give a mesh, or leave out --solid", paths[0])
 		}
 		return nil
 	}
-	input, err := a.readScene(ctx, paths, f.Size, refuseCloud)
+	errLarge := errors.New("the cloud is read in pieces")
+	input, err := a.readScene(ctx, paths, f.Size, func(string) error {
+		if err := refuseSolid(); err != nil || points.isOneSmallFile() {
+			return err
+		}
+		return errLarge
+	})
 	switch {
+	case errors.Is(err, errLarge):
+		return sceneFiles{}, a.openTiles(ctx, points, options)
 	case err != nil:
 	case input.saved[0] != nil:
-		if input.isCloud[0], err = true, refuseCloud(paths[0]); err == nil && f.Size < input.saved[0].Size {
+		if points.source, err = &input.meshes[0].Vertices, refuseSolid(); err == nil && f.Size < input.saved[0].Size {
 			a.warnf("%s is a grid of size %g, and only its voxels' centres are used, so a smaller --size leaves gaps; use the cloud or mesh that it came from",
 				paths[0], input.saved[0].Size)
 		}
-	case !input.isCloud[0] && f.color != "":
+	case input.isCloud[0]:
+		points.source = &input.meshes[0].Vertices
+	case f.color != "":
 		err = usagef("%s is a mesh, whose grid has no colours; leave out --color", paths[0])
 	}
 	return input, err
 }
 
 // buildGrid has dev do the work, but keeps the grid on the host, so that it need not fit under --memory.
-func (a *app) buildGrid(ctx context.Context, dev *engine.Device, input sceneFiles, f gridFlags, counts *sceneCounts) (*voxel.Grid, error) {
-	path, mesh, device, host := input.paths[0], input.meshes[0], opaque.Unwrap(dev), new(resident.Device)
+func (a *app) buildGrid(ctx context.Context, dev *engine.Device, input sceneFiles, points *pointInput, f gridFlags, counts *sceneCounts) (*voxel.Grid, error) {
+	device, host := opaque.Unwrap(dev), new(resident.Device)
 	var built *sparse.Grid
 	err := sparse.CheckArguments(device, f.Size, f.Origin)
 	switch {
 	case err != nil:
-	case input.isCloud[0]:
-		built, err = sparse.Points{Source: &mesh.Vertices, Size: f.Size, Origin: f.Origin, Mode: sparse.ColorMode(f.Color)}.Grid(ctx, device, host)
+	case points.source != nil:
+		built, err = sparse.Points{Source: points.source, Size: f.Size, Origin: f.Origin, Mode: sparse.ColorMode(f.Color)}.Grid(ctx, device, host)
 	case f.solid:
-		built, err = solidOnHost(ctx, dev, mesh, f.GridOptions)
+		built, err = solidOnHost(ctx, dev, input.meshes[0], f.GridOptions)
 	default:
-		built, err = sparse.FromSurface(ctx, device, host, mesh, f.Size, f.Origin)
+		built, err = sparse.FromSurface(ctx, device, host, input.meshes[0], f.Size, f.Origin)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+		return nil, points.blame(err)
 	}
 	grid := opaque.Fill(&voxel.Grid{}, built)
-	if input.isCloud[0] {
-		a.countGrid(path, mesh.Vertices.Len(), grid, f.Size, &counts.gridCounts)
+	if points.source != nil {
+		a.countGrid(points.name(), points.source.Len(), grid, f.Size, &counts.gridCounts)
 		return grid, nil
 	}
+	mesh := input.meshes[0]
 	if f.solid && mesh.Len() > 0 {
-		if err := a.warnOfSolid(ctx, path, mesh, grid); err != nil {
+		if err := a.warnOfSolid(ctx, input.paths[0], mesh, grid); err != nil {
 			return nil, errors.Join(err, grid.Close())
 		}
 	}

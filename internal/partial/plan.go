@@ -51,17 +51,24 @@ type Plan struct {
 	Anchored bool
 }
 
+// ReadIfSmall returns all of the source if it is in memory already or small, and otherwise nil. It needs no device.
+func (p *Plan) ReadIfSmall(ctx context.Context) (*geom.Cloud, error) {
+	if cloud, inMemory := p.Source.(*geom.Cloud); inMemory {
+		return cloud, checkPiece(cloud)
+	}
+	cloud, err := geom.Collect(ctx, smallSource{p})
+	if errors.Is(err, errLarge) {
+		return nil, nil
+	}
+	return cloud, err
+}
+
 // Whole lends work all of the source, if it is in memory already or small, and the device has room for it.
 // Otherwise done is false, and the job is one for Merge.
 func (p *Plan) Whole(ctx context.Context, work func(*geom.Cloud) error) (done bool, err error) {
-	cloud, inMemory := p.Source.(*geom.Cloud)
-	if inMemory {
-		err = checkPiece(cloud)
-	} else if cloud, err = geom.Collect(ctx, smallSource{p}); errors.Is(err, errLarge) {
-		return false, nil
-	}
-	if err != nil {
-		return true, err
+	cloud, err := p.ReadIfSmall(ctx)
+	if cloud == nil || err != nil {
+		return err != nil, err
 	}
 	p.Source = cloud
 	// Sorting takes at least two keys and two positions for each point.
@@ -160,6 +167,15 @@ func (p *Plan) pieceRows(ctx context.Context, first *geom.Cloud) int {
 
 // survey returns the true bounds of the finite points. Headers lie.
 func (p *Plan) survey(ctx context.Context) (bounds []prim.Interval, err error) {
+	if quick, ok := p.Source.(interface {
+		Bounds(context.Context) (geom.Box, error)
+	}); ok {
+		box, err := quick.Bounds(ctx)
+		for axis := 0; axis < 3 && !box.IsEmpty(); axis++ {
+			bounds = append(bounds, prim.Interval{Low: box.Min[axis], High: box.Max[axis]})
+		}
+		return bounds, err
+	}
 	for piece, err := range p.pieces(ctx) {
 		if err == nil {
 			bounds, err = widened(ctx, bounds, piece)

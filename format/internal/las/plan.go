@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"math"
 	"math/bits"
-	"reflect"
 	"slices"
 	"strings"
 
+	"github.com/voxcast/voxcast/format/internal/cast"
 	"github.com/voxcast/voxcast/format/internal/table"
 	"github.com/voxcast/voxcast/geom"
 )
@@ -74,30 +74,7 @@ func (a attribute) cast(to table.Type) []byte {
 
 // convert casts each packed value as Go does.
 func convert(data []byte, from, to table.Type) []byte {
-	source := reflect.ValueOf(table.DecodeAll(from, data))
-	target := reflect.ValueOf(to.Make(source.Len()))
-	for i := range source.Len() {
-		switch value, cell := source.Index(i), target.Index(i); {
-		case value.CanInt():
-			set(cell, value.Int())
-		case value.CanUint():
-			set(cell, value.Uint())
-		default:
-			set(cell, value.Float())
-		}
-	}
-	return table.Bytes(target.Interface())
-}
-
-func set[T int64 | uint64 | float64](cell reflect.Value, value T) {
-	switch {
-	case cell.CanInt():
-		cell.SetInt(int64(value))
-	case cell.CanUint():
-		cell.SetUint(uint64(value))
-	default:
-		cell.SetFloat(float64(value))
-	}
+	return table.Bytes(cast.To(to, table.DecodeAll(from, data)))
 }
 
 // placed is an attribute and where its row goes in a point record.

@@ -1,0 +1,162 @@
+package format
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"iter"
+	"os"
+
+	"github.com/voxcast/voxcast/geom"
+)
+
+// Tiles is several files of 3D points as one cloud. It is a geom.Source that reads one file at a time.
+//
+// The cloud has the colours and attributes of all files, each in a type that holds every file's values, and zeros where
+// a file lacks them. A file without points adds nothing. Warnings tells of what does not match.
+type Tiles struct {
+	tiles   []tile
+	options Options
+	// lone stays open if it is the only file, since opening may mean parsing it.
+	lone     *File
+	union    union
+	points   int
+	progress *progress
+}
+
+type tile struct {
+	path string
+	info fs.FileInfo
+}
+
+// OpenTiles checks the files' headers, and refuses files whose coordinate systems differ.
+// For Options.Progress, that is one stage, and so is each pass over all files.
+func OpenTiles(ctx context.Context, paths []string, options Options) (*Tiles, error) {
+	if len(paths) == 0 {
+		return nil, errors.New("there are no tiles to read; name at least one file")
+	}
+	t := &Tiles{options: options, progress: &progress{show: options.Progress}}
+	if len(paths) > 1 {
+		t.options.Progress = nil
+	}
+	for i, path := range paths {
+		file, err := Open(ctx, path, t.options)
+		if err != nil {
+			return nil, err
+		}
+		if err := t.add(ctx, path, file); err != nil {
+			return nil, errors.Join(inFile(path, err), file.Close())
+		}
+		if len(paths) == 1 {
+			t.lone = file
+		} else if err := file.Close(); err != nil {
+			return nil, err
+		}
+		t.progress.report(int64(i+1), int64(len(paths)))
+	}
+	t.union.joinAngles()
+	return t, nil
+}
+
+func (t *Tiles) add(ctx context.Context, path string, file *File) error {
+	info, err := os.Stat(path)
+	if err != nil {
+		return err
+	}
+	if dims := len(file.table.Points); dims != 3 {
+		return fmt.Errorf("the points have shape [%d %d]; it must be [N,3]", file.Len(), dims)
+	}
+	if file.Len() > 0 {
+		t.tiles, t.points = append(t.tiles, tile{path, info}), t.points+file.Len()
+	}
+	return t.union.add(ctx, path, file)
+}
+
+// Len returns the number of points, finite or not.
+func (t *Tiles) Len() int { return t.points }
+
+// Warnings returns a line for each way in which files are not read as they are, such as a lack of colours.
+func (t *Tiles) Warnings() []string { return t.union.warnings() }
+
+// Pieces yields the files' points in order, in pieces of bounded size. See geom.Source.
+func (t *Tiles) Pieces(ctx context.Context) iter.Seq2[*geom.Cloud, error] {
+	if t.lone != nil {
+		return t.lone.Pieces(ctx)
+	}
+	if t.points == 0 {
+		return t.union.like.Pieces(ctx)
+	}
+	return t.pass(ctx, t.options, func(file *File) iter.Seq2[*geom.Cloud, error] { return t.union.conformed(file.Pieces(ctx)) })
+}
+
+// Bounds reads the coordinates alone, and returns the box around the finite points. No header is trusted.
+func (t *Tiles) Bounds(ctx context.Context) (geom.Box, error) {
+	coordinates := func(file *File) iter.Seq2[*geom.Cloud, error] {
+		bare := *file
+		bare.table = file.table.PointsOnly()
+		bare.table.Grid = file.table.Grid
+		return bare.Pieces(ctx)
+	}
+	options := t.options
+	options.SkipAttributes = true
+	pieces := t.pass(ctx, options, coordinates)
+	if t.lone != nil {
+		pieces = coordinates(t.lone)
+	}
+	whole := geom.EmptyBox()
+	for piece, err := range pieces {
+		if err != nil {
+			return geom.EmptyBox(), err
+		}
+		box, _ := piece.Bounds()
+		whole = whole.Union(box)
+	}
+	return whole, nil
+}
+
+// pass opens each file in turn, and yields what read gives for it.
+func (t *Tiles) pass(ctx context.Context, options Options, read func(*File) iter.Seq2[*geom.Cloud, error]) iter.Seq2[*geom.Cloud, error] {
+	return func(yield func(*geom.Cloud, error) bool) {
+		var done int64
+		readTile := func(tile tile) (more bool) {
+			file, err := tile.reopen(ctx, options)
+			if err != nil {
+				yield(nil, err)
+				return false
+			}
+			defer func() { _ = file.Close() }() // Nothing was written.
+			for piece, err := range read(file) {
+				if err == nil {
+					done += int64(piece.Len())
+					t.progress.report(done, int64(t.points))
+				}
+				if !yield(piece, err) || err != nil {
+					return false
+				}
+			}
+			return true
+		}
+		for _, tile := range t.tiles {
+			if !readTile(tile) {
+				return
+			}
+		}
+	}
+}
+
+func (t tile) reopen(ctx context.Context, options Options) (*File, error) {
+	if now, err := os.Stat(t.path); err != nil || now.Size() != t.info.Size() || !now.ModTime().Equal(t.info.ModTime()) {
+		return nil, inFile(t.path, cmp.Or(err, errors.New("the file changed while the tiles were read; start again once it is complete")))
+	}
+	return Open(ctx, t.path, options)
+}
+
+// Close releases the files.
+func (t *Tiles) Close() error {
+	if t.lone == nil {
+		return nil
+	}
+	return t.lone.Close()
+}

@@ -1,0 +1,106 @@
+package format
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/voxcast/voxcast/format/internal/crs"
+	"github.com/voxcast/voxcast/geom"
+)
+
+// systems joins the georeferences of files.
+type systems struct {
+	joined *geom.Georeference
+	// stated holds the first file of each way to state the coordinate system, and unstated the files without one.
+	stated   []statement
+	unstated []string
+	// timed is the first file with times and a word on what they count.
+	timed  string
+	doubts remarks
+}
+
+type statement struct {
+	path string
+	crs.System
+}
+
+// add returns the georeference of all files so far: the first coordinate system, and each axis's finest scale.
+func (s *systems) add(path string, own *geom.Georeference, hasTimes bool) (*geom.Georeference, error) {
+	if own == nil {
+		s.unstated = append(s.unstated, path)
+		return s.joined, nil
+	}
+	if s.joined == nil {
+		s.joined = new(geom.Georeference)
+	}
+	for axis, scale := range own.Scale {
+		if finest := s.joined.Scale[axis]; scale > 0 && (finest == 0 || scale < finest) {
+			s.joined.Scale[axis], s.joined.Offset[axis] = scale, own.Offset[axis]
+		}
+	}
+	if hasTimes && s.timed == "" {
+		s.timed, s.joined.AdjustedGPSTime = path, own.AdjustedGPSTime
+	} else if hasTimes && own.AdjustedGPSTime != s.joined.AdjustedGPSTime {
+		s.doubts.add(path, "counts GPS time from another start than "+s.timed+"; the times are joined as they are")
+	}
+	return s.joined, s.addSystem(path, own)
+}
+
+func (s *systems) addSystem(path string, own *geom.Georeference) error {
+	system := crs.Of(own)
+	if !system.IsStated() {
+		s.unstated = append(s.unstated, path)
+		return nil
+	}
+	if len(s.stated) == 0 {
+		s.joined.WKT, s.joined.GeoKeys, s.joined.GeoDoubles, s.joined.GeoASCII = own.WKT, own.GeoKeys, own.GeoDoubles, own.GeoASCII
+	} else if first := s.stated[0]; !system.Matches(first.System) {
+		s.doubts.add(path, "states its coordinate system in a way that cannot be compared with that of "+first.path+"; it is taken to be the same")
+	}
+	if slices.ContainsFunc(s.stated, func(other statement) bool { return other.Equal(system) }) {
+		return nil
+	}
+	for _, other := range s.stated {
+		if ours, theirs, differ := system.Difference(other.System); differ {
+			return fmt.Errorf("its coordinate system has %s, but that of %s has %s; reproject the tiles to one system", ours, other.path, theirs)
+		}
+	}
+	s.stated = append(s.stated, statement{path, system})
+	return nil
+}
+
+func (s *systems) remarks() remarks {
+	all := slices.Clone(s.doubts)
+	if len(s.stated) > 0 {
+		for _, path := range s.unstated {
+			all.add(path, "states no coordinate system; it is taken to be that of "+s.stated[0].path)
+		}
+	}
+	return all
+}
+
+// remarks says each thing once, however many files it is true of.
+type remarks []remark
+
+type remark struct {
+	first, words string
+	others       int
+}
+
+func (r *remarks) add(path, words string) {
+	if at := slices.IndexFunc(*r, func(known remark) bool { return known.words == words }); at >= 0 {
+		(*r)[at].others++
+	} else {
+		*r = append(*r, remark{first: path, words: words})
+	}
+}
+
+func (r remarks) lines() (lines []string) {
+	for _, remark := range r {
+		if remark.others > 0 {
+			remark.first += fmt.Sprintf(" (and %d more)", remark.others)
+		}
+		lines = append(lines, remark.first+" "+remark.words)
+	}
+	return lines
+}

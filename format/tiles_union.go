@@ -1,0 +1,207 @@
+package format
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"math"
+	"slices"
+
+	"github.com/voxcast/voxcast/format/internal/cast"
+	"github.com/voxcast/voxcast/format/internal/table"
+	"github.com/voxcast/voxcast/geom"
+)
+
+// LAS's older point formats hold the scan angle in whole degrees, and the newer ones in finer steps by another name.
+const (
+	coarseAngle, fineAngle = "scan_angle_rank", "scan_angle"
+	fineAngleDegrees       = 0.006
+)
+
+// union is what a cloud must have to hold the points of several files.
+type union struct {
+	// like has the types and attributes, and no points. Its Colors are nil if there are none.
+	like    *geom.Cloud
+	members []member
+	systems systems
+	remarks remarks
+	// refinesAngles says that coarse scan angles are given as fine ones.
+	refinesAngles bool
+}
+
+// member is a file that has points.
+type member struct {
+	path              string
+	hasColor, isBatch bool
+	attributes        []string
+}
+
+// blank returns a cloud with the file's types and attributes, and reads no points.
+func (f *File) blank(ctx context.Context) (*geom.Cloud, error) {
+	own := f.table
+	empty := *f
+	empty.table = &table.Table{Strides: own.Strides, Start: table.StartAt(), Points: own.Points, Attributes: own.Attributes, Frame: own.Frame, Grid: own.Grid}
+	return empty.Cloud(ctx)
+}
+
+func (u *union) add(ctx context.Context, path string, file *File) error {
+	own, err := file.blank(ctx)
+	if err != nil {
+		return err
+	}
+	if u.like == nil || (len(u.members) == 0 && file.Len() > 0) {
+		u.like = &geom.Cloud{Points: own.Points, Frame: own.Frame}
+	}
+	if file.Len() == 0 {
+		return nil
+	}
+	if _, double := own.Points.Data.([]float64); double {
+		u.like.Points = own.Points
+	}
+	if file.HasColor() {
+		u.like.Colors = []float32{}
+	}
+	added := member{path: path, hasColor: file.HasColor(), isBatch: len(file.table.RowSplits) > 2}
+	for _, attribute := range own.Attributes {
+		if err := u.addAttribute(attribute); err != nil {
+			return err
+		}
+		added.attributes = append(added.attributes, attribute.Name)
+	}
+	u.members = append(u.members, added)
+	switch {
+	case file.IsGrid():
+		u.remarks.add(path, "is a voxel grid; its voxels' centres are used")
+	case file.HasFaces():
+		u.remarks.add(path, "is a mesh; only its vertices are used")
+	}
+	u.like.Georeference, err = u.systems.add(path, file.table.Georeference, indexOf(own, "gps_time") >= 0)
+	return err
+}
+
+func indexOf(cloud *geom.Cloud, attribute string) int {
+	return slices.IndexFunc(cloud.Attributes, func(a geom.NamedArray) bool { return a.Name == attribute })
+}
+
+func (u *union) addAttribute(attribute geom.NamedArray) error {
+	at := indexOf(u.like, attribute.Name)
+	if at < 0 {
+		u.like.Attributes = append(u.like.Attributes, attribute)
+		return nil
+	}
+	known := &u.like.Attributes[at]
+	own, earlier := table.ElementType(attribute.Data), table.ElementType(known.Data)
+	common := commonType(own, earlier)
+	if common == 0 || !slices.Equal(known.Shape, attribute.Shape) {
+		first := u.members[max(0, slices.IndexFunc(u.members, func(m member) bool { return slices.Contains(m.attributes, attribute.Name) }))]
+		return fmt.Errorf("the attribute %q is %v%v, which cannot be joined with the %v%v of %s; rename or remove it in one of them",
+			attribute.Name, own, attribute.Shape[1:], earlier, known.Shape[1:], first.path)
+	}
+	known.Data = common.Make(0)
+	return nil
+}
+
+// commonType returns the smallest type that holds all values of two others, or 0 if there is none.
+func commonType(a, b table.Type) table.Type {
+	holds := func(wide, narrow table.Type) bool {
+		return wide == narrow || narrow == table.Bool ||
+			(wide.Size() > narrow.Size() && (wide.Kind() == 'f' || wide.Kind() == narrow.Kind() || narrow.Kind() == 'u'))
+	}
+	for t := table.Bool; t <= table.Float64; t++ {
+		if t != table.Float16 && holds(t, a) && holds(t, b) {
+			return t
+		}
+	}
+	return 0
+}
+
+// joinAngles keeps one scan angle if some files have the fine one, and only others the coarse one.
+func (u *union) joinAngles() {
+	fine, coarse := indexOf(u.like, fineAngle), indexOf(u.like, coarseAngle)
+	if fine < 0 || coarse < 0 || slices.ContainsFunc(u.members, func(m member) bool {
+		return slices.Contains(m.attributes, fineAngle) && slices.Contains(m.attributes, coarseAngle)
+	}) {
+		return
+	}
+	_, isFine := u.like.Attributes[fine].Data.([]int16)
+	_, isCoarse := u.like.Attributes[coarse].Data.([]int8)
+	if u.refinesAngles = isFine && isCoarse; u.refinesAngles {
+		u.like.Attributes = slices.Delete(u.like.Attributes, coarse, coarse+1)
+	}
+}
+
+// conformed gives a file's pieces the union's types and attributes.
+func (u *union) conformed(pieces iter.Seq2[*geom.Cloud, error]) iter.Seq2[*geom.Cloud, error] {
+	return func(yield func(*geom.Cloud, error) bool) {
+		for piece, err := range pieces {
+			if err == nil {
+				piece = u.conform(piece)
+			}
+			if !yield(piece, err) {
+				return
+			}
+		}
+	}
+}
+
+func (u *union) conform(piece *geom.Cloud) *geom.Cloud {
+	made := *u.like
+	made.Points, made.Colors, made.Attributes = arrayLike(u.like.Points, piece.Len(), piece.Points.Data), piece.Colors, nil
+	if u.like.Colors != nil && len(piece.Colors) == 0 {
+		made.Colors = make([]float32, 3*piece.Len())
+	}
+	for _, wanted := range u.like.Attributes {
+		var values any
+		if at := indexOf(piece, wanted.Name); at >= 0 {
+			values = piece.Attributes[at].Data
+		} else if at := indexOf(piece, coarseAngle); at >= 0 && wanted.Name == fineAngle && u.refinesAngles {
+			values = refinedAngles(piece.Attributes[at].Data.([]int8))
+		}
+		made.Attributes = append(made.Attributes, geom.NamedArray{Name: wanted.Name, Array: arrayLike(wanted.Array, piece.Len(), values)})
+	}
+	return &made
+}
+
+func refinedAngles(degrees []int8) []int16 {
+	steps := make([]int16, len(degrees))
+	for i, angle := range degrees {
+		steps[i] = int16(math.Round(float64(angle) / fineAngleDegrees))
+	}
+	return steps
+}
+
+// arrayLike returns so many rows of values in the type and width of like. Without values they are zeros.
+func arrayLike(like geom.Array, rows int, values any) geom.Array {
+	made, wanted := geom.Array{Shape: append([]int{rows}, like.Shape[1:]...), Data: values}, table.ElementType(like.Data)
+	if values == nil {
+		for _, length := range like.Shape[1:] {
+			rows *= length
+		}
+		made.Data = wanted.Make(rows)
+	} else if table.ElementType(values) != wanted {
+		made.Data = cast.To(wanted, values)
+	}
+	return made
+}
+
+func (u *union) warnings() []string {
+	all := slices.Concat(u.remarks, u.systems.remarks())
+	for _, m := range u.members {
+		if m.isBatch && len(u.members) > 1 {
+			all.add(m.path, "has row splits; its items are joined like the tiles")
+		}
+		var lacking []string
+		if u.like.Colors != nil && !m.hasColor {
+			lacking = append(lacking, "colours")
+		}
+		for _, a := range u.like.Attributes {
+			if !slices.Contains(m.attributes, a.Name) && (a.Name != fineAngle || !u.refinesAngles || !slices.Contains(m.attributes, coarseAngle)) {
+				lacking = append(lacking, fmt.Sprintf("%.60q", a.Name))
+			}
+		}
+		if lacking != nil {
+			all.add(m.path, "has no "+oneOf(lacking)+", which other tiles have; its points get zeros there")
+		}
+	}
+	return all.lines()
+}
