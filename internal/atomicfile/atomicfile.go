@@ -31,6 +31,9 @@ func Write(path string, fill func(io.Writer) error) error {
 
 // Check reports why Write could not start on path. It leaves nothing behind.
 func Check(path string) error {
+	if _, isReserved := reservedPrefix(path); isReserved {
+		return nil
+	}
 	draft, err := newDraft(path)
 	if err != nil {
 		return err
@@ -39,53 +42,75 @@ func Check(path string) error {
 	return withoutPath(draft.discard())
 }
 
-// drafts are the files that are being written.
-var drafts = struct {
-	sync.Mutex
-	names     map[string]bool
+// reserved maps a folder to the prefix of its drafts.
+var reserved sync.Map
+
+// Reserve is for a caller that writes many files in a folder, and keeps its own record of their sizes. Until release
+// is called, the drafts there start with prefix, so that those of a killed process can be told from others. Check
+// passes the folder, Write replaces a link and not its target, and Write does not wait for the disk: a file
+// still appears whole or not at all, unless the power fails.
+func Reserve(folder, prefix string) (release func()) {
+	folder = filepath.Clean(folder)
+	reserved.Store(folder, prefix)
+	return func() { reserved.Delete(folder) }
+}
+
+func reservedPrefix(path string) (prefix string, isReserved bool) {
+	value, _ := reserved.Load(filepath.Dir(path))
+	prefix, isReserved = value.(string)
+	return prefix, isReserved
+}
+
+// drafts are the files that are being written. Creating one holds the lock for reading.
+var drafts struct {
+	sync.RWMutex
+	names     sync.Map
 	abandoned bool
-}{names: map[string]bool{}}
+}
+
+var buffers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, 1<<20) }}
 
 // Abandon removes the unfinished files of all writes and refuses new ones, for a process that is about to end.
 func Abandon() {
 	drafts.Lock()
 	defer drafts.Unlock()
 	drafts.abandoned = true
-	for name := range drafts.names {
-		_ = os.Remove(name) // Nobody is left to tell.
+	for name := range drafts.names.Range {
+		_ = os.Remove(name.(string)) // Nobody is left to tell.
 	}
 }
 
 func create(name string) (*os.File, error) {
-	drafts.Lock()
-	defer drafts.Unlock()
+	drafts.RLock()
+	defer drafts.RUnlock()
 	if drafts.abandoned {
 		return nil, errors.New("the program is ending")
 	}
 	// os.CreateTemp would give mode 0600 whatever the umask.
 	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err == nil {
-		drafts.names[name] = true
+		drafts.names.Store(name, true)
 	}
 	return file, err
 }
 
-func (d *draft) forget() {
-	drafts.Lock()
-	defer drafts.Unlock()
-	delete(drafts.names, d.Name())
-}
+func (d *draft) forget() { drafts.names.Delete(d.Name()) }
 
 // A draft lies in its target's folder, since a rename cannot cross file systems.
 type draft struct {
 	*os.File
 	target   string
 	replaces fs.FileInfo
+	syncs    bool
 }
 
 func newDraft(path string) (*draft, error) {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
+	prefix, isReserved := reservedPrefix(path)
+	if !isReserved {
+		prefix = ".voxcast-"
+		if target, err := filepath.EvalSymlinks(path); err == nil {
+			path = target
+		}
 	}
 	old, err := os.Stat(path)
 	switch {
@@ -95,30 +120,39 @@ func newDraft(path string) (*draft, error) {
 		return nil, errors.New("this is a folder or a device; name a file to write")
 	}
 	folder := filepath.Dir(path)
-	file, err := create(filepath.Join(folder, ".voxcast-"+rand.Text()))
+	file, err := create(filepath.Join(folder, prefix+rand.Text()))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("the folder %s does not exist; create it first", folder)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot write in the folder %s: %w; choose another", folder, withoutPath(err))
 	}
-	return &draft{File: file, target: path, replaces: old}, nil
+	return &draft{File: file, target: path, replaces: old, syncs: !isReserved}, nil
 }
 
 func (d *draft) publish(fill func(io.Writer) error) error {
 	if d.replaces != nil {
 		_ = d.Chmod(d.replaces.Mode().Perm()) // Some file systems have no permissions.
 	}
-	buffered := bufio.NewWriterSize(d, 1<<20)
+	buffered := buffers.Get().(*bufio.Writer)
+	defer buffers.Put(buffered)
+	buffered.Reset(d)
 	if err := fill(buffered); err != nil {
 		return err
 	}
-	for _, step := range []func() error{buffered.Flush, d.Sync, d.Close} {
+	for _, step := range []func() error{buffered.Flush, d.sync, d.Close} {
 		if err := step(); err != nil {
 			return err
 		}
 	}
 	return os.Rename(d.Name(), d.target)
+}
+
+func (d *draft) sync() error {
+	if !d.syncs {
+		return nil
+	}
+	return d.Sync()
 }
 
 func (d *draft) discard() error { return errors.Join(d.Close(), os.Remove(d.Name())) }

@@ -41,6 +41,9 @@ func (e effort) isSmall() bool {
 func withSuitedDevice[Input any](ctx context.Context, a *app, files []string, asked func(Input) effort,
 	read func(context.Context) (Input, error), work func(*engine.Device, Input) error,
 ) error {
+	if a.turn != nil {
+		return takeTurn(ctx, a, asked, read, work)
+	}
 	choice, err := a.chooseDevice()
 	if err != nil {
 		return err
@@ -67,15 +70,20 @@ func withSuitedDevice[Input any](ctx context.Context, a *app, files []string, as
 
 // unpackedBytes passes over a missing file, which reading reports.
 func unpackedBytes(paths []string) (total int64) {
-	const lazRatio = 4
 	for _, path := range paths {
-		if info, err := os.Stat(path); err == nil && hasExtension(path, ".laz") {
-			total += lazRatio * info.Size()
-		} else if err == nil {
-			total += info.Size()
+		if info, err := os.Stat(path); err == nil {
+			total += unpacked(path, info.Size())
 		}
 	}
 	return total
+}
+
+func unpacked(path string, size int64) int64 {
+	const lazRatio = 4
+	if hasExtension(path, ".laz") {
+		return lazRatio * size
+	}
+	return size
 }
 
 func (s sceneFiles) triangles() (total effort) {

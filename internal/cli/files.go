@@ -146,5 +146,8 @@ func writeOutput(ctx context.Context, path string, value any) error {
 	if path == "" || ctx.Err() != nil {
 		return ctx.Err()
 	}
+	if turn, ok := ctx.Value(turnKey{}).(*turn); ok {
+		turn.files = append(turn.files, path)
+	}
 	return format.Write(ctx, path, value)
 }

@@ -13,7 +13,9 @@ import (
 type progressBar struct {
 	out   io.Writer
 	label string
-	stage *progressbar.ProgressBar
+	// counts shows the numbers beside the bar.
+	counts bool
+	stage  *progressbar.ProgressBar
 }
 
 func (p *progressBar) show(done, total int64) {
@@ -24,15 +26,26 @@ func (p *progressBar) show(done, total int64) {
 	if p.stage == nil || p.stage.GetMax64() != total {
 		p.clear()
 		// A short label keeps the bar within 80 columns: a line that wraps cannot be redrawn.
-		p.stage = progressbar.NewOptions64(total, progressbar.OptionSetWriter(p.out), progressbar.OptionSetWidth(20),
-			progressbar.OptionSetDescription(fmt.Sprintf("%.32s", p.label)), progressbar.OptionThrottle(100*time.Millisecond))
+		options := []progressbar.Option{
+			progressbar.OptionSetWriter(p.out), progressbar.OptionSetWidth(20),
+			progressbar.OptionSetDescription(fmt.Sprintf("%.32s", p.label)), progressbar.OptionThrottle(100 * time.Millisecond),
+		}
+		if p.counts {
+			options = append(options, progressbar.OptionShowCount())
+		}
+		p.stage = progressbar.NewOptions64(total, options...)
 	}
 	_ = p.stage.Set64(done)
 }
 
-func (p *progressBar) clear() {
+// erase makes way for a line of text. The bar comes back with its next step.
+func (p *progressBar) erase() {
 	if p.stage != nil {
 		_ = p.stage.Clear()
-		p.stage = nil
 	}
+}
+
+func (p *progressBar) clear() {
+	p.erase()
+	p.stage = nil
 }

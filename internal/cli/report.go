@@ -51,6 +51,10 @@ func (c computed) summary(words, output string) string {
 
 // report prints the warnings, then the result: as JSON, or as the summary.
 func (a *app) report(result any, summary string) error {
+	if a.turn != nil {
+		a.turn.result = result
+		return nil
+	}
 	for _, warning := range a.warnings {
 		a.note("voxcast: warning: " + warning)
 	}

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 	"golang.org/x/term"
 )
 
@@ -29,6 +30,8 @@ type app struct {
 	started  time.Time
 	// warnings wait for the result, so that a job that fails says one line only.
 	warnings []string
+	// turn is set for a command that runs within a batch.
+	turn *turn
 
 	device  string
 	memory  int64
@@ -90,20 +93,28 @@ func (a *app) rootCommand() *cobra.Command {
 	}
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
-	flags := root.PersistentFlags()
-	flags.StringVar(&a.device, "device", "", "the device `SPEC`: auto, cpu, gpu, gpu:N or part of a name (default $VOXCAST_DEVICE, else the saved one, else auto)")
-	flags.Func("memory", "cap device memory at `SIZE`, such as 256MiB or 4GiB", into(&a.memory, parseBytes))
-	flags.BoolVar(&a.minimal, "minimal", false, "use only what every WebGPU device offers")
-	flags.BoolVar(&a.json, "json", false, "print one JSON object instead of a summary")
+	a.addSharedFlags(root.PersistentFlags())
 	for _, reader := range []*cobra.Command{
 		a.withVersion(a.viewCommand()), a.infoCommand(), a.convertCommand(), a.voxelizeCommand(), a.downsampleCommand(), a.gridCommand(), a.castCommand(), a.distanceCommand(), a.renderCommand(),
 		a.occupancyCommand(),
 	} {
-		reader.Flags().Func("columns", "each point of a .bin file has `N` float32 values (default 4, or 5 in a .pcd.bin)", into(&a.columns, parseColumns))
+		a.addColumnsFlag(reader)
 		root.AddCommand(reader)
 	}
-	root.AddCommand(a.carveCommand(), a.devicesCommand(), a.doctorCommand(), a.selftestCommand(), a.setupCommand(), a.benchCommand())
+	root.AddCommand(a.carveCommand(), a.batchCommand(), a.devicesCommand(), a.doctorCommand(), a.selftestCommand(), a.setupCommand(), a.benchCommand())
 	return a.withVersion(root)
+}
+
+// addSharedFlags keeps the values that the flags have been given so far.
+func (a *app) addSharedFlags(flags *pflag.FlagSet) {
+	flags.StringVar(&a.device, "device", a.device, "the device `SPEC`: auto, cpu, gpu, gpu:N or part of a name (default $VOXCAST_DEVICE, else the saved one, else auto)")
+	flags.Func("memory", "cap device memory at `SIZE`, such as 256MiB or 4GiB", into(&a.memory, parseBytes))
+	flags.BoolVar(&a.minimal, "minimal", a.minimal, "use only what every WebGPU device offers")
+	flags.BoolVar(&a.json, "json", a.json, "print one JSON object instead of a summary")
+}
+
+func (a *app) addColumnsFlag(reader *cobra.Command) {
+	reader.Flags().Func("columns", "each point of a .bin file has `N` float32 values (default 4, or 5 in a .pcd.bin)", into(&a.columns, parseColumns))
 }
 
 // jobError is a failure of the work itself. Every other error, cobra's included, is wrong usage.

@@ -149,19 +149,42 @@ func decodeData(uri string) ([]byte, error) {
 // scheme matches the start of a URL, and a Windows drive.
 var scheme = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+.-]*:`)
 
-func (s *store) readCompanion(uri string) ([]byte, error) {
-	if s.input.Alone {
-		return nil, errors.New("it is another file, and this glTF must stand alone; export a .glb")
+// Companions returns the paths of the buffers that the glTF at path keeps in other files.
+func Companions(content *io.SectionReader, path string) (paths []string, err error) {
+	s, err := openStore(table.Input{SectionReader: content})
+	if err != nil {
+		return nil, err
 	}
+	for _, buffer := range s.Buffers {
+		if !scheme.MatchString(buffer.URI) && buffer.URI != "" {
+			if companion, err := companionPath(path, buffer.URI); err == nil {
+				paths = append(paths, companion)
+			}
+		}
+	}
+	return paths, nil
+}
+
+func companionPath(gltfPath, uri string) (string, error) {
 	name, err := url.PathUnescape(uri)
 	if err != nil {
 		name = uri // Many exporters leave a % as it is.
 	}
 	name = strings.ReplaceAll(name, `\`, "/")
-	if scheme.MatchString(name) || strings.HasPrefix(name, "/") || s.input.Path == "" {
-		return nil, errors.New("only a relative path is followed, never a URL or an absolute path; put the file beside the glTF, or export a .glb")
+	if scheme.MatchString(name) || strings.HasPrefix(name, "/") || gltfPath == "" {
+		return "", errors.New("only a relative path is followed, never a URL or an absolute path; put the file beside the glTF, or export a .glb")
 	}
-	path := filepath.Join(filepath.Dir(s.input.Path), filepath.FromSlash(name))
+	return filepath.Join(filepath.Dir(gltfPath), filepath.FromSlash(name)), nil
+}
+
+func (s *store) readCompanion(uri string) ([]byte, error) {
+	if s.input.Alone {
+		return nil, errors.New("it is another file, and this glTF must stand alone; export a .glb")
+	}
+	path, err := companionPath(s.input.Path, uri)
+	if err != nil {
+		return nil, err
+	}
 	data, loaded := s.companions[path]
 	if loaded {
 		return data, nil

@@ -22,26 +22,33 @@ func RefuseLabels(input table.Input) (*table.Table, error) {
 
 func stem(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
 
-func addLabels(cloud *table.Table, scanPath string) error {
+// FindLabels returns the path and size of a scan's labels, or nothing.
+func FindLabels(scanPath string) (path string, size int64) {
 	for _, folder := range []string{".", "../labels"} {
 		path := filepath.Join(filepath.Dir(scanPath), folder, stem(scanPath)+".label")
-		info, err := os.Stat(path)
-		if err != nil || !info.Mode().IsRegular() {
-			continue
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+			return path, info.Size()
 		}
-		if info.Size() != int64(cloud.Rows)*labelBytes {
-			return fmt.Errorf("the scan has %d points, but %q holds %d labels (%d bytes); replace or remove that file",
-				cloud.Rows, path, info.Size()/labelBytes, info.Size())
-		}
-		halves, startScan := table.Column{Type: table.Uint16, Part: 1}.Repeat(2), cloud.Start
-		cloud.Strides = append(cloud.Strides, labelBytes)
-		cloud.Attributes = append(cloud.Attributes, table.Scalar("labels", halves[0]), table.Scalar("instances", halves[1]))
-		cloud.Start = func(ctx context.Context) (table.Pass, error) {
-			pass, err := startScan(ctx)
-			pass.Parts = append(pass.Parts, fillFromPath(path))
-			return pass, err
-		}
-		break
+	}
+	return "", 0
+}
+
+func addLabels(cloud *table.Table, scanPath string) error {
+	path, size := FindLabels(scanPath)
+	if path == "" {
+		return nil
+	}
+	if size != int64(cloud.Rows)*labelBytes {
+		return fmt.Errorf("the scan has %d points, but %q holds %d labels (%d bytes); replace or remove that file",
+			cloud.Rows, path, size/labelBytes, size)
+	}
+	halves, startScan := table.Column{Type: table.Uint16, Part: 1}.Repeat(2), cloud.Start
+	cloud.Strides = append(cloud.Strides, labelBytes)
+	cloud.Attributes = append(cloud.Attributes, table.Scalar("labels", halves[0]), table.Scalar("instances", halves[1]))
+	cloud.Start = func(ctx context.Context) (table.Pass, error) {
+		pass, err := startScan(ctx)
+		pass.Parts = append(pass.Parts, fillFromPath(path))
+		return pass, err
 	}
 	return nil
 }

@@ -1,0 +1,80 @@
+package batch
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
+)
+
+// ErrStop, in an outcome's error, ends the whole run.
+var ErrStop = errors.New("the batch has stopped; the same command will go on from here")
+
+// InFlight is the most items that are under way at once. It exceeds the cores, since many wait for a disk or a GPU.
+func InFlight() int { return min(2*runtime.GOMAXPROCS(0)+2, 64) }
+
+// Runner does a plan's work.
+type Runner struct {
+	// Room bounds the Weight of the items under way. One that is heavier counts as Heaviest.
+	Room, Heaviest int64
+	Weight         func(*Item) int64
+	// Work is called on many goroutines.
+	Work func(context.Context, *Item) Outcome
+	// AllStarted is called once no item is left to start.
+	AllStarted func()
+	// Finished is told of every item of the plan, one at a time.
+	Finished func(Line)
+}
+
+// Run returns an error only if it ended before all items were tried. It needs the job's Lock.
+func (r Runner) Run(ctx context.Context, plan *Plan) (err error) {
+	ledger, settled, err := plan.openLedger()
+	defer func() { err = errors.Join(err, ledger.close()) }()
+	if err != nil {
+		return err
+	}
+	for _, line := range settled {
+		r.Finished(line)
+	}
+	var recording sync.Mutex
+	room := semaphore.NewWeighted(r.Room)
+	group, running := errgroup.WithContext(ctx)
+	group.SetLimit(InFlight())
+	for _, item := range plan.Pending {
+		weight := min(r.Weight(item), r.Heaviest)
+		if room.Acquire(running, weight) != nil {
+			break
+		}
+		group.Go(func() error {
+			started := time.Now()
+			outcome := Guarded(item, func() Outcome { return r.Work(running, item) })
+			room.Release(weight)
+			if outcome.Err != nil && (running.Err() != nil || errors.Is(outcome.Err, ErrStop)) {
+				return outcome.Err
+			}
+			line, done := plan.conclude(item, outcome, time.Since(started))
+			recording.Lock()
+			defer recording.Unlock()
+			r.Finished(line)
+			return ledger.add(line, done)
+		})
+	}
+	r.AllStarted()
+	return cmp.Or(group.Wait(), ctx.Err())
+}
+
+// Guarded turns a panic in the work on an item into its failure.
+func Guarded(item *Item, work func() Outcome) (outcome Outcome) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			outcome.Err = fmt.Errorf("%s: a fault in voxcast itself (%.200v); please report it, with this file", item.Input, cause)
+		}
+	}()
+	return work()
+}

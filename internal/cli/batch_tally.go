@@ -1,0 +1,94 @@
+package cli
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/voxcast/voxcast/internal/batch"
+)
+
+type batchResult struct {
+	computed
+	Inputs  int    `json:"inputs"`
+	OK      int    `json:"ok"`
+	Skipped int    `json:"skipped"`
+	Failed  int    `json:"failed"`
+	Report  string `json:"report"`
+	// Shard is "I/N", and ShardSource says who chose it.
+	Shard       string `json:"shard,omitempty"`
+	ShardSource string `json:"shard_source,omitempty"`
+}
+
+// tally follows a batch's items as they finish.
+type tally struct {
+	app    *app
+	plan   *batch.Plan
+	bar    *progressBar
+	counts map[batch.Status]int
+	// warned counts the items with warnings, and firstWarning is an example.
+	warned       int
+	firstWarning string
+}
+
+func (a *app) newTally(plan *batch.Plan) *tally {
+	t := &tally{app: a, plan: plan, bar: &progressBar{out: a.stderr, label: "Inputs", counts: true}, counts: map[batch.Status]int{}}
+	t.showProgress()
+	return t
+}
+
+func (t *tally) add(line batch.Line) {
+	t.counts[line.Status]++
+	if line.Status == batch.Failed {
+		t.bar.erase()
+		t.app.note("voxcast: " + line.Error)
+	}
+	if line.Status == batch.OK && len(line.Warnings) > 0 {
+		if t.warned++; t.warned == 1 {
+			t.firstWarning = line.Input + ": " + strings.TrimPrefix(line.Warnings[0], line.Input+": ")
+		}
+	}
+	t.showProgress()
+}
+
+// showProgress leaves out the items that had no work to do, which would spoil the time left.
+func (t *tally) showProgress() {
+	left := len(t.plan.Items) - t.counts[batch.OK] - t.counts[batch.Skipped] - t.counts[batch.Failed]
+	if total := len(t.plan.Pending); t.app.terminal && left <= total {
+		t.bar.show(int64(total-left), int64(total))
+	}
+}
+
+// report prints the result even if some inputs failed, and then returns an error.
+func (t *tally) report(crew *crew, shardSource string) error {
+	a := t.app
+	result := batchResult{
+		computed: computed{Device: crew.info.ID, DeviceName: crew.info.Name, Seconds: time.Since(a.started).Seconds()},
+		Inputs:   len(t.plan.Items), OK: t.counts[batch.OK], Skipped: t.counts[batch.Skipped], Failed: t.counts[batch.Failed],
+		Report: t.plan.Report(), ShardSource: shardSource,
+	}
+	if len(crew.stations) > 1 && result.OK > 0 {
+		result.Shares = map[string]float64{}
+		for _, id := range slices.Sorted(maps.Keys(crew.finished)) {
+			result.Shares[id] = float64(crew.finished[id]) / float64(result.OK)
+		}
+	}
+	words := fmt.Sprintf("%s: %s done, %s skipped as unchanged, %s failed", counted(result.Inputs, "input"),
+		humanize.Comma(int64(result.OK)), humanize.Comma(int64(result.Skipped)), humanize.Comma(int64(result.Failed)))
+	if shardSource != "" {
+		result.Shard = fmt.Sprintf("%d/%d", t.plan.Shard.Index, t.plan.Shard.Count)
+		words = fmt.Sprintf("Shard %s (%s) has %s", result.Shard, shardSource, words)
+	}
+	a.warnings = append(a.warnings, crew.warnings()...)
+	if t.warned > 0 {
+		a.warnf("%s (the report has the warnings of %s)", t.firstWarning, counted(t.warned, "input"))
+	}
+	if err := a.report(result, result.summary(words, result.Report)); err != nil || result.Failed == 0 {
+		return err
+	}
+	return fmt.Errorf("%s of %s failed; %s says why", humanize.Comma(int64(result.Failed)), counted(result.Inputs, "input"), result.Report)
+}
