@@ -9,6 +9,7 @@ import (
 	"iter"
 	"os"
 
+	"github.com/voxcast/voxcast/format/internal/las"
 	"github.com/voxcast/voxcast/geom"
 )
 
@@ -97,7 +98,7 @@ func (t *Tiles) Bounds(ctx context.Context) (geom.Box, error) {
 		bare := *file
 		bare.table = file.table.PointsOnly()
 		bare.table.Grid = file.table.Grid
-		return bare.Pieces(ctx)
+		return bare.Pieces(las.WithoutColors(ctx))
 	}
 	options := t.options
 	options.SkipAttributes = true

@@ -6,7 +6,8 @@ import (
 	"slices"
 )
 
-// coarsestRounding is the largest step to which coordinates are rounded: a millimetre, if they are in metres.
+// coarsestRounding is the largest step to which coordinates are rounded, unless their source's was larger:
+// a millimetre, if they are in metres.
 const coarsestRounding = 0.001
 
 // lattice is the values that an int32 can stand for on one axis.
@@ -53,7 +54,7 @@ func chooseLattice(values []float64, source lattice) (lattice, error) {
 			return candidates[i], nil
 		}
 	}
-	if finest.scale > coarsestRounding {
+	if finest.scale > max(coarsestRounding, source.scale) {
 		return lattice{}, fmt.Errorf("runs from %g to %g, which LAS's 32-bit integers would round to steps of %.2g; remove stray points, or write .ply", low, high, finest.scale)
 	}
 	return finest, nil

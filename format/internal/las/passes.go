@@ -26,12 +26,19 @@ type passes struct {
 	kept atomic.Pointer[io.Reader]
 }
 
-func (p *passes) start(context.Context) (table.Pass, error) {
+type colorlessKey struct{}
+
+// WithoutColors marks a pass that ignores the colours, and so is no survey.
+func WithoutColors(ctx context.Context) context.Context {
+	return context.WithValue(ctx, colorlessKey{}, true)
+}
+
+func (p *passes) start(ctx context.Context) (table.Pass, error) {
 	var fill table.Fill
 	switch kept := p.kept.Swap(nil); {
 	case kept != nil:
 		fill = table.FillFrom(*kept)
-	case p.record.colors == nil || p.decided.Load():
+	case p.record.colors == nil || p.decided.Load() || ctx.Value(colorlessKey{}) != nil:
 		fill = table.FillFrom(p.open())
 	default:
 		fill = (&survey{passes: p, source: p.open()}).fill
