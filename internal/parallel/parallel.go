@@ -3,7 +3,9 @@ package parallel
 
 import (
 	"context"
+	"fmt"
 	"runtime"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"unsafe"
@@ -15,9 +17,17 @@ func Blocks(n, size int) int { return (n + size - 1) / size }
 // Do calls body for each index below n, on all cores, and returns when every call has.
 func Do(n int, body func(i int)) { spread(n, runtime.GOMAXPROCS(0), body) }
 
+// spread hands a panic on to its caller, so that a batch can outlive the one input that causes it.
 func spread(n, cores int, body func(i int)) {
 	var next atomic.Int64
+	var failure atomic.Pointer[string]
 	work := func() {
+		defer func() {
+			if cause := recover(); cause != nil {
+				failure.CompareAndSwap(nil, new(fmt.Sprintf("%v\n\n%s", cause, debug.Stack())))
+				next.Store(int64(n))
+			}
+		}()
 		for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
 			body(i)
 		}
@@ -28,6 +38,9 @@ func spread(n, cores int, body func(i int)) {
 	}
 	work()
 	workers.Wait()
+	if cause := failure.Load(); cause != nil {
+		panic(*cause)
+	}
 }
 
 type spareKey struct{}
