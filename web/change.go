@@ -39,6 +39,7 @@ func (s *scene) replaceModel(ctx context.Context, edit func(*model) error) (err 
 		}
 		return next.value.build(ctx, old.value, s.options.Size, s.limits.PreviewVoxels)
 	})
+	warning := next.value.warning
 	s.update(func() {
 		// Under the lock, so that a layer whose removal has been confirmed cannot still appear.
 		if err = cmp.Or(err, ctx.Err()); err == nil {
@@ -50,6 +51,9 @@ func (s *scene) replaceModel(ctx context.Context, edit func(*model) error) (err 
 		return err
 	}
 	old.release()
+	if warning != "" {
+		s.warn(warning)
+	}
 	return nil
 }
 

@@ -11,6 +11,9 @@ import (
 // concurrentLoads lets a small file pass a large one, without reading a whole folder into memory at once.
 const concurrentLoads = 2
 
+// progressStep is the least progress that the clients are told of.
+const progressStep = 0.01
+
 // arrival is a layer that is loading or has failed. The scene's lock guards its Layer.
 type arrival struct {
 	wire.Layer
@@ -95,7 +98,7 @@ func (s *scene) readAndShow(a *arrival) error {
 	defer s.loading.Release(1)
 	loaded := part{id: a.ID, visible: true, source: from}
 	if err := s.surviving(func(dev *device) error {
-		data, err := a.source.load(a.life, dev.value, func(share float64) { s.advance(a, share) })
+		data, err := a.source.load(a.life, dev.value, func(share float64) { s.advance(a, share) }, s.rereading(a.ID))
 		if err == nil {
 			loaded.data, loaded.device = shareLayer(data, dev, from), dev
 		}
@@ -114,9 +117,8 @@ func (s *scene) readAndShow(a *arrival) error {
 
 // advance tells the clients of progress, in steps, and never backwards.
 func (s *scene) advance(a *arrival, share float64) {
-	const step = 0.01
 	s.mu.Lock()
-	due := share >= a.Progress+step
+	due := share >= a.Progress+progressStep
 	s.mu.Unlock()
 	if due {
 		s.update(func() { a.Progress = min(share, 1) })

@@ -66,6 +66,8 @@ type model struct {
 	built   *layer.Model
 	preview []wire.Parts
 	meshes  map[int]func() drawnMesh
+	// warning, if any, is for the presenter when the model shows.
+	warning string
 }
 
 func emptyModel(dev *engine.Device, options Options) *model {
@@ -125,18 +127,20 @@ func (m *model) voxelize(ctx context.Context, old *model, previewVoxels int) (er
 	}
 	started := time.Now()
 	timed, profile := gpu.WithProfile(ctx)
-	look := layer.Look{Size: m.header.Size, Color: m.color, Up: m.up}
+	// A size that the presenter has just asked for is refused if it does not fit. Any other gives way.
+	look := layer.Look{Size: m.header.Size, Coarsen: m.chosenSize == 0 || m.chosenSize == old.chosenSize, Color: m.color, Up: m.up}
 	if m.built, err = layer.Build(timed, m.device.value, layersOf(m.shown), look, previous); err != nil {
 		return err
 	}
 	building := time.Since(started)
+	m.acceptSize(m.built.Size())
 	if m.preview, err = m.coarseTiles(ctx, previewVoxels); err != nil {
 		return err
 	}
 	m.prepareMeshes()
 	points := 0
 	for _, p := range m.shown {
-		if info := p.data.value.Info(); info.Kind == layer.KindCloud && (previous == nil || old.header.Size != look.Size || indexOf(old.shown, p.id) < 0) {
+		if info := p.data.value.Info(); info.Kind == layer.KindCloud && (previous == nil || old.header.Size != m.header.Size || indexOf(old.shown, p.id) < 0) {
 			points += info.FinitePoints
 		}
 	}
@@ -162,6 +166,11 @@ func timings(points int, onGPU []gpu.Stage, building, total time.Duration) wire.
 func (m *model) chooseSize(old *model, startSize float64) {
 	if len(m.parts) == 0 || !slices.EqualFunc(m.parts, old.parts, func(a, b part) bool { return a.id == b.id }) {
 		m.header.Sizes = offeredSizes(layer.NewSurvey(layersOf(m.parts), m.up), startSize)
+		// Each new size has streamed layers read again, so tiles that arrive one by one keep a size that roughly suits.
+		if sizes, kept := &m.header.Sizes, old.header.Sizes.Initial; len(m.parts) > len(old.parts) && kept > sizes.Initial/2 &&
+			slices.ContainsFunc(old.header.Layers, func(l wire.Layer) bool { return l.Streamed }) {
+			sizes.Initial, sizes.Min, sizes.Max = kept, min(sizes.Min, kept), max(sizes.Max, old.header.Sizes.Max)
+		}
 	}
 	if sizes := m.header.Sizes; len(m.parts) == 0 || m.chosenSize < sizes.Min || m.chosenSize > sizes.Max {
 		m.chosenSize = 0
@@ -169,9 +178,26 @@ func (m *model) chooseSize(old *model, startSize float64) {
 	m.header.Size = cmp.Or(m.chosenSize, m.header.Sizes.Initial)
 }
 
+// acceptSize takes the size that was built, which is larger than the one asked for if that did not fit.
+func (m *model) acceptSize(size float64) {
+	h := &m.header
+	if size == h.Size {
+		return
+	}
+	m.warning = layer.Coarsened(h.Size, size)
+	if m.chosenSize == 0 {
+		h.Sizes.Initial = size
+	} else {
+		m.chosenSize = size
+	}
+	h.Size, h.Sizes.Max = size, max(h.Sizes.Max, size*coarser)
+}
+
+// The sizes on offer reach so many times below and above the one that suits.
+const finer, coarser = 8, 16
+
 // offeredSizes spans the size that suits the data and the one that the user started with, if any.
 func offeredSizes(survey picture.Survey, start float64) wire.Sizes {
-	const finer, coarser = 8, 16
 	suited := survey.VoxelSize()
 	start = cmp.Or(start, suited)
 	smallest := max(min(suited, start)/finer, survey.SmallestVoxelSize())
@@ -209,7 +235,7 @@ func (m *model) describePart(p part) wire.Layer {
 		l.DrawnAs = "mesh"
 	}
 	if at := indexOf(m.shown, p.id); at >= 0 && m.built.Grid(at) != nil {
-		l.Voxels, l.Size = m.built.Grid(at).Len(), m.built.Grid(at).Size()
+		l.Voxels, l.Size, l.Streamed = m.built.Grid(at).Len(), m.built.Grid(at).Size(), m.built.IsStreamed(at)
 	}
 	return l
 }

@@ -14,7 +14,7 @@ const (
 	leastGrace = 100 * time.Millisecond
 )
 
-var errOvertaken = errors.New("a newer cast is waiting")
+var errOvertaken = errors.New("a newer request is waiting")
 
 // overtaking lets a newer cast call off one that runs far longer than the last. A client that always sends ahead still
 // gets its pictures: casts of a steady length all finish, and so does the one after any that was called off.
@@ -55,9 +55,6 @@ func (s *session) castUnlessOvertaken(ctx context.Context, r wire.Request) (answ
 		answer, err = s.cast(ctx, r)
 		return err
 	})
-	if errors.Is(err, errOvertaken) {
-		return superseded(), nil
-	}
 	return answer, err
 }
 

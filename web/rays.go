@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -72,12 +73,21 @@ func (s *session) pick(ctx context.Context, r wire.Request) (reply, error) {
 		return reply{}, fmt.Errorf("the pixel %g, %g lies outside the %dx%d image", r.X, r.Y, view.Width, view.Height)
 	}
 	picked := &wire.Picked{Envelope: wire.Envelope{Type: "picked"}}
-	err = s.compute(ctx, &s.scene.turns.others, func(m *model) (err error) {
+	queue := &s.scene.turns.others
+	if !r.Brief && slices.ContainsFunc(s.scene.latest().header.Layers, func(l wire.Layer) bool { return l.Streamed }) {
+		queue = &s.scene.turns.rereads
+	}
+	ctx = s.supersedable(ctx, r)
+	err = s.compute(ctx, queue, func(m *model) (err error) {
 		if m.built == nil {
 			return nil
 		}
+		find := m.built.Pick
+		if r.Brief {
+			find = m.built.Locate
+		}
 		origin, direction := view.Ray(r.X, r.Y)
-		if picked.Hit, err = m.built.Pick(ctx, origin, direction, picture.ClipWindow(s.scene.clipBox(), origin, direction)); picked.Hit != nil {
+		if picked.Hit, err = find(ctx, origin, direction, picture.ClipWindow(s.scene.clipBox(), origin, direction)); picked.Hit != nil {
 			picked.Hit.Layer = m.shown[picked.Hit.Layer].id
 		}
 		return err

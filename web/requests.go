@@ -78,7 +78,7 @@ func (s *session) dispatch(ctx context.Context, r wire.Request) error {
 
 // change goes on if the client leaves, since the scene is everyone's.
 func (s *session) change(_ context.Context, r wire.Request) (reply, error) {
-	ctx := s.scene.life
+	ctx := s.supersedable(s.scene.life, r)
 	return done(), s.scene.change(ctx, func(m *model) error {
 		switch r.Type {
 		case "voxelize":

@@ -32,9 +32,11 @@ type scene struct {
 	tasks sync.WaitGroup
 
 	// mu guards the rest, and orders additions to tasks before close's wait.
-	mu        sync.Mutex
-	model     *counted[*model]
-	arrivals  []*arrival
+	mu       sync.Mutex
+	model    *counted[*model]
+	arrivals []*arrival
+	// rereads has the share of each layer that is being read again.
+	rereads   map[int]float64
 	lastLayer int
 	changes   int
 	clip      *wire.Box
@@ -57,7 +59,8 @@ func newScene(dev *engine.Device, options Options, limits wire.Limits) *scene {
 	s := &scene{
 		options: options, limits: limits, instance: rand.Text(), home: dev, turns: newTurns(),
 		building: semaphore.NewWeighted(1), sweeping: semaphore.NewWeighted(1), loading: semaphore.NewWeighted(concurrentLoads),
-		devices: []engine.Info{dev.Info()}, clients: map[role]int{}, news: news{outdated: make(chan struct{})},
+		devices: []engine.Info{dev.Info()}, clients: map[role]int{}, rereads: map[int]float64{},
+		news: news{outdated: make(chan struct{})},
 	}
 	s.life, s.stop = context.WithCancel(context.Background())
 	s.model = emptyModel(dev, options).share()
@@ -129,6 +132,11 @@ func (s *scene) header() *wire.Scene {
 	header.Layers = append([]wire.Layer{}, header.Layers...)
 	for _, a := range s.arrivals {
 		header.Layers = append(header.Layers, a.Layer)
+	}
+	for i, l := range header.Layers {
+		if share, running := s.rereads[l.ID]; running {
+			header.Layers[i].Reread = &share
+		}
 	}
 	slices.SortFunc(header.Layers, func(a, b wire.Layer) int { return a.ID - b.ID })
 	return &header

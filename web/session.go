@@ -122,7 +122,9 @@ func (s *session) enqueue(ctx context.Context, r wire.Request, kind requestKind)
 func (s *session) work(ctx context.Context, lane string, r wire.Request) error {
 	for more := true; more; r, more = s.next(lane) {
 		answer, err := s.kindOf(r.Type).answer(ctx, r)
-		if err != nil {
+		if errors.Is(err, errOvertaken) {
+			answer = superseded()
+		} else if err != nil {
 			answer = failure(err)
 		}
 		if err := s.send(ctx, s.results, r.ID, answer); err != nil {

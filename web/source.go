@@ -12,8 +12,8 @@ import (
 	"github.com/voxcast/voxcast/internal/layer"
 )
 
-// source is where a layer's data comes from. It is kept for as long as the layer, which reads it again to leave a
-// device that was lost.
+// source is where a layer's data comes from. It is kept for as long as the layer, which reads it again if it is
+// streamed, or to leave a device that was lost.
 type source struct {
 	name string
 	// argument is what a command calls it. An upload has none, nor has a cloud that was handed over.
@@ -29,12 +29,12 @@ type source struct {
 // An opener may report the share of the data that has been read, also later, while its cloud is being read.
 type opener func(ctx context.Context, dev *engine.Device, progress func(share float64)) (layer.Input, error)
 
-func (s *source) load(ctx context.Context, dev *engine.Device, progress func(share float64)) (*layer.Layer, error) {
+func (s *source) load(ctx context.Context, dev *engine.Device, progress func(share float64), rereading func(context.Context, float64) error) (*layer.Layer, error) {
 	input, err := s.open(ctx, dev, progress)
 	if err != nil {
 		return nil, err
 	}
-	input.Name = s.name
+	input.Name, input.Rereading = s.name, rereading
 	if file, ok := input.Cloud.(*format.File); ok && s.path != "" {
 		s.closeFile() // that of a load which lost its device
 		s.file = file

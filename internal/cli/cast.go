@@ -123,13 +123,16 @@ func (a *app) readCast(ctx context.Context, paths []string, f castFlags) (input 
 	if err != nil {
 		return input, err
 	}
-	input.sceneFiles, err = a.readScene(ctx, paths, f.size, func(path string) error {
+	input.sceneFiles, err = a.readSceneWith(ctx, paths, format.Options{SkipAttributes: true}, f.size, mostHeldPoints, func(path string) error {
 		if f.size == 0 {
 			return usagef("%s is a cloud (it has no faces), and rays are cast at its voxels; give their edge with --size", path)
 		}
 		return nil
 	})
 	if err != nil || f.rays != "" {
+		return input, err
+	}
+	if err := input.outlineLargeClouds(ctx); err != nil {
 		return input, err
 	}
 	survey := picture.NewSceneSurvey(input.meshes, geom.Vec3{})

@@ -210,16 +210,6 @@ func (a *app) warnOfSolid(ctx context.Context, path string, mesh *geom.Mesh, sol
 	return nil
 }
 
-// newGrid builds the grid of one file and adds it to counts.
-func (a *app) newGrid(ctx context.Context, dev *engine.Device, path string, cloud *geom.Cloud, options voxel.GridOptions, counts *gridCounts) (*voxel.Grid, error) {
-	grid, err := voxel.NewGrid(ctx, dev, cloud, options)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	a.countGrid(path, cloud.Len(), grid, options.Size, counts)
-	return grid, nil
-}
-
 // countGrid adds the grid of a file's points to counts, and warns of those that it dropped.
 func (a *app) countGrid(path string, points int, grid *voxel.Grid, size float64, counts *gridCounts) {
 	if grid.Dropped() > 0 {

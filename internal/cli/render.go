@@ -233,18 +233,21 @@ func (a *app) render(ctx context.Context, dev *engine.Device, files sceneFiles, 
 	}
 	f.look.Up = f.sceneUp(flight)
 	if f.look.Size == 0 && files.hasCloud() {
-		f.look.Size = a.defaultSize(layer.NewSurvey(layers, f.look.Up))
+		f.look.Size, f.look.Coarsen = a.defaultSize(layer.NewSurvey(layers, f.look.Up)), true
 	}
 	model, err := layer.Build(ctx, dev, layers, f.look, nil)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, model.Close()) }()
+	if f.look.Coarsen && model.Size() != f.look.Size {
+		a.warnf("%s", layer.Coarsened(f.look.Size, model.Size()))
+	}
 	plan, err := f.plan(flight, model.Survey(), model.Scene().Bounds())
 	if err != nil {
 		return err
 	}
-	counts, shoot := a.countModel(model, layers, f.look.Size), &shoot{depthScale: f.depthScale}
+	counts, shoot := a.countModel(model, layers), &shoot{depthScale: f.depthScale}
 	if shoot.studio, err = picture.NewStudio(ctx, model.Scene(), model.Survey(), f.style, plan.views); err != nil {
 		return err
 	}

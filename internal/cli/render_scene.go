@@ -17,7 +17,7 @@ import (
 // readLayers reads the files, and their attributes only if the colours may need them.
 func (a *app) readLayers(ctx context.Context, paths []string, f renderFlags) (sceneFiles, error) {
 	options := format.Options{SkipAttributes: slices.Contains([]string{"auto", "rgb", "height"}, f.look.Color)}
-	return a.readSceneWith(ctx, paths, options, f.look.Size, nil)
+	return a.readSceneWith(ctx, paths, options, f.look.Size, mostHeldPoints, nil)
 }
 
 func (s sceneFiles) layerInput(i int) layer.Input {
@@ -25,7 +25,8 @@ func (s sceneFiles) layerInput(i int) layer.Input {
 	case s.saved[i] != nil:
 		return layer.Input{Name: s.paths[i], Voxels: s.saved[i]}
 	case s.isCloud[i]:
-		return layer.Input{Name: s.paths[i], Cloud: &s.meshes[i].Vertices}
+		cloud, _ := s.cloud(i)
+		return layer.Input{Name: s.paths[i], Cloud: cloud}
 	}
 	return layer.Input{Name: s.paths[i], Mesh: s.meshes[i]}
 }
@@ -57,7 +58,7 @@ func checkColoring(by string, layers []*layer.Layer) error {
 }
 
 // countModel also warns of the points that were dropped.
-func (a *app) countModel(model *layer.Model, layers []*layer.Layer, size float64) (counts sceneCounts) {
+func (a *app) countModel(model *layer.Model, layers []*layer.Layer) (counts sceneCounts) {
 	for i, l := range layers {
 		info, grid := l.Info(), model.Grid(i)
 		switch info.Kind {
@@ -66,7 +67,7 @@ func (a *app) countModel(model *layer.Model, layers []*layer.Layer, size float64
 		case layer.KindGrid:
 			counts.Voxels, counts.Size = counts.Voxels+grid.Len(), cmp.Or(counts.Size, grid.Size())
 		default:
-			a.countGrid(info.Name, info.Points, grid, size, &counts.gridCounts)
+			a.countGrid(info.Name, info.Points, grid, model.Size(), &counts.gridCounts)
 		}
 	}
 	return counts

@@ -28,6 +28,8 @@ type sceneFiles struct {
 	size    float64
 	// saved holds the voxels of each saved grid, and nil for other files.
 	saved []*geom.Voxels
+	// large holds each cloud that stays in its file, and nil for other files. Its mesh is empty, or its outline.
+	large []*largeCloud
 }
 
 // sceneCounts is what every command that builds a scene says of it.
@@ -49,11 +51,12 @@ func (c sceneCounts) words() string {
 
 // readScene reads meshes, clouds and saved grids. A cloud is not read if refuseCloud, which may be nil, objects to it.
 func (a *app) readScene(ctx context.Context, paths []string, size float64, refuseCloud func(path string) error) (sceneFiles, error) {
-	return a.readSceneWith(ctx, paths, format.Options{SkipAttributes: true}, size, refuseCloud)
+	return a.readSceneWith(ctx, paths, format.Options{SkipAttributes: true}, size, math.MaxInt, refuseCloud)
 }
 
-func (a *app) readSceneWith(ctx context.Context, paths []string, options format.Options, size float64, refuseCloud func(path string) error) (sceneFiles, error) {
-	files := sceneFiles{paths, make([]*geom.Mesh, len(paths)), make([]bool, len(paths)), size, make([]*geom.Voxels, len(paths))}
+// readSceneWith leaves in their files the clouds that would bring the points in memory past room.
+func (a *app) readSceneWith(ctx context.Context, paths []string, options format.Options, size float64, room int, refuseCloud func(path string) error) (sceneFiles, error) {
+	files := sceneFiles{paths, make([]*geom.Mesh, len(paths)), make([]bool, len(paths)), size, make([]*geom.Voxels, len(paths)), make([]*largeCloud, len(paths))}
 	for i, path := range paths {
 		err := a.withInput(ctx, path, options, func(file *format.File) (err error) {
 			if file.IsGrid() {
@@ -72,6 +75,12 @@ func (a *app) readSceneWith(ctx context.Context, paths []string, options format.
 					return err
 				}
 			}
+			if files.isCloud[i] && file.Len() > room {
+				files.large[i], files.meshes[i] = &largeCloud{app: a, path: path, options: options, points: file.Len()}, emptyMesh()
+				return nil
+			} else if files.isCloud[i] {
+				room -= file.Len()
+			}
 			files.meshes[i], err = file.Mesh(ctx)
 			return err
 		})
@@ -82,10 +91,20 @@ func (a *app) readSceneWith(ctx context.Context, paths []string, options format.
 			return files, err
 		}
 		if !files.isCloud[i] && files.saved[i] == nil && files.meshes[i].Len() == 0 {
-			files.meshes[i] = &geom.Mesh{Vertices: *geom.NewCloud[float32](nil)}
+			files.meshes[i] = emptyMesh()
 		}
 	}
 	return files, nil
+}
+
+func emptyMesh() *geom.Mesh { return &geom.Mesh{Vertices: *geom.NewCloud[float32](nil)} }
+
+// cloud returns the points of a file that is a cloud, and their number.
+func (s sceneFiles) cloud(i int) (geom.Source, int) {
+	if large := s.large[i]; large != nil {
+		return large, large.Len()
+	}
+	return &s.meshes[i].Vertices, s.meshes[i].Vertices.Len()
 }
 
 func (s sceneFiles) hasCloud() bool { return slices.Contains(s.isCloud, true) }
@@ -148,10 +167,14 @@ func (a *app) withScene(ctx context.Context, dev *engine.Device, files sceneFile
 			counts.Triangles += mesh.Len()
 			continue
 		}
-		grid, err := a.newGrid(ctx, dev, files.paths[i], &mesh.Vertices, voxel.GridOptions{Size: files.size}, &counts.gridCounts)
-		if err != nil {
+		cloud, points := files.cloud(i)
+		grid, err := voxel.NewGrid(ctx, dev, cloud, voxel.GridOptions{Size: files.size, Origin: files.large[i].origin(files.size)})
+		if errors.As(err, new(tileError)) {
 			return err
+		} else if err != nil {
+			return fmt.Errorf("%s: %w", files.paths[i], err)
 		}
+		a.countGrid(files.paths[i], points, grid, files.size, &counts.gridCounts)
 		grids, geometries[i] = append(grids, grid), grid
 	}
 	scene, err := raycast.NewScene(ctx, dev, geometries...)

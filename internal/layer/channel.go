@@ -86,10 +86,12 @@ func numbers[T int8 | uint8 | int16 | uint16 | int32 | uint32 | int64 | uint64 |
 	return func(row int) float64 { return float64(values[row*width+column]) }
 }
 
-// channel returns the first of that name, or nil.
-func (c *content) channel(name string) *channel {
-	if i := slices.IndexFunc(c.channels, func(c *channel) bool { return c.name == name }); i >= 0 {
-		return c.channels[i]
+func (c *content) channel(name string) *channel { return channelNamed(c.channels, name) }
+
+// channelNamed returns the first of that name, or nil.
+func channelNamed(channels []*channel, name string) *channel {
+	if i := slices.IndexFunc(channels, func(c *channel) bool { return c.name == name }); i >= 0 {
+		return channels[i]
 	}
 	return nil
 }
@@ -111,17 +113,22 @@ func (s *summary) add(value float64, classLimit int) {
 	}
 }
 
+func (s *summary) addRows(c *channel, start, end int) {
+	last := math.NaN()
+	for row := start; row < end; row++ {
+		if value := c.at(row); value != last && isFinite(value) {
+			s.add(value, c.classLimit)
+			last = value
+		}
+	}
+}
+
 func (c *channel) summarize(ctx context.Context) (summary, error) {
 	return c.summary.get(func() (summary, error) {
 		blocks := make([]summary, parallel.Blocks(c.rows, blockSize))
 		if err := parallel.For(ctx, c.rows, blockSize, func(block, start, end int) {
-			s, last := summary{whole: noSpan}, math.NaN()
-			for row := start; row < end; row++ {
-				if value := c.at(row); value != last && isFinite(value) {
-					s.add(value, c.classLimit)
-					last = value
-				}
-			}
+			s := summary{whole: noSpan}
+			s.addRows(c, start, end)
 			blocks[block] = s
 		}); err != nil {
 			return summary{}, err
@@ -158,8 +165,8 @@ func (s span) share(value float64) float64 {
 // bulkOf returns the span from the 1st to the 99th percentile of a sample of the finite values.
 func bulkOf(n int, at func(row int) float64) span {
 	var values []float64
-	for _, row := range sampleRows(n, rangeSample) {
-		if value := at(int(row)); isFinite(value) {
+	for _, row := range sampleRows[int](n, rangeSample) {
+		if value := at(row); isFinite(value) {
 			values = append(values, value)
 		}
 	}

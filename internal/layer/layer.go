@@ -23,10 +23,13 @@ import (
 // not change afterwards.
 type Input struct {
 	Name string
-	// Cloud is read again only to move the layer off a device that was lost or closed.
+	// Cloud stays on the device if there is room. Otherwise it is streamed: read again for each size, each colouring by an
+	// attribute and each pick. It is also read again to leave a device that was lost or closed.
 	Cloud  geom.Source
 	Mesh   *geom.Mesh
 	Voxels *geom.Voxels
+	// Rereading, if set, is told what share of Cloud a job has read again, and 1 when the job ends. An error stops the job.
+	Rereading func(job context.Context, share float64) error
 }
 
 // The kinds of layer.
@@ -52,7 +55,7 @@ type Info struct {
 type Layer struct {
 	*content
 	device *resident.Device
-	// A cloud has points, and a saved grid has voxels. Models hold them too, and so may outlive the layer.
+	// A resident cloud has points, and a saved grid has voxels. Models hold them too, and so may outlive the layer.
 	points *shared[*points]
 	saved  *shared[*voxels]
 	closed atomic.Bool
@@ -67,6 +70,8 @@ type content struct {
 	// sample is an even sample of the finite points, vertices or voxel centres.
 	sample   []geom.Vec3
 	channels []*channel
+	// pointBytes is zero for a cloud that was never held whole. Its channels have summaries, but no values.
+	pointBytes pointBytes
 
 	// surveys holds the latest of lists that start with this layer.
 	surveyMutex sync.Mutex
@@ -79,13 +84,12 @@ var lastID atomic.Uint64
 // total is 0 while that is not known.
 func Load(ctx context.Context, dev *engine.Device, in Input, progress func(done, total int64)) (l *Layer, err error) {
 	c := &content{id: lastID.Add(1), input: in, info: Info{Name: in.Name}}
-	var cloud *geom.Cloud
 	switch {
 	case in.Cloud != nil && in.Mesh == nil && in.Voxels == nil:
-		if cloud, err = collect(ctx, in.Cloud, progress); err != nil {
-			return nil, err // A file's errors name it.
+		if progress == nil {
+			progress = func(int64, int64) {}
 		}
-		c.info.Kind, err = KindCloud, c.describe(ctx, cloud)
+		return c.loadCloud(ctx, dev, progress)
 	case in.Cloud == nil && in.Mesh != nil && in.Voxels == nil:
 		c.info.Kind, err = KindMesh, c.describeMesh(ctx)
 	case in.Cloud == nil && in.Mesh == nil && in.Voxels != nil:
@@ -94,9 +98,31 @@ func Load(ctx context.Context, dev *engine.Device, in Input, progress func(done,
 		err = errors.New("a layer is made of exactly one cloud, mesh or grid")
 	}
 	if err == nil {
-		l, err = c.place(ctx, dev, cloud)
+		l, err = c.place(ctx, dev, nil, nil)
 	}
 	return l, c.blame(err)
+}
+
+func (c *content) loadCloud(ctx context.Context, dev *engine.Device, progress func(done, total int64)) (l *Layer, err error) {
+	room := &claim{device: opaque.Unwrap(dev)}
+	if err := room.device.Check(); err != nil {
+		return nil, c.blame(err)
+	}
+	c.info.Kind = KindCloud
+	cloud, err := collect(ctx, c.input.Cloud, room, progress)
+	if err == nil && cloud == nil {
+		err = c.scan(ctx, progress)
+	} else if err == nil {
+		c.pointBytes, err = pointBytesOf(cloud), c.blame(c.describe(ctx, cloud))
+	}
+	if err == nil { // A file's errors name it.
+		l, err = c.place(ctx, dev, cloud, room)
+		err = c.blame(err)
+	}
+	if err != nil {
+		room.release()
+	}
+	return l, err
 }
 
 // blame names the layer in an error.
@@ -107,15 +133,24 @@ func (c *content) blame(err error) error {
 	return fmt.Errorf("%s: %w", c.info.Name, err)
 }
 
-func (c *content) describe(ctx context.Context, cloud *geom.Cloud) (err error) {
+func (c *content) describe(ctx context.Context, cloud *geom.Cloud) error {
+	if err := c.describeColumns(cloud); err != nil {
+		return err
+	}
+	c.info.Points, c.info.HasColor = cloud.Len(), hasColor(cloud.Colors)
+	return c.measure(ctx, cloud.Point)
+}
+
+// describeColumns takes what any first piece of a cloud tells of the whole.
+func (c *content) describeColumns(cloud *geom.Cloud) error {
 	if cloud.Dims() != 3 {
 		return fmt.Errorf("the points have %d coordinates each, but 3 are needed", cloud.Dims())
 	}
-	c.frame, c.channels, c.info.Points, c.info.HasColor = cloud.Frame, channelsOf(cloud.Attributes), cloud.Len(), hasColor(cloud.Colors)
+	c.frame, c.channels, c.info.Attributes = cloud.Frame, channelsOf(cloud.Attributes), nil
 	for _, attribute := range cloud.Attributes {
 		c.info.Attributes = append(c.info.Attributes, attribute.Name)
 	}
-	return c.measure(ctx, cloud.Point)
+	return nil
 }
 
 func (c *content) describeMesh(ctx context.Context) error {
@@ -146,20 +181,18 @@ func hasColor(colors []float32) bool {
 	return slices.ContainsFunc(colors, func(channel float32) bool { return channel > 0 })
 }
 
-// place returns the content as a layer on a device. Cloud holds the points, if it is a cloud.
-func (c *content) place(ctx context.Context, dev *engine.Device, cloud *geom.Cloud) (*Layer, error) {
+// place returns the content as a layer on a device. A cloud is resident if its points are given, with a claim for them.
+func (c *content) place(ctx context.Context, dev *engine.Device, cloud *geom.Cloud, room *claim) (_ *Layer, err error) {
 	l := &Layer{content: c, device: opaque.Unwrap(dev)}
 	if err := errors.Join(l.device.Check(), ctx.Err()); err != nil {
 		return nil, err
 	}
-	switch c.info.Kind {
-	case KindCloud:
-		held, err := holdPoints(ctx, l.device, cloud, c.info.HasColor)
-		if err != nil {
+	switch {
+	case cloud != nil:
+		if l.points, err = holdPoints(ctx, room, cloud, c.info.HasColor); err != nil {
 			return nil, err
 		}
-		l.points = share(held)
-	case KindGrid:
+	case c.info.Kind == KindGrid:
 		grid, err := voxel.GridFromVoxels(ctx, dev, c.input.Voxels)
 		if err != nil {
 			return nil, err
@@ -173,14 +206,19 @@ func (c *content) place(ctx context.Context, dev *engine.Device, cloud *geom.Clo
 func (l *Layer) Info() Info { return l.info }
 
 // On returns the same data on another device, even if the first was lost. Both layers must be closed.
-func (l *Layer) On(ctx context.Context, dev *engine.Device) (_ *Layer, err error) {
+// A cloud that was streamed from the start stays so. Any other is resident wherever there is room.
+func (l *Layer) On(ctx context.Context, dev *engine.Device) (moved *Layer, err error) {
 	var cloud *geom.Cloud
-	if l.points != nil {
-		if cloud, err = l.points.value.recover(ctx, l.input.Cloud); err != nil {
-			return nil, err
-		}
+	room := &claim{device: opaque.Unwrap(dev)}
+	if l.pointBytes != (pointBytes{}) && room.device.Check() == nil && room.cover(l.info.Points, l.pointBytes) {
+		cloud, err = l.recover(ctx)
 	}
-	moved, err := l.place(ctx, dev, cloud)
+	if err == nil {
+		moved, err = l.place(ctx, dev, cloud, room)
+	}
+	if err != nil {
+		room.release()
+	}
 	return moved, l.blame(err)
 }
 

@@ -85,12 +85,12 @@ func newSurface(ctx context.Context, device *resident.Device, mesh *geom.Mesh, b
 		}
 	}
 	xyz, nearest := probeSurface(mesh, size/probesPerVoxel)
-	held, err := holdPoints(ctx, device, geom.NewCloud(xyz), false)
+	held, err := resident.LoadCloud(ctx, device, geom.NewCloud(xyz), true)
 	if err != nil {
 		return nil, err
 	}
 	defer held.Close()
-	v, err := held.voxelize(ctx, size)
+	v, err := groupVoxels(ctx, held, size)
 	if err != nil {
 		return nil, err
 	}

@@ -1,10 +1,13 @@
 package layer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
+	"strconv"
 	"sync"
 
 	"github.com/voxcast/voxcast/engine"
@@ -21,6 +24,8 @@ import (
 type Look struct {
 	// Size is that of the clouds' voxels, or 0 for the survey's. A saved grid keeps its own.
 	Size float64
+	// Coarsen allows a larger size, if the voxels would not fit in memory with room to spare for the next model.
+	Coarsen bool
 	// Color is one of Colorings. The default, "auto", is a layer's own colours, or else height for a cloud or grid and
 	// clay for a mesh. A layer that lacks what it names is grey.
 	Color string
@@ -33,6 +38,7 @@ type Model struct {
 	device *resident.Device
 	scene  *raycast.Scene
 	survey picture.Survey
+	size   float64
 	legend *Legend
 	parts  []*part
 
@@ -44,19 +50,48 @@ type Model struct {
 // Build makes a model of layers that are on dev. It shares what is unchanged with previous, which may be nil.
 // The layers and the two models may be closed in any order.
 func Build(ctx context.Context, dev *engine.Device, layers []*Layer, look Look, previous *Model) (*Model, error) {
-	m := &Model{device: opaque.Unwrap(dev), survey: NewSurvey(layers, look.Up)}
+	survey := NewSurvey(layers, look.Up)
 	if look.Size == 0 {
-		look.Size = m.survey.VoxelSize()
+		look.Size = survey.VoxelSize()
 	}
 	old := make([]*part, len(layers))
 	for i, l := range layers {
 		old[i] = previous.holdPart(l)
 		defer old[i].release()
 	}
-	if err := m.build(ctx, dev, layers, look, old); err != nil {
-		return nil, errors.Join(err, m.Close())
+	var first error
+	for {
+		m := &Model{device: opaque.Unwrap(dev), survey: survey, size: look.Size}
+		err := m.build(ctx, dev, layers, look, old)
+		if err == nil {
+			return m, nil
+		}
+		if err = errors.Join(err, m.Close()); !look.Coarsen || !errors.Is(err, gpu.ErrTooLarge) {
+			return nil, err
+		}
+		if first = cmp.Or(first, err); !slices.ContainsFunc(layers, func(l *Layer) bool { return l.shrinksBeyond(look.Size) }) {
+			return nil, first
+		}
+		look.Size = nextSize(look.Size)
 	}
-	return m, nil
+}
+
+// shrinksBeyond reports whether a larger voxel size would save memory, and still show something.
+func (l *Layer) shrinksBeyond(size float64) bool {
+	const fewestAcross = 8
+	sides := l.info.Bounds.Size()
+	return l.info.Kind == KindCloud && slices.Max(sides[:]) > fewestAcross*size
+}
+
+// nextSize returns a size of two digits at which a surface has half as many voxels.
+func nextSize(size float64) float64 {
+	size, _ = strconv.ParseFloat(strconv.FormatFloat(size*math.Sqrt2, 'e', 1, 64), 64) // What FormatFloat writes always parses.
+	return size
+}
+
+// Coarsened tells the user that a model has a larger size than was asked for.
+func Coarsened(asked, built float64) string {
+	return fmt.Sprintf("the voxels of size %g do not fit in memory, so their size is %g; for more detail, open less at once or raise --memory", asked, built)
 }
 
 // holdPart returns the model's part for a layer, which is empty if there is none. The caller must release it.
@@ -72,10 +107,21 @@ func (m *Model) holdPart(l *Layer) *part {
 }
 
 func (m *Model) build(ctx context.Context, dev *engine.Device, layers []*Layer, look Look, old []*part) error {
+	if err := m.device.Check(); err != nil {
+		return err
+	}
+	room := voxelRoom(m.device, tightBytes)
+	if look.Coarsen {
+		room = voxelRoom(m.device, easyBytes)
+	}
 	for i, l := range layers {
-		m.parts = append(m.parts, &part{content: l.content})
-		if err := m.parts[i].shape(ctx, m.device, l, look.Size, old[i]); err != nil {
+		p := &part{content: l.content}
+		m.parts = append(m.parts, p)
+		if err := p.shape(ctx, m.device, l, look.Size, room, old[i]); err != nil {
 			return l.blame(err)
+		}
+		if p.isStreamed() {
+			room = max(0, room-p.voxels.value.grid.Counts.Len)
 		}
 	}
 	schemes, legend, err := chooseSchemes(ctx, m.parts, look.Color, m.survey.Up())
@@ -102,6 +148,12 @@ func (m *Model) Scene() *raycast.Scene { return m.scene }
 
 // Survey returns that of the model's layers.
 func (m *Model) Survey() picture.Survey { return m.survey }
+
+// Size returns that of the clouds' voxels.
+func (m *Model) Size() float64 { return m.size }
+
+// IsStreamed reports whether a layer is a cloud that is read again for each change and each pick.
+func (m *Model) IsStreamed(layer int) bool { return m.parts[layer].isStreamed() }
 
 // Legend returns nil if the colours need none.
 func (m *Model) Legend() *Legend { return m.legend }

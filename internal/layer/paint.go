@@ -13,9 +13,10 @@ import (
 // voxels is a layer at one voxel size, whatever its colouring.
 type voxels struct {
 	grid *sparse.Grid
-	// members says which of a cloud's points lie in each voxel.
-	members pool.Groups
-	pyramid lazy[*sparse.Pyramid]
+	// members says which of a cloud's points lie in each voxel, unless they were streamed.
+	members  pool.Groups
+	streamed bool
+	pyramid  lazy[*sparse.Pyramid]
 }
 
 func (v *voxels) Close() {
@@ -68,6 +69,25 @@ func (s *scheme) paint(ctx context.Context, v *voxels, points pointShades) (*pai
 		}
 		defer given.Close()
 	}
+	return s.paintGiven(ctx, v, given)
+}
+
+// paintStreamed is paint by an attribute, for a cloud that has to be read again.
+func (s *scheme) paintStreamed(ctx context.Context, c *content, v *voxels) (*paint, error) {
+	shades, err := c.streamShades(ctx, s, v.grid)
+	if err != nil {
+		return nil, err
+	}
+	given, err := resident.Lend(ctx, v.grid.Cells.Device, shades)
+	if err != nil {
+		return nil, err
+	}
+	defer given.Close()
+	// Whatever the basis, each voxel now has its shade, as it has for classes.
+	return (&scheme{basis: class, palette: s.palette}).paintGiven(ctx, v, given)
+}
+
+func (s *scheme) paintGiven(ctx context.Context, v *voxels, given *resident.Array[uint32]) (*paint, error) {
 	if v.grid.Cells.Device.GPU == nil {
 		return s.paintCPU(ctx, v, given)
 	}

@@ -21,11 +21,7 @@ func (s *scheme) paintCPU(ctx context.Context, v *voxels, given *resident.Array[
 		},
 		density: func(voxel int) uint32 { return onRamp(offset + slope[0]*float64(grid.Counts.Host[voxel])) },
 		meanValue: func(voxel int) uint32 {
-			var sum, terms uint64
-			for _, row := range v.members.Order.Host[v.members.Splits.Host[voxel]:v.members.Splits.Host[voxel+1]] {
-				sum, terms = sum+uint64(given.Host[row]), terms+uint64(min(given.Host[row], 1))
-			}
-			return uint32((sum + terms/2) / max(terms, 1))
+			return meanShade(sumShades(given.Host, v.members.Order.Host[v.members.Splits.Host[voxel]:v.members.Splits.Host[voxel+1]]))
 		},
 		class: func(voxel int) uint32 { return given.Host[voxel] },
 	}[s.basis]
@@ -43,6 +39,16 @@ func (s *scheme) paintCPU(ctx context.Context, v *voxels, given *resident.Array[
 	p.colors = resident.OnCPU(device, colors)
 	return p, err
 }
+
+// sumShades adds the shades of some rows. Those of 0 are no terms.
+func sumShades(shades, rows []uint32) (sum, terms uint64) {
+	for _, row := range rows {
+		sum, terms = sum+uint64(shades[row]), terms+uint64(min(shades[row], 1))
+	}
+	return sum, terms
+}
+
+func meanShade(sum, terms uint64) uint32 { return uint32((sum + terms/2) / max(terms, 1)) }
 
 // colorsOf returns red, green and blue for each shade of a palette.
 func (s *scheme) colorsOf(ctx context.Context, shades []uint32) ([]float32, error) {

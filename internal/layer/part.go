@@ -9,6 +9,7 @@ import (
 	"github.com/voxcast/voxcast/internal/gpu"
 	"github.com/voxcast/voxcast/internal/opaque"
 	"github.com/voxcast/voxcast/internal/resident"
+	"github.com/voxcast/voxcast/internal/sparse"
 	"github.com/voxcast/voxcast/raycast"
 	"github.com/voxcast/voxcast/voxel"
 )
@@ -47,7 +48,8 @@ func (p *part) release() {
 }
 
 // shape gives p its voxels. Old is the same layer's part of the model before, or an empty one.
-func (p *part) shape(ctx context.Context, device *resident.Device, l *Layer, size float64, old *part) error {
+// Room is how many it may have if they are streamed.
+func (p *part) shape(ctx context.Context, device *resident.Device, l *Layer, size float64, room int, old *part) error {
 	p.points, p.voxels = l.points.hold(), l.saved.hold()
 	switch {
 	case l.device != device:
@@ -58,11 +60,11 @@ func (p *part) shape(ctx context.Context, device *resident.Device, l *Layer, siz
 		if p.surface = old.surface.hold(); p.surface == nil {
 			p.surface = share(new(surface))
 		}
-	case p.points == nil:
+	case p.info.Kind != KindCloud:
 	case old.voxels != nil && old.voxels.value.grid.Size == size:
 		p.voxels = old.voxels.hold()
 	default:
-		v, err := p.points.value.voxelize(ctx, size)
+		v, err := p.voxelize(ctx, device, size, room)
 		if err != nil {
 			return err
 		}
@@ -70,6 +72,21 @@ func (p *part) shape(ctx context.Context, device *resident.Device, l *Layer, siz
 	}
 	return nil
 }
+
+// voxelize streams even a resident cloud if the device has no room left to sort it.
+func (p *part) voxelize(ctx context.Context, device *resident.Device, size float64, room int) (*voxels, error) {
+	if err := sparse.CheckArguments(device, size, nil); err != nil {
+		return nil, err
+	}
+	if p.points != nil {
+		if v, err := groupVoxels(ctx, p.points.value.cloud, size); !errors.Is(err, gpu.ErrTooLarge) {
+			return v, err
+		}
+	}
+	return p.streamVoxels(ctx, device, size, room)
+}
+
+func (p *part) isStreamed() bool { return p.voxels != nil && p.voxels.value.streamed }
 
 // color gives p its colours, and returns it as a geometry that has them.
 func (p *part) color(ctx context.Context, s *scheme, old *part) (_ raycast.Geometry, err error) {
@@ -87,9 +104,11 @@ func (p *part) color(ctx context.Context, s *scheme, old *part) (_ raycast.Geome
 		return p.mesh, err
 	}
 	if p.paint == nil {
-		if err := p.paintVoxels(ctx); err != nil {
+		painted, err := p.paintVoxels(ctx)
+		if err != nil {
 			return nil, err
 		}
+		p.paint = share(painted)
 	}
 	grid := p.voxels.value.grid
 	if s.basis != ownColor {
@@ -98,25 +117,23 @@ func (p *part) color(ctx context.Context, s *scheme, old *part) (_ raycast.Geome
 	return opaque.Fill(new(voxel.Grid), grid), err
 }
 
-func (p *part) paintVoxels(ctx context.Context) error {
+func (p *part) paintVoxels(ctx context.Context) (*paint, error) {
 	s, v := p.scheme, p.voxels.value
-	var given pointShades
-	if s.basis == meanValue || s.basis == class {
-		if p.pointShades == nil {
-			shades, err := s.shadeRows(ctx, p.info.Points, p.channel(s.attribute).at)
-			if err == nil {
-				given, err = resident.Lend(ctx, v.grid.Cells.Device, shades)
-			}
-			if err != nil {
-				return err
-			}
-			p.pointShades = share(given)
+	switch {
+	case s.basis != meanValue && s.basis != class:
+		return s.paint(ctx, v, nil)
+	case v.streamed:
+		return s.paintStreamed(ctx, p.content, v)
+	case p.pointShades == nil:
+		shades, err := s.shadeRows(ctx, p.info.Points, p.channel(s.attribute).at)
+		if err != nil {
+			return nil, err
 		}
-		given = p.pointShades.value
+		given, err := resident.Lend(ctx, v.grid.Cells.Device, shades)
+		if err != nil {
+			return nil, err
+		}
+		p.pointShades = share(given)
 	}
-	painted, err := s.paint(ctx, v, given)
-	if err == nil {
-		p.paint = share(painted)
-	}
-	return err
+	return s.paint(ctx, v, p.pointShades.value)
 }

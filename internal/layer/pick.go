@@ -37,6 +37,16 @@ type Value struct {
 
 // Pick returns what a ray hits first within a window, or nil.
 func (m *Model) Pick(ctx context.Context, origin, direction geom.Vec3, w raycast.Window) (*Pick, error) {
+	return m.pick(ctx, origin, direction, w, true)
+}
+
+// Locate is Pick without a look at the voxel's points, which in a streamed cloud takes a pass over them. Point is the
+// voxel's centre, and a voxel has no attributes.
+func (m *Model) Locate(ctx context.Context, origin, direction geom.Vec3, w raycast.Window) (*Pick, error) {
+	return m.pick(ctx, origin, direction, w, false)
+}
+
+func (m *Model) pick(ctx context.Context, origin, direction geom.Vec3, w raycast.Window, withPoints bool) (*Pick, error) {
 	done, err := m.use()
 	if err != nil {
 		return nil, err
@@ -57,8 +67,8 @@ func (m *Model) Pick(ctx context.Context, origin, direction geom.Vec3, w raycast
 		return pick, nil
 	}
 	pick.Voxel = (*[3]int32)(hits.VoxelIndex)
-	if err := p.pickVoxel(ctx, pick, uint32(primitive)); err != nil {
-		return nil, err
+	if err := p.pickVoxel(ctx, pick, uint32(primitive), withPoints); err != nil {
+		return nil, p.blame(err)
 	}
 	return pick, nil
 }
@@ -72,14 +82,18 @@ func (p *part) pickTriangle(pick *Pick, triangle int, u, v float64) {
 	p.pickAttributes(pick, rows, func(i int) float64 { return [...]float64{1 - u - v, u, v}[i] })
 }
 
-func (p *part) pickVoxel(ctx context.Context, pick *Pick, voxel uint32) error {
+func (p *part) pickVoxel(ctx context.Context, pick *Pick, voxel uint32, withPoints bool) error {
 	v := p.voxels.value
-	if p.points == nil {
+	if p.points == nil || v.streamed || !withPoints {
 		counts, err := readRows(ctx, pool.Column[uint32]{Array: v.grid.Counts, Width: 1}, []uint32{voxel})
-		if err == nil {
-			pick.Count, pick.Point = int(counts[0]), (&geom.Voxels{Origin: v.grid.Origin, Size: v.grid.Size, Index: pick.Voxel[:]}).Center(0)
+		if err != nil {
+			return err
 		}
-		return err
+		pick.Count, pick.Point = int(counts[0]), (&geom.Voxels{Origin: v.grid.Origin, Size: v.grid.Size, Index: pick.Voxel[:]}).Center(0)
+		if v.streamed && withPoints {
+			return p.streamPick(ctx, v.grid, pick)
+		}
+		return nil
 	}
 	rows, err := v.members.Rows(ctx, int(voxel))
 	if err != nil {
@@ -93,47 +107,63 @@ func (p *part) pickVoxel(ctx context.Context, pick *Pick, voxel uint32) error {
 
 // pickAttributes pools each channel over some rows, of which the i-th has a weight.
 func (p *part) pickAttributes(pick *Pick, rows []uint32, weight func(i int) float64) {
-	for _, c := range p.channels {
-		value := Value{Name: c.name}
-		if c.classLimit == 0 {
-			value.Value = c.mean(rows, weight)
-		} else {
-			value.Value = c.majority(rows, weight)
-			value.Label = lasClassOf(c.name, value.Value).name
-		}
-		if isFinite(value.Value) {
-			pick.Attributes = append(pick.Attributes, value)
+	pools := make([]valuePool, len(p.channels))
+	for k, c := range p.channels {
+		for i, row := range rows {
+			pools[k].add(c, int(row), weight(i))
 		}
 	}
+	pick.Attributes = p.valuesOf(pools)
 }
 
-// mean is NaN if no value is finite.
-func (c *channel) mean(rows []uint32, weight func(i int) float64) float64 {
-	mean, total := math.NaN(), 0.0
-	for i, row := range rows {
-		if value := c.at(int(row)); isFinite(value) && weight(i) > 0 {
-			if total == 0 {
-				mean = value
-			}
-			total += weight(i)
-			mean += (value - mean) * weight(i) / total
+// valuesOf takes a pool for each channel.
+func (c *content) valuesOf(pools []valuePool) []Value {
+	values := []Value{}
+	for i, channel := range c.channels {
+		value := Value{Name: channel.name, Value: pools[i].mean}
+		if channel.classLimit > 0 {
+			value.Value = pools[i].majority()
+			value.Label = lasClassOf(channel.name, value.Value).name
+		}
+		if pools[i].weight > 0 && isFinite(value.Value) {
+			values = append(values, value)
 		}
 	}
-	return mean
+	return values
 }
 
-// majority gives a tie to the value that comes first, as a voxel's colour does. It is NaN if no value is finite.
-func (c *channel) majority(rows []uint32, weight func(i int) float64) float64 {
-	votes := map[float64]float64{}
-	for i, row := range rows {
-		if value := c.at(int(row)); isFinite(value) {
-			votes[value] += weight(i)
-		}
+// A valuePool gathers a channel's finite values: the mean of a measurement, or the votes for ids.
+type valuePool struct {
+	mean, weight float64
+	// ids are in the order in which they came.
+	ids   []float64
+	votes map[float64]float64
+}
+
+func (p *valuePool) add(c *channel, row int, weight float64) {
+	value := c.at(row)
+	if !isFinite(value) || weight <= 0 {
+		return
 	}
+	if p.weight == 0 {
+		p.mean, p.votes = value, map[float64]float64{}
+	}
+	if p.weight += weight; c.classLimit == 0 {
+		p.mean += (value - p.mean) * weight / p.weight
+		return
+	}
+	if p.votes[value] == 0 {
+		p.ids = append(p.ids, value)
+	}
+	p.votes[value] += weight
+}
+
+// majority gives a tie to the id that came first, as a voxel's colour does. It is NaN if there is none.
+func (p *valuePool) majority() float64 {
 	winner := math.NaN()
-	for _, row := range rows {
-		if value := c.at(int(row)); votes[value] > votes[winner] {
-			winner = value
+	for _, id := range p.ids {
+		if p.votes[id] > p.votes[winner] {
+			winner = id
 		}
 	}
 	return winner

@@ -3,7 +3,6 @@ package layer
 import (
 	"context"
 	"errors"
-	"iter"
 
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/gpu"
@@ -13,25 +12,40 @@ import (
 	"github.com/voxcast/voxcast/internal/sparse"
 )
 
-// points is where a cloud's coordinates and colours are held: on the device, and nowhere else. Only this file knows that.
-type points struct{ cloud *resident.Cloud }
+// points holds a resident cloud's coordinates and colours, on the device and nowhere else.
+type points struct {
+	cloud *resident.Cloud
+	claim *claim
+}
 
-func holdPoints(ctx context.Context, device *resident.Device, cloud *geom.Cloud, colored bool) (*points, error) {
+// plainCloud leaves out a cloud's attributes, and its colours unless they are asked for.
+func plainCloud(cloud *geom.Cloud, colored bool) *geom.Cloud {
 	plain := &geom.Cloud{Points: cloud.Points}
 	if colored {
 		plain.Colors = cloud.Colors
 	}
-	held, err := resident.LoadCloud(ctx, device, plain, true)
-	return &points{held}, err
+	return plain
 }
 
-func (p *points) Close() { p.cloud.Close() }
-
-func (p *points) voxelize(ctx context.Context, size float64) (*voxels, error) {
-	if err := sparse.CheckArguments(p.cloud.Device, size, nil); err != nil {
-		return nil, err
+// holdPoints takes over the claim. It returns nil if the device has no room after all.
+func holdPoints(ctx context.Context, room *claim, cloud *geom.Cloud, colored bool) (*shared[*points], error) {
+	held, err := resident.LoadCloud(ctx, room.device, plainCloud(cloud, colored), true)
+	if err == nil {
+		return share(&points{held, room}), nil
 	}
-	grid, members, err := sparse.Grouped(ctx, p.cloud, size, nil, sparse.Mean)
+	if room.release(); errors.Is(err, gpu.ErrTooLarge) {
+		err = nil
+	}
+	return nil, err
+}
+
+func (p *points) Close() {
+	p.cloud.Close()
+	p.claim.release()
+}
+
+func groupVoxels(ctx context.Context, cloud *resident.Cloud, size float64) (*voxels, error) {
+	grid, members, err := sparse.Grouped(ctx, cloud, size, nil, sparse.Mean)
 	return &voxels{grid: grid, members: members}, err
 }
 
@@ -43,18 +57,33 @@ func (p *points) mean(ctx context.Context, rows []uint32) (geom.Vec3, error) {
 	return meanOf(ctx, p.cloud.Double, rows)
 }
 
-func meanOf[T prim.Float](ctx context.Context, coordinates *resident.Array[T], rows []uint32) (mean geom.Vec3, err error) {
+func meanOf[T prim.Float](ctx context.Context, coordinates *resident.Array[T], rows []uint32) (geom.Vec3, error) {
 	xyz, err := readRows(ctx, pool.Column[T]{Array: coordinates, Width: 3}, rows)
 	if err != nil {
-		return mean, err
+		return geom.Vec3{}, err
 	}
-	// Summing offsets from one point is as accurate at map coordinates as at zero.
+	var mean centroid
 	cloud := geom.NewCloud(xyz)
 	for i := range rows {
-		mean = mean.Add(cloud.Point(i).Sub(cloud.Point(0)))
+		mean.add(cloud.Point(i))
 	}
-	return cloud.Point(0).Add(mean.Scale(1 / float64(len(rows)))), nil
+	return mean.point(), nil
 }
+
+// A centroid sums offsets from the first point, which is as accurate at map coordinates as at zero.
+type centroid struct {
+	first, offsets geom.Vec3
+	points         int
+}
+
+func (c *centroid) add(point geom.Vec3) {
+	if c.points++; c.points == 1 {
+		c.first = point
+	}
+	c.offsets = c.offsets.Add(point.Sub(c.first))
+}
+
+func (c *centroid) point() geom.Vec3 { return c.first.Add(c.offsets.Scale(1 / float64(c.points))) }
 
 // readRows copies some rows of a column to the host.
 func readRows[T gpu.Word](ctx context.Context, column pool.Column[T], rows []uint32) ([]T, error) {
@@ -72,61 +101,46 @@ func readRows[T gpu.Word](ctx context.Context, column pool.Column[T], rows []uin
 }
 
 // recover returns the points on the host: from the device or, if that is gone, from where they were first read.
-func (p *points) recover(ctx context.Context, src geom.Source) (*geom.Cloud, error) {
-	if cloud, isOnHost := src.(*geom.Cloud); isOnHost {
+func (l *Layer) recover(ctx context.Context) (*geom.Cloud, error) {
+	if cloud, isOnHost := l.input.Cloud.(*geom.Cloud); isOnHost {
 		return cloud, nil
 	}
-	if cloud, err := p.cloud.Read(ctx); err == nil {
-		return cloud, nil
-	}
-	cloud, err := geom.Collect(ctx, src)
-	if err == nil && (cloud.Len() != p.cloud.Len || cloud.Dims() != 3) {
-		err = errors.New("the points have changed since they were first read; open them again")
-	}
-	return cloud, err
-}
-
-// collect is geom.Collect with progress.
-func collect(ctx context.Context, src geom.Source, progress func(done, total int64)) (*geom.Cloud, error) {
-	if progress == nil {
-		progress = func(int64, int64) {}
-	}
-	if _, isOnHost := src.(*geom.Cloud); !isOnHost {
-		src = watched{src, progress}
-	}
-	cloud, err := geom.Collect(ctx, src)
-	if err == nil {
-		progress(int64(cloud.Len()), int64(cloud.Len()))
-	}
-	return cloud, err
-}
-
-// watched is a source that reports its progress, and stops when it is cancelled.
-type watched struct {
-	geom.Source
-	progress func(done, total int64)
-}
-
-// Len returns the number of points, or 0 if that is not known.
-func (w watched) Len() int {
-	if counted, ok := w.Source.(interface{ Len() int }); ok {
-		return counted.Len()
-	}
-	return 0
-}
-
-func (w watched) Pieces(ctx context.Context) iter.Seq2[*geom.Cloud, error] {
-	return func(yield func(*geom.Cloud, error) bool) {
-		done := 0
-		for piece, err := range w.Source.Pieces(ctx) {
-			if err == nil {
-				err = ctx.Err()
-			}
-			if !yield(piece, err) || err != nil {
-				return
-			}
-			done += piece.Len()
-			w.progress(int64(done), int64(w.Len()))
+	if l.points != nil {
+		if cloud, err := l.points.value.cloud.Read(ctx); err == nil {
+			return cloud, nil
 		}
 	}
+	source, done := l.reread(ctx, func(piece *geom.Cloud) (*geom.Cloud, error) { return plainCloud(piece, l.info.HasColor), nil })
+	defer done()
+	return geom.Collect(ctx, source)
+}
+
+var errNoRoom = errors.New("there is no room for the points")
+
+// collect is geom.Collect with progress. It returns nil as soon as room cannot cover the points.
+func collect(ctx context.Context, src geom.Source, room *claim, progress func(done, total int64)) (*geom.Cloud, error) {
+	covered := 0
+	watch := watched{source: src, through: func(piece *geom.Cloud, before int) (*geom.Cloud, error) {
+		if points := max(lenOf(src), before+piece.Len()); points > covered && piece.Len() > 0 {
+			if covered = points; !room.cover(points, pointBytesOf(piece)) {
+				return nil, errNoRoom
+			}
+		}
+		progress(int64(before+piece.Len()), int64(lenOf(src)))
+		return piece, nil
+	}}
+	cloud, isOnHost := src.(*geom.Cloud)
+	var err error
+	if isOnHost {
+		err = watch.drain(ctx)
+	} else {
+		cloud, err = geom.Collect(ctx, watch)
+	}
+	if errors.Is(err, errNoRoom) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	progress(int64(cloud.Len()), int64(cloud.Len()))
+	return cloud, nil
 }

@@ -18,8 +18,22 @@ const (
 )
 
 // measure finds the bounds and the number of the layer's finite points, and samples them.
-func (c *content) measure(ctx context.Context, point func(row int) geom.Vec3) error {
-	n := c.info.Points
+func (c *content) measure(ctx context.Context, point func(row int) geom.Vec3) (err error) {
+	c.info.Bounds, c.info.FinitePoints, err = boundsOf(ctx, c.info.Points, point)
+	for _, row := range surveyRows(c.info.Points, c.info.FinitePoints) {
+		c.addToSample(point(row))
+	}
+	return err
+}
+
+func (c *content) addToSample(point geom.Vec3) {
+	if point.IsFinite() {
+		c.sample = append(c.sample, point)
+	}
+}
+
+// boundsOf returns the box around the finite ones of n points, and their number.
+func boundsOf(ctx context.Context, n int, point func(row int) geom.Vec3) (bounds geom.Box, finite int, err error) {
 	boxes, counts := make([]geom.Box, parallel.Blocks(n, blockSize)), make([]int, parallel.Blocks(n, blockSize))
 	if err := parallel.For(ctx, n, blockSize, func(block, start, end int) {
 		box, finite := geom.EmptyBox(), 0
@@ -30,30 +44,30 @@ func (c *content) measure(ctx context.Context, point func(row int) geom.Vec3) er
 		}
 		boxes[block], counts[block] = box, finite
 	}); err != nil {
-		return err
+		return bounds, 0, err
 	}
-	c.info.Bounds = geom.EmptyBox()
+	bounds = geom.EmptyBox()
 	for block, box := range boxes {
-		c.info.Bounds, c.info.FinitePoints = c.info.Bounds.Union(box), c.info.FinitePoints+counts[block]
+		bounds, finite = bounds.Union(box), finite+counts[block]
 	}
-	if c.info.FinitePoints == 0 {
+	return bounds, finite, nil
+}
+
+// surveyRows returns enough of n rows to hold a survey's sample of the finite ones.
+func surveyRows(n, finite int) []int {
+	if finite == 0 {
 		return nil
 	}
-	for _, row := range sampleRows(n, surveySample*n/c.info.FinitePoints) {
-		if p := point(int(row)); p.IsFinite() {
-			c.sample = append(c.sample, p)
-		}
-	}
-	return nil
+	return sampleRows[int](n, surveySample*n/finite)
 }
 
 // sampleRows returns all of n rows or, if they are more than most, a random one from each of that many equal stretches.
 // The same arguments give the same rows.
-func sampleRows(n, most int) []uint32 {
-	random, rows := rand.New(rand.NewPCG(1, 2)), make([]uint32, min(n, most))
+func sampleRows[Row int | uint32](n, most int) []Row {
+	random, rows := rand.New(rand.NewPCG(1, 2)), make([]Row, min(n, most))
 	for i := range rows {
 		start, end := i*n/len(rows), (i+1)*n/len(rows)
-		rows[i] = uint32(start + random.IntN(end-start))
+		rows[i] = Row(start + random.IntN(end-start))
 	}
 	return rows
 }
@@ -101,7 +115,7 @@ func surveySamples(layers []*Layer, up geom.Vec3) picture.Survey {
 			continue
 		}
 		var xyz []float64
-		for _, row := range sampleRows(len(l.sample), max(1, surveySample*l.info.FinitePoints/max(finite, 1))) {
+		for _, row := range sampleRows[int](len(l.sample), max(1, surveySample*l.info.FinitePoints/max(finite, 1))) {
 			xyz = append(xyz, l.sample[row][:]...)
 		}
 		parts[i] = &geom.Mesh{Vertices: *geom.NewCloud(xyz)}

@@ -20,6 +20,7 @@ type Request struct {
 	Tiles   []TileID  `json:"tiles,omitzero"`   // tiles
 	X       float64   `json:"x,omitzero"`       // pick
 	Y       float64   `json:"y,omitzero"`       // pick
+	Brief   bool      `json:"brief,omitzero"`   // pick
 	Of      string    `json:"of,omitzero"`      // command
 	Path    string    `json:"path,omitzero"`    // flight
 	FPS     float64   `json:"fps,omitzero"`     // flight

@@ -60,6 +60,9 @@ type Layer struct {
 	Bounds     Box      `json:"bounds"`
 	Attributes []string `json:"attributes"`
 	DrawnAs    string   `json:"drawn_as"`
+	Streamed   bool     `json:"streamed"`
+	// Reread is the share of the file that has been read again, or nil while no such pass runs.
+	Reread *float64 `json:"reread"`
 }
 
 // Sizes are the voxel sizes on offer.

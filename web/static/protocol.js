@@ -29,6 +29,8 @@
  * @property {Box} bounds
  * @property {string[]} attributes
  * @property {"tiles" | "mesh"} drawn_as
+ * @property {boolean} streamed
+ * @property {number | null} reread
  */
 
 /**
@@ -172,7 +174,7 @@
  * @property {{model: number, tiles: {layer: number, key: string}[]}} tiles
  * @property {{model: number, layer: number}} mesh
  * @property {{camera: Camera, mode: Mode, quality?: Quality}} cast
- * @property {{camera: Camera, x: number, y: number}} pick
+ * @property {{camera: Camera, x: number, y: number, brief?: boolean}} pick
  * @property {{of: "view" | "sensor", camera: Camera, mode: Mode}} command
  * @property {{path: string, fps?: number}} flight
  */

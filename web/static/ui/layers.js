@@ -7,12 +7,15 @@ import { counted } from "./numbers.js";
 /** @import { Page } from "./scene.js" */
 
 /** @param {Layer} layer */
-function describe({ state, error, progress, kind, points, triangles, voxels }) {
+function describe({ state, error, progress, reread, streamed, kind, points, triangles, voxels }) {
   if (state === "failed") return sentence(error ?? "");
-  if (state === "loading") return `Loading, ${Math.floor(100 * progress)}%`;
+  const percent = `${Math.floor(100 * (reread ?? progress))}%`;
+  if (state === "loading") return `${reread === null ? "Loading" : "Voxelizing"}, ${percent}`;
+  if (reread !== null) return `Reading again, ${percent}`;
   if (kind === "mesh") return counted(triangles, "triangle");
   const parts = kind === "cloud" ? [counted(points, "point")] : ["Saved grid"];
   if (voxels > 0) parts.push(counted(voxels, "voxel"));
+  if (streamed) parts.push("streamed");
   return parts.join(" · ");
 }
 
@@ -48,8 +51,8 @@ function createRow(connection, { id, name }) {
     row.dataset.state = layer.state;
     row.dataset.visible = String(layer.visible);
     detail.textContent = describe(layer);
-    progress.hidden = layer.state !== "loading";
-    progress.value = layer.progress;
+    progress.hidden = layer.state !== "loading" && layer.reread === null;
+    progress.value = layer.reread ?? layer.progress;
     eye.hidden = layer.state !== "ready";
     setIcon(eye, layer.visible ? "eye" : "hidden");
     eye.title = eye.ariaLabel = `${layer.visible ? "Hide" : "Show"} ${name}`;

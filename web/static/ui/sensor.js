@@ -68,7 +68,7 @@ export function sensorTool({ connection, viewport }) {
     if (!scene?.model) return show();
     if (sensor.value) return adjust({ kind });
     const { eye, target, width, height } = viewport.camera;
-    const hit = await pickNear(connection, viewport.camera, width / 2, height / 2);
+    const hit = await pickNear(connection, viewport.camera, width / 2, height / 2, true);
     adjust(
       {},
       {

@@ -41,7 +41,7 @@ export function setUpStatus({ connection, viewport }) {
     write("welcome-text", text);
     reveal("welcome-open", !loading && !scene.busy);
     reveal("welcome-progress", Boolean(loading));
-    element("welcome-progress", HTMLProgressElement).value = loading?.progress ?? 0;
+    element("welcome-progress", HTMLProgressElement).value = loading?.reread ?? loading?.progress ?? 0;
   });
   connection.on("close", ({ reason }) => {
     write("offline", `${sentence(reason || "The connection to Voxcast is lost")} Trying to reconnect…`);

@@ -23,16 +23,17 @@ const SNAP_OFFSETS = [
 ];
 
 /**
- * A ray slips between the voxels of a sparse cloud, so a miss looks around itself.
- * @type {(connection: Connection, camera: Camera, x: number, y: number) => Promise<Hit | null>}
+ * A ray slips between the voxels of a sparse cloud, so a miss looks around itself. A brief pick leaves out the voxel's
+ * points, for which a streamed cloud is read again.
+ * @type {(connection: Connection, camera: Camera, x: number, y: number, brief?: boolean) => Promise<Hit | null>}
  */
-export async function pickNear(connection, camera, x, y) {
+export async function pickNear(connection, camera, x, y, brief = false) {
   for (const { radius, angle } of SNAP_OFFSETS) {
     const place = {
       x: clamp(x + radius * Math.cos(angle), 0, camera.width),
       y: clamp(y + radius * Math.sin(angle), 0, camera.height),
     };
-    const reply = await connection.request("pick", { camera, ...place });
+    const reply = await connection.request("pick", { camera, brief, ...place });
     if (reply.type === "picked" && reply.hit) return reply.hit;
   }
   return null;

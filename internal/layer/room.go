@@ -1,0 +1,124 @@
+package layer
+
+import (
+	"encoding/binary"
+	"math"
+	"runtime/debug"
+	"sync"
+
+	"github.com/KimMachineGun/automemlimit/memlimit"
+
+	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/resident"
+)
+
+const (
+	// workBytes is what a resident point takes beside itself: in the sort, and its share of two models.
+	workBytes = 64
+	// A streamed voxel takes tightBytes of a GPU with its tree, colours and levels of detail, and easyBytes with a
+	// second model beside it. It takes hostVoxelBytes of the host while it is merged.
+	tightBytes, easyBytes, hostVoxelBytes = 112, 192, 256
+)
+
+// hostMemory returns the least of the machine's memory, the container's and GOMEMLIMIT.
+var hostMemory = func() int64 {
+	least := debug.SetMemoryLimit(-1)
+	for _, provider := range []memlimit.Provider{memlimit.FromSystem, memlimit.FromCgroup} {
+		if limit, err := provider(); err == nil && limit > 0 { // An error means that there is no such limit.
+			least = int64(min(uint64(least), limit))
+		}
+	}
+	return least
+}
+
+// memory is some bytes of the host, and some of a GPU.
+type memory struct{ host, gpu int64 }
+
+// limitsOf returns what all layers together may take. The rest is for reading, pictures and other programs.
+func limitsOf(device *resident.Device) memory {
+	limits := memory{hostMemory() / 3 * 2, math.MaxInt64}
+	if device.GPU != nil {
+		limits.gpu = gpuShare(device.GPU.Budget())
+	}
+	return limits
+}
+
+func gpuShare(budget int64) int64 { return budget / 8 * 7 }
+
+// residentShare leaves a quarter of a limit for the voxels of streamed clouds.
+func residentShare(limit int64) int64 { return limit / 4 * 3 }
+
+// pointBytes is the size of one point of a cloud: of its coordinates, of its colour, and of its attributes.
+type pointBytes struct{ coordinates, color, attributes int64 }
+
+func (b pointBytes) onGPU() int64 { return b.coordinates + b.color + workBytes }
+
+func pointBytesOf(cloud *geom.Cloud) pointBytes {
+	each := func(data any) int64 { return int64(binary.Size(data) / max(1, cloud.Len())) }
+	bytes := pointBytes{coordinates: each(cloud.Points.Data), color: each(cloud.Colors)}
+	for _, attribute := range cloud.Attributes {
+		bytes.attributes += each(attribute.Data)
+	}
+	return bytes
+}
+
+// A claim is the memory that is set aside for a resident cloud.
+type claim struct {
+	device *resident.Device
+	memory
+}
+
+// claims has those of the whole process, since all its layers share one host.
+var claims = struct {
+	sync.Mutex
+	all map[*claim]bool
+}{all: map[*claim]bool{}}
+
+// claimed returns what is set aside on the host and on a device. The caller holds claims.
+func claimed(device *resident.Device) (total memory) {
+	for c := range claims.all {
+		if total.host += c.host; c.device.GPU == device.GPU {
+			total.gpu += c.gpu
+		}
+	}
+	return total
+}
+
+// cover makes the claim one for so many points, and reports whether there was room. If not, it claims nothing.
+func (c *claim) cover(points int, each pointBytes) bool {
+	n, limits := int64(points), limitsOf(c.device)
+	need := memory{host: n * (each.coordinates + each.color + each.attributes)}
+	if c.device.GPU == nil || c.device.Software {
+		need.host += n * workBytes
+	}
+	claims.Lock()
+	defer claims.Unlock()
+	delete(claims.all, c)
+	if g := c.device.GPU; g != nil {
+		// One kernel binds the points, their keys and their places, in segments.
+		if n*(each.coordinates+12) > int64(g.Limits.StorageBindings-2)*int64(g.Limits.BindingBytes) {
+			return false
+		}
+		need.gpu = n * each.onGPU()
+	}
+	if taken := claimed(c.device); taken.host+need.host > residentShare(limits.host) || taken.gpu+need.gpu > residentShare(limits.gpu) {
+		return false
+	}
+	c.memory, claims.all[c] = need, true
+	return true
+}
+
+func (c *claim) release() {
+	claims.Lock()
+	defer claims.Unlock()
+	delete(claims.all, c)
+}
+
+// voxelRoom returns how many voxels a model's streamed clouds may have together, at so many bytes of a GPU each.
+func voxelRoom(device *resident.Device, gpuBytes int64) int {
+	limits := limitsOf(device)
+	claims.Lock()
+	defer claims.Unlock()
+	taken := claimed(device)
+	return int(max(0, min((limits.host-taken.host)/hostVoxelBytes, (limits.gpu-taken.gpu)/gpuBytes)))
+}
