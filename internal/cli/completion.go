@@ -23,11 +23,16 @@ func prepareCompletion(root *cobra.Command, args []string) []string {
 		}
 		command.LocalFlags().VisitAll(func(flag *pflag.Flag) {
 			cobra.CheckErr(command.RegisterFlagCompletionFunc(flag.Name, completeFlag(flag)))
+			delete(flag.Annotations, cobra.BashCompOneRequiredFlag) // or it would be offered in place of files and other flags
 		})
 	}
 	// What follows batch's "--" is a command line of its own.
 	typed := args[:len(args)-1]
 	if dashes := slices.Index(typed, "--"); dashes >= 0 && slices.Contains(typed[:dashes], "batch") {
+		root.CompletionOptions.DisableDefaultCmd = true
+		for _, command := range root.Commands() {
+			command.Hidden = batchable[command.Name()] == nil
+		}
 		return slices.Concat(args[:1], args[dashes+1:])
 	}
 	return args
@@ -43,7 +48,9 @@ func completeFlag(flag *pflag.Flag) cobra.CompletionFunc {
 	case "MODEL":
 		return cobra.FixedCompletions(geom.LidarPresets(), cobra.ShellCompDirectiveDefault)
 	case "BY":
-		return completeWords("auto", "rgb", "height", "density", "intensity", "classification")
+		return cobra.FixedCompletions([]string{"auto", "rgb", "height", "density", "intensity", "classification"}, cobra.ShellCompDirectiveNoFileComp)
+	case "EXT":
+		return cobra.FixedCompletions(strings.Fields("npz npy ply pcd las xyz txt csv obj stl binvox png gif"), cobra.ShellCompDirectiveNoFileComp)
 	case "SPEC":
 		return completeDevice
 	}
@@ -55,26 +62,18 @@ func completeFlag(flag *pflag.Flag) cobra.CompletionFunc {
 	}
 }
 
-func completeWords(words ...string) cobra.CompletionFunc {
-	return cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp)
-}
-
-// completeDevice offers the usable devices, also after a list's comma.
-func completeDevice(command *cobra.Command, _ []string, typed string) (specs []cobra.Completion, _ cobra.ShellCompDirective) {
+func completeDevice(command *cobra.Command, _ []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
 	listing, err := engine.List(command.Context())
 	if err != nil {
 		return nil, cobra.ShellCompDirectiveError
 	}
-	before := typed[:strings.LastIndex(typed, ",")+1]
-	if before == "" {
-		specs = []cobra.Completion{"auto", "all"}
-	}
+	specs := []cobra.Completion{"auto", "all"}
 	if listing.NoGPU == nil {
-		specs = append(specs, before+"gpu")
+		specs = append(specs, "gpu")
 	}
 	for _, info := range listing.Devices {
-		if info.Unusable == "" && !slices.Contains(strings.Split(before, ","), info.ID) {
-			specs = append(specs, cobra.CompletionWithDesc(before+info.ID, info.Name))
+		if info.Unusable == "" {
+			specs = append(specs, cobra.CompletionWithDesc(info.ID, info.Name))
 		}
 	}
 	return specs, cobra.ShellCompDirectiveNoFileComp

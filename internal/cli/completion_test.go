@@ -16,7 +16,7 @@ func TestCompletion(t *testing.T) {
 	const orFiles, noFiles, folders = ":0", ":4", ":16"
 	for line, want := range map[string][]string{
 		"voxel":                               {"voxelize", noFiles},
-		"info ":                               {orFiles},
+		"voxelize ":                           {orFiles},
 		"devices ":                            {noFiles},
 		"voxelize a.las --max-p":              {"--max-points", noFiles},
 		"voxelize a.las --size ":              {noFiles},
@@ -24,7 +24,7 @@ func TestCompletion(t *testing.T) {
 		"bench --save-input ":                 {folders},
 		"downsample a.las --origin ":          {"min", "world", noFiles},
 		"render a.las --mode=":                {"shaded", "depth", "depth16", "normal", "id", noFiles},
-		"batch a --out b -- dist":             {"distance", noFiles},
+		"batch a --out b -- d":                {"distance", "downsample", noFiles},
 		"batch a --out b -- distance --sign ": {"auto", "parity", "winding", noFiles},
 	} {
 		if got := offers(t, line); !slices.Equal(got, want) {
@@ -35,8 +35,8 @@ func TestCompletion(t *testing.T) {
 
 func TestCompletionOffersThisMachinesDevices(t *testing.T) {
 	requireGPU(t)
-	for line, want := range map[string]string{"grid a.las --device ": "cpu", "devices --use ": "gpu:0", "cast --device cpu,": "cpu,gpu:0"} {
-		if got := offers(t, line); !slices.Contains(got, want) || slices.Contains(got, "cpu,cpu") {
+	for line, want := range map[string]string{"grid a.las --device ": "cpu", "devices --use ": "gpu:0"} {
+		if got := offers(t, line); !slices.Contains(got, want) {
 			t.Errorf("%q offers %q, want %q among them", line, got, want)
 		}
 	}
