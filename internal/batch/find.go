@@ -50,8 +50,9 @@ type finder struct {
 	matches int
 }
 
-// find returns the inputs in the order of their places, without the companions of others.
-func find(arguments []string) []*Item {
+// Find returns the inputs that files, folders and globs lead to,
+// in the order of their places, without the companions of others.
+func Find(arguments []string) []*Item {
 	f := finder{items: map[string]*Item{}, folders: map[string]string{}, walked: map[string]bool{}}
 	for _, argument := range arguments {
 		before := f.matches

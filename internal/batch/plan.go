@@ -50,7 +50,7 @@ func NewPlan(job Job) (plan *Plan, err error) {
 		return nil, err
 	}
 	// The records are read second. Another shard claims a name before it writes the file, so none of its files is missed.
-	items := find(job.Inputs)
+	items := Find(job.Inputs)
 	records, err := plan.readRecords()
 	if err != nil {
 		return nil, err
