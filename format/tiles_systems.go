@@ -10,7 +10,9 @@ import (
 
 // systems joins the georeferences of files.
 type systems struct {
-	joined *geom.Georeference
+	// joined has the first coordinate system, and each axis's finest scale. A file without a scale has the finest: 0.
+	joined geom.Georeference
+	scaled bool
 	// stated holds the first file of each way to state the coordinate system, and unstated the files without one.
 	stated   []statement
 	unstated []string
@@ -24,26 +26,23 @@ type statement struct {
 	crs.System
 }
 
-// add returns the georeference of all files so far: the first coordinate system, and each axis's finest scale.
-func (s *systems) add(path string, own *geom.Georeference, hasTimes bool) (*geom.Georeference, error) {
+func (s *systems) add(path string, own *geom.Georeference, hasTimes bool) error {
 	if own == nil {
-		s.unstated = append(s.unstated, path)
-		return s.joined, nil
-	}
-	if s.joined == nil {
-		s.joined = new(geom.Georeference)
+		s.unstated, s.joined.Scale, s.scaled = append(s.unstated, path), geom.Vec3{}, true
+		return nil
 	}
 	for axis, scale := range own.Scale {
-		if finest := s.joined.Scale[axis]; scale > 0 && (finest == 0 || scale < finest) {
+		if !s.scaled || scale < s.joined.Scale[axis] {
 			s.joined.Scale[axis], s.joined.Offset[axis] = scale, own.Offset[axis]
 		}
 	}
+	s.scaled = true
 	if hasTimes && s.timed == "" {
 		s.timed, s.joined.AdjustedGPSTime = path, own.AdjustedGPSTime
 	} else if hasTimes && own.AdjustedGPSTime != s.joined.AdjustedGPSTime {
 		s.doubts.add(path, "counts GPS time from another start than "+s.timed+"; the times are joined as they are")
 	}
-	return s.joined, s.addSystem(path, own)
+	return s.addSystem(path, own)
 }
 
 func (s *systems) addSystem(path string, own *geom.Georeference) error {

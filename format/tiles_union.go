@@ -75,8 +75,10 @@ func (u *union) add(ctx context.Context, path string, file *File) error {
 	case file.HasFaces():
 		u.remarks.add(path, "is a mesh; only its vertices are used")
 	}
-	u.like.Georeference, err = u.systems.add(path, file.table.Georeference, indexOf(own, "gps_time") >= 0)
-	return err
+	if file.table.Georeference != nil {
+		u.like.Georeference = &u.systems.joined
+	}
+	return u.systems.add(path, file.table.Georeference, indexOf(own, "gps_time") >= 0)
 }
 
 func indexOf(cloud *geom.Cloud, attribute string) int {

@@ -16,19 +16,27 @@ import (
 // lasHeadBytes hold all that we write before a LAS file's points.
 const lasHeadBytes = 1 << 20
 
+// negligibleSteps is the share of its source's scale by which a coordinate may move without a word.
+const negligibleSteps = 0.01
+
 func lostInLAS(mesh *geom.Mesh) (lost []string) {
 	cloud := &mesh.Vertices
 	if _, finite := cloud.Bounds(); finite < cloud.Len() {
 		lost = append(lost, fmt.Sprintf("the points that are not finite (%d)", cloud.Len()-finite))
 	}
-	if slices.ContainsFunc(cloud.Colors, func(c float32) bool { return float32(flat.Level[uint16](c))/math.MaxUint16 != c }) {
+	// Means of LAS points have digits that were never measured, and rounding those away loses nothing.
+	var sourceStep float64
+	if cloud.Georeference != nil {
+		sourceStep = slices.Min(cloud.Georeference.Scale[:])
+	}
+	if sourceStep == 0 && slices.ContainsFunc(cloud.Colors, func(c float32) bool { return float32(flat.Level[uint16](c))/math.MaxUint16 != c }) {
 		lost = append(lost, "colours finer than 16 bits")
 	}
 	stored, err := previewLAS(cloud)
 	if err != nil {
 		return lost
 	}
-	if moved := largestRounding(cloud, stored.Georeference); moved > 0 {
+	if moved := largestRounding(cloud, stored.Georeference); moved > max(0, sourceStep*negligibleSteps) {
 		lost = append(lost, fmt.Sprintf("the coordinates' last digits (they move by up to %.2g)", moved))
 	}
 	given, written := map[string]bool{}, map[string]bool{}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,11 +31,12 @@ func (a *app) downsampleCommand() *cobra.Command {
 		Use:   "downsample IN... --size S [-o OUT]",
 		Short: "Keep one point a voxel, with its colour and attributes",
 		Example: "  voxcast downsample scan.laz --size 0.1 -o thin.las\n" +
-			"  voxcast downsample tiles/*.laz --size 0.5 -o survey.las\n" +
+			"  voxcast downsample tiles/ --size 0.5 -o survey.las\n" +
 			"  voxcast downsample scan.ply --size 0.1 --position nearest --feature nearest -o subset.ply",
 		Args: someFiles,
-		RunE: job(func(ctx context.Context, paths []string) error {
-			if err := checkOutput(output, &geom.Cloud{}, paths...); err != nil {
+		RunE: job(func(ctx context.Context, arguments []string) error {
+			paths, err := a.findTiles(arguments)
+			if err = cmp.Or(checkOutput(output, &geom.Cloud{}, paths...), err); err != nil {
 				return err
 			}
 			modes := map[string]voxel.PoolMode{"mean": voxel.PoolMean, "nearest": voxel.PoolNearest, "center": voxel.PoolCenter, "max": voxel.PoolMax}
@@ -42,7 +44,7 @@ func (a *app) downsampleCommand() *cobra.Command {
 			options.Position, options.Feature = modes[position], modes[feature]
 			input := a.newPointInput(paths, options.Cells == voxel.WorldCells)
 			read := func(ctx context.Context) (*pointInput, error) { return input, a.readDownsampleInput(ctx, input) }
-			err := withSuitedDevice(ctx, a, paths, nil, read, func(dev *engine.Device, input *pointInput) error {
+			err = withSuitedDevice(ctx, a, paths, nil, read, func(dev *engine.Device, input *pointInput) error {
 				return a.downsample(ctx, dev, input, options, output)
 			})
 			return errors.Join(err, input.close())

@@ -1,15 +1,20 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"iter"
 	"os"
+	"path/filepath"
 	"runtime/debug"
+	"slices"
 
+	"github.com/voxcast/voxcast/assets"
 	"github.com/voxcast/voxcast/format"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/batch"
 	"github.com/voxcast/voxcast/internal/partial"
 )
 
@@ -25,6 +30,26 @@ type pointInput struct {
 	anchored bool
 	tiles    *format.Tiles
 	bar      progressBar
+}
+
+// findTiles turns folders and globs into their files, and lists each file once. A batch has found its input already.
+func (a *app) findTiles(arguments []string) (paths []string, err error) {
+	if a.turn != nil || slices.Equal(arguments, []string{assets.DemoName}) {
+		return arguments, nil
+	}
+	listed := map[string]bool{}
+	for _, argument := range arguments {
+		for _, item := range batch.Find([]string{argument}) {
+			place, err := filepath.Abs(item.Input)
+			if err = cmp.Or(item.Fault, err); err != nil {
+				return nil, err
+			}
+			if !listed[place] {
+				listed[place], paths = true, append(paths, item.Input)
+			}
+		}
+	}
+	return paths, nil
 }
 
 func (a *app) newPointInput(paths []string, anchored bool) *pointInput {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -56,16 +57,17 @@ func (a *app) gridCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:     "grid IN... --size S [-o OUT]",
 		Short:   "Build a voxel grid from a cloud, its tiles or a mesh",
-		Example: "  voxcast grid scan.pcd --size 0.02 -o grid.ply\n  voxcast grid tiles/*.laz --size 0.5 -o survey.npz\n  voxcast grid part.stl --size 0.5 --solid -o part.binvox",
+		Example: "  voxcast grid scan.pcd --size 0.02 -o grid.ply\n  voxcast grid tiles/ --size 0.5 -o survey.npz\n  voxcast grid part.stl --size 0.5 --solid -o part.binvox",
 		Args:    someFiles,
-		RunE: job(func(ctx context.Context, paths []string) error {
-			if err := checkOutput(f.output, &geom.Voxels{}, paths...); err != nil {
+		RunE: job(func(ctx context.Context, arguments []string) error {
+			paths, err := a.findTiles(arguments)
+			if err = cmp.Or(checkOutput(f.output, &geom.Voxels{}, paths...), err); err != nil {
 				return err
 			}
 			f.Color = voxel.ColorMode(max(0, slices.Index(colorModes, f.color)))
 			points := a.newPointInput(paths, f.Origin != nil)
 			read := func(ctx context.Context) (sceneFiles, error) { return a.readGridInput(ctx, points, f) }
-			err := withSuitedDevice(ctx, a, paths, f.effort, read, func(dev *engine.Device, input sceneFiles) error {
+			err = withSuitedDevice(ctx, a, paths, f.effort, read, func(dev *engine.Device, input sceneFiles) error {
 				var counts sceneCounts
 				grid, err := a.buildGrid(ctx, dev, input, points, f, &counts)
 				if err != nil {

@@ -88,12 +88,12 @@ func Majority[T gpu.Word](ctx context.Context, g Groups, labels Column[T], bits 
 	return majorityGPU(ctx, g, labels, bits)
 }
 
-// Votes returns, on the host, how many votes each point of a voxel casts for its label. A GPU hands all the votes for a
-// label in a voxel to the first point that has it. On cpu that would save nothing, so each point keeps its own.
+// Votes returns, on the host, how many votes each point of a voxel casts for its label. The first point with a label in
+// a voxel casts at least one, and as a rule all of them.
 func Votes[T gpu.Word](ctx context.Context, g Groups, labels Column[T], bits int) ([]uint32, error) {
-	votes := slices.Repeat([]uint32{1}, g.Points)
+	votes := make([]uint32, g.Points)
 	if g.onCPU() {
-		return votes, ctx.Err()
+		return votes, countVotesCPU(ctx, g, labels, votes)
 	}
 	return votes, labels.Device.GPU.Run(ctx, func(j *gpu.Job) error { return gpu.Download(j, votes, countVotes(j, g, labels, bits)) })
 }
