@@ -89,7 +89,11 @@ func (f *finder) addArgument(argument string) error {
 }
 
 func (f *finder) glob(pattern string) error {
-	paths, err := doublestar.FilepathGlob(pattern, doublestar.WithNoHidden())
+	options := []doublestar.GlobOption{doublestar.WithNoHidden()}
+	if strings.Contains(pattern, "**") { // Links could lead it in circles.
+		options = append(options, doublestar.WithNoFollow())
+	}
+	paths, err := doublestar.FilepathGlob(pattern, options...)
 	if err != nil {
 		return fmt.Errorf("%s: there is no such file, and as a glob it is not sound; check its brackets", pattern)
 	}

@@ -6,12 +6,15 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"strings"
 	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
 )
+
+const ballastPerItem = 8 << 20
 
 // ErrStop, in an outcome's error, ends the whole run.
 var ErrStop = errors.New("the batch has stopped; the same command will go on from here")
@@ -42,6 +45,10 @@ func (r Runner) Run(ctx context.Context, plan *Plan) (err error) {
 	for _, line := range settled {
 		r.Finished(line)
 	}
+	// Items leave much garbage and keep little, so the heap would be collected, and its pages given back to the system,
+	// every few items. This is never touched, and takes no memory itself.
+	ballast := make([]byte, min(InFlight(), len(plan.Pending))*ballastPerItem)
+	defer runtime.KeepAlive(ballast)
 	var recording sync.Mutex
 	room := semaphore.NewWeighted(r.Room)
 	group, running := errgroup.WithContext(ctx)
@@ -73,7 +80,8 @@ func (r Runner) Run(ctx context.Context, plan *Plan) (err error) {
 func Guarded(item *Item, work func() Outcome) (outcome Outcome) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			outcome.Err = fmt.Errorf("%s: a fault in voxcast itself (%.200v); please report it, with this file", item.Input, cause)
+			words, _, _ := strings.Cut(fmt.Sprint(cause), "\n")
+			outcome.Err = fmt.Errorf("%s: a fault in voxcast itself (%s); please report it, with this file", item.Input, words)
 		}
 	}()
 	return work()

@@ -74,7 +74,7 @@ func (c *crew) do(ctx context.Context, task *task, item *batch.Item) batch.Outco
 
 func (c *crew) attempt(ctx context.Context, task *task, item *batch.Item, request *batch.Request) batch.Outcome {
 	device := "cpu"
-	turn := &turn{read: true, compute: func(asked effort, work func(*engine.Device) error) error {
+	turn := &turn{compute: func(asked effort, work func(*engine.Device) error) error {
 		request.Effort = float64(asked + byteEffort*effort(weightOf(item)))
 		return c.compute(ctx, request, func(dev *engine.Device) error {
 			device = dev.Info().ID

@@ -2,8 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 	"time"
 
@@ -49,7 +47,9 @@ func (t *tally) add(line batch.Line) {
 	}
 	if line.Status == batch.OK && len(line.Warnings) > 0 {
 		if t.warned++; t.warned == 1 {
-			t.firstWarning = line.Input + ": " + strings.TrimPrefix(line.Warnings[0], line.Input+": ")
+			if t.firstWarning = line.Warnings[0]; !strings.Contains(t.firstWarning, line.Input) {
+				t.firstWarning = line.Input + ": " + t.firstWarning
+			}
 		}
 	}
 	t.showProgress()
@@ -73,8 +73,8 @@ func (t *tally) report(crew *crew, shardSource string) error {
 	}
 	if len(crew.stations) > 1 && result.OK > 0 {
 		result.Shares = map[string]float64{}
-		for _, id := range slices.Sorted(maps.Keys(crew.finished)) {
-			result.Shares[id] = float64(crew.finished[id]) / float64(result.OK)
+		for id, count := range crew.finished {
+			result.Shares[id] = float64(count) / float64(result.OK)
 		}
 	}
 	words := fmt.Sprintf("%s: %s done, %s skipped as unchanged, %s failed", counted(result.Inputs, "input"),

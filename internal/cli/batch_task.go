@@ -42,8 +42,6 @@ type taskFlag struct {
 
 // turn is one run of a task. It takes the place of the device and of standard output.
 type turn struct {
-	// read is false for a run that only checks the flags.
-	read bool
 	// compute is given the work, and the effort that it needs beyond the input's bytes.
 	compute func(asked effort, work func(dev *engine.Device) error) error
 	result  any
@@ -83,8 +81,8 @@ func (a *app) parseTask(words []string) (*task, error) {
 			return errors.New("batch names the outputs itself; leave out -o, and give --out and --ext before the --")
 		}
 		if kind, _ := pflag.UnquoteUsage(flag); shared.Lookup(flag.Name) == nil {
-			isModel := slices.ContainsFunc(geom.LidarPresets(), func(model string) bool { return strings.EqualFold(model, value) })
-			t.flags = append(t.flags, taskFlag{flag.Name, value, kind == "FILE" || kind == "MODEL" && !isModel})
+			_, notModel := geom.LidarPreset(strings.TrimSpace(value))
+			t.flags = append(t.flags, taskFlag{flag.Name, value, kind == "FILE" || kind == "MODEL" && notModel != nil})
 		}
 		return flags.Set(flag.Name, value)
 	})
@@ -155,11 +153,12 @@ func (t *task) run(ctx context.Context, input, output string, turn *turn) (warni
 	return a.warnings, err
 }
 
-// check runs the command up to where it would read an input.
+// check runs the command on an input that is not there, which gets as far as the flags are sound.
 func (t *task) check(ctx context.Context, job batch.Job) error {
-	// The input passes for a .bin, so that --columns is not refused.
-	_, err := t.run(ctx, "INPUT.bin", filepath.Join(job.Folder, "NAME"+job.Suffix), new(turn))
-	if errors.Is(err, errNoFurther) {
+	const missing = ".voxcast-no-input.bin" // For a .bin, --columns is not refused.
+	stop := func(effort, func(*engine.Device) error) error { return errNoFurther }
+	_, err := t.run(ctx, filepath.Join(job.Folder, missing), filepath.Join(job.Folder, "NAME"+job.Suffix), &turn{compute: stop})
+	if err == nil || errors.Is(err, errNoFurther) || strings.Contains(err.Error(), missing) {
 		return job.CheckFiles()
 	}
 	return fmt.Errorf("%s: %w", t.name, err)
@@ -181,7 +180,7 @@ func (t *task) effortOfAll(ctx context.Context, items []*batch.Item) (total effo
 	bySize := slices.SortedStableFunc(slices.Values(items), func(a, b *batch.Item) int { return cmp.Compare(a.Size, b.Size) })
 	for _, item := range bySize[len(items)/2 : min(len(items), len(items)/2+tries)] {
 		sample := batch.Guarded(item, func() batch.Outcome {
-			_, err := t.run(ctx, item.Input, item.Output, &turn{read: true, compute: func(asked effort, _ func(*engine.Device) error) error {
+			_, err := t.run(ctx, item.Input, item.Output, &turn{compute: func(asked effort, _ func(*engine.Device) error) error {
 				total += asked * effort(len(items))
 				return errNoFurther
 			}})
@@ -196,9 +195,6 @@ func (t *task) effortOfAll(ctx context.Context, items []*batch.Item) (total effo
 
 // takeTurn is withSuitedDevice within a batch.
 func takeTurn[Input any](ctx context.Context, a *app, asked func(Input) effort, read func(context.Context) (Input, error), work func(*engine.Device, Input) error) error {
-	if !a.turn.read {
-		return errNoFurther
-	}
 	input, err := read(ctx)
 	if err != nil {
 		return err

@@ -60,9 +60,6 @@ func (a *app) checkOpens(ctx context.Context, choice deviceChoice) error {
 
 // checkDeviceFlag keeps a command that computes nothing from passing over a mistyped --device.
 func (a *app) checkDeviceFlag(ctx context.Context) error {
-	if a.turn != nil && !a.turn.read {
-		return errNoFurther
-	}
 	if a.device == "" {
 		return nil
 	}

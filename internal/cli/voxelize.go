@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -38,7 +39,7 @@ func (a *app) voxelizeCommand() *cobra.Command {
 			if err := checkOutput(output, []geom.NamedArray{}, paths...); err != nil {
 				return err
 			}
-			if err := extras.check(options); err != nil {
+			if err := cmp.Or(extras.check(options), checkCorners(options.Min, options.Max)); err != nil {
 				return err
 			}
 			read := func(ctx context.Context) (*geom.Cloud, error) { return a.readBatch(ctx, paths, &extras) }
@@ -62,7 +63,7 @@ func (a *app) voxelizeCommand() *cobra.Command {
 	return command
 }
 
-// checkAxes reports vectors that do not suit the points or each other, in the words of the flags.
+// checkAxes reports vectors that do not suit the points, in the words of the flags.
 func checkAxes(options voxel.Options, path string, dims int) error {
 	for i, values := range [][]float64{options.Size, options.Min, options.Max} {
 		if len(values) > 1 && len(values) != dims {
@@ -70,11 +71,16 @@ func checkAxes(options voxel.Options, path string, dims int) error {
 				[]string{"--size", "--min", "--max"}[i], len(values), path, counted(dims, "dimension"))
 		}
 	}
-	if options.Min == nil || options.Max == nil {
+	return nil
+}
+
+// checkCorners leaves vectors of unlike lengths to checkAxes.
+func checkCorners(lower, upper []float64) error {
+	if len(lower) != len(upper) && min(len(lower), len(upper)) != 1 {
 		return nil
 	}
-	for axis := range dims {
-		if low, high := options.Min[axis%len(options.Min)], options.Max[axis%len(options.Max)]; low > high {
+	for axis := range max(len(lower), len(upper)) {
+		if low, high := lower[axis%len(lower)], upper[axis%len(upper)]; low > high {
 			return usagef("--min %g lies above --max %g on axis %d; swap them", low, high, axis)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"io"
 	"iter"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"github.com/voxcast/voxcast/geom"
@@ -164,6 +165,9 @@ func (t *Table) pieceRows() int {
 	return min(t.Rows, max(1, pieceBytes/rowBytes))
 }
 
+// blockStorage serves one pass after another, since a batch makes thousands.
+var blockStorage = sync.Pool{New: func() any { return new([]byte) }}
+
 // blocks makes one pass. It yields at least one block, and the last only if the rest of the file is sound.
 func (t *Table) blocks(ctx context.Context) iter.Seq2[block, error] {
 	return func(yield func(block, error) bool) {
@@ -174,7 +178,10 @@ func (t *Table) blocks(ctx context.Context) iter.Seq2[block, error] {
 		}
 		rows := block{rows: t.pieceRows(), strides: t.Strides}
 		for _, stride := range t.Strides {
-			rows.parts = append(rows.parts, make([]byte, rows.rows*stride))
+			storage := blockStorage.Get().(*[]byte)
+			defer blockStorage.Put(storage)
+			*storage = append((*storage)[:0], make([]byte, rows.rows*stride)...)
+			rows.parts = append(rows.parts, *storage)
 		}
 		for left := t.Rows; ; {
 			rows.rows = min(rows.rows, left)
