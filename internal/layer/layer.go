@@ -210,7 +210,7 @@ func (l *Layer) Info() Info { return l.info }
 func (l *Layer) On(ctx context.Context, dev *engine.Device) (moved *Layer, err error) {
 	var cloud *geom.Cloud
 	room := &claim{device: opaque.Unwrap(dev)}
-	if l.pointBytes != (pointBytes{}) && room.device.Check() == nil && room.cover(l.info.Points, l.pointBytes) {
+	if wasHeld := l.points != nil || l.pointBytes != (pointBytes{}); wasHeld && room.device.Check() == nil && room.cover(l.info.Points, l.pointBytes) {
 		cloud, err = l.recover(ctx)
 	}
 	if err == nil {

@@ -69,18 +69,24 @@ func Build(ctx context.Context, dev *engine.Device, layers []*Layer, look Look, 
 		if err = errors.Join(err, m.Close()); !look.Coarsen || !errors.Is(err, gpu.ErrTooLarge) {
 			return nil, err
 		}
-		if first = cmp.Or(first, err); !slices.ContainsFunc(layers, func(l *Layer) bool { return l.shrinksBeyond(look.Size) }) {
+		// A cloud past the limit in width needs another remedy than memory, and one of a few voxels shows nothing.
+		const fewestAcross, mostAcross = 8, 1 << 20
+		first = cmp.Or(first, err)
+		if across := widestCloud(layers) / look.Size; across <= fewestAcross || across >= mostAcross-1 {
 			return nil, first
 		}
 		look.Size = nextSize(look.Size)
 	}
 }
 
-// shrinksBeyond reports whether a larger voxel size would save memory, and still show something.
-func (l *Layer) shrinksBeyond(size float64) bool {
-	const fewestAcross = 8
-	sides := l.info.Bounds.Size()
-	return l.info.Kind == KindCloud && slices.Max(sides[:]) > fewestAcross*size
+// widestCloud returns the longest edge of any cloud's bounds.
+func widestCloud(layers []*Layer) (widest float64) {
+	for _, l := range layers {
+		if sides := l.info.Bounds.Size(); l.info.Kind == KindCloud && l.info.FinitePoints > 0 {
+			widest = max(widest, slices.Max(sides[:]))
+		}
+	}
+	return widest
 }
 
 // nextSize returns a size of two digits at which a surface has half as many voxels.
@@ -91,7 +97,7 @@ func nextSize(size float64) float64 {
 
 // Coarsened tells the user that a model has a larger size than was asked for.
 func Coarsened(asked, built float64) string {
-	return fmt.Sprintf("the voxels of size %g do not fit in memory, so their size is %g; for more detail, open less at once or raise --memory", asked, built)
+	return fmt.Sprintf("the voxels of size %g do not fit in memory, so their size is %g; for more detail, open less at once or, on a GPU, raise --memory", asked, built)
 }
 
 // holdPart returns the model's part for a layer, which is empty if there is none. The caller must release it.
