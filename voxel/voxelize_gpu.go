@@ -15,6 +15,8 @@ type selection struct {
 	// starts holds each voxel's first position in the sorted order.
 	starts                                    *gpu.Buffer
 	pointIndices, pointRowSplits, batchSplits *gpu.Buffer
+	// firstVoxels is batchSplits before the caps.
+	firstVoxels *gpu.Buffer
 }
 
 func voxelizeGPU[T prim.Float](ctx context.Context, points *resident.Array[T], l lattice.Lattice, limits caps) (result *Result, err error) {
@@ -57,12 +59,12 @@ func selectVoxels(j *gpu.Job, groups lattice.Groups, items int, limits caps) (se
 	if !limits.bite(groups.Len, groups.End) { // then the sorted order and its runs are the result as they stand
 		return selection{
 			voxels: groups.Len, points: groups.End,
-			starts: groups.Starts, pointIndices: groups.Order, pointRowSplits: groups.Starts, batchSplits: firstVoxels,
+			starts: groups.Starts, pointIndices: groups.Order, pointRowSplits: groups.Starts, batchSplits: firstVoxels, firstVoxels: firstVoxels,
 		}, nil
 	}
 
 	j.Stage("caps")
-	kept, err := selection{batchSplits: keptPerItem}, error(nil)
+	kept, err := selection{batchSplits: keptPerItem, firstVoxels: firstVoxels}, error(nil)
 	if kept.voxels, err = scanAndTotal(j, kept.batchSplits, items); err != nil {
 		return kept, err
 	}
@@ -82,7 +84,7 @@ func selectVoxels(j *gpu.Job, groups lattice.Groups, items int, limits caps) (se
 		gpu.Arrays{"splits": kept.pointRowSplits, "kept_starts": kept.starts, "positions": positions})
 	kept.pointIndices = j.Alloc(4 * kept.points)
 	prim.Gather{Source: groups.Order, Rows: positions, Len: kept.points, Width: 1}.Into(j, kept.pointIndices)
-	j.Free(positions, groups.Order, groups.Starts)
+	j.Free(positions, groups.Order)
 	return kept, nil
 }
 

@@ -16,7 +16,7 @@ import (
 )
 
 // VoxelizeHost is Voxelize from the host to the host, for float32 or float64 points [N,D]. What the device cannot
-// hold at once, it sorts in pieces, with the same result.
+// hold at once, it sorts in pieces, with the same result. Small clouds from concurrent calls share one job on a GPU.
 func VoxelizeHost(ctx context.Context, device *engine.Device, points geom.Array, options Options) (*Batch, error) {
 	if err := errors.Join(opaque.Unwrap(device).Check(), points.Validate(), checkShape(points.Shape)); err != nil {
 		return nil, err
@@ -38,12 +38,23 @@ func voxelizeHost[T prim.Float](ctx context.Context, device *resident.Device, va
 	if device.GPU == nil {
 		return readAndClose(ctx)(voxelizeResident(ctx, resident.OnCPU(device, values), shape, options))
 	}
-	if len(values) <= resident.MaxElements && int64(len(values))*int64(unsafe.Sizeof(T(0)))+leastSortBytes*int64(shape[0]) <= device.GPU.Budget() {
+	onHost := func() ([]prim.Interval, error) { return prim.BoundsCPU(ctx, values, shape[1]) }
+	bytes := len(values) * int(unsafe.Sizeof(T(0)))
+	if bytes <= frameBytes && (options.RowSplits == nil || len(options.RowSplits) == 2) {
+		l, limits, err := plan[T](shape, options, onHost)
+		if err != nil {
+			return nil, err
+		}
+		if batch := voxelizeFrame[T](ctx, &frame{device: device, values: values, bytes: bytes, cells: l, limits: limits}); batch != nil {
+			return batch, nil
+		}
+	}
+	if len(values) <= resident.MaxElements && int64(bytes)+leastSortBytes*int64(shape[0]) <= device.GPU.Budget() {
 		if batch, err := voxelizeAtOnce(ctx, device, values, shape, options); !errors.Is(err, gpu.ErrTooLarge) {
 			return batch, err
 		}
 	}
-	l, limits, err := plan[T](shape, options, func() ([]prim.Interval, error) { return prim.BoundsCPU(ctx, values, shape[1]) })
+	l, limits, err := plan[T](shape, options, onHost)
 	if err != nil {
 		return nil, err
 	}
@@ -54,7 +65,6 @@ func voxelizeHost[T prim.Float](ctx context.Context, device *resident.Device, va
 	return readAndClose(ctx)(selectOnHost(ctx, new(resident.Device), l, groups, limits))
 }
 
-// voxelizeAtOnce is one job, so that a small frame waits for the device as seldom as can be.
 func voxelizeAtOnce[T prim.Float](ctx context.Context, device *resident.Device, values []T, shape []int, options Options) (batch *Batch, err error) {
 	var result *Result
 	if err := device.GPU.Run(ctx, func(j *gpu.Job) error {

@@ -2,16 +2,22 @@ package voxel_test
 
 import (
 	"errors"
+	"io/fs"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/devicetest"
+	"github.com/voxcast/voxcast/internal/gpu"
 	"github.com/voxcast/voxcast/tensor"
 	"github.com/voxcast/voxcast/voxel"
+	"github.com/voxcast/voxcast/wgsl"
 )
 
 func checkFromHost[T float32 | float64](t *testing.T, device *engine.Device, points []T, o voxel.Options) {
@@ -35,6 +41,50 @@ func TestVoxelizeHostAtOnce(t *testing.T) {
 		for _, points := range []geom.Array{geom.NewArray([]int32{1, 2, 3}, 1, 3), geom.NewArray([]float32{1, 2, 3}, 3), {}} {
 			if _, err := voxel.VoxelizeHost(t.Context(), device, points, o); err == nil {
 				t.Errorf("%v was accepted", points)
+			}
+		}
+	})
+}
+
+func TestFramesThatWaitTogetherShareAJobAndKeepTheirOwnAnswers(t *testing.T) {
+	const frames = 24
+	devicetest.EachGPU(t, func(t *testing.T, device *engine.Device) {
+		for _, maxVoxels := range []*int{nil, new(300)} {
+			random := rand.New(rand.NewPCG(5, 6))
+			var calls sync.WaitGroup
+			var jobs atomic.Int32
+			ctx := gpu.WithInterceptor(t.Context(), func(kernel gpu.Kernel) (gpu.Kernel, fs.FS) {
+				if kernel.File == "voxelize_items" {
+					jobs.Add(1)
+				}
+				return kernel, wgsl.Files
+			})
+			got, want, errs := make([]*voxel.Batch, frames), make([]voxel.Batch, frames), make([]error, frames)
+			// The device stays busy until all of them wait.
+			if err := devicetest.GPU(device).Run(t.Context(), func(*gpu.Job) error {
+				for i := range frames {
+					cells := 3 + random.IntN(30)
+					o := voxel.Options{MaxVoxels: maxVoxels, MaxPoints: maxVoxels}
+					for range 3 {
+						low, size := random.Float64()*100-50, 0.1+random.Float64()
+						o.Size, o.Min, o.Max = append(o.Size, size), append(o.Min, low), append(o.Max, low+size*float64(cells))
+					}
+					points := awkwardPoints[float32](random, i%6*random.IntN(4000), o.Min, o.Size, cells)
+					want[i] = voxelizeOracle(points, 3, o)
+					calls.Go(func() { got[i], errs[i] = voxel.VoxelizeHost(ctx, device, geom.NewArray(points, len(points)/3, 3), o) })
+				}
+				for voxel.WaitingFrames() < frames {
+					runtime.Gosched()
+				}
+				return nil
+			}); err != nil {
+				t.Fatal(err)
+			}
+			if calls.Wait(); errors.Join(errs...) != nil || jobs.Load() != 1 {
+				t.Fatalf("%d jobs ran: %v", jobs.Load(), errors.Join(errs...))
+			}
+			for i := range frames {
+				sameOutcome(t, *got[i], want[i])
 			}
 		}
 	})

@@ -41,18 +41,19 @@ fn key_of(point: array<Real, DIMS>, index: u32) -> U64 {
   #unroll
 #endif
   for (var step = 0u; step < DIMS; step++) {
-    let axis = params.axes[DIMS - 1u - step];
-    let coordinate = point[DIMS - 1u - step];
+    let at = DIMS - 1u - step;
+    let axis = params.axes[at];
+    let coordinate = point[at];
     outside |= u64_less(ordinal(coordinate), axis.lowest) | u64_less(axis.highest, ordinal(coordinate));
     // The range's upper bound belongs to the last cell.
-    key = u64_multiply_add(key, axis.cells, min(cell_of(coordinate, axis), axis.cells - 1u));
+    key = u64_multiply_add(key, axis.cells, min(cell_of(coordinate, axis), params.last_cells[at / 4u][at % 4u]));
   }
   return select(key, U64(0xffffffffu), outside);
 }
 
 @compute @workgroup_size(THREADS)
 fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index) me: u32) {
-  let first = group_index(workgroup) * POINTS_A_THREAD * THREADS + me;
+  let first = params.first + group_index(workgroup) * POINTS_A_THREAD * THREADS + me;
   var point: array<array<Real, DIMS>, POINTS_A_THREAD>;
   #unroll
   for (var i = 0u; i < POINTS_A_THREAD; i++) {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"math/bits"
 	"sync"
 )
 
@@ -30,6 +31,9 @@ func (j *Job) Alloc(size int) *Buffer {
 	for size := range d.segmentSizes(b.size) {
 		if j.err != nil {
 			break
+		}
+		if rounded := int64(1) << bits.Len64(uint64(size-1)); j.roundSizes && rounded <= d.Limits.BindingBytes {
+			size = rounded
 		}
 		if segment := j.takeBlock(size); segment != nil {
 			b.segments = append(b.segments, segment)
@@ -63,6 +67,9 @@ func (d *Device) Footprint(sizes ...int) (total int64) {
 	}
 	return total
 }
+
+// RoundSizes makes the job's buffers take a power of two of bytes, so that jobs of many sizes find them in the pool.
+func (j *Job) RoundSizes() { j.roundSizes = true }
 
 // Zeros is Alloc for a buffer that starts as zeros.
 func (j *Job) Zeros(size int) *Buffer {

@@ -17,13 +17,14 @@ const (
 // Job is a sequence of work with the device to itself. Its methods record commands as data, which run in order once
 // a result is needed. After the first error they do nothing, and Flush, the reads and Run return that error.
 type Job struct {
-	ctx     context.Context
-	device  *Device
-	err     error
-	owned   map[*Buffer]bool // true for those to keep
-	profile *Profile
-	mishaps func(*Device, Step) Mishap
-	stage   string
+	ctx        context.Context
+	device     *Device
+	err        error
+	owned      map[*Buffer]bool // true for those to keep
+	profile    *Profile
+	mishaps    func(*Device, Step) Mishap
+	stage      string
+	roundSizes bool
 
 	commands []command
 	arena    []byte

@@ -80,27 +80,52 @@ func (j *Job) withMapped(s *slot, mode wgpu.MapMode, size int64, use func([]byte
 	}
 }
 
-// Upload returns a new buffer that holds data.
-func Upload[T Word](j *Job, data []T) *Buffer {
-	bytes := reinterpret[byte](data)
-	b := j.Alloc(len(bytes))
+// Upload returns a new buffer that holds the slices, one after another.
+func Upload[T Word](j *Job, data ...[]T) *Buffer {
+	var bytes joined
+	for _, slice := range data {
+		bytes = append(bytes, reinterpret[byte](slice))
+	}
+	b := j.Alloc(bytes.size())
 	j.write(b, bytes)
 	return b
 }
 
-func (j *Job) write(dst *Buffer, data []byte) {
-	d, size := j.device, int64(len(data))
+// joined is several slices that count as one.
+type joined [][]byte
+
+func (all joined) size() (size int) {
+	for _, slice := range all {
+		size += len(slice)
+	}
+	return size
+}
+
+// fill copies the bytes from offset on to dst, on all cores.
+func (all joined) fill(dst []byte, offset int) {
+	const block = 256 << 10
+	parallel.Do(parallel.Blocks(len(dst), block), func(i int) {
+		to, skip := dst[i*block:min(len(dst), (i+1)*block)], offset+i*block
+		for _, slice := range all {
+			to, skip = to[copy(to, slice[min(skip, len(slice)):]):], max(0, skip-len(slice))
+		}
+	})
+}
+
+func (j *Job) write(dst *Buffer, data joined) {
+	d, size := j.device, int64(data.size())
 	if size > inlineBytes && j.pace.total > 0 {
 		j.fail(j.Flush()) // or the time of this upload would be charged to earlier kernels
 	}
 	for p := range j.parts(dst, 0, size, d.chunkBytes()) {
-		chunk := data[p.at : p.at+p.size]
 		copyIn := command{kind: copyCommand, dst: p.block.native, dstOffset: p.offset, size: p.size}
 		if size <= inlineBytes {
+			chunk := make([]byte, p.size)
+			data.fill(chunk, int(p.at))
 			copyIn.src, copyIn.srcOffset = d.arena.native, int64(j.stash(chunk))
 			j.record(copyIn)
 		} else if s := d.upload.take(j, p.size); s != nil {
-			j.withMapped(s, wgpu.MapWrite, p.size, func(staged []byte) { parallel.Copy(staged, chunk) })
+			j.withMapped(s, wgpu.MapWrite, p.size, func(staged []byte) { data.fill(staged, int(p.at)) })
 			copyIn.src = s.native
 			j.record(copyIn)
 			s.submission = j.submit()

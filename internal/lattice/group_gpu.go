@@ -14,12 +14,14 @@ type params struct {
 		FirstCell                                  int32
 		Cells                                      uint32
 	}
-	Count, Items uint32
+	LastCells           [MaxDims]uint32
+	Count, Items, First uint32
 }
 
-func paramsFor[T prim.Float](l Lattice) params {
+// paramsFor returns those that put points into the cells of axes, numbered as l numbers them.
+func paramsFor[T prim.Float](l Lattice, axes []Axis) params {
 	p := params{Count: uint32(l.Points()), Items: uint32(l.Items())}
-	for i, axis := range l.Axes {
+	for i, axis := range axes {
 		low, high := axis.Low, axis.High
 		if low == 0 { // ordinals tell the two zeros apart, and both must count
 			low = math.Copysign(0, -1)
@@ -28,7 +30,8 @@ func paramsFor[T prim.Float](l Lattice) params {
 			high = 0
 		}
 		a := &p.Axes[i]
-		a.Lowest, a.Highest, a.FirstCell, a.Cells = prim.Ordinal(T(low)), prim.Ordinal(T(high)), axis.First, axis.Cells
+		a.Lowest, a.Highest, a.FirstCell, a.Cells = prim.Ordinal(T(low)), prim.Ordinal(T(high)), axis.First, l.Axes[i].Cells
+		p.LastCells[i] = axis.Cells - 1
 		switch l.rule {
 		case divided:
 			a.Origin, a.Size, a.InverseSize = prim.Bits(axis.Origin), prim.Bits(axis.Size), prim.Bits(1/axis.Size)
@@ -57,7 +60,7 @@ type Groups struct {
 // Group sorts points into the lattice's cells.
 func Group[T prim.Float](j *gpu.Job, l Lattice, points *gpu.Buffer) (g Groups, err error) {
 	n, bits := l.Points(), l.KeyBits()
-	g = Groups{Splits: gpu.Upload(j, l.Splits), params: paramsFor[T](l), dims: len(l.Axes)}
+	g = Groups{Splits: gpu.Upload(j, l.Splits), params: paramsFor[T](l, l.Axes), dims: len(l.Axes)}
 	keys := prim.NewKeys(j, n, bits > 32)
 	singleMath, items := l.rule == ranged && !prim.IsDouble[T](), 1
 	if singleMath { // then memory sets the pace, and each thread should have several loads under way
@@ -66,8 +69,14 @@ func Group[T prim.Float](j *gpu.Job, l Lattice, points *gpu.Buffer) (g Groups, e
 	kernel := gpu.Kernel{File: "lattice_keys"}.Set("DIMS", g.dims).Set("POINTS_A_THREAD", items).With("SINGLE_MATH", singleMath).
 		With("DOUBLE", prim.IsDouble[T]()).With("DIVIDE", l.rule == divided).With("SCALE", l.rule == scaled).With("WIDE", keys.Wide())
 	j.Stage("keys")
-	j.Launch(kernel, gpu.Groups(n, items*gpu.Threads), &g.params,
-		gpu.Arrays{"points": points, "splits": g.Splits, "low": keys.Low, "high": keys.High})
+	for item, axes := range l.axesByLaunch() {
+		p := paramsFor[T](l, axes)
+		if l.ownAxes != nil {
+			p.First, p.Count = l.Splits[item], l.Splits[item+1]
+		}
+		j.Launch(kernel, gpu.Groups(int(p.Count-p.First), items*gpu.Threads), &p,
+			gpu.Arrays{"points": points, "splits": g.Splits, "low": keys.Low, "high": keys.High})
+	}
 	g.keys, g.Order = prim.Sort(j, keys, bits)
 	g.Runs, err = prim.FindRuns(j, g.keys, 0)
 	return g, err

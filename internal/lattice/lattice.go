@@ -51,6 +51,8 @@ type Lattice struct {
 	// Splits holds where each item starts among the points, and then their number.
 	Splits []uint32
 	rule   rule
+	// ownAxes, after Join, holds each item's. Axes then only number the cells.
+	ownAxes [][]Axis
 }
 
 // CheckSize reports a voxel size that cannot be used.

@@ -15,4 +15,5 @@ struct Axis {
   cells: u32,
 }
 
-struct Params { axes: array<Axis, 8>, count: u32, items: u32 }
+// A launch covers the rows from first up to count. An item with a range of its own may end before an axis's cells do.
+struct Params { axes: array<Axis, 8>, last_cells: array<vec4u, 2>, count: u32, items: u32, first: u32 }
