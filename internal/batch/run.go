@@ -14,7 +14,7 @@ import (
 	"golang.org/x/sync/semaphore"
 )
 
-const ballastPerItem = 8 << 20
+const ballastPerItem = 2 << 20
 
 // ErrStop, in an outcome's error, ends the whole run.
 var ErrStop = errors.New("the batch has stopped; the same command will go on from here")
@@ -46,7 +46,7 @@ func (r Runner) Run(ctx context.Context, plan *Plan) (err error) {
 		r.Finished(line)
 	}
 	// Items leave much garbage and keep little, so the heap would be collected, and its pages given back to the system,
-	// every few items. This is never touched, and takes no memory itself.
+	// every few items. The ballast is small, since garbage that waits takes fresh pages.
 	ballast := make([]byte, min(InFlight(), len(plan.Pending))*ballastPerItem)
 	defer runtime.KeepAlive(ballast)
 	var recording sync.Mutex
