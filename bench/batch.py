@@ -107,15 +107,17 @@ def measure(voxcast, scratch, frames, device, flags):
         shutil.rmtree(scratch / name)
 
     baselines = {}
-    for workers in sorted({max(1, CORES // 2), CORES, 2 * CORES}):
+    for workers in sorted({1, max(1, CORES // 2), CORES, 2 * CORES}):
         (scratch / "plain").mkdir()
         triples = [(frame, scratch / "plain" / frame.name, size) for frame, size in zip(frames, sizes)]
         baselines[workers] = in_parallel(read_and_write, triples, workers)
         shutil.rmtree(scratch / "plain")
     workers = min(baselines, key=baselines.get)
+    show("only reading and writing, in turn", baselines[1])
     show(f"only reading and writing, {workers} at once", baselines[workers], f"the best of {sorted(baselines)}")
     print(f"  Outputs are the same on both, {sum(sizes) / count / 1e6:.2f} MB each. One frame alone takes {one_frame:.2f} s on {device}.")
-    print(f"  Rate over that of reading and writing: {device} {baselines[workers] / best['device']:.2f}, cpu {baselines[workers] / best['cpu']:.2f}", flush=True)
+    for how, seconds in ("in turn", baselines[1]), (f"{workers} at once", baselines[workers]):
+        print(f"  Rate over that of reading and writing {how}: {device} {seconds / best['device']:.2f}, cpu {seconds / best['cpu']:.2f}", flush=True)
 
 
 def main():
