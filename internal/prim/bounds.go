@@ -93,12 +93,29 @@ func BoundsCPU[T Float](ctx context.Context, points []T, dims int) ([]Interval, 
 	return boundsOf(corners, dims), err
 }
 
+// skipInside passes over the leading 3D points that lie within bounds, as nearly all do after the first few.
+func skipInside[T Float](points []T, bounds []Interval) []T {
+	x0, x1, y0, y1, z0, z1 := T(bounds[0].Low), T(bounds[0].High), T(bounds[1].Low), T(bounds[1].High), T(bounds[2].Low), T(bounds[2].High)
+	at := 0
+	for ; at+3 <= len(points); at += 3 {
+		if p := (*[3]T)(points[at : at+3]); !(p[0] >= x0 && p[0] <= x1 && p[1] >= y0 && p[1] <= y1 && p[2] >= z0 && p[2] <= z1) {
+			break
+		}
+	}
+	return points[at:]
+}
+
 func boundsOf[T Float](points []T, dims int) []Interval {
 	bounds := make([]Interval, dims)
 	for axis := range bounds {
 		bounds[axis] = Interval{math.Inf(1), math.Inf(-1)}
 	}
 	for ; len(points) > 0; points = points[dims:] {
+		if dims == 3 {
+			if points = skipInside(points, bounds); len(points) == 0 {
+				break
+			}
+		}
 		var zero T // stays 0 unless a coordinate is NaN or infinite
 		for _, x := range points[:dims] {
 			zero += x * 0
