@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"os"
 	"path/filepath"
 	"strings"
@@ -71,6 +72,36 @@ func (a *app) read3D(ctx context.Context, paths []string) ([]*geom.Cloud, error)
 		}
 	}
 	return clouds, err
+}
+
+// cloudFile is a 3D cloud whose file is open only during a pass, since a drive has thousands of frames.
+type cloudFile struct {
+	app     *app
+	path    string
+	options format.Options
+}
+
+func (f cloudFile) Pieces(ctx context.Context) iter.Seq2[*geom.Cloud, error] {
+	return func(yield func(*geom.Cloud, error) bool) {
+		wanted := true
+		err := f.app.withInput(ctx, f.path, f.options, func(file *format.File) error {
+			for piece, err := range file.Pieces(ctx) {
+				if err == nil {
+					err = require3D(f.path, piece)
+				}
+				if err != nil {
+					return err
+				}
+				if wanted = yield(piece, nil); !wanted {
+					break
+				}
+			}
+			return nil
+		})
+		if err != nil && wanted {
+			yield(nil, err)
+		}
+	}
 }
 
 func require3D(path string, cloud *geom.Cloud) error {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"iter"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -106,39 +105,9 @@ func (f *occupancyFlags) read(a *app, frames []string) ([]voxel.Scan, error) {
 	}
 	scans := make([]voxel.Scan, len(frames))
 	for i, path := range frames {
-		scans[i] = voxel.Scan{Points: frameFile{a, path, format.Options{SkipAttributes: !f.options.Labels}}, Pose: poses[i]}
+		scans[i] = voxel.Scan{Points: cloudFile{a, path, format.Options{SkipAttributes: !f.options.Labels}}, Pose: poses[i]}
 	}
 	return scans, nil
-}
-
-// frameFile is open only while it is read, since a drive has thousands of frames.
-type frameFile struct {
-	app     *app
-	path    string
-	options format.Options
-}
-
-func (f frameFile) Pieces(ctx context.Context) iter.Seq2[*geom.Cloud, error] {
-	return func(yield func(*geom.Cloud, error) bool) {
-		wanted := true
-		err := f.app.withInput(ctx, f.path, f.options, func(file *format.File) error {
-			for piece, err := range file.Pieces(ctx) {
-				if err == nil {
-					err = require3D(f.path, piece)
-				}
-				if err != nil {
-					return err
-				}
-				if wanted = yield(piece, nil); !wanted {
-					break
-				}
-			}
-			return nil
-		})
-		if err != nil && wanted {
-			yield(nil, err)
-		}
-	}
 }
 
 func (a *app) occupancy(ctx context.Context, dev *engine.Device, scans []voxel.Scan, f occupancyFlags) error {

@@ -76,7 +76,7 @@ func (a *app) readSceneWith(ctx context.Context, paths []string, options format.
 				}
 			}
 			if files.isCloud[i] && file.Len() > room {
-				files.large[i], files.meshes[i] = &largeCloud{app: a, path: path, options: options, points: file.Len()}, emptyMesh()
+				files.large[i], files.meshes[i] = &largeCloud{cloudFile: cloudFile{a, path, options}, points: file.Len()}, emptyMesh()
 				return nil
 			} else if files.isCloud[i] {
 				room -= file.Len()

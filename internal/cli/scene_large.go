@@ -5,19 +5,16 @@ import (
 	"iter"
 	"math/rand/v2"
 
-	"github.com/voxcast/voxcast/format"
 	"github.com/voxcast/voxcast/geom"
 )
 
 // mostHeldPoints is how many points of a scene's clouds are read before the device is known. Others stay in their files.
 var mostHeldPoints = 1 << 23
 
-// largeCloud is a cloud that stays in its file, which is opened for each pass.
+// largeCloud is a cloud that stays in its file.
 type largeCloud struct {
-	app     *app
-	path    string
-	options format.Options
-	points  int
+	cloudFile
+	points int
 	// bounds is nil until a pass has found it.
 	bounds *geom.Box
 }
@@ -26,23 +23,13 @@ func (c *largeCloud) Len() int { return c.points }
 
 func (c *largeCloud) Pieces(ctx context.Context) iter.Seq2[*geom.Cloud, error] {
 	return func(yield func(*geom.Cloud, error) bool) {
-		wanted := true
-		err := c.app.withInput(ctx, c.path, c.options, func(file *format.File) error {
-			for piece, err := range file.Pieces(ctx) {
-				if err == nil {
-					err = require3D(c.path, piece)
-				}
-				if err != nil {
-					return err
-				}
-				if wanted = yield(piece, nil); !wanted {
-					break
-				}
+		for piece, err := range c.cloudFile.Pieces(ctx) {
+			if err != nil {
+				err = tileError{err}
 			}
-			return nil
-		})
-		if err != nil && wanted {
-			yield(nil, tileError{err})
+			if !yield(piece, err) {
+				return
+			}
 		}
 	}
 }

@@ -143,8 +143,8 @@ func (c *content) describe(ctx context.Context, cloud *geom.Cloud) error {
 
 // describeColumns takes what any first piece of a cloud tells of the whole.
 func (c *content) describeColumns(cloud *geom.Cloud) error {
-	if cloud.Dims() != 3 {
-		return fmt.Errorf("the points have %d coordinates each, but 3 are needed", cloud.Dims())
+	if err := resident.Check3D(cloud); err != nil {
+		return err
 	}
 	c.frame, c.channels, c.info.Attributes = cloud.Frame, channelsOf(cloud.Attributes), nil
 	for _, attribute := range cloud.Attributes {

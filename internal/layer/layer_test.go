@@ -57,7 +57,7 @@ func TestFaultsNameTheLayer(t *testing.T) {
 	broken.Triangles[4] = 9
 	for cause, in := range map[string]Input{
 		"exactly one":       {Cloud: hills(1, 1), Mesh: square(1)},
-		"3 are needed":      {Cloud: &geom.Cloud{Points: geom.NewArray([]float32{1, 2}, 1, 2)}},
+		"must be [N,3]":     {Cloud: &geom.Cloud{Points: geom.NewArray([]float32{1, 2}, 1, 2)}},
 		"uses vertex 9":     {Mesh: broken},
 		"must be a positiv": {Voxels: &geom.Voxels{Index: []int32{1, 2, 3}}},
 	} {

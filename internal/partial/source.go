@@ -3,12 +3,12 @@ package partial
 import (
 	"context"
 	"errors"
-	"fmt"
 	"iter"
 	"reflect"
 	"slices"
 
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/resident"
 )
 
 // Width returns the number of values in a row of an array.
@@ -53,10 +53,10 @@ func pointBytes(c *geom.Cloud) (bytes int) {
 }
 
 func checkPiece(piece *geom.Cloud) error {
-	if err := piece.Validate(); err != nil || piece.Dims() == 3 {
+	if err := piece.Validate(); err != nil {
 		return err
 	}
-	return fmt.Errorf("the points have %d coordinates each, but 3 are needed", piece.Dims())
+	return resident.Check3D(piece)
 }
 
 // pieces yields the source's own pieces, checked.

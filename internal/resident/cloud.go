@@ -18,14 +18,22 @@ type Cloud struct {
 	Colors *Array[float32] // nil if there are none
 }
 
+// Check3D reports points that do not lie in space.
+func Check3D(cloud *geom.Cloud) error {
+	if cloud.Dims() != 3 {
+		return fmt.Errorf("the points have shape %v; it must be [N,3]", cloud.Points.Shape)
+	}
+	return nil
+}
+
 // LoadCloud reads src and puts it on a device. With share, the cpu device may go on using the memory of src.
 func LoadCloud(ctx context.Context, device *Device, src geom.Source, share bool) (*Cloud, error) {
 	host, err := geom.Collect(ctx, src)
 	if err != nil {
 		return nil, err
 	}
-	if host.Dims() != 3 {
-		return nil, fmt.Errorf("the points have %d coordinates each, but 3 are needed", host.Dims())
+	if err := Check3D(host); err != nil {
+		return nil, err
 	}
 	share = share || geom.Source(host) != src // what Collect gathered is ours alone
 	cloud := &Cloud{Device: device, Len: host.Len(), Frame: host.Frame}
