@@ -80,6 +80,8 @@ func TestLASChoosesAScaleThatHoldsTheCoordinates(t *testing.T) {
 					t.Errorf("%v came back as %v", xyz[i], got)
 				}
 			}
+			equal(t, len(format.Losses("scan.las", cloud)), 0) // What rounding takes lies far below the source's scale.
+			cloud.Georeference = nil
 			equal(t, len(format.Losses("scan.las", cloud)), c.losses)
 		})
 	}
