@@ -26,13 +26,14 @@ func (a *app) benchCommand() *cobra.Command {
 		Use:   "bench [WORKLOAD...]",
 		Short: "Time standard workloads and check their output",
 		Long: "Time standard workloads and check their output.\n\n" +
-			"  terrain-N  voxelize N points, such as terrain-10M\n" +
-			"  frames     voxelize a batch of 64 LiDAR sweeps, with both caps\n" +
-			"  grid-N     build the grid of terrain-N and cast 1080p rays into it\n" +
-			"  viewer-N   serve terrain-N to a client on loopback: 720p hit maps, and new voxel sizes\n" +
-			"  torus      build the tree of 1M triangles; cast primary and random rays; signed distance on a 128³ lattice\n" +
-			"  occupancy  find the free and occupied space of a hall from 8 LiDAR scans\n" +
-			"  split      signed distance to the torus on several devices (--device all), beside the best of them alone\n\n" +
+			"  terrain-N     voxelize N points, such as terrain-10M\n" +
+			"  downsample-N  thin terrain-N to the mean of each voxel\n" +
+			"  frames        voxelize a batch of 64 LiDAR sweeps, with both caps\n" +
+			"  grid-N        build the grid of terrain-N and cast 1080p rays into it\n" +
+			"  viewer-N      serve terrain-N to a client on loopback: 720p hit maps, and new voxel sizes\n" +
+			"  torus         build the tree of 1M triangles; cast primary and random rays; signed distance on a 128³ lattice\n" +
+			"  occupancy     find the free and occupied space of a hall from 8 LiDAR scans\n" +
+			"  split         signed distance to the torus on several devices (--device all), beside the best of them alone\n\n" +
 			"The default is " + strings.Join(workload.Defaults, " ") + ".",
 		RunE: job(func(ctx context.Context, names []string) (err error) {
 			if len(names) == 0 {
@@ -98,7 +99,7 @@ func describeReport(report workload.Report) []string {
 		title = report.Name + ": " + counted(report.Triangles, "triangle")
 	case report.Rays > 0:
 		title += fmt.Sprintf(", %s of %s", counted(report.Hits, "hit"), counted(report.Rays, "ray"))
-	default:
+	case report.Checksum != "":
 		title += ", checksum " + report.Checksum
 	}
 	lines := []string{title}
@@ -116,6 +117,9 @@ func describeReport(report workload.Report) []string {
 			lines = append(lines, row("  on the GPU", timing.GPUSeconds()))
 		}
 		lines = append(lines, describeStages(timing)...)
+	}
+	if report.WorkingBytesPerPoint > 0 {
+		lines = append(lines, fmt.Sprintf("  %-24s %10.1f bytes a point, beyond input and output", "device memory", report.WorkingBytesPerPoint))
 	}
 	return append(lines, "")
 }

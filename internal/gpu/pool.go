@@ -79,14 +79,16 @@ func (d *Device) Room(ctx context.Context) (budget, kept int64, err error) {
 }
 
 // takeBlock returns a storage block of exactly size bytes, or fails the job and returns nil.
-func (j *Job) takeBlock(size int64) *block {
+func (j *Job) takeBlock(size int64) (b *block) {
 	p := &j.device.pool
 	if at := slices.IndexFunc(p.idle, func(b *block) bool { return b.size == size }); at >= 0 {
-		b := p.idle[at]
+		b = p.idle[at]
 		p.idle = slices.Delete(p.idle, at, at+1)
-		return b
+	} else {
+		b = j.newBlock(storageUsage, size)
 	}
-	return j.newBlock(storageUsage, size)
+	j.profile.addBlock(b)
+	return b
 }
 
 // newBlock creates a block within the budget, or fails the job and returns nil.

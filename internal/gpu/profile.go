@@ -15,17 +15,18 @@ type Stage struct {
 	Time time.Duration
 }
 
-// Profile collects stage times from the GPU's own clock. It stays empty on a device without timestamps.
+// Profile collects the memory that jobs take and, on a device with timestamps, stage times from the GPU's own clock.
 type Profile struct {
 	mutex  sync.Mutex
 	stages []Stage
+	blocks map[int]int64 // the size of each block that was lent, by serial
 }
 
 type profileKey struct{}
 
 // WithProfile returns a context whose jobs are timed. Timing adds waits, so it slows them a little.
 func WithProfile(ctx context.Context) (context.Context, *Profile) {
-	profile := new(Profile)
+	profile := &Profile{blocks: map[int]int64{}}
 	return context.WithValue(ctx, profileKey{}, profile), profile
 }
 
@@ -39,6 +40,26 @@ func (p *Profile) Stages() []Stage {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	return slices.Clone(p.stages)
+}
+
+// Bytes returns the size of all blocks that the jobs allocated from, each counted once. That is their peak on a fresh
+// device, since a freed block stays in the pool, where it serves only requests of its own size.
+func (p *Profile) Bytes() (total int64) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	for _, size := range p.blocks {
+		total += size
+	}
+	return total
+}
+
+func (p *Profile) addBlock(b *block) {
+	if p == nil || b == nil {
+		return
+	}
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	p.blocks[b.serial] = b.size
 }
 
 func (p *Profile) add(name string, took time.Duration) {

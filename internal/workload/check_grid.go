@@ -36,22 +36,29 @@ func checkGrid(input *geom.Cloud, voxels *geom.Voxels) (*denseGrid, error) {
 	for _, key := range keys {
 		g.occupied[key/64] |= 1 << (key % 64)
 	}
-	rowsBefore := make([]int, len(g.occupied)+1)
-	for word, mask := range g.occupied {
-		rowsBefore[word+1] = rowsBefore[word] + bits.OnesCount64(mask)
-	}
-	counts := make([]uint32, len(keys))
+	rows, rowOf := g.rows()
+	counts := make([]uint32, rows)
 	for p := range slices.Chunk(input.Points.Data.([]float32), 3) {
 		key := g.pointKey(p)
 		if !g.has(key) {
 			return nil, fmt.Errorf("no voxel holds point %v", p)
 		}
-		counts[rowsBefore[key/64]+bits.OnesCount64(g.occupied[key/64]&(1<<(key%64)-1))]++
+		counts[rowOf(key)]++
 	}
 	if slices.Contains(counts, 0) || !slices.Equal(counts, voxels.Counts) {
 		return nil, errors.New("a voxel is empty or its count is not that of its points")
 	}
 	return g, nil
+}
+
+// rows numbers the occupied cells in the order of their keys.
+func (g *denseGrid) rows() (count int, rowOf func(key int64) int) {
+	before := make([]int, len(g.occupied))
+	for word, mask := range g.occupied {
+		before[word] = count
+		count += bits.OnesCount64(mask)
+	}
+	return count, func(key int64) int { return before[key/64] + bits.OnesCount64(g.occupied[key/64]&(1<<(key%64)-1)) }
 }
 
 func (g *denseGrid) has(key int64) bool {

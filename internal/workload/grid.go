@@ -36,9 +36,7 @@ func runGrid(ctx context.Context, dev *engine.Device, input *geom.Cloud) (report
 	}
 	defer func() { err = errors.Join(err, built.close()) }()
 
-	hits, rays, err := measure(ctx, "rays", func(ctx context.Context) (*raycast.Hits, error) {
-		return built.scene.Cast(ctx, raycast.FromCamera(camera), raycast.CastOptions{Fields: raycast.T | raycast.PrimitiveIDs})
-	}, leaveToGC)
+	hits, rays, err := timeCast(ctx, "rays", built.scene, raycast.FromCamera(camera))
 	if err != nil {
 		return report, err
 	}
@@ -54,7 +52,6 @@ func runGrid(ctx context.Context, dev *engine.Device, input *geom.Cloud) (report
 	if err != nil {
 		return report, fmt.Errorf("wrong hits: %w", err)
 	}
-	rays.Count, rays.Unit = len(hits.T), "rays"
 	return Report{Voxels: voxels.Len(), Rays: len(hits.T), Hits: hitCount, Timings: []Timing{build, rays}}, nil
 }
 

@@ -25,13 +25,15 @@ type Timing struct {
 	Outcome Outcome `json:"outcome,omitzero"`
 	// Stages come from one more run, because taking timestamps slows the job down.
 	Stages []Stage `json:"stages,omitempty"`
+	// DeviceBytes is the most GPU memory that that run took, with its output and without a resident input.
+	DeviceBytes int64 `json:"-"`
 }
 
 // Outcome sums up the answers to a query, for comparison with a peer's.
 type Outcome struct {
 	// Found counts the rays that hit, or the points that are inside.
 	Found int `json:"found"`
-	// Sum adds up the hits' t, or all points' unsigned distances.
+	// Sum adds up the hits' t, all points' unsigned distances, or a thinned cloud's coordinates.
 	Sum float64 `json:"sum"`
 }
 
@@ -70,7 +72,7 @@ func measure[T any](ctx context.Context, name string, job func(context.Context) 
 	if err := discardRun(profiled); err != nil {
 		return output, timing, err
 	}
-	timing.Name = name
+	timing.Name, timing.DeviceBytes = name, profile.Bytes()
 	for _, stage := range profile.Stages() {
 		timing.Stages = append(timing.Stages, Stage{stage.Name, stage.Time.Seconds()})
 	}

@@ -47,7 +47,6 @@ func (s torusSize) run(ctx context.Context, dev *engine.Device, mesh *geom.Mesh,
 		if timing.Outcome, err = judge.checkHits(rays.Data.([]float32), hits); err != nil {
 			return report, fmt.Errorf("wrong %s hits: %w", rays.Name, err)
 		}
-		timing.Count, timing.Unit = len(hits.T), "rays"
 		report.Timings = append(report.Timings, timing)
 	}
 
@@ -65,23 +64,30 @@ func (s torusSize) run(ctx context.Context, dev *engine.Device, mesh *geom.Mesh,
 	return report, nil
 }
 
-// timeRays times a cast whose rays and five outputs stay on the device, and then fetches the outputs.
+// timeRays is timeCast for rays that it first puts on the device.
 func timeRays(ctx context.Context, dev *engine.Device, scene *raycast.Scene, rays geom.NamedArray) (_ *raycast.Hits, timing Timing, err error) {
 	onDevice, err := tensor.From(ctx, dev, rays.Data.([]float32), rays.Shape...)
 	if err != nil {
 		return nil, timing, err
 	}
 	defer func() { err = errors.Join(err, onDevice.Close()) }()
-	resident, timing, err := measure(ctx, rays.Name, func(ctx context.Context) (*raycast.ResidentHits, error) {
-		return scene.CastResident(ctx, raycast.FromTensor(onDevice), raycast.Window{})
+	return timeCast(ctx, rays.Name, scene, raycast.FromTensor(onDevice))
+}
+
+// timeCast times a cast whose five outputs stay on the device, and then fetches them.
+func timeCast(ctx context.Context, name string, scene *raycast.Scene, rays raycast.Rays) (*raycast.Hits, Timing, error) {
+	resident, timing, err := measure(ctx, name, func(ctx context.Context) (*raycast.ResidentHits, error) {
+		return scene.CastResident(ctx, rays, raycast.Window{})
 	}, (*raycast.ResidentHits).Close)
 	if err != nil {
 		return nil, timing, err
 	}
 	var hits raycast.Hits
-	return &hits, timing, errors.Join(
+	err = errors.Join(
 		fetch(ctx, &hits.T, resident.T), fetch(ctx, &hits.GeometryIDs, resident.GeometryIDs), fetch(ctx, &hits.PrimitiveIDs, resident.PrimitiveIDs),
 		fetch(ctx, &hits.PrimitiveUVs, resident.PrimitiveUVs), fetch(ctx, &hits.Normals, resident.Normals), resident.Close())
+	timing.Count, timing.Unit = len(hits.T), "rays"
+	return &hits, timing, err
 }
 
 func fetch[T tensor.Element](ctx context.Context, into *[]T, from *tensor.Array[T]) (err error) {

@@ -19,10 +19,11 @@ type voxelizeJob struct {
 }
 
 func (j voxelizeJob) run(ctx context.Context, dev *engine.Device, input *geom.Cloud) (Report, error) {
-	resident, residentSum, err := j.timeResident(ctx, dev, input)
+	resident, batch, err := j.timeResident(ctx, dev, input)
 	if err != nil {
 		return Report{}, err
 	}
+	residentSum := checksum(batch)
 	batch, hostToHost, err := measure(ctx, "host_to_host", func(ctx context.Context) (*voxel.Batch, error) {
 		return j.hostToHost(ctx, dev, input)
 	}, leaveToGC)
@@ -37,26 +38,31 @@ func (j voxelizeJob) run(ctx context.Context, dev *engine.Device, input *geom.Cl
 	if checksum(batch) != residentSum {
 		return Report{}, errors.New("wrong output: two runs on the same points differ")
 	}
-	return Report{Voxels: len(batch.Coords) / 3, Checksum: residentSum, Timings: []Timing{resident, hostToHost}}, nil
+	return Report{
+		Voxels: len(batch.Coords) / 3, Checksum: residentSum, Timings: []Timing{resident, hostToHost},
+		WorkingBytesPerPoint: float64(max(0, resident.DeviceBytes-residentBytes(batch))) / float64(input.Len()),
+	}, nil
 }
 
-func (j voxelizeJob) timeResident(ctx context.Context, dev *engine.Device, input *geom.Cloud) (timing Timing, sum string, err error) {
+// residentBytes is the size of a batch's values on the device, where indices have 32 bits.
+func residentBytes(batch *voxel.Batch) int64 {
+	return 4 * int64(len(batch.Coords)+len(batch.PointIndices)+len(batch.PointRowSplits)+len(batch.BatchSplits))
+}
+
+func (j voxelizeJob) timeResident(ctx context.Context, dev *engine.Device, input *geom.Cloud) (timing Timing, _ *voxel.Batch, err error) {
 	points, err := upload(ctx, dev, input)
 	if err != nil {
-		return timing, "", err
+		return timing, nil, err
 	}
 	defer func() { err = errors.Join(err, points.Close()) }()
 	result, timing, err := measure(ctx, "resident", func(ctx context.Context) (*voxel.Result, error) {
 		return voxel.Voxelize(ctx, points, j.options(input))
 	}, (*voxel.Result).Close)
 	if err != nil {
-		return timing, "", err
+		return timing, nil, err
 	}
 	batch, err := result.Read(ctx)
-	if err = errors.Join(err, result.Close()); err != nil {
-		return timing, "", err
-	}
-	return timing, checksum(batch), nil
+	return timing, batch, errors.Join(err, result.Close())
 }
 
 func (j voxelizeJob) hostToHost(ctx context.Context, dev *engine.Device, input *geom.Cloud) (*voxel.Batch, error) {

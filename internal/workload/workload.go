@@ -38,20 +38,22 @@ type Report struct {
 	Voxels    int    `json:"voxels,omitempty"`
 	Triangles int    `json:"triangles,omitempty"`
 	// Checksum covers voxelize's four outputs or occupancy's states, for comparison with another run's.
-	Checksum string         `json:"checksum,omitempty"`
-	Rays     int            `json:"rays,omitempty"`
-	Hits     int            `json:"hits,omitempty"`
-	Timings  []Timing       `json:"timings"`
-	Viewer   *ViewerFigures `json:"viewer,omitempty"`
-	Split    *SplitFigures  `json:"split,omitempty"`
+	Checksum string `json:"checksum,omitempty"`
+	// WorkingBytesPerPoint is voxelize's peak GPU memory beyond its input and output.
+	WorkingBytesPerPoint float64        `json:"working_bytes_per_point,omitempty"`
+	Rays                 int            `json:"rays,omitempty"`
+	Hits                 int            `json:"hits,omitempty"`
+	Timings              []Timing       `json:"timings"`
+	Viewer               *ViewerFigures `json:"viewer,omitempty"`
+	Split                *SplitFigures  `json:"split,omitempty"`
 }
 
 var (
-	sizedName = regexp.MustCompile(`^(terrain|grid|viewer)-(\d+)([kKmM]?)$`)
+	sizedName = regexp.MustCompile(`^(terrain|downsample|grid|viewer)-(\d+)([kKmM]?)$`)
 	suffixes  = map[string]int{"": 1, "k": 1e3, "K": 1e3, "m": 1e6, "M": 1e6}
 )
 
-// Parse returns the workload called terrain-N, grid-N, viewer-N, frames, torus, occupancy or split.
+// Parse returns the workload called terrain-N, downsample-N, grid-N, viewer-N, frames, torus, occupancy or split.
 func Parse(name string) (Workload, error) {
 	switch name {
 	case "frames":
@@ -65,7 +67,7 @@ func Parse(name string) (Workload, error) {
 	}
 	parts := sizedName.FindStringSubmatch(name)
 	if parts == nil {
-		return Workload{}, fmt.Errorf("there is no workload %q; use terrain-N, grid-N, viewer-N, frames, torus, occupancy or split, with N such as 500k or 10M", name)
+		return Workload{}, fmt.Errorf("there is no workload %q; use terrain-N, downsample-N, grid-N, viewer-N, frames, torus, occupancy or split, with N such as 500k or 10M", name)
 	}
 	count, err := strconv.Atoi(parts[2])
 	unit := suffixes[parts[3]]
@@ -74,6 +76,8 @@ func Parse(name string) (Workload, error) {
 	}
 	run := terrainJob.run
 	switch parts[1] {
+	case "downsample":
+		run = runDownsample
 	case "grid":
 		run = runGrid
 	case "viewer":
