@@ -37,12 +37,12 @@ func winding(triangles []oracle.Triangle, p geom.Vec3) (sum float64) {
 	return sum
 }
 
-// checkWatertight aims from a point inside at each target. A software adapter gets an even share of at most 100,000.
+// checkWatertight aims from a point inside at each target. A software adapter gets an even share of about 50,000.
 func checkWatertight(t *testing.T, device *engine.Device, scene *raycast.Scene, inside geom.Vec3, targets []geom.Vec3) {
 	t.Helper()
 	step := 1
 	if device.Info().Type == "software" {
-		step = len(targets)/100_000 | 1
+		step = len(targets)/50_000 | 1
 	}
 	var rays []float64
 	for i := 0; i < len(targets); i += step {

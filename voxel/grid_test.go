@@ -128,7 +128,7 @@ func TestNewGridNamesBadArguments(t *testing.T) {
 		refuses("size is 0", cloud, voxel.GridOptions{})
 		refuses("size is NaN", cloud, voxel.GridOptions{Size: math.NaN()})
 		refuses("must be finite", cloud, voxel.GridOptions{Size: 1, Origin: &geom.Vec3{math.NaN()}})
-		refuses("2 coordinates", &geom.Cloud{Points: geom.NewArray([]float32{1, 2}, 1, 2)}, voxel.GridOptions{Size: 1})
+		refuses("must be [N,3]", &geom.Cloud{Points: geom.NewArray([]float32{1, 2}, 1, 2)}, voxel.GridOptions{Size: 1})
 		refuses("colour values", &geom.Cloud{Points: cloud.Points, Colors: []float32{1}}, voxel.GridOptions{Size: 1})
 
 		_, err := voxel.NewGrid(t.Context(), device, cloud, voxel.GridOptions{Size: 1e-3})
