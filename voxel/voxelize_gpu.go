@@ -64,20 +64,22 @@ func selectVoxels(j *gpu.Job, groups lattice.Groups, items int, limits caps) (se
 	}
 
 	j.Stage("caps")
-	kept, err := selection{batchSplits: keptPerItem, firstVoxels: firstVoxels}, error(nil)
-	if kept.voxels, err = scanAndTotal(j, kept.batchSplits, items); err != nil {
-		return kept, err
-	}
-	kept.starts, kept.pointRowSplits = j.Alloc(4*kept.voxels), j.Alloc(4*(kept.voxels+1))
-	j.Launch(gpu.Kernel{File: "voxelize_cap_voxels"}, gpu.Groups(kept.voxels, gpu.Threads),
-		[]uint32{uint32(kept.voxels), uint32(items), limits.points},
+	kept := selection{batchSplits: keptPerItem, firstVoxels: firstVoxels}
+	prim.Scan(j, kept.batchSplits, items)
+	most := min(groups.Len, items*int(limits.voxels)) // a bound saves waiting for the number
+	kept.starts, kept.pointRowSplits = j.Alloc(4*most), j.Alloc(4*(most+1))
+	j.Launch(gpu.Kernel{File: "voxelize_cap_voxels"}, gpu.Groups(most, gpu.Threads),
+		[]uint32{uint32(most), uint32(items), limits.points},
 		gpu.Arrays{
 			"splits": kept.batchSplits, "first_voxels": firstVoxels, "starts": groups.Starts,
 			"kept_starts": kept.starts, "kept_sizes": kept.pointRowSplits,
 		})
-	if kept.points, err = scanAndTotal(j, kept.pointRowSplits, kept.voxels); err != nil {
+	prim.Scan(j, kept.pointRowSplits, most)
+	var totals [2]uint32
+	if err := j.Read(gpu.Into(totals[:1], kept.batchSplits).From(items), gpu.Into(totals[1:], kept.pointRowSplits).From(most)); err != nil {
 		return kept, err
 	}
+	kept.voxels, kept.points = int(totals[0]), int(totals[1])
 	positions := j.Alloc(4 * kept.points)
 	j.Launch(gpu.Kernel{File: "voxelize_cap_points"}, gpu.Groups(kept.points, gpu.Threads),
 		[]uint32{uint32(kept.points), uint32(kept.voxels)},
@@ -86,11 +88,4 @@ func selectVoxels(j *gpu.Job, groups lattice.Groups, items int, limits caps) (se
 	prim.Gather{Source: groups.Order, Rows: positions, Len: kept.points, Width: 1}.Into(j, kept.pointIndices)
 	j.Free(positions, groups.Order)
 	return kept, nil
-}
-
-// scanAndTotal turns n sizes into splits, and waits for their total.
-func scanAndTotal(j *gpu.Job, sizes *gpu.Buffer, n int) (int, error) {
-	prim.Scan(j, sizes, n)
-	total, err := j.ReadWords(sizes, n, 1)
-	return int(total[0]), err
 }

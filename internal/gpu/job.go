@@ -132,6 +132,9 @@ func (j *Job) Flush() error {
 	return j.err
 }
 
+// Start lets the device begin the recorded work, while the host records more.
+func (j *Job) Start() { j.submit() }
+
 // submit encodes, checks and submits the recorded work in one step, and returns the index of the submission.
 // Submitting faulty commands, or any to a lost device, would abort; creating an encoder is what reveals a loss.
 func (j *Job) submit() (submission uint64) {

@@ -24,15 +24,19 @@ func WidenedInto(dst []int64, src *Buffer) Readback {
 	return Readback{src, 0, 4 * int64(len(dst)), func(at int64, chunk []byte) { parallel.Widen(dst[at/4:], reinterpret[uint32](chunk)) }}
 }
 
+// From moves the start of the range to a later 32-bit word.
+func (r Readback) From(word int) Readback {
+	r.offset = 4 * int64(word)
+	return r
+}
+
 // Download fills dst from the start of src.
 func Download[T Word](j *Job, dst []T, src *Buffer) error { return j.Read(Into(dst, src)) }
 
 // ReadWords returns count uint32 values of src, from index first on. After an error they are zeros.
 func (j *Job) ReadWords(src *Buffer, first, count int) ([]uint32, error) {
 	words := make([]uint32, count)
-	readback := Into(words, src)
-	readback.offset = 4 * int64(first)
-	return words, j.Read(readback)
+	return words, j.Read(Into(words, src).From(first))
 }
 
 // load is the parts that travel together in one staging block.

@@ -5,6 +5,8 @@ import "github.com/voxcast/voxcast/internal/gpu"
 const (
 	sortTile     = 15 * gpu.Threads
 	gpuDigitBits = 8
+	// A pass over so many keys takes a fast GPU as long as the host needs to encode the other passes.
+	longPass = 4 << 20
 )
 
 // digit is a range of a key's bits.
@@ -47,6 +49,9 @@ func Sort(j *gpu.Job, keys Keys, bits int) (sorted Keys, order *gpu.Buffer) {
 			scanRows(j, table, 1<<d.bits, tiles)
 			j.Stage("sort: scatter")
 			j.Launch(scatter, tiles, params, arrays)
+			if firstPass == 1 && n >= longPass {
+				j.Start()
+			}
 			keys, spare, order, spareOrder, firstPass = spare, keys, spareOrder, order, 0
 		}
 	}
