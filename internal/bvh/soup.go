@@ -18,7 +18,8 @@ const (
 	// Between these sizes, a scene can be scaled to its frame, and its distances back within float32.
 	minExtent, maxCoordinate = 1e-20, 1e30
 
-	blockSize = 1 << 14
+	blockSize   = 1 << 14
+	cornerBlock = 4 * blockSize
 )
 
 // Soup is the triangles of all of a scene's meshes, in float32 coordinates within ±2^20: (world - Origin) * Scale.
@@ -57,19 +58,17 @@ func Check(ctx context.Context, mesh *geom.Mesh) (geom.Box, error) {
 	if cloud.Dims() != 3 || len(mesh.Triangles)%3 != 0 {
 		return box, fmt.Errorf("the vertices have shape %v and there are %d indices; both must come in threes", cloud.Points.Shape, len(mesh.Triangles))
 	}
-	used := make([]bool, cloud.Len())
-	for corner, vertex := range mesh.Triangles {
-		if err := Interrupted(ctx, corner); err != nil {
-			return box, err
-		}
-		if int(vertex) >= len(used) {
-			return box, fmt.Errorf("triangle %d uses vertex %d, but there are only %d, counted from 0", corner/3, vertex, len(used))
-		}
-		used[vertex] = true
+	if xyz, single := cloud.Points.Data.([]float32); single {
+		return boxOfUsed(ctx, xyz, mesh.Triangles)
 	}
-	boxes, faults := make([]geom.Box, parallel.Blocks(len(used), blockSize)), make([]error, parallel.Blocks(len(used), blockSize))
-	err := parallel.For(ctx, len(used), blockSize, func(block, first, end int) {
-		boxes[block], faults[block] = boxOfUsed(cloud, used, first, end)
+	return boxOfUsed(ctx, cloud.Points.Data.([]float64), mesh.Triangles)
+}
+
+func boxOfUsed[T prim.Float](ctx context.Context, xyz []T, corners []uint32) (geom.Box, error) {
+	blocks := parallel.Blocks(len(corners), cornerBlock)
+	box, boxes, faults := geom.EmptyBox(), make([]geom.Box, blocks), make([]error, blocks)
+	err := parallel.For(ctx, len(corners), cornerBlock, func(block, first, end int) {
+		boxes[block], faults[block] = boxOfCorners(xyz, corners[:end], first)
 	})
 	for block := range boxes {
 		if err == nil {
@@ -79,17 +78,21 @@ func Check(ctx context.Context, mesh *geom.Mesh) (geom.Box, error) {
 	return box, err
 }
 
-func boxOfUsed(cloud *geom.Cloud, used []bool, first, end int) (geom.Box, error) {
+func boxOfCorners[T prim.Float](xyz []T, corners []uint32, first int) (geom.Box, error) {
 	box := geom.EmptyBox()
-	for vertex := first; vertex < end; vertex++ {
-		if !used[vertex] {
-			continue
+	for corner := first; corner < len(corners); corner++ {
+		vertex := int(corners[corner])
+		if 3*vertex+3 > len(xyz) {
+			return box, fmt.Errorf("triangle %d uses vertex %d, but there are only %d, counted from 0", corner/3, vertex, len(xyz)/3)
 		}
-		p := cloud.Point(vertex)
-		if !(max(math.Abs(p[0]), math.Abs(p[1]), math.Abs(p[2])) <= maxCoordinate) {
-			return box, fmt.Errorf("vertex %d is %v; a triangle's vertices must be finite, and within ±%g", vertex, p, maxCoordinate)
+		x, y, z := float64(xyz[3*vertex]), float64(xyz[3*vertex+1]), float64(xyz[3*vertex+2])
+		if x >= box.Min[0] && x <= box.Max[0] && y >= box.Min[1] && y <= box.Max[1] && z >= box.Min[2] && z <= box.Max[2] {
+			continue // as most do, which also shows that they are finite
 		}
-		box = box.Extend(p)
+		if !(math.Abs(x) <= maxCoordinate && math.Abs(y) <= maxCoordinate && math.Abs(z) <= maxCoordinate) {
+			return box, fmt.Errorf("vertex %d is %v; a triangle's vertices must be finite, and within ±%g", vertex, geom.Vec3{x, y, z}, maxCoordinate)
+		}
+		box = box.Extend(geom.Vec3{x, y, z})
 	}
 	return box, nil
 }
@@ -108,7 +111,7 @@ func NewSoup(ctx context.Context, meshes []*geom.Mesh, bounds geom.Box) (*Soup, 
 	if max(vertices, triangles) > MaxTriangles {
 		return nil, fmt.Errorf("%w: %d triangles over %d vertices, but a scene holds at most %d of each", gpu.ErrTooLarge, triangles, vertices, MaxTriangles)
 	}
-	s.Vertices, s.Corners = make([]float32, 3*vertices), make([]uint32, 3*triangles)
+	s.Vertices, s.Corners = parallel.Unzeroed[float32](3*vertices), parallel.Unzeroed[uint32](3*triangles)
 	if slices.ContainsFunc(meshes, func(m *geom.Mesh) bool { return m != nil && len(m.Vertices.Colors) > 0 }) {
 		s.Colors = make([]float32, 3*vertices)
 	}
@@ -147,18 +150,31 @@ func (s *Soup) add(ctx context.Context, mesh *geom.Mesh, firstVertex int, corner
 		parallel.Copy(s.Colors[3*firstVertex:], mesh.Vertices.Colors)
 	}
 	if err := parallel.For(ctx, mesh.Vertices.Len(), blockSize, func(_, first, end int) {
-		for vertex := first; vertex < end; vertex++ {
-			local := s.Local(mesh.Vertices.Point(vertex))
-			copy(s.Vertices[3*(firstVertex+vertex):], local[:])
+		local := s.Vertices[3*(firstVertex+first):]
+		switch xyz := mesh.Vertices.Points.Data.(type) {
+		case []float32:
+			moveToFrame(s, local, xyz[3*first:3*end])
+		case []float64:
+			moveToFrame(s, local, xyz[3*first:3*end])
 		}
 	}); err != nil {
 		return err
 	}
-	return parallel.For(ctx, len(mesh.Triangles), 4*blockSize, func(_, first, end int) {
-		for corner := first; corner < end; corner++ {
-			corners[corner] = mesh.Triangles[corner] + uint32(firstVertex)
+	return parallel.For(ctx, len(mesh.Triangles), cornerBlock, func(_, first, end int) {
+		to, offset := corners[first:end], uint32(firstVertex)
+		for i, vertex := range mesh.Triangles[first:end] {
+			to[i] = vertex + offset
 		}
 	})
+}
+
+// moveToFrame is Local for many points.
+func moveToFrame[T prim.Float](s *Soup, local []float32, xyz []T) {
+	x, y, z, scale := s.Origin[0], s.Origin[1], s.Origin[2], s.Scale
+	for at := 0; at+3 <= len(xyz); at += 3 {
+		from, to := xyz[at:at+3], local[at:at+3]
+		to[0], to[1], to[2] = float32((float64(from[0])-x)*scale), float32((float64(from[1])-y)*scale), float32((float64(from[2])-z)*scale)
+	}
 }
 
 // Local returns a point of the world in the soup's coordinates.

@@ -2,6 +2,7 @@ package bvh
 
 import (
 	"context"
+	"math"
 	"slices"
 	"sync/atomic"
 
@@ -28,6 +29,15 @@ func isLine(c [3]Vec) bool {
 	return (&Triangle{corners: c}).areaNormal() == geom.Vec3{} && c[0] != c[1] && c[1] != c[2] && c[2] != c[0]
 }
 
+// mayBeLine is a quick test by one component of the normal, which rules out nearly every triangle.
+func (s *Soup) mayBeLine(i int) bool {
+	corners := s.Corners[3*i : 3*i+3]
+	a, b, c := s.Vertices[3*int(corners[0]):][:2], s.Vertices[3*int(corners[1]):][:2], s.Vertices[3*int(corners[2]):][:2]
+	x, y := float64(a[0]), float64(a[1])
+	one, other := (float64(b[0])-x)*(float64(c[1])-y), (float64(b[1])-y)*(float64(c[0])-x)
+	return math.Abs(one-other) <= 0x1p-40*math.Abs(one)
+}
+
 // findUnseen marks the triangles without area that rays must miss.
 //
 // Rounding gives such a triangle a hair's width as a ray sees it. Where each of its edges has a neighbour, it seals a
@@ -37,7 +47,7 @@ func (s *Soup) findUnseen(ctx context.Context) error {
 	blocks := make([][]int, parallel.Blocks(s.Len(), blockSize))
 	if err := parallel.For(ctx, s.Len(), blockSize, func(block, first, end int) {
 		for i := first; i < end; i++ {
-			if isLine(s.triangle(i)) {
+			if s.mayBeLine(i) && isLine(s.triangle(i)) {
 				blocks[block] = append(blocks[block], i)
 			}
 		}
