@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -21,7 +22,7 @@ type benchResult struct {
 }
 
 func (a *app) benchCommand() *cobra.Command {
-	var inputFolder string
+	var inputFolder, scanPath string
 	command := &cobra.Command{
 		Use:   "bench [WORKLOAD...]",
 		Short: "Time standard workloads and check their output",
@@ -29,14 +30,16 @@ func (a *app) benchCommand() *cobra.Command {
 			"  terrain-N     voxelize N points, such as terrain-10M\n" +
 			"  downsample-N  thin terrain-N to the mean of each voxel\n" +
 			"  frames        voxelize a batch of 64 LiDAR sweeps, with both caps\n" +
+			"  unkind-N      voxelize terrain-N, then its points in one voxel, sorted, as float64 map coordinates, and with 60-bit keys\n" +
 			"  grid-N        build the grid of terrain-N and cast 1080p rays into it\n" +
 			"  viewer-N      serve terrain-N to a client on loopback: 720p hit maps, and new voxel sizes\n" +
 			"  torus         build the tree of 1M triangles; cast primary and random rays; signed distance on a 128³ lattice\n" +
+			"  slivers       the torus's build and rays, then the same on 1M long, thin triangles\n" +
 			"  occupancy     find the free and occupied space of a hall from 8 LiDAR scans\n" +
 			"  split         signed distance to the torus on several devices (--device all), beside the best of them alone\n\n" +
 			"The default is " + strings.Join(workload.Defaults, " ") + ".",
 		RunE: job(func(ctx context.Context, names []string) (err error) {
-			if len(names) == 0 {
+			if len(names) == 0 && scanPath == "" {
 				names = workload.Defaults
 			}
 			workloads := make([]workload.Workload, len(names))
@@ -45,14 +48,31 @@ func (a *app) benchCommand() *cobra.Command {
 					return usageError{err}
 				}
 			}
-			nothing := func(context.Context) (any, error) { return nil, nil }
-			return withDevice(ctx, a, nothing, func(dev *engine.Device, _ any) error {
-				return a.bench(ctx, dev, workloads, inputFolder)
+			read := func(ctx context.Context) ([]workload.Workload, error) { return a.readScanWorkload(ctx, scanPath) }
+			return withDevice(ctx, a, read, func(dev *engine.Device, scan []workload.Workload) error {
+				return a.bench(ctx, dev, slices.Concat(workloads, scan), inputFolder)
 			})
 		}),
 	}
 	command.Flags().StringVar(&inputFolder, "save-input", "", "write each workload's input to `DIR`/WORKLOAD.npy or .npz, for a peer to read")
+	command.Flags().StringVar(&scanPath, "scan", "", "also voxelize the points of `FILE`, beside terrain of as many; then no workload runs by default")
 	return command
+}
+
+// readScanWorkload returns the workload of --scan, or none without the flag.
+func (a *app) readScanWorkload(ctx context.Context, path string) ([]workload.Workload, error) {
+	if path == "" {
+		return nil, nil
+	}
+	clouds, err := a.read3D(ctx, []string{path})
+	if err != nil {
+		return nil, err
+	}
+	scan, err := workload.Scan(clouds[0])
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return []workload.Workload{scan}, nil
 }
 
 func (a *app) bench(ctx context.Context, dev *engine.Device, workloads []workload.Workload, inputFolder string) error {
@@ -111,6 +131,9 @@ func describeReport(report workload.Report) []string {
 		line := row(strings.ReplaceAll(timing.Name, "_", " "), timing.Seconds)
 		if found := timing.Outcome.Found; found > 0 {
 			line += fmt.Sprintf(", %.1f%% %s", 100*float64(found)/float64(count), map[string]string{"rays": "hit", "points": "inside"}[unit])
+		}
+		if timing.Ratio > 0 {
+			line += fmt.Sprintf(", %.2f times as long", timing.Ratio)
 		}
 		lines = append(lines, line)
 		if timing.GPUSeconds() > 0 {

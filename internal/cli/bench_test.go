@@ -2,6 +2,7 @@ package cli
 
 import (
 	"encoding/json"
+	"os"
 	"strings"
 	"testing"
 )
@@ -19,11 +20,24 @@ func TestBenchGivesOneChecksumOnEveryDeviceAndSavesItsInput(t *testing.T) {
 		if len(report.Timings) != 2 || report.Timings[0].Name != "resident" || report.Timings[1].Name != "host_to_host" {
 			t.Errorf("the timings are %+v", report.Timings)
 		}
+		// Sorting takes a second copy of the keys and of the positions.
+		if got := report.WorkingBytesPerPoint; (got >= 8) != (result.Device != "cpu") {
+			t.Errorf("%s took %g bytes of GPU memory a point", result.Device, got)
+		}
 		voxcast(t, "voxelize inputs/terrain-5k.npy --size 0.5 --min 0,0,0 --max 1000,1000,50 --json").
 			printed(t, map[string]any{"points": 5000, "voxels": report.Voxels})
 	})
 	if len(checksums) != 1 {
 		t.Errorf("the checksums differ: %v", checksums)
+	}
+}
+
+func TestBenchTimesAScanAloneBesideTerrain(t *testing.T) {
+	inFolder(t)
+	check(os.WriteFile("flat.xyz", []byte("500000.1 5400000 7\n500000.1 5400000 7\n500020 5400003 7\n"), 0o666))
+	got := voxcast(t, "bench --scan flat.xyz")
+	if !strings.HasPrefix(got.stdout, "scan: 3 points, 2 voxels") || !strings.Contains(got.stdout, "times as long") {
+		t.Errorf("got %+v", got)
 	}
 }
 

@@ -13,24 +13,24 @@ import (
 // outside is the key of a point or cell that lies outside the range.
 const outside = -1
 
-// lattice restates voxelize's float32 rule for cells, sharing no code with the engine.
-type lattice struct {
-	low, high, inverse [3]float32
+// lattice restates voxelize's rule for cells in the precision T, sharing no code with the engine.
+type lattice[T float32 | float64] struct {
+	low, high, inverse [3]T
 	extent             [3]int32
 }
 
-func (j voxelizeJob) lattice() (l lattice) {
+func (j voxelizeJob[T]) lattice() (l lattice[T]) {
 	for axis := range 3 {
-		l.low[axis], l.high[axis], l.inverse[axis] = float32(j.box.Min[axis]), float32(j.box.Max[axis]), 1/float32(j.size[axis])
-		l.extent[axis] = int32(math.Ceil(float64((l.high[axis] - l.low[axis]) * l.inverse[axis])))
+		l.low[axis], l.high[axis], l.inverse[axis] = T(j.box.Min[axis]), T(j.box.Max[axis]), 1/T(j.size[axis])
+		l.extent[axis] = max(1, int32(math.Ceil(float64((l.high[axis]-l.low[axis])*l.inverse[axis]))))
 	}
 	return l
 }
 
-func (l *lattice) pointKey(p []float32) int64 {
+func (l *lattice[T]) pointKey(p []T) int64 {
 	var cell [3]int32
 	for axis := range cell {
-		if !(l.low[axis] <= p[axis] && p[axis] <= l.high[axis]) {
+		if inside := l.low[axis] <= p[axis] && p[axis] <= l.high[axis]; !inside {
 			return outside
 		}
 		cell[axis] = min(int32((p[axis]-l.low[axis])*l.inverse[axis]), l.extent[axis]-1)
@@ -38,7 +38,7 @@ func (l *lattice) pointKey(p []float32) int64 {
 	return l.cellKey(cell[:])
 }
 
-func (l *lattice) cellKey(cell []int32) (key int64) {
+func (l *lattice[T]) cellKey(cell []int32) (key int64) {
 	for axis := 2; axis >= 0; axis-- {
 		if cell[axis] < 0 || cell[axis] >= l.extent[axis] {
 			return outside
@@ -49,7 +49,7 @@ func (l *lattice) cellKey(cell []int32) (key int64) {
 }
 
 // orderedKeys returns the keys of cells, which must lie in the range and rise strictly.
-func (l *lattice) orderedKeys(cells []int32) ([]int64, error) {
+func (l *lattice[T]) orderedKeys(cells []int32) ([]int64, error) {
 	keys := make([]int64, len(cells)/3)
 	previous := int64(outside)
 	for v := range keys {
@@ -62,7 +62,7 @@ func (l *lattice) orderedKeys(cells []int32) ([]int64, error) {
 }
 
 // check proves, without sorting anything, that batch is the one right answer for input.
-func (j voxelizeJob) check(input *geom.Cloud, batch *voxel.Batch) error {
+func (j voxelizeJob[T]) check(input *geom.Cloud, batch *voxel.Batch) error {
 	items := input.RowSplits
 	if items == nil {
 		items = []int64{0, int64(input.Len())}
@@ -72,7 +72,7 @@ func (j voxelizeJob) check(input *geom.Cloud, batch *voxel.Batch) error {
 		return errors.New("the splits do not fit the other arrays")
 	}
 	for item := range len(items) - 1 {
-		if err := j.checkItem(input.Points.Data.([]float32), items[item], items[item+1], batch, item); err != nil {
+		if err := j.checkItem(input.Points.Data.([]T), items[item], items[item+1], batch, item); err != nil {
 			return fmt.Errorf("item %d: %w", item, err)
 		}
 	}
@@ -84,7 +84,7 @@ func splitsInto(splits []int64, parts, total int) bool {
 }
 
 // checkItem requires each listed point to lie in its voxel, and a range or a cap to explain each unlisted one.
-func (j voxelizeJob) checkItem(xyz []float32, start, end int64, batch *voxel.Batch, item int) error {
+func (j voxelizeJob[T]) checkItem(xyz []T, start, end int64, batch *voxel.Batch, item int) error {
 	lattice, maxPoints, maxVoxels := j.lattice(), capOrNone(j.maxPoints), capOrNone(j.maxVoxels)
 	first, last := batch.BatchSplits[item], batch.BatchSplits[item+1]
 	keys, err := lattice.orderedKeys(batch.Coords[3*first : 3*last])

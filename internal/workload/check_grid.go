@@ -20,7 +20,7 @@ const (
 
 // denseGrid holds one bit for each cell of the terrain's range: the plainest structure that can judge the sparse one.
 type denseGrid struct {
-	lattice
+	lattice[float32]
 	voxels   *geom.Voxels
 	occupied []uint64
 }

@@ -18,8 +18,9 @@ const (
 	searchEvery = 61
 )
 
-// patch is a rectangle of the torus's quads in a sphere: a search tree that owes nothing to the engine's.
+// patch is a rectangle of the torus's quads in a box and a sphere: a search tree that owes nothing to the engine's.
 type patch struct {
+	box       geom.Box
 	center    geom.Vec3
 	radius    float64
 	halves    []patch
@@ -44,14 +45,14 @@ func newTorusJudge(mesh *geom.Mesh, size torusSize) *torusJudge {
 				t := oracle.TriangleOf(mesh, 2*((i+k/2/columns)*size.across+j+k/2%columns)+k%2)
 				p.triangles, box = append(p.triangles, t), box.Extend(t[0]).Extend(t[1]).Extend(t[2])
 			}
-		case rows > columns:
+		case columns == 1 || (rows > 1 && 2*rows*size.across > columns*size.around): // the ring is about twice as long as the tube is round
 			add(split(i, j, rows/2, columns))
 			add(split(i+rows/2, j, rows-rows/2, columns))
 		default:
 			add(split(i, j, rows, columns/2))
 			add(split(i, j+columns/2, rows, columns-columns/2))
 		}
-		p.center, p.radius = box.Center(), box.Size().Length()/2
+		p.box, p.center, p.radius = box, box.Center(), box.Size().Length()/2
 		return p, box
 	}
 	root, _ := split(0, 0, size.around, size.across)
@@ -106,8 +107,11 @@ func (j *torusJudge) checkHits(rays []float32, hits *raycast.Hits) (Outcome, err
 
 // firstClearHit passes over triangles that the ray only just meets.
 func (j *torusJudge) firstClearHit(origin, direction geom.Vec3) float64 {
-	along := direction.Unit()
-	return j.root.least(func(p *patch) bool { return p.center.Sub(origin).Cross(along).Length() <= p.radius }, func(t oracle.Triangle) float64 {
+	meets := func(p *patch) bool {
+		enter, leave := crossing(p.box, origin, direction)
+		return !(enter > leave+slack) // NaN, for a ray in a face's plane, counts as meeting
+	}
+	return j.root.least(meets, func(t oracle.Triangle) float64 {
 		if at, clearance := t.Meet(origin, direction); at > 10*slack && clearance > slack {
 			return at
 		}

@@ -13,7 +13,7 @@ const (
 	stepsPerSweep = 1875
 )
 
-var framesJob = voxelizeJob{
+var framesJob = voxelizeJob[float32]{
 	size:      geom.Vec3{0.05, 0.05, 0.1},
 	box:       geom.Box{Min: geom.Vec3{0, -40, -3}, Max: geom.Vec3{70.4, 40, 1}},
 	maxPoints: new(5),

@@ -15,7 +15,7 @@ const (
 	terrainVoxel  = 0.5
 )
 
-var terrainJob = voxelizeJob{
+var terrainJob = voxelizeJob[float32]{
 	size: geom.Vec3{terrainVoxel, terrainVoxel, terrainVoxel},
 	box:  geom.Box{Max: geom.Vec3{terrainSide, terrainSide, terrainHeight}},
 }

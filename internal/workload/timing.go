@@ -9,10 +9,11 @@ import (
 )
 
 const (
-	warmUp           = 200 * time.Millisecond
 	minRuns, maxRuns = 3, 25
 	timeBudget       = 2 * time.Second
 )
+
+var warmUp = 200 * time.Millisecond
 
 // Timing is the median wall time of a job, after warm-up.
 type Timing struct {
@@ -23,6 +24,8 @@ type Timing struct {
 	Count   int     `json:"count,omitempty"`
 	Unit    string  `json:"unit,omitempty"`
 	Outcome Outcome `json:"outcome,omitzero"`
+	// Ratio is an unkind case's time over that of the ordinary workload of its size.
+	Ratio float64 `json:"ratio,omitempty"`
 	// Stages come from one more run, because taking timestamps slows the job down.
 	Stages []Stage `json:"stages,omitempty"`
 	// DeviceBytes is the most GPU memory that that run took, with its output and without a resident input.
@@ -49,6 +52,11 @@ func (t Timing) GPUSeconds() (total float64) {
 		total += stage.Seconds
 	}
 	return total
+}
+
+func (t Timing) beside(ordinary Timing, name string) Timing {
+	t.Name, t.Ratio = name, t.Seconds/ordinary.Seconds
+	return t
 }
 
 // measure times job and returns the output of its last timed run. Every other output goes to release, off the clock.

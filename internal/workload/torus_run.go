@@ -16,9 +16,12 @@ func meshInput(mesh *geom.Mesh) []geom.NamedArray {
 	return []geom.NamedArray{{Name: "vertices", Array: mesh.Vertices.Points}, {Name: "triangles", Array: geom.NewArray(mesh.Triangles, mesh.Len(), 3)}}
 }
 
+func (s torusSize) raySets() []geom.NamedArray {
+	return []geom.NamedArray{{Name: "primary", Array: s.primaryRays()}, {Name: "random", Array: s.randomRays()}}
+}
+
 func (s torusSize) job() Job {
-	mesh, points := Torus(s.around, s.across), s.latticePoints()
-	raySets := []geom.NamedArray{{Name: "primary", Array: s.primaryRays()}, {Name: "random", Array: s.randomRays()}}
+	mesh, points, raySets := Torus(s.around, s.across), s.latticePoints(), s.raySets()
 	return Job{
 		Input: slices.Concat(meshInput(mesh), []geom.NamedArray{{Name: "points", Array: points}}, raySets),
 		run: func(ctx context.Context, dev *engine.Device) (Report, error) {
@@ -27,7 +30,8 @@ func (s torusSize) job() Job {
 	}
 }
 
-func (s torusSize) run(ctx context.Context, dev *engine.Device, mesh *geom.Mesh, raySets []geom.NamedArray, points geom.Array) (report Report, err error) {
+// run times the build, each set of rays, and signed distance on each lattice.
+func (s torusSize) run(ctx context.Context, dev *engine.Device, mesh *geom.Mesh, raySets []geom.NamedArray, lattices ...geom.Array) (report Report, err error) {
 	scene, build, err := measure(ctx, "build", func(ctx context.Context) (*raycast.Scene, error) {
 		return raycast.NewScene(ctx, dev, mesh)
 	}, (*raycast.Scene).Close)
@@ -49,18 +53,19 @@ func (s torusSize) run(ctx context.Context, dev *engine.Device, mesh *geom.Mesh,
 		}
 		report.Timings = append(report.Timings, timing)
 	}
-
-	distances, timing, err := measure(ctx, "signed_distance", func(ctx context.Context) ([]float32, error) {
-		return scene.SignedDistance(ctx, raycast.PointLattice(torusBox, [3]int(points.Shape)), raycast.SignOptions{})
-	}, leaveToGC)
-	if err != nil {
-		return report, err
+	for _, points := range lattices {
+		distances, timing, err := measure(ctx, "signed_distance", func(ctx context.Context) ([]float32, error) {
+			return scene.SignedDistance(ctx, raycast.PointLattice(torusBox, [3]int(points.Shape)), raycast.SignOptions{})
+		}, leaveToGC)
+		if err != nil {
+			return report, err
+		}
+		if timing.Outcome, err = judge.checkDistances(points.Data.([]float32), distances); err != nil {
+			return report, fmt.Errorf("wrong distances: %w", err)
+		}
+		timing.Count, timing.Unit = len(distances), "points"
+		report.Timings = append(report.Timings, timing)
 	}
-	if timing.Outcome, err = judge.checkDistances(points.Data.([]float32), distances); err != nil {
-		return report, fmt.Errorf("wrong distances: %w", err)
-	}
-	timing.Count, timing.Unit = len(distances), "points"
-	report.Timings = append(report.Timings, timing)
 	return report, nil
 }
 

@@ -66,3 +66,11 @@ func TestTheTorusChecksNoticeEachKindOfFault(t *testing.T) {
 		}
 	}
 }
+
+func TestSliversAreTimedBesideTheTorus(t *testing.T) {
+	timings := must(torusSize{around: 200, across: 20, width: 48, height: 27}.sliversJob().run(t.Context(), openCPU(t))).Timings
+	torus, slivers := timings[2], timings[3]
+	if slivers.Name != "slivers_primary" || slivers.Ratio != slivers.Seconds/torus.Seconds || slivers.Outcome.Found == 0 || slivers.Outcome == torus.Outcome {
+		t.Errorf("got %+v", timings)
+	}
+}

@@ -11,14 +11,14 @@ import (
 	"github.com/voxcast/voxcast/voxel"
 )
 
-// voxelizeJob is a batched voxelize of float32 points in three dimensions.
-type voxelizeJob struct {
+// voxelizeJob is a batched voxelize of points of type T in three dimensions.
+type voxelizeJob[T float32 | float64] struct {
 	size                 geom.Vec3
 	box                  geom.Box
 	maxPoints, maxVoxels *int
 }
 
-func (j voxelizeJob) run(ctx context.Context, dev *engine.Device, input *geom.Cloud) (Report, error) {
+func (j voxelizeJob[T]) run(ctx context.Context, dev *engine.Device, input *geom.Cloud) (Report, error) {
 	resident, batch, err := j.timeResident(ctx, dev, input)
 	if err != nil {
 		return Report{}, err
@@ -49,8 +49,20 @@ func residentBytes(batch *voxel.Batch) int64 {
 	return 4 * int64(len(batch.Coords)+len(batch.PointIndices)+len(batch.PointRowSplits)+len(batch.BatchSplits))
 }
 
-func (j voxelizeJob) timeResident(ctx context.Context, dev *engine.Device, input *geom.Cloud) (timing Timing, _ *voxel.Batch, err error) {
-	points, err := upload(ctx, dev, input)
+// timeChecked is timeResident for a workload that has no other run to check.
+func (j voxelizeJob[T]) timeChecked(ctx context.Context, dev *engine.Device, input *geom.Cloud) (Timing, *voxel.Batch, error) {
+	timing, batch, err := j.timeResident(ctx, dev, input)
+	if err != nil {
+		return timing, nil, err
+	}
+	if err := j.check(input, batch); err != nil {
+		return timing, nil, fmt.Errorf("wrong output: %w", err)
+	}
+	return timing, batch, nil
+}
+
+func (j voxelizeJob[T]) timeResident(ctx context.Context, dev *engine.Device, input *geom.Cloud) (timing Timing, _ *voxel.Batch, err error) {
+	points, err := tensor.From(ctx, dev, input.Points.Data.([]T), input.Points.Shape...)
 	if err != nil {
 		return timing, nil, err
 	}
@@ -65,17 +77,13 @@ func (j voxelizeJob) timeResident(ctx context.Context, dev *engine.Device, input
 	return timing, batch, errors.Join(err, result.Close())
 }
 
-func (j voxelizeJob) hostToHost(ctx context.Context, dev *engine.Device, input *geom.Cloud) (*voxel.Batch, error) {
+func (j voxelizeJob[T]) hostToHost(ctx context.Context, dev *engine.Device, input *geom.Cloud) (*voxel.Batch, error) {
 	return voxel.VoxelizeHost(ctx, dev, input.Points, j.options(input))
 }
 
-func (j voxelizeJob) options(input *geom.Cloud) voxel.Options {
+func (j voxelizeJob[T]) options(input *geom.Cloud) voxel.Options {
 	return voxel.Options{
 		Size: j.size[:], Min: j.box.Min[:], Max: j.box.Max[:],
 		RowSplits: input.RowSplits, MaxPoints: j.maxPoints, MaxVoxels: j.maxVoxels,
 	}
-}
-
-func upload(ctx context.Context, dev *engine.Device, input *geom.Cloud) (*tensor.Array[float32], error) {
-	return tensor.From(ctx, dev, input.Points.Data.([]float32), input.Points.Shape...)
 }

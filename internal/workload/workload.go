@@ -49,17 +49,19 @@ type Report struct {
 }
 
 var (
-	sizedName = regexp.MustCompile(`^(terrain|downsample|grid|viewer)-(\d+)([kKmM]?)$`)
+	sizedName = regexp.MustCompile(`^(terrain|downsample|unkind|grid|viewer)-(\d+)([kKmM]?)$`)
 	suffixes  = map[string]int{"": 1, "k": 1e3, "K": 1e3, "m": 1e6, "M": 1e6}
 )
 
-// Parse returns the workload called terrain-N, downsample-N, grid-N, viewer-N, frames, torus, occupancy or split.
+// Parse returns the workload called terrain-N, downsample-N, unkind-N, grid-N, viewer-N, frames, torus, slivers, occupancy or split.
 func Parse(name string) (Workload, error) {
 	switch name {
 	case "frames":
 		return Workload{name, func() Job { return cloudJob(frames(frameCount), framesJob.run) }}, nil
 	case "occupancy":
 		return Workload{name, fullHall.job}, nil
+	case "slivers":
+		return Workload{name, fullTorus.sliversJob}, nil
 	case "split":
 		return Workload{name, fullSplit.job}, nil
 	case "torus":
@@ -67,7 +69,7 @@ func Parse(name string) (Workload, error) {
 	}
 	parts := sizedName.FindStringSubmatch(name)
 	if parts == nil {
-		return Workload{}, fmt.Errorf("there is no workload %q; use terrain-N, downsample-N, grid-N, viewer-N, frames, torus, occupancy or split, with N such as 500k or 10M", name)
+		return Workload{}, fmt.Errorf("there is no workload %q; use terrain-N, downsample-N, unkind-N, grid-N, viewer-N, frames, torus, slivers, occupancy or split, with N such as 500k or 10M", name)
 	}
 	count, err := strconv.Atoi(parts[2])
 	unit := suffixes[parts[3]]
@@ -78,6 +80,8 @@ func Parse(name string) (Workload, error) {
 	switch parts[1] {
 	case "downsample":
 		run = runDownsample
+	case "unkind":
+		run = runUnkind
 	case "grid":
 		run = runGrid
 	case "viewer":

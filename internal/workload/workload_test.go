@@ -14,6 +14,11 @@ import (
 	"github.com/voxcast/voxcast/voxel"
 )
 
+func TestMain(m *testing.M) {
+	warmUp = 0 // no test looks at speed
+	m.Run()
+}
+
 func must[T any](value T, err error) T {
 	if err != nil {
 		panic(err)
@@ -99,7 +104,7 @@ func TestTheBatchCheckAndChecksumNoticeEachKindOfFault(t *testing.T) {
 	dev := openCPU(t)
 	tightCaps := framesJob
 	tightCaps.maxPoints, tightCaps.maxVoxels = new(2), new(20_000)
-	for input, job := range map[*geom.Cloud]voxelizeJob{terrain(50_000): terrainJob, frames(2): framesJob, frames(3): tightCaps} {
+	for input, job := range map[*geom.Cloud]voxelizeJob[float32]{terrain(50_000): terrainJob, frames(2): framesJob, frames(3): tightCaps} {
 		right := must(job.hostToHost(t.Context(), dev, input))
 		if err := job.check(input, right); err != nil {
 			t.Fatalf("a right batch was refused: %v", err)
