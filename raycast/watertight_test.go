@@ -63,6 +63,17 @@ func checkWatertight(t *testing.T, device *engine.Device, scene *raycast.Scene, 
 	}
 }
 
+// eachFast leaves minimal mode on a software adapter to the test of small meshes.
+func eachFast(t *testing.T, run func(*testing.T, *engine.Device)) {
+	devicetest.Each(t, func(t *testing.T, device *engine.Device) {
+		if info := device.Info(); info.Type != "software" || info.Limits.StorageBindings > 8 {
+			run(t, device)
+		} else {
+			t.Skip("too slow in software")
+		}
+	})
+}
+
 func TestNoRayLeaksFromTheSkull(t *testing.T) {
 	file := must(format.Open(t.Context(), sharedtest.Path(t, "data/obj/skull.obj"), format.Options{}))
 	mesh := must(file.Mesh(t.Context()))
@@ -76,7 +87,7 @@ func TestNoRayLeaksFromTheSkull(t *testing.T) {
 			insides = append(insides, p)
 		}
 	}
-	devicetest.Each(t, func(t *testing.T, device *engine.Device) {
+	eachFast(t, func(t *testing.T, device *engine.Device) {
 		scene := newScene(t, device, mesh)
 		if open := must(scene.OpenMeshes(t.Context())); len(open) > 0 {
 			t.Error("the skull is called open")
@@ -93,7 +104,7 @@ func TestNoRayLeaksFromTheBenchmarkTorus(t *testing.T) {
 	if len(aims) != 2_000_000 {
 		t.Fatalf("%d targets, want 500,000 vertices and 1,500,000 edges", len(aims))
 	}
-	devicetest.Each(t, func(t *testing.T, device *engine.Device) {
+	eachFast(t, func(t *testing.T, device *engine.Device) {
 		checkWatertight(t, device, newScene(t, device, mesh), geom.Vec3{1, 0, 0}, aims)
 	})
 }

@@ -98,7 +98,8 @@ func skipInside[T Float](points []T, bounds []Interval) []T {
 	x0, x1, y0, y1, z0, z1 := T(bounds[0].Low), T(bounds[0].High), T(bounds[1].Low), T(bounds[1].High), T(bounds[2].Low), T(bounds[2].High)
 	at := 0
 	for ; at+3 <= len(points); at += 3 {
-		if p := (*[3]T)(points[at : at+3]); !(p[0] >= x0 && p[0] <= x1 && p[1] >= y0 && p[1] <= y1 && p[2] >= z0 && p[2] <= z1) {
+		p := (*[3]T)(points[at : at+3])
+		if inside := p[0] >= x0 && p[0] <= x1 && p[1] >= y0 && p[1] <= y1 && p[2] >= z0 && p[2] <= z1; !inside {
 			break
 		}
 	}
