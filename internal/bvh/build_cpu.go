@@ -13,11 +13,11 @@ import (
 
 func (t *Tree) buildCPU(ctx context.Context) error {
 	n, frame := t.Len(), t.newKeyFrame()
-	boxAt := func(i int) box { return boxOf(t.triangle(i)) }
 	centers := make([]float32, 3*n)
 	if err := parallel.For(ctx, n, blockSize, func(_, first, end int) {
 		for i := first; i < end; i++ {
-			b := boxAt(i)
+			var b box
+			b.surround(new(t.triangle(i)))
 			if *(*Vec)(centers[3*i:]) = b.center(); b.longest() > frame.Large {
 				centers[3*i] = float32(math.NaN())
 			}
@@ -34,7 +34,9 @@ func (t *Tree) buildCPU(ctx context.Context) error {
 	keys := make([]uint64, n)
 	if err := parallel.For(ctx, n, blockSize, func(_, first, end int) {
 		for i := first; i < end; i++ {
-			keys[i] = frame.key(boxAt(i))
+			var b box
+			b.surround(new(t.triangle(i)))
+			keys[i] = frame.key(&b)
 		}
 	}); err != nil {
 		return err
@@ -53,11 +55,14 @@ func (t *Tree) buildCPU(ctx context.Context) error {
 	}); err != nil {
 		return err
 	}
-	t.split(ctx, keys, 0, 0, n-1)
+	t.split(ctx, keys, 0, 0, n-1, new(box))
+	if ctx.Err() == nil {
+		t.widen(ctx)
+	}
 	return ctx.Err()
 }
 
-func (f *keyFrame) key(b box) (key uint64) {
+func (f *keyFrame) key(b *box) (key uint64) {
 	large := b.longest() > f.Large
 	var cell [3]uint32
 	for axis, x := range b.center() {
@@ -70,14 +75,16 @@ func (f *keyFrame) key(b box) (key uint64) {
 	return key | prim.Morton(cell[2], cell[1], cell[0])
 }
 
-// split builds the subtree over the triangles from first to last, and returns the link to it and its box.
-// A node takes the index of one end of its range, so subtrees can be built side by side.
-func (t *Tree) split(ctx context.Context, keys []uint64, index, first, last int) (uint32, box) {
+// split builds the subtree over the triangles from first to last, sets its box, and returns the link to it.
+// A node takes the index of the end of its range that is next to its sibling, so subtrees can be built side by side.
+func (t *Tree) split(ctx context.Context, keys []uint64, index, first, last int, bounds *box) uint32 {
 	if first == last {
-		return leaf | uint32(first), boxOf(t.triangles[first].corners).padded()
+		bounds.surround(&t.triangles[first].corners)
+		bounds.pad()
+		return leaf | uint32(first)
 	}
 	if last-first > blockSize/16 && ctx.Err() != nil {
-		return 0, box{}
+		return 0
 	}
 	middle := (first + last) / 2
 	if differing := keys[first] ^ keys[last]; differing != 0 {
@@ -87,12 +94,13 @@ func (t *Tree) split(ctx context.Context, keys []uint64, index, first, last int)
 	n := &t.nodes[index]
 	if last-first > blockSize {
 		var left sync.WaitGroup
-		left.Go(func() { n.children[0], n.boxes[0] = t.split(ctx, keys, middle, first, middle) })
-		n.children[1], n.boxes[1] = t.split(ctx, keys, middle+1, middle+1, last)
+		left.Go(func() { n.children[0] = t.split(ctx, keys, middle, first, middle, &n.boxes[0]) })
+		n.children[1] = t.split(ctx, keys, middle+1, middle+1, last, &n.boxes[1])
 		left.Wait()
 	} else {
-		n.children[0], n.boxes[0] = t.split(ctx, keys, middle, first, middle)
-		n.children[1], n.boxes[1] = t.split(ctx, keys, middle+1, middle+1, last)
+		n.children[0] = t.split(ctx, keys, middle, first, middle, &n.boxes[0])
+		n.children[1] = t.split(ctx, keys, middle+1, middle+1, last, &n.boxes[1])
 	}
-	return uint32(index), n.boxes[0].union(n.boxes[1])
+	bounds.join(&n.boxes)
+	return uint32(index)
 }

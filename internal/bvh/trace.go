@@ -1,10 +1,14 @@
 package bvh
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/voxcast/voxcast/geom"
 )
+
+// usualPending is room for the stops of most trees. Clearing enough for the deepest would slow every ray.
+const usualPending = 96
 
 // Crossing is where a ray meets a triangle.
 type Crossing struct {
@@ -25,49 +29,26 @@ type ray struct {
 	entryOffset, exitOffset Vec
 }
 
-func aim(origin Vec, direction geom.Vec3) (r ray) {
-	r.origin, r.direction = origin, direction
+// aim, like cross, works on single numbers and in place, since copying a vector that was just written stalls the processor.
+func (r *ray) aim(origin *Vec, direction *geom.Vec3) {
+	r.origin, r.direction = *origin, *direction
 	for axis := range 3 {
 		if math.Abs(direction[axis]) > math.Abs(direction[r.z]) {
 			r.z = axis
 		}
 	}
 	r.x, r.y = (r.z+1)%3, (r.z+2)%3
-	r.shear = [2]float32{float32(direction[r.x] / direction[r.z]), float32(direction[r.y] / direction[r.z])}
+	r.shear[0], r.shear[1] = float32(direction[r.x]/direction[r.z]), float32(direction[r.y]/direction[r.z])
+	margin := padding * origin.reach()
 	for axis, d := range direction {
-		grow := padding * origin.reach()
 		if math.Abs(d) < 1e-22 {
 			d = 1e-22
-		} else if d < 0 {
-			r.entry[axis], grow = 1, -grow
 		}
-		r.inverse[axis] = float32(1 / d)
-		r.entryOffset[axis], r.exitOffset[axis] = -(origin[axis]+grow)*r.inverse[axis], -(origin[axis]-grow)*r.inverse[axis]
+		backwards := int(math.Float64bits(d) >> 63)
+		grow, inverse := margin*float32(1-2*backwards), float32(1/d)
+		r.entry[axis], r.inverse[axis] = backwards, inverse
+		r.entryOffset[axis], r.exitOffset[axis] = -(origin[axis]+grow)*inverse, -(origin[axis]-grow)*inverse
 	}
-	return r
-}
-
-// enters returns where the ray enters a box, and whether it does so from near to far.
-// Comparisons stand in for min and max, which would pay for NaNs that cannot occur.
-func (r *ray) enters(b *box, near, far float32) (float32, bool) {
-	x, y, z := r.entry[0]&1, r.entry[1]&1, r.entry[2]&1
-	near = later(later(near, b[x][0]*r.inverse[0]+r.entryOffset[0]), later(b[y][1]*r.inverse[1]+r.entryOffset[1], b[z][2]*r.inverse[2]+r.entryOffset[2]))
-	far = earlier(earlier(far, b[x^1][0]*r.inverse[0]+r.exitOffset[0]), earlier(b[y^1][1]*r.inverse[1]+r.exitOffset[1], b[z^1][2]*r.inverse[2]+r.exitOffset[2]))
-	return near, near <= far
-}
-
-func later(a, b float32) float32 {
-	if a > b {
-		return a
-	}
-	return b
-}
-
-func earlier(a, b float32) float32 {
-	if a < b {
-		return a
-	}
-	return b
 }
 
 // Trace calls visit for the triangles that a ray crosses in boxes from near to far, nearer ones mostly first. Visit
@@ -76,32 +57,21 @@ func (t *Tree) Trace(origin Vec, direction geom.Vec3, near, far float32, breakTi
 	if !(origin.reach() <= Reach) {
 		return
 	}
-	r := aim(origin, direction)
-	var pending [maxDepth]uint32
-	pending[0] = t.Root()
+	var r ray
+	r.aim(&origin, &direction)
+	pending := make([]stop, usualPending)
+	if t.mostPending > usualPending {
+		pending = make([]stop, (fanOut-1)*maxDepth+1)
+	}
+	pending[0] = stop{t.Root(), near}
 	for held := 1; held > 0 && near <= far; {
-		held--
-		link := pending[held]
-		for link < leaf {
-			n := &t.nodes[link]
-			left, inLeft := r.enters(&n.boxes[0], near, far)
-			right, inRight := r.enters(&n.boxes[1], near, far)
-			if !inLeft && !inRight {
-				break
-			}
-			first := 0
-			if !inLeft || (inRight && right < left) {
-				first = 1
-			}
-			link, pending[held] = n.children[first], n.children[first^1]
-			if inLeft && inRight {
-				held++
-			}
+		var link uint32
+		if link, held = r.descendFast(t, pending, held, near, far); link < leaf {
+			return
 		}
-		if link >= leaf {
-			if crossing, ok := r.cross(&t.triangles[link-leaf], breakTies); ok {
-				far = visit(crossing)
-			}
+		var crossing Crossing
+		if r.cross(&t.triangles[link-leaf], breakTies, &crossing) {
+			far = visit(crossing)
 		}
 	}
 }
@@ -112,30 +82,31 @@ func (r *ray) project(v *Vec) (x, y, depth float64) {
 	return float64(v[r.x] - r.origin[r.x] - float32(r.shear[0]*z)), float64(v[r.y] - r.origin[r.y] - float32(r.shear[1]*z)), float64(z)
 }
 
+// nudged is an edge's side, or if that is 0, nudged_side of the edge that runs by (dx, dy).
+func nudged(side, dx, dy float64) float64 { return cmp.Or(side, -dy, dx) }
+
+// straddles reports whether some of three sides are negative and some positive.
+func straddles(a, b, c float64) bool { return min(a, b, c) < 0 && max(a, b, c) > 0 }
+
 // cross is cross_triangle. Products of two float32 are exact in float64, so the sides need no fallback.
-func (r *ray) cross(triangle *Triangle, breakTies bool) (Crossing, bool) {
-	var x, y, depths geom.Vec3
-	for i := range 3 {
-		x[i], y[i], depths[i] = r.project(&triangle.corners[i])
+func (r *ray) cross(triangle *Triangle, breakTies bool, found *Crossing) bool {
+	ax, ay, aDepth := r.project(&triangle.corners[0])
+	bx, by, bDepth := r.project(&triangle.corners[1])
+	cx, cy, cDepth := r.project(&triangle.corners[2])
+	a, b, c := bx*cy-cx*by, cx*ay-ax*cy, ax*by-bx*ay
+	total := a + b + c
+	if straddles(a, b, c) || total == 0 || triangle.unseen ||
+		(breakTies && straddles(nudged(a, cx-bx, cy-by), nudged(b, ax-cx, ay-cy), nudged(c, bx-ax, by-ay))) {
+		return false
 	}
-	weights := x.Cross(y)
-	sides := weights
-	for i, side := range sides {
-		if from, to := (i+1)%3, (i+2)%3; side == 0 && breakTies {
-			if sides[i] = y[from] - y[to]; sides[i] == 0 {
-				sides[i] = x[to] - x[from]
-			}
-		}
+	t := (a*aDepth + b*bDepth + c*cDepth) / total * r.direction[r.z]
+	nx, ny, nz := triangle.areaNormalParts()
+	if slope := nx*r.direction[0] + ny*r.direction[1] + nz*r.direction[2]; slope != 0 {
+		doubt := 0x1p-20 * max(math.Abs(aDepth), math.Abs(bDepth), math.Abs(cDepth))
+		x, y, z := triangle.corners[0].from(&r.origin)
+		t = max(t-doubt, min((nx*x+ny*y+nz*z)/slope, t+doubt))
 	}
-	total := weights[0] + weights[1] + weights[2]
-	if total == 0 || triangle.unseen || ((sides[0] < 0 || sides[1] < 0 || sides[2] < 0) && (sides[0] > 0 || sides[1] > 0 || sides[2] > 0)) {
-		return Crossing{}, false
-	}
-	t := weights.Dot(depths) / total * r.direction[r.z]
-	normal := triangle.areaNormal()
-	if slope := normal.Dot(r.direction); slope != 0 {
-		doubt := 0x1p-20 * float64(narrow(depths).reach())
-		t = max(t-doubt, min(normal.Dot(triangle.corners[0].wide().Sub(r.origin.wide()))/slope, t+doubt))
-	}
-	return Crossing{triangle, t, [2]float32{float32(math.Abs(weights[1] / total)), float32(math.Abs(weights[2] / total))}}, true
+	found.Triangle, found.T = triangle, t
+	found.UV[0], found.UV[1] = float32(math.Abs(b/total)), float32(math.Abs(c/total))
+	return true
 }

@@ -4,6 +4,7 @@ package bvh
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"github.com/voxcast/voxcast/geom"
@@ -34,6 +35,9 @@ type Tree struct {
 
 	nodes     []node
 	triangles []Triangle
+	wide      []wideNode
+	// mostPending is the most stops that a walk of wide can hold at once.
+	mostPending int
 
 	// Buffers holds, on a GPU, "nodes" and "triangles", and if the soup has colours what mesh_colors.wgsl reads.
 	Buffers gpu.Arrays
@@ -53,14 +57,23 @@ type Triangle struct {
 
 // areaNormal is in float64, where no product of the corners underflows.
 func (t *Triangle) areaNormal() geom.Vec3 {
-	a := t.corners[0].wide()
-	return t.corners[1].wide().Sub(a).Cross(t.corners[2].wide().Sub(a)).Scale(0.5)
+	x, y, z := t.areaNormalParts()
+	return geom.Vec3{x, y, z}
+}
+
+// areaNormalParts stays in registers, which an array does not.
+func (t *Triangle) areaNormalParts() (x, y, z float64) {
+	bx, by, bz := t.corners[1].from(&t.corners[0])
+	cx, cy, cz := t.corners[2].from(&t.corners[0])
+	return (by*cz - bz*cy) / 2, (bz*cx - bx*cz) / 2, (bx*cy - by*cx) / 2
 }
 
 // Normal returns the unit normal, or zeros for a triangle without area.
 func (t *Triangle) Normal() Vec {
-	if normal := t.areaNormal(); normal.Length() > 0 {
-		return narrow(normal.Unit())
+	x, y, z := t.areaNormalParts()
+	if length := math.Sqrt(x*x + y*y + z*z); length > 0 {
+		scale := 1 / length
+		return Vec{float32(x * scale), float32(y * scale), float32(z * scale)}
 	}
 	return Vec{}
 }

@@ -67,7 +67,8 @@ func (w *Winding) sum(ctx context.Context, link uint32) (area float64, areaCentr
 	d := dipole{nearSquared: -1}
 	if area > 0 {
 		d = dipole{center: narrow(areaCentroid.Scale(1 / area)), areaNormal: narrow(areaNormal)}
-		b := n.boxes[0].union(n.boxes[1])
+		var b box
+		b.join(&n.boxes)
 		for axis, x := range d.center {
 			reach := radiiAway * max(x-b[0][axis], b[1][axis]-x)
 			d.nearSquared += reach * reach
