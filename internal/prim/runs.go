@@ -41,29 +41,47 @@ func FindRuns(j *gpu.Job, keys Keys, ignoredBits int) (Runs, error) {
 func FindRunsCPU[K Key](ctx context.Context, keys []K, ignoredBits int) ([]uint32, error) {
 	keys = keys[:sort.Search(len(keys), func(i int) bool { return keys[i] == ^K(0) })]
 	compared := ^K(0) << ignoredBits
-	startsRun := func(i int) (count uint32) { // a number, so that its callers need not branch
-		if i == 0 || (keys[i]^keys[i-1])&compared != 0 {
-			count = 1
-		}
-		return count
-	}
 	offsets := make([]uint32, parallel.Blocks(len(keys), blockSize)+1)
 	if err := parallel.For(ctx, len(keys), blockSize, func(block, start, end int) {
-		count := uint32(0)
-		for i := start; i < end; i++ {
-			count += startsRun(i)
-		}
-		offsets[block] = count
+		offsets[block] = countRuns(keys[start:end], keyBefore(keys, start), compared)
 	}); err != nil {
 		return nil, err
 	}
 	ScanCPU(offsets)
-	starts := make([]uint32, offsets[len(offsets)-1]+1)
+	starts := parallel.Unzeroed[uint32](int(offsets[len(offsets)-1]) + 1)
 	starts[len(starts)-1] = uint32(len(keys))
 	return starts, parallel.For(ctx, len(keys), blockSize, func(block, start, _ int) {
-		for i, next, end := start, offsets[block], offsets[block+1]; next < end; i++ {
-			starts[next] = uint32(i)
-			next += startsRun(i)
-		}
+		listRuns(starts[offsets[block]:offsets[block+1]], keys, start, compared)
 	})
+}
+
+// keyBefore makes up one that differs from the first key in every bit.
+func keyBefore[K Key](keys []K, i int) K {
+	if i == 0 {
+		return ^keys[0]
+	}
+	return keys[i-1]
+}
+
+// startsRun returns a number, so that its callers need not branch.
+func startsRun(change uint64) int { return int((change | -change) >> 63) }
+
+func countRuns[K Key](keys []K, before, compared K) uint32 {
+	count := 0
+	for _, key := range keys {
+		count += startsRun(uint64((key ^ before) & compared))
+		before = key
+	}
+	return uint32(count)
+}
+
+// listRuns fills starts with those of the runs from keys[first] on.
+func listRuns[K Key](starts []uint32, keys []K, first int, compared K) {
+	before := keyBefore(keys, first)
+	for i, next := first, 0; next < len(starts); i++ {
+		key := keys[i]
+		starts[next] = uint32(i)
+		next += startsRun(uint64((key ^ before) & compared))
+		before = key
+	}
 }
