@@ -53,24 +53,6 @@ func inBlocks[Part any](ctx context.Context, voxel, channel int, rows []uint32, 
 	return parts, parallel.For(ctx, len(rows), blockSize, func(block, start, end int) { parts[block] = part(voxel, channel, rows[start:end]) })
 }
 
-func gatherRows[T gpu.Word](gathered, values []T, rows []uint32, width int) {
-	switch width {
-	case 1:
-		for i, row := range rows {
-			gathered[i] = values[row]
-		}
-	case 3:
-		for i, row := range rows {
-			from, to := (*[3]T)(values[3*int(row):]), (*[3]T)(gathered[3*i:])
-			to[0], to[1], to[2] = from[0], from[1], from[2]
-		}
-	default:
-		for i, row := range rows {
-			copy(gathered[i*width:][:width], values[int(row)*width:])
-		}
-	}
-}
-
 func maxCPU[T gpu.Word](ctx context.Context, g Groups, c Column[T]) (*resident.Array[T], error) {
 	return fold(ctx, g, c.Width, func(_, channel int, rows []uint32) T {
 		best := c.Host[int(rows[0])*c.Width+channel]
@@ -160,7 +142,7 @@ func majorityCPU[T gpu.Word](ctx context.Context, g Groups, labels Column[T]) (*
 }
 
 func centersCPU[T gpu.Word, Precision prim.Float](ctx context.Context, l lattice.Lattice, cells *resident.Array[int32]) (*resident.Array[T], error) {
-	centers, size := make([]T, cells.Len), Precision(l.Axes[0].Size)
+	centers, size := parallel.Unzeroed[T](cells.Len), Precision(l.Axes[0].Size)
 	return resident.OnCPU(cells.Device, centers), parallel.For(ctx, len(centers), blockSize, func(_, start, end int) {
 		for i := start; i < end; i++ {
 			centers[i] = T(l.Axes[i%3].Origin + float64(Precision(Precision(cells.Host[i])*size)+size/2))
@@ -169,7 +151,7 @@ func centersCPU[T gpu.Word, Precision prim.Float](ctx context.Context, l lattice
 }
 
 func takeCPU[T gpu.Word](ctx context.Context, c Column[T], rows []uint32) (*resident.Array[T], error) {
-	taken := make([]T, len(rows)*c.Width)
+	taken := parallel.Unzeroed[T](len(rows) * c.Width)
 	return resident.OnCPU(c.Device, taken), parallel.For(ctx, len(rows), blockSize, func(_, start, end int) {
 		gatherRows(taken[start*c.Width:], c.Host, rows[start:end], c.Width)
 	})

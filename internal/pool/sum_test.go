@@ -50,3 +50,29 @@ func TestASumHoldsTheMostValues(t *testing.T) {
 		}
 	}
 }
+
+func TestTheShortCutForTriplesGivesTheBitsOfASum(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	odd := []float64{0, math.Copysign(0, -1), math.Inf(1), math.Inf(-1), math.NaN(), math.MaxFloat32, 0x1p-149}
+	for round := range 50_000 {
+		count, exponent, spread := 1+random.IntN(6), random.IntN(277)-149, 1+random.IntN(16)
+		if round%25_000 == 0 {
+			count, spread = mostStretch-random.IntN(9), 4
+		}
+		values := make([]float32, 3*count)
+		for i := range values {
+			values[i] = float32(math.Ldexp(1+random.Float64(), exponent-random.IntN(spread)) * float64(1-2*random.IntN(2)))
+		}
+		if round%7 == 1 {
+			values[random.IntN(len(values))] = float32(odd[random.IntN(len(odd))])
+		}
+		var means [3]float32
+		meansOfTriples(means[:], []uint32{5, 5 + uint32(count)}, values)
+		for channel, got := range means {
+			sum := sumOf(values[channel:], 3)
+			if want := MeanOf[float32](&sum, uint32(count)); math.Float32bits(got) != math.Float32bits(want) {
+				t.Fatalf("round %d, channel %d: got %v, want %v", round, channel, got, want)
+			}
+		}
+	}
+}
