@@ -36,7 +36,11 @@ func VoxelizeHost(ctx context.Context, device *engine.Device, points geom.Array,
 func voxelizeHost[T prim.Float](ctx context.Context, device *resident.Device, values []T, shape []int, options Options) (*Batch, error) {
 	const leastSortBytes = 16 // a key and a position, twice
 	if device.GPU == nil {
-		return readAndClose(ctx)(voxelizeResident(ctx, resident.OnCPU(device, values), shape, options))
+		result, err := voxelizeResident(ctx, resident.OnCPU(device, values), shape, options)
+		if err != nil {
+			return nil, err
+		}
+		return result.Read(ctx)
 	}
 	onHost := func() ([]prim.Interval, error) { return prim.BoundsCPU(ctx, values, shape[1]) }
 	bytes := len(values) * int(unsafe.Sizeof(T(0)))
@@ -62,7 +66,11 @@ func voxelizeHost[T prim.Float](ctx context.Context, device *resident.Device, va
 	if err != nil {
 		return nil, err
 	}
-	return readAndClose(ctx)(selectOnHost(ctx, new(resident.Device), l, groups, limits))
+	result, err := selectOnHost(ctx, new(resident.Device), l, groups, limits)
+	if err != nil {
+		return nil, err
+	}
+	return result.Read(ctx)
 }
 
 func voxelizeAtOnce[T prim.Float](ctx context.Context, device *resident.Device, values []T, shape []int, options Options) (batch *Batch, err error) {
@@ -83,14 +91,4 @@ func voxelizeAtOnce[T prim.Float](ctx context.Context, device *resident.Device, 
 	}
 	result.free()
 	return batch, nil
-}
-
-func readAndClose(ctx context.Context) func(*Result, error) (*Batch, error) {
-	return func(result *Result, err error) (*Batch, error) {
-		if err != nil {
-			return nil, err
-		}
-		defer result.free()
-		return result.Read(ctx)
-	}
 }
