@@ -33,6 +33,9 @@ type Soup struct {
 	Splits   []uint32 // each geometry's first triangle, and then their number
 	Colors   []float32
 	unseen   []uint32 // a bit for each triangle that rays pass through
+
+	// Slender says that long thin triangles, which boxes bound badly, are common enough to slow a walk.
+	Slender bool
 }
 
 // Len returns the number of triangles.
@@ -125,7 +128,20 @@ func NewSoup(ctx context.Context, meshes []*geom.Mesh, bounds geom.Box) (*Soup, 
 		}
 		firstVertex += mesh.Vertices.Len()
 	}
-	return s, s.findUnseen(ctx)
+	return s, s.survey(ctx)
+}
+
+// survey looks at the triangles' shapes, in one pass.
+func (s *Soup) survey(ctx context.Context) error {
+	blocks := parallel.Blocks(s.Len(), blockSize)
+	lines, samples := make([][]int, blocks), make([]census, blocks)
+	if err := parallel.For(ctx, s.Len(), blockSize, func(block, first, end int) {
+		lines[block], samples[block] = s.linesAmong(first, end), s.sample(first, end)
+	}); err != nil {
+		return err
+	}
+	s.Slender = isSlender(samples)
+	return s.findUnseen(ctx, slices.Concat(lines...))
 }
 
 // chooseFrame moves the origin only on axes where the scene is far from zero for its size. Subtracting is exact there

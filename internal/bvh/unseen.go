@@ -29,32 +29,27 @@ func isLine(c [3]Vec) bool {
 	return (&Triangle{corners: c}).areaNormal() == geom.Vec3{} && c[0] != c[1] && c[1] != c[2] && c[2] != c[0]
 }
 
-// mayBeLine is a quick test by one component of the normal, which rules out nearly every triangle.
-func (s *Soup) mayBeLine(i int) bool {
-	corners := s.Corners[3*i : 3*i+3]
-	a, b, c := s.Vertices[3*int(corners[0]):][:2], s.Vertices[3*int(corners[1]):][:2], s.Vertices[3*int(corners[2]):][:2]
-	x, y := float64(a[0]), float64(a[1])
-	one, other := (float64(b[0])-x)*(float64(c[1])-y), (float64(b[1])-y)*(float64(c[0])-x)
-	return math.Abs(one-other) <= 0x1p-40*math.Abs(one)
+// linesAmong lists the triangles of a range that are lines. One component of the normal rules out nearly all others.
+func (s *Soup) linesAmong(first, end int) (lines []int) {
+	vertices, corners := s.Vertices, s.Corners
+	for i := first; i < end; i++ {
+		three := (*[3]uint32)(corners[3*i:])
+		a, b, c := (*[2]float32)(vertices[3*int(three[0]):]), (*[2]float32)(vertices[3*int(three[1]):]), (*[2]float32)(vertices[3*int(three[2]):])
+		x, y := float64(a[0]), float64(a[1])
+		one, other := (float64(b[0])-x)*(float64(c[1])-y), (float64(b[1])-y)*(float64(c[0])-x)
+		if math.Abs(one-other) <= 0x1p-40*math.Abs(one) && isLine(s.triangle(i)) {
+			lines = append(lines, i)
+		}
+	}
+	return lines
 }
 
-// findUnseen marks the triangles without area that rays must miss.
+// findUnseen marks those of the triangles without area that rays must miss.
 //
 // Rounding gives such a triangle a hair's width as a ray sees it. Where each of its edges has a neighbour, it seals a
 // T-junction, and that hair is exactly the crack between them, so it stays. Any other is marked.
-func (s *Soup) findUnseen(ctx context.Context) error {
+func (s *Soup) findUnseen(ctx context.Context, lines []int) error {
 	s.unseen = make([]uint32, parallel.Blocks(s.Len(), 32))
-	blocks := make([][]int, parallel.Blocks(s.Len(), blockSize))
-	if err := parallel.For(ctx, s.Len(), blockSize, func(block, first, end int) {
-		for i := first; i < end; i++ {
-			if s.mayBeLine(i) && isLine(s.triangle(i)) {
-				blocks[block] = append(blocks[block], i)
-			}
-		}
-	}); err != nil {
-		return err
-	}
-	lines := slices.Concat(blocks...)
 	if len(lines) == 0 {
 		return nil
 	}
