@@ -45,7 +45,8 @@ func (t *Tree) buildCPU(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	t.triangles, t.nodes = make([]Triangle, n), make([]node, n-1)
+	// descendAVX2 reads past the end of a small pack.
+	t.triangles, t.nodes = make([]Triangle, n, n+fanOut), make([]node, n-1)
 	if err := parallel.For(ctx, n, blockSize, func(_, first, end int) {
 		for i := first; i < end; i++ {
 			index := order[i]

@@ -1,5 +1,7 @@
 package bvh
 
+import "github.com/voxcast/voxcast/internal/prim"
+
 // stop is a link that a walk has yet to follow, and where the ray enters its box.
 type stop struct {
 	link  uint32
@@ -7,8 +9,9 @@ type stop struct {
 }
 
 // descend takes stops from the top of the first held in pending, and follows them, nearest child first, until it
-// comes to a triangle whose box the ray crosses from near to far. It returns the link to that, or 0 at the walk's end.
-func (r *ray) descend(t *Tree, pending []stop, held int, near, far float32) (link uint32, stillHeld int) {
+// comes to a pack whose box the ray crosses from near to far. It returns the link to that, and a bit for each of its
+// triangles that the ray may cross. There are none only at the walk's end.
+func (r *ray) descend(t *Tree, pending []stop, held int, near, far float32) (link, candidates uint32, stillHeld int) {
 	for held > 0 {
 		held--
 		next := pending[held]
@@ -16,7 +19,10 @@ func (r *ray) descend(t *Tree, pending []stop, held int, near, far float32) (lin
 			continue
 		}
 		if next.link >= leaf {
-			return next.link, held
+			if candidates = r.sift(t.unpack(next.link)); candidates != 0 {
+				return next.link, candidates, held
+			}
+			continue
 		}
 		n, bottom := &t.wide[next.link], held
 		x, y, z := r.entry[0]&1, r.entry[1]&1, r.entry[2]&1
@@ -28,7 +34,7 @@ func (r *ray) descend(t *Tree, pending []stop, held int, near, far float32) (lin
 			exit := earlier(
 				earlier(float32(n.planes[0][x^1][i]*r.inverse[0])+r.exitOffset[0], float32(n.planes[1][y^1][i]*r.inverse[1])+r.exitOffset[1]),
 				earlier(float32(n.planes[2][z^1][i]*r.inverse[2])+r.exitOffset[2], far))
-			if entry <= exit {
+			if entry <= exit && (t.needles == nil || !r.passes(&t.needles[next.link], i)) {
 				at := held
 				for ; at > bottom && pending[at-1].entry < entry; at-- {
 					pending[at] = pending[at-1]
@@ -37,18 +43,34 @@ func (r *ray) descend(t *Tree, pending []stop, held int, near, far float32) (lin
 			}
 		}
 	}
-	return 0, 0
+	return 0, 0, 0
+}
+
+// sift is the start of cross in float32. Rounding can make two products equal but never swaps them, so it drops no
+// triangle that cross would take.
+func (r *ray) sift(pack []Triangle) (candidates uint32) {
+	for i := range pack {
+		corners := &pack[i].corners
+		ax, ay, _ := r.project(&corners[0])
+		bx, by, _ := r.project(&corners[1])
+		cx, cy, _ := r.project(&corners[2])
+		a, b, c := float32(bx*cy)-float32(cx*by), float32(cx*ay)-float32(ax*cy), float32(ax*by)-float32(bx*ay)
+		if !straddles(float64(a), float64(b), float64(c)) {
+			candidates |= 1 << i
+		}
+	}
+	return candidates
 }
 
 // later and earlier stand in for max and min, which would pay for NaNs that cannot occur.
-func later(a, b float32) float32 {
+func later[T prim.Float](a, b T) T {
 	if a > b {
 		return a
 	}
 	return b
 }
 
-func earlier(a, b float32) float32 {
+func earlier[T prim.Float](a, b T) T {
 	if a < b {
 		return a
 	}

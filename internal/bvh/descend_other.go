@@ -2,6 +2,6 @@
 
 package bvh
 
-func (r *ray) descendFast(t *Tree, pending []stop, held int, near, far float32) (link uint32, stillHeld int) {
+func (r *ray) descendFast(t *Tree, pending []stop, held int, near, far float32) (link, candidates uint32, stillHeld int) {
 	return r.descend(t, pending, held, near, far)
 }

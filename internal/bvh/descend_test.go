@@ -14,13 +14,21 @@ import (
 func scattered(t *testing.T, count int, size float64, place func(i int) geom.Vec3) *Tree {
 	random := rand.New(rand.NewPCG(1, 0))
 	var xyz []float64
-	var corners []uint32
 	for i := range count {
 		center := place(i)
-		for corner := range 3 {
+		for range 3 {
 			p := center.Add(gaussian(random).Scale(size))
-			xyz, corners = append(xyz, p[:]...), append(corners, uint32(3*i+corner))
+			xyz = append(xyz, p[:]...)
 		}
+	}
+	return treeOf(t, xyz)
+}
+
+// treeOf returns a tree over triangles that share no vertex.
+func treeOf(t *testing.T, xyz []float64) *Tree {
+	corners := make([]uint32, len(xyz)/3)
+	for i := range corners {
+		corners[i] = uint32(i)
 	}
 	mesh := &geom.Mesh{Vertices: *geom.NewCloud(xyz), Triangles: corners}
 	bounds, err := Check(t.Context(), mesh)
@@ -47,10 +55,11 @@ func sampleTrees(t *testing.T) map[string]*Tree {
 	anywhere := func(int) geom.Vec3 { return gaussian(random) }
 	return map[string]*Tree{
 		"one":         scattered(t, 1, 1, anywhere),
-		"one node":    scattered(t, fanOut, 1, anywhere),
-		"two nodes":   scattered(t, fanOut+1, 1, anywhere),
+		"one pack":    scattered(t, fanOut, 1, anywhere),
+		"two packs":   scattered(t, fanOut+1, 1, anywhere),
 		"overlapping": scattered(t, 700, 1, func(int) geom.Vec3 { return geom.Vec3{} }),
 		"many blocks": scattered(t, 2*blockSize, 0.05, anywhere),
+		"ribbon":      treeOf(t, ribbon(2*blockSize, 1e-5)),
 		"deep":        scattered(t, 4000, 1e-5, func(i int) geom.Vec3 { return gaussian(random).Scale(math.Ldexp(1, -i%20)) }),
 	}
 }
@@ -76,11 +85,11 @@ func TestBothFormsOfDescendTakeTheSameStepsWithinTheirRoom(t *testing.T) {
 			r.aim(&origin, &direction)
 			near, far := float32(-halfWidth*random.IntN(2)), float32(4*halfWidth)
 			plain, fast := make([]stop, tree.mostPending), make([]stop, tree.mostPending)
-			plain[0], fast[0] = stop{tree.Root(), near}, stop{tree.Root(), near}
+			plain[0], fast[0] = stop{tree.wideRoot, near}, stop{tree.wideRoot, near}
 			for held := 1; held > 0; far *= 0.95 {
-				want, wantHeld := r.descend(tree, plain, held, near, far)
-				got, gotHeld := r.descendFast(tree, fast, held, near, far)
-				if held = wantHeld; got != want || !slices.Equal(fast[:gotHeld], plain[:held]) {
+				want, wantSome, wantHeld := r.descend(tree, plain, held, near, far)
+				got, gotSome, gotHeld := r.descendFast(tree, fast, held, near, far)
+				if held = wantHeld; got != want || gotSome != wantSome || !slices.Equal(fast[:gotHeld], plain[:held]) {
 					t.Fatalf("%s, from %v along %v: got %#x and %v, want %#x and %v", name, origin, direction, got, fast[:gotHeld], want, plain[:held])
 				}
 			}

@@ -3,6 +3,7 @@ package bvh
 import (
 	"cmp"
 	"math"
+	"math/bits"
 
 	"github.com/voxcast/voxcast/geom"
 )
@@ -21,26 +22,31 @@ type Crossing struct {
 type ray struct {
 	origin    Vec
 	direction geom.Vec3
-	x, y, z   int // the axes, with z the one that the ray moves along fastest
+	heading   Vec    // the direction, rounded
+	x, y, z   uint32 // the axes, with z the one that the ray moves along fastest
 	shear     [2]float32
 	inverse   Vec
 	// On each axis the ray enters a box at corner entry, at corner*inverse + entryOffset, and leaves at the other.
 	entry                   [3]int
 	entryOffset, exitOffset Vec
+	needleMargin            float32
 }
 
 // aim, like cross, works on single numbers and in place, since copying a vector that was just written stalls the processor.
 func (r *ray) aim(origin *Vec, direction *geom.Vec3) {
 	r.origin, r.direction = *origin, *direction
-	for axis := range 3 {
+	for axis := range uint32(3) {
 		if math.Abs(direction[axis]) > math.Abs(direction[r.z]) {
 			r.z = axis
 		}
 	}
 	r.x, r.y = (r.z+1)%3, (r.z+2)%3
 	r.shear[0], r.shear[1] = float32(direction[r.x]/direction[r.z]), float32(direction[r.y]/direction[r.z])
-	margin := padding * origin.reach()
+	reach := origin.reach()
+	margin := padding * reach
+	r.needleMargin = needlePadding * reach
 	for axis, d := range direction {
+		r.heading[axis] = float32(d)
 		if math.Abs(d) < 1e-22 {
 			d = 1e-22
 		}
@@ -63,15 +69,14 @@ func (t *Tree) Trace(origin Vec, direction geom.Vec3, near, far float32, breakTi
 	if t.mostPending > usualPending {
 		pending = make([]stop, (fanOut-1)*maxDepth+1)
 	}
-	pending[0] = stop{t.Root(), near}
+	pending[0] = stop{t.wideRoot, near}
 	for held := 1; held > 0 && near <= far; {
-		var link uint32
-		if link, held = r.descendFast(t, pending, held, near, far); link < leaf {
-			return
-		}
-		var crossing Crossing
-		if r.cross(&t.triangles[link-leaf], breakTies, &crossing) {
-			far = visit(crossing)
+		var link, candidates uint32
+		for link, candidates, held = r.descendFast(t, pending, held, near, far); candidates != 0 && near <= far; candidates &= candidates - 1 {
+			var crossing Crossing
+			if r.cross(&t.unpack(link)[bits.TrailingZeros32(candidates)], breakTies, &crossing) {
+				far = visit(crossing)
+			}
 		}
 	}
 }

@@ -36,6 +36,8 @@ type Tree struct {
 	nodes     []node
 	triangles []Triangle
 	wide      []wideNode
+	needles   []needleNode // beside wide, if the soup is slender
+	wideRoot  uint32
 	// mostPending is the most stops that a walk of wide can hold at once.
 	mostPending int
 

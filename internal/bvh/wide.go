@@ -26,6 +26,16 @@ type branch struct {
 
 func (b *branch) len() int { return int(b.last-b.first) + 1 }
 
+// isPack reports whether the branch's triangles can be tested at once, which makes it a leaf of the wide tree.
+func (b *branch) isPack() bool { return b.len() <= fanOut }
+
+// pack returns the link to a pack. With MaxTriangles, it takes all 32 bits.
+func (b *branch) pack() uint32 { return leaf | b.first*fanOut | (b.last - b.first) }
+
+func (t *Tree) unpack(link uint32) []Triangle {
+	return t.triangles[(link-leaf)/fanOut:][:link%fanOut+1]
+}
+
 // family is the branches that become the children of one wide node.
 type family struct {
 	members [fanOut]branch
@@ -42,16 +52,15 @@ func (f *family) open(nodes []node, member int) {
 	f.count++
 }
 
-// gather opens a branch, and then its largest parts while there is room. A part that would fit in one node is opened
-// only if all its triangles fit here, since two half-empty nodes are worse than a full one.
+// gather opens a branch, and then its largest parts while there is room.
 func (f *family) gather(nodes []node, top branch) {
 	f.members[0], f.count = top, 1
 	for next := 0; next >= 0; {
 		f.open(nodes, next)
 		next = -1
-		largest, room := float32(-1), fanOut-f.count
-		for i := 0; i < f.count && room > 0; i++ {
-			if m := &f.members[i]; m.link < leaf && (m.len() > fanOut || m.len()-1 <= room) {
+		largest := float32(-1)
+		for i := 0; i < f.count && f.count < fanOut; i++ {
+			if m := &f.members[i]; !m.isPack() {
 				if area := m.box.halfArea(); area > largest {
 					next, largest = i, area
 				}
@@ -62,24 +71,21 @@ func (f *family) gather(nodes []node, top branch) {
 
 // widen collapses the binary tree. It counts first, so that subtrees can be written side by side into one array.
 func (t *Tree) widen(ctx context.Context) {
-	if len(t.nodes) == 0 {
-		t.mostPending = 1
-		return
-	}
 	root, sizes := branch{last: uint32(len(t.nodes))}, make([]uint32, len(t.nodes))
-	if t.mostPending = t.countWide(ctx, root, sizes); ctx.Err() == nil {
-		t.wide = make([]wideNode, sizes[0])
+	if t.mostPending = t.countWide(ctx, root, sizes); root.isPack() {
+		t.wideRoot = root.pack()
+	} else if ctx.Err() == nil {
+		if t.wide = make([]wideNode, sizes[0]); t.Slender {
+			t.needles = make([]needleNode, sizes[0])
+		}
 		t.fillWide(ctx, root, sizes, 0)
 	}
 }
 
 // countWide notes in sizes how many wide nodes a branch becomes, and returns how many links a walk of it may hold.
 func (t *Tree) countWide(ctx context.Context, top branch, sizes []uint32) (mostPending int) {
-	if top.link >= leaf {
+	if top.isPack() {
 		return 1
-	}
-	if sizes[top.link] = 1; top.len() <= fanOut {
-		return top.len()
 	}
 	var f family
 	f.gather(t.nodes, top)
@@ -92,41 +98,55 @@ func (t *Tree) countWide(ctx context.Context, top branch, sizes []uint32) (mostP
 			mostPending = max(mostPending, t.countWide(ctx, member, sizes))
 		}
 	}
+	sizes[top.link] = 1
 	for _, member := range f.members[:f.count] {
-		if member.link < leaf {
+		if !member.isPack() {
 			sizes[top.link] += sizes[member.link]
 		}
 	}
 	return f.count - 1 + mostPending
 }
 
-// fillWide writes a branch's wide nodes from the given index on.
-func (t *Tree) fillWide(ctx context.Context, top branch, sizes []uint32, index uint32) {
-	if top.link >= leaf {
-		return
+// fillWide writes a branch's wide nodes from the given index on. If the soup is slender, it returns the branch's needle.
+func (t *Tree) fillWide(ctx context.Context, top branch, sizes []uint32, index uint32) (around needle) {
+	if top.isPack() {
+		if t.Slender {
+			around = needleOfTriangles(t.triangles[top.first : top.last+1])
+		}
+		return around
 	}
 	var f family
 	f.gather(t.nodes, top)
 	n, free, inf := &t.wide[index], index+1, float32(math.Inf(1))
 	missing := box{{inf, inf, inf}, {-inf, -inf, -inf}}
-	for i := range fanOut {
-		b, link := f.members[i].box, f.members[i].link
-		if i >= f.count {
-			b = &missing
-		} else if link < leaf {
-			link, free = free, free+sizes[link]
+	for i, member := range f.members {
+		switch {
+		case i >= f.count:
+			member.box = &missing
+		case member.isPack():
+			n.children[i] = member.pack()
+		default:
+			n.children[i], free = free, free+sizes[member.link]
 		}
-		n.children[i] = link
 		for axis := range 3 {
-			n.planes[axis][0][i], n.planes[axis][1][i] = b[0][axis], b[1][axis]
+			n.planes[axis][0][i], n.planes[axis][1][i] = member.box[0][axis], member.box[1][axis]
 		}
 	}
+	var parts [fanOut]needle
 	if top.len() > blockSize {
-		members := f.members
-		_ = parallel.For(ctx, f.count, 1, func(i, _, _ int) { t.fillWide(ctx, members[i], sizes, n.children[i]) }) // buildCPU asks ctx
-	} else if top.len() > fanOut {
+		members, shared := f.members, parts
+		_ = parallel.For(ctx, f.count, 1, func(i, _, _ int) { shared[i] = t.fillWide(ctx, members[i], sizes, n.children[i]) }) // buildCPU asks ctx
+		parts = shared
+	} else {
 		for i, member := range f.members[:f.count] {
-			t.fillWide(ctx, member, sizes, n.children[i])
+			parts[i] = t.fillWide(ctx, member, sizes, n.children[i])
 		}
 	}
+	if t.Slender {
+		for i := range f.count {
+			t.needles[index].set(i, &parts[i])
+		}
+		around = needleOfNeedles(parts[:f.count])
+	}
+	return around
 }
