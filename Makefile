@@ -1,6 +1,6 @@
 # make run [FILE=scan.ply] [ARGS='--size 0.1']   set up, then open the viewer
 # make test                                      set up, then run every Go test
-# make lint                                      check the Go code and the page
+# make lint                                      check the Go code, the page and the scripts
 # make cross                                     compile for macOS and Windows
 # make dist [TARGETS=linux/amd64]                build release archives in dist/
 
@@ -14,11 +14,13 @@ WGPU_VERSION := $(shell sed -n 's/^const Version = "\(.*\)"$$/\1/p' internal/wgp
 LINT_VERSION := 2.12.2
 HEADERS := build/headers-$(WGPU_VERSION)
 LINTER := build/golangci-lint-$(LINT_VERSION)
+SCRIPT_LINT_VERSIONS := ruff=0.16.9 ty=0.0.28 shellcheck=0.11.0
+SCRIPT_LINTERS := build/script-linters-$(shell echo $(SCRIPT_LINT_VERSIONS) | sed 's|[ =]|-|g')
 SOFTWARE := $(if $(filter Linux,$(shell uname)),--software)
 # Those for which wgpu-native can be installed.
 TARGETS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 
-.PHONY: build run test lint cross dist clean
+.PHONY: build run test lint lint-scripts cross dist clean
 
 build:
 	go build -o bin/ ./cmd/...
@@ -32,13 +34,20 @@ test: $(HEADERS) build
 	bin/voxcast setup $(SOFTWARE)
 	VOXCAST_WGPU_HEADERS="$$PWD/$(HEADERS)/include" go test -count=1 -vet=off ./...
 	CGO_ENABLED=1 go test -race -count=1 -vet=off -run TenThousandOperations ./internal/gpu
+	python3 -B -m unittest discover --start-directory bench --pattern '*_test.py'
 
 # The linter runs go vet's checks too. Its cache holds absolute paths, so one that two checkouts share reports findings in the other's files.
-lint: $(LINTER)
+lint: $(LINTER) lint-scripts
 	GOLANGCI_LINT_CACHE="$$PWD/build/lint-cache" $(LINTER)/bin/golangci-lint run
 	npm ci --no-audit --no-fund
 	npm run lint
 	npm run typecheck
+
+lint-scripts: $(SCRIPT_LINTERS)
+	$(SCRIPT_LINTERS)/bin/ruff check --no-cache bench
+	$(SCRIPT_LINTERS)/bin/ruff format --no-cache --check bench
+	$(SCRIPT_LINTERS)/bin/ty check --project bench
+	$(SCRIPT_LINTERS)/bin/shellcheck --exclude=SC2093 .ci/run bench/*.sh scripts/*.sh
 
 cross:
 	GOOS=darwin GOARCH=arm64 go build ./...
@@ -56,3 +65,6 @@ $(HEADERS):
 
 $(LINTER):
 	scripts/conda-forge.sh $@ golangci-lint=$(LINT_VERSION)
+
+$(SCRIPT_LINTERS):
+	scripts/conda-forge.sh $@ $(SCRIPT_LINT_VERSIONS)

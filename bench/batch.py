@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -20,12 +21,12 @@ JOBS = {
 CORES = len(os.sched_getaffinity(0))
 
 
-def in_parallel(work, items, workers=CORES):
+def in_parallel(work: Callable[[list], None], items: list, workers: int = CORES) -> float:
     """Shares the items among forked processes, and returns the seconds from when all are ready until all are done."""
     context = multiprocessing.get_context("fork")
     line = context.Barrier(workers + 1)
 
-    def share(first):
+    def share(first: int) -> None:
         try:
             line.wait()
             work(items[first::workers])
@@ -46,7 +47,7 @@ def in_parallel(work, items, workers=CORES):
     return seconds
 
 
-def write_frames(paths):
+def write_frames(paths: list[Path]) -> None:
     """Sweeps from a car's roof, over flat ground and among walls at random distances, as KITTI stores them."""
     turn = np.linspace(0, 2 * np.pi, STEPS, endpoint=False, dtype=np.float32)[:, None]
     tilt = np.radians(np.linspace(-24.8, 2, BEAMS, dtype=np.float32))
@@ -61,7 +62,7 @@ def write_frames(paths):
         path.write_bytes(frame.data)
 
 
-def read_and_write(triples):
+def read_and_write(triples: list[tuple[Path, Path, int]]) -> None:
     """One read and one write a frame, through one buffer. Like batch, it does not wait for the disk."""
     buffer = memoryview(bytearray(8 << 20))
     for source, target, size in triples:
@@ -71,12 +72,12 @@ def read_and_write(triples):
             assert file.write(buffer[:size]) == size
 
 
-def require_equal(pairs):
+def require_equal(pairs: list[tuple[Path, Path]]) -> None:
     for one, other in pairs:
         assert one.read_bytes() == other.read_bytes(), f"{one} and {other} differ"
 
 
-def run_batch(voxcast, inputs, out, device, flags):
+def run_batch(voxcast: str, inputs: Path, out: Path, device: str, flags: list[str]) -> tuple[float, dict]:
     """Returns the seconds of the whole process, in an empty folder, and its result."""
     shutil.rmtree(out, ignore_errors=True)
     started = time.perf_counter()
@@ -88,10 +89,10 @@ def run_batch(voxcast, inputs, out, device, flags):
     return seconds, json.loads(process.stdout)
 
 
-def measure(voxcast, scratch, frames, device, flags):
+def measure(voxcast: str, scratch: Path, frames: list[Path], device: str, flags: list[str]) -> None:
     count, outputs = len(frames), {}
 
-    def show(what, seconds, note=""):
+    def show(what: str, seconds: float, note: str = "") -> None:
         print(f"  {what:<38}{seconds:7.2f} s {count / seconds:7.0f} frames/s  {note}", flush=True)
 
     one_frame = min(run_batch(voxcast, frames[0], scratch / "device", device, flags)[0] for _ in range(2))  # The first fills the shader cache.
@@ -112,7 +113,7 @@ def measure(voxcast, scratch, frames, device, flags):
         triples = [(frame, scratch / "plain" / frame.name, size) for frame, size in zip(frames, sizes)]
         baselines[workers] = in_parallel(read_and_write, triples, workers)
         shutil.rmtree(scratch / "plain")
-    workers = min(baselines, key=baselines.get)
+    workers = min(baselines, key=lambda workers: baselines[workers])
     show("only reading and writing, in turn", baselines[1])
     show(f"only reading and writing, {workers} at once", baselines[workers], f"the best of {sorted(baselines)}")
     print(f"  Outputs are the same on both, {sum(sizes) / count / 1e6:.2f} MB each. One frame alone takes {one_frame:.2f} s on {device}.")
@@ -120,7 +121,7 @@ def measure(voxcast, scratch, frames, device, flags):
         print(f"  Rate over that of reading and writing {how}: {device} {seconds / best['device']:.2f}, cpu {seconds / best['cpu']:.2f}", flush=True)
 
 
-def main():
+def main() -> None:
     voxcast, scratch, device, count = sys.argv[1], Path(sys.argv[2]), sys.argv[3], int(sys.argv[4])
     (scratch / "frames").mkdir()
     frames = [scratch / "frames" / f"{number:06}.bin" for number in range(count)]

@@ -1,7 +1,7 @@
 // The Embree baseline for the torus workload: robust mode, one ray at a time on all cores, with the five outputs of
 // Open3D's cast_rays. Threads and outputs exist before the clock starts.
 //
-// Usage: embree FOLDER, with the arrays of the torus.npz that `voxcast bench --save-input` writes. Prints one JSON object.
+// Usage: embree FOLDER, with the arrays that `voxcast bench --save-input` writes for torus or torus-rays. Prints one JSON object.
 
 #include <algorithm>
 #include <atomic>
@@ -11,6 +11,7 @@
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
+#include <filesystem>
 #include <functional>
 #include <string>
 #include <thread>
@@ -178,7 +179,7 @@ float signedDistance(RTCScene scene, Mesh& mesh, Vec p) {
   return crossings.count % 2 ? -query.radius : query.radius;
 }
 
-// printTiming prints the fields of workload.Timing that ratios.py reads.
+// printTiming prints the fields of workload.Timing that compare.py reads.
 void printTiming(const std::string& name, double seconds, const std::vector<float>& values, bool (*isFound)(float)) {
   double sum = 0;
   for (float value : values) sum += std::isfinite(value) ? std::abs(value) : 0;
@@ -202,6 +203,14 @@ void timeRays(Pool& pool, RTCScene scene, const std::string& name, const std::ve
   printTiming(name, seconds, t, [](float value) { return std::isfinite(value); });
 }
 
+void timeDistances(Pool& pool, RTCScene scene, Mesh& mesh, const std::vector<Vec>& points) {
+  std::vector<float> distances(points.size());
+  const double seconds = medianSeconds([&] {
+    pool.forEach(points.size(), [&](size_t i) { distances[i] = signedDistance(scene, mesh, points[i]); });
+  });
+  printTiming("signed_distance", seconds, distances, [](float value) { return value < 0; });
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -217,15 +226,11 @@ int main(int argc, char** argv) {
 
   RTCScene scene = rtcNewScene(device);
   const double build = medianSeconds([&] { scene = buildScene(device, mesh); }, [&] { rtcReleaseScene(scene); });
-  std::printf(R"({"device_name": "%d threads, version %s", "timings": [{"name": "build", "seconds": %.9f})", coreCount(), RTC_VERSION_STRING, build);
+  std::printf(R"({"name": "Embree", "version": "%s", "device_name": "%d threads", "timings": [{"name": "build", "seconds": %.9f})",
+              RTC_VERSION_STRING, coreCount(), build);
 
   for (const std::string name : {"primary", "random"}) timeRays(pool, scene, name, readRows<Ray>(folder + name + ".npy"));
 
-  const auto points = readRows<Vec>(folder + "points.npy");
-  std::vector<float> distances(points.size());
-  const double seconds = medianSeconds([&] {
-    pool.forEach(points.size(), [&](size_t i) { distances[i] = signedDistance(scene, mesh, points[i]); });
-  });
-  printTiming("signed_distance", seconds, distances, [](float value) { return value < 0; });
+  if (std::filesystem::exists(folder + "points.npy")) timeDistances(pool, scene, mesh, readRows<Vec>(folder + "points.npy"));
   std::puts("]}");
 }

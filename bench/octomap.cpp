@@ -61,6 +61,6 @@ int main(int count, char** arguments) {
   std::printf("{");
   compare(tree, true, occupied, origin);
   compare(tree, false, empty, origin);
-  std::printf(R"("voxcast_voxels": %zu, "device_name": "one thread", "timings": [{"name": "integrate", "seconds": %.6f}]})" "\n",
+  std::printf(R"("voxcast_voxels": %zu, "name": "OctoMap", "device_name": "one thread", "timings": [{"name": "integrate", "seconds": %.6f}]})" "\n",
               occupied.size() + empty.size(), time.count());
 }

@@ -1,27 +1,27 @@
-#!/usr/bin/env python3
-"""Times Open3D's voxel_down_sample, and prints one JSON object. Needs open3d and numpy.
-
-    bench/open3d_downsample.py POINTS.npy SIZE [THINNED.npy] [--runs 3]
+"""Times Open3D's voxel_down_sample, and prints one JSON object: open3d_downsample.py POINTS.npy SIZE THINNED.npy.
 
 Only the call is timed: the points are in Open3D's own float64 cloud before the clock starts. The figure is the median of
-the runs. Given THINNED.npy, Voxcast's points for the same job, the script fails unless Open3D's are the same.
+the runs. THINNED.npy holds Voxcast's points for the same job, and the script fails unless Open3D's are the same.
 """
-import argparse
+
 import json
 import statistics
+import sys
 import time
 
 import numpy
 import open3d
 
+RUNS = 3
 
-def in_voxel_order(thinned, points, size):
+
+def in_voxel_order(thinned: numpy.ndarray, points: numpy.ndarray, size: float) -> numpy.ndarray:
     """Returns Open3D's means by z, y, x. A float64 mean lies in the voxel of its points."""
     cells = numpy.floor((thinned - (points.min(axis=0) - size / 2)) / size)
     return thinned[numpy.lexsort(cells.T)]
 
 
-def compare(ours, theirs):
+def compare(ours: numpy.ndarray, theirs: numpy.ndarray) -> None:
     if ours.shape != theirs.shape:
         raise SystemExit(f"Voxcast has {len(ours)} points, and Open3D {len(theirs)}")
     # Ours are rounded to the input's type, and Open3D rounds at each addition.
@@ -31,28 +31,21 @@ def compare(ours, theirs):
         raise SystemExit(f"{len(wrong)} points differ; Voxcast's first is {ours[wrong[0]]}, and Open3D's {theirs[wrong[0]]}")
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("points")
-    parser.add_argument("size", type=float)
-    parser.add_argument("thinned", nargs="?")
-    parser.add_argument("--runs", type=int, default=3)
-    arguments = parser.parse_args()
-
-    points = numpy.load(arguments.points).astype(numpy.float64)
+def main() -> None:
+    points, size = numpy.load(sys.argv[1]).astype(numpy.float64), float(sys.argv[2])
     cloud = open3d.geometry.PointCloud(open3d.utility.Vector3dVector(points))
     seconds = []
-    for _ in range(max(1, arguments.runs)):
+    for _ in range(RUNS):
         result = None  # freed before the clock starts
         start = time.perf_counter()
-        result = cloud.voxel_down_sample(arguments.size)
+        result = cloud.voxel_down_sample(size)
         seconds.append(time.perf_counter() - start)
 
     thinned = numpy.asarray(result.points)
-    if arguments.thinned:
-        compare(numpy.load(arguments.thinned), in_voxel_order(thinned, points, arguments.size))
-    report = {"seconds": statistics.median(seconds), "voxels": len(thinned), "sum": float(thinned.sum()), "version": open3d.__version__}
-    print(json.dumps(report))
+    compare(numpy.load(sys.argv[3]), in_voxel_order(thinned, points, size))
+    peer = {"name": "Open3D", "version": open3d.__version__, "device_name": "one thread"}
+    timing = {"name": "host_to_host", "seconds": statistics.median(seconds)}
+    print(json.dumps(peer | {"voxels": len(thinned), "sum": float(thinned.sum()), "timings": [timing]}))
 
 
 if __name__ == "__main__":

@@ -195,7 +195,8 @@ void report(const std::vector<float3>& points, float4* onDevice, Run run) {
     upload();
     output.download(run());
   });
-  std::printf("{\"device_name\": \"%s\", \"points\": %zu, \"voxels\": %zu, \"checksum\": \"%016" PRIx64
-              "\", \"timings\": [{\"name\": \"resident\", \"seconds\": %.9f}, {\"name\": \"host_to_host\", \"seconds\": %.9f}]}\n",
-              card.name, points.size(), output.voxels(), output.checksum(), resident, hostToHost);
+  std::printf(R"({"name": "CUDA", "version": "%d.%d", "device_name": "%s", "points": %zu, "voxels": %zu, "checksum": "%016)" PRIx64
+              R"(", "timings": [{"name": "resident", "seconds": %.9f}, {"name": "host_to_host", "seconds": %.9f}]})" "\n",
+              CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10, card.name, points.size(), output.voxels(), output.checksum(), resident,
+              hostToHost);
 }

@@ -30,25 +30,34 @@ __global__ void countVoxels(const uint32_t* runKeys, const int* runs, uint32_t* 
   batchSplits[1] = *runs - (runKeys[*runs - 1] == kOutside);
 }
 
-__global__ void makeCoords(const uint4* __restrict__ runKeys, uint4* __restrict__ coords, uint32_t quads) {
-  const uint32_t quad = blockIdx.x * kBlock + threadIdx.x;
-  if (quad >= quads) return;
-  const uint4 keys = runKeys[quad];
-  const uint3 a = cellOf<Terrain>(keys.x), b = cellOf<Terrain>(keys.y), c = cellOf<Terrain>(keys.z), d = cellOf<Terrain>(keys.w);
-  coords[3 * quad] = make_uint4(a.x, a.y, a.z, b.x);
-  coords[3 * quad + 1] = make_uint4(b.y, b.z, c.x, c.y);
-  coords[3 * quad + 2] = make_uint4(c.z, d.x, d.y, d.z);
+// makeCoords strides over the runs, so that it can be launched before the host knows their number.
+__global__ void makeCoords(const uint4* __restrict__ runKeys, const int* __restrict__ runs, uint4* __restrict__ coords) {
+  const uint32_t quads = (*runs + kQuad - 1) / kQuad;
+  for (uint32_t quad = blockIdx.x * kBlock + threadIdx.x; quad < quads; quad += gridDim.x * kBlock) {
+    const uint4 keys = runKeys[quad];
+    const uint3 a = cellOf<Terrain>(keys.x), b = cellOf<Terrain>(keys.y), c = cellOf<Terrain>(keys.z), d = cellOf<Terrain>(keys.w);
+    coords[3 * quad] = make_uint4(a.x, a.y, a.z, b.x);
+    coords[3 * quad + 1] = make_uint4(b.y, b.z, c.x, c.y);
+    coords[3 * quad + 2] = make_uint4(c.z, d.x, d.y, d.z);
+  }
 }
 
-Result voxelize(Pipeline<uint32_t, kKeyBits>& p, uint32_t* batchSplits) {
-  makeKeys<<<blocksFor(quadsIn(p.count)), kBlock>>>(p.points, asQuads(p.keys.Current()), asQuads(p.indices.Current()), quadsIn(p.count));
+constexpr int kMostBlocks = 8192;
+// CUB takes a scan's length from the host. Up to this many points, the scan covers the worst case instead of waiting for the
+// number of voxels; beyond it, the wait overlaps makeCoords.
+constexpr int kFewPoints = 1 << 22;
+
+Result voxelize(Pipeline<uint32_t, kKeyBits>& p, uint32_t* batchSplits, cudaEvent_t counted) {
+  const int blocks = blocksFor(quadsIn(p.count));
+  const bool waits = p.count > kFewPoints;
+  makeKeys<<<blocks, kBlock>>>(p.points, asQuads(p.keys.Current()), asQuads(p.indices.Current()), quadsIn(p.count));
   p.sort();
   p.findRuns();
   countVoxels<<<1, 1>>>(p.runKeys, p.runs, batchSplits);
-  finish();
-  const int voxels = batchSplits[1];
-  makeCoords<<<blocksFor(quadsIn(voxels)), kBlock>>>(asQuads(p.runKeys), asQuads(p.coords), quadsIn(voxels));
-  p.scan(p.runLengths, p.runStarts, voxels);
+  if (waits) check(cudaEventRecord(counted));
+  makeCoords<<<std::min(blocks, kMostBlocks), kBlock>>>(asQuads(p.runKeys), p.runs, asQuads(p.coords));
+  if (waits) check(cudaEventSynchronize(counted));
+  p.scan(p.runLengths, p.runStarts, waits ? batchSplits[1] : p.count);
   finish();
   return {p.coords, p.indices.Current(), p.runStarts, batchSplits, 1};
 }
@@ -58,5 +67,7 @@ int main(int argc, char** argv) {
   const auto points = readRows<float3>(argv[1]);
   Pipeline<uint32_t, kKeyBits> pipeline(points.size());
   uint32_t* batchSplits = pinnedArray<uint32_t>(2);
-  report(points, pipeline.points, [&] { return voxelize(pipeline, batchSplits); });
+  cudaEvent_t counted;
+  check(cudaEventCreateWithFlags(&counted, cudaEventDisableTiming));
+  report(points, pipeline.points, [&] { return voxelize(pipeline, batchSplits, counted); });
 }

@@ -1,29 +1,44 @@
-// Command laz reads a cloud piece by piece, with all its attributes, and prints the number of points. bench/laz.py times it.
+// Command laz reads a cloud piece by piece, with all its attributes, and keeps nothing. bench/pdal_laz.py times it.
 package main
 
 import (
 	"context"
+	"encoding/json"
 	"flag"
-	"fmt"
 	"log"
+	"os"
 
 	"github.com/voxcast/voxcast/format"
+	"github.com/voxcast/voxcast/geom"
 )
 
 func main() {
-	var options format.Options
-	flag.BoolVar(&options.SkipAttributes, "skip-attributes", false, "read only coordinates and colours")
+	summary := flag.Bool("summary", false, "print the number of points and their mean, as JSON")
 	flag.Parse()
-	file, err := format.Open(context.Background(), flag.Arg(0), options)
+	file, err := format.Open(context.Background(), flag.Arg(0), format.Options{})
 	if err != nil {
 		log.Fatal(err)
 	}
-	points := 0
+	var points int
+	var total geom.Vec3
 	for piece, err := range file.Pieces(context.Background()) {
 		if err != nil {
 			log.Fatal(err)
 		}
-		points += piece.Len()
+		if *summary {
+			points, total = points+piece.Len(), total.Add(sumOf(piece))
+		}
 	}
-	fmt.Println(points)
+	if *summary {
+		if err := json.NewEncoder(os.Stdout).Encode(map[string]any{"points": points, "mean": total.Scale(1 / float64(points))}); err != nil {
+			log.Fatal(err)
+		}
+	}
+}
+
+func sumOf(cloud *geom.Cloud) (sum geom.Vec3) {
+	for i := range cloud.Len() {
+		sum = sum.Add(cloud.Point(i))
+	}
+	return sum
 }

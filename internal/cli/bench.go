@@ -34,6 +34,7 @@ func (a *app) benchCommand() *cobra.Command {
 			"  grid-N        build the grid of terrain-N and cast 1080p rays into it\n" +
 			"  viewer-N      serve terrain-N to a client on loopback: 720p hit maps, and new voxel sizes\n" +
 			"  torus         build the tree of 1M triangles; cast primary and random rays; signed distance on a 128³ lattice\n" +
+			"  torus-rays    the same without signed distance\n" +
 			"  slivers       the torus's build and rays, then the same on 1M long, thin triangles\n" +
 			"  occupancy     find the free and occupied space of a hall from 8 LiDAR scans\n" +
 			"  split         signed distance to the torus on several devices (--device all), beside the best of them alone\n\n" +

@@ -1,12 +1,14 @@
 package workload
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
 	"slices"
 
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/parallel"
 	"github.com/voxcast/voxcast/voxel"
 )
 
@@ -97,31 +99,52 @@ func (j voxelizeJob[T]) checkItem(xyz []T, start, end int64, batch *voxel.Batch,
 	splits := batch.PointRowSplits[first:]
 	members := func(v int) []int64 { return batch.PointIndices[splits[v]:splits[v+1]] }
 
+	// A point has one key and the keys differ, so no two voxels mark the same point.
 	listed := make([]bool, end-start)
-	for v, key := range keys {
+	err = firstFault(len(keys), func(v int) error {
 		if count := len(members(v)); count == 0 || count > maxPoints {
 			return fmt.Errorf("voxel %d has %d points", v, count)
 		}
 		previous := start - 1
 		for _, i := range members(v) {
-			if i <= previous || i >= end || lattice.pointKey(xyz[3*i:]) != key {
+			if i <= previous || i >= end || lattice.pointKey(xyz[3*i:]) != keys[v] {
 				return fmt.Errorf("point %d is out of order or does not belong in voxel %d", i, v)
 			}
 			listed[i-start], previous = true, i
 		}
+		return nil
+	})
+	if err != nil {
+		return err
 	}
-	for i := start; i < end; i++ {
+	return firstFault(len(listed), func(offset int) error {
+		i := start + int64(offset)
 		key := lattice.pointKey(xyz[3*i:])
-		if listed[i-start] || key == outside {
-			continue
+		if listed[offset] || key == outside {
+			return nil
 		}
 		v, found := slices.BinarySearch(keys, key)
 		voxelIsFull := found && len(members(v)) == maxPoints && members(v)[maxPoints-1] < i
 		if itemIsFull := v == maxVoxels; !voxelIsFull && !itemIsFull {
 			return fmt.Errorf("point %d is missing", i)
 		}
-	}
-	return nil
+		return nil
+	})
+}
+
+// firstFault checks every index below n on all cores, and returns the fault of the lowest that has one.
+func firstFault(n int, check func(i int) error) error {
+	const blockSize = 1 << 14
+	faults := make([]error, parallel.Blocks(n, blockSize))
+	parallel.Do(len(faults), func(block int) {
+		for i := block * blockSize; i < min(n, (block+1)*blockSize); i++ {
+			if err := check(i); err != nil {
+				faults[block] = err
+				return
+			}
+		}
+	})
+	return cmp.Or(faults...)
 }
 
 func capOrNone(limit *int) int {

@@ -14,7 +14,7 @@ import (
 // hall is a closed room with two rows of pillars, which a spinning LiDAR scans on its way down the middle.
 type hall struct {
 	scans, beams, columns int
-	size                  float64 // bench/compare.sh names that of fullHall too
+	size                  float64 // bench/compare.py names that of fullHall too
 }
 
 var (

@@ -2,6 +2,7 @@ package workload
 
 import (
 	"context"
+	"runtime"
 	"slices"
 	"time"
 
@@ -68,6 +69,8 @@ func measure[T any](ctx context.Context, name string, job func(context.Context) 
 		}
 		return release(output)
 	}
+	// Otherwise the garbage of making the input, or of the last check, is collected while the clock runs.
+	runtime.GC()
 	// The first run compiles shaders, so it does not count towards the warm-up.
 	err = discardRun(ctx)
 	for start := time.Now(); err == nil && time.Since(start) < warmUp; {

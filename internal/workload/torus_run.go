@@ -30,6 +30,14 @@ func (s torusSize) job() Job {
 	}
 }
 
+// raysJob leaves out signed distance, which takes most of the time on cpu.
+func (s torusSize) raysJob() Job {
+	mesh, raySets := Torus(s.around, s.across), s.raySets()
+	return Job{append(meshInput(mesh), raySets...), func(ctx context.Context, dev *engine.Device) (Report, error) {
+		return s.run(ctx, dev, mesh, raySets)
+	}}
+}
+
 // run times the build, each set of rays, and signed distance on each lattice.
 func (s torusSize) run(ctx context.Context, dev *engine.Device, mesh *geom.Mesh, raySets []geom.NamedArray, lattices ...geom.Array) (report Report, err error) {
 	scene, build, err := measure(ctx, "build", func(ctx context.Context) (*raycast.Scene, error) {

@@ -21,6 +21,16 @@ func TestTheTorusRaysHitTheirKnownShares(t *testing.T) {
 	}
 }
 
+func TestTorusRaysGivesThePeerNoLattice(t *testing.T) {
+	var names []string
+	for _, array := range smallTorus.raysJob().Input {
+		names = append(names, array.Name)
+	}
+	if !slices.Equal(names, []string{"vertices", "triangles", "primary", "random"}) {
+		t.Errorf("the input is %v", names)
+	}
+}
+
 func TestTheTorusChecksNoticeEachKindOfFault(t *testing.T) {
 	ctx, mesh := t.Context(), Torus(smallTorus.around, smallTorus.across)
 	judge, scene := newTorusJudge(mesh, smallTorus), must(raycast.NewScene(ctx, openCPU(t), mesh))

@@ -53,7 +53,7 @@ var (
 	suffixes  = map[string]int{"": 1, "k": 1e3, "K": 1e3, "m": 1e6, "M": 1e6}
 )
 
-// Parse returns the workload called terrain-N, downsample-N, unkind-N, grid-N, viewer-N, frames, torus, slivers, occupancy or split.
+// Parse returns the workload called terrain-N, downsample-N, unkind-N, grid-N, viewer-N, frames, torus, torus-rays, slivers, occupancy or split.
 func Parse(name string) (Workload, error) {
 	switch name {
 	case "frames":
@@ -66,10 +66,12 @@ func Parse(name string) (Workload, error) {
 		return Workload{name, fullSplit.job}, nil
 	case "torus":
 		return Workload{name, fullTorus.job}, nil
+	case "torus-rays":
+		return Workload{name, fullTorus.raysJob}, nil
 	}
 	parts := sizedName.FindStringSubmatch(name)
 	if parts == nil {
-		return Workload{}, fmt.Errorf("there is no workload %q; use terrain-N, downsample-N, unkind-N, grid-N, viewer-N, frames, torus, slivers, occupancy or split, with N such as 500k or 10M", name)
+		return Workload{}, fmt.Errorf("there is no workload %q; use terrain-N, downsample-N, unkind-N, grid-N, viewer-N, frames, torus, torus-rays, slivers, occupancy or split, with N such as 500k or 10M", name)
 	}
 	count, err := strconv.Atoi(parts[2])
 	unit := suffixes[parts[3]]

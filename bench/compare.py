@@ -1,0 +1,175 @@
+#!/usr/bin/env python3
+"""Runs Voxcast and its peers on the same bytes, one process at a time, and prints the ratios beside their targets.
+
+    bench/compare.py gpu --scan SCAN.laz      needs nvcc, g++ and Embree 4
+    bench/compare.py cpu --laz SCAN.laz...    needs g++, Embree 4, pdal, and open3d, laspy and lazrs in this Python
+
+It fails if outputs differ or a row is missing. $VOXCAST names a built voxcast; without it, Go builds one.
+$EMBREE_PREFIX and $OCTOMAP_PREFIX hold include/ and lib/ if /usr does not. Every figure is saved in a new file in
+$RESULTS (build/results unless set), which table.py and chart.py read.
+"""
+
+from __future__ import annotations
+
+import argparse
+import os
+import platform
+import re
+import sys
+import tempfile
+import time
+import zipfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import pdal_laz
+import table
+from agreement import require_agreement
+from programs import BENCH, CORES, Failure, Programs, output_of, report_of
+from results import MINIMAL, Report, Results, Run, kind_of
+
+# The longest comes last, so that a run that is cut short loses least.
+SUITES = {
+    "gpu": f"terrain-100k terrain-1M terrain-10M terrain-10M{MINIMAL} frames torus grid-10M unkind-10M slivers terrain-100M".split(),
+    "cpu": "downsample-10M torus-rays laz-500k laz-5M slivers".split(),
+}
+TIMEOUTS = {"gpu": 120, "cpu": 3600}
+WORKLOAD = re.compile(
+    rf"((terrain|downsample|grid|unkind)-\d+[kM]?|frames|torus|torus-rays|slivers|occupancy)({re.escape(MINIMAL)})?|laz-\d+[kM]?|scan"
+)
+# The program that each kind of workload needs built, beside voxcast.
+DRIVERS = {"terrain": "voxelize", "frames": "frames", "torus": "embree", "occupancy": "octomap", "laz": "laz"}
+
+
+@dataclass
+class Comparison:
+    results: Results
+    programs: Programs
+    scan: Path | None
+    timeout: float
+
+    def voxcast(self, *arguments: str | Path) -> Report:
+        return report_of(self.programs["voxcast"], *arguments, "--json", "--device", self.results.device, limit=self.timeout)
+
+    def run(self, name: str, run: Run, folder: Path) -> None:
+        """Fills in run as far as it gets."""
+        workload, kind = name.removesuffix(MINIMAL), kind_of(name)
+        if kind == "laz":
+            self.read_laz(name, run, folder / "repeated.laz")
+        else:
+            if kind in ("terrain", "frames", "torus"):  # Their peers never see our output, so one run serves minimal mode too.
+                run.peer = self.results.runs.get(workload, run).peer
+            needs_peer = not run.peer and (kind in DRIVERS or kind == "downsample")
+            flags = ["--minimal"] if workload != name else []
+            job = f"--scan={self.scan}" if kind == "scan" else workload
+            printed = self.voxcast("bench", job, *flags, *([f"--save-input={folder}"] if needs_peer else []))
+            run.ours = printed["workloads"][0] | {"device_name": printed["device_name"]}
+            if needs_peer:
+                run.peer = self.run_peer(workload, folder, flags)
+        if run.peer:
+            require_agreement(kind, run.ours, run.peer)
+
+    def run_peer(self, workload: str, folder: Path, flags: list[str]) -> Report:
+        kind, points = kind_of(workload), folder / f"{workload}.npy"
+        if kind == "downsample":
+            thinned, size = folder / "thinned.npy", "0.5"
+            self.voxcast("downsample", points, "--size", size, "-o", thinned, *flags)
+            return report_of(sys.executable, BENCH / "open3d_downsample.py", points, size, thinned, limit=self.timeout)
+        driver = self.programs[DRIVERS[kind]]
+        if kind == "terrain":
+            return report_of(driver, points, limit=self.timeout)
+        unpack(folder / f"{workload}.npz")
+        if kind == "occupancy":
+            scans = sorted(folder.glob("scan_*.npy"))
+            self.voxcast("occupancy", *scans, "--poses", folder / "poses.npy", "--size", "0.1", "-o", folder / "map.npz", *flags)
+            unpack(folder / "map.npz")
+        return report_of(driver, folder, limit=self.timeout)
+
+    def read_laz(self, name: str, run: Run, repeated: Path) -> None:
+        size, _, scan = name.removeprefix("laz-").partition(" ")
+        if not scan:
+            raise Failure("it needs a file; name one with --laz")
+        points = size.replace("k", "000").replace("M", "000000")
+        output_of(sys.executable, BENCH / "laz/repeat.py", scan, points, repeated, limit=self.timeout)
+        run.ours = pdal_laz.with_voxcast(self.programs["laz"], repeated, self.timeout)
+        run.peer = pdal_laz.with_pdal(repeated, self.timeout)
+
+
+def unpack(npz: Path) -> None:
+    with zipfile.ZipFile(npz) as archive:
+        archive.extractall(npz.parent)
+
+
+def describe_machine(voxcast: Path) -> str:
+    model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    version = output_of(voxcast, "--version", limit=60).strip()
+    return f"{time.strftime('%Y-%m-%d')}, {version}, {CORES} cores of {model[1] if model else platform.machine()}"
+
+
+def print_progress(name: str, run: Run, seconds: float) -> None:
+    print(f"{name} ({seconds:.0f} s): {run.error or 'checked'}")
+    for timing in run.ours.get("timings", []):
+        stages = "".join(f"; {stage['name']} {1e3 * stage['seconds']:.3f}" for stage in timing.get("stages", []))
+        print(f"  {timing['name']} {table.figure(timing['seconds'])}{stages}")
+    sys.stdout.flush()
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("device", choices=SUITES)
+    parser.add_argument("workloads", nargs="*", default=[], help=f"only these, such as terrain-2M, frames{MINIMAL}, laz-1M or occupancy")
+    parser.add_argument("--scan", type=Path, help="also voxelize this real scan, beside terrain of as many points")
+    parser.add_argument("--laz", type=Path, nargs="+", default=[], help="the scans that laz-N repeats to N points and reads")
+    parser.add_argument("--timeout", type=float, help=f"seconds after which a program is stopped; by device, {TIMEOUTS}")
+    arguments = parser.parse_intermixed_args()
+    for name in arguments.workloads:
+        if not WORKLOAD.fullmatch(name):
+            parser.error(f"there is no workload {name!r}; name any of {' '.join(dict.fromkeys(SUITES['gpu'] + SUITES['cpu']))} occupancy")
+    for path in filter(None, [arguments.scan, *arguments.laz]):
+        if not path.is_file():
+            parser.error(f"{path} is not a file")
+    arguments.workloads = arguments.workloads or SUITES[arguments.device]
+    if "scan" in arguments.workloads and not arguments.scan:
+        parser.error("scan needs a file; name one with --scan")
+    if arguments.laz and "laz" not in map(kind_of, arguments.workloads):
+        parser.error("--laz needs a workload that reads it, such as laz-5M")
+    return arguments
+
+
+def main() -> int:
+    arguments = parse_arguments()
+    runs: dict[str, Run] = {}
+    for name in arguments.workloads + (["scan"] if arguments.scan else []):
+        files = arguments.laz if kind_of(name) == "laz" else []
+        runs |= {each: Run() for each in [f"{name} {path}" for path in files] or [name]}
+    saved = Path(os.environ.get("RESULTS") or BENCH.parent / "build/results") / time.strftime(f"{arguments.device}-%Y%m%d-%H%M%S.json")
+    saved.parent.mkdir(parents=True, exist_ok=True)
+
+    with tempfile.TemporaryDirectory() as scratch:
+        started = time.perf_counter()
+        programs = Programs({"voxcast"} | {DRIVERS[kind] for kind in map(kind_of, runs) if kind in DRIVERS}, Path(scratch))
+        results = Results(arguments.device, describe_machine(programs["voxcast"]), runs)
+        results.save(saved)
+        print(f"Built in {time.perf_counter() - started:.0f} s. The figures go to {saved}", flush=True)
+        comparison = Comparison(results, programs, arguments.scan, arguments.timeout or TIMEOUTS[arguments.device])
+        for name, run in runs.items():
+            started = time.perf_counter()
+            with tempfile.TemporaryDirectory(dir=scratch) as folder:
+                try:
+                    comparison.run(name, run, Path(folder))
+                    run.error = ""
+                except Exception as error:  # Whatever it is, the other workloads get their turn.
+                    run.error = str(error) if isinstance(error, (Failure, OSError)) else repr(error)
+            results.save(saved)
+            print_progress(name, run, time.perf_counter() - started)
+    print()
+    return table.show(results)
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main())
+    except (Failure, OSError) as failure:
+        sys.exit(f"compare.py: {failure}")
+    except KeyboardInterrupt:
+        sys.exit(130)

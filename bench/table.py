@@ -1,0 +1,154 @@
+#!/usr/bin/env python3
+"""Prints a saved run's ratios beside their targets, as Markdown. Fails if a row is missing, but not if a target is missed.
+
+bench/table.py build/results/gpu-TIME.json
+"""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from results import MINIMAL, Report, Results, Run, kind_of, load, timing_in
+
+
+class Target(NamedTuple):
+    relation: str
+    now: float
+    goal: float | None = None
+
+    def verdict(self, value: float) -> str:
+        def reaches(bound: float) -> bool:
+            return value <= bound if self.relation == "≤" else value >= bound
+
+        if not reaches(self.now):
+            return "**no**"
+        return "yes, and the goal" if self.goal and reaches(self.goal) else "yes"
+
+
+# By device, workload and timing.
+TARGETS = {
+    ("gpu", "terrain-10M", "resident"): Target("≤", 2, 0.9),
+    ("gpu", "terrain-100M", "resident"): Target("≤", 2, 0.9),
+    ("gpu", "terrain-10M", "host_to_host"): Target("≤", 1, 0.5),
+    ("gpu", "frames", "resident"): Target("≤", 2, 0.9),
+    ("gpu", "terrain-10M" + MINIMAL, "resident"): Target("≤", 4, 2),
+    ("gpu", "torus", "primary"): Target("≥", 20, 50),
+    ("gpu", "torus", "random"): Target("≥", 20, 50),
+    ("gpu", "torus", "build"): Target("≥", 8, 30),
+    ("gpu", "torus", "signed_distance"): Target("≥", 15, 50),
+    ("gpu", "grid-10M", "rays"): Target("≥", 1000, 3000),
+    ("cpu", "downsample-10M", "host_to_host"): Target("≥", 6, 20),
+    ("cpu", "torus-rays", "primary"): Target("≥", 0.35, 1),
+    ("cpu", "torus-rays", "random"): Target("≥", 0.35, 1),
+}
+# For every size and file.
+BYTES_A_POINT, UNKIND, LAZ = Target("≤", 24, 16), Target("≤", 4), Target("≥", 1, 2)
+
+
+class Row(NamedTuple):
+    measure: str
+    ours: str
+    peer: str = ""
+    ratio: str = ""
+    value: float | None = None  # what the target applies to; None if the row is missing
+    target: Target | None = None
+
+    def cells(self) -> list[str]:
+        bounds, verdict = ["", ""], ""
+        if target := self.target:
+            bounds = [f"{target.relation} {bound:,g}" if bound else "" for bound in (target.now, target.goal)]
+        if self.value is None:
+            verdict = "**missing**"
+        elif target:
+            verdict = target.verdict(self.value)
+        return [self.measure, self.ours, self.peer, self.ratio, *bounds, verdict]
+
+
+def rounded(value: float) -> str:
+    return f"{value:,.{0 if value >= 100 else 1 if value >= 10 else 2 if value >= 1 else 3}f}"
+
+
+def figure(seconds: float | None, rays: int = 0) -> str:
+    if not seconds:
+        return ""
+    return f"{rounded(rays / seconds / 1e6)} Mrays/s" if rays else f"{rounded(1e3 * seconds)} ms"
+
+
+def beside(measure: str, timing: dict, peer: str, peer_seconds: float | None, target: Target | None, *, speed: bool) -> Row:
+    rays = timing["count"] if timing.get("unit") == "rays" else 0
+    ours = figure(timing.get("seconds"), rays)
+    if not (ours and peer_seconds):
+        return Row(measure, ours, target=target)
+    ratio = peer_seconds / timing["seconds"] if speed else timing["seconds"] / peer_seconds
+    return Row(measure, ours, f"{peer} {figure(peer_seconds, rays)}", f"{rounded(ratio)} × {'speed' if speed else 'time'}", ratio, target)
+
+
+def rows_of(results: Results, name: str, run: Run) -> Iterator[Row]:
+    kind = kind_of(name)
+
+    def measure(timing: str) -> str:
+        return f"{name}, {timing.removeprefix(kind + '_').replace('_', ' ')}"
+
+    def target_of(timing: str) -> Target | None:
+        return LAZ if kind == "laz" else TARGETS.get((results.device, name, timing))
+
+    def beside_peer(*timings: str, speed: bool = True) -> Iterator[Row]:
+        for timing in timings:
+            peer_seconds = None if run.error else timing_in(run.peer, timing).get("seconds")
+            yield beside(measure(timing), timing_in(run.ours, timing), run.peer.get("name", ""), peer_seconds, target_of(timing), speed=speed)
+
+    if kind in ("terrain", "frames") and name.endswith(MINIMAL):
+        yield from beside_peer("resident", speed=False)
+        if tuned := results.runs.get(name.removesuffix(MINIMAL)):
+            portable = None if run.error or tuned.error else timing_in(run.ours, "resident").get("seconds")
+            yield beside(
+                f"{name.removesuffix(MINIMAL)}, the subgroup kernels' gain", timing_in(tuned.ours, "resident"), "minimal", portable, None, speed=True
+            )
+    elif kind in ("terrain", "frames"):
+        yield from beside_peer("resident", "host_to_host", speed=False)
+        if results.device == "gpu":
+            used = run.ours.get("working_bytes_per_point")
+            yield Row(measure("device memory"), f"{rounded(used)} B a point" if used else "", value=used, target=BYTES_A_POINT)
+    elif kind == "torus":
+        yield from beside_peer("primary", "random", "build", *([] if name.startswith("torus-rays") else ["signed_distance"]))
+    elif kind == "grid":
+        rays = timing_in(run.ours, "rays")
+        rate = rays["count"] / rays["seconds"] / 1e6 if rays else None
+        yield Row(measure("rays"), figure(rays.get("seconds"), rays.get("count", 0)), value=rate, target=target_of("rays"))
+    elif kind in ("unkind", "slivers", "scan"):
+        cases = [timing for timing in run.ours.get("timings", []) if "ratio" in timing]
+        for case in cases:
+            label = f"{name}, {run.ours['points']:,} points" if kind == "scan" else measure(case["name"])
+            yield beside(label, case, "ordinary", case["seconds"] / case["ratio"], UNKIND, speed=False)
+        if not cases:
+            yield Row(name, "", target=UNKIND)
+    else:
+        yield from beside_peer({"downsample": "host_to_host", "occupancy": "integrate", "laz": "read"}[kind])
+
+
+def describe_peer(peer: Report) -> str:
+    return " ".join(filter(None, [peer["name"], peer.get("version"), "on", peer["device_name"]]))
+
+
+def show(results: Results) -> int:
+    """Prints the table and returns the exit status."""
+    rows = [row for name, run in results.runs.items() for row in rows_of(results, name, run)]
+    runs = results.runs.values()
+    devices = sorted({run.ours["device_name"] for run in runs if "device_name" in run.ours})
+    peers = sorted({describe_peer(run.peer) for run in runs if run.peer})
+    print(f"{results.machine}.\nDevice: {'; '.join([results.device, *devices])}. Peers: {'; '.join(peers) or 'none'}.\n")
+    print("| Measure | Voxcast | Beside | Ratio | Target | Goal | Met |\n|---|---|---|---|---|---|---|")
+    for row in rows:
+        print("|", " | ".join(cell.replace("|", r"\|") for cell in row.cells()), "|")
+    verdicts = [row.target.verdict(row.value) if row.value is not None else "missing" for row in rows if row.target]
+    print(f"\n{sum(verdict.startswith('yes') for verdict in verdicts)} of {len(verdicts)} targets are met.")
+    errors = {name: run.error for name, run in results.runs.items() if run.error}
+    for name, error in errors.items():
+        print(f"- {name}: {error}")
+    return int(bool(errors) or any(row.value is None for row in rows))
+
+
+if __name__ == "__main__":
+    sys.exit(show(load(sys.argv[1])) if len(sys.argv) == 2 else __doc__)

@@ -1,0 +1,81 @@
+from __future__ import annotations
+
+import contextlib
+import io
+import unittest
+
+import table
+from agreement import require_agreement
+from programs import Failure
+from results import Report, Results, Run
+
+
+def report(seconds: dict[str, float], **fields: object) -> Report:
+    return {"name": "Peer", "device_name": "card", "timings": [{"name": name, "seconds": value} for name, value in seconds.items()], **fields}
+
+
+def shown(device: str, runs: dict[str, Run]) -> tuple[int, str]:
+    with contextlib.redirect_stdout(io.StringIO()) as printed:
+        return table.show(Results(device, "machine", runs)), printed.getvalue()
+
+
+class TableTest(unittest.TestCase):
+    def test_each_ratio_faces_its_target_the_right_way(self) -> None:
+        cuda = report({"resident": 0.001, "host_to_host": 0.05})
+        runs = {
+            "terrain-10M": Run(report({"resident": 0.002004, "host_to_host": 0.02}, working_bytes_per_point=20), cuda, ""),
+            "terrain-10M+minimal": Run(report({"resident": 0.003}), cuda, ""),
+            "torus": Run(
+                report({"primary": 1, "random": 2, "build": 1, "signed_distance": 1}),
+                report({"primary": 30, "random": 30, "build": 30, "signed_distance": 30}),
+                "",
+            ),
+            "grid-10M": Run({"timings": [{"name": "rays", "seconds": 0.001, "count": 2_000_000, "unit": "rays"}]}, {}, ""),
+            "slivers": Run({"timings": [{"name": "torus_build", "seconds": 1}, {"name": "slivers_build", "seconds": 5, "ratio": 5}]}, {}, ""),
+        }
+        status, text = shown("gpu", runs)
+        self.assertEqual(status, 0)
+        for line in (
+            "| terrain-10M, resident | 2.00 ms | Peer 1.00 ms | 2.00 × time | ≤ 2 | ≤ 0.9 | **no** |",
+            "| terrain-10M, host to host | 20.0 ms | Peer 50.0 ms | 0.400 × time | ≤ 1 | ≤ 0.5 | yes, and the goal |",
+            "| terrain-10M, device memory | 20.0 B a point |  |  | ≤ 24 | ≤ 16 | yes |",
+            "| 3.00 × time | ≤ 4 | ≤ 2 | yes |",
+            "gain | 2.00 ms | minimal 3.00 ms | 1.50 × speed |",
+            "| 30.0 × speed | ≥ 20 | ≥ 50 | yes |",
+            "| 15.0 × speed | ≥ 20 | ≥ 50 | **no** |",
+            "| grid-10M, rays | 2,000 Mrays/s |  |  | ≥ 1,000 | ≥ 3,000 | yes |",
+            "| slivers, build | 5,000 ms | ordinary 1,000 ms | 5.00 × time | ≤ 4 |  | **no** |",
+            "7 of 10 targets are met.",
+        ):
+            self.assertIn(line, text)
+
+    def test_a_run_that_disagreed_has_no_ratio(self) -> None:
+        status, text = shown("cpu", {"downsample-10M": Run(report({"host_to_host": 1}), report({"host_to_host": 9}), "the outputs differ")})
+        self.assertEqual(status, 1)
+        self.assertIn("| 1,000 ms |  |  | ≥ 6 | ≥ 20 | **missing** |", text)
+        self.assertIn("downsample-10M: the outputs differ", text)
+
+    def test_an_empty_report_fails_for_every_kind(self) -> None:
+        for name in "terrain-1M frames+minimal torus torus-rays grid-1M unkind-1M slivers scan downsample-1M occupancy laz-1M".split():
+            with self.subTest(name):
+                self.assertEqual(shown("gpu", {name: Run(error="")})[0], 1)
+
+
+class AgreementTest(unittest.TestCase):
+    def test_one_differing_value_fails(self) -> None:
+        def cast(found: int) -> Report:
+            return {"timings": [{"name": "primary", "outcome": {"found": found, "sum": 9.0}}]}
+
+        thinned = {"voxels": 5, "sum": 9.0, "timings": [{"outcome": {"sum": 9.0}}]}
+        for kind, same, change in (
+            ("terrain", {"voxels": 5, "checksum": "ab"}, {"checksum": "ac"}),
+            ("torus", cast(10_000), cast(10_001)),
+            ("downsample", thinned, {"voxels": 6}),
+            ("downsample", thinned, {"sum": 9.0001}),
+            ("laz", {"points": 5, "mean": [1, 2, 3]}, {"points": 6}),
+            ("laz", {"points": 5, "mean": [1, 2, 3]}, {"mean": [1, 2, 3.0001]}),
+        ):
+            with self.subTest(kind, change=change):
+                peer = {"name": "Peer", **same}
+                require_agreement(kind, same, peer)
+                self.assertRaises(Failure, require_agreement, kind, same, {**peer, **change})
