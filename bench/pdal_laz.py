@@ -19,7 +19,7 @@ def time_process(*command: str | Path) -> dict:
     seconds, peak_kib = [], 0
     for _ in range(RUNS):
         start = time.perf_counter()
-        child = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+        child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
         _, child.returncode, usage = os.wait4(child.pid, 0)
         seconds.append(time.perf_counter() - start)
         if child.returncode:

@@ -6,6 +6,7 @@ bench/table.py build/results/gpu-TIME.json
 
 from __future__ import annotations
 
+import re
 import sys
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -89,7 +90,8 @@ def rows_of(results: Results, name: str, run: Run) -> Iterator[Row]:
     kind = kind_of(name)
 
     def measure(timing: str) -> str:
-        return f"{name}, {timing.removeprefix(kind + '_').replace('_', ' ')}"
+        without_folders = re.sub(" .*/", " ", name)
+        return f"{without_folders}, {timing.removeprefix(kind + '_').replace('_', ' ')}"
 
     def target_of(timing: str) -> Target | None:
         return LAZ if kind == "laz" else TARGETS.get((results.device, name, timing))
@@ -124,8 +126,14 @@ def rows_of(results: Results, name: str, run: Run) -> Iterator[Row]:
             yield beside(label, case, "ordinary", case["seconds"] / case["ratio"], UNKIND, speed=False)
         if not cases:
             yield Row(name, "", target=UNKIND)
+    elif kind == "laz":
+        (row,) = beside_peer("read")
+        if row.value:
+            ours, peer = (f", {timing_in(side, 'read')['resident_mib']:.0f} MiB" for side in (run.ours, run.peer))
+            row = row._replace(measure=f"{row.measure} {run.ours['points']:,} points", ours=row.ours + ours, peer=row.peer + peer)
+        yield row
     else:
-        yield from beside_peer({"downsample": "host_to_host", "occupancy": "integrate", "laz": "read"}[kind])
+        yield from beside_peer({"downsample": "host_to_host", "occupancy": "integrate"}[kind])
 
 
 def describe_peer(peer: Report) -> str:

@@ -1,14 +1,12 @@
 package workload
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"math"
 	"slices"
 
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/parallel"
 	"github.com/voxcast/voxcast/voxel"
 )
 
@@ -101,7 +99,7 @@ func (j voxelizeJob[T]) checkItem(xyz []T, start, end int64, batch *voxel.Batch,
 
 	// A point has one key and the keys differ, so no two voxels mark the same point.
 	listed := make([]bool, end-start)
-	err = firstFault(len(keys), func(v int) error {
+	err = checkEach(len(keys), func(v int) error {
 		if count := len(members(v)); count == 0 || count > maxPoints {
 			return fmt.Errorf("voxel %d has %d points", v, count)
 		}
@@ -117,7 +115,7 @@ func (j voxelizeJob[T]) checkItem(xyz []T, start, end int64, batch *voxel.Batch,
 	if err != nil {
 		return err
 	}
-	return firstFault(len(listed), func(offset int) error {
+	return checkEach(len(listed), func(offset int) error {
 		i := start + int64(offset)
 		key := lattice.pointKey(xyz[3*i:])
 		if listed[offset] || key == outside {
@@ -130,21 +128,6 @@ func (j voxelizeJob[T]) checkItem(xyz []T, start, end int64, batch *voxel.Batch,
 		}
 		return nil
 	})
-}
-
-// firstFault checks every index below n on all cores, and returns the fault of the lowest that has one.
-func firstFault(n int, check func(i int) error) error {
-	const blockSize = 1 << 14
-	faults := make([]error, parallel.Blocks(n, blockSize))
-	parallel.Do(len(faults), func(block int) {
-		for i := block * blockSize; i < min(n, (block+1)*blockSize); i++ {
-			if err := check(i); err != nil {
-				faults[block] = err
-				return
-			}
-		}
-	})
-	return cmp.Or(faults...)
 }
 
 func capOrNone(limit *int) int {

@@ -67,26 +67,26 @@ func (g *denseGrid) has(key int64) bool {
 
 // checkHits requires every hit to lie on the voxel that it names, and the marched rays to pass through no voxel
 // before their hit. It returns the number of hits.
-func (g *denseGrid) checkHits(camera geom.Camera, hits *raycast.Hits) (count int, err error) {
+func (g *denseGrid) checkHits(camera geom.Camera, hits *raycast.Hits) (int, error) {
 	if rays := camera.Width * camera.Height; len(hits.T) != rays || len(hits.PrimitiveIDs) != rays {
 		return 0, fmt.Errorf("%d answers for %d rays", len(hits.T), rays)
 	}
 	origin, unprojection := camera.Eye.Scale(1/terrainVoxel), camera.Unprojection()
-	for ray, depth := range hits.T {
+	count := summarize(hits.T, func(t float32) bool { return !math.IsInf(float64(t), 1) }).Found
+	return count, checkEach(len(hits.T), func(ray int) error {
 		pixel := geom.Vec3{float64(ray%camera.Width) + 0.5, float64(ray/camera.Width) + 0.5, 1}
-		direction, t := unprojection.Apply(pixel).Scale(1/terrainVoxel), float64(depth)
+		direction, t := unprojection.Apply(pixel).Scale(1/terrainVoxel), float64(hits.T[ray])
 		if !math.IsInf(t, 1) {
-			count++
 			row := int(hits.PrimitiveIDs[ray])
 			if row >= g.voxels.Len() || !(math.Abs(depthIn(g.voxels.Index[3*row:], origin.Add(direction.Scale(t)))) <= graze) {
-				return 0, fmt.Errorf("ray %d ends at t = %g, which is not on voxel %d", ray, t, row)
+				return fmt.Errorf("ray %d ends at t = %g, which is not on voxel %d", ray, t, row)
 			}
 		}
 		if ray%marchEvery == 0 && g.isBlocked(origin, direction, t) {
-			return 0, fmt.Errorf("ray %d passes through a voxel before t = %g", ray, t)
+			return fmt.Errorf("ray %d passes through a voxel before t = %g", ray, t)
 		}
-	}
-	return count, nil
+		return nil
+	})
 }
 
 // isBlocked reports whether a ray, in cell units, passes well inside an occupied cell before end.
