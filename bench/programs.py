@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -14,6 +15,8 @@ from results import Report
 BENCH = Path(__file__).resolve().parent
 CORES = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
 BUILD_SECONDS = 600
+# A compiler, a linker and a Go panic give the cause first; a Python traceback gives it last.
+CAUSE = re.compile("error:|undefined reference|ld: cannot find|^panic")
 
 
 class Failure(Exception):
@@ -30,8 +33,7 @@ def output_of(*command: str | Path, limit: float) -> str:
         raise Failure(f"{name} was stopped after {limit:g} s; --timeout gives a timed program longer") from None
     if done.returncode:
         lines = done.stderr.strip().splitlines() or ["it gave no reason"]
-        # A compiler and a Go panic give the cause first, and a Python traceback last.
-        cause = next((line for line in lines if "error:" in line or line.startswith("panic")), lines[-1])
+        cause = next((line for line in lines if CAUSE.search(line)), lines[-1])
         raise Failure(f"{name} failed with status {done.returncode}: {cause}")
     return done.stdout
 
