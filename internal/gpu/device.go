@@ -65,6 +65,9 @@ type Device struct {
 	upload   ring
 	download ring
 	clock    *clock
+	// lastRecording is empty. Each job records into the last one's memory, since fresh pages cost more than the recording.
+	lastRecording recording
+	params        [maxParamsBytes]byte // those of the launch under way
 }
 
 func (o Options) budget(adapter *wgpu.Adapter) int64 {

@@ -10,8 +10,8 @@ import (
 const (
 	maxCommands = 256 // in one submission
 	arenaBytes  = 256 << 10
-	// spinTime is how long a wait polls before it sleeps. Waking takes about as long as a small job does.
-	spinTime = 2 * time.Millisecond
+	// spinTime is how long a wait polls before it sleeps. Waking can take half a millisecond.
+	spinTime = 10 * time.Millisecond
 )
 
 // Job is a sequence of work with the device to itself. Its methods record commands as data, which run in order once
@@ -26,10 +26,15 @@ type Job struct {
 	stage      string
 	roundSizes bool
 
+	recording
+	pace    pace
+	running bool // something was submitted and not waited for
+}
+
+// recording is the work of the next submission.
+type recording struct {
 	commands []command
 	arena    []byte
-	pace     pace
-	running  bool // something was submitted and not waited for
 }
 
 type commandKind int
@@ -67,6 +72,7 @@ func (d *Device) Run(ctx context.Context, work func(*Job) error) error {
 	}
 	d.freed.recycle()
 	j := &Job{ctx: ctx, device: d, err: ctx.Err(), owned: map[*Buffer]bool{}, profile: profileOf(ctx), mishaps: mishapsOf(ctx)}
+	j.recording = d.lastRecording
 	succeeded := false
 	defer func() { j.finish(succeeded) }()
 	if d.arena == nil {
@@ -88,6 +94,7 @@ func (j *Job) finish(succeeded bool) {
 			b.recycle()
 		}
 	}
+	d.lastRecording = recording{j.commands[:0], j.arena[:0]}
 	d.pool.jobs++
 	d.trim(idleJobs)
 	if len(d.groups) > maxGroups {

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strings"
 
 	"github.com/voxcast/voxcast/internal/shader"
@@ -15,6 +16,7 @@ const (
 	Threads = 256
 
 	maxParamsBytes = 512
+	usualArrays    = 8    // so many fit on the stack
 	maxGroups      = 1024 // cached bind groups
 )
 
@@ -65,7 +67,7 @@ func (j *Job) Launch(kernel Kernel, workgroups int, params any, arrays Arrays) {
 	if j.err != nil || workgroups == 0 {
 		return
 	}
-	uniform, err := binary.Append(nil, binary.LittleEndian, params)
+	uniform, err := binary.Append(j.device.params[:0], binary.LittleEndian, params)
 	if err != nil || len(uniform) > maxParamsBytes || len(uniform)%4 != 0 {
 		j.fail(fmt.Errorf("kernel %s: %T cannot serve as its parameters", kernel.File, params))
 		return
@@ -103,9 +105,9 @@ func (j *Job) prepare(kernel Kernel, files fs.FS, arrays Arrays) (*pipeline, wgp
 		d.kernels[kernel] = entry
 	}
 	var (
-		segments []int
-		pattern  []byte
-		blocks   []*block
+		segments = make([]int, 0, usualArrays)
+		pattern  = make([]byte, 0, usualArrays)
+		blocks   = make([]*block, 0, usualArrays)
 	)
 	for _, array := range entry.source.Arrays {
 		buffer := arrays[array.Name]
@@ -123,7 +125,7 @@ func (j *Job) prepare(kernel Kernel, files fs.FS, arrays Arrays) (*pipeline, wgp
 	}
 	variant := entry.pipelines[string(pattern)]
 	if variant == nil {
-		if variant = j.compile(kernel.File, entry.source, segments); variant == nil {
+		if variant = j.compile(kernel.File, entry.source, slices.Clone(segments)); variant == nil {
 			return nil, 0
 		}
 		entry.pipelines[string(pattern)] = variant

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"unsafe"
+
+	"github.com/ebitengine/purego"
 )
 
 // Device is an open adapter and its queue.
@@ -69,15 +71,18 @@ func (d *Device) forget() {
 }
 
 // Poll runs the callbacks of finished work and reports whether all work is done.
-func (d *Device) Poll() (idle bool) { return c.devicePoll(d.handle, 0, nil) != 0 }
+func (d *Device) Poll() (idle bool) {
+	result, _, _ := purego.SyscallN(c.devicePoll, d.handle, 0, 0)
+	return uint8(result) != 0 // only the low byte is set
+}
 
 // Wait blocks until a submission, or with 0 every submission, is done, and runs its callbacks.
 func (d *Device) Wait(submission uint64) {
 	if submission == 0 {
-		c.devicePoll(d.handle, 1, nil)
+		purego.SyscallN(c.devicePoll, d.handle, 1, 0)
 		return
 	}
-	c.devicePoll(d.handle, 1, &submission)
+	purego.SyscallN(c.devicePoll, d.handle, 1, uintptr(unsafe.Pointer(&submission)))
 }
 
 // Submit queues finished commands and returns their submission index.

@@ -1,5 +1,11 @@
 package wgpu
 
+import (
+	"unsafe"
+
+	"github.com/ebitengine/purego"
+)
+
 type (
 	// Encoder records commands.
 	Encoder uintptr
@@ -47,9 +53,9 @@ func (e Encoder) Finish() CommandBuffer {
 
 // Dispatch runs a row of workgroups, with the dynamic offsets of the pipeline's uniforms.
 func (p Pass) Dispatch(pipeline Pipeline, group BindGroup, offsets []uint32, workgroups int) {
-	c.passSetPipeline(p, pipeline.handle)
-	c.passSetBindGroup(p, 0, group, uintptr(len(offsets)), &offsets[0])
-	c.passDispatch(p, uint32(workgroups), 1, 1)
+	purego.SyscallN(c.passSetPipeline, uintptr(p), pipeline.handle)
+	purego.SyscallN(c.passSetBindGroup, uintptr(p), 0, uintptr(group), uintptr(len(offsets)), uintptr(unsafe.Pointer(&offsets[0])))
+	purego.SyscallN(c.passDispatch, uintptr(p), uintptr(workgroups), 1, 1)
 }
 
 // End ends and frees the pass.

@@ -30,7 +30,6 @@ var c struct {
 
 	deviceGetLimits func(uintptr, *limits) uint32
 	deviceGetQueue  func(uintptr) uintptr
-	devicePoll      func(uintptr, uint32, *uint64) uint8 // only the low byte of the result is set
 	deviceDestroy   func(uintptr)
 	deviceRelease   func(uintptr)
 
@@ -67,11 +66,11 @@ var c struct {
 	encoderRelease       func(Encoder)
 	commandBufferRelease func(CommandBuffer)
 
-	passSetPipeline  func(Pass, uintptr)
-	passSetBindGroup func(Pass, uint32, BindGroup, uintptr, *uint32)
-	passDispatch     func(Pass, uint32, uint32, uint32)
-	passEnd          func(Pass)
-	passRelease      func(Pass)
+	passEnd     func(Pass)
+	passRelease func(Pass)
+
+	// These are called so often that they are bare addresses: a Go function would go through reflection.
+	devicePoll, passSetPipeline, passSetBindGroup, passDispatch uintptr
 }
 
 var symbols = map[string]any{
@@ -180,7 +179,11 @@ func checkSymbols(handle uintptr) error {
 
 func bind(handle uintptr) {
 	for name, function := range symbols {
-		purego.RegisterLibFunc(function, handle, name)
+		if address, bare := function.(*uintptr); bare {
+			*address, _ = findSymbol(handle, name) // checkSymbols has found it
+		} else {
+			purego.RegisterLibFunc(function, handle, name)
+		}
 	}
 }
 
