@@ -9,7 +9,7 @@ import (
 	"github.com/voxcast/voxcast/internal/resident"
 )
 
-// Result is the outcome of Voxelize, on the device.
+// Result is the outcome of Voxelize, on the device. Until it is closed, it may hold room for a voxel at every point.
 type Result struct {
 	dims, points, dropped                     int
 	coords                                    *resident.Array[int32]

@@ -128,11 +128,7 @@ func runConvoy[T prim.Float](j *gpu.Job, frames []*frame, cells lattice.Lattice)
 	for _, f := range frames {
 		values = append(values, f.values.([]T))
 	}
-	groups, err := lattice.Group[T](j, cells, gpu.Upload(j, values...))
-	if err != nil {
-		return nil, err
-	}
-	kept, err := selectVoxels(j, groups, len(frames), frames[0].limits)
+	kept, err := selectVoxels[T](j, frames[0].device, gpu.Upload(j, values...), cells, frames[0].limits)
 	if err != nil {
 		return nil, err
 	}
@@ -143,9 +139,9 @@ func runConvoy[T prim.Float](j *gpu.Job, frames []*frame, cells lattice.Lattice)
 		batchSplits: make([]uint32, len(frames)+1), inside: make([]uint32, len(frames)+1),
 	}
 	inside := j.Alloc(4 * len(c.inside))
-	prim.Gather{Source: groups.Starts, Rows: kept.firstVoxels, Len: len(c.inside), Width: 1}.Into(j, inside)
+	prim.Gather{Source: kept.allStarts, Rows: kept.firstVoxels, Len: len(c.inside), Width: 1}.Into(j, inside)
 	return c, j.Read(
-		gpu.Into(c.coords, groups.Cells(j, kept.starts, kept.voxels)), gpu.Into(c.pointIndices, kept.pointIndices),
+		gpu.Into(c.coords, kept.cells), gpu.Into(c.pointIndices, kept.pointIndices),
 		gpu.Into(c.pointRowSplits, kept.pointRowSplits), gpu.Into(c.batchSplits, kept.batchSplits), gpu.Into(c.inside, inside))
 }
 

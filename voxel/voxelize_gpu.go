@@ -9,14 +9,16 @@ import (
 	"github.com/voxcast/voxcast/internal/resident"
 )
 
-// selection is the voxels and points that go into a result.
+// Waiting to learn the number of voxels leaves the GPU idle for a round trip. So outputs get room for a voxel at each
+// point instead, as long as the memory budget holds that so many times.
+const aheadShare = 64
+
+// selection is the voxels and points that go into a result. Its buffers may be longer than they need to be.
 type selection struct {
-	voxels, points int
-	// starts holds each voxel's first position in the sorted order.
-	starts                                    *gpu.Buffer
-	pointIndices, pointRowSplits, batchSplits *gpu.Buffer
-	// firstVoxels is batchSplits before the caps.
-	firstVoxels *gpu.Buffer
+	voxels, points, dropped                          int
+	cells, pointIndices, pointRowSplits, batchSplits *gpu.Buffer
+	// allStarts and firstVoxels are pointRowSplits and batchSplits before the caps.
+	allStarts, firstVoxels *gpu.Buffer
 }
 
 func voxelizeGPU[T prim.Float](ctx context.Context, points *resident.Array[T], l lattice.Lattice, limits caps) (result *Result, err error) {
@@ -29,63 +31,75 @@ func voxelizeGPU[T prim.Float](ctx context.Context, points *resident.Array[T], l
 	return result, nil
 }
 
-// recordVoxelize returns a result that is complete once the job's work has run.
+// recordVoxelize returns a result that outlives the job, provided that the job succeeds.
 func recordVoxelize[T prim.Float](j *gpu.Job, device *resident.Device, points *gpu.Buffer, l lattice.Lattice, limits caps) (*Result, error) {
-	groups, err := lattice.Group[T](j, l, points)
-	if err != nil {
-		return nil, err
-	}
-	kept, err := selectVoxels(j, groups, l.Items(), limits)
+	kept, err := selectVoxels[T](j, device, points, l, limits)
 	if err != nil {
 		return nil, err
 	}
 	return &Result{
 		dims:           len(l.Axes),
 		points:         l.Points(),
-		dropped:        l.Points() - groups.End,
-		coords:         resident.Keep[int32](j, device, groups.Cells(j, kept.starts, kept.voxels), kept.voxels*len(l.Axes)),
+		dropped:        kept.dropped,
+		coords:         resident.Keep[int32](j, device, kept.cells, kept.voxels*len(l.Axes)),
 		pointIndices:   resident.Keep[uint32](j, device, kept.pointIndices, kept.points),
 		pointRowSplits: resident.Keep[uint32](j, device, kept.pointRowSplits, kept.voxels+1),
 		batchSplits:    resident.Keep[uint32](j, device, kept.batchSplits, len(l.Splits)),
 	}, nil
 }
 
-func selectVoxels(j *gpu.Job, groups lattice.Groups, items int, limits caps) (selection, error) {
-	j.Stage("items")
-	firstVoxels, keptPerItem := j.Alloc(4*(items+1)), j.Alloc(4*(items+1))
-	j.Launch(gpu.Kernel{File: "voxelize_items"}, gpu.Groups(items+1, gpu.Threads),
-		[]uint32{uint32(items), uint32(groups.Len), limits.voxels},
-		gpu.Arrays{"row_splits": groups.Splits, "starts": groups.Starts, "order": groups.Order, "first_voxels": firstVoxels, "kept": keptPerItem})
-	if !limits.bite(groups.Len, groups.End) { // then the sorted order and its runs are the result as they stand
-		return selection{
-			voxels: groups.Len, points: groups.End,
-			starts: groups.Starts, pointIndices: groups.Order, pointRowSplits: groups.Starts, batchSplits: firstVoxels, firstVoxels: firstVoxels,
-		}, nil
-	}
-
-	j.Stage("caps")
-	kept := selection{batchSplits: keptPerItem, firstVoxels: firstVoxels}
-	prim.Scan(j, kept.batchSplits, items)
-	most := min(groups.Len, items*int(limits.voxels)) // a bound saves waiting for the number
-	kept.starts, kept.pointRowSplits = j.Alloc(4*most), j.Alloc(4*(most+1))
-	j.Launch(gpu.Kernel{File: "voxelize_cap_voxels"}, gpu.Groups(most, gpu.Threads),
-		[]uint32{uint32(most), uint32(items), limits.points},
-		gpu.Arrays{
-			"splits": kept.batchSplits, "first_voxels": firstVoxels, "starts": groups.Starts,
-			"kept_starts": kept.starts, "kept_sizes": kept.pointRowSplits,
-		})
-	prim.Scan(j, kept.pointRowSplits, most)
-	var totals [2]uint32
-	if err := j.Read(gpu.Into(totals[:1], kept.batchSplits).From(items), gpu.Into(totals[1:], kept.pointRowSplits).From(most)); err != nil {
+func selectVoxels[T prim.Float](j *gpu.Job, device *resident.Device, points *gpu.Buffer, l lattice.Lattice, limits caps) (kept selection, err error) {
+	var groups lattice.Groups
+	if mostBytes := 4 * int64(len(l.Axes)+1) * int64(l.Points()); mostBytes <= device.GPU.Budget()/aheadShare {
+		groups = lattice.GroupAhead[T](j, l, points)
+	} else if groups, err = lattice.Group[T](j, l, points); err != nil {
 		return kept, err
 	}
-	kept.voxels, kept.points = int(totals[0]), int(totals[1])
-	positions := j.Alloc(4 * kept.points)
-	j.Launch(gpu.Kernel{File: "voxelize_cap_points"}, gpu.Groups(kept.points, gpu.Threads),
-		[]uint32{uint32(kept.points), uint32(kept.voxels)},
-		gpu.Arrays{"splits": kept.pointRowSplits, "kept_starts": kept.starts, "positions": positions})
-	kept.pointIndices = j.Alloc(4 * kept.points)
-	prim.Gather{Source: groups.Order, Rows: positions, Len: kept.points, Width: 1}.Into(j, kept.pointIndices)
-	j.Free(positions, groups.Order)
-	return kept, nil
+
+	j.Stage("items")
+	items := l.Items()
+	firstVoxels, keptPerItem := j.Alloc(4*(items+1)), j.Alloc(4*(items+1))
+	j.Launch(gpu.Kernel{File: "voxelize_items"}, gpu.Groups(items+1, gpu.Threads),
+		[]uint32{uint32(items), uint32(groups.Totals.At), limits.voxels},
+		gpu.Arrays{
+			"totals": groups.Totals.Buffer, "row_splits": groups.Splits, "starts": groups.Starts, "order": groups.Order,
+			"first_voxels": firstVoxels, "kept": keptPerItem,
+		})
+	// Without caps, the sorted order and its runs are the result as they stand.
+	kept = selection{pointIndices: groups.Order, pointRowSplits: groups.Starts, batchSplits: firstVoxels, allStarts: groups.Starts, firstVoxels: firstVoxels}
+	starts, mostVoxels, keptPoints := groups.Starts, groups.Len, prim.Word{Buffer: groups.Totals.Buffer, At: groups.Totals.At + 1}
+	if int(limits.voxels) < groups.Len || int(limits.points) < groups.End {
+		mostVoxels, kept.batchSplits = min(groups.Len, items*int(limits.voxels)), keptPerItem
+		starts = kept.applyCaps(j, groups, items, mostVoxels, limits.points)
+		keptPoints = prim.Word{Buffer: kept.pointRowSplits, At: mostVoxels}
+	}
+	keptVoxels := prim.Word{Buffer: kept.batchSplits, At: items}
+	kept.cells = groups.Cells(j, starts, keptVoxels, mostVoxels)
+
+	var inRange [2]uint32
+	var voxelCount, pointCount [1]uint32
+	err = j.Read(groups.Totals.Into(inRange[:]), keptVoxels.Into(voxelCount[:]), keptPoints.Into(pointCount[:]))
+	kept.voxels, kept.points, kept.dropped = int(voxelCount[0]), int(pointCount[0]), l.Points()-int(inRange[1])
+	return kept, err
+}
+
+// applyCaps starts from the number of voxels that each item keeps, in batchSplits. It returns where each kept voxel
+// starts in the sorted order.
+func (s *selection) applyCaps(j *gpu.Job, groups lattice.Groups, items, mostVoxels int, maxPoints uint32) (starts *gpu.Buffer) {
+	j.Stage("caps")
+	prim.Scan(j, s.batchSplits, items)
+	starts, s.pointRowSplits = j.Alloc(4*mostVoxels), j.Alloc(4*(mostVoxels+1))
+	j.Launch(gpu.Kernel{File: "voxelize_cap_voxels"}, gpu.Groups(mostVoxels, gpu.Threads),
+		[]uint32{uint32(mostVoxels), uint32(items), maxPoints},
+		gpu.Arrays{
+			"splits": s.batchSplits, "first_voxels": s.firstVoxels, "starts": groups.Starts,
+			"kept_starts": starts, "kept_sizes": s.pointRowSplits,
+		})
+	prim.Scan(j, s.pointRowSplits, mostVoxels)
+	mostPoints := min(groups.End, mostVoxels*int(maxPoints))
+	s.pointIndices = j.Alloc(4 * mostPoints)
+	j.Launch(gpu.Kernel{File: "voxelize_cap_points"}, gpu.Groups(mostPoints, 4*gpu.Threads), uint32(mostVoxels),
+		gpu.Arrays{"splits": s.pointRowSplits, "kept_starts": starts, "order": groups.Order, "point_indices": s.pointIndices})
+	j.Free(groups.Order)
+	return starts
 }

@@ -2,6 +2,7 @@
 // neighbouring threads write neighbouring words.
 #include lib/lattice.wgsl
 
+var<storage, read> totals: array<u32>; // word params.first is the number of voxels
 var<storage, read> starts: array<u32>;
 var<storage, read> low: array<u32>;
 #if WIDE
@@ -17,10 +18,12 @@ var<workgroup> tile_cells: array<i32, TILE * DIMS>;
 @compute @workgroup_size(THREADS)
 fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index) me: u32) {
   let first = group_index(workgroup) * TILE;
+  let count = totals[params.first];
+  if first >= count { return; }
   var keys: array<U64, ITEMS>;
   #unroll
   for (var i = 0u; i < ITEMS; i++) {
-    let start = starts[min(first + i * THREADS + me, params.count - 1u)];
+    let start = starts[min(first + i * THREADS + me, count - 1u)];
     keys[i].x = low[start];
 #if WIDE
     keys[i].y = high[start];
@@ -42,7 +45,7 @@ fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index
     }
   }
   workgroupBarrier();
-  let words = min(TILE, params.count - first) * DIMS;
+  let words = min(TILE, count - first) * DIMS;
   for (var word = me; word < words; word += THREADS) {
     cells[first * DIMS + word] = tile_cells[word];
   }

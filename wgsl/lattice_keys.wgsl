@@ -34,8 +34,8 @@ fn cell_of(coordinate: Real, axis: Axis) -> u32 {
 #endif
 }
 
-fn key_of(point: array<Real, DIMS>, index: u32) -> U64 {
-  var key = U64(part_holding(index, params.items), 0u);
+fn key_of(point: array<Real, DIMS>, item: u32) -> U64 {
+  var key = U64(item, 0u);
   var outside = false;
 #if SINGLE_MATH // a copy of the float64 arithmetic for each axis would take seconds to compile
   #unroll
@@ -62,11 +62,13 @@ fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index
       point[i][axis] = points[min(first + i * THREADS, params.count - 1u) * DIMS + axis];
     }
   }
+  var item = part_holding(first, params.items);
   #unroll
   for (var i = 0u; i < POINTS_A_THREAD; i++) {
     let index = first + i * THREADS;
     if index >= params.count { return; }
-    let key = key_of(point[i], index);
+    if index >= splits[item + 1u] { item = part_holding(index, params.items); }
+    let key = key_of(point[i], item);
     low[index] = key.x;
 #if WIDE
     high[index] = key.y;

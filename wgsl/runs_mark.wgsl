@@ -1,7 +1,7 @@
-// Marks where each run of equal keys starts, 16 keys a thread, and counts the marks of each tile.
+// Marks where each run of equal keys starts, 16 keys a thread, and counts each tile's runs.
 //
 // Void keys (all ones) sort last, and one more is imagined after the end. So there is always a void run, whose start
-// is the end of the real runs; it is written two words past the counts, after the place for their total.
+// is the end of the real runs. It is marked but not counted, and written after the place for the counts' total.
 #include lib/workgroup.wgsl
 
 struct Params { count: u32, tiles: u32, ignored_bits: u32 }
@@ -51,6 +51,6 @@ fn main(at: Invocation) {
   starts |= u32(thread == 0u);
   marks[thread] = starts;
   if (starts & voids) != 0u { tile_counts[params.tiles + 1u] = 16u * thread + firstTrailingBit(starts & voids); }
-  let total = workgroup_sum(me, countOneBits(starts)).total;
+  let total = workgroup_sum(me, countOneBits(starts & ~voids)).total;
   if me.index == 0u { tile_counts[tile] = total; }
 }

@@ -14,7 +14,7 @@ fn main(at: Invocation) {
   #unroll
   for (var i = 0u; i < ITEMS; i++) {
     let index = tile * TILE + i * THREADS + me.index;
-    if index < params.count { mine += values[index]; }
+    mine += select(0u, values[index], index < params.count);
   }
   let total = workgroup_sum(me, mine).total;
   if me.index == 0u { totals[tile] = total; }

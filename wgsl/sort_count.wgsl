@@ -1,25 +1,23 @@
 // Counts the digits of each tile into table[digit][tile].
 #include lib/sort_pass.wgsl
 
-var<storage, read> keys: array<u32>;
 var<storage, read_write> table: array<u32>;
 
 var<workgroup> counts: array<atomic<u32>, DIGITS>;
 
 @compute @workgroup_size(THREADS)
 fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index) me: u32) {
-  let tile = group_index(workgroup);
-  let first = tile * TILE + me;
-  atomicStore(&counts[me], 0u);
+  let tile = params.tiles - 1u - group_index(workgroup); // backwards, so the scatter starts on what is in the cache
   var key: array<u32, ITEMS>;
   #unroll
   for (var i = 0u; i < ITEMS; i++) {
-    key[i] = keys[min(first + i * THREADS, params.count - 1u)];
+    key[i] = load_key(tile * TILE + i * THREADS + me);
   }
+  atomicStore(&counts[me], 0u);
   workgroupBarrier();
   #unroll
   for (var i = 0u; i < ITEMS; i++) {
-    if first + i * THREADS < params.count { atomicAdd(&counts[digit_of(key[i])], 1u); }
+    atomicAdd(&counts[digit_of(key[i])], 1u);
   }
   workgroupBarrier();
   if me <= params.digit_mask { table[me * params.tiles + tile] = atomicLoad(&counts[me]); }

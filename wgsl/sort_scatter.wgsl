@@ -3,7 +3,6 @@
 #include lib/sort_rank.wgsl
 
 var<storage, read> table: array<u32>;
-var<storage, read> keys: array<u32>;
 var<storage, read_write> sorted_keys: array<u32>;
 var<storage, read> values: array<u32>;
 var<storage, read_write> sorted_values: array<u32>;
@@ -16,13 +15,7 @@ const SHARED_WORDS = TILE + DIGITS;
 
 // Turns the counters into each row's first slot in the ordered tile, and leaves after the tile what to add to a slot
 // of each digit to get its place in the output. Thread d serves digit d.
-fn place_digits(me: Thread, tile: u32) {
-  var in_all_tiles = 0u;
-  var in_earlier_tiles = 0u;
-  if me.index <= params.digit_mask {
-    in_all_tiles = table[(params.digit_mask + 1u) * params.tiles + me.index];
-    in_earlier_tiles = table[me.index * params.tiles + tile];
-  }
+fn place_digits(me: Thread, in_earlier_tiles: u32, in_all_tiles: u32) {
   var in_earlier_rows: array<u32, ROWS>;
   var in_tile = 0u;
   #unroll
@@ -54,20 +47,38 @@ fn reorder(me: Thread, words: ptr<function, array<u32, ITEMS>>, slot: ptr<functi
   }
 }
 
+fn load_values(first: u32, stride: u32, words: ptr<function, array<u32, ITEMS>>) {
+  *words = array<u32, ITEMS>();
+  if params.values_are != POSITIONS {
+    #unroll
+    for (var i = 0u; i < ITEMS; i++) {
+      (*words)[i] = values[first + i * stride];
+    }
+  }
+  if params.values_are != STORED {
+    #unroll
+    for (var i = 0u; i < ITEMS; i++) {
+      (*words)[i] = ((*words)[i] << params.position_bits) + first + i * stride;
+    }
+  }
+}
+
 @compute @workgroup_size(THREADS)
 fn main(at: Invocation) {
   let me = this_thread(at);
   let tile = group_index(at.workgroup);
   let first = tile * TILE + me.team * me.width * ITEMS + me.lane;
-  let last = params.count - 1u;
-  let filled = params.count - tile * TILE;
-
-  // A short tile is padded with the highest digit, so the padding ends up in its last slots.
   var word: array<u32, ITEMS>;
   #unroll
   for (var i = 0u; i < ITEMS; i++) {
-    let index = first + i * me.width;
-    word[i] = select(0xffffffffu, keys[min(index, last)], index <= last);
+    word[i] = load_key(first + i * me.width);
+  }
+  // Loaded now, they arrive while the keys are ranked.
+  var in_earlier_tiles = 0u;
+  var in_all_tiles = 0u;
+  if me.index <= params.digit_mask {
+    in_earlier_tiles = table[me.index * params.tiles + tile];
+    in_all_tiles = select(table[(params.digit_mask + 1u) * params.tiles + me.index], 0u, params.one_row == 1u);
   }
   #unroll
   for (var i = 0u; i < RANK_WORDS; i++) {
@@ -89,41 +100,37 @@ fn main(at: Invocation) {
     }
     workgroupBarrier();
   }
-  place_digits(me, tile);
+  place_digits(me, in_earlier_tiles, in_all_tiles);
   #unroll
   for (var i = 0u; i < ITEMS; i++) {
     slot[i] += get_shared(counter_at(me, digit_of(word[i])));
   }
 
+  // All padding goes to one spare word after the keys.
   var place: array<u32, ITEMS>;
   reorder(me, &word, &slot);
   #unroll
   for (var i = 0u; i < ITEMS; i++) {
-    place[i] = get_shared(TILE + digit_of(word[i])) + i * THREADS + me.index;
-    if i * THREADS + me.index < filled { sorted_keys[place[i]] = word[i]; }
+    place[i] = min(get_shared(TILE + digit_of(word[i])) + i * THREADS + me.index, params.count);
+    sorted_keys[place[i]] = word[i];
   }
 
-  // The values start as the keys' own positions, which are never stored.
-  #unroll
-  for (var i = 0u; i < ITEMS; i++) {
-    word[i] = first + i * me.width;
-    if params.first_pass == 0u { word[i] = values[min(word[i], last)]; }
-  }
+  load_values(first, me.width, &word);
   reorder(me, &word, &slot);
   #unroll
   for (var i = 0u; i < ITEMS; i++) {
-    if i * THREADS + me.index < filled { sorted_values[place[i]] = word[i]; }
+    sorted_values[place[i]] = word[i];
   }
 
 #if WIDE
   #unroll
   for (var i = 0u; i < ITEMS; i++) {
-    word[i] = halves[min(first + i * me.width, last)];
+    word[i] = halves[first + i * me.width];
   }
   reorder(me, &word, &slot);
   #unroll
   for (var i = 0u; i < ITEMS; i++) {
-    if i * THREADS + me.index < filled { sorted_halves[place[i]] = word[i]; }
+    sorted_halves[place[i]] = word[i];
   }
 #endif
 }

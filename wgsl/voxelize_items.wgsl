@@ -1,25 +1,26 @@
 // Finds each batch item's first voxel, and how many of its voxels the cap keeps. Voxels are in order of item, so the
-// first is the first whose points lie at or after the item's start. Thread `items` writes only the end.
+// first is the first whose points lie at or after the item's start. Thread `items` writes the end.
 #include lib/launch.wgsl
 
-struct Params { items: u32, voxels: u32, max_voxels: u32 }
+struct Params { items: u32, voxels_at: u32, max_voxels: u32 }
 
+var<storage, read> totals: array<u32>; // holds the number of voxels
 var<storage, read> row_splits: array<u32>;
 var<storage, read> starts: array<u32>;
 var<storage, read> order: array<u32>;
 var<storage, read_write> first_voxels: array<u32>;
 var<storage, read_write> kept: array<u32>;
 
-fn first_voxel(item: u32) -> u32 {
-  let first_point = row_splits[item];
-  // The search is a long chain of loads, and a batch of one item never needs it.
-  if first_point == 0u { return 0u; }
-  if first_point == row_splits[params.items] { return params.voxels; }
-  var low = 0u;
-  var high = params.voxels;
-  while low < high {
+// Searches for two items side by side, since a search is a long chain of loads. A batch of one item needs none.
+fn first_voxels_from(first_points: vec2u) -> vec2u {
+  let voxels = vec2(totals[params.voxels_at]);
+  var low = select(vec2(0u), voxels, first_points == vec2(row_splits[params.items]));
+  var high = select(voxels, low, first_points == vec2(0u));
+  while any(low < high) {
     let middle = low + (high - low) / 2u;
-    if order[starts[middle]] < first_point { low = middle + 1u; } else { high = middle; }
+    let before = (vec2(order[starts[middle.x]], order[starts[middle.y]]) < first_points) & (low < high);
+    high = select(middle, high, before);
+    low = select(low, middle + 1u, before);
   }
   return low;
 }
@@ -28,7 +29,7 @@ fn first_voxel(item: u32) -> u32 {
 fn main(@builtin(global_invocation_id) id: vec3u) {
   let item = thread_index(id);
   if item > params.items { return; }
-  let first = first_voxel(item);
-  first_voxels[item] = first;
-  if item < params.items { kept[item] = min(first_voxel(item + 1u) - first, params.max_voxels); }
+  let first = first_voxels_from(vec2(row_splits[item], row_splits[min(item + 1u, params.items)]));
+  first_voxels[item] = first.x;
+  kept[item] = min(first.y - first.x, params.max_voxels);
 }

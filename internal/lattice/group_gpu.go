@@ -57,10 +57,23 @@ type Groups struct {
 	dims   int
 }
 
-// Group sorts points into the lattice's cells.
+// Group sorts points into the lattice's cells, and waits to learn how many there are.
 func Group[T prim.Float](j *gpu.Job, l Lattice, points *gpu.Buffer) (g Groups, err error) {
+	g = sortPoints[T](j, l, points)
+	g.Runs, err = prim.FindRuns(j, g.keys, 0)
+	return g, err
+}
+
+// GroupAhead does not wait, so its Len and End are only upper bounds.
+func GroupAhead[T prim.Float](j *gpu.Job, l Lattice, points *gpu.Buffer) Groups {
+	g := sortPoints[T](j, l, points)
+	g.Runs = prim.FindRunsAhead(j, g.keys)
+	return g
+}
+
+func sortPoints[T prim.Float](j *gpu.Job, l Lattice, points *gpu.Buffer) Groups {
 	n, bits := l.Points(), l.KeyBits()
-	g = Groups{Splits: gpu.Upload(j, l.Splits), params: paramsFor[T](l, l.Axes), dims: len(l.Axes)}
+	g := Groups{Splits: gpu.Upload(j, l.Splits), params: paramsFor[T](l, l.Axes), dims: len(l.Axes)}
 	keys := prim.NewKeys(j, n, bits > 32)
 	singleMath, items := l.rule == ranged && !prim.IsDouble[T](), 1
 	if singleMath { // then memory sets the pace, and each thread should have several loads under way
@@ -78,19 +91,18 @@ func Group[T prim.Float](j *gpu.Job, l Lattice, points *gpu.Buffer) (g Groups, e
 			gpu.Arrays{"points": points, "splits": g.Splits, "low": keys.Low, "high": keys.High})
 	}
 	g.keys, g.Order = prim.Sort(j, keys, bits)
-	g.Runs, err = prim.FindRuns(j, g.keys, 0)
-	return g, err
+	return g
 }
 
-// Cells returns the cells of the n voxels that start at the given positions of Order, as int32 rows.
+// Cells returns the cells of the voxels that start at the given positions of Order, as int32 rows with room for most.
 // It frees the keys, so it can be called once.
-func (g Groups) Cells(j *gpu.Job, starts *gpu.Buffer, n int) *gpu.Buffer {
-	cells := j.Alloc(4 * g.dims * n)
-	g.params.Count = uint32(n)
+func (g Groups) Cells(j *gpu.Job, starts *gpu.Buffer, voxels prim.Word, most int) *gpu.Buffer {
+	cells := j.Alloc(4 * g.dims * most)
+	g.params.First = uint32(voxels.At)
 	j.Stage("cells")
 	j.Launch(gpu.Kernel{File: "lattice_cells"}.Set("DIMS", g.dims).With("WIDE", g.keys.Wide()),
-		gpu.Groups(n, 2*gpu.Threads), &g.params,
-		gpu.Arrays{"starts": starts, "low": g.keys.Low, "high": g.keys.High, "cells": cells})
+		gpu.Groups(most, 2*gpu.Threads), &g.params,
+		gpu.Arrays{"totals": voxels.Buffer, "starts": starts, "low": g.keys.Low, "high": g.keys.High, "cells": cells})
 	g.keys.Free(j)
 	return cells
 }

@@ -97,11 +97,7 @@ func (m *merger) nextRange(size int) keyRange {
 
 // sort returns the range's positions by key, then by piece, and where each voxel starts among them.
 func (r keyRange) sort(j *gpu.Job) (order, starts []uint32, err error) {
-	keys := prim.Keys{Low: gpu.Upload(j, r.low), Len: len(r.low)}
-	if r.bits > 32 {
-		keys.High = gpu.Upload(j, r.high)
-	}
-	keys, sorted := prim.Sort(j, keys, r.bits)
+	keys, sorted := prim.Sort(j, prim.UploadKeys(j, r.low, r.high, r.bits), r.bits)
 	runs, err := prim.FindRuns(j, keys, 0)
 	if err != nil {
 		return nil, nil, err

@@ -71,7 +71,7 @@ func (s *gpuStore) elect(ctx context.Context, votes []Vote) (winners []int32, er
 		low[i], high[i] = uint32(vote), uint32(vote>>32)
 	}
 	err = s.device.Run(ctx, func(j *gpu.Job) error {
-		sorted, order := prim.Sort(j, prim.Keys{Low: gpu.Upload(j, low), High: gpu.Upload(j, high), Len: len(votes)}, voteBits)
+		sorted, order := prim.Sort(j, prim.UploadKeys(j, low, high, voteBits), voteBits)
 		j.Free(order)
 		runs, err := prim.FindRuns(j, sorted, 0)
 		if err != nil {

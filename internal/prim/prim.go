@@ -29,11 +29,21 @@ type Keys struct {
 	Len  int
 }
 
-// NewKeys allocates n keys of the given width.
+// NewKeys allocates n keys of the given width, and the spare word that Sort needs after them.
 func NewKeys(j *gpu.Job, n int, wide bool) Keys {
-	keys := Keys{Low: j.Alloc(4 * n), Len: n}
+	keys := Keys{Low: j.Alloc(4 * (n + 1)), Len: n}
 	if wide {
-		keys.High = j.Alloc(4 * n)
+		keys.High = j.Alloc(4 * (n + 1))
+	}
+	return keys
+}
+
+// UploadKeys is NewKeys for keys of so many bits whose halves are on the host.
+func UploadKeys(j *gpu.Job, low, high []uint32, bits int) Keys {
+	spare := []uint32{0}
+	keys := Keys{Low: gpu.Upload(j, low, spare), Len: len(low)}
+	if bits > 32 {
+		keys.High = gpu.Upload(j, high, spare)
 	}
 	return keys
 }

@@ -73,11 +73,7 @@ func sortAndFindRuns(t *testing.T, device *engine.Device, keys []uint64, bits, i
 		low[i], high[i] = uint32(key), uint32(key>>32)
 	}
 	run(t, device, func(j *gpu.Job) error {
-		onDevice := prim.Keys{Low: gpu.Upload(j, low), Len: n}
-		if bits > 32 {
-			onDevice.High = gpu.Upload(j, high)
-		}
-		onDevice, positions := prim.Sort(j, onDevice, bits)
+		onDevice, positions := prim.Sort(j, prim.UploadKeys(j, low, high, bits), bits)
 		runs, err := prim.FindRuns(j, onDevice, ignored)
 		if err != nil {
 			return err
@@ -103,8 +99,13 @@ func sortAndFindRuns(t *testing.T, device *engine.Device, keys []uint64, bits, i
 func TestSortIsStableAndRunsAreFound(t *testing.T) {
 	devicetest.Each(t, func(t *testing.T, device *engine.Device) {
 		random := rand.New(rand.NewPCG(1, 2))
+		var cases [][2]int
 		for round, n := range slices.Concat(sizes, sizes[:len(sizes)-1]) {
-			bits := []int{1, 8, 9, 29, 32, 33, 63}[round%7]
+			cases = append(cases, [2]int{n, []int{1, 8, 9, 29, 32, 33, 63}[round%7]})
+		}
+		// The last high halves that fit above the positions, and the first that do not.
+		for round, c := range append(cases, [2]int{4096, 51}, [2]int{4096, 52}, [2]int{4097, 51}) {
+			n, bits := c[0], c[1]
 			ignored := min(bits-1, round%2*6)
 			distinct := make([]uint64, []int{1, 5, n + 1}[round%3])
 			for i := range distinct {

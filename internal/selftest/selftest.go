@@ -17,6 +17,7 @@ type step struct {
 // Between them, the checks launch every file of package wgsl.
 var checks = []step{
 	{"voxelize float32", func(t *trial) { checkVoxelize[float32](t, 1.3) }},
+	{"voxelize small voxels", func(t *trial) { checkVoxelize[float32](t, 0.02) }},
 	{"voxelize float64", func(t *trial) { checkVoxelize[float64](t, 0.0007) }},
 	{"pooling", checkPooling},
 	{"grid from points", checkGridFromPoints},
@@ -27,6 +28,7 @@ var checks = []step{
 	{"sensors", checkSensors},
 	{"rays at voxels", checkRaysAtVoxels},
 	{"rays at triangles", checkRaysAtTriangles},
+	{"rays at slivers", checkRaysAtSlivers},
 	{"distances", checkDistances},
 	{"shadows", checkShadows},
 	{"pictures", checkPictures},

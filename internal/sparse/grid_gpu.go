@@ -20,7 +20,7 @@ func fillGPU[T prim.Float](ctx context.Context, grid *Grid, members *pool.Groups
 		voxels := groups.Len
 		grid.Dropped = l.Points() - groups.End
 		members.Order, members.Splits = resident.Keep[uint32](j, device, groups.Order, groups.End), resident.Keep[uint32](j, device, groups.Starts, voxels+1)
-		grid.Cells = resident.Keep[int32](j, device, groups.Cells(j, groups.Starts, voxels), 3*voxels)
+		grid.Cells = resident.Keep[int32](j, device, groups.Cells(j, groups.Starts, groups.Totals, voxels), 3*voxels)
 		grid.Counts = resident.Keep[uint32](j, device, j.Alloc(4*voxels), voxels)
 
 		j.Stage("means")

@@ -13,7 +13,7 @@ fn scan_tile(me: Thread, start: u32, end: u32, carry: u32) -> u32 {
   #unroll
   for (var i = 0u; i < ITEMS; i++) {
     before[i] = mine;
-    if first + i < end { mine += values[first + i]; }
+    mine += select(0u, values[first + i], first + i < end);
   }
   let sum = workgroup_sum(me, mine);
   #unroll

@@ -9,7 +9,7 @@
 const ROWS = 8u;
 
 fn counter_at(me: Thread, digit: u32) -> u32 {
-  return me.team * me.width / 32u * DIGITS + digit;
+  return (me.team * me.width / 32u) % ROWS * DIGITS + digit;
 }
 
 #if SUBGROUPS
@@ -35,7 +35,7 @@ fn rank_in_row(me: Thread, digit: u32) -> u32 {
   let word = vec4(0u, 1u, 2u, 3u);
   let part = select(vec4(0u), vec4((1u << (me.lane % 32u)) - 1u), word == vec4(me.lane / 32u));
   let earlier = count_lanes(peers & select(part, vec4(0xffffffffu), word < vec4(me.lane / 32u)));
-  let lowest = select(firstTrailingBit(peers) + 32u * word, vec4(128u), peers == vec4(0u));
+  let lowest = firstTrailingBit(peers) | (32u * word); // all ones for a word without peers
   var counted = 0u;
   if earlier == 0u { counted = atomicAdd(&shared_words[counter_at(me, digit)], count_lanes(peers)); }
   return subgroupShuffle(counted, min(min(lowest.x, lowest.y), min(lowest.z, lowest.w))) + earlier;

@@ -15,13 +15,14 @@ struct Invocation {
 // A team is a run of threads that rank things together: a subgroup, of any width, or else 32 neighbours.
 struct Thread { index: u32, team: u32, lane: u32, width: u32 }
 
+// The remainders change nothing, but show the compiler that indices into shared memory need no bounds check.
 fn this_thread(at: Invocation) -> Thread {
 #if SUBGROUPS
   // Some drivers report a subgroup_size wider than the lanes that they really fill.
   let width = THREADS / at.subgroups;
-  return Thread(at.subgroup * width + at.lane, at.subgroup, at.lane, width);
+  return Thread((at.subgroup * width + at.lane) % THREADS, at.subgroup, at.lane, width);
 #else
-  return Thread(at.local, at.local / 32u, at.local % 32u, 32u);
+  return Thread(at.local % THREADS, at.local / 32u, at.local % 32u, 32u);
 #endif
 }
 
