@@ -14,8 +14,24 @@ import (
 
 var infinityBits = math.Float32bits(float32(math.Inf(1)))
 
+// rowBytes is what each array of a NEAREST cast takes for a ray.
+var rowBytes = map[string]int{"t_hit": 4, "geometry_ids": 4, "primitive_ids": 4, "uvs": 8, "normals": 12}
+
+func allocNearest(j *gpu.Job, rays int) gpu.Arrays {
+	arrays := gpu.Arrays{}
+	for _, name := range slices.Sorted(maps.Keys(rowBytes)) { // in one order, so that the pool's blocks keep their bind group
+		arrays[name] = j.Alloc(rowBytes[name] * rays)
+	}
+	return arrays
+}
+
 // findNearest returns the arrays of a NEAREST cast.
 func (s *Scene) findNearest(b batch, limits window) gpu.Arrays {
+	if len(s.grids) == 0 && s.meshes != nil { // the triangles' kernel then writes the misses too
+		found := allocNearest(b.Job, b.count)
+		s.trace(b, nearestHit, limits, 1, found)
+		return found
+	}
 	b.Stage("clear")
 	found := gpu.Arrays{
 		"t_hit":         prim.Filled(b.Job, b.count, infinityBits),
@@ -41,14 +57,7 @@ func (s *Scene) castAndKeep(ctx context.Context, rays Rays, limits window) (all 
 	if !errors.Is(err, gpu.ErrTooLarge) {
 		return all, err
 	}
-	rowBytes := map[string]int{"t_hit": 4, "geometry_ids": 4, "primitive_ids": 4, "uvs": 8, "normals": 12}
-	if err := keep(func(j *gpu.Job) gpu.Arrays {
-		arrays := gpu.Arrays{}
-		for name, bytes := range rowBytes {
-			arrays[name] = j.Alloc(bytes * rays.count)
-		}
-		return arrays
-	}); err != nil {
+	if err := keep(func(j *gpu.Job) gpu.Arrays { return allocNearest(j, rays.count) }); err != nil {
 		return nil, err
 	}
 	if err = eachBatch(ctx, s.device, rays, func(b batch) error {

@@ -55,6 +55,12 @@ func hardMeshes() map[string][]raycast.Geometry {
 		nested = append(nested, oracle.Triangle{{-s, -s, -s}, {s, -s, s}, {0, s, 0.5 * s}}) // their boxes have one centre
 		flat = append(flat, oracle.Triangle{{x, y, 1}, {x + 1, y, 1}, {x, y + 1, 1}})
 	}
+	var pile []oracle.Triangle // each level of its tree splits off three triangles, and a ray meets the boxes of all
+	for i := range 3 * 54 {
+		var place geom.Vec3
+		place[i/3%3] = math.Ldexp(1, -i/9)
+		pile = append(pile, oracle.Triangle{place.Add(geom.Vec3{-2, -2, -2}), place.Add(geom.Vec3{2, -2, 2}), place.Add(geom.Vec3{float64(i % 3), 2, 1})})
+	}
 	var many []raycast.Geometry
 	for i := range 70 {
 		many = append(many, moved(cube(), 0.2, gaussian(rand.New(rand.NewPCG(7, uint64(i))))))
@@ -66,6 +72,7 @@ func hardMeshes() map[string][]raycast.Geometry {
 		"degenerate":    {degenerate()},
 		"duplicates":    {soup(append(slices.Repeat([]oracle.Triangle{one}, 3000), trianglesOf(randomSoup(20))...)...)},
 		"one centre":    {soup(nested...)},
+		"a deep pile":   {soup(pile...)},
 		"one plane":     {soup(flat...)},
 		"tiny":          {moved(randomSoup(100), 1e-9, geom.Vec3{})},
 		"huge":          {moved(randomSoup(100), 1e12, geom.Vec3{})},

@@ -184,7 +184,7 @@ func (t *insideTest) holds(tree *bvh.Tree, point bvh.Vec) bool {
 	return (2*votes > len(t.directions)) != (t.winding != nil && t.winding.Encloses(point))
 }
 
-func (t *insideTest) flipSigns(b *pointBatch) {
+func (t *insideTest) flipSigns(tree *bvh.Tree, b *pointBatch) {
 	b.arrays["by_winding"] = gpu.Upload(b.Job, t.byWinding)
 	if t.directions != nil {
 		var padded []float32
@@ -192,11 +192,11 @@ func (t *insideTest) flipSigns(b *pointBatch) {
 			padded = append(padded, d[0], d[1], d[2], 0)
 		}
 		b.arrays["directions"], b.params.Samples = gpu.Upload(b.Job, padded), uint32(len(t.directions))
-		b.launch("parity", gpu.Kernel{File: "inside_parity"})
+		b.launch("parity", tree.Kernel("inside_parity"))
 	}
 	if t.winding != nil {
 		b.arrays["dipoles"] = t.winding.Dipoles
-		b.launch("winding", gpu.Kernel{File: "inside_winding"})
+		b.launch("winding", tree.Kernel("inside_winding"))
 	}
 }
 

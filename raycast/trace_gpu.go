@@ -21,6 +21,7 @@ type meshParams struct {
 	Origin place
 	Scale  float32
 	Root   uint32
+	Share  uint32
 }
 
 // gridParams mirrors Params in wgsl/cast_grid.wgsl.
@@ -60,9 +61,20 @@ func (s *Scene) trace(b batch, kind string, w window, mode uint32, answers gpu.A
 	}
 	if tree := s.meshes; tree != nil {
 		maps.Copy(arrays, tree.Buffers)
-		params := meshParams{forMeshes, b.placeOf(tree.Origin), float32(tree.Scale), tree.Root()}
-		b.Launch(gpu.Kernel{File: "cast_mesh", Defines: kind}.With("DOUBLE", b.double), workgroups, &params, arrays)
+		share := forMeshes.raysPerThread()
+		params := meshParams{forMeshes, b.placeOf(tree.Origin), float32(tree.Scale), tree.Root(), uint32(share)}
+		b.Launch(tree.Kernel("cast_mesh").With(kind, true).With("DOUBLE", b.double), gpu.Groups(workgroups, share), &params, arrays)
 	}
+}
+
+// raysPerThread lets threads take several rays where enough workgroups are left to fill a large GPU. The rays of an
+// image's tile gain nothing by it, since their walks are alike.
+func (p batchParams) raysPerThread() int {
+	const most, fillingRays = 8, 1000 * gpu.Threads
+	if p.Width != 0 {
+		return 1
+	}
+	return max(1, min(most, int(p.Count/fillingRays)))
 }
 
 // locateEye does once what locate_origin would do for each ray, and reports whether the eye is within reach.

@@ -7,8 +7,8 @@ struct Params { count: i32 }
 
 var<storage, read> low: array<u32>;
 var<storage, read> high: array<u32>;
-var<storage, read_write> links: array<vec4u>; // left, right, other_end
-var<storage, read_write> parents: array<u32>; // of the nodes, then from `count` on of the triangles
+var<storage, read_write> links: array<vec4u>; // left, right, other_end, and the last triangle on the left
+var<storage, read_write> parents: array<u32>; // of the nodes, then from `count` on of each leaf's first triangle
 
 // Equal keys are told apart by their positions.
 fn common_bits(i: i32, j: i32) -> i32 {
@@ -29,9 +29,16 @@ fn reach(i: i32, direction: i32, bits: i32, limit: i32) -> i32 {
   return steps;
 }
 
-fn adopt(child: i32, is_leaf: bool, parent: i32) -> u32 {
-  parents[u32(child + select(0, params.count, is_leaf))] = u32(parent);
-  return u32(child) + select(0u, LEAF, is_leaf);
+// Returns the link to the child that covers the triangles from `child` to other_end.
+fn adopt(child: i32, other_end: i32, parent: i32) -> u32 {
+  let more = u32(abs(other_end - child));
+  if more >= LEAF_SIZE {
+    parents[u32(child)] = u32(parent);
+    return u32(child);
+  }
+  let first = min(child, other_end);
+  parents[u32(params.count + first)] = u32(parent);
+  return LEAF + more * MORE + u32(first);
 }
 
 @compute @workgroup_size(THREADS)
@@ -45,7 +52,9 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
   while common_bits(i, i + limit * direction) > outside { limit *= 2; }
   let other_end = i + reach(i, direction, outside, limit) * direction;
   let split = i + reach(i, direction, common_bits(i, other_end), limit) * direction + min(direction, 0);
-  let left = adopt(split, split == min(i, other_end), i);
-  let right = adopt(split + 1, split + 1 == max(i, other_end), i);
-  links[u32(i)] = vec4(left, right, u32(other_end), 0u);
+  var children = vec2(NONE); // a node that lies within a leaf is never visited
+  if i == 0 || u32(abs(other_end - i)) >= LEAF_SIZE {
+    children = vec2(adopt(split, min(i, other_end), i), adopt(split + 1, max(i, other_end), i));
+  }
+  links[u32(i)] = vec4(children, u32(other_end), u32(split));
 }

@@ -14,11 +14,11 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
   let index = thread_index(id);
   if index + 1u >= params.count { return; }
   let link = links[index];
-  let split = link.x & ~LEAF;
+  let split = link.w;
   let left = span_of(min(index, link.z), split, params.count);
   let right = span_of(split + 1u, max(index, link.z), params.count);
-  nodes[4u * index] = with_word(left.first.xyz, link.x);
-  nodes[4u * index + 1u] = with_word(left.second.xyz, link.y);
-  nodes[4u * index + 2u] = with_word(right.first.xyz, parents[index]);
-  nodes[4u * index + 3u] = with_word(right.second.xyz, link.z);
+  nodes[NODE_SIZE * index] = with_word(left.first.xyz, link.x);
+  nodes[NODE_SIZE * index + 1u] = with_word(left.second.xyz, link.y);
+  nodes[NODE_SIZE * index + 2u] = with_word(right.first.xyz, parents[index]);
+  nodes[NODE_SIZE * index + 3u] = with_word(right.second.xyz, link.z);
 }

@@ -59,7 +59,7 @@ fn pass_voxel(found: CellHit) {
 
 @compute @workgroup_size(THREADS)
 fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index) me: u32) {
-  let index = ray_index(workgroup, me);
+  let index = ray_index(group_index(workgroup), me);
   let direction = ray_direction(index);
   let longest = max(max(abs(direction.x), abs(direction.y)), abs(direction.z));
   if longest == 0.0 { return; }

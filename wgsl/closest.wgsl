@@ -8,11 +8,18 @@ var<storage, read_write> details: array<vec4u>; // point and geometry, normal an
 
 struct Query { point: vec3f, least_squared: f32 }
 
-fn squared(v: vec3f) -> f32 { return dot(v, v); }
+fn squared_gap(point: vec3f, box: Box, node: u32, side: u32) -> f32 {
+  var gap = squared(point - clamp(point, box.low, box.high));
+#if SLENDER
+  let to_sleeve = clearance(load_sleeve(node, side), point);
+  gap = max(gap, to_sleeve * to_sleeve);
+#endif
+  return gap;
+}
 
 fn choose(query: Query, index: u32, node: Node) -> Choice {
-  let left = squared(query.point - clamp(query.point, node.left_box.low, node.left_box.high));
-  let right = squared(query.point - clamp(query.point, node.right_box.low, node.right_box.high));
+  let left = squared_gap(query.point, node.left_box, index, 0u);
+  let right = squared_gap(query.point, node.right_box, index, 1u);
   return Choice(left <= query.least_squared, right <= query.least_squared, right < left);
 }
 
@@ -57,21 +64,23 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_inde
   if !is_query(index) { return; }
   var query = Query(query_point(index), 3e38);
   var walk = start_walk(params.root, me);
-  var triangle: Triangle;
 #if DETAILS
   var nearest: Triangle;
   var uv: vec2f;
 #endif
-  while next_triangle(&walk, query, &triangle) {
-    let candidate = nearest_on(triangle, query.point);
+  while walk.link != NONE {
+    for (var leaf = advance(&walk, query); leaf.first < leaf.end; leaf.first++) {
+      let triangle = load_triangle(leaf.first);
+      let candidate = nearest_on(triangle, query.point);
 #if DETAILS
-    let wins_tie = select(triangle.geometry < nearest.geometry, triangle.primitive < nearest.primitive, triangle.geometry == nearest.geometry);
-    if select(candidate.squared < query.least_squared, wins_tie, candidate.squared == query.least_squared) {
-      nearest = triangle;
-      uv = candidate.uv;
-    }
+      let wins_tie = select(triangle.geometry < nearest.geometry, triangle.primitive < nearest.primitive, triangle.geometry == nearest.geometry);
+      if select(candidate.squared < query.least_squared, wins_tie, candidate.squared == query.least_squared) {
+        nearest = triangle;
+        uv = candidate.uv;
+      }
 #endif
-    query.least_squared = min(query.least_squared, candidate.squared);
+      query.least_squared = min(query.least_squared, candidate.squared);
+    }
   }
   answers[index] = bitcast<u32>(sqrt(query.least_squared) * params.unit);
 #if DETAILS

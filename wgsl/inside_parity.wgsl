@@ -13,11 +13,13 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_inde
   for (var sample = 0u; sample < params.samples; sample++) {
     let ray = aim(query_point(index), directions[sample].xyz, 0.0, 2.0 * REACH);
     var walk = start_walk(params.root, me);
-    var triangle: Triangle;
     var crossings = 0u;
-    while next_triangle(&walk, ray, &triangle) {
-      let crossing = cross_triangle(ray, triangle, true);
-      if crossing.found && crossing.t >= 0.0 { crossings += 1u - by_winding[triangle.geometry]; }
+    while walk.link != NONE {
+      for (var leaf = advance(&walk, query_of(ray)); leaf.first < leaf.end; leaf.first++) {
+        let triangle = load_triangle(leaf.first);
+        let crossing = cross_triangle(ray, triangle, true);
+        if crossing.found && crossing.t >= 0.0 { crossings += 1u - by_winding[triangle.geometry]; }
+      }
     }
     votes += crossings & 1u;
   }

@@ -15,16 +15,16 @@ var<private> solid_angle: f32;
 fn choose(query: Query, index: u32, node: Node) -> Choice {
   let center = dipoles[2u * index];
   let offset = center.xyz - query;
-  let near = dot(offset, offset) <= center.w;
+  let near = squared(offset) <= center.w;
   if !near {
-    let inverse = inverseSqrt(max(dot(offset, offset), 1e-36));
+    let inverse = inverseSqrt(max(squared(offset), 1e-36));
     solid_angle += dot(offset * inverse, dipoles[2u * index + 1u].xyz) * inverse * inverse;
   }
   return Choice(near, near, false);
 }
 
 fn towards(offset: vec3f) -> vec3f {
-  return offset * inverseSqrt(max(dot(offset, offset), 1e-36));
+  return offset * inverseSqrt(max(squared(offset), 1e-36));
 }
 
 // Van Oosterom and Strackee's formula.
@@ -43,9 +43,11 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_inde
   if !is_query(index) { return; }
   let query = query_point(index);
   var walk = start_walk(params.root, me);
-  var triangle: Triangle;
-  while next_triangle(&walk, query, &triangle) {
-    if by_winding[triangle.geometry] == 1u { solid_angle += angle_of(triangle, query); }
+  while walk.link != NONE {
+    for (var leaf = advance(&walk, query); leaf.first < leaf.end; leaf.first++) {
+      let triangle = load_triangle(leaf.first);
+      if by_winding[triangle.geometry] == 1u { solid_angle += angle_of(triangle, query); }
+    }
   }
   if abs(solid_angle) > 6.2831853 { flip_sign(index); }
 }

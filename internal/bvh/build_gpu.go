@@ -10,6 +10,7 @@ import (
 
 const (
 	nodeBytes     = 64
+	sleevesBytes  = 64
 	triangleBytes = 48
 	spanBytes     = 32
 )
@@ -17,6 +18,7 @@ const (
 func (t *Tree) buildGPU(j *gpu.Job) error {
 	n, groups := t.Len(), gpu.Groups(t.Len(), gpu.Threads)
 	a := gpu.Arrays{"vertices": gpu.Upload(j, t.Vertices), "corners": gpu.Upload(j, t.Corners), "splits": gpu.Upload(j, t.Splits)}
+	a["unseen"] = gpu.Upload(j, t.unseen)
 
 	j.Stage("bounds")
 	frame := t.newKeyFrame()
@@ -42,12 +44,20 @@ func (t *Tree) buildGPU(j *gpu.Job) error {
 	a["low"], a["high"], a["links"], a["parents"] = keys.Low, keys.High, j.Alloc(16*n), j.Alloc(8*n)
 	j.Launch(gpu.Kernel{File: "bvh_links"}, groups, uint32(n), a)
 	keys.Free(j)
-	a["triangles"], a["spans"], a["unseen"] = j.Alloc(triangleBytes*n), j.Alloc(2*spanBytes*n), gpu.Upload(j, t.unseen)
+	a["triangles"], a["spans"] = j.Alloc(triangleBytes*n), j.Alloc(2*spanBytes*n)
 	j.Launch(gpu.Kernel{File: "bvh_leaves"}, groups, []uint32{uint32(n), uint32(len(t.Splits) - 1)}, a)
 	j.Free(a["vertices"], a["order"])
 	fillSpans(j, gpu.Kernel{File: "spans_level"}, a["spans"], n)
-	a["nodes"] = j.Alloc(nodeBytes * n)
-	j.Launch(gpu.Kernel{File: "bvh_nodes"}, groups, uint32(n), a)
+	a["nodes"] = j.Alloc(t.nodesBytes())
+	j.Launch(t.Kernel("bvh_nodes"), groups, uint32(n), a)
+	if t.sleeved {
+		j.Stage("sleeves")
+		for end := range uint32(2) {
+			j.Launch(t.Kernel("bvh_ends"), groups, []uint32{uint32(n), end}, a)
+			fillSpans(j, gpu.Kernel{File: "spans_level"}, a["spans"], n)
+			j.Launch(t.Kernel("bvh_sleeves"), groups, []uint32{uint32(n), end}, a)
+		}
+	}
 
 	t.Buffers = gpu.Arrays{"nodes": a["nodes"], "triangles": a["triangles"]}
 	if t.Colors != nil {
@@ -63,6 +73,18 @@ func fillSpans(j *gpu.Job, kernel gpu.Kernel, spans *gpu.Buffer, n int) {
 		first := (end + 1) / 2
 		j.Launch(kernel, gpu.Groups(end-first, gpu.Threads), []uint32{uint32(first), uint32(end)}, gpu.Arrays{"spans": spans})
 	}
+}
+
+func (t *Tree) nodesBytes() int {
+	if t.sleeved {
+		return (nodeBytes + sleevesBytes) * t.Len()
+	}
+	return nodeBytes * t.Len()
+}
+
+// Kernel returns the variant of a kernel that suits the tree's nodes.
+func (t *Tree) Kernel(file string) gpu.Kernel {
+	return gpu.Kernel{File: file}.With("SLENDER", t.sleeved)
 }
 
 // With returns the tree's buffers and some more, for a launch.

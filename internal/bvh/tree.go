@@ -43,6 +43,8 @@ type Tree struct {
 
 	// Buffers holds, on a GPU, "nodes" and "triangles", and if the soup has colours what mesh_colors.wgsl reads.
 	Buffers gpu.Arrays
+	// sleeved says that the nodes on a GPU have the second bounds of wgsl/lib/sleeves.wgsl.
+	sleeved bool
 }
 
 type node struct {
@@ -86,7 +88,7 @@ func Build(ctx context.Context, device *resident.Device, soup *Soup) (*Tree, err
 	var err error
 	if device.GPU == nil {
 		err = t.buildCPU(ctx)
-	} else if err = t.checkRoom(ctx); err == nil {
+	} else if err = t.fitToRoom(ctx); err == nil {
 		err = device.GPU.Run(ctx, t.buildGPU)
 	}
 	if err != nil {

@@ -43,7 +43,7 @@ func (t *Tree) NewWinding(ctx context.Context, byWinding []uint32) (*Winding, er
 		j.Stage("dipoles")
 		j.Launch(gpu.Kernel{File: "dipole_leaves"}, groups, uint32(n), arrays)
 		fillSpans(j, gpu.Kernel{File: "spans_level", Defines: "SUMS"}, arrays["spans"], n)
-		j.Launch(gpu.Kernel{File: "dipole_nodes", Defines: "SUMS"}, groups, []uint32{uint32(n), math.Float32bits(radiiAway)}, arrays)
+		j.Launch(t.Kernel("dipole_nodes").With("SUMS", true), groups, []uint32{uint32(n), math.Float32bits(radiiAway)}, arrays)
 		return nil
 	})
 }

@@ -102,13 +102,11 @@ func checkRaysAtVoxels(t *trial) {
 }
 
 func checkRaysAtTriangles(t *trial) {
-	mesh, triangles := torus()
+	mesh, triangles := torus(30, 13)
 	// Colours that are linear in position blend to the same function of the hit.
 	colorAt := func(p geom.Vec3) geom.Vec3 { return p.Scale(0.25).Add(geom.Vec3{0.5, 0.5, 0.5}) }
 	mesh.Vertices.Colors = tabulate(3*mesh.Vertices.Len(), func(i int) float32 { return float32(colorAt(mesh.Vertices.Point(i / 3))[i%3]) })
-	known, hits := t.checkQueries(t.sceneOf(mesh), len(triangles), func(i int, origin, direction geom.Vec3) (float64, float64) {
-		return triangles[i].Meet(origin, direction)
-	})
+	known, hits := t.checkQueries(t.sceneOf(mesh), len(triangles), meeting(triangles))
 	for i, ray := range known {
 		if len(ray.ts) == 0 {
 			continue
@@ -120,8 +118,20 @@ func checkRaysAtTriangles(t *trial) {
 	}
 }
 
+// checkRaysAtSlivers takes the kernels that bound long thin triangles.
+func checkRaysAtSlivers(t *trial) {
+	mesh, triangles := torus(5, 150)
+	t.checkQueries(t.sceneOf(mesh), len(triangles), meeting(triangles))
+}
+
+func meeting(triangles []oracle.Triangle) crossing {
+	return func(i int, origin, direction geom.Vec3) (float64, float64) {
+		return triangles[i].Meet(origin, direction)
+	}
+}
+
 func checkDistances(t *trial) {
-	mesh, triangles := torus()
+	mesh, triangles := torus(30, 13)
 	var xyz, signed []float64
 	for len(signed) < manyRays {
 		p, distance, winding := t.pointIn(-1.5, 1.5), math.Inf(1), 0.0
@@ -163,8 +173,8 @@ func checkSensors(t *trial) {
 	}))
 }
 
-func torus() (*geom.Mesh, []oracle.Triangle) {
-	mesh := workload.Torus(30, 13)
+func torus(around, across int) (*geom.Mesh, []oracle.Triangle) {
+	mesh := workload.Torus(around, across)
 	return mesh, tabulate(mesh.Len(), func(i int) oracle.Triangle { return oracle.TriangleOf(mesh, i) })
 }
 

@@ -1,6 +1,6 @@
 // What a cast records. Geometries are cast one after another, each adding to the answers of those before it.
 //
-//   NEAREST  keeps the nearest hit.
+//   NEAREST  keeps the nearest hit. If batch.mode is 1, the triangles come first and find the arrays unset.
 //   ANY      notes that the ray is blocked. The low half of its word is the last round (batch.mode) in which it was,
 //            and the high half counts such rounds.
 //   EVERY    advances the ray's cursor for each hit, and if batch.mode is 1 writes the hit there. Counting and
@@ -15,6 +15,9 @@ struct Hit { t: f32, geometry: u32, primitive: u32, uv: vec2f }
 fn comes_before(a: Hit, b: Hit) -> bool {
   return select(a.t < b.t, select(a.geometry < b.geometry, a.primitive < b.primitive, a.geometry == b.geometry), a.t == b.t);
 }
+
+// The hit to beat at first: one at the window's end that loses every tie.
+fn no_hit() -> Hit { return Hit(params.batch.t_far, 0xffffffffu, 0u, vec2(0.0)); }
 
 // The range of t in which a ray's hits count, which is empty if near is past far. Cut is the axis of the clip box's
 // face at near, or UNCUT.
@@ -52,18 +55,25 @@ var<storage, read_write> primitive_ids: array<u32>;
 var<storage, read_write> uvs: array<vec2f>;
 var<storage, read_write> normals: array<f32>;
 
-// The hit to beat, which at first is one at the window's end that loses every tie.
 fn nearest_so_far(ray: u32) -> Hit {
   let t = t_hit[ray];
-  if t == INFINITY { return Hit(params.batch.t_far, 0xffffffffu, 0u, vec2(0.0)); }
+  if t == INFINITY { return no_hit(); }
   return Hit(bitcast<f32>(t), geometry_ids[ray], 0u, vec2(0.0));
 }
 
 fn record_nearest(ray: u32, hit: Hit, normal: vec3f) {
-  t_hit[ray] = bitcast<u32>(hit.t);
-  geometry_ids[ray] = hit.geometry;
-  primitive_ids[ray] = hit.primitive;
-  uvs[ray] = hit.uv;
+  record(ray, bitcast<u32>(hit.t), hit.geometry, hit.primitive, hit.uv, normal);
+}
+
+fn record_miss(ray: u32) {
+  record(ray, INFINITY, 0xffffffffu, 0xffffffffu, vec2(0.0), vec3(0.0));
+}
+
+fn record(ray: u32, t_bits: u32, geometry: u32, primitive: u32, uv: vec2f, normal: vec3f) {
+  t_hit[ray] = t_bits;
+  geometry_ids[ray] = geometry;
+  primitive_ids[ray] = primitive;
+  uvs[ray] = uv;
   normals[3u * ray] = normal.x;
   normals[3u * ray + 1u] = normal.y;
   normals[3u * ray + 2u] = normal.z;

@@ -23,8 +23,7 @@ const SMALLEST_NORMAL = 1.17549435e-38;
 
 // In an image a workgroup covers 16x16 pixels, in patches of 8x4, so that threads which run together take similar
 // paths. A thread that has no ray gets an index past the batch.
-fn ray_index(workgroup: vec3u, me: u32) -> u32 {
-  let group = group_index(workgroup);
+fn ray_index(group: u32, me: u32) -> u32 {
   let width = params.batch.width;
   if width == 0u { return group * THREADS + me; }
   let across = (width + 15u) / 16u;

@@ -10,55 +10,53 @@
 // From further away, a billion times the triangles' extent, a ray misses.
 const REACH = 1e15;
 
-struct Query {
-  origin: vec3f,
-  direction: vec3f, // its largest component is ±1
-  shear_x: vec3f,
-  shear_y: vec3f,
-  // A plane at p is met at p * inverse plus one of the offsets, which hold the padding.
-  inverse: vec3f,
-  low_offset: vec3f,
-  high_offset: vec3f,
-  t_near: f32,
-  t_far: f32,
-}
+// The direction's largest component is ±1, and t counts in its lengths.
+struct Ray { origin: vec3f, direction: vec3f, t_near: f32, t_far: f32 }
 
-fn main_axis(direction: vec3f) -> vec3f {
-  let size = abs(direction);
-  let x = (size.x >= size.y) & (size.x >= size.z);
-  let y = !x & (size.y >= size.z);
-  return vec3f(vec3(x, y, !(x | y)));
-}
-
-// t counts in lengths of the direction's largest component.
-fn aim(origin: vec3f, long_direction: vec3f, t_near: f32, t_far: f32) -> Query {
+fn aim(origin: vec3f, long_direction: vec3f, t_near: f32, t_far: f32) -> Ray {
   let axis = main_axis(long_direction);
-  let along = axis * sign(long_direction);
-  let direction = along + (1.0 - axis) * long_direction / largest(abs(long_direction));
-  let inverse = 1.0 / select(direction, vec3(1e-22), abs(direction) < vec3(1e-22));
-  let padding = PADDING * largest(abs(origin));
-  return Query(
-    origin, direction, axis.zxy - along * dot(direction, axis.zxy), axis.yzx - along * dot(direction, axis.yzx),
-    inverse, -(origin + padding) * inverse, -(origin - padding) * inverse, t_near, t_far);
+  return Ray(origin, axis * sign(long_direction) + (1.0 - axis) * long_direction / largest(abs(long_direction)), t_near, t_far);
+}
+
+// A ray made ready for boxes.
+struct Query {
+  ray: Ray,
+  // The direction's inverse on the axes where it is positive, and where it is negative; the rest are zero. Multiplying
+  // by them picks a box's near and far planes, faster than comparing does.
+  rising: vec3f,
+  falling: vec3f,
+  // The origin's part in the t of those planes, with the padding.
+  near_offset: vec3f,
+  far_offset: vec3f,
+}
+
+fn query_of(ray: Ray) -> Query {
+  let inverse = 1.0 / select(ray.direction, vec3(1e-22), abs(ray.direction) < vec3(1e-22));
+  let padding = PADDING * largest(abs(ray.origin)) * abs(inverse);
+  return Query(ray, max(inverse, vec3(0.0)), min(inverse, vec3(0.0)), fma(-ray.origin, inverse, -padding), fma(-ray.origin, inverse, padding));
 }
 
 // Returns where the ray enters and leaves a box, within its window.
-fn cross_box(ray: Query, box: Box) -> vec2f {
-  let a = box.low * ray.inverse + ray.low_offset;
-  let b = box.high * ray.inverse + ray.high_offset;
-  return vec2(max(largest(min(a, b)), ray.t_near), min(smallest(max(a, b)), ray.t_far));
+fn cross_box(query: Query, box: Box) -> vec2f {
+  let near = fma(box.low, query.rising, fma(box.high, query.falling, query.near_offset));
+  let far = fma(box.high, query.rising, fma(box.low, query.falling, query.far_offset));
+  return vec2(max(largest(near), query.ray.t_near), min(smallest(far), query.ray.t_far));
 }
 
-fn choose(ray: Query, index: u32, node: Node) -> Choice {
-  let left = cross_box(ray, node.left_box);
-  let right = cross_box(ray, node.right_box);
+fn choose(query: Query, index: u32, node: Node) -> Choice {
+  var left = cross_box(query, node.left_box);
+  var right = cross_box(query, node.right_box);
+#if SLENDER
+  left = cross_sleeve(load_sleeve(index, 0u), query.ray.origin, query.ray.direction, left);
+  right = cross_sleeve(load_sleeve(index, 1u), query.ray.origin, query.ray.direction, right);
+#endif
   return Choice(left.x <= left.y, right.x <= right.y, right.x < left.x);
 }
 
-fn shear(ray: Query, v: vec3f) -> vec2f {
-  let x = fma(v.z, ray.shear_x.z, fma(v.y, ray.shear_x.y, v.x * ray.shear_x.x));
-  let y = fma(v.z, ray.shear_y.z, fma(v.y, ray.shear_y.y, v.x * ray.shear_y.x));
-  return vec2(x, y);
+fn shear(ray: Ray, v: vec3f) -> vec2f {
+  let axis = main_axis(ray.direction);
+  let along = axis * ray.direction;
+  return vec2(fused_dot(v, axis.zxy - along * dot(ray.direction, axis.zxy)), fused_dot(v, axis.yzx - along * dot(ray.direction, axis.yzx)));
 }
 
 // An integer that sorts like the exact |a * b|, or 0. Subnormals count as zero, as they may on the hardware.
@@ -88,11 +86,33 @@ fn nudged_side(a: vec2f, b: vec2f) -> f32 {
   return select(f32(a.y > b.y) - f32(a.y < b.y), f32(b.x > a.x) - f32(b.x < a.x), a.y == b.y);
 }
 
+// Turns the areas that the ray cuts a sheared triangle into, each opposite a corner, into those corners' weights.
+//
+// The areas of a sliver are what is left when far larger products cancel. That does no harm across it, but would move
+// the point along it, so there the place on its longest edge is found by projection.
+fn weights_of(areas: vec3f, a: vec2f, b: vec2f, c: vec2f) -> vec3f {
+  let area = areas.x + areas.y + areas.z;
+  let edges = vec3(dot(c - b, c - b), dot(a - c, a - c), dot(b - a, b - a));
+  let longest = largest(edges);
+  if 16.0 * area >= longest { return areas / area; }
+  let corners = mat3x2f(a, b, c);
+  let apex = main_axis(edges);
+  let start = corners * apex.zxy;
+  let edge = (corners * apex.yzx - start) / longest;
+  let ray_place = saturate(-dot(start, edge));
+  let apex_place = saturate(dot(corners * apex - start, edge));
+  var of_apex = dot(areas, apex) / area;
+  if of_apex * apex_place > ray_place { of_apex = ray_place / apex_place; }
+  if of_apex * (1.0 - apex_place) > 1.0 - ray_place { of_apex = (1.0 - ray_place) / (1.0 - apex_place); }
+  let of_end = ray_place - of_apex * apex_place;
+  return saturate(of_apex * apex + of_end * apex.yzx + (1.0 - of_apex - of_end) * apex.zxy);
+}
+
 struct Crossing { found: bool, t: f32, uv: vec2f }
 
 // A ray exactly on an edge crosses both triangles that share it, or with break_ties only the one that it would cross
 // if it were nudged.
-fn cross_triangle(ray: Query, triangle: Triangle, break_ties: bool) -> Crossing {
+fn cross_triangle(ray: Ray, triangle: Triangle, break_ties: bool) -> Crossing {
   let to_a = triangle.a - ray.origin;
   let to_b = triangle.b - ray.origin;
   let to_c = triangle.c - ray.origin;
@@ -101,11 +121,11 @@ fn cross_triangle(ray: Query, triangle: Triangle, break_ties: bool) -> Crossing 
   let c = shear(ray, to_c);
   let first = vec3(b.x * c.y, c.x * a.y, a.x * b.y);
   let second = vec3(b.y * c.x, c.y * a.x, a.y * b.x);
-  var weights = abs(first - second);
+  var areas = abs(first - second);
   var sides = sign(first - second);
-  if any(weights <= 0x1p-22f * abs(first) + 1e-36) {
+  if any(areas <= 0x1p-22f * abs(first) + 1e-36) {
     sides = vec3(exact_side(b, c), exact_side(c, a), exact_side(a, b));
-    weights = abs(sides) * max(weights, vec3(1e-36));
+    areas = abs(sides) * max(areas, vec3(1e-36));
     if all(sides == vec3(0.0)) { return Crossing(); }
     if break_ties {
       sides = select(sides, vec3(nudged_side(b, c), nudged_side(c, a), nudged_side(a, b)), sides == vec3(0.0));
@@ -115,7 +135,7 @@ fn cross_triangle(ray: Query, triangle: Triangle, break_ties: bool) -> Crossing 
 
   // The weights give a t that is never far off. Within that error, the plane's own equation is sharper: exact, for
   // one, when the ray starts on a face that is parallel to two axes.
-  weights /= weights.x + weights.y + weights.z;
+  let weights = weights_of(areas, a, b, c);
   let along = main_axis(ray.direction) * ray.direction;
   let depths = vec3(dot(to_a, along), dot(to_b, along), dot(to_c, along));
   var t = dot(weights, depths);
