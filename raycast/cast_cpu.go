@@ -3,27 +3,96 @@ package raycast
 import (
 	"context"
 	"math"
+
+	"github.com/voxcast/voxcast/internal/bvh"
+	"github.com/voxcast/voxcast/internal/parallel"
 )
 
 func (s *Scene) castCPU(ctx context.Context, rays Rays, limits window, lamps []lamp, hits *Hits) error {
-	rowLength := rays.rowLength()
-	return eachRay(ctx, rays, func(i int, r ray) {
-		nearest := s.nearest(r, limits)
-		s.store(hits, i, &nearest)
-		for _, l := range lamps {
-			l.seen[i] = s.shareSeen(l, r, &nearest, uint32((rays.first+i)%rowLength), uint32((rays.first+i)/rowLength))
+	rowLength, at := rays.rowLength(), rays.at()
+	singles, _ := rays.data.([]float32)
+	if rays.resident != nil {
+		singles = rays.resident.Host
+	}
+	return parallel.For(ctx, rays.count, raysPerBlock, func(_, first, end int) {
+		var v volley
+		if s.meshes != nil {
+			v.squad = s.meshes.NewSquad()
+		}
+		for ; first < end && ctx.Err() == nil; first += bvh.Abreast {
+			count := min(bvh.Abreast, end-first)
+			for k := range count {
+				if singles != nil {
+					v.rays[k].set((*[6]float32)(singles[6*(first+k):]))
+				} else {
+					v.rays[k] = at(first + k)
+				}
+			}
+			s.castVolley(ctx, &v, count, limits)
+			for k := 0; k < count && ctx.Err() == nil; k++ {
+				i := first + k
+				s.store(hits, i, &v.nearest[k])
+				for _, l := range lamps {
+					l.seen[i] = s.shareSeen(l, v.rays[k], &v.nearest[k], uint32((rays.first+i)%rowLength), uint32((rays.first+i)/rowLength))
+				}
+			}
 		}
 	})
 }
 
-func (s *Scene) nearest(r ray, limits window) hit {
-	nearest := hit{t: float32(math.Inf(1)), geometry: InvalidID, primitive: InvalidID}
-	s.traceCPU(r, limits, false, func(h hit) float32 {
-		if h.comesBefore(&nearest) {
-			nearest = h
+func (r *ray) set(row *[6]float32) {
+	r.origin[0], r.origin[1], r.origin[2] = float64(row[0]), float64(row[1]), float64(row[2])
+	r.direction[0], r.direction[1], r.direction[2] = float64(row[3]), float64(row[4]), float64(row[5])
+}
+
+// volley is rays that are cast together. Each step is taken for all before the next, so that the processor overlaps them.
+type volley struct {
+	rays    [bvh.Abreast]ray
+	probes  [bvh.Abreast]probe
+	nearest [bvh.Abreast]hit
+	squad   *bvh.Squad
+}
+
+// castVolley is nearest for the first count rays.
+func (s *Scene) castVolley(ctx context.Context, v *volley, count int, limits window) {
+	for k := range count {
+		r, p, nearest := &v.rays[k], &v.probes[k], &v.nearest[k]
+		if *nearest = miss; !p.aim(r, limits) {
+			continue
 		}
-		return nearest.t
+		if s.grids != nil {
+			s.traceGrids(r, p, false, nearest.improve)
+		}
+		if p.enter(s.meshes, r) {
+			v.squad.Add(k, &p.origin, &p.direction, p.start(), p.end())
+		}
+	}
+	if v.squad == nil {
+		return
+	}
+	v.squad.Trace(ctx, func(k int, c *bvh.Crossing) float32 {
+		p, h := &v.probes[k], &v.nearest[k]
+		if t, inside := p.place(c); inside && (&hit{t: t, geometry: c.Geometry, primitive: c.Primitive}).comesBefore(h) {
+			h.t, h.geometry, h.primitive, h.uv[0], h.uv[1], h.triangle, h.grid = t, c.Geometry, c.Primitive, c.UV[0], c.UV[1], c.Triangle, nil
+			p.far = t
+		}
+		return p.end()
 	})
+}
+
+var miss = hit{t: float32(math.Inf(1)), geometry: InvalidID, primitive: InvalidID}
+
+// improve keeps the nearer of two hits, and returns its t.
+func (h *hit) improve(other hit) float32 {
+	if other.comesBefore(h) {
+		*h = other
+	}
+	return h.t
+}
+
+func (s *Scene) nearest(r ray, limits window) hit {
+	nearest := miss
+	s.traceCPU(r, limits, false, nearest.improve)
 	return nearest
 }
 
@@ -38,17 +107,21 @@ func (s *Scene) colorOf(h *hit) (color [3]float32) {
 }
 
 func (s *Scene) store(h *Hits, i int, found *hit) {
-	cell := []int32{-1, -1, -1}
-	if found.grid != nil {
-		cell = found.grid.Cells.Host[3*int(found.primitive):]
+	if h.VoxelIndex != nil {
+		cell := []int32{-1, -1, -1}
+		if found.grid != nil {
+			cell = found.grid.Cells.Host[3*int(found.primitive):]
+		}
+		copy(h.VoxelIndex[3*i:][:3], cell)
 	}
 	if h.Colors != nil {
 		*(*[3]float32)(h.Colors[3*i:]) = s.colorOf(found)
 	}
-	copy(rowsIn(h.VoxelIndex, 3, i, 1), cell)
-	copy(rowsIn(h.PrimitiveUVs, 2, i, 1), found.uv[:])
+	if h.PrimitiveUVs != nil {
+		*(*[2]float32)(h.PrimitiveUVs[2*i:]) = found.uv
+	}
 	if h.Normals != nil {
-		*(*[3]float32)(h.Normals[3*i:]) = found.normal()
+		found.setNormal((*bvh.Vec)(h.Normals[3*i:]))
 	}
 	if h.T != nil {
 		h.T[i] = found.t

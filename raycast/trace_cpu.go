@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 
+	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/bvh"
 	"github.com/voxcast/voxcast/internal/parallel"
 )
@@ -27,11 +28,17 @@ func (h *hit) comesBefore(other *hit) bool {
 	return h.geometry < other.geometry || (h.geometry == other.geometry && h.primitive < other.primitive)
 }
 
-func (h *hit) normal() bvh.Vec {
+func (h *hit) normal() (normal bvh.Vec) {
+	h.setNormal(&normal)
+	return normal
+}
+
+func (h *hit) setNormal(normal *bvh.Vec) {
 	if h.triangle != nil {
-		return h.triangle.Normal()
+		*normal = h.triangle.Normal()
+	} else {
+		*normal = h.face
 	}
-	return h.face
 }
 
 func eachRay(ctx context.Context, rays Rays, use func(i int, r ray)) error {
@@ -46,51 +53,86 @@ func eachRay(ctx context.Context, rays Rays, use func(i int, r ray)) error {
 // traceCPU calls visit for hits in the window, in no order; visit returns the window's new end.
 // With every it leaves none out and breaks ties on edges. Otherwise a grid gives only its first.
 func (s *Scene) traceCPU(r ray, w window, every bool, visit func(hit) float32) {
-	if !r.valid() {
+	var p probe
+	if !p.aim(&r, w) {
 		return
 	}
-	longest := r.longest()
-	// Vectors are set in place and passed by pointer here, since copying one that was just written stalls the processor.
-	var local ray
-	direction := &local.direction
-	direction[0], direction[1], direction[2] = r.direction[0]/longest, r.direction[1]/longest, r.direction[2]/longest
-	inGrids, cutAxis := w, -1
-	if w.clip != nil {
-		inGrids, cutAxis = w.within(&w.clip.grids, r)
+	if s.traceGrids(&r, &p, every, visit); !p.enter(s.meshes, &r) {
+		return
+	}
+	s.meshes.Trace(p.origin, p.direction, p.start(), p.end(), every, func(c bvh.Crossing) float32 {
+		if t, inside := p.place(&c); inside {
+			p.far = visit(hit{t: t, geometry: c.Geometry, primitive: c.Primitive, uv: c.UV, triangle: c.Triangle})
+		}
+		return p.end()
+	})
+}
+
+// probe is a ray as trees take it, and what is left of its window. Its vectors are set in place and passed by pointer,
+// since copying one that was just written stalls the processor.
+type probe struct {
+	window
+	direction geom.Vec3 // divided by longest
+	longest   float64
+	// These are in the coordinates of the meshes.
+	origin   bvh.Vec
+	tPerUnit float64
+}
+
+// aim reports whether the ray can hit anything.
+func (p *probe) aim(r *ray, w window) bool {
+	p.window, p.longest = w, r.longest()
+	p.direction[0], p.direction[1], p.direction[2] = r.direction[0]/p.longest, r.direction[1]/p.longest, r.direction[2]/p.longest
+	return r.valid()
+}
+
+// enter readies the probe for meshes, which may be nil, and reports whether it can hit them.
+func (p *probe) enter(meshes *bvh.Tree, r *ray) bool {
+	if meshes == nil {
+		return false
+	}
+	if p.clip != nil {
+		p.window, _ = p.within(&p.clip.meshes, *r)
+	}
+	p.tPerUnit = 1 / (meshes.Scale * p.longest)
+	meshes.SetLocal(&p.origin, &r.origin)
+	return p.near <= p.far
+}
+
+func (p *probe) start() float32 { return float32(float64(p.near) / p.tPerUnit) }
+
+func (p *probe) end() float32 { return float32(p.searchEnd(p.tPerUnit)) }
+
+// place returns the t of a crossing, and whether that is in the window.
+func (p *probe) place(c *bvh.Crossing) (t float32, inside bool) {
+	t = float32(c.T * p.tPerUnit)
+	return t, t >= p.near && t <= p.far
+}
+
+func (s *Scene) traceGrids(r *ray, p *probe, every bool, visit func(hit) float32) {
+	local := ray{direction: p.direction}
+	inGrids, cutAxis := p.window, -1
+	if p.clip != nil {
+		inGrids, cutAxis = p.within(&p.clip.grids, *r)
 	}
 	for g := range s.grids {
 		grid := &s.grids[g]
 		if inGrids.far < inGrids.near || !grid.inCells(&local.origin, &r.origin) {
 			continue
 		}
-		tPerCell := grid.Size / longest
+		tPerCell := grid.Size / p.longest
 		start := float64(inGrids.near) / tPerCell
 		walkTree(grid.tree, &grid.Extent, &local, start, inGrids.searchEnd(tPerCell), every, func(at cellHit) {
 			if cutAxis >= 0 && at.t == start {
 				at.axis = cutAxis
 			}
 			h := hit{t: max(float32(at.t*tPerCell), inGrids.near), geometry: grid.id, primitive: grid.tree.Rows.Host[at.slot], grid: grid}
-			if h.face[at.axis] = float32(-math.Copysign(1, direction[at.axis])); h.t <= inGrids.far {
-				w.far = visit(h)
-				inGrids.far = w.far
+			if h.face[at.axis] = float32(-math.Copysign(1, p.direction[at.axis])); h.t <= inGrids.far {
+				p.far = visit(h)
+				inGrids.far = p.far
 			}
 		})
 	}
-	if s.meshes != nil && w.clip != nil {
-		w, _ = w.within(&w.clip.meshes, r)
-	}
-	if s.meshes == nil || w.far < w.near {
-		return
-	}
-	tPerUnit := 1 / (s.meshes.Scale * longest)
-	end := toFinite32(w.searchEnd(tPerUnit))
-	s.meshes.Trace(s.meshes.Local(r.origin), *direction, toFinite32(float64(w.near)/tPerUnit), end, every, func(c bvh.Crossing) float32 {
-		if t := float32(c.T * tPerUnit); t >= w.near && t <= w.far {
-			w.far = visit(hit{t: t, geometry: c.Geometry, primitive: c.Primitive, uv: c.UV, triangle: c.Triangle})
-			end = float32(w.searchEnd(tPerUnit))
-		}
-		return end
-	})
 }
 
 // searchEnd converts the far end to a geometry's units. It goes a little too far, so that only the rounded t decides.

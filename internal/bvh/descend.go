@@ -1,49 +1,47 @@
 package bvh
 
-import "github.com/voxcast/voxcast/internal/prim"
+import (
+	"math"
 
-// stop is a link that a walk has yet to follow, and where the ray enters its box.
-type stop struct {
-	link  uint32
-	entry float32
-}
+	"github.com/voxcast/voxcast/internal/prim"
+)
 
-// descend takes stops from the top of the first held in pending, and follows them, nearest child first, until it
-// comes to a pack whose box the ray crosses from near to far. It returns the link to that, and a bit for each of its
-// triangles that the ray may cross. There are none only at the walk's end.
-func (r *ray) descend(t *Tree, pending []stop, held int, near, far float32) (link, candidates uint32, stillHeld int) {
-	for held > 0 {
-		held--
-		next := pending[held]
-		if next.entry > far {
-			continue
-		}
-		if next.link >= leaf {
-			if candidates = r.sift(t.unpack(next.link)); candidates != 0 {
-				return next.link, candidates, held
-			}
-			continue
-		}
-		n, bottom := &t.wide[next.link], held
-		x, y, z := r.entry[0]&1, r.entry[1]&1, r.entry[2]&1
-		for i := 0; i < fanOut && n.children[i] != 0; i++ {
-			// The conversions forbid fusing, so that every processor opens the same boxes.
-			entry := later(
-				later(float32(n.planes[0][x][i]*r.inverse[0])+r.entryOffset[0], float32(n.planes[1][y][i]*r.inverse[1])+r.entryOffset[1]),
-				later(float32(n.planes[2][z][i]*r.inverse[2])+r.entryOffset[2], near))
-			exit := earlier(
-				earlier(float32(n.planes[0][x^1][i]*r.inverse[0])+r.exitOffset[0], float32(n.planes[1][y^1][i]*r.inverse[1])+r.exitOffset[1]),
-				earlier(float32(n.planes[2][z^1][i]*r.inverse[2])+r.exitOffset[2], far))
-			if entry <= exit && (t.needles == nil || !r.passes(&t.needles[next.link], i)) {
-				at := held
-				for ; at > bottom && pending[at-1].entry < entry; at-- {
-					pending[at] = pending[at-1]
-				}
-				pending[at], held = stop{n.children[i], entry}, held+1
-			}
+// descend opens the node on top of each walk's stack, until a pack is there. It takes at most Abreast walks.
+func (t *Tree) descend(walks []*walk) {
+	for _, w := range walks {
+		for w.links[w.top] < leaf {
+			w.open(t)
 		}
 	}
-	return 0, 0, 0
+}
+
+// open replaces the node on top of the stack with those of its children that the ray may cross, the nearest on top.
+func (w *walk) open(t *Tree) {
+	link, bottom, free := w.links[w.top], w.top, w.top
+	n := &t.wide[link]
+	x, y, z := w.entry[0]&1, w.entry[1]&1, w.entry[2]&1
+	for i := 0; i < fanOut && n.children[i] != 0; i++ {
+		// The conversions forbid fusing, so that every processor opens the same boxes.
+		entry := later(
+			later(float32(n.planes[0][x][i]*w.inverse[0])+w.entryOffset[0], float32(n.planes[1][y][i]*w.inverse[1])+w.entryOffset[1]),
+			later(float32(n.planes[2][z][i]*w.inverse[2])+w.entryOffset[2], w.near))
+		exit := earlier(
+			earlier(float32(n.planes[0][x^1][i]*w.inverse[0])+w.exitOffset[0], float32(n.planes[1][y^1][i]*w.inverse[1])+w.exitOffset[1]),
+			earlier(float32(n.planes[2][z^1][i]*w.inverse[2])+w.exitOffset[2], w.far))
+		if entry <= exit && (t.needles == nil || !w.passes(&t.needles[link], i)) {
+			at := free
+			for entry = inLane(entry, i); at > bottom && w.entries[at-1] < entry; at-- {
+				w.links[at], w.entries[at] = w.links[at-1], w.entries[at-1]
+			}
+			w.links[at], w.entries[at], free = n.children[i], entry, free+1
+		}
+	}
+	w.top = free - 1
+}
+
+// inLane puts a child's number in the last bits of a distance, so that sorting the one sorts the other.
+func inLane(t float32, child int) float32 {
+	return math.Float32frombits(math.Float32bits(t)&^(fanOut-1) | uint32(child))
 }
 
 // sift is the start of cross in float32. Rounding can make two products equal but never swaps them, so it drops no

@@ -2,12 +2,23 @@ package bvh
 
 import "golang.org/x/sys/cpu"
 
-func (r *ray) descendFast(t *Tree, pending []stop, held int, near, far float32) (link, candidates uint32, stillHeld int) {
+func (t *Tree) descendFast(walks []*walk) {
 	if cpu.X86.HasAVX2 {
-		return descendAVX2(r, t, pending, held, near, far)
+		descendAVX2(t, walks)
+	} else {
+		t.descend(walks)
 	}
-	return r.descend(t, pending, held, near, far)
+}
+
+func (r *ray) siftFast(pack []Triangle) (candidates uint32) {
+	if cpu.X86.HasAVX2 {
+		return siftAVX2(r, pack)
+	}
+	return r.sift(pack)
 }
 
 //go:noescape
-func descendAVX2(r *ray, t *Tree, pending []stop, held int, near, far float32) (link, candidates uint32, stillHeld int)
+func descendAVX2(t *Tree, walks []*walk)
+
+//go:noescape
+func siftAVX2(r *ray, pack []Triangle) (candidates uint32)

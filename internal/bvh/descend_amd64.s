@@ -1,278 +1,190 @@
-// descend of descend.go, with a node's eight children, or a pack's triangles, tested at once. It does not check that
-// pending has room.
+// descend of descend.go for several walks. They take turns, a node at a time, and a turn has no branch to mispredict,
+// so the processor overlaps them and fetches one walk's next node while the others move. It does not check for room.
 
 #include "go_asm.h"
 #include "textflag.h"
 
-#define NODES SI
-#define RAY   DI
-#define TOP   DX // just past the last stop of pending
-#define LINK  AX
-#define NODE  BX
-#define HITS  CX // a bit for each child or triangle that the ray may cross
-#define NEAR  Y9
-#define FAR   Y10
-#define FAR1  X10
+#define NODES     SI
+#define TRIANGLES R8
+#define NEEDLES   R9
+#define HEAD      R10 // of the queue of walks that are at a node, a ring in the frame
+#define TAIL      R11
+#define WALK      DI
+#define LINKS     R12
+#define TOP       DX
+#define LINK      AX
+#define NODE      BX
+#define ENTRY     Y0
+#define EXIT      Y1
+#define HITS      Y2
+#define LANES     Y12
+#define LANEBITS  Y13
+#define MISS      Y14
 
-// The frame.
-#define ENTRIES   0 // where the ray enters each child of the current node
-#define TRIANGLES 32
-#define NEEDLES   40
-#define BOTTOM    48 // of the stops that are being sorted
+DATA  lanes<>+0(SB)/8, $0x0706050403020100
+GLOBL lanes<>(SB), RODATA|NOPTR, $8
 
-// PLANES finds the offsets in a node of the planes at which the ray enters and leaves on one axis.
-#define PLANES(axis, entryPlanes, exitPlanes) \
-	MOVQ (ray_entry+8*axis)(RAY), entryPlanes    \
-	SHLQ $5, entryPlanes                         \
-	ADDQ $(wideNode_planes+64*axis), entryPlanes \
-	MOVQ entryPlanes, exitPlanes                 \
-	XORQ $32, exitPlanes
+#define SPREAD(value, low, all) \
+	MOVL         $(value), AX \
+	VMOVD        AX, low      \
+	VPBROADCASTD low, all
 
-// TERMS loads the ray's terms for one axis.
-#define TERMS(axis, inverse, entryOffset, exitOffset) \
-	VBROADCASTSS (ray_inverse+4*axis)(RAY), inverse         \
-	VBROADCASTSS (ray_entryOffset+4*axis)(RAY), entryOffset \
-	VBROADCASTSS (ray_exitOffset+4*axis)(RAY), exitOffset
+// MEET finds where the ray enters and leaves the children's slabs on one axis.
+#define MEET(axis, in, out) \
+	MOVQ         (ray_entry+8*axis)(WALK), CX                         \
+	SHLQ         $5, CX                                               \
+	VBROADCASTSS (ray_inverse+4*axis)(WALK), out                      \
+	VMULPS       (wideNode_planes+64*axis)(NODE)(CX*1), out, in       \
+	XORQ         $32, CX                                              \
+	VMULPS       (wideNode_planes+64*axis)(NODE)(CX*1), out, out      \
+	VBROADCASTSS (ray_entryOffset+4*axis)(WALK), Y6                   \
+	VBROADCASTSS (ray_exitOffset+4*axis)(WALK), Y7                    \
+	VADDPS       Y6, in, in                                           \
+	VADDPS       Y7, out, out
 
-// MEET finds where the ray meets eight planes.
-#define MEET(planes, inverse, offset, t) \
-	VMULPS (NODE)(planes*1), inverse, t \
-	VADDPS offset, t, t
-
-// ACROSS finds one component of the direction across the ray and the needles at R14, its square, and its part of the gap.
+// ACROSS finds one component of the direction across the ray and the needles at CX, its square, and its part of the gap.
 #define ACROSS(i, j, k, square, gap) \
-	VBROADCASTSS (ray_heading+4*j)(RAY), square              \
-	VBROADCASTSS (ray_heading+4*k)(RAY), gap                 \
-	VMULPS       (needleNode_axis+32*k)(R14), square, square \
-	VMULPS       (needleNode_axis+32*j)(R14), gap, gap       \
-	VSUBPS       gap, square, square                         \
-	VBROADCASTSS (ray_origin+4*i)(RAY), gap                  \
-	VSUBPS       (needleNode_center+32*i)(R14), gap, gap     \
-	VMULPS       square, gap, gap                            \
+	VBROADCASTSS (ray_heading+4*j)(WALK), square            \
+	VBROADCASTSS (ray_heading+4*k)(WALK), gap               \
+	VMULPS       (needleNode_axis+32*k)(CX), square, square \
+	VMULPS       (needleNode_axis+32*j)(CX), gap, gap       \
+	VSUBPS       gap, square, square                        \
+	VBROADCASTSS (ray_origin+4*i)(WALK), gap                \
+	VSUBPS       (needleNode_center+32*i)(CX), gap, gap     \
+	VMULPS       square, gap, gap                           \
 	VMULPS       square, square, square
 
-// CORNER loads a corner of one triangle at NODE and one at R14, relative to the origin in Y11, in the order of the axes in Y12.
-#define CORNER(corner, triangle, low, both) \
-	VMOVUPS     (Triangle__size*triangle+12*corner)(NODE), low           \
-	VINSERTF128 $1, (Triangle__size*triangle+12*corner)(R14), both, both \
-	VPERMILPS   Y12, both, both                                          \
-	VSUBPS      Y11, both, both
+// EXCHANGE is a stage of a bitonic sort: each lane meets the one that the shuffle brings, and the later gets the lesser.
+#define EXCHANGE(from, shuffle, laterLanes) \
+	VPERMILPS $shuffle, from, Y3 \
+	VMINPS    Y3, ENTRY, Y4      \
+	VMAXPS    Y3, ENTRY, ENTRY   \
+	VBLENDPS  $laterLanes, Y4, ENTRY, ENTRY
 
-// PROJECT is project for one corner of eight triangles, with the shear in Y13 and Y14.
-#define PROJECT(corner, x, y) \
-	CORNER(corner, 0, X6, Y6)  \
-	CORNER(corner, 1, X7, Y7)  \
-	CORNER(corner, 2, X8, Y8)  \
-	CORNER(corner, 3, X9, Y9)  \
-	VUNPCKLPS Y7, Y6, y        \
-	VUNPCKHPS Y7, Y6, Y6       \
-	VUNPCKLPS Y9, Y8, Y7       \
-	VUNPCKHPS Y9, Y8, Y8       \
-	VSHUFPS   $0x44, Y7, y, x  \
-	VSHUFPS   $0xee, Y7, y, y  \
-	VSHUFPS   $0x44, Y8, Y6, Y6 \
-	VMULPS    Y13, Y6, Y7      \
-	VMULPS    Y14, Y6, Y8      \
-	VSUBPS    Y7, x, x         \
-	VSUBPS    Y8, y, y
+// QUEUE starts to fetch the node or pack on top of the walk's stack, and queues the walk if it is a node.
+#define QUEUE \
+	MOVL       (LINKS)(TOP*4), LINK         \
+	IMUL3Q     $wideNode__size, LINK, NODE   \
+	ADDQ       NODES, NODE                   \
+	MOVL       LINK, CX                      \
+	BTRL       $31, CX                       \
+	SHRL       $3, CX                        \
+	IMUL3Q     $Triangle__size, CX, CX       \
+	ADDQ       TRIANGLES, CX                 \
+	MOVL       LINK, R13                     \
+	ANDL       $7, R13                       \
+	IMUL3Q     $Triangle__size, R13, R13     \
+	ADDQ       CX, R13                       \
+	LEAQ       128(NODE), R14                \
+	TESTL      LINK, LINK                    \
+	CMOVQMI    CX, NODE                      \
+	CMOVQMI    R13, R14                      \
+	PREFETCHT0 (NODE)                        \
+	PREFETCHT0 64(NODE)                      \
+	PREFETCHT0 128(NODE)                     \
+	PREFETCHT0 192(NODE)                     \
+	PREFETCHT0 (Triangle__size-129)(R14)     \
+	PREFETCHT0 (Triangle__size-65)(R14)      \
+	PREFETCHT0 (Triangle__size-1)(R14)       \
+	MOVL       TAIL, CX                      \
+	ANDL       $(const_Abreast-1), CX        \
+	MOVQ       WALK, (SP)(CX*8)              \
+	BTL        $31, LINK                     \
+	SBBL       $-1, TAIL
 
-// SIDE finds on which side of the edge from p to q the ray passes.
-#define SIDE(px, py, qx, qy, side) \
-	VMULPS px, qy, side \
-	VMULPS qx, py, Y9   \
-	VSUBPS Y9, side, side
+// The frame has 8 bytes for each of Abreast walks.
+TEXT ·descendAVX2(SB), NOSPLIT, $256-32
+	MOVQ      t+0(FP), AX
+	MOVQ      Tree_wide(AX), NODES
+	MOVQ      Tree_triangles(AX), TRIANGLES
+	MOVQ      Tree_needles(AX), NEEDLES
+	VPMOVZXBD lanes<>(SB), LANES
+	SPREAD(const_fanOut-1, X13, LANEBITS)
+	SPREAD(0xff7fffff, X14, MISS) // the lowest finite number
+	XORL      HEAD, HEAD
+	XORL      TAIL, TAIL
+	XORL      R15, R15
 
-TEXT ·descendAVX2(SB), NOSPLIT, $56-72
-	MOVQ r+0(FP), RAY
-	PLANES(0, R8, R11)
-	PLANES(1, R9, R12)
-	PLANES(2, R10, R13)
-	VBROADCASTSS far+52(FP), FAR
-	MOVQ t+8(FP), AX
-	MOVQ Tree_wide(AX), NODES
-	MOVQ Tree_triangles(AX), BX
-	MOVQ BX, TRIANGLES(SP)
-	MOVQ Tree_needles(AX), BX
-	MOVQ BX, NEEDLES(SP)
-	MOVQ pending_base+16(FP), BX
-	MOVQ held+40(FP), TOP
-	LEAQ (BX)(TOP*8), TOP
+gather:
+	CMPQ R15, walks_len+16(FP)
+	JEQ  turn
+	MOVQ walks_base+8(FP), WALK
+	MOVQ (WALK)(R15*8), WALK
+	INCQ R15
+	MOVQ walk_links(WALK), LINKS
+	MOVQ walk_top(WALK), TOP
+	QUEUE
+	JMP  gather
 
-load:
-	TERMS(0, Y0, Y3, Y6)
-	TERMS(1, Y1, Y4, Y7)
-	TERMS(2, Y2, Y5, Y8)
-	VBROADCASTSS near+48(FP), NEAR
-
-pop:
-	CMPQ     TOP, pending_base+16(FP)
-	JEQ      end
-	SUBQ     $stop__size, TOP
-	VUCOMISS stop_entry(TOP), FAR1
-	JCS      pop
-	MOVL     stop_link(TOP), LINK
-
-follow:
-	TESTL  LINK, LINK
-	JMI    sift
+turn:
+	CMPL   HEAD, TAIL
+	JEQ    done
+	MOVL   HEAD, CX
+	ANDL   $(const_Abreast-1), CX
+	MOVQ   (SP)(CX*8), WALK
+	INCL   HEAD
+	MOVQ   walk_links(WALK), LINKS
+	MOVQ   walk_top(WALK), TOP
+	MOVL   (LINKS)(TOP*4), LINK
 	IMUL3Q $wideNode__size, LINK, NODE
 	ADDQ   NODES, NODE
-	MEET(R8, Y0, Y3, Y11)
-	MEET(R9, Y1, Y4, Y12)
-	MEET(R10, Y2, Y5, Y13)
-	VMAXPS Y12, Y11, Y11
-	VMAXPS NEAR, Y13, Y13
-	VMAXPS Y13, Y11, Y11
-	MEET(R11, Y0, Y6, Y12)
-	MEET(R12, Y1, Y7, Y13)
-	MEET(R13, Y2, Y8, Y14)
-	VMINPS Y13, Y12, Y12
-	VMINPS FAR, Y14, Y14
-	VMINPS Y14, Y12, Y12
-	VCMPPS $2, Y12, Y11, Y12 // entry <= exit
-	VMOVMSKPS Y12, HITS
-	VMOVUPS Y11, ENTRIES(SP)
-	CMPQ   NEEDLES(SP), $0
-	JNE    needles
 
-choose:
-	BSFL  HITS, R14
-	JEQ   pop
-	MOVL  wideNode_children(NODE)(R14*4), LINK
-	LEAL  -1(HITS), R15
-	TESTL R15, HITS
-	JEQ   follow // the only child that was hit
+	MEET(0, ENTRY, EXIT)
+	MEET(1, Y2, Y3)
+	MEET(2, Y4, Y5)
+	VBROADCASTSS walk_near(WALK), Y6
+	VBROADCASTSS walk_far(WALK), Y7
+	VMAXPS       Y2, ENTRY, ENTRY
+	VMINPS       Y3, EXIT, EXIT
+	VMAXPS       Y6, Y4, Y4
+	VMINPS       Y7, Y5, Y5
+	VMAXPS       Y4, ENTRY, ENTRY
+	VMINPS       Y5, EXIT, EXIT
+	VCMPPS       $2, EXIT, ENTRY, HITS // entry <= exit
+	TESTQ        NEEDLES, NEEDLES
+	JEQ          sort
 
-	// Sort the children onto pending.
-	MOVQ TOP, BOTTOM(SP)
+	IMUL3Q       $needleNode__size, LINK, CX
+	ADDQ         NEEDLES, CX
+	ACROSS(0, 1, 2, Y3, Y4)
+	ACROSS(1, 2, 0, Y5, Y6)
+	ACROSS(2, 0, 1, Y7, Y8)
+	VADDPS       Y5, Y3, Y3
+	VADDPS       Y6, Y4, Y4
+	VADDPS       Y7, Y3, Y3
+	VADDPS       Y8, Y4, Y4
+	VSQRTPS      Y3, Y3
+	VMULPS       needleNode_radius(CX), Y3, Y3
+	VBROADCASTSS ray_needleMargin(WALK), Y5
+	VADDPS       needleNode_padding(CX), Y5, Y5
+	VADDPS       Y5, Y3, Y3
+	VPSLLD       $1, Y4, Y4 // drops the gap's sign
+	VPSRLD       $1, Y4, Y4
+	VCMPPS       $2, Y3, Y4, Y4
+	VANDPS       Y4, HITS, HITS
 
-push:
-	BSFL   HITS, R14
-	MOVL   wideNode_children(NODE)(R14*4), LINK
-	VMOVSS ENTRIES(SP)(R14*4), X11
-
-	// Fetch the child meanwhile: waiting for memory is most of a walk.
-	MOVL       LINK, R14
-	BTRL       $31, R14
-	JCS        fetchPack
-	IMUL3Q     $wideNode__size, R14, R14
-	ADDQ       NODES, R14
-	JMP        fetch
-
-fetchPack:
-	SHRL       $3, R14
-	IMUL3Q     $Triangle__size, R14, R14
-	ADDQ       TRIANGLES(SP), R14
-
-fetch:
-	PREFETCHT0 (R14)
-	PREFETCHT0 64(R14)
-	PREFETCHT0 128(R14)
-	PREFETCHT0 192(R14)
-	MOVQ       TOP, R14
-
-sink:
-	CMPQ     R14, BOTTOM(SP)
-	JEQ      place
-	VUCOMISS (stop_entry-stop__size)(R14), X11
-	JLS      place
-	MOVL     (stop_link-stop__size)(R14), R15
-	MOVL     R15, stop_link(R14)
-	MOVL     (stop_entry-stop__size)(R14), R15
-	MOVL     R15, stop_entry(R14)
-	SUBQ     $stop__size, R14
-	JMP      sink
-
-place:
-	MOVL   LINK, stop_link(R14)
-	VMOVSS X11, stop_entry(R14)
-	ADDQ   $stop__size, TOP
-	LEAL   -1(HITS), R15
-	ANDL   R15, HITS
-	JNE    push
-	SUBQ   $stop__size, TOP
-	MOVL   stop_link(TOP), LINK
-	JMP    follow
-
-needles:
-	IMUL3Q $needleNode__size, LINK, R14
-	ADDQ   NEEDLES(SP), R14
-	ACROSS(0, 1, 2, Y11, Y12)
-	ACROSS(1, 2, 0, Y13, Y14)
-	VADDPS Y13, Y11, Y11
-	VADDPS Y14, Y12, Y12
-	ACROSS(2, 0, 1, Y13, Y14)
-	VADDPS Y13, Y11, Y11
-	VADDPS Y14, Y12, Y12
-	VSQRTPS Y11, Y11
-	VMULPS needleNode_radius(R14), Y11, Y11
-	VBROADCASTSS ray_needleMargin(RAY), Y13
-	VADDPS needleNode_padding(R14), Y13, Y13
-	VADDPS Y13, Y11, Y11
-	VPSLLD $1, Y12, Y12 // without its sign
-	VPSRLD $1, Y12, Y12
-	VCMPPS $2, Y11, Y12, Y12
-	VMOVMSKPS Y12, R14
-	ANDL   R14, HITS
-	JMP    choose
-
-	// The low lanes take a pack's first four triangles and the high lanes its last four, so that little else is read.
-sift:
-	MOVL    LINK, NODE
-	BTRL    $31, NODE
-	SHRL    $3, NODE
-	IMUL3Q  $Triangle__size, NODE, NODE
-	ADDQ    TRIANGLES(SP), NODE
-	MOVL    LINK, CX
-	ANDL    $7, CX
-	XORL    R14, R14
-	SUBL    $3, CX
-	CMOVLLT R14, CX
-	IMUL3Q  $Triangle__size, CX, R14
-	ADDQ    NODE, R14
-	VBROADCASTF128 ray_x(RAY), Y12
-	VBROADCASTF128 ray_origin(RAY), Y11
-	VPERMILPS      Y12, Y11, Y11
-	VBROADCASTSS   ray_shear(RAY), Y13
-	VBROADCASTSS   (ray_shear+4)(RAY), Y14
-	PROJECT(0, Y0, Y1)
-	PROJECT(1, Y2, Y3)
-	PROJECT(2, Y4, Y5)
-	SIDE(Y2, Y3, Y4, Y5, Y6)
-	SIDE(Y4, Y5, Y0, Y1, Y7)
-	SIDE(Y0, Y1, Y2, Y3, Y8)
-	VMINPS    Y6, Y7, Y0
-	VMAXPS    Y6, Y7, Y1
-	VMINPS    Y8, Y0, Y0
-	VMAXPS    Y8, Y1, Y1
-	VXORPS    Y2, Y2, Y2
-	VCMPPS    $2, Y0, Y2, Y0 // no side is negative
-	VCMPPS    $2, Y2, Y1, Y1 // or none is positive
-	VORPS     Y0, Y1, Y0
-	VMOVMSKPS Y0, R14
-	MOVL      R14, R15
-	ANDL      $15, R14
-	SHRL      $4, R15
-	SHLL      CX, R15
-	ORL       R15, R14
-	MOVL      LINK, CX
-	ANDL      $7, CX
-	MOVL      $2, R15
-	SHLL      CX, R15
-	LEAL      -1(R15), HITS
-	ANDL      R14, HITS
-	JEQ       load
-	JMP       done
-
-end:
-	XORL LINK, LINK
-	XORL HITS, HITS
+sort:
+	VANDNPS    ENTRY, LANEBITS, ENTRY
+	VORPS      LANES, ENTRY, ENTRY
+	VBLENDVPS  HITS, ENTRY, MISS, ENTRY
+	EXCHANGE(ENTRY, 0xb1, 0xaa)
+	EXCHANGE(ENTRY, 0x1b, 0xcc)
+	EXCHANGE(ENTRY, 0xb1, 0xaa)
+	VPERM2F128 $1, ENTRY, ENTRY, Y5
+	EXCHANGE(Y5, 0x1b, 0xf0)
+	EXCHANGE(ENTRY, 0x4e, 0xcc)
+	EXCHANGE(ENTRY, 0xb1, 0xaa)
+	VPERMD     wideNode_children(NODE), ENTRY, Y3
+	MOVQ       walk_entries(WALK), CX
+	VMOVUPS    ENTRY, (CX)(TOP*4)
+	VMOVDQU    Y3, (LINKS)(TOP*4)
+	VMOVMSKPS  HITS, CX
+	POPCNTL    CX, CX
+	LEAQ       -1(TOP)(CX*1), TOP
+	MOVQ       TOP, walk_top(WALK)
+	QUEUE
+	JMP        turn
 
 done:
-	SUBQ pending_base+16(FP), TOP
-	SHRQ $3, TOP
-	MOVL LINK, link+56(FP)
-	MOVL HITS, candidates+60(FP)
-	MOVQ TOP, stillHeld+64(FP)
 	VZEROUPPER
 	RET

@@ -2,6 +2,6 @@
 
 package bvh
 
-func (r *ray) descendFast(t *Tree, pending []stop, held int, near, far float32) (link, candidates uint32, stillHeld int) {
-	return r.descend(t, pending, held, near, far)
-}
+func (t *Tree) descendFast(walks []*walk) { t.descend(walks) }
+
+func (r *ray) siftFast(pack []Triangle) (candidates uint32) { return r.sift(pack) }

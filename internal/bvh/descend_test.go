@@ -76,31 +76,60 @@ func rayAt(tree *Tree, random *rand.Rand) (origin Vec, direction geom.Vec3) {
 	return narrow(target.Sub(direction.Scale(1000 * random.NormFloat64()))), direction
 }
 
-func TestBothFormsOfDescendTakeTheSameStepsWithinTheirRoom(t *testing.T) {
+func (w *walk) stack() (stack []uint32) {
+	for i := 1; i <= w.top; i++ {
+		stack = append(stack, w.links[i], math.Float32bits(w.entries[i]))
+	}
+	return stack
+}
+
+func TestBothFormsOfAWalkTakeTheSameStepsWithinTheirRoom(t *testing.T) {
 	for name, tree := range sampleTrees(t) {
-		random := rand.New(rand.NewPCG(3, 0))
-		for range 200 {
-			var r ray
-			origin, direction := rayAt(tree, random)
-			r.aim(&origin, &direction)
-			near, far := float32(-halfWidth*random.IntN(2)), float32(4*halfWidth)
-			plain, fast := make([]stop, tree.mostPending), make([]stop, tree.mostPending)
-			plain[0], fast[0] = stop{tree.wideRoot, near}, stop{tree.wideRoot, near}
-			for held := 1; held > 0; far *= 0.95 {
-				want, wantSome, wantHeld := r.descend(tree, plain, held, near, far)
-				got, gotSome, gotHeld := r.descendFast(tree, fast, held, near, far)
-				if held = wantHeld; got != want || gotSome != wantSome || !slices.Equal(fast[:gotHeld], plain[:held]) {
-					t.Fatalf("%s, from %v along %v: got %#x and %v, want %#x and %v", name, origin, direction, got, fast[:gotHeld], want, plain[:held])
+		random, plain, fast := rand.New(rand.NewPCG(3, 0)), tree.NewSquad(), tree.NewSquad()
+		for _, count := range []int{1, 2, Abreast - 1, Abreast, Abreast, Abreast} {
+			for place := range count {
+				origin, direction := rayAt(tree, random)
+				near := float32(-halfWidth * random.IntN(2))
+				plain.Add(place, &origin, &direction, near, 4*halfWidth)
+				fast.Add(place, &origin, &direction, near, 4*halfWidth)
+			}
+			for len(plain.moving) > 0 {
+				tree.descend(plain.moving)
+				tree.descendFast(fast.moving)
+				for i, want := range plain.moving {
+					got := fast.moving[i]
+					if !slices.Equal(got.stack(), want.stack()) || want.top > tree.mostPending {
+						t.Fatalf("%s, from %v along %v: got %x, want %x, and at most %d links", name, want.origin, want.direction, got.stack(), want.stack(), tree.mostPending)
+					}
+				}
+				plain.dropEnded()
+				fast.dropEnded()
+				for i, want := range plain.moving {
+					want.popPack(tree)
+					if pack, got := fast.moving[i].popPack(tree); got != want.sift(pack) {
+						t.Fatalf("%s, from %v along %v: the candidates are %b, want %b", name, want.origin, want.direction, got, want.sift(pack))
+					}
+					want.endAt(want.far * 0.95)
+					fast.moving[i].endAt(want.far)
 				}
 			}
 		}
 	}
 }
 
+func TestAWalkKeepsWhatBeginsRightAtItsEnd(t *testing.T) {
+	for _, far := range []float32{0, 1.0000001, -1.0000001} {
+		w := walk{far: 5, links: []uint32{leaf, 1, 2, 3}, entries: []float32{0, inLane(far, 7), far + 0.001, inLane(far, 0)}, top: 3}
+		if w.endAt(far); !slices.Equal(w.links[1:w.top+1], []uint32{1, 3}) {
+			t.Errorf("ending at %g keeps %v", far, w.links[1:w.top+1])
+		}
+	}
+}
+
 func TestTraceFindsWhatTryingEveryTriangleFinds(t *testing.T) {
 	trees := sampleTrees(t)
-	if most := trees["deep"].mostPending; most <= usualPending {
-		t.Errorf("the deep tree needs room for only %d stops", most)
+	if most := trees["deep"].room(); most <= usualRoom {
+		t.Errorf("the deep tree needs room for only %d links", most)
 	}
 	for name, tree := range trees {
 		random, found := rand.New(rand.NewPCG(4, 0)), 0

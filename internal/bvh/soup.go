@@ -194,7 +194,15 @@ func moveToFrame[T prim.Float](s *Soup, local []float32, xyz []T) {
 }
 
 // Local returns a point of the world in the soup's coordinates.
-func (s *Soup) Local(p geom.Vec3) Vec { return narrow(p.Sub(s.Origin).Scale(s.Scale)) }
+func (s *Soup) Local(p geom.Vec3) (local Vec) {
+	s.SetLocal(&local, &p)
+	return local
+}
+
+// SetLocal is Local in place.
+func (s *Soup) SetLocal(local *Vec, p *geom.Vec3) {
+	local[0], local[1], local[2] = float32((p[0]-s.Origin[0])*s.Scale), float32((p[1]-s.Origin[1])*s.Scale), float32((p[2]-s.Origin[2])*s.Scale)
+}
 
 // World is the inverse of Local.
 func (s *Soup) World(v Vec) geom.Vec3 { return v.wide().Scale(1 / s.Scale).Add(s.Origin) }

@@ -52,15 +52,17 @@ func (f *family) open(nodes []node, member int) {
 	f.count++
 }
 
-// gather opens a branch, and then its largest parts while there is room.
+// gather opens a branch, and then its largest parts while there is room. A part that would fit in one node is opened
+// only if its packs are likely to fit here, since two half-empty nodes are worse than a full one.
 func (f *family) gather(nodes []node, top branch) {
+	const usualPack, oneNode = 6, 40 // triangles
 	f.members[0], f.count = top, 1
 	for next := 0; next >= 0; {
 		f.open(nodes, next)
 		next = -1
 		largest := float32(-1)
 		for i := 0; i < f.count && f.count < fanOut; i++ {
-			if m := &f.members[i]; !m.isPack() {
+			if m := &f.members[i]; !m.isPack() && (m.len() > oneNode || m.len() <= usualPack*(fanOut-f.count+1)) {
 				if area := m.box.halfArea(); area > largest {
 					next, largest = i, area
 				}

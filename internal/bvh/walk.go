@@ -1,0 +1,139 @@
+package bvh
+
+import (
+	"context"
+	"math/bits"
+
+	"github.com/voxcast/voxcast/geom"
+)
+
+const (
+	// usualRoom holds the stack of most trees. Clearing enough for the deepest would slow every ray.
+	usualRoom = 96
+	mostRoom  = (fanOut-1)*maxDepth + 1 + fanOut
+	// Abreast is how many rays a Squad walks. It is a power of two.
+	Abreast = 32
+)
+
+// walk is a ray on its way through the wide tree.
+type walk struct {
+	ray
+	near, far float32
+	place     int // in its squad
+	// The stack: links to follow, and about where the ray enters their boxes. The walk ends when top comes to 0, where a
+	// link to a pack stops descend.
+	links   []uint32
+	entries []float32
+	top     int
+}
+
+// room is the length of a walk's stack, on which descendAVX2 writes a whole node's children at once.
+func (t *Tree) room() int { return t.mostPending + fanOut }
+
+func (w *walk) start(t *Tree, origin *Vec, direction *geom.Vec3, near, far float32) {
+	w.near, w.far, w.links[0], w.top = near, far, leaf, 0
+	if origin.reach() <= Reach {
+		w.aim(origin, direction)
+		w.links[1], w.entries[1], w.top = t.wideRoot, near, 1
+	}
+}
+
+// popPack takes the pack that descend left on the stack, with a bit for each triangle that the ray may cross.
+func (w *walk) popPack(t *Tree) (pack []Triangle, candidates uint32) {
+	pack = t.unpack(w.links[w.top])
+	w.top--
+	return pack, w.siftFast(pack)
+}
+
+// endAt drops from the stack what lies beyond far.
+func (w *walk) endAt(far float32) {
+	if far < w.far {
+		last, kept := inLane(far, 0), 0
+		for i := 1; i <= w.top; i++ {
+			w.links[kept+1], w.entries[kept+1] = w.links[i], w.entries[i]
+			kept += oneIf(inLane(w.entries[i], 0) <= last)
+		}
+		w.top = kept
+	}
+	w.far = far
+}
+
+// oneIf compiles to no branch.
+func oneIf(condition bool) int {
+	if condition {
+		return 1
+	}
+	return 0
+}
+
+// Trace calls visit for the triangles that a ray crosses from near to far, nearer ones mostly first, and for some
+// outside that range. Visit returns how far to go on looking. The direction's largest component is ±1.
+func (t *Tree) Trace(origin Vec, direction geom.Vec3, near, far float32, breakTies bool, visit func(Crossing) float32) {
+	var w walk
+	if t.room() <= usualRoom {
+		w.links, w.entries = make([]uint32, usualRoom), make([]float32, usualRoom)
+	} else {
+		w.links, w.entries = make([]uint32, mostRoom), make([]float32, mostRoom)
+	}
+	w.start(t, &origin, &direction, near, far)
+	for alone := []*walk{&w}; w.top > 0 && near <= w.far; {
+		if t.descendFast(alone); w.top == 0 {
+			return
+		}
+		for pack, candidates := w.popPack(t); candidates != 0 && near <= w.far; candidates &= candidates - 1 {
+			var crossing Crossing
+			if w.cross(&pack[bits.TrailingZeros32(candidates)], breakTies, &crossing) {
+				w.endAt(visit(crossing))
+			}
+		}
+	}
+}
+
+// Squad traces several rays in turns, which hides most of their waits for memory.
+type Squad struct {
+	tree     *Tree
+	walks    [Abreast]walk
+	moving   []*walk
+	crossing Crossing
+}
+
+// NewSquad returns a squad for one goroutine.
+func (t *Tree) NewSquad() *Squad {
+	s, room := &Squad{tree: t, moving: make([]*walk, 0, Abreast)}, t.room()
+	links, entries := make([]uint32, Abreast*room), make([]float32, Abreast*room)
+	for i := range s.walks {
+		w := &s.walks[i]
+		w.place, w.links, w.entries = i, links[i*room:][:room], entries[i*room:][:room]
+	}
+	return s
+}
+
+// Add gives a free place in the squad a ray, as Tree.Trace takes it.
+func (s *Squad) Add(place int, origin *Vec, direction *geom.Vec3, near, far float32) {
+	s.walks[place].start(s.tree, origin, direction, near, far)
+	s.moving = append(s.moving, &s.walks[place])
+}
+
+// Trace is Tree.Trace, without breaking ties, for the rays that were added. It frees their places, unless ctx ends.
+func (s *Squad) Trace(ctx context.Context, visit func(place int, c *Crossing) float32) {
+	for len(s.moving) > 0 && ctx.Err() == nil {
+		s.tree.descendFast(s.moving)
+		s.dropEnded()
+		for _, w := range s.moving {
+			for pack, candidates := w.popPack(s.tree); candidates != 0; candidates &= candidates - 1 {
+				if w.cross(&pack[bits.TrailingZeros32(candidates)], false, &s.crossing) {
+					w.endAt(visit(w.place, &s.crossing))
+				}
+			}
+		}
+	}
+}
+
+func (s *Squad) dropEnded() {
+	kept := 0
+	for _, w := range s.moving {
+		s.moving[kept] = w
+		kept += oneIf(w.top > 0)
+	}
+	s.moving = s.moving[:kept]
+}
