@@ -14,15 +14,11 @@ type Nearest struct {
 	Squared float64
 }
 
-func (b *box) squaredDistance(p geom.Vec3) (sum float64) {
-	for axis, x := range p {
-		if low, high := float64(b[0][axis]), float64(b[1][axis]); x < low {
-			sum += (low - x) * (low - x)
-		} else if x > high {
-			sum += (x - high) * (x - high)
-		}
-	}
-	return sum
+// outside returns the square of how far x lies outside a range.
+func outside(x float64, low, high float32) float64 {
+	below, above := float64(low)-x, x-float64(high)
+	gap := math.Float64frombits(uint64(max(int64(math.Float64bits(below)), int64(math.Float64bits(above)), 0))) // has no branch
+	return gap * gap
 }
 
 // Closest returns the nearest point to a finite query. Of equally near triangles the lowest ids win.
@@ -32,24 +28,49 @@ func (t *Tree) Closest(query Vec) Nearest {
 		squared float64
 	}
 	p, best := query.wide(), Nearest{Squared: math.Inf(1)}
-	var pending [maxDepth + 1]entry
-	pending[0].link = t.Root()
+	var pending [mostRoom]entry
+	pending[0].link = t.wideRoot
 	for held := 1; held > 0; {
 		held--
 		switch next := pending[held]; {
 		case next.squared > best.Squared:
 		case next.link >= leaf:
-			t.triangles[next.link-leaf].improve(&best, p)
-		default:
-			n := &t.nodes[next.link]
-			near, far := entry{n.children[0], n.boxes[0].squaredDistance(p)}, entry{n.children[1], n.boxes[1].squaredDistance(p)}
-			if far.squared < near.squared {
-				near, far = far, near
+			pack := t.unpack(next.link)
+			for i := range pack {
+				if !pack[i].isBeyond(&query, best.Squared) {
+					pack[i].improve(&best, p)
+				}
 			}
-			pending[held], pending[held+1], held = far, near, held+2
+		default:
+			n, bottom := &t.wide[next.link], held
+			for i := 0; i < fanOut && n.children[i] != 0; i++ {
+				squared := outside(p[0], n.planes[0][0][i], n.planes[0][1][i]) + outside(p[1], n.planes[1][0][i], n.planes[1][1][i]) + outside(p[2], n.planes[2][0][i], n.planes[2][1][i])
+				if t.needles != nil && squared <= best.Squared {
+					squared = max(squared, t.needles[next.link].squaredDistance(i, &p))
+				}
+				if squared <= best.Squared {
+					at := held
+					for ; at > bottom && pending[at-1].squared < squared; at-- {
+						pending[at] = pending[at-1]
+					}
+					pending[at], held = entry{n.children[i], squared}, held+1
+				}
+			}
 		}
 	}
 	return best
+}
+
+// isBeyond reports whether the whole triangle is surely further than the root of squared, going by how far its corners
+// lie in the direction of the first. That is much quicker than improve, and nearly exact for a small triangle.
+func (t *Triangle) isBeyond(query *Vec, squared float64) bool {
+	ax, ay, az := t.corners[0].from(query)
+	bx, by, bz := t.corners[1].from(query)
+	cx, cy, cz := t.corners[2].from(query)
+	first := ax*ax + ay*ay + az*az
+	least, limit := min(first, ax*bx+ay*by+az*bz, ax*cx+ay*cy+az*cz), math.Sqrt(squared)
+	limit += 0x1p-44 * (limit + halfWidth) // for rounding
+	return least > 0 && least*least > first*limit*limit
 }
 
 // improve replaces best if the triangle has a nearer point: the query's foot on it, or else a point of an edge.

@@ -17,10 +17,10 @@ type needle struct {
 	radius float64
 }
 
-// needleNode is a second bound for each child of a wide node: an endless cylinder, whose ends the child's box cuts off.
+// needleNode is a second bound for each child of a wide node. Rays take it as endless, since the box cuts off its ends.
 type needleNode struct {
-	center, axis    [3][fanOut]float32
-	radius, padding [fanOut]float32
+	center, axis                [3][fanOut]float32
+	radius, padding, halfLength [fanOut]float32
 }
 
 // longestEdge returns the way along a triangle, in either sense.
@@ -107,14 +107,25 @@ func directionOf(v geom.Vec3) geom.Vec3 {
 
 func (n *needleNode) set(child int, around *needle) {
 	a, b := narrow(around.ends[0]), narrow(around.ends[1])
-	for i, along := range directionOf(around.ends[1].Sub(around.ends[0])) {
-		n.center[i][child], n.axis[i][child] = (a[i]+b[i])/2, float32(along)
+	along := around.ends[1].Sub(around.ends[0])
+	for i, share := range directionOf(along) {
+		n.center[i][child], n.axis[i][child] = (a[i]+b[i])/2, float32(share)
 	}
-	n.radius[child] = float32(around.radius)
+	n.radius[child], n.halfLength[child] = float32(around.radius), float32(along.Length()/2)
 	n.padding[child] = needlePadding * (max(a.reach(), b.reach()) + n.radius[child])
 }
 
-// passes reports whether a ray's line goes by a child's cylinder, as seen across both. The conversions forbid fusing.
+// squaredDistance is at most that from p to anything in a child.
+func (n *needleNode) squaredDistance(i int, p *geom.Vec3) float64 {
+	x, y, z := p[0]-float64(n.center[0][i]), p[1]-float64(n.center[1][i]), p[2]-float64(n.center[2][i])
+	ax, ay, az, half := float64(n.axis[0][i]), float64(n.axis[1][i]), float64(n.axis[2][i]), float64(n.halfLength[i])
+	along := max(-half, min(x*ax+y*ay+z*az, half))
+	x, y, z = x-along*ax, y-along*ay, z-along*az
+	gap := max(math.Sqrt(x*x+y*y+z*z)*(1-0x1p-48)-float64(n.radius[i]+n.padding[i]), 0)
+	return gap * gap
+}
+
+// passes reports whether a ray's line goes by a child's needle, as seen across both. The conversions forbid fusing.
 func (r *ray) passes(n *needleNode, i int) bool {
 	x := float32(r.heading[1]*n.axis[2][i]) - float32(r.heading[2]*n.axis[1][i])
 	y := float32(r.heading[2]*n.axis[0][i]) - float32(r.heading[0]*n.axis[2][i])
