@@ -5,7 +5,7 @@
 
 struct Params { batch: Batch, origin: Place, scale: f32, root: u32, share: u32 }
 
-var<workgroup> taken: atomic<u32>;
+var<workgroup> taken: array<atomic<u32>, 1>;
 
 struct Cast { index: u32, ray: Ray, counted: Window, t_per_unit: f32, nearest: Hit }
 
@@ -62,13 +62,13 @@ fn meet(job: ptr<function, Cast>, triangle: Triangle) -> bool {
 
 @compute @workgroup_size(THREADS)
 fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index) me: u32) {
-  if me == 0u { atomicStore(&taken, 0u); }
+  if me == 0u { atomicStore(&taken[0], 0u); }
   workgroupBarrier();
   var job: Cast;
   var walk = start_walk(NONE, me);
   loop {
     if walk.link == NONE {
-      let next = atomicAdd(&taken, 1u);
+      let next = atomicAdd(&taken[0], 1u);
       if next >= params.share * THREADS { break; }
       let index = ray_index(group_index(workgroup) * params.share + next / THREADS, next % THREADS);
       if begin(index, &job) { walk = start_walk(params.root, me); }
