@@ -46,6 +46,10 @@ func TestQueriesGoInPiecesOnANearlyFullDevice(t *testing.T) {
 	}
 }
 
+func bytesNeeded(refusal error) int64 {
+	return int64(must(strconv.Atoi(regexp.MustCompile(`needs (\d+) MiB`).FindStringSubmatch(refusal.Error())[1]))) << 20
+}
+
 func TestATreeIsRefusedWithASizeThatWorks(t *testing.T) {
 	mesh := workload.Torus(250, 130)
 	mesh.Vertices.Colors, mesh.Triangles = make([]float32, 3*mesh.Vertices.Len()), mesh.Triangles[3:]
@@ -58,7 +62,7 @@ func TestATreeIsRefusedWithASizeThatWorks(t *testing.T) {
 	if !errors.Is(err, engine.ErrTooLarge) || launched {
 		t.Fatalf("got %v; work had begun: %t", err, launched)
 	}
-	need := int64(must(strconv.Atoi(regexp.MustCompile(`needs (\d+) MiB`).FindStringSubmatch(err.Error())[1]))) << 20
+	need := bytesNeeded(err)
 	wantError(t, errorOf(raycast.NewScene(t.Context(), openCapped(t, need-1<<20), mesh)), "cannot be split")
 
 	device := openCapped(t, need)
@@ -70,6 +74,14 @@ func TestATreeIsRefusedWithASizeThatWorks(t *testing.T) {
 	}
 	if _, kept, _ := devicetest.GPU(device).Room(t.Context()); kept < need/2 {
 		t.Errorf("it asked for %d bytes, but keeps only %d", need, kept)
+	}
+}
+
+func TestASlenderMeshFitsWhereAnOrdinaryOneDoes(t *testing.T) {
+	_, err := raycast.NewScene(t.Context(), openCapped(t, 2<<20), workload.Torus(250, 130))
+	scene := newScene(t, openCapped(t, bytesNeeded(err)), workload.Torus(10, 3250))
+	if counts := must(scene.Count(t.Context(), fromRows([]float32{1, 0.1, 5, 0, 0, -1}), raycast.Window{})); counts[0] != 2 {
+		t.Errorf("a ray through the tube crosses %d times", counts[0])
 	}
 }
 

@@ -2,6 +2,7 @@ package bvh
 
 import (
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/voxcast/voxcast/internal/gpu"
@@ -17,28 +18,20 @@ const (
 
 func (t *Tree) buildGPU(j *gpu.Job) error {
 	n, groups := t.Len(), gpu.Groups(t.Len(), gpu.Threads)
-	a := gpu.Arrays{"vertices": gpu.Upload(j, t.Vertices), "corners": gpu.Upload(j, t.Corners), "splits": gpu.Upload(j, t.Splits)}
-	a["unseen"] = gpu.Upload(j, t.unseen)
-
-	j.Stage("bounds")
-	frame := t.newKeyFrame()
-	a["centers"] = j.Alloc(12 * n)
-	j.Launch(gpu.Kernel{File: "bvh_centers"}, groups, struct {
-		Count uint32
-		Large float32
-	}{frame.Count, frame.Large}, a)
-	centers, err := prim.Bounds[float32](j, a["centers"], n, 3)
-	if err != nil {
-		return err
+	a := gpu.Arrays{"corners": gpu.Upload(j, t.Corners), "vertices": gpu.Upload(j, t.Vertices), "splits": gpu.Upload(j, t.Splits)}
+	if slices.Max(t.unseen) == 0 { // as is usual, which saves a transfer
+		a["unseen"] = j.Zeros(4 * len(t.unseen))
+	} else {
+		a["unseen"] = gpu.Upload(j, t.unseen)
 	}
-	frame.fit(centers)
-	j.Free(a["centers"])
 
 	j.Stage("keys")
-	keys := prim.NewKeys(j, n, true)
-	a["low"], a["high"] = keys.Low, keys.High
-	j.Launch(gpu.Kernel{File: "bvh_keys"}, groups, &frame, a)
+	keys, sizes := prim.NewKeys(j, n, true), []uint32{uint32(n), math.Float32bits(t.newKeyFrame().Large)}
+	a["low"], a["high"], a["extremes"] = keys.Low, keys.High, j.Zeros(6*4)
+	j.Launch(gpu.Kernel{File: "bvh_centers"}, groups, sizes, a)
+	j.Launch(gpu.Kernel{File: "bvh_keys"}, groups, sizes, a)
 	keys, a["order"] = prim.Sort(j, keys, keyBits)
+	j.Start()
 
 	j.Stage("tree")
 	a["low"], a["high"], a["links"], a["parents"] = keys.Low, keys.High, j.Alloc(16*n), j.Alloc(8*n)

@@ -11,11 +11,13 @@ import (
 
 // fitToRoom gives a slender soup sleeves, unless they would keep it from fitting or being cast at.
 func (t *Tree) fitToRoom(ctx context.Context) error {
-	const castBindings = 7 // besides the nodes
+	const castBindings = 8 // if no buffer is in segments
 	limits := t.device.GPU.Limits
 	t.sleeved = t.Slender
-	segments := gpu.Groups(t.nodesBytes(), int(limits.BindingBytes))
-	if t.sleeved && (segments == 1 || castBindings+4*segments <= limits.StorageBindings) && t.checkRoom(ctx) == nil {
+	// A segment is at least half a binding, and the triangles take no more of them than the nodes.
+	filled := gpu.Groups(t.nodesBytes(), int(limits.BindingBytes))
+	bindable := filled == 1 || castBindings+2*2*filled <= limits.StorageBindings
+	if t.sleeved && bindable && t.checkRoom(ctx) == nil {
 		return nil
 	}
 	t.sleeved = false
@@ -30,7 +32,7 @@ func (t *Tree) checkRoom(ctx context.Context) error {
 		return err
 	}
 	var (
-		throughout = []int{4 * len(t.Corners), 4 * len(t.Splits), 4 * len(t.unseen), 16 * n, 8 * n, triangleBytes * n, 2 * spanBytes * n}
+		throughout = []int{4 * len(t.Corners), 4 * len(t.Splits), 4 * len(t.unseen), 6 * 4, 16 * n, 8 * n, triangleBytes * n, 2 * spanBytes * n}
 		leaves     = slices.Concat(throughout, []int{4 * len(t.Vertices), 4 * n})
 		nodes      = slices.Concat(throughout, []int{t.nodesBytes(), 4 * len(t.Colors)})
 		winding    = []int{triangleBytes * n, t.nodesBytes(), spanBytes * n, 2 * spanBytes * n, 4 * len(t.Splits)}
@@ -39,8 +41,7 @@ func (t *Tree) checkRoom(ctx context.Context) error {
 		winding = append(winding, 4*len(t.Corners), 4*len(t.Splits), 4*len(t.Colors))
 	}
 	const mebibyte = 1 << 20
-	tables := int64(n / 16) // of the bounds, which stay until the build ends
-	need := resident.Budget(kept + tables + max(device.Footprint(leaves...), device.Footprint(nodes...), device.Footprint(winding...)))
+	need := resident.Budget(kept + max(device.Footprint(leaves...), device.Footprint(nodes...), device.Footprint(winding...)))
 	if need <= budget {
 		return nil
 	}

@@ -112,18 +112,17 @@ func (t *Tree) Close() {
 	}
 }
 
-// keyFrame mirrors Params in wgsl/bvh_keys.wgsl.
+// keyFrame places triangles on the Morton curve, as wgsl/bvh_keys.wgsl does.
 type keyFrame struct {
 	SmallLow   Vec
 	SmallScale float32
-	Count      uint32
 	// Large is the length past which a triangle goes into the subtree of large ones.
 	Large float32
 }
 
 func (t *Tree) newKeyFrame() keyFrame {
 	size := t.Bounds.Size()
-	return keyFrame{Count: uint32(t.Len()), Large: float32(slices.Max(size[:]) * t.Scale / 8)}
+	return keyFrame{Large: float32(slices.Max(size[:]) * t.Scale / 8)}
 }
 
 // fit makes the keys of small triangles span a cube around their centres.
