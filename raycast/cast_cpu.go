@@ -10,7 +10,7 @@ import (
 
 func (s *Scene) castCPU(ctx context.Context, rays Rays, limits window, lamps []lamp, hits *Hits) error {
 	rowLength, at := rays.rowLength(), rays.at()
-	singles, _ := rays.data.([]float32)
+	singles, _ := rays.data.([]float32) // these are read in place, since at copies each ray twice
 	if rays.resident != nil {
 		singles = rays.resident.Host
 	}
@@ -121,7 +121,7 @@ func (s *Scene) store(h *Hits, i int, found *hit) {
 		*(*[2]float32)(h.PrimitiveUVs[2*i:]) = found.uv
 	}
 	if h.Normals != nil {
-		found.setNormal((*bvh.Vec)(h.Normals[3*i:]))
+		*(*[3]float32)(h.Normals[3*i:]) = found.normal()
 	}
 	if h.T != nil {
 		h.T[i] = found.t

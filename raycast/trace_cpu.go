@@ -28,17 +28,11 @@ func (h *hit) comesBefore(other *hit) bool {
 	return h.geometry < other.geometry || (h.geometry == other.geometry && h.primitive < other.primitive)
 }
 
-func (h *hit) normal() (normal bvh.Vec) {
-	h.setNormal(&normal)
-	return normal
-}
-
-func (h *hit) setNormal(normal *bvh.Vec) {
+func (h *hit) normal() bvh.Vec {
 	if h.triangle != nil {
-		*normal = h.triangle.Normal()
-	} else {
-		*normal = h.face
+		return h.triangle.Normal()
 	}
+	return h.face
 }
 
 func eachRay(ctx context.Context, rays Rays, use func(i int, r ray)) error {
@@ -75,8 +69,8 @@ type probe struct {
 	direction geom.Vec3 // divided by longest
 	longest   float64
 	// These are in the coordinates of the meshes.
-	origin   bvh.Vec
-	tPerUnit float64
+	origin              bvh.Vec
+	tPerUnit, unitsPerT float64
 }
 
 // aim reports whether the ray can hit anything.
@@ -94,14 +88,15 @@ func (p *probe) enter(meshes *bvh.Tree, r *ray) bool {
 	if p.clip != nil {
 		p.window, _ = p.within(&p.clip.meshes, *r)
 	}
-	p.tPerUnit = 1 / (meshes.Scale * p.longest)
+	p.unitsPerT = meshes.Scale * p.longest
+	p.tPerUnit = 1 / p.unitsPerT
 	meshes.SetLocal(&p.origin, &r.origin)
 	return p.near <= p.far
 }
 
-func (p *probe) start() float32 { return float32(float64(p.near) / p.tPerUnit) }
+func (p *probe) start() float32 { return float32(float64(p.near) * p.unitsPerT) }
 
-func (p *probe) end() float32 { return float32(p.searchEnd(p.tPerUnit)) }
+func (p *probe) end() float32 { return float32(p.searchEnd(p.unitsPerT)) }
 
 // place returns the t of a crossing, and whether that is in the window.
 func (p *probe) place(c *bvh.Crossing) (t float32, inside bool) {
@@ -122,7 +117,7 @@ func (s *Scene) traceGrids(r *ray, p *probe, every bool, visit func(hit) float32
 		}
 		tPerCell := grid.Size / p.longest
 		start := float64(inGrids.near) / tPerCell
-		walkTree(grid.tree, &grid.Extent, &local, start, inGrids.searchEnd(tPerCell), every, func(at cellHit) {
+		walkTree(grid.tree, &grid.Extent, &local, start, inGrids.searchEnd(1/tPerCell), every, func(at cellHit) {
 			if cutAxis >= 0 && at.t == start {
 				at.axis = cutAxis
 			}
@@ -136,8 +131,8 @@ func (s *Scene) traceGrids(r *ray, p *probe, every bool, visit func(hit) float32
 }
 
 // searchEnd converts the far end to a geometry's units. It goes a little too far, so that only the rounded t decides.
-func (w window) searchEnd(tPerUnit float64) float64 {
-	end := float64(w.far) / tPerUnit
+func (w window) searchEnd(unitsPerT float64) float64 {
+	end := float64(w.far) * unitsPerT
 	return end + 1e-5*math.Abs(end)
 }
 

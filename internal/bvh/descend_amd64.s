@@ -6,7 +6,7 @@
 
 #define NODES     SI
 #define TRIANGLES R8
-#define NEEDLES   R9
+#define SLEEVES   R9
 #define HEAD      R10 // of the queue of walks that are at a node, a ring in the frame
 #define TAIL      R11
 #define WALK      DI
@@ -14,6 +14,7 @@
 #define TOP       DX
 #define LINK      AX
 #define NODE      BX
+#define LAST      R14 // a pack's last triangle
 #define ENTRY     Y0
 #define EXIT      Y1
 #define HITS      Y2
@@ -31,26 +32,26 @@ GLOBL lanes<>(SB), RODATA|NOPTR, $8
 
 // MEET finds where the ray enters and leaves the children's slabs on one axis.
 #define MEET(axis, in, out) \
-	MOVQ         (ray_entry+8*axis)(WALK), CX                         \
-	SHLQ         $5, CX                                               \
-	VBROADCASTSS (ray_inverse+4*axis)(WALK), out                      \
-	VMULPS       (wideNode_planes+64*axis)(NODE)(CX*1), out, in       \
-	XORQ         $32, CX                                              \
-	VMULPS       (wideNode_planes+64*axis)(NODE)(CX*1), out, out      \
-	VBROADCASTSS (ray_entryOffset+4*axis)(WALK), Y6                   \
-	VBROADCASTSS (ray_exitOffset+4*axis)(WALK), Y7                    \
-	VADDPS       Y6, in, in                                           \
+	MOVQ         (ray_entry+8*axis)(WALK), CX                    \
+	SHLQ         $5, CX                                          \
+	VBROADCASTSS (ray_inverse+4*axis)(WALK), out                 \
+	VMULPS       (wideNode_planes+64*axis)(NODE)(CX*1), out, in  \
+	XORQ         $32, CX                                         \
+	VMULPS       (wideNode_planes+64*axis)(NODE)(CX*1), out, out \
+	VBROADCASTSS (ray_entryOffset+4*axis)(WALK), Y6              \
+	VBROADCASTSS (ray_exitOffset+4*axis)(WALK), Y7               \
+	VADDPS       Y6, in, in                                      \
 	VADDPS       Y7, out, out
 
-// ACROSS finds one component of the direction across the ray and the needles at CX, its square, and its part of the gap.
+// ACROSS finds one component of the direction across the ray and the sleeves at CX, its square, and its part of the gap.
 #define ACROSS(i, j, k, square, gap) \
 	VBROADCASTSS (ray_heading+4*j)(WALK), square            \
 	VBROADCASTSS (ray_heading+4*k)(WALK), gap               \
-	VMULPS       (needleNode_axis+32*k)(CX), square, square \
-	VMULPS       (needleNode_axis+32*j)(CX), gap, gap       \
+	VMULPS       (sleeveNode_axis+32*k)(CX), square, square \
+	VMULPS       (sleeveNode_axis+32*j)(CX), gap, gap       \
 	VSUBPS       gap, square, square                        \
 	VBROADCASTSS (ray_origin+4*i)(WALK), gap                \
-	VSUBPS       (needleNode_center+32*i)(CX), gap, gap     \
+	VSUBPS       (sleeveNode_center+32*i)(CX), gap, gap     \
 	VMULPS       square, gap, gap                           \
 	VMULPS       square, square, square
 
@@ -61,43 +62,54 @@ GLOBL lanes<>(SB), RODATA|NOPTR, $8
 	VMAXPS    Y3, ENTRY, ENTRY   \
 	VBLENDPS  $laterLanes, Y4, ENTRY, ENTRY
 
-// QUEUE starts to fetch the node or pack on top of the walk's stack, and queues the walk if it is a node.
-#define QUEUE \
-	MOVL       (LINKS)(TOP*4), LINK         \
-	IMUL3Q     $wideNode__size, LINK, NODE   \
-	ADDQ       NODES, NODE                   \
-	MOVL       LINK, CX                      \
-	BTRL       $31, CX                       \
-	SHRL       $3, CX                        \
-	IMUL3Q     $Triangle__size, CX, CX       \
-	ADDQ       TRIANGLES, CX                 \
-	MOVL       LINK, R13                     \
-	ANDL       $7, R13                       \
-	IMUL3Q     $Triangle__size, R13, R13     \
-	ADDQ       CX, R13                       \
-	LEAQ       128(NODE), R14                \
-	TESTL      LINK, LINK                    \
-	CMOVQMI    CX, NODE                      \
-	CMOVQMI    R13, R14                      \
-	PREFETCHT0 (NODE)                        \
-	PREFETCHT0 64(NODE)                      \
-	PREFETCHT0 128(NODE)                     \
-	PREFETCHT0 192(NODE)                     \
-	PREFETCHT0 (Triangle__size-129)(R14)     \
-	PREFETCHT0 (Triangle__size-65)(R14)      \
-	PREFETCHT0 (Triangle__size-1)(R14)       \
-	MOVL       TAIL, CX                      \
-	ANDL       $(const_Abreast-1), CX        \
-	MOVQ       WALK, (SP)(CX*8)              \
-	BTL        $31, LINK                     \
-	SBBL       $-1, TAIL
+#define FETCH(address) \
+	PREFETCHT0 (address)    \
+	PREFETCHT0 64(address)  \
+	PREFETCHT0 128(address) \
+	PREFETCHT0 192(address)
+
+// QUEUE starts to fetch the node or pack on top of the walk's stack, queues the walk if it is a node, and goes on.
+#define QUEUE(next) \
+	MOVL       (LINKS)(TOP*4), LINK        \
+	IMUL3Q     $wideNode__size, LINK, NODE \
+	ADDQ       NODES, NODE                 \
+	LEAQ       128(NODE), LAST             \
+	MOVL       LINK, CX                    \
+	BTRL       $31, CX                     \
+	SHRL       $3, CX                      \
+	IMUL3Q     $Triangle__size, CX, CX     \
+	ADDQ       TRIANGLES, CX               \
+	MOVL       LINK, R13                   \
+	ANDL       $7, R13                     \
+	IMUL3Q     $Triangle__size, R13, R13   \
+	ADDQ       CX, R13                     \
+	TESTL      LINK, LINK                  \
+	CMOVQMI    CX, NODE                    \
+	CMOVQMI    R13, LAST                   \
+	FETCH(NODE)                            \
+	PREFETCHT0 (Triangle__size-129)(LAST)  \
+	PREFETCHT0 (Triangle__size-65)(LAST)   \
+	PREFETCHT0 (Triangle__size-1)(LAST)    \
+	MOVL       TAIL, CX                    \
+	ANDL       $(const_Abreast-1), CX      \
+	MOVQ       WALK, (SP)(CX*8)            \
+	BTL        $31, LINK                   \
+	CMOVLCS    CX, LINK                    \ // a pack has no sleeves: fetch some that are at hand
+	SBBL       $-1, TAIL                   \
+	TESTQ      SLEEVES, SLEEVES            \
+	JEQ        next                        \
+	IMUL3Q     $sleeveNode__size, LINK, CX \
+	ADDQ       SLEEVES, CX                 \
+	FETCH(CX)                              \
+	PREFETCHT0 255(CX)                     \
+	JMP        next
 
 // The frame has 8 bytes for each of Abreast walks.
 TEXT ·descendAVX2(SB), NOSPLIT, $256-32
 	MOVQ      t+0(FP), AX
 	MOVQ      Tree_wide(AX), NODES
 	MOVQ      Tree_triangles(AX), TRIANGLES
-	MOVQ      Tree_needles(AX), NEEDLES
+	MOVQ      Tree_sleeves(AX), SLEEVES
 	VPMOVZXBD lanes<>(SB), LANES
 	SPREAD(const_fanOut-1, X13, LANEBITS)
 	SPREAD(0xff7fffff, X14, MISS) // the lowest finite number
@@ -113,8 +125,7 @@ gather:
 	INCQ R15
 	MOVQ walk_links(WALK), LINKS
 	MOVQ walk_top(WALK), TOP
-	QUEUE
-	JMP  gather
+	QUEUE(gather)
 
 turn:
 	CMPL   HEAD, TAIL
@@ -141,11 +152,11 @@ turn:
 	VMAXPS       Y4, ENTRY, ENTRY
 	VMINPS       Y5, EXIT, EXIT
 	VCMPPS       $2, EXIT, ENTRY, HITS // entry <= exit
-	TESTQ        NEEDLES, NEEDLES
+	TESTQ        SLEEVES, SLEEVES
 	JEQ          sort
 
-	IMUL3Q       $needleNode__size, LINK, CX
-	ADDQ         NEEDLES, CX
+	IMUL3Q       $sleeveNode__size, LINK, CX
+	ADDQ         SLEEVES, CX
 	ACROSS(0, 1, 2, Y3, Y4)
 	ACROSS(1, 2, 0, Y5, Y6)
 	ACROSS(2, 0, 1, Y7, Y8)
@@ -154,9 +165,9 @@ turn:
 	VADDPS       Y7, Y3, Y3
 	VADDPS       Y8, Y4, Y4
 	VSQRTPS      Y3, Y3
-	VMULPS       needleNode_radius(CX), Y3, Y3
-	VBROADCASTSS ray_needleMargin(WALK), Y5
-	VADDPS       needleNode_padding(CX), Y5, Y5
+	VMULPS       sleeveNode_radius(CX), Y3, Y3
+	VBROADCASTSS ray_sleeveMargin(WALK), Y5
+	VADDPS       sleeveNode_padding(CX), Y5, Y5
 	VADDPS       Y5, Y3, Y3
 	VPSLLD       $1, Y4, Y4 // drops the gap's sign
 	VPSRLD       $1, Y4, Y4
@@ -182,8 +193,7 @@ sort:
 	POPCNTL    CX, CX
 	LEAQ       -1(TOP)(CX*1), TOP
 	MOVQ       TOP, walk_top(WALK)
-	QUEUE
-	JMP        turn
+	QUEUE(turn)
 
 done:
 	VZEROUPPER

@@ -81,23 +81,26 @@ func boxOfUsed[T prim.Float](ctx context.Context, xyz []T, corners []uint32) (ge
 	return box, err
 }
 
+// boxOfCorners keeps its box in single numbers of the input's type, which stay in registers.
 func boxOfCorners[T prim.Float](xyz []T, corners []uint32, first int) (geom.Box, error) {
-	box := geom.EmptyBox()
-	for corner := first; corner < len(corners); corner++ {
-		vertex := int(corners[corner])
-		if 3*vertex+3 > len(xyz) {
-			return box, fmt.Errorf("triangle %d uses vertex %d, but there are only %d, counted from 0", corner/3, vertex, len(xyz)/3)
+	inf := T(math.Inf(1))
+	lowX, lowY, lowZ, highX, highY, highZ := inf, inf, inf, -inf, -inf, -inf
+	for i, vertex := range corners[first:] {
+		at := 3 * int(vertex)
+		if at+3 > len(xyz) {
+			return geom.EmptyBox(), fmt.Errorf("triangle %d uses vertex %d, but there are only %d, counted from 0", (first+i)/3, vertex, len(xyz)/3)
 		}
-		x, y, z := float64(xyz[3*vertex]), float64(xyz[3*vertex+1]), float64(xyz[3*vertex+2])
-		if x >= box.Min[0] && x <= box.Max[0] && y >= box.Min[1] && y <= box.Max[1] && z >= box.Min[2] && z <= box.Max[2] {
+		p := xyz[at : at+3]
+		x, y, z := p[0], p[1], p[2]
+		if x >= lowX && x <= highX && y >= lowY && y <= highY && z >= lowZ && z <= highZ {
 			continue // as most do, which also shows that they are finite
 		}
-		if !(math.Abs(x) <= maxCoordinate && math.Abs(y) <= maxCoordinate && math.Abs(z) <= maxCoordinate) {
-			return box, fmt.Errorf("vertex %d is %v; a triangle's vertices must be finite, and within ±%g", vertex, geom.Vec3{x, y, z}, maxCoordinate)
+		if v := (geom.Vec3{float64(x), float64(y), float64(z)}); !(max(math.Abs(v[0]), math.Abs(v[1]), math.Abs(v[2])) <= maxCoordinate) {
+			return geom.EmptyBox(), fmt.Errorf("vertex %d is %v; a triangle's vertices must be finite, and within ±%g", vertex, v, maxCoordinate)
 		}
-		box = box.Extend(geom.Vec3{x, y, z})
+		lowX, lowY, lowZ, highX, highY, highZ = min(lowX, x), min(lowY, y), min(lowZ, z), max(highX, x), max(highY, y), max(highZ, z)
 	}
-	return box, nil
+	return geom.Box{Min: geom.Vec3{float64(lowX), float64(lowY), float64(lowZ)}, Max: geom.Vec3{float64(highX), float64(highY), float64(highZ)}}, nil
 }
 
 // NewSoup joins checked meshes that lie within bounds. Their places in the list are their ids; others are nil.
@@ -178,8 +181,10 @@ func (s *Soup) add(ctx context.Context, mesh *geom.Mesh, firstVertex int, corner
 	}
 	return parallel.For(ctx, len(mesh.Triangles), cornerBlock, func(_, first, end int) {
 		to, offset := corners[first:end], uint32(firstVertex)
-		for i, vertex := range mesh.Triangles[first:end] {
-			to[i] = vertex + offset
+		if copy(to, mesh.Triangles[first:end]); offset > 0 {
+			for i := range to {
+				to[i] += offset
+			}
 		}
 	})
 }

@@ -36,9 +36,9 @@ type Tree struct {
 	nodes     []node
 	triangles []Triangle
 	wide      []wideNode
-	needles   []needleNode // beside wide, if the soup is slender
+	sleeves   []sleeveNode // beside wide, if the soup is slender
 	wideRoot  uint32
-	// mostPending is the most stops that a walk of wide can hold at once.
+	// mostPending is the most links that a walk of wide can hold at once.
 	mostPending int
 
 	// Buffers holds, on a GPU, "nodes" and "triangles", and if the soup has colours what mesh_colors.wgsl reads.

@@ -33,11 +33,12 @@ func isLine(c [3]Vec) bool {
 func (s *Soup) linesAmong(first, end int) (lines []int) {
 	vertices, corners := s.Vertices, s.Corners
 	for i := first; i < end; i++ {
-		three := (*[3]uint32)(corners[3*i:])
-		a, b, c := (*[2]float32)(vertices[3*int(three[0]):]), (*[2]float32)(vertices[3*int(three[1]):]), (*[2]float32)(vertices[3*int(three[2]):])
-		x, y := float64(a[0]), float64(a[1])
-		one, other := (float64(b[0])-x)*(float64(c[1])-y), (float64(b[1])-y)*(float64(c[0])-x)
-		if math.Abs(one-other) <= 0x1p-40*math.Abs(one) && isLine(s.triangle(i)) {
+		three := corners[3*i : 3*i+3]
+		a, b, c := 3*int(three[0]), 3*int(three[1]), 3*int(three[2])
+		x, y := vertices[a], vertices[a+1]
+		one, other := (vertices[b]-x)*(vertices[c+1]-y), (vertices[b+1]-y)*(vertices[c]-x)
+		rounding := 0x1p-20*math.Abs(float64(one)) + 0x1p-140
+		if math.Abs(float64(one-other)) <= rounding && isLine(s.triangle(i)) {
 			lines = append(lines, i)
 		}
 	}

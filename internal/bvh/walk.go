@@ -48,10 +48,11 @@ func (w *walk) popPack(t *Tree) (pack []Triangle, candidates uint32) {
 // endAt drops from the stack what lies beyond far.
 func (w *walk) endAt(far float32) {
 	if far < w.far {
-		last, kept := inLane(far, 0), 0
-		for i := 1; i <= w.top; i++ {
-			w.links[kept+1], w.entries[kept+1] = w.links[i], w.entries[i]
-			kept += oneIf(inLane(w.entries[i], 0) <= last)
+		last := far + 0x1p-19*max(far, -far) + 0x1p-120 // inLane moves an entry by less
+		links, entries, kept := w.links[1:w.top+1], w.entries[1:w.top+1], 0
+		for i, entry := range entries {
+			links[kept], entries[kept] = links[i], entry
+			kept += oneIf(entry <= last)
 		}
 		w.top = kept
 	}

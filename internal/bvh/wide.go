@@ -78,7 +78,7 @@ func (t *Tree) widen(ctx context.Context) {
 		t.wideRoot = root.pack()
 	} else if ctx.Err() == nil {
 		if t.wide = make([]wideNode, sizes[0]); t.Slender {
-			t.needles = make([]needleNode, sizes[0])
+			t.sleeves = make([]sleeveNode, sizes[0])
 		}
 		t.fillWide(ctx, root, sizes, 0)
 	}
@@ -109,11 +109,11 @@ func (t *Tree) countWide(ctx context.Context, top branch, sizes []uint32) (mostP
 	return f.count - 1 + mostPending
 }
 
-// fillWide writes a branch's wide nodes from the given index on. If the soup is slender, it returns the branch's needle.
-func (t *Tree) fillWide(ctx context.Context, top branch, sizes []uint32, index uint32) (around needle) {
+// fillWide writes a branch's wide nodes from the given index on. If the soup is slender, it returns the branch's sleeve.
+func (t *Tree) fillWide(ctx context.Context, top branch, sizes []uint32, index uint32) (around sleeve) {
 	if top.isPack() {
 		if t.Slender {
-			around = needleOfTriangles(t.triangles[top.first : top.last+1])
+			around = sleeveOfTriangles(t.triangles[top.first : top.last+1])
 		}
 		return around
 	}
@@ -134,7 +134,7 @@ func (t *Tree) fillWide(ctx context.Context, top branch, sizes []uint32, index u
 			n.planes[axis][0][i], n.planes[axis][1][i] = member.box[0][axis], member.box[1][axis]
 		}
 	}
-	var parts [fanOut]needle
+	var parts [fanOut]sleeve
 	if top.len() > blockSize {
 		members, shared := f.members, parts
 		_ = parallel.For(ctx, f.count, 1, func(i, _, _ int) { shared[i] = t.fillWide(ctx, members[i], sizes, n.children[i]) }) // buildCPU asks ctx
@@ -146,9 +146,9 @@ func (t *Tree) fillWide(ctx context.Context, top branch, sizes []uint32, index u
 	}
 	if t.Slender {
 		for i := range f.count {
-			t.needles[index].set(i, &parts[i])
+			t.sleeves[index].set(i, &parts[i])
 		}
-		around = needleOfNeedles(parts[:f.count])
+		around = sleeveOfSleeves(parts[:f.count])
 	}
 	return around
 }
