@@ -123,7 +123,7 @@ func (b *pointBatch) launch(stage string, kernel gpu.Kernel) {
 // eachPointBatch lets work fill "answers", and copies those to the host.
 func (s *Scene) eachPointBatch(ctx context.Context, points Points, answers []float32, work func(*pointBatch) error) error {
 	return inPieces(s.device, points.count, func(first, count int) (int, error) {
-		locals := make([]float32, 3*count)
+		locals := parallel.Unzeroed[float32](3 * count)
 		if err := parallel.For(ctx, count, 1<<13, func(_, from, to int) {
 			for i := from; i < to; i++ {
 				local, ok := s.local(points, first+i)

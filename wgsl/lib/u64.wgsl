@@ -48,21 +48,16 @@ fn u64_multiply_add(a: U64, factor: u32, addend: u32) -> U64 {
   return u64_add(u64_product(a.x, factor), U64(addend, a.y * factor));
 }
 
-// Divides *a by a divisor of at most 2^31, and returns the remainder.
+// Divides *a by a divisor, and returns the remainder. Each round takes off a little less than floats estimate,
+// whatever their rounding, so about three suffice.
 fn u64_divide(a: ptr<function, U64>, divisor: u32) -> u32 {
-  var rest = (*a).y % divisor;
-  var low = (*a).x;
-  if rest == 0u {
-    rest = low % divisor;
-    low /= divisor;
-  } else {
-    for (var bit = 0u; bit < 32u; bit++) {
-      rest = (rest << 1u) | (low >> 31u);
-      let fits = rest >= divisor;
-      rest -= select(0u, divisor, fits);
-      low = (low << 1u) | u32(fits);
-    }
+  let inverse = (1.0 - 0x1p-19f) / f32(divisor);
+  var rest = U64((*a).x, (*a).y % divisor);
+  *a = U64(0u, (*a).y / divisor);
+  while (divisor > 0u) & !u64_less(rest, U64(divisor, 0u)) {
+    let times = max(u32((f32(rest.y) * 0x1p32f + f32(rest.x)) * inverse), 1u);
+    rest = u64_sub(rest, u64_product(times, divisor));
+    (*a).x += times;
   }
-  *a = U64(low, (*a).y / divisor);
-  return rest;
+  return rest.x;
 }
