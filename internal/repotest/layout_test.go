@@ -1,0 +1,76 @@
+package repotest
+
+import (
+	"os"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+)
+
+// layout is the folders in the first column of the table, from the top and from the left.
+type layout []string
+
+func readLayout() (folders layout) {
+	_, section, _ := strings.Cut(string(must(os.ReadFile(root+"docs/architecture.md"))), "## Layout")
+	section, _, _ = strings.Cut(section, "\n## ")
+	for _, cell := range regexp.MustCompile(`(?m)^\|[^|]*`).FindAllString(section, -1) {
+		for _, name := range regexp.MustCompile("`([^`]*?)/?`").FindAllStringSubmatch(cell, -1) {
+			folders = append(folders, name[1])
+		}
+	}
+	return folders
+}
+
+func isWithin(folder, parent string) bool { return strings.HasPrefix(folder+"/", parent+"/") }
+
+// rank is the place of the folder, or else of the nearest one above it, or -1.
+func (l layout) rank(folder string) int {
+	parent := strings.LastIndex(folder, "/")
+	if at := slices.Index(l, folder); at >= 0 || parent < 0 {
+		return at
+	}
+	return l.rank(folder[:parent])
+}
+
+// imports gives each file's, also of those for other platforms. Tests may import what they like.
+func (p listed) imports(yield func(file, path string) bool) {
+	for _, file := range slices.Concat(p.GoFiles, p.IgnoredGoFiles) {
+		for _, spec := range p.parse(file).Imports {
+			if !strings.HasSuffix(file, "_test.go") && !yield(file, must(strconv.Unquote(spec.Path.Value))) {
+				return
+			}
+		}
+	}
+}
+
+func TestImportsPointDownTheLayoutTable(t *testing.T) {
+	table := readLayout()
+	used := make([]bool, len(table))
+	for folder, p := range ourPackages {
+		rank := table.rank(folder)
+		if rank < 0 {
+			t.Errorf("the layout table of docs/architecture.md lacks %s", folder)
+			continue
+		}
+		used[rank] = true
+		for file, path := range p.imports {
+			imported, isOurs := strings.CutPrefix(path, module)
+			switch {
+			case strings.Contains(path, "/purego") && !isWithin(folder, "internal/wgpu"):
+				t.Errorf("%s/%s imports purego, which is for internal/wgpu alone", folder, file)
+			case !isOurs:
+			case table.rank(imported) >= 0 && table.rank(imported) < rank:
+				t.Errorf("%s/%s imports %s, which is above it in the layout table of docs/architecture.md", folder, file, imported)
+			case isWithin(folder, "format") && !isWithin(imported, "format") && imported != "geom" && imported != "internal/atomicfile":
+				t.Errorf("%s/%s imports %s; format knows only geom, and how to write a file whole", folder, file, imported)
+			}
+		}
+	}
+	for rank, folder := range table {
+		if !used[rank] {
+			t.Errorf("the layout table of docs/architecture.md has %s twice, or it holds no package", folder)
+		}
+	}
+}
