@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/voxcast/voxcast/internal/parallel"
 	"github.com/voxcast/voxcast/internal/shader"
 	"github.com/voxcast/voxcast/internal/wgpu"
 )
@@ -25,6 +26,14 @@ type Kernel struct {
 	File string
 	// Defines holds flags and NAME=NUMBER constants, separated by spaces.
 	Defines string
+
+	load int
+}
+
+// Loaded tells the launcher that each of k's workgroups does the work of so many ordinary ones.
+func (k Kernel) Loaded(times int) Kernel {
+	k.load = times
+	return k
 }
 
 // With returns the variant of k that also has a flag, if on is true.
@@ -57,7 +66,7 @@ type pipeline struct {
 }
 
 // Groups returns how many workgroups cover n items at perGroup each.
-func Groups(n, perGroup int) int { return (n + perGroup - 1) / perGroup }
+func Groups(n, perGroup int) int { return parallel.Blocks(n, perGroup) }
 
 // Launch records any number of independent workgroups of a kernel, compiling it on first use.
 // Params is a value of fixed size that is laid out like the kernel's Params.
@@ -72,19 +81,20 @@ func (j *Job) Launch(kernel Kernel, workgroups int, params any, arrays Arrays) {
 		j.fail(fmt.Errorf("kernel %s: %T cannot serve as its parameters", kernel.File, params))
 		return
 	}
-	kernel, files := j.intercept(kernel)
+	load := max(kernel.load, 1)
+	kernel, files := j.intercept(kernel.Loaded(0)) // a load makes no variant
 	variant, group := j.prepare(kernel, files, arrays)
 	if j.err != nil {
 		return
 	}
 	cost := j.costOf(kernel, variant, arrays)
 	for first := 0; first < workgroups && j.err == nil; {
-		count := min(workgroups-first, j.device.Limits.DispatchGroups, j.pace.room(cost))
+		count := min(workgroups-first, j.device.Limits.DispatchGroups, j.pace.room(cost, load))
 		if count == 0 {
 			j.fail(j.Flush())
 			continue
 		}
-		j.pace.add(cost, count)
+		j.pace.add(cost, count, load)
 		offsets := [2]uint32{j.stash(binary.LittleEndian.AppendUint32(nil, uint32(first))), j.stash(uniform)}
 		j.record(command{stage: j.stage, pipeline: variant, group: group, offsets: offsets, workgroups: count})
 		first += count

@@ -16,7 +16,7 @@ const (
 	submissionTime = 50 * time.Millisecond
 	// Until a kernel has been timed, a device's width of its workgroups is taken to cost this much.
 	firstGuess = 256 * time.Microsecond
-	// mostWalks, times the device's width, is the most workgroups of walkers in a submission, however quick the last
+	// mostWalks, times the device's width, is the most load of walkers in a submission, however quick the last
 	// were: rays into the sky say nothing of the next ones.
 	mostWalks = 64
 	maxWalks  = 1024 // remembered costs of walkers
@@ -36,10 +36,11 @@ func widthOf(kind wgpu.AdapterType) int {
 	return 32
 }
 
-// cost is what has been learned of a kernel.
+// cost is what has been learned of a kernel. An ordinary workgroup is a load of 1.
 type cost struct {
-	each float64 // nanoseconds a workgroup
-	most int     // workgroups a submission, for a walker; else 0
+	each float64 // nanoseconds for a load of 1
+	// width is the device's for a walker, and else 0. Fewer workgroups would take as long, and leave it partly idle.
+	width int
 }
 
 // costOf returns the cost of a launch. A walker's is learned anew for each scene, which is known by the buffers that
@@ -61,7 +62,7 @@ func (j *Job) costOf(kernel Kernel, variant *pipeline, arrays Arrays) *cost {
 	}
 	key := string(binary.AppendUvarint(scene, uint64(variant.serial)))
 	if d.walks[key] == nil {
-		d.walks[key] = &cost{each: float64(submissionTime) / float64(d.width), most: mostWalks * d.width}
+		d.walks[key] = &cost{each: float64(submissionTime) / float64(d.width), width: d.width}
 	}
 	return d.walks[key]
 }
@@ -70,31 +71,31 @@ func (j *Job) costOf(kernel Kernel, variant *pipeline, arrays Arrays) *cost {
 type pace struct {
 	estimates map[*cost]float64 // nanoseconds
 	total     float64
-	walks     int // workgroups of walkers
+	walks     int // the load of walkers
 	started   time.Time
 }
 
 // room returns how many more workgroups of a kernel fit in this submission. An empty one always has room.
-func (p *pace) room(kernel *cost) int {
-	room := int(max(0, min((float64(submissionTime)-p.total)/kernel.each, math.MaxInt32)))
-	if kernel.most > 0 {
-		room = min(room, kernel.most-p.walks)
+func (p *pace) room(kernel *cost, load int) int {
+	room := int(max(0, min((float64(submissionTime)-p.total)/(kernel.each*float64(load)), math.MaxInt32)))
+	if kernel.width > 0 {
+		room = min(room, max(0, mostWalks*kernel.width-p.walks)/load)
 	}
 	if p.total == 0 {
-		return max(room, 1)
+		return max(room, kernel.width, 1)
 	}
 	return room
 }
 
-func (p *pace) add(kernel *cost, workgroups int) {
+func (p *pace) add(kernel *cost, workgroups, load int) {
 	if p.estimates == nil {
 		p.estimates = map[*cost]float64{}
 	}
-	estimate := kernel.each * float64(workgroups)
+	estimate := kernel.each * float64(workgroups*load)
 	p.estimates[kernel] += estimate
 	p.total += estimate
-	if kernel.most > 0 {
-		p.walks += workgroups
+	if kernel.width > 0 {
+		p.walks += workgroups * load
 	}
 }
 
