@@ -45,7 +45,7 @@ func stations() []geom.Lidar {
 
 // station returns a level LiDAR whose beams fan evenly from the lowest elevation to the highest.
 func station(position geom.Vec3, columns, beams int, lowest, highest float64) geom.Lidar {
-	lidar := geom.Lidar{Columns: columns, Position: position, Rotation: geom.Mat3{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}}
+	lidar := geom.Lidar{Columns: columns, Pose: geom.Pose{Rotation: geom.Identity(), Position: position}}
 	for ring := range beams {
 		// Staggered columns leave smaller gaps than columns in line.
 		_, stagger := math.Modf(float64(ring) * math.Phi)

@@ -1,6 +1,7 @@
 package format
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"image"
@@ -14,8 +15,8 @@ import (
 // ReadImage reads a mask or a depth map. A .npy is read as by ReadArray. A 16-bit grey PNG gives its values as uint16,
 // of shape [height, width]. Any other PNG gives uint8: its opacity if it has transparent pixels, as a cut-out does, and
 // otherwise each pixel's brightest channel.
-func ReadImage(path string) (geom.Array, error) {
-	return readWhole(path, func(content *io.SectionReader) (geom.Array, error) {
+func ReadImage(ctx context.Context, path string) (geom.Array, error) {
+	return readLarge(ctx, path, func(content *io.SectionReader) (geom.Array, error) {
 		start, err := readStart(content)
 		if err != nil {
 			return geom.Array{}, err

@@ -23,7 +23,7 @@ func TestReadImageTakesMasksAsPeopleSaveThem(t *testing.T) {
 		if err := errors.Join(png.Encode(&file, picture), os.WriteFile(path, spoil(file.Bytes()), 0o600)); err != nil {
 			t.Fatal(err)
 		}
-		return format.ReadImage(path)
+		return format.ReadImage(t.Context(), path)
 	}
 	for name, c := range map[string]struct {
 		picture image.Image

@@ -2,10 +2,13 @@ package format_test
 
 import (
 	"archive/zip"
+	"context"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"io"
 	"math"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -109,13 +112,13 @@ func TestReadArray(t *testing.T) {
 		npy("<f8", "", pack(2.5)):            geom.NewArray([]float64{2.5}),
 		fortran(npy("<f4", "0, 4, 6", "")):   geom.NewArray([]float32{}, 0, 4, 6),
 	} {
-		got, err := format.ReadArray(save(t, content))
+		got, err := format.ReadArray(t.Context(), save(t, content))
 		check(t, err)
 		equal(t, got, want)
 	}
 	for cause, content := range map[string]string{"not a .npy": meshArchive(), "cut short": twoPoints[:len(twoPoints)-1]} {
 		path := save(t, content)
-		_, err := format.ReadArray(path)
+		_, err := format.ReadArray(t.Context(), path)
 		wantError(t, err, path, cause)
 	}
 }
@@ -140,4 +143,18 @@ func TestNumPyRefusals(t *testing.T) {
 		"uses vertex 2":               meshArchive(0, 1, 2),
 		"the archive is damaged (zip": strings.Replace(meshArchive(), pack(float32(6)), pack(float32(7)), 1),
 	})
+}
+
+func TestReadingAnArrayStopsWithItsContext(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	path := filepath.Join(t.TempDir(), "points.npy")
+	if err := format.Write(t.Context(), path, geom.NewCloud([]float32{1, 2, 3})); err != nil {
+		t.Fatal(err)
+	}
+	for _, read := range []func(context.Context, string) (geom.Array, error){format.ReadArray, format.ReadImage} {
+		if _, err := read(ctx, path); !errors.Is(err, context.Canceled) {
+			t.Errorf("got %v, want a cancellation", err)
+		}
+	}
 }

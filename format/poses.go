@@ -14,7 +14,7 @@ func ReadPoses(path string) ([]geom.Pose, error) {
 	if !strings.EqualFold(filepath.Ext(path), ".npy") {
 		return readWhole(path, poses.Read)
 	}
-	array, err := ReadArray(path)
+	array, err := readWhole(path, readArray)
 	if err != nil {
 		return nil, err
 	}
@@ -22,8 +22,21 @@ func ReadPoses(path string) ([]geom.Pose, error) {
 	return list, inFile(path, err)
 }
 
-// ReadKITTICalibration reads Tr from a KITTI odometry sequence's calib.txt. It takes the LiDAR's coordinates to those of
-// the camera whose poses the data set gives.
-func ReadKITTICalibration(path string) (geom.Pose, error) {
-	return readWhole(path, poses.ReadCalibration)
+// ReadKITTIPoses returns the LiDAR's poses in a KITTI odometry sequence. The data set gives those of its camera, P, and in
+// calib.txt the transform Tr from the LiDAR to that camera. Each result is Tr⁻¹ P Tr.
+func ReadKITTIPoses(posesPath, calibrationPath string) ([]geom.Pose, error) {
+	list, err := ReadPoses(posesPath)
+	if err != nil {
+		return nil, err
+	}
+	toCamera, err := readWhole(calibrationPath, poses.ReadCalibration)
+	if err != nil {
+		return nil, err
+	}
+	back := toCamera.Rotation.Inverse()
+	for i, pose := range list {
+		list[i].Rotation = back.Mul(pose.Rotation).Mul(toCamera.Rotation)
+		list[i].Position = back.Apply(pose.Apply(toCamera.Position).Sub(toCamera.Position))
+	}
+	return list, nil
 }

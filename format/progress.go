@@ -3,6 +3,7 @@ package format
 import (
 	"context"
 	"io"
+	"slices"
 	"sync"
 	"sync/atomic"
 )
@@ -35,6 +36,17 @@ type meter struct {
 }
 
 func (m *meter) ReadAt(to []byte, offset int64) (int, error) {
+	done := 0
+	for step := range slices.Chunk(to, progressStep) {
+		n, err := m.readStep(step, offset+int64(done))
+		if done += n; err != nil {
+			return done, err
+		}
+	}
+	return done, nil
+}
+
+func (m *meter) readStep(to []byte, offset int64) (int, error) {
 	n, err := m.content.ReadAt(to, offset)
 	if !m.stopped.Load() {
 		if err := m.ctx.Err(); err != nil {

@@ -2,6 +2,8 @@ package format
 
 import (
 	"bytes"
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -95,17 +97,19 @@ func readStart(content *io.SectionReader) ([]byte, error) {
 }
 
 // ReadArray reads a .npy of any shape. Values keep their type, except that float16 becomes float32.
-func ReadArray(path string) (geom.Array, error) {
-	return readWhole(path, func(content *io.SectionReader) (geom.Array, error) {
-		start, err := readStart(content)
-		if err != nil {
-			return geom.Array{}, err
-		}
-		if !numpy.IsArray(start) {
-			return geom.Array{}, errors.New("this is not a .npy file; save one array with numpy.save")
-		}
-		return numpy.ReadArray(content)
-	})
+func ReadArray(ctx context.Context, path string) (geom.Array, error) {
+	return readLarge(ctx, path, readArray)
+}
+
+func readArray(content *io.SectionReader) (geom.Array, error) {
+	start, err := readStart(content)
+	if err != nil {
+		return geom.Array{}, err
+	}
+	if !numpy.IsArray(start) {
+		return geom.Array{}, errors.New("this is not a .npy file; save one array with numpy.save")
+	}
+	return numpy.ReadArray(content)
 }
 
 // ReadCamera reads a camera in Open3D's PinholeCameraParameters JSON.
@@ -122,6 +126,14 @@ func readWhole[T any](path string, read func(*io.SectionReader) (T, error)) (val
 		_ = file.Close() // Nothing was written.
 	}
 	return value, inFile(path, err)
+}
+
+// readLarge is readWhole that stops when ctx ends.
+func readLarge(ctx context.Context, path string, read func(*io.SectionReader) (geom.Array, error)) (geom.Array, error) {
+	return readWhole(path, func(content *io.SectionReader) (geom.Array, error) {
+		array, err := read(io.NewSectionReader(&meter{ctx: ctx, content: content, progress: &progress{}}, 0, content.Size()))
+		return array, cmp.Or(ctx.Err(), err) // read may have taken the interruption for a fault of the file
+	})
 }
 
 // openRegular looks before it opens, since opening a pipe would wait for its writer.

@@ -30,7 +30,7 @@ func arraysIn(t *testing.T, content string) (arrays []geom.NamedArray) {
 		equal(t, member.Modified.Year(), 1980)
 		stored, err := fs.ReadFile(archive, member.Name)
 		check(t, err)
-		array, err := format.ReadArray(save(t, string(stored)))
+		array, err := format.ReadArray(t.Context(), save(t, string(stored)))
 		check(t, err)
 		arrays = append(arrays, geom.NamedArray{Name: strings.TrimSuffix(member.Name, ".npy"), Array: array})
 	}

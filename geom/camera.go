@@ -14,7 +14,7 @@ type Camera struct {
 	Width, Height int
 	// Intrinsic takes a camera-space direction to pixel coordinates. Pixel (x,y) has its centre at (x+0.5, y+0.5).
 	Intrinsic Mat3
-	// Rotation takes world directions to camera space, so its rows are right, down and forward.
+	// Rotation takes world directions to camera space, the opposite of a Pose's: its rows are right, down and forward.
 	Rotation Mat3
 	// Eye is the camera's position in the world.
 	Eye Vec3

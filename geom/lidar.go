@@ -16,16 +16,16 @@ type Beam struct {
 // Lidar is a spinning LiDAR. Its own axes are x forward, y left and z up. Column c of n fires at an azimuth of
 // 360c/n degrees from x towards y, and a beam's place in Beams is its ring.
 type Lidar struct {
-	Beams   []Beam
+	Beams []Beam
+	// Columns is how often each beam fires in one turn.
 	Columns int
 	// A beam whose first hit is nearer than MinRange or further than MaxRange gives no return. A MaxRange of 0 is none.
 	MinRange, MaxRange float64
 	// Noise is the standard deviation of the error in range. The same Seed gives the same errors.
 	Noise float64
 	Seed  uint64
-	// Rotation takes world directions to the sensor's, so its rows are forward, left and up.
-	Rotation Mat3
-	Position Vec3
+	// Pose places the sensor in the world.
+	Pose Pose
 }
 
 // Validate reports a sensor that cannot make rays.
@@ -44,5 +44,5 @@ func (l Lidar) Validate() error {
 	if !(l.Noise >= 0 && l.Noise <= math.MaxFloat32) {
 		return fmt.Errorf("the LiDAR's noise is %g; it must be 0 or more", l.Noise)
 	}
-	return checkSensor(l.Columns, len(l.Beams), l.Rotation, l.Position)
+	return l.Pose.Validate()
 }

@@ -49,7 +49,7 @@ func LidarPreset(name string) (Lidar, error) {
 			}
 		}
 		if wanted == plain(preset.name) || name == strconv.Itoa(len(beams)) {
-			return Lidar{Beams: beams, Columns: preset.columns, MaxRange: preset.maxRange, Rotation: Mat3{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}}, nil
+			return Lidar{Beams: beams, Columns: preset.columns, MaxRange: preset.maxRange, Pose: Pose{Rotation: Identity()}}, nil
 		}
 	}
 	return Lidar{}, fmt.Errorf("there is no LiDAR preset %q; use %s, or a number of beams", name, strings.Join(LidarPresets(), ", "))

@@ -53,8 +53,10 @@ func TestALidarThatCannotMakeRaysIsRefused(t *testing.T) {
 		"azimuth NaN":     func(l *Lidar) { l.Beams[0].Azimuth = math.NaN() },
 		"from 200 to 100": func(l *Lidar) { l.MinRange = 200 },
 		"noise is -1":     func(l *Lidar) { l.Noise = -1 },
-		"invertible":      func(l *Lidar) { l.Rotation = Mat3{} },
-		"finite":          func(l *Lidar) { l.Position[1] = math.Inf(1) },
+		"geom.Identity":   func(l *Lidar) { l.Pose = Pose{} },
+		"not a rotation":  func(l *Lidar) { l.Pose.Rotation[0][0] = 2 },
+		"mirror":          func(l *Lidar) { l.Pose.Rotation[2][2] = -1 },
+		"finite":          func(l *Lidar) { l.Pose.Position[1] = math.Inf(1) },
 	} {
 		lidar, _ := LidarPreset("vlp16")
 		spoil(&lidar)

@@ -3,6 +3,9 @@ package geom
 // Mat3 is a 3×3 matrix, stored as its rows.
 type Mat3 [3]Vec3
 
+// Identity returns the matrix that changes nothing: the Rotation of a sensor that is not turned.
+func Identity() Mat3 { return Mat3{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}} }
+
 // Apply returns the product of m and the column vector v.
 func (m Mat3) Apply(v Vec3) Vec3 { return Vec3{m[0].Dot(v), m[1].Dot(v), m[2].Dot(v)} }
 

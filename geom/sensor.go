@@ -10,7 +10,7 @@ type Orthographic struct {
 	Width, Height int
 	// PixelSize is the distance between neighbouring rays.
 	PixelSize float64
-	// Rotation takes world directions to camera space, so its rows are right, down and forward.
+	// Rotation takes world directions to camera space, the opposite of a Pose's: its rows are right, down and forward.
 	Rotation Mat3
 	// Eye is the middle of the image, in the world.
 	Eye Vec3
@@ -28,7 +28,7 @@ func (o Orthographic) Validate() error {
 // middle, and rows in latitude, from straight up to straight down. Its rays have length 1.
 type Panorama struct {
 	Width, Height int
-	// Rotation takes world directions to camera space, so its rows are right, down and forward.
+	// Rotation takes world directions to camera space, the opposite of a Pose's: its rows are right, down and forward.
 	Rotation Mat3
 	Eye      Vec3
 }
@@ -40,8 +40,11 @@ func checkSensor(width, height int, rotation Mat3, position Vec3) error {
 	if min(width, height) < 1 || max(width, height) > MaxImageSide {
 		return fmt.Errorf("the image is %dx%d; each side must be from 1 to %d pixels", width, height, MaxImageSide)
 	}
+	if rotation == (Mat3{}) {
+		return errors.New("the camera's rotation is all zeros; take one from geom.LookAt, or give geom.Identity to look along z")
+	}
 	if !position.IsFinite() || !rotation.isFinite() || !rotation.Inverse().isFinite() {
-		return errors.New("the sensor's position and rotation must be finite, and the rotation invertible")
+		return errors.New("the camera's position and rotation must be finite, and the rotation invertible")
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package raycast_test
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"math"
@@ -61,7 +62,7 @@ func eachRecorded(t *testing.T, operation string, run func(*testing.T, *engine.D
 }
 
 func (c recorded) array(name string) geom.Array {
-	return must(format.ReadArray(filepath.Join(c.dir, name+".npy")))
+	return must(format.ReadArray(context.Background(), filepath.Join(c.dir, name+".npy")))
 }
 
 func (c recorded) floats(name string) []float32 { return c.array(name).Data.([]float32) }

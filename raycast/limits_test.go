@@ -33,7 +33,7 @@ func TestQueriesGoInPiecesOnANearlyFullDevice(t *testing.T) {
 	roomy, tight := newScene(t, openCapped(t, 0), ringAndLid()...), newScene(t, device, ringAndLid()...)
 
 	// The rays and the results do not fit together.
-	rays := fromRows(must(raycast.FromPanorama(geom.Panorama{Width: 400, Height: 200, Rotation: geom.Mat3{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}}).
+	rays := fromRows(must(raycast.FromPanorama(geom.Panorama{Width: 400, Height: 200, Rotation: geom.Identity()}).
 		Array(t.Context(), openCPU(t))).Data.([]float64))
 	kept, want := must(tight.CastResident(t.Context(), rays, raycast.Window{})), must(roomy.Cast(t.Context(), rays, raycast.CastOptions{}))
 	wantAnswers(t, "resident", numbers(must(kept.T.Read(t.Context())), must(kept.Normals.Read(t.Context())), must(kept.PrimitiveUVs.Read(t.Context()))),

@@ -47,7 +47,7 @@ func (s *Scene) Scan(ctx context.Context, lidar geom.Lidar) (*geom.Cloud, error)
 		if measured < lidar.MinRange || (lidar.MaxRange > 0 && measured > lidar.MaxRange) {
 			continue
 		}
-		point := lidar.Position.Add(rays.sensor.ray(i).direction.Scale(measured))
+		point := lidar.Pose.Position.Add(rays.sensor.ray(i).direction.Scale(measured))
 		hits.GeometryIDs[len(ranges)], hits.PrimitiveIDs[len(ranges)] = hits.GeometryIDs[i], hits.PrimitiveIDs[i]
 		points, ranges, colors = append(points, point[:]...), append(ranges, float32(measured)), append(colors, rowsIn(hits.Colors, 3, i, 1)...)
 		rings, columns = append(rings, uint16(i/lidar.Columns)), append(columns, uint32(i%lidar.Columns))

@@ -54,7 +54,7 @@ func FromPanorama(p geom.Panorama) Rays {
 // Scene.Scan also applies the sensor's range limits and noise.
 func FromLidar(l geom.Lidar) Rays {
 	return fromSensor(l.Validate(), func() sensor {
-		return spinning(l.Position, l.Rotation, l.Beams, l.Columns, 0, 360/float64(l.Columns))
+		return spinning(l.Pose.Position, l.Pose.Rotation.Transpose(), l.Beams, l.Columns, 0, 360/float64(l.Columns))
 	})
 }
 

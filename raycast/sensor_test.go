@@ -18,14 +18,14 @@ var tilted = must(geom.LookAt(geom.Vec3{}, geom.Vec3{1, 2, -0.5}, geom.Vec3{0.3,
 func beamDirection(lidar geom.Lidar, ring, column int) geom.Vec3 {
 	up, level := math.Sincos(lidar.Beams[ring].Elevation * math.Pi / 180)
 	left, ahead := math.Sincos((lidar.Beams[ring].Azimuth/360 + float64(column)/float64(lidar.Columns)) * 2 * math.Pi)
-	return lidar.Rotation.Transpose().Apply(geom.Vec3{level * ahead, level * left, up})
+	return lidar.Pose.Rotation.Apply(geom.Vec3{level * ahead, level * left, up})
 }
 
 func TestEachSensorMakesAndCastsItsRays(t *testing.T) {
 	const width, height = 83, 37
 	eye, toWorld := mapOffset.Add(geom.Vec3{0.7, 0.9, 1.1}), tilted.Transpose()
 	camera := geom.Camera{Width: width, Height: height, Intrinsic: geom.Mat3{{40, 0, 30}, {0, 50, 20}, {0, 0, 1}}, Rotation: tilted, Eye: eye}
-	lidar := geom.Lidar{Columns: width, Rotation: tilted, Position: eye}
+	lidar := geom.Lidar{Columns: width, Pose: geom.Pose{Rotation: tilted.Transpose(), Position: eye}}
 	for ring := range height {
 		lidar.Beams = append(lidar.Beams, geom.Beam{Elevation: float64(ring*35%181 - 90), Azimuth: float64(ring%4)*3.1 - 5})
 	}
@@ -76,7 +76,7 @@ func floorAt(center geom.Vec3) *geom.Mesh {
 // overFloor is a LiDAR 2 above floorAt(mapOffset). Its rings 0 to 7 meet the floor, from 7.7 to 114.6 away.
 func overFloor() geom.Lidar {
 	lidar := must(geom.LidarPreset("vlp16"))
-	lidar.Columns, lidar.Position = 500, mapOffset.Add(geom.Vec3{0.3, 0.1, 2})
+	lidar.Columns, lidar.Pose.Position = 500, mapOffset.Add(geom.Vec3{0.3, 0.1, 2})
 	return lidar
 }
 
@@ -104,7 +104,7 @@ func TestAScanHoldsTheReturnsWithinItsRange(t *testing.T) {
 			geometries, primitives := attribute[uint32](cloud, "geometry_ids"), attribute[uint32](cloud, "primitive_ids")
 			for i, ring := range rings {
 				distance, p := floorRange(lidar, ring), cloud.Point(i)
-				want := lidar.Position.Add(beamDirection(lidar, int(ring), int(columns[i])).Scale(distance))
+				want := lidar.Pose.Position.Add(beamDirection(lidar, int(ring), int(columns[i])).Scale(distance))
 				if int(ring) != c.firstRing+i/lidar.Columns || int(columns[i]) != i%lidar.Columns ||
 					!near(append(p[:], float64(ranges[i])), append(want[:], distance), 1e-4*distance) {
 					t.Fatalf("point %d is %v, with ring %d, column %d and range %g; want %v at %g", i, p, ring, columns[i], ranges[i], want, distance)
@@ -127,7 +127,7 @@ func TestNoiseIsSeededGaussianAndAlongTheBeam(t *testing.T) {
 		rings, columns, ranges := attribute[uint16](cloud, "ring"), attribute[uint32](cloud, "column"), attribute[float32](cloud, "range")
 		var moments [3]float64
 		for i, ring := range rings {
-			want := lidar.Position.Add(beamDirection(lidar, int(ring), int(columns[i])).Scale(float64(ranges[i])))
+			want := lidar.Pose.Position.Add(beamDirection(lidar, int(ring), int(columns[i])).Scale(float64(ranges[i])))
 			if cloud.Point(i).Sub(want).Length() > 1e-3 {
 				t.Fatalf("point %d is %v, but its beam and range give %v", i, cloud.Point(i), want)
 			}

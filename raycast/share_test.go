@@ -82,7 +82,7 @@ func everyQuery() map[string]ask {
 	var (
 		rays, points = fromRows(convert[float32](rayRows)), pointRows(xyz)
 		lattice      = raycast.PointLattice(geom.Box{Min: geom.Vec3{-1.51, -1.52, -0.53}, Max: geom.Vec3{1.5, 1.5, 0.5}}, [3]int{31, 29, 23})
-		lidar        = geom.Lidar{Position: geom.Vec3{0.11, 0.07, 0.03}, Rotation: geom.Mat3{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}, Columns: 499}
+		lidar        = geom.Lidar{Pose: geom.Pose{Rotation: geom.Identity(), Position: geom.Vec3{0.11, 0.07, 0.03}}, Columns: 499}
 		window       raycast.Window
 	)
 	for beam := range 41 {

@@ -1,6 +1,7 @@
 package voxel_test
 
 import (
+	"context"
 	"encoding/json"
 	"os"
 	"path/filepath"
@@ -46,7 +47,7 @@ func eachRecorded(t *testing.T, operation string, run func(*testing.T, *engine.D
 }
 
 func (c recorded) array(name string) geom.Array {
-	return must(format.ReadArray(filepath.Join(c.dir, name+".npy")))
+	return must(format.ReadArray(context.Background(), filepath.Join(c.dir, name+".npy")))
 }
 
 func (c recorded) floats(name string) []float64 {

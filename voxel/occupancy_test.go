@@ -250,7 +250,7 @@ func ExampleNewOccupancy() {
 	}
 	scan := voxel.Scan{
 		Points: geom.NewCloud([]float32{3, 0, 0}),
-		Pose:   geom.Pose{Rotation: geom.Mat3{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}, Position: geom.Vec3{0.5, 0.5, 0.5}},
+		Pose:   geom.Pose{Rotation: geom.Identity(), Position: geom.Vec3{0.5, 0.5, 0.5}},
 	}
 	space, err := voxel.NewOccupancy(ctx, device, []voxel.Scan{scan}, voxel.OccupancyOptions{Size: 1, Range: &geom.Box{Max: geom.Vec3{5, 1, 1}}})
 	if err = errors.Join(err, device.Close()); err != nil {

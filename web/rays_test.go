@@ -100,7 +100,7 @@ func TestASweepIsTheScanOfThePresentModel(t *testing.T) {
 	d := deskWith(t, saved(t, "hills.ply", hills(onMap)))
 	lidar, err := geom.LidarPreset("vlp16")
 	check(t, err)
-	lidar.Position, lidar.Rotation = onMap.Add(geom.Vec3{3, 5, 1.3}), geom.Mat3{{0, 1, 0}, {-1, 0, 0}, {0, 0, 1}}
+	lidar.Pose = geom.Pose{Rotation: geom.Mat3{{0, -1, 0}, {1, 0, 0}, {0, 0, 1}}, Position: onMap.Add(geom.Vec3{3, 5, 1.3})}
 	requireScan := func(kind string, request wire.Request) {
 		t.Helper()
 		sweep, frame := d.sweepOf(kind, request)
@@ -111,7 +111,7 @@ func TestASweepIsTheScanOfThePresentModel(t *testing.T) {
 		points := map[int]geom.Vec3{}
 		for pixel, distance := range ranges {
 			if !math.IsInf(float64(distance), 1) {
-				points[pixel] = lidar.Position.Add(vectorAt(offsets, len(points)))
+				points[pixel] = lidar.Pose.Position.Add(vectorAt(offsets, len(points)))
 			}
 		}
 		for i, distance := range attribute[float32](want, "range") {
@@ -121,7 +121,7 @@ func TestASweepIsTheScanOfThePresentModel(t *testing.T) {
 			}
 		}
 	}
-	requireScan("sensor", wire.Request{Sensor: &wire.Sensor{Kind: "lidar", Model: "vlp16", Position: lidar.Position, Yaw: 90}})
+	requireScan("sensor", wire.Request{Sensor: &wire.Sensor{Kind: "lidar", Model: "vlp16", Position: lidar.Pose.Position, Yaw: 90}})
 	requireScan("voxelize", wire.Request{Size: 0.25})
 	if sweep, _ := d.sweepOf("show_layer", wire.Request{Layer: 1}); sweep.Returns != 0 || sweep.Sensor == nil {
 		t.Errorf("with nothing shown the sweep is %+v", sweep)

@@ -107,7 +107,7 @@ func sweepLidar(ctx context.Context, scene *raycast.Scene, up geom.Vec3, header 
 	if err != nil {
 		return nil, err
 	}
-	lidar.Position, lidar.Rotation = header.Sensor.Position, picture.LevelAxes(up, header.Sensor.Yaw)
+	lidar.Pose = geom.Pose{Rotation: picture.LevelAxes(up, header.Sensor.Yaw).Transpose(), Position: header.Sensor.Position}
 	slices.Reverse(lidar.Beams) // A preset's first ring is its lowest, and an image's first row its highest.
 	cloud, err := scene.Scan(ctx, lidar)
 	if err != nil {
@@ -122,9 +122,10 @@ func sweepLidar(ctx context.Context, scene *raycast.Scene, up geom.Vec3, header 
 	offsets := make([]float32, 0, 3*cloud.Len())
 	for i, distance := range ranges {
 		image[int(rings[i])*header.Width+int(columns[i])] = distance
-		offsets = appendOffset(offsets, cloud.Point(i), lidar.Position)
+		offsets = appendOffset(offsets, cloud.Point(i), lidar.Pose.Position)
 	}
-	lidar.Rotation = picture.LevelAxes(up, 0)
+	header.ReachRotation = picture.LevelAxes(up, 0)
+	lidar.Pose.Rotation = header.ReachRotation.Transpose()
 	reach, err := castReach(ctx, scene, lidar, header)
 	header.Rays = len(image) + len(reach)
 	return []wire.Array{wire.NewArray("range", image), wire.NewArray("offset", offsets), wire.NewArray("reach", reach)}, err
@@ -137,7 +138,7 @@ func attribute[T geom.Element](cloud *geom.Cloud, name string) []T {
 // castReach returns how far the LiDAR sees through the middle of each cell of a map that is denser than its beams.
 func castReach(ctx context.Context, scene *raycast.Scene, lidar geom.Lidar, header *wire.Sweep) ([]float32, error) {
 	top, bottom := slices.Max(header.Elevations), slices.Min(header.Elevations)
-	header.ReachWidth, header.ReachHeight, header.ReachTop, header.ReachBottom, header.ReachRotation = reachWidth, reachHeight, top, bottom, lidar.Rotation
+	header.ReachWidth, header.ReachHeight, header.ReachTop, header.ReachBottom = reachWidth, reachHeight, top, bottom
 	lidar.Columns, lidar.Beams = reachWidth, make([]geom.Beam, reachHeight)
 	for row := range lidar.Beams {
 		lidar.Beams[row] = geom.Beam{Elevation: top + (bottom-top)*(float64(row)+0.5)/reachHeight, Azimuth: 360 * 0.5 / reachWidth}

@@ -146,7 +146,7 @@ func (f carveFlags) carveView(ctx context.Context, grid *voxel.Grid, cameraPath,
 	if err != nil {
 		return nil, err
 	}
-	image, err := format.ReadImage(imagePath)
+	image, err := format.ReadImage(ctx, imagePath)
 	if err != nil {
 		return nil, err
 	}

@@ -116,7 +116,7 @@ func (a *app) readCast(ctx context.Context, paths []string, f castFlags) (input 
 	input.window = raycast.Window{TNear: valueOr(f.near, 0), TFar: f.far}
 	var lidar geom.Lidar
 	if f.rays != "" {
-		input.rays, err = readRays(f.rays)
+		input.rays, err = readRays(ctx, f.rays)
 	} else if f.lidar.model != "" {
 		lidar, err = f.readLidar()
 	}
@@ -147,8 +147,8 @@ func (a *app) readCast(ctx context.Context, paths []string, f castFlags) (input 
 }
 
 // readRays checks the array here, where the error can name the file, and before any scene is built.
-func readRays(path string) (rays raycast.Rays, err error) {
-	array, err := format.ReadArray(path)
+func readRays(ctx context.Context, path string) (rays raycast.Rays, err error) {
+	array, err := format.ReadArray(ctx, path)
 	if err == nil {
 		err = checkRows(path, array, "rays", 6, "origin then direction")
 	}

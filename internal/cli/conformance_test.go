@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -85,7 +86,7 @@ func (c recorded) arguments() []string {
 }
 
 func (c recorded) array(name string) geom.Array {
-	return must(format.ReadArray(filepath.Join(c.dir, name+".npy")))
+	return must(format.ReadArray(context.Background(), filepath.Join(c.dir, name+".npy")))
 }
 
 func numbers(array geom.Array) []float64 {

@@ -134,7 +134,7 @@ func (a *app) readDistance(ctx context.Context, paths []string, f distanceFlags)
 // readPoints keeps an array's leading shape, which a cloud cannot.
 func (a *app) readPoints(ctx context.Context, path string) (geom.Array, error) {
 	if hasExtension(path, ".npy") {
-		array, err := format.ReadArray(path)
+		array, err := format.ReadArray(ctx, path)
 		if err != nil {
 			return array, err
 		}

@@ -97,10 +97,11 @@ func (f castFlags) placeLidar(lidar geom.Lidar, sceneUp geom.Vec3, scene geom.Bo
 		return lidar, err
 	}
 	left, up, forward := level.Rotation[0].Scale(-1), level.Rotation[1].Scale(-1), level.Rotation[2]
-	lidar.Position, lidar.Rotation = level.Eye, geom.Mat3{forward, left, up}
+	axes := geom.Mat3{forward, left, up}
 	if f.lidar.heading != nil {
-		lidar.Rotation = picture.LevelAxes(up, *f.lidar.heading)
+		axes = picture.LevelAxes(up, *f.lidar.heading)
 	}
+	lidar.Pose = geom.Pose{Rotation: axes.Transpose(), Position: level.Eye}
 	if err := lidar.Validate(); err != nil {
 		return lidar, usagef("--lidar: %w", err)
 	}

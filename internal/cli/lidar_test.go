@@ -46,7 +46,7 @@ func TestALidarWritesAnyCloudFormat(t *testing.T) {
 		}
 	}
 	voxcast(t, "cast cube.obj --lidar 32 --lidar-columns 2 -o out.npy").noted(t, "cannot hold", "ring")
-	if shape := must(format.ReadArray("out.npy")).Shape; shape[0] != 64 {
+	if shape := must(format.ReadArray(t.Context(), "out.npy")).Shape; shape[0] != 64 {
 		t.Errorf("the points have shape %v", shape)
 	}
 }

@@ -192,7 +192,7 @@ func readArchive(t *testing.T, path string) map[string]geom.Array {
 	check(archive.Close())
 	arrays := map[string]geom.Array{}
 	for _, name := range must(fs.Glob(os.DirFS(folder), "*.npy")) {
-		arrays[strings.TrimSuffix(name, ".npy")] = must(format.ReadArray(filepath.Join(folder, name)))
+		arrays[strings.TrimSuffix(name, ".npy")] = must(format.ReadArray(t.Context(), filepath.Join(folder, name)))
 	}
 	return arrays
 }

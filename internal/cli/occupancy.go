@@ -76,25 +76,21 @@ func (f *occupancyFlags) check(frames []string) error {
 	return checkOutput(f.output, []geom.NamedArray{}, slices.Concat(frames, f.cameras, []string{f.poses, f.calib})...)
 }
 
+func (f *occupancyFlags) readPoses() ([]geom.Pose, error) {
+	if f.calib != "" {
+		return format.ReadKITTIPoses(f.poses, f.calib)
+	}
+	return format.ReadPoses(f.poses)
+}
+
 func (f *occupancyFlags) read(a *app, frames []string) ([]voxel.Scan, error) {
-	poses, err := format.ReadPoses(f.poses)
+	poses, err := f.readPoses()
 	if err != nil {
 		return nil, err
 	}
 	if len(poses) != len(frames) {
 		return nil, fmt.Errorf("%s has %s for %s; give one line for each frame, in their order",
 			f.poses, counted(len(poses), "pose"), counted(len(frames), "frame"))
-	}
-	if f.calib != "" {
-		toCamera, err := format.ReadKITTICalibration(f.calib)
-		if err != nil {
-			return nil, err
-		}
-		back := toCamera.Rotation.Inverse()
-		for i, pose := range poses {
-			poses[i].Rotation = back.Mul(pose.Rotation).Mul(toCamera.Rotation)
-			poses[i].Position = back.Apply(pose.Apply(toCamera.Position).Sub(toCamera.Position))
-		}
 	}
 	for _, path := range f.cameras {
 		camera, err := format.ReadCamera(path)

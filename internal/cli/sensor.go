@@ -164,7 +164,7 @@ func placementOf(s sensor) placement {
 	case geom.Panorama:
 		return placement{Eye: &s.Eye, Rotation: &s.Rotation}
 	case geom.Lidar:
-		return placement{Eye: &s.Position, Rotation: &s.Rotation}
+		return placement{Eye: &s.Pose.Position, Rotation: new(s.Pose.Rotation.Transpose())}
 	}
 	return placement{}
 }

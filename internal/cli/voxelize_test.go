@@ -34,7 +34,7 @@ func TestVoxelizeMatchesOpen3D(t *testing.T) {
 		t.Run(c.Case, func(t *testing.T) {
 			t.Chdir(t.TempDir())
 			load := func(prefix, name string) geom.NamedArray {
-				return geom.NamedArray{Name: name, Array: must(format.ReadArray(filepath.Join(filepath.Dir(path), prefix+name+".npy")))}
+				return geom.NamedArray{Name: name, Array: must(format.ReadArray(t.Context(), filepath.Join(filepath.Dir(path), prefix+name+".npy")))}
 			}
 			vector := func(name string) string {
 				return strings.ReplaceAll(strings.Trim(fmt.Sprint(load("in_", name).Data), "[]"), " ", ",")

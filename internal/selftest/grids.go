@@ -68,7 +68,7 @@ func checkCarving(t *trial) {
 	const side, pixels, focal = 16, 64, 50
 	camera := geom.Camera{
 		Width: pixels, Height: pixels, Eye: geom.Vec3{8, 8, -20},
-		Intrinsic: geom.Mat3{{focal, 0, pixels / 2}, {0, focal, pixels / 2}, {0, 0, 1}}, Rotation: geom.Mat3{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}},
+		Intrinsic: geom.Mat3{{focal, 0, pixels / 2}, {0, focal, pixels / 2}, {0, 0, 1}}, Rotation: geom.Identity(),
 	}
 	surface := func(column float64) float64 { return 20.3 + column/4 }
 	depths := tabulate(pixels*pixels, func(i int) float64 { return surface(float64(i % pixels)) })
@@ -98,7 +98,7 @@ func checkOccupancy(t *trial) {
 	}
 	cloud := geom.NewCloud(xyz)
 	cloud.Attributes = []geom.NamedArray{{Name: "labels", Array: geom.NewArray(labels, len(labels))}}
-	scan := voxel.Scan{Points: cloud, Pose: geom.Pose{Rotation: geom.Mat3{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}, Position: sensor}}
+	scan := voxel.Scan{Points: cloud, Pose: geom.Pose{Rotation: geom.Identity(), Position: sensor}}
 	got := must(voxel.NewOccupancy(t.ctx, t.device, []voxel.Scan{scan},
 		voxel.OccupancyOptions{Size: 1, Range: &geom.Box{Max: geom.Vec3{side, side, side}}, Labels: true}))
 

@@ -164,8 +164,8 @@ func checkSensors(t *trial) {
 	requireRays("a camera's rays", raycast.FromCamera(camera), camera.Eye, pixelDirections(camera))
 
 	lidar := must(geom.LidarPreset("16"))
-	lidar.Columns, lidar.Position = 100, camera.Eye
-	requireRays("a LiDAR's rays", raycast.FromLidar(lidar), lidar.Position, tabulate(len(lidar.Beams)*lidar.Columns, func(i int) geom.Vec3 {
+	lidar.Columns, lidar.Pose.Position = 100, camera.Eye
+	requireRays("a LiDAR's rays", raycast.FromLidar(lidar), lidar.Pose.Position, tabulate(len(lidar.Beams)*lidar.Columns, func(i int) geom.Vec3 {
 		beam := lidar.Beams[i/lidar.Columns]
 		up, level := math.Sincos(beam.Elevation * math.Pi / 180)
 		left, ahead := math.Sincos((beam.Azimuth + 360*float64(i%lidar.Columns)/float64(lidar.Columns)) * math.Pi / 180)

@@ -11,7 +11,7 @@ import (
 
 func TestTheHallGivesOneMapOnEveryDeviceAndItsCheckCanFail(t *testing.T) {
 	small := hall{beams: 16, columns: 256, size: 0.5}
-	pose := geom.Pose{Rotation: geom.Mat3{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}, Position: geom.Vec3{0, 0, 2}}
+	pose := geom.Pose{Rotation: geom.Identity(), Position: geom.Vec3{0, 0, 2}}
 	scans := []voxel.Scan{{Points: small.scan(pose), Pose: pose}}
 	maps := map[string]bool{}
 	devicetest.Each(t, func(t *testing.T, dev *engine.Device) {

@@ -33,7 +33,7 @@ func readHitDistances(t *testing.T, path string) []float32 {
 	defer func() { check(t, archive.Close()) }()
 	member, err := fs.ReadFile(archive, "t_hit.npy")
 	check(t, err)
-	array, err := format.ReadArray(writeFile(t, "t_hit.npy", string(member)))
+	array, err := format.ReadArray(t.Context(), writeFile(t, "t_hit.npy", string(member)))
 	check(t, err)
 	distances, _ := array.Data.([]float32)
 	return distances

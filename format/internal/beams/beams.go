@@ -29,7 +29,7 @@ var velodyneKey = regexp.MustCompile(`(?m)^lasers:`)
 
 // Read returns a LiDAR that stands level at the origin, and has no limit in range.
 func Read(file *io.SectionReader) (geom.Lidar, error) {
-	lidar := geom.Lidar{Columns: defaultColumns, Rotation: geom.Mat3{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}}
+	lidar := geom.Lidar{Columns: defaultColumns, Pose: geom.Pose{Rotation: geom.Identity()}}
 	if file.Size() > maxBytes {
 		return lidar, fmt.Errorf("a beam table has at most %d bytes, and this has %d; give a file with one elevation for each beam", maxBytes, file.Size())
 	}

@@ -12,7 +12,7 @@ type transform struct {
 	shift  geom.Vec3
 }
 
-var identity = transform{linear: geom.Mat3{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}}
+var identity = transform{linear: geom.Identity()}
 
 func (t transform) apply(point geom.Vec3) geom.Vec3 { return t.linear.Apply(point).Add(t.shift) }
 

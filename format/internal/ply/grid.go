@@ -49,7 +49,7 @@ func WriteGrid(w io.Writer, voxels *geom.Voxels) error {
 		Origin   geom.Vec3
 		Rotation geom.Mat3
 		Size     float64
-	}{voxels.Origin, geom.Mat3{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}, voxels.Size}
+	}{voxels.Origin, geom.Identity(), voxels.Size}
 	if err := binary.Write(w, binary.LittleEndian, placement); err != nil {
 		return err
 	}
