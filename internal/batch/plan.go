@@ -18,7 +18,8 @@ type Job struct {
 	// Folder takes the outputs, whose names end in Suffix, such as ".npz".
 	Folder, Suffix string
 	Shard          Shard
-	// Words are all else that decides an output's bytes, and Files are those that are read with every input.
+	// Words are what the user asked for, and Files are those that are read with every input. Neither may hold a default
+	// or the program's version, or an upgrade would redo all that is finished.
 	Words, Files []string
 }
 

@@ -107,7 +107,7 @@ func TestARerunSkipsOnlyWhatIsUnchanged(t *testing.T) {
 	}
 	write("in/rays.npy", "other rays")
 	expect(t, job, redoA, redoB)
-	job.Words = []string{"another version"}
+	job.Words = []string{"--size=2"}
 	expect(t, job, redoA, redoB)
 
 	var lines []string
@@ -120,7 +120,7 @@ func TestARerunSkipsOnlyWhatIsUnchanged(t *testing.T) {
 	}
 }
 
-func TestStateSurvivesATornLineAndRefusesANewerVersion(t *testing.T) {
+func TestStateSurvivesATornLine(t *testing.T) {
 	inFolderWith(t, "a.ply", "b.ply")
 	expect(t, jobOf("a.ply"), "ok a.ply a.npz")
 	expect(t, jobOf("b.ply"), "ok b.ply b.npz")
@@ -128,10 +128,6 @@ func TestStateSurvivesATornLineAndRefusesANewerVersion(t *testing.T) {
 	check(os.Truncate(state, must(os.Stat(state)).Size()-9))
 	expect(t, jobOf("."), "ok b.ply b.npz", "skipped a.ply a.npz")
 	expect(t, jobOf("."), "skipped a.ply a.npz", "skipped b.ply b.npz")
-	write(state, `{"version":2,"input":[]}`)
-	if _, err := NewPlan(jobOf(".")); err == nil || !strings.Contains(err.Error(), "version 2") {
-		t.Errorf("got %v", err)
-	}
 }
 
 func TestANameStaysWithItsInput(t *testing.T) {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -86,10 +85,9 @@ func (a *app) batch(ctx context.Context, inputs []string, task *task, f batchFla
 	if err != nil {
 		return err
 	}
-	build, _ := debug.ReadBuildInfo()
 	job := batch.Job{
 		Inputs: inputs, Folder: f.folder, Suffix: task.suffix(f.extension), Shard: shard,
-		Words: append(task.words(), build.Main.Version, choice.spec), Files: task.files(),
+		Words: append(task.words(), choice.spec), Files: task.files(),
 	}
 	defer job.Reserve()()
 	if err := task.check(ctx, job); err != nil {

@@ -1,0 +1,97 @@
+//go:build unix
+
+package cli
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+// The samples are what this line left after a run without south.ply, and one with it.
+const (
+	sampleLine  = "batch in --out out --device cpu -- distance --query signed --points points.xyz"
+	sampleState = "out/.voxcast-batch-0-of-1.state"
+)
+
+var sampleFolder = must(filepath.Abs("../batch/testdata"))
+
+func runSampleBatch(t *testing.T) {
+	inFolder(t)
+	check(os.Mkdir("in", 0o750))
+	writeText("points.xyz", "1 1 1\n")
+	for _, inputs := range []map[string]string{{"in/north é.ply": meshPLY, "in/empty.ply": ""}, {"in/south.ply": meshPLY}} {
+		for path, text := range inputs {
+			writeText(path, text)
+			check(os.Chtimes(path, time.Time{}, time.Unix(1_700_000_000, 0)))
+		}
+		voxcast(t, sampleLine)
+	}
+}
+
+func TestAReportKeepsTheKeysOfVersion1(t *testing.T) {
+	runSampleBatch(t)
+	got := reportIn("out/report.jsonl")
+	for input, line := range reportIn(filepath.Join(sampleFolder, "report-v1.jsonl")) {
+		for key, want := range line {
+			value, form := got[input][key], "%#v"
+			if strings.Contains(" seconds device_name warnings error ", " "+key+" ") {
+				form = "%T"
+			}
+			if fmt.Sprintf(form, value) != fmt.Sprintf(form, want) {
+				t.Errorf("%s: %s is %v, and was %v", input, key, value, want)
+			}
+		}
+	}
+}
+
+// restoreSampleState also puts stand-ins for the outputs that it lists. A file's time of status change cannot be set,
+// so that alone is taken from the run just made.
+func restoreSampleState() {
+	state := must(os.ReadFile(filepath.Join(sampleFolder, "state-v1.jsonl")))
+	for _, input := range regexp.MustCompile(`("input":"[^"]*","input_stamp":"\d+:\d+:)\d+`).FindAllSubmatch(must(os.ReadFile(sampleState)), -1) {
+		state = regexp.MustCompile(regexp.QuoteMeta(string(input[1]))+`\d+`).ReplaceAllLiteral(state, input[0])
+	}
+	check(os.WriteFile(sampleState, state, 0o600))
+	for i, stamp := range regexp.MustCompile(`"stamp":"(.*?)"`).FindAllSubmatch(state, -1) {
+		var size, modified int64
+		must(fmt.Sscanf(string(stamp[1]), "%d:%d", &size, &modified))
+		path := []string{"out/north é.npz", "out/south.npz"}[i]
+		check(os.WriteFile(path, make([]byte, size), 0o600))
+		check(os.Chtimes(path, time.Time{}, time.Unix(0, modified)))
+	}
+}
+
+func TestWorkOfVersion1IsSkipped(t *testing.T) {
+	runSampleBatch(t)
+	restoreSampleState()
+	voxcast(t, sampleLine)
+	got, sample := reportIn("out/report.jsonl"), reportIn(filepath.Join(sampleFolder, "report-v1.jsonl"))
+	for _, input := range []string{"in/north é.ply", "in/south.ply"} {
+		sample[input]["status"], sample[input]["seconds"] = "skipped", 0.0
+		if diff := cmp.Diff(sample[input], got[input]); diff != "" {
+			t.Errorf("%s (-want +got):\n%s", input, diff)
+		}
+	}
+}
+
+func TestANewerStateIsRefusedAndKept(t *testing.T) {
+	runSampleBatch(t)
+	restoreSampleState()
+	sample := must(os.ReadFile(sampleState))
+	for _, newer := range []string{string(bytes.ReplaceAll(sample, []byte(`"version":1`), []byte(`"version":2`))), `{"input":[],"version":2}`} {
+		writeText(sampleState, newer)
+		outputs, report := archivesIn("out"), must(os.ReadFile("out/report.jsonl"))
+		voxcast(t, sampleLine).failed(t, exitFailed, sampleState, "version 2")
+		if string(must(os.ReadFile(sampleState))) != newer || !bytes.Equal(must(os.ReadFile("out/report.jsonl")), report) || !cmp.Equal(archivesIn("out"), outputs) {
+			t.Error("the refused run changed the folder")
+		}
+	}
+}
