@@ -3,6 +3,8 @@ package picture
 import (
 	"fmt"
 	"math"
+	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -48,6 +50,20 @@ func TestARepeatedViewpointHoldsStillAndSettingsCarryOn(t *testing.T) {
 	}
 	if still := posesOf(pathOf(from(9, 0))); len(still) != 1 || still[0].Eye != (geom.Vec3{9, 0, 1}) {
 		t.Errorf("one viewpoint gives %v", still)
+	}
+}
+
+func TestVersion1IsReadWholeAndVersion2Refused(t *testing.T) {
+	sample := string(must(os.ReadFile("testdata/viewpoints-v1.json")))
+	path := must(ReadPath(strings.NewReader(sample)))
+	times, poses := path.Viewpoints(geom.Vec3{1, 0, 0}, 1)
+	target, up := geom.Vec3{8, 8, 0}, geom.Vec3{0, 0, 1}
+	want := []Pose{{geom.Vec3{8, -20, 9}, target, up, 60}, {geom.Vec3{30, 8, 12}, target, up, 60}}
+	if path.FPS != 20 || !slices.Equal(times, []float64{0, 0.5}) || !slices.Equal(poses, want) {
+		t.Errorf("got %v at the times %v, and %g frames a second", poses, times, path.FPS)
+	}
+	if _, err := ReadPath(strings.NewReader(strings.Replace(sample, `"version": 1`, `"version": 2`, 1))); err == nil || !strings.Contains(err.Error(), "update Voxcast") {
+		t.Errorf("version 2 gave %v", err)
 	}
 }
 

@@ -1,10 +1,15 @@
 package settings
 
 import (
+	_ "embed"
+	"errors"
 	"os"
 	"strings"
 	"testing"
 )
+
+//go:embed testdata/settings-v1.json
+var sample string
 
 // savedAs gives the test its own settings file, with content in it.
 func savedAs(t *testing.T, content string) string {
@@ -28,8 +33,8 @@ func savedAs(t *testing.T, content string) string {
 }
 
 func TestVersion1IsRead(t *testing.T) {
-	savedAs(t, `{"version": 1, "device": "gpu:1"}`)
-	if got, err := Load(); got.Device != "gpu:1" || err != nil {
+	savedAs(t, sample)
+	if got, err := Load(); got != (Settings{Device: "cpu"}) || err != nil {
 		t.Errorf("got %v, %v", got, err)
 	}
 }
@@ -50,12 +55,16 @@ func TestDamagedSettingsAreNamedAndCanBeReplaced(t *testing.T) {
 }
 
 func TestNewerSettingsAreKept(t *testing.T) {
-	const content = `{"version": 2, "device": ["gpu:0", "gpu:1"]}`
-	path := savedAs(t, content)
-	if err := Save(Settings{Device: "cpu"}); err == nil || !strings.Contains(err.Error(), "newer") {
-		t.Errorf("got %v, want a refusal", err)
-	}
-	if got, err := os.ReadFile(path); string(got) != content || err != nil {
-		t.Errorf("the file now holds %q, %v", got, err)
+	for _, content := range []string{strings.Replace(sample, `"version":1`, `"version":2`, 1), `{"device": ["gpu:0", "gpu:1"], "version": 2}`} {
+		path := savedAs(t, content)
+		if _, err := Load(); !errors.Is(err, errNewer) {
+			t.Errorf("loading gave %v, want a refusal", err)
+		}
+		if err := Save(Settings{Device: "gpu"}); !errors.Is(err, errNewer) {
+			t.Errorf("saving gave %v, want a refusal", err)
+		}
+		if got, err := os.ReadFile(path); string(got) != content || err != nil {
+			t.Errorf("the file now holds %q, %v", got, err)
+		}
 	}
 }

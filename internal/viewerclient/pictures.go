@@ -7,7 +7,7 @@ import (
 	"github.com/voxcast/voxcast/internal/wire"
 )
 
-// HitMap is a hit_map frame: RGBA and depth for each pixel.
+// HitMap is a hit_map frame: RGB and depth for each pixel.
 type HitMap struct {
 	wire.HitMap
 	Color []uint8

@@ -60,9 +60,21 @@ func TestTourIsPlayedKeptSavedAndOpened(t *testing.T) {
 	d.awaitText("#notices .problem", "later.json: the fly-through is of version 2")
 	d.awaitText("#viewpoints", "Viewpoint 3")
 
-	d.act(`localStorage.setItem("voxcast tour cloud", %s)`, strings.Replace(string(text), `"version": 1`, `"version": 2`, 1))
+	d.act(`localStorage.setItem("voxcast tour 1 cloud", %s)`, string(text[:len(text)/2]))
 	d.visit(s.url)
 	d.awaitText("#notices", "could not be read")
+
+	sample, err := os.ReadFile("../../internal/picture/testdata/viewpoints-v1.json")
+	check(t, err)
+	newer := strings.Replace(string(sample), `"version": 1`, `"version": 2`, 1)
+	d.act(`localStorage.setItem("voxcast tour 1 cloud", %s), localStorage.setItem("voxcast tour 2 cloud", %s)`, string(sample), newer)
+	d.visit(s.url)
+	d.press(kb.PageUp)
+	d.awaitEye(second)
+	d.press("v")
+	d.waitFor(`(({viewpoints}) => viewpoints.length === 3 && JSON.stringify(viewpoints.slice(0, 2)) === JSON.stringify(JSON.parse(%s).viewpoints))
+		(JSON.parse(localStorage.getItem("voxcast tour 1 cloud")))`, string(sample))
+	d.waitFor(`localStorage.getItem("voxcast tour 2 cloud") === %s`, newer)
 }
 
 func TestViewComesBackFromItsLinkAndAfterARestart(t *testing.T) {

@@ -33,11 +33,14 @@ export function tourOf({ fps, viewpoints }) {
   return { fps, stops };
 }
 
-/** @param {string} name */
-const keyOf = (name) => `voxcast tour ${name}`;
+/**
+ * Each version has keys of its own, so that none overwrites a tour that it cannot read.
+ * @param {string} name
+ */
+const keyOf = (name) => `voxcast tour ${VERSION} ${name}`;
 
 /**
- * Throws if what is kept for this data is damaged, or of another version.
+ * Throws if what is kept for this data is damaged.
  * @type {(name: string) => Tour}
  */
 export function loadTour(name) {
