@@ -8,19 +8,19 @@ import (
 	"strings"
 )
 
-// Uniforms is the number of uniform bindings, which come before the arrays: first_group, then the kernel's params.
-const Uniforms = 2
+// uniforms is the number of uniform bindings, which come before the arrays: first_group, then the kernel's params.
+const uniforms = 2
 
 // Bind returns compilable WGSL in which array i takes segments[i] consecutive bindings.
 //
 // An array of several segments is reached through generated functions, so kernels need not know of segments. They
-// must only keep to three forms of access: a[i], a[i] = value; and atomicOp(&a[i], value).
+// must only keep to these forms of access: a[i], a[i] = value; atomicLoad(&a[i]) and atomicOp(&a[i], value).
 // Every segment but the last must have the same power-of-two length.
 func (s *Source) Bind(segments []int) string {
 	var head strings.Builder
 	head.WriteString("@group(0) @binding(0) var<uniform> first_group: u32;\n")
 	head.WriteString("@group(0) @binding(1) var<uniform> params: Params;\n")
-	text, binding := s.text, Uniforms
+	text, binding := s.text, uniforms
 	for i, array := range s.Arrays {
 		access := "read"
 		if array.Writable {
@@ -89,6 +89,8 @@ func (a Array) accessor(operation string, segments int) string {
 		signature, statement = "(i: u32) -> "+a.element, "return %s;"
 	case "store":
 		signature, statement = "(i: u32, value: "+a.element+")", "%s = value;"
+	case "atomicLoad":
+		signature, statement = "(i: u32) -> u32", "return atomicLoad(&%s);"
 	default:
 		signature, statement = "(i: u32, value: u32) -> u32", "return "+operation+"(&%s, value);"
 	}

@@ -6,6 +6,7 @@ import (
 	"go/types"
 	"io/fs"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -89,14 +90,14 @@ func evaluate(t *testing.T, text, expression string) int64 {
 // The runtime does not check this limit, and a driver's answer to passing it is anyone's guess.
 func TestEveryKernelFitsTheDefaultWorkgroupMemory(t *testing.T) {
 	declaration := regexp.MustCompile(`var<workgroup> \w+: array<(?:atomic<u32>|[iuf]32), (.+)>;`)
-	files, err := fs.Glob(wgsl.Files, "*.wgsl")
+	files, err := fs.Glob(wgsl.Files(), "*.wgsl")
 	if err != nil {
 		t.Fatal(err)
 	}
 	most := int64(0)
 	for _, file := range files {
 		for _, defines := range []string{"SUBGROUPS WIDE DIMS=8", "WIDE DIMS=8"} {
-			source, err := Assemble(wgsl.Files, strings.TrimSuffix(file, ".wgsl"), strings.Fields(defines+" POINTS_A_THREAD=4"))
+			source, err := Assemble(wgsl.Files(), strings.TrimSuffix(file, ".wgsl"), strings.Fields(defines+" POINTS_A_THREAD=4"))
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -115,5 +116,41 @@ func TestEveryKernelFitsTheDefaultWorkgroupMemory(t *testing.T) {
 	}
 	if most != 16<<10 {
 		t.Errorf("the largest kernel measured %d bytes, but the sort takes all 16 KiB", most)
+	}
+}
+
+// Only a large input is in segments, so a kernel that reaches a buffer in another form would pass its own tests.
+func TestEveryKernelReachesItsBuffersInFormsThatCanBeSegmented(t *testing.T) {
+	var all strings.Builder
+	files, _ := fs.Glob(wgsl.Files(), "*.wgsl")
+	libraries, _ := fs.Glob(wgsl.Files(), "lib/*.wgsl")
+	for _, file := range append(files, libraries...) {
+		text, err := fs.ReadFile(wgsl.Files(), file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		all.Write(text)
+	}
+	flags := regexp.MustCompile(`#if !?(\w+)`).FindAllStringSubmatch(all.String(), -1)
+	variants := map[string]bool{"": true}
+	for _, flag := range flags {
+		variants[flag[1]] = true
+	}
+	unsupported := regexp.MustCompile(`\w+_load\((?:[^()]|\([^()]*\))*\)(?:\.\w+|\[\w+\])* *(?:(?:[-+*/%&|^]|<<|>>)?= |\+\+|--)|[^&]&\w+_load\(|\w_atomic(?:Store|CompareExchangeWeak)\(`)
+	for _, file := range files {
+		seen := map[string]bool{}
+		for flag := range variants {
+			source, err := Assemble(wgsl.Files(), strings.TrimSuffix(file, ".wgsl"), []string{flag, "DIMS=3", "POINTS_A_THREAD=1"})
+			if err != nil {
+				t.Fatal(err)
+			}
+			if seen[source.text] {
+				continue
+			}
+			seen[source.text] = true
+			if fault := unsupported.FindString(source.Bind(slices.Repeat([]int{2}, len(source.Arrays)))); fault != "" {
+				t.Errorf("%s %s becomes %q", file, flag, fault)
+			}
+		}
 	}
 }
