@@ -1,4 +1,5 @@
-// Marks the points that lie in a voxel of a grid.
+// Marks the points that lie in a voxel of a grid. A point's cell is found in float64, as the grid's own were, and then
+// sought among the sorted rows.
 #include lib/launch.wgsl
 #include lib/real.wgsl
 #include lib/find_cell.wgsl
@@ -16,7 +17,8 @@ fn is_inside(point: u32) -> bool {
     if !is_finite(coordinate) { return false; }
     let offset = f64_sub(widen(coordinate), params.origin[axis].xy);
     if abs(f64_to_f32(offset)) > params.reach { return false; }
-    cell[axis] = f64_quotient(offset, params.size, params.inverse_size).whole;
+    let here = vec3(0u, 1u, 2u) == vec3(axis); // Direct3D's older compiler cannot store to a variable component
+    cell = select(cell, vec3(f64_quotient(offset, params.size, params.inverse_size).whole), here);
   }
   return holds(cell, params.rows, vec3i());
 }
