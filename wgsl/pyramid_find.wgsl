@@ -1,5 +1,5 @@
 // Finds where each octant of a tile starts among a level's cells. A ninth thread finds where the last one ends.
-#include lib/pyramid.wgsl
+#include lib/keys.wgsl
 
 // The codes in an octant are the tile's prefix, the octant's number, and then so many bits.
 struct Params { prefix: vec2u, octant_bits: u32, cells: u32, first_slot: u32 }

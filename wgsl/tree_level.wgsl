@@ -1,5 +1,5 @@
 // Builds one level of the tree (see lib/tree.wgsl) from the sorted keys of the level below: a node for each run of
-// siblings, and that node's own key.
+// siblings, with a bit for each of them.
 #include lib/launch.wgsl
 #include lib/u64.wgsl
 
@@ -7,11 +7,6 @@ struct Params { nodes: u32, first_child: u32 }
 
 var<storage, read> starts: array<u32>;
 var<storage, read> low: array<u32>;
-var<storage, read_write> parent_low: array<u32>;
-#if WIDE
-var<storage, read> high: array<u32>;
-var<storage, read_write> parent_high: array<u32>;
-#endif
 var<storage, read_write> nodes: array<vec4u>;
 
 @compute @workgroup_size(THREADS)
@@ -25,11 +20,4 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     mask |= u64_shift_left(U64(1u, 0u), low[child] & 63u);
   }
   nodes[node] = vec4(mask, params.first_child + start, 0u);
-#if WIDE
-  let key = u64_shift_right(U64(low[start], high[start]), 6u);
-  parent_low[node] = key.x;
-  parent_high[node] = key.y;
-#else
-  parent_low[node] = low[start] >> 6u;
-#endif
 }

@@ -39,17 +39,11 @@ func (c *Calc) matMulGPU(a, b, out Array, span int) {
 
 func (c *Calc) markedGPU(mask Array) Array {
 	n := mask.Len()
-	before := c.job.Alloc(4 * (n + 1))
-	defer c.job.Free(before)
-	c.job.Copy(before, 0, mask.buffer, 4*n)
-	prim.Scan(c.job, before, n)
-	total, err := c.job.ReadWords(before, n, 1)
+	marks := c.job.Alloc(4 * (n + 1))
+	c.job.Copy(marks, 0, mask.buffer, 4*n)
+	positions, count, err := prim.ListMarked(c.job, marks, n)
 	c.fail(err)
-	out, needed := c.alloc(Uint32, int(total[0]))
-	if needed {
-		c.launch(gpu.Kernel{File: "tensor_marked"}, n, uint32(n), gpu.Arrays{"before": before, "positions": out.buffer})
-	}
-	return out
+	return Array{Type: Uint32, Shape: []int{count}, buffer: positions}
 }
 
 func (a Array) rowWords() int { return product(a.Shape[1:]) * types[a.Type].words }

@@ -24,6 +24,18 @@ func scanRows(j *gpu.Job, table *gpu.Buffer, rows, length int) {
 	j.Launch(gpu.Kernel{File: "scan_rows"}, rows, []uint32{uint32(rows), uint32(length)}, gpu.Arrays{"values": table})
 }
 
+// ListMarked returns the positions of the ones among n zeros and ones, and waits to learn their count. It takes over
+// marks, which has a spare word after them.
+func ListMarked(j *gpu.Job, marks *gpu.Buffer, n int) (positions *gpu.Buffer, count int, err error) {
+	defer j.Free(marks)
+	Scan(j, marks, n)
+	total, err := j.ReadWords(marks, n, 1)
+	count = int(total[0])
+	positions = j.Alloc(4 * count)
+	j.Launch(gpu.Kernel{File: "list_marked"}, gpu.Groups(n, gpu.Threads), uint32(n), gpu.Arrays{"places": marks, "rows": positions})
+	return positions, count, err
+}
+
 // ScanCPU replaces all but the last of values by their exclusive prefix sum, and the last by their total.
 func ScanCPU(values []uint32) {
 	sum := uint32(0)

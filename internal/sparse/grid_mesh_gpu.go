@@ -17,13 +17,9 @@ func (s *surface) touchGPU(ctx context.Context, device *resident.Device) (cells 
 			return err
 		}
 		extent := s.box.extent()
-		keyBits := bits.Len(uint(extent[0] * extent[1] * extent[2]))
-		keys := prim.NewKeys(j, n, keyBits > 32)
+		box := boxedCells{touched, n, s.box.first, [3]int32{int32(extent[0]), int32(extent[1]), int32(extent[2])}}
 		j.Stage("keys")
-		j.Launch(gpu.Kernel{File: "grid_mesh_keys"}.With("WIDE", keys.Wide()), gpu.Groups(n, gpu.Threads),
-			[]int32{s.box.first[0], s.box.first[1], s.box.first[2], int32(n), int32(extent[0]), int32(extent[1])},
-			gpu.Arrays{"cells": touched, "low": keys.Low, "high": keys.High})
-		keys, order := prim.Sort(j, keys, keyBits)
+		keys, order := box.sort(j, byRows, bits.Len(uint(extent[0]*extent[1]*extent[2])))
 		runs, err := prim.FindRuns(j, keys, 0)
 		if err != nil {
 			return err

@@ -10,28 +10,16 @@ import (
 )
 
 func (p *Pyramid) buildCPU(ctx context.Context, grid *Grid, depth int) error {
-	device, keys := grid.Cells.Device, make([]uint64, grid.Counts.Len)
-	if err := parallel.For(ctx, len(keys), blockSize, func(_, first, end int) {
-		for voxel := first; voxel < end; voxel++ {
-			cell := grid.Cells.Host[3*voxel:][:3]
-			keys[voxel] = prim.Morton(uint32(cell[0]-grid.First[0]), uint32(cell[1]-grid.First[1]), uint32(cell[2]-grid.First[2]))
-		}
-	}); err != nil {
-		return err
-	}
-	keys, rows, err := prim.SortCPU(ctx, keys, 3*depth)
+	device := grid.Cells.Device
+	keys, rows, err := grid.sortCellsCPU(ctx, 3*depth, prim.Morton)
 	if err != nil {
 		return err
 	}
 	p.rows, p.levels[0] = resident.OnCPU(device, rows), pyramidLevel{keys: keys, len: len(keys)}
 	for level := range p.Top() {
-		starts, err := prim.FindRunsCPU(ctx, keys, 3)
+		parents, starts, err := parentsOfCPU(ctx, keys, 3)
 		if err != nil {
 			return err
-		}
-		parents := make([]uint64, len(starts)-1)
-		for parent := range parents {
-			parents[parent] = keys[starts[parent]] >> 3
 		}
 		keys, p.levels[level+1] = parents, pyramidLevel{keys: parents, children: resident.OnCPU(device, starts), len: len(parents)}
 	}

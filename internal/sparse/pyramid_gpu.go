@@ -12,22 +12,15 @@ func (p *Pyramid) buildGPU(ctx context.Context, grid *Grid, depth int) error {
 	device, voxels := grid.Cells.Device, grid.Counts.Len
 	return device.GPU.Run(ctx, func(j *gpu.Job) error {
 		j.Stage("pyramid")
-		keys := prim.NewKeys(j, voxels, 3*depth > 32)
-		j.Launch(gpu.Kernel{File: "pyramid_keys"}.With("WIDE", keys.Wide()), gpu.Groups(voxels, gpu.Threads),
-			append(grid.First[:], int32(voxels)), gpu.Arrays{"cells": grid.Cells.Buffer, "low": keys.Low, "high": keys.High})
-		keys, rows := prim.Sort(j, keys, 3*depth)
+		keys, rows := grid.boxed().sort(j, byMorton, 3*depth)
 		p.rows, p.levels[0] = resident.Keep[uint32](j, device, rows, voxels), keepLevel(j, device, keys)
 		for level := range p.Top() {
-			siblings, err := prim.FindRuns(j, keys, 3)
+			parents, starts, err := parentsOf(j, "pyramid", keys, 3)
 			if err != nil {
 				return err
 			}
-			j.Stage("pyramid")
-			parents := prim.NewKeys(j, siblings.Len, keys.Wide())
-			j.Launch(gpu.Kernel{File: "pyramid_parents"}.With("WIDE", keys.Wide()), gpu.Groups(parents.Len, gpu.Threads), uint32(parents.Len),
-				gpu.Arrays{"starts": siblings.Starts, "low": keys.Low, "high": keys.High, "parent_low": parents.Low, "parent_high": parents.High})
 			keys, p.levels[level+1] = parents, keepLevel(j, device, parents)
-			p.levels[level+1].children = resident.Keep[uint32](j, device, siblings.Starts, siblings.Len+1)
+			p.levels[level+1].children = resident.Keep[uint32](j, device, starts, parents.Len+1)
 		}
 		return nil
 	})

@@ -11,18 +11,13 @@ import (
 func selectGPU(ctx context.Context, g *Grid, test Test) (kept columns, err error) {
 	n, device := g.Counts.Len, g.Cells.Device
 	err = device.GPU.Run(ctx, func(j *gpu.Job) error {
-		places := j.Alloc(4 * (n + 1))
-		test.GPU(j, places)
+		marks := j.Alloc(4 * (n + 1))
+		test.GPU(j, marks)
 		j.Stage("select")
-		prim.Scan(j, places, n)
-		total, err := j.ReadWords(places, n, 1)
+		rows, count, err := prim.ListMarked(j, marks, n)
 		if err != nil {
 			return err
 		}
-		count := int(total[0])
-		rows := j.Alloc(4 * count)
-		j.Launch(gpu.Kernel{File: "select_rows"}, gpu.Groups(n, gpu.Threads), uint32(n), gpu.Arrays{"places": places, "rows": rows})
-		j.Free(places)
 		kept = deviceColumns(j, device, count, g.Colors != nil)
 		gather := prim.Gather{Rows: rows, Len: count, Source: g.Cells.Buffer, Width: 3}
 		gather.Into(j, kept.cells.Buffer)

@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/voxcast/voxcast/internal/gpu"
-	"github.com/voxcast/voxcast/internal/prim"
 	"github.com/voxcast/voxcast/internal/resident"
 )
 
@@ -17,33 +16,23 @@ type level struct {
 }
 
 func buildTreeGPU(ctx context.Context, grid *Grid, tree *Tree) error {
-	device, voxels, bits := grid.Cells.Device, grid.Counts.Len, levelBits*tree.Levels
+	device, voxels := grid.Cells.Device, grid.Counts.Len
 	return device.GPU.Run(ctx, func(j *gpu.Job) error {
 		j.Stage("tree")
-		keys := prim.NewKeys(j, voxels, bits > 32)
-		j.Launch(gpu.Kernel{File: "tree_keys"}.With("WIDE", keys.Wide()), gpu.Groups(voxels, gpu.Threads),
-			append(grid.First[:], int32(voxels), int32(tree.Levels)),
-			gpu.Arrays{"cells": grid.Cells.Buffer, "low": keys.Low, "high": keys.High})
-		keys, rows := prim.Sort(j, keys, bits)
+		keys, rows := grid.boxed().sort(j, byPath, levelBits*tree.Levels)
 		tree.Rows = resident.Keep[uint32](j, device, rows, voxels)
 
 		var levels []level
 		var below level
 		for range tree.Levels {
-			siblings, err := prim.FindRuns(j, keys, levelBits)
+			parents, starts, err := parentsOf(j, "tree", keys, levelBits)
 			if err != nil {
 				return err
 			}
-			j.Stage("tree")
-			parents := prim.NewKeys(j, siblings.Len, keys.Wide())
-			next := level{nodes: j.Alloc(nodeBytes * siblings.Len), first: below.first + below.len, len: siblings.Len}
-			j.Launch(gpu.Kernel{File: "tree_level"}.With("WIDE", keys.Wide()), gpu.Groups(next.len, gpu.Threads),
-				[]uint32{uint32(next.len), uint32(below.first)},
-				gpu.Arrays{
-					"starts": siblings.Starts, "low": keys.Low, "high": keys.High,
-					"parent_low": parents.Low, "parent_high": parents.High, "nodes": next.nodes,
-				})
-			j.Free(siblings.Starts, keys.Low, keys.High)
+			next := level{nodes: j.Alloc(nodeBytes * parents.Len), first: below.first + below.len, len: parents.Len}
+			j.Launch(gpu.Kernel{File: "tree_level"}, gpu.Groups(next.len, gpu.Threads), []uint32{uint32(next.len), uint32(below.first)},
+				gpu.Arrays{"starts": starts, "low": keys.Low, "nodes": next.nodes})
+			j.Free(starts, keys.Low, keys.High)
 			keys, below, levels = parents, next, append(levels, next)
 		}
 

@@ -1,4 +1,4 @@
-// The sorted Morton codes of one level of a pyramid. They are one word, or with WIDE two, in separate arrays.
+// The sorted keys of one level of a tree or a pyramid. They are one word, or with WIDE two, in separate arrays.
 #include lib/launch.wgsl
 #include lib/u64.wgsl
 
