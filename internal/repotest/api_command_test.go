@@ -56,7 +56,7 @@ func TestNoBatchedCommandHasAKeyOfTheReport(t *testing.T) {
 		keys := map[string]bool{}
 		for line := range offered() {
 			if rest, ok := strings.CutPrefix(line, "result "+command.Name()+" "); ok {
-				keys[strings.Fields(rest)[0]] = true
+				keys[rest[:strings.IndexAny(rest, " .[")]] = true
 			}
 		}
 		if len(keys) == 0 {
