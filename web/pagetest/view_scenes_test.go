@@ -108,7 +108,8 @@ func (v view) placeOf(point geom.Vec3) place {
 // surfaceAt asks the engine what a place shows.
 func (v view) surfaceAt(at place) geom.Vec3 {
 	v.t.Helper()
-	return eval[geom.Vec3](v.page, "voxcast.viewport.pick(...%s).then((hit) => hit.position)", at)
+	return eval[geom.Vec3](v.page, `(([x, y]) => voxcast.connection.request("pick", {camera: voxcast.viewport.camera, x, y}))(%s)
+		.then(({hit}) => hit.position)`, at)
 }
 
 // coverOf returns the test of whether a pixel of s shows more than the background.

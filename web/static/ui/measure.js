@@ -1,4 +1,4 @@
-import { dot, length, mix, scale, sub, unit } from "../view/vec.js";
+import { DEGREE, dot, length, mix, scale, sub, unit } from "../view/vec.js";
 import { createSvg, listFacts, onClick, reveal, write } from "./dom.js";
 import { addGroup, lines, marker, place } from "./overlay.js";
 import { coordinateDecimals } from "./scene.js";
@@ -72,7 +72,7 @@ export function measureTool({ connection, viewport }) {
       ["Distance", distance.toFixed(decimals)],
       ["Horizontal", horizontal.toFixed(decimals)],
       ["Vertical", vertical.toFixed(decimals)],
-      ["Slope", `${((Math.atan2(vertical, horizontal) * 180) / Math.PI).toFixed(1)}°`],
+      ["Slope", `${(Math.atan2(vertical, horizontal) / DEGREE).toFixed(1)}°`],
     ]);
   }
 

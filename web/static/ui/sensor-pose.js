@@ -1,13 +1,12 @@
 // A sensor as the controls see it, and as the protocol has it.
 
-import { add, clamp, cross, dot, scale, sub, unit } from "../view/vec.js";
+import { add, clamp, cross, DEGREE, dot, scale, sub, unit } from "../view/vec.js";
 import { mainAxis } from "./scene.js";
 
 /** @import { Sensor, Vec3 } from "../protocol.js" */
 
 /** @typedef {{kind: "lidar" | "camera", position: Vec3, yaw: number, tilt: number}} SensorPose Angles are in degrees. */
 
-const DEGREE = Math.PI / 180;
 /** Straight up or down, a camera would have no heading. */
 const STEEPEST = 89;
 const CAMERA = { fov: 70, width: 480, height: 320 };

@@ -1,9 +1,8 @@
 import { createAttribute, createTexture, createVertexArray, deleteAll } from "./gl.js";
 import { lensUniforms } from "./lens.js";
+import { DEGREE } from "./vec.js";
 
 /** @import { Sensor, Sweep } from "../protocol.js" */
-
-const RADIANS = Math.PI / 180;
 
 /** A camera has a return for every pixel, which would hide the scene. About this many are shown each way. */
 const CAMERA_DOTS = 80;
@@ -51,7 +50,7 @@ export class SensorView {
         sensorIsFlat: false,
         dotGap: [(2 * Math.PI) / sweep.width, 0],
         toSensor: sweep.reach_rotation.flat(),
-        sensorLens: [sweep.reach_top * RADIANS, sweep.reach_bottom * RADIANS],
+        sensorLens: [sweep.reach_top * DEGREE, sweep.reach_bottom * DEGREE],
       };
       return;
     }

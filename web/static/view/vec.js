@@ -1,5 +1,8 @@
 /** @typedef {import("../protocol.js").Vec3} Vec3 */
 
+/** In radians. */
+export const DEGREE = Math.PI / 180;
+
 /** @type {(a: Vec3, b: Vec3) => Vec3} */
 export const add = (a, b) => [a[0] + b[0], a[1] + b[1], a[2] + b[2]];
 

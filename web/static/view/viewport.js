@@ -7,7 +7,7 @@ import { loadSources } from "./program.js";
 import { Rig } from "./rig.js";
 
 /** @import { Connection } from "../connection.js" */
-/** @import { Box, Camera, Hit, HitMap, Mode, Scene, Vec3 } from "../protocol.js" */
+/** @import { Box, Camera, HitMap, Mode, Scene, Vec3 } from "../protocol.js" */
 /** @import { Side } from "./moves.js" */
 
 /**
@@ -140,12 +140,6 @@ export class Viewport extends EventTarget {
   /** @type {(x: number, y: number) => {origin: Vec3, direction: Vec3}} */
   ray(x, y) {
     return ray(this.camera, x, y);
-  }
-
-  /** @type {(x: number, y: number) => Promise<Hit | null>} */
-  async pick(x, y) {
-    const reply = await this.#connection.request("pick", { camera: this.camera, x, y });
-    return reply.type === "picked" ? reply.hit : null;
   }
 
   /** At the target. */
