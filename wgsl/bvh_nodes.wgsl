@@ -1,4 +1,4 @@
-// Stores each node with its children's boxes.
+// Stores each node with its children's boxes. A child is a range of the sorted triangles, so the segment tree has its box.
 #include lib/launch.wgsl
 #include lib/bvh.wgsl
 #include lib/spans.wgsl

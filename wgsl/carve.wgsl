@@ -1,4 +1,5 @@
-// Marks the voxels of which a view keeps any corner. See voxel/carve.go.
+// Marks the voxels of which a view keeps any corner. Each corner is projected into the image, whose four nearest pixels
+// are blended. A silhouette keeps it if that value is above 0, and a depth map if it also lies no nearer than that.
 #include lib/launch.wgsl
 
 struct Params {

@@ -1,4 +1,6 @@
-// Casts a batch of rays at one voxel grid.
+// Casts a batch of rays at one voxel grid, a ray to a thread. Each is put into the grid's units, with its origin as a
+// whole cell and an offset from it, so that float32 suffices at any coordinates. lib/tree_walk.wgsl then finds its
+// voxels, and lib/answers.wgsl records them.
 #include lib/answers.wgsl
 #include lib/tree_walk.wgsl
 

@@ -1,4 +1,5 @@
-// Finds each query's distance to the nearest triangle, and with DETAILS also where on which triangle that is.
+// Finds each query's distance to the nearest triangle, and with DETAILS also where on which triangle that is. The walk
+// takes the nearer child first, and passes over any that is further than the best triangle so far.
 #include lib/points.wgsl
 #include lib/bvh_walk.wgsl
 

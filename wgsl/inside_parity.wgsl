@@ -1,4 +1,5 @@
 // Flips the sign of each query from which most of the sample rays cross the closed meshes an odd number of times.
+// Ties on edges are broken, so a ray that passes through the surface there counts once, and one that grazes it 0 or 2 times.
 #include lib/points.wgsl
 #include lib/watertight.wgsl
 

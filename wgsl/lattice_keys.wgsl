@@ -1,4 +1,6 @@
 // Gives each point the key of its cell, or the void key (all ones) if it lies outside the range or is not finite.
+// The range is tested on ordinals, which order floats as integers, so NaN needs no test of its own. A thread loads all
+// of its points before it works on any.
 #include lib/lattice.wgsl
 #include lib/real.wgsl
 #include lib/single.wgsl

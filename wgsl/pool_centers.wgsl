@@ -2,7 +2,7 @@
 #include lib/launch.wgsl
 #include lib/single.wgsl
 
-struct Params { origin: array<vec4u, 3>, size: vec2u, half: vec2u, count: u32, words: u32, single: u32, spare: u32 }
+struct Params { origin: array<vec4u, 3>, size: vec2u, half: vec2u, count: u32, words: u32, single: u32 }
 
 var<storage, read> cells: array<i32>;
 var<storage, read_write> centers: array<u32>;

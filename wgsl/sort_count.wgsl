@@ -1,4 +1,5 @@
-// Counts the digits of each tile into table[digit][tile].
+// Counts the digits of each tile in shared memory, and writes them to table[digit][tile]. Summed along each digit, that
+// tells a tile how many such keys go before its own.
 #include lib/sort_pass.wgsl
 
 var<storage, read_write> table: array<u32>;

@@ -1,4 +1,5 @@
-// Applies an operation to one or two arrays, which it reads through strides.
+// Applies an operation to one or two arrays, a thread to each result. The result's index is taken apart axis by axis,
+// and strides turn that into a place in each operand, so this also broadcasts, transposes and slices.
 #include lib/tensor_value.wgsl
 #if FLOAT
 #include lib/tensor_functions.wgsl

@@ -109,9 +109,9 @@ func countVotes[T gpu.Word](j *gpu.Job, g Groups, labels Column[T], labelBits in
 
 func centersGPU[T gpu.Word](ctx context.Context, l lattice.Lattice, cells *resident.Array[int32]) (*resident.Array[T], error) {
 	params := struct {
-		Origin                  [3][2]float64 // a uniform array has a stride of 16 bytes
-		Size, Half              float64
-		Count, Words, Single, _ uint32
+		Origin               [3][2]float64 // a uniform array has a stride of 16 bytes
+		Size, Half           float64
+		Count, Words, Single uint32
 	}{Size: l.Axes[0].Size, Half: l.Axes[0].Size / 2, Count: uint32(cells.Len), Words: uint32(wordsIn[T]())}
 	for axis := range params.Origin {
 		params.Origin[axis][0] = l.Axes[axis].Origin

@@ -1,4 +1,5 @@
-// An exclusive prefix sum over one tile of the kernel's array `values`, in place.
+// An exclusive prefix sum over one tile of the kernel's array `values`, in place. Each thread sums a few neighbouring
+// values, and a sum across the workgroup tells it what came before them.
 #include lib/workgroup.wgsl
 
 const SHARED_WORDS = THREADS;

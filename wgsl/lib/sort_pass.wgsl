@@ -12,7 +12,7 @@ struct Params {
   shift: u32,
   digit_mask: u32,
   one_row: u32,    // 1 if the table is so small that it was scanned as a whole
-  values_are: u32, // STORED, POSITIONS or PACKED
+  values_are: u32, // STORED, POSITIONS, or 2 for both in one word
   position_bits: u32,
 }
 
@@ -20,7 +20,6 @@ struct Params {
 // in the bits above its position.
 const STORED = 0u;
 const POSITIONS = 1u;
-const PACKED = 2u;
 
 // 15 keys a thread, and one more word for each digit, fill 16 KiB exactly.
 const ITEMS = 15u;

@@ -5,12 +5,10 @@ alias Value = Real;
 
 #if DOUBLE
 const MINUS = F64(0u, SIGN);
-const ONE = F64(0u, 0x3ff00000u);
 const INFINITY = F64(0u, 0x7ff00000u);
 const NAN = F64(0u, 0x7ff80000u);
 #else
 const MINUS = SIGN;
-const ONE = 0x3f800000u;
 const INFINITY = 0x7f800000u;
 const NAN = 0x7fc00000u;
 #endif

@@ -1,4 +1,5 @@
-// The functions of one float.
+// The functions of one float. Rounding and the square root are done in integers, and are exact. The sine and the
+// exponential first bring their argument into a small range, since a GPU's own are good only there.
 #include lib/tensor_value.wgsl
 
 // Rounds a finite number to a whole one, as op says. Halves go away from zero.

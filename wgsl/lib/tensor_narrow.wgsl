@@ -1,3 +1,4 @@
+// Rounds to float32 in integers, since a GPU may flush subnormals and need not round to the nearest.
 #include lib/f64.wgsl
 
 // Returns the bits of the nearest f32, which may be subnormal or infinite. The significand must be below 2^63.

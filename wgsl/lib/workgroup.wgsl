@@ -1,4 +1,5 @@
-// A workgroup's shared memory and a prefix sum across its threads. The kernel sets SHARED_WORDS.
+// A workgroup's shared memory and a prefix sum across its threads. The kernel sets SHARED_WORDS. The sum is taken within
+// each subgroup, or else each run of 16 threads, and then every thread adds up the runs before its own.
 #include lib/launch.wgsl
 
 struct Invocation {
