@@ -12,13 +12,13 @@ import (
 )
 
 func (t *Tree) buildCPU(ctx context.Context) error {
-	n, frame := t.Len(), t.newKeyFrame()
+	n, frame := t.Len(), keyFrame{large: t.largeLength()}
 	centers := make([]float32, 3*n)
 	if err := parallel.For(ctx, n, blockSize, func(_, first, end int) {
 		for i := first; i < end; i++ {
 			var b box
 			b.surround(new(t.triangle(i)))
-			if *(*Vec)(centers[3*i:]) = b.center(); b.longest() > frame.Large {
+			if *(*Vec)(centers[3*i:]) = b.center(); b.longest() > frame.large {
 				centers[3*i] = float32(math.NaN())
 			}
 		}
@@ -63,11 +63,26 @@ func (t *Tree) buildCPU(ctx context.Context) error {
 	return ctx.Err()
 }
 
+// keyFrame places triangles on the Morton curve, as wgsl/bvh_keys.wgsl does.
+type keyFrame struct {
+	smallLow          Vec
+	smallScale, large float32
+}
+
+// fit makes the keys of small triangles span a cube around their centres.
+func (f *keyFrame) fit(centers []prim.Interval) {
+	longest := minExtent
+	for axis, interval := range centers {
+		f.smallLow[axis], longest = float32(interval.Low), max(longest, interval.High-interval.Low)
+	}
+	f.smallScale = float32(1 / longest)
+}
+
 func (f *keyFrame) key(b *box) (key uint64) {
-	large := b.longest() > f.Large
+	large := b.longest() > f.large
 	var cell [3]uint32
 	for axis, x := range b.center() {
-		share := (x - f.SmallLow[axis]) * f.SmallScale
+		share := (x - f.smallLow[axis]) * f.smallScale
 		if large {
 			share, key = x/(2*halfWidth)+0.5, key|1<<(keyBits-1)
 		}

@@ -26,7 +26,7 @@ func (t *Tree) buildGPU(j *gpu.Job) error {
 	}
 
 	j.Stage("keys")
-	keys, sizes := prim.NewKeys(j, n, true), []uint32{uint32(n), math.Float32bits(t.newKeyFrame().Large)}
+	keys, sizes := prim.NewKeys(j, n, true), []uint32{uint32(n), math.Float32bits(t.largeLength())}
 	a["low"], a["high"], a["extremes"] = keys.Low, keys.High, j.Zeros(6*4)
 	j.Launch(gpu.Kernel{File: "bvh_centers"}, groups, sizes, a)
 	j.Launch(gpu.Kernel{File: "bvh_keys"}, groups, sizes, a)

@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	// MaxTriangles keeps every index that a kernel forms within 32 bits. It also limits the vertices.
-	MaxTriangles = 1 << 28
+	// maxTriangles keeps every index that a kernel forms within 32 bits. It also limits the vertices.
+	maxTriangles = 1 << 28
 	// Between these sizes, a scene can be scaled to its frame, and its distances back within float32.
 	minExtent, maxCoordinate = 1e-20, 1e30
 
@@ -49,60 +49,6 @@ func Interrupted(ctx context.Context, step int) error {
 	return ctx.Err()
 }
 
-// Check reports what is wrong with a mesh, and returns the box around the vertices that its triangles use.
-func Check(ctx context.Context, mesh *geom.Mesh) (geom.Box, error) {
-	box, cloud := geom.EmptyBox(), &mesh.Vertices
-	if len(mesh.Triangles) == 0 {
-		return box, nil
-	}
-	if err := cloud.Validate(); err != nil {
-		return box, err
-	}
-	if cloud.Dims() != 3 || len(mesh.Triangles)%3 != 0 {
-		return box, fmt.Errorf("the vertices have shape %v and there are %d indices; both must come in threes", cloud.Points.Shape, len(mesh.Triangles))
-	}
-	if xyz, single := cloud.Points.Data.([]float32); single {
-		return boxOfUsed(ctx, xyz, mesh.Triangles)
-	}
-	return boxOfUsed(ctx, cloud.Points.Data.([]float64), mesh.Triangles)
-}
-
-func boxOfUsed[T prim.Float](ctx context.Context, xyz []T, corners []uint32) (geom.Box, error) {
-	blocks := parallel.Blocks(len(corners), cornerBlock)
-	box, boxes, faults := geom.EmptyBox(), make([]geom.Box, blocks), make([]error, blocks)
-	err := parallel.For(ctx, len(corners), cornerBlock, func(block, first, end int) {
-		boxes[block], faults[block] = boxOfCorners(xyz, corners[:end], first)
-	})
-	for block := range boxes {
-		if err == nil {
-			box, err = box.Union(boxes[block]), faults[block]
-		}
-	}
-	return box, err
-}
-
-// boxOfCorners keeps its box in single numbers of the input's type, which stay in registers.
-func boxOfCorners[T prim.Float](xyz []T, corners []uint32, first int) (geom.Box, error) {
-	inf := T(math.Inf(1))
-	lowX, lowY, lowZ, highX, highY, highZ := inf, inf, inf, -inf, -inf, -inf
-	for i, vertex := range corners[first:] {
-		at := 3 * int(vertex)
-		if at+3 > len(xyz) {
-			return geom.EmptyBox(), fmt.Errorf("triangle %d uses vertex %d, but there are only %d, counted from 0", (first+i)/3, vertex, len(xyz)/3)
-		}
-		p := xyz[at : at+3]
-		x, y, z := p[0], p[1], p[2]
-		if x >= lowX && x <= highX && y >= lowY && y <= highY && z >= lowZ && z <= highZ {
-			continue // as most do, which also shows that they are finite
-		}
-		if v := (geom.Vec3{float64(x), float64(y), float64(z)}); !(max(math.Abs(v[0]), math.Abs(v[1]), math.Abs(v[2])) <= maxCoordinate) {
-			return geom.EmptyBox(), fmt.Errorf("vertex %d is %v; a triangle's vertices must be finite, and within ±%g", vertex, v, maxCoordinate)
-		}
-		lowX, lowY, lowZ, highX, highY, highZ = min(lowX, x), min(lowY, y), min(lowZ, z), max(highX, x), max(highY, y), max(highZ, z)
-	}
-	return geom.Box{Min: geom.Vec3{float64(lowX), float64(lowY), float64(lowZ)}, Max: geom.Vec3{float64(highX), float64(highY), float64(highZ)}}, nil
-}
-
 // NewSoup joins checked meshes that lie within bounds. Their places in the list are their ids; others are nil.
 func NewSoup(ctx context.Context, meshes []*geom.Mesh, bounds geom.Box) (*Soup, error) {
 	s := &Soup{Bounds: bounds, Splits: make([]uint32, len(meshes)+1)}
@@ -114,8 +60,8 @@ func NewSoup(ctx context.Context, meshes []*geom.Mesh, bounds geom.Box) (*Soup, 
 		}
 		s.Splits[id+1] = uint32(triangles)
 	}
-	if max(vertices, triangles) > MaxTriangles {
-		return nil, fmt.Errorf("%w: %d triangles over %d vertices, but a scene holds at most %d of each", gpu.ErrTooLarge, triangles, vertices, MaxTriangles)
+	if max(vertices, triangles) > maxTriangles {
+		return nil, fmt.Errorf("%w: %d triangles over %d vertices, but a scene holds at most %d of each", gpu.ErrTooLarge, triangles, vertices, maxTriangles)
 	}
 	s.Vertices, s.Corners = parallel.Unzeroed[float32](3*vertices), parallel.Unzeroed[uint32](3*triangles)
 	if slices.ContainsFunc(meshes, func(m *geom.Mesh) bool { return m != nil && len(m.Vertices.Colors) > 0 }) {
@@ -226,57 +172,4 @@ func (s *Soup) Color(geometry, primitive uint32, uv [2]float32) (color [3]float3
 		color[channel] = a + uv[0]*(b-a) + uv[1]*(c-a)
 	}
 	return color
-}
-
-// IsClosed reports whether, once coincident vertices are merged, every edge of a geometry has an even number of
-// triangles. Then all rays from a point agree on the parity of their crossings.
-func (s *Soup) IsClosed(ctx context.Context, geometry int) (bool, error) {
-	first, end := 3*int(s.Splits[geometry]), 3*int(s.Splits[geometry+1])
-	if first == end {
-		return true, nil
-	}
-	corners := s.Corners[first:end]
-	lowest := slices.Min(corners)
-	merged, err := mergeVertices(ctx, s.Vertices[3*int(lowest):3*int(slices.Max(corners)+1)])
-	if err != nil {
-		return false, err
-	}
-	const vertexBits = 28
-	edges := make([]uint64, 0, len(corners))
-	for corner := range corners {
-		if err := Interrupted(ctx, corner); err != nil {
-			return false, err
-		}
-		a, b := merged[corners[corner]-lowest], merged[corners[corner-corner%3+(corner+1)%3]-lowest]
-		if a != b {
-			edges = append(edges, uint64(min(a, b))<<vertexBits|uint64(max(a, b)))
-		}
-	}
-	if edges, _, err = prim.SortCPU(ctx, edges, 2*vertexBits); err != nil {
-		return false, err
-	}
-	for i := 0; i < len(edges); i += 2 {
-		if err := Interrupted(ctx, i); err != nil || i+1 == len(edges) || edges[i] != edges[i+1] {
-			return false, err
-		}
-	}
-	return true, nil
-}
-
-// mergeVertices returns, for each vertex, the first that has its coordinates.
-func mergeVertices(ctx context.Context, vertices []float32) ([]uint32, error) {
-	merged, firstAt := make([]uint32, len(vertices)/3), map[Vec]uint32{}
-	for vertex := range merged {
-		if err := Interrupted(ctx, vertex); err != nil {
-			return nil, err
-		}
-		position := Vec(vertices[3*vertex:])
-		first, seen := firstAt[position]
-		if !seen {
-			first = uint32(vertex)
-			firstAt[position] = first
-		}
-		merged[vertex] = first
-	}
-	return merged, nil
 }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/gpu"
-	"github.com/voxcast/voxcast/internal/prim"
 	"github.com/voxcast/voxcast/internal/resident"
 )
 
@@ -112,24 +111,8 @@ func (t *Tree) Close() {
 	}
 }
 
-// keyFrame places triangles on the Morton curve, as wgsl/bvh_keys.wgsl does.
-type keyFrame struct {
-	SmallLow   Vec
-	SmallScale float32
-	// Large is the length past which a triangle goes into the subtree of large ones.
-	Large float32
-}
-
-func (t *Tree) newKeyFrame() keyFrame {
+// largeLength is that past which a triangle goes into the subtree of large ones.
+func (t *Tree) largeLength() float32 {
 	size := t.Bounds.Size()
-	return keyFrame{Large: float32(slices.Max(size[:]) * t.Scale / 8)}
-}
-
-// fit makes the keys of small triangles span a cube around their centres.
-func (f *keyFrame) fit(centers []prim.Interval) {
-	longest := minExtent
-	for axis, interval := range centers {
-		f.SmallLow[axis], longest = float32(interval.Low), max(longest, interval.High-interval.Low)
-	}
-	f.SmallScale = float32(1 / longest)
+	return float32(slices.Max(size[:]) * t.Scale / 8)
 }

@@ -29,7 +29,7 @@ func (b *branch) len() int { return int(b.last-b.first) + 1 }
 // isPack reports whether the branch's triangles can be tested at once, which makes it a leaf of the wide tree.
 func (b *branch) isPack() bool { return b.len() <= fanOut }
 
-// pack returns the link to a pack. With MaxTriangles, it takes all 32 bits.
+// pack returns the link to a pack. With maxTriangles, it takes all 32 bits.
 func (b *branch) pack() uint32 { return leaf | b.first*fanOut | (b.last - b.first) }
 
 func (t *Tree) unpack(link uint32) []Triangle {

@@ -120,6 +120,9 @@ func Open(ctx context.Context, adapter *wgpu.Adapter, options Options) (*Device,
 // Budget returns the present cap on the bytes of all buffers.
 func (d *Device) Budget() int64 { return d.pool.budget.Load() }
 
+// Usable returns the part of the budget by which to size pieces of work. Staging and the rounding of buffers take the rest.
+func (d *Device) Usable() int64 { return d.Budget() / 4 * 3 }
+
 // Lost reports whether a job has found the device lost. It stays true after Close.
 func (d *Device) Lost() bool { return d.lost.Load() }
 

@@ -59,8 +59,7 @@ func GroupInPieces[T prim.Float](ctx context.Context, device *gpu.Device, l Latt
 
 // pieceSize returns how many rows can be sorted at once, with no array past one binding.
 func pieceSize(device *gpu.Device, rowBytes int) int {
-	usable := device.Budget() / 4 * 3 // staging and the rounding of buffers take the rest
-	return max(smallestPiece, int(min(usable/int64(rowBytes+sortBytes), device.Limits.BindingBytes/int64(rowBytes+1))))
+	return max(smallestPiece, int(min(device.Usable()/int64(rowBytes+sortBytes), device.Limits.BindingBytes/int64(rowBytes+1))))
 }
 
 // runShrinking runs a job, and again with half the size while it does not fit: other data may share the budget.

@@ -6,7 +6,6 @@ package partial
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/gpu"
@@ -159,61 +158,7 @@ func (p *Plan) pieceRows(ctx context.Context, first *geom.Cloud) int {
 	}
 	rows := min(mostRows, limitsOf(ctx).PieceBytes/max(pointBytes(first), sumBytes/2))
 	if g := p.Device.GPU; g != nil {
-		usable := g.Budget() / 4 * 3 // staging and the rounding of buffers take the rest
-		rows = min(rows, int(usable)/(sumBytes+sumBytes/4+otherBytes), int(g.Limits.BindingBytes)/sumBytes)
+		rows = min(rows, int(g.Usable())/(sumBytes+sumBytes/4+otherBytes), int(g.Limits.BindingBytes)/sumBytes)
 	}
 	return rows
-}
-
-// survey returns the true bounds of the finite points. Headers lie.
-func (p *Plan) survey(ctx context.Context) (bounds []prim.Interval, err error) {
-	if quick, ok := p.Source.(interface {
-		Bounds(context.Context) (geom.Box, error)
-	}); ok {
-		box, err := quick.Bounds(ctx)
-		for axis := 0; axis < 3 && !box.IsEmpty(); axis++ {
-			bounds = append(bounds, prim.Interval{Low: box.Min[axis], High: box.Max[axis]})
-		}
-		return bounds, err
-	}
-	for piece, err := range p.pieces(ctx) {
-		if err == nil {
-			bounds, err = widened(ctx, bounds, piece)
-		}
-		if err != nil {
-			return nil, err
-		}
-	}
-	return bounds, nil
-}
-
-func widened(ctx context.Context, bounds []prim.Interval, cloud *geom.Cloud) (wider []prim.Interval, err error) {
-	if points, ok := cloud.Points.Data.([]float32); ok {
-		wider, err = prim.BoundsCPU(ctx, points, 3)
-	} else {
-		wider, err = prim.BoundsCPU(ctx, cloud.Points.Data.([]float64), 3)
-	}
-	if wider == nil {
-		return bounds, err
-	}
-	for axis, old := range bounds {
-		wider[axis] = prim.Interval{Low: min(old.Low, wider[axis].Low), High: max(old.High, wider[axis].High)}
-	}
-	return wider, err
-}
-
-// cutItems returns the row splits of a piece. Splits that make no sense are left for the caller of Merge to refuse.
-func (p *Piece) cutItems() []uint32 {
-	all, first, own := p.table.InputSplits, int64(p.table.Points), []uint32{0}
-	if len(all) > 2 {
-		inner := all[1 : len(all)-1]
-		p.firstItem, _ = slices.BinarySearch(inner, first+1)
-		for _, split := range inner[p.firstItem:] {
-			if split -= first; split < int64(own[len(own)-1]) || split >= int64(p.Len()) {
-				break
-			}
-			own = append(own, uint32(split))
-		}
-	}
-	return append(own, uint32(p.Len()))
 }

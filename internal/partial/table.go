@@ -2,12 +2,8 @@ package partial
 
 import (
 	"context"
-	"fmt"
 
-	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/gpu"
 	"github.com/voxcast/voxcast/internal/lattice"
-	"github.com/voxcast/voxcast/internal/pool"
 	"github.com/voxcast/voxcast/internal/prim"
 	"github.com/voxcast/voxcast/internal/resident"
 )
@@ -39,50 +35,6 @@ func (t *Table) Len() int { return t.voxels.len }
 
 func (t *Table) place(slot uint32) place {
 	return place(resident.Reinterpret[int32](t.voxels.keys.at(slot)))
-}
-
-// Piece is some of a source's points, in order.
-type Piece struct {
-	*geom.Cloud
-	Lattice lattice.Lattice
-
-	table     *Table
-	firstItem int
-	// slots has one for each of the piece's voxels. Those from known on are new.
-	slots []uint32
-	known uint32
-}
-
-// Place enters the piece's voxels in the table, before any column is merged. ItemSplits says where each item starts
-// among them, and is nil for one item.
-func (p *Piece) Place(ctx context.Context, cells *resident.Array[int32], groups pool.Groups, itemSplits []uint32) error {
-	xyz, err := cells.Read(ctx)
-	if err != nil {
-		return err
-	}
-	starts, err := groups.Splits.Read(ctx)
-	if err != nil {
-		return err
-	}
-	t, item := p.table, 0
-	p.slots, p.known = make([]uint32, groups.Len()), uint32(t.Len())
-	t.Dropped += p.Len() - groups.Order.Len
-	t.counts.grow(t.Len() + len(p.slots))
-	var key place
-	err = t.voxels.fill(ctx, len(p.slots), func(voxel int) {
-		for item+1 < len(itemSplits) && int(itemSplits[item+1]) <= voxel {
-			item++
-		}
-		key = place{xyz[3*voxel], xyz[3*voxel+1], xyz[3*voxel+2], int32(p.firstItem + item)}
-		p.slots[voxel] = t.voxels.find(resident.Reinterpret[byte](key[:]))
-		count := t.counts.at(p.slots[voxel])
-		count[0] += starts[voxel+1] - starts[voxel]
-		t.overflowed = t.overflowed || count[0] > pool.MaxCount
-	})
-	if t.overflowed = t.overflowed || t.Len() > maxVoxels; t.overflowed {
-		return fmt.Errorf("%w: the points pass the limit of %d voxels, or of %d in one voxel; split the input", gpu.ErrTooLarge, maxVoxels, pool.MaxCount)
-	}
-	return err
 }
 
 func (t *Table) sort(ctx context.Context) (err error) {

@@ -43,7 +43,7 @@ func (g *Grid) Merge(ctx context.Context, other Shifted) (*Grid, error) {
 	if err != nil {
 		return nil, err
 	}
-	return FromSorted(ctx, g.Origin, g.Size, merged.cells, merged.counts, merged.colors)
+	return fromSorted(ctx, g.Origin, g.Size, merged.cells, merged.counts, merged.colors)
 }
 
 // Contains reports, for each point of a cloud on the grid's device, whether it lies in a voxel.

@@ -42,5 +42,5 @@ func Dense(ctx context.Context, device *resident.Device, origin, lengths geom.Ve
 	if err != nil {
 		return nil, err
 	}
-	return FromSorted(ctx, origin, size, cells, counts, nil)
+	return fromSorted(ctx, origin, size, cells, counts, nil)
 }

@@ -96,7 +96,7 @@ func (s *surface) whole(ctx context.Context, device, home *resident.Device, orig
 	if err != nil {
 		return nil, err
 	}
-	grid, err := FromSorted(ctx, origin, size, cells, counts, nil)
+	grid, err := fromSorted(ctx, origin, size, cells, counts, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -15,9 +15,9 @@ import (
 	"github.com/voxcast/voxcast/internal/resident"
 )
 
-// FromSorted makes a grid of rows that are unique and sorted by z, y, x. Colors may be nil.
+// fromSorted makes a grid of rows that are unique and sorted by z, y, x. Colors may be nil.
 // It takes over the arrays, and closes them if it fails.
-func FromSorted(ctx context.Context, origin geom.Vec3, size float64, cells *resident.Array[int32], counts *resident.Array[uint32], colors *resident.Array[float32]) (*Grid, error) {
+func fromSorted(ctx context.Context, origin geom.Vec3, size float64, cells *resident.Array[int32], counts *resident.Array[uint32], colors *resident.Array[float32]) (*Grid, error) {
 	grid := &Grid{Origin: origin, Size: size, Cells: cells, Counts: counts, Colors: colors, Extent: [3]int32{1, 1, 1}}
 	if cells.Len == 0 {
 		return grid, nil
@@ -165,7 +165,7 @@ func fromHostRows(ctx context.Context, device *resident.Device, voxels *geom.Vox
 	var made *Grid
 	err := cmp.Or(errs[:]...)
 	if err == nil {
-		made, err = FromSorted(ctx, voxels.Origin, voxels.Size, grid.Cells, grid.Counts, grid.Colors)
+		made, err = fromSorted(ctx, voxels.Origin, voxels.Size, grid.Cells, grid.Counts, grid.Colors)
 	}
 	if err != nil {
 		grid.Close()

@@ -10,8 +10,8 @@ import (
 	"github.com/voxcast/voxcast/internal/resident"
 )
 
-// TileBits gives the width of a tile: 2^TileBits cells.
-const TileBits = 6
+// tileBits gives the width of a tile: 2^tileBits cells.
+const tileBits = 6
 
 // Pyramid is a grid's levels of detail. A cell of level n is 2^n voxels wide, and cell (0,0,0) starts at the grid's
 // First. Each level is sorted by Morton code, so the cells of a tile, and those of each of its octants, are adjacent.
@@ -37,7 +37,7 @@ func NewPyramid(ctx context.Context, grid *Grid) (*Pyramid, error) {
 		return nil, err
 	}
 	depth := bits.Len32(uint32(slices.Max(grid.Extent[:]) - 1))
-	p := &Pyramid{levels: make([]pyramidLevel, 1+max(0, depth-TileBits))}
+	p := &Pyramid{levels: make([]pyramidLevel, 1+max(0, depth-tileBits))}
 	build := p.buildGPU
 	if grid.Cells.Device.GPU == nil {
 		build = p.buildCPU
@@ -117,7 +117,7 @@ type octantStarts [9]uint32
 
 // tileRows is what a device finds of a tile.
 type tileRows struct {
-	// keys holds at least the low 3*TileBits bits of each cell's Morton code.
+	// keys holds at least the low 3*tileBits bits of each cell's Morton code.
 	keys, words []uint32
 	below       octantStarts
 }
@@ -132,7 +132,7 @@ func (p *Pyramid) Tile(ctx context.Context, levels Levels, path []uint8) (Tile, 
 	for step, octant := range path {
 		prefix = prefix<<3 | uint64(octant)
 		for axis := range tile.Corner {
-			tile.Corner[axis] |= int(octant>>axis&1) << (TileBits + p.Top() - 1 - step)
+			tile.Corner[axis] |= int(octant>>axis&1) << (tileBits + p.Top() - 1 - step)
 		}
 	}
 	find := p.tileGPU

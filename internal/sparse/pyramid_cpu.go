@@ -82,9 +82,9 @@ func (p *Pyramid) tileCPU(ctx context.Context, words *resident.Array[uint32], le
 		}
 		return starts
 	}
-	own := find(level, 3*(TileBits-1))
+	own := find(level, 3*(tileBits-1))
 	if level > 0 {
-		rows.below = find(level-1, 3*TileBits)
+		rows.below = find(level-1, 3*tileBits)
 	}
 	rows.keys, rows.words = make([]uint32, own[8]-own[0]), slices.Clone(words.Host[own[0]:own[8]])
 	for i, key := range p.levels[level].keys[own[0]:own[8]] {

@@ -63,9 +63,9 @@ func (p *Pyramid) tileGPU(ctx context.Context, words *resident.Array[uint32], le
 			j.Launch(gpu.Kernel{File: "pyramid_find"}.With("WIDE", level.high != nil), 1,
 				[]uint32{uint32(prefix), uint32(prefix >> 32), uint32(octantBits), uint32(level.len), uint32(firstSlot), 0}, arrays)
 		}
-		find(p.levels[level], 3*(TileBits-1), 0)
+		find(p.levels[level], 3*(tileBits-1), 0)
 		if level > 0 {
-			find(p.levels[level-1], 3*TileBits, slots)
+			find(p.levels[level-1], 3*tileBits, slots)
 		}
 		starts, err := j.ReadWords(found, 0, 2*slots)
 		if err != nil {
