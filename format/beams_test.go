@@ -31,6 +31,9 @@ func TestBeamTablesAsPeopleSaveThem(t *testing.T) {
 		"elevation_rad,azimuth_rad\n-0.26179939,0.02617994\n0.03708825,-0.02617994\n0.17453293,0\n",
 		"elevation,azimuth\n-15,1.5\nelevation,azimuth\n2.125,-1.5\n10,0\n",
 		"-15, 1.5\n2.125, -1.5\n10, 0\n",
+		"beam, elevation, azimuth\n0, -15, 1.5\n1, 2.125, -1.5\n2, 10, 0\n",
+		"num_lasers: 3\rlasers:\r- {rot_correction: 0.02617994, vert_correction: -0.26179939}\r" +
+			"- {rot_correction: -0.02617994, vert_correction: 0.03708825}\r- {vert_correction: 0.17453293}\r",
 		"-15 1,5\n2,125 -1,5\n10 0\n",
 		"0,-15,1.5\n1,2.125,-1.5\n2,10,0\n",
 		"lasers:\n- {laser_id: 0, rot_correction: 0.02617994, vert_correction: -0.26179939}\n" +

@@ -3,20 +3,11 @@ package format
 import (
 	"io"
 	"path/filepath"
-	"slices"
 	"strings"
 
-	"github.com/voxcast/voxcast/format/internal/delimited"
 	"github.com/voxcast/voxcast/format/internal/gltf"
 	"github.com/voxcast/voxcast/format/internal/kitti"
 )
-
-var usualExtensions = append([]string{".ply", ".pcd", ".las", ".laz", ".e57", ".obj", ".stl", ".off", ".gltf", ".glb", ".npy", ".npz", ".bin"}, delimited.Extensions...)
-
-// HasKnownExtension reports whether path is named like a cloud or a mesh that Open reads.
-func HasKnownExtension(path string) bool {
-	return slices.Contains(usualExtensions, strings.ToLower(filepath.Ext(path)))
-}
 
 // Companions returns the other files that Open may read along with path: a glTF's buffers, or a scan's labels.
 // A file that cannot be read has none.

@@ -1,14 +1,18 @@
 // Package format reads and writes the files that hold clouds, meshes, arrays, cameras, voxel grids and pictures.
 // A file's first bytes, or else its extension, choose its reader. An output's extension chooses its writer.
-// Errors name the file.
+//
+// Errors name the file. With errors.Is, tell [ErrUnknownFormat], [ErrVersion], fs.ErrNotExist, fs.ErrPermission and
+// fs.ErrClosed from a file that is damaged.
 package format
 
 import (
 	"cmp"
 	"context"
 	"io"
+	"io/fs"
 	"iter"
 	"os"
+	"sync/atomic"
 
 	"github.com/voxcast/voxcast/format/internal/table"
 	"github.com/voxcast/voxcast/geom"
@@ -33,6 +37,9 @@ type File struct {
 	file     *os.File
 	table    *table.Table
 	progress *progress
+	closed   *atomic.Bool
+	// skipAttributes hides a grid's counts from Pieces. They stay in the table, for Voxels.
+	skipAttributes bool
 }
 
 // Open checks the header of a cloud, mesh or grid file. The points are read when they are asked for.
@@ -58,7 +65,15 @@ func Open(ctx context.Context, path string, options Options) (*File, error) {
 	if options.SkipAttributes && cloud.Grid == nil {
 		cloud.Attributes = nil
 	}
-	return &File{file: file, table: cloud, progress: meter.progress}, nil
+	nameApart(cloud.Attributes)
+	return &File{file: file, table: cloud, progress: meter.progress, closed: new(atomic.Bool), skipAttributes: options.SkipAttributes}, nil
+}
+
+// through returns the same open file, read through another table.
+func (f *File) through(view *table.Table) *File {
+	same := *f
+	same.table = view
+	return &same
 }
 
 // Len returns the number of points or vertices, finite or not.
@@ -80,6 +95,9 @@ func (f *File) Pieces(ctx context.Context) iter.Seq2[*geom.Cloud, error] {
 			if err == nil && f.IsGrid() {
 				piece = centersOf(piece, f.table.Grid)
 			}
+			if err == nil && f.skipAttributes {
+				piece.Attributes = nil
+			}
 			if !yield(piece, inFile(f.file.Name(), err)) {
 				return
 			}
@@ -90,6 +108,10 @@ func (f *File) Pieces(ctx context.Context) iter.Seq2[*geom.Cloud, error] {
 // storedPieces yields the table's pieces, and reports the progress.
 func (f *File) storedPieces(ctx context.Context) iter.Seq2[*geom.Cloud, error] {
 	return func(yield func(*geom.Cloud, error) bool) {
+		if f.closed.Load() { // Some formats are in memory by now, and would go on working.
+			yield(nil, fs.ErrClosed)
+			return
+		}
 		var done int64
 		for piece, err := range f.table.Pieces(ctx) {
 			if err == nil && piece.Len() > 0 {
@@ -104,7 +126,13 @@ func (f *File) storedPieces(ctx context.Context) iter.Seq2[*geom.Cloud, error] {
 }
 
 // Cloud reads all the points, or a mesh's vertices.
-func (f *File) Cloud(ctx context.Context) (*geom.Cloud, error) { return geom.Collect(ctx, f) }
+func (f *File) Cloud(ctx context.Context) (*geom.Cloud, error) {
+	cloud, err := geom.Collect(ctx, f)
+	if err == nil && cloud.Len() == 0 && f.HasColor() {
+		cloud.Colors = []float32{}
+	}
+	return cloud, err
+}
 
 // Mesh reads the vertices and the faces, cut into triangles. A cloud gives no triangles.
 func (f *File) Mesh(ctx context.Context) (*geom.Mesh, error) {
@@ -121,5 +149,11 @@ func (f *File) Mesh(ctx context.Context) (*geom.Mesh, error) {
 	return mesh, nil
 }
 
-// Close releases the file. Clouds and meshes that were read from it stay valid.
-func (f *File) Close() error { return inFile(f.file.Name(), f.file.Close()) }
+// Close releases the file. Clouds and meshes that were read from it stay valid, and later reads give fs.ErrClosed.
+// It may be repeated.
+func (f *File) Close() error {
+	if f == nil || f.closed.Swap(true) {
+		return nil
+	}
+	return inFile(f.file.Name(), f.file.Close())
+}

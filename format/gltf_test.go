@@ -194,6 +194,7 @@ func TestGLTFRefusals(t *testing.T) {
 		"triangles than the limit of 268435456":   heavy.glb(),
 		"deeper than the limit of 16384":          gltfChain(1<<14, 1).glb(),
 		"mesh 1 is used, but there are 1":         gltfTriangle(`"nodes":[{"mesh":1}],`).glb(),
+		"holds a null":                            gltfTriangle(`"nodes":[{"mesh":0,"translation":[null,0,0]}],`).glb(),
 		"wrong length":                            gltfTriangle(`"nodes":[{"mesh":0,"scale":[2]}],`).glb(),
 		"uses vertex 3, but its primitive has 3":  stray.glb(),
 		"4000000000000 elements do not fit":       edit("3.0", "4e12"),

@@ -14,13 +14,16 @@ import (
 // IsGrid reports whether the file is a saved voxel grid. Read as a cloud, it gives its voxels' centres.
 func (f *File) IsGrid() bool { return f.table.Grid != nil }
 
-// Voxels reads a saved grid, in the file's order. One that is all black has no colours, and one whose counts are
-// all 0 has no counts, since that is how the formats store their absence.
+// Voxels reads a saved grid, in the file's order. Counts that are all 0 are left out, since that is how their
+// absence is stored. So are colours that are all black, unless the file says that it has colours.
 func (f *File) Voxels(ctx context.Context) (*geom.Voxels, error) {
 	if !f.IsGrid() {
 		return nil, inFile(f.file.Name(), errors.New("this is a cloud or a mesh, not a saved voxel grid; make one with `voxcast grid`"))
 	}
 	voxels := &geom.Voxels{Origin: f.table.Grid.Origin, Size: f.table.Grid.Size, Index: make([]int32, 0, 3*f.Len())}
+	if f.HasColor() {
+		voxels.Colors = make([]float32, 0, 3*f.Len())
+	}
 	for piece, err := range f.storedPieces(ctx) {
 		if err == nil {
 			voxels.Index, err = appendWhole(voxels.Index, piece.Points, "index", math.MinInt32, math.MaxInt32)
@@ -33,7 +36,10 @@ func (f *File) Voxels(ctx context.Context) (*geom.Voxels, error) {
 		}
 		voxels.Colors = append(voxels.Colors, piece.Colors...)
 	}
-	voxels.Colors, voxels.Counts = unlessZeros(voxels.Colors), unlessZeros(voxels.Counts)
+	voxels.Counts = unlessZeros(voxels.Counts)
+	if !f.table.Grid.KeepsBlack {
+		voxels.Colors = unlessZeros(voxels.Colors)
+	}
 	return voxels, nil
 }
 

@@ -61,3 +61,25 @@ func TestBinvoxRunsAlongYThenZThenX(t *testing.T) {
 	path := save(t, "") + ".binvox"
 	wantError(t, format.Write(t.Context(), path, &geom.Voxels{Size: 1, Index: []int32{0, 0, 0, 9999, 0, 0}}), path, "at least 2.47")
 }
+
+// Every later release must read this file, so it is never written again. It came from
+// `voxcast grid points.xyz --size 0.5 --origin 500000,-2,0.25`.
+func TestGridOfVersion1Opens(t *testing.T) {
+	got, err := voxelsIn(t, "testdata/grid-v1.npz")
+	check(t, err)
+	equal(t, got, &geom.Voxels{
+		Origin: geom.Vec3{500000, -2, 0.25}, Size: 0.5,
+		Index:  []int32{-1, 0, 0, 2, 1, 0, 0, -3, 4},
+		Colors: []float32{0.5, 0, 0.5, 0, 1, 0, 0.25, 0.5, 0.75},
+		Counts: []uint32{2, 1, 3},
+	})
+}
+
+func TestArchivedGridsTellNoColourFromBlack(t *testing.T) {
+	for _, want := range []*geom.Voxels{twoVoxels(), twoVoxels(0, 0, 0, 0, 0, 0), {Size: 1}, {Size: 1, Colors: []float32{}}} {
+		got, err := voxelsIn(t, save(t, written(t, "grid.npz", want)))
+		check(t, err)
+		equal(t, got, want)
+		equal(t, got.Colors == nil, want.Colors == nil)
+	}
+}

@@ -9,6 +9,7 @@ import (
 	"io"
 
 	"github.com/voxcast/voxcast/format/internal/numpy"
+	"github.com/voxcast/voxcast/format/internal/table"
 	"github.com/voxcast/voxcast/geom"
 )
 
@@ -26,7 +27,7 @@ func ReadImage(ctx context.Context, path string) (geom.Array, error) {
 		}
 		size, err := png.DecodeConfig(io.NewSectionReader(content, 0, content.Size()))
 		if err != nil {
-			return geom.Array{}, errors.New("this is not a PNG or .npy image; save it as one")
+			return geom.Array{}, table.OfKind(ErrUnknownFormat, errors.New("this is not a PNG or .npy image; save it as one"))
 		}
 		if max(size.Width, size.Height) > geom.MaxImageSide {
 			return geom.Array{}, fmt.Errorf("the image is %dx%d; scale it to at most %d pixels a side", size.Width, size.Height, geom.MaxImageSide)

@@ -9,7 +9,8 @@ import (
 )
 
 // ReadPoses reads poses that take a sensor's coordinates to the world's. Each line of text, or row of a .npy, is a 3×4
-// matrix row by row (KITTI), a 4×4 one, or time, x, y, z, qx, qy, qz, qw (TUM).
+// matrix row by row (KITTI), a 4×4 one, or time, x, y, z, qx, qy, qz, qw (TUM). Text may be a spreadsheet's, and a
+// header that names the position and the quaternion puts them in any order.
 func ReadPoses(path string) ([]geom.Pose, error) {
 	if !strings.EqualFold(filepath.Ext(path), ".npy") {
 		return readWhole(path, poses.Read)

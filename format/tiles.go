@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"iter"
 	"os"
+	"sync/atomic"
 
 	"github.com/voxcast/voxcast/format/internal/las"
 	"github.com/voxcast/voxcast/geom"
@@ -25,6 +26,7 @@ type Tiles struct {
 	union    union
 	points   int
 	progress *progress
+	closed   atomic.Bool
 }
 
 type tile struct {
@@ -62,7 +64,7 @@ func OpenTiles(ctx context.Context, paths []string, options Options) (*Tiles, er
 }
 
 func (t *Tiles) add(ctx context.Context, path string, file *File) error {
-	info, err := os.Stat(path)
+	info, err := file.file.Stat()
 	if err != nil {
 		return err
 	}
@@ -79,15 +81,12 @@ func (t *Tiles) add(ctx context.Context, path string, file *File) error {
 func (t *Tiles) Len() int { return t.points }
 
 // Warnings returns a line for each way in which files are not read as they are, such as a lack of colours.
-func (t *Tiles) Warnings() []string { return t.union.warnings() }
+func (t *Tiles) Warnings() []string { return t.union.warnings(t.lone != nil) }
 
 // Pieces yields the files' points in order, in pieces of bounded size. See geom.Source.
 func (t *Tiles) Pieces(ctx context.Context) iter.Seq2[*geom.Cloud, error] {
 	if t.lone != nil {
 		return t.lone.Pieces(ctx)
-	}
-	if t.points == 0 {
-		return t.union.like.Pieces(ctx)
 	}
 	return t.pass(ctx, t.options, func(file *File) iter.Seq2[*geom.Cloud, error] { return t.union.conformed(file.Pieces(ctx)) })
 }
@@ -95,10 +94,7 @@ func (t *Tiles) Pieces(ctx context.Context) iter.Seq2[*geom.Cloud, error] {
 // Bounds reads the coordinates alone, and returns the box around the finite points. No header is trusted.
 func (t *Tiles) Bounds(ctx context.Context) (geom.Box, error) {
 	coordinates := func(file *File) iter.Seq2[*geom.Cloud, error] {
-		bare := *file
-		bare.table = file.table.PointsOnly()
-		bare.table.Grid = file.table.Grid
-		return bare.Pieces(las.WithoutColors(ctx))
+		return file.through(file.table.PointsOnly()).Pieces(las.WithoutColors(ctx))
 	}
 	options := t.options
 	options.SkipAttributes = true
@@ -120,6 +116,14 @@ func (t *Tiles) Bounds(ctx context.Context) (geom.Box, error) {
 // pass opens each file in turn, and yields what read gives for it.
 func (t *Tiles) pass(ctx context.Context, options Options, read func(*File) iter.Seq2[*geom.Cloud, error]) iter.Seq2[*geom.Cloud, error] {
 	return func(yield func(*geom.Cloud, error) bool) {
+		if t.closed.Load() {
+			yield(nil, fmt.Errorf("the tiles: %w", fs.ErrClosed))
+			return
+		}
+		if t.points == 0 {
+			t.union.like.Pieces(ctx)(yield)
+			return
+		}
 		var done int64
 		readTile := func(tile tile) (more bool) {
 			file, err := tile.reopen(ctx, options)
@@ -154,9 +158,9 @@ func (t tile) reopen(ctx context.Context, options Options) (*File, error) {
 	return Open(ctx, t.path, options)
 }
 
-// Close releases the files.
+// Close releases the files. Later reads give fs.ErrClosed. It may be repeated.
 func (t *Tiles) Close() error {
-	if t.lone == nil {
+	if t == nil || t.closed.Swap(true) {
 		return nil
 	}
 	return t.lone.Close()

@@ -111,3 +111,25 @@ func TestTilesAreOpenOneAtATime(t *testing.T) {
 		}
 	}
 }
+
+func TestTilesOfOddFiles(t *testing.T) {
+	t.Chdir(t.TempDir())
+	twice := save(t, "ply\nformat ascii 1.0\nelement vertex 1\nproperty float x\nproperty float y\nproperty float z\n"+
+		"property int64 a\nproperty float a\nend_header\n1 2 3 4 5\n")
+	cloud, _ := joinTiles(t, twice, writeTile(t, "column.npz", []float32{1, 2, 3}, nil, named("a", []int8{6}, 1, 1)))
+	equal(t, cloud.Attributes, []geom.NamedArray{named("a", []int64{4, 6}, 2), named("a_2", []float32{5, 0}, 2)})
+
+	none := writeTile(t, "none.npz", []float32{}, nil, named("label", []uint8{}, 0))
+	cloud, _ = joinTiles(t, none, none)
+	equal(t, cloud.Attributes, []geom.NamedArray{named("label", []uint8{}, 0)})
+
+	check(t, format.Write(t.Context(), "batch.npz", &geom.Cloud{Points: geom.NewArray(make([]float32, 6), 2, 3), RowSplits: []int64{0, 1, 2}}))
+	_, tiles := joinTiles(t, none, "batch.npz")
+	equal(t, tiles.Warnings(), []string{"batch.npz has row splits; its items are joined like the tiles"})
+
+	check(t, format.Write(t.Context(), "grid.npz", twoVoxels()))
+	tiles, err := format.OpenTiles(t.Context(), []string{"grid.npz", saveAs(t, "red.xyzrgb", "1 2 3 255 0 0\n")}, format.Options{SkipAttributes: true})
+	check(t, err)
+	equal(t, tiles.Warnings(), []string{"grid.npz is a voxel grid; its voxels' centres are used"})
+	check(t, tiles.Close())
+}

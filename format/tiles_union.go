@@ -1,13 +1,11 @@
 package format
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"iter"
-	"math"
 	"slices"
 
-	"github.com/voxcast/voxcast/format/internal/cast"
 	"github.com/voxcast/voxcast/format/internal/table"
 	"github.com/voxcast/voxcast/geom"
 )
@@ -21,6 +19,7 @@ const (
 // union is what a cloud must have to hold the points of several files.
 type union struct {
 	// like has the types and attributes, and no points. Its Colors are nil if there are none.
+	// Until a file has points, it is the first file.
 	like    *geom.Cloud
 	members []member
 	systems systems
@@ -39,9 +38,10 @@ type member struct {
 // blank returns a cloud with the file's types and attributes, and reads no points.
 func (f *File) blank(ctx context.Context) (*geom.Cloud, error) {
 	own := f.table
-	empty := *f
-	empty.table = &table.Table{Strides: own.Strides, Start: table.StartAt(), Points: own.Points, Attributes: own.Attributes, Frame: own.Frame, Grid: own.Grid}
-	return empty.Cloud(ctx)
+	return f.through(&table.Table{
+		Strides: own.Strides, Start: table.StartAt(), Points: own.Points, Colors: own.Colors, Attributes: own.Attributes,
+		Frame: own.Frame, Georeference: own.Georeference, Grid: own.Grid,
+	}).Cloud(ctx)
 }
 
 func (u *union) add(ctx context.Context, path string, file *File) error {
@@ -49,11 +49,12 @@ func (u *union) add(ctx context.Context, path string, file *File) error {
 	if err != nil {
 		return err
 	}
-	if u.like == nil || (len(u.members) == 0 && file.Len() > 0) {
-		u.like = &geom.Cloud{Points: own.Points, Frame: own.Frame}
-	}
 	if file.Len() == 0 {
+		u.like = cmp.Or(u.like, own)
 		return nil
+	}
+	if len(u.members) == 0 {
+		u.like = &geom.Cloud{Points: own.Points, Frame: own.Frame}
 	}
 	if _, double := own.Points.Data.([]float64); double {
 		u.like.Points = own.Points
@@ -94,13 +95,18 @@ func (u *union) addAttribute(attribute geom.NamedArray) error {
 	known := &u.like.Attributes[at]
 	own, earlier := table.ElementType(attribute.Data), table.ElementType(known.Data)
 	common := commonType(own, earlier)
-	if common == 0 || !slices.Equal(known.Shape, attribute.Shape) {
-		first := u.members[max(0, slices.IndexFunc(u.members, func(m member) bool { return slices.Contains(m.attributes, attribute.Name) }))]
+	if common == 0 || !slices.Equal(rowShape(known.Array), rowShape(attribute.Array)) {
+		first := u.members[slices.IndexFunc(u.members, func(m member) bool { return slices.Contains(m.attributes, attribute.Name) })]
 		return fmt.Errorf("the attribute %q is %v%v, which cannot be joined with the %v%v of %s; rename or remove it in one of them",
 			attribute.Name, own, attribute.Shape[1:], earlier, known.Shape[1:], first.path)
 	}
 	known.Data = common.Make(0)
 	return nil
+}
+
+// rowShape leaves out axes of length 1, so that [N] joins with the [N,1] that Open3D's tensors have.
+func rowShape(array geom.Array) []int {
+	return slices.DeleteFunc(slices.Clone(array.Shape[1:]), func(length int) bool { return length == 1 })
 }
 
 // commonType returns the smallest type that holds all values of two others, or 0 if there is none.
@@ -132,64 +138,10 @@ func (u *union) joinAngles() {
 	}
 }
 
-// conformed gives a file's pieces the union's types and attributes.
-func (u *union) conformed(pieces iter.Seq2[*geom.Cloud, error]) iter.Seq2[*geom.Cloud, error] {
-	return func(yield func(*geom.Cloud, error) bool) {
-		for piece, err := range pieces {
-			if err == nil {
-				piece = u.conform(piece)
-			}
-			if !yield(piece, err) {
-				return
-			}
-		}
-	}
-}
-
-func (u *union) conform(piece *geom.Cloud) *geom.Cloud {
-	made := *u.like
-	made.Points, made.Colors, made.Attributes = arrayLike(u.like.Points, piece.Len(), piece.Points.Data), piece.Colors, nil
-	if u.like.Colors != nil && len(piece.Colors) == 0 {
-		made.Colors = make([]float32, 3*piece.Len())
-	}
-	for _, wanted := range u.like.Attributes {
-		var values any
-		if at := indexOf(piece, wanted.Name); at >= 0 {
-			values = piece.Attributes[at].Data
-		} else if at := indexOf(piece, coarseAngle); at >= 0 && wanted.Name == fineAngle && u.refinesAngles {
-			values = refinedAngles(piece.Attributes[at].Data.([]int8))
-		}
-		made.Attributes = append(made.Attributes, geom.NamedArray{Name: wanted.Name, Array: arrayLike(wanted.Array, piece.Len(), values)})
-	}
-	return &made
-}
-
-func refinedAngles(degrees []int8) []int16 {
-	steps := make([]int16, len(degrees))
-	for i, angle := range degrees {
-		steps[i] = int16(math.Round(float64(angle) / fineAngleDegrees))
-	}
-	return steps
-}
-
-// arrayLike returns so many rows of values in the type and width of like. Without values they are zeros.
-func arrayLike(like geom.Array, rows int, values any) geom.Array {
-	made, wanted := geom.Array{Shape: append([]int{rows}, like.Shape[1:]...), Data: values}, table.ElementType(like.Data)
-	if values == nil {
-		for _, length := range like.Shape[1:] {
-			rows *= length
-		}
-		made.Data = wanted.Make(rows)
-	} else if table.ElementType(values) != wanted {
-		made.Data = cast.To(wanted, values)
-	}
-	return made
-}
-
-func (u *union) warnings() []string {
+func (u *union) warnings(keepsRowSplits bool) []string {
 	all := slices.Concat(u.remarks, u.systems.remarks())
 	for _, m := range u.members {
-		if m.isBatch && len(u.members) > 1 {
+		if m.isBatch && !keepsRowSplits {
 			all.add(m.path, "has row splits; its items are joined like the tiles")
 		}
 		var lacking []string

@@ -21,6 +21,7 @@ import (
 	"github.com/voxcast/voxcast/format/internal/pcd"
 	"github.com/voxcast/voxcast/format/internal/ply"
 	"github.com/voxcast/voxcast/format/internal/stl"
+	"github.com/voxcast/voxcast/format/internal/table"
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/atomicfile"
 )
@@ -102,6 +103,8 @@ func (c cancellable) Write(data []byte) (int, error) {
 //	geom.Array         .npy
 //	image.Image        .png
 //	*gif.GIF           .gif
+//
+// To write any other [geom.Source], such as a [File], pass it through [geom.Collect] first.
 func Write(ctx context.Context, path string, value any) error {
 	write, err := findWriter(path, value)
 	if err == nil {
@@ -137,9 +140,9 @@ func findWriter(path string, value any) (func(io.Writer) error, error) {
 		}
 	}
 	if extensions == nil {
-		return nil, fmt.Errorf("no format holds a %T", value)
+		return nil, table.OfKind(ErrUnknownFormat, fmt.Errorf("no format holds a %T", value))
 	}
-	return nil, fmt.Errorf("the extension picks the format, and for this output it must be %s", oneOf(extensions))
+	return nil, table.OfKind(ErrUnknownFormat, fmt.Errorf("the extension picks the format, and for this output it must be %s", oneOf(extensions)))
 }
 
 func validate(value any) error {

@@ -201,3 +201,16 @@ func TestACancelledWriteLeavesNothing(t *testing.T) {
 	check(t, err)
 	equal(t, len(entries), 0)
 }
+
+func TestCloudsWithoutPointsKeepTheirColourFields(t *testing.T) {
+	for _, name := range []string{"a.npz", "a.ply", "a.pcd", "a.las", "a.csv", "a.txt", "a.xyz"} {
+		for _, colors := range [][]float32{nil, {}} {
+			file := open(t, saveAs(t, name, written(t, name, &geom.Cloud{Points: geom.NewArray([]float32{}, 0, 3), Colors: colors})))
+			cloud, err := file.Cloud(t.Context())
+			check(t, err)
+			if file.HasColor() != (colors != nil) || (cloud.Colors != nil) != (colors != nil) {
+				t.Errorf("%s: wrote the colours %#v, and read %#v", name, colors, cloud.Colors)
+			}
+		}
+	}
+}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/voxcast/voxcast/format/internal/flat"
+	"github.com/voxcast/voxcast/format/internal/las"
 	"github.com/voxcast/voxcast/format/internal/numpy"
 	"github.com/voxcast/voxcast/format/internal/pcd"
 	"github.com/voxcast/voxcast/format/internal/ply"
@@ -23,7 +24,7 @@ type capacity struct {
 var capacities = map[string]capacity{
 	".ply": {faces: true, perPoint: lostInRows(ply.Rules)},
 	".pcd": {perPoint: lostInRows(pcd.Rules)},
-	".las": {georeference: true, perPoint: lostInLAS},
+	".las": {georeference: true, perPoint: las.Losses},
 	".xyz": {perPoint: lostInRows(flat.XYZ.Rules)},
 	".txt": {perPoint: lostInRows(flat.TXT.Rules)},
 	".csv": {perPoint: lostInRows(flat.CSV.Rules)},

@@ -60,10 +60,10 @@ func TestGridArchive(t *testing.T) {
 	colors := []float32{0.123, 0, 1, 1, 1, 1}
 	want := []geom.NamedArray{
 		named("grid_index", []int32{-1, 0, 0, 1, 2, 3}, 2, 3), named("origin", []float64{500000.005, 1, 2}, 3), named("voxel_size", []float64{0.1}),
-		named("colors", colors, 2, 3), named("counts", []uint32{4, 5}, 2), named("format_version", []int32{1}),
+		named("colors", colors, 2, 3), named("counts", []uint32{4, 5}, 2), named("has_color", []bool{true}), named("format_version", []int32{1}),
 	}
 	equal(t, arraysIn(t, written(t, "grid.npz", twoVoxels(colors...))), want)
-	want[3].Data = make([]float32, 6)
+	want[3].Data, want[5].Data = make([]float32, 6), []bool{false}
 	equal(t, arraysIn(t, written(t, "grid.npz", twoVoxels())), want)
 }
 

@@ -25,7 +25,7 @@ const (
 	defaultColumns = 1024
 )
 
-var velodyneKey = regexp.MustCompile(`(?m)^lasers:`)
+var velodyneKey = regexp.MustCompile(`(^|[\r\n])lasers:`)
 
 // Read returns a LiDAR that stands level at the origin, and has no limit in range.
 func Read(file *io.SectionReader) (geom.Lidar, error) {

@@ -106,19 +106,10 @@ func (r record) startsBeams(above []record) bool {
 	})
 }
 
-// filledCells leaves out the empty cells that end a spreadsheet's row.
-func (s separator) filledCells(r record) [][]byte {
-	cells := s.split(r.text)
-	for len(cells) > 0 && len(cells[len(cells)-1]) == 0 {
-		cells = cells[:len(cells)-1]
-	}
-	return cells
-}
-
 // namedBeamTable follows the last line that names an elevation and fits the first row, with the separator that gives it most columns.
 func namedBeamTable(above, rows []record) (table beamTable, found bool) {
 	for _, r := range slices.Backward(above) {
-		for _, s := range separators {
+		for _, s := range nameSeparators {
 			h := newHeader(r, s)
 			elevation, cells := slices.IndexFunc(h.names, elevationKey.MatchString), len(s.split(rows[0].text))
 			isCut := len(h.names) > 1 || !bytes.ContainsAny(r.text, ",;")

@@ -13,6 +13,9 @@ const blanks separator = ' '
 // separators are in order of preference: blanks and commas also occur inside the cells of the others.
 var separators = []separator{'\t', ';', '|', blanks, ','}
 
+// nameSeparators put the comma before blanks, since names have no decimals and may have spaces.
+var nameSeparators = []separator{'\t', ';', '|', ',', blanks}
+
 // cut returns a line's first cell, without blanks or quotes around it, and whether another cell follows.
 func (s separator) cut(line []byte) (cell, rest []byte, more bool) {
 	start := 0
@@ -51,6 +54,15 @@ func (s separator) split(line []byte) (cells [][]byte) {
 		var cell []byte
 		cell, line, more = s.cut(line)
 		cells = append(cells, cell)
+	}
+	return cells
+}
+
+// filledCells leaves out the empty cells that end a spreadsheet's row.
+func (s separator) filledCells(r record) [][]byte {
+	cells := s.split(r.text)
+	for len(cells) > 0 && len(cells[len(cells)-1]) == 0 {
+		cells = cells[:len(cells)-1]
 	}
 	return cells
 }

@@ -74,7 +74,7 @@ func newHeader(r record, s separator) *header {
 
 // asHeader returns nil unless a record names x and y.
 func asHeader(r record) *header {
-	for _, s := range []separator{'\t', ';', '|', ',', blanks} {
+	for _, s := range nameSeparators {
 		if h := newHeader(r, s); h.plane() != nil {
 			return h
 		}

@@ -16,6 +16,8 @@ const (
 	sampleBytes   = 1 << 20
 )
 
+var errNoRows = errors.New("no line near the start holds three numbers or names x, y and z, so this is not a list of points")
+
 // A layout says where a file's points are, and how they are written.
 type layout struct {
 	header    *header
@@ -90,7 +92,7 @@ func findLayout(sample []record) (*layout, error) {
 	case start < len(body):
 		l.firstLine = body[start].line
 	case l.header == nil:
-		return nil, errors.New("no line near the start holds three numbers or names x, y and z, so this is not a list of points")
+		return nil, errNoRows
 	default:
 		l.firstLine = sample[len(sample)-1].line + 1
 	}

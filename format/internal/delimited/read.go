@@ -1,4 +1,5 @@
-// Package delimited reads clouds that are saved as text, a point on each line: XYZ, CSV, PTS and their kin.
+// Package delimited reads tables that are saved as text, as programs, spreadsheets and people write them: clouds (XYZ, CSV,
+// PTS and their kin), a LiDAR's beams, and plain rows of numbers.
 package delimited
 
 import (

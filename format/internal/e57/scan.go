@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/voxcast/voxcast/format/internal/quaternion"
 	"github.com/voxcast/voxcast/format/internal/table"
 	"github.com/voxcast/voxcast/geom"
 )
@@ -161,21 +162,11 @@ func (s *scan) setPose(pose *node) error {
 	}
 	w, v := parse.value(pose.child("rotation").child("w")), vector(pose.child("rotation"))
 	s.translation = vector(pose.child("translation"))
-	norm := w*w + v.Dot(v)
-	if !s.translation.IsFinite() || !(norm <= math.MaxFloat64) {
+	if !s.translation.IsFinite() || !(w*w+v.Dot(v) <= math.MaxFloat64) {
 		return damaged("its pose is not finite")
 	}
 	s.posed = v != geom.Vec3{} || s.translation != geom.Vec3{}
-	k := 0.0 // A quaternion of zeros is how some writers say that there is no rotation.
-	if norm > 0 {
-		k = 2 / norm
-	}
-	x, y, z := v[0], v[1], v[2]
-	s.rotation = geom.Mat3{
-		{1 - k*(y*y+z*z), k * (x*y - w*z), k * (x*z + w*y)},
-		{k * (x*y + w*z), 1 - k*(x*x+z*z), k * (y*z - w*x)},
-		{k * (x*z - w*y), k * (y*z + w*x), 1 - k*(x*x+y*y)},
-	}
+	s.rotation = quaternion.Rotation(v[0], v[1], v[2], w)
 	return parse.err
 }
 

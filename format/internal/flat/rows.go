@@ -79,7 +79,7 @@ func (rules Rules) Lay(cloud *geom.Cloud) (*Rows, error) {
 	r.names.Reserve("rgb", "rgba", "_") // A reader would take these for a packed colour or for padding.
 	points := whole("", cloud.Points)
 	r.addParts(points, "x", "y", "z")
-	if len(cloud.Colors) > 0 {
+	if HasColor(cloud) {
 		r.addColors(cloud.Colors)
 	}
 	normals := slices.IndexFunc(cloud.Attributes, IsNormals)

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -190,10 +189,7 @@ func (s *store) readCompanion(uri string) ([]byte, error) {
 		return data, nil
 	}
 	if data, err = readRegular(path); err != nil {
-		if failure, ok := errors.AsType[*fs.PathError](err); ok {
-			err = failure.Err
-		}
-		return nil, fmt.Errorf("%w; copy that file along with the glTF", err)
+		return nil, fmt.Errorf("%w; copy that file along with the glTF", table.WithoutPath(err))
 	}
 	s.companions[path] = data
 	s.size += int64(len(data))

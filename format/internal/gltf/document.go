@@ -1,6 +1,7 @@
 package gltf
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -30,7 +31,7 @@ type document struct {
 type nodeSpec struct {
 	Children                             []whole
 	Mesh                                 *whole
-	Matrix, Translation, Rotation, Scale []float64
+	Matrix, Translation, Rotation, Scale numbers
 	Extensions                           struct {
 		Instancing struct{ Attributes map[string]whole } `json:"EXT_mesh_gpu_instancing"`
 	}
@@ -75,6 +76,16 @@ func (w *whole) UnmarshalJSON(number []byte) error {
 	return nil
 }
 
+// numbers refuses a null among them, which is how JavaScript writes NaN, and which would pass for 0.
+type numbers []float64
+
+func (n *numbers) UnmarshalJSON(list []byte) error {
+	if bytes.Index(list, []byte("null")) > 0 {
+		return errors.New("a node's matrix, scale, rotation or translation holds a null")
+	}
+	return json.Unmarshal(list, (*[]float64)(n))
+}
+
 // lookUp returns list[index], or an error that calls it a what.
 func lookUp[T any](list []T, index whole, what string) (*T, error) {
 	if int(index) >= len(list) {
@@ -88,6 +99,9 @@ var errVersion = errors.New("only glTF 2 is read, and this file does not say tha
 func readDocument(content io.Reader) (*document, error) {
 	var raw json.RawMessage
 	if err := json.NewDecoder(text.Decode(content)).Decode(&raw); err != nil {
+		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+			err = fmt.Errorf("%w, at byte %d; correct it, or export the file again", err, syntax.Offset)
+		}
 		return nil, fmt.Errorf("the glTF's JSON is not sound: %w", table.EndIsTruncation(err))
 	}
 	doc := &document{}
@@ -97,7 +111,7 @@ func readDocument(content io.Reader) (*document, error) {
 		if json.Unmarshal(raw, &first) == nil && !strings.HasPrefix(fmt.Sprint(first.Asset.Version), "2") {
 			return nil, errVersion
 		}
-		return nil, fmt.Errorf("the JSON is not that of glTF: %.200q; export the file again", err.Error())
+		return nil, fmt.Errorf("the JSON is not that of glTF: %s; export the file again", text.DescribeJSON(err, raw))
 	}
 	if !strings.HasPrefix(doc.Asset.Version, "2") {
 		return nil, errVersion

@@ -3,6 +3,7 @@ package gltf
 import (
 	"errors"
 
+	"github.com/voxcast/voxcast/format/internal/quaternion"
 	"github.com/voxcast/voxcast/geom"
 )
 
@@ -41,16 +42,7 @@ type pose struct {
 var restPose = pose{scale: geom.Vec3{1, 1, 1}, rotation: [4]float64{3: 1}}
 
 func (p pose) transform() transform {
-	x, y, z, w := p.rotation[0], p.rotation[1], p.rotation[2], p.rotation[3]
-	s := 0.0
-	if square := x*x + y*y + z*z + w*w; square > 0 {
-		s = 2 / square // Rounding and quantizing leave a quaternion's length a little off 1.
-	}
-	rotation := geom.Mat3{
-		{1 - s*(y*y+z*z), s * (x*y - z*w), s * (x*z + y*w)},
-		{s * (x*y + z*w), 1 - s*(x*x+z*z), s * (y*z - x*w)},
-		{s * (x*z - y*w), s * (y*z + x*w), 1 - s*(x*x+y*y)},
-	}
+	rotation := quaternion.Rotation(p.rotation[0], p.rotation[1], p.rotation[2], p.rotation[3])
 	return transform{rotation.Mul(geom.Mat3{{0: p.scale[0]}, {1: p.scale[1]}, {2: p.scale[2]}}), p.translation}
 }
 

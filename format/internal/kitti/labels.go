@@ -2,7 +2,6 @@ package kitti
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -62,11 +61,8 @@ func fillFromPath(path string) table.Fill {
 			_, err = file.ReadAt(rows, offset)
 			_ = file.Close() // Nothing was written.
 		}
-		if failure, ok := errors.AsType[*os.PathError](err); ok {
-			err = failure.Err
-		}
 		if err != nil {
-			return fmt.Errorf("its labels %q: %w", path, table.EndIsTruncation(err))
+			return fmt.Errorf("its labels %q: %w", path, table.EndIsTruncation(table.WithoutPath(err)))
 		}
 		offset += int64(len(rows))
 		return nil

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/voxcast/voxcast/format/internal/cast"
+	"github.com/voxcast/voxcast/format/internal/flat"
 	"github.com/voxcast/voxcast/format/internal/table"
 	"github.com/voxcast/voxcast/geom"
 )
@@ -123,7 +124,7 @@ func choosePlan(cloud *geom.Cloud) plan {
 	}
 	var best plan
 	for pointFormat := range uint8(len(pointFormats)) {
-		if hasColor := standardLayout(pointFormat).colors != nil; hasColor != (len(cloud.Colors) > 0) {
+		if hasColor := standardLayout(pointFormat).colors != nil; hasColor != flat.HasColor(cloud) {
 			continue
 		}
 		p := newPlan(pointFormat, attributes)

@@ -43,7 +43,7 @@ func openArchive(file *io.SectionReader) (*archive, error) {
 	}
 	switch {
 	case len(z.names) == 0:
-		return nil, errors.New("this zip archive holds no NumPy arrays; if it holds a scan, unpack it first")
+		return nil, table.OfKind(table.ErrUnknownFormat, errors.New("this zip archive holds no NumPy arrays; if it holds a scan, unpack it first"))
 	case len(z.names) > maxArrays:
 		return nil, fmt.Errorf("the archive holds %d arrays, past the limit of %d", len(z.names), maxArrays)
 	}

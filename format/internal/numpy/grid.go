@@ -2,20 +2,57 @@ package numpy
 
 import (
 	"fmt"
+	"io"
 	"slices"
 
 	"github.com/voxcast/voxcast/format/internal/table"
 	"github.com/voxcast/voxcast/geom"
 )
 
-// openGrid opens what WriteGrid wrote. Colours, counts and the version may be missing.
+// gridVersion is saved with a grid, and changes when the meaning of its arrays does.
+const gridVersion = 1
+
+// WriteGrid writes voxels as a .npz. Colours and counts that they lack are zeros, so has_color tells none from black.
+func WriteGrid(w io.Writer, voxels *geom.Voxels) error {
+	n, colors, counts := voxels.Len(), voxels.Colors, voxels.Counts
+	hasColor := colors != nil && len(colors) == 3*n
+	if !hasColor {
+		colors = make([]float32, 3*n)
+	}
+	if len(counts) == 0 {
+		counts = make([]uint32, n)
+	}
+	return WriteArchive(w, []geom.NamedArray{
+		{Name: "grid_index", Array: geom.NewArray(voxels.Index, n, 3)},
+		{Name: "origin", Array: geom.NewArray(voxels.Origin[:], 3)},
+		{Name: "voxel_size", Array: geom.NewArray([]float64{voxels.Size})},
+		{Name: "colors", Array: geom.NewArray(colors, n, 3)},
+		{Name: "counts", Array: geom.NewArray(counts, n)},
+		{Name: "has_color", Array: geom.NewArray([]bool{hasColor})},
+		{Name: "format_version", Array: geom.NewArray([]int32{gridVersion})},
+	})
+}
+
+// checkVersion passes an archive that states none.
+func (z *archive) checkVersion() error {
+	if !z.has("format_version") {
+		return nil
+	}
+	switch version, err := z.numbers("format_version", 1); {
+	case err != nil:
+		return err
+	case version[0] > gridVersion:
+		return table.OfKind(table.ErrVersion, fmt.Errorf("the grid's format has version %g, and this program reads version %d; update Voxcast", version[0], gridVersion))
+	case version[0] != gridVersion:
+		return fmt.Errorf("the grid's format has version %g, which never existed; save the grid again", version[0])
+	}
+	return nil
+}
+
+// openGrid opens what WriteGrid wrote. Only the indices, the origin and the size are needed.
 func (z *archive) openGrid() (*table.Table, error) {
-	if z.has("format_version") {
-		if version, err := z.numbers("format_version", 1); err != nil {
-			return nil, err
-		} else if version[0] != gridVersion {
-			return nil, fmt.Errorf("the grid's format has version %g, and this program reads version %d; update it", version[0], gridVersion)
-		}
+	if err := z.checkVersion(); err != nil {
+		return nil, err
 	}
 	origin, err := z.numbers("origin", 3)
 	if err != nil {
@@ -33,7 +70,15 @@ func (z *archive) openGrid() (*table.Table, error) {
 	if hasCounts && (len(c.Attributes) == 0 || len(c.Attributes[0].Columns) != 1) {
 		return nil, inArray("counts", fmt.Errorf("it needs one number for each of the %d voxels", c.Rows))
 	}
-	return c, c.SetGrid(table.Grid{Origin: geom.Vec3(origin), Size: size[0], HasCounts: hasCounts})
+	grid := table.Grid{Origin: geom.Vec3(origin), Size: size[0], HasCounts: hasCounts}
+	if z.has("has_color") {
+		hasColor, err := z.numbers("has_color", 1)
+		if err != nil {
+			return nil, err
+		}
+		grid.KeepsBlack = hasColor[0] != 0
+	}
+	return c, c.SetGrid(grid)
 }
 
 // numbers reads a small array that a grid needs.

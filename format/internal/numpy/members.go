@@ -24,6 +24,9 @@ func OpenArchive(file *io.SectionReader) (*table.Table, error) {
 	}
 	pointsName, err := z.pointsName()
 	if err != nil {
+		if newer := z.checkVersion(); errors.Is(newer, table.ErrVersion) { // A later grid may have other arrays.
+			return nil, newer
+		}
 		return nil, err
 	}
 	if pointsName == "grid_index" {

@@ -13,9 +13,6 @@ import (
 	"github.com/voxcast/voxcast/geom"
 )
 
-// gridVersion is saved with a grid, and changes when the meaning of its arrays does.
-const gridVersion = 1
-
 // zipEpoch is the earliest date that an archive can hold. It stands in for the time, so that outputs repeat exactly.
 var zipEpoch = time.Date(1980, time.January, 1, 0, 0, 0, 0, time.UTC)
 
@@ -67,23 +64,4 @@ func WriteArchive(w io.Writer, arrays []geom.NamedArray) error {
 		}
 	}
 	return archive.Close()
-}
-
-// WriteGrid writes voxels as a .npz. Colours and counts that they lack are zeros.
-func WriteGrid(w io.Writer, voxels *geom.Voxels) error {
-	n, colors, counts := voxels.Len(), voxels.Colors, voxels.Counts
-	if len(colors) == 0 {
-		colors = make([]float32, 3*n)
-	}
-	if len(counts) == 0 {
-		counts = make([]uint32, n)
-	}
-	return WriteArchive(w, []geom.NamedArray{
-		{Name: "grid_index", Array: geom.NewArray(voxels.Index, n, 3)},
-		{Name: "origin", Array: geom.NewArray(voxels.Origin[:], 3)},
-		{Name: "voxel_size", Array: geom.NewArray([]float64{voxels.Size})},
-		{Name: "colors", Array: geom.NewArray(colors, n, 3)},
-		{Name: "counts", Array: geom.NewArray(counts, n)},
-		{Name: "format_version", Array: geom.NewArray([]int32{gridVersion})},
-	})
 }

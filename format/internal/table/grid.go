@@ -13,6 +13,8 @@ type Grid struct {
 	Size   float64
 	// HasCounts says that the table's first attribute holds each voxel's count.
 	HasCounts bool
+	// KeepsBlack says that the file vouches for its colours. In other files, all black stands for none.
+	KeepsBlack bool
 }
 
 // SetGrid makes t a grid. Colours that are stored as floats then run to 1, whatever the brightest is.

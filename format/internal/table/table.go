@@ -4,8 +4,6 @@ package table
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"io"
 	"iter"
 	"slices"
@@ -22,20 +20,6 @@ const (
 	pieceBytes = 1 << 20
 )
 
-// ErrTruncated reports a file that holds less than its header promises.
-var ErrTruncated = errors.New("the file is cut short; copy or export it again")
-
-// ErrWideRow reports rows of more than MaxRowBytes.
-var ErrWideRow = fmt.Errorf("one point takes more than the limit of %d bytes; export fewer fields", MaxRowBytes)
-
-// CheckRoom refuses a claim of count things, of at least size bytes each, that room bytes cannot hold.
-func CheckRoom(count uint64, things string, size int, room int64) error {
-	if room < 0 || (size > 0 && count > uint64(room)/uint64(size)) {
-		return fmt.Errorf("the header promises %d %s, but %w", count, things, ErrTruncated)
-	}
-	return nil
-}
-
 // Fill fills all of its argument with the next whole rows.
 type Fill func(rows []byte) error
 
@@ -45,14 +29,6 @@ func FillFrom(r io.Reader) Fill {
 		_, err := io.ReadFull(r, rows)
 		return EndIsTruncation(err)
 	}
-}
-
-// EndIsTruncation turns the end of input into ErrTruncated.
-func EndIsTruncation(err error) error {
-	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-		return ErrTruncated
-	}
-	return err
 }
 
 // Pass is one reading of a table, from its first row.
@@ -124,7 +100,7 @@ func (t *Table) Pieces(ctx context.Context) iter.Seq2[*geom.Cloud, error] {
 
 // PointsOnly returns a table of t's coordinates alone.
 func (t *Table) PointsOnly() *Table {
-	return &Table{Rows: t.Rows, Strides: t.Strides, Start: t.Start, Points: t.Points}
+	return &Table{Rows: t.Rows, Strides: t.Strides, Start: t.Start, Points: t.Points, Grid: t.Grid}
 }
 
 // newDecoder returns a function that decodes each block into the same storage.

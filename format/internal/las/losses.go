@@ -1,4 +1,4 @@
-package format
+package las
 
 import (
 	"bytes"
@@ -8,18 +8,18 @@ import (
 	"slices"
 
 	"github.com/voxcast/voxcast/format/internal/flat"
-	"github.com/voxcast/voxcast/format/internal/las"
 	"github.com/voxcast/voxcast/format/internal/table"
 	"github.com/voxcast/voxcast/geom"
 )
 
-// lasHeadBytes hold all that we write before a LAS file's points.
-const lasHeadBytes = 1 << 20
+// headBytes hold all that we write before a LAS file's points.
+const headBytes = 1 << 20
 
 // negligibleSteps is the share of its source's scale by which a coordinate may move without a word.
 const negligibleSteps = 0.01
 
-func lostInLAS(mesh *geom.Mesh) (lost []string) {
+// Losses names what Write would change of the points, their colours and their attributes.
+func Losses(mesh *geom.Mesh) (lost []string) {
 	cloud := &mesh.Vertices
 	if _, finite := cloud.Bounds(); finite < cloud.Len() {
 		lost = append(lost, fmt.Sprintf("the points that are not finite (%d)", cloud.Len()-finite))
@@ -32,7 +32,7 @@ func lostInLAS(mesh *geom.Mesh) (lost []string) {
 	if sourceStep == 0 && slices.ContainsFunc(cloud.Colors, func(c float32) bool { return float32(flat.Level[uint16](c))/math.MaxUint16 != c }) {
 		lost = append(lost, "colours finer than 16 bits")
 	}
-	stored, err := previewLAS(cloud)
+	stored, err := preview(cloud)
 	if err != nil {
 		return lost
 	}
@@ -57,20 +57,20 @@ func lostInLAS(mesh *geom.Mesh) (lost []string) {
 	return lost
 }
 
-// previewLAS returns what a reader would learn from the header of a cloud's LAS file.
-func previewLAS(cloud *geom.Cloud) (*table.Table, error) {
+// preview returns what a reader would learn from the header of a cloud's LAS file.
+func preview(cloud *geom.Cloud) (*table.Table, error) {
 	var start head
-	if err := las.Write(&start, cloud); err != nil && len(start) < lasHeadBytes {
+	if err := Write(&start, cloud); err != nil && len(start) < headBytes {
 		return nil, err
 	}
-	return las.Open(table.Input{SectionReader: io.NewSectionReader(bytes.NewReader(start), 0, math.MaxInt64)})
+	return Open(table.Input{SectionReader: io.NewSectionReader(bytes.NewReader(start), 0, math.MaxInt64)})
 }
 
 // head keeps the start of a file, and then stops its writer.
 type head []byte
 
 func (h *head) Write(data []byte) (int, error) {
-	if len(*h) >= lasHeadBytes {
+	if len(*h) >= headBytes {
 		return 0, io.ErrShortWrite
 	}
 	*h = append(*h, data...)

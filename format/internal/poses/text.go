@@ -1,0 +1,106 @@
+package poses
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+
+	"github.com/voxcast/voxcast/format/internal/delimited"
+	"github.com/voxcast/voxcast/format/internal/table"
+	"github.com/voxcast/voxcast/format/internal/text"
+	"github.com/voxcast/voxcast/geom"
+)
+
+const (
+	positionPrefix   = `^(t|p|trans|translation|prsr|(field)?(pose)*)`
+	quaternionPrefix = `^(q|qrs|quat|quaternion|rot|rotation|\w*orientation)`
+)
+
+var (
+	// columnNames match the names of x y z qx qy qz qw. The odd ones are EuRoC's and those of ROS messages.
+	columnNames = []*regexp.Regexp{
+		regexp.MustCompile(positionPrefix + `x$`), regexp.MustCompile(positionPrefix + `y$`), regexp.MustCompile(positionPrefix + `z$`),
+		regexp.MustCompile(quaternionPrefix + `x$`), regexp.MustCompile(quaternionPrefix + `y$`), regexp.MustCompile(quaternionPrefix + `z$`),
+		regexp.MustCompile(quaternionPrefix + `?w$`),
+	}
+	// calibrationLabel allows for what a spreadsheet puts around it.
+	calibrationLabel = regexp.MustCompile(`^"?Tr\s*:"?\s*[,;|]?`)
+)
+
+// Read reads a pose from each row of a table.
+func Read(file *io.SectionReader) (poses []geom.Pose, err error) {
+	var columns []int
+	err = delimited.EachRow(file, func(row delimited.Row) (err error) {
+		if poses == nil {
+			if columns, err = quaternionColumns(row); err != nil {
+				return err
+			}
+		}
+		pose, err := fromCells(row, columns)
+		poses = append(poses, pose)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	if poses == nil {
+		return nil, errors.New("there are no poses; give a line for each frame, of " + layouts)
+	}
+	return poses, nil
+}
+
+// quaternionColumns returns where x y z qx qy qz qw are, or nil for a matrix. No value shows that w comes first, so a
+// header has the last word.
+func quaternionColumns(row delimited.Row) ([]int, error) {
+	for _, names := range row.Headers {
+		columns := make([]int, len(columnNames))
+		for i, name := range columnNames {
+			columns[i] = slices.IndexFunc(names, name.MatchString)
+		}
+		if !slices.Contains(columns, -1) {
+			return columns, nil
+		}
+		if w := columns[len(columns)-1]; row.Len() == tumWidth && w >= 0 && w != tumWidth-1 {
+			return nil, fmt.Errorf("the header has %.40q in column %d, where TUM has qw last; name the columns x, y, z, qx, qy, qz and qw", names[w], w+1)
+		}
+	}
+	if row.Len() == tumWidth {
+		return []int{1, 2, 3, 4, 5, 6, 7}, nil
+	}
+	return nil, nil
+}
+
+func fromCells(row delimited.Row, quaternionColumns []int) (geom.Pose, error) {
+	values, err := row.Numbers(quaternionColumns...)
+	switch {
+	case err != nil:
+		return geom.Pose{}, err
+	case quaternionColumns != nil:
+		return fromQuaternion(values)
+	}
+	return fromRow(values)
+}
+
+// ReadCalibration reads the line Tr of KITTI's calib.txt.
+func ReadCalibration(file *io.SectionReader) (geom.Pose, error) {
+	for lines := text.NewLines(file); ; {
+		line, err := lines.NextData()
+		if errors.Is(err, table.ErrTruncated) {
+			return geom.Pose{}, errors.New("no line starts with Tr:; give the calib.txt of a KITTI odometry sequence")
+		} else if err != nil {
+			return geom.Pose{}, err
+		}
+		label := calibrationLabel.Find(line)
+		if label == nil {
+			continue
+		}
+		row := delimited.ParseRow(line[len(label):])
+		if row.Len() != kittiWidth && row.Len() != squareWidth {
+			return geom.Pose{}, lines.Locate(fmt.Errorf("the line has %d values; give the 12 of a 3x4 matrix, row by row", row.Len()))
+		}
+		pose, err := fromCells(row, nil)
+		return pose, lines.Locate(err)
+	}
+}
