@@ -11,15 +11,12 @@ import (
 	"github.com/voxcast/voxcast/raycast"
 )
 
-// DemoName stands for the demo where a command takes a file.
-const DemoName = ":demo"
-
 // Demo returns a small riverside town as a coloured cloud, in metres with z up, with the attributes intensity (uint16)
 // and classification (uint8, as in LAS). It scans a model of the town with a virtual LiDAR from the streets and from
 // the air. On one device, every call gives the same points.
-func Demo(ctx context.Context, dev *engine.Device) (*geom.Cloud, error) {
+func Demo(ctx context.Context, device *engine.Device) (*geom.Cloud, error) {
 	mesh, finishes := meshOf(town())
-	scene, err := raycast.NewScene(ctx, dev, mesh)
+	scene, err := raycast.NewScene(ctx, device, mesh)
 	if err != nil {
 		return nil, err
 	}

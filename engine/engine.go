@@ -1,5 +1,10 @@
 // Package engine lists, chooses and opens the devices that Voxcast computes on: GPUs through WebGPU, and the
-// processor itself as the device "cpu", which is always there.
+// processor itself as the device "cpu", which is always there. [Open] a device and pass it to the packages tensor, voxel,
+// raycast and web.
+//
+// One rule of ownership holds in all of them. Whoever gets a value with a Close method closes it, and no call closes its
+// arguments. Close may be repeated, and does nothing to a nil value. Closing a device frees all that is on it.
+// Any later use gives [ErrClosed].
 package engine
 
 import (
@@ -16,12 +21,14 @@ import (
 var (
 	// ErrNoDevice means that Options.Device names no device that is present.
 	ErrNoDevice = errors.New("no such device")
-	// ErrUnsupported means that the device cannot do what was asked.
+	// ErrUnsupported means that the request is valid, but that this device, or any, cannot do it.
 	ErrUnsupported = gpu.ErrUnsupported
 	// ErrTooLarge means that the job exceeds a limit or the memory budget.
 	ErrTooLarge = gpu.ErrTooLarge
 	// ErrDeviceLost means that the driver dropped the device and all data on it. Opening it again may work.
 	ErrDeviceLost = gpu.ErrDeviceLost
+	// ErrClosed means that a value, or the device that it is on, was used after its Close.
+	ErrClosed = gpu.ErrClosed
 )
 
 // Options choose and configure a device.
@@ -53,6 +60,24 @@ func Open(ctx context.Context, options Options) (*Device, error) {
 	if options.Memory < 0 {
 		return nil, fmt.Errorf("the memory cap is %d bytes; it cannot be negative", options.Memory)
 	}
+	device, err := open(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	for _, member := range device.members {
+		member.remember(member.info.ID, options)
+	}
+	device.remember(options.Device, options)
+	return device, nil
+}
+
+// remember keeps what it takes to open the device's successor.
+func (d *Device) remember(spec string, options Options) {
+	inside := opaque.Unwrap(d)
+	inside.Spec, inside.Memory, inside.Minimal = spec, options.Memory, options.Minimal
+}
+
+func open(ctx context.Context, options Options) (*Device, error) {
 	spec := normalize(options.Device)
 	if spec == cpuID {
 		return openCPU(nil), nil

@@ -3,6 +3,8 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -22,25 +24,17 @@ func (d *Device) Members() []*Device {
 	return slices.Clone(d.members)
 }
 
-// Shares returns, by ID, the fraction of all rays and points so far that each member has answered.
-// It is nil for a single device, and before the first query.
-func (d *Device) Shares() map[string]float64 {
-	shares, total := map[string]float64{}, 0.0
+// Failure returns why a member of several devices first handed its work to the others, or nil if it never has.
+// Such a query still succeeds. For the several devices together, it joins the failures of all members.
+func (d *Device) Failure() error {
+	failures := []error{opaque.Unwrap(d).Failure()}
 	for _, member := range d.members {
-		answered := float64(opaque.Unwrap(member).Answered.Load())
-		shares[member.info.ID], total = answered, total+answered
+		if err := member.Failure(); err != nil {
+			failures = append(failures, fmt.Errorf("%s: %w", member.info.ID, err))
+		}
 	}
-	if total == 0 {
-		return nil
-	}
-	for id := range shares {
-		shares[id] /= total
-	}
-	return shares
+	return errors.Join(failures...)
 }
-
-// Failure returns why a member of several devices first handed work to the others, or nil if it never has.
-func (d *Device) Failure() error { return opaque.Unwrap(d).Failure() }
 
 // openTeam opens the members side by side, since each can take most of a second.
 func openTeam(ctx context.Context, all []adapter, noGPU error, options Options) (*Device, error) {
@@ -66,8 +60,8 @@ func openTeam(ctx context.Context, all []adapter, noGPU error, options Options) 
 	}
 	opened, problems := make([]*Device, len(openers)), make([]error, len(openers))
 	var opening sync.WaitGroup
-	for i, open := range openers {
-		opening.Go(func() { opened[i], problems[i] = open() })
+	for i, opener := range openers {
+		opening.Go(func() { opened[i], problems[i] = opener() })
 	}
 	opening.Wait()
 	team := join(all, slices.DeleteFunc(opened, func(d *Device) bool { return d == nil }))

@@ -27,7 +27,8 @@ type NamedArray struct {
 	Array
 }
 
-// NewArray wraps data, without copying it, as an array of the given shape.
+// NewArray wraps data, without copying it, as an array of the given shape. Without a shape it is one value,
+// so a list is NewArray(data, len(data)).
 func NewArray[T Element](data []T, shape ...int) Array { return Array{Shape: shape, Data: data} }
 
 // Rows returns the length of the first axis, or 0 if there is none.

@@ -6,11 +6,12 @@ import (
 	"math"
 )
 
-// MaxImageSide is the largest width or height of a camera's image.
+// MaxImageSide is the largest width or height of a camera's image. A later release may raise it.
 const MaxImageSide = 16384
 
 // Camera is a pinhole camera. Its own axes are x right, y down and z forward.
 type Camera struct {
+	// Width and Height are in pixels.
 	Width, Height int
 	// Intrinsic takes a camera-space direction to pixel coordinates. Pixel (x,y) has its centre at (x+0.5, y+0.5).
 	Intrinsic Mat3

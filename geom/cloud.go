@@ -24,7 +24,8 @@ type Cloud struct {
 	Attributes []NamedArray
 	// RowSplits, if set, cuts the points into items: item b is rows RowSplits[b] up to RowSplits[b+1].
 	RowSplits []int64
-	Frame     Frame
+	// Frame says which way is up in pictures. It changes no result.
+	Frame Frame
 	// Georeference is nil if the file had none.
 	Georeference *Georeference
 }
@@ -91,6 +92,9 @@ func boundsOf[T float32 | float64](data []T, rows, dims int) (box Box, finite in
 
 // Validate reports a cloud whose parts do not fit together.
 func (c *Cloud) Validate() error {
+	if c == nil {
+		return errNilSource
+	}
 	if err := c.Points.Validate(); err != nil {
 		return fmt.Errorf("points: %w", err)
 	}

@@ -8,7 +8,15 @@ import (
 	"slices"
 )
 
-// Source delivers a cloud in pieces, so that it need not fit in memory at once.
+var errNilSource = errors.New("the source of points is nil")
+
+// Source delivers a cloud in pieces, so that it need not fit in memory at once. A *Cloud is one, and so is a file
+// from package format. The interface will never gain a method, but a source may have either of these, to save work:
+//
+//	Len() int                            // the number of points, finite or not
+//	Bounds(context.Context) (Box, error) // the box around the finite points
+//
+// Bounds is trusted to place a grid, so it must be the points' true box, and never one that a header claims.
 type Source interface {
 	// Pieces yields the points in order, from the start each time that it is called, and ends at the first error.
 	// It yields at least one piece, which may be empty. All pieces have the same types and attributes, and each is
@@ -24,6 +32,9 @@ func (c *Cloud) Pieces(context.Context) iter.Seq2[*Cloud, error] {
 // Collect returns all of src as one cloud. A *Cloud is returned as it is.
 // If src has a method Len() int that counts its points, the cloud is allocated once.
 func Collect(ctx context.Context, src Source) (*Cloud, error) {
+	if src == nil {
+		return nil, errNilSource
+	}
 	if cloud, ok := src.(*Cloud); ok {
 		return cloud, cloud.Validate()
 	}

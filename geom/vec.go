@@ -1,5 +1,5 @@
-// Package geom holds plain host data: vectors, boxes, point clouds, meshes, voxel lists and cameras.
-// It touches no device and no file.
+// Package geom holds plain host data: vectors, boxes, point clouds, meshes, voxel lists, cameras and LiDARs.
+// It touches no device and no file. The other packages take and return these types, and read points from any [Source].
 package geom
 
 import "math"

@@ -1,6 +1,7 @@
 package raycast
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,22 +9,20 @@ import (
 	"slices"
 
 	"github.com/voxcast/voxcast/internal/gpu"
-	"github.com/voxcast/voxcast/internal/opaque"
-	"github.com/voxcast/voxcast/internal/resident"
-	"github.com/voxcast/voxcast/tensor"
 )
 
 // Window is the range of t in which hits count, both ends included. The default is from 0 to infinity.
 // A negative TNear looks backwards.
 type Window struct {
 	TNear float64
-	TFar  *float64
+	// TFar is nil for no limit; write new(10.0) for one.
+	TFar *float64
 }
 
 // CastOptions adjust a cast.
 type CastOptions struct {
 	Window
-	// Fields chooses the arrays to fill. The default is all of them.
+	// Fields chooses the arrays to fill. The default is the seven from FieldT to FieldColors.
 	Fields Fields
 	// Light, if set, asks how much sun and sky each hit sees.
 	Light *Light
@@ -71,7 +70,7 @@ func (s *Scene) Cast(ctx context.Context, rays Rays, options CastOptions) (*Hits
 		return nil, err
 	}
 	lamps, err := options.Light.lamps()
-	if err != nil {
+	if err = cmp.Or(err, options.Fields.check()); err != nil {
 		return nil, err
 	}
 	hits := newHits(rays.Shape(), rays.count, options.Fields)
@@ -96,49 +95,6 @@ func (s *Scene) Cast(ctx context.Context, rays Rays, options CastOptions) (*Hits
 		return nil, err
 	}
 	return hits, nil
-}
-
-// ResidentHits is the arrays of Hits that Open3D has too, on the device.
-type ResidentHits struct {
-	T, PrimitiveUVs, Normals  *tensor.Array[float32]
-	GeometryIDs, PrimitiveIDs *tensor.Array[uint32]
-}
-
-// Close frees the arrays.
-func (h *ResidentHits) Close() error {
-	return errors.Join(h.T.Close(), h.PrimitiveUVs.Close(), h.Normals.Close(), h.GeometryIDs.Close(), h.PrimitiveIDs.Close())
-}
-
-// CastResident is Cast with results that stay on the device.
-func (s *Scene) CastResident(ctx context.Context, rays Rays, w Window) (*ResidentHits, error) {
-	limits, err := s.prepare(rays, w)
-	if err != nil {
-		return nil, err
-	}
-	host, found := new(Hits), gpu.Arrays{}
-	if s.device.GPU == nil {
-		host, err = s.Cast(ctx, rays, CastOptions{Window: w, Fields: T | GeometryIDs | PrimitiveIDs | PrimitiveUVs | Normals})
-	} else {
-		found, err = s.castAndKeep(ctx, rays, limits)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return &ResidentHits{
-		T:            asTensor(s.device, rays, host.T, found["t_hit"]),
-		GeometryIDs:  asTensor(s.device, rays, host.GeometryIDs, found["geometry_ids"]),
-		PrimitiveIDs: asTensor(s.device, rays, host.PrimitiveIDs, found["primitive_ids"]),
-		PrimitiveUVs: asTensor(s.device, rays, host.PrimitiveUVs, found["uvs"], 2),
-		Normals:      asTensor(s.device, rays, host.Normals, found["normals"], 3),
-	}, nil
-}
-
-func asTensor[E tensor.Element](device *resident.Device, rays Rays, host []E, buffer *gpu.Buffer, width ...int) *tensor.Array[E] {
-	array := &resident.Array[E]{Device: device, Len: rays.count, Shape: append(rays.Shape(), width...), Host: host, Buffer: buffer}
-	for _, length := range width {
-		array.Len *= length
-	}
-	return opaque.Fill(new(tensor.Array[E]), array)
 }
 
 // Occluded reports whether each ray has any hit, by the rules of Cast.

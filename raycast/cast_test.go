@@ -198,7 +198,7 @@ func TestNoRayLeaksThroughAThinDiagonalWall(t *testing.T) {
 		}
 	}
 	devicetest.Each(t, func(t *testing.T, device *engine.Device) {
-		hits := must(newFixture(t, device, l).Cast(t.Context(), fromRows(rays), raycast.CastOptions{Fields: raycast.T}))
+		hits := must(newFixture(t, device, l).Cast(t.Context(), fromRows(rays), raycast.CastOptions{Fields: raycast.FieldT}))
 		if leaked := slices.Index(hits.T, float32(inf)); leaked >= 0 {
 			t.Errorf("ray %v leaked", rays[6*leaked:][:6])
 		}
@@ -213,12 +213,9 @@ func TestEmptyScenesAndInvalidRaysMiss(t *testing.T) {
 	camera := must(geom.LookAt(geom.Vec3{5, 0, 0}, geom.Vec3{9, 0, 0}, geom.Vec3{0, 0, 1}, 60, 3, 2))
 	devicetest.Each(t, func(t *testing.T, device *engine.Device) {
 		for _, f := range []fixture{newFixture(t, device), newFixture(t, device, lattice{size: 1}), newFixture(t, device, lattice{size: 1, cells: []geom.Vec3{{}}})} {
-			for invalid, source := range map[int]raycast.Rays{4: fromRows(rays), 0: raycast.FromCamera(camera)} {
+			for _, source := range []raycast.Rays{fromRows(rays), raycast.FromCamera(camera)} {
 				hits := must(f.Cast(t.Context(), source, raycast.CastOptions{}))
 				(fixture{}).judge(t, hits, rays, 0, inf, 0)
-				if got := must(source.Invalid(t.Context())); got != invalid {
-					t.Errorf("%d rays are invalid, want %d", got, invalid)
-				}
 			}
 			if hits := must(f.Cast(t.Context(), fromRows([]float32{}), raycast.CastOptions{})); len(hits.T) != 0 || !slices.Equal(hits.Shape, []int{0}) {
 				t.Errorf("no rays gave %+v", hits)
@@ -231,7 +228,7 @@ func TestOnlyTheChosenFieldsAreFilled(t *testing.T) {
 	devicetest.Each(t, func(t *testing.T, device *engine.Device) {
 		f := newFixture(t, device, lattice{size: 1, cells: []geom.Vec3{{2, 0, 0}}}, lattice{size: 1, cells: []geom.Vec3{{2, 0, 0}}})
 		rays := raycast.FromArray(geom.NewArray([]float32{0, 0.5, 0.5, 1, 0, 0}, 1, 1, 6))
-		got := must(f.Cast(t.Context(), rays, raycast.CastOptions{Fields: raycast.VoxelIndex | raycast.GeometryIDs}))
+		got := must(f.Cast(t.Context(), rays, raycast.CastOptions{Fields: raycast.FieldVoxelIndex | raycast.FieldGeometryIDs}))
 		if want := (&raycast.Hits{Shape: []int{1, 1}, GeometryIDs: []uint32{0}, VoxelIndex: []int32{2, 0, 0}}); !reflect.DeepEqual(got, want) {
 			t.Errorf("got %+v, want %+v", got, want)
 		}

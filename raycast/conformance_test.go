@@ -176,9 +176,9 @@ func TestDistanceGivesOpen3DsAnswers(t *testing.T) {
 	})
 }
 
-// signOptions returns the options that must give Open3D's sign: Auto departs from it on open meshes.
+// signOptions returns the options that must give Open3D's sign: SignAuto departs from it on open meshes.
 func (c recorded) signOptions(t *testing.T) []raycast.SignOptions {
-	options := []raycast.SignOptions{{Rule: raycast.Parity, Samples: c.Params.Samples}}
+	options := []raycast.SignOptions{{Rule: raycast.SignParity, Samples: c.Params.Samples}}
 	if len(must(c.scene.OpenMeshes(t.Context()))) == 0 {
 		options = append(options, raycast.SignOptions{Samples: c.Params.Samples})
 	}

@@ -1,21 +1,35 @@
 package raycast
 
+import "fmt"
+
 // InvalidID is the geometry and primitive id of a ray that hit nothing.
-const InvalidID = 0xFFFFFFFF
+const InvalidID uint32 = 0xFFFFFFFF
 
 // Fields is a set of the arrays of Hits.
 type Fields uint
 
-// The arrays that a cast can fill.
+// Each field chooses the array of Hits with its name. Join them with |.
 const (
-	T Fields = 1 << iota
-	GeometryIDs
-	PrimitiveIDs
-	PrimitiveUVs
-	Normals
-	VoxelIndex
-	Colors
+	FieldT Fields = 1 << iota
+	FieldGeometryIDs
+	FieldPrimitiveIDs
+	FieldPrimitiveUVs
+	FieldNormals
+	FieldVoxelIndex
+	FieldColors
 )
+
+const (
+	residentFields = FieldT | FieldGeometryIDs | FieldPrimitiveIDs | FieldPrimitiveUVs | FieldNormals
+	knownFields    = residentFields | FieldVoxelIndex | FieldColors
+)
+
+func (f Fields) check() error {
+	if f&^knownFields != 0 {
+		return fmt.Errorf("there are no fields %#x; join the Field constants with |", uint(f&^knownFields))
+	}
+	return nil
+}
 
 // Hits holds the nearest hit of each ray, in the rays' order. Arrays that were not asked for are nil.
 type Hits struct {
@@ -46,13 +60,13 @@ type Hits struct {
 func newHits(shape []int, count int, fields Fields) *Hits {
 	return &Hits{
 		Shape:        shape,
-		T:            makeField[float32](fields, T, count),
-		GeometryIDs:  makeField[uint32](fields, GeometryIDs, count),
-		PrimitiveIDs: makeField[uint32](fields, PrimitiveIDs, count),
-		PrimitiveUVs: makeField[float32](fields, PrimitiveUVs, 2*count),
-		Normals:      makeField[float32](fields, Normals, 3*count),
-		VoxelIndex:   makeField[int32](fields, VoxelIndex, 3*count),
-		Colors:       makeField[float32](fields, Colors, 3*count),
+		T:            makeField[float32](fields, FieldT, count),
+		GeometryIDs:  makeField[uint32](fields, FieldGeometryIDs, count),
+		PrimitiveIDs: makeField[uint32](fields, FieldPrimitiveIDs, count),
+		PrimitiveUVs: makeField[float32](fields, FieldPrimitiveUVs, 2*count),
+		Normals:      makeField[float32](fields, FieldNormals, 3*count),
+		VoxelIndex:   makeField[int32](fields, FieldVoxelIndex, 3*count),
+		Colors:       makeField[float32](fields, FieldColors, 3*count),
 	}
 }
 

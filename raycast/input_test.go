@@ -66,7 +66,7 @@ func TestAMeshIsCopiedAndItsUnusedVerticesDoNotMatter(t *testing.T) {
 func rayErrors(t *testing.T, scene *raycast.Scene, rays raycast.Rays, window raycast.Window) []error {
 	ctx := t.Context()
 	return []error{
-		errorOf(scene.Cast(ctx, rays, raycast.CastOptions{Window: window})), errorOf(scene.CastResident(ctx, rays, window)),
+		errorOf(scene.Cast(ctx, rays, raycast.CastOptions{Window: window})), errorOf(scene.CastResident(ctx, rays, raycast.CastOptions{Window: window})),
 		errorOf(scene.Occluded(ctx, rays, window)), errorOf(scene.Count(ctx, rays, window)), errorOf(scene.List(ctx, rays, window)),
 	}
 }
@@ -99,7 +99,7 @@ func TestBadQueriesAreErrors(t *testing.T) {
 			"needs 12 values":    raycast.FromArray(geom.NewArray(make([]float32, 6), 2, 6)),
 			"0x0":                raycast.FromCamera(geom.Camera{}),
 			"pixel size":         raycast.FromOrthographic(geom.Orthographic{}),
-			"invertible":         raycast.FromPanorama(geom.Panorama{Width: 2, Height: 1}),
+			"all zeros":          raycast.FromPanorama(geom.Panorama{Width: 2, Height: 1}),
 			"0 beams":            raycast.FromLidar(geom.Lidar{}),
 		} {
 			wantErrors(words, append(rayErrors(t, scene, rays, raycast.Window{}), errorOf(rays.Array(t.Context(), device)))...)
@@ -166,11 +166,8 @@ func TestInvalidQueriesFindNothing(t *testing.T) {
 		ctx, scene := t.Context(), newScene(t, device, cube())
 		resident := must(tensor.From(ctx, device, convert[float32](rays), 5, 6))
 		defer func() { _ = resident.Close() }()
-		for i, source := range []raycast.Rays{fromRows(rays), fromRows(convert[float32](rays)), raycast.FromTensor(resident)} {
+		for _, source := range []raycast.Rays{fromRows(rays), fromRows(convert[float32](rays)), raycast.FromTensor(resident)} {
 			checkAllMiss(t, scene, source)
-			if got := must(source.Invalid(ctx)); got != 5 {
-				t.Errorf("source %d has %d invalid rays, want 5", i, got)
-			}
 		}
 		checkAllMiss(t, scene, fromRows([]float32{}))
 
@@ -187,5 +184,23 @@ func TestInvalidQueriesFindNothing(t *testing.T) {
 		if err := errors.Join(pointErrors(t, scene, pointRows([]float32{}))...); err != nil {
 			t.Errorf("no points gave %v", err)
 		}
+	})
+}
+
+func TestAResidentCastKeepsOnlyItsFields(t *testing.T) {
+	devicetest.Each(t, func(t *testing.T, device *engine.Device) {
+		ctx, scene, ray := t.Context(), newScene(t, device, cube()), fromRows([]float32{1, 0.5, -3, 0, 0, 1})
+		hits := must(scene.CastResident(ctx, ray, raycast.CastOptions{Fields: raycast.FieldT}))
+		if got := must(hits.T.Read(ctx)); !near(got, []float32{3}, 1e-6) || *hits != (raycast.ResidentHits{T: hits.T}) || hits.Close() != nil {
+			t.Errorf("got %v in %+v", got, hits)
+		}
+		for _, options := range []raycast.CastOptions{{Fields: raycast.FieldColors}, {Light: &raycast.Light{}}} {
+			if _, err := scene.CastResident(ctx, ray, options); !errors.Is(err, engine.ErrUnsupported) {
+				t.Errorf("%+v gave %v", options, err)
+			}
+		}
+		unknown := raycast.CastOptions{Fields: raycast.FieldT | 1<<20}
+		wantError(t, errorOf(scene.Cast(ctx, ray, unknown)), "0x100000")
+		wantError(t, errorOf(scene.CastResident(ctx, ray, unknown)), "0x100000")
 	})
 }

@@ -35,7 +35,7 @@ func TestQueriesGoInPiecesOnANearlyFullDevice(t *testing.T) {
 	// The rays and the results do not fit together.
 	rays := fromRows(must(raycast.FromPanorama(geom.Panorama{Width: 400, Height: 200, Rotation: geom.Identity()}).
 		Array(t.Context(), openCPU(t))).Data.([]float64))
-	kept, want := must(tight.CastResident(t.Context(), rays, raycast.Window{})), must(roomy.Cast(t.Context(), rays, raycast.CastOptions{}))
+	kept, want := must(tight.CastResident(t.Context(), rays, raycast.CastOptions{})), must(roomy.Cast(t.Context(), rays, raycast.CastOptions{}))
 	wantAnswers(t, "resident", numbers(must(kept.T.Read(t.Context())), must(kept.Normals.Read(t.Context())), must(kept.PrimitiveUVs.Read(t.Context()))),
 		numbers(want.T, want.Normals, want.PrimitiveUVs), 0, 0)
 	_ = kept.Close()

@@ -201,7 +201,7 @@ func TestResidentRaysAndHitsAreThoseOfTheHost(t *testing.T) {
 		onDevice := must(tensor.From(ctx, device, rays, height, width, 6))
 		want := must(scene.Cast(ctx, fromRows(rays), raycast.CastOptions{Window: window}))
 		for _, source := range []raycast.Rays{raycast.FromTensor(onDevice), raycast.FromArray(geom.NewArray(rays, height, width, 6))} {
-			got := must(scene.CastResident(ctx, source, window))
+			got := must(scene.CastResident(ctx, source, raycast.CastOptions{Window: window}))
 			agree(t, "t", must(got.T.Read(ctx)), want.T, nil, within(1e-4))
 			agree(t, "geometry", must(got.GeometryIDs.Read(ctx)), want.GeometryIDs, nil, exactly)
 			agree(t, "primitive", must(got.PrimitiveIDs.Read(ctx)), want.PrimitiveIDs, nil, exactly)

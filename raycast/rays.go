@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"sync/atomic"
 
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/geom"
@@ -20,7 +19,8 @@ import (
 // maxQueries keeps the index of every value of a ray or point within 32 bits.
 const maxQueries = 1 << 29
 
-// Rays is a set of rays. A sensor's are made on the device. Whatever is wrong with them is reported by the query.
+// Rays is a set of rays, from FromArray, FromTensor, FromCamera, FromOrthographic, FromPanorama or FromLidar.
+// A sensor's are made on the device. Whatever is wrong with them is reported by the query.
 type Rays struct {
 	err   error
 	shape []int
@@ -90,28 +90,7 @@ func (r Rays) check() error {
 	return nil
 }
 
-// Invalid counts the rays that miss because they are not finite or have no direction.
-func (r Rays) Invalid(ctx context.Context) (int, error) {
-	if err := r.check(); err != nil || r.sensor != nil {
-		return 0, err
-	}
-	array, err := r.Array(ctx, nil)
-	if err != nil {
-		return 0, err
-	}
-	var invalid atomic.Int64
-	at := FromArray(array).at()
-	err = parallel.For(ctx, r.count, 1<<15, func(_, first, end int) {
-		for i := first; i < end; i++ {
-			if ray := at(i); !ray.valid() {
-				invalid.Add(1)
-			}
-		}
-	})
-	return int(invalid.Load()), err
-}
-
-// Array returns the rays themselves, [...,6]. Only a sensor's need the device, which makes them; they are float64.
+// Array returns the rays themselves, [...,6]. A sensor's are made on the device, and are float64. For others it may be nil.
 func (r Rays) Array(ctx context.Context, device *engine.Device) (geom.Array, error) {
 	array := geom.Array{Shape: append(r.Shape(), 6), Data: r.data}
 	err := r.check()
@@ -179,11 +158,6 @@ func vectorAt[T float32 | float64](data []T, at int) geom.Vec3 {
 // longest returns the largest component of the direction, without its sign.
 func (r *ray) longest() float64 {
 	return max(math.Abs(r.direction[0]), math.Abs(r.direction[1]), math.Abs(r.direction[2]))
-}
-
-// valid reports whether the ray is finite and has a direction that float32 can tell from zero.
-func (r *ray) valid() bool {
-	return r.origin.IsFinite() && r.direction.IsFinite() && r.longest() >= 0x1p-126
 }
 
 // rowLength returns the length of the rays' last axis, at least 1.

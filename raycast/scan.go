@@ -13,12 +13,12 @@ import (
 // column. It has colours if any geometry has, and the attributes ring (uint16), column (uint32), range (float32),
 // geometry_ids and primitive_ids (uint32). The range limits apply to the range as measured, with its noise.
 func (s *Scene) Scan(ctx context.Context, lidar geom.Lidar) (*geom.Cloud, error) {
-	rays, options := FromLidar(lidar), CastOptions{Fields: T | GeometryIDs | PrimitiveIDs}
+	rays, options := FromLidar(lidar), CastOptions{Fields: FieldT | FieldGeometryIDs | FieldPrimitiveIDs}
 	if lidar.MaxRange > 0 {
 		options.TFar = &lidar.MaxRange
 	}
 	if (s.meshes != nil && s.meshes.Colors != nil) || slices.ContainsFunc(s.grids, func(g sceneGrid) bool { return g.Colors != nil }) {
-		options.Fields |= Colors
+		options.Fields |= FieldColors
 	}
 	hits, err := s.Cast(ctx, rays, options)
 	if err != nil {

@@ -1,5 +1,9 @@
 // Package raycast answers ray and distance queries about a scene of triangle meshes and voxel grids, on a device.
 // For meshes its answers are those of Open3D's RaycastingScene.
+//
+// Build a [Scene] with [NewScene]. [Scene.Cast], [Scene.Occluded], [Scene.Count] and [Scene.List] take [Rays], from an
+// array or a sensor, and [Scene.Scan] gives a LiDAR's cloud. [Scene.Closest], [Scene.Distance], [Scene.SignedDistance]
+// and [Scene.Occupancy] take [Points], and need a scene of meshes alone.
 package raycast
 
 import (
@@ -19,7 +23,7 @@ import (
 	"github.com/voxcast/voxcast/voxel"
 )
 
-// Geometry is what a scene is made of: a *geom.Mesh or a *voxel.Grid.
+// Geometry is what a scene is made of: a *geom.Mesh or a *voxel.Grid. NewScene refuses any other type.
 type Geometry interface {
 	Bounds() geom.Box
 }
@@ -31,6 +35,7 @@ type GeometryError struct {
 	Err error
 }
 
+// Error names the geometry and its fault.
 func (e *GeometryError) Error() string { return fmt.Sprintf("geometry %d: %v", e.ID, e.Err) }
 
 // Unwrap returns the fault.
@@ -72,8 +77,8 @@ func NewScene(ctx context.Context, device *engine.Device, geometries ...Geometry
 	}
 	meshes, meshBounds := make([]*geom.Mesh, len(geometries)), geom.EmptyBox()
 	for id, geometry := range geometries {
-		err := fmt.Errorf("%w: it is nil or a %T; a scene holds meshes and voxel grids", engine.ErrUnsupported, geometry)
-		if grid, ok := geometry.(*voxel.Grid); ok && grid != nil {
+		err := fmt.Errorf("it is nil or a %T; a scene holds meshes and voxel grids", geometry)
+		if grid, ok := geometry.(*voxel.Grid); ok && opaque.Unwrap(grid) != nil {
 			err = s.addGrid(ctx, id, grid)
 		} else if mesh, ok := geometry.(*geom.Mesh); ok && mesh != nil {
 			var box geom.Box
@@ -132,6 +137,9 @@ func (s *Scene) check() error {
 
 // Close frees the scene's memory on the device. It leaves the grids open.
 func (s *Scene) Close() error {
+	if s == nil {
+		return nil
+	}
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	if !s.closed.Swap(true) && s.meshes != nil {

@@ -158,7 +158,7 @@ func TestTwoDevicesShareEveryQuery(t *testing.T) {
 			}
 		}
 	}
-	if shares := pair.Shares(); math.Abs(shares["cpu"]+shares["gpu:0"]-1) > 1e-9 {
+	if shares := opaque.Unwrap(pair).Shares(); math.Abs(shares[0]+shares[1]-1) > 1e-9 {
 		t.Errorf("the shares are %v", shares)
 	}
 }
@@ -176,7 +176,7 @@ func TestGridsAreCopiedToTheOtherDevice(t *testing.T) {
 	}
 	pair, _ := openPair(t, true)
 	wantAnswers(t, "cast", castOn(pair), castOn(openCPU(t)), 1e-3, 4*grazing)
-	if shares := pair.Shares(); shares["cpu"] == 0 || shares["gpu:0"] == 0 {
+	if shares := opaque.Unwrap(pair).Shares(); shares[0] == 0 || shares[1] == 0 {
 		t.Errorf("the shares are %v", shares)
 	}
 }
@@ -204,6 +204,9 @@ func TestALostMemberHandsOverItsWork(t *testing.T) {
 		}
 		if !errors.Is(itsGPU.Failure(), engine.ErrDeviceLost) || answeredBy(itsGPU) == before {
 			t.Errorf("the GPU (first: %t) answered %d, and failed with %v", gpuFirst, answeredBy(itsGPU)-before, itsGPU.Failure())
+		}
+		if err := pair.Failure(); !errors.Is(err, engine.ErrDeviceLost) {
+			t.Errorf("the pair reports %v", err)
 		}
 		builtAfter := newScene(t, pair, ringAndLid()...)
 		wantAnswers(t, "a new scene", must(queries["count"](t.Context(), builtAfter)), must(queries["count"](t.Context(), alone)), 0, 0)

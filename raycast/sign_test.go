@@ -75,7 +75,7 @@ func TestOpenAndInvertedMeshesGoByTheirWindingNumber(t *testing.T) {
 			}
 			eachDevice(t, func(t *testing.T, device *engine.Device) {
 				scene := newScene(t, device, mesh)
-				for _, rule := range []raycast.Rule{raycast.Auto, raycast.Winding} {
+				for _, rule := range []raycast.SignRule{raycast.SignAuto, raycast.SignWinding} {
 					checkSides(t, scene, xyz, rule, want)
 				}
 			})
@@ -84,7 +84,7 @@ func TestOpenAndInvertedMeshesGoByTheirWindingNumber(t *testing.T) {
 }
 
 // checkSides judges Occupancy, and the sign and size of SignedDistance.
-func checkSides(t *testing.T, scene *raycast.Scene, xyz []float64, rule raycast.Rule, inside []bool) {
+func checkSides(t *testing.T, scene *raycast.Scene, xyz []float64, rule raycast.SignRule, inside []bool) {
 	t.Helper()
 	points, options := pointRows(xyz), raycast.SignOptions{Rule: rule}
 	agree(t, fmt.Sprint("occupancy by rule ", rule), must(scene.Occupancy(t.Context(), points, options)), inside, nil, exactly)
@@ -115,9 +115,9 @@ func TestEachRuleOnNestedInvertedAndMixedScenes(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			eachDevice(t, func(t *testing.T, device *engine.Device) {
 				scene := newScene(t, device, c.scene...)
-				checkSides(t, scene, xyz, raycast.Auto, c.auto)
-				checkSides(t, scene, xyz, raycast.Parity, c.parity)
-				checkSides(t, scene, xyz, raycast.Winding, c.winding)
+				checkSides(t, scene, xyz, raycast.SignAuto, c.auto)
+				checkSides(t, scene, xyz, raycast.SignParity, c.parity)
+				checkSides(t, scene, xyz, raycast.SignWinding, c.winding)
 			})
 		})
 	}

@@ -77,7 +77,7 @@ type probe struct {
 func (p *probe) aim(r *ray, w window) bool {
 	p.window, p.longest = w, r.longest()
 	p.direction[0], p.direction[1], p.direction[2] = r.direction[0]/p.longest, r.direction[1]/p.longest, r.direction[2]/p.longest
-	return r.valid()
+	return bvh.ValidRay(&r.origin, &r.direction)
 }
 
 // enter readies the probe for meshes, which may be nil, and reports whether it can hit them.

@@ -48,7 +48,7 @@ func checkWatertight(t *testing.T, device *engine.Device, scene *raycast.Scene, 
 	for i := 0; i < len(targets); i += step {
 		rays = append(append(rays, inside[:]...), flatten(targets[i].Sub(inside))...)
 	}
-	hits := must(scene.Cast(t.Context(), fromRows(rays), raycast.CastOptions{Fields: raycast.T}))
+	hits := must(scene.Cast(t.Context(), fromRows(rays), raycast.CastOptions{Fields: raycast.FieldT}))
 	occluded, counts := must(scene.Occluded(t.Context(), fromRows(rays), raycast.Window{})), must(scene.Count(t.Context(), fromRows(rays), raycast.Window{}))
 	var wrong []int
 	for i := range len(rays) / 6 {
@@ -174,7 +174,7 @@ func TestAGrazedCornerDoesNotTurnTheSign(t *testing.T) {
 	}
 	eachDevice(t, func(t *testing.T, device *engine.Device) {
 		scene := newScene(t, device, cube())
-		for _, options := range []raycast.SignOptions{{}, {Rule: raycast.Parity}, {Rule: raycast.Parity, Samples: 3}, {Rule: raycast.Winding}} {
+		for _, options := range []raycast.SignOptions{{}, {Rule: raycast.SignParity}, {Rule: raycast.SignParity, Samples: 3}, {Rule: raycast.SignWinding}} {
 			if got := must(scene.SignedDistance(t.Context(), pointRows(xyz), options)); !near(got, want, 1e-5) {
 				t.Errorf("with %+v, got %v, want %v", options, got, want)
 			}

@@ -46,7 +46,12 @@ func From[T Element](ctx context.Context, device *engine.Device, data []T, shape
 }
 
 // Shape returns the length of each axis.
-func (a *Array[T]) Shape() []int { return slices.Clone(opaque.Unwrap(a).Shape) }
+func (a *Array[T]) Shape() []int {
+	if array := opaque.Unwrap(a); array != nil {
+		return slices.Clone(array.Shape)
+	}
+	return nil
+}
 
 // Read copies the values to the host.
 func (a *Array[T]) Read(ctx context.Context) ([]T, error) { return opaque.Unwrap(a).Read(ctx) }

@@ -20,6 +20,9 @@ type Cloud struct {
 
 // FromCloud copies the points and colours of src to a device.
 func FromCloud(ctx context.Context, device *engine.Device, src geom.Source) (*Cloud, error) {
+	if err := resident.CheckSource(src); err != nil {
+		return nil, err
+	}
 	cloud, err := resident.LoadCloud(ctx, opaque.Unwrap(device), src, false)
 	if err != nil {
 		return nil, err
@@ -37,6 +40,8 @@ func (c *Cloud) Pieces(ctx context.Context) iter.Seq2[*geom.Cloud, error] {
 
 // Close frees the cloud's memory on the device.
 func (c *Cloud) Close() error {
-	opaque.Unwrap(c).Close()
+	if cloud := opaque.Unwrap(c); cloud != nil {
+		cloud.Close()
+	}
 	return nil
 }

@@ -124,7 +124,7 @@ func rowsWhereAll(calc *ndarray.Calc, mask ndarray.Array) ndarray.Array {
 }
 
 func (c *Cloud) device() *resident.Device {
-	if c == nil || opaque.Unwrap(c) == nil {
+	if opaque.Unwrap(c) == nil {
 		return nil
 	}
 	return opaque.Unwrap(c).Device

@@ -39,9 +39,4 @@ func derive[R, T Element](ctx context.Context, a *Array[T], work func(*ndarray.C
 
 func use[T Element](c *ndarray.Calc, a *Array[T]) ndarray.Array { return ndarray.Use(c, a.inside()) }
 
-func (a *Array[T]) inside() *resident.Array[T] {
-	if a == nil {
-		return nil
-	}
-	return opaque.Unwrap(a)
-}
+func (a *Array[T]) inside() *resident.Array[T] { return opaque.Unwrap(a) }

@@ -53,7 +53,7 @@ func (g *Grid) among(ctx context.Context, other *Grid, held bool) (*Grid, error)
 
 // inside returns the inside of a grid that can be used.
 func (g *Grid) inside() (*sparse.Grid, error) {
-	if g == nil || opaque.Unwrap(g) == nil {
+	if opaque.Unwrap(g) == nil {
 		return nil, errors.New("the grid is nil or was never built")
 	}
 	return opaque.Unwrap(g), opaque.Unwrap(g).Cells.Check()

@@ -1,6 +1,7 @@
 package voxel
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -16,7 +17,7 @@ import (
 // The answer stays on the grid's device, and the caller closes it.
 func (g *Grid) Contains(ctx context.Context, src geom.Source) (*tensor.Array[bool], error) {
 	grid, err := g.inside()
-	if err != nil {
+	if err = cmp.Or(err, resident.CheckSource(src)); err != nil {
 		return nil, err
 	}
 	var marks *resident.Array[bool]

@@ -22,7 +22,7 @@ import (
 // Points that the device or the host has no room for are taken in pieces, with the same result. The host's memory then
 // follows the voxels, and MinCells costs another pass over src.
 func Downsample(ctx context.Context, device *engine.Device, src geom.Source, options PoolOptions) (thinned *geom.Cloud, dropped int, err error) {
-	if err := cmp.Or(options.check(), opaque.Unwrap(device).Check()); err != nil {
+	if err := cmp.Or(options.check(), opaque.Unwrap(device).Check(), resident.CheckSource(src)); err != nil {
 		return nil, 0, err
 	}
 	plan := &partial.Plan{

@@ -1,6 +1,7 @@
 package voxel
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,19 +19,19 @@ type ColorMode int
 
 // The modes are those of Open3D's VoxelGrid.
 const (
-	ColorMean = ColorMode(sparse.Mean)
-	ColorMin  = ColorMode(sparse.Min)
-	ColorMax  = ColorMode(sparse.Max)
-	ColorSum  = ColorMode(sparse.Sum) // It may pass 1.
+	ColorMean ColorMode = iota
+	ColorMin
+	ColorMax
+	ColorSum // It may pass 1.
 )
 
 // GridOptions are the arguments of NewGrid and GridFromMesh.
 type GridOptions struct {
-	// Size is the voxel's length.
+	// Size is the voxel's edge, in the units of the points. It is required.
 	Size float64
 	// Origin is the lowest corner of cell (0,0,0). The default is Open3D's: half a voxel below the lowest point.
 	Origin *geom.Vec3
-	// Color matters only to a grid from points.
+	// Color is how the colours of a voxel's points become one. It matters only to a grid from points.
 	Color ColorMode
 }
 
@@ -48,7 +49,7 @@ type Grid struct {
 // Points that the device or the host has no room for are taken in pieces, with the same result; the default origin then
 // costs another pass over src. A grid that does not fit itself is engine.ErrTooLarge, with the memory that it needs.
 func NewGrid(ctx context.Context, device *engine.Device, src geom.Source, options GridOptions) (*Grid, error) {
-	if err := sparse.CheckArguments(opaque.Unwrap(device), options.Size, options.Origin); err != nil {
+	if err := cmp.Or(sparse.CheckArguments(opaque.Unwrap(device), options.Size, options.Origin), resident.CheckSource(src)); err != nil {
 		return nil, err
 	}
 	if options.Color < ColorMean || options.Color > ColorSum {
@@ -80,7 +81,7 @@ func (g *Grid) Dropped() int { return opaque.Unwrap(g).Dropped }
 // Origin returns the lowest corner of cell (0,0,0).
 func (g *Grid) Origin() geom.Vec3 { return opaque.Unwrap(g).Origin }
 
-// Size returns the voxel's length.
+// Size returns the voxel's edge.
 func (g *Grid) Size() float64 { return opaque.Unwrap(g).Size }
 
 // HasColor reports whether the points had colours.
@@ -100,10 +101,18 @@ func (g *Grid) Bounds() geom.Box {
 }
 
 // Read copies the voxels to the host.
-func (g *Grid) Read(ctx context.Context) (*geom.Voxels, error) { return opaque.Unwrap(g).Read(ctx) }
+func (g *Grid) Read(ctx context.Context) (*geom.Voxels, error) {
+	grid, err := g.inside()
+	if err != nil {
+		return nil, err
+	}
+	return grid.Read(ctx)
+}
 
 // Close frees the grid's memory on the device. Scenes that hold the grid can no longer be used.
 func (g *Grid) Close() error {
-	opaque.Unwrap(g).Close()
+	if grid := opaque.Unwrap(g); grid != nil {
+		grid.Close()
+	}
 	return nil
 }

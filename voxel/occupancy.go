@@ -1,8 +1,8 @@
 package voxel
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/voxcast/voxcast/engine"
@@ -11,13 +11,14 @@ import (
 	"github.com/voxcast/voxcast/internal/occupancy"
 	"github.com/voxcast/voxcast/internal/opaque"
 	"github.com/voxcast/voxcast/internal/parallel"
+	"github.com/voxcast/voxcast/internal/resident"
 )
 
-// The states of a voxel in an Occupancy.
+// The states of a voxel in an Occupancy: no beam reached it, beams passed through it, or beams ended in it.
 const (
-	Unknown  uint8 = occupancy.Unknown
-	Free     uint8 = occupancy.Free
-	Occupied uint8 = occupancy.Occupied
+	Unknown  uint8 = 0
+	Free     uint8 = 1
+	Occupied uint8 = 2
 )
 
 // Scan is the points that a sensor measured from one place, in its own coordinates.
@@ -28,7 +29,7 @@ type Scan struct {
 
 // OccupancyOptions are the arguments of NewOccupancy.
 type OccupancyOptions struct {
-	// Size is the voxel's length.
+	// Size is the voxel's edge, in the units of the points. It is required.
 	Size float64
 	// Range is the part of the world to map; voxel (0,0,0) starts at its Min. The default holds every beam, with faces
 	// at multiples of Size, and costs another pass over the scans.
@@ -46,8 +47,9 @@ type OccupancyOptions struct {
 type Occupancy struct {
 	// Origin is the lowest corner of voxel (0,0,0).
 	Origin geom.Vec3
-	Size   float64
-	Shape  [3]int
+	// Size is the voxel's edge, and Shape the number of voxels along x, y and z.
+	Size  float64
+	Shape [3]int
 	// State is Unknown, Free or Occupied.
 	State []uint8
 	// Labels, if asked for, holds the commonest label of each occupied voxel, the lowest of equals, and else -1.
@@ -117,11 +119,7 @@ func (o OccupancyOptions) check(scans []Scan) error {
 		return fmt.Errorf("the maximum range is %g; it must be positive, or 0 for none", o.MaxRange)
 	}
 	for i, scan := range scans {
-		err := scan.Pose.Validate()
-		if scan.Points == nil {
-			err = errors.New("it has no source of points")
-		}
-		if err != nil {
+		if err := cmp.Or(resident.CheckSource(scan.Points), scan.Pose.Validate()); err != nil {
 			return fmt.Errorf("scan %d: %w", i+1, err)
 		}
 	}

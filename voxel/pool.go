@@ -49,9 +49,11 @@ const (
 
 // PoolOptions are the arguments of Pool and Downsample.
 type PoolOptions struct {
-	// Size is the voxel's edge.
-	Size              float64
-	Cells             CellRule
+	// Size is the voxel's edge, in the units of the points. It is required.
+	Size float64
+	// Cells says where the voxels lie.
+	Cells CellRule
+	// Position and Feature say how a voxel's positions, and its other values, become one. The default is the mean.
 	Position, Feature PoolMode
 }
 

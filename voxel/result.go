@@ -29,7 +29,7 @@ type Batch struct {
 	PointRowSplits []int64
 	// BatchSplits holds where each item starts among the voxels, and then M.
 	BatchSplits []int64
-	// Dropped is that of the Result.
+	// Dropped counts the points that were outside the range or not finite.
 	Dropped int
 }
 
@@ -79,7 +79,9 @@ func (r *Result) download(j *gpu.Job, batch *Batch) error {
 
 // Close frees the result's memory on the device.
 func (r *Result) Close() error {
-	r.free()
+	if r != nil {
+		r.free()
+	}
 	return nil
 }
 

@@ -1,5 +1,9 @@
-// Package voxel turns points into voxels: Voxelize is Open3D's batched voxelize, and a Grid is a sparse set of
-// voxels with mean colours. Cells, indices and counts are the same on every device.
+// Package voxel turns points and meshes into voxels. Cells, indices and counts are the same on every device.
+//
+//   - [NewGrid] and [GridFromMesh] build a [Grid]: a sparse set of voxels to look up, carve, combine or cast rays at.
+//   - [Downsample] thins a cloud to one point a voxel.
+//   - [Voxelize], [Pool] and [PadFeatures] are Open3D's operations for machine learning, on arrays of package tensor.
+//   - [NewOccupancy] maps free, occupied and unknown space from posed scans.
 package voxel
 
 import (
@@ -17,7 +21,7 @@ import (
 
 // Options are the arguments of Voxelize. Numbers are rounded to the precision of the points.
 type Options struct {
-	// Size is the voxel's length on each axis. One value serves every axis.
+	// Size is the voxel's edge on each axis. It is required. One value serves every axis.
 	Size []float64
 	// Min and Max are the corners of the range, both included; points outside it are dropped.
 	// Each defaults to the bound of the finite points. One value serves every axis.

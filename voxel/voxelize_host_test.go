@@ -57,7 +57,7 @@ func TestFramesThatWaitTogetherShareAJobAndKeepTheirOwnAnswers(t *testing.T) {
 				if kernel.File == "voxelize_items" {
 					jobs.Add(1)
 				}
-				return kernel, wgsl.Files
+				return kernel, wgsl.Files()
 			})
 			got, want, errs := make([]*voxel.Batch, frames), make([]voxel.Batch, frames), make([]error, frames)
 			// The device stays busy until all of them wait.

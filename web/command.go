@@ -92,7 +92,7 @@ func sensorFlags(scene wire.Scene, sensor *wire.Sensor) ([]string, error) {
 		return append(cameraFlags(sensor.Camera), "-o", "hits.npz"), nil
 	}
 	return []string{
-		"--lidar", sensor.Model, "--position", numbers(sensor.Position[:]...), "--heading", numbers(sensor.Yaw),
+		"--lidar", sensor.Model, "--eye", numbers(sensor.Position[:]...), "--heading", numbers(sensor.Yaw),
 		"--up", numbers(scene.Up[:]...), "-o", "sweep.ply",
 	}, nil
 }

@@ -39,17 +39,17 @@ func (s *scene) useDevice(ctx context.Context, m *model, id string) error {
 	}
 	if id == s.home.Info().ID && !failover.IsLost(s.home) {
 		m.moveTo(newCounted(s.home, func() {}))
-		m.plan = &failover.Plan{Options: s.options.Engine}
+		m.plan = failover.For(s.home)
 		return nil
 	}
-	options := s.options.Engine
+	options := failover.For(s.home).Options
 	options.Device = id
 	dev, err := engine.Open(ctx, options)
 	if err != nil {
 		return err
 	}
 	m.moveTo(opened(dev))
-	m.plan = &failover.Plan{Options: options}
+	m.plan = failover.For(dev)
 	return nil
 }
 

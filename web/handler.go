@@ -1,14 +1,17 @@
 // Package web serves the browser viewer: its page, and the websocket that streams voxel grids and hit maps to it.
-// docs/protocol.md describes the messages.
+// Mount a [Handler] on your own http.Server. docs/protocol.md describes the messages.
 package web
 
 import (
+	"cmp"
 	"context"
 	"embed"
+	"errors"
 	"fmt"
 	"io/fs"
 	"math"
 	"net/http"
+	"net/url"
 	"path/filepath"
 	"sync"
 
@@ -16,11 +19,12 @@ import (
 	"github.com/go-chi/chi/v5/middleware"
 	"github.com/gorilla/websocket"
 
-	"github.com/voxcast/voxcast/assets"
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/format"
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/layer"
+	"github.com/voxcast/voxcast/internal/opaque"
+	"github.com/voxcast/voxcast/internal/resident"
 	"github.com/voxcast/voxcast/internal/wire"
 )
 
@@ -31,19 +35,27 @@ var static embed.FS
 type Options struct {
 	// Size is the voxel size to start with. 0 chooses one from the spacing of the points.
 	Size float64
-	// Columns is that of format.Options, for the .bin files that are opened.
+	// Columns is the number of values for each point in the .bin files that are opened; see format.Options.
 	Columns int
-	// Engine is what the device was opened with, and configures those that follow it. A lost device is opened again
-	// once. After that the viewer goes on with cpu if Engine.Device is "auto", or with the other members of a list;
-	// otherwise requests fail until the presenter chooses a device.
-	Engine engine.Options
 	// Warn, if set, is told when a lost device has been replaced.
 	Warn func(message string)
 	// With a token, the presenter's page is at /Token/ and the guests' at /GuestToken/.
-	// With neither, the page is at /, and only for loopback.
+	// With neither, the page is at /, and only for loopback. They must differ, and need no escaping in a path.
 	Token, GuestToken string
 	// GuestURL is shown to the presenter as a link and a QR code.
 	GuestURL string
+}
+
+func (o Options) check() error {
+	switch tokens := o.Token + o.GuestToken; {
+	case !(o.Size >= 0 && o.Size <= math.MaxFloat32):
+		return fmt.Errorf("the voxel size is %g; give a positive number, or 0 to have one chosen", o.Size)
+	case o.Token != "" && o.Token == o.GuestToken:
+		return errors.New("the presenter's token is also the guests'; give each its own")
+	case url.PathEscape(tokens) != tokens:
+		return errors.New("a token is part of a path; make it of letters and digits, as crypto/rand.Text does")
+	}
+	return nil
 }
 
 // Handler is a viewer of one scene, which all its clients share.
@@ -53,14 +65,17 @@ type Handler struct {
 	close  func() error
 }
 
-// NewHandler returns a viewer with no layers. dev must stay open until Close.
-func NewHandler(dev *engine.Device, options Options) (*Handler, error) {
-	return newHandler(dev, options, defaultLimits)
+// NewHandler returns a viewer with no layers. The device must stay open until Close.
+//
+// A lost device is opened again once. After that the viewer goes on with cpu if the device was opened as "auto", or with
+// the other members of a list; otherwise requests fail until the presenter chooses a device.
+func NewHandler(device *engine.Device, options Options) (*Handler, error) {
+	return newHandler(device, options, defaultLimits)
 }
 
 func newHandler(dev *engine.Device, options Options, limits wire.Limits) (*Handler, error) {
-	if !(options.Size >= 0 && options.Size <= math.MaxFloat32) {
-		return nil, fmt.Errorf("the voxel size is %g; give a positive number, or 0 to have one chosen", options.Size)
+	if err := cmp.Or(opaque.Unwrap(dev).Check(), options.check()); err != nil {
+		return nil, err
 	}
 	page, err := fs.Sub(static, "static")
 	if err != nil {
@@ -91,14 +106,19 @@ func newHandler(dev *engine.Device, options Options, limits wire.Limits) (*Handl
 func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) { h.router.ServeHTTP(w, r) }
 
 // Close ends the websockets, which http.Server.Shutdown does not, and frees the layers and the uploads.
-func (h *Handler) Close() error { return h.close() }
+func (h *Handler) Close() error {
+	if h == nil {
+		return nil
+	}
+	return h.close()
+}
 
-// AddFiles adds clouds, meshes and saved grids as layers, and the demo for assets.DemoName. The pages list them at
+// AddFiles adds clouds, meshes and saved grids as layers, and the demo for ":demo". The pages list them at
 // once, and show their progress. It returns when all show, or at the first that fails. The presenter may cancel any.
 func (h *Handler) AddFiles(ctx context.Context, paths ...string) error {
 	sources := make([]source, len(paths))
 	for i, path := range paths {
-		if path == assets.DemoName {
+		if path == layer.DemoName {
 			sources[i] = source{name: "Demo", argument: path, open: openDemo}
 			continue
 		}
@@ -113,6 +133,9 @@ func (h *Handler) AddFiles(ctx context.Context, paths ...string) error {
 
 // AddCloud is AddFiles for points that are in no file. src must not change afterwards.
 func (h *Handler) AddCloud(ctx context.Context, name string, src geom.Source) error {
+	if err := resident.CheckSource(src); err != nil {
+		return err
+	}
 	return h.scene.add(ctx, source{name: name, open: func(context.Context, *engine.Device, func(float64)) (layer.Input, error) {
 		return layer.Input{Cloud: src}, nil
 	}})

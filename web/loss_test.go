@@ -35,6 +35,7 @@ func (d desk) depthsAfter(warnings ...string) []float32 {
 
 func TestTheViewerReopensALostDeviceAndThenGoesOnWithTheCPU(t *testing.T) {
 	d := newDesk(t, devicetest.Fresh(t), defaultLimits)
+	d.handler.scene.model.value.plan.Options.Device = "auto" // which would not itself choose a software GPU
 	d.open(saved(t, "hills.ply", hills(geom.Vec3{})))
 	want, gpu := d.depthsAfter(), d.handler.scene.latest().header.Device.ID
 
@@ -52,7 +53,6 @@ func TestTheViewerReopensALostDeviceAndThenGoesOnWithTheCPU(t *testing.T) {
 
 func TestANamedDeviceThatIsLostTwiceIsAnErrorUntilAnotherIsChosen(t *testing.T) {
 	d := newDesk(t, devicetest.Fresh(t), defaultLimits)
-	d.handler.scene.model.value.plan.Options.Device = "gpu"
 	d.loseDevice()
 	d.open(saved(t, "hills.ply", hills(geom.Vec3{})))
 	d.loseDevice()

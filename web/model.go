@@ -71,7 +71,7 @@ type model struct {
 }
 
 func emptyModel(dev *engine.Device, options Options) *model {
-	m := &model{recipe: recipe{device: newCounted(dev, func() {}), plan: &failover.Plan{Options: options.Engine}, color: autoColor}}
+	m := &model{recipe: recipe{device: newCounted(dev, func() {}), plan: failover.For(dev), color: autoColor}}
 	m.header.Timings.Stages = []wire.Stage{}
 	m.chooseSize(m, options.Size)
 	m.describe()

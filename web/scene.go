@@ -77,7 +77,13 @@ func (s *scene) close() {
 	s.model.release()
 }
 
-var errStopped = errors.New("the viewer has stopped; start it again")
+var errStopped error = stoppedError{}
+
+type stoppedError struct{}
+
+func (stoppedError) Error() string { return "the viewer has stopped; start it again" }
+
+func (stoppedError) Unwrap() error { return engine.ErrClosed }
 
 // enter counts a task, which must then call tasks.Done. The caller holds mu.
 func (s *scene) enter() error {

@@ -143,7 +143,7 @@ func castReach(ctx context.Context, scene *raycast.Scene, lidar geom.Lidar, head
 	for row := range lidar.Beams {
 		lidar.Beams[row] = geom.Beam{Elevation: top + (bottom-top)*(float64(row)+0.5)/reachHeight, Azimuth: 360 * 0.5 / reachWidth}
 	}
-	hits, err := scene.Cast(ctx, raycast.FromLidar(lidar), raycast.CastOptions{Window: raycast.Window{TFar: &lidar.MaxRange}, Fields: raycast.T})
+	hits, err := scene.Cast(ctx, raycast.FromLidar(lidar), raycast.CastOptions{Window: raycast.Window{TFar: &lidar.MaxRange}, Fields: raycast.FieldT})
 	if err != nil {
 		return nil, err
 	}
@@ -154,7 +154,7 @@ func castReach(ctx context.Context, scene *raycast.Scene, lidar geom.Lidar, head
 }
 
 func sweepCamera(ctx context.Context, scene *raycast.Scene, view picture.View, header *wire.Sweep) ([]wire.Array, error) {
-	hits, err := scene.Cast(ctx, view.Rays(), raycast.CastOptions{Fields: raycast.T})
+	hits, err := scene.Cast(ctx, view.Rays(), raycast.CastOptions{Fields: raycast.FieldT})
 	if err != nil {
 		return nil, err
 	}

@@ -1,10 +1,14 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"slices"
+	"sync/atomic"
 
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/bvh"
+	"github.com/voxcast/voxcast/internal/parallel"
 )
 
 // checkRows refuses an array that is not floats of shape [...,width]. Rows and meaning are words for the user.
@@ -43,4 +47,29 @@ func isTrue(value bool) bool { return value }
 func isFloat64(array geom.Array) bool {
 	_, wide := array.Data.([]float64)
 	return wide
+}
+
+// countInvalidRays counts the rows of a [...,6] array that miss whatever the scene.
+func countInvalidRays(ctx context.Context, rays geom.Array) (int, error) {
+	switch values := rays.Data.(type) {
+	case []float32:
+		return countInvalidRows(ctx, values)
+	case []float64:
+		return countInvalidRows(ctx, values)
+	}
+	return 0, nil
+}
+
+func countInvalidRows[T float32 | float64](ctx context.Context, values []T) (int, error) {
+	var invalid atomic.Int64
+	err := parallel.For(ctx, len(values)/6, 1<<15, func(_, first, end int) {
+		for row := range slices.Chunk(values[6*first:6*end], 6) {
+			origin := geom.Vec3{float64(row[0]), float64(row[1]), float64(row[2])}
+			direction := geom.Vec3{float64(row[3]), float64(row[4]), float64(row[5])}
+			if !bvh.ValidRay(&origin, &direction) {
+				invalid.Add(1)
+			}
+		}
+	})
+	return int(invalid.Load()), err
 }

@@ -32,9 +32,7 @@ func newCrew(whole *station) *crew {
 	if members := dev.Members(); len(members) > 1 {
 		c.stations = nil
 		for _, member := range members {
-			options := whole.plan.Options
-			options.Device = member.Info().ID
-			c.stations = append(c.stations, newStation(member, options))
+			c.stations = append(c.stations, newStation(member))
 		}
 	}
 	c.lanes = batch.NewLanes(len(c.stations), batch.InFlight())

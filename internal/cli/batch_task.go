@@ -14,10 +14,10 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/voxcast/voxcast/assets"
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/batch"
+	"github.com/voxcast/voxcast/internal/layer"
 )
 
 // batchable are the commands that turn an input into an output.
@@ -126,7 +126,7 @@ func (t *task) files() []string {
 			files = append(files, strings.TrimSpace(flag.value))
 		}
 	}
-	return slices.DeleteFunc(files, func(path string) bool { return path == assets.DemoName })
+	return slices.DeleteFunc(files, func(path string) bool { return path == layer.DemoName })
 }
 
 // run makes the command anew, since a command keeps its flags and its progress in variables of its own.

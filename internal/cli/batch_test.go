@@ -50,7 +50,7 @@ func TestBatchWritesWhatEachCommandWrites(t *testing.T) {
 		{"scan.ply", "scan.binvox", "grid %s --size 1"},
 		{"scan.ply", "scan.pcd", "convert %s"},
 		{"scan.ply", "scan.npz", "cast %s mesh.ply --size 1 --rays rays.npy"},
-		{"mesh.ply", "mesh.ply", "cast %s --lidar vlp16 --lidar-columns 8 --position 1,1,0.1"},
+		{"mesh.ply", "mesh.ply", "cast %s --lidar vlp16 --lidar-columns 8 --eye 1,1,0.1"},
 		{"mesh.ply", "mesh.npz", "distance %s --points scan.ply"},
 		{"mesh.ply", "mesh.png", "render %s --image 8x8"},
 		{"scan.ply", "scan.npz", "occupancy %s --poses poses.txt --size 1"},
@@ -173,7 +173,7 @@ func TestAFailingDeviceHandsItsItemOver(t *testing.T) {
 	requireGPU(t)
 	for _, failure := range []error{engine.ErrDeviceLost, engine.ErrTooLarge} {
 		options := engine.Options{Device: "cpu,gpu"}
-		crew, last := newCrew(newStation(must(engine.Open(t.Context(), options)), options)), ""
+		crew, last := newCrew(newStation(must(engine.Open(t.Context(), options)))), ""
 		first, _ := crew.stations[0].current()
 		err := crew.compute(t.Context(), &batch.Request{}, func(dev *engine.Device) error {
 			if last = dev.Info().ID; dev == first {

@@ -25,6 +25,7 @@ type castFlags struct {
 // castInput holds the rays, and the sensor that makes them if they are not from a file.
 type castInput struct {
 	sceneFiles
+	array  geom.Array // of rays from a file
 	rays   raycast.Rays
 	sensor sensor
 	window raycast.Window
@@ -49,7 +50,7 @@ func (a *app) castCommand() *cobra.Command {
 		Example: "  voxcast cast part.stl --rays rays.npy --query count -o counts.npz\n" +
 			"  voxcast cast scan.ply --size 0.05 --eye 0,-5,2 --target 0,0,0 --image 640x480 -o depth.npz\n" +
 			"  voxcast cast site.laz --size 0.5 --projection orthographic --pixel-size 0.5 -o heights.npz\n" +
-			"  voxcast cast town.obj --lidar vlp16 --position 0,0,1.8 --heading 90 --noise 0.02 -o sweep.pcd",
+			"  voxcast cast town.obj --lidar vlp16 --eye 0,0,1.8 --heading 90 --noise 0.02 -o sweep.pcd",
 		Args: someFiles,
 		RunE: job(func(ctx context.Context, paths []string) error {
 			if err := f.check(paths, a.columns); err != nil {
@@ -64,7 +65,7 @@ func (a *app) castCommand() *cobra.Command {
 	flags.Func("rays", "cast the rays in `FILE`.npy: shape [...,6], origin then direction", into(&f.rays, parsePath))
 	f.camera.register(flags)
 	f.lidar.register(flags)
-	flags.Func("position", "the LiDAR's position `X,Y,Z`; the same as --eye (default: the middle of the scene)", into(&f.camera.eye, optional(parseVec3)))
+	flags.Lookup("eye").Usage = "the camera's or LiDAR's position `X,Y,Z` (default for a LiDAR: the middle of the scene)"
 	flags.Func("query", "the `KIND` of answer: hit, count, list or occluded (default hit)", into(&f.query, oneOf("hit", "count", "list", "occluded")))
 	flags.Func("tnear", "ignore hits before `T`, in lengths of the ray's direction", into(&f.near, optional(parseDistance)))
 	flags.Func("tfar", "ignore hits beyond `T`", into(&f.far, optional(parseDistance)))
@@ -116,7 +117,8 @@ func (a *app) readCast(ctx context.Context, paths []string, f castFlags) (input 
 	input.window = raycast.Window{TNear: valueOr(f.near, 0), TFar: f.far}
 	var lidar geom.Lidar
 	if f.rays != "" {
-		input.rays, err = readRays(ctx, f.rays)
+		input.array, err = readRays(ctx, f.rays)
+		input.rays = raycast.FromArray(input.array)
 	} else if f.lidar.model != "" {
 		lidar, err = f.readLidar()
 	}
@@ -129,6 +131,9 @@ func (a *app) readCast(ctx context.Context, paths []string, f castFlags) (input 
 		}
 		return nil
 	})
+	if err == nil && f.size > 0 && !input.hasCloud() {
+		a.warnf("--size has no effect: it is for clouds, and meshes and saved grids are used as they are")
+	}
 	if err != nil || f.rays != "" {
 		return input, err
 	}
@@ -147,12 +152,12 @@ func (a *app) readCast(ctx context.Context, paths []string, f castFlags) (input 
 }
 
 // readRays checks the array here, where the error can name the file, and before any scene is built.
-func readRays(ctx context.Context, path string) (rays raycast.Rays, err error) {
+func readRays(ctx context.Context, path string) (geom.Array, error) {
 	array, err := format.ReadArray(ctx, path)
 	if err == nil {
 		err = checkRows(path, array, "rays", 6, "origin then direction")
 	}
-	return raycast.FromArray(array), err
+	return array, err
 }
 
 func (a *app) cast(ctx context.Context, dev *engine.Device, input castInput, f castFlags) error {
@@ -161,7 +166,7 @@ func (a *app) cast(ctx context.Context, dev *engine.Device, input castInput, f c
 		if err != nil {
 			return err
 		}
-		invalid, err := input.rays.Invalid(ctx)
+		invalid, err := countInvalidRays(ctx, input.array)
 		if err != nil {
 			return err
 		}

@@ -9,11 +9,12 @@ import (
 	"github.com/voxcast/voxcast/assets"
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/format"
+	"github.com/voxcast/voxcast/internal/layer"
 )
 
 // withInput is withFile for a path that may name the demo. That goes through a file, so every command can read it.
 func (a *app) withInput(ctx context.Context, path string, options format.Options, read func(*format.File) error) (err error) {
-	if path != assets.DemoName {
+	if path != layer.DemoName {
 		return a.withFile(ctx, path, options, read)
 	}
 	dev, err := engine.Open(ctx, engine.Options{Device: "cpu"})

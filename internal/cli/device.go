@@ -94,7 +94,7 @@ func withStation[Input any](ctx context.Context, a *app, choice deviceChoice, re
 	group.Go(func() error {
 		dev, err := a.open(ctx, choice)
 		if err == nil {
-			s = newStation(dev, a.engineOptions(choice))
+			s = newStation(dev)
 		}
 		return err
 	})

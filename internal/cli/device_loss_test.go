@@ -88,7 +88,8 @@ func TestJobsGoOnAfterASecondLoss(t *testing.T) {
 	requireGPU(t)
 	for _, c := range []struct{ chosen, opened, end string }{{"auto", "gpu", "cpu"}, {"gpu,cpu", "gpu,cpu", "cpu"}, {"gpu", "gpu", ""}} {
 		t.Run(c.chosen, func(t *testing.T) {
-			s := newStation(must(engine.Open(t.Context(), engine.Options{Device: c.opened})), engine.Options{Device: c.chosen})
+			s := newStation(must(engine.Open(t.Context(), engine.Options{Device: c.opened})))
+			s.plan.Options.Device = c.chosen
 			defer func() { check(s.close()) }()
 			var jobs sync.WaitGroup
 			var done atomic.Int32
@@ -125,7 +126,8 @@ func TestJobsGoOnAfterASecondLoss(t *testing.T) {
 func TestAutoGoesOnWhenTheDeviceDoesNotOpenAgain(t *testing.T) {
 	dev := devicetest.Fresh(t)
 	devicetest.Lose(dev)
-	s := newStation(dev, engine.Options{})
+	s := newStation(dev)
+	s.plan.Options.Device = "auto"
 	ctx := losing(t.Context(), 9, 1)
 	check(s.run(ctx, func(dev *engine.Device, _ []string) error {
 		_, err := tensor.From(ctx, dev, []float32{1}, 1)

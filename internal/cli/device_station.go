@@ -14,13 +14,13 @@ import (
 type station struct {
 	mu   sync.Mutex
 	dev  *engine.Device
-	plan failover.Plan
+	plan *failover.Plan
 	// warnings say why the device is not the one that the user would expect.
 	warnings []string
 }
 
-func newStation(dev *engine.Device, options engine.Options) *station {
-	s := &station{dev: dev, plan: failover.Plan{Options: options}}
+func newStation(dev *engine.Device) *station {
+	s := &station{dev: dev, plan: failover.For(dev)}
 	if reason := dev.NoGPU(); reason != nil {
 		s.warnings = []string{runningOnCPU(reason)}
 	}

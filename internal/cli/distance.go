@@ -18,7 +18,7 @@ import (
 
 const maxSamples = 255
 
-var signRules = map[string]raycast.Rule{"auto": raycast.Auto, "parity": raycast.Parity, "winding": raycast.Winding}
+var signRules = map[string]raycast.SignRule{"auto": raycast.SignAuto, "parity": raycast.SignParity, "winding": raycast.SignWinding}
 
 type distanceFlags struct {
 	points, query, sign, output string

@@ -11,10 +11,10 @@ import (
 	"runtime/debug"
 	"slices"
 
-	"github.com/voxcast/voxcast/assets"
 	"github.com/voxcast/voxcast/format"
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/batch"
+	"github.com/voxcast/voxcast/internal/layer"
 	"github.com/voxcast/voxcast/internal/partial"
 )
 
@@ -34,7 +34,7 @@ type pointInput struct {
 
 // findTiles turns folders and globs into their files, and lists each file once. A batch has found its input already.
 func (a *app) findTiles(arguments []string) (paths []string, err error) {
-	if a.turn != nil || slices.Equal(arguments, []string{assets.DemoName}) {
+	if a.turn != nil || slices.Equal(arguments, []string{layer.DemoName}) {
 		return arguments, nil
 	}
 	listed := map[string]bool{}

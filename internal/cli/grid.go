@@ -12,9 +12,9 @@ import (
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/format"
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/bvh"
 	"github.com/voxcast/voxcast/internal/opaque"
 	"github.com/voxcast/voxcast/internal/resident"
+	"github.com/voxcast/voxcast/internal/solid"
 	"github.com/voxcast/voxcast/internal/sparse"
 	"github.com/voxcast/voxcast/raycast"
 	"github.com/voxcast/voxcast/voxel"
@@ -49,7 +49,7 @@ type gridFlags struct {
 	output string
 }
 
-// colorModes are the words of --color, in the order of voxel.ColorMode.
+// colorModes are the words of --color-mode, in the order of voxel.ColorMode.
 var colorModes = []string{"mean", "min", "max", "sum"}
 
 func (a *app) gridCommand() *cobra.Command {
@@ -95,7 +95,7 @@ func (a *app) gridCommand() *cobra.Command {
 	flags.Func("origin", "the lower corner `X,Y,Z` of voxel (0,0,0) (default: the points' minimum less half a voxel)",
 		into(&f.Origin, optional(parseVec3)))
 	flags.BoolVar(&f.solid, "solid", false, "set the voxels whose centre is inside the mesh, instead of those that its surface touches")
-	flags.Func("color", "the `MODE` by which a voxel's points give its colour: mean (the default), min, max or sum", into(&f.color, oneOf(colorModes...)))
+	flags.Func("color-mode", "the `MODE` by which a voxel's points give its colour: mean (the default), min, max or sum", into(&f.color, oneOf(colorModes...)))
 	flags.FuncP("output", "o", "write the grid to `FILE`.ply, .npz or .binvox", into(&f.output, parsePath))
 	require(command, "size")
 	return command
@@ -134,7 +134,7 @@ func (a *app) readGridInput(ctx context.Context, points *pointInput, f gridFlags
 	case input.isCloud[0]:
 		points.source = &input.meshes[0].Vertices
 	case f.color != "":
-		err = usagef("%s is a mesh, whose grid has no colours; leave out --color", paths[0])
+		err = usagef("%s is a mesh, whose grid has no colours; leave out --color-mode", paths[0])
 	}
 	return input, err
 }
@@ -149,7 +149,7 @@ func (a *app) buildGrid(ctx context.Context, dev *engine.Device, input sceneFile
 	case points.source != nil:
 		built, err = sparse.Points{Source: points.source, Size: f.Size, Origin: f.Origin, Mode: sparse.ColorMode(f.Color)}.Grid(ctx, device, host)
 	case f.solid:
-		built, err = solidOnHost(ctx, dev, input.meshes[0], f.GridOptions)
+		built, err = a.fillSolid(ctx, dev, host, input, f.GridOptions)
 	default:
 		built, err = sparse.FromSurface(ctx, device, host, input.meshes[0], f.Size, f.Origin)
 	}
@@ -161,55 +161,32 @@ func (a *app) buildGrid(ctx context.Context, dev *engine.Device, input sceneFile
 		a.countGrid(points.name(), points.source.Len(), grid, f.Size, &counts.gridCounts)
 		return grid, nil
 	}
-	mesh := input.meshes[0]
-	if f.solid && mesh.Len() > 0 {
-		if err := a.warnOfSolid(ctx, input.paths[0], mesh, grid); err != nil {
-			return nil, errors.Join(err, grid.Close())
-		}
-	}
-	counts.Triangles, counts.Voxels, counts.Size = mesh.Len(), grid.Len(), f.Size
+	counts.Triangles, counts.Voxels, counts.Size = input.meshes[0].Len(), grid.Len(), f.Size
 	return grid, nil
 }
 
-// solidOnHost is raycast.SolidGrid for a grid that the device need not hold.
-func solidOnHost(ctx context.Context, dev *engine.Device, mesh *geom.Mesh, options voxel.GridOptions) (*sparse.Grid, error) {
-	var scene *raycast.Scene
-	inside := func(n int, point func(int) geom.Vec3) ([]bool, error) {
-		centers := make([]geom.Vec3, n)
-		for i := range centers {
-			centers[i] = point(i)
-		}
-		return scene.Occupancy(ctx, raycast.PointArray(geom.NewArray(resident.Reinterpret[float64](centers), n, 3)), raycast.SignOptions{})
-	}
-	solid, err := sparse.FromSolid(ctx, new(resident.Device), mesh, options.Size, options.Origin, func() (_ sparse.Inside, err error) {
-		scene, err = raycast.NewScene(ctx, dev, mesh)
-		return inside, err
-	})
-	if scene != nil {
-		err = errors.Join(err, scene.Close())
-	}
-	return solid, err
-}
-
-// warnOfSolid says why the solid of a mesh with triangles may not be what was meant.
-func (a *app) warnOfSolid(ctx context.Context, path string, mesh *geom.Mesh, solid *voxel.Grid) error {
-	bounds, err := bvh.Check(ctx, mesh)
+// fillSolid builds the solid of the input's mesh on home, and says why it may not be what was meant.
+func (a *app) fillSolid(ctx context.Context, dev *engine.Device, home *resident.Device, input sceneFiles, options voxel.GridOptions) (*sparse.Grid, error) {
+	path, mesh := input.paths[0], input.meshes[0]
+	grid, isOpen, err := solid.Fill(ctx, home, mesh, options, func() (*raycast.Scene, error) { return raycast.NewScene(ctx, dev, mesh) }, listPoints)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	soup, err := bvh.NewSoup(ctx, []*geom.Mesh{mesh}, bounds)
-	if err != nil {
-		return err
-	}
-	if closed, err := soup.IsClosed(ctx, 0); err != nil {
-		return err
-	} else if !closed {
+	if isOpen {
 		a.warnf("%s is an open mesh, so its winding number decides what is inside", path)
 	}
-	if solid.Len() == 0 {
+	if grid.Counts.Len == 0 && mesh.Len() > 0 {
 		a.warnf("no voxel's centre is inside %s; use a smaller --size, or leave out --solid if the mesh is flat or open", path)
 	}
-	return nil
+	return grid, nil
+}
+
+func listPoints(n int, point func(int) geom.Vec3) raycast.Points {
+	points := make([]geom.Vec3, n)
+	for i := range points {
+		points[i] = point(i)
+	}
+	return raycast.PointArray(geom.NewArray(resident.Reinterpret[float64](points), n, 3))
 }
 
 // countGrid adds the grid of a file's points to counts, and warns of those that it dropped.

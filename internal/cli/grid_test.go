@@ -33,7 +33,7 @@ func TestAMeshGivesItsVerticesWithAWarning(t *testing.T) {
 func TestGridColorModes(t *testing.T) {
 	inFolder(t)
 	for mode, want := range map[string][]float32{"min": {0, 0, 0, 0, 0, 1}, "max": {1, 1, 0, 0, 0, 1}} {
-		voxcast(t, "grid scan.ply --device cpu --json --size 1 -o grid.npz --color "+mode).succeeded(t)
+		voxcast(t, "grid scan.ply --device cpu --json --size 1 -o grid.npz --color-mode "+mode).succeeded(t)
 		requireArrays(t, "grid.npz", named("colors", want, 2, 3))
 	}
 }
@@ -49,7 +49,7 @@ func TestGridOfAMesh(t *testing.T) {
 	writeText("open.obj", "v 0 0 0\nv 4 0 0\nv 0 4 0\nv 0 0 4\nf 1 2 4\nf 1 4 3\nf 2 3 4\n")
 	voxcast(t, "grid open.obj --device cpu --json --size 1 --solid").noted(t, "open.obj", "open mesh")
 	refused(t, grid+"--size 1e-7 -o out.npz", exitFailed, "corner.obj", "use a size of at least")
-	refused(t, grid+"--size 1 --color max", exitUsage, "corner.obj", "--color")
+	refused(t, grid+"--size 1 --color-mode max", exitUsage, "corner.obj", "--color-mode")
 	refused(t, "grid scan.ply --device cpu --size 1 --solid", exitUsage, "scan.ply", "--solid")
 }
 

@@ -128,7 +128,7 @@ func (a *app) scan(ctx context.Context, scene *raycast.Scene, input castInput, o
 	}
 	ranges := attributes["range"].Data.([]float32)
 	if slices.Contains(ranges, 0) {
-		a.warnf("the LiDAR stands on a surface or inside a voxel, which gives returns at range 0; move it with --position")
+		a.warnf("the LiDAR stands on a surface or inside a voxel, which gives returns at range 0; move it with --eye")
 	}
 	if !hasExtension(output, ".npz") {
 		a.warnOfLosses(output, cloud)

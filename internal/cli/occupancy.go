@@ -54,11 +54,18 @@ func (a *app) occupancyCommand() *cobra.Command {
 	flags.Func("size", "the voxel's edge `S`", into(&f.options.Size, parseSize))
 	flags.Func("min", "the lower corner `X,Y,Z` of the range; a range adds the dense arrays (default: around all beams)", into(&f.min, optional(parseVec3)))
 	flags.Func("max", "the upper corner `X,Y,Z` of the range", into(&f.max, optional(parseVec3)))
-	flags.Func("max-range", "cut beams that are longer than `D`; they free space but hit nothing", into(&f.options.MaxRange, parseSize))
+	flags.Func("max-range", "cut beams that are longer than `D`; they free space but hit nothing (default inf)", into(&f.options.MaxRange, parseMaxRange))
 	flags.StringArrayVar(&f.cameras, "camera", nil, "mark what the camera in `FILE`.json sees in mask_camera; repeat it for more cameras")
 	flags.FuncP("output", "o", "write the map to `FILE`.npz", into(&f.output, parsePath))
 	require(command, "poses", "size")
 	return command
+}
+
+func parseMaxRange(text string) (float64, error) {
+	if distance, err := parseDistance(text); err == nil && distance > 0 {
+		return distance, nil
+	}
+	return 0, errors.New("give a number above 0, or inf for no limit")
 }
 
 func (f *occupancyFlags) check(frames []string) error {
@@ -114,7 +121,7 @@ func (a *app) occupancy(ctx context.Context, dev *engine.Device, scans []voxel.S
 		return err
 	}
 	if space.Dropped > 0 {
-		a.warnf("dropped %s that were not finite or lay at the sensor", counted(space.Dropped, "point"))
+		a.warnf("dropped %s at the sensor or with a coordinate that is not finite", counted(space.Dropped, "point"))
 	}
 	occupied, free, shape := space.Index(voxel.Occupied), space.Index(voxel.Free), space.Shape[:]
 	arrays := []geom.NamedArray{

@@ -79,5 +79,7 @@ func TestOccupancyNamesTheFlagsThatTameAStrayPoint(t *testing.T) {
 	writeText("still.txt", "1 0 0 0 0 1 0 0 0 0 1 0\n")
 	const line = "occupancy stray.xyz --poses still.txt --size 1 --device cpu --json"
 	refused(t, line+" -o out.npz", exitFailed, "too large", "--max-range")
+	refused(t, line+" --max-range inf -o out.npz", exitFailed, "too large")
+	refused(t, line+" --max-range 0 -o out.npz", exitUsage, "above 0")
 	voxcast(t, line+" --max-range 5").printed(t, map[string]any{"occupied": 1})
 }

@@ -88,7 +88,7 @@ func (a *app) renderCommand() *cobra.Command {
 	flags.Func("mode", "the `KIND` of picture: shaded, depth, depth16, normal or id (default shaded)", into(&f.style.Mode, parseRenderMode))
 	flags.Func("depth-scale", fmt.Sprintf("depth16 stores depth times `N` (default %d)", defaultDepthScale), into(&f.depthScale, parseSize))
 	flags.Func("sun", "the direction `X,Y,Z` towards the sun (default: above the camera's left shoulder)", into(&f.style.Sun, parseDirection))
-	flags.Func("samples", fmt.Sprintf("cast `N` rays a pixel for ambient occlusion (default %d)", picture.DefaultSamples), into(&f.style.Samples, parseSkySamples))
+	flags.Func("light-samples", fmt.Sprintf("cast `N` rays a pixel for ambient occlusion (default %d)", picture.DefaultSamples), into(&f.style.Samples, parseSkySamples))
 	flags.Func("background", "the colour `RRGGBB` of a miss (default 141821)", into(&f.style.Background, parseColor))
 	flags.Func("path", "follow the fly-through in `FILE`.json", into(&f.path, parsePath))
 	flags.FuncP("output", "o", "write the picture to `FILE`.png; with --path, to FILE-0000.png and on, or to FILE.gif", into(&f.output, parsePath))
@@ -148,7 +148,7 @@ func (f renderFlags) check() error {
 	case f.depthScale != 0 && f.style.Mode != depth16:
 		return usagef("--depth-scale needs --mode depth16")
 	case f.style.Mode != picture.Shaded && (f.style.Sun != geom.Vec3{} || f.style.Samples != 0):
-		return usagef("--sun and --samples are for shaded pictures; leave them out with --mode %s", f.style.Mode)
+		return usagef("--sun and --light-samples are for shaded pictures; leave them out with --mode %s", f.style.Mode)
 	case f.path != "" && (camera.file != "" || camera.eye != nil || camera.target != nil):
 		return usagef("--path places the camera; leave out --camera, --eye and --target")
 	case f.isGIF() && f.path == "":

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/voxcast/voxcast/assets"
 	"github.com/voxcast/voxcast/format"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/layer"
 )
 
 // writeSteps writes three red points that rise along x and y, whose intensity falls.
@@ -65,7 +65,7 @@ func TestRenderShowsAndFramesWhatIsInTheClipBox(t *testing.T) {
 
 func TestTheDemoCanBeNamedAsAFile(t *testing.T) {
 	inFolder(t)
-	voxcast(t, "cast --json --size 0.25 --lidar vlp16 --position 0,0,2 -o sweep.npz "+assets.DemoName).succeeded(t)
+	voxcast(t, "cast --json --size 0.25 --lidar vlp16 --eye 0,0,2 -o sweep.npz "+layer.DemoName).succeeded(t)
 	// The lowest beam, 15 degrees down, meets the high street, which runs along x at a height of about 0.
 	if ranges := readArchive(t, "sweep.npz")["range"].Data.([]float32); math.Abs(float64(ranges[0])-7.3) > 0.7 {
 		t.Errorf("the first range is %g", ranges[0])
@@ -74,7 +74,7 @@ func TestTheDemoCanBeNamedAsAFile(t *testing.T) {
 
 func TestALidarTurnsAboutAnyUp(t *testing.T) {
 	inFolder(t)
-	result := voxcast(t, "cast --json scan.ply --size 1 --lidar vlp16 --position 1,0,9 --heading 90 --up 0,1,0").succeeded(t)
+	result := voxcast(t, "cast --json scan.ply --size 1 --lidar vlp16 --eye 1,0,9 --heading 90 --up 0,1,0").succeeded(t)
 	for i, want := range []geom.Vec3{{0, 0, -1}, {-1, 0, 0}, {0, 1, 0}} {
 		for axis, got := range result["rotation"].([]any)[i].([]any) {
 			if math.Abs(got.(float64)-want[axis]) > 1e-9 {

@@ -120,7 +120,7 @@ func TestRenderRefusesWhatItCannotMake(t *testing.T) {
 		{"-o out.png --sun 0,0,0", exitUsage, "--sun"},
 		{"-o out.png --background white", exitUsage, "hexadecimal"},
 		{"-o out.png --depth-scale 10", exitUsage, "--mode depth16"},
-		{"-o out.png --mode id --samples 4", exitUsage, "shaded"},
+		{"-o out.png --mode id --light-samples 4", exitUsage, "shaded"},
 		{"-o out.png --image 16384x16384", exitUsage, "40,000,000"},
 		{"-o out.png --path tour.json --eye 1,1,1", exitUsage, "--path places"},
 		{"-o out.gif --path tour.json --mode depth16", exitUsage, "16 bits"},

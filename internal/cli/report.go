@@ -11,6 +11,7 @@ import (
 
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/opaque"
 )
 
 // computed opens the JSON result of every command that used a device.
@@ -28,7 +29,11 @@ func (a *app) computedOn(dev *engine.Device) computed {
 			a.warnf("%s handed its work to the other devices: %v", member.Info().ID, err)
 		}
 	}
-	return computed{Device: dev.Info().ID, DeviceName: dev.Info().Name, Seconds: time.Since(a.started).Seconds(), Shares: dev.Shares()}
+	shares := map[string]float64{}
+	for i, share := range opaque.Unwrap(dev).Shares() {
+		shares[dev.Members()[i].Info().ID] = share
+	}
+	return computed{Device: dev.Info().ID, DeviceName: dev.Info().Name, Seconds: time.Since(a.started).Seconds(), Shares: shares}
 }
 
 func (c computed) where() string { return fmt.Sprintf("%s (%s)", c.Device, c.DeviceName) }
@@ -36,7 +41,7 @@ func (c computed) where() string { return fmt.Sprintf("%s (%s)", c.Device, c.Dev
 // summary ends a command's own words with where it ran and what it wrote.
 func (c computed) summary(words, output string) string {
 	words = fmt.Sprintf("%s, in %.2f s on %s\n", words, c.Seconds, c.where())
-	if c.Shares != nil {
+	if len(c.Shares) > 0 {
 		var shares []string
 		for id := range strings.SplitSeq(c.Device, ",") {
 			shares = append(shares, fmt.Sprintf("%s %.1f%%", id, 100*c.Shares[id]))

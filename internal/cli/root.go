@@ -107,7 +107,7 @@ func (a *app) rootCommand() *cobra.Command {
 
 // addSharedFlags keeps the values that the flags have been given so far.
 func (a *app) addSharedFlags(flags *pflag.FlagSet) {
-	flags.StringVar(&a.device, "device", a.device, "the device `SPEC`: auto, cpu, gpu, gpu:N or part of a name (default $VOXCAST_DEVICE, else the saved one, else auto)")
+	flags.StringVar(&a.device, "device", a.device, "the device `SPEC`: auto, cpu, gpu, gpu:N, part of a name, a comma list of these, or all (default $VOXCAST_DEVICE, else the saved one, else auto)")
 	flags.Func("memory", "cap device memory at `SIZE`, such as 256MiB or 4GiB", into(&a.memory, parseBytes))
 	flags.BoolVar(&a.minimal, "minimal", a.minimal, "use only what every WebGPU device offers")
 	flags.BoolVar(&a.json, "json", a.json, "print one JSON object instead of a summary")

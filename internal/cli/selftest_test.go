@@ -38,7 +38,7 @@ func TestSelftestNamesTheDeviceAndTheCheckThatFail(t *testing.T) {
 		if kernel.File == "sensor_rays" {
 			kernel.Defines = ""
 		}
-		return kernel, wgsl.Files
+		return kernel, wgsl.Files()
 	})
 	var result selftestResult
 	check(json.Unmarshal([]byte(got.stdout), &result))

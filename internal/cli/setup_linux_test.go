@@ -49,7 +49,7 @@ func TestSetupCompilesWhatCommonCommandsLaunch(t *testing.T) {
 	warmed := map[gpu.Kernel]bool{}
 	intercepted(t, "setup --json --device gpu", func(kernel gpu.Kernel) (gpu.Kernel, fs.FS) {
 		warmed[kernel] = true
-		return kernel, wgsl.Files
+		return kernel, wgsl.Files()
 	}).succeeded(t)
 	for _, line := range []string{
 		"voxelize scan.ply --size 1", "downsample scan.ply --size 1 -o thin.ply", "grid scan.ply --size 1",
@@ -61,7 +61,7 @@ func TestSetupCompilesWhatCommonCommandsLaunch(t *testing.T) {
 				warmed[kernel] = true
 				t.Errorf("%s launches %v, which setup does not", line, kernel)
 			}
-			return kernel, wgsl.Files
+			return kernel, wgsl.Files()
 		}).succeeded(t)
 	}
 }

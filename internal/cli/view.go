@@ -16,9 +16,9 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/voxcast/voxcast/assets"
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/format"
+	"github.com/voxcast/voxcast/internal/layer"
 	"github.com/voxcast/voxcast/web"
 )
 
@@ -44,7 +44,7 @@ func (a *app) viewCommand() *cobra.Command {
 		Example: "  voxcast view\n  voxcast view scan.laz roof.ply --share\n  voxcast view scan.ply --listen 127.0.0.1:0 --no-open",
 		RunE: job(func(ctx context.Context, paths []string) error {
 			if v.paths = paths; len(paths) == 0 {
-				v.paths = []string{assets.DemoName}
+				v.paths = []string{layer.DemoName}
 			}
 			choice, err := a.chooseDevice()
 			if err != nil {
@@ -62,7 +62,7 @@ func (a *app) viewCommand() *cobra.Command {
 			return withStation(ctx, a, choice, v.totalBytes, func(s *station, bytes int64) error {
 				opened()
 				dev, warnings := s.current() // the viewer replaces a lost device itself
-				a.warnings, v.options.Engine = append(a.warnings, warnings...), a.engineOptions(choice)
+				a.warnings = append(a.warnings, warnings...)
 				return v.run(ctx, dev, listener, bytes)
 			})
 		}),
@@ -81,7 +81,7 @@ func (v *viewing) totalBytes(ctx context.Context) (total int64, _ error) {
 	for _, path := range v.paths {
 		if info, err := os.Stat(path); err == nil {
 			total += info.Size()
-		} else if path != assets.DemoName {
+		} else if path != layer.DemoName {
 			return 0, v.withFile(ctx, path, format.Options{}, func(*format.File) error { return err })
 		}
 	}
@@ -145,7 +145,7 @@ func (v *viewing) run(ctx context.Context, dev *engine.Device, listener net.List
 func (v *viewing) headStart(bytes int64) <-chan time.Time {
 	const smallBytes = 256 << 10
 	switch {
-	case slices.Contains(v.paths, assets.DemoName):
+	case slices.Contains(v.paths, layer.DemoName):
 		return time.After(0)
 	case bytes <= smallBytes:
 		return nil
@@ -178,7 +178,7 @@ func (v *viewing) announce(result viewResult, warning string) error {
 
 func sceneName(paths []string) string {
 	name := filepath.Base(paths[0])
-	if paths[0] == assets.DemoName {
+	if paths[0] == layer.DemoName {
 		name = "the demo"
 	}
 	if len(paths) == 1 {

@@ -8,7 +8,6 @@ import (
 
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/internal/opaque"
-	"github.com/voxcast/voxcast/internal/resident"
 )
 
 // Plan follows one choice of device through its losses. It is not safe for concurrent use.
@@ -17,6 +16,12 @@ type Plan struct {
 	Options engine.Options
 	// spent says what became of the one reopening, once it has been tried.
 	spent string
+}
+
+// For returns the plan for a device that has not been lost yet.
+func For(dev *engine.Device) *Plan {
+	inside := opaque.Unwrap(dev)
+	return &Plan{Options: engine.Options{Device: inside.Spec, Memory: inside.Memory, Minimal: inside.Minimal}}
 }
 
 // IsAuto reports whether a device spec leaves the choice to the engine.
@@ -33,7 +38,7 @@ func IsLost(dev *engine.Device) bool {
 
 func sortMembers(dev *engine.Device) (lost, working []string) {
 	for _, member := range dev.Members() {
-		if gpu := opaque.Unwrap[resident.Device](member).GPU; gpu != nil && gpu.Lost() {
+		if gpu := opaque.Unwrap(member).GPU; gpu != nil && gpu.Lost() {
 			lost = append(lost, fmt.Sprintf("%s (%s)", member.Info().ID, member.Info().Name))
 		} else {
 			working = append(working, member.Info().ID)

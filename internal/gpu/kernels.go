@@ -23,5 +23,5 @@ func (j *Job) intercept(kernel Kernel) (Kernel, fs.FS) {
 	if intercept, ok := j.ctx.Value(interceptorKey{}).(Interceptor); ok {
 		return intercept(kernel)
 	}
-	return kernel, wgsl.Files
+	return kernel, wgsl.Files()
 }

@@ -98,7 +98,7 @@ func TestWalksThatOutlastTheAimStillFillTheDevice(t *testing.T) {
 
 func TestEachWalkerIsAKernel(t *testing.T) {
 	for _, name := range walkers {
-		if _, err := fs.Stat(wgsl.Files, name+".wgsl"); err != nil {
+		if _, err := fs.Stat(wgsl.Files(), name+".wgsl"); err != nil {
 			t.Error(err)
 		}
 	}

@@ -10,9 +10,9 @@ import (
 
 // Fields returns those that Arrays needs of a cast.
 func Fields(hasGrid bool) raycast.Fields {
-	fields := raycast.T | raycast.GeometryIDs | raycast.PrimitiveIDs | raycast.PrimitiveUVs | raycast.Normals
+	fields := raycast.FieldT | raycast.FieldGeometryIDs | raycast.FieldPrimitiveIDs | raycast.FieldPrimitiveUVs | raycast.FieldNormals
 	if hasGrid {
-		fields |= raycast.VoxelIndex
+		fields |= raycast.FieldVoxelIndex
 	}
 	return fields
 }

@@ -17,5 +17,14 @@ func Fill[T any, Carrier interface{ set(*T) }](carrier Carrier, value *T) Carrie
 	return carrier
 }
 
-// Unwrap returns the value of the handle that carrier embeds.
-func Unwrap[T any](carrier interface{ unwrap() *T }) *T { return carrier.unwrap() }
+// Unwrap returns the value of the handle that carrier embeds, or nil for a nil carrier.
+func Unwrap[T any, Carrier interface {
+	comparable
+	unwrap() *T
+}](carrier Carrier) *T {
+	var none Carrier
+	if carrier == none {
+		return nil
+	}
+	return carrier.unwrap()
+}

@@ -50,7 +50,7 @@ func TestClipWindowFindsWhatAClippedPictureShows(t *testing.T) {
 			for i, want := range frame.Depth {
 				origin, direction := view.Ray(float64(i%view.Width)+0.5, float64(i/view.Width)+0.5)
 				rays := raycast.FromArray(geom.NewArray(float32s(origin, direction), 1, 6))
-				got := must(scene.Cast(t.Context(), rays, raycast.CastOptions{Window: ClipWindow(clip, origin, direction), Fields: raycast.T})).T[0]
+				got := must(scene.Cast(t.Context(), rays, raycast.CastOptions{Window: ClipWindow(clip, origin, direction), Fields: raycast.FieldT})).T[0]
 				if got != want && !(math.Abs(float64(got-want)) < 1e-3) {
 					t.Errorf("pixel %d has depth %g, and its ray hits at %g", i, want, got)
 				}

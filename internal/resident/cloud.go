@@ -2,7 +2,9 @@ package resident
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"reflect"
 
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/gpu"
@@ -82,4 +84,12 @@ func (c *Cloud) Close() {
 	c.Single.Close()
 	c.Double.Close()
 	c.Colors.Close()
+}
+
+// CheckSource reports a source that is nil, or a nil pointer.
+func CheckSource(src geom.Source) error {
+	if value := reflect.ValueOf(src); src == nil || (value.Kind() == reflect.Pointer && value.IsNil()) {
+		return errors.New("the source of points is nil")
+	}
+	return nil
 }

@@ -22,6 +22,10 @@ type Device struct {
 	Software bool
 	// Members are set if this is several devices. Its data then lives on the first, whose GPU is the one above.
 	Members []*Device
+	// Spec, Memory and Minimal are the engine.Options that the device was opened with. A member's Spec is its ID.
+	Spec    string
+	Memory  int64
+	Minimal bool
 	// Answered counts the rays and points that the device has answered as a member.
 	Answered atomic.Int64
 	failure  atomic.Pointer[error]
@@ -39,8 +43,28 @@ func (d *Device) Failure() error {
 	return nil
 }
 
-// Close frees the device.
+// Shares returns the fraction of all rays and points so far that each of Members has answered.
+// It is nil for a single device, and before the first query.
+func (d *Device) Shares() []float64 {
+	shares, total := make([]float64, len(d.Members)), 0.0
+	for i, member := range d.Members {
+		shares[i] = float64(member.Answered.Load())
+		total += shares[i]
+	}
+	if total == 0 {
+		return nil
+	}
+	for i := range shares {
+		shares[i] /= total
+	}
+	return shares
+}
+
+// Close frees the device, which may be nil.
 func (d *Device) Close() {
+	if d == nil {
+		return
+	}
 	if !d.closed.Swap(true) && d.GPU != nil {
 		d.GPU.Close()
 	}
@@ -53,7 +77,7 @@ func (d *Device) Close() {
 func (d *Device) Check() error {
 	switch {
 	case d == nil:
-		return errors.New("the device was not opened with engine.Open")
+		return errors.New("the device is nil, or was not opened with engine.Open")
 	case d.closed.Load():
 		return fmt.Errorf("the device is %w", gpu.ErrClosed)
 	}

@@ -144,8 +144,8 @@ func checkDistances(t *trial) {
 		}
 	}
 	scene, points := t.sceneOf(mesh), raycast.PointArray(geom.NewArray(xyz, manyRays, 3))
-	requireNear("distances signed by parity", must(scene.SignedDistance(t.ctx, points, raycast.SignOptions{Rule: raycast.Parity})), signed, graze)
-	requireNear("distances signed by winding", must(scene.SignedDistance(t.ctx, points, raycast.SignOptions{Rule: raycast.Winding})), signed, graze)
+	requireNear("distances signed by parity", must(scene.SignedDistance(t.ctx, points, raycast.SignOptions{Rule: raycast.SignParity})), signed, graze)
+	requireNear("distances signed by winding", must(scene.SignedDistance(t.ctx, points, raycast.SignOptions{Rule: raycast.SignWinding})), signed, graze)
 	closest := must(scene.Closest(t.ctx, points))
 	for i, distance := range signed {
 		on := oracle.Vec(closest.Points[3*i:])

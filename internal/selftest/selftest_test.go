@@ -22,7 +22,7 @@ func TestEveryKernelRunsAndEveryCheckPasses(t *testing.T) {
 		launched := map[string]bool{}
 		ctx := gpu.WithInterceptor(t.Context(), func(kernel gpu.Kernel) (gpu.Kernel, fs.FS) {
 			launched[kernel.File+".wgsl"] = true
-			return kernel, wgsl.Files
+			return kernel, wgsl.Files()
 		})
 		for _, outcome := range must(Check(ctx, device, quietly)) {
 			if outcome.Err != nil {
@@ -34,7 +34,7 @@ func TestEveryKernelRunsAndEveryCheckPasses(t *testing.T) {
 		}
 		// Opening a device runs the probe, and judges it.
 		succeed(must(engine.Open(ctx, engine.Options{Device: device.Info().ID})).Close())
-		for _, file := range must(fs.Glob(wgsl.Files, "*.wgsl")) {
+		for _, file := range must(fs.Glob(wgsl.Files(), "*.wgsl")) {
 			if !launched[file] {
 				t.Errorf("no check launches %s", file)
 			}
@@ -45,8 +45,8 @@ func TestEveryKernelRunsAndEveryCheckPasses(t *testing.T) {
 // breaking returns a context in which a kernel has one piece of its source replaced.
 func breaking(t *testing.T, file, right, wrong string) context.Context {
 	files := fstest.MapFS{}
-	for _, name := range append(must(fs.Glob(wgsl.Files, "lib/*")), file+".wgsl") {
-		files[name] = &fstest.MapFile{Data: must(fs.ReadFile(wgsl.Files, name))}
+	for _, name := range append(must(fs.Glob(wgsl.Files(), "lib/*")), file+".wgsl") {
+		files[name] = &fstest.MapFile{Data: must(fs.ReadFile(wgsl.Files(), name))}
 	}
 	source := files[file+".wgsl"]
 	if !strings.Contains(string(source.Data), right) {
@@ -57,7 +57,7 @@ func breaking(t *testing.T, file, right, wrong string) context.Context {
 		if kernel.File == file {
 			return kernel.With("BROKEN", true), files
 		}
-		return kernel, wgsl.Files
+		return kernel, wgsl.Files()
 	})
 }
 

@@ -37,7 +37,7 @@ var warmUps = []step{
 	}},
 	{"distance", func(t *trial) {
 		scene := t.sceneOf(workload.Torus(30, 13))
-		for _, rule := range []raycast.Rule{raycast.Parity, raycast.Winding} {
+		for _, rule := range []raycast.SignRule{raycast.SignParity, raycast.SignWinding} {
 			must(scene.SignedDistance(t.ctx, raycast.PointLattice(scene.Bounds(), [3]int{2, 2, 2}), raycast.SignOptions{Rule: rule}))
 		}
 	}},

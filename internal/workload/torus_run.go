@@ -90,7 +90,7 @@ func timeRays(ctx context.Context, dev *engine.Device, scene *raycast.Scene, ray
 // timeCast times a cast whose five outputs stay on the device, and then fetches them.
 func timeCast(ctx context.Context, name string, scene *raycast.Scene, rays raycast.Rays) (*raycast.Hits, Timing, error) {
 	resident, timing, err := measure(ctx, name, func(ctx context.Context) (*raycast.ResidentHits, error) {
-		return scene.CastResident(ctx, rays, raycast.Window{})
+		return scene.CastResident(ctx, rays, raycast.CastOptions{})
 	}, (*raycast.ResidentHits).Close)
 	if err != nil {
 		return nil, timing, err
