@@ -63,7 +63,8 @@ func (s *Scene) trace(b batch, kind string, w window, mode uint32, answers gpu.A
 		maps.Copy(arrays, tree.Buffers)
 		share := forMeshes.raysPerThread()
 		params := meshParams{forMeshes, b.placeOf(tree.Origin), float32(tree.Scale), tree.Root(), uint32(share)}
-		b.Launch(tree.Kernel("cast_mesh").With(kind, true).With("DOUBLE", b.double), gpu.Groups(workgroups, share), &params, arrays)
+		kernel := tree.Kernel("cast_mesh").With(kind, true).With("DOUBLE", b.double).Loaded(share)
+		b.Launch(kernel, gpu.Groups(workgroups, share), &params, arrays)
 	}
 }
 
