@@ -63,7 +63,7 @@ func EachRow(file *io.SectionReader, take func(Row) error) error {
 	} else if err != nil {
 		return err
 	}
-	width := len(l.separator.filledCells(l.sample[0]))
+	width := len(l.cellsOf(l.sample[0]))
 	row := Row{Headers: l.headersOf(width, sample), notation: l.sampleNotation()}
 	for rows := l.newRows(file); ; {
 		next, err := rows.nextPoint()
@@ -72,13 +72,21 @@ func EachRow(file *io.SectionReader, take func(Row) error) error {
 		} else if err != nil {
 			return err
 		}
-		if row.cells = l.separator.filledCells(withoutRemark(next)); row.Len() != width {
+		if row.cells = l.cellsOf(next); row.Len() != width {
 			return next.errorf("the first row has %d values, but this one has %d; give every row the same columns", width, row.Len())
 		}
 		if err := take(row); err != nil {
 			return next.errorf("%w", err)
 		}
 	}
+}
+
+// cellsOf lets a line that lacks the table's separator have its own, as one that was pasted in may.
+func (l *layout) cellsOf(r record) [][]byte {
+	if cells := l.separator.filledCells(withoutRemark(r)); len(cells) > 1 {
+		return cells
+	}
+	return ParseRow(r.text).cells
 }
 
 func withoutRemark(r record) record {
