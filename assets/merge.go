@@ -1,8 +1,6 @@
 package assets
 
 import (
-	"slices"
-
 	"github.com/voxcast/voxcast/geom"
 )
 
@@ -35,8 +33,8 @@ func (m *merger) cellOf(p geom.Vec3) [3]int {
 
 // add gives each return that it keeps the finish of the triangle that it came from.
 func (m *merger) add(scan *geom.Cloud, finishes []finish) {
-	ids := slices.IndexFunc(scan.Attributes, func(a geom.NamedArray) bool { return a.Name == "primitive_ids" })
-	for i, triangle := range scan.Attributes[ids].Data.([]uint32) {
+	ids, _ := scan.Attribute("primitive_ids")
+	for i, triangle := range ids.Data.([]uint32) {
 		p := scan.Point(i)
 		cell := m.cellOf(p)
 		index := (cell[2]*m.cells[1]+cell[1])*m.cells[0] + cell[0]

@@ -54,6 +54,9 @@ func (a Array) Validate() error {
 		want *= length
 	}
 	if got := reflect.ValueOf(a.Data).Len(); got != want {
+		if len(a.Shape) == 0 {
+			return fmt.Errorf("an array without a shape is one value, but there are %d; give its shape", got)
+		}
 		return fmt.Errorf("shape %v needs %d values, but there are %d", a.Shape, want, got)
 	}
 	return nil

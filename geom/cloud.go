@@ -61,6 +61,17 @@ func (c *Cloud) Point(i int) Vec3 {
 	return p
 }
 
+// Attribute returns the attribute of that name, and whether there is one. Assert its Data to the type that it was
+// stored in, such as []uint16.
+func (c *Cloud) Attribute(name string) (Array, bool) {
+	for _, attribute := range c.Attributes {
+		if attribute.Name == name {
+			return attribute.Array, true
+		}
+	}
+	return Array{}, false
+}
+
 // Bounds returns the box around the finite points, and how many those are.
 func (c *Cloud) Bounds() (box Box, finite int) {
 	switch data := c.Points.Data.(type) {

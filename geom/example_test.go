@@ -41,3 +41,16 @@ func ExampleSource() {
 	fmt.Println(cloud.Len(), cloud.Point(2))
 	// Output: 3 [2 0 0]
 }
+
+func ExampleCloud_Attribute() {
+	cloud := geom.NewCloud([]float32{0, 0, 0, 1, 0, 0})
+	cloud.Attributes = []geom.NamedArray{{Name: "ring", Array: geom.NewArray([]uint16{3, 4}, 2)}}
+	if rings, ok := cloud.Attribute("ring"); ok {
+		fmt.Println(rings.Data.([]uint16))
+	}
+	_, ok := cloud.Attribute("intensity")
+	fmt.Println(ok)
+	// Output:
+	// [3 4]
+	// false
+}

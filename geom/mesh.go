@@ -2,8 +2,9 @@ package geom
 
 // Mesh is a set of triangles over shared vertices.
 type Mesh struct {
+	// Vertices may have colours, which a ray's hit blends.
 	Vertices Cloud
-	// Triangles holds three rows of Vertices for each triangle.
+	// Triangles holds, for each triangle, the indices of its three vertices.
 	Triangles []uint32
 }
 

@@ -14,6 +14,7 @@ import (
 // Window is the range of t in which hits count, both ends included. The default is from 0 to infinity.
 // A negative TNear looks backwards.
 type Window struct {
+	// TNear and TFar are in lengths of the ray's direction.
 	TNear float64
 	// TFar is nil for no limit; write new(10.0) for one.
 	TFar *float64

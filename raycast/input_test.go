@@ -97,6 +97,7 @@ func TestBadQueriesAreErrors(t *testing.T) {
 			"[2 3]":              raycast.FromTensor(narrow),
 			"float32 or float64": raycast.FromArray(geom.NewArray(make([]int32, 6), 1, 6)),
 			"needs 12 values":    raycast.FromArray(geom.NewArray(make([]float32, 6), 2, 6)),
+			"give its shape":     raycast.FromArray(geom.NewArray(make([]float32, 6))),
 			"0x0":                raycast.FromCamera(geom.Camera{}),
 			"pixel size":         raycast.FromOrthographic(geom.Orthographic{}),
 			"all zeros":          raycast.FromPanorama(geom.Panorama{Width: 2, Height: 1}),

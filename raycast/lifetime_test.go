@@ -42,6 +42,9 @@ func TestNilArgumentsAreErrors(t *testing.T) {
 	for _, err := range errs {
 		wantError(t, err, "nil")
 	}
+	_, _, padding := voxel.PadFeatures[float32](ctx, nil, nil, 1)
+	wantError(t, padding, "nil")
+	wantError(t, errorOf(raycast.FromTensor(nil).Array(ctx, nil)), "not put on a device")
 	wantError(t, errorOf(voxel.Voxelize[float32](ctx, nil, voxel.Options{Size: []float64{1}})), "not put on a device")
 }
 

@@ -43,7 +43,9 @@ func FromArray(array geom.Array) Rays {
 // FromTensor is FromArray for rays that are already on the scene's device.
 func FromTensor(array *tensor.Array[float32]) Rays {
 	r := Rays{resident: opaque.Unwrap(array)}
-	r.shape, r.count, r.err = leadingShape(array.Shape(), "rays", 6, "origin and direction")
+	if r.err = r.resident.Check(); r.err == nil {
+		r.shape, r.count, r.err = leadingShape(array.Shape(), "rays", 6, "origin and direction")
+	}
 	return r
 }
 
@@ -90,7 +92,8 @@ func (r Rays) check() error {
 	return nil
 }
 
-// Array returns the rays themselves, [...,6]. A sensor's are made on the device, and are float64. For others it may be nil.
+// Array returns the rays themselves, [...,6]. A sensor's are made on the device, and are float64.
+// For other rays, device may be nil.
 func (r Rays) Array(ctx context.Context, device *engine.Device) (geom.Array, error) {
 	array := geom.Array{Shape: append(r.Shape(), 6), Data: r.data}
 	err := r.check()

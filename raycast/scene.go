@@ -24,6 +24,7 @@ import (
 )
 
 // Geometry is what a scene is made of: a *geom.Mesh or a *voxel.Grid. NewScene refuses any other type.
+// A mesh without triangles adds nothing: to cast rays at a cloud, make it a grid with voxel.NewGrid.
 type Geometry interface {
 	Bounds() geom.Box
 }
@@ -77,7 +78,7 @@ func NewScene(ctx context.Context, device *engine.Device, geometries ...Geometry
 	}
 	meshes, meshBounds := make([]*geom.Mesh, len(geometries)), geom.EmptyBox()
 	for id, geometry := range geometries {
-		err := fmt.Errorf("it is nil or a %T; a scene holds meshes and voxel grids", geometry)
+		err := fmt.Errorf("it is %T; give a *geom.Mesh or a *voxel.Grid that is not nil", geometry)
 		if grid, ok := geometry.(*voxel.Grid); ok && opaque.Unwrap(grid) != nil {
 			err = s.addGrid(ctx, id, grid)
 		} else if mesh, ok := geometry.(*geom.Mesh); ok && mesh != nil {

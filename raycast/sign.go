@@ -13,8 +13,8 @@ import (
 type SignRule int
 
 const (
-	// SignAuto uses SignParity for the closed meshes and SignWinding for the open ones. A point that is inside by both is outside,
-	// as in the overlap of two closed meshes.
+	// SignAuto uses SignParity for the closed meshes and SignWinding for the open ones. A point that is inside by
+	// both is outside, as in the overlap of two closed meshes.
 	SignAuto SignRule = iota
 	// SignParity is Open3D's rule: a ray from inside crosses the meshes an odd number of times. It ignores which way
 	// triangles face, so a nested solid is a cavity. A hole in a mesh gives wrong signs behind it.

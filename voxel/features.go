@@ -49,6 +49,9 @@ func (r *Result) groups() pool.Groups {
 
 // columnOf checks that features belong to the points of a result.
 func columnOf[F Feature](r *Result, features *tensor.Array[F]) (column pool.Column[F], err error) {
+	if r == nil {
+		return column, errors.New("the result is nil; give that of Voxelize")
+	}
 	if features == nil {
 		return column, errors.New("the features are missing")
 	}

@@ -25,7 +25,7 @@ const (
 	ColorSum // It may pass 1.
 )
 
-// GridOptions are the arguments of NewGrid and GridFromMesh.
+// GridOptions are the arguments of NewGrid, GridFromMesh and raycast.SolidGrid.
 type GridOptions struct {
 	// Size is the voxel's edge, in the units of the points. It is required.
 	Size float64
@@ -100,7 +100,7 @@ func (g *Grid) Bounds() geom.Box {
 	return box
 }
 
-// Read copies the voxels to the host.
+// Read copies the voxels to the host. format.Write saves them.
 func (g *Grid) Read(ctx context.Context) (*geom.Voxels, error) {
 	grid, err := g.inside()
 	if err != nil {

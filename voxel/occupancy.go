@@ -23,8 +23,11 @@ const (
 
 // Scan is the points that a sensor measured from one place, in its own coordinates.
 type Scan struct {
+	// Points are relative to the sensor. Those of raycast's Scene.Scan are in the world's coordinates: take each p back
+	// with pose.Rotation.Transpose().Apply(p.Sub(pose.Position)).
 	Points geom.Source
-	Pose   geom.Pose
+	// Pose takes them to the world.
+	Pose geom.Pose
 }
 
 // OccupancyOptions are the arguments of NewOccupancy.

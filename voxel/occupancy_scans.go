@@ -123,13 +123,13 @@ func (in *integrator) addPiece(ctx context.Context, pose *geom.Pose, piece *geom
 // votingLabels returns each point's label, or nil if the cloud has none.
 func votingLabels(ctx context.Context, cloud *geom.Cloud) ([]int32, error) {
 	for _, name := range []string{"labels", "label", "classification"} {
-		at := slices.IndexFunc(cloud.Attributes, func(a geom.NamedArray) bool { return a.Name == name })
-		if at < 0 {
+		attribute, found := cloud.Attribute(name)
+		if !found {
 			continue
 		}
-		values := reflect.ValueOf(cloud.Attributes[at].Data)
+		values := reflect.ValueOf(attribute.Data)
 		if values.Len() != cloud.Len() {
-			return nil, fmt.Errorf("%q has shape %v; give one label for each point", name, cloud.Attributes[at].Shape)
+			return nil, fmt.Errorf("%q has shape %v; give one label for each point", name, attribute.Shape)
 		}
 		labels := make([]int32, values.Len())
 		for i := range labels {

@@ -75,8 +75,9 @@ type Feature interface {
 }
 
 // Pool gives one position and one row of features for each occupied voxel, sorted by z, y, x, on the device that
-// holds positions [N,3] and features [N,...]. Nil features give nil. Points that are not finite are left out.
+// holds positions [N,3] and features [N,...]. Points that are not finite are left out.
 // It gives the answers of Open3D's ml.ops.voxel_pooling, except that a maximum may be negative.
+// For positions alone, call Pool[float32, float32] with nil features, which give nil.
 //
 // It works in one piece, or fails with engine.ErrTooLarge and the memory that it needs. Downsample has no such limit.
 func Pool[T float32 | float64, F Feature](ctx context.Context, positions *tensor.Array[T], features *tensor.Array[F], options PoolOptions) (*tensor.Array[T], *tensor.Array[F], error) {

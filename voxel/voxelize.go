@@ -105,7 +105,7 @@ func capOf(what string, limit *int) (uint32, error) {
 
 func latticeFor[T prim.Float](n, dims int, options Options, bounds findBounds) (l lattice.Lattice, err error) {
 	if len(options.Size) == 0 {
-		return l, errors.New("the voxel size is missing")
+		return l, errors.New("the voxel size is missing; set Options.Size")
 	}
 	sizes, err := perAxis("the voxel size", options.Size, dims, lattice.CheckSize)
 	if err != nil {

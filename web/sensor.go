@@ -132,7 +132,8 @@ func sweepLidar(ctx context.Context, scene *raycast.Scene, up geom.Vec3, header 
 }
 
 func attribute[T geom.Element](cloud *geom.Cloud, name string) []T {
-	return cloud.Attributes[slices.IndexFunc(cloud.Attributes, func(a geom.NamedArray) bool { return a.Name == name })].Data.([]T)
+	values, _ := cloud.Attribute(name)
+	return values.Data.([]T)
 }
 
 // castReach returns how far the LiDAR sees through the middle of each cell of a map that is denser than its beams.
