@@ -151,8 +151,8 @@ func TestASensorThatSeesNothingIsToldWhy(t *testing.T) {
 	withMeshes(t)
 	voxcast(t, "cast cube.obj --lidar vlp16 --eye 500,0,0").noted(t, "from 0,0,0 to 2,2,2", "0 to 100")
 	writeText("dot.xyz", "5 5 5\n")
-	voxcast(t, "grid dot.xyz --size 1 -o dot.npz").succeeded(t)
-	voxcast(t, "cast dot.npz --size 5 --lidar vlp16 --eye 5,5,5.25").noted(t, "--size has no effect")
+	voxcast(t, "grid dot.xyz --size 1 --json -o dot.npz").succeeded(t)
+	voxcast(t, "cast dot.npz --size 5 --projection orthographic --image 4x4").noted(t, "--size has no effect")
 	voxcast(t, "cast dot.xyz --size 1 --lidar vlp16 --eye 5,5,5.25").noted(t, "inside a voxel")
 }
 
