@@ -31,7 +31,9 @@ var warmUps = []step{
 	{"render", func(t *trial) { warmPicture(t, t.modelOf(layer.Input{Mesh: workload.Torus(30, 13)}, layer.Look{})) }},
 	{"cast", func(t *trial) {
 		rays := raycast.FromArray(geom.NewArray([]float32{0, 0, 5, 0, 0, -1}, 1, 6))
-		for _, geometry := range []raycast.Geometry{workload.Torus(30, 13), t.block(2)} {
+		// Few keys are sorted by another kernel than many.
+		triangles := &geom.Mesh{Vertices: *geom.NewCloud([]float32{0, 0, 0, 1, 0, 0, 0, 1, 0, 1, 1, 0}), Triangles: []uint32{0, 1, 2, 1, 3, 2}}
+		for _, geometry := range []raycast.Geometry{workload.Torus(30, 13), triangles, t.block(2)} {
 			must(t.sceneOf(geometry).Cast(t.ctx, rays, raycast.CastOptions{}))
 		}
 	}},
