@@ -126,13 +126,7 @@ func (f *File) storedPieces(ctx context.Context) iter.Seq2[*geom.Cloud, error] {
 }
 
 // Cloud reads all the points, or a mesh's vertices.
-func (f *File) Cloud(ctx context.Context) (*geom.Cloud, error) {
-	cloud, err := geom.Collect(ctx, f)
-	if err == nil && cloud.Len() == 0 && f.HasColor() {
-		cloud.Colors = []float32{}
-	}
-	return cloud, err
-}
+func (f *File) Cloud(ctx context.Context) (*geom.Cloud, error) { return geom.Collect(ctx, f) }
 
 // Mesh reads the vertices and the faces, cut into triangles. A cloud gives no triangles.
 func (f *File) Mesh(ctx context.Context) (*geom.Mesh, error) {

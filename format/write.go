@@ -104,7 +104,8 @@ func (c cancellable) Write(data []byte) (int, error) {
 //	image.Image        .png
 //	*gif.GIF           .gif
 //
-// To write any other [geom.Source], such as a [File], pass it through [geom.Collect] first.
+// To write any other [geom.Source], such as a [File], pass it through [geom.Collect] first. To write a voxel.Grid,
+// call its Read.
 func Write(ctx context.Context, path string, value any) error {
 	write, err := findWriter(path, value)
 	if err == nil {
@@ -140,9 +141,22 @@ func findWriter(path string, value any) (func(io.Writer) error, error) {
 		}
 	}
 	if extensions == nil {
-		return nil, table.OfKind(ErrUnknownFormat, fmt.Errorf("no format holds a %T", value))
+		return nil, table.OfKind(ErrUnknownFormat, fmt.Errorf("no format holds a %T%s", value, remedyFor(value)))
 	}
 	return nil, table.OfKind(ErrUnknownFormat, fmt.Errorf("the extension picks the format, and for this output it must be %s", oneOf(extensions)))
+}
+
+// remedyFor knows by their methods the values that have only to be read first, since this package knows no device.
+func remedyFor(value any) string {
+	switch value.(type) {
+	case interface {
+		Read(context.Context) (*geom.Voxels, error)
+	}:
+		return "; copy it to the host with its Read method, and write the *geom.Voxels"
+	case geom.Source:
+		return "; read it with geom.Collect, and write the *geom.Cloud"
+	}
+	return ""
 }
 
 func validate(value any) error {

@@ -17,6 +17,7 @@ import (
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/hitfile"
 	"github.com/voxcast/voxcast/internal/picture"
+	"github.com/voxcast/voxcast/internal/rgb"
 	"github.com/voxcast/voxcast/raycast"
 )
 
@@ -139,7 +140,7 @@ func (a *app) scan(ctx context.Context, scene *raycast.Scene, input castInput, o
 		return rayAnswer{}, err
 	}
 	arrays := []geom.NamedArray{{Name: "points", Array: cloud.Points}}
-	if len(cloud.Colors) > 0 {
+	if rgb.Covers(cloud.Colors, cloud.Len()) {
 		arrays = append(arrays, named("colors", cloud.Colors, cloud.Len(), 3))
 	}
 	for _, name := range []string{"ring", "column", "range"} {

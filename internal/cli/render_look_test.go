@@ -27,7 +27,7 @@ func TestRenderColoursByWhatItIsTold(t *testing.T) {
 	writeSteps(t)
 	ends := func(flags string) (first, last geom.Vec3) {
 		picture := rendered(t, stepsView+flags)
-		return rgb(picture, 5, 25), rgb(picture, 25, 5)
+		return colorAt(picture, 5, 25), colorAt(picture, 25, 5)
 	}
 	if first, last := ends(""); first != last || first[0] < 200 || first[1] > 0 {
 		t.Errorf("in their own colours the steps run from %v to %v", first, last)

@@ -61,7 +61,7 @@ func TestMeshesAndCloudsShareAPictureInEveryProjection(t *testing.T) {
 		"pinhole": {2, 50, 63}, "orthographic --pixel-size 0.1": {2, 42, 63}, "panorama": {22, 35, 50},
 	} {
 		shown := rendered(t, scene+projection)
-		wall, voxel, miss := rgb(shown, columns[0], 16), rgb(shown, columns[1], 16), rgb(shown, columns[2], 2)
+		wall, voxel, miss := colorAt(shown, columns[0], 16), colorAt(shown, columns[1], 16), colorAt(shown, columns[2], 2)
 		if wall[0] < 100 || wall[2] < 100 || voxel[2] < voxel[0]+50 || miss != (geom.Vec3{0, 255, 0}) {
 			t.Errorf("%s: the wall is %v, the blue voxel %v and a miss %v", projection, wall, voxel, miss)
 		}
@@ -94,7 +94,7 @@ func TestAFlyThroughGivesFramesOrAGIFOfTheSamePictures(t *testing.T) {
 	}
 	for frame, edge := range []int{25, 20, 15} {
 		still := readPNG(fmt.Sprintf("tour-%04d.png", frame))
-		if background := picture.DefaultBackground.Scale(255); rgb(still, edge-1, 10)[0] < 150 || rgb(still, edge, 10).Sub(background).Length() > 0.1 {
+		if background := picture.DefaultBackground.Scale(255); colorAt(still, edge-1, 10)[0] < 150 || colorAt(still, edge, 10).Sub(background).Length() > 0.1 {
 			t.Errorf("in frame %d the wall does not end at column %d", frame, edge)
 		}
 		if share, _ := difference(still, film.Image[frame], still.Bounds()); share > 0.01 { // Dithering moves a few.

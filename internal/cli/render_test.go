@@ -22,7 +22,7 @@ func rendered(t *testing.T, flags string, files ...string) image.Image {
 	return must(png.Decode(bytes.NewReader(must(os.ReadFile("out.png")))))
 }
 
-func rgb(picture image.Image, x, y int) geom.Vec3 {
+func colorAt(picture image.Image, x, y int) geom.Vec3 {
 	r, g, b, _ := picture.At(x, y).RGBA()
 	return geom.Vec3{float64(r >> 8), float64(g >> 8), float64(b >> 8)}
 }
@@ -32,8 +32,8 @@ func difference(a, b image.Image, area image.Rectangle) (share float64, mean geo
 	var count float64
 	for y := area.Min.Y; y < area.Max.Y; y++ {
 		for x := area.Min.X; x < area.Max.X; x++ {
-			if rgb(a, x, y).Sub(rgb(b, x, y)).Length() > 8 {
-				count, mean = count+1, mean.Add(rgb(a, x, y))
+			if colorAt(a, x, y).Sub(colorAt(b, x, y)).Length() > 8 {
+				count, mean = count+1, mean.Add(colorAt(a, x, y))
 			}
 		}
 	}
@@ -77,15 +77,15 @@ func TestRenderFollowsTheCameraAndTheMode(t *testing.T) {
 	const view = "scan.ply --size 1 --eye 1.5,-3,0.5 --target 1.5,0,0.5 --image 40x20"
 	isBlue := func(color geom.Vec3) bool { return color[2] > max(color[0], color[1])+50 }
 	shaded := rendered(t, view)
-	if shaded.Bounds() != image.Rect(0, 0, 40, 20) || isBlue(rgb(shaded, 8, 10)) || !isBlue(rgb(shaded, 31, 10)) {
-		t.Errorf("a picture of %v has %v on the left and %v on the right", shaded.Bounds(), rgb(shaded, 8, 10), rgb(shaded, 31, 10))
+	if shaded.Bounds() != image.Rect(0, 0, 40, 20) || isBlue(colorAt(shaded, 8, 10)) || !isBlue(colorAt(shaded, 31, 10)) {
+		t.Errorf("a picture of %v has %v on the left and %v on the right", shaded.Bounds(), colorAt(shaded, 8, 10), colorAt(shaded, 31, 10))
 	}
-	if upsideDown := rendered(t, view+" --up 0,0,-1"); !isBlue(rgb(upsideDown, 8, 10)) {
-		t.Errorf("upside down, the left is %v", rgb(upsideDown, 8, 10))
+	if upsideDown := rendered(t, view+" --up 0,0,-1"); !isBlue(colorAt(upsideDown, 8, 10)) {
+		t.Errorf("upside down, the left is %v", colorAt(upsideDown, 8, 10))
 	}
-	seen := map[geom.Vec3]bool{rgb(shaded, 31, 10): true}
+	seen := map[geom.Vec3]bool{colorAt(shaded, 31, 10): true}
 	for _, mode := range []string{"depth", "normal", "id"} {
-		seen[rgb(rendered(t, view+" --mode "+mode), 31, 10)] = true
+		seen[colorAt(rendered(t, view+" --mode "+mode), 31, 10)] = true
 	}
 	if len(seen) != 4 {
 		t.Errorf("four modes gave the colours %v", seen)
