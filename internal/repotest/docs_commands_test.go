@@ -1,0 +1,94 @@
+package repotest
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/spf13/pflag"
+
+	"github.com/voxcast/voxcast/internal/cli"
+)
+
+var (
+	codeSpan = regexp.MustCompile("`([^`]+)`")
+	// An invocation ends with its line, or at a comment, a pipe or a bracket.
+	invocation = regexp.MustCompile(`(?m)(?:^|[ (]|bin/|\./)voxcast ([^\n#|\\)]+)`)
+	// What a shell would make of a continued line, a recipe's variable, and a glob that must give a pair.
+	shellWords = strings.NewReplacer("\\\n", "", `"$eye"`, "3,0,0", "views/*", "000.json 000.png")
+)
+
+func invocationsIn(code string) (lines [][]string) {
+	for _, found := range invocation.FindAllStringSubmatch(shellWords.Replace(code), -1) {
+		lines = append(lines, strings.Fields(found[1]))
+	}
+	return lines
+}
+
+// parse checks the command, its flags with their values, and the number of arguments, which prose may leave out.
+func parse(words []string, isWhole bool) error {
+	command, rest, err := cli.Commands().Find(words)
+	if err != nil {
+		return err
+	}
+	if err := command.ParseFlags(rest); errors.Is(err, pflag.ErrHelp) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	arguments := command.Flags().Args()
+	if !isWhole && command.HasParent() {
+		return nil
+	}
+	if err := command.ValidateArgs(arguments); err != nil || command.Name() != "batch" {
+		return err
+	}
+	if err := parse(slices.Concat(arguments[command.ArgsLenAtDash():], []string{"input"}), true); err != nil {
+		return fmt.Errorf("after --: %w", err)
+	}
+	return nil
+}
+
+func TestTheManualsCommandsParse(t *testing.T) {
+	whole := 0
+	for _, page := range manual() {
+		require := func(code string, isWhole bool) int {
+			lines := invocationsIn(code)
+			for _, words := range lines {
+				if err := parse(words, isWhole); err != nil {
+					t.Errorf("%s: voxcast %s: %v", page, strings.Join(words, " "), err)
+				}
+			}
+			return len(lines)
+		}
+		for _, block := range codeBlock.FindAllStringSubmatch(string(must(os.ReadFile(page))), -1) {
+			if block[1] == "sh" {
+				whole += require(block[2], true)
+			}
+		}
+		for _, span := range codeSpan.FindAllStringSubmatch(proseOf(page), -1) {
+			require(span[1], false)
+		}
+	}
+	if whole < len(cli.Commands().Commands()) {
+		t.Errorf("only %d command lines were found", whole)
+	}
+}
+
+func TestAStaleCommandLineDoesNotParse(t *testing.T) {
+	for _, line := range []string{
+		"voxcast voxelise a.ply --size 1",
+		"bin/voxcast grid a.ply --size 1 --colour max # an unknown flag",
+		"voxcast cast a.stl --rays r.npy \\\n  --query nearest",
+		"voxcast convert a.laz a.las",
+		"voxcast batch a --out b -- voxelize --edge 1",
+	} {
+		if parse(invocationsIn(line)[0], true) == nil {
+			t.Errorf("%q was accepted", line)
+		}
+	}
+}
