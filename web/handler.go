@@ -37,7 +37,7 @@ type Options struct {
 	Size float64
 	// Columns is the number of values for each point in the .bin files that are opened; see format.Options.
 	Columns int
-	// Warn, if set, is told when a lost device has been replaced.
+	// Warn, if set, is told when a lost device has been replaced, stray points are left out, or voxels are made larger to fit.
 	Warn func(message string)
 	// With a token, the presenter's page is at /Token/ and the guests' at /GuestToken/.
 	// With neither, the page is at /, and only for loopback. They must differ, and need no escaping in a path.

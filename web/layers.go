@@ -107,6 +107,9 @@ func (s *scene) readAndShow(a *arrival) error {
 		return err
 	}
 	defer loaded.data.release()
+	if warning := loaded.data.value.Info().StrayWarning(); warning != "" {
+		s.warn(warning)
+	}
 	return s.change(a.life, func(m *model) error {
 		loaded.data.hold()
 		m.parts = append(m.parts, loaded)

@@ -2,7 +2,9 @@ package web
 
 import (
 	"context"
+	"errors"
 	"slices"
+	"strings"
 
 	"github.com/voxcast/voxcast/internal/wire"
 )
@@ -27,6 +29,19 @@ func (s *scene) rereading(layerID int) func(context.Context, float64) error {
 		}
 		return nil
 	}
+}
+
+// withoutPaths takes the paths out of an error from reading layers again, which has their names already.
+func (s *scene) withoutPaths(err error) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	message := err.Error()
+	for _, p := range s.model.value.parts {
+		if from := p.source.value; from.path != "" {
+			message = strings.ReplaceAll(message, from.name+": "+from.path+": ", from.name+": ")
+		}
+	}
+	return errors.New(message)
 }
 
 // supersedable returns a context for r in which reading a layer again ends with errOvertaken, once a newer request of

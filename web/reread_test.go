@@ -3,6 +3,7 @@ package web
 import (
 	"context"
 	"iter"
+	"os"
 	"reflect"
 	"slices"
 	"strings"
@@ -96,5 +97,16 @@ func TestScansThatDoNotFitAreStreamed(t *testing.T) {
 			!reflect.DeepEqual(d.savedGrid().Index, grid.Index) || !reflect.DeepEqual(d.savedGrid().Counts, grid.Counts) {
 			t.Errorf("on %s: picked %+v, want %+v in the same grid", device, got, want)
 		}
+	}
+}
+
+func TestAFileThatFailsLaterIsCalledByItsLayersName(t *testing.T) {
+	path := saved(t, "hills.ply", hills(geom.Vec3{}))
+	d := crampedDesk(t)
+	d.open(path)
+	check(t, os.Truncate(path, 1000))
+	_, err := d.Call("pick", wire.Request{Camera: fromAbove(geom.Vec3{}), X: 40.5, Y: 50.5})
+	if d.requireRefusal(err, "hills.ply: "); err != nil && (strings.Contains(err.Error(), path) || strings.Count(err.Error(), "hills.ply") != 1) {
+		t.Errorf("a pick, which a guest may ask for too, was told %q", err)
 	}
 }

@@ -50,7 +50,7 @@ func (s *scene) sweepAgain() {
 	}
 	frame, err := s.sweep(s.life, latest.header.Sensor)
 	if err != nil {
-		frame = failure(fmt.Errorf("the sensor cannot sweep: %w", err)).encoded(0).parts
+		frame = failure(fmt.Errorf("the sensor cannot sweep: %w", s.withoutPaths(err))).encoded(0).parts
 	}
 	s.post(func(n *news) { n.sweep = &[]wire.Parts{frame} })
 }

@@ -125,7 +125,7 @@ func (s *session) work(ctx context.Context, lane string, r wire.Request) error {
 		if errors.Is(err, errOvertaken) {
 			answer = superseded()
 		} else if err != nil {
-			answer = failure(err)
+			answer = failure(s.scene.withoutPaths(err))
 		}
 		if err := s.send(ctx, s.results, r.ID, answer); err != nil {
 			return err

@@ -38,9 +38,9 @@ func (s *source) load(ctx context.Context, dev *engine.Device, progress func(sha
 	if file, ok := input.Cloud.(*format.File); ok && s.path != "" {
 		s.closeFile() // that of a load which lost its device
 		s.file = file
-		return layer.Load(ctx, dev, input, nil)
+		return layer.LoadWithoutStrays(ctx, dev, input, nil)
 	}
-	return layer.Load(ctx, dev, input, func(done, total int64) { progress(shareOf(done, total)) })
+	return layer.LoadWithoutStrays(ctx, dev, input, func(done, total int64) { progress(shareOf(done, total)) })
 }
 
 func (s *source) closeFile() {

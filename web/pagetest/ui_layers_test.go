@@ -86,6 +86,10 @@ func TestEmptyFilesAndStrayPointsAreExplained(t *testing.T) {
 	}
 	d.drop(writeFile(t, "stray.xyz", "0 0 0\n"))
 	d.awaitText("#size-note", "Stray points")
+
+	scan := geom.NewCloud(append(rollingHills(corner, 32).Points.Data.([]float64), 0, 0, 0))
+	check(t, s.handler.AddCloud(t.Context(), "scan", scan))
+	d.awaitText("#layers", "1 stray point left out")
 }
 
 // stalledCloud never finishes loading.

@@ -1,0 +1,86 @@
+package layer
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/voxcast/voxcast/engine"
+	"github.com/voxcast/voxcast/geom"
+)
+
+// strayReach is how many times the width of a cloud's bulk a point may lie from it. A grid that wide can still be cast
+// at with the finest default size.
+const strayReach = 100
+
+// LoadWithoutStrays is Load, but reads a cloud again without its few far points if they would force coarse voxels on
+// all the others. Info counts them, and the caller must tell the user.
+func LoadWithoutStrays(ctx context.Context, dev *engine.Device, in Input, progress func(done, total int64)) (*Layer, error) {
+	whole, err := Load(ctx, dev, in, progress)
+	if err != nil || whole.info.Kind != KindCloud {
+		return whole, err
+	}
+	near, hasStrays := whole.surroundings()
+	if !hasStrays || !NewSurvey([]*Layer{whole}, geom.Vec3{}).IsCoarsened() {
+		return whole, nil
+	}
+	if err := whole.Close(); err != nil {
+		return nil, err
+	}
+	in.Cloud = watched{source: in.Cloud, known: whole.info.Points, through: func(piece *geom.Cloud, _ int) (*geom.Cloud, error) {
+		return voidOutside(piece, near)
+	}}
+	l, err := Load(ctx, dev, in, progress)
+	if err == nil {
+		l.info.Strays = whole.info.FinitePoints - l.info.FinitePoints
+	}
+	return l, err
+}
+
+// StrayWarning tells the user of a layer's strays. It is empty if there are none.
+func (i Info) StrayWarning() string {
+	if i.Strays == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%s: left out %d of %d points, which lie far from the rest and would force coarse voxels (`voxcast info` shows the bounds)",
+		i.Name, i.Strays, i.Points)
+}
+
+// surroundings returns the box past which a point is a stray, and whether any is.
+func (c *content) surroundings() (near geom.Box, hasStrays bool) {
+	for axis := range 3 {
+		bulk := bulkOf(len(c.sample), func(row int) float64 { return c.sample[row][axis] })
+		near.Min[axis], near.Max[axis] = bulk.low, bulk.high
+	}
+	sides := near.Size()
+	reach := strayReach * slices.Max(sides[:])
+	margin := geom.Vec3{reach, reach, reach}
+	near = geom.Box{Min: near.Min.Sub(margin), Max: near.Max.Add(margin)}
+	return near, reach > 0 && near.Union(c.info.Bounds) != near
+}
+
+// voidOutside returns a piece in which the points outside a box are NaN, so that the others keep their rows.
+func voidOutside(piece *geom.Cloud, box geom.Box) (*geom.Cloud, error) {
+	if piece.Dims() != 3 {
+		return nil, errChanged
+	}
+	voided := *piece
+	switch xyz := piece.Points.Data.(type) {
+	case []float32:
+		voided.Points.Data = voidRows(xyz, box)
+	case []float64:
+		voided.Points.Data = voidRows(xyz, box)
+	}
+	return &voided, nil
+}
+
+func voidRows[T float32 | float64](xyz []T, box geom.Box) []T {
+	xyz = slices.Clone(xyz)
+	for i, value := range xyz {
+		if float64(value) < box.Min[i%3] || float64(value) > box.Max[i%3] {
+			xyz[i] = T(math.NaN())
+		}
+	}
+	return xyz
+}
