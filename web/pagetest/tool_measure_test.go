@@ -122,3 +122,13 @@ func TestPickOnAMeshLiesOnTheTriangleThatItNames(t *testing.T) {
 		t.Error("a pick outlived its layer")
 	}
 }
+
+func TestAPickJustBelowZeroHasNoSign(t *testing.T) {
+	d := openDesk(t, serveCloud(t, geom.NewCloud([]float64{0, 0, -1e-6, 9, 9, 0}), 1).url)
+	d.lookDownAt(geom.Vec3{}, 0.05)
+	d.click("#tool-pick")
+	d.clickAt(d.placeOf(geom.Vec3{}))
+	if z := d.fact("#picked", "Z"); z != "0.000" {
+		t.Errorf("z is %s", z)
+	}
+}

@@ -8,6 +8,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/picture"
 )
 
 // returnsAlong tells which of so many even steps across the range image, at a share of its height, show a return.
@@ -69,6 +70,11 @@ func TestDraggedSensorsShowWhatTheySee(t *testing.T) {
 		t.Errorf("with the wall on its right, the camera sees %s", got)
 	}
 	d.record("camera")
+
+	for _, up := range []geom.Vec3{{0, 1, 0}, {1, 0, 0}, {0.8, 0, 0.6}} {
+		aim := eval[geom.Vec3](d.page, `import("./ui/sensor-pose.js").then(({aimOf}) => aimOf({yaw: 35, tilt: 0}, %s))`, up)
+		d.expectNear("the marker's aim beside the sweep's", aim, picture.LevelAxes(up, 35)[0], 1e-9)
+	}
 
 	d.choose("sensor-kind", "off")
 	d.waitFor(`!document.getElementById("sweep").checkVisibility()`)

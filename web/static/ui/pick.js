@@ -1,6 +1,6 @@
 import { copy } from "./copy.js";
 import { listFacts, onClick, reveal, write } from "./dom.js";
-import { count, scalar } from "./numbers.js";
+import { count, rounded, scalar } from "./numbers.js";
 import { addGroup, marker } from "./overlay.js";
 import { AXES, AXIS_NAMES, coordinateDecimals, shownLayers } from "./scene.js";
 import { NOTHING_THERE } from "./tools.js";
@@ -13,10 +13,11 @@ import { NOTHING_THERE } from "./tools.js";
 /** @type {(scene: Scene, hit: Hit) => Fact[]} */
 function describe(scene, hit) {
   const layer = scene.layers.find(({ id }) => id === hit.layer);
+  const decimals = coordinateDecimals(scene);
   /** @type {Fact[]} */
   const facts = AXES.map((axis) => [
     AXIS_NAMES[axis].toUpperCase(),
-    hit.point[axis].toFixed(coordinateDecimals(scene)),
+    rounded(hit.point[axis], decimals).toFixed(decimals), // Rounding first keeps the sign off a zero.
   ]);
   facts.push(["Layer", layer?.name ?? ""]);
   if (layer?.kind === "mesh") facts.push(["Triangle", String(hit.triangle ?? 0)]);

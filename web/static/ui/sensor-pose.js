@@ -1,7 +1,7 @@
 // A sensor as the controls see it, and as the protocol has it.
 
+import { compass } from "../view/moves.js";
 import { add, clamp, cross, DEGREE, dot, scale, sub, unit } from "../view/vec.js";
-import { mainAxis } from "./scene.js";
 
 /** @import { Sensor, Vec3 } from "../protocol.js" */
 
@@ -10,15 +10,6 @@ import { mainAxis } from "./scene.js";
 /** Straight up or down, a camera would have no heading. */
 const STEEPEST = 89;
 const CAMERA = { fov: 70, width: 480, height: 320 };
-
-/**
- * The level directions at a heading of 0 and of 90 degrees.
- * @type {(up: Vec3) => [Vec3, Vec3]}
- */
-function compass(up) {
-  const left = unit(cross(up, mainAxis(up) === 0 ? [0, 1, 0] : [1, 0, 0]));
-  return [unit(cross(left, up)), left];
-}
 
 /** @type {(direction: Vec3, up: Vec3) => number} */
 export function headingOf(direction, up) {

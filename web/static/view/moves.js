@@ -2,7 +2,7 @@
 
 import { center, corners } from "./box.js";
 import { axes, distance, focalLength } from "./camera.js";
-import { add, clamp, cross, dot, length, mix, rotate, scale, sub, unit } from "./vec.js";
+import { add, clamp, cross, DEGREE, dot, length, mix, rotate, scale, sub, unit } from "./vec.js";
 
 /** @import { Box, Camera, Pose, Vec3 } from "../protocol.js" */
 /** @typedef {"top" | "front" | "side"} Side */
@@ -55,7 +55,18 @@ export function turn(pose, pivot, vertical, left, upwards) {
  */
 export function fitHome(home, { width, height }) {
   const focal = focalLength(home) * Math.min(width / home.width, height / home.height);
-  return { eye: home.eye, target: home.target, up: home.up, fov: (Math.atan(width / 2 / focal) * 360) / Math.PI };
+  // Rounded, since people read it in a copied command.
+  const fov = Number(((2 * Math.atan(width / 2 / focal)) / DEGREE).toPrecision(12));
+  return { eye: home.eye, target: home.target, up: home.up, fov };
+}
+
+/**
+ * The level directions at a heading of 0 and of 90 degrees, as picture.LevelAxes has them.
+ * @type {(up: Vec3) => [Vec3, Vec3]}
+ */
+export function compass(up) {
+  const left = unit(cross(up, Math.abs(unit(up)[0]) > 0.9 ? [0, 1, 0] : [1, 0, 0]));
+  return [unit(cross(left, up)), left];
 }
 
 /**
@@ -64,8 +75,8 @@ export function fitHome(home, { width, height }) {
  */
 export function viewFrom(side, box, vertical, camera) {
   const margin = 1.15;
-  const north = unit(cross(vertical, Math.abs(vertical[0]) < 0.9 ? [1, 0, 0] : [0, 1, 0]));
-  const back = { top: vertical, front: scale(north, -1), side: cross(north, vertical) }[side];
+  const [east, north] = compass(vertical);
+  const back = { top: vertical, front: scale(north, -1), side: east }[side];
   const target = center(box);
   const pose = { eye: add(target, back), target, up: side === "top" ? north : vertical, fov: camera.fov };
   const { right, down } = axes(pose);
