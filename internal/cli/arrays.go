@@ -73,3 +73,39 @@ func countInvalidRows[T float32 | float64](ctx context.Context, values []T) (int
 	})
 	return int(invalid.Load()), err
 }
+
+func named[T geom.Element](name string, data []T, shape ...int) geom.NamedArray {
+	return geom.NamedArray{Name: name, Array: geom.NewArray(data, shape...)}
+}
+
+// joinPoints returns the clouds' points as one array: float64 if any of them is, so that no digit is lost.
+func joinPoints(clouds []*geom.Cloud) geom.Array {
+	if len(clouds) == 1 {
+		return clouds[0].Points
+	}
+	for _, cloud := range clouds {
+		if isFloat64(cloud.Points) {
+			return joinAs[float64](clouds)
+		}
+	}
+	return joinAs[float32](clouds)
+}
+
+func joinAs[T float32 | float64](clouds []*geom.Cloud) geom.Array {
+	rows, dims := 0, clouds[0].Dims()
+	for _, cloud := range clouds {
+		rows += cloud.Len()
+	}
+	joined := make([]T, 0, rows*dims)
+	for _, cloud := range clouds {
+		switch values := cloud.Points.Data.(type) {
+		case []T:
+			joined = append(joined, values...)
+		case []float32:
+			for _, value := range values {
+				joined = append(joined, T(value))
+			}
+		}
+	}
+	return geom.NewArray(joined, rows, dims)
+}

@@ -11,7 +11,6 @@ import (
 
 	"github.com/voxcast/voxcast/internal/batch"
 	"github.com/voxcast/voxcast/internal/failover"
-	"github.com/voxcast/voxcast/internal/wgpu"
 )
 
 // inputRoom bounds the bytes of the inputs that are under way for each device. A larger input goes alone.
@@ -107,17 +106,17 @@ func (a *app) batch(ctx context.Context, inputs []string, task *task, f batchFla
 		makePlan = func(context.Context) (*batch.Plan, error) { return plan, nil }
 		if task.effortOfAll(ctx, plan.Pending).isSmall() {
 			choice.spec = "cpu"
-			if reason := wgpu.Missing(); reason != nil && task.computes() {
-				a.warnf("%s", runningOnCPU(reason))
+			if task.computes() {
+				a.warnOfNoRuntime()
 			}
 		}
 	}
-	return withStation(ctx, a, choice, makePlan, func(s *station, plan *batch.Plan) error {
+	return withStation(ctx, a, choice, makePlan, func(s *failover.Station, plan *batch.Plan) error {
 		return a.runPlan(ctx, s, task, plan, shardSource)
 	})
 }
 
-func (a *app) runPlan(ctx context.Context, s *station, task *task, plan *batch.Plan, shardSource string) (err error) {
+func (a *app) runPlan(ctx context.Context, s *failover.Station, task *task, plan *batch.Plan, shardSource string) (err error) {
 	crew := newCrew(s)
 	defer func() { err = errors.Join(err, crew.close()) }()
 	tally := a.newTally(plan)

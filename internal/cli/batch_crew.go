@@ -12,12 +12,13 @@ import (
 
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/internal/batch"
+	"github.com/voxcast/voxcast/internal/failover"
 )
 
 // crew is the devices of a batch. Each takes whole items, so each has a station and a lane of its own.
 type crew struct {
 	info     engine.Info
-	stations []*station
+	stations []*failover.Station
 	lanes    *batch.Lanes
 
 	mu sync.Mutex
@@ -26,13 +27,13 @@ type crew struct {
 	losses   map[int]string
 }
 
-func newCrew(whole *station) *crew {
-	dev, _ := whole.current()
-	c := &crew{info: dev.Info(), stations: []*station{whole}, finished: map[string]int{}, losses: map[int]string{}}
+func newCrew(whole *failover.Station) *crew {
+	dev, _ := whole.Current()
+	c := &crew{info: dev.Info(), stations: []*failover.Station{whole}, finished: map[string]int{}, losses: map[int]string{}}
 	if members := dev.Members(); len(members) > 1 {
 		c.stations = nil
 		for _, member := range members {
-			c.stations = append(c.stations, newStation(member))
+			c.stations = append(c.stations, failover.NewStation(member))
 		}
 	}
 	c.lanes = batch.NewLanes(len(c.stations), batch.InFlight())
@@ -41,14 +42,14 @@ func newCrew(whole *station) *crew {
 
 func (c *crew) close() (err error) {
 	for _, s := range c.stations {
-		err = errors.Join(err, s.close())
+		err = errors.Join(err, s.Close())
 	}
 	return err
 }
 
 func (c *crew) warnings() (all []string) {
 	for lane, s := range c.stations {
-		_, warnings := s.current()
+		_, warnings := s.Current()
 		if all = append(all, warnings...); c.losses[lane] != "" {
 			all = append(all, c.losses[lane])
 		}
@@ -139,16 +140,16 @@ func (c *crew) onLane(ctx context.Context, request *batch.Request, work func(*en
 	}
 	succeeded := false
 	defer func() { c.lanes.Leave(seat, succeeded) }()
-	err = c.stations[seat.Lane].run(ctx, func(dev *engine.Device, _ []string) error { return work(dev) })
+	err = c.stations[seat.Lane].Run(ctx, func(dev *engine.Device, _ []string) error { return work(dev) })
 	succeeded = err == nil
 	return seat.Lane, err
 }
 
 // giveUp closes a lane, and returns how many are left.
 func (c *crew) giveUp(lane int, cause error) int {
-	dev, _ := c.stations[lane].current()
+	dev, _ := c.stations[lane].Current()
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.losses[lane] = fmt.Sprintf("%s handed its work to the other devices: %v", dev.Info().ID, cause)
+	c.losses[lane] = handedOver(dev, cause)
 	return c.lanes.Close(lane)
 }

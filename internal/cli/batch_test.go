@@ -16,6 +16,7 @@ import (
 	"github.com/voxcast/voxcast/format"
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/batch"
+	"github.com/voxcast/voxcast/internal/failover"
 )
 
 // reportIn returns a report's lines by input.
@@ -173,8 +174,8 @@ func TestAFailingDeviceHandsItsItemOver(t *testing.T) {
 	requireGPU(t)
 	for _, failure := range []error{engine.ErrDeviceLost, engine.ErrTooLarge} {
 		options := engine.Options{Device: "cpu,gpu"}
-		crew, last := newCrew(newStation(must(engine.Open(t.Context(), options)))), ""
-		first, _ := crew.stations[0].current()
+		crew, last := newCrew(failover.NewStation(must(engine.Open(t.Context(), options)))), ""
+		first, _ := crew.stations[0].Current()
 		err := crew.compute(t.Context(), &batch.Request{}, func(dev *engine.Device) error {
 			if last = dev.Info().ID; dev == first {
 				return failure

@@ -55,8 +55,8 @@ func (a *app) benchCommand() *cobra.Command {
 			})
 		}),
 	}
-	command.Flags().StringVar(&inputFolder, "save-input", "", "write each workload's input to `DIR`/WORKLOAD.npy or .npz, for a peer to read")
-	command.Flags().StringVar(&scanPath, "scan", "", "also voxelize the points of `FILE`, beside terrain of as many; then no workload runs by default")
+	command.Flags().Func("save-input", "write each workload's input to `DIR`/WORKLOAD.npy or .npz, for a peer to read", into(&inputFolder, parsePath))
+	command.Flags().Func("scan", "also voxelize the points of `FILE`, beside terrain of as many; then no workload runs by default", into(&scanPath, parsePath))
 	return command
 }
 

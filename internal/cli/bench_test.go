@@ -10,7 +10,7 @@ import (
 func TestBenchGivesOneChecksumOnEveryDeviceAndSavesItsInput(t *testing.T) {
 	inFolder(t)
 	checksums := map[string]bool{}
-	eachDevice(t, func(t *testing.T, device string) {
+	eachDeviceAndMode(t, func(t *testing.T, device string) {
 		outcome := voxcast(t, "bench terrain-5k --json --save-input inputs"+device)
 		outcome.succeeded(t)
 		var result benchResult
@@ -42,8 +42,8 @@ func TestBenchTimesAScanAloneBesideTerrain(t *testing.T) {
 }
 
 func TestBenchPrintsATableOfGridAndRays(t *testing.T) {
-	got := voxcast(t, "bench grid-2k")
-	for _, part := range []string{"grid-2k", "build", "2,073,600 rays", "Mrays/s", "cpu"} {
+	got := voxcast(t, "bench grid-20")
+	for _, part := range []string{"grid-20", "build", "2,073,600 rays", "Mrays/s", "cpu"} {
 		if got.status != 0 || !strings.Contains(got.stdout, part) {
 			t.Fatalf("got %+v, want %q", got, part)
 		}

@@ -40,7 +40,7 @@ func (c *cameraFlags) register(flags *pflag.FlagSet) {
 	flags.Func("pixel-size", "the width `S` of an orthographic camera's pixel (default: to cover the scene)", into(&c.pixelSize, parseSize))
 	flags.Func("fov", fmt.Sprintf("the horizontal field of view `DEG`, in degrees (default %v)", picture.DefaultFOV), into(&c.fov, parseFOV))
 	flags.Func("image", fmt.Sprintf("the picture's size `WxH` (default %dx%d for a pinhole camera)", defaultImage.width, defaultImage.height), into(&c.image, parseImage))
-	flags.StringVar(&c.file, "camera", "", "take the camera from `FILE`.json, in Open3D's PinholeCameraParameters format")
+	flags.Func("camera", "take the camera from `FILE`.json, in Open3D's PinholeCameraParameters format", into(&c.file, parsePath))
 }
 
 func parseFOV(text string) (float64, error) {

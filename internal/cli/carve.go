@@ -38,7 +38,7 @@ type carveResult struct {
 func (a *app) carveCommand() *cobra.Command {
 	var f carveFlags
 	command := &cobra.Command{
-		Use:   "carve CAMERA IMAGE [CAMERA IMAGE…] --by silhouette|depth (--grid FILE | --min V --max V --size S) [-o OUT]",
+		Use:   "carve CAMERA IMAGE [CAMERA IMAGE...] --by silhouette|depth (--grid FILE | --min V --max V --size S) [-o OUT]",
 		Short: "Carve a voxel grid with silhouettes or depth maps",
 		Example: "  voxcast carve front.json front.png side.json side.png --by silhouette --min=-1,-1,0 --max 1,1,2 --size 0.01 -o hull.ply\n" +
 			"  voxcast carve camera.json depth.png --by depth --grid room.npz --keep-outside -o carved.npz",

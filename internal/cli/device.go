@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/voxcast/voxcast/engine"
+	"github.com/voxcast/voxcast/internal/failover"
 	"github.com/voxcast/voxcast/internal/settings"
 )
 
@@ -67,7 +68,7 @@ func (a *app) checkDeviceFlag(ctx context.Context) error {
 }
 
 // withDevice runs read while the device opens, which can take most of a second, and then lends both to work.
-// Work runs again if the device is lost; see station.run.
+// Work runs again if the device is lost; see failover.Station.Run.
 func withDevice[Input any](ctx context.Context, a *app, read func(context.Context) (Input, error), work func(*engine.Device, Input) error) error {
 	choice, err := a.chooseDevice()
 	if err != nil {
@@ -77,9 +78,9 @@ func withDevice[Input any](ctx context.Context, a *app, read func(context.Contex
 }
 
 func withChosenDevice[Input any](ctx context.Context, a *app, choice deviceChoice, read func(context.Context) (Input, error), work func(*engine.Device, Input) error) error {
-	return withStation(ctx, a, choice, read, func(s *station, input Input) error {
+	return withStation(ctx, a, choice, read, func(s *failover.Station, input Input) error {
 		ofReading := a.warnings
-		return s.run(ctx, func(dev *engine.Device, warnings []string) error {
+		return s.Run(ctx, func(dev *engine.Device, warnings []string) error {
 			a.warnings = slices.Concat(ofReading, warnings) // without those of an attempt that failed
 			return work(dev, input)
 		})
@@ -87,14 +88,14 @@ func withChosenDevice[Input any](ctx context.Context, a *app, choice deviceChoic
 }
 
 // withStation is withDevice for a command with many jobs.
-func withStation[Input any](ctx context.Context, a *app, choice deviceChoice, read func(context.Context) (Input, error), work func(*station, Input) error) (err error) {
-	var s *station
+func withStation[Input any](ctx context.Context, a *app, choice deviceChoice, read func(context.Context) (Input, error), work func(*failover.Station, Input) error) (err error) {
+	var s *failover.Station
 	var input Input
 	group, reading := errgroup.WithContext(ctx)
 	group.Go(func() error {
 		dev, err := a.open(ctx, choice)
 		if err == nil {
-			s = newStation(dev)
+			s = failover.NewStation(dev)
 		}
 		return err
 	})
@@ -104,7 +105,7 @@ func withStation[Input any](ctx context.Context, a *app, choice deviceChoice, re
 	})
 	err = group.Wait()
 	if s != nil {
-		defer func() { err = errors.Join(err, s.close()) }()
+		defer func() { err = errors.Join(err, s.Close()) }()
 	}
 	if err != nil {
 		return err

@@ -61,11 +61,16 @@ func withSuitedDevice[Input any](ctx context.Context, a *app, files []string, as
 	}
 	if total.isSmall() {
 		choice.spec = "cpu"
-		if reason := wgpu.Missing(); reason != nil {
-			a.warnf("%s", runningOnCPU(reason))
-		}
+		a.warnOfNoRuntime()
 	}
 	return withChosenDevice(ctx, a, choice, func(context.Context) (Input, error) { return input, nil }, work)
+}
+
+// warnOfNoRuntime is for a job that goes to cpu without a look at the GPUs.
+func (a *app) warnOfNoRuntime() {
+	if reason := wgpu.Missing(); reason != nil {
+		a.warnf("%s", failover.RunningOnCPU(reason))
+	}
 }
 
 // unpackedBytes passes over a missing file, which reading reports.

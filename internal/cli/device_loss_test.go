@@ -3,17 +3,12 @@ package cli
 import (
 	"bytes"
 	"context"
-	"errors"
 	"os"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"testing"
 
-	"github.com/voxcast/voxcast/engine"
-	"github.com/voxcast/voxcast/internal/devicetest"
 	"github.com/voxcast/voxcast/internal/gpu"
-	"github.com/voxcast/voxcast/tensor"
 )
 
 // losing returns a context under which the first so many devices are lost at their nth submission. The first
@@ -31,12 +26,6 @@ func losing(ctx context.Context, devices, n int) context.Context {
 		}
 		return gpu.NoMishap
 	})
-}
-
-func voxcastWith(ctx context.Context, line string) outcome {
-	var stdout, stderr bytes.Buffer
-	status := run(ctx, strings.Fields(line), &stdout, &stderr)
-	return outcome{status, stdout.String(), stderr.String()}
 }
 
 func TestCommandsReopenALostDeviceOnce(t *testing.T) {
@@ -81,61 +70,6 @@ func TestALossWhileOpeningIsTriedAgain(t *testing.T) {
 	inFolder(t)
 	requireGPU(t)
 	voxcastWith(losing(t.Context(), 1, 1), "voxelize scan.ply --size 1 --json --device gpu").printed(t, map[string]any{"voxels": 2})
-}
-
-// Neither "auto" nor a list would put its data on a software GPU, so the station is handed its device.
-func TestJobsGoOnAfterASecondLoss(t *testing.T) {
-	requireGPU(t)
-	for _, c := range []struct{ chosen, opened, end string }{{"auto", "gpu", "cpu"}, {"gpu,cpu", "gpu,cpu", "cpu"}, {"gpu", "gpu", ""}} {
-		t.Run(c.chosen, func(t *testing.T) {
-			s := newStation(must(engine.Open(t.Context(), engine.Options{Device: c.opened})))
-			s.plan.Options.Device = c.chosen
-			defer func() { check(s.close()) }()
-			var jobs sync.WaitGroup
-			var done atomic.Int32
-			for range 4 {
-				jobs.Go(func() {
-					err := s.run(t.Context(), func(dev *engine.Device, _ []string) error {
-						for _, member := range dev.Members() {
-							if devicetest.GPU(member) != nil {
-								devicetest.Lose(member)
-							}
-							array, err := tensor.From(t.Context(), member, []float32{1}, 1)
-							if err != nil {
-								return err
-							}
-							check(array.Close())
-						}
-						done.Add(1)
-						return nil
-					})
-					if (c.end == "" && !errors.Is(err, engine.ErrDeviceLost)) || (c.end != "" && err != nil) {
-						t.Errorf("got %v", err)
-					}
-				})
-			}
-			jobs.Wait()
-			dev, warnings := s.current()
-			if c.end != "" && (dev.Info().ID != c.end || done.Load() != 4 || len(warnings) != 2 || !strings.HasSuffix(warnings[1], "twice; going on with cpu")) {
-				t.Errorf("%d jobs are done on %s, with the warnings %q", done.Load(), dev.Info().ID, warnings)
-			}
-		})
-	}
-}
-
-func TestAutoGoesOnWhenTheDeviceDoesNotOpenAgain(t *testing.T) {
-	dev := devicetest.Fresh(t)
-	devicetest.Lose(dev)
-	s := newStation(dev)
-	s.plan.Options.Device = "auto"
-	ctx := losing(t.Context(), 9, 1)
-	check(s.run(ctx, func(dev *engine.Device, _ []string) error {
-		_, err := tensor.From(ctx, dev, []float32{1}, 1)
-		return err
-	}))
-	if dev, warnings := s.current(); dev.Info().ID != "cpu" || len(warnings) != 1 || !strings.Contains(warnings[0], "did not open again") {
-		t.Errorf("it went on with %s, and the warnings %q", dev.Info().ID, warnings)
-	}
 }
 
 func TestAFailedAllocationIsOneLineAndNoFile(t *testing.T) {

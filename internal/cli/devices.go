@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -46,8 +47,15 @@ func (a *app) devicesCommand() *cobra.Command {
 			return a.listDevices(ctx)
 		}),
 	}
-	command.Flags().StringVar(&use, "use", "", "save `SPEC` as the default device; auto undoes it")
+	command.Flags().Func("use", "save `SPEC` as the default device; auto undoes it", into(&use, parseSpec))
 	return command
+}
+
+func parseSpec(text string) (string, error) {
+	if text == "" {
+		return "", errors.New("give a device, or auto to undo the saved one")
+	}
+	return text, nil
 }
 
 func (a *app) listDevices(ctx context.Context) error {

@@ -29,6 +29,9 @@ func (a *app) doctorCommand() *cobra.Command {
 			if len(args) == 0 {
 				return nil
 			}
+			if _, err := parsePath(args[0]); err != nil {
+				return fmt.Errorf("the report's name is empty; %w", err)
+			}
 			return oneFile(command, args)
 		},
 		RunE: job(func(ctx context.Context, args []string) error {

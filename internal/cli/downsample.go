@@ -70,20 +70,19 @@ func (a *app) readDownsampleInput(ctx context.Context, input *pointInput) error 
 		return err
 	}
 	input.source = clouds[0]
+	a.warnOfDegrees(ctx, input.paths[0], clouds[0])
 	return require3D(input.paths[0], clouds[0])
 }
 
 func (a *app) downsample(ctx context.Context, dev *engine.Device, input *pointInput, options voxel.PoolOptions, output string) error {
 	thinned, dropped, err := voxel.Downsample(ctx, dev, input.source, options)
 	if err != nil {
-		return input.blame(err)
+		return blame(input.name(), err)
 	}
 	if err := writeOutput(ctx, output, thinned); err != nil {
 		return err
 	}
-	if dropped > 0 {
-		a.warnf("%s: dropped %s with a coordinate that is not finite", input.name(), counted(dropped, "point"))
-	}
+	a.warnOfDropped(input.name(), dropped)
 	result := downsampleResult{a.computedOn(dev), input.source.Len(), dropped, thinned.Len(), options.Size, []string{}}
 	if output != "" {
 		result.Lost = a.warnOfLosses(output, thinned)

@@ -14,7 +14,7 @@ import (
 )
 
 func TestAnEmptyResultHasColoursIfItsInputDid(t *testing.T) {
-	eachDevice(t, func(t *testing.T, flags string) {
+	eachDeviceAndMode(t, func(t *testing.T, flags string) {
 		inFolder(t)
 		writeText("front.json", `{"extrinsic": [1,0,0,0, 0,1,0,0, 0,0,1,0, 0,0,0,1],
 			"intrinsic": {"width": 1, "height": 1, "intrinsic_matrix": [1,0,0, 0,1,0, 0,0,1]}}`)

@@ -103,10 +103,22 @@ func TestWrongUsage(t *testing.T) {
 		"render scan.ply -o out.png --mode sepia":                   "--mode",
 		"view --listen 127.0.0.1:99999":                             "--listen",
 		"grid scan.ply --size 1 --output=":                          "file name",
+		"convert scan.ply out.pcd":                                  "put -o before the output",
+		"grid scan.ply -size 1":                                     "two dashes: --size",
+		"voxelize scan.ply --size 1 --min -1 -2 -3":                 "one word with commas",
+		"grid scan.ply --size 1 --memory 256":                       "256MiB",
+		"help voxelise":                                             "did you mean voxelize",
+		"completion csh":                                            "csh",
+		"devices --use=":                                            "give a device",
+		"bench --scan=":                                             "file name",
+		"bench --save-input=":                                       "file name",
+		"render scan.ply -o out.png --camera=":                      "file name",
+		"occupancy scan.ply --poses p.txt --size 1 --camera=":       "file name",
 		"bench ocean":                                               "ocean",
 	} {
 		refused(t, line, exitUsage, part)
 	}
+	voxcast(t, "doctor", "").failed(t, exitUsage, "file name")
 }
 
 func TestTheOutputIsCheckedBeforeTheInputIsRead(t *testing.T) {

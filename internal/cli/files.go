@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -104,6 +103,33 @@ func (f cloudFile) Pieces(ctx context.Context) iter.Seq2[*geom.Cloud, error] {
 	}
 }
 
+// fileError names its file.
+type fileError struct{ error }
+
+func (e fileError) Unwrap() error { return e.error }
+
+// withFileErrors marks the faults of reading, which the work that takes the pieces returns among its own.
+func withFileErrors(pieces iter.Seq2[*geom.Cloud, error]) iter.Seq2[*geom.Cloud, error] {
+	return func(yield func(*geom.Cloud, error) bool) {
+		for piece, err := range pieces {
+			if err != nil {
+				err = fileError{err}
+			}
+			if !yield(piece, err) {
+				return
+			}
+		}
+	}
+}
+
+// blame names an input in an error that names no file yet.
+func blame(input string, err error) error {
+	if errors.As(err, new(fileError)) {
+		return err
+	}
+	return fmt.Errorf("%s: %w", input, err)
+}
+
 func require3D(path string, cloud *geom.Cloud) error {
 	if cloud.Dims() != 3 {
 		return fmt.Errorf("%s: the points have shape %v; this command needs [N,3]", path, cloud.Points.Shape)
@@ -111,74 +137,6 @@ func require3D(path string, cloud *geom.Cloud) error {
 	return nil
 }
 
-// joinPoints returns the clouds' points as one array: float64 if any of them is, so that no digit is lost.
-func joinPoints(clouds []*geom.Cloud) geom.Array {
-	if len(clouds) == 1 {
-		return clouds[0].Points
-	}
-	for _, cloud := range clouds {
-		if isFloat64(cloud.Points) {
-			return joinAs[float64](clouds)
-		}
-	}
-	return joinAs[float32](clouds)
-}
-
-func joinAs[T float32 | float64](clouds []*geom.Cloud) geom.Array {
-	rows, dims := 0, clouds[0].Dims()
-	for _, cloud := range clouds {
-		rows += cloud.Len()
-	}
-	joined := make([]T, 0, rows*dims)
-	for _, cloud := range clouds {
-		switch values := cloud.Points.Data.(type) {
-		case []T:
-			joined = append(joined, values...)
-		case []float32:
-			for _, value := range values {
-				joined = append(joined, T(value))
-			}
-		}
-	}
-	return geom.NewArray(joined, rows, dims)
-}
-
-// checkOutput refuses, before any work, an output that could not be written or that would replace an input.
-// An empty path means no output.
-func checkOutput(path string, kind any, inputs ...string) error {
-	if path == "" {
-		return nil
-	}
-	if existing, err := os.Stat(path); err == nil {
-		for _, input := range inputs {
-			if info, err := os.Stat(input); err == nil && os.SameFile(info, existing) {
-				return usagef("-o %s would overwrite the input %s; choose another name", path, input)
-			}
-		}
-	}
-	return format.CanWrite(path, kind)
-}
-
-// warnOfLosses names, and returns, what the output's format cannot hold of a cloud or mesh.
-func (a *app) warnOfLosses(path string, value any) []string {
-	lost := format.Losses(path, value)
-	if len(lost) > 0 {
-		a.warnf("%s cannot hold %s", path, strings.Join(lost, "; "))
-	}
-	return lost
-}
-
 func hasExtension(path, extension string) bool {
 	return strings.EqualFold(filepath.Ext(path), extension)
-}
-
-// writeOutput writes value, unless there is no output or the job was interrupted.
-func writeOutput(ctx context.Context, path string, value any) error {
-	if path == "" || ctx.Err() != nil {
-		return ctx.Err()
-	}
-	if turn, ok := ctx.Value(turnKey{}).(*turn); ok {
-		turn.files = append(turn.files, path)
-	}
-	return format.Write(ctx, path, value)
 }

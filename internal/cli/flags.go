@@ -147,6 +147,10 @@ func parseBytes(text string) (int64, error) {
 	if err != nil || bytes == 0 || bytes > math.MaxInt64 {
 		return 0, errors.New("give a size above 0, such as 256MiB or 4GiB")
 	}
+	const leastPlain = 1 << 16 // No device opens in so few bytes, so a unit has been left out.
+	if _, notPlain := parseFinite(text); notPlain == nil && bytes < leastPlain {
+		return 0, fmt.Errorf("that is in bytes; add a unit, as in %sMiB or %[1]sGiB", text)
+	}
 	return int64(bytes), nil
 }
 
@@ -155,4 +159,18 @@ func require(command *cobra.Command, names ...string) {
 	for _, name := range names {
 		cobra.CheckErr(command.MarkFlagRequired(name))
 	}
+}
+
+// checkRange takes --min and --max, each nil if it was not given.
+func checkRange(lower, upper *geom.Vec3) error {
+	if (lower == nil) != (upper == nil) {
+		return usagef("--min and --max go together; give both")
+	}
+	if lower != nil && !upper.Sub(*lower).IsFinite() {
+		return usagef("--min and --max are too far apart to measure; bring them closer")
+	}
+	if lower != nil && (geom.Box{Min: *lower, Max: *upper}).IsEmpty() {
+		return usagef("--min %s lies above --max %s on an axis; swap them", vecWords(*lower), vecWords(*upper))
+	}
+	return nil
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -19,22 +18,6 @@ import (
 	"github.com/voxcast/voxcast/raycast"
 	"github.com/voxcast/voxcast/voxel"
 )
-
-// gridCounts is what every command that builds grids says of them.
-type gridCounts struct {
-	Points  int     `json:"points"`
-	Dropped int     `json:"dropped_points"`
-	Voxels  int     `json:"voxels"`
-	Size    float64 `json:"voxel_size"`
-}
-
-func (c gridCounts) words() string {
-	words := fmt.Sprintf("%s of size %g", counted(c.Voxels, "voxel"), c.Size)
-	if c.Points > 0 {
-		words += " from " + counted(c.Points-c.Dropped, "point")
-	}
-	return words
-}
 
 type gridResult struct {
 	computed
@@ -154,7 +137,7 @@ func (a *app) buildGrid(ctx context.Context, dev *engine.Device, input sceneFile
 		built, err = sparse.FromSurface(ctx, device, host, input.meshes[0], f.Size, f.Origin)
 	}
 	if err != nil {
-		return nil, points.blame(err)
+		return nil, blame(points.name(), err)
 	}
 	grid := opaque.Fill(&voxel.Grid{}, built)
 	if points.source != nil {
@@ -187,15 +170,4 @@ func listPoints(n int, point func(int) geom.Vec3) raycast.Points {
 		points[i] = point(i)
 	}
 	return raycast.PointArray(geom.NewArray(resident.Reinterpret[float64](points), n, 3))
-}
-
-// countGrid adds the grid of a file's points to counts, and warns of those that it dropped.
-func (a *app) countGrid(path string, points int, grid *voxel.Grid, size float64, counts *gridCounts) {
-	if grid.Dropped() > 0 {
-		a.warnf("%s: dropped %s with a coordinate that is not finite", path, counted(grid.Dropped(), "point"))
-	}
-	counts.Points += points
-	counts.Dropped += grid.Dropped()
-	counts.Voxels += grid.Len()
-	counts.Size = size
 }

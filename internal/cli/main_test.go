@@ -3,6 +3,7 @@ package cli
 import (
 	"archive/zip"
 	"bytes"
+	"context"
 	"encoding/json"
 	"fmt"
 	"io/fs"
@@ -58,8 +59,12 @@ type outcome struct {
 
 // voxcast runs a command line in this process. The line is split at spaces; more arguments are taken as they are.
 func voxcast(t *testing.T, line string, more ...string) outcome {
+	return voxcastWith(t.Context(), line, more...)
+}
+
+func voxcastWith(ctx context.Context, line string, more ...string) outcome {
 	var stdout, stderr bytes.Buffer
-	status := run(t.Context(), append(strings.Fields(line), more...), &stdout, &stderr)
+	status := run(ctx, append(strings.Fields(line), more...), &stdout, &stderr)
 	return outcome{status, stdout.String(), stderr.String()}
 }
 
@@ -121,15 +126,23 @@ func requireGPU(t *testing.T) {
 	}
 }
 
+// eachDevice leaves minimal mode to the library's tests. No command takes another path in it, and every kernel would
+// have to be compiled again.
 func eachDevice(t *testing.T, test func(t *testing.T, flags string)) {
-	for name, flags := range map[string]string{"cpu": " --device cpu", "gpu": " --device gpu", "minimal": " --device gpu --minimal"} {
-		t.Run(name, func(t *testing.T) {
-			if name != "cpu" {
-				requireGPU(t)
-			}
-			test(t, flags)
-		})
-	}
+	t.Run("cpu", func(t *testing.T) { test(t, " --device cpu") })
+	t.Run("gpu", func(t *testing.T) {
+		requireGPU(t)
+		test(t, " --device gpu")
+	})
+}
+
+// eachDeviceAndMode is for what the library's tests do not show in minimal mode.
+func eachDeviceAndMode(t *testing.T, test func(t *testing.T, flags string)) {
+	eachDevice(t, test)
+	t.Run("minimal", func(t *testing.T) {
+		requireGPU(t)
+		test(t, " --device gpu --minimal")
+	})
 }
 
 // With size 1, the default origin of these points is (0,0,0). They fill cells (0,0,0), twice, and (2,0,0).

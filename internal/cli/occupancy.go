@@ -55,7 +55,10 @@ func (a *app) occupancyCommand() *cobra.Command {
 	flags.Func("min", "the lower corner `X,Y,Z` of the range; a range adds the dense arrays (default: around all beams)", into(&f.min, optional(parseVec3)))
 	flags.Func("max", "the upper corner `X,Y,Z` of the range", into(&f.max, optional(parseVec3)))
 	flags.Func("max-range", "cut beams that are longer than `D`; they free space but hit nothing (default inf)", into(&f.options.MaxRange, parseMaxRange))
-	flags.StringArrayVar(&f.cameras, "camera", nil, "mark what the camera in `FILE`.json sees in mask_camera; repeat it for more cameras")
+	flags.Func("camera", "mark what the camera in `FILE`.json sees in mask_camera; repeat it for more cameras", into(&f.cameras, func(text string) ([]string, error) {
+		path, err := parsePath(text)
+		return append(f.cameras, path), err
+	}))
 	flags.FuncP("output", "o", "write the map to `FILE`.npz", into(&f.output, parsePath))
 	require(command, "poses", "size")
 	return command
@@ -72,7 +75,7 @@ func (f *occupancyFlags) check(frames []string) error {
 	if len(frames) == 0 {
 		return usagef("name the frames, one file for each line of --poses")
 	}
-	if err := (latticeFlags{min: f.min, max: f.max}).check(""); err != nil {
+	if err := checkRange(f.min, f.max); err != nil {
 		return err
 	}
 	if f.min != nil {

@@ -88,7 +88,7 @@ func (a *app) renderCommand() *cobra.Command {
 	flags.Func("mode", "the `KIND` of picture: shaded, depth, depth16, normal or id (default shaded)", into(&f.style.Mode, parseRenderMode))
 	flags.Func("depth-scale", fmt.Sprintf("depth16 stores depth times `N` (default %d)", defaultDepthScale), into(&f.depthScale, parseSize))
 	flags.Func("sun", "the direction `X,Y,Z` towards the sun (default: above the camera's left shoulder)", into(&f.style.Sun, parseDirection))
-	flags.Func("light-samples", fmt.Sprintf("cast `N` rays a pixel for ambient occlusion (default %d)", picture.DefaultSamples), into(&f.style.Samples, parseSkySamples))
+	flags.Func("light-samples", fmt.Sprintf("cast `N` rays a pixel for ambient occlusion (default %d)", picture.DefaultSamples), into(&f.style.Samples, wholeUpTo(mostSkySamples)))
 	flags.Func("background", "the colour `RRGGBB` of a miss (default 141821)", into(&f.style.Background, parseColor))
 	flags.Func("path", "follow the fly-through in `FILE`.json", into(&f.path, parsePath))
 	flags.FuncP("output", "o", "write the picture to `FILE`.png; with --path, to FILE-0000.png and on, or to FILE.gif", into(&f.output, parsePath))
@@ -117,14 +117,6 @@ func parseDirection(text string) (geom.Vec3, error) {
 }
 
 func isDirection(v geom.Vec3) bool { return v.Unit().Length() > 0.5 && v.Unit().IsFinite() }
-
-func parseSkySamples(text string) (int, error) {
-	samples, err := strconv.Atoi(text)
-	if err != nil || samples < 1 || samples > mostSkySamples {
-		return 0, fmt.Errorf("give a whole number from 1 to %d", mostSkySamples)
-	}
-	return samples, nil
-}
 
 func parseColor(text string) (geom.Vec3, error) {
 	digits := strings.TrimPrefix(text, "#")

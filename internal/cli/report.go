@@ -26,7 +26,7 @@ type computed struct {
 func (a *app) computedOn(dev *engine.Device) computed {
 	for _, member := range dev.Members() {
 		if err := member.Failure(); err != nil {
-			a.warnf("%s handed its work to the other devices: %v", member.Info().ID, err)
+			a.warnf("%s", handedOver(member, err))
 		}
 	}
 	shares := map[string]float64{}
@@ -34,6 +34,10 @@ func (a *app) computedOn(dev *engine.Device) computed {
 		shares[dev.Members()[i].Info().ID] = share
 	}
 	return computed{Device: dev.Info().ID, DeviceName: dev.Info().Name, Seconds: time.Since(a.started).Seconds(), Shares: shares}
+}
+
+func handedOver(dev *engine.Device, cause error) string {
+	return fmt.Sprintf("%s handed its work to the other devices: %v", dev.Info().ID, cause)
 }
 
 func (c computed) where() string { return fmt.Sprintf("%s (%s)", c.Device, c.DeviceName) }

@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"strings"
 	"syscall"
 	"time"
 
@@ -30,6 +29,8 @@ type app struct {
 	started  time.Time
 	// warnings wait for the result, so that a job that fails says one line only.
 	warnings []string
+	// sawDegrees says that one of them is about longitude and latitude.
+	sawDegrees bool
 	// turn is set for a command that runs within a batch.
 	turn *turn
 
@@ -57,6 +58,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	}
 	root := a.rootCommand()
 	root.SetArgs(prepareCompletion(root, args))
+	addCobraCommands(root)
 	command, err := root.ExecuteContextC(ctx)
 	switch {
 	case err == nil:
@@ -79,20 +81,12 @@ func (a *app) rootCommand() *cobra.Command {
 		SilenceErrors:              true,
 		SilenceUsage:               true,
 		SuggestionsMinimumDistance: 2,
-		// Cobra's own message for an unknown command takes several lines.
-		Args: func(root *cobra.Command, args []string) error {
-			if len(args) == 0 {
-				return nil
-			}
-			if similar := root.SuggestionsFor(args[0]); len(similar) > 0 {
-				return fmt.Errorf("there is no command %q; did you mean %s?", args[0], strings.Join(similar, " or "))
-			}
-			return fmt.Errorf("there is no command %q", args[0])
-		},
-		RunE: func(root *cobra.Command, _ []string) error { return root.Help() },
+		Args:                       noCommand,
+		RunE:                       showHelp,
 	}
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
+	root.SetFlagErrorFunc(explainFlagError)
 	a.addSharedFlags(root.PersistentFlags())
 	for _, reader := range []*cobra.Command{
 		a.withVersion(a.viewCommand()), a.infoCommand(), a.convertCommand(), a.voxelizeCommand(), a.downsampleCommand(), a.gridCommand(), a.castCommand(), a.distanceCommand(), a.renderCommand(),
@@ -134,25 +128,4 @@ func job(work func(ctx context.Context, args []string) error) func(*cobra.Comman
 		}
 		return jobError{err}
 	}
-}
-
-func oneFile(command *cobra.Command, args []string) error {
-	if len(args) > 1 {
-		return fmt.Errorf("%s takes one file, but got %q; put quotes around a name with spaces", command.Name(), args)
-	}
-	return someFiles(command, args)
-}
-
-func someFiles(command *cobra.Command, args []string) error {
-	if len(args) == 0 {
-		return fmt.Errorf("%s needs a file to read", command.Name())
-	}
-	return nil
-}
-
-func noArguments(command *cobra.Command, args []string) error {
-	if len(args) > 0 {
-		return fmt.Errorf("%s takes only flags, but got %q", command.Name(), args[0])
-	}
-	return nil
 }

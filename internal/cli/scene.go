@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/format"
@@ -30,23 +29,6 @@ type sceneFiles struct {
 	saved []*geom.Voxels
 	// large holds each cloud that stays in its file, and nil for other files. Its mesh is empty, or its outline.
 	large []*largeCloud
-}
-
-// sceneCounts is what every command that builds a scene says of it.
-type sceneCounts struct {
-	gridCounts
-	Triangles int `json:"triangles"`
-}
-
-func (c sceneCounts) words() string {
-	var parts []string
-	if c.Triangles > 0 || c.Size == 0 {
-		parts = append(parts, counted(c.Triangles, "triangle"))
-	}
-	if c.Size > 0 {
-		parts = append(parts, c.gridCounts.words())
-	}
-	return strings.Join(parts, " and ")
 }
 
 // readScene reads meshes, clouds and saved grids. A cloud is not read if refuseCloud, which may be nil, objects to it.
@@ -93,6 +75,8 @@ func (a *app) readSceneWith(ctx context.Context, paths []string, options format.
 		if !files.isCloud[i] && files.saved[i] == nil && files.meshes[i].Len() == 0 {
 			files.meshes[i] = emptyMesh()
 		}
+		cloud, _ := files.cloud(i)
+		a.warnOfDegrees(ctx, path, cloud)
 	}
 	return files, nil
 }
@@ -169,10 +153,8 @@ func (a *app) withScene(ctx context.Context, dev *engine.Device, files sceneFile
 		}
 		cloud, points := files.cloud(i)
 		grid, err := voxel.NewGrid(ctx, dev, cloud, voxel.GridOptions{Size: files.size, Origin: files.large[i].origin(files.size)})
-		if errors.As(err, new(tileError)) {
-			return err
-		} else if err != nil {
-			return fmt.Errorf("%s: %w", files.paths[i], err)
+		if err != nil {
+			return blame(files.paths[i], err)
 		}
 		a.countGrid(files.paths[i], points, grid, files.size, &counts.gridCounts)
 		grids, geometries[i] = append(grids, grid), grid

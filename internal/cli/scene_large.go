@@ -22,16 +22,7 @@ type largeCloud struct {
 func (c *largeCloud) Len() int { return c.points }
 
 func (c *largeCloud) Pieces(ctx context.Context) iter.Seq2[*geom.Cloud, error] {
-	return func(yield func(*geom.Cloud, error) bool) {
-		for piece, err := range c.cloudFile.Pieces(ctx) {
-			if err != nil {
-				err = tileError{err}
-			}
-			if !yield(piece, err) {
-				return
-			}
-		}
-	}
+	return withFileErrors(c.cloudFile.Pieces(ctx))
 }
 
 // outline returns a sample of the points with the corners of their box, by which a sensor is placed.

@@ -1,11 +1,12 @@
 package cli
 
 import (
-	"bytes"
 	"encoding/json"
 	"io/fs"
+	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/voxcast/voxcast/internal/gpu"
 	"github.com/voxcast/voxcast/internal/workload"
@@ -14,9 +15,7 @@ import (
 
 // intercepted is voxcast with each launch passed through intercept.
 func intercepted(t *testing.T, line string, intercept gpu.Interceptor) outcome {
-	var stdout, stderr bytes.Buffer
-	status := run(gpu.WithInterceptor(t.Context(), intercept), strings.Fields(line), &stdout, &stderr)
-	return outcome{status, stdout.String(), stderr.String()}
+	return voxcastWith(gpu.WithInterceptor(t.Context(), intercept), line)
 }
 
 func TestSelftestChecksAndTimesADevice(t *testing.T) {
@@ -33,10 +32,13 @@ func TestSelftestChecksAndTimesADevice(t *testing.T) {
 
 func TestSelftestNamesTheDeviceAndTheCheckThatFail(t *testing.T) {
 	requireGPU(t)
-	// A LiDAR gets the variant that makes the rays of a flat image.
+	// A LiDAR gets the variant that makes the rays of a flat image. The other checks fail at once for want of their
+	// shaders, which would be slow to compile.
 	got := intercepted(t, "selftest --json --no-bench --device cpu,gpu", func(kernel gpu.Kernel) (gpu.Kernel, fs.FS) {
 		if kernel.File == "sensor_rays" {
 			kernel.Defines = ""
+		} else if kernel.File != "probe" {
+			return kernel, fstest.MapFS{}
 		}
 		return kernel, wgsl.Files()
 	})
@@ -50,10 +52,18 @@ func TestSelftestNamesTheDeviceAndTheCheckThatFail(t *testing.T) {
 			t.Errorf("%s: passed is %v", device.ID, device.Passed)
 		}
 		if summary := describeSelftest([]testedDevice{device}); !device.Passed {
-			got.noted(t, device.ID+" ("+device.Name+`) failed "sensors";`, "doctor")
+			got.noted(t, device.ID+" ("+device.Name+`) failed "`, `"sensors"`, "doctor")
 			if !strings.Contains(summary, "FAILED sensors: a LiDAR's rays") {
 				t.Errorf("the summary does not say what is wrong:\n%s", summary)
 			}
 		}
+	}
+}
+
+func TestOnlyTheChecksThatFailAreNamed(t *testing.T) {
+	device := testedDevice{ID: "gpu:0", Name: "A", Checks: []checkResult{{"sort", true, ""}, {"sensors", false, "wrong"}}}
+	summary := describeSelftest([]testedDevice{device})
+	if !slices.Equal(device.failedChecks(), []string{`"sensors"`}) || summary != "gpu:0 (A): 1 of 2 checks passed\n  FAILED sensors: wrong" {
+		t.Errorf("the failures are %v, and the summary is %q", device.failedChecks(), summary)
 	}
 }

@@ -52,7 +52,7 @@ func (a *app) setupCommand() *cobra.Command {
 			return a.report(result, strings.Join(append(lines, "Ready on "+result.where()), "\n"))
 		}),
 	}
-	command.Flags().StringVar(&from, "from", "", "take wgpu-native from `PATH`: the library, or a folder or zip file that holds it")
+	command.Flags().Func("from", "take wgpu-native from `PATH`: the library, or a folder or zip file that holds it", into(&from, parsePath))
 	command.Flags().BoolVar(&software, "software", false, "also install a software Vulkan driver, to run the shaders without a GPU (Linux)")
 	return command
 }

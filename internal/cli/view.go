@@ -18,6 +18,7 @@ import (
 
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/format"
+	"github.com/voxcast/voxcast/internal/failover"
 	"github.com/voxcast/voxcast/internal/layer"
 	"github.com/voxcast/voxcast/web"
 )
@@ -59,9 +60,9 @@ func (a *app) viewCommand() *cobra.Command {
 			opening, opened := context.WithCancel(ctx)
 			defer opened()
 			go readAhead(opening, v.paths)
-			return withStation(ctx, a, choice, v.totalBytes, func(s *station, bytes int64) error {
+			return withStation(ctx, a, choice, v.totalBytes, func(s *failover.Station, bytes int64) error {
 				opened()
-				dev, warnings := s.current() // the viewer replaces a lost device itself
+				dev, warnings := s.Current() // the viewer replaces a lost device itself
 				a.warnings = append(a.warnings, warnings...)
 				return v.run(ctx, dev, listener, bytes)
 			})
@@ -132,7 +133,9 @@ func (v *viewing) run(ctx context.Context, dev *engine.Device, listener net.List
 		case <-loaded:
 		case <-v.headStart(bytes):
 		}
-		return v.announce(viewResult{v.computedOn(dev), access.links}, access.warning)
+		err := v.announce(viewResult{v.computedOn(dev), access.links}, access.warning)
+		v.noteDegrees(running)
+		return err
 	})
 	if err := group.Wait(); ctx.Err() == nil {
 		return err

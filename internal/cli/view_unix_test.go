@@ -18,6 +18,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/sharedtest"
 	"github.com/voxcast/voxcast/internal/viewerclient"
 	"github.com/voxcast/voxcast/internal/wire"
@@ -140,4 +141,16 @@ func BenchmarkViewFirstLevel(b *testing.B) {
 		interrupt(b, command)
 		b.StartTimer()
 	}
+}
+
+func TestViewWarnsOfDegrees(t *testing.T) {
+	inFolder(t)
+	writeLAS(t, "site.las", -94, geom.Georeference{WKT: geographicWKT})
+	command := process(t, "view --no-open --listen 127.0.0.1:0 --size 1 site.las")
+	stderr := bufio.NewScanner(must(command.StderrPipe()))
+	startViewer(t, command, 1)
+	if !stderr.Scan() || !strings.Contains(stderr.Text(), "site.las is in degrees") {
+		t.Errorf("it warns %q", stderr.Text())
+	}
+	interrupt(t, command)
 }

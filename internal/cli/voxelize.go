@@ -42,7 +42,9 @@ func (a *app) voxelizeCommand() *cobra.Command {
 			if err := cmp.Or(extras.check(options), checkCorners(options.Min, options.Max)); err != nil {
 				return err
 			}
-			read := func(ctx context.Context) (*geom.Cloud, error) { return a.readBatch(ctx, paths, &extras) }
+			read := func(ctx context.Context) (*geom.Cloud, error) {
+				return a.readBatch(ctx, paths, len(options.Size) == 1, &extras)
+			}
 			return withSuitedDevice(ctx, a, paths, nil, read, func(dev *engine.Device, cloud *geom.Cloud) error {
 				if err := checkAxes(options, paths[0], cloud.Dims()); err != nil {
 					return err
@@ -89,7 +91,7 @@ func checkCorners(lower, upper []float64) error {
 
 // readBatch joins files into one batch. Each is one item, or the items that its row splits mark.
 // It gives extras their features.
-func (a *app) readBatch(ctx context.Context, paths []string, extras *voxelizeExtras) (*geom.Cloud, error) {
+func (a *app) readBatch(ctx context.Context, paths []string, cubes bool, extras *voxelizeExtras) (*geom.Cloud, error) {
 	clouds, err := a.readCloudsWith(ctx, paths, format.Options{SkipAttributes: !extras.padded})
 	if err != nil {
 		return nil, err
@@ -99,6 +101,9 @@ func (a *app) readBatch(ctx context.Context, paths []string, extras *voxelizeExt
 		if cloud.Dims() != clouds[0].Dims() {
 			return nil, fmt.Errorf("%s has points of %d dimensions, but %s has %d; voxelize them separately",
 				paths[i], cloud.Dims(), paths[0], clouds[0].Dims())
+		}
+		if cubes {
+			a.warnOfDegrees(ctx, paths[i], cloud)
 		}
 		own := cloud.RowSplits
 		if own == nil {
@@ -144,8 +149,4 @@ func (a *app) voxelize(ctx context.Context, dev *engine.Device, cloud *geom.Clou
 	words := fmt.Sprintf("%s holding %s of %s in %s", counted(voxels, "voxel"),
 		humanize.Comma(int64(result.Kept)), counted(result.Points, "point"), counted(result.Items, "item"))
 	return a.report(result, result.summary(words, output))
-}
-
-func named[T geom.Element](name string, data []T, shape ...int) geom.NamedArray {
-	return geom.NamedArray{Name: name, Array: geom.NewArray(data, shape...)}
 }

@@ -98,9 +98,9 @@ func (e *voxelizeExtras) arrays(ctx context.Context, cloud *geom.Cloud, batch *v
 	if err := pool.CheckPadding(voxels, slots, e.width); err != nil {
 		return nil, err
 	}
-	pad := padFeatures[float64]
-	if _, single := cloud.Points.Data.([]float32); single {
-		pad = padFeatures[float32]
+	pad := padFeatures[float32]
+	if isFloat64(cloud.Points) {
+		pad = padFeatures[float64]
 	}
 	padded, err := pad(ctx, e, batch, cloud.Len(), slots)
 	return append(arrays, padded...), err

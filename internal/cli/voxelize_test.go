@@ -61,7 +61,7 @@ func TestSeveralInputsAreOneBatchInTheWidestPrecision(t *testing.T) {
 		named("points", []float64{1e8 + 1.5, 0.5, 0.5, 1e8 + 0.5, 0.5, 0.5, 0.5, 0.5, 0.5}, 3, 3),
 		named("row_splits", []int64{0, 2, 2, 3}, 4),
 	}))
-	eachDevice(t, func(t *testing.T, device string) {
+	eachDeviceAndMode(t, func(t *testing.T, device string) {
 		voxcast(t, "voxelize scan.ply far.npz --size 1 --min 0,0,0 --max 2e8,1,1 --json -o out.npz"+device).
 			printed(t, map[string]any{"items": 4, "points": 7, "dropped_points": 1, "kept_points": 6, "voxels": 5}).
 			noted(t, "dropped 1 point")

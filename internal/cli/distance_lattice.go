@@ -54,16 +54,7 @@ func (l latticeFlags) check(query string) error {
 		return usagef("--resolution gives %.3g points, and the limit for --query %s is those of --resolution %g; lower it, or do the scene in parts with --min and --max",
 			points, query, side)
 	}
-	if (l.min == nil) != (l.max == nil) {
-		return usagef("--min and --max go together; give both")
-	}
-	if l.min != nil && !l.max.Sub(*l.min).IsFinite() {
-		return usagef("--min and --max are too far apart to measure; bring them closer")
-	}
-	if l.min != nil && (geom.Box{Min: *l.min, Max: *l.max}).IsEmpty() {
-		return usagef("--min %s lies above --max %s on an axis; swap them", vecWords(*l.min), vecWords(*l.max))
-	}
-	return nil
+	return checkRange(l.min, l.max)
 }
 
 // over places the lattice. Its margin keeps the outermost points off the surface, where they would have no sure sign.

@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"iter"
 	"os"
@@ -68,14 +67,6 @@ func (p *pointInput) name() string {
 	return fmt.Sprintf("%s and %s", p.paths[0], counted(len(p.paths)-1, "other tile"))
 }
 
-// blame names the input in an error that names none of its files yet.
-func (p *pointInput) blame(err error) error {
-	if errors.As(err, new(tileError)) {
-		return err
-	}
-	return fmt.Errorf("%s: %w", p.name(), err)
-}
-
 func (p *pointInput) close() error {
 	if p.bar.clear(); p.tiles == nil {
 		return nil
@@ -100,6 +91,9 @@ func (a *app) openTiles(ctx context.Context, p *pointInput, options format.Optio
 		p.source = stream{p}
 		collectGarbageSooner()
 	}
+	if err == nil {
+		a.warnOfDegrees(ctx, p.paths[0], p.source)
+	}
 	return err
 }
 
@@ -115,11 +109,6 @@ func collectGarbageSooner() {
 // stream is tiles that name each pass in the progress bar, and mark their own errors.
 type stream struct{ *pointInput }
 
-// tileError names its file.
-type tileError struct{ error }
-
-func (e tileError) Unwrap() error { return e.error }
-
 func (s stream) Len() int { return s.tiles.Len() }
 
 func (s stream) Bounds(ctx context.Context) (geom.Box, error) {
@@ -127,7 +116,7 @@ func (s stream) Bounds(ctx context.Context) (geom.Box, error) {
 	s.bar.label = "Pass 1 of 2: finding the bounds"
 	box, err := s.tiles.Bounds(ctx)
 	if err != nil {
-		return box, tileError{err}
+		return box, fileError{err}
 	}
 	return box, nil
 }
@@ -138,13 +127,6 @@ func (s stream) Pieces(ctx context.Context) iter.Seq2[*geom.Cloud, error] {
 		if s.bar.label = "Pass 2 of 2: filling voxels"; s.anchored {
 			s.bar.label = "Filling voxels"
 		}
-		for piece, err := range s.tiles.Pieces(ctx) {
-			if err != nil {
-				err = tileError{err}
-			}
-			if !yield(piece, err) {
-				return
-			}
-		}
+		withFileErrors(s.tiles.Pieces(ctx))(yield)
 	}
 }

@@ -1,0 +1,56 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/voxcast/voxcast/voxel"
+)
+
+// gridCounts is what every command that builds grids says of them.
+type gridCounts struct {
+	Points  int     `json:"points"`
+	Dropped int     `json:"dropped_points"`
+	Voxels  int     `json:"voxels"`
+	Size    float64 `json:"voxel_size"`
+}
+
+func (c gridCounts) words() string {
+	words := fmt.Sprintf("%s of size %g", counted(c.Voxels, "voxel"), c.Size)
+	if c.Points > 0 {
+		words += " from " + counted(c.Points-c.Dropped, "point")
+	}
+	return words
+}
+
+// countGrid adds the grid of a file's points to counts, and warns of those that it dropped.
+func (a *app) countGrid(path string, points int, grid *voxel.Grid, size float64, counts *gridCounts) {
+	a.warnOfDropped(path, grid.Dropped())
+	counts.Points += points
+	counts.Dropped += grid.Dropped()
+	counts.Voxels += grid.Len()
+	counts.Size = size
+}
+
+// sceneCounts is what every command that builds a scene says of it.
+type sceneCounts struct {
+	gridCounts
+	Triangles int `json:"triangles"`
+}
+
+func (c sceneCounts) words() string {
+	var parts []string
+	if c.Triangles > 0 || c.Size == 0 {
+		parts = append(parts, counted(c.Triangles, "triangle"))
+	}
+	if c.Size > 0 {
+		parts = append(parts, c.gridCounts.words())
+	}
+	return strings.Join(parts, " and ")
+}
+
+func (a *app) warnOfDropped(path string, points int) {
+	if points > 0 {
+		a.warnf("%s: dropped %s with a coordinate that is not finite", path, counted(points, "point"))
+	}
+}
