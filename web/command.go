@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"regexp"
 	"runtime"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -36,7 +35,7 @@ func (s *session) command(_ context.Context, r wire.Request) (reply, error) {
 			err = fmt.Errorf("there is no command of %.40q; ask for view or sensor", r.Of)
 		}
 		inputs, note := m.inputs(s.scene.options.Columns)
-		if verb == "cast" && slices.ContainsFunc(m.header.Layers, func(l wire.Layer) bool { return l.Visible && l.Strays > 0 }) {
+		if verb == "cast" && strayWarning(m.shown) != "" {
 			note = strings.TrimSpace(note + " The command keeps the stray points, so remove them first or raise --size.")
 		}
 		words := append(append([]string{"voxcast", verb}, inputs...), flags...)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/voxcast/voxcast/internal/wire"
 )
@@ -107,7 +108,7 @@ func (s *scene) readAndShow(a *arrival) error {
 		return err
 	}
 	defer loaded.data.release()
-	if warning := loaded.data.value.Info().StrayWarning(); warning != "" {
+	if warning := strayWarning([]part{loaded}); warning != "" {
 		s.warn(warning)
 	}
 	return s.change(a.life, func(m *model) error {
@@ -116,6 +117,17 @@ func (s *scene) readAndShow(a *arrival) error {
 		slices.SortFunc(m.parts, func(a, b part) int { return a.id - b.id })
 		return nil
 	})
+}
+
+// strayWarning is empty unless some of the parts have had points left out.
+func strayWarning(parts []part) string {
+	var warnings []string
+	for _, p := range parts {
+		if warning := p.data.value.Info().StrayWarning(); warning != "" {
+			warnings = append(warnings, warning)
+		}
+	}
+	return strings.Join(warnings, "; ")
 }
 
 // advance tells the clients of progress, in steps, and never backwards.

@@ -62,7 +62,7 @@ func (s *scene) leaveDevice(dev *device, cause error) error {
 
 // warn tells the program, and the presenters who are connected.
 func (s *scene) warn(message string) {
-	frame := reply{header: &wire.Error{Envelope: wire.Envelope{Type: "warning"}, Message: message}}.encoded(0).parts
+	frame := warningOf(message).encoded(0).parts
 	s.post(func(n *news) { n.warning = &[]wire.Parts{frame} })
 	if s.options.Warn != nil {
 		s.options.Warn(message)

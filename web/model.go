@@ -229,7 +229,7 @@ func (m *model) describePart(p part) wire.Layer {
 	info := p.data.value.Info()
 	l := wire.Layer{
 		ID: p.id, Name: info.Name, State: wire.Ready, Progress: 1, Kind: info.Kind, Visible: p.visible, DrawnAs: "tiles",
-		Points: info.Points, Strays: info.Strays, Triangles: info.Triangles, Bounds: boxOf(info.Bounds), Attributes: append([]string{}, info.Attributes...),
+		Points: info.Points, Triangles: info.Triangles, Bounds: boxOf(info.Bounds), Attributes: append([]string{}, info.Attributes...),
 	}
 	if info.Kind == layer.KindMesh && info.Triangles <= layer.MaxDrawnTriangles {
 		l.DrawnAs = "mesh"

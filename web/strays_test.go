@@ -14,13 +14,15 @@ func TestAStrayPointIsReportedAndCostsNoDetail(t *testing.T) {
 	xyz := hills(onMap).Points.Data.([]float64)
 	clean, d := deskWith(t, saved(t, "clean.ply", geom.NewCloud(xyz))), deskWith(t)
 	check(t, d.handler.AddFiles(t.Context(), saved(t, "scan.ply", geom.NewCloud(slices.Concat([]float64{0, 0, 0}, xyz)))))
-	warning, err := d.Await("warning")
-	check(t, err)
-	if words := headerOf[wire.Error](t, warning).Message; !strings.HasPrefix(words, "scan.ply: left out 1 of") {
-		t.Errorf("was told %q", words)
+	for _, presenter := range []desk{d, d.another()} {
+		warning, err := presenter.Await("warning")
+		check(t, err)
+		if words := headerOf[wire.Error](t, warning).Message; !strings.HasPrefix(words, "scan.ply: left out 1 of") {
+			t.Errorf("was told %q", words)
+		}
 	}
-	if got := d.handler.scene.latest().header.Layers[0]; got.Strays != 1 || !reflect.DeepEqual(d.savedGrid().Index, clean.savedGrid().Index) {
-		t.Errorf("got %+v, want one stray and the clean file's voxels", got)
+	if !reflect.DeepEqual(d.savedGrid().Index, clean.savedGrid().Index) {
+		t.Error("the voxels are not the clean file's")
 	}
 	d.do("sensor", wire.Request{Sensor: &wire.Sensor{Kind: cameraKind, Camera: fromAbove(onMap)}})
 	if note := headerOf[wire.Command](t, d.do("command", wire.Request{Of: "sensor"})).Note; !strings.Contains(note, "stray") {

@@ -44,6 +44,10 @@ func failure(err error) reply {
 	return reply{header: &wire.Error{Envelope: wire.Envelope{Type: "error"}, Message: err.Error()}}
 }
 
+func warningOf(message string) reply {
+	return reply{header: &wire.Error{Envelope: wire.Envelope{Type: "warning"}, Message: message}}
+}
+
 // send fails only when the session has ended.
 func (s *session) send(ctx context.Context, to chan<- reply, id uint32, r reply) error {
 	select {
@@ -57,7 +61,7 @@ func (s *session) send(ctx context.Context, to chan<- reply, id uint32, r reply)
 // write sends the news before each reply, so that a client sees a change before it is told that the change is done.
 func (s *session) write(ctx context.Context) error {
 	sent := news{warning: s.scene.latest().warning} // one from before the client came is no news
-	var r reply
+	r := s.greeting()
 	for {
 		latest := s.scene.latest()
 		if err := s.writeNews(latest, sent); err != nil {
@@ -80,6 +84,16 @@ func (s *session) write(ctx context.Context) error {
 		case r = <-s.receipts:
 		}
 	}
+}
+
+// greeting tells a presenter of stray points, since a small file has loaded before its page opens. It may be empty.
+func (s *session) greeting() reply {
+	s.scene.mu.Lock()
+	defer s.scene.mu.Unlock()
+	if warning := strayWarning(s.scene.model.value.parts); warning != "" && s.role == presenter {
+		return warningOf(warning).encoded(0)
+	}
+	return reply{}
 }
 
 func (s *session) writeNews(latest, sent news) error {

@@ -54,7 +54,6 @@ type Layer struct {
 	Kind       string   `json:"kind"`
 	Visible    bool     `json:"visible"`
 	Points     int      `json:"points"`
-	Strays     int      `json:"strays"`
 	Triangles  int      `json:"triangles"`
 	Voxels     int      `json:"voxels"`
 	Size       float64  `json:"size"`

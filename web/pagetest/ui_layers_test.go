@@ -89,7 +89,8 @@ func TestEmptyFilesAndStrayPointsAreExplained(t *testing.T) {
 
 	scan := geom.NewCloud(append(rollingHills(corner, 32).Points.Data.([]float64), 0, 0, 0))
 	check(t, s.handler.AddCloud(t.Context(), "scan", scan))
-	d.awaitText("#layers", "1 stray point left out")
+	d.awaitScene("scene.layers[3]?.voxels")
+	d.visit(s.url).awaitText("#notices", "left out 1 of")
 }
 
 // stalledCloud never finishes loading.

@@ -29,7 +29,6 @@
  * @property {Box} bounds
  * @property {string[]} attributes
  * @property {"tiles" | "mesh"} drawn_as
- * @property {number} strays
  * @property {boolean} streamed
  * @property {number | null} reread
  */

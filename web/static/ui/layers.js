@@ -7,7 +7,7 @@ import { counted } from "./numbers.js";
 /** @import { Page } from "./scene.js" */
 
 /** @param {Layer} layer */
-function describe({ state, error, progress, reread, streamed, kind, points, strays, triangles, voxels }) {
+function describe({ state, error, progress, reread, streamed, kind, points, triangles, voxels }) {
   if (state === "failed") return sentence(error ?? "");
   const percent = `${Math.floor(100 * (reread ?? progress))}%`;
   if (state === "loading") return `${reread === null ? "Loading" : "Voxelizing"}, ${percent}`;
@@ -15,7 +15,6 @@ function describe({ state, error, progress, reread, streamed, kind, points, stra
   if (kind === "mesh") return counted(triangles, "triangle");
   const parts = kind === "cloud" ? [counted(points, "point")] : ["Saved grid"];
   if (voxels > 0) parts.push(counted(voxels, "voxel"));
-  if (strays > 0) parts.push(`${counted(strays, "stray point")} left out`);
   if (streamed) parts.push("streamed");
   return parts.join(" · ");
 }
