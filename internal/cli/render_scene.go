@@ -40,7 +40,7 @@ func withLayers(ctx context.Context, dev *engine.Device, files sceneFiles, work 
 		}
 	}()
 	for i := range files.paths {
-		l, err := layer.Load(ctx, dev, files.layerInput(i), nil)
+		l, err := layer.LoadWithoutStrays(ctx, dev, files.layerInput(i), nil)
 		if err != nil {
 			return err
 		}
@@ -67,7 +67,11 @@ func (a *app) countModel(model *layer.Model, layers []*layer.Layer) (counts scen
 		case layer.KindGrid:
 			counts.Voxels, counts.Size = counts.Voxels+grid.Len(), cmp.Or(counts.Size, grid.Size())
 		default:
-			a.countGrid(info.Name, info.Points, grid, model.Size(), &counts.gridCounts)
+			if info.Strays > 0 {
+				a.warnf("%s", info.StrayWarning())
+			}
+			a.warnOfDropped(info.Name, grid.Dropped()-info.Strays)
+			counts.add(info.Points, grid, model.Size())
 		}
 	}
 	return counts

@@ -104,6 +104,12 @@ func TestRenderSaysWhyAPictureShowsLittle(t *testing.T) {
 	if got := voxcast(t, render+"site.npy"); got.status != 0 || got.stderr != "" {
 		t.Errorf("got %+v, want success and no warning", got)
 	}
-	voxcast(t, render+"stray.npy").noted(t, "far from the rest", "5.3")
+	clean := must(os.ReadFile("out.png"))
+	voxcast(t, render+"stray.npy").noted(t, "left out 1 of 401 points")
+	if !bytes.Equal(must(os.ReadFile("out.png")), clean) {
+		t.Error("a stray point has changed the picture")
+	}
+	check(format.Write(t.Context(), "zero.npy", geom.NewArray([]float64{0, 0, 0}, 1, 3)))
+	voxcast(t, render+"site.npy zero.npy").noted(t, "far from the rest", "5.3")
 	voxcast(t, render+"site.npy --eye 0,0,0 --target=-1,0,0").noted(t, "blank")
 }

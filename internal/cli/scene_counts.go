@@ -26,10 +26,14 @@ func (c gridCounts) words() string {
 // countGrid adds the grid of a file's points to counts, and warns of those that it dropped.
 func (a *app) countGrid(path string, points int, grid *voxel.Grid, size float64, counts *gridCounts) {
 	a.warnOfDropped(path, grid.Dropped())
-	counts.Points += points
-	counts.Dropped += grid.Dropped()
-	counts.Voxels += grid.Len()
-	counts.Size = size
+	counts.add(points, grid, size)
+}
+
+func (c *gridCounts) add(points int, grid *voxel.Grid, size float64) {
+	c.Points += points
+	c.Dropped += grid.Dropped()
+	c.Voxels += grid.Len()
+	c.Size = size
 }
 
 // sceneCounts is what every command that builds a scene says of it.
