@@ -77,9 +77,17 @@ func TestGridOfVersion1Opens(t *testing.T) {
 
 func TestArchivedGridsTellNoColourFromBlack(t *testing.T) {
 	for _, want := range []*geom.Voxels{twoVoxels(), twoVoxels(0, 0, 0, 0, 0, 0), {Size: 1}, {Size: 1, Colors: []float32{}}} {
-		got, err := voxelsIn(t, save(t, written(t, "grid.npz", want)))
+		path := save(t, written(t, "grid.npz", want))
+		got, err := voxelsIn(t, path)
 		check(t, err)
 		equal(t, got, want)
-		equal(t, got.Colors == nil, want.Colors == nil)
+		equal(t, got.HasColor(), want.HasColor())
+
+		file, err := format.Open(t.Context(), path, format.Options{})
+		check(t, err)
+		centers, err := file.Cloud(t.Context())
+		check(t, err)
+		check(t, file.Close())
+		equal(t, centers.HasColor(), want.HasColor())
 	}
 }

@@ -127,7 +127,7 @@ func TestTilesOfOddFiles(t *testing.T) {
 	_, tiles := joinTiles(t, none, "batch.npz")
 	equal(t, tiles.Warnings(), []string{"batch.npz has row splits; its items are joined like the tiles"})
 
-	check(t, format.Write(t.Context(), "grid.npz", twoVoxels()))
+	check(t, format.Write(t.Context(), "grid.npz", twoVoxels(1, 0, 0, 0, 1, 0)))
 	tiles, err := format.OpenTiles(t.Context(), []string{"grid.npz", saveAs(t, "red.xyzrgb", "1 2 3 255 0 0\n")}, format.Options{SkipAttributes: true})
 	check(t, err)
 	equal(t, tiles.Warnings(), []string{"grid.npz is a voxel grid; its voxels' centres are used"})

@@ -38,6 +38,10 @@ func NewCloud[T float32 | float64](xyz []T) *Cloud {
 // Len returns the number of points, finite or not.
 func (c *Cloud) Len() int { return c.Points.Rows() }
 
+// HasColor reports whether each point has a colour. A cloud without points has colours unless Colors is nil, so
+// that an empty result keeps the fields of a full one.
+func (c *Cloud) HasColor() bool { return c.Colors != nil && len(c.Colors) == 3*c.Len() }
+
 // Dims returns the number of coordinates of each point.
 func (c *Cloud) Dims() int {
 	if len(c.Points.Shape) != 2 {

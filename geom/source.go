@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"iter"
 	"slices"
-
-	"github.com/voxcast/voxcast/internal/rgb"
 )
 
 var errNilSource = errors.New("the source of points is nil")
@@ -68,7 +66,7 @@ func Collect(ctx context.Context, src Source) (*Cloud, error) {
 // emptyLike returns a cloud of c's types and attributes, with no points but room for rows of them.
 func (c *Cloud) emptyLike(rows int) *Cloud {
 	empty := &Cloud{Points: c.Points.emptyLike(rows), RowSplits: slices.Clone(c.RowSplits), Frame: c.Frame, Georeference: c.Georeference}
-	if rgb.Covers(c.Colors, c.Len()) {
+	if c.HasColor() {
 		empty.Colors = make([]float32, 0, 3*rows)
 	}
 	for _, attribute := range c.Attributes {

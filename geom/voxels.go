@@ -21,6 +21,9 @@ type Voxels struct {
 // Len returns the number of voxels.
 func (v *Voxels) Len() int { return len(v.Index) / 3 }
 
+// HasColor reports whether each voxel has a colour, by the rule of Cloud.HasColor.
+func (v *Voxels) HasColor() bool { return v.Colors != nil && len(v.Colors) == 3*v.Len() }
+
 // Center returns the middle of voxel i.
 func (v *Voxels) Center(i int) Vec3 {
 	cell := Vec3{float64(v.Index[3*i]) + 0.5, float64(v.Index[3*i+1]) + 0.5, float64(v.Index[3*i+2]) + 0.5}

@@ -90,7 +90,7 @@ func newThinning(like *geom.Cloud, mode PoolMode) *thinning {
 	for _, attribute := range like.Attributes {
 		t.columns = append(t.columns, columnFor(attribute, mode))
 	}
-	if like.Colors != nil && len(like.Colors) == 3*like.Len() {
+	if like.HasColor() {
 		t.columns = append(t.columns, wordColumn[float32](3, mode))
 	}
 	return t

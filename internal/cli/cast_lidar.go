@@ -17,7 +17,6 @@ import (
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/hitfile"
 	"github.com/voxcast/voxcast/internal/picture"
-	"github.com/voxcast/voxcast/internal/rgb"
 	"github.com/voxcast/voxcast/raycast"
 )
 
@@ -140,7 +139,7 @@ func (a *app) scan(ctx context.Context, scene *raycast.Scene, input castInput, o
 		return rayAnswer{}, err
 	}
 	arrays := []geom.NamedArray{{Name: "points", Array: cloud.Points}}
-	if rgb.Covers(cloud.Colors, cloud.Len()) {
+	if cloud.HasColor() {
 		arrays = append(arrays, named("colors", cloud.Colors, cloud.Len(), 3))
 	}
 	for _, name := range []string{"ring", "column", "range"} {

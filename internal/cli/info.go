@@ -13,7 +13,6 @@ import (
 
 	"github.com/voxcast/voxcast/format"
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/rgb"
 )
 
 type fileInfo struct {
@@ -67,7 +66,7 @@ func describe(ctx context.Context, file *format.File) (info fileInfo, err error)
 		if err != nil {
 			return info, err
 		}
-		info.gridInfo, info.HasColor = &gridInfo{voxels.Len(), voxels.Size, voxels.Origin}, rgb.Covers(voxels.Colors, voxels.Len())
+		info.gridInfo, info.HasColor = &gridInfo{voxels.Len(), voxels.Size, voxels.Origin}, voxels.HasColor()
 		points = voxels.Centers()
 	}
 	if file.HasFaces() {

@@ -12,7 +12,6 @@ import (
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/parallel"
 	"github.com/voxcast/voxcast/internal/pool"
-	"github.com/voxcast/voxcast/internal/rgb"
 	"github.com/voxcast/voxcast/voxel"
 )
 
@@ -43,7 +42,7 @@ func (e *voxelizeExtras) check(options voxel.Options) error {
 
 func arraysOf(cloud *geom.Cloud) (names []string, arrays []geom.Array) {
 	names, arrays = []string{"points"}, []geom.Array{cloud.Points}
-	if rgb.Covers(cloud.Colors, cloud.Len()) {
+	if cloud.HasColor() {
 		names, arrays = append(names, "colors"), append(arrays, geom.NewArray(cloud.Colors, cloud.Len(), 3))
 	}
 	for _, attribute := range cloud.Attributes {

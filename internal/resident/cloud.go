@@ -8,7 +8,6 @@ import (
 
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/gpu"
-	"github.com/voxcast/voxcast/internal/rgb"
 )
 
 // Cloud is 3D points and their colours on a device. Exactly one of Single and Double is set.
@@ -46,7 +45,7 @@ func LoadCloud(ctx context.Context, device *Device, src geom.Source, share bool)
 	case []float64:
 		cloud.Double, err = put(ctx, device, points, share)
 	}
-	if err == nil && rgb.Covers(host.Colors, host.Len()) {
+	if err == nil && host.HasColor() {
 		cloud.Colors, err = put(ctx, device, host.Colors, share)
 	}
 	if err != nil {

@@ -9,7 +9,6 @@ import (
 	"github.com/voxcast/voxcast/internal/pool"
 	"github.com/voxcast/voxcast/internal/prim"
 	"github.com/voxcast/voxcast/internal/resident"
-	"github.com/voxcast/voxcast/internal/rgb"
 )
 
 // Points is the recipe for the grid of a source of any size. A nil origin is the default one.
@@ -55,7 +54,7 @@ func (p Points) merge(ctx context.Context, plan *partial.Plan) (*geom.Voxels, in
 	var sums *partial.Column[uint64] // nil without colours
 	var pieceRows int
 	table, err := plan.Merge(ctx, func(first *geom.Cloud) func(*partial.Piece) error {
-		if pieceRows = first.Len(); rgb.Covers(first.Colors, pieceRows) {
+		if pieceRows = first.Len(); first.HasColor() {
 			sums = partial.NewColumn[uint64](3)
 		}
 		return func(piece *partial.Piece) error { return p.mergePiece(ctx, plan.Device, piece, sums) }

@@ -13,7 +13,6 @@ import (
 	"github.com/voxcast/voxcast/internal/parallel"
 	"github.com/voxcast/voxcast/internal/prim"
 	"github.com/voxcast/voxcast/internal/resident"
-	"github.com/voxcast/voxcast/internal/rgb"
 )
 
 // fromSorted makes a grid of rows that are unique and sorted by z, y, x. Colors may be nil.
@@ -109,7 +108,7 @@ func FromVoxels(ctx context.Context, device *resident.Device, voxels *geom.Voxel
 	}
 	n := len(groups.Starts) - 1
 	sorted := &geom.Voxels{Origin: voxels.Origin, Size: voxels.Size, Index: make([]int32, 3*n), Counts: make([]uint32, n)}
-	if rgb.Covers(voxels.Colors, voxels.Len()) {
+	if voxels.HasColor() {
 		sorted.Colors = make([]float32, 3*n)
 	}
 	if err := parallel.For(ctx, n, blockSize, func(_, first, end int) {
@@ -160,7 +159,7 @@ func fromHostRows(ctx context.Context, device *resident.Device, voxels *geom.Vox
 	var errs [3]error
 	grid.Cells, errs[0] = resident.Lend(ctx, device, voxels.Index)
 	grid.Counts, errs[1] = resident.Lend(ctx, device, voxels.Counts)
-	if rgb.Covers(voxels.Colors, voxels.Len()) {
+	if voxels.HasColor() {
 		grid.Colors, errs[2] = resident.Lend(ctx, device, voxels.Colors)
 	}
 	var made *Grid
@@ -171,7 +170,7 @@ func fromHostRows(ctx context.Context, device *resident.Device, voxels *geom.Vox
 	if err != nil {
 		grid.Close()
 	}
-	return made, device.Explain(ctx, err, fmt.Sprintf("a grid of %d voxels", voxels.Len()), ArraySizes(voxels.Len(), rgb.Covers(voxels.Colors, voxels.Len()))...)
+	return made, device.Explain(ctx, err, fmt.Sprintf("a grid of %d voxels", voxels.Len()), ArraySizes(voxels.Len(), voxels.HasColor())...)
 }
 
 // groupCells sorts rows of indices by z, y, x.

@@ -7,11 +7,6 @@ import (
 	"github.com/voxcast/voxcast/geom"
 )
 
-// HasColor reports whether a valid cloud has colours. One without points has them if its slice is not nil.
-func HasColor(cloud *geom.Cloud) bool {
-	return cloud.Colors != nil && len(cloud.Colors) == 3*cloud.Len()
-}
-
 // addColors stores colours in the first of 8 bits, 16 bits and floats from which a reader gets the same values.
 func (r *Rows) addColors(colors []float32) {
 	array := geom.NewArray(colors, r.Len, 3)

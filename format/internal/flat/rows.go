@@ -79,7 +79,7 @@ func (rules Rules) Lay(cloud *geom.Cloud) (*Rows, error) {
 	r.names.Reserve("rgb", "rgba", "_") // A reader would take these for a packed colour or for padding.
 	points := whole("", cloud.Points)
 	r.addParts(points, "x", "y", "z")
-	if HasColor(cloud) {
+	if cloud.HasColor() {
 		r.addColors(cloud.Colors)
 	}
 	normals := slices.IndexFunc(cloud.Attributes, IsNormals)

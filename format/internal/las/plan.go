@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/voxcast/voxcast/format/internal/cast"
-	"github.com/voxcast/voxcast/format/internal/flat"
 	"github.com/voxcast/voxcast/format/internal/table"
 	"github.com/voxcast/voxcast/geom"
 )
@@ -124,7 +123,7 @@ func choosePlan(cloud *geom.Cloud) plan {
 	}
 	var best plan
 	for pointFormat := range uint8(len(pointFormats)) {
-		if hasColor := standardLayout(pointFormat).colors != nil; hasColor != flat.HasColor(cloud) {
+		if hasColor := standardLayout(pointFormat).colors != nil; hasColor != cloud.HasColor() {
 			continue
 		}
 		p := newPlan(pointFormat, attributes)

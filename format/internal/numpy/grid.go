@@ -15,8 +15,7 @@ const gridVersion = 1
 // WriteGrid writes voxels as a .npz. Colours and counts that they lack are zeros, so has_color tells none from black.
 func WriteGrid(w io.Writer, voxels *geom.Voxels) error {
 	n, colors, counts := voxels.Len(), voxels.Colors, voxels.Counts
-	hasColor := colors != nil && len(colors) == 3*n
-	if !hasColor {
+	if !voxels.HasColor() {
 		colors = make([]float32, 3*n)
 	}
 	if len(counts) == 0 {
@@ -28,7 +27,7 @@ func WriteGrid(w io.Writer, voxels *geom.Voxels) error {
 		{Name: "voxel_size", Array: geom.NewArray([]float64{voxels.Size})},
 		{Name: "colors", Array: geom.NewArray(colors, n, 3)},
 		{Name: "counts", Array: geom.NewArray(counts, n)},
-		{Name: "has_color", Array: geom.NewArray([]bool{hasColor})},
+		{Name: "has_color", Array: geom.NewArray([]bool{voxels.HasColor()})},
 		{Name: "format_version", Array: geom.NewArray([]int32{gridVersion})},
 	})
 }
@@ -76,7 +75,9 @@ func (z *archive) openGrid() (*table.Table, error) {
 		if err != nil {
 			return nil, err
 		}
-		grid.KeepsBlack = hasColor[0] != 0
+		if grid.KeepsBlack = hasColor[0] != 0; !grid.KeepsBlack {
+			c.Colors = nil
+		}
 	}
 	return c, c.SetGrid(grid)
 }

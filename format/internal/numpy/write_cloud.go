@@ -31,7 +31,7 @@ func cloudArrays(pointsName string, cloud *geom.Cloud) []geom.NamedArray {
 	if len(cloud.RowSplits) > 0 {
 		arrays = append(arrays, geom.NamedArray{Name: "row_splits", Array: geom.NewArray(cloud.RowSplits, len(cloud.RowSplits))})
 	}
-	if flat.HasColor(cloud) {
+	if cloud.HasColor() {
 		arrays = append(arrays, geom.NamedArray{Name: "colors", Array: geom.NewArray(cloud.Colors, cloud.Len(), 3)})
 	}
 	for i, name := range AttributeNames(cloud) {
