@@ -55,6 +55,18 @@ func TestOpenMeshesAreFoundAfterMergingVertices(t *testing.T) {
 	})
 }
 
+func TestACornerThatDiffersByRoundingLeavesAMeshClosed(t *testing.T) {
+	devicetest.Each(t, func(t *testing.T, device *engine.Device) {
+		for gap, wantOpen := range map[float64]int{1e-16: 0, -1e-12: 0, 1e-6: 1} {
+			a, b, c, d := geom.Vec3{-1, -1, -1}, geom.Vec3{1, -1, -1}, geom.Vec3{0, 1, -1}, geom.Vec3{0, 0, 1}
+			tetrahedron := soup(oracle.Triangle{a, c, b}, oracle.Triangle{a, b, d}, oracle.Triangle{b, c, d}, oracle.Triangle{c, a, {gap, 0, 1}})
+			if open := must(newScene(t, device, tetrahedron).OpenMeshes(t.Context())); len(open) != wantOpen {
+				t.Errorf("with a gap of %g, %d meshes are open, want %d", gap, len(open), wantOpen)
+			}
+		}
+	})
+}
+
 func TestOpenAndInvertedMeshesGoByTheirWindingNumber(t *testing.T) {
 	for name, mesh := range map[string]*geom.Mesh{
 		"lidless": lidless(), "holed": holed(), "holed and inverted": inverted(holed()), "holed on a map": moved(holed(), 1, mapOffset),

@@ -2,6 +2,7 @@ package bvh
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"github.com/voxcast/voxcast/internal/prim"
@@ -42,6 +43,10 @@ func (s *Soup) IsClosed(ctx context.Context, geometry int) (bool, error) {
 	return true, nil
 }
 
+// weld is the step to which merged vertices agree: about a billionth of the scene. CAD programs write one corner as
+// 1e-16 in one face and as 0 in the next, and only near zero does float32 keep such a difference.
+const weld = halfWidth * 0x1p-29
+
 // mergeVertices returns, for each vertex, the first that has its coordinates.
 func mergeVertices(ctx context.Context, vertices []float32) ([]uint32, error) {
 	merged, firstAt := make([]uint32, len(vertices)/3), map[Vec]uint32{}
@@ -49,7 +54,10 @@ func mergeVertices(ctx context.Context, vertices []float32) ([]uint32, error) {
 		if err := Interrupted(ctx, vertex); err != nil {
 			return nil, err
 		}
-		position := Vec(vertices[3*vertex:])
+		var position Vec
+		for axis := range position {
+			position[axis] = float32(math.RoundToEven(float64(vertices[3*vertex+axis]) / weld))
+		}
 		first, seen := firstAt[position]
 		if !seen {
 			first = uint32(vertex)
