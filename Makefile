@@ -45,6 +45,7 @@ lint: $(LINTER) lint-scripts
 
 lint-scripts: $(SCRIPT_LINTERS)
 	$(SCRIPT_LINTERS)/bin/ruff check --no-cache bench
+	$(SCRIPT_LINTERS)/bin/ruff check --no-cache --config bench/pyproject.toml --ignore ANN scripts # a test, so it needs no annotations
 	$(SCRIPT_LINTERS)/bin/ruff format --no-cache --check bench
 	$(SCRIPT_LINTERS)/bin/ty check --project bench
 	$(SCRIPT_LINTERS)/bin/shellcheck --exclude=SC2093 .ci/run bench/*.sh scripts/*.sh

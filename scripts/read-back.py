@@ -8,6 +8,7 @@ import json
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -144,7 +145,7 @@ def check_mesh(folder, coordinates):
     for extension, reader, tolerance in (("npz", "NumPy", 0), ("ply", "Open3D", 0), ("obj", "Open3D", 2e-7), ("stl", "Open3D", 2e-7)):
         path = folder / f"out.{extension}"
         run(VOXCAST, "convert", folder / "in.npz", "-o", path)
-        compare(f"{reader} mesh .{extension} ({vertices.dtype})", lambda: read(path), {"corners": vertices[triangles]}, {"corners": tolerance})
+        compare(f"{reader} mesh .{extension} ({vertices.dtype})", partial(read, path), {"corners": vertices[triangles]}, {"corners": tolerance})
 
 
 def check_grid(folder, cloud):
