@@ -22,6 +22,7 @@ func TestPosesAsPeopleSaveThem(t *testing.T) {
 		"1;0;0;1200,5;0;1;0;2,125;0;0;1;-3;;\r\n;;;\r\n0,28;-0,96;0;4;0,96;0,28;0;5;0;0;1;6;;\r\n",
 		"1, 0, 0, 1200.5, 0, 1, 0, 2.125, 0, 0, 1, -3, 0, 0, 0, 1 # start\n.28, -.96, 0, 4, .96, .28, 0, 5, 0, 0, 1, 6, 0, 0, 0, 1",
 		"# ground truth\n# timestamp tx ty tz qx qy qz qw\n1 1200.5 2.125 -3 0 0 0 1\n2 4 5 6 0 0 0.6 0.8\n",
+		"# new poses with the yaw of row 2\nrow east north up att_x att_y att_z att_w\n1 1200.5 2.125 -3 0 0 0 1\n2 4 5 6 0 0 0.6 0.8\n",
 		"1,1200.5,2.125,-3,0,0,0,1\n2 4 5 6 0 0 0.6 0.8\n",
 		"1 1200,5 2,125 -3 0 0 0 1\n2 4 5 6 0 0 0,6 0,8\n",
 		"sep=;\nDrive 3;;\nt;x;y;z;qx;qy;qz;qw\ns;m;m;m;;;;\n1;1.200,5;2,125;−3;0;0;0;1\n2;4;5;6;0;0;0,6;0,8\n",
@@ -52,6 +53,9 @@ func TestDoubtfulPosesAreRefused(t *testing.T) {
 		rest + "0 0 0 0 0\n":                       "line 2: the first row has 8 values, but this one has 5",
 		"0\t1,234\t0\t0\t0\t0\t0\t1\n":             "ambiguous",
 		"time east north up w i j k\n" + rest:      `"w" in column 5`,
+		"t x y z ori_w ori_x ori_y ori_z\n" + rest: `"oriw" in column 5`,
+		"t x y z q0 q1 q2 q3\n" + rest:             `"q0" in column 5`,
+		"t x y z roll pitch yaw fix\n" + rest:      `"roll" in column 5`,
 		"0,5,1,5,2,5,3,5,0,0,0,1\n":                "not a rotation",
 		"1 0 0 0 0 1 0 0 0 0 1 0 5 6 7 1\n":        "row by row",
 	} {

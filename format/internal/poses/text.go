@@ -6,6 +6,7 @@ import (
 	"io"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/voxcast/voxcast/format/internal/delimited"
 	"github.com/voxcast/voxcast/format/internal/table"
@@ -62,14 +63,25 @@ func quaternionColumns(row delimited.Row) ([]int, error) {
 		if !slices.Contains(columns, -1) {
 			return columns, nil
 		}
-		if w := columns[len(columns)-1]; row.Len() == tumWidth && w >= 0 && w != tumWidth-1 {
-			return nil, fmt.Errorf("the header has %.40q in column %d, where TUM has qw last; name the columns x, y, z, qx, qy, qz and qw", names[w], w+1)
+		if at := notTUM(names); row.Len() == tumWidth && at >= 0 {
+			return nil, fmt.Errorf("the header has %.40q in column %d, but TUM ends in qx qy qz qw; give a quaternion, and name the columns x, y, z, qx, qy, qz and qw", names[at], at+1)
 		}
 	}
 	if row.Len() == tumWidth {
 		return []int{1, 2, 3, 4, 5, 6, 7}, nil
 	}
 	return nil, nil
+}
+
+// notTUM returns the column whose name speaks against a quaternion that ends the row with its w, or -1. A comment may pass
+// for a header, so a name counts only beside its kin.
+func notTUM(names []string) int {
+	has := func(name string) bool { return slices.Contains(names, name) }
+	return slices.IndexFunc(names[:len(names)-1], func(name string) bool {
+		stem, isW := strings.CutSuffix(name, "w")
+		return columnNames[len(columnNames)-1].MatchString(name) || (isW && has(stem+"x")) ||
+			(name == "q0" && has("q3")) || (name == "roll" && has("pitch"))
+	})
 }
 
 func fromCells(row delimited.Row, quaternionColumns []int) (geom.Pose, error) {
