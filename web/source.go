@@ -29,7 +29,7 @@ type source struct {
 // An opener may report the share of the data that has been read, also later, while its cloud is being read.
 type opener func(ctx context.Context, dev *engine.Device, progress func(share float64)) (layer.Input, error)
 
-func (s *source) load(ctx context.Context, dev *engine.Device, progress func(share float64), rereading func(context.Context, float64) error) (*layer.Layer, error) {
+func (s *source) load(ctx context.Context, dev *engine.Device, size float64, progress func(share float64), rereading func(context.Context, float64) error) (*layer.Layer, error) {
 	input, err := s.open(ctx, dev, progress)
 	if err != nil {
 		return nil, err
@@ -38,9 +38,9 @@ func (s *source) load(ctx context.Context, dev *engine.Device, progress func(sha
 	if file, ok := input.Cloud.(*format.File); ok && s.path != "" {
 		s.closeFile() // that of a load which lost its device
 		s.file = file
-		return layer.LoadWithoutStrays(ctx, dev, input, nil)
+		return layer.LoadWithoutStrays(ctx, dev, input, size, nil)
 	}
-	return layer.LoadWithoutStrays(ctx, dev, input, func(done, total int64) { progress(shareOf(done, total)) })
+	return layer.LoadWithoutStrays(ctx, dev, input, size, func(done, total int64) { progress(shareOf(done, total)) })
 }
 
 func (s *source) closeFile() {

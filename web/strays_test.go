@@ -29,3 +29,12 @@ func TestAStrayPointIsReportedAndCostsNoDetail(t *testing.T) {
 		t.Errorf("the sensor's command has the note %q", note)
 	}
 }
+
+func TestACoarseStartingSizeKeepsStrayPoints(t *testing.T) {
+	d := deskWith(t)
+	d.handler.scene.options.Size = 100
+	d.open(saved(t, "scan.ply", geom.NewCloud(append(hills(onMap).Points.Data.([]float64), 0, 0, 0))))
+	if first := d.savedGrid().Center(0); first.Length() > 100 {
+		t.Errorf("the first voxel is at %v, and not at the stray point", first)
+	}
+}

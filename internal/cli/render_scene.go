@@ -40,7 +40,7 @@ func withLayers(ctx context.Context, dev *engine.Device, files sceneFiles, work 
 		}
 	}()
 	for i := range files.paths {
-		l, err := layer.LoadWithoutStrays(ctx, dev, files.layerInput(i), nil)
+		l, err := layer.LoadWithoutStrays(ctx, dev, files.layerInput(i), files.size, nil)
 		if err != nil {
 			return err
 		}

@@ -109,6 +109,8 @@ func TestRenderSaysWhyAPictureShowsLittle(t *testing.T) {
 	if !bytes.Equal(must(os.ReadFile("out.png")), clean) {
 		t.Error("a stray point has changed the picture")
 	}
+	voxcast(t, render+"stray.npy --size 5").noted(t, "left out 1 of 401 points", "--size of 5.3")
+	voxcast(t, render+"stray.npy --size 5.3 --json").printed(t, map[string]any{"dropped_points": 0})
 	check(format.Write(t.Context(), "zero.npy", geom.NewArray([]float64{0, 0, 0}, 1, 3)))
 	voxcast(t, render+"site.npy zero.npy").noted(t, "far from the rest", "5.3")
 	voxcast(t, render+"site.npy --eye 0,0,0 --target=-1,0,0").noted(t, "blank")

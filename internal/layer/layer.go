@@ -48,7 +48,8 @@ type Info struct {
 	// Points counts a cloud's points, a mesh's vertices or a grid's voxels.
 	Points, FinitePoints, Triangles int
 	// Strays counts the points that LoadWithoutStrays has left out. They are neither finite nor in the bounds.
-	Strays int
+	Strays         int
+	sizeWithStrays float64
 	// Bounds is empty if there is nothing to show.
 	Bounds geom.Box
 	// HasColor is false if all is black, which is how many files store the absence of colour.

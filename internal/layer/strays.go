@@ -15,14 +15,18 @@ import (
 const strayReach = 100
 
 // LoadWithoutStrays is Load, but reads a cloud again without its few far points if they would force coarse voxels on
-// all the others. Info counts them, and the caller must tell the user.
-func LoadWithoutStrays(ctx context.Context, dev *engine.Device, in Input, progress func(done, total int64)) (*Layer, error) {
+// all the others, unless size, the user's or 0, is that coarse already. Info counts them, and the caller must tell the user.
+func LoadWithoutStrays(ctx context.Context, dev *engine.Device, in Input, size float64, progress func(done, total int64)) (*Layer, error) {
 	whole, err := Load(ctx, dev, in, progress)
 	if err != nil || whole.info.Kind != KindCloud {
 		return whole, err
 	}
 	near, hasStrays := whole.surroundings()
-	if !hasStrays || !NewSurvey([]*Layer{whole}, geom.Vec3{}).IsCoarsened() {
+	if !hasStrays {
+		return whole, nil
+	}
+	survey := NewSurvey([]*Layer{whole}, geom.Vec3{})
+	if !survey.IsCoarsened() || size >= survey.VoxelSize() {
 		return whole, nil
 	}
 	if err := whole.Close(); err != nil {
@@ -33,7 +37,7 @@ func LoadWithoutStrays(ctx context.Context, dev *engine.Device, in Input, progre
 	}}
 	l, err := Load(ctx, dev, in, progress)
 	if err == nil {
-		l.info.Strays = whole.info.FinitePoints - l.info.FinitePoints
+		l.info.Strays, l.info.sizeWithStrays = whole.info.FinitePoints-l.info.FinitePoints, survey.VoxelSize()
 	}
 	return l, err
 }
@@ -43,8 +47,8 @@ func (i Info) StrayWarning() string {
 	if i.Strays == 0 {
 		return ""
 	}
-	return fmt.Sprintf("%s: left out %d of %d points, which lie far from the rest and would force coarse voxels (`voxcast info` shows the bounds)",
-		i.Name, i.Strays, i.Points)
+	return fmt.Sprintf("%s: left out %d of %d points, which lie far from the rest and would force coarse voxels (a --size of %g or more keeps them)",
+		i.Name, i.Strays, i.Points, i.sizeWithStrays)
 }
 
 // surroundings returns the box past which a point is a stray, and whether any is.
