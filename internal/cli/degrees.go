@@ -30,13 +30,19 @@ func degreesWarning(path string) string {
 // isInDegrees goes by the first piece, and leaves its faults to the reading of the whole. A header alone may be wrong.
 func isInDegrees(ctx context.Context, points geom.Source) bool {
 	for piece, err := range points.Pieces(ctx) {
-		if err != nil || piece.Len() == 0 || piece.Georeference == nil {
+		if err != nil || piece.Len() == 0 || piece.Georeference == nil || !isGeographic(piece.Georeference) {
 			return false
 		}
-		first := piece.Point(0)
-		return isGeographic(piece.Georeference) && max(math.Abs(first[0]), math.Abs(first[1])) <= 360
+		box, _ := piece.Bounds()
+		return max(math.Abs(box.Min[0]), math.Abs(box.Min[1])) <= 360 && isThin(box.Size())
 	}
 	return false
+}
+
+// isThin tells land in degrees from a room, a part or a tree in metres.
+func isThin(sides geom.Vec3) bool {
+	const townDegrees, leastSlenderness = 0.05, 50
+	return max(sides[0], sides[1]) <= max(townDegrees, sides[2]/leastSlenderness)
 }
 
 // horizontalSystem finds the outermost one in well-known text, since a projected system holds a geographic one.

@@ -54,3 +54,15 @@ func TestDegreesAreToldByTheSystemAndThePoints(t *testing.T) {
 		}
 	}
 }
+
+func TestALocalScanUnderAHeaderOfDegreesGetsNoWarning(t *testing.T) {
+	inFolder(t)
+	for _, corner := range []geom.Vec3{{8, 5, 3}, {0.2, 0.1, 0.15}, {2, 2, 30}} {
+		cloud := geom.NewCloud(append(corner[:], 0, 0, 0))
+		cloud.Georeference = &geom.Georeference{WKT: geographicWKT}
+		check(format.Write(t.Context(), "local.las", cloud))
+		if got := voxcast(t, "grid local.las --size 1"); got.status != 0 || got.stderr != "" {
+			t.Errorf("a scan of %v gives %+v", corner, got)
+		}
+	}
+}
