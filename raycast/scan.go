@@ -3,7 +3,6 @@ package raycast
 import (
 	"context"
 	"math/rand/v2"
-	"slices"
 
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/bvh"
@@ -17,7 +16,7 @@ func (s *Scene) Scan(ctx context.Context, lidar geom.Lidar) (*geom.Cloud, error)
 	if lidar.MaxRange > 0 {
 		options.TFar = &lidar.MaxRange
 	}
-	if (s.meshes != nil && s.meshes.Colors != nil) || slices.ContainsFunc(s.grids, func(g sceneGrid) bool { return g.Colors != nil }) {
+	if (s.meshes != nil && s.meshes.Colors != nil) || s.hasColoredGrid {
 		options.Fields |= FieldColors
 	}
 	hits, err := s.Cast(ctx, rays, options)

@@ -49,6 +49,9 @@ type Scene struct {
 	bounds geom.Box
 	grids  []sceneGrid // without the empty ones
 	meshes *bvh.Tree   // nil if there is no triangle
+	// hasColoredGrid counts the empty ones too.
+	hasColoredGrid bool
+
 	closed atomic.Bool
 	crew   []*member // nil on a single device; the first has the scene itself
 	paces  sync.Map  // a *team.Pace for each kind of query
@@ -113,6 +116,7 @@ func (s *Scene) addGrid(ctx context.Context, id int, grid *voxel.Grid) error {
 	if inner.Cells.Device != s.device {
 		return errors.New("it is on another device than the scene")
 	}
+	s.hasColoredGrid = s.hasColoredGrid || grid.HasColor()
 	if grid.Len() == 0 {
 		return nil
 	}

@@ -35,6 +35,7 @@ func TestAnEmptyResultHasColoursIfItsInputDid(t *testing.T) {
 				"grid a.ply --size 1", "grid a.ply b.npz --size 1", "grid void.ply --size 1", "grid grid.npz --size 2",
 				"carve front.json mask.npy --by silhouette --grid grid.npz",
 				"cast dot.ply --size 1 --lidar vlp16 --lidar-columns 2 --eye 900,0,0",
+				"cast a.ply --size 1 --lidar vlp16 --lidar-columns 2", "cast grid.npz --lidar vlp16 --lidar-columns 2",
 			} {
 				t.Run(fmt.Sprint(line, " ", colored), func(t *testing.T) {
 					voxcast(t, line+" --json -o out.npz"+flags).succeeded(t)
