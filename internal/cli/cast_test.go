@@ -43,6 +43,21 @@ func TestCastKeepsTheRaysShapeAndNumbersTheScenes(t *testing.T) {
 	})
 }
 
+func TestCastCountsEveryKindOfInvalidRay(t *testing.T) {
+	inFolder(t)
+	nan := float32(math.NaN())
+	check(format.Write(t.Context(), "rays.npy", geom.NewArray([]float32{
+		0.5, 0.5, 5, 0, 0, 0,
+		0.5, 0.5, 5, 0, 0, -1e-40,
+		0.5, 0.5, 5, 0, nan, -1,
+		0.5, 0.5, 5, 0, 0, -miss,
+		nan, 0.5, 5, 0, 0, -1,
+		0.5, 0.5, miss, 0, 0, -1,
+		0.5, 0.5, 5, 0, 0, -1e-30, // short, but valid
+	}, 7, 6)))
+	voxcast(t, "cast scan.ply --size 1 --rays rays.npy --device cpu --json").printed(t, map[string]any{"hits": 1, "invalid_rays": 6})
+}
+
 func TestCastWarnsOfInvalidRaysAndTakesOneRayOrNone(t *testing.T) {
 	inFolder(t)
 	check(format.Write(t.Context(), "dot.npy", geom.NewArray([]float32{0, 0, 0}, 1, 3)))
