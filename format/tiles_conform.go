@@ -31,10 +31,10 @@ func (u *union) conform(piece *geom.Cloud) *geom.Cloud {
 	}
 	for _, wanted := range u.like.Attributes {
 		var values any
-		if at := indexOf(piece, wanted.Name); at >= 0 {
-			values = piece.Attributes[at].Data
-		} else if at := indexOf(piece, coarseAngle); at >= 0 && wanted.Name == fineAngle && u.refinesAngles {
-			values = refinedAngles(piece.Attributes[at].Data.([]int8))
+		if own, ok := piece.Attribute(wanted.Name); ok {
+			values = own.Data
+		} else if coarse, ok := piece.Attribute(coarseAngle); ok && wanted.Name == fineAngle && u.refinesAngles {
+			values = refinedAngles(coarse.Data.([]int8))
 		}
 		made.Attributes = append(made.Attributes, geom.NamedArray{Name: wanted.Name, Array: arrayLike(wanted.Array, piece.Len(), values)})
 	}

@@ -109,12 +109,9 @@ func checkAgainstRecipe(ctx context.Context, count int, path string) error {
 }
 
 func attribute[T any](cloud *geom.Cloud, name string) []T {
-	for _, a := range cloud.Attributes {
-		if values, ok := a.Data.([]T); ok && a.Name == name {
-			return values
-		}
-	}
-	return nil
+	found, _ := cloud.Attribute(name)
+	values, _ := found.Data.([]T)
+	return values
 }
 
 func readCloud(ctx context.Context, path string, options format.Options) (*geom.Cloud, error) {
