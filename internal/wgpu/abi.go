@@ -118,10 +118,10 @@ type instanceEnumerateAdapterOptions struct {
 
 type adapterInfo struct {
 	nextInChain  uintptr
-	vendor       stringView
-	architecture stringView
-	device       stringView
-	description  stringView
+	vendor       libraryText
+	architecture libraryText
+	device       libraryText
+	description  libraryText
 	backendType  uint32
 	adapterType  AdapterType
 	vendorID     uint32

@@ -62,6 +62,7 @@ func TestDeclarationsMatchTheHeaders(t *testing.T) {
 		goType := reflect.TypeOf(value)
 		layoutFacts(facts, "WGPU"+strings.ToUpper(goType.Name()[:1])+goType.Name()[1:], goType)
 	}
+	layoutFacts(facts, "WGPUStringView", reflect.TypeFor[libraryText]())
 	layoutFacts(facts, "WGPURequestDeviceCallbackInfo", reflect.TypeFor[bufferMapCallbackInfo]())
 	layoutFacts(facts, "WGPUDeviceLostCallbackInfo", reflect.TypeFor[bufferMapCallbackInfo]())
 	for name, value := range constants {

@@ -28,7 +28,7 @@ func register(r receiver) uintptr {
 	return id
 }
 
-func deliver(first, second uintptr, message stringView, id uintptr) uintptr {
+func deliver(first, second uintptr, message libraryText, id uintptr) uintptr {
 	if r, ok := receivers.Load(id); ok {
 		r.(receiver)(first, second, message.String())
 	}
@@ -37,19 +37,19 @@ func deliver(first, second uintptr, message stringView, id uintptr) uintptr {
 
 func makeCallbacks() {
 	if runtime.GOOS == "windows" && runtime.GOARCH == "amd64" { // this ABI passes a 16-byte struct by address
-		oneWordCallback = purego.NewCallback(func(first uintptr, message *stringView, id, _ uintptr) uintptr {
+		oneWordCallback = purego.NewCallback(func(first uintptr, message *libraryText, id, _ uintptr) uintptr {
 			return deliver(first, 0, *message, id)
 		})
-		twoWordCallback = purego.NewCallback(func(first, second uintptr, message *stringView, id, _ uintptr) uintptr {
+		twoWordCallback = purego.NewCallback(func(first, second uintptr, message *libraryText, id, _ uintptr) uintptr {
 			return deliver(first, second, *message, id)
 		})
 		return
 	}
-	oneWordCallback = purego.NewCallback(func(first uintptr, text *byte, length, id, _ uintptr) uintptr {
-		return deliver(first, 0, stringView{text, length}, id)
+	oneWordCallback = purego.NewCallback(func(first, text, length, id, _ uintptr) uintptr {
+		return deliver(first, 0, libraryText{text, length}, id)
 	})
-	twoWordCallback = purego.NewCallback(func(first, second uintptr, text *byte, length, id, _ uintptr) uintptr {
-		return deliver(first, second, stringView{text, length}, id)
+	twoWordCallback = purego.NewCallback(func(first, second, text, length, id, _ uintptr) uintptr {
+		return deliver(first, second, libraryText{text, length}, id)
 	})
 }
 

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"runtime"
-	"unsafe"
 
 	"github.com/ebitengine/purego"
 )
@@ -185,14 +184,4 @@ func bind(handle uintptr) {
 			purego.RegisterLibFunc(function, handle, name)
 		}
 	}
-}
-
-func view(s string) stringView { return stringView{unsafe.StringData(s), uintptr(len(s))} }
-
-// String copies the text, which C owns.
-func (v stringView) String() string {
-	if v.data == nil {
-		return ""
-	}
-	return string(unsafe.Slice(v.data, v.length))
 }
