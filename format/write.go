@@ -23,7 +23,7 @@ import (
 	"github.com/voxcast/voxcast/format/internal/stl"
 	"github.com/voxcast/voxcast/format/internal/table"
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/atomicfile"
+	"github.com/voxcast/voxcast/internal/host/atomicfile"
 )
 
 var writers = []writer{

@@ -9,7 +9,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/voxcast/voxcast/internal/atomicfile"
+	"github.com/voxcast/voxcast/internal/host/atomicfile"
 )
 
 const (

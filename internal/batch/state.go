@@ -13,7 +13,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/voxcast/voxcast/internal/atomicfile"
+	"github.com/voxcast/voxcast/internal/host/atomicfile"
 )
 
 const (

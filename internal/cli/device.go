@@ -11,7 +11,7 @@ import (
 
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/internal/failover"
-	"github.com/voxcast/voxcast/internal/settings"
+	"github.com/voxcast/voxcast/internal/host/settings"
 )
 
 // deviceChoice is a device spec and the words that tell the user where it came from.

@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/voxcast/voxcast/engine"
-	"github.com/voxcast/voxcast/internal/settings"
+	"github.com/voxcast/voxcast/internal/host/settings"
 )
 
 type devicesResult struct {

@@ -11,8 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/voxcast/voxcast/internal/atomicfile"
 	"github.com/voxcast/voxcast/internal/doctor"
+	"github.com/voxcast/voxcast/internal/host/atomicfile"
 )
 
 // How a report starts, as text and as JSON.

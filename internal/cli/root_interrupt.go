@@ -6,7 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/voxcast/voxcast/internal/atomicfile"
+	"github.com/voxcast/voxcast/internal/host/atomicfile"
 )
 
 // grace is how long an interrupted job has to stop by itself. Nothing can call a driver off compiling a kernel, or

@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"github.com/voxcast/voxcast/engine"
-	"github.com/voxcast/voxcast/internal/settings"
+	"github.com/voxcast/voxcast/internal/host/settings"
 	"github.com/voxcast/voxcast/internal/wgpu"
 )
 

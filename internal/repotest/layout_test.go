@@ -63,7 +63,7 @@ func TestImportsPointDownTheLayoutTable(t *testing.T) {
 			case !isOurs:
 			case table.rank(imported) >= 0 && table.rank(imported) < rank:
 				t.Errorf("%s/%s imports %s, which is above it in the layout table of docs/architecture.md", folder, file, imported)
-			case isWithin(folder, "format") && !isWithin(imported, "format") && imported != "geom" && imported != "internal/atomicfile":
+			case isWithin(folder, "format") && !isWithin(imported, "format") && imported != "geom" && imported != "internal/host/atomicfile":
 				t.Errorf("%s/%s imports %s; format knows only geom, and how to write a file whole", folder, file, imported)
 			}
 		}

@@ -8,7 +8,7 @@ import (
 	"runtime"
 	"testing"
 
-	"github.com/voxcast/voxcast/internal/atomicfile"
+	"github.com/voxcast/voxcast/internal/host/atomicfile"
 )
 
 func writing(content string, failure error) func(io.Writer) error {
