@@ -8,7 +8,7 @@ linters:
   exclusions:
     rules:
       # These structs mirror C's, so they hold fields that only the library reads.
-      - path: internal/wgpu/abi\.go
+      - path: internal/compute/wgpu/abi\.go
         linters: [unused]
         text: ^field
 formatters:

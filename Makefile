@@ -10,7 +10,7 @@ export FILE
 # As in the programs that we ship; the tests and the linter then reuse what the build compiled.
 export CGO_ENABLED := 0
 
-WGPU_VERSION := $(shell sed -n 's/^const Version = "\(.*\)"$$/\1/p' internal/wgpu/library.go)
+WGPU_VERSION := $(shell sed -n 's/^const Version = "\(.*\)"$$/\1/p' internal/compute/wgpu/library.go)
 LINT_VERSION := 2.12.2
 HEADERS := build/headers-$(WGPU_VERSION)
 LINTER := build/golangci-lint-$(LINT_VERSION)
@@ -33,7 +33,7 @@ test: $(HEADERS) build
 	scripts/system-packages.sh
 	bin/voxcast setup $(SOFTWARE)
 	VOXCAST_WGPU_HEADERS="$$PWD/$(HEADERS)/include" go test -count=1 -vet=off ./...
-	CGO_ENABLED=1 go test -race -count=1 -vet=off -run TenThousandOperations ./internal/gpu
+	CGO_ENABLED=1 go test -race -count=1 -vet=off -run TenThousandOperations ./internal/compute/gpu
 	python3 -B -m unittest discover --start-directory bench --pattern '*_test.py'
 
 # The linter runs go vet's checks too. Its cache holds absolute paths, so one that two checkouts share reports findings in the other's files.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/voxcast/voxcast/internal/wgpu"
+	"github.com/voxcast/voxcast/internal/compute/wgpu"
 )
 
 const (

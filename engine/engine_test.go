@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/voxcast/voxcast/internal/compute/wgpu"
 	"github.com/voxcast/voxcast/internal/sharedtest"
-	"github.com/voxcast/voxcast/internal/wgpu"
 )
 
 func TestChoice(t *testing.T) {

@@ -6,8 +6,8 @@ import (
 	"runtime"
 	"slices"
 
-	"github.com/voxcast/voxcast/internal/gpu"
-	"github.com/voxcast/voxcast/internal/wgpu"
+	"github.com/voxcast/voxcast/internal/compute/gpu"
+	"github.com/voxcast/voxcast/internal/compute/wgpu"
 )
 
 // Info describes a device.

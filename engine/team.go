@@ -9,7 +9,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/voxcast/voxcast/internal/opaque"
+	"github.com/voxcast/voxcast/internal/compute/opaque"
 	"github.com/voxcast/voxcast/internal/resident"
 )
 

@@ -6,9 +6,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/voxcast/voxcast/internal/opaque"
+	"github.com/voxcast/voxcast/internal/compute/opaque"
+	"github.com/voxcast/voxcast/internal/compute/wgpu"
 	"github.com/voxcast/voxcast/internal/sharedtest"
-	"github.com/voxcast/voxcast/internal/wgpu"
 )
 
 func TestAGPUUnderTwoBackEndsCountsOnce(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/voxcast/voxcast/internal/gpu"
+	"github.com/voxcast/voxcast/internal/compute/gpu"
 )
 
 // Window is the range of t in which hits count, both ends included. The default is from 0 to infinity.

@@ -5,7 +5,7 @@ import (
 	"math"
 
 	"github.com/voxcast/voxcast/internal/bvh"
-	"github.com/voxcast/voxcast/internal/parallel"
+	"github.com/voxcast/voxcast/internal/compute/parallel"
 )
 
 func (s *Scene) castCPU(ctx context.Context, rays Rays, limits window, lamps []lamp, hits *Hits) error {

@@ -8,8 +8,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/voxcast/voxcast/internal/gpu"
-	"github.com/voxcast/voxcast/internal/prim"
+	"github.com/voxcast/voxcast/internal/compute/gpu"
+	"github.com/voxcast/voxcast/internal/compute/prim"
 )
 
 var infinityBits = math.Float32bits(float32(math.Inf(1)))

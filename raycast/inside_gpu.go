@@ -2,7 +2,7 @@ package raycast
 
 import (
 	"github.com/voxcast/voxcast/internal/bvh"
-	"github.com/voxcast/voxcast/internal/gpu"
+	"github.com/voxcast/voxcast/internal/compute/gpu"
 )
 
 // flipSigns negates the answers of the batch's points that are inside.

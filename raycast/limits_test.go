@@ -10,8 +10,8 @@ import (
 
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/devicetest"
-	"github.com/voxcast/voxcast/internal/gpu"
 	"github.com/voxcast/voxcast/internal/sharedtest"
 	"github.com/voxcast/voxcast/internal/workload"
 	"github.com/voxcast/voxcast/raycast"

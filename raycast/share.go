@@ -3,7 +3,7 @@ package raycast
 import (
 	"context"
 
-	"github.com/voxcast/voxcast/internal/parallel"
+	"github.com/voxcast/voxcast/internal/compute/parallel"
 	"github.com/voxcast/voxcast/internal/team"
 )
 

@@ -11,9 +11,9 @@ import (
 
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/gpu"
+	"github.com/voxcast/voxcast/internal/compute/opaque"
 	"github.com/voxcast/voxcast/internal/devicetest"
-	"github.com/voxcast/voxcast/internal/gpu"
-	"github.com/voxcast/voxcast/internal/opaque"
 	"github.com/voxcast/voxcast/internal/sharedtest"
 	"github.com/voxcast/voxcast/internal/team"
 	"github.com/voxcast/voxcast/internal/workload"

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/voxcast/voxcast/internal/parallel"
+	"github.com/voxcast/voxcast/internal/compute/parallel"
 )
 
 // SignRule decides whether a point is inside the meshes.

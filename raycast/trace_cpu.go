@@ -6,7 +6,7 @@ import (
 
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/bvh"
-	"github.com/voxcast/voxcast/internal/parallel"
+	"github.com/voxcast/voxcast/internal/compute/parallel"
 )
 
 const raysPerBlock = 512

@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"github.com/voxcast/voxcast/engine"
-	"github.com/voxcast/voxcast/internal/ndarray"
-	"github.com/voxcast/voxcast/internal/opaque"
+	"github.com/voxcast/voxcast/internal/compute/ndarray"
+	"github.com/voxcast/voxcast/internal/compute/opaque"
 	"github.com/voxcast/voxcast/internal/resident"
 )
 

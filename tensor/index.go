@@ -3,7 +3,7 @@ package tensor
 import (
 	"context"
 
-	"github.com/voxcast/voxcast/internal/ndarray"
+	"github.com/voxcast/voxcast/internal/compute/ndarray"
 )
 
 // Cast converts each value. A float becomes an integer toward zero and saturates, with NaN as 0; an integer wraps.

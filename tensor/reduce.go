@@ -3,7 +3,7 @@ package tensor
 import (
 	"context"
 
-	"github.com/voxcast/voxcast/internal/ndarray"
+	"github.com/voxcast/voxcast/internal/compute/ndarray"
 )
 
 func reduce[R, T Element](ctx context.Context, op ndarray.Op, a *Array[T], axes []int) (*Array[R], error) {

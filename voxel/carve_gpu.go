@@ -1,7 +1,7 @@
 package voxel
 
 import (
-	"github.com/voxcast/voxcast/internal/gpu"
+	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/sparse"
 )
 

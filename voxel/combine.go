@@ -7,8 +7,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/voxcast/voxcast/internal/gpu"
-	"github.com/voxcast/voxcast/internal/opaque"
+	"github.com/voxcast/voxcast/internal/compute/gpu"
+	"github.com/voxcast/voxcast/internal/compute/opaque"
 	"github.com/voxcast/voxcast/internal/sparse"
 )
 

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/voxcast/voxcast/internal/opaque"
+	"github.com/voxcast/voxcast/internal/compute/opaque"
 	"github.com/voxcast/voxcast/internal/partial"
 	"github.com/voxcast/voxcast/internal/pool"
 	"github.com/voxcast/voxcast/internal/resident"

@@ -7,10 +7,10 @@ import (
 
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/opaque"
+	"github.com/voxcast/voxcast/internal/compute/parallel"
 	"github.com/voxcast/voxcast/internal/lattice"
 	"github.com/voxcast/voxcast/internal/occupancy"
-	"github.com/voxcast/voxcast/internal/opaque"
-	"github.com/voxcast/voxcast/internal/parallel"
 	"github.com/voxcast/voxcast/internal/resident"
 )
 

@@ -16,7 +16,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/voxcast/voxcast/format"
-	"github.com/voxcast/voxcast/internal/parallel"
+	"github.com/voxcast/voxcast/internal/compute/parallel"
 )
 
 // Item is one input.

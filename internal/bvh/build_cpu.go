@@ -7,8 +7,8 @@ import (
 	"sort"
 	"sync"
 
-	"github.com/voxcast/voxcast/internal/parallel"
-	"github.com/voxcast/voxcast/internal/prim"
+	"github.com/voxcast/voxcast/internal/compute/parallel"
+	"github.com/voxcast/voxcast/internal/compute/prim"
 )
 
 func (t *Tree) buildCPU(ctx context.Context) error {

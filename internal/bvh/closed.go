@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/voxcast/voxcast/internal/prim"
+	"github.com/voxcast/voxcast/internal/compute/prim"
 )
 
 // IsClosed reports whether, once coincident vertices are merged, every edge of a geometry has an even number of

@@ -3,7 +3,7 @@ package bvh
 import (
 	"math"
 
-	"github.com/voxcast/voxcast/internal/prim"
+	"github.com/voxcast/voxcast/internal/compute/prim"
 )
 
 // descend opens the node on top of each walk's stack, until a pack is there. It takes at most Abreast walks.

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/voxcast/voxcast/internal/gpu"
+	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/resident"
 )
 

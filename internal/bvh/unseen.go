@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/parallel"
+	"github.com/voxcast/voxcast/internal/compute/parallel"
 )
 
 // edge is two positions, the lower first.

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/voxcast/voxcast/internal/parallel"
+	"github.com/voxcast/voxcast/internal/compute/parallel"
 )
 
 // fanOut is how many float32 an AVX2 register holds.

@@ -5,7 +5,7 @@ import (
 	"math"
 
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/gpu"
+	"github.com/voxcast/voxcast/internal/compute/gpu"
 )
 
 // radiiAway is how far from a node, in its own radii, its dipole stands for its triangles.

@@ -9,9 +9,9 @@ import (
 
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/wgpu"
 	"github.com/voxcast/voxcast/internal/failover"
 	"github.com/voxcast/voxcast/internal/picture"
-	"github.com/voxcast/voxcast/internal/wgpu"
 	"github.com/voxcast/voxcast/voxel"
 )
 

@@ -8,7 +8,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/voxcast/voxcast/internal/gpu"
+	"github.com/voxcast/voxcast/internal/compute/gpu"
 )
 
 // losing returns a context under which the first so many devices are lost at their nth submission. The first

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/voxcast/voxcast/internal/compute/wgpu"
 	"github.com/voxcast/voxcast/internal/doctor"
 	"github.com/voxcast/voxcast/internal/sharedtest"
-	"github.com/voxcast/voxcast/internal/wgpu"
 )
 
 // requireProblem runs doctor in an environment, and requires a problem with each of parts in it or in its remedy.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/opaque"
+	"github.com/voxcast/voxcast/internal/compute/opaque"
 )
 
 // computed opens the JSON result of every command that used a device.

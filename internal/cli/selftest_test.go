@@ -8,7 +8,7 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/voxcast/voxcast/internal/gpu"
+	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/workload"
 	"github.com/voxcast/voxcast/wgsl"
 )

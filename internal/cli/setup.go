@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/voxcast/voxcast/engine"
+	"github.com/voxcast/voxcast/internal/compute/wgpu"
+	"github.com/voxcast/voxcast/internal/compute/wgpu/install"
 	"github.com/voxcast/voxcast/internal/selftest"
-	"github.com/voxcast/voxcast/internal/wgpu"
-	"github.com/voxcast/voxcast/internal/wgpu/install"
 )
 
 type setupResult struct {

@@ -6,9 +6,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/voxcast/voxcast/internal/gpu"
+	"github.com/voxcast/voxcast/internal/compute/gpu"
+	"github.com/voxcast/voxcast/internal/compute/wgpu"
 	"github.com/voxcast/voxcast/internal/sharedtest"
-	"github.com/voxcast/voxcast/internal/wgpu"
 	"github.com/voxcast/voxcast/wgsl"
 )
 

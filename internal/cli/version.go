@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/voxcast/voxcast/internal/wgpu"
+	"github.com/voxcast/voxcast/internal/compute/wgpu"
 )
 
 type versionResult struct {

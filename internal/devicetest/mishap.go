@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/voxcast/voxcast/engine"
-	"github.com/voxcast/voxcast/internal/gpu"
+	"github.com/voxcast/voxcast/internal/compute/gpu"
 )
 
 // Fresh returns the best GPU for this test alone, which may therefore lose it.

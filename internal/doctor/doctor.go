@@ -13,8 +13,8 @@ import (
 	"strings"
 
 	"github.com/voxcast/voxcast/engine"
+	"github.com/voxcast/voxcast/internal/compute/wgpu"
 	"github.com/voxcast/voxcast/internal/host/settings"
-	"github.com/voxcast/voxcast/internal/wgpu"
 )
 
 // Report is the result of an examination. Its words are for people, and may change.

@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"github.com/voxcast/voxcast/engine"
-	"github.com/voxcast/voxcast/internal/wgpu"
+	"github.com/voxcast/voxcast/internal/compute/wgpu"
 )
 
 // vulkanStack is what may explain why a GPU is missing on Linux.

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/voxcast/voxcast/engine"
-	"github.com/voxcast/voxcast/internal/opaque"
+	"github.com/voxcast/voxcast/internal/compute/opaque"
 )
 
 // Plan follows one choice of device through its losses. It is not safe for concurrent use.

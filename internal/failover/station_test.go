@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/voxcast/voxcast/engine"
+	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/devicetest"
-	"github.com/voxcast/voxcast/internal/gpu"
 	"github.com/voxcast/voxcast/tensor"
 )
 

@@ -3,8 +3,8 @@ package lattice
 import (
 	"math"
 
-	"github.com/voxcast/voxcast/internal/gpu"
-	"github.com/voxcast/voxcast/internal/prim"
+	"github.com/voxcast/voxcast/internal/compute/gpu"
+	"github.com/voxcast/voxcast/internal/compute/prim"
 )
 
 // params mirrors wgsl/lib/lattice.wgsl.

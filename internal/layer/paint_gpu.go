@@ -3,7 +3,7 @@ package layer
 import (
 	"context"
 
-	"github.com/voxcast/voxcast/internal/gpu"
+	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/resident"
 )
 

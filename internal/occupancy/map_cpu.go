@@ -3,8 +3,8 @@ package occupancy
 import (
 	"context"
 
-	"github.com/voxcast/voxcast/internal/parallel"
-	"github.com/voxcast/voxcast/internal/prim"
+	"github.com/voxcast/voxcast/internal/compute/parallel"
+	"github.com/voxcast/voxcast/internal/compute/prim"
 )
 
 type cpuStore struct {

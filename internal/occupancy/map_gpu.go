@@ -4,8 +4,8 @@ import (
 	"context"
 	"unsafe"
 
-	"github.com/voxcast/voxcast/internal/gpu"
-	"github.com/voxcast/voxcast/internal/prim"
+	"github.com/voxcast/voxcast/internal/compute/gpu"
+	"github.com/voxcast/voxcast/internal/compute/prim"
 )
 
 // maxElection is the most votes that are sorted at once.

@@ -4,7 +4,7 @@ import (
 	"context"
 	"math/bits"
 
-	"github.com/voxcast/voxcast/internal/parallel"
+	"github.com/voxcast/voxcast/internal/compute/parallel"
 )
 
 const blockSize = 1 << 13

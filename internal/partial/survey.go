@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/prim"
+	"github.com/voxcast/voxcast/internal/compute/prim"
 )
 
 // survey returns the true bounds of the finite points. Headers lie.

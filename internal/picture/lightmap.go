@@ -3,7 +3,7 @@ package picture
 import (
 	"context"
 
-	"github.com/voxcast/voxcast/internal/parallel"
+	"github.com/voxcast/voxcast/internal/compute/parallel"
 )
 
 const (

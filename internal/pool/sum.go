@@ -4,7 +4,7 @@ import (
 	"math"
 	"math/bits"
 
-	"github.com/voxcast/voxcast/internal/gpu"
+	"github.com/voxcast/voxcast/internal/compute/gpu"
 )
 
 // MaxCount is the most values in one Sum.

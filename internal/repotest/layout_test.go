@@ -58,8 +58,8 @@ func TestImportsPointDownTheLayoutTable(t *testing.T) {
 		for file, path := range p.imports {
 			imported, isOurs := strings.CutPrefix(path, module)
 			switch {
-			case strings.Contains(path, "/purego") && !isWithin(folder, "internal/wgpu"):
-				t.Errorf("%s/%s imports purego, which is for internal/wgpu alone", folder, file)
+			case strings.Contains(path, "/purego") && !isWithin(folder, "internal/compute/wgpu"):
+				t.Errorf("%s/%s imports purego, which is for internal/compute/wgpu alone", folder, file)
 			case !isOurs:
 			case table.rank(imported) >= 0 && table.rank(imported) < rank:
 				t.Errorf("%s/%s imports %s, which is above it in the layout table of docs/architecture.md", folder, file, imported)

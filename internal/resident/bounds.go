@@ -3,8 +3,8 @@ package resident
 import (
 	"context"
 
-	"github.com/voxcast/voxcast/internal/gpu"
-	"github.com/voxcast/voxcast/internal/prim"
+	"github.com/voxcast/voxcast/internal/compute/gpu"
+	"github.com/voxcast/voxcast/internal/compute/prim"
 )
 
 // Bounds returns, for each axis, the interval of the points whose coordinates are all finite; nil if there are none.

@@ -7,7 +7,7 @@ import (
 	"reflect"
 
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/gpu"
+	"github.com/voxcast/voxcast/internal/compute/gpu"
 )
 
 // Cloud is 3D points and their colours on a device. Exactly one of Single and Double is set.

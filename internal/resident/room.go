@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/voxcast/voxcast/internal/gpu"
+	"github.com/voxcast/voxcast/internal/compute/gpu"
 )
 
 // Budget returns a budget that holds so many bytes of buffers. Beside them a device holds uniforms and small tables,

@@ -3,7 +3,7 @@ package resident
 import (
 	"unsafe"
 
-	"github.com/voxcast/voxcast/internal/gpu"
+	"github.com/voxcast/voxcast/internal/compute/gpu"
 )
 
 // Value lists the types that an Array can hold. On a GPU, a bool is a word that is 0 or 1.

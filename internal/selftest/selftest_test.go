@@ -10,8 +10,8 @@ import (
 	"testing/fstest"
 
 	"github.com/voxcast/voxcast/engine"
+	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/devicetest"
-	"github.com/voxcast/voxcast/internal/gpu"
 	"github.com/voxcast/voxcast/wgsl"
 )
 

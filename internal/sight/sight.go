@@ -6,7 +6,7 @@ import (
 	"context"
 
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/gpu"
+	"github.com/voxcast/voxcast/internal/compute/gpu"
 )
 
 // Scene is what a raycast.Scene carries in its opaque handle. Rays is raycast's type of that name.

@@ -3,8 +3,8 @@ package sparse
 import (
 	"context"
 
-	"github.com/voxcast/voxcast/internal/gpu"
-	"github.com/voxcast/voxcast/internal/prim"
+	"github.com/voxcast/voxcast/internal/compute/gpu"
+	"github.com/voxcast/voxcast/internal/compute/prim"
 	"github.com/voxcast/voxcast/internal/resident"
 )
 

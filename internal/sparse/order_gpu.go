@@ -1,8 +1,8 @@
 package sparse
 
 import (
-	"github.com/voxcast/voxcast/internal/gpu"
-	"github.com/voxcast/voxcast/internal/prim"
+	"github.com/voxcast/voxcast/internal/compute/gpu"
+	"github.com/voxcast/voxcast/internal/compute/prim"
 )
 
 // The orders of wgsl/cell_keys.wgsl.

@@ -6,8 +6,8 @@ import (
 	"math"
 
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/parallel"
 	"github.com/voxcast/voxcast/internal/oracle"
-	"github.com/voxcast/voxcast/internal/parallel"
 	"github.com/voxcast/voxcast/raycast"
 )
 

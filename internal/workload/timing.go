@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/voxcast/voxcast/internal/gpu"
+	"github.com/voxcast/voxcast/internal/compute/gpu"
 )
 
 const (

@@ -1,0 +1,184 @@
+// Package gpu runs kernels on a WebGPU device, and guards against every abort and silent failure of the runtime
+// that can be guarded.
+//
+// All work happens in a Job, which has the device to itself. Callers name buffers, kernels and sizes; they never
+// hold a native handle, a mapping or an encoder, so they cannot reach a state that would end the process.
+package gpu
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/bits"
+	"strings"
+	"sync/atomic"
+
+	"github.com/voxcast/voxcast/internal/compute/wgpu"
+)
+
+// The conditions that callers tell apart. Package engine exports them.
+var (
+	ErrUnsupported = errors.New("not supported")
+	ErrTooLarge    = errors.New("too large")
+	ErrDeviceLost  = errors.New("the device was lost")
+	ErrClosed      = errors.New("already closed")
+)
+
+// WebGPU reports no memory size, so these are guesses. A failed allocation lowers them.
+const (
+	discreteBudget = 16 << 30
+	sharedBudget   = 4 << 30
+)
+
+// Options adjust how a device is opened.
+type Options struct {
+	// Budget caps the bytes of all buffers; 0 means the default for the type of adapter.
+	Budget int64
+	// Minimal uses no optional shader feature, and WebGPU's default limits.
+	Minimal bool
+}
+
+// Device is an open WebGPU adapter. It is safe for concurrent use.
+type Device struct {
+	Limits   wgpu.Limits
+	Features []wgpu.Feature
+
+	// Losses, frees and the budget are reached without the turn, so that no caller waits for another's job.
+	lost  atomic.Bool
+	freed freeList
+
+	// turn is held by the one job that may run, and guards all fields below. The runtime keeps one stream of errors
+	// for a device, so concurrent callers would receive each other's.
+	turn     chan struct{}
+	native   *wgpu.Device
+	software bool
+	width    int      // see widthOf
+	flags    []string // the defines that tell shaders of optional features
+	fault    error    // the first error from the runtime since takeFault
+	unusable error    // latched once the device is lost or closed
+
+	pool     pool
+	kernels  map[Kernel]*compiled
+	groups   map[string]wgpu.BindGroup
+	walks    map[string]*cost // by pipeline and data
+	arena    *block           // uniforms and small uploads of one submission
+	upload   ring
+	download ring
+	clock    *clock
+	// lastRecording is empty. Each job records into the last one's memory, since fresh pages cost more than the recording.
+	lastRecording recording
+	params        [maxParamsBytes]byte // those of the launch under way
+}
+
+func (o Options) budget(adapter *wgpu.Adapter) int64 {
+	switch {
+	case o.Budget > 0:
+		return o.Budget
+	case adapter.Type == wgpu.AdapterDiscrete:
+		return discreteBudget
+	}
+	return sharedBudget
+}
+
+// Open opens an adapter and checks that it computes correctly.
+func Open(ctx context.Context, adapter *wgpu.Adapter, options Options) (*Device, error) {
+	d := &Device{
+		turn:     make(chan struct{}, 1),
+		software: adapter.Type == wgpu.AdapterSoftware,
+		width:    widthOf(adapter.Type),
+		kernels:  map[Kernel]*compiled{},
+		walks:    map[string]*cost{},
+		groups:   map[string]wgpu.BindGroup{},
+		pool:     pool{blocks: map[*block]struct{}{}},
+		upload:   ring{usage: wgpu.UsageMapWrite | wgpu.UsageCopySrc},
+		download: ring{usage: wgpu.UsageMapRead | wgpu.UsageCopyDst},
+	}
+	d.pool.budget.Store(options.budget(adapter))
+	if adapter.Has(wgpu.FeatureTimestamps) {
+		d.Features = append(d.Features, wgpu.FeatureTimestamps)
+	}
+	if !options.Minimal && adapter.Has(wgpu.FeatureSubgroups) {
+		d.Features, d.flags = append(d.Features, wgpu.FeatureSubgroups), append(d.flags, "SUBGROUPS")
+	}
+	// Shaders reach the bits of an f64 through u64.
+	if !options.Minimal && adapter.Has(wgpu.FeatureFloat64) && adapter.Has(wgpu.FeatureInt64) {
+		d.Features, d.flags = append(d.Features, wgpu.FeatureFloat64, wgpu.FeatureInt64), append(d.flags, "NATIVE_F64")
+	}
+	var err error
+	if d.native, err = adapter.Open(d.Features, options.Minimal, d.noteFault); err != nil {
+		return nil, err
+	}
+	d.Limits = d.native.Limits
+	d.Limits.BindingBytes &^= largestElement - 1
+	if err := d.probe(ctx); err != nil {
+		d.Close()
+		return nil, err
+	}
+	return d, nil
+}
+
+// Budget returns the present cap on the bytes of all buffers.
+func (d *Device) Budget() int64 { return d.pool.budget.Load() }
+
+// Usable returns the part of the budget by which to size pieces of work. Staging and the rounding of buffers take the rest.
+func (d *Device) Usable() int64 { return d.Budget() / 4 * 3 }
+
+// Lost reports whether a job has found the device lost. It stays true after Close.
+func (d *Device) Lost() bool { return d.lost.Load() }
+
+func (d *Device) endTurn() { <-d.turn }
+
+// segmentBytes is the size of each full segment of a buffer that exceeds one binding.
+func (d *Device) segmentBytes() int64 { return 1 << (bits.Len64(uint64(d.Limits.BindingBytes)) - 1) }
+
+// errOutOfMemory is a failed allocation, which the pool answers by shrinking.
+var errOutOfMemory = fmt.Errorf("%w: the device is out of memory", ErrTooLarge)
+
+// noteFault runs inside the native call that failed, so it only records.
+func (d *Device) noteFault(fault wgpu.Fault) {
+	message := strings.Join(strings.Fields(fault.Message), " ")
+	switch {
+	case fault.Lost && d.unusable == nil:
+		d.unusable = fmt.Errorf("%w (%s); open it again", ErrDeviceLost, message)
+		d.lost.Store(true)
+	case d.fault != nil:
+	case fault.OutOfMemory:
+		d.fault = errOutOfMemory
+	default:
+		d.fault = fmt.Errorf("GPU runtime: %s", message)
+	}
+}
+
+// takeFault returns what went wrong in the native calls since it was last called.
+func (d *Device) takeFault() error {
+	fault := d.fault
+	d.fault = nil
+	if d.unusable != nil {
+		return d.unusable
+	}
+	return fault
+}
+
+// Close waits for the running job and frees everything on the device, buffers still in use included.
+func (d *Device) Close() {
+	d.turn <- struct{}{}
+	defer d.endTurn()
+	if d.native == nil {
+		return
+	}
+	d.unusable = fmt.Errorf("the device is %w", ErrClosed)
+	d.dropGroups()
+	for _, kernel := range d.kernels {
+		for _, variant := range kernel.pipelines {
+			variant.native.Release()
+		}
+	}
+	for b := range d.pool.blocks {
+		b.native.Release()
+	}
+	if d.clock != nil {
+		d.clock.stamps.Release()
+	}
+	d.native.Release()
+	d.native = nil
+}

@@ -1,0 +1,200 @@
+package gpu
+
+import (
+	"encoding/binary"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/voxcast/voxcast/internal/compute/parallel"
+	"github.com/voxcast/voxcast/internal/compute/shader"
+	"github.com/voxcast/voxcast/internal/compute/wgpu"
+)
+
+const (
+	// Threads is the size of every kernel's workgroups: THREADS in wgsl/lib/launch.wgsl.
+	Threads = 256
+
+	maxParamsBytes = 512
+	usualArrays    = 8    // so many fit on the stack
+	maxGroups      = 1024 // cached bind groups
+)
+
+// Kernel names a shader of package wgsl and a variant of it.
+type Kernel struct {
+	File string
+	// Defines holds flags and NAME=NUMBER constants, separated by spaces.
+	Defines string
+
+	load int
+}
+
+// Loaded tells the launcher that each of k's workgroups does the work of so many ordinary ones.
+func (k Kernel) Loaded(times int) Kernel {
+	k.load = times
+	return k
+}
+
+// With returns the variant of k that also has a flag, if on is true.
+func (k Kernel) With(flag string, on bool) Kernel {
+	if on {
+		k.Defines += " " + flag
+	}
+	return k
+}
+
+// Set returns the variant of k in which a constant has the given value.
+func (k Kernel) Set(constant string, value int) Kernel {
+	k.Defines += fmt.Sprintf(" %s=%d", constant, value)
+	return k
+}
+
+// Arrays gives a buffer for each storage array of a kernel, by name. Names that the variant lacks are ignored.
+type Arrays map[string]*Buffer
+
+// compiled is a kernel's source and its pipelines, one for each pattern of segment counts.
+type compiled struct {
+	source    *shader.Source
+	pipelines map[string]*pipeline
+}
+
+type pipeline struct {
+	native wgpu.Pipeline
+	serial int
+	cost   cost
+}
+
+// Groups returns how many workgroups cover n items at perGroup each.
+func Groups(n, perGroup int) int { return parallel.Blocks(n, perGroup) }
+
+// Launch records any number of independent workgroups of a kernel, compiling it on first use.
+// Params is a value of fixed size that is laid out like the kernel's Params.
+//
+// The work is cut wherever a dispatch would pass the device's limit or a submission would run too long.
+func (j *Job) Launch(kernel Kernel, workgroups int, params any, arrays Arrays) {
+	if j.err != nil || workgroups == 0 {
+		return
+	}
+	uniform, err := binary.Append(j.device.params[:0], binary.LittleEndian, params)
+	if err != nil || len(uniform) > maxParamsBytes || len(uniform)%4 != 0 {
+		j.fail(fmt.Errorf("kernel %s: %T cannot serve as its parameters", kernel.File, params))
+		return
+	}
+	load := max(kernel.load, 1)
+	kernel, files := j.intercept(kernel.Loaded(0)) // a load makes no variant
+	variant, group := j.prepare(kernel, files, arrays)
+	if j.err != nil {
+		return
+	}
+	cost := j.costOf(kernel, variant, arrays)
+	for first := 0; first < workgroups && j.err == nil; {
+		count := min(workgroups-first, j.device.Limits.DispatchGroups, j.pace.room(cost, load))
+		if count == 0 {
+			j.fail(j.Flush())
+			continue
+		}
+		j.pace.add(cost, count, load)
+		offsets := [2]uint32{j.stash(binary.LittleEndian.AppendUint32(nil, uint32(first))), j.stash(uniform)}
+		j.record(command{stage: j.stage, pipeline: variant, group: group, offsets: offsets, workgroups: count})
+		first += count
+	}
+}
+
+// prepare returns the pipeline and bind group for a launch, or fails the job.
+func (j *Job) prepare(kernel Kernel, files fs.FS, arrays Arrays) (*pipeline, wgpu.BindGroup) {
+	d := j.device
+	entry := d.kernels[kernel]
+	if entry == nil {
+		source, err := shader.Assemble(files, kernel.File, append(strings.Fields(kernel.Defines), d.flags...))
+		if err != nil {
+			j.fail(err)
+			return nil, 0
+		}
+		entry = &compiled{source: source, pipelines: map[string]*pipeline{}}
+		d.kernels[kernel] = entry
+	}
+	var (
+		segments = make([]int, 0, usualArrays)
+		pattern  = make([]byte, 0, usualArrays)
+		blocks   = make([]*block, 0, usualArrays)
+	)
+	for _, array := range entry.source.Arrays {
+		buffer := arrays[array.Name]
+		if !j.usable(buffer) {
+			return nil, 0
+		}
+		segments = append(segments, len(buffer.segments))
+		pattern = binary.AppendUvarint(pattern, uint64(len(buffer.segments)))
+		blocks = append(blocks, buffer.segments...)
+	}
+	if len(blocks) > d.Limits.StorageBindings {
+		j.fail(fmt.Errorf("%w: the job needs %d buffers of up to %d MiB at once, but this device binds %d; use less input or another device",
+			ErrTooLarge, len(blocks), d.Limits.BindingBytes>>20, d.Limits.StorageBindings))
+		return nil, 0
+	}
+	variant := entry.pipelines[string(pattern)]
+	if variant == nil {
+		if variant = j.compile(kernel.File, entry.source, slices.Clone(segments)); variant == nil {
+			return nil, 0
+		}
+		entry.pipelines[string(pattern)] = variant
+	}
+	return variant, j.bind(variant, blocks)
+}
+
+func (j *Job) compile(name string, source *shader.Source, segments []int) *pipeline {
+	d := j.device
+	bindings := []wgpu.BindingType{wgpu.BindUniform, wgpu.BindUniform}
+	for i, array := range source.Arrays {
+		kind := wgpu.BindReadOnly
+		if array.Writable {
+			kind = wgpu.BindStorage
+		}
+		for range segments[i] {
+			bindings = append(bindings, kind)
+		}
+	}
+	j.reach(Compiling)
+	native := d.native.NewPipeline(name, source.Bind(segments), bindings)
+	if err := d.takeFault(); err != nil {
+		native.Release()
+		j.fail(fmt.Errorf("compiling kernel %s: %w", name, err))
+		return nil
+	}
+	d.pool.made++
+	return &pipeline{native: native, serial: d.pool.made, cost: cost{each: float64(firstGuess) / float64(d.width)}}
+}
+
+// bind returns the bind group of blocks for a pipeline. Creating one costs more than the dispatch, so they are kept.
+func (j *Job) bind(variant *pipeline, blocks []*block) wgpu.BindGroup {
+	d := j.device
+	key := binary.AppendUvarint(make([]byte, 0, 32), uint64(variant.serial))
+	for _, b := range blocks {
+		key = binary.AppendUvarint(key, uint64(b.serial))
+	}
+	if group, ok := d.groups[string(key)]; ok {
+		return group
+	}
+	bindings := []wgpu.Binding{{Buffer: d.arena.native, Size: largestElement}, {Buffer: d.arena.native, Size: maxParamsBytes}}
+	for _, b := range blocks {
+		bindings = append(bindings, wgpu.Binding{Buffer: b.native, Size: b.size})
+	}
+	j.reach(Binding)
+	group := d.native.NewBindGroup(variant.native, bindings)
+	if err := d.takeFault(); err != nil {
+		group.Release()
+		j.fail(err)
+		return 0
+	}
+	d.groups[string(key)] = group
+	return group
+}
+
+// dropGroups forgets all bind groups. No work may be recorded.
+func (d *Device) dropGroups() {
+	for _, group := range d.groups {
+		group.Release()
+	}
+	clear(d.groups)
+}

@@ -1,0 +1,94 @@
+package gpu
+
+import (
+	"github.com/voxcast/voxcast/internal/compute/parallel"
+	"github.com/voxcast/voxcast/internal/compute/wgpu"
+)
+
+// Readback is a range of a buffer, and where it goes on the host.
+type Readback struct {
+	src          *Buffer
+	offset, size int64
+	// use is handed the range in chunks, in order.
+	use func(at int64, chunk []byte)
+}
+
+// Into fills dst from the start of src.
+func Into[T Word](dst []T, src *Buffer) Readback {
+	bytes := reinterpret[byte](dst)
+	return Readback{src, 0, int64(len(bytes)), func(at int64, chunk []byte) { parallel.Copy(bytes[at:], chunk) }}
+}
+
+// WidenedInto fills dst from the uint32 values at the start of src.
+func WidenedInto(dst []int64, src *Buffer) Readback {
+	return Readback{src, 0, 4 * int64(len(dst)), func(at int64, chunk []byte) { parallel.Widen(dst[at/4:], reinterpret[uint32](chunk)) }}
+}
+
+// From moves the start of the range to a later 32-bit word.
+func (r Readback) From(word int) Readback {
+	r.offset = 4 * int64(word)
+	return r
+}
+
+// Download fills dst from the start of src.
+func Download[T Word](j *Job, dst []T, src *Buffer) error { return j.Read(Into(dst, src)) }
+
+// ReadWords returns count uint32 values of src, from index first on. After an error they are zeros.
+func (j *Job) ReadWords(src *Buffer, first, count int) ([]uint32, error) {
+	words := make([]uint32, count)
+	return words, j.Read(Into(words, src).From(first))
+}
+
+// load is the parts that travel together in one staging block.
+type load struct {
+	parts []part
+	uses  []func(at int64, chunk []byte)
+	size  int64
+}
+
+// Read runs the recorded work and waits for it and for the readbacks. Small ones share a round trip.
+func (j *Job) Read(readbacks ...Readback) error {
+	limit, drain := j.device.chunkBytes(), func() {}
+	var next load
+	send := func() {
+		previous := drain
+		drain, next = j.startLoad(next), load{}
+		previous()
+	}
+	for _, r := range readbacks {
+		for p := range j.parts(r.src, r.offset, r.size, limit) {
+			if next.size+p.size > limit {
+				send()
+			}
+			next = load{append(next.parts, p), append(next.uses, r.use), next.size + p.size}
+		}
+	}
+	send()
+	drain()
+	return j.err
+}
+
+// startLoad starts a load's copy to staging, and returns what waits for it and hands it over.
+func (j *Job) startLoad(l load) (drain func()) {
+	if l.size == 0 || j.err != nil {
+		return func() {}
+	}
+	s := j.device.download.take(j, l.size)
+	if s == nil {
+		return func() {}
+	}
+	var at int64
+	for _, p := range l.parts {
+		j.record(command{kind: copyCommand, dst: s.native, dstOffset: at, src: p.block.native, srcOffset: p.offset, size: p.size})
+		at += p.size
+	}
+	s.submission = j.submit()
+	return func() {
+		j.withMapped(s, wgpu.MapRead, l.size, func(staged []byte) {
+			for i, p := range l.parts {
+				l.uses[i](p.at, staged[:p.size])
+				staged = staged[p.size:]
+			}
+		})
+	}
+}

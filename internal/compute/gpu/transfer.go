@@ -1,0 +1,140 @@
+package gpu
+
+import (
+	"fmt"
+	"math/bits"
+	"unsafe"
+
+	"github.com/voxcast/voxcast/internal/compute/parallel"
+	"github.com/voxcast/voxcast/internal/compute/wgpu"
+)
+
+const (
+	// inlineBytes is the most that travels with a submission's uniforms instead of through staging.
+	inlineBytes  = 4 << 10
+	stagingBytes = 16 << 20
+)
+
+// Word lists the element types that can be moved between host and device.
+type Word interface {
+	~int32 | ~uint32 | ~float32 | ~int64 | ~uint64 | ~float64
+}
+
+// ring is a pair of staging blocks: the host fills or drains one while the device copies the other.
+// A block is mapped only inside withMapped, so no submission can name a mapped one.
+type ring struct {
+	usage wgpu.BufferUsage
+	slots [2]slot
+	next  int
+}
+
+type slot struct {
+	*block
+	submission uint64 // the last that used it
+}
+
+// chunkBytes is the size of one staged copy. The four slots take at most an eighth of the budget.
+func (d *Device) chunkBytes() int64 {
+	return max(inlineBytes, min(stagingBytes, int64(1)<<bits.Len64(uint64(d.Budget()))>>6))
+}
+
+// take returns the ring's next slot, grown to hold size bytes, or fails the job and returns nil.
+func (r *ring) take(j *Job, size int64) *slot {
+	s := &r.slots[r.next]
+	r.next ^= 1
+	if s.block != nil && s.size < size {
+		j.device.releaseBlock(s.block)
+		*s = slot{}
+	}
+	if s.block == nil {
+		s.block = j.newBlock(r.usage, max(inlineBytes, int64(1)<<bits.Len64(uint64(size-1))))
+	}
+	if j.err != nil {
+		return nil
+	}
+	return s
+}
+
+// withMapped lends the first size bytes of a slot to use, once the device has finished with them.
+func (j *Job) withMapped(s *slot, mode wgpu.MapMode, size int64, use func([]byte)) {
+	if j.err != nil {
+		return
+	}
+	d := j.device
+	var answered, mapped bool
+	var refusal string
+	j.reach(Mapping)
+	s.native.Map(mode, int(size), func(ok bool, message string) { answered, mapped, refusal = true, ok, message })
+	j.wait(s.submission, func() bool { // only the callback says that the map is done; a poll's return does not
+		d.native.Poll()
+		return answered
+	})
+	if !mapped { // asking for the range would abort
+		j.fail(fmt.Errorf("GPU runtime: mapping a buffer: %s", refusal))
+		return
+	}
+	defer s.native.Unmap()
+	d.native.Touch() // so would asking a device that was lost during the wait
+	if j.fail(d.takeFault()); j.err == nil {
+		use(s.native.Mapped(int(size)))
+	}
+}
+
+// Upload returns a new buffer that holds the slices, one after another.
+func Upload[T Word](j *Job, data ...[]T) *Buffer {
+	var bytes joined
+	for _, slice := range data {
+		bytes = append(bytes, reinterpret[byte](slice))
+	}
+	b := j.Alloc(bytes.size())
+	j.write(b, bytes)
+	return b
+}
+
+// joined is several slices that count as one.
+type joined [][]byte
+
+func (all joined) size() (size int) {
+	for _, slice := range all {
+		size += len(slice)
+	}
+	return size
+}
+
+// fill copies the bytes from offset on to dst, on all cores.
+func (all joined) fill(dst []byte, offset int) {
+	const block = 256 << 10
+	parallel.Do(parallel.Blocks(len(dst), block), func(i int) {
+		to, skip := dst[i*block:min(len(dst), (i+1)*block)], offset+i*block
+		for _, slice := range all {
+			to, skip = to[copy(to, slice[min(skip, len(slice)):]):], max(0, skip-len(slice))
+		}
+	})
+}
+
+func (j *Job) write(dst *Buffer, data joined) {
+	d, size := j.device, int64(data.size())
+	if size > inlineBytes && j.pace.total > 0 {
+		j.fail(j.Flush()) // or the time of this upload would be charged to earlier kernels
+	}
+	for p := range j.parts(dst, 0, size, d.chunkBytes()) {
+		copyIn := command{kind: copyCommand, dst: p.block.native, dstOffset: p.offset, size: p.size}
+		if size <= inlineBytes {
+			chunk := make([]byte, p.size)
+			data.fill(chunk, int(p.at))
+			copyIn.src, copyIn.srcOffset = d.arena.native, int64(j.stash(chunk))
+			j.record(copyIn)
+		} else if s := d.upload.take(j, p.size); s != nil {
+			j.withMapped(s, wgpu.MapWrite, p.size, func(staged []byte) { data.fill(staged, int(p.at)) })
+			copyIn.src = s.native
+			j.record(copyIn)
+			s.submission = j.submit()
+		}
+	}
+}
+
+func reinterpret[To, From any](data []From) []To {
+	var from From
+	var to To
+	return unsafe.Slice((*To)(unsafe.Pointer(unsafe.SliceData(data))), uintptr(len(data))*unsafe.Sizeof(from)/unsafe.Sizeof(to))
+}
