@@ -12,9 +12,9 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/compute/opaque"
-	"github.com/voxcast/voxcast/internal/resident"
 )
 
 // The errors of all packages wrap these where they apply. Test for them with errors.Is.
@@ -45,7 +45,7 @@ type Options struct {
 	Minimal bool
 }
 
-type handle = opaque.Handle[resident.Device]
+type handle = opaque.Handle[device.Device]
 
 // Device is an open device. It is safe for concurrent use; a GPU runs one operation at a time.
 type Device struct {
@@ -60,15 +60,15 @@ func Open(ctx context.Context, options Options) (*Device, error) {
 	if options.Memory < 0 {
 		return nil, fmt.Errorf("the memory cap is %d bytes; it cannot be negative", options.Memory)
 	}
-	device, err := open(ctx, options)
+	dev, err := open(ctx, options)
 	if err != nil {
 		return nil, err
 	}
-	for _, member := range device.members {
+	for _, member := range dev.members {
 		member.remember(member.info.ID, options)
 	}
-	device.remember(options.Device, options)
-	return device, nil
+	dev.remember(options.Device, options)
+	return dev, nil
 }
 
 // remember keeps what it takes to open the device's successor.
@@ -91,11 +91,11 @@ func open(ctx context.Context, options Options) (*Device, error) {
 
 // Available returns nil if Open would open the devices that spec names, and otherwise why not.
 func Available(ctx context.Context, spec string) error {
-	device, err := Open(ctx, Options{Device: spec})
+	dev, err := Open(ctx, Options{Device: spec})
 	if err != nil {
 		return err
 	}
-	return device.Close()
+	return dev.Close()
 }
 
 func openOne(ctx context.Context, all []adapter, noGPU error, options Options) (*Device, error) {
@@ -110,19 +110,19 @@ func openOne(ctx context.Context, all []adapter, noGPU error, options Options) (
 	case len(chosen) == 0:
 		return nil, noSuchDevice(options.Device, all, noGPU)
 	}
-	device, err := openFirst(ctx, chosen, options)
+	dev, err := openFirst(ctx, chosen, options)
 	if err != nil && spec == auto && ctx.Err() == nil {
 		return openCPU(err), nil
 	}
-	return device, err
+	return dev, err
 }
 
 // openFirst opens the first candidate that works, or says what is wrong with the best.
 func openFirst(ctx context.Context, candidates []adapter, options Options) (_ *Device, problem error) {
 	for _, candidate := range candidates {
-		device, err := candidate.open(ctx, options)
+		dev, err := candidate.open(ctx, options)
 		if err == nil {
-			return device, nil
+			return dev, nil
 		}
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
@@ -135,15 +135,15 @@ func openFirst(ctx context.Context, candidates []adapter, options Options) (_ *D
 }
 
 func openCPU(noGPU error) *Device {
-	return &Device{handle: opaque.Wrap(new(resident.Device)), info: cpuInfo(), noGPU: noGPU}
+	return &Device{handle: opaque.Wrap(new(device.Device)), info: cpuInfo(), noGPU: noGPU}
 }
 
 func (a adapter) open(ctx context.Context, options Options) (*Device, error) {
-	device, err := gpu.Open(ctx, a.Adapter, gpu.Options{Budget: options.Memory, Minimal: options.Minimal})
+	dev, err := gpu.Open(ctx, a.Adapter, gpu.Options{Budget: options.Memory, Minimal: options.Minimal})
 	if err != nil {
 		return nil, err
 	}
-	return &Device{handle: opaque.Wrap(&resident.Device{GPU: device, Software: a.isSoftware()}), info: a.openInfo(device)}, nil
+	return &Device{handle: opaque.Wrap(&device.Device{GPU: dev, Software: a.isSoftware()}), info: a.openInfo(dev)}, nil
 }
 
 // Info describes the device, with the features and limits that it was opened with. Of several devices it describes

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/opaque"
-	"github.com/voxcast/voxcast/internal/resident"
 )
 
 // Members returns the devices that d consists of: hardware GPUs from the best, cpu, then software GPUs. A single device
@@ -112,22 +112,22 @@ func join(all []adapter, opened []*Device) *Device {
 	slices.SortStableFunc(opened, func(a, b *Device) int { return slices.Index(order, a.info.ID) - slices.Index(order, b.info.ID) })
 	var (
 		members    []*Device
-		insides    []*resident.Device
+		insides    []*device.Device
 		ids, names []string
 	)
-	for _, device := range opened {
-		if slices.Contains(ids, device.info.ID) {
-			_ = device.Close() // it cannot fail
+	for _, dev := range opened {
+		if slices.Contains(ids, dev.info.ID) {
+			_ = dev.Close() // it cannot fail
 			continue
 		}
-		members, insides = append(members, device), append(insides, opaque.Unwrap(device))
-		ids, names = append(ids, device.info.ID), append(names, device.info.Name)
+		members, insides = append(members, dev), append(insides, opaque.Unwrap(dev))
+		ids, names = append(ids, dev.info.ID), append(names, dev.info.Name)
 	}
 	if len(members) < 2 {
 		return cmp.Or(members...)
 	}
 	info := members[0].info
 	info.ID, info.Name = strings.Join(ids, ","), strings.Join(names, " + ")
-	inside := &resident.Device{GPU: insides[0].GPU, Software: insides[0].Software, Members: insides}
+	inside := &device.Device{GPU: insides[0].GPU, Software: insides[0].Software, Members: insides}
 	return &Device{handle: opaque.Wrap(inside), info: info, members: members}
 }

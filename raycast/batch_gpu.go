@@ -5,8 +5,8 @@ import (
 	"errors"
 
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
-	"github.com/voxcast/voxcast/internal/resident"
 )
 
 const (
@@ -32,14 +32,14 @@ type batch struct {
 	rowLength int
 }
 
-func batchSize(device *resident.Device) int {
-	return int(max(1, min(maxBatch, device.GPU.Budget()/budgetPerQuery)))
+func batchSize(dev *device.Device) int {
+	return int(max(1, min(maxBatch, dev.GPU.Budget()/budgetPerQuery)))
 }
 
 // inPieces calls work for consecutive pieces of count items, each of up to most, until all are done; work returns where
 // its piece ended. A piece that finds no room beside what else is on the device is tried again at half the size.
-func inPieces(device *resident.Device, count int, work func(first, most int) (end int, err error)) error {
-	for first, size := 0, batchSize(device); first < count; {
+func inPieces(dev *device.Device, count int, work func(first, most int) (end int, err error)) error {
+	for first, size := 0, batchSize(dev); first < count; {
 		most := min(size, count-first)
 		switch end, err := work(first, most); {
 		case err == nil:
@@ -53,12 +53,12 @@ func inPieces(device *resident.Device, count int, work func(first, most int) (en
 	return nil
 }
 
-func eachBatch(ctx context.Context, device *resident.Device, rays Rays, work func(batch) error) error {
-	return inPieces(device, rays.count, func(first, count int) (int, error) {
+func eachBatch(ctx context.Context, dev *device.Device, rays Rays, work func(batch) error) error {
+	return inPieces(dev, rays.count, func(first, count int) (int, error) {
 		if row := rays.rowLength(); row < count {
 			count -= count % row
 		}
-		return first + count, device.GPU.Run(ctx, func(j *gpu.Job) error { return work(newBatch(j, rays, first, count)) })
+		return first + count, dev.GPU.Run(ctx, func(j *gpu.Job) error { return work(newBatch(j, rays, first, count)) })
 	})
 }
 

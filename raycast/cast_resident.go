@@ -7,9 +7,9 @@ import (
 	"fmt"
 
 	"github.com/voxcast/voxcast/engine"
+	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/compute/opaque"
-	"github.com/voxcast/voxcast/internal/resident"
 	"github.com/voxcast/voxcast/tensor"
 )
 
@@ -57,12 +57,12 @@ func (s *Scene) CastResident(ctx context.Context, rays Rays, options CastOptions
 }
 
 // asTensor takes over a field's values, or frees them if the field is not wanted.
-func asTensor[E tensor.Element](device *resident.Device, rays Rays, wanted Fields, host []E, buffer *gpu.Buffer, width ...int) *tensor.Array[E] {
+func asTensor[E tensor.Element](dev *device.Device, rays Rays, wanted Fields, host []E, buffer *gpu.Buffer, width ...int) *tensor.Array[E] {
 	if wanted == 0 {
 		buffer.Free()
 		return nil
 	}
-	array := &resident.Array[E]{Device: device, Len: rays.count, Shape: append(rays.Shape(), width...), Host: host, Buffer: buffer}
+	array := &device.Array[E]{Device: dev, Len: rays.count, Shape: append(rays.Shape(), width...), Host: host, Buffer: buffer}
 	for _, length := range width {
 		array.Len *= length
 	}

@@ -8,14 +8,14 @@ import (
 	"time"
 
 	"github.com/voxcast/voxcast/internal/bvh"
+	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
-	"github.com/voxcast/voxcast/internal/resident"
 	"github.com/voxcast/voxcast/internal/sparse"
 )
 
 // member is one of several devices, with its own copy of a scene, which is made when a query first needs it.
 type member struct {
-	device *resident.Device
+	device *device.Device
 
 	mutex sync.Mutex
 	scene *Scene
@@ -80,13 +80,13 @@ func (s *Scene) copyFrom(ctx context.Context, original *Scene) (err error) {
 	return err
 }
 
-func transfer[E resident.Value](ctx context.Context, device *resident.Device, to **resident.Array[E], from *resident.Array[E]) error {
+func transfer[E device.Value](ctx context.Context, dev *device.Device, to **device.Array[E], from *device.Array[E]) error {
 	if from == nil {
 		return nil
 	}
 	values, err := from.Read(ctx)
 	if err == nil {
-		*to, err = resident.Lend(ctx, device, values)
+		*to, err = device.Lend(ctx, dev, values)
 	}
 	return err
 }

@@ -9,10 +9,10 @@ import (
 
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/compute/opaque"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
-	"github.com/voxcast/voxcast/internal/resident"
 	"github.com/voxcast/voxcast/tensor"
 )
 
@@ -28,7 +28,7 @@ type Rays struct {
 	first int // the place of a tile's rays among all
 	// One of these holds the rays.
 	data     any // []float32 or []float64
-	resident *resident.Array[float32]
+	resident *device.Array[float32]
 	sensor   *sensor
 }
 
@@ -94,13 +94,13 @@ func (r Rays) check() error {
 
 // Array returns the rays themselves, [...,6]. A sensor's are made on the device, and are float64.
 // For other rays, device may be nil.
-func (r Rays) Array(ctx context.Context, device *engine.Device) (geom.Array, error) {
+func (r Rays) Array(ctx context.Context, dev *engine.Device) (geom.Array, error) {
 	array := geom.Array{Shape: append(r.Shape(), 6), Data: r.data}
 	err := r.check()
 	if err == nil && r.resident != nil {
 		array.Data, err = r.resident.Read(ctx)
 	} else if err == nil && r.sensor != nil {
-		array.Data, err = r.sensorValues(ctx, opaque.Unwrap(device))
+		array.Data, err = r.sensorValues(ctx, opaque.Unwrap(dev))
 	}
 	if err != nil {
 		return geom.Array{}, err
@@ -108,12 +108,12 @@ func (r Rays) Array(ctx context.Context, device *engine.Device) (geom.Array, err
 	return array, nil
 }
 
-func (r Rays) sensorValues(ctx context.Context, device *resident.Device) ([]float64, error) {
-	if err := device.Check(); err != nil {
+func (r Rays) sensorValues(ctx context.Context, dev *device.Device) ([]float64, error) {
+	if err := dev.Check(); err != nil {
 		return nil, err
 	}
 	values := make([]float64, 6*r.count)
-	if device.GPU == nil {
+	if dev.GPU == nil {
 		return values, parallel.For(ctx, r.count, 1<<13, func(_, first, end int) {
 			for i := first; i < end; i++ {
 				made := r.sensor.ray(i)
@@ -122,7 +122,7 @@ func (r Rays) sensorValues(ctx context.Context, device *resident.Device) ([]floa
 			}
 		})
 	}
-	return values, eachBatch(ctx, device, r, func(b batch) error {
+	return values, eachBatch(ctx, dev, r, func(b batch) error {
 		made, anchor := make([]float32, 6*b.count), [6]float64{b.anchor[0], b.anchor[1], b.anchor[2]}
 		err := gpu.Download(b.Job, made, b.rays)
 		for i, value := range made {

@@ -16,9 +16,9 @@ import (
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/bvh"
+	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/compute/opaque"
-	"github.com/voxcast/voxcast/internal/resident"
 	"github.com/voxcast/voxcast/internal/sight"
 	"github.com/voxcast/voxcast/voxel"
 )
@@ -45,7 +45,7 @@ func (e *GeometryError) Unwrap() error { return e.Err }
 // Scene is an immutable set of geometries. It is safe for concurrent use.
 type Scene struct {
 	sceneHandle
-	device *resident.Device
+	device *device.Device
 	bounds geom.Box
 	grids  []sceneGrid // without the empty ones
 	meshes *bvh.Tree   // nil if there is no triangle
@@ -70,14 +70,14 @@ type Scene struct {
 //
 // On several devices the scene lives on the first. The others get copies when a query is long enough to pay for them,
 // and which of them answers a ray or point then varies from run to run.
-func NewScene(ctx context.Context, device *engine.Device, geometries ...Geometry) (*Scene, error) {
-	s := &Scene{device: opaque.Unwrap(device), bounds: geom.EmptyBox()}
+func NewScene(ctx context.Context, dev *engine.Device, geometries ...Geometry) (*Scene, error) {
+	s := &Scene{device: opaque.Unwrap(dev), bounds: geom.EmptyBox()}
 	s.sceneHandle = opaque.Wrap(new(sight.Scene[Rays](sightedScene{s})))
 	if err := s.device.Check(); err != nil {
 		return nil, err
 	}
-	for _, device := range s.device.Members {
-		s.crew = append(s.crew, &member{device: device})
+	for _, dev := range s.device.Members {
+		s.crew = append(s.crew, &member{device: dev})
 	}
 	meshes, meshBounds := make([]*geom.Mesh, len(geometries)), geom.EmptyBox()
 	for id, geometry := range geometries {

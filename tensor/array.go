@@ -13,8 +13,8 @@ import (
 
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/opaque"
-	"github.com/voxcast/voxcast/internal/resident"
 )
 
 // Element lists the types that an Array can hold.
@@ -22,7 +22,7 @@ type Element interface {
 	float32 | float64 | int32 | uint32 | int64 | bool
 }
 
-type arrayHandle[T Element] = opaque.Handle[resident.Array[T]]
+type arrayHandle[T Element] = opaque.Handle[device.Array[T]]
 
 // Array is an immutable n-dimensional array on a device, of at most 2^31 values. It is safe for concurrent use.
 type Array[T Element] struct {
@@ -30,14 +30,14 @@ type Array[T Element] struct {
 }
 
 // From copies data, whose last axis varies fastest, to a device. Without a shape the array has one axis.
-func From[T Element](ctx context.Context, device *engine.Device, data []T, shape ...int) (*Array[T], error) {
+func From[T Element](ctx context.Context, dev *engine.Device, data []T, shape ...int) (*Array[T], error) {
 	if len(shape) == 0 {
 		shape = []int{len(data)}
 	}
 	if err := geom.NewArray(data, shape...).Validate(); err != nil {
 		return nil, err
 	}
-	array, err := resident.Copy(ctx, opaque.Unwrap(device), data)
+	array, err := device.Copy(ctx, opaque.Unwrap(dev), data)
 	if err != nil {
 		return nil, err
 	}

@@ -6,11 +6,11 @@ import (
 
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/opaque"
-	"github.com/voxcast/voxcast/internal/resident"
 )
 
-type cloudHandle = opaque.Handle[resident.Cloud]
+type cloudHandle = opaque.Handle[device.Cloud]
 
 // Cloud is the 3D points and colours of a cloud, on a device. It is a geom.Source that operations on the same device
 // use in place, so a cloud that is voxelized many times is uploaded once.
@@ -19,11 +19,11 @@ type Cloud struct {
 }
 
 // FromCloud copies the points and colours of src to a device.
-func FromCloud(ctx context.Context, device *engine.Device, src geom.Source) (*Cloud, error) {
-	if err := resident.CheckSource(src); err != nil {
+func FromCloud(ctx context.Context, dev *engine.Device, src geom.Source) (*Cloud, error) {
+	if err := device.CheckSource(src); err != nil {
 		return nil, err
 	}
-	cloud, err := resident.LoadCloud(ctx, opaque.Unwrap(device), src, false)
+	cloud, err := device.LoadCloud(ctx, opaque.Unwrap(dev), src, false)
 	if err != nil {
 		return nil, err
 	}

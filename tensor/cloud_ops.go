@@ -8,10 +8,10 @@ import (
 	"slices"
 
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/ndarray"
 	"github.com/voxcast/voxcast/internal/compute/opaque"
 	"github.com/voxcast/voxcast/internal/compute/prim"
-	"github.com/voxcast/voxcast/internal/resident"
 )
 
 // NewCloud copies [n, 3] points into a cloud on their device. Colors is nil, or of the same shape.
@@ -26,9 +26,9 @@ func NewCloud[T float32 | float64](ctx context.Context, points *Array[T], colors
 	if colors.inside() != nil && !slices.Equal(colors.Shape(), shape) {
 		return nil, fmt.Errorf("the colours have shape %v, but the points have %v", colors.Shape(), shape)
 	}
-	lent := &resident.Cloud{Device: points.inside().Device, Len: shape[0], Colors: colors.inside()}
-	lent.Single, _ = any(points.inside()).(*resident.Array[float32])
-	lent.Double, _ = any(points.inside()).(*resident.Array[float64])
+	lent := &device.Cloud{Device: points.inside().Device, Len: shape[0], Colors: colors.inside()}
+	lent.Single, _ = any(points.inside()).(*device.Array[float32])
+	lent.Double, _ = any(points.inside()).(*device.Array[float64])
 	return (&Cloud{opaque.Wrap(lent)}).derive(ctx, func(calc *ndarray.Calc, points ndarray.Array) (moved, rows ndarray.Array) {
 		return calc.Unary(ndarray.Copy, points), rows
 	})
@@ -84,9 +84,9 @@ func (c *Cloud) Bounds(ctx context.Context) (geom.Box, error) {
 	var intervals []prim.Interval
 	err := ndarray.Run(ctx, c.device(), func(calc *ndarray.Calc) { c.points(calc) })
 	if err == nil && cloud.Single != nil {
-		intervals, err = resident.Bounds(ctx, cloud.Single, 3)
+		intervals, err = device.Bounds(ctx, cloud.Single, 3)
 	} else if err == nil {
-		intervals, err = resident.Bounds(ctx, cloud.Double, 3)
+		intervals, err = device.Bounds(ctx, cloud.Double, 3)
 	}
 	for axis, interval := range intervals {
 		box.Min[axis], box.Max[axis] = interval.Low, interval.High
@@ -123,7 +123,7 @@ func rowsWhereAll(calc *ndarray.Calc, mask ndarray.Array) ndarray.Array {
 	return calc.Marked(calc.Reduce(ndarray.All, mask, 1))
 }
 
-func (c *Cloud) device() *resident.Device {
+func (c *Cloud) device() *device.Device {
 	if opaque.Unwrap(c) == nil {
 		return nil
 	}
@@ -140,7 +140,7 @@ func (c *Cloud) points(calc *ndarray.Calc) ndarray.Array {
 
 // derive makes a cloud of the points that work returns. Their colours come from the rows that it names, if it does.
 func (c *Cloud) derive(ctx context.Context, work func(*ndarray.Calc, ndarray.Array) (points, rows ndarray.Array)) (*Cloud, error) {
-	result := &resident.Cloud{Device: c.device()}
+	result := &device.Cloud{Device: c.device()}
 	if err := ndarray.Run(ctx, c.device(), func(calc *ndarray.Calc) {
 		cloud := opaque.Unwrap(c)
 		points, rows := work(calc, c.points(calc))

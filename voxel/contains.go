@@ -6,8 +6,8 @@ import (
 	"fmt"
 
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/opaque"
-	"github.com/voxcast/voxcast/internal/resident"
 	"github.com/voxcast/voxcast/internal/sparse"
 	"github.com/voxcast/voxcast/tensor"
 )
@@ -17,10 +17,10 @@ import (
 // The answer stays on the grid's device, and the caller closes it.
 func (g *Grid) Contains(ctx context.Context, src geom.Source) (*tensor.Array[bool], error) {
 	grid, err := g.inside()
-	if err = cmp.Or(err, resident.CheckSource(src)); err != nil {
+	if err = cmp.Or(err, device.CheckSource(src)); err != nil {
 		return nil, err
 	}
-	var marks *resident.Array[bool]
+	var marks *device.Array[bool]
 	if cloud := inPlace(src, grid.Cells.Device); cloud != nil {
 		marks, err = grid.Contains(ctx, cloud)
 		err = grid.Cells.Device.Explain(ctx, err, lookUpOf(cloud.Len), 4*cloud.Len)
@@ -34,12 +34,12 @@ func (g *Grid) Contains(ctx context.Context, src geom.Source) (*tensor.Array[boo
 	return opaque.Fill(new(tensor.Array[bool]), marks), nil
 }
 
-func containsFromHost(ctx context.Context, grid *sparse.Grid, src geom.Source) (marks *resident.Array[bool], err error) {
+func containsFromHost(ctx context.Context, grid *sparse.Grid, src geom.Source) (marks *device.Array[bool], err error) {
 	host, err := geom.Collect(ctx, src)
 	if err != nil {
 		return nil, err
 	}
-	cloud, err := resident.LoadCloud(ctx, grid.Cells.Device, &geom.Cloud{Points: host.Points}, true)
+	cloud, err := device.LoadCloud(ctx, grid.Cells.Device, &geom.Cloud{Points: host.Points}, true)
 	if err == nil {
 		marks, err = grid.Contains(ctx, cloud)
 		cloud.Close()

@@ -6,11 +6,11 @@ import (
 
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/opaque"
 	"github.com/voxcast/voxcast/internal/compute/prim"
 	"github.com/voxcast/voxcast/internal/lattice"
 	"github.com/voxcast/voxcast/internal/partial"
-	"github.com/voxcast/voxcast/internal/resident"
 )
 
 // Downsample returns one point for each occupied voxel, sorted by z, y, x, with the colours, attributes and types of
@@ -21,12 +21,12 @@ import (
 //
 // Points that the device or the host has no room for are taken in pieces, with the same result. The host's memory then
 // follows the voxels, and MinCells costs another pass over src.
-func Downsample(ctx context.Context, device *engine.Device, src geom.Source, options PoolOptions) (thinned *geom.Cloud, dropped int, err error) {
-	if err := cmp.Or(options.check(), opaque.Unwrap(device).Check(), resident.CheckSource(src)); err != nil {
+func Downsample(ctx context.Context, dev *engine.Device, src geom.Source, options PoolOptions) (thinned *geom.Cloud, dropped int, err error) {
+	if err := cmp.Or(options.check(), opaque.Unwrap(dev).Check(), device.CheckSource(src)); err != nil {
 		return nil, 0, err
 	}
 	plan := &partial.Plan{
-		Device: opaque.Unwrap(device), Source: src, Anchored: options.Cells == WorldCells || options.Cells == PoolingCells,
+		Device: opaque.Unwrap(dev), Source: src, Anchored: options.Cells == WorldCells || options.Cells == PoolingCells,
 		Lattice: func(bounds []prim.Interval, splits []uint32, double bool) (lattice.Lattice, error) {
 			if double {
 				return poolingLattice[float64](bounds, splits, options)
@@ -48,8 +48,8 @@ func Downsample(ctx context.Context, device *engine.Device, src geom.Source, opt
 	return thinned, dropped, err
 }
 
-func downsample[T prim.Float](ctx context.Context, device *resident.Device, cloud *geom.Cloud, xyz []T, options PoolOptions) (*geom.Cloud, int, error) {
-	points, err := resident.Lend(ctx, device, xyz)
+func downsample[T prim.Float](ctx context.Context, dev *device.Device, cloud *geom.Cloud, xyz []T, options PoolOptions) (*geom.Cloud, int, error) {
+	points, err := device.Lend(ctx, dev, xyz)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -69,7 +69,7 @@ func downsample[T prim.Float](ctx context.Context, device *resident.Device, clou
 	}
 	var rowSplits []int64
 	if cloud.RowSplits != nil {
-		if rowSplits, err = resident.ReadWidened(ctx, p.batchSplits); err != nil {
+		if rowSplits, err = device.ReadWidened(ctx, p.batchSplits); err != nil {
 			return nil, 0, err
 		}
 	}

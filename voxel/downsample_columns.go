@@ -7,11 +7,11 @@ import (
 	"slices"
 
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/compute/prim"
 	"github.com/voxcast/voxcast/internal/partial"
 	"github.com/voxcast/voxcast/internal/pool"
-	"github.com/voxcast/voxcast/internal/resident"
 )
 
 // column pools the colours or one attribute of a cloud: all at once, or piece by piece and then finish. Its values go
@@ -114,7 +114,7 @@ func newColumn[S any, T gpu.Word](width int, mode PoolMode, bits int, toWords fu
 }
 
 func (c *typedColumn[S, T]) lend(ctx context.Context, p *pooling, values any) (pool.Column[T], error) {
-	array, err := resident.Lend(ctx, p.coords.Device, c.toWords(values.([]S)))
+	array, err := device.Lend(ctx, p.coords.Device, c.toWords(values.([]S)))
 	return pool.Column[T]{Array: array, Width: c.width}, err
 }
 

@@ -5,10 +5,10 @@ import (
 	"sync"
 
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/prim"
 	"github.com/voxcast/voxcast/internal/partial"
 	"github.com/voxcast/voxcast/internal/pool"
-	"github.com/voxcast/voxcast/internal/resident"
 )
 
 // pooledPiece is a piece that is sorted into voxels on the device, and placed in the table.
@@ -53,10 +53,10 @@ func downsampleInPieces(ctx context.Context, plan *partial.Plan, options PoolOpt
 }
 
 // mergerOf returns the column of positions, and the function that adds a piece to it and to the others.
-func mergerOf[T prim.Float](ctx context.Context, device *resident.Device, thin *thinning, options PoolOptions) (column, func(*partial.Piece) error) {
+func mergerOf[T prim.Float](ctx context.Context, dev *device.Device, thin *thinning, options PoolOptions) (column, func(*partial.Piece) error) {
 	positions, nearness := wordColumn[T](3, options.Position), partial.NewColumn[float64](1)
 	return positions, func(piece *partial.Piece) error {
-		points, err := resident.Lend(ctx, device, piece.Points.Data.([]T))
+		points, err := device.Lend(ctx, dev, piece.Points.Data.([]T))
 		if err != nil {
 			return err
 		}

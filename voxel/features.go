@@ -5,10 +5,10 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/opaque"
 	"github.com/voxcast/voxcast/internal/partial"
 	"github.com/voxcast/voxcast/internal/pool"
-	"github.com/voxcast/voxcast/internal/resident"
 	"github.com/voxcast/voxcast/tensor"
 )
 
@@ -68,7 +68,7 @@ func columnOf[F Feature](r *Result, features *tensor.Array[F]) (column pool.Colu
 	return pool.Column[F]{Array: array, Width: partial.Width(array.Shape)}, nil
 }
 
-func asTensor[F Feature](array *resident.Array[F], shape ...int) *tensor.Array[F] {
+func asTensor[F Feature](array *device.Array[F], shape ...int) *tensor.Array[F] {
 	array.Shape = shape
 	return opaque.Fill(new(tensor.Array[F]), array)
 }

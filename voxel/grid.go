@@ -8,8 +8,8 @@ import (
 
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/opaque"
-	"github.com/voxcast/voxcast/internal/resident"
 	"github.com/voxcast/voxcast/internal/sparse"
 	"github.com/voxcast/voxcast/tensor"
 )
@@ -48,25 +48,25 @@ type Grid struct {
 //
 // Points that the device or the host has no room for are taken in pieces, with the same result; the default origin then
 // costs another pass over src. A grid that does not fit itself is engine.ErrTooLarge, with the memory that it needs.
-func NewGrid(ctx context.Context, device *engine.Device, src geom.Source, options GridOptions) (*Grid, error) {
-	if err := cmp.Or(sparse.CheckArguments(opaque.Unwrap(device), options.Size, options.Origin), resident.CheckSource(src)); err != nil {
+func NewGrid(ctx context.Context, dev *engine.Device, src geom.Source, options GridOptions) (*Grid, error) {
+	if err := cmp.Or(sparse.CheckArguments(opaque.Unwrap(dev), options.Size, options.Origin), device.CheckSource(src)); err != nil {
 		return nil, err
 	}
 	if options.Color < ColorMean || options.Color > ColorSum {
 		return nil, fmt.Errorf("there is no colour mode %d; use ColorMean, ColorMin, ColorMax or ColorSum", options.Color)
 	}
 	points := sparse.Points{Source: src, Size: options.Size, Origin: options.Origin, Mode: sparse.ColorMode(options.Color)}
-	if cloud := inPlace(src, opaque.Unwrap(device)); cloud != nil {
+	if cloud := inPlace(src, opaque.Unwrap(dev)); cloud != nil {
 		if grid, err := sparse.FromCloud(ctx, cloud, points.Size, points.Origin, points.Mode); !errors.Is(err, engine.ErrTooLarge) {
 			return wrapGrid(grid, err)
 		}
 	}
-	return wrapGrid(points.Grid(ctx, opaque.Unwrap(device), opaque.Unwrap(device)))
+	return wrapGrid(points.Grid(ctx, opaque.Unwrap(dev), opaque.Unwrap(dev)))
 }
 
 // inPlace returns the inside of a tensor.Cloud that is on a device already, and nil for any other source.
-func inPlace(src geom.Source, device *resident.Device) *resident.Cloud {
-	if uploaded, ok := src.(*tensor.Cloud); ok && opaque.Unwrap(uploaded).Device == device {
+func inPlace(src geom.Source, dev *device.Device) *device.Cloud {
+	if uploaded, ok := src.(*tensor.Cloud); ok && opaque.Unwrap(uploaded).Device == dev {
 		return opaque.Unwrap(uploaded)
 	}
 	return nil

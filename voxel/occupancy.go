@@ -7,11 +7,11 @@ import (
 
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/opaque"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
 	"github.com/voxcast/voxcast/internal/lattice"
 	"github.com/voxcast/voxcast/internal/occupancy"
-	"github.com/voxcast/voxcast/internal/resident"
 )
 
 // The states of a voxel in an Occupancy: no beam reached it, beams passed through it, or beams ended in it.
@@ -68,8 +68,8 @@ type Occupancy struct {
 // log-odds once: as a hit if a beam ends there, and else as a miss if one passes. The odds are OctoMap's defaults:
 // 0.7 for a hit and 0.4 for a miss, held between 0.1192 and 0.971, and occupied from 0.5. Every device gives the same
 // result. A volume that the device cannot hold is engine.ErrTooLarge, with the smallest size that works.
-func NewOccupancy(ctx context.Context, device *engine.Device, scans []Scan, options OccupancyOptions) (*Occupancy, error) {
-	inside := opaque.Unwrap(device)
+func NewOccupancy(ctx context.Context, dev *engine.Device, scans []Scan, options OccupancyOptions) (*Occupancy, error) {
+	inside := opaque.Unwrap(dev)
 	if err := inside.Check(); err != nil {
 		return nil, err
 	}
@@ -122,7 +122,7 @@ func (o OccupancyOptions) check(scans []Scan) error {
 		return fmt.Errorf("the maximum range is %g; it must be positive, or 0 for none", o.MaxRange)
 	}
 	for i, scan := range scans {
-		if err := cmp.Or(resident.CheckSource(scan.Points), scan.Pose.Validate()); err != nil {
+		if err := cmp.Or(device.CheckSource(scan.Points), scan.Pose.Validate()); err != nil {
 			return fmt.Errorf("scan %d: %w", i+1, err)
 		}
 	}

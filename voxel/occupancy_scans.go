@@ -9,9 +9,9 @@ import (
 	"sync/atomic"
 
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
 	"github.com/voxcast/voxcast/internal/occupancy"
-	"github.com/voxcast/voxcast/internal/resident"
 )
 
 func (s Scan) eachPiece(ctx context.Context, use func(*geom.Cloud) error) error {
@@ -44,12 +44,12 @@ func (o *OccupancyOptions) beamEnd(pose *geom.Pose, point geom.Vec3) (end geom.V
 	return pose.Apply(point), occupancy.Occupied, true
 }
 
-func (o *OccupancyOptions) volume(ctx context.Context, device *resident.Device, scans []Scan) (occupancy.Volume, error) {
+func (o *OccupancyOptions) volume(ctx context.Context, dev *device.Device, scans []Scan) (occupancy.Volume, error) {
 	if o.Range != nil {
-		return occupancy.Over(device, *o.Range, o.Size)
+		return occupancy.Over(dev, *o.Range, o.Size)
 	}
 	if len(scans) == 0 {
-		return occupancy.Around(device, geom.Box{}, o.Size)
+		return occupancy.Around(dev, geom.Box{}, o.Size)
 	}
 	const pointsPerTask = 1 << 12
 	bounds := geom.EmptyBox()
@@ -74,7 +74,7 @@ func (o *OccupancyOptions) volume(ctx context.Context, device *resident.Device, 
 			return occupancy.Volume{}, fmt.Errorf("scan %d: %w", i+1, err)
 		}
 	}
-	return occupancy.Around(device, bounds, o.Size)
+	return occupancy.Around(dev, bounds, o.Size)
 }
 
 // integrator feeds scans to a map, and collects their points' votes.

@@ -8,12 +8,12 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/compute/opaque"
 	"github.com/voxcast/voxcast/internal/compute/prim"
 	"github.com/voxcast/voxcast/internal/lattice"
 	"github.com/voxcast/voxcast/internal/pool"
-	"github.com/voxcast/voxcast/internal/resident"
 	"github.com/voxcast/voxcast/tensor"
 )
 
@@ -103,7 +103,7 @@ func Pool[T float32 | float64, F Feature](ctx context.Context, positions *tensor
 }
 
 // poolingSizes returns the most that Pool allocates, in any mode, and with a voxel for each point.
-func poolingSizes[T prim.Float, F Feature](points *resident.Array[T], features *tensor.Array[F]) []int {
+func poolingSizes[T prim.Float, F Feature](points *device.Array[T], features *tensor.Array[F]) []int {
 	// The voxels take 5 words a point, and the nearest rows one. A majority's sort takes 7, and the scores 4.
 	sizes := append(slices.Repeat([]int{4 * points.Len / 3}, 14), points.Len*int(unsafe.Sizeof(T(0))), 2*points.Len)
 	if features != nil {
@@ -113,7 +113,7 @@ func poolingSizes[T prim.Float, F Feature](points *resident.Array[T], features *
 	return sizes
 }
 
-func poolTensors[T prim.Float, F Feature](ctx context.Context, points *resident.Array[T], features *tensor.Array[F], l lattice.Lattice, options PoolOptions) (*tensor.Array[T], *tensor.Array[F], error) {
+func poolTensors[T prim.Float, F Feature](ctx context.Context, points *device.Array[T], features *tensor.Array[F], l lattice.Lattice, options PoolOptions) (*tensor.Array[T], *tensor.Array[F], error) {
 	p, pooledPoints, err := poolPoints(ctx, points, l, options)
 	if err != nil {
 		return nil, nil, err
@@ -146,7 +146,7 @@ type pooling struct {
 	*Result
 	lattice lattice.Lattice
 	// nearest holds a row for each voxel, if a mode needs it.
-	nearest *resident.Array[uint32]
+	nearest *device.Array[uint32]
 }
 
 func (p *pooling) close() {
@@ -154,12 +154,12 @@ func (p *pooling) close() {
 	p.free()
 }
 
-func latticeOver[T prim.Float](ctx context.Context, points *resident.Array[T], rowSplits []int64, options PoolOptions) (l lattice.Lattice, err error) {
+func latticeOver[T prim.Float](ctx context.Context, points *device.Array[T], rowSplits []int64, options PoolOptions) (l lattice.Lattice, err error) {
 	splits, err := checkSplits(rowSplits, points.Len/3)
 	if err = errors.Join(err, options.check()); err != nil {
 		return l, err
 	}
-	bounds, err := resident.Bounds(ctx, points, 3)
+	bounds, err := device.Bounds(ctx, points, 3)
 	if err != nil {
 		return l, err
 	}
@@ -167,7 +167,7 @@ func latticeOver[T prim.Float](ctx context.Context, points *resident.Array[T], r
 }
 
 // poolPoints sorts points into voxels, and returns the position of each.
-func poolPoints[T prim.Float](ctx context.Context, points *resident.Array[T], l lattice.Lattice, options PoolOptions) (*pooling, *resident.Array[T], error) {
+func poolPoints[T prim.Float](ctx context.Context, points *device.Array[T], l lattice.Lattice, options PoolOptions) (*pooling, *device.Array[T], error) {
 	p, err := sortPoints(ctx, points, l, options)
 	if err != nil {
 		return nil, nil, err
@@ -192,7 +192,7 @@ func poolingLattice[T prim.Float](bounds []prim.Interval, splits []uint32, optio
 }
 
 // sortPoints also finds the nearest points, if either mode needs them.
-func sortPoints[T prim.Float](ctx context.Context, points *resident.Array[T], l lattice.Lattice, options PoolOptions) (_ *pooling, err error) {
+func sortPoints[T prim.Float](ctx context.Context, points *device.Array[T], l lattice.Lattice, options PoolOptions) (_ *pooling, err error) {
 	p := &pooling{lattice: l}
 	if p.Result, err = voxelizeOn(ctx, points, l, caps{math.MaxUint32, math.MaxUint32}); err != nil {
 		return nil, err
@@ -213,7 +213,7 @@ func sortPoints[T prim.Float](ctx context.Context, points *resident.Array[T], l 
 }
 
 // poolColumn pools values whose words differ only in so many low bits.
-func poolColumn[T gpu.Word](ctx context.Context, p *pooling, column pool.Column[T], mode PoolMode, bits int) (*resident.Array[T], error) {
+func poolColumn[T gpu.Word](ctx context.Context, p *pooling, column pool.Column[T], mode PoolMode, bits int) (*device.Array[T], error) {
 	switch mode {
 	case PoolCenter:
 		return pool.Centers[T](ctx, p.lattice, p.coords)

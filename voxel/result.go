@@ -4,16 +4,16 @@ import (
 	"context"
 	"errors"
 
+	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
-	"github.com/voxcast/voxcast/internal/resident"
 )
 
 // Result is the outcome of Voxelize, on the device. Until it is closed, it may hold room for a voxel at every point.
 type Result struct {
 	dims, points, dropped                     int
-	coords                                    *resident.Array[int32]
-	pointIndices, pointRowSplits, batchSplits *resident.Array[uint32]
+	coords                                    *device.Array[int32]
+	pointIndices, pointRowSplits, batchSplits *device.Array[uint32]
 }
 
 // Batch is a Result on the host, in Open3D's types. Its M voxels are sorted by item, then by cell, with axis 0
@@ -45,8 +45,8 @@ func (r *Result) Read(ctx context.Context) (batch *Batch, err error) {
 		return nil, err
 	}
 	batch = r.newBatch()
-	if device := r.coords.Device.GPU; device != nil {
-		if err := device.Run(ctx, func(j *gpu.Job) error { return r.download(j, batch) }); err != nil {
+	if dev := r.coords.Device.GPU; dev != nil {
+		if err := dev.Run(ctx, func(j *gpu.Job) error { return r.download(j, batch) }); err != nil {
 			return nil, err
 		}
 		return batch, nil

@@ -12,10 +12,10 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/opaque"
 	"github.com/voxcast/voxcast/internal/compute/prim"
 	"github.com/voxcast/voxcast/internal/lattice"
-	"github.com/voxcast/voxcast/internal/resident"
 	"github.com/voxcast/voxcast/tensor"
 )
 
@@ -55,15 +55,15 @@ func checkShape(shape []int) error {
 	return nil
 }
 
-func voxelizeResident[T prim.Float](ctx context.Context, points *resident.Array[T], shape []int, options Options) (*Result, error) {
-	l, limits, err := plan[T](shape, options, func() ([]prim.Interval, error) { return resident.Bounds(ctx, points, shape[1]) })
+func voxelizeResident[T prim.Float](ctx context.Context, points *device.Array[T], shape []int, options Options) (*Result, error) {
+	l, limits, err := plan[T](shape, options, func() ([]prim.Interval, error) { return device.Bounds(ctx, points, shape[1]) })
 	if err != nil {
 		return nil, err
 	}
 	return voxelizeOn(ctx, points, l, limits)
 }
 
-func voxelizeOn[T prim.Float](ctx context.Context, points *resident.Array[T], l lattice.Lattice, limits caps) (*Result, error) {
+func voxelizeOn[T prim.Float](ctx context.Context, points *device.Array[T], l lattice.Lattice, limits caps) (*Result, error) {
 	if points.Device.GPU == nil {
 		return voxelizeCPU(ctx, points, l, limits)
 	}

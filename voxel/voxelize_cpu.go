@@ -4,13 +4,13 @@ import (
 	"context"
 	"sort"
 
+	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
 	"github.com/voxcast/voxcast/internal/compute/prim"
 	"github.com/voxcast/voxcast/internal/lattice"
-	"github.com/voxcast/voxcast/internal/resident"
 )
 
-func voxelizeCPU[T prim.Float](ctx context.Context, points *resident.Array[T], l lattice.Lattice, limits caps) (*Result, error) {
+func voxelizeCPU[T prim.Float](ctx context.Context, points *device.Array[T], l lattice.Lattice, limits caps) (*Result, error) {
 	groups, err := lattice.GroupCPU(ctx, l, points.Host)
 	if err != nil {
 		return nil, err
@@ -19,7 +19,7 @@ func voxelizeCPU[T prim.Float](ctx context.Context, points *resident.Array[T], l
 }
 
 // selectOnHost applies the caps, and makes a result of what they keep.
-func selectOnHost(ctx context.Context, host *resident.Device, l lattice.Lattice, groups lattice.GroupsCPU, limits caps) (*Result, error) {
+func selectOnHost(ctx context.Context, host *device.Device, l lattice.Lattice, groups lattice.GroupsCPU, limits caps) (*Result, error) {
 	voxels := len(groups.Starts) - 1
 	starts, pointIndices, pointRowSplits := groups.Starts[:voxels], groups.Order, groups.Starts
 	batchSplits := make([]uint32, len(l.Splits))
@@ -45,10 +45,10 @@ func selectOnHost(ctx context.Context, host *resident.Device, l lattice.Lattice,
 		dims:           len(l.Axes),
 		points:         l.Points(),
 		dropped:        l.Points() - len(groups.Order),
-		coords:         resident.OnCPU(host, coords),
-		pointIndices:   resident.OnCPU(host, pointIndices),
-		pointRowSplits: resident.OnCPU(host, pointRowSplits),
-		batchSplits:    resident.OnCPU(host, batchSplits),
+		coords:         device.OnCPU(host, coords),
+		pointIndices:   device.OnCPU(host, pointIndices),
+		pointRowSplits: device.OnCPU(host, pointRowSplits),
+		batchSplits:    device.OnCPU(host, batchSplits),
 	}, nil
 }
 

@@ -5,11 +5,11 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
 	"github.com/voxcast/voxcast/internal/compute/prim"
 	"github.com/voxcast/voxcast/internal/lattice"
-	"github.com/voxcast/voxcast/internal/resident"
 )
 
 // A LiDAR frame takes a GPU less time than its round trips do. So frames that wait for one GPU at the same time go
@@ -23,7 +23,7 @@ const (
 
 // frame is one caller's small cloud.
 type frame struct {
-	device *resident.Device
+	device *device.Device
 	values any
 	bytes  int
 	cells  lattice.Lattice

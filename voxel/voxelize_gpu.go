@@ -3,10 +3,10 @@ package voxel
 import (
 	"context"
 
+	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/compute/prim"
 	"github.com/voxcast/voxcast/internal/lattice"
-	"github.com/voxcast/voxcast/internal/resident"
 )
 
 // Waiting to learn the number of voxels leaves the GPU idle for a round trip. So outputs get room for a voxel at each
@@ -21,7 +21,7 @@ type selection struct {
 	allStarts, firstVoxels *gpu.Buffer
 }
 
-func voxelizeGPU[T prim.Float](ctx context.Context, points *resident.Array[T], l lattice.Lattice, limits caps) (result *Result, err error) {
+func voxelizeGPU[T prim.Float](ctx context.Context, points *device.Array[T], l lattice.Lattice, limits caps) (result *Result, err error) {
 	if err := points.Device.GPU.Run(ctx, func(j *gpu.Job) error {
 		result, err = recordVoxelize[T](j, points.Device, points.Buffer, l, limits)
 		return err
@@ -32,8 +32,8 @@ func voxelizeGPU[T prim.Float](ctx context.Context, points *resident.Array[T], l
 }
 
 // recordVoxelize returns a result that outlives the job, provided that the job succeeds.
-func recordVoxelize[T prim.Float](j *gpu.Job, device *resident.Device, points *gpu.Buffer, l lattice.Lattice, limits caps) (*Result, error) {
-	kept, err := selectVoxels[T](j, device, points, l, limits)
+func recordVoxelize[T prim.Float](j *gpu.Job, dev *device.Device, points *gpu.Buffer, l lattice.Lattice, limits caps) (*Result, error) {
+	kept, err := selectVoxels[T](j, dev, points, l, limits)
 	if err != nil {
 		return nil, err
 	}
@@ -41,16 +41,16 @@ func recordVoxelize[T prim.Float](j *gpu.Job, device *resident.Device, points *g
 		dims:           len(l.Axes),
 		points:         l.Points(),
 		dropped:        kept.dropped,
-		coords:         resident.Keep[int32](j, device, kept.cells, kept.voxels*len(l.Axes)),
-		pointIndices:   resident.Keep[uint32](j, device, kept.pointIndices, kept.points),
-		pointRowSplits: resident.Keep[uint32](j, device, kept.pointRowSplits, kept.voxels+1),
-		batchSplits:    resident.Keep[uint32](j, device, kept.batchSplits, len(l.Splits)),
+		coords:         device.Keep[int32](j, dev, kept.cells, kept.voxels*len(l.Axes)),
+		pointIndices:   device.Keep[uint32](j, dev, kept.pointIndices, kept.points),
+		pointRowSplits: device.Keep[uint32](j, dev, kept.pointRowSplits, kept.voxels+1),
+		batchSplits:    device.Keep[uint32](j, dev, kept.batchSplits, len(l.Splits)),
 	}, nil
 }
 
-func selectVoxels[T prim.Float](j *gpu.Job, device *resident.Device, points *gpu.Buffer, l lattice.Lattice, limits caps) (kept selection, err error) {
+func selectVoxels[T prim.Float](j *gpu.Job, dev *device.Device, points *gpu.Buffer, l lattice.Lattice, limits caps) (kept selection, err error) {
 	var groups lattice.Groups
-	if mostBytes := 4 * int64(len(l.Axes)+1) * int64(l.Points()); mostBytes <= device.GPU.Budget()/aheadShare {
+	if mostBytes := 4 * int64(len(l.Axes)+1) * int64(l.Points()); mostBytes <= dev.GPU.Budget()/aheadShare {
 		groups = lattice.GroupAhead[T](j, l, points)
 	} else if groups, err = lattice.Group[T](j, l, points); err != nil {
 		return kept, err

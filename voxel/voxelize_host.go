@@ -8,35 +8,35 @@ import (
 
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/compute/opaque"
 	"github.com/voxcast/voxcast/internal/compute/prim"
 	"github.com/voxcast/voxcast/internal/lattice"
-	"github.com/voxcast/voxcast/internal/resident"
 )
 
 // VoxelizeHost is Voxelize from the host to the host, for float32 or float64 points [N,D]. What the device cannot
 // hold at once, it sorts in pieces, with the same result. Small clouds from concurrent calls share one job on a GPU.
-func VoxelizeHost(ctx context.Context, device *engine.Device, points geom.Array, options Options) (*Batch, error) {
-	if err := errors.Join(opaque.Unwrap(device).Check(), points.Validate(), checkShape(points.Shape)); err != nil {
+func VoxelizeHost(ctx context.Context, dev *engine.Device, points geom.Array, options Options) (*Batch, error) {
+	if err := errors.Join(opaque.Unwrap(dev).Check(), points.Validate(), checkShape(points.Shape)); err != nil {
 		return nil, err
 	}
-	if points.Rows() > resident.MaxElements {
-		return nil, fmt.Errorf("%w: %d points, but a batch holds at most %d; split the input", gpu.ErrTooLarge, points.Rows(), resident.MaxElements)
+	if points.Rows() > device.MaxElements {
+		return nil, fmt.Errorf("%w: %d points, but a batch holds at most %d; split the input", gpu.ErrTooLarge, points.Rows(), device.MaxElements)
 	}
 	switch values := points.Data.(type) {
 	case []float32:
-		return voxelizeHost(ctx, opaque.Unwrap(device), values, points.Shape, options)
+		return voxelizeHost(ctx, opaque.Unwrap(dev), values, points.Shape, options)
 	case []float64:
-		return voxelizeHost(ctx, opaque.Unwrap(device), values, points.Shape, options)
+		return voxelizeHost(ctx, opaque.Unwrap(dev), values, points.Shape, options)
 	}
 	return nil, fmt.Errorf("the points are %T; they must be float32 or float64", points.Data)
 }
 
-func voxelizeHost[T prim.Float](ctx context.Context, device *resident.Device, values []T, shape []int, options Options) (*Batch, error) {
+func voxelizeHost[T prim.Float](ctx context.Context, dev *device.Device, values []T, shape []int, options Options) (*Batch, error) {
 	const leastSortBytes = 16 // a key and a position, twice
-	if device.GPU == nil {
-		result, err := voxelizeResident(ctx, resident.OnCPU(device, values), shape, options)
+	if dev.GPU == nil {
+		result, err := voxelizeResident(ctx, device.OnCPU(dev, values), shape, options)
 		if err != nil {
 			return nil, err
 		}
@@ -49,12 +49,12 @@ func voxelizeHost[T prim.Float](ctx context.Context, device *resident.Device, va
 		if err != nil {
 			return nil, err
 		}
-		if batch := voxelizeFrame[T](ctx, &frame{device: device, values: values, bytes: bytes, cells: l, limits: limits}); batch != nil {
+		if batch := voxelizeFrame[T](ctx, &frame{device: dev, values: values, bytes: bytes, cells: l, limits: limits}); batch != nil {
 			return batch, nil
 		}
 	}
-	if len(values) <= resident.MaxElements && int64(bytes)+leastSortBytes*int64(shape[0]) <= device.GPU.Budget() {
-		if batch, err := voxelizeAtOnce(ctx, device, values, shape, options); !errors.Is(err, gpu.ErrTooLarge) {
+	if len(values) <= device.MaxElements && int64(bytes)+leastSortBytes*int64(shape[0]) <= dev.GPU.Budget() {
+		if batch, err := voxelizeAtOnce(ctx, dev, values, shape, options); !errors.Is(err, gpu.ErrTooLarge) {
 			return batch, err
 		}
 	}
@@ -62,26 +62,26 @@ func voxelizeHost[T prim.Float](ctx context.Context, device *resident.Device, va
 	if err != nil {
 		return nil, err
 	}
-	groups, err := lattice.GroupInPieces(ctx, device.GPU, l, values)
+	groups, err := lattice.GroupInPieces(ctx, dev.GPU, l, values)
 	if err != nil {
 		return nil, err
 	}
-	result, err := selectOnHost(ctx, new(resident.Device), l, groups, limits)
+	result, err := selectOnHost(ctx, new(device.Device), l, groups, limits)
 	if err != nil {
 		return nil, err
 	}
 	return result.Read(ctx)
 }
 
-func voxelizeAtOnce[T prim.Float](ctx context.Context, device *resident.Device, values []T, shape []int, options Options) (batch *Batch, err error) {
+func voxelizeAtOnce[T prim.Float](ctx context.Context, dev *device.Device, values []T, shape []int, options Options) (batch *Batch, err error) {
 	var result *Result
-	if err := device.GPU.Run(ctx, func(j *gpu.Job) error {
+	if err := dev.GPU.Run(ctx, func(j *gpu.Job) error {
 		points := gpu.Upload(j, values)
 		l, limits, err := plan[T](shape, options, func() ([]prim.Interval, error) { return prim.Bounds[T](j, points, shape[0], shape[1]) })
 		if err != nil {
 			return err
 		}
-		if result, err = recordVoxelize[T](j, device, points, l, limits); err != nil {
+		if result, err = recordVoxelize[T](j, dev, points, l, limits); err != nil {
 			return err
 		}
 		batch = result.newBatch()

@@ -13,7 +13,7 @@ import (
 
 // change builds the model that edit makes of the present one, and shows it. If either fails, the present one stays.
 func (s *scene) change(ctx context.Context, edit func(next *model) error) error {
-	if err := s.surviving(func(*device) error { return s.replaceModel(ctx, edit) }); err != nil {
+	if err := s.surviving(func(*sharedDevice) error { return s.replaceModel(ctx, edit) }); err != nil {
 		return err
 	}
 	s.sweepAgain()

@@ -54,11 +54,11 @@ func (s *scene) useDevice(ctx context.Context, m *model, id string) error {
 }
 
 // opened shares a device that the scene has opened itself.
-func opened(dev *engine.Device) *device {
+func opened(dev *engine.Device) *sharedDevice {
 	return newCounted(dev, func() { _ = dev.Close() }) // It cannot fail.
 }
 
-func (m *model) moveTo(next *device) {
+func (m *model) moveTo(next *sharedDevice) {
 	m.device.release()
 	m.device = next
 }
@@ -80,7 +80,7 @@ func (m *model) gatherOnDevice(ctx context.Context) error {
 }
 
 // shareLayer keeps the layer's device and source open for as long as the layer.
-func shareLayer(data *layer.Layer, on *device, from *counted[*source]) *counted[*layer.Layer] {
+func shareLayer(data *layer.Layer, on *sharedDevice, from *counted[*source]) *counted[*layer.Layer] {
 	on.hold()
 	from.hold()
 	return newCounted(data, func() {

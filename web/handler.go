@@ -22,9 +22,9 @@ import (
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/format"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/opaque"
 	"github.com/voxcast/voxcast/internal/layer"
-	"github.com/voxcast/voxcast/internal/resident"
 	"github.com/voxcast/voxcast/internal/wire"
 )
 
@@ -69,8 +69,8 @@ type Handler struct {
 //
 // A lost device is opened again once. After that the viewer goes on with cpu if the device was opened as "auto", or with
 // the other members of a list; otherwise requests fail until the presenter chooses a device.
-func NewHandler(device *engine.Device, options Options) (*Handler, error) {
-	return newHandler(device, options, defaultLimits)
+func NewHandler(dev *engine.Device, options Options) (*Handler, error) {
+	return newHandler(dev, options, defaultLimits)
 }
 
 func newHandler(dev *engine.Device, options Options, limits wire.Limits) (*Handler, error) {
@@ -133,7 +133,7 @@ func (h *Handler) AddFiles(ctx context.Context, paths ...string) error {
 
 // AddCloud is AddFiles for points that are in no file. src must not change afterwards.
 func (h *Handler) AddCloud(ctx context.Context, name string, src geom.Source) error {
-	if err := resident.CheckSource(src); err != nil {
+	if err := device.CheckSource(src); err != nil {
 		return err
 	}
 	return h.scene.add(ctx, source{name: name, open: func(context.Context, *engine.Device, func(float64)) (layer.Input, error) {

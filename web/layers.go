@@ -98,7 +98,7 @@ func (s *scene) readAndShow(a *arrival) error {
 	}
 	defer s.loading.Release(1)
 	loaded := part{id: a.ID, visible: true, source: from}
-	if err := s.surviving(func(dev *device) error {
+	if err := s.surviving(func(dev *sharedDevice) error {
 		data, err := a.source.load(a.life, dev.value, s.options.Size, func(share float64) { s.advance(a, share) }, s.rereading(a.ID))
 		if err == nil {
 			loaded.data, loaded.device = shareLayer(data, dev, from), dev

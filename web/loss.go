@@ -12,7 +12,7 @@ import (
 var errMoved = errors.New("the scene has left that device")
 
 // surviving lends work the scene's device. If that is lost, it moves the scene to its successor and calls work again.
-func (s *scene) surviving(work func(*device) error) error {
+func (s *scene) surviving(work func(*sharedDevice) error) error {
 	for {
 		s.mu.Lock()
 		dev := s.model.value.device.hold()
@@ -30,7 +30,7 @@ func (s *scene) surviving(work func(*device) error) error {
 
 // leaveDevice returns nil once the scene is on another device, and cause if it is not dev that was lost.
 // It goes on if the client leaves, since the scene is everyone's.
-func (s *scene) leaveDevice(dev *device, cause error) error {
+func (s *scene) leaveDevice(dev *sharedDevice, cause error) error {
 	for lost := dev.value; ; {
 		var warning string
 		err := s.replaceModel(s.life, func(m *model) error {

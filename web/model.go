@@ -18,7 +18,7 @@ import (
 
 const autoColor = "auto"
 
-type device = counted[*engine.Device]
+type sharedDevice = counted[*engine.Device]
 
 // part is a layer that is ready.
 type part struct {
@@ -26,7 +26,7 @@ type part struct {
 	visible bool
 	data    *counted[*layer.Layer]
 	// data holds its device and its source.
-	device *device
+	device *sharedDevice
 	source *counted[*source]
 }
 
@@ -44,7 +44,7 @@ func layersOf(parts []part) []*layer.Layer {
 
 // recipe is all that the presenter has chosen of a model. It holds its device and its parts' data.
 type recipe struct {
-	device *device
+	device *sharedDevice
 	// plan is used only by the holder of the scene's building.
 	plan  *failover.Plan
 	parts []part

@@ -119,7 +119,7 @@ func (s *scene) latest() news {
 
 // withModel lends work the present model, which stays open until work returns. Work runs again if the device is lost.
 func (s *scene) withModel(work func(*model) error) error {
-	return s.surviving(func(*device) error {
+	return s.surviving(func(*sharedDevice) error {
 		s.mu.Lock()
 		held := s.model.hold()
 		s.mu.Unlock()

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/resident"
+	"github.com/voxcast/voxcast/internal/compute/device"
 )
 
 // scattered returns a tree over triangles of about the given size, each around a point that place gives.
@@ -39,7 +39,7 @@ func treeOf(t *testing.T, xyz []float64) *Tree {
 	if err != nil {
 		t.Fatal(err)
 	}
-	tree, err := Build(t.Context(), new(resident.Device), soup)
+	tree, err := Build(t.Context(), new(device.Device), soup)
 	if err != nil {
 		t.Fatal(err)
 	}

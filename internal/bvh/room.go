@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
-	"github.com/voxcast/voxcast/internal/resident"
 )
 
 // fitToRoom gives a slender soup sleeves, unless they would keep it from fitting or being cast at.
@@ -26,8 +26,8 @@ func (t *Tree) fitToRoom(ctx context.Context) error {
 
 // checkRoom refuses a tree that cannot fit, with a budget in which it does. It follows buildGPU and NewWinding.
 func (t *Tree) checkRoom(ctx context.Context) error {
-	device, n := t.device.GPU, t.Len()
-	budget, kept, err := device.Room(ctx)
+	dev, n := t.device.GPU, t.Len()
+	budget, kept, err := dev.Room(ctx)
 	if err != nil {
 		return err
 	}
@@ -41,7 +41,7 @@ func (t *Tree) checkRoom(ctx context.Context) error {
 		winding = append(winding, 4*len(t.Corners), 4*len(t.Splits), 4*len(t.Colors))
 	}
 	const mebibyte = 1 << 20
-	need := resident.Budget(kept + max(device.Footprint(leaves...), device.Footprint(nodes...), device.Footprint(winding...)))
+	need := device.Budget(kept + max(dev.Footprint(leaves...), dev.Footprint(nodes...), dev.Footprint(winding...)))
 	if need <= budget {
 		return nil
 	}

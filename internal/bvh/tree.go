@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
-	"github.com/voxcast/voxcast/internal/resident"
 )
 
 const (
@@ -30,7 +30,7 @@ const (
 // Tree is the hierarchy over a soup that is not empty.
 type Tree struct {
 	*Soup
-	device *resident.Device
+	device *device.Device
 
 	nodes     []node
 	triangles []Triangle
@@ -82,13 +82,13 @@ func (t *Triangle) Normal() Vec {
 }
 
 // Build builds the tree on a device.
-func Build(ctx context.Context, device *resident.Device, soup *Soup) (*Tree, error) {
-	t := &Tree{Soup: soup, device: device}
+func Build(ctx context.Context, dev *device.Device, soup *Soup) (*Tree, error) {
+	t := &Tree{Soup: soup, device: dev}
 	var err error
-	if device.GPU == nil {
+	if dev.GPU == nil {
 		err = t.buildCPU(ctx)
 	} else if err = t.fitToRoom(ctx); err == nil {
-		err = device.GPU.Run(ctx, t.buildGPU)
+		err = dev.GPU.Run(ctx, t.buildGPU)
 	}
 	if err != nil {
 		return nil, err

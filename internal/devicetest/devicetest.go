@@ -8,9 +8,9 @@ import (
 	"testing"
 
 	"github.com/voxcast/voxcast/engine"
+	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/compute/opaque"
-	"github.com/voxcast/voxcast/internal/resident"
 	"github.com/voxcast/voxcast/internal/sharedtest"
 )
 
@@ -28,36 +28,36 @@ var (
 
 func opener(options engine.Options, adjust func(*gpu.Device)) func() (*engine.Device, error) {
 	return sync.OnceValues(func() (*engine.Device, error) {
-		device, err := engine.Open(context.Background(), options)
+		dev, err := engine.Open(context.Background(), options)
 		if err == nil && adjust != nil {
-			adjust(GPU(device))
+			adjust(GPU(dev))
 		}
-		return device, err
+		return dev, err
 	})
 }
 
 // Each runs a test on cpu, on the best GPU, and on that GPU in minimal mode.
-func Each(t *testing.T, run func(t *testing.T, device *engine.Device)) {
+func Each(t *testing.T, run func(t *testing.T, dev *engine.Device)) {
 	t.Run("cpu", func(t *testing.T) {
-		device, err := openCPU()
+		dev, err := openCPU()
 		if err != nil {
 			t.Fatal(err)
 		}
-		run(t, device)
+		run(t, dev)
 	})
 	EachGPU(t, run)
 }
 
 // EachGPU is Each without cpu.
-func EachGPU(t *testing.T, run func(t *testing.T, device *engine.Device)) {
+func EachGPU(t *testing.T, run func(t *testing.T, dev *engine.Device)) {
 	t.Run("gpu", func(t *testing.T) { run(t, require(t, openGPU)) })
 	t.Run("minimal", func(t *testing.T) {
-		device := require(t, openMinimal)
-		info := device.Info()
+		dev := require(t, openMinimal)
+		info := dev.Info()
 		if slices.ContainsFunc(info.Features, func(f string) bool { return f != "timestamps" }) || info.Limits.StorageBindings != 8 {
 			t.Fatalf("the device is not minimal: %+v", info)
 		}
-		run(t, device)
+		run(t, dev)
 	})
 }
 
@@ -65,17 +65,17 @@ func EachGPU(t *testing.T, run func(t *testing.T, device *engine.Device)) {
 func Segmented(t *testing.T) *engine.Device { return require(t, openSegmented) }
 
 // GPU returns the inside of a device, which is nil for cpu.
-func GPU(device *engine.Device) *gpu.Device { return opaque.Unwrap[resident.Device](device).GPU }
+func GPU(dev *engine.Device) *gpu.Device { return opaque.Unwrap[device.Device](dev).GPU }
 
 func require(t *testing.T, open func() (*engine.Device, error)) *engine.Device {
 	t.Helper()
-	device, err := open()
+	dev, err := open()
 	if err != nil {
 		sharedtest.Missing(t, "a WebGPU adapter", err)
 	}
-	if GPU(device) == nil {
-		t.Fatalf("asked for a GPU, but got %s", device.Info().ID)
+	if GPU(dev) == nil {
+		t.Fatalf("asked for a GPU, but got %s", dev.Info().ID)
 	}
-	t.Logf("on %s", device.Info().Name)
-	return device
+	t.Logf("on %s", dev.Info().Name)
+	return dev
 }

@@ -13,8 +13,8 @@ import (
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/bvh"
+	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/opaque"
-	"github.com/voxcast/voxcast/internal/resident"
 	"github.com/voxcast/voxcast/internal/sparse"
 	"github.com/voxcast/voxcast/voxel"
 )
@@ -60,7 +60,7 @@ type Info struct {
 // Layer is immutable data on a device. It is safe for concurrent use.
 type Layer struct {
 	*content
-	device *resident.Device
+	device *device.Device
 	// A resident cloud has points, and a saved grid has voxels. Models hold them too, and so may outlive the layer.
 	points *shared[*points]
 	saved  *shared[*voxels]
@@ -149,7 +149,7 @@ func (c *content) describe(ctx context.Context, cloud *geom.Cloud) error {
 
 // describeColumns takes what any first piece of a cloud tells of the whole.
 func (c *content) describeColumns(cloud *geom.Cloud) error {
-	if err := resident.Check3D(cloud); err != nil {
+	if err := device.Check3D(cloud); err != nil {
 		return err
 	}
 	c.frame, c.channels, c.info.Attributes = cloud.Frame, channelsOf(cloud.Attributes), nil

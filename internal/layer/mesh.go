@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/pool"
-	"github.com/voxcast/voxcast/internal/resident"
 )
 
 const (
@@ -59,7 +59,7 @@ type surface struct{ lazy[*surfaceVoxels] }
 type surfaceVoxels struct {
 	*voxels
 	// vertices holds, for each voxel, the vertex whose shade it takes.
-	vertices *resident.Array[uint32]
+	vertices *device.Array[uint32]
 }
 
 func (s *surface) Close() {
@@ -69,7 +69,7 @@ func (s *surface) Close() {
 	}
 }
 
-func newSurface(ctx context.Context, device *resident.Device, mesh *geom.Mesh, bounds geom.Box) (*surfaceVoxels, error) {
+func newSurface(ctx context.Context, dev *device.Device, mesh *geom.Mesh, bounds geom.Box) (*surfaceVoxels, error) {
 	edges := bounds.Size()
 	size := max(slices.Max(edges[:])/(surfaceAcross-2), 1e-18)
 	for ; ; size *= 1.5 {
@@ -85,7 +85,7 @@ func newSurface(ctx context.Context, device *resident.Device, mesh *geom.Mesh, b
 		}
 	}
 	xyz, nearest := probeSurface(mesh, size/probesPerVoxel)
-	held, err := resident.LoadCloud(ctx, device, geom.NewCloud(xyz), true)
+	held, err := device.LoadCloud(ctx, dev, geom.NewCloud(xyz), true)
 	if err != nil {
 		return nil, err
 	}
@@ -104,7 +104,7 @@ func newSurface(ctx context.Context, device *resident.Device, mesh *geom.Mesh, b
 }
 
 // firstOfEach returns the word of each voxel's first point.
-func firstOfEach(ctx context.Context, members pool.Groups, words []uint32) (*resident.Array[uint32], error) {
+func firstOfEach(ctx context.Context, members pool.Groups, words []uint32) (*device.Array[uint32], error) {
 	starts, err := members.Splits.Read(ctx)
 	if err != nil {
 		return nil, err
@@ -116,16 +116,16 @@ func firstOfEach(ctx context.Context, members pool.Groups, words []uint32) (*res
 	for i, row := range rows {
 		rows[i] = words[row]
 	}
-	return resident.Lend(ctx, members.Order.Device, rows)
+	return device.Lend(ctx, members.Order.Device, rows)
 }
 
 // paintSurface gives each voxel the shade of its vertex.
-func (s *scheme) paintSurface(ctx context.Context, c *content, v *surfaceVoxels) (*resident.Array[uint32], error) {
+func (s *scheme) paintSurface(ctx context.Context, c *content, v *surfaceVoxels) (*device.Array[uint32], error) {
 	shades, err := s.shadeVertices(ctx, c)
 	if err != nil {
 		return nil, err
 	}
-	column, err := resident.Lend(ctx, v.vertices.Device, shades)
+	column, err := device.Lend(ctx, v.vertices.Device, shades)
 	if err != nil {
 		return nil, err
 	}

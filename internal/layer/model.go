@@ -12,10 +12,10 @@ import (
 
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/compute/opaque"
 	"github.com/voxcast/voxcast/internal/picture"
-	"github.com/voxcast/voxcast/internal/resident"
 	"github.com/voxcast/voxcast/raycast"
 	"github.com/voxcast/voxcast/voxel"
 )
@@ -35,7 +35,7 @@ type Look struct {
 
 // Model is layers in one look. It is immutable, and safe for concurrent use.
 type Model struct {
-	device *resident.Device
+	device *device.Device
 	scene  *raycast.Scene
 	survey picture.Survey
 	size   float64

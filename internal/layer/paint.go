@@ -4,9 +4,9 @@ import (
 	"context"
 
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
 	"github.com/voxcast/voxcast/internal/pool"
-	"github.com/voxcast/voxcast/internal/resident"
 	"github.com/voxcast/voxcast/internal/sparse"
 )
 
@@ -29,9 +29,9 @@ func (v *voxels) Close() {
 
 // paint is the colouring of some voxels.
 type paint struct {
-	shades *resident.Array[uint32]
+	shades *device.Array[uint32]
 	// colors is nil where the grid's own are shown.
-	colors *resident.Array[float32]
+	colors *device.Array[float32]
 	levels lazy[sparse.Levels]
 }
 
@@ -42,7 +42,7 @@ func (p *paint) Close() {
 }
 
 // pointShades holds the shade of each point of a cloud that is coloured by an attribute.
-type pointShades = *resident.Array[uint32]
+type pointShades = *device.Array[uint32]
 
 // shadeRows returns the shade of each of n values.
 func (s *scheme) shadeRows(ctx context.Context, n int, value func(row int) float64) ([]uint32, error) {
@@ -78,7 +78,7 @@ func (s *scheme) paintStreamed(ctx context.Context, c *content, v *voxels) (*pai
 	if err != nil {
 		return nil, err
 	}
-	given, err := resident.Lend(ctx, v.grid.Cells.Device, shades)
+	given, err := device.Lend(ctx, v.grid.Cells.Device, shades)
 	if err != nil {
 		return nil, err
 	}
@@ -87,7 +87,7 @@ func (s *scheme) paintStreamed(ctx context.Context, c *content, v *voxels) (*pai
 	return (&scheme{basis: class, palette: s.palette}).paintGiven(ctx, v, given)
 }
 
-func (s *scheme) paintGiven(ctx context.Context, v *voxels, given *resident.Array[uint32]) (*paint, error) {
+func (s *scheme) paintGiven(ctx context.Context, v *voxels, given *device.Array[uint32]) (*paint, error) {
 	if v.grid.Cells.Device.GPU == nil {
 		return s.paintCPU(ctx, v, given)
 	}

@@ -4,13 +4,13 @@ import (
 	"context"
 
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
-	"github.com/voxcast/voxcast/internal/resident"
 )
 
 // paintCPU takes the shade of each point for meanValue, and that of each voxel for class.
-func (s *scheme) paintCPU(ctx context.Context, v *voxels, given *resident.Array[uint32]) (*paint, error) {
-	grid, device := v.grid, v.grid.Cells.Device
+func (s *scheme) paintCPU(ctx context.Context, v *voxels, given *device.Array[uint32]) (*paint, error) {
+	grid, dev := v.grid, v.grid.Cells.Device
 	slope, offset := s.line(grid)
 	shadeOf := [...]func(voxel int) uint32{
 		plain:    func(int) uint32 { return 0 },
@@ -31,12 +31,12 @@ func (s *scheme) paintCPU(ctx context.Context, v *voxels, given *resident.Array[
 			shades[voxel] = shadeOf(voxel)
 		}
 	})
-	p := &paint{shades: resident.OnCPU(device, shades)}
+	p := &paint{shades: device.OnCPU(dev, shades)}
 	if err != nil || s.basis == ownColor {
 		return p, err
 	}
 	colors, err := s.colorsOf(ctx, shades)
-	p.colors = resident.OnCPU(device, colors)
+	p.colors = device.OnCPU(dev, colors)
 	return p, err
 }
 

@@ -3,8 +3,8 @@ package layer
 import (
 	"context"
 
+	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
-	"github.com/voxcast/voxcast/internal/resident"
 )
 
 // shadeParams mirrors wgsl/shade_voxels.wgsl.
@@ -18,15 +18,15 @@ type shadeParams struct {
 }
 
 // paintGPU takes the shade of each point for meanValue, and that of each voxel for class.
-func (s *scheme) paintGPU(ctx context.Context, v *voxels, given *resident.Array[uint32]) (*paint, error) {
-	grid, device, n := v.grid, v.grid.Cells.Device, v.grid.Counts.Len
+func (s *scheme) paintGPU(ctx context.Context, v *voxels, given *device.Array[uint32]) (*paint, error) {
+	grid, dev, n := v.grid, v.grid.Cells.Device, v.grid.Counts.Len
 	slope, offset := s.line(grid)
 	params := shadeParams{
 		FirstCell: grid.First, Voxels: uint32(n), Basis: s.basis,
 		Slope: [3]float32{float32(slope[0]), float32(slope[1]), float32(slope[2])}, Offset: float32(offset),
 	}
 	p := new(paint)
-	return p, device.GPU.Run(ctx, func(j *gpu.Job) error {
+	return p, dev.GPU.Run(ctx, func(j *gpu.Job) error {
 		j.Stage("colours")
 		var source *gpu.Buffer
 		switch s.basis {
@@ -44,10 +44,10 @@ func (s *scheme) paintGPU(ctx context.Context, v *voxels, given *resident.Array[
 			j.Launch(gpu.Kernel{File: "shade_sums"}, gpu.Groups(points, 16*gpu.Threads), []uint32{uint32(points), uint32(n)},
 				gpu.Arrays{"splits": v.members.Splits.Buffer, "order": v.members.Order.Buffer, "shades": given.Buffer, "sums": source})
 		}
-		p.shades = resident.Keep[uint32](j, device, j.Alloc(4*n), n)
+		p.shades = device.Keep[uint32](j, dev, j.Alloc(4*n), n)
 		arrays := gpu.Arrays{"source": source, "palette": gpu.Upload(j, s.palette[:]), "shades": p.shades.Buffer, "colors": j.Alloc(0)}
 		if s.basis != ownColor {
-			p.colors = resident.Keep[float32](j, device, j.Alloc(3*4*n), 3*n)
+			p.colors = device.Keep[float32](j, dev, j.Alloc(3*4*n), 3*n)
 			arrays["colors"] = p.colors.Buffer
 		}
 		j.Launch(gpu.Kernel{File: "shade_voxels"}, gpu.Groups(n, gpu.Threads), &params, arrays)

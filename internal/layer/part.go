@@ -6,9 +6,9 @@ import (
 	"fmt"
 
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/compute/opaque"
-	"github.com/voxcast/voxcast/internal/resident"
 	"github.com/voxcast/voxcast/internal/sparse"
 	"github.com/voxcast/voxcast/raycast"
 	"github.com/voxcast/voxcast/voxel"
@@ -49,10 +49,10 @@ func (p *part) release() {
 
 // shape gives p its voxels. Old is the same layer's part of the model before, or an empty one.
 // Room is how many it may have if they are streamed.
-func (p *part) shape(ctx context.Context, device *resident.Device, l *Layer, size float64, room int, old *part) error {
+func (p *part) shape(ctx context.Context, dev *device.Device, l *Layer, size float64, room int, old *part) error {
 	p.points, p.voxels = l.points.hold(), l.saved.hold()
 	switch {
-	case l.device != device:
+	case l.device != dev:
 		return errors.New("it is on another device than the model")
 	case l.closed.Load():
 		return fmt.Errorf("the layer is %w", gpu.ErrClosed)
@@ -64,7 +64,7 @@ func (p *part) shape(ctx context.Context, device *resident.Device, l *Layer, siz
 	case old.voxels != nil && old.voxels.value.grid.Size == size:
 		p.voxels = old.voxels.hold()
 	default:
-		v, err := p.voxelize(ctx, device, size, room)
+		v, err := p.voxelize(ctx, dev, size, room)
 		if err != nil {
 			return err
 		}
@@ -74,8 +74,8 @@ func (p *part) shape(ctx context.Context, device *resident.Device, l *Layer, siz
 }
 
 // voxelize streams even a resident cloud if the device has no room left to sort it.
-func (p *part) voxelize(ctx context.Context, device *resident.Device, size float64, room int) (*voxels, error) {
-	if err := sparse.CheckArguments(device, size, nil); err != nil {
+func (p *part) voxelize(ctx context.Context, dev *device.Device, size float64, room int) (*voxels, error) {
+	if err := sparse.CheckArguments(dev, size, nil); err != nil {
 		return nil, err
 	}
 	if p.points != nil {
@@ -83,7 +83,7 @@ func (p *part) voxelize(ctx context.Context, device *resident.Device, size float
 			return v, err
 		}
 	}
-	return p.streamVoxels(ctx, device, size, room)
+	return p.streamVoxels(ctx, dev, size, room)
 }
 
 func (p *part) isStreamed() bool { return p.voxels != nil && p.voxels.value.streamed }
@@ -129,7 +129,7 @@ func (p *part) paintVoxels(ctx context.Context) (*paint, error) {
 		if err != nil {
 			return nil, err
 		}
-		given, err := resident.Lend(ctx, v.grid.Cells.Device, shades)
+		given, err := device.Lend(ctx, v.grid.Cells.Device, shades)
 		if err != nil {
 			return nil, err
 		}

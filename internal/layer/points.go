@@ -5,16 +5,16 @@ import (
 	"errors"
 
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/compute/prim"
 	"github.com/voxcast/voxcast/internal/pool"
-	"github.com/voxcast/voxcast/internal/resident"
 	"github.com/voxcast/voxcast/internal/sparse"
 )
 
 // points holds a resident cloud's coordinates and colours, on the device and nowhere else.
 type points struct {
-	cloud *resident.Cloud
+	cloud *device.Cloud
 	claim *claim
 }
 
@@ -29,7 +29,7 @@ func plainCloud(cloud *geom.Cloud, colored bool) *geom.Cloud {
 
 // holdPoints takes over the claim. It returns nil if the device has no room after all.
 func holdPoints(ctx context.Context, room *claim, cloud *geom.Cloud, colored bool) (*shared[*points], error) {
-	held, err := resident.LoadCloud(ctx, room.device, plainCloud(cloud, colored), true)
+	held, err := device.LoadCloud(ctx, room.device, plainCloud(cloud, colored), true)
 	if err == nil {
 		return share(&points{held, room}), nil
 	}
@@ -44,7 +44,7 @@ func (p *points) Close() {
 	p.claim.release()
 }
 
-func groupVoxels(ctx context.Context, cloud *resident.Cloud, size float64) (*voxels, error) {
+func groupVoxels(ctx context.Context, cloud *device.Cloud, size float64) (*voxels, error) {
 	grid, members, err := sparse.Grouped(ctx, cloud, size, nil, sparse.Mean)
 	return &voxels{grid: grid, members: members}, err
 }
@@ -57,7 +57,7 @@ func (p *points) mean(ctx context.Context, rows []uint32) (geom.Vec3, error) {
 	return meanOf(ctx, p.cloud.Double, rows)
 }
 
-func meanOf[T prim.Float](ctx context.Context, coordinates *resident.Array[T], rows []uint32) (geom.Vec3, error) {
+func meanOf[T prim.Float](ctx context.Context, coordinates *device.Array[T], rows []uint32) (geom.Vec3, error) {
 	xyz, err := readRows(ctx, pool.Column[T]{Array: coordinates, Width: 3}, rows)
 	if err != nil {
 		return geom.Vec3{}, err
@@ -87,7 +87,7 @@ func (c *centroid) point() geom.Vec3 { return c.first.Add(c.offsets.Scale(1 / fl
 
 // readRows copies some rows of a column to the host.
 func readRows[T gpu.Word](ctx context.Context, column pool.Column[T], rows []uint32) ([]T, error) {
-	list, err := resident.Lend(ctx, column.Device, rows)
+	list, err := device.Lend(ctx, column.Device, rows)
 	if err != nil {
 		return nil, err
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/KimMachineGun/automemlimit/memlimit"
 
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/resident"
+	"github.com/voxcast/voxcast/internal/compute/device"
 )
 
 const (
@@ -35,10 +35,10 @@ var hostMemory = func() int64 {
 type memory struct{ host, gpu int64 }
 
 // limitsOf returns what all layers together may take. The rest is for reading, pictures and other programs.
-func limitsOf(device *resident.Device) memory {
+func limitsOf(dev *device.Device) memory {
 	limits := memory{hostMemory() / 3 * 2, math.MaxInt64}
-	if device.GPU != nil {
-		limits.gpu = gpuShare(device.GPU.Budget())
+	if dev.GPU != nil {
+		limits.gpu = gpuShare(dev.GPU.Budget())
 	}
 	return limits
 }
@@ -64,7 +64,7 @@ func pointBytesOf(cloud *geom.Cloud) pointBytes {
 
 // A claim is the memory that is set aside for a resident cloud.
 type claim struct {
-	device *resident.Device
+	device *device.Device
 	memory
 }
 
@@ -75,9 +75,9 @@ var claims = struct {
 }{all: map[*claim]bool{}}
 
 // claimed returns what is set aside on the host and on a device. The caller holds claims.
-func claimed(device *resident.Device) (total memory) {
+func claimed(dev *device.Device) (total memory) {
 	for c := range claims.all {
-		if total.host += c.host; c.device.GPU == device.GPU {
+		if total.host += c.host; c.device.GPU == dev.GPU {
 			total.gpu += c.gpu
 		}
 	}
@@ -115,10 +115,10 @@ func (c *claim) release() {
 }
 
 // voxelRoom returns how many voxels a model's streamed clouds may have together, at so many bytes of a GPU each.
-func voxelRoom(device *resident.Device, gpuBytes int64) int {
-	limits := limitsOf(device)
+func voxelRoom(dev *device.Device, gpuBytes int64) int {
+	limits := limitsOf(dev)
 	claims.Lock()
 	defer claims.Unlock()
-	taken := claimed(device)
+	taken := claimed(dev)
 	return int(max(0, min((limits.host-taken.host)/hostVoxelBytes, (limits.gpu-taken.gpu)/gpuBytes)))
 }

@@ -7,17 +7,17 @@ import (
 	"slices"
 
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
 	"github.com/voxcast/voxcast/internal/compute/prim"
 	"github.com/voxcast/voxcast/internal/lattice"
 	"github.com/voxcast/voxcast/internal/partial"
-	"github.com/voxcast/voxcast/internal/resident"
 	"github.com/voxcast/voxcast/internal/sparse"
 )
 
 // streamVoxels reads the cloud again, and gives up as soon as it proves to have more voxels than there is room for.
-func (c *content) streamVoxels(ctx context.Context, device *resident.Device, size float64, room int) (*voxels, error) {
+func (c *content) streamVoxels(ctx context.Context, dev *device.Device, size float64, room int) (*voxels, error) {
 	// This is the default origin. Naming it saves a pass.
 	var origin geom.Vec3
 	if c.info.FinitePoints > 0 {
@@ -32,17 +32,17 @@ func (c *content) streamVoxels(ctx context.Context, device *resident.Device, siz
 		}
 		if count.voxels() > room {
 			return nil, fmt.Errorf("%w: voxel size %g gives more than the %d voxels that there is memory for; use a larger size%s",
-				gpu.ErrTooLarge, size, room, otherRemedy(device))
+				gpu.ErrTooLarge, size, room, otherRemedy(dev))
 		}
 		return plainCloud(piece, c.info.HasColor), nil
 	})
 	defer done()
-	grid, err := sparse.Points{Source: source, Size: size, Origin: &origin, Mode: sparse.Mean}.Grid(ctx, device, device)
+	grid, err := sparse.Points{Source: source, Size: size, Origin: &origin, Mode: sparse.Mean}.Grid(ctx, dev, dev)
 	return &voxels{grid: grid, streamed: true}, err
 }
 
-func otherRemedy(device *resident.Device) string {
-	if limits := limitsOf(device); limits.gpu/tightBytes < limits.host/hostVoxelBytes {
+func otherRemedy(dev *device.Device) string {
+	if limits := limitsOf(dev); limits.gpu/tightBytes < limits.host/hostVoxelBytes {
 		return ", raise --memory or use the cpu device"
 	}
 	return ""
@@ -129,7 +129,7 @@ func (c *content) streamShades(ctx context.Context, s *scheme, grid *sparse.Grid
 }
 
 func mergeShades(ctx context.Context, whole *sparse.Grid, piece *partial.Piece, column shadeColumn) error {
-	cloud, err := resident.LoadCloud(ctx, whole.Cells.Device, plainCloud(piece.Cloud, false), true)
+	cloud, err := device.LoadCloud(ctx, whole.Cells.Device, plainCloud(piece.Cloud, false), true)
 	if err != nil {
 		return err
 	}

@@ -8,7 +8,7 @@ import (
 	"regexp"
 
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/resident"
+	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/sparse"
 )
 
@@ -49,8 +49,8 @@ func (m *Model) Tile(ctx context.Context, layer int, key string) (Tile, error) {
 	return m.parts[layer].tile(ctx, m.device, key)
 }
 
-func (p *part) tile(ctx context.Context, device *resident.Device, key string) (Tile, error) {
-	v, err := p.drawn(ctx, device)
+func (p *part) tile(ctx context.Context, dev *device.Device, key string) (Tile, error) {
+	v, err := p.drawn(ctx, dev)
 	if err != nil {
 		return Tile{}, err
 	}
@@ -88,11 +88,11 @@ func (p *part) tile(ctx context.Context, device *resident.Device, key string) (T
 }
 
 // drawn returns the voxels that the part's tiles show.
-func (p *part) drawn(ctx context.Context, device *resident.Device) (*voxels, error) {
+func (p *part) drawn(ctx context.Context, dev *device.Device) (*voxels, error) {
 	if p.surface == nil {
 		return p.voxels.value, nil
 	}
-	made, err := p.surface.value.get(func() (*surfaceVoxels, error) { return newSurface(ctx, device, p.input.Mesh, p.info.Bounds) })
+	made, err := p.surface.value.get(func() (*surfaceVoxels, error) { return newSurface(ctx, dev, p.input.Mesh, p.info.Bounds) })
 	if err != nil {
 		return nil, err
 	}

@@ -4,9 +4,9 @@ import (
 	"context"
 	"sync/atomic"
 
+	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
-	"github.com/voxcast/voxcast/internal/resident"
 )
 
 // OctoMap's default log-odds, in hundreds of millionths: those of the probabilities 0.7, 0.4, 0.1192 and 0.971.
@@ -56,15 +56,15 @@ type Map struct {
 }
 
 // NewMap returns a map in which every cell is unknown.
-func NewMap(ctx context.Context, device *resident.Device, volume Volume) (m *Map, err error) {
+func NewMap(ctx context.Context, dev *device.Device, volume Volume) (m *Map, err error) {
 	m = &Map{Volume: volume, batch: maxBatch}
-	if device.GPU == nil {
+	if dev.GPU == nil {
 		m.store = newCPUStore(volume)
 		return m, nil
 	}
 	const budgetPerBeam = 32 * 4 * beamWords
-	m.batch = int(max(1, min(maxBatch, device.GPU.Budget()/budgetPerBeam)))
-	m.store, err = newGPUStore(ctx, device.GPU, volume)
+	m.batch = int(max(1, min(maxBatch, dev.GPU.Budget()/budgetPerBeam)))
+	m.store, err = newGPUStore(ctx, dev.GPU, volume)
 	return m, err
 }
 

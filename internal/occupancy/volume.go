@@ -8,9 +8,9 @@ import (
 	"math/bits"
 
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/lattice"
-	"github.com/voxcast/voxcast/internal/resident"
 )
 
 const (
@@ -36,16 +36,16 @@ func (v Volume) strides() [3]int32 {
 }
 
 // Over returns the volume that starts at the lowest corner of box and covers it.
-func Over(device *resident.Device, box geom.Box, size float64) (Volume, error) {
-	return fit(device, size, func(axis int, size float64) (origin, cells float64) {
+func Over(dev *device.Device, box geom.Box, size float64) (Volume, error) {
+	return fit(dev, size, func(axis int, size float64) (origin, cells float64) {
 		const rounding = 1e-6 // so that 2.1 / 0.3 is 7 cells
 		return box.Min[axis], max(1, math.Ceil(box.Size()[axis]/size-rounding))
 	})
 }
 
 // Around returns the volume that holds all of box, and whose faces lie at multiples of size.
-func Around(device *resident.Device, box geom.Box, size float64) (Volume, error) {
-	return fit(device, size, func(axis int, size float64) (origin, cells float64) {
+func Around(dev *device.Device, box geom.Box, size float64) (Volume, error) {
+	return fit(dev, size, func(axis int, size float64) (origin, cells float64) {
 		if origin = math.Floor(box.Min[axis]/size) * size; origin > box.Min[axis] {
 			origin -= size
 		}
@@ -54,10 +54,10 @@ func Around(device *resident.Device, box geom.Box, size float64) (Volume, error)
 }
 
 // fit lays out a volume, or refuses it with the smallest size that the device can hold.
-func fit(device *resident.Device, size float64, layOut func(axis int, size float64) (origin, cells float64)) (Volume, error) {
+func fit(dev *device.Device, size float64, layOut func(axis int, size float64) (origin, cells float64)) (Volume, error) {
 	limit := 1 << cellBits
-	if device.GPU != nil {
-		limit = maxCells(device.GPU, device.GPU.Budget())
+	if dev.GPU != nil {
+		limit = maxCells(dev.GPU, dev.GPU.Budget())
 	}
 	build := func(size float64) (v Volume, ok bool) {
 		v.Size = size
@@ -75,7 +75,7 @@ func fit(device *resident.Device, size float64, layOut func(axis int, size float
 		return v, nil
 	}
 	remedy := "narrow the range"
-	if cells := v.Cells(); device.GPU != nil && cells > 0 && cells <= maxCells(device.GPU, math.MaxInt64) {
+	if cells := v.Cells(); dev.GPU != nil && cells > 0 && cells <= maxCells(dev.GPU, math.MaxInt64) {
 		remedy = fmt.Sprintf("give it %d MiB of device memory (--memory), %s", (cells*budgetPerCell-1)>>20+1, remedy)
 	}
 	for candidate := size; lattice.CheckSize(candidate) == nil; candidate = lattice.SizeAbove(candidate) {
@@ -88,9 +88,9 @@ func fit(device *resident.Device, size float64, layOut func(axis int, size float
 		gpu.ErrTooLarge, size, limit, maxSide, remedy)
 }
 
-func maxCells(device *gpu.Device, budget int64) int {
+func maxCells(dev *gpu.Device, budget int64) int {
 	// The update binds the log-odds, and two arrays of a sixteenth of their size.
-	limits := device.Limits
+	limits := dev.Limits
 	segment := int64(1) << (bits.Len64(uint64(limits.BindingBytes)) - 1)
 	segments := int64(limits.StorageBindings - 2*gpu.Groups(limits.StorageBindings, cellsPerWord+2))
 	return int(min(1<<cellBits, budget/budgetPerCell, segments*segment/4))

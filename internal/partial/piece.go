@@ -6,10 +6,10 @@ import (
 	"slices"
 
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/lattice"
 	"github.com/voxcast/voxcast/internal/pool"
-	"github.com/voxcast/voxcast/internal/resident"
 )
 
 // Piece is some of a source's points, in order.
@@ -26,7 +26,7 @@ type Piece struct {
 
 // Place enters the piece's voxels in the table, before any column is merged. ItemSplits says where each item starts
 // among them, and is nil for one item.
-func (p *Piece) Place(ctx context.Context, cells *resident.Array[int32], groups pool.Groups, itemSplits []uint32) error {
+func (p *Piece) Place(ctx context.Context, cells *device.Array[int32], groups pool.Groups, itemSplits []uint32) error {
 	xyz, err := cells.Read(ctx)
 	if err != nil {
 		return err
@@ -45,7 +45,7 @@ func (p *Piece) Place(ctx context.Context, cells *resident.Array[int32], groups 
 			item++
 		}
 		key = place{xyz[3*voxel], xyz[3*voxel+1], xyz[3*voxel+2], int32(p.firstItem + item)}
-		p.slots[voxel] = t.voxels.find(resident.Reinterpret[byte](key[:]))
+		p.slots[voxel] = t.voxels.find(device.Reinterpret[byte](key[:]))
 		count := t.counts.at(p.slots[voxel])
 		count[0] += starts[voxel+1] - starts[voxel]
 		t.overflowed = t.overflowed || count[0] > pool.MaxCount

@@ -8,10 +8,10 @@ import (
 	"errors"
 
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/compute/prim"
 	"github.com/voxcast/voxcast/internal/lattice"
-	"github.com/voxcast/voxcast/internal/resident"
 )
 
 // Between these numbers of points lies a piece. Past the first, a larger one saves no time. Below the second, the
@@ -40,7 +40,7 @@ func limitsOf(ctx context.Context) Limits {
 
 // Plan says how the 3D points of a source are sorted into voxels.
 type Plan struct {
-	Device *resident.Device
+	Device *device.Device
 	Source geom.Source
 	// Bare leaves out the source's attributes and row splits.
 	Bare bool

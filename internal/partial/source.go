@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/resident"
+	"github.com/voxcast/voxcast/internal/compute/device"
 )
 
 // Width returns the number of values in a row of an array.
@@ -56,7 +56,7 @@ func checkPiece(piece *geom.Cloud) error {
 	if err := piece.Validate(); err != nil {
 		return err
 	}
-	return resident.Check3D(piece)
+	return device.Check3D(piece)
 }
 
 // pieces yields the source's own pieces, checked.

@@ -3,12 +3,12 @@ package partial
 import (
 	"context"
 
+	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/prim"
 	"github.com/voxcast/voxcast/internal/lattice"
-	"github.com/voxcast/voxcast/internal/resident"
 )
 
-const maxVoxels = resident.MaxElements / 3
+const maxVoxels = device.MaxElements / 3
 
 // Table gives each voxel a slot, in the order in which they are met. Columns keep a row for each slot.
 type Table struct {
@@ -34,7 +34,7 @@ func newTable() *Table { return &Table{voxels: newIndex(16), counts: newRows[uin
 func (t *Table) Len() int { return t.voxels.len }
 
 func (t *Table) place(slot uint32) place {
-	return place(resident.Reinterpret[int32](t.voxels.keys.at(slot)))
+	return place(device.Reinterpret[int32](t.voxels.keys.at(slot)))
 }
 
 func (t *Table) sort(ctx context.Context) (err error) {

@@ -5,7 +5,7 @@ import (
 	"encoding/binary"
 	"math"
 
-	"github.com/voxcast/voxcast/internal/resident"
+	"github.com/voxcast/voxcast/internal/compute/device"
 )
 
 // Tally is a column of votes for labels. Most voxels have only one, so a voxel's first label has a row of its own, and
@@ -54,7 +54,7 @@ func (r *rank) each(ctx context.Context, visit func(slot, votes uint32, label []
 
 // NewTally returns an empty column.
 func NewTally[T any](width int) *Tally[T] {
-	labelBytes := len(resident.Reinterpret[byte](make([]T, width)))
+	labelBytes := len(device.Reinterpret[byte](make([]T, width)))
 	y := &Tally[T]{firsts: newRows[T](width), rivals: newIndex(4 + labelBytes), votes: newRows[uint32](1)}
 	for i := range y.early {
 		y.early[i] = rank{newRows[byte](labelBytes), newRows[uint8](1), map[uint32]uint32{}}
@@ -62,12 +62,12 @@ func NewTally[T any](width int) *Tally[T] {
 	return y
 }
 
-func (y *Tally[T]) first(slot uint32) []byte { return resident.Reinterpret[byte](y.firsts.at(slot)) }
+func (y *Tally[T]) first(slot uint32) []byte { return device.Reinterpret[byte](y.firsts.at(slot)) }
 
 // Merge counts a piece's votes. Each point has a label, its voxel in the piece or -1, and its share of pool.Votes.
 func (y *Tally[T]) Merge(ctx context.Context, p *Piece, labels []T, voxels []int32, votes []uint32) error {
 	y.firsts.grow(p.table.Len())
-	all, width := resident.Reinterpret[byte](labels), y.rivals.keys.width-4
+	all, width := device.Reinterpret[byte](labels), y.rivals.keys.width-4
 	key, met := make([]byte, 4+width), make([]bool, len(p.slots))
 	return y.rivals.fill(ctx, len(voxels), func(point int) {
 		voxel := voxels[point]

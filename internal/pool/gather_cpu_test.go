@@ -4,17 +4,17 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"github.com/voxcast/voxcast/internal/resident"
+	"github.com/voxcast/voxcast/internal/compute/device"
 )
 
 func TestALargeColumnIsPooledRegionByRegion(t *testing.T) {
-	random, host := rand.New(rand.NewPCG(1, 2)), &resident.Device{}
+	random, host := rand.New(rand.NewPCG(1, 2)), &device.Device{}
 	values := make([]float32, 4*fewestStretches*(2*blockSize+1000))
 	for i := range values {
 		values[i] = random.Float32()
 	}
 	for _, width := range []int{1, 3, 4} {
-		c := Column[float32]{resident.OnCPU(host, values), width}
+		c := Column[float32]{device.OnCPU(host, values), width}
 		order, splits := make([]uint32, 3*c.stretch()), []uint32{0}
 		for i := range order {
 			order[i] = random.Uint32N(uint32(len(values) / width))
@@ -22,7 +22,7 @@ func TestALargeColumnIsPooledRegionByRegion(t *testing.T) {
 				splits = append(splits, uint32(i+1))
 			}
 		}
-		g := Groups{Order: resident.OnCPU(host, order), Splits: resident.OnCPU(host, splits)}
+		g := Groups{Order: device.OnCPU(host, order), Splits: device.OnCPU(host, splits)}
 		means, err := Mean(t.Context(), g, c)
 		if err != nil {
 			t.Fatal(err)

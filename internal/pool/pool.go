@@ -7,25 +7,25 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/compute/prim"
 	"github.com/voxcast/voxcast/internal/lattice"
-	"github.com/voxcast/voxcast/internal/resident"
 )
 
 // Groups says which points lie in which voxel. Only PointVoxels and Pad accept a voxel without points.
 type Groups struct {
 	// Order lists each voxel's points in turn, as ascending rows.
-	Order *resident.Array[uint32]
+	Order *device.Array[uint32]
 	// Splits holds where each voxel starts in Order, and then its length.
-	Splits *resident.Array[uint32]
+	Splits *device.Array[uint32]
 	// Points counts the rows of the input, those in no voxel included.
 	Points int
 }
 
 // Column is a row of Width values for each point.
 type Column[T gpu.Word] struct {
-	*resident.Array[T]
+	*device.Array[T]
 	Width int
 }
 
@@ -56,7 +56,7 @@ func (g Groups) Close() {
 func (g Groups) onCPU() bool { return g.Order.Device.GPU == nil }
 
 // Mean returns the mean of each channel in each voxel: that of its Sum.
-func Mean[T gpu.Word](ctx context.Context, g Groups, c Column[T]) (*resident.Array[T], error) {
+func Mean[T gpu.Word](ctx context.Context, g Groups, c Column[T]) (*device.Array[T], error) {
 	if g.onCPU() {
 		return meanCPU(ctx, g, c)
 	}
@@ -72,7 +72,7 @@ func Sums[T gpu.Word](ctx context.Context, g Groups, c Column[T]) ([]Sum, error)
 }
 
 // Max returns the largest value of each channel in each voxel. It is NaN only if all are.
-func Max[T gpu.Word](ctx context.Context, g Groups, c Column[T]) (*resident.Array[T], error) {
+func Max[T gpu.Word](ctx context.Context, g Groups, c Column[T]) (*device.Array[T], error) {
 	if g.onCPU() {
 		return maxCPU(ctx, g, c)
 	}
@@ -81,7 +81,7 @@ func Max[T gpu.Word](ctx context.Context, g Groups, c Column[T]) (*resident.Arra
 
 // Majority returns the row of each voxel's first point with the most common label; of equally common labels, the
 // one that comes first. A label is the bits of a whole row, whose words may differ only in so many low bits.
-func Majority[T gpu.Word](ctx context.Context, g Groups, labels Column[T], bits int) (*resident.Array[uint32], error) {
+func Majority[T gpu.Word](ctx context.Context, g Groups, labels Column[T], bits int) (*device.Array[uint32], error) {
 	if g.onCPU() {
 		return majorityCPU(ctx, g, labels)
 	}
@@ -100,7 +100,7 @@ func Votes[T gpu.Word](ctx context.Context, g Groups, labels Column[T], bits int
 
 // Centers returns the centres of a 3D lattice's cells: origin + (cell * size + size / 2), in the lattice's precision.
 // T is the type of the points.
-func Centers[T gpu.Word](ctx context.Context, l lattice.Lattice, cells *resident.Array[int32]) (*resident.Array[T], error) {
+func Centers[T gpu.Word](ctx context.Context, l lattice.Lattice, cells *device.Array[int32]) (*device.Array[T], error) {
 	switch {
 	case cells.Device.GPU != nil:
 		return centersGPU[T](ctx, l, cells)
@@ -111,7 +111,7 @@ func Centers[T gpu.Word](ctx context.Context, l lattice.Lattice, cells *resident
 }
 
 // Nearest returns the row of the point that is nearest to each voxel's centre, in float64. The first wins a tie.
-func Nearest[T prim.Float](ctx context.Context, g Groups, points, centers *resident.Array[T]) (*resident.Array[uint32], error) {
+func Nearest[T prim.Float](ctx context.Context, g Groups, points, centers *device.Array[T]) (*device.Array[uint32], error) {
 	if g.onCPU() {
 		return nearestCPU(ctx, g, points.Host, centers.Host)
 	}
@@ -128,7 +128,7 @@ func Nearness[T prim.Float](point, center []T) (score float64) {
 }
 
 // Take returns the given rows of a column.
-func Take[T gpu.Word](ctx context.Context, c Column[T], rows *resident.Array[uint32]) (*resident.Array[T], error) {
+func Take[T gpu.Word](ctx context.Context, c Column[T], rows *device.Array[uint32]) (*device.Array[T], error) {
 	if c.Device.GPU == nil {
 		return takeCPU(ctx, c, rows.Host)
 	}
@@ -136,7 +136,7 @@ func Take[T gpu.Word](ctx context.Context, c Column[T], rows *resident.Array[uin
 }
 
 // PointVoxels returns each point's voxel, or -1.
-func PointVoxels(ctx context.Context, g Groups) (*resident.Array[int32], error) {
+func PointVoxels(ctx context.Context, g Groups) (*device.Array[int32], error) {
 	if g.onCPU() {
 		return pointVoxelsCPU(ctx, g)
 	}
@@ -144,7 +144,7 @@ func PointVoxels(ctx context.Context, g Groups) (*resident.Array[int32], error) 
 }
 
 // Pad returns the rows of each voxel's first points in so many slots, with zeros after them, and how many are filled.
-func Pad[T gpu.Word](ctx context.Context, g Groups, c Column[T], slots int) (*resident.Array[T], *resident.Array[int32], error) {
+func Pad[T gpu.Word](ctx context.Context, g Groups, c Column[T], slots int) (*device.Array[T], *device.Array[int32], error) {
 	if g.onCPU() {
 		return padCPU(ctx, g, c, slots)
 	}

@@ -7,11 +7,11 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
 	"github.com/voxcast/voxcast/internal/compute/prim"
 	"github.com/voxcast/voxcast/internal/lattice"
-	"github.com/voxcast/voxcast/internal/resident"
 )
 
 // blockSize is how many points a core takes at a time.
@@ -25,7 +25,7 @@ func (g Groups) rows(voxel int) []uint32 {
 // parts in order.
 func fold[T gpu.Word, Part any](ctx context.Context, g Groups, channels int,
 	part func(voxel, channel int, rows []uint32) Part, finish func(voxel, channel int, parts []Part) T,
-) (*resident.Array[T], error) {
+) (*device.Array[T], error) {
 	reduced, starts := make([]T, g.Len()*channels), g.Splits.Host[:g.Len()]
 	err := parallel.For(ctx, g.Order.Len, blockSize, func(_, start, end int) {
 		lone := make([]Part, 1)
@@ -45,7 +45,7 @@ func fold[T gpu.Word, Part any](ctx context.Context, g Groups, channels int,
 			}
 		}
 	})
-	return resident.OnCPU(g.Order.Device, reduced), err
+	return device.OnCPU(g.Order.Device, reduced), err
 }
 
 func inBlocks[Part any](ctx context.Context, voxel, channel int, rows []uint32, part func(voxel, channel int, rows []uint32) Part) ([]Part, error) {
@@ -53,7 +53,7 @@ func inBlocks[Part any](ctx context.Context, voxel, channel int, rows []uint32, 
 	return parts, parallel.For(ctx, len(rows), blockSize, func(block, start, end int) { parts[block] = part(voxel, channel, rows[start:end]) })
 }
 
-func maxCPU[T gpu.Word](ctx context.Context, g Groups, c Column[T]) (*resident.Array[T], error) {
+func maxCPU[T gpu.Word](ctx context.Context, g Groups, c Column[T]) (*device.Array[T], error) {
 	return fold(ctx, g, c.Width, func(_, channel int, rows []uint32) T {
 		best := c.Host[int(rows[0])*c.Width+channel]
 		for _, row := range rows[1:] {
@@ -83,7 +83,7 @@ func winner(candidates []candidate) uint32 {
 	return slices.MaxFunc(candidates, func(a, b candidate) int { return cmp.Or(cmp.Compare(a.score, b.score), cmp.Compare(b.row, a.row)) }).row
 }
 
-func nearestCPU[T prim.Float](ctx context.Context, g Groups, points, centers []T) (*resident.Array[uint32], error) {
+func nearestCPU[T prim.Float](ctx context.Context, g Groups, points, centers []T) (*device.Array[uint32], error) {
 	return fold(ctx, g, 1, func(voxel, _ int, rows []uint32) candidate {
 		best := candidate{rows[0], math.Inf(-1)}
 		for _, row := range rows {
@@ -95,7 +95,7 @@ func nearestCPU[T prim.Float](ctx context.Context, g Groups, points, centers []T
 	}, func(_, _ int, parts []candidate) uint32 { return winner(parts) })
 }
 
-func majorityCPU[T gpu.Word](ctx context.Context, g Groups, labels Column[T]) (*resident.Array[uint32], error) {
+func majorityCPU[T gpu.Word](ctx context.Context, g Groups, labels Column[T]) (*device.Array[uint32], error) {
 	words := unsafe.Slice((*uint32)(unsafe.Pointer(unsafe.SliceData(labels.Host))), labels.Len*wordsIn[T]())
 	width := labels.Width * wordsIn[T]()
 	byLabel := func(a, b candidate) int {
@@ -128,7 +128,7 @@ func majorityCPU[T gpu.Word](ctx context.Context, g Groups, labels Column[T]) (*
 		tally, best := map[string]candidate{}, candidate{}
 		for i := 0; i < len(parts) && ctx.Err() == nil; i++ {
 			for _, next := range parts[i] {
-				label := resident.Reinterpret[byte](words[int(next.row)*width:][:width])
+				label := device.Reinterpret[byte](words[int(next.row)*width:][:width])
 				if earlier, met := tally[string(label)]; met {
 					next = candidate{earlier.row, earlier.score + next.score}
 				}
@@ -141,18 +141,18 @@ func majorityCPU[T gpu.Word](ctx context.Context, g Groups, labels Column[T]) (*
 	})
 }
 
-func centersCPU[T gpu.Word, Precision prim.Float](ctx context.Context, l lattice.Lattice, cells *resident.Array[int32]) (*resident.Array[T], error) {
+func centersCPU[T gpu.Word, Precision prim.Float](ctx context.Context, l lattice.Lattice, cells *device.Array[int32]) (*device.Array[T], error) {
 	centers, size := parallel.Unzeroed[T](cells.Len), Precision(l.Axes[0].Size)
-	return resident.OnCPU(cells.Device, centers), parallel.For(ctx, len(centers), blockSize, func(_, start, end int) {
+	return device.OnCPU(cells.Device, centers), parallel.For(ctx, len(centers), blockSize, func(_, start, end int) {
 		for i := start; i < end; i++ {
 			centers[i] = T(l.Axes[i%3].Origin + float64(Precision(Precision(cells.Host[i])*size)+size/2))
 		}
 	})
 }
 
-func takeCPU[T gpu.Word](ctx context.Context, c Column[T], rows []uint32) (*resident.Array[T], error) {
+func takeCPU[T gpu.Word](ctx context.Context, c Column[T], rows []uint32) (*device.Array[T], error) {
 	taken := parallel.Unzeroed[T](len(rows) * c.Width)
-	return resident.OnCPU(c.Device, taken), parallel.For(ctx, len(rows), blockSize, func(_, start, end int) {
+	return device.OnCPU(c.Device, taken), parallel.For(ctx, len(rows), blockSize, func(_, start, end int) {
 		gatherRows(taken[start*c.Width:], c.Host, rows[start:end], c.Width)
 	})
 }
@@ -171,14 +171,14 @@ func (g Groups) eachPoint(ctx context.Context, visit func(voxel, place, row int)
 	})
 }
 
-func pointVoxelsCPU(ctx context.Context, g Groups) (*resident.Array[int32], error) {
+func pointVoxelsCPU(ctx context.Context, g Groups) (*device.Array[int32], error) {
 	voxels := slices.Repeat([]int32{-1}, g.Points)
-	return resident.OnCPU(g.Order.Device, voxels), g.eachPoint(ctx, func(voxel, _, row int) { voxels[row] = int32(voxel) })
+	return device.OnCPU(g.Order.Device, voxels), g.eachPoint(ctx, func(voxel, _, row int) { voxels[row] = int32(voxel) })
 }
 
-func padCPU[T gpu.Word](ctx context.Context, g Groups, c Column[T], slots int) (*resident.Array[T], *resident.Array[int32], error) {
+func padCPU[T gpu.Word](ctx context.Context, g Groups, c Column[T], slots int) (*device.Array[T], *device.Array[int32], error) {
 	padded, counts := make([]T, g.Len()*slots*c.Width), make([]int32, g.Len())
-	return resident.OnCPU(c.Device, padded), resident.OnCPU(c.Device, counts), g.eachPoint(ctx, func(voxel, place, row int) {
+	return device.OnCPU(c.Device, padded), device.OnCPU(c.Device, counts), g.eachPoint(ctx, func(voxel, place, row int) {
 		if place == 0 {
 			counts[voxel] = int32(min(len(g.rows(voxel)), slots))
 		}

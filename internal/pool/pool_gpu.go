@@ -5,10 +5,10 @@ import (
 	"math"
 	"math/bits"
 
+	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/compute/prim"
 	"github.com/voxcast/voxcast/internal/lattice"
-	"github.com/voxcast/voxcast/internal/resident"
 )
 
 // These mirror wgsl/pool_reduce.wgsl.
@@ -25,10 +25,10 @@ const (
 )
 
 // produce runs a job whose result is one array of n values.
-func produce[T gpu.Word](ctx context.Context, device *resident.Device, n int, record func(*gpu.Job) *gpu.Buffer) (array *resident.Array[T], err error) {
-	if err := device.GPU.Run(ctx, func(j *gpu.Job) error {
+func produce[T gpu.Word](ctx context.Context, dev *device.Device, n int, record func(*gpu.Job) *gpu.Buffer) (array *device.Array[T], err error) {
+	if err := dev.GPU.Run(ctx, func(j *gpu.Job) error {
 		j.Stage("pool")
-		array = resident.Keep[T](j, device, record(j), n)
+		array = device.Keep[T](j, dev, record(j), n)
 		return nil
 	}); err != nil {
 		return nil, err
@@ -36,7 +36,7 @@ func produce[T gpu.Word](ctx context.Context, device *resident.Device, n int, re
 	return array, nil
 }
 
-func reduceGPU[T gpu.Word](ctx context.Context, g Groups, c Column[T], op operation) (*resident.Array[T], error) {
+func reduceGPU[T gpu.Word](ctx context.Context, g Groups, c Column[T], op operation) (*device.Array[T], error) {
 	return produce[T](ctx, c.Device, g.Len()*c.Width, func(j *gpu.Job) *gpu.Buffer { return reduce[T](j, g, c.Buffer, c.Width, op) })
 }
 
@@ -44,7 +44,7 @@ func sumsGPU[T gpu.Word](ctx context.Context, g Groups, c Column[T]) ([]Sum, err
 	sums := make([]Sum, g.Len()*c.Width)
 	return sums, c.Device.GPU.Run(ctx, func(j *gpu.Job) error {
 		j.Stage("pool")
-		return gpu.Download(j, resident.Reinterpret[uint32](sums), reduce[T](j, g, c.Buffer, c.Width, sum))
+		return gpu.Download(j, device.Reinterpret[uint32](sums), reduce[T](j, g, c.Buffer, c.Width, sum))
 	})
 }
 
@@ -77,7 +77,7 @@ func (g Groups) pointVoxels(j *gpu.Job) *gpu.Buffer {
 	return voxels
 }
 
-func majorityGPU[T gpu.Word](ctx context.Context, g Groups, labels Column[T], labelBits int) (*resident.Array[uint32], error) {
+func majorityGPU[T gpu.Word](ctx context.Context, g Groups, labels Column[T], labelBits int) (*device.Array[uint32], error) {
 	return produce[uint32](ctx, labels.Device, g.Len(), func(j *gpu.Job) *gpu.Buffer {
 		return reduce[uint32](j, g, countVotes(j, g, labels, labelBits), 1, rowOfLargest)
 	})
@@ -107,7 +107,7 @@ func countVotes[T gpu.Word](j *gpu.Job, g Groups, labels Column[T], labelBits in
 	return votes
 }
 
-func centersGPU[T gpu.Word](ctx context.Context, l lattice.Lattice, cells *resident.Array[int32]) (*resident.Array[T], error) {
+func centersGPU[T gpu.Word](ctx context.Context, l lattice.Lattice, cells *device.Array[int32]) (*device.Array[T], error) {
 	params := struct {
 		Origin               [3][2]float64 // a uniform array has a stride of 16 bytes
 		Size, Half           float64
@@ -126,7 +126,7 @@ func centersGPU[T gpu.Word](ctx context.Context, l lattice.Lattice, cells *resid
 	})
 }
 
-func nearestGPU[T prim.Float](ctx context.Context, g Groups, points, centers *resident.Array[T]) (*resident.Array[uint32], error) {
+func nearestGPU[T prim.Float](ctx context.Context, g Groups, points, centers *device.Array[T]) (*device.Array[uint32], error) {
 	return produce[uint32](ctx, points.Device, g.Len(), func(j *gpu.Job) *gpu.Buffer {
 		scores := j.Alloc(8 * g.Points)
 		j.Launch(gpu.Kernel{File: "pool_nearness"}.With("DOUBLE", prim.IsDouble[T]()), gpu.Groups(g.Points, gpu.Threads), []uint32{uint32(g.Points)},
@@ -135,7 +135,7 @@ func nearestGPU[T prim.Float](ctx context.Context, g Groups, points, centers *re
 	})
 }
 
-func takeGPU[T gpu.Word](ctx context.Context, c Column[T], rows *resident.Array[uint32]) (*resident.Array[T], error) {
+func takeGPU[T gpu.Word](ctx context.Context, c Column[T], rows *device.Array[uint32]) (*device.Array[T], error) {
 	return produce[T](ctx, c.Device, rows.Len*c.Width, func(j *gpu.Job) *gpu.Buffer {
 		width := c.Width * wordsIn[T]()
 		taken := j.Alloc(4 * width * rows.Len)
@@ -144,12 +144,12 @@ func takeGPU[T gpu.Word](ctx context.Context, c Column[T], rows *resident.Array[
 	})
 }
 
-func padGPU[T gpu.Word](ctx context.Context, g Groups, c Column[T], slots int) (padded *resident.Array[T], counts *resident.Array[int32], err error) {
+func padGPU[T gpu.Word](ctx context.Context, g Groups, c Column[T], slots int) (padded *device.Array[T], counts *device.Array[int32], err error) {
 	padded, err = produce[T](ctx, c.Device, g.Len()*slots*c.Width, func(j *gpu.Job) *gpu.Buffer {
 		width := c.Width * wordsIn[T]()
 		words := g.Len() * slots * width
 		rows := j.Alloc(4 * words)
-		counts = resident.Keep[int32](j, c.Device, j.Alloc(4*g.Len()), g.Len())
+		counts = device.Keep[int32](j, c.Device, j.Alloc(4*g.Len()), g.Len())
 		j.Launch(gpu.Kernel{File: "pool_pad"}, gpu.Groups(max(words, g.Len()), gpu.Threads),
 			[]uint32{uint32(words), uint32(g.Len()), uint32(slots), uint32(width)},
 			gpu.Arrays{"splits": g.Splits.Buffer, "order": g.Order.Buffer, "values": c.Buffer, "padded": rows, "counts": counts.Buffer})

@@ -5,15 +5,15 @@ import (
 	"math"
 	"slices"
 
+	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
 	"github.com/voxcast/voxcast/internal/compute/prim"
-	"github.com/voxcast/voxcast/internal/resident"
 )
 
-func meanCPU[T gpu.Word](ctx context.Context, g Groups, c Column[T]) (*resident.Array[T], error) {
+func meanCPU[T gpu.Word](ctx context.Context, g Groups, c Column[T]) (*device.Array[T], error) {
 	width, means := c.Width, parallel.Unzeroed[T](g.Len()*c.Width)
-	return resident.OnCPU(c.Device, means), eachVoxel(ctx, g, c, func(first int, splits []uint32, values []T) {
+	return device.OnCPU(c.Device, means), eachVoxel(ctx, g, c, func(first int, splits []uint32, values []T) {
 		if singles, ok := any(values).([]float32); ok && width == 3 {
 			meansOfTriples(any(means[first*3:]).([]float32), splits, singles)
 			return

@@ -4,14 +4,14 @@ import (
 	"context"
 	"slices"
 
+	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
-	"github.com/voxcast/voxcast/internal/resident"
 )
 
 // countVotesCPU counts each block of sorted points by itself, so a voxel that spans blocks has several first points.
 func countVotesCPU[T gpu.Word](ctx context.Context, g Groups, labels Column[T], votes []uint32) error {
-	words, width := resident.Reinterpret[uint32](labels.Host), labels.Width*wordsIn[T]()
+	words, width := device.Reinterpret[uint32](labels.Host), labels.Width*wordsIn[T]()
 	return parallel.For(ctx, g.Order.Len, blockSize, func(_, start, end int) {
 		gathered := make([]uint32, (end-start)*width)
 		gatherRows(gathered, words, g.Order.Host[start:end], width)

@@ -5,7 +5,7 @@ import (
 	"context"
 
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/resident"
+	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/sparse"
 	"github.com/voxcast/voxcast/voxel"
 )
@@ -19,7 +19,7 @@ type Scene[Points, Options any] interface {
 
 // Fill returns the grid, on home, of the cells whose centres are inside a mesh, and whether that mesh is open.
 // The mesh's scene may be on any device, and is built only once the grid is known to fit.
-func Fill[Points, Options any, S Scene[Points, Options]](ctx context.Context, home *resident.Device, mesh *geom.Mesh, options voxel.GridOptions,
+func Fill[Points, Options any, S Scene[Points, Options]](ctx context.Context, home *device.Device, mesh *geom.Mesh, options voxel.GridOptions,
 	newScene func() (S, error), asPoints func(n int, point func(int) geom.Vec3) Points,
 ) (grid *sparse.Grid, isOpen bool, err error) {
 	var scene S

@@ -4,9 +4,9 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/compute/prim"
-	"github.com/voxcast/voxcast/internal/resident"
 )
 
 // CellLimit bounds a voxel's index each way from the origin, exclusively.
@@ -32,8 +32,8 @@ func (s Shifted) Among(ctx context.Context, other Shifted, held bool) (*Grid, er
 // Merge returns the voxels of two grids that share none, at g's origin. If only one has colours, the other's are black.
 func (g *Grid) Merge(ctx context.Context, other Shifted) (*Grid, error) {
 	n := g.Counts.Len + other.Counts.Len
-	if n > resident.MaxElements/3 {
-		return nil, fmt.Errorf("%w: %d voxels, but a grid holds at most %d; use a larger voxel size", gpu.ErrTooLarge, n, resident.MaxElements/3)
+	if n > device.MaxElements/3 {
+		return nil, fmt.Errorf("%w: %d voxels, but a grid holds at most %d; use a larger voxel size", gpu.ErrTooLarge, n, device.MaxElements/3)
 	}
 	merge := mergeGPU
 	if g.Cells.Device.GPU == nil {
@@ -47,14 +47,14 @@ func (g *Grid) Merge(ctx context.Context, other Shifted) (*Grid, error) {
 }
 
 // Contains reports, for each point of a cloud on the grid's device, whether it lies in a voxel.
-func (g *Grid) Contains(ctx context.Context, cloud *resident.Cloud) (*resident.Array[bool], error) {
+func (g *Grid) Contains(ctx context.Context, cloud *device.Cloud) (*device.Array[bool], error) {
 	if cloud.Single != nil {
 		return contains(ctx, g, cloud.Single)
 	}
 	return contains(ctx, g, cloud.Double)
 }
 
-func contains[T prim.Float](ctx context.Context, g *Grid, points *resident.Array[T]) (*resident.Array[bool], error) {
+func contains[T prim.Float](ctx context.Context, g *Grid, points *device.Array[T]) (*device.Array[bool], error) {
 	if err := points.Check(); err != nil {
 		return nil, err
 	}

@@ -6,9 +6,9 @@ import (
 	"math"
 	"sort"
 
+	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
 	"github.com/voxcast/voxcast/internal/compute/prim"
-	"github.com/voxcast/voxcast/internal/resident"
 )
 
 func (s Shifted) cell(row int) [3]int32 {
@@ -44,9 +44,9 @@ func mergeCPU(ctx context.Context, grids [2]Shifted, n int, colored bool) (colum
 	return merged, nil
 }
 
-func containsCPU[T prim.Float](ctx context.Context, g *Grid, points *resident.Array[T]) (*resident.Array[bool], error) {
+func containsCPU[T prim.Float](ctx context.Context, g *Grid, points *device.Array[T]) (*device.Array[bool], error) {
 	marks := make([]bool, points.Len/3)
-	return resident.OnCPU(points.Device, marks), parallel.For(ctx, len(marks), blockSize, func(_, first, end int) {
+	return device.OnCPU(points.Device, marks), parallel.For(ctx, len(marks), blockSize, func(_, first, end int) {
 		for point := first; point < end; point++ {
 			var cell [3]int32
 			near := true

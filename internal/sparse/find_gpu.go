@@ -3,9 +3,9 @@ package sparse
 import (
 	"context"
 
+	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/compute/prim"
-	"github.com/voxcast/voxcast/internal/resident"
 )
 
 // search launches a kernel that includes wgsl/lib/grid_pair.wgsl.
@@ -24,10 +24,10 @@ func (s Shifted) search(j *gpu.Job, file string, searched Shifted, tag bool, arr
 }
 
 func mergeGPU(ctx context.Context, grids [2]Shifted, n int, colored bool) (merged columns, err error) {
-	device := grids[0].Cells.Device
-	err = device.GPU.Run(ctx, func(j *gpu.Job) error {
+	dev := grids[0].Cells.Device
+	err = dev.GPU.Run(ctx, func(j *gpu.Job) error {
 		j.Stage("merge")
-		merged = deviceColumns(j, device, n, colored)
+		merged = deviceColumns(j, dev, n, colored)
 		origins, tags := j.Alloc(4*n), j.Alloc(4*n)
 		for side, grid := range grids {
 			grid.search(j, "merge_voxels", grids[1-side], side == 1, gpu.Arrays{"merged": merged.cells.Buffer, "origins": origins, "tags": tags})
@@ -40,7 +40,7 @@ func mergeGPU(ctx context.Context, grids [2]Shifted, n int, colored bool) (merge
 	return merged, err
 }
 
-func containsGPU[T prim.Float](ctx context.Context, g *Grid, points *resident.Array[T]) (marks *resident.Array[bool], err error) {
+func containsGPU[T prim.Float](ctx context.Context, g *Grid, points *device.Array[T]) (marks *device.Array[bool], err error) {
 	n := points.Len / 3
 	params := struct {
 		Origin            [3][2]float64
@@ -51,7 +51,7 @@ func containsGPU[T prim.Float](ctx context.Context, g *Grid, points *resident.Ar
 	}{[3][2]float64{{g.Origin[0]}, {g.Origin[1]}, {g.Origin[2]}}, g.Size, 1 / g.Size, float32(1.5 * CellLimit * g.Size), uint32(n), uint32(g.Counts.Len)}
 	err = points.Device.GPU.Run(ctx, func(j *gpu.Job) error {
 		j.Stage("find")
-		marks = resident.Keep[bool](j, points.Device, j.Alloc(4*n), n)
+		marks = device.Keep[bool](j, points.Device, j.Alloc(4*n), n)
 		j.Launch(gpu.Kernel{File: "find_points"}.With("DOUBLE", prim.IsDouble[T]()), gpu.Groups(n, gpu.Threads), &params,
 			gpu.Arrays{"points": points.Buffer, "searched": g.Cells.Buffer, "marks": marks.Buffer})
 		return nil

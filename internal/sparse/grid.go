@@ -8,10 +8,10 @@ import (
 	"sync"
 
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/prim"
 	"github.com/voxcast/voxcast/internal/lattice"
 	"github.com/voxcast/voxcast/internal/pool"
-	"github.com/voxcast/voxcast/internal/resident"
 )
 
 // Grid holds one row for each occupied voxel, sorted by z, y, x.
@@ -22,9 +22,9 @@ type Grid struct {
 	First, Extent [3]int32
 	Dropped       int
 
-	Cells  *resident.Array[int32]
-	Counts *resident.Array[uint32]
-	Colors *resident.Array[float32] // nil if there are none
+	Cells  *device.Array[int32]
+	Counts *device.Array[uint32]
+	Colors *device.Array[float32] // nil if there are none
 
 	mutex sync.Mutex
 	tree  *Tree
@@ -50,33 +50,33 @@ func (m ColorMode) add(a, b uint64) uint64 {
 }
 
 // CheckArguments reports what no grid can be made with. A nil origin is the default one.
-func CheckArguments(device *resident.Device, size float64, origin *geom.Vec3) error {
+func CheckArguments(dev *device.Device, size float64, origin *geom.Vec3) error {
 	if origin != nil && !origin.IsFinite() {
 		return fmt.Errorf("the grid's origin is %v; it must be finite", *origin)
 	}
-	return cmp.Or(lattice.CheckSize(size), device.Check())
+	return cmp.Or(lattice.CheckSize(size), dev.Check())
 }
 
 // FromCloud builds a grid on the cloud's device. A nil origin is the default one.
-func FromCloud(ctx context.Context, cloud *resident.Cloud, size float64, origin *geom.Vec3, mode ColorMode) (*Grid, error) {
+func FromCloud(ctx context.Context, cloud *device.Cloud, size float64, origin *geom.Vec3, mode ColorMode) (*Grid, error) {
 	grid, members, err := Grouped(ctx, cloud, size, origin, mode)
 	members.Close()
 	return grid, err
 }
 
 // Grouped is FromCloud, and also says which points lie in each voxel.
-func Grouped(ctx context.Context, cloud *resident.Cloud, size float64, origin *geom.Vec3, mode ColorMode) (*Grid, pool.Groups, error) {
+func Grouped(ctx context.Context, cloud *device.Cloud, size float64, origin *geom.Vec3, mode ColorMode) (*Grid, pool.Groups, error) {
 	if cloud.Single != nil {
 		return fromPoints(ctx, cloud.Single, cloud.Colors, size, origin, mode)
 	}
 	return fromPoints(ctx, cloud.Double, cloud.Colors, size, origin, mode)
 }
 
-func fromPoints[T prim.Float](ctx context.Context, points *resident.Array[T], colors *resident.Array[float32], size float64, origin *geom.Vec3, mode ColorMode) (*Grid, pool.Groups, error) {
+func fromPoints[T prim.Float](ctx context.Context, points *device.Array[T], colors *device.Array[float32], size float64, origin *geom.Vec3, mode ColorMode) (*Grid, pool.Groups, error) {
 	if err := points.Check(); err != nil {
 		return nil, pool.Groups{}, err
 	}
-	bounds, err := resident.Bounds(ctx, points, 3)
+	bounds, err := device.Bounds(ctx, points, 3)
 	if err != nil {
 		return nil, pool.Groups{}, err
 	}
@@ -87,7 +87,7 @@ func fromPoints[T prim.Float](ctx context.Context, points *resident.Array[T], co
 	return onLattice(ctx, l, points, colors, mode)
 }
 
-func onLattice[T prim.Float](ctx context.Context, l lattice.Lattice, points *resident.Array[T], colors *resident.Array[float32], mode ColorMode) (_ *Grid, _ pool.Groups, err error) {
+func onLattice[T prim.Float](ctx context.Context, l lattice.Lattice, points *device.Array[T], colors *device.Array[float32], mode ColorMode) (_ *Grid, _ pool.Groups, err error) {
 	grid, members := &Grid{Size: l.Axes[0].Size}, pool.Groups{Points: l.Points()}
 	for i, axis := range l.Axes {
 		grid.Origin[i], grid.First[i], grid.Extent[i] = axis.Origin, axis.First, int32(axis.Cells)
@@ -104,7 +104,7 @@ func onLattice[T prim.Float](ctx context.Context, l lattice.Lattice, points *res
 }
 
 // Recolored returns a view of g with other colours. It shares all else, the tree too, so it must not be closed.
-func (g *Grid) Recolored(ctx context.Context, colors *resident.Array[float32]) (view *Grid, err error) {
+func (g *Grid) Recolored(ctx context.Context, colors *device.Array[float32]) (view *Grid, err error) {
 	view = &Grid{Origin: g.Origin, Size: g.Size, First: g.First, Extent: g.Extent, Dropped: g.Dropped, Cells: g.Cells, Counts: g.Counts, Colors: colors}
 	if g.Counts.Len > 0 {
 		view.tree, err = g.Tree(ctx)

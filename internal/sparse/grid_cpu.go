@@ -4,16 +4,16 @@ import (
 	"context"
 	"math"
 
+	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
 	"github.com/voxcast/voxcast/internal/compute/prim"
 	"github.com/voxcast/voxcast/internal/lattice"
 	"github.com/voxcast/voxcast/internal/pool"
-	"github.com/voxcast/voxcast/internal/resident"
 )
 
 const blockSize = 1 << 13
 
-func fillCPU[T prim.Float](ctx context.Context, grid *Grid, members *pool.Groups, l lattice.Lattice, points *resident.Array[T], colors *resident.Array[float32], mode ColorMode) error {
+func fillCPU[T prim.Float](ctx context.Context, grid *Grid, members *pool.Groups, l lattice.Lattice, points *device.Array[T], colors *device.Array[float32], mode ColorMode) error {
 	groups, err := lattice.GroupCPU(ctx, l, points.Host)
 	if err != nil {
 		return err
@@ -24,11 +24,11 @@ func fillCPU[T prim.Float](ctx context.Context, grid *Grid, members *pool.Groups
 		return err
 	}
 	grid.Dropped = l.Points() - len(groups.Order)
-	members.Order, members.Splits = resident.OnCPU(points.Device, groups.Order), resident.OnCPU(points.Device, groups.Starts)
-	grid.Cells = resident.OnCPU(points.Device, cells)
-	grid.Counts = resident.OnCPU(points.Device, make([]uint32, voxels))
+	members.Order, members.Splits = device.OnCPU(points.Device, groups.Order), device.OnCPU(points.Device, groups.Starts)
+	grid.Cells = device.OnCPU(points.Device, cells)
+	grid.Counts = device.OnCPU(points.Device, make([]uint32, voxels))
 	if colors != nil {
-		grid.Colors = resident.OnCPU(points.Device, make([]float32, 3*voxels))
+		grid.Colors = device.OnCPU(points.Device, make([]float32, 3*voxels))
 	}
 	return parallel.For(ctx, voxels, blockSize, func(_, first, end int) {
 		for voxel := first; voxel < end; voxel++ {
@@ -83,7 +83,7 @@ func colorOf(sum uint64, count uint32, mode ColorMode) float32 {
 	}
 }
 
-func colorSumsCPU(ctx context.Context, members pool.Groups, colors *resident.Array[float32], mode ColorMode) ([]uint64, error) {
+func colorSumsCPU(ctx context.Context, members pool.Groups, colors *device.Array[float32], mode ColorMode) ([]uint64, error) {
 	sums, starts := make([]uint64, 3*members.Len()), members.Splits.Host
 	return sums, parallel.For(ctx, members.Len(), blockSize, func(_, first, end int) {
 		for voxel := first; voxel < end; voxel++ {

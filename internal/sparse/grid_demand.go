@@ -5,10 +5,10 @@ import (
 	"math"
 
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/compute/prim"
 	"github.com/voxcast/voxcast/internal/lattice"
-	"github.com/voxcast/voxcast/internal/resident"
 )
 
 const (
@@ -33,20 +33,20 @@ type demand struct {
 }
 
 // roomOf returns the memory that making one grid may take.
-func roomOf(device *resident.Device) int64 {
-	if device.GPU == nil {
+func roomOf(dev *device.Device) int64 {
+	if dev.GPU == nil {
 		return cpuBudget
 	}
 	// A kernel binds a buffer in segments, and the last of each may be nearly empty.
-	limits := device.GPU.Limits
-	return min(device.GPU.Budget(), int64(limits.StorageBindings-2)*int64(limits.BindingBytes))
+	limits := dev.GPU.Limits
+	return min(dev.GPU.Budget(), int64(limits.StorageBindings-2)*int64(limits.BindingBytes))
 }
 
 // check refuses a voxel size that passes a limit of the key or of memory, and names the smallest that passes none.
-func (d demand) check(device *resident.Device, size float64) error {
-	room := roomOf(device)
-	most := float64(min(room/d.rowBytes, resident.MaxElements/3))
-	mostTouches := float64(min(max(room, cpuBudget)/touchBytes, resident.MaxElements/3))
+func (d demand) check(dev *device.Device, size float64) error {
+	room := roomOf(dev)
+	most := float64(min(room/d.rowBytes, device.MaxElements/3))
+	mostTouches := float64(min(max(room, cpuBudget)/touchBytes, device.MaxElements/3))
 	fault := func(size float64) string {
 		if rows := d.rowsAt(size); !(rows <= most) {
 			return fmt.Sprintf("needs %.7g MiB for %.3g cells, and the device has room for %.3g", math.Ceil(rows*float64(d.rowBytes)/(1<<20)), rows, most)

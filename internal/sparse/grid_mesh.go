@@ -9,11 +9,11 @@ import (
 
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/bvh"
+	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
 	"github.com/voxcast/voxcast/internal/compute/prim"
 	"github.com/voxcast/voxcast/internal/lattice"
-	"github.com/voxcast/voxcast/internal/resident"
 )
 
 const (
@@ -38,7 +38,7 @@ type surface struct {
 
 // FromSurface returns the grid of the cells that a mesh's triangles touch, with their numbers as counts. A device builds
 // it, in pieces if need be. Home, which is that device or the host, must have room for it.
-func FromSurface(ctx context.Context, device, home *resident.Device, mesh *geom.Mesh, size float64, origin *geom.Vec3) (*Grid, error) {
+func FromSurface(ctx context.Context, dev, home *device.Device, mesh *geom.Mesh, size float64, origin *geom.Vec3) (*Grid, error) {
 	need, err := meshDemand(ctx, mesh, origin)
 	if err != nil {
 		return nil, err
@@ -70,15 +70,15 @@ func FromSurface(ctx context.Context, device, home *resident.Device, mesh *geom.
 	if err := s.quantize(ctx, &mesh.Vertices, corner, size); err != nil {
 		return nil, err
 	}
-	share := float64(roomOf(device)) / (touchBytes * need.touchesAt(size)) // of the triangles, that the device has room for
-	if share >= 1 || device.GPU == nil {
-		if grid, err := s.whole(ctx, device, home, corner, size); !errors.Is(err, gpu.ErrTooLarge) || device.GPU == nil {
+	share := float64(roomOf(dev)) / (touchBytes * need.touchesAt(size)) // of the triangles, that the device has room for
+	if share >= 1 || dev.GPU == nil {
+		if grid, err := s.whole(ctx, dev, home, corner, size); !errors.Is(err, gpu.ErrTooLarge) || dev.GPU == nil {
 			return grid, err
 		}
 	}
 	voxels := &geom.Voxels{Origin: corner, Size: size}
-	atOnce := min(int(min(share, 1)*float64(mesh.Len())), int(roomOf(device))/triangleBytes, 1<<22) / 2
-	if err := s.touchInPieces(ctx, device, max(1, atOnce), voxels); err != nil {
+	atOnce := min(int(min(share, 1)*float64(mesh.Len())), int(roomOf(dev))/triangleBytes, 1<<22) / 2
+	if err := s.touchInPieces(ctx, dev, max(1, atOnce), voxels); err != nil {
 		return nil, err
 	}
 	if voxels.Index, voxels.Counts, err = addUp(ctx, voxels.Index, voxels.Counts); err != nil {
@@ -87,12 +87,12 @@ func FromSurface(ctx context.Context, device, home *resident.Device, mesh *geom.
 	return fromHostRows(ctx, home, voxels)
 }
 
-func (s *surface) whole(ctx context.Context, device, home *resident.Device, origin geom.Vec3, size float64) (*Grid, error) {
+func (s *surface) whole(ctx context.Context, dev, home *device.Device, origin geom.Vec3, size float64) (*Grid, error) {
 	touch := s.touchCPU
-	if device.GPU != nil {
+	if dev.GPU != nil {
 		touch = s.touchGPU
 	}
-	cells, counts, err := touch(ctx, device)
+	cells, counts, err := touch(ctx, dev)
 	if err != nil {
 		return nil, err
 	}
@@ -120,8 +120,8 @@ func meshDemand(ctx context.Context, mesh *geom.Mesh, origin *geom.Vec3) (demand
 }
 
 // place checks the demand, and returns the grid's origin and the cells around the bounds.
-func (d demand) place(device *resident.Device, size float64) (origin geom.Vec3, box cellBox, err error) {
-	if err := d.check(device, size); err != nil {
+func (d demand) place(dev *device.Device, size float64) (origin geom.Vec3, box cellBox, err error) {
+	if err := d.check(dev, size); err != nil {
 		return origin, box, err
 	}
 	l, err := lattice.OfGrid(d.bounds, 0, size, d.origin)
@@ -163,7 +163,7 @@ func (s *surface) corners(triangle uint32) (v [3][3]int64) {
 type Inside func(n int, point func(i int) geom.Vec3) ([]bool, error)
 
 // FromSolid returns the grid of the cells whose centres are inside a mesh. It calls prepare once the grid is known to fit.
-func FromSolid(ctx context.Context, device *resident.Device, mesh *geom.Mesh, size float64, origin *geom.Vec3, prepare func() (Inside, error)) (*Grid, error) {
+func FromSolid(ctx context.Context, dev *device.Device, mesh *geom.Mesh, size float64, origin *geom.Vec3, prepare func() (Inside, error)) (*Grid, error) {
 	need, err := meshDemand(ctx, mesh, origin)
 	if err != nil {
 		return nil, err
@@ -176,7 +176,7 @@ func FromSolid(ctx context.Context, device *resident.Device, mesh *geom.Mesh, si
 		}
 		return cells
 	}
-	corner, box, err := need.place(device, size)
+	corner, box, err := need.place(dev, size)
 	if err != nil {
 		return nil, err
 	}
@@ -213,5 +213,5 @@ func FromSolid(ctx context.Context, device *resident.Device, mesh *geom.Mesh, si
 			}
 		}
 	}
-	return fromHostRows(ctx, device, &geom.Voxels{Origin: corner, Size: size, Index: cells, Counts: slices.Repeat([]uint32{1}, len(cells)/3)})
+	return fromHostRows(ctx, dev, &geom.Voxels{Origin: corner, Size: size, Index: cells, Counts: slices.Repeat([]uint32{1}, len(cells)/3)})
 }

@@ -4,12 +4,12 @@ import (
 	"context"
 	"math/bits"
 
+	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
 	"github.com/voxcast/voxcast/internal/compute/prim"
-	"github.com/voxcast/voxcast/internal/resident"
 )
 
-func (s *surface) touchCPU(ctx context.Context, device *resident.Device) (*resident.Array[int32], *resident.Array[uint32], error) {
+func (s *surface) touchCPU(ctx context.Context, dev *device.Device) (*device.Array[int32], *device.Array[uint32], error) {
 	const blocksATask = 1 << 10
 	blocks, owners := s.blocks, make([]uint32, len(s.blocks)/3)
 	for i := range owners {
@@ -41,7 +41,7 @@ func (s *surface) touchCPU(ctx context.Context, device *resident.Device) (*resid
 		blocks, owners = nextBlocks, nextOwners
 	}
 	cells, counts, err := addUp(ctx, blocks, nil)
-	return resident.OnCPU(device, cells), resident.OnCPU(device, counts), err
+	return device.OnCPU(dev, cells), device.OnCPU(dev, counts), err
 }
 
 // octantOf returns the lowest cell of an octant, 2^level cells wide, of a block.

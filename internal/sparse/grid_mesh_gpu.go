@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"math/bits"
 
+	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/compute/prim"
-	"github.com/voxcast/voxcast/internal/resident"
 )
 
-func (s *surface) touchGPU(ctx context.Context, device *resident.Device) (cells *resident.Array[int32], counts *resident.Array[uint32], err error) {
-	err = device.GPU.Run(ctx, func(j *gpu.Job) error {
+func (s *surface) touchGPU(ctx context.Context, dev *device.Device) (cells *device.Array[int32], counts *device.Array[uint32], err error) {
+	err = dev.GPU.Run(ctx, func(j *gpu.Job) error {
 		touched, n, err := s.refine(j)
 		if err != nil {
 			return err
@@ -26,7 +26,7 @@ func (s *surface) touchGPU(ctx context.Context, device *resident.Device) (cells 
 		}
 		keys.Free(j)
 		rows := j.Alloc(4 * runs.Len)
-		cells, counts = resident.Keep[int32](j, device, j.Alloc(12*runs.Len), 3*runs.Len), resident.Keep[uint32](j, device, j.Alloc(4*runs.Len), runs.Len)
+		cells, counts = device.Keep[int32](j, dev, j.Alloc(12*runs.Len), 3*runs.Len), device.Keep[uint32](j, dev, j.Alloc(4*runs.Len), runs.Len)
 		prim.Gather{Source: order, Rows: runs.Starts, Len: runs.Len, Width: 1}.Into(j, rows)
 		prim.Gather{Source: touched, Rows: rows, Len: runs.Len, Width: 3}.Into(j, cells.Buffer)
 		j.Launch(gpu.Kernel{File: "grid_means"}, gpu.Groups(runs.Len, gpu.Threads), []uint32{uint32(runs.Len), 0},
@@ -53,8 +53,8 @@ func (s *surface) refine(j *gpu.Job) (blocks *gpu.Buffer, n int, err error) {
 			return nil, 0, err
 		}
 		octants := int(total[0])
-		if octants > resident.MaxElements/3 {
-			return nil, 0, fmt.Errorf("%w: the triangles touch cells more than %d times; use larger voxels", gpu.ErrTooLarge, resident.MaxElements/3)
+		if octants > device.MaxElements/3 {
+			return nil, 0, fmt.Errorf("%w: the triangles touch cells more than %d times; use larger voxels", gpu.ErrTooLarge, device.MaxElements/3)
 		}
 		arrays["next_blocks"], arrays["next_owners"] = j.Alloc(12*octants), j.Alloc(4*octants)
 		j.Launch(gpu.Kernel{File: "grid_mesh_split"}, gpu.Groups(n, gpu.Threads), params, arrays)

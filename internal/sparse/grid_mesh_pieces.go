@@ -6,22 +6,22 @@ import (
 	"math/bits"
 
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
-	"github.com/voxcast/voxcast/internal/resident"
 )
 
 // triangleBytes is what a triangle with vertices of its own takes on a GPU, before it touches any cell.
 const triangleBytes = 96
 
 // touchInPieces adds the cells of s to voxels, so many triangles at a time. A cell may be added many times.
-func (s *surface) touchInPieces(ctx context.Context, device *resident.Device, atOnce int, voxels *geom.Voxels) error {
+func (s *surface) touchInPieces(ctx context.Context, dev *device.Device, atOnce int, voxels *geom.Voxels) error {
 	for first, n := 0, len(s.triangles)/3; first < n; first += atOnce {
 		piece := &surface{levels: s.levels, box: s.box}
 		for t := first; t < min(n, first+atOnce); t++ {
 			piece.add(s.corners(uint32(t)), [3]int32(s.blocks[3*t:]))
 		}
-		if err := piece.touchOrSplit(ctx, device, voxels); err != nil {
+		if err := piece.touchOrSplit(ctx, dev, voxels); err != nil {
 			return err
 		}
 	}
@@ -36,24 +36,24 @@ func (s *surface) add(corners [3][3]int64, block [3]int32) {
 }
 
 // touchOrSplit halves a piece that the device has no room for. A single triangle is split by the octants of its block.
-func (s *surface) touchOrSplit(ctx context.Context, device *resident.Device, voxels *geom.Voxels) error {
+func (s *surface) touchOrSplit(ctx context.Context, dev *device.Device, voxels *geom.Voxels) error {
 	const fewestLevels = 3 // a device that has no room for so small a block has none at all
-	err := s.touchInto(ctx, device, voxels)
+	err := s.touchInto(ctx, dev, voxels)
 	switch n := len(s.triangles) / 3; {
 	case !errors.Is(err, gpu.ErrTooLarge) || (n == 1 && s.levels <= fewestLevels):
 		return err
 	case n > 1:
-		return s.touchInPieces(ctx, device, (n+1)/2, voxels)
+		return s.touchInPieces(ctx, dev, (n+1)/2, voxels)
 	}
 	octants := &surface{levels: s.levels - 1, box: s.box}
 	for mask := touchedOctants(s.corners(0), [3]int32(s.blocks), octants.levels); mask != 0; mask &= mask - 1 {
 		octants.add(s.corners(0), octantOf([3]int32(s.blocks), bits.TrailingZeros8(mask), octants.levels))
 	}
-	return octants.touchInPieces(ctx, device, 1, voxels)
+	return octants.touchInPieces(ctx, dev, 1, voxels)
 }
 
-func (s *surface) touchInto(ctx context.Context, device *resident.Device, voxels *geom.Voxels) error {
-	cells, counts, err := s.touchGPU(ctx, device)
+func (s *surface) touchInto(ctx context.Context, dev *device.Device, voxels *geom.Voxels) error {
+	cells, counts, err := s.touchGPU(ctx, dev)
 	if err != nil {
 		return err
 	}

@@ -4,11 +4,11 @@ import (
 	"context"
 
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/prim"
 	"github.com/voxcast/voxcast/internal/lattice"
 	"github.com/voxcast/voxcast/internal/partial"
 	"github.com/voxcast/voxcast/internal/pool"
-	"github.com/voxcast/voxcast/internal/resident"
 )
 
 // Points is the recipe for the grid of a source of any size. A nil origin is the default one.
@@ -20,15 +20,15 @@ type Points struct {
 }
 
 // Grid has a device build the grid, in pieces if need be. Home, which is that device or the host, must have room for it.
-func (p Points) Grid(ctx context.Context, device, home *resident.Device) (grid *Grid, err error) {
+func (p Points) Grid(ctx context.Context, dev, home *device.Device) (grid *Grid, err error) {
 	plan := &partial.Plan{
-		Device: device, Source: p.Source, Bare: true, Anchored: p.Origin != nil,
+		Device: dev, Source: p.Source, Bare: true, Anchored: p.Origin != nil,
 		Lattice: func(bounds []prim.Interval, splits []uint32, _ bool) (lattice.Lattice, error) {
 			return lattice.OfGrids(bounds, splits, p.Size, p.Origin)
 		},
 	}
 	if done, err := plan.Whole(ctx, func(host *geom.Cloud) error {
-		cloud, err := resident.LoadCloud(ctx, device, host, true)
+		cloud, err := device.LoadCloud(ctx, dev, host, true)
 		if err != nil {
 			return err
 		}
@@ -87,8 +87,8 @@ func (p Points) merge(ctx context.Context, plan *partial.Plan) (*geom.Voxels, in
 	return voxels, table.Dropped, nil
 }
 
-func (p Points) mergePiece(ctx context.Context, device *resident.Device, piece *partial.Piece, sums *partial.Column[uint64]) error {
-	cloud, err := resident.LoadCloud(ctx, device, piece.Cloud, true)
+func (p Points) mergePiece(ctx context.Context, dev *device.Device, piece *partial.Piece, sums *partial.Column[uint64]) error {
+	cloud, err := device.LoadCloud(ctx, dev, piece.Cloud, true)
 	if err != nil {
 		return err
 	}
@@ -109,7 +109,7 @@ func (p Points) mergePiece(ctx context.Context, device *resident.Device, piece *
 		return err
 	}
 	colorSums := colorSumsGPU
-	if device.GPU == nil {
+	if dev.GPU == nil {
 		colorSums = colorSumsCPU
 	}
 	own, err := colorSums(ctx, members, cloud.Colors, p.Mode)

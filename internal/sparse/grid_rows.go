@@ -8,16 +8,16 @@ import (
 	"math"
 
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
 	"github.com/voxcast/voxcast/internal/compute/prim"
 	"github.com/voxcast/voxcast/internal/lattice"
-	"github.com/voxcast/voxcast/internal/resident"
 )
 
 // fromSorted makes a grid of rows that are unique and sorted by z, y, x. Colors may be nil.
 // It takes over the arrays, and closes them if it fails.
-func fromSorted(ctx context.Context, origin geom.Vec3, size float64, cells *resident.Array[int32], counts *resident.Array[uint32], colors *resident.Array[float32]) (*Grid, error) {
+func fromSorted(ctx context.Context, origin geom.Vec3, size float64, cells *device.Array[int32], counts *device.Array[uint32], colors *device.Array[float32]) (*Grid, error) {
 	grid := &Grid{Origin: origin, Size: size, Cells: cells, Counts: counts, Colors: colors, Extent: [3]int32{1, 1, 1}}
 	if cells.Len == 0 {
 		return grid, nil
@@ -86,7 +86,7 @@ func boxAround(cells []int32) (box cellBox) {
 	return box
 }
 
-func boxGPU(ctx context.Context, cells *resident.Array[int32]) (box cellBox, err error) {
+func boxGPU(ctx context.Context, cells *device.Array[int32]) (box cellBox, err error) {
 	err = cells.Device.GPU.Run(ctx, func(j *gpu.Job) error {
 		n, sides := cells.Len/3, j.Zeros(6*4)
 		j.Launch(gpu.Kernel{File: "grid_box"}, gpu.Groups(n, 64*gpu.Threads), uint32(n), gpu.Arrays{"cells": cells.Buffer, "sides": sides})
@@ -101,7 +101,7 @@ func boxGPU(ctx context.Context, cells *resident.Array[int32]) (box cellBox, err
 
 // FromVoxels puts a copy of valid voxels, in any order, on a device. Of rows with the same index the last stays.
 // Without counts, each voxel gets 1.
-func FromVoxels(ctx context.Context, device *resident.Device, voxels *geom.Voxels) (*Grid, error) {
+func FromVoxels(ctx context.Context, dev *device.Device, voxels *geom.Voxels) (*Grid, error) {
 	groups, err := groupCells(ctx, voxels.Index)
 	if err != nil {
 		return nil, err
@@ -125,11 +125,11 @@ func FromVoxels(ctx context.Context, device *resident.Device, voxels *geom.Voxel
 	}); err != nil {
 		return nil, err
 	}
-	return fromHostRows(ctx, device, sorted)
+	return fromHostRows(ctx, dev, sorted)
 }
 
 // movedTo takes over g, and returns it on home.
-func (g *Grid) movedTo(ctx context.Context, home *resident.Device) (*Grid, error) {
+func (g *Grid) movedTo(ctx context.Context, home *device.Device) (*Grid, error) {
 	if g.Cells.Device.GPU == home.GPU {
 		return g, nil
 	}
@@ -154,13 +154,13 @@ func ArraySizes(voxels int, colored bool) []int {
 }
 
 // fromHostRows takes over voxels that are unique and sorted, and have counts.
-func fromHostRows(ctx context.Context, device *resident.Device, voxels *geom.Voxels) (*Grid, error) {
+func fromHostRows(ctx context.Context, dev *device.Device, voxels *geom.Voxels) (*Grid, error) {
 	var grid Grid
 	var errs [3]error
-	grid.Cells, errs[0] = resident.Lend(ctx, device, voxels.Index)
-	grid.Counts, errs[1] = resident.Lend(ctx, device, voxels.Counts)
+	grid.Cells, errs[0] = device.Lend(ctx, dev, voxels.Index)
+	grid.Counts, errs[1] = device.Lend(ctx, dev, voxels.Counts)
 	if voxels.HasColor() {
-		grid.Colors, errs[2] = resident.Lend(ctx, device, voxels.Colors)
+		grid.Colors, errs[2] = device.Lend(ctx, dev, voxels.Colors)
 	}
 	var made *Grid
 	err := cmp.Or(errs[:]...)
@@ -170,7 +170,7 @@ func fromHostRows(ctx context.Context, device *resident.Device, voxels *geom.Vox
 	if err != nil {
 		grid.Close()
 	}
-	return made, device.Explain(ctx, err, fmt.Sprintf("a grid of %d voxels", voxels.Len()), ArraySizes(voxels.Len(), voxels.HasColor())...)
+	return made, dev.Explain(ctx, err, fmt.Sprintf("a grid of %d voxels", voxels.Len()), ArraySizes(voxels.Len(), voxels.HasColor())...)
 }
 
 // groupCells sorts rows of indices by z, y, x.

@@ -6,8 +6,8 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/pool"
-	"github.com/voxcast/voxcast/internal/resident"
 )
 
 // tileBits gives the width of a tile: 2^tileBits cells.
@@ -17,7 +17,7 @@ const tileBits = 6
 // First. Each level is sorted by Morton code, so the cells of a tile, and those of each of its octants, are adjacent.
 type Pyramid struct {
 	// rows holds the grid's row of each cell of level 0.
-	rows *resident.Array[uint32]
+	rows *device.Array[uint32]
 	// levels ends with the first that fits one tile.
 	levels []pyramidLevel
 }
@@ -25,9 +25,9 @@ type Pyramid struct {
 type pyramidLevel struct {
 	// The Morton codes are in keys on cpu. On a GPU they are in low and, if they need more than 32 bits, high.
 	keys      []uint64
-	low, high *resident.Array[uint32]
+	low, high *device.Array[uint32]
 	// children holds where each cell's children start in the level below, and then their number. Level 0 has none.
-	children *resident.Array[uint32]
+	children *device.Array[uint32]
 	len      int
 }
 
@@ -73,7 +73,7 @@ const (
 )
 
 // Levels holds a word for each cell of each level of a pyramid.
-type Levels []*resident.Array[uint32]
+type Levels []*device.Array[uint32]
 
 // Close frees the words.
 func (l Levels) Close() {
@@ -83,7 +83,7 @@ func (l Levels) Close() {
 }
 
 // Spread carries a word for each of the grid's rows up through the levels.
-func (p *Pyramid) Spread(ctx context.Context, words *resident.Array[uint32], merge Merge) (Levels, error) {
+func (p *Pyramid) Spread(ctx context.Context, words *device.Array[uint32], merge Merge) (Levels, error) {
 	base, err := pool.Take(ctx, pool.Column[uint32]{Array: words, Width: 1}, p.rows)
 	if err != nil {
 		return nil, err

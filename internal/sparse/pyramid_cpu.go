@@ -4,29 +4,29 @@ import (
 	"context"
 	"slices"
 
+	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
 	"github.com/voxcast/voxcast/internal/compute/prim"
-	"github.com/voxcast/voxcast/internal/resident"
 )
 
 func (p *Pyramid) buildCPU(ctx context.Context, grid *Grid, depth int) error {
-	device := grid.Cells.Device
+	dev := grid.Cells.Device
 	keys, rows, err := grid.sortCellsCPU(ctx, 3*depth, prim.Morton)
 	if err != nil {
 		return err
 	}
-	p.rows, p.levels[0] = resident.OnCPU(device, rows), pyramidLevel{keys: keys, len: len(keys)}
+	p.rows, p.levels[0] = device.OnCPU(dev, rows), pyramidLevel{keys: keys, len: len(keys)}
 	for level := range p.Top() {
 		parents, starts, err := parentsOfCPU(ctx, keys, 3)
 		if err != nil {
 			return err
 		}
-		keys, p.levels[level+1] = parents, pyramidLevel{keys: parents, children: resident.OnCPU(device, starts), len: len(parents)}
+		keys, p.levels[level+1] = parents, pyramidLevel{keys: parents, children: device.OnCPU(dev, starts), len: len(parents)}
 	}
 	return nil
 }
 
-func (p *Pyramid) spreadCPU(ctx context.Context, below *resident.Array[uint32], merge Merge) (above Levels, err error) {
+func (p *Pyramid) spreadCPU(ctx context.Context, below *device.Array[uint32], merge Merge) (above Levels, err error) {
 	mergeChildren := [...]func([]uint32) uint32{Blend: blend, Vote: vote}[merge]
 	for _, level := range p.levels[1:] {
 		words, starts := make([]uint32, level.len), level.children.Host
@@ -37,7 +37,7 @@ func (p *Pyramid) spreadCPU(ctx context.Context, below *resident.Array[uint32], 
 		}); err != nil {
 			return nil, err
 		}
-		below = resident.OnCPU(below.Device, words)
+		below = device.OnCPU(below.Device, words)
 		above = append(above, below)
 	}
 	return above, nil
@@ -74,7 +74,7 @@ func vote(children []uint32) (winner uint32) {
 	return winner
 }
 
-func (p *Pyramid) tileCPU(ctx context.Context, words *resident.Array[uint32], level int, prefix uint64) (rows tileRows, err error) {
+func (p *Pyramid) tileCPU(ctx context.Context, words *device.Array[uint32], level int, prefix uint64) (rows tileRows, err error) {
 	find := func(level, octantBits int) (starts octantStarts) {
 		for octant := range starts {
 			start, _ := slices.BinarySearch(p.levels[level].keys, (prefix<<3+uint64(octant))<<octantBits)

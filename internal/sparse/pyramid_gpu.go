@@ -3,46 +3,46 @@ package sparse
 import (
 	"context"
 
+	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/compute/prim"
-	"github.com/voxcast/voxcast/internal/resident"
 )
 
 func (p *Pyramid) buildGPU(ctx context.Context, grid *Grid, depth int) error {
-	device, voxels := grid.Cells.Device, grid.Counts.Len
-	return device.GPU.Run(ctx, func(j *gpu.Job) error {
+	dev, voxels := grid.Cells.Device, grid.Counts.Len
+	return dev.GPU.Run(ctx, func(j *gpu.Job) error {
 		j.Stage("pyramid")
 		keys, rows := grid.boxed().sort(j, byMorton, 3*depth)
-		p.rows, p.levels[0] = resident.Keep[uint32](j, device, rows, voxels), keepLevel(j, device, keys)
+		p.rows, p.levels[0] = device.Keep[uint32](j, dev, rows, voxels), keepLevel(j, dev, keys)
 		for level := range p.Top() {
 			parents, starts, err := parentsOf(j, "pyramid", keys, 3)
 			if err != nil {
 				return err
 			}
-			keys, p.levels[level+1] = parents, keepLevel(j, device, parents)
-			p.levels[level+1].children = resident.Keep[uint32](j, device, starts, parents.Len+1)
+			keys, p.levels[level+1] = parents, keepLevel(j, dev, parents)
+			p.levels[level+1].children = device.Keep[uint32](j, dev, starts, parents.Len+1)
 		}
 		return nil
 	})
 }
 
-func keepLevel(j *gpu.Job, device *resident.Device, keys prim.Keys) pyramidLevel {
-	level := pyramidLevel{low: resident.Keep[uint32](j, device, keys.Low, keys.Len), len: keys.Len}
+func keepLevel(j *gpu.Job, dev *device.Device, keys prim.Keys) pyramidLevel {
+	level := pyramidLevel{low: device.Keep[uint32](j, dev, keys.Low, keys.Len), len: keys.Len}
 	if keys.Wide() {
-		level.high = resident.Keep[uint32](j, device, keys.High, keys.Len)
+		level.high = device.Keep[uint32](j, dev, keys.High, keys.Len)
 	}
 	return level
 }
 
-func (p *Pyramid) spreadGPU(ctx context.Context, below *resident.Array[uint32], merge Merge) (above Levels, err error) {
-	device := below.Device
-	err = device.GPU.Run(ctx, func(j *gpu.Job) error {
+func (p *Pyramid) spreadGPU(ctx context.Context, below *device.Array[uint32], merge Merge) (above Levels, err error) {
+	dev := below.Device
+	err = dev.GPU.Run(ctx, func(j *gpu.Job) error {
 		j.Stage("pyramid")
 		for _, level := range p.levels[1:] {
 			merged := j.Alloc(4 * level.len)
 			j.Launch(gpu.Kernel{File: "pyramid_merge"}, gpu.Groups(level.len, gpu.Threads), []uint32{uint32(level.len), uint32(merge)},
 				gpu.Arrays{"starts": level.children.Buffer, "words": below.Buffer, "merged": merged})
-			below = resident.Keep[uint32](j, device, merged, level.len)
+			below = device.Keep[uint32](j, dev, merged, level.len)
 			above = append(above, below)
 		}
 		return nil
@@ -50,7 +50,7 @@ func (p *Pyramid) spreadGPU(ctx context.Context, below *resident.Array[uint32], 
 	return above, err
 }
 
-func (p *Pyramid) tileGPU(ctx context.Context, words *resident.Array[uint32], level int, prefix uint64) (rows tileRows, err error) {
+func (p *Pyramid) tileGPU(ctx context.Context, words *device.Array[uint32], level int, prefix uint64) (rows tileRows, err error) {
 	const slots = len(octantStarts{})
 	err = words.Device.GPU.Run(ctx, func(j *gpu.Job) error {
 		j.Stage("tile")

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
-	"github.com/voxcast/voxcast/internal/resident"
 )
 
 // Test asks one question of each of some rows, in a form for each kind of device.
@@ -20,9 +20,9 @@ type Test struct {
 
 // columns are a grid's arrays, before it is one.
 type columns struct {
-	cells  *resident.Array[int32]
-	counts *resident.Array[uint32]
-	colors *resident.Array[float32]
+	cells  *device.Array[int32]
+	counts *device.Array[uint32]
+	colors *device.Array[float32]
 }
 
 // Select returns a new grid of the voxels that pass a test.

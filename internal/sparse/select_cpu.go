@@ -3,9 +3,9 @@ package sparse
 import (
 	"context"
 
+	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
 	"github.com/voxcast/voxcast/internal/compute/prim"
-	"github.com/voxcast/voxcast/internal/resident"
 )
 
 func selectCPU(ctx context.Context, g *Grid, test Test) (columns, error) {
@@ -34,10 +34,10 @@ func selectCPU(ctx context.Context, g *Grid, test Test) (columns, error) {
 	})
 }
 
-func hostColumns(device *resident.Device, n int, colored bool) columns {
-	c := columns{cells: resident.OnCPU(device, make([]int32, 3*n)), counts: resident.OnCPU(device, make([]uint32, n))}
+func hostColumns(dev *device.Device, n int, colored bool) columns {
+	c := columns{cells: device.OnCPU(dev, make([]int32, 3*n)), counts: device.OnCPU(dev, make([]uint32, n))}
 	if colored {
-		c.colors = resident.OnCPU(device, make([]float32, 3*n))
+		c.colors = device.OnCPU(dev, make([]float32, 3*n))
 	}
 	return c
 }

@@ -3,14 +3,14 @@ package sparse
 import (
 	"context"
 
+	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/compute/prim"
-	"github.com/voxcast/voxcast/internal/resident"
 )
 
 func selectGPU(ctx context.Context, g *Grid, test Test) (kept columns, err error) {
-	n, device := g.Counts.Len, g.Cells.Device
-	err = device.GPU.Run(ctx, func(j *gpu.Job) error {
+	n, dev := g.Counts.Len, g.Cells.Device
+	err = dev.GPU.Run(ctx, func(j *gpu.Job) error {
 		marks := j.Alloc(4 * (n + 1))
 		test.GPU(j, marks)
 		j.Stage("select")
@@ -18,7 +18,7 @@ func selectGPU(ctx context.Context, g *Grid, test Test) (kept columns, err error
 		if err != nil {
 			return err
 		}
-		kept = deviceColumns(j, device, count, g.Colors != nil)
+		kept = deviceColumns(j, dev, count, g.Colors != nil)
 		gather := prim.Gather{Rows: rows, Len: count, Source: g.Cells.Buffer, Width: 3}
 		gather.Into(j, kept.cells.Buffer)
 		kept.gatherValues(j, g, gather)
@@ -28,10 +28,10 @@ func selectGPU(ctx context.Context, g *Grid, test Test) (kept columns, err error
 }
 
 // deviceColumns returns arrays that outlive the job. The colours start out black.
-func deviceColumns(j *gpu.Job, device *resident.Device, n int, colored bool) columns {
-	c := columns{cells: resident.Keep[int32](j, device, j.Alloc(12*n), 3*n), counts: resident.Keep[uint32](j, device, j.Alloc(4*n), n)}
+func deviceColumns(j *gpu.Job, dev *device.Device, n int, colored bool) columns {
+	c := columns{cells: device.Keep[int32](j, dev, j.Alloc(12*n), 3*n), counts: device.Keep[uint32](j, dev, j.Alloc(4*n), n)}
 	if colored {
-		c.colors = resident.Keep[float32](j, device, j.Zeros(12*n), 3*n)
+		c.colors = device.Keep[float32](j, dev, j.Zeros(12*n), 3*n)
 	}
 	return c
 }

@@ -6,9 +6,9 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/lattice"
-	"github.com/voxcast/voxcast/internal/resident"
 )
 
 const (
@@ -23,9 +23,9 @@ const (
 // Tree is the 64-tree of a grid, laid out as wgsl/lib/tree.wgsl describes. Its cell (0,0,0) is the grid's First.
 type Tree struct {
 	// Nodes holds the leaves, then each level above them, and last the root.
-	Nodes *resident.Array[uint32]
+	Nodes *device.Array[uint32]
 	// Rows holds, for each child of a leaf, that voxel's row in the grid.
-	Rows   *resident.Array[uint32]
+	Rows   *device.Array[uint32]
 	Levels int
 }
 

@@ -3,7 +3,7 @@ package sparse
 import (
 	"context"
 
-	"github.com/voxcast/voxcast/internal/resident"
+	"github.com/voxcast/voxcast/internal/compute/device"
 )
 
 func buildTreeCPU(ctx context.Context, grid *Grid, tree *Tree) error {
@@ -33,6 +33,6 @@ func buildTreeCPU(ctx context.Context, grid *Grid, tree *Tree) error {
 		}
 		keys, firstChild = parents, first
 	}
-	tree.Nodes, tree.Rows = resident.OnCPU(grid.Cells.Device, nodes), resident.OnCPU(grid.Cells.Device, rows)
+	tree.Nodes, tree.Rows = device.OnCPU(grid.Cells.Device, nodes), device.OnCPU(grid.Cells.Device, rows)
 	return nil
 }

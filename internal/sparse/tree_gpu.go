@@ -3,8 +3,8 @@ package sparse
 import (
 	"context"
 
+	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
-	"github.com/voxcast/voxcast/internal/resident"
 )
 
 const nodeBytes = 4 * NodeWords
@@ -16,11 +16,11 @@ type level struct {
 }
 
 func buildTreeGPU(ctx context.Context, grid *Grid, tree *Tree) error {
-	device, voxels := grid.Cells.Device, grid.Counts.Len
-	return device.GPU.Run(ctx, func(j *gpu.Job) error {
+	dev, voxels := grid.Cells.Device, grid.Counts.Len
+	return dev.GPU.Run(ctx, func(j *gpu.Job) error {
 		j.Stage("tree")
 		keys, rows := grid.boxed().sort(j, byPath, levelBits*tree.Levels)
-		tree.Rows = resident.Keep[uint32](j, device, rows, voxels)
+		tree.Rows = device.Keep[uint32](j, dev, rows, voxels)
 
 		var levels []level
 		var below level
@@ -41,7 +41,7 @@ func buildTreeGPU(ctx context.Context, grid *Grid, tree *Tree) error {
 		for _, l := range levels {
 			j.Copy(nodes, nodeBytes*l.first, l.nodes, nodeBytes*l.len)
 		}
-		tree.Nodes = resident.Keep[uint32](j, device, nodes, NodeWords*total)
+		tree.Nodes = device.Keep[uint32](j, dev, nodes, NodeWords*total)
 		return nil
 	})
 }

@@ -7,7 +7,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/voxcast/voxcast/internal/resident"
+	"github.com/voxcast/voxcast/internal/compute/device"
 )
 
 // Version opens every frame.
@@ -53,7 +53,7 @@ type Array struct {
 
 // NewArray does not copy values. Like the engine's transfers, it relies on a little-endian processor.
 func NewArray[T Element](name string, values []T) Array {
-	return Array{name, typeName[T](), len(values), resident.Reinterpret[byte](values)}
+	return Array{name, typeName[T](), len(values), device.Reinterpret[byte](values)}
 }
 
 func typeName[T Element]() string { return fmt.Sprintf("%T", *new(T)) }
@@ -127,5 +127,5 @@ func Values[T Element](f Frame, name string) ([]T, error) {
 	if min(place.Offset, place.Count) < 0 || place.Offset > len(f.Body) || place.Count > (len(f.Body)-place.Offset)/size {
 		return nil, fmt.Errorf("the array %q lies outside its frame", name)
 	}
-	return resident.Reinterpret[T](f.Body[place.Offset:][:place.Count*size]), nil
+	return device.Reinterpret[T](f.Body[place.Offset:][:place.Count*size]), nil
 }

@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
-	"github.com/voxcast/voxcast/internal/resident"
 )
 
 // blockSize is about how many values a core takes at a time.
@@ -40,30 +40,30 @@ func product(shape []int) int {
 	return n
 }
 
-func values[T any](a Array) []T { return resident.Reinterpret[T](a.host) }
+func values[T any](a Array) []T { return device.Reinterpret[T](a.host) }
 
 // Calc is a sequence of operations on one device. After the first error, they do nothing and return empty arrays.
 type Calc struct {
 	ctx    context.Context
-	device *resident.Device
+	device *device.Device
 	job    *gpu.Job // nil on cpu
 	err    error
 }
 
 // Run calls work and waits for what it did. Arrays that work does not Keep are freed.
-func Run(ctx context.Context, device *resident.Device, work func(*Calc)) error {
-	if err := errors.Join(device.Check(), ctx.Err()); err != nil {
+func Run(ctx context.Context, dev *device.Device, work func(*Calc)) error {
+	if err := errors.Join(dev.Check(), ctx.Err()); err != nil {
 		return err
 	}
 	run := func(j *gpu.Job) error {
-		c := &Calc{ctx: ctx, device: device, job: j}
+		c := &Calc{ctx: ctx, device: dev, job: j}
 		work(c)
 		return c.err
 	}
-	if device.GPU == nil {
+	if dev.GPU == nil {
 		return run(nil)
 	}
-	return device.GPU.Run(ctx, run)
+	return dev.GPU.Run(ctx, run)
 }
 
 // Failf ends the work with an error, unless it has one.
@@ -76,35 +76,35 @@ func (c *Calc) fail(err error) {
 }
 
 // Use makes an array of the same device an operand.
-func Use[T resident.Value](c *Calc, a *resident.Array[T]) Array {
+func Use[T device.Value](c *Calc, a *device.Array[T]) Array {
 	if c.fail(a.Check()); c.err == nil && a.Device != c.device {
 		c.Failf("the arrays are on different devices; read one and copy it to the other's")
 	}
 	if c.err != nil {
 		return Array{}
 	}
-	return Array{TypeOf[T](), a.Shape, resident.Reinterpret[byte](a.Host), a.Buffer}
+	return Array{TypeOf[T](), a.Shape, device.Reinterpret[byte](a.Host), a.Buffer}
 }
 
 // Keep lets an array that c made outlive it, provided that Run succeeds.
-func Keep[T resident.Value](c *Calc, a Array) (kept *resident.Array[T]) {
+func Keep[T device.Value](c *Calc, a Array) (kept *device.Array[T]) {
 	switch {
 	case c.err != nil:
 		return nil
 	case c.job == nil:
-		kept = resident.OnCPU(c.device, values[T](a))
+		kept = device.OnCPU(c.device, values[T](a))
 	default:
-		kept = resident.Keep[T](c.job, c.device, a.buffer, a.Len())
+		kept = device.Keep[T](c.job, c.device, a.buffer, a.Len())
 	}
 	kept.Shape = slices.Clone(a.Shape)
 	return kept
 }
 
 // Constant makes a few values an operand with one axis.
-func Constant[T resident.Value](c *Calc, data ...T) Array {
-	a := Array{Type: TypeOf[T](), Shape: []int{len(data)}, host: resident.Reinterpret[byte](data)}
+func Constant[T device.Value](c *Calc, data ...T) Array {
+	a := Array{Type: TypeOf[T](), Shape: []int{len(data)}, host: device.Reinterpret[byte](data)}
 	if c.job != nil {
-		a.buffer = resident.Upload(c.job, data)
+		a.buffer = device.Upload(c.job, data)
 	}
 	return a
 }
@@ -140,8 +140,8 @@ func (c *Calc) fits(shape []int) bool {
 	for _, length := range shape {
 		if length < 0 {
 			c.Failf("shape %v has a negative length", shape)
-		} else if length > resident.MaxElements/n {
-			c.Failf("shape %v is %w: an array holds at most %d values", shape, gpu.ErrTooLarge, resident.MaxElements)
+		} else if length > device.MaxElements/n {
+			c.Failf("shape %v is %w: an array holds at most %d values", shape, gpu.ErrTooLarge, device.MaxElements)
 		}
 		if c.err != nil {
 			break
@@ -161,7 +161,7 @@ func (c *Calc) alloc(t Type, shape ...int) (Array, bool) {
 		a.buffer = c.job.Alloc(a.Len() * 4 * types[t].words)
 	} else {
 		size := a.Len() * types[t].bytes
-		a.host = resident.Reinterpret[byte](make([]uint64, parallel.Blocks(size, 8)))[:size]
+		a.host = device.Reinterpret[byte](make([]uint64, parallel.Blocks(size, 8)))[:size]
 	}
 	return a, a.Len() > 0
 }

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
-	"github.com/voxcast/voxcast/internal/resident"
 )
 
 // Type is the type of an array's values.
@@ -38,7 +38,7 @@ var types = [...]struct {
 func (t Type) String() string { return types[t].name }
 
 // TypeOf returns the Type of T.
-func TypeOf[T resident.Value]() Type {
+func TypeOf[T device.Value]() Type {
 	switch any(*new(T)).(type) {
 	case float32:
 		return Float32
@@ -162,15 +162,15 @@ func (op Op) givesBool() bool { return op >= IsNaN && op <= Xor }
 
 // supports reports whether the work can go on with op, and fails it if the table says otherwise.
 func (c *Calc) supports(op Op, t Type) bool {
-	device, allowed, remedy := "cpu", operations[op].cpu, "cast them to another type"
+	dev, allowed, remedy := "cpu", operations[op].cpu, "cast them to another type"
 	if c.job != nil {
 		if slices.Contains(allowed, t) {
 			remedy = "cast them to float32, or use the cpu device"
 		}
-		device, allowed = "gpu", operations[op].gpu
+		dev, allowed = "gpu", operations[op].gpu
 	}
 	if !slices.Contains(allowed, t) {
-		c.Failf("%v of %v values is %w on the %s device; %s", op, t, gpu.ErrUnsupported, device, remedy)
+		c.Failf("%v of %v values is %w on the %s device; %s", op, t, gpu.ErrUnsupported, dev, remedy)
 	}
 	return c.err == nil
 }

@@ -1,5 +1,5 @@
-// Package resident holds data that lives on a device, of either kind: in a GPU's buffer, or in a slice for cpu.
-package resident
+// Package device holds data that lives on a device, of either kind: in a GPU's buffer, or in a slice for cpu.
+package device
 
 import (
 	"context"
