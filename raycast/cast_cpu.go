@@ -4,8 +4,8 @@ import (
 	"context"
 	"math"
 
-	"github.com/voxcast/voxcast/internal/bvh"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
+	"github.com/voxcast/voxcast/internal/spatial/bvh"
 )
 
 func (s *Scene) castCPU(ctx context.Context, rays Rays, limits window, lamps []lamp, hits *Hits) error {

@@ -7,10 +7,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/voxcast/voxcast/internal/bvh"
 	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
-	"github.com/voxcast/voxcast/internal/sparse"
+	"github.com/voxcast/voxcast/internal/spatial/bvh"
+	"github.com/voxcast/voxcast/internal/spatial/grid"
 )
 
 // member is one of several devices, with its own copy of a scene, which is made when a query first needs it.
@@ -61,7 +61,7 @@ func (s *Scene) on(ctx context.Context, m *member) (*Scene, error) {
 
 func (s *Scene) copyFrom(ctx context.Context, original *Scene) (err error) {
 	for _, from := range original.grids {
-		grid := &sparse.Grid{Origin: from.Origin, Size: from.Size, First: from.First, Extent: from.Extent}
+		grid := &grid.Grid{Origin: from.Origin, Size: from.Size, First: from.First, Extent: from.Extent}
 		s.grids = append(s.grids, sceneGrid{Grid: grid, id: from.id})
 		if err := cmp.Or(
 			transfer(ctx, s.device, &grid.Cells, from.Cells),

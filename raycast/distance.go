@@ -4,10 +4,10 @@ import (
 	"context"
 	"math"
 
-	"github.com/voxcast/voxcast/internal/bvh"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
 	"github.com/voxcast/voxcast/internal/compute/prim"
+	"github.com/voxcast/voxcast/internal/spatial/bvh"
 )
 
 // ClosestPoints holds the nearest point on the meshes for each query, in the queries' order. Where the scene has no

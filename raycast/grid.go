@@ -4,13 +4,13 @@ import (
 	"math"
 
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/sparse"
+	"github.com/voxcast/voxcast/internal/spatial/grid"
 )
 
 type sceneGrid struct {
-	*sparse.Grid
+	*grid.Grid
 	id   uint32
-	tree *sparse.Tree
+	tree *grid.Tree
 }
 
 // maxCellsAway is the distance of an origin from a grid, in voxels, past which a ray misses it.

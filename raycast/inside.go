@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/voxcast/voxcast/internal/bvh"
+	"github.com/voxcast/voxcast/internal/spatial/bvh"
 )
 
 // insideTest is a rule, made ready for one scene.

@@ -3,7 +3,7 @@ package raycast
 import (
 	"slices"
 
-	"github.com/voxcast/voxcast/internal/bvh"
+	"github.com/voxcast/voxcast/internal/spatial/bvh"
 )
 
 // holds reports whether a point is inside.

@@ -1,8 +1,8 @@
 package raycast
 
 import (
-	"github.com/voxcast/voxcast/internal/bvh"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
+	"github.com/voxcast/voxcast/internal/spatial/bvh"
 )
 
 // flipSigns negates the answers of the batch's points that are inside.

@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"github.com/voxcast/voxcast/engine"
-	"github.com/voxcast/voxcast/internal/bvh"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
+	"github.com/voxcast/voxcast/internal/spatial/bvh"
 )
 
 // maxListed is the most hits in one list. It takes 24 GiB.

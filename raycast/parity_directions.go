@@ -1,6 +1,6 @@
 package raycast
 
-import "github.com/voxcast/voxcast/internal/bvh"
+import "github.com/voxcast/voxcast/internal/spatial/bvh"
 
 // parityDirections returns Open3D's: (1,1,1), with each component moved by up to 0.001 by a Mersenne Twister seeded
 // with 42. Behind a hole in a mesh the sign depends on them.

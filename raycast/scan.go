@@ -5,7 +5,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/bvh"
+	"github.com/voxcast/voxcast/internal/spatial/bvh"
 )
 
 // Scan returns the cloud that one turn of a LiDAR would measure, in float64 world coordinates, by ring and then by

@@ -15,11 +15,11 @@ import (
 
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/bvh"
 	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/compute/opaque"
 	"github.com/voxcast/voxcast/internal/sight"
+	"github.com/voxcast/voxcast/internal/spatial/bvh"
 	"github.com/voxcast/voxcast/voxel"
 )
 

@@ -7,7 +7,7 @@ import (
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/opaque"
 	"github.com/voxcast/voxcast/internal/solid"
-	"github.com/voxcast/voxcast/internal/sparse"
+	"github.com/voxcast/voxcast/internal/spatial/grid"
 	"github.com/voxcast/voxcast/voxel"
 )
 
@@ -15,7 +15,7 @@ import (
 // counts as if it had moved a hair up each axis. Each voxel has a count of 1 and no colour.
 // The work follows the number of cells in the mesh's bounds, all of which the device must have room for.
 func SolidGrid(ctx context.Context, device *engine.Device, mesh *geom.Mesh, options voxel.GridOptions) (*voxel.Grid, error) {
-	if err := sparse.CheckArguments(opaque.Unwrap(device), options.Size, options.Origin); err != nil {
+	if err := grid.CheckArguments(opaque.Unwrap(device), options.Size, options.Origin); err != nil {
 		return nil, err
 	}
 	grid, _, err := solid.Fill(ctx, opaque.Unwrap(device), mesh, options,

@@ -4,7 +4,7 @@ import (
 	"math"
 	"math/bits"
 
-	"github.com/voxcast/voxcast/internal/sparse"
+	"github.com/voxcast/voxcast/internal/spatial/grid"
 )
 
 // cellHit is where a walk met a voxel: its place in Tree.Rows, and the axis of the face that was crossed.
@@ -72,17 +72,17 @@ func (w *walk) enter(near float64, cell *[3]int32) (at cellHit, ok bool) {
 
 // walkTree is walk_tree of wgsl/lib/tree_walk.wgsl, which explains it, in float64. It visits the first voxel that
 // the ray meets, or with every, each one that it passes through.
-func walkTree(tree *sparse.Tree, extent *[3]int32, r *ray, near, far float64, every bool, visit func(cellHit)) {
+func walkTree(tree *grid.Tree, extent *[3]int32, r *ray, near, far float64, every bool, visit func(cellHit)) {
 	var w walk
 	var cell [3]int32
 	w.aim(tree.Levels, extent, r)
 	at, inside := w.enter(near, &cell)
-	var ancestors [sparse.MaxLevels]uint32
+	var ancestors [grid.MaxLevels]uint32
 	shift := uint(2 * (tree.Levels - 1))
 	ancestors[shift/2] = uint32(tree.Root())
 	for inside && at.t <= far {
-		node := tree.Nodes.Host[sparse.NodeWords*int(ancestors[shift/2]):][:3]
-		mask, bit := uint64(node[0])|uint64(node[1])<<32, (sparse.ChildBit(cell, shift&31)^w.mirrorBits)&63
+		node := tree.Nodes.Host[grid.NodeWords*int(ancestors[shift/2]):][:3]
+		mask, bit := uint64(node[0])|uint64(node[1])<<32, (grid.ChildBit(cell, shift&31)^w.mirrorBits)&63
 		occupied := mask>>bit&1 != 0
 		if occupied {
 			if at.slot = node[2] + uint32(bits.OnesCount64(mask&(1<<bit-1))); shift > 0 {

@@ -2,10 +2,10 @@ package voxel
 
 import (
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/sparse"
+	"github.com/voxcast/voxcast/internal/spatial/grid"
 )
 
-func (c *carving) onCPU(grid *sparse.Grid) func(row int) bool {
+func (c *carving) onCPU(grid *grid.Grid) func(row int) bool {
 	return func(row int) bool {
 		cell := grid.Cells.Host[3*row:][:3]
 		x, y, z := int(cell[0])-int(c.anchor[0]), int(cell[1])-int(c.anchor[1]), int(cell[2])-int(c.anchor[2])

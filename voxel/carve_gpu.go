@@ -2,7 +2,7 @@ package voxel
 
 import (
 	"github.com/voxcast/voxcast/internal/compute/gpu"
-	"github.com/voxcast/voxcast/internal/sparse"
+	"github.com/voxcast/voxcast/internal/spatial/grid"
 )
 
 // carveParams mirrors wgsl/carve.wgsl.
@@ -14,7 +14,7 @@ type carveParams struct {
 	KeepOutside          uint32
 }
 
-func (c *carving) onGPU(grid *sparse.Grid) func(*gpu.Job, *gpu.Buffer) {
+func (c *carving) onGPU(grid *grid.Grid) func(*gpu.Job, *gpu.Buffer) {
 	return func(j *gpu.Job, marks *gpu.Buffer) {
 		params := carveParams{
 			Anchor: c.anchor, Count: uint32(grid.Counts.Len), Width: uint32(c.width), Height: uint32(c.height), DepthUnit: float32(c.depthUnit),

@@ -9,7 +9,7 @@ import (
 
 	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/compute/opaque"
-	"github.com/voxcast/voxcast/internal/sparse"
+	"github.com/voxcast/voxcast/internal/spatial/grid"
 )
 
 // Union returns a new grid of the voxels that are in g, in other, or in both. A voxel of both keeps g's count and
@@ -22,14 +22,14 @@ func (g *Grid) Union(ctx context.Context, other *Grid) (*Grid, error) {
 	if err != nil {
 		return nil, err
 	}
-	var union *sparse.Grid
+	var union *grid.Grid
 	added, err := theirs.Among(ctx, own, false)
 	if err == nil {
-		union, err = own.Merge(ctx, sparse.Shifted{Grid: added, By: theirs.By})
+		union, err = own.Merge(ctx, grid.Shifted{Grid: added, By: theirs.By})
 		added.Close()
 	}
 	n := g.Len() + other.Len()
-	sizes := slices.Concat(sparse.ArraySizes(other.Len(), other.HasColor()), sparse.ArraySizes(n, g.HasColor() || other.HasColor()), []int{4 * n, 4 * n})
+	sizes := slices.Concat(grid.ArraySizes(other.Len(), other.HasColor()), grid.ArraySizes(n, g.HasColor() || other.HasColor()), []int{4 * n, 4 * n})
 	return wrapGrid(union, own.Cells.Device.Explain(ctx, err, fmt.Sprintf("the union of %d and %d voxels", g.Len(), other.Len()), sizes...))
 }
 
@@ -52,7 +52,7 @@ func (g *Grid) among(ctx context.Context, other *Grid, held bool) (*Grid, error)
 }
 
 // inside returns the inside of a grid that can be used.
-func (g *Grid) inside() (*sparse.Grid, error) {
+func (g *Grid) inside() (*grid.Grid, error) {
 	if opaque.Unwrap(g) == nil {
 		return nil, errors.New("the grid is nil or was never built")
 	}
@@ -60,7 +60,7 @@ func (g *Grid) inside() (*sparse.Grid, error) {
 }
 
 // alignWith counts the cells of both grids from g's origin.
-func (g *Grid) alignWith(other *Grid) (own, theirs sparse.Shifted, err error) {
+func (g *Grid) alignWith(other *Grid) (own, theirs grid.Shifted, err error) {
 	if own.Grid, err = g.inside(); err != nil {
 		return own, theirs, err
 	}
@@ -75,7 +75,7 @@ func (g *Grid) alignWith(other *Grid) (own, theirs sparse.Shifted, err error) {
 }
 
 // cellsBetween returns the cell of a's lattice at which b's origin lies.
-func cellsBetween(a, b *sparse.Grid) (shift [3]int32, err error) {
+func cellsBetween(a, b *grid.Grid) (shift [3]int32, err error) {
 	// Slack, in voxels, allows for the rounding of origins at map coordinates.
 	const slack = 1e-5
 	remedy := fmt.Sprintf("build the second with the first one's size %v and origin %v,%v,%v", a.Size, a.Origin[0], a.Origin[1], a.Origin[2])
@@ -90,7 +90,7 @@ func cellsBetween(a, b *sparse.Grid) (shift [3]int32, err error) {
 		if b.Counts.Len == 0 {
 			continue
 		}
-		if first := whole + float64(b.First[axis]); first <= -sparse.CellLimit || first+float64(b.Extent[axis]) > sparse.CellLimit {
+		if first := whole + float64(b.First[axis]); first <= -grid.CellLimit || first+float64(b.Extent[axis]) > grid.CellLimit {
 			return shift, fmt.Errorf("%w: the second grid reaches past 2^30 cells from the first one's origin; build both with a larger voxel size", gpu.ErrTooLarge)
 		}
 		shift[axis] = int32(whole)

@@ -3,13 +3,13 @@ package voxel
 import (
 	"testing"
 
-	"github.com/voxcast/voxcast/internal/occupancy"
-	"github.com/voxcast/voxcast/internal/sparse"
+	"github.com/voxcast/voxcast/internal/spatial/grid"
+	"github.com/voxcast/voxcast/internal/spatial/occupancy"
 )
 
 func TestConstantsAreThoseOfTheKernels(t *testing.T) {
-	for mode, want := range map[ColorMode]sparse.ColorMode{ColorMean: sparse.Mean, ColorMin: sparse.Min, ColorMax: sparse.Max, ColorSum: sparse.Sum} {
-		if sparse.ColorMode(mode) != want {
+	for mode, want := range map[ColorMode]grid.ColorMode{ColorMean: grid.Mean, ColorMin: grid.Min, ColorMax: grid.Max, ColorSum: grid.Sum} {
+		if grid.ColorMode(mode) != want {
 			t.Errorf("colour mode %d is %d inside", mode, want)
 		}
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/opaque"
-	"github.com/voxcast/voxcast/internal/sparse"
+	"github.com/voxcast/voxcast/internal/spatial/grid"
 	"github.com/voxcast/voxcast/tensor"
 )
 
@@ -34,7 +34,7 @@ func (g *Grid) Contains(ctx context.Context, src geom.Source) (*tensor.Array[boo
 	return opaque.Fill(new(tensor.Array[bool]), marks), nil
 }
 
-func containsFromHost(ctx context.Context, grid *sparse.Grid, src geom.Source) (marks *device.Array[bool], err error) {
+func containsFromHost(ctx context.Context, grid *grid.Grid, src geom.Source) (marks *device.Array[bool], err error) {
 	host, err := geom.Collect(ctx, src)
 	if err != nil {
 		return nil, err

@@ -9,8 +9,8 @@ import (
 	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/opaque"
 	"github.com/voxcast/voxcast/internal/compute/prim"
-	"github.com/voxcast/voxcast/internal/lattice"
-	"github.com/voxcast/voxcast/internal/partial"
+	"github.com/voxcast/voxcast/internal/spatial/cells"
+	"github.com/voxcast/voxcast/internal/spatial/outofcore"
 )
 
 // Downsample returns one point for each occupied voxel, sorted by z, y, x, with the colours, attributes and types of
@@ -25,9 +25,9 @@ func Downsample(ctx context.Context, dev *engine.Device, src geom.Source, option
 	if err := cmp.Or(options.check(), opaque.Unwrap(dev).Check(), device.CheckSource(src)); err != nil {
 		return nil, 0, err
 	}
-	plan := &partial.Plan{
+	plan := &outofcore.Plan{
 		Device: opaque.Unwrap(dev), Source: src, Anchored: options.Cells == WorldCells || options.Cells == PoolingCells,
-		Lattice: func(bounds []prim.Interval, splits []uint32, double bool) (lattice.Lattice, error) {
+		Lattice: func(bounds []prim.Interval, splits []uint32, double bool) (cells.Lattice, error) {
 			if double {
 				return poolingLattice[float64](bounds, splits, options)
 			}

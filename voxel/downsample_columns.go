@@ -10,8 +10,8 @@ import (
 	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/compute/prim"
-	"github.com/voxcast/voxcast/internal/partial"
-	"github.com/voxcast/voxcast/internal/pool"
+	"github.com/voxcast/voxcast/internal/spatial/outofcore"
+	"github.com/voxcast/voxcast/internal/spatial/reduce"
 )
 
 // column pools the colours or one attribute of a cloud: all at once, or piece by piece and then finish. Its values go
@@ -19,14 +19,14 @@ import (
 type column interface {
 	pool(ctx context.Context, p *pooling, values any) (any, error)
 	merge(ctx context.Context, p *pooledPiece, values any) error
-	finish(ctx context.Context, t *partial.Table) (any, error)
+	finish(ctx context.Context, t *outofcore.Table) (any, error)
 }
 
 func columnFor(attribute geom.NamedArray, mode PoolMode) column {
-	if pool.IsID(attribute) && mode != PoolNearest {
+	if reduce.IsID(attribute) && mode != PoolNearest {
 		mode = PoolMajority
 	}
-	width, areMeanNormals := partial.Width(attribute.Shape), attribute.Name == "normals" && mode == PoolMean
+	width, areMeanNormals := outofcore.Width(attribute.Shape), attribute.Name == "normals" && mode == PoolMean
 	switch attribute.Data.(type) {
 	case []float32:
 		return floatColumn[float32](width, mode, areMeanNormals)
@@ -104,18 +104,18 @@ type typedColumn[S any, T gpu.Word] struct {
 	fromWords   func([]T) []S
 
 	// The mode says which of these gathers the pieces.
-	means  *partial.Means[T]
-	tally  *partial.Tally[S]
-	chosen *partial.Column[T]
+	means  *outofcore.Means[T]
+	tally  *outofcore.Tally[S]
+	chosen *outofcore.Column[T]
 }
 
 func newColumn[S any, T gpu.Word](width int, mode PoolMode, bits int, toWords func([]S) []T, fromWords func([]T) []S) *typedColumn[S, T] {
-	return &typedColumn[S, T]{width, bits, mode, toWords, fromWords, partial.NewMeans[T](width), partial.NewTally[S](width), partial.NewColumn[T](width)}
+	return &typedColumn[S, T]{width, bits, mode, toWords, fromWords, outofcore.NewMeans[T](width), outofcore.NewTally[S](width), outofcore.NewColumn[T](width)}
 }
 
-func (c *typedColumn[S, T]) lend(ctx context.Context, p *pooling, values any) (pool.Column[T], error) {
+func (c *typedColumn[S, T]) lend(ctx context.Context, p *pooling, values any) (reduce.Column[T], error) {
 	array, err := device.Lend(ctx, p.coords.Device, c.toWords(values.([]S)))
-	return pool.Column[T]{Array: array, Width: c.width}, err
+	return reduce.Column[T]{Array: array, Width: c.width}, err
 }
 
 func (c *typedColumn[S, T]) pool(ctx context.Context, p *pooling, values any) (any, error) {
@@ -128,7 +128,7 @@ func (c *typedColumn[S, T]) pool(ctx context.Context, p *pooling, values any) (a
 	return c.fromWords(pooled), err
 }
 
-func (c *typedColumn[S, T]) reduce(ctx context.Context, p *pooling, words pool.Column[T]) ([]T, error) {
+func (c *typedColumn[S, T]) reduce(ctx context.Context, p *pooling, words reduce.Column[T]) ([]T, error) {
 	pooled, err := poolColumn(ctx, p, words, c.mode, c.bits)
 	if err != nil {
 		return nil, err
@@ -145,7 +145,7 @@ func (c *typedColumn[S, T]) merge(ctx context.Context, p *pooledPiece, values an
 	if c.mode != PoolMajority {
 		return c.mergeWords(ctx, p, words)
 	}
-	votes, err := pool.Votes(ctx, p.groups(), words, c.bits)
+	votes, err := reduce.Votes(ctx, p.groups(), words, c.bits)
 	if err != nil {
 		return err
 	}
@@ -156,9 +156,9 @@ func (c *typedColumn[S, T]) merge(ctx context.Context, p *pooledPiece, values an
 	return c.tally.Merge(ctx, p.piece, values.([]S), voxels, votes)
 }
 
-func (c *typedColumn[S, T]) mergeWords(ctx context.Context, p *pooledPiece, words pool.Column[T]) error {
+func (c *typedColumn[S, T]) mergeWords(ctx context.Context, p *pooledPiece, words reduce.Column[T]) error {
 	if c.mode == PoolMean {
-		sums, err := pool.Sums(ctx, p.groups(), words)
+		sums, err := reduce.Sums(ctx, p.groups(), words)
 		if err != nil {
 			return err
 		}
@@ -170,14 +170,14 @@ func (c *typedColumn[S, T]) mergeWords(ctx context.Context, p *pooledPiece, word
 	}
 	return c.chosen.Merge(ctx, p.piece, pooled, func(voxel int, kept, next []T) {
 		for channel, value := range next {
-			if (c.mode == PoolMax && pool.Exceeds(value, kept[channel])) || (c.mode == PoolNearest && p.nearer[voxel]) {
+			if (c.mode == PoolMax && reduce.Exceeds(value, kept[channel])) || (c.mode == PoolNearest && p.nearer[voxel]) {
 				kept[channel] = value
 			}
 		}
 	})
 }
 
-func (c *typedColumn[S, T]) finish(ctx context.Context, t *partial.Table) (any, error) {
+func (c *typedColumn[S, T]) finish(ctx context.Context, t *outofcore.Table) (any, error) {
 	finish := c.chosen.Finish
 	switch c.mode {
 	case PoolMajority:

@@ -7,23 +7,23 @@ import (
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/prim"
-	"github.com/voxcast/voxcast/internal/partial"
-	"github.com/voxcast/voxcast/internal/pool"
+	"github.com/voxcast/voxcast/internal/spatial/outofcore"
+	"github.com/voxcast/voxcast/internal/spatial/reduce"
 )
 
 // pooledPiece is a piece that is sorted into voxels on the device, and placed in the table.
 type pooledPiece struct {
 	*pooling
-	piece *partial.Piece
+	piece *outofcore.Piece
 	// nearer marks the voxels to whose centres this piece comes nearer than the earlier ones did.
 	nearer      []bool
 	pointVoxels func() ([]int32, error)
 }
 
-func downsampleInPieces(ctx context.Context, plan *partial.Plan, options PoolOptions) (*geom.Cloud, int, error) {
+func downsampleInPieces(ctx context.Context, plan *outofcore.Plan, options PoolOptions) (*geom.Cloud, int, error) {
 	var thin *thinning
 	var positions column
-	table, err := plan.Merge(ctx, func(first *geom.Cloud) (merger func(*partial.Piece) error) {
+	table, err := plan.Merge(ctx, func(first *geom.Cloud) (merger func(*outofcore.Piece) error) {
 		thin = newThinning(first, options.Feature)
 		if _, single := first.Points.Data.([]float32); single {
 			positions, merger = mergerOf[float32](ctx, plan.Device, thin, options)
@@ -53,9 +53,9 @@ func downsampleInPieces(ctx context.Context, plan *partial.Plan, options PoolOpt
 }
 
 // mergerOf returns the column of positions, and the function that adds a piece to it and to the others.
-func mergerOf[T prim.Float](ctx context.Context, dev *device.Device, thin *thinning, options PoolOptions) (column, func(*partial.Piece) error) {
-	positions, nearness := wordColumn[T](3, options.Position), partial.NewColumn[float64](1)
-	return positions, func(piece *partial.Piece) error {
+func mergerOf[T prim.Float](ctx context.Context, dev *device.Device, thin *thinning, options PoolOptions) (column, func(*outofcore.Piece) error) {
+	positions, nearness := wordColumn[T](3, options.Position), outofcore.NewColumn[float64](1)
+	return positions, func(piece *outofcore.Piece) error {
 		points, err := device.Lend(ctx, dev, piece.Points.Data.([]T))
 		if err != nil {
 			return err
@@ -74,7 +74,7 @@ func mergerOf[T prim.Float](ctx context.Context, dev *device.Device, thin *thinn
 				return err
 			}
 		}
-		if err := positions.mergeWords(ctx, p, pool.Column[T]{Array: points, Width: 3}); err != nil {
+		if err := positions.mergeWords(ctx, p, reduce.Column[T]{Array: points, Width: 3}); err != nil {
 			return err
 		}
 		points.Close()
@@ -89,7 +89,7 @@ func mergerOf[T prim.Float](ctx context.Context, dev *device.Device, thin *thinn
 
 func (p *pooledPiece) place(ctx context.Context) error {
 	p.pointVoxels = sync.OnceValues(func() ([]int32, error) {
-		voxels, err := pool.PointVoxels(ctx, p.groups())
+		voxels, err := reduce.PointVoxels(ctx, p.groups())
 		if err != nil {
 			return nil, err
 		}
@@ -103,12 +103,12 @@ func (p *pooledPiece) place(ctx context.Context) error {
 }
 
 // findNearer scores the points that the device chose, and merges the scores. An earlier piece wins a tie.
-func findNearer[T prim.Float](ctx context.Context, p *pooledPiece, nearness *partial.Column[float64]) ([]bool, error) {
+func findNearer[T prim.Float](ctx context.Context, p *pooledPiece, nearness *outofcore.Column[float64]) ([]bool, error) {
 	rows, err := p.nearest.Read(ctx)
 	if err != nil {
 		return nil, err
 	}
-	onDevice, err := pool.Centers[T](ctx, p.lattice, p.coords)
+	onDevice, err := reduce.Centers[T](ctx, p.lattice, p.coords)
 	if err != nil {
 		return nil, err
 	}
@@ -118,7 +118,7 @@ func findNearer[T prim.Float](ctx context.Context, p *pooledPiece, nearness *par
 	}
 	points, scores, nearer := p.piece.Points.Data.([]T), make([]float64, len(rows)), make([]bool, len(rows))
 	for voxel, row := range rows {
-		scores[voxel] = pool.Nearness(points[3*row:], centers[3*voxel:])
+		scores[voxel] = reduce.Nearness(points[3*row:], centers[3*voxel:])
 	}
 	return nearer, nearness.Merge(ctx, p.piece, scores, func(voxel int, kept, next []float64) {
 		nearer[voxel], kept[0] = next[0] > kept[0], max(kept[0], next[0])

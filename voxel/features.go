@@ -7,8 +7,8 @@ import (
 
 	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/opaque"
-	"github.com/voxcast/voxcast/internal/partial"
-	"github.com/voxcast/voxcast/internal/pool"
+	"github.com/voxcast/voxcast/internal/spatial/outofcore"
+	"github.com/voxcast/voxcast/internal/spatial/reduce"
 	"github.com/voxcast/voxcast/tensor"
 )
 
@@ -18,7 +18,7 @@ func (r *Result) PointVoxels(ctx context.Context) (*tensor.Array[int32], error) 
 	if err := r.pointIndices.Check(); err != nil {
 		return nil, err
 	}
-	voxels, err := pool.PointVoxels(ctx, r.groups())
+	voxels, err := reduce.PointVoxels(ctx, r.groups())
 	if err != nil {
 		return nil, err
 	}
@@ -33,22 +33,22 @@ func PadFeatures[F Feature](ctx context.Context, r *Result, features *tensor.Arr
 	if err != nil {
 		return nil, nil, err
 	}
-	if err := pool.CheckPadding(r.Len(), maxPoints, column.Width); err != nil {
+	if err := reduce.CheckPadding(r.Len(), maxPoints, column.Width); err != nil {
 		return nil, nil, err
 	}
-	rows, filled, err := pool.Pad(ctx, r.groups(), column, maxPoints)
+	rows, filled, err := reduce.Pad(ctx, r.groups(), column, maxPoints)
 	if err != nil {
 		return nil, nil, err
 	}
 	return asTensor(rows, withRows(features.Shape(), r.Len(), maxPoints)...), asTensor(filled, r.Len()), nil
 }
 
-func (r *Result) groups() pool.Groups {
-	return pool.Groups{Order: r.pointIndices, Splits: r.pointRowSplits, Points: r.points}
+func (r *Result) groups() reduce.Groups {
+	return reduce.Groups{Order: r.pointIndices, Splits: r.pointRowSplits, Points: r.points}
 }
 
 // columnOf checks that features belong to the points of a result.
-func columnOf[F Feature](r *Result, features *tensor.Array[F]) (column pool.Column[F], err error) {
+func columnOf[F Feature](r *Result, features *tensor.Array[F]) (column reduce.Column[F], err error) {
 	if r == nil {
 		return column, errors.New("the result is nil; give that of Voxelize")
 	}
@@ -65,7 +65,7 @@ func columnOf[F Feature](r *Result, features *tensor.Array[F]) (column pool.Colu
 	if len(array.Shape) == 0 || array.Shape[0] != r.points {
 		return column, fmt.Errorf("the features have shape %v; they need a row for each of the %d points", array.Shape, r.points)
 	}
-	return pool.Column[F]{Array: array, Width: partial.Width(array.Shape)}, nil
+	return reduce.Column[F]{Array: array, Width: outofcore.Width(array.Shape)}, nil
 }
 
 func asTensor[F Feature](array *device.Array[F], shape ...int) *tensor.Array[F] {

@@ -10,7 +10,7 @@ import (
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/opaque"
-	"github.com/voxcast/voxcast/internal/sparse"
+	"github.com/voxcast/voxcast/internal/spatial/grid"
 	"github.com/voxcast/voxcast/tensor"
 )
 
@@ -35,7 +35,7 @@ type GridOptions struct {
 	Color ColorMode
 }
 
-type gridHandle = opaque.Handle[sparse.Grid]
+type gridHandle = opaque.Handle[grid.Grid]
 
 // Grid is an immutable, sparse set of voxels on a device, each with its number of points and a colour.
 // Its memory follows the occupied voxels, not their bounding box. It is safe for concurrent use.
@@ -49,15 +49,15 @@ type Grid struct {
 // Points that the device or the host has no room for are taken in pieces, with the same result; the default origin then
 // costs another pass over src. A grid that does not fit itself is engine.ErrTooLarge, with the memory that it needs.
 func NewGrid(ctx context.Context, dev *engine.Device, src geom.Source, options GridOptions) (*Grid, error) {
-	if err := cmp.Or(sparse.CheckArguments(opaque.Unwrap(dev), options.Size, options.Origin), device.CheckSource(src)); err != nil {
+	if err := cmp.Or(grid.CheckArguments(opaque.Unwrap(dev), options.Size, options.Origin), device.CheckSource(src)); err != nil {
 		return nil, err
 	}
 	if options.Color < ColorMean || options.Color > ColorSum {
 		return nil, fmt.Errorf("there is no colour mode %d; use ColorMean, ColorMin, ColorMax or ColorSum", options.Color)
 	}
-	points := sparse.Points{Source: src, Size: options.Size, Origin: options.Origin, Mode: sparse.ColorMode(options.Color)}
+	points := grid.Points{Source: src, Size: options.Size, Origin: options.Origin, Mode: grid.ColorMode(options.Color)}
 	if cloud := inPlace(src, opaque.Unwrap(dev)); cloud != nil {
-		if grid, err := sparse.FromCloud(ctx, cloud, points.Size, points.Origin, points.Mode); !errors.Is(err, engine.ErrTooLarge) {
+		if grid, err := grid.FromCloud(ctx, cloud, points.Size, points.Origin, points.Mode); !errors.Is(err, engine.ErrTooLarge) {
 			return wrapGrid(grid, err)
 		}
 	}

@@ -10,8 +10,8 @@ import (
 	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/opaque"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
-	"github.com/voxcast/voxcast/internal/lattice"
-	"github.com/voxcast/voxcast/internal/occupancy"
+	"github.com/voxcast/voxcast/internal/spatial/cells"
+	"github.com/voxcast/voxcast/internal/spatial/occupancy"
 )
 
 // The states of a voxel in an Occupancy: no beam reached it, beams passed through it, or beams ended in it.
@@ -131,7 +131,7 @@ func (o OccupancyOptions) check(scans []Scan) error {
 			return fmt.Errorf("camera %d: %w", i+1, err)
 		}
 	}
-	return lattice.CheckSize(o.Size)
+	return cells.CheckSize(o.Size)
 }
 
 func lookThrough(ctx context.Context, m *occupancy.Map, camera geom.Camera) error {

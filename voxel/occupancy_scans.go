@@ -11,7 +11,7 @@ import (
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
-	"github.com/voxcast/voxcast/internal/occupancy"
+	"github.com/voxcast/voxcast/internal/spatial/occupancy"
 )
 
 func (s Scan) eachPiece(ctx context.Context, use func(*geom.Cloud) error) error {

@@ -17,7 +17,7 @@ import (
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/devicetest"
-	"github.com/voxcast/voxcast/internal/partial"
+	"github.com/voxcast/voxcast/internal/spatial/outofcore"
 	"github.com/voxcast/voxcast/voxel"
 )
 
@@ -43,7 +43,7 @@ func streamOf(clouds ...*geom.Cloud) *stream {
 
 // inPieces makes any stream count as large, and cuts it into pieces of about so many bytes.
 func inPieces(ctx context.Context, bytes int) context.Context {
-	return partial.WithLimits(ctx, partial.Limits{PieceBytes: bytes})
+	return outofcore.WithLimits(ctx, outofcore.Limits{PieceBytes: bytes})
 }
 
 func drawn[T any](n int, draw func() T) []T {
@@ -179,7 +179,7 @@ func TestALargeSourceIsNotKeptInMemory(t *testing.T) {
 			}
 			return geom.NewCloud(points)
 		}}
-		ctx := partial.WithLimits(t.Context(), partial.Limits{WholeBytes: 1 << 20, PieceBytes: 1 << 20})
+		ctx := outofcore.WithLimits(t.Context(), outofcore.Limits{WholeBytes: 1 << 20, PieceBytes: 1 << 20})
 		thinned, _, err := voxel.Downsample(ctx, cpu, src, voxel.PoolOptions{Size: 1, Cells: rule})
 		if err != nil || thinned.Len() != pieces || ends != wantPasses || grown > 8<<20 {
 			t.Errorf("rule %d took %d passes, want %d, and %d bytes; error: %v", rule, ends, wantPasses, grown, err)

@@ -12,8 +12,8 @@ import (
 	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/compute/opaque"
 	"github.com/voxcast/voxcast/internal/compute/prim"
-	"github.com/voxcast/voxcast/internal/lattice"
-	"github.com/voxcast/voxcast/internal/pool"
+	"github.com/voxcast/voxcast/internal/spatial/cells"
+	"github.com/voxcast/voxcast/internal/spatial/reduce"
 	"github.com/voxcast/voxcast/tensor"
 )
 
@@ -66,7 +66,7 @@ func (o PoolOptions) check() error {
 	case o.Feature < PoolMean || o.Feature > PoolMajority || o.Feature == PoolCenter:
 		return fmt.Errorf("the feature mode is %d; use PoolMean, PoolNearest, PoolMax or PoolMajority", o.Feature)
 	}
-	return lattice.CheckSize(o.Size)
+	return cells.CheckSize(o.Size)
 }
 
 // Feature lists the types of per-point values that can be pooled and padded.
@@ -113,7 +113,7 @@ func poolingSizes[T prim.Float, F Feature](points *device.Array[T], features *te
 	return sizes
 }
 
-func poolTensors[T prim.Float, F Feature](ctx context.Context, points *device.Array[T], features *tensor.Array[F], l lattice.Lattice, options PoolOptions) (*tensor.Array[T], *tensor.Array[F], error) {
+func poolTensors[T prim.Float, F Feature](ctx context.Context, points *device.Array[T], features *tensor.Array[F], l cells.Lattice, options PoolOptions) (*tensor.Array[T], *tensor.Array[F], error) {
 	p, pooledPoints, err := poolPoints(ctx, points, l, options)
 	if err != nil {
 		return nil, nil, err
@@ -144,7 +144,7 @@ func poolFeatures[F Feature](ctx context.Context, p *pooling, features *tensor.A
 // pooling is points sorted into voxels, for their values to be pooled.
 type pooling struct {
 	*Result
-	lattice lattice.Lattice
+	lattice cells.Lattice
 	// nearest holds a row for each voxel, if a mode needs it.
 	nearest *device.Array[uint32]
 }
@@ -154,7 +154,7 @@ func (p *pooling) close() {
 	p.free()
 }
 
-func latticeOver[T prim.Float](ctx context.Context, points *device.Array[T], rowSplits []int64, options PoolOptions) (l lattice.Lattice, err error) {
+func latticeOver[T prim.Float](ctx context.Context, points *device.Array[T], rowSplits []int64, options PoolOptions) (l cells.Lattice, err error) {
 	splits, err := checkSplits(rowSplits, points.Len/3)
 	if err = errors.Join(err, options.check()); err != nil {
 		return l, err
@@ -167,12 +167,12 @@ func latticeOver[T prim.Float](ctx context.Context, points *device.Array[T], row
 }
 
 // poolPoints sorts points into voxels, and returns the position of each.
-func poolPoints[T prim.Float](ctx context.Context, points *device.Array[T], l lattice.Lattice, options PoolOptions) (*pooling, *device.Array[T], error) {
+func poolPoints[T prim.Float](ctx context.Context, points *device.Array[T], l cells.Lattice, options PoolOptions) (*pooling, *device.Array[T], error) {
 	p, err := sortPoints(ctx, points, l, options)
 	if err != nil {
 		return nil, nil, err
 	}
-	positions, err := poolColumn(ctx, p, pool.Column[T]{Array: points, Width: 3}, options.Position, 32)
+	positions, err := poolColumn(ctx, p, reduce.Column[T]{Array: points, Width: 3}, options.Position, 32)
 	if err != nil {
 		p.close()
 		return nil, nil, err
@@ -180,19 +180,19 @@ func poolPoints[T prim.Float](ctx context.Context, points *device.Array[T], l la
 	return p, positions, nil
 }
 
-func poolingLattice[T prim.Float](bounds []prim.Interval, splits []uint32, options PoolOptions) (lattice.Lattice, error) {
+func poolingLattice[T prim.Float](bounds []prim.Interval, splits []uint32, options PoolOptions) (cells.Lattice, error) {
 	switch options.Cells {
 	case WorldCells:
-		return lattice.OfQuotients[T](bounds, splits, options.Size)
+		return cells.OfQuotients[T](bounds, splits, options.Size)
 	case PoolingCells:
-		return lattice.OfProducts[T](bounds, splits, options.Size)
+		return cells.OfProducts[T](bounds, splits, options.Size)
 	default:
-		return lattice.OfGrids(bounds, splits, options.Size, nil)
+		return cells.OfGrids(bounds, splits, options.Size, nil)
 	}
 }
 
 // sortPoints also finds the nearest points, if either mode needs them.
-func sortPoints[T prim.Float](ctx context.Context, points *device.Array[T], l lattice.Lattice, options PoolOptions) (_ *pooling, err error) {
+func sortPoints[T prim.Float](ctx context.Context, points *device.Array[T], l cells.Lattice, options PoolOptions) (_ *pooling, err error) {
 	p := &pooling{lattice: l}
 	if p.Result, err = voxelizeOn(ctx, points, l, caps{math.MaxUint32, math.MaxUint32}); err != nil {
 		return nil, err
@@ -200,9 +200,9 @@ func sortPoints[T prim.Float](ctx context.Context, points *device.Array[T], l la
 	if options.Position != PoolNearest && options.Feature != PoolNearest {
 		return p, nil
 	}
-	centers, err := pool.Centers[T](ctx, l, p.coords)
+	centers, err := reduce.Centers[T](ctx, l, p.coords)
 	if err == nil {
-		p.nearest, err = pool.Nearest(ctx, p.groups(), points, centers)
+		p.nearest, err = reduce.Nearest(ctx, p.groups(), points, centers)
 		centers.Close()
 	}
 	if err != nil {
@@ -213,23 +213,23 @@ func sortPoints[T prim.Float](ctx context.Context, points *device.Array[T], l la
 }
 
 // poolColumn pools values whose words differ only in so many low bits.
-func poolColumn[T gpu.Word](ctx context.Context, p *pooling, column pool.Column[T], mode PoolMode, bits int) (*device.Array[T], error) {
+func poolColumn[T gpu.Word](ctx context.Context, p *pooling, column reduce.Column[T], mode PoolMode, bits int) (*device.Array[T], error) {
 	switch mode {
 	case PoolCenter:
-		return pool.Centers[T](ctx, p.lattice, p.coords)
+		return reduce.Centers[T](ctx, p.lattice, p.coords)
 	case PoolNearest:
-		return pool.Take(ctx, column, p.nearest)
+		return reduce.Take(ctx, column, p.nearest)
 	case PoolMax:
-		return pool.Max(ctx, p.groups(), column)
+		return reduce.Max(ctx, p.groups(), column)
 	case PoolMajority:
-		rows, err := pool.Majority(ctx, p.groups(), column, bits)
+		rows, err := reduce.Majority(ctx, p.groups(), column, bits)
 		if err != nil {
 			return nil, err
 		}
 		defer rows.Close()
-		return pool.Take(ctx, column, rows)
+		return reduce.Take(ctx, column, rows)
 	}
-	return pool.Mean(ctx, p.groups(), column)
+	return reduce.Mean(ctx, p.groups(), column)
 }
 
 func withRows(shape []int, rows ...int) []int { return slices.Concat(rows, shape[1:]) }

@@ -15,7 +15,7 @@ import (
 	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/opaque"
 	"github.com/voxcast/voxcast/internal/compute/prim"
-	"github.com/voxcast/voxcast/internal/lattice"
+	"github.com/voxcast/voxcast/internal/spatial/cells"
 	"github.com/voxcast/voxcast/tensor"
 )
 
@@ -49,8 +49,8 @@ func Voxelize[T float32 | float64](ctx context.Context, points *tensor.Array[T],
 }
 
 func checkShape(shape []int) error {
-	if len(shape) != 2 || shape[1] < 1 || shape[1] > lattice.MaxDims {
-		return fmt.Errorf("the points have shape %v; it must be [N,D] with D from 1 to %d", shape, lattice.MaxDims)
+	if len(shape) != 2 || shape[1] < 1 || shape[1] > cells.MaxDims {
+		return fmt.Errorf("the points have shape %v; it must be [N,D] with D from 1 to %d", shape, cells.MaxDims)
 	}
 	return nil
 }
@@ -63,7 +63,7 @@ func voxelizeResident[T prim.Float](ctx context.Context, points *device.Array[T]
 	return voxelizeOn(ctx, points, l, limits)
 }
 
-func voxelizeOn[T prim.Float](ctx context.Context, points *device.Array[T], l lattice.Lattice, limits caps) (*Result, error) {
+func voxelizeOn[T prim.Float](ctx context.Context, points *device.Array[T], l cells.Lattice, limits caps) (*Result, error) {
 	if points.Device.GPU == nil {
 		return voxelizeCPU(ctx, points, l, limits)
 	}
@@ -74,7 +74,7 @@ func voxelizeOn[T prim.Float](ctx context.Context, points *device.Array[T], l la
 type findBounds func() ([]prim.Interval, error)
 
 // plan checks the options, and completes them from the points.
-func plan[T prim.Float](shape []int, options Options, bounds findBounds) (l lattice.Lattice, limits caps, err error) {
+func plan[T prim.Float](shape []int, options Options, bounds findBounds) (l cells.Lattice, limits caps, err error) {
 	if l, err = latticeFor[T](shape[0], shape[1], options, bounds); err != nil {
 		return l, limits, err
 	}
@@ -103,11 +103,11 @@ func capOf(what string, limit *int) (uint32, error) {
 	return uint32(min(*limit, math.MaxUint32)), nil
 }
 
-func latticeFor[T prim.Float](n, dims int, options Options, bounds findBounds) (l lattice.Lattice, err error) {
+func latticeFor[T prim.Float](n, dims int, options Options, bounds findBounds) (l cells.Lattice, err error) {
 	if len(options.Size) == 0 {
 		return l, errors.New("the voxel size is missing; set Options.Size")
 	}
-	sizes, err := perAxis("the voxel size", options.Size, dims, lattice.CheckSize)
+	sizes, err := perAxis("the voxel size", options.Size, dims, cells.CheckSize)
 	if err != nil {
 		return l, err
 	}
@@ -119,7 +119,7 @@ func latticeFor[T prim.Float](n, dims int, options Options, bounds findBounds) (
 	if err != nil {
 		return l, err
 	}
-	return lattice.OverRange[T](ranges, sizes, splits)
+	return cells.OverRange[T](ranges, sizes, splits)
 }
 
 func rangesFor[T prim.Float](dims int, options Options, findBounds findBounds) ([]prim.Interval, error) {

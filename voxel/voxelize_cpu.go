@@ -7,11 +7,11 @@ import (
 	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
 	"github.com/voxcast/voxcast/internal/compute/prim"
-	"github.com/voxcast/voxcast/internal/lattice"
+	"github.com/voxcast/voxcast/internal/spatial/cells"
 )
 
-func voxelizeCPU[T prim.Float](ctx context.Context, points *device.Array[T], l lattice.Lattice, limits caps) (*Result, error) {
-	groups, err := lattice.GroupCPU(ctx, l, points.Host)
+func voxelizeCPU[T prim.Float](ctx context.Context, points *device.Array[T], l cells.Lattice, limits caps) (*Result, error) {
+	groups, err := cells.GroupCPU(ctx, l, points.Host)
 	if err != nil {
 		return nil, err
 	}
@@ -19,7 +19,7 @@ func voxelizeCPU[T prim.Float](ctx context.Context, points *device.Array[T], l l
 }
 
 // selectOnHost applies the caps, and makes a result of what they keep.
-func selectOnHost(ctx context.Context, host *device.Device, l lattice.Lattice, groups lattice.GroupsCPU, limits caps) (*Result, error) {
+func selectOnHost(ctx context.Context, host *device.Device, l cells.Lattice, groups cells.GroupsCPU, limits caps) (*Result, error) {
 	voxels := len(groups.Starts) - 1
 	starts, pointIndices, pointRowSplits := groups.Starts[:voxels], groups.Order, groups.Starts
 	batchSplits := make([]uint32, len(l.Splits))

@@ -9,7 +9,7 @@ import (
 	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
 	"github.com/voxcast/voxcast/internal/compute/prim"
-	"github.com/voxcast/voxcast/internal/lattice"
+	"github.com/voxcast/voxcast/internal/spatial/cells"
 )
 
 // A LiDAR frame takes a GPU less time than its round trips do. So frames that wait for one GPU at the same time go
@@ -26,7 +26,7 @@ type frame struct {
 	device *device.Device
 	values any
 	bytes  int
-	cells  lattice.Lattice
+	cells  cells.Lattice
 	limits caps
 	// board tells the caller that a job has taken the frame, and done that the job has ended.
 	board func()
@@ -97,7 +97,7 @@ func leave(f *frame) bool {
 }
 
 // gather takes first, unless another job has, and the frames that can go with it.
-func gather[T prim.Float](first *frame) (taken []*frame, cells lattice.Lattice) {
+func gather[T prim.Float](first *frame) (taken []*frame, cells cells.Lattice) {
 	if !leave(first) {
 		return nil, cells
 	}
@@ -120,7 +120,7 @@ func gather[T prim.Float](first *frame) (taken []*frame, cells lattice.Lattice) 
 	return taken, cells
 }
 
-func runConvoy[T prim.Float](j *gpu.Job, frames []*frame, cells lattice.Lattice) (*convoy, error) {
+func runConvoy[T prim.Float](j *gpu.Job, frames []*frame, cells cells.Lattice) (*convoy, error) {
 	if len(frames) > 1 {
 		j.RoundSizes()
 	}

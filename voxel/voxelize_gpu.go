@@ -6,7 +6,7 @@ import (
 	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/compute/prim"
-	"github.com/voxcast/voxcast/internal/lattice"
+	"github.com/voxcast/voxcast/internal/spatial/cells"
 )
 
 // Waiting to learn the number of voxels leaves the GPU idle for a round trip. So outputs get room for a voxel at each
@@ -21,7 +21,7 @@ type selection struct {
 	allStarts, firstVoxels *gpu.Buffer
 }
 
-func voxelizeGPU[T prim.Float](ctx context.Context, points *device.Array[T], l lattice.Lattice, limits caps) (result *Result, err error) {
+func voxelizeGPU[T prim.Float](ctx context.Context, points *device.Array[T], l cells.Lattice, limits caps) (result *Result, err error) {
 	if err := points.Device.GPU.Run(ctx, func(j *gpu.Job) error {
 		result, err = recordVoxelize[T](j, points.Device, points.Buffer, l, limits)
 		return err
@@ -32,7 +32,7 @@ func voxelizeGPU[T prim.Float](ctx context.Context, points *device.Array[T], l l
 }
 
 // recordVoxelize returns a result that outlives the job, provided that the job succeeds.
-func recordVoxelize[T prim.Float](j *gpu.Job, dev *device.Device, points *gpu.Buffer, l lattice.Lattice, limits caps) (*Result, error) {
+func recordVoxelize[T prim.Float](j *gpu.Job, dev *device.Device, points *gpu.Buffer, l cells.Lattice, limits caps) (*Result, error) {
 	kept, err := selectVoxels[T](j, dev, points, l, limits)
 	if err != nil {
 		return nil, err
@@ -48,11 +48,11 @@ func recordVoxelize[T prim.Float](j *gpu.Job, dev *device.Device, points *gpu.Bu
 	}, nil
 }
 
-func selectVoxels[T prim.Float](j *gpu.Job, dev *device.Device, points *gpu.Buffer, l lattice.Lattice, limits caps) (kept selection, err error) {
-	var groups lattice.Groups
+func selectVoxels[T prim.Float](j *gpu.Job, dev *device.Device, points *gpu.Buffer, l cells.Lattice, limits caps) (kept selection, err error) {
+	var groups cells.Groups
 	if mostBytes := 4 * int64(len(l.Axes)+1) * int64(l.Points()); mostBytes <= dev.GPU.Budget()/aheadShare {
-		groups = lattice.GroupAhead[T](j, l, points)
-	} else if groups, err = lattice.Group[T](j, l, points); err != nil {
+		groups = cells.GroupAhead[T](j, l, points)
+	} else if groups, err = cells.Group[T](j, l, points); err != nil {
 		return kept, err
 	}
 
@@ -85,7 +85,7 @@ func selectVoxels[T prim.Float](j *gpu.Job, dev *device.Device, points *gpu.Buff
 
 // applyCaps starts from the number of voxels that each item keeps, in batchSplits. It returns where each kept voxel
 // starts in the sorted order.
-func (s *selection) applyCaps(j *gpu.Job, groups lattice.Groups, items, mostVoxels int, maxPoints uint32) (starts *gpu.Buffer) {
+func (s *selection) applyCaps(j *gpu.Job, groups cells.Groups, items, mostVoxels int, maxPoints uint32) (starts *gpu.Buffer) {
 	j.Stage("caps")
 	prim.Scan(j, s.batchSplits, items)
 	starts, s.pointRowSplits = j.Alloc(4*mostVoxels), j.Alloc(4*(mostVoxels+1))

@@ -12,7 +12,7 @@ import (
 	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/compute/opaque"
 	"github.com/voxcast/voxcast/internal/compute/prim"
-	"github.com/voxcast/voxcast/internal/lattice"
+	"github.com/voxcast/voxcast/internal/spatial/cells"
 )
 
 // VoxelizeHost is Voxelize from the host to the host, for float32 or float64 points [N,D]. What the device cannot
@@ -62,7 +62,7 @@ func voxelizeHost[T prim.Float](ctx context.Context, dev *device.Device, values 
 	if err != nil {
 		return nil, err
 	}
-	groups, err := lattice.GroupInPieces(ctx, dev.GPU, l, values)
+	groups, err := cells.GroupInPieces(ctx, dev.GPU, l, values)
 	if err != nil {
 		return nil, err
 	}

@@ -1,4 +1,4 @@
-// Marks the cells that each beam crosses. The walk is that of Beam.walk in internal/occupancy, which explains it.
+// Marks the cells that each beam crosses. The walk is that of Beam.walk in internal/spatial/occupancy, which explains it.
 // With SIGHT, a beam ends in the first occupied cell.
 #include lib/launch.wgsl
 

@@ -7,8 +7,8 @@ import (
 	"sync/atomic"
 
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/bvh"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
+	"github.com/voxcast/voxcast/internal/spatial/bvh"
 )
 
 // checkRows refuses an array that is not floats of shape [...,width]. Rows and meaning are words for the user.

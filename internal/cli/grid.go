@@ -14,7 +14,7 @@ import (
 	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/opaque"
 	"github.com/voxcast/voxcast/internal/solid"
-	"github.com/voxcast/voxcast/internal/sparse"
+	"github.com/voxcast/voxcast/internal/spatial/grid"
 	"github.com/voxcast/voxcast/raycast"
 	"github.com/voxcast/voxcast/voxel"
 )
@@ -125,16 +125,16 @@ func (a *app) readGridInput(ctx context.Context, points *pointInput, f gridFlags
 // buildGrid has dev do the work, but keeps the grid on the host, so that it need not fit under --memory.
 func (a *app) buildGrid(ctx context.Context, dev *engine.Device, input sceneFiles, points *pointInput, f gridFlags, counts *sceneCounts) (*voxel.Grid, error) {
 	ownDevice, host := opaque.Unwrap(dev), new(device.Device)
-	var built *sparse.Grid
-	err := sparse.CheckArguments(ownDevice, f.Size, f.Origin)
+	var built *grid.Grid
+	err := grid.CheckArguments(ownDevice, f.Size, f.Origin)
 	switch {
 	case err != nil:
 	case points.source != nil:
-		built, err = sparse.Points{Source: points.source, Size: f.Size, Origin: f.Origin, Mode: sparse.ColorMode(f.Color)}.Grid(ctx, ownDevice, host)
+		built, err = grid.Points{Source: points.source, Size: f.Size, Origin: f.Origin, Mode: grid.ColorMode(f.Color)}.Grid(ctx, ownDevice, host)
 	case f.solid:
 		built, err = a.fillSolid(ctx, dev, host, input, f.GridOptions)
 	default:
-		built, err = sparse.FromSurface(ctx, ownDevice, host, input.meshes[0], f.Size, f.Origin)
+		built, err = grid.FromSurface(ctx, ownDevice, host, input.meshes[0], f.Size, f.Origin)
 	}
 	if err != nil {
 		return nil, blame(points.name(), err)
@@ -149,7 +149,7 @@ func (a *app) buildGrid(ctx context.Context, dev *engine.Device, input sceneFile
 }
 
 // fillSolid builds the solid of the input's mesh on home, and says why it may not be what was meant.
-func (a *app) fillSolid(ctx context.Context, dev *engine.Device, home *device.Device, input sceneFiles, options voxel.GridOptions) (*sparse.Grid, error) {
+func (a *app) fillSolid(ctx context.Context, dev *engine.Device, home *device.Device, input sceneFiles, options voxel.GridOptions) (*grid.Grid, error) {
 	path, mesh := input.paths[0], input.meshes[0]
 	grid, isOpen, err := solid.Fill(ctx, home, mesh, options, func() (*raycast.Scene, error) { return raycast.NewScene(ctx, dev, mesh) }, listPoints)
 	if err != nil {

@@ -14,7 +14,7 @@ import (
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/batch"
 	"github.com/voxcast/voxcast/internal/layer"
-	"github.com/voxcast/voxcast/internal/partial"
+	"github.com/voxcast/voxcast/internal/spatial/outofcore"
 )
 
 // pointInput is the files that downsample or grid takes as one cloud.
@@ -86,7 +86,7 @@ func (a *app) openTiles(ctx context.Context, p *pointInput, options format.Optio
 	}
 	a.warnings = append(a.warnings, p.tiles.Warnings()...)
 	p.bar.label = "Reading " + counted(len(p.paths), "file")
-	cloud, err := (&partial.Plan{Source: p.tiles}).ReadIfSmall(ctx)
+	cloud, err := (&outofcore.Plan{Source: p.tiles}).ReadIfSmall(ctx)
 	if p.source = cloud; cloud == nil && err == nil {
 		p.source = stream{p}
 		collectGarbageSooner()

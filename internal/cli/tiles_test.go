@@ -11,7 +11,7 @@ import (
 
 	"github.com/voxcast/voxcast/format"
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/partial"
+	"github.com/voxcast/voxcast/internal/spatial/outofcore"
 )
 
 const surveyTiles = "tiles/0.las tiles/1.las tiles/2.las tiles/3.las"
@@ -20,7 +20,7 @@ var zone10 = []uint16{1, 1, 0, 1, 3072, 0, 1, 26910}
 
 // streaming makes any tiles too large to read whole.
 func streaming(ctx context.Context) context.Context {
-	return partial.WithLimits(ctx, partial.Limits{WholeBytes: 1, PieceBytes: 1 << 15})
+	return outofcore.WithLimits(ctx, outofcore.Limits{WholeBytes: 1, PieceBytes: 1 << 15})
 }
 
 // writeSurvey saves overlapping tiles with scales and offsets of their own, and all their points as whole.npz.

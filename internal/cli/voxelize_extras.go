@@ -11,7 +11,7 @@ import (
 
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
-	"github.com/voxcast/voxcast/internal/pool"
+	"github.com/voxcast/voxcast/internal/spatial/reduce"
 	"github.com/voxcast/voxcast/voxel"
 )
 
@@ -94,7 +94,7 @@ func (e *voxelizeExtras) arrays(ctx context.Context, cloud *geom.Cloud, batch *v
 		return arrays, err
 	}
 	slots := *options.MaxPoints
-	if err := pool.CheckPadding(voxels, slots, e.width); err != nil {
+	if err := reduce.CheckPadding(voxels, slots, e.width); err != nil {
 		return nil, err
 	}
 	pad := padFeatures[float32]

@@ -8,7 +8,7 @@ import (
 
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
-	"github.com/voxcast/voxcast/internal/pool"
+	"github.com/voxcast/voxcast/internal/spatial/reduce"
 )
 
 const (
@@ -35,8 +35,8 @@ func channelsOf(attributes []geom.NamedArray) (channels []*channel) {
 		for _, length := range attribute.Shape[1:] {
 			width *= length
 		}
-		if pool.IsID(attribute) {
-			if classLimit = fewClasses; pool.IsNamedLikeID(attribute.Name) {
+		if reduce.IsID(attribute) {
+			if classLimit = fewClasses; reduce.IsNamedLikeID(attribute.Name) {
 				classLimit = mostClasses
 			}
 		}

@@ -9,7 +9,7 @@ import (
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/opaque"
-	"github.com/voxcast/voxcast/internal/sparse"
+	"github.com/voxcast/voxcast/internal/spatial/grid"
 	"github.com/voxcast/voxcast/raycast"
 )
 
@@ -104,7 +104,7 @@ func shown(t *testing.T, m *Model, layer int) *geom.Voxels {
 	return voxels
 }
 
-func inside(m *Model, layer int) *sparse.Grid { return opaque.Unwrap(m.Grid(layer)) }
+func inside(m *Model, layer int) *grid.Grid { return opaque.Unwrap(m.Grid(layer)) }
 
 func pickBelow(t *testing.T, m *Model, p geom.Vec3) *Pick {
 	return must(m.Pick(t.Context(), p.Add(geom.Vec3{0, 0, 50}), geom.Vec3{0, 0, -2}, raycast.Window{}))

@@ -12,10 +12,10 @@ import (
 
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/bvh"
 	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/opaque"
-	"github.com/voxcast/voxcast/internal/sparse"
+	"github.com/voxcast/voxcast/internal/spatial/bvh"
+	"github.com/voxcast/voxcast/internal/spatial/grid"
 	"github.com/voxcast/voxcast/voxel"
 )
 
@@ -199,11 +199,11 @@ func (c *content) place(ctx context.Context, dev *engine.Device, cloud *geom.Clo
 			return nil, err
 		}
 	case c.info.Kind == KindGrid:
-		grid, err := voxel.GridFromVoxels(ctx, dev, c.input.Voxels)
+		g, err := voxel.GridFromVoxels(ctx, dev, c.input.Voxels)
 		if err != nil {
 			return nil, err
 		}
-		l.saved = share(&voxels{grid: opaque.Unwrap[sparse.Grid](grid)})
+		l.saved = share(&voxels{grid: opaque.Unwrap[grid.Grid](g)})
 	}
 	return l, nil
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/device"
-	"github.com/voxcast/voxcast/internal/pool"
+	"github.com/voxcast/voxcast/internal/spatial/reduce"
 )
 
 const (
@@ -104,12 +104,12 @@ func newSurface(ctx context.Context, dev *device.Device, mesh *geom.Mesh, bounds
 }
 
 // firstOfEach returns the word of each voxel's first point.
-func firstOfEach(ctx context.Context, members pool.Groups, words []uint32) (*device.Array[uint32], error) {
+func firstOfEach(ctx context.Context, members reduce.Groups, words []uint32) (*device.Array[uint32], error) {
 	starts, err := members.Splits.Read(ctx)
 	if err != nil {
 		return nil, err
 	}
-	rows, err := readRows(ctx, pool.Column[uint32]{Array: members.Order, Width: 1}, starts[:members.Len()])
+	rows, err := readRows(ctx, reduce.Column[uint32]{Array: members.Order, Width: 1}, starts[:members.Len()])
 	if err != nil {
 		return nil, err
 	}
@@ -130,7 +130,7 @@ func (s *scheme) paintSurface(ctx context.Context, c *content, v *surfaceVoxels)
 		return nil, err
 	}
 	defer column.Close()
-	return pool.Take(ctx, pool.Column[uint32]{Array: column, Width: 1}, v.vertices)
+	return reduce.Take(ctx, reduce.Column[uint32]{Array: column, Width: 1}, v.vertices)
 }
 
 // A triangle lists its corners so that the first is opposite the shortest edge.

@@ -6,17 +6,17 @@ import (
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
-	"github.com/voxcast/voxcast/internal/pool"
-	"github.com/voxcast/voxcast/internal/sparse"
+	"github.com/voxcast/voxcast/internal/spatial/grid"
+	"github.com/voxcast/voxcast/internal/spatial/reduce"
 )
 
 // voxels is a layer at one voxel size, whatever its colouring.
 type voxels struct {
-	grid *sparse.Grid
+	grid *grid.Grid
 	// members says which of a cloud's points lie in each voxel, unless they were streamed.
-	members  pool.Groups
+	members  reduce.Groups
 	streamed bool
-	pyramid  lazy[*sparse.Pyramid]
+	pyramid  lazy[*grid.Pyramid]
 }
 
 func (v *voxels) Close() {
@@ -32,7 +32,7 @@ type paint struct {
 	shades *device.Array[uint32]
 	// colors is nil where the grid's own are shown.
 	colors *device.Array[float32]
-	levels lazy[sparse.Levels]
+	levels lazy[grid.Levels]
 }
 
 func (p *paint) Close() {
@@ -58,13 +58,13 @@ func (s *scheme) shadeRows(ctx context.Context, n int, value func(row int) float
 func (s *scheme) paint(ctx context.Context, v *voxels, points pointShades) (*paint, error) {
 	given := points
 	if s.basis == class {
-		column := pool.Column[uint32]{Array: points, Width: 1}
-		winners, err := pool.Majority(ctx, v.members, column, 8)
+		column := reduce.Column[uint32]{Array: points, Width: 1}
+		winners, err := reduce.Majority(ctx, v.members, column, 8)
 		if err != nil {
 			return nil, err
 		}
 		defer winners.Close()
-		if given, err = pool.Take(ctx, column, winners); err != nil {
+		if given, err = reduce.Take(ctx, column, winners); err != nil {
 			return nil, err
 		}
 		defer given.Close()
@@ -96,7 +96,7 @@ func (s *scheme) paintGiven(ctx context.Context, v *voxels, given *device.Array[
 
 // line returns the slope and offset that give a voxel's share of the ramp: from its count, or from its cell less the
 // grid's first. Both are small enough for float32, even at map coordinates.
-func (s *scheme) line(grid *sparse.Grid) (slope geom.Vec3, offset float64) {
+func (s *scheme) line(grid *grid.Grid) (slope geom.Vec3, offset float64) {
 	if s.basis == density {
 		return geom.Vec3{s.span.share(1) - s.span.share(0)}, s.span.share(0)
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/compute/opaque"
-	"github.com/voxcast/voxcast/internal/sparse"
+	"github.com/voxcast/voxcast/internal/spatial/grid"
 	"github.com/voxcast/voxcast/raycast"
 	"github.com/voxcast/voxcast/voxel"
 )
@@ -75,7 +75,7 @@ func (p *part) shape(ctx context.Context, dev *device.Device, l *Layer, size flo
 
 // voxelize streams even a resident cloud if the device has no room left to sort it.
 func (p *part) voxelize(ctx context.Context, dev *device.Device, size float64, room int) (*voxels, error) {
-	if err := sparse.CheckArguments(dev, size, nil); err != nil {
+	if err := grid.CheckArguments(dev, size, nil); err != nil {
 		return nil, err
 	}
 	if p.points != nil {

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/pool"
+	"github.com/voxcast/voxcast/internal/spatial/reduce"
 	"github.com/voxcast/voxcast/raycast"
 )
 
@@ -85,7 +85,7 @@ func (p *part) pickTriangle(pick *Pick, triangle int, u, v float64) {
 func (p *part) pickVoxel(ctx context.Context, pick *Pick, voxel uint32, withPoints bool) error {
 	v := p.voxels.value
 	if p.points == nil || v.streamed || !withPoints {
-		counts, err := readRows(ctx, pool.Column[uint32]{Array: v.grid.Counts, Width: 1}, []uint32{voxel})
+		counts, err := readRows(ctx, reduce.Column[uint32]{Array: v.grid.Counts, Width: 1}, []uint32{voxel})
 		if err != nil {
 			return err
 		}

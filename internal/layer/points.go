@@ -8,8 +8,8 @@ import (
 	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/compute/prim"
-	"github.com/voxcast/voxcast/internal/pool"
-	"github.com/voxcast/voxcast/internal/sparse"
+	"github.com/voxcast/voxcast/internal/spatial/grid"
+	"github.com/voxcast/voxcast/internal/spatial/reduce"
 )
 
 // points holds a resident cloud's coordinates and colours, on the device and nowhere else.
@@ -45,7 +45,7 @@ func (p *points) Close() {
 }
 
 func groupVoxels(ctx context.Context, cloud *device.Cloud, size float64) (*voxels, error) {
-	grid, members, err := sparse.Grouped(ctx, cloud, size, nil, sparse.Mean)
+	grid, members, err := grid.Grouped(ctx, cloud, size, nil, grid.Mean)
 	return &voxels{grid: grid, members: members}, err
 }
 
@@ -58,7 +58,7 @@ func (p *points) mean(ctx context.Context, rows []uint32) (geom.Vec3, error) {
 }
 
 func meanOf[T prim.Float](ctx context.Context, coordinates *device.Array[T], rows []uint32) (geom.Vec3, error) {
-	xyz, err := readRows(ctx, pool.Column[T]{Array: coordinates, Width: 3}, rows)
+	xyz, err := readRows(ctx, reduce.Column[T]{Array: coordinates, Width: 3}, rows)
 	if err != nil {
 		return geom.Vec3{}, err
 	}
@@ -86,13 +86,13 @@ func (c *centroid) add(point geom.Vec3) {
 func (c *centroid) point() geom.Vec3 { return c.first.Add(c.offsets.Scale(1 / float64(c.points))) }
 
 // readRows copies some rows of a column to the host.
-func readRows[T gpu.Word](ctx context.Context, column pool.Column[T], rows []uint32) ([]T, error) {
+func readRows[T gpu.Word](ctx context.Context, column reduce.Column[T], rows []uint32) ([]T, error) {
 	list, err := device.Lend(ctx, column.Device, rows)
 	if err != nil {
 		return nil, err
 	}
 	defer list.Close()
-	taken, err := pool.Take(ctx, column, list)
+	taken, err := reduce.Take(ctx, column, list)
 	if err != nil {
 		return nil, err
 	}

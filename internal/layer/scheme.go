@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/pool"
+	"github.com/voxcast/voxcast/internal/spatial/reduce"
 )
 
 // The colourings that are not an attribute's.
@@ -172,7 +172,7 @@ func (s *scheme) fitDensities(ctx context.Context, parts []*part) (*Legend, erro
 	bulk, whole := noSpan, noSpan
 	for _, p := range parts {
 		all := p.voxels.value.grid.Counts
-		counts, err := readRows(ctx, pool.Column[uint32]{Array: all, Width: 1}, sampleRows[uint32](all.Len, rangeSample))
+		counts, err := readRows(ctx, reduce.Column[uint32]{Array: all, Width: 1}, sampleRows[uint32](all.Len, rangeSample))
 		if err != nil {
 			return nil, err
 		}

@@ -7,13 +7,13 @@ import (
 
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
-	"github.com/voxcast/voxcast/internal/sparse"
+	"github.com/voxcast/voxcast/internal/spatial/grid"
 )
 
 var errAllFound = errors.New("all of the voxel's points have been found")
 
 // streamPick reads the cloud again, as far as the last point of the picked voxel, for their mean and attributes.
-func (c *content) streamPick(ctx context.Context, grid *sparse.Grid, pick *Pick) error {
+func (c *content) streamPick(ctx context.Context, grid *grid.Grid, pick *Pick) error {
 	cell := geom.Vec3{float64(pick.Voxel[0]), float64(pick.Voxel[1]), float64(pick.Voxel[2])}
 	var mean centroid
 	pools := make([]valuePool, len(c.channels))

@@ -12,7 +12,7 @@ import (
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/devicetest"
-	"github.com/voxcast/voxcast/internal/partial"
+	"github.com/voxcast/voxcast/internal/spatial/outofcore"
 	"github.com/voxcast/voxcast/raycast"
 )
 
@@ -54,7 +54,7 @@ func loadStreamed(t *testing.T, dev *engine.Device, in Input) *Layer {
 }
 
 func smallPieces(t *testing.T) context.Context {
-	return partial.WithLimits(t.Context(), partial.Limits{PieceBytes: 200 << 10})
+	return outofcore.WithLimits(t.Context(), outofcore.Limits{PieceBytes: 200 << 10})
 }
 
 func TestAStreamedCloudShowsAndPicksAsAResidentOne(t *testing.T) {

@@ -11,9 +11,9 @@ import (
 	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
 	"github.com/voxcast/voxcast/internal/compute/prim"
-	"github.com/voxcast/voxcast/internal/lattice"
-	"github.com/voxcast/voxcast/internal/partial"
-	"github.com/voxcast/voxcast/internal/sparse"
+	"github.com/voxcast/voxcast/internal/spatial/cells"
+	"github.com/voxcast/voxcast/internal/spatial/grid"
+	"github.com/voxcast/voxcast/internal/spatial/outofcore"
 )
 
 // streamVoxels reads the cloud again, and gives up as soon as it proves to have more voxels than there is room for.
@@ -37,7 +37,7 @@ func (c *content) streamVoxels(ctx context.Context, dev *device.Device, size flo
 		return plainCloud(piece, c.info.HasColor), nil
 	})
 	defer done()
-	grid, err := sparse.Points{Source: source, Size: size, Origin: &origin, Mode: sparse.Mean}.Grid(ctx, dev, dev)
+	grid, err := grid.Points{Source: source, Size: size, Origin: &origin, Mode: grid.Mean}.Grid(ctx, dev, dev)
 	return &voxels{grid: grid, streamed: true}, err
 }
 
@@ -96,7 +96,7 @@ func hashOf(cell geom.Vec3) (hash uint64) {
 }
 
 // streamShades reads the cloud again, and returns each voxel's mean shade or, for classes, its most common.
-func (c *content) streamShades(ctx context.Context, s *scheme, grid *sparse.Grid) ([]uint32, error) {
+func (c *content) streamShades(ctx context.Context, s *scheme, grid *grid.Grid) ([]uint32, error) {
 	source, done := c.reread(ctx, func(piece *geom.Cloud) (*geom.Cloud, error) {
 		values := channelNamed(channelsOf(piece.Attributes), s.attribute)
 		if values == nil {
@@ -106,18 +106,18 @@ func (c *content) streamShades(ctx context.Context, s *scheme, grid *sparse.Grid
 		return &geom.Cloud{Points: piece.Points, Attributes: []geom.NamedArray{{Name: "shade", Array: geom.NewArray(shades, len(shades))}}}, err
 	})
 	defer done()
-	plan := &partial.Plan{
+	plan := &outofcore.Plan{
 		Device: grid.Cells.Device, Source: source, Anchored: true,
-		Lattice: func(bounds []prim.Interval, splits []uint32, _ bool) (lattice.Lattice, error) {
-			return lattice.OfGrids(bounds, splits, grid.Size, &grid.Origin)
+		Lattice: func(bounds []prim.Interval, splits []uint32, _ bool) (cells.Lattice, error) {
+			return cells.OfGrids(bounds, splits, grid.Size, &grid.Origin)
 		},
 	}
 	var column shadeColumn
-	table, err := plan.Merge(ctx, func(*geom.Cloud) func(*partial.Piece) error {
-		if column = (meanShades{partial.NewColumn[uint64](2)}); s.basis == class {
-			column = commonShades{partial.NewTally[uint32](1)}
+	table, err := plan.Merge(ctx, func(*geom.Cloud) func(*outofcore.Piece) error {
+		if column = (meanShades{outofcore.NewColumn[uint64](2)}); s.basis == class {
+			column = commonShades{outofcore.NewTally[uint32](1)}
 		}
-		return func(piece *partial.Piece) error { return mergeShades(ctx, grid, piece, column) }
+		return func(piece *outofcore.Piece) error { return mergeShades(ctx, grid, piece, column) }
 	})
 	if err != nil {
 		return nil, err
@@ -128,13 +128,13 @@ func (c *content) streamShades(ctx context.Context, s *scheme, grid *sparse.Grid
 	return column.Finish(ctx, table)
 }
 
-func mergeShades(ctx context.Context, whole *sparse.Grid, piece *partial.Piece, column shadeColumn) error {
+func mergeShades(ctx context.Context, whole *grid.Grid, piece *outofcore.Piece, column shadeColumn) error {
 	cloud, err := device.LoadCloud(ctx, whole.Cells.Device, plainCloud(piece.Cloud, false), true)
 	if err != nil {
 		return err
 	}
 	defer cloud.Close()
-	grid, members, err := sparse.Grouped(ctx, cloud, whole.Size, &whole.Origin, sparse.Mean)
+	grid, members, err := grid.Grouped(ctx, cloud, whole.Size, &whole.Origin, grid.Mean)
 	if err != nil {
 		return err
 	}
@@ -156,14 +156,14 @@ func mergeShades(ctx context.Context, whole *sparse.Grid, piece *partial.Piece, 
 
 // A shadeColumn pools the shades of pieces' points. Order and splits are those of pool.Groups.
 type shadeColumn interface {
-	add(ctx context.Context, piece *partial.Piece, shades, order, splits []uint32) error
-	Finish(ctx context.Context, table *partial.Table) ([]uint32, error)
+	add(ctx context.Context, piece *outofcore.Piece, shades, order, splits []uint32) error
+	Finish(ctx context.Context, table *outofcore.Table) ([]uint32, error)
 }
 
 // meanShades holds each voxel's sum, and its number of terms.
-type meanShades struct{ sums *partial.Column[uint64] }
+type meanShades struct{ sums *outofcore.Column[uint64] }
 
-func (m meanShades) add(ctx context.Context, piece *partial.Piece, shades, order, splits []uint32) error {
+func (m meanShades) add(ctx context.Context, piece *outofcore.Piece, shades, order, splits []uint32) error {
 	sums := make([]uint64, 2*(len(splits)-1))
 	for voxel := range len(splits) - 1 {
 		sums[2*voxel], sums[2*voxel+1] = sumShades(shades, order[splits[voxel]:splits[voxel+1]])
@@ -171,7 +171,7 @@ func (m meanShades) add(ctx context.Context, piece *partial.Piece, shades, order
 	return m.sums.Merge(ctx, piece, sums, func(_ int, kept, next []uint64) { kept[0], kept[1] = kept[0]+next[0], kept[1]+next[1] })
 }
 
-func (m meanShades) Finish(ctx context.Context, table *partial.Table) ([]uint32, error) {
+func (m meanShades) Finish(ctx context.Context, table *outofcore.Table) ([]uint32, error) {
 	sums, err := m.sums.Finish(ctx, table)
 	shades := make([]uint32, table.Len())
 	for voxel := range shades {
@@ -180,9 +180,9 @@ func (m meanShades) Finish(ctx context.Context, table *partial.Table) ([]uint32,
 	return shades, err
 }
 
-type commonShades struct{ *partial.Tally[uint32] }
+type commonShades struct{ *outofcore.Tally[uint32] }
 
-func (c commonShades) add(ctx context.Context, piece *partial.Piece, shades, order, splits []uint32) error {
+func (c commonShades) add(ctx context.Context, piece *outofcore.Piece, shades, order, splits []uint32) error {
 	voxels := slices.Repeat([]int32{-1}, len(shades))
 	for voxel := range len(splits) - 1 {
 		for _, row := range order[splits[voxel]:splits[voxel+1]] {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/device"
-	"github.com/voxcast/voxcast/internal/sparse"
+	"github.com/voxcast/voxcast/internal/spatial/grid"
 )
 
 // RootKey is the key of the tile that covers a whole layer. A child's key appends the digit of its octant, whose bits
@@ -54,15 +54,15 @@ func (p *part) tile(ctx context.Context, dev *device.Device, key string) (Tile, 
 	if err != nil {
 		return Tile{}, err
 	}
-	grid := v.grid
-	if grid.Counts.Len == 0 {
-		return Tile{Key: key, Corner: grid.Origin, CellSize: grid.Size}, nil
+	g := v.grid
+	if g.Counts.Len == 0 {
+		return Tile{Key: key, Corner: g.Origin, CellSize: g.Size}, nil
 	}
-	pyramid, err := v.pyramid.get(func() (*sparse.Pyramid, error) { return sparse.NewPyramid(ctx, grid) })
+	pyramid, err := v.pyramid.get(func() (*grid.Pyramid, error) { return grid.NewPyramid(ctx, g) })
 	if err != nil {
 		return Tile{}, err
 	}
-	levels, err := p.paint.value.levels.get(func() (sparse.Levels, error) { return p.spread(ctx, pyramid) })
+	levels, err := p.paint.value.levels.get(func() (grid.Levels, error) { return p.spread(ctx, pyramid) })
 	if err != nil {
 		return Tile{}, err
 	}
@@ -75,11 +75,11 @@ func (p *part) tile(ctx context.Context, dev *device.Device, key string) (Tile, 
 		return Tile{}, err
 	}
 	tile := Tile{
-		Key: key, Level: found.Level, CellSize: math.Ldexp(grid.Size, found.Level), Children: found.Children,
+		Key: key, Level: found.Level, CellSize: math.Ldexp(g.Size, found.Level), Children: found.Children,
 		Cells: found.Cells, Colors: make([]uint8, 4*len(found.Words)),
 	}
-	for axis, first := range grid.First {
-		tile.Corner[axis] = grid.Origin[axis] + float64(int(first)+found.Corner[axis])*grid.Size
+	for axis, first := range g.First {
+		tile.Corner[axis] = g.Origin[axis] + float64(int(first)+found.Corner[axis])*g.Size
 	}
 	for i, shade := range found.Words {
 		binary.LittleEndian.PutUint32(tile.Colors[4*i:], p.scheme.color(shade))
@@ -100,7 +100,7 @@ func (p *part) drawn(ctx context.Context, dev *device.Device) (*voxels, error) {
 }
 
 // spread returns the shades of every level of the drawn voxels.
-func (p *part) spread(ctx context.Context, pyramid *sparse.Pyramid) (_ sparse.Levels, err error) {
+func (p *part) spread(ctx context.Context, pyramid *grid.Pyramid) (_ grid.Levels, err error) {
 	shades := p.paint.value.shades
 	if p.surface != nil {
 		if shades, err = p.scheme.paintSurface(ctx, p.content, p.surface.value.value); err != nil {
@@ -109,7 +109,7 @@ func (p *part) spread(ctx context.Context, pyramid *sparse.Pyramid) (_ sparse.Le
 		defer shades.Close()
 	}
 	if p.scheme.basis == class {
-		return pyramid.Spread(ctx, shades, sparse.Vote)
+		return pyramid.Spread(ctx, shades, grid.Vote)
 	}
-	return pyramid.Spread(ctx, shades, sparse.Blend)
+	return pyramid.Spread(ctx, shades, grid.Blend)
 }

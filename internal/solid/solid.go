@@ -6,7 +6,7 @@ import (
 
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/device"
-	"github.com/voxcast/voxcast/internal/sparse"
+	"github.com/voxcast/voxcast/internal/spatial/grid"
 	"github.com/voxcast/voxcast/voxel"
 )
 
@@ -21,14 +21,14 @@ type Scene[Points, Options any] interface {
 // The mesh's scene may be on any device, and is built only once the grid is known to fit.
 func Fill[Points, Options any, S Scene[Points, Options]](ctx context.Context, home *device.Device, mesh *geom.Mesh, options voxel.GridOptions,
 	newScene func() (S, error), asPoints func(n int, point func(int) geom.Vec3) Points,
-) (grid *sparse.Grid, isOpen bool, err error) {
+) (g *grid.Grid, isOpen bool, err error) {
 	var scene S
 	defer func() { _ = scene.Close() }() // It cannot fail, and leaves a nil scene alone.
 	inside := func(n int, point func(int) geom.Vec3) ([]bool, error) {
 		var byDefault Options
 		return scene.Occupancy(ctx, asPoints(n, point), byDefault)
 	}
-	grid, err = sparse.FromSolid(ctx, home, mesh, options.Size, options.Origin, func() (_ sparse.Inside, err error) {
+	g, err = grid.FromSolid(ctx, home, mesh, options.Size, options.Origin, func() (_ grid.Inside, err error) {
 		if scene, err = newScene(); err != nil {
 			return nil, err
 		}
@@ -36,5 +36,5 @@ func Fill[Points, Options any, S Scene[Points, Options]](ctx context.Context, ho
 		isOpen = len(open) > 0
 		return inside, err
 	})
-	return grid, isOpen, err
+	return g, isOpen, err
 }

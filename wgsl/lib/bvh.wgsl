@@ -21,7 +21,7 @@ struct Box { low: vec3f, high: vec3f }
 
 struct Node { left_box: Box, right_box: Box, left: u32, right: u32, other_end: u32 }
 
-// Rays pass through an unseen triangle (see internal/bvh/unseen.go). The flag is the top bit of its primitive id.
+// Rays pass through an unseen triangle (see internal/spatial/bvh/unseen.go). The flag is the top bit of its primitive id.
 struct Triangle { a: vec3f, b: vec3f, c: vec3f, geometry: u32, primitive: u32, unseen: bool }
 
 // Boxes grow by this share of their coordinates, and by as much of a ray's origin. That covers the rounding of the

@@ -1,4 +1,4 @@
-// Sums whose order does not matter. internal/pool/sum.go explains them, and gives the same bits.
+// Sums whose order does not matter. internal/spatial/reduce/sum.go explains them, and gives the same bits.
 #include lib/single.wgsl
 #include lib/wide.wgsl
 

@@ -1,0 +1,143 @@
+// Package grid is the inside of a voxel.Grid: its voxels in sorted order, and the 64-tree over them.
+package grid
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"sync"
+
+	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/device"
+	"github.com/voxcast/voxcast/internal/compute/prim"
+	"github.com/voxcast/voxcast/internal/spatial/cells"
+	"github.com/voxcast/voxcast/internal/spatial/reduce"
+)
+
+// Grid holds one row for each occupied voxel, sorted by z, y, x.
+type Grid struct {
+	Origin geom.Vec3
+	Size   float64
+	// First and Extent give the box of cells around the voxels.
+	First, Extent [3]int32
+	Dropped       int
+
+	Cells  *device.Array[int32]
+	Counts *device.Array[uint32]
+	Colors *device.Array[float32] // nil if there are none
+
+	mutex sync.Mutex
+	tree  *Tree
+}
+
+// ColorMode says how a voxel's colour follows from those of its points. wgsl/lib/color_sums.wgsl has the same numbers.
+type ColorMode uint32
+
+// The modes work on each channel alone.
+const (
+	Mean ColorMode = iota
+	Min
+	Max
+	Sum
+)
+
+// add joins two of the sums that wgsl/lib/color_sums.wgsl describes.
+func (m ColorMode) add(a, b uint64) uint64 {
+	if m == Min || m == Max {
+		return max(a, b)
+	}
+	return a + b
+}
+
+// CheckArguments reports what no grid can be made with. A nil origin is the default one.
+func CheckArguments(dev *device.Device, size float64, origin *geom.Vec3) error {
+	if origin != nil && !origin.IsFinite() {
+		return fmt.Errorf("the grid's origin is %v; it must be finite", *origin)
+	}
+	return cmp.Or(cells.CheckSize(size), dev.Check())
+}
+
+// FromCloud builds a grid on the cloud's device. A nil origin is the default one.
+func FromCloud(ctx context.Context, cloud *device.Cloud, size float64, origin *geom.Vec3, mode ColorMode) (*Grid, error) {
+	grid, members, err := Grouped(ctx, cloud, size, origin, mode)
+	members.Close()
+	return grid, err
+}
+
+// Grouped is FromCloud, and also says which points lie in each voxel.
+func Grouped(ctx context.Context, cloud *device.Cloud, size float64, origin *geom.Vec3, mode ColorMode) (*Grid, reduce.Groups, error) {
+	if cloud.Single != nil {
+		return fromPoints(ctx, cloud.Single, cloud.Colors, size, origin, mode)
+	}
+	return fromPoints(ctx, cloud.Double, cloud.Colors, size, origin, mode)
+}
+
+func fromPoints[T prim.Float](ctx context.Context, points *device.Array[T], colors *device.Array[float32], size float64, origin *geom.Vec3, mode ColorMode) (*Grid, reduce.Groups, error) {
+	if err := points.Check(); err != nil {
+		return nil, reduce.Groups{}, err
+	}
+	bounds, err := device.Bounds(ctx, points, 3)
+	if err != nil {
+		return nil, reduce.Groups{}, err
+	}
+	l, err := cells.OfGrid(bounds, points.Len/3, size, origin)
+	if err != nil {
+		return nil, reduce.Groups{}, err
+	}
+	return onLattice(ctx, l, points, colors, mode)
+}
+
+func onLattice[T prim.Float](ctx context.Context, l cells.Lattice, points *device.Array[T], colors *device.Array[float32], mode ColorMode) (_ *Grid, _ reduce.Groups, err error) {
+	grid, members := &Grid{Size: l.Axes[0].Size}, reduce.Groups{Points: l.Points()}
+	for i, axis := range l.Axes {
+		grid.Origin[i], grid.First[i], grid.Extent[i] = axis.Origin, axis.First, int32(axis.Cells)
+	}
+	if points.Device.GPU == nil {
+		err = fillCPU(ctx, grid, &members, l, points, colors, mode)
+	} else {
+		err = fillGPU(ctx, grid, &members, l, points, colors, mode)
+	}
+	if err != nil {
+		return nil, reduce.Groups{}, err
+	}
+	return grid, members, nil
+}
+
+// Recolored returns a view of g with other colours. It shares all else, the tree too, so it must not be closed.
+func (g *Grid) Recolored(ctx context.Context, colors *device.Array[float32]) (view *Grid, err error) {
+	view = &Grid{Origin: g.Origin, Size: g.Size, First: g.First, Extent: g.Extent, Dropped: g.Dropped, Cells: g.Cells, Counts: g.Counts, Colors: colors}
+	if g.Counts.Len > 0 {
+		view.tree, err = g.Tree(ctx)
+	}
+	return view, err
+}
+
+// Read copies the voxels to the host.
+func (g *Grid) Read(ctx context.Context) (voxels *geom.Voxels, err error) {
+	voxels = &geom.Voxels{Origin: g.Origin, Size: g.Size}
+	if voxels.Index, err = g.Cells.Read(ctx); err != nil {
+		return nil, err
+	}
+	if voxels.Counts, err = g.Counts.Read(ctx); err != nil {
+		return nil, err
+	}
+	if g.Colors != nil {
+		if voxels.Colors, err = g.Colors.Read(ctx); err != nil {
+			return nil, err
+		}
+	}
+	return voxels, nil
+}
+
+// Close frees the grid and its tree.
+func (g *Grid) Close() {
+	g.mutex.Lock()
+	defer g.mutex.Unlock()
+	g.Cells.Close()
+	g.Counts.Close()
+	g.Colors.Close()
+	if g.tree != nil {
+		g.tree.Nodes.Close()
+		g.tree.Rows.Close()
+	}
+}

@@ -1,0 +1,73 @@
+package grid
+
+import (
+	"context"
+
+	"github.com/voxcast/voxcast/internal/compute/device"
+	"github.com/voxcast/voxcast/internal/compute/gpu"
+	"github.com/voxcast/voxcast/internal/compute/prim"
+	"github.com/voxcast/voxcast/internal/spatial/cells"
+	"github.com/voxcast/voxcast/internal/spatial/reduce"
+)
+
+func fillGPU[T prim.Float](ctx context.Context, grid *Grid, members *reduce.Groups, l cells.Lattice, points *device.Array[T], colors *device.Array[float32], mode ColorMode) error {
+	dev := points.Device
+	return dev.GPU.Run(ctx, func(j *gpu.Job) error {
+		groups, err := cells.Group[T](j, l, points.Buffer)
+		if err != nil {
+			return err
+		}
+		voxels := groups.Len
+		grid.Dropped = l.Points() - groups.End
+		members.Order, members.Splits = device.Keep[uint32](j, dev, groups.Order, groups.End), device.Keep[uint32](j, dev, groups.Starts, voxels+1)
+		grid.Cells = device.Keep[int32](j, dev, groups.Cells(j, groups.Starts, groups.Totals, voxels), 3*voxels)
+		grid.Counts = device.Keep[uint32](j, dev, j.Alloc(4*voxels), voxels)
+
+		j.Stage("means")
+		arrays := gpu.Arrays{"starts": groups.Starts, "counts": grid.Counts.Buffer}
+		if colors != nil {
+			arrays["sums"] = addColors(j, *members, colors, mode)
+			arrays["means"] = j.Alloc(3 * 4 * voxels)
+			grid.Colors = device.Keep[float32](j, dev, arrays["means"], 3*voxels)
+		}
+		j.Launch(gpu.Kernel{File: "grid_means"}.With("COLORS", colors != nil), gpu.Groups(voxels, gpu.Threads), []uint32{uint32(voxels), uint32(mode)}, arrays)
+		return nil
+	})
+}
+
+func addColors(j *gpu.Job, members reduce.Groups, colors *device.Array[float32], mode ColorMode) *gpu.Buffer {
+	sums := j.Zeros(3 * 8 * members.Len())
+	j.Launch(gpu.Kernel{File: "grid_color_sums"}, gpu.Groups(members.Order.Len, 16*gpu.Threads),
+		[]uint32{uint32(members.Order.Len), uint32(members.Len()), uint32(mode)},
+		gpu.Arrays{"splits": members.Splits.Buffer, "order": members.Order.Buffer, "colors": colors.Buffer, "sums": sums})
+	return sums
+}
+
+func colorSumsGPU(ctx context.Context, members reduce.Groups, colors *device.Array[float32], mode ColorMode) ([]uint64, error) {
+	sums := make([]uint64, 3*members.Len())
+	return sums, colors.Device.GPU.Run(ctx, func(j *gpu.Job) error {
+		j.Stage("means")
+		return gpu.Download(j, sums, addColors(j, members, colors, mode))
+	})
+}
+
+// colorsGPU turns sums into colours, so many voxels at a time. The host cannot, since each GPU divides in its own way.
+func colorsGPU(ctx context.Context, dev *gpu.Device, sums []uint64, counts []uint32, mode ColorMode, atOnce int) ([]float32, error) {
+	colors := make([]float32, len(sums))
+	for first := 0; first < len(counts); first += atOnce {
+		n := min(atOnce, len(counts)-first)
+		starts := make([]uint32, n+1)
+		copy(starts, counts[first:first+n])
+		prim.ScanCPU(starts) // it may wrap, since only the differences count
+		if err := dev.Run(ctx, func(j *gpu.Job) error {
+			j.Stage("means")
+			means := j.Alloc(3 * 4 * n)
+			j.Launch(gpu.Kernel{File: "grid_means"}.With("COLORS", true), gpu.Groups(n, gpu.Threads), []uint32{uint32(n), uint32(mode)},
+				gpu.Arrays{"starts": gpu.Upload(j, starts), "counts": j.Alloc(4 * n), "sums": gpu.Upload(j, sums[3*first:][:3*n]), "means": means})
+			return gpu.Download(j, colors[3*first:][:3*n], means)
+		}); err != nil {
+			return nil, err
+		}
+	}
+	return colors, nil
+}

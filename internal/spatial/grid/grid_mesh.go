@@ -1,0 +1,217 @@
+package grid
+
+import (
+	"context"
+	"errors"
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/device"
+	"github.com/voxcast/voxcast/internal/compute/gpu"
+	"github.com/voxcast/voxcast/internal/compute/parallel"
+	"github.com/voxcast/voxcast/internal/compute/prim"
+	"github.com/voxcast/voxcast/internal/spatial/bvh"
+	"github.com/voxcast/voxcast/internal/spatial/cells"
+)
+
+const (
+	// Vertices are rounded down to 2^-fractionBits of a cell. With triangles up to maxTriangleCells wide, every test
+	// is then exact in 128 bits, and so the same on every device.
+	fractionBits     = 20
+	maxTriangleCells = 1 << 20
+	// touchBytes is the most memory that one triangle touching one cell takes, through the sort.
+	touchBytes = 64
+)
+
+// surface is a mesh in fixed point. Each triangle starts with one block, a cube of cells at its lowest cell. Every
+// round halves the blocks and keeps the octants that touch their triangle, until they are single cells.
+type surface struct {
+	vertices  []int64
+	triangles []uint32
+	// blocks holds the lowest cell of each triangle's first block, which is 2^levels cells wide.
+	blocks []int32
+	levels int
+	box    cellBox
+}
+
+// FromSurface returns the grid of the cells that a mesh's triangles touch, with their numbers as counts. A device builds
+// it, in pieces if need be. Home, which is that device or the host, must have room for it.
+func FromSurface(ctx context.Context, dev, home *device.Device, mesh *geom.Mesh, size float64, origin *geom.Vec3) (*Grid, error) {
+	need, err := meshDemand(ctx, mesh, origin)
+	if err != nil {
+		return nil, err
+	}
+	var area, width float64
+	for t := range mesh.Len() {
+		if t%blockSize == 0 && ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		a, b, c := mesh.Vertices.Point(int(mesh.Triangles[3*t])), mesh.Vertices.Point(int(mesh.Triangles[3*t+1])), mesh.Vertices.Point(int(mesh.Triangles[3*t+2]))
+		for axis, normal := range b.Sub(a).Cross(c.Sub(a)) {
+			extent := max(a[axis], b[axis], c[axis]) - min(a[axis], b[axis], c[axis])
+			area, width, need.widest = area+math.Abs(normal)/2, width+extent, max(need.widest, extent)
+		}
+	}
+	// This is the mean number of cells that the triangles touch, over all shifts of the lattice.
+	need.touchesAt = func(size float64) float64 { return float64(mesh.Len()) + width/size + area/size/size }
+	// The area tells the number of voxels only roughly.
+	need.rowBytes, need.rowsAt = 2*rowBytes, func(size float64) float64 { return area / size / size }
+	corner, box, err := need.place(home, size)
+	if err != nil {
+		return nil, err
+	}
+	if mesh.Len() == 0 {
+		return FromVoxels(ctx, home, &geom.Voxels{Origin: corner, Size: size})
+	}
+	// Rounding may add a cell at each end of the widest triangle.
+	s := surface{triangles: mesh.Triangles, box: box, levels: bits.Len(uint(need.widest/size) + 2)}
+	if err := s.quantize(ctx, &mesh.Vertices, corner, size); err != nil {
+		return nil, err
+	}
+	share := float64(roomOf(dev)) / (touchBytes * need.touchesAt(size)) // of the triangles, that the device has room for
+	if share >= 1 || dev.GPU == nil {
+		if grid, err := s.whole(ctx, dev, home, corner, size); !errors.Is(err, gpu.ErrTooLarge) || dev.GPU == nil {
+			return grid, err
+		}
+	}
+	voxels := &geom.Voxels{Origin: corner, Size: size}
+	atOnce := min(int(min(share, 1)*float64(mesh.Len())), int(roomOf(dev))/triangleBytes, 1<<22) / 2
+	if err := s.touchInPieces(ctx, dev, max(1, atOnce), voxels); err != nil {
+		return nil, err
+	}
+	if voxels.Index, voxels.Counts, err = addUp(ctx, voxels.Index, voxels.Counts); err != nil {
+		return nil, err
+	}
+	return fromHostRows(ctx, home, voxels)
+}
+
+func (s *surface) whole(ctx context.Context, dev, home *device.Device, origin geom.Vec3, size float64) (*Grid, error) {
+	touch := s.touchCPU
+	if dev.GPU != nil {
+		touch = s.touchGPU
+	}
+	cells, counts, err := touch(ctx, dev)
+	if err != nil {
+		return nil, err
+	}
+	grid, err := fromSorted(ctx, origin, size, cells, counts, nil)
+	if err != nil {
+		return nil, err
+	}
+	return grid.movedTo(ctx, home)
+}
+
+// meshDemand checks a mesh, and returns a demand with its bounds. As in Open3D, unused vertices count too.
+func meshDemand(ctx context.Context, mesh *geom.Mesh, origin *geom.Vec3) (demand, error) {
+	need := demand{origin: origin}
+	if mesh == nil {
+		return need, errors.New("the mesh is nil")
+	}
+	if _, err := bvh.Check(ctx, mesh); err != nil || mesh.Len() == 0 {
+		return need, err
+	}
+	box := mesh.Bounds()
+	for axis, low := range box.Min {
+		need.bounds = append(need.bounds, prim.Interval{Low: low, High: box.Max[axis]})
+	}
+	return need, nil
+}
+
+// place checks the demand, and returns the grid's origin and the cells around the bounds.
+func (d demand) place(dev *device.Device, size float64) (origin geom.Vec3, box cellBox, err error) {
+	if err := d.check(dev, size); err != nil {
+		return origin, box, err
+	}
+	l, err := cells.OfGrid(d.bounds, 0, size, d.origin)
+	for i, axis := range l.Axes {
+		origin[i], box.first[i], box.last[i] = axis.Origin, axis.First, axis.First+int32(axis.Cells)-1
+	}
+	return origin, box, err
+}
+
+func (s *surface) quantize(ctx context.Context, vertices *geom.Cloud, origin geom.Vec3, size float64) error {
+	s.vertices, s.blocks = make([]int64, 3*vertices.Len()), make([]int32, len(s.triangles))
+	if err := parallel.For(ctx, vertices.Len(), blockSize, func(_, start, end int) {
+		for i := start; i < end; i++ {
+			for axis, offset := range vertices.Point(i).Sub(origin) {
+				s.vertices[3*i+axis] = int64(math.Floor(offset / size * (1 << fractionBits)))
+			}
+		}
+	}); err != nil {
+		return err
+	}
+	return parallel.For(ctx, len(s.triangles)/3, blockSize, func(_, start, end int) {
+		for t := start; t < end; t++ {
+			v := s.corners(uint32(t))
+			for axis := range 3 {
+				s.blocks[3*t+axis] = int32(min(v[0][axis], v[1][axis], v[2][axis]) >> fractionBits)
+			}
+		}
+	})
+}
+
+func (s *surface) corners(triangle uint32) (v [3][3]int64) {
+	for i, vertex := range s.triangles[3*int(triangle):][:3] {
+		v[i] = [3]int64(s.vertices[3*int(vertex):])
+	}
+	return v
+}
+
+// Inside reports which of n points lie inside a mesh.
+type Inside func(n int, point func(i int) geom.Vec3) ([]bool, error)
+
+// FromSolid returns the grid of the cells whose centres are inside a mesh. It calls prepare once the grid is known to fit.
+func FromSolid(ctx context.Context, dev *device.Device, mesh *geom.Mesh, size float64, origin *geom.Vec3, prepare func() (Inside, error)) (*Grid, error) {
+	need, err := meshDemand(ctx, mesh, origin)
+	if err != nil {
+		return nil, err
+	}
+	// Every cell may be inside, and the scene and the upload need room beside the rows.
+	need.rowBytes, need.rowsAt = rowBytes+4, func(size float64) float64 {
+		cells := 1.0
+		for _, bounds := range need.bounds {
+			cells *= math.Ceil((bounds.High-bounds.Low)/size) + 1
+		}
+		return cells
+	}
+	corner, box, err := need.place(dev, size)
+	if err != nil {
+		return nil, err
+	}
+	inside, err := prepare()
+	if err != nil {
+		return nil, err
+	}
+	// The default origin puts centres right on a box's faces. Moved by a few roundings of float32, they fall inside
+	// on the lower faces and outside on the upper ones, and not at random.
+	var nudge float64
+	for _, bounds := range need.bounds {
+		nudge = max(nudge, (bounds.High-bounds.Low)*0x1p-22)
+	}
+	extent := box.extent()
+	cellAt := func(i int) [3]int32 {
+		return [3]int32{box.first[0] + int32(i%extent[0]), box.first[1] + int32(i/extent[0]%extent[1]), box.first[2] + int32(i/extent[0]/extent[1])}
+	}
+	const batch = 1 << 22
+	var cells []int32
+	for first, all := 0, extent[0]*extent[1]*extent[2]; first < all; first += batch {
+		answers, err := inside(min(batch, all-first), func(i int) (center geom.Vec3) {
+			for axis, index := range cellAt(first + i) {
+				center[axis] = corner[axis] + float64((float64(index)+0.5)*size) + nudge
+			}
+			return center
+		})
+		if err != nil {
+			return nil, err
+		}
+		for i, isInside := range answers {
+			if isInside {
+				cell := cellAt(first + i)
+				cells = append(cells, cell[:]...)
+			}
+		}
+	}
+	return fromHostRows(ctx, dev, &geom.Voxels{Origin: corner, Size: size, Index: cells, Counts: slices.Repeat([]uint32{1}, len(cells)/3)})
+}
