@@ -11,8 +11,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/voxcast/voxcast/internal/layer"
-	"github.com/voxcast/voxcast/internal/picture"
+	"github.com/voxcast/voxcast/internal/render/layer"
+	"github.com/voxcast/voxcast/internal/render/picture"
 	"github.com/voxcast/voxcast/internal/wire"
 )
 

@@ -15,7 +15,7 @@ import (
 
 	"github.com/voxcast/voxcast/format"
 	"github.com/voxcast/voxcast/internal/hitfile"
-	"github.com/voxcast/voxcast/internal/layer"
+	"github.com/voxcast/voxcast/internal/render/layer"
 	"github.com/voxcast/voxcast/internal/wire"
 	"github.com/voxcast/voxcast/raycast"
 )

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/voxcast/voxcast/internal/picture"
+	"github.com/voxcast/voxcast/internal/render/picture"
 	"github.com/voxcast/voxcast/internal/wire"
 )
 

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/picture"
+	"github.com/voxcast/voxcast/internal/render/picture"
 	"github.com/voxcast/voxcast/internal/wire"
 )
 

@@ -9,7 +9,7 @@ import (
 	"github.com/voxcast/voxcast/assets"
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/format"
-	"github.com/voxcast/voxcast/internal/layer"
+	"github.com/voxcast/voxcast/internal/render/layer"
 )
 
 // source is where a layer's data comes from. It is kept for as long as the layer, which reads it again if it is

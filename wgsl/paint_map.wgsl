@@ -1,4 +1,4 @@
-// Paints each pixel with its hit's depth, normal or id; mapColor in internal/picture/color.go is the twin.
+// Paints each pixel with its hit's depth, normal or id; mapColor in internal/render/picture/color.go is the twin.
 #include lib/launch.wgsl
 
 struct Params {

@@ -1,5 +1,5 @@
 // Shades one sample of each pixel and adds it to the film. The last sample turns the film into pixels.
-// internal/picture/shade.go is the twin.
+// internal/render/picture/shade.go is the twin.
 #include lib/light_map.wgsl
 
 struct Params {

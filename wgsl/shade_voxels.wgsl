@@ -1,5 +1,5 @@
 // Gives each voxel its shade and, unless that is a colour already, the palette's colour for it.
-// internal/layer/scheme.go says what a shade is.
+// internal/render/layer/scheme.go says what a shade is.
 #include lib/launch.wgsl
 #include lib/u64.wgsl
 

@@ -17,7 +17,7 @@ import (
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/batch"
-	"github.com/voxcast/voxcast/internal/layer"
+	"github.com/voxcast/voxcast/internal/render/layer"
 )
 
 // batchable are the commands that turn an input into an output.

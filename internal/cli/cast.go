@@ -10,7 +10,7 @@ import (
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/format"
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/picture"
+	"github.com/voxcast/voxcast/internal/render/picture"
 	"github.com/voxcast/voxcast/raycast"
 )
 

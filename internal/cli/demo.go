@@ -9,7 +9,7 @@ import (
 	"github.com/voxcast/voxcast/assets"
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/format"
-	"github.com/voxcast/voxcast/internal/layer"
+	"github.com/voxcast/voxcast/internal/render/layer"
 )
 
 // withInput is withFile for a path that may name the demo. That goes through a file, so every command can read it.

@@ -11,7 +11,7 @@ import (
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/wgpu"
 	"github.com/voxcast/voxcast/internal/failover"
-	"github.com/voxcast/voxcast/internal/picture"
+	"github.com/voxcast/voxcast/internal/render/picture"
 	"github.com/voxcast/voxcast/voxel"
 )
 

@@ -13,8 +13,8 @@ import (
 
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/layer"
-	"github.com/voxcast/voxcast/internal/picture"
+	"github.com/voxcast/voxcast/internal/render/layer"
+	"github.com/voxcast/voxcast/internal/render/picture"
 )
 
 const (

@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/picture"
+	"github.com/voxcast/voxcast/internal/render/picture"
 )
 
 func readFlight(path string) (picture.Path, error) {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/voxcast/voxcast/format"
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/layer"
+	"github.com/voxcast/voxcast/internal/render/layer"
 )
 
 // writeSteps writes three red points that rise along x and y, whose intensity falls.

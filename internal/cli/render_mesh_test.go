@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/picture"
+	"github.com/voxcast/voxcast/internal/render/picture"
 	"github.com/voxcast/voxcast/internal/sharedtest"
 )
 

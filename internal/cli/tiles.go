@@ -13,7 +13,7 @@ import (
 	"github.com/voxcast/voxcast/format"
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/batch"
-	"github.com/voxcast/voxcast/internal/layer"
+	"github.com/voxcast/voxcast/internal/render/layer"
 	"github.com/voxcast/voxcast/internal/spatial/outofcore"
 )
 

@@ -7,9 +7,9 @@ import (
 	"strconv"
 
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/layer"
 	"github.com/voxcast/voxcast/internal/oracle"
-	"github.com/voxcast/voxcast/internal/picture"
+	"github.com/voxcast/voxcast/internal/render/layer"
+	"github.com/voxcast/voxcast/internal/render/picture"
 	"github.com/voxcast/voxcast/raycast"
 )
 

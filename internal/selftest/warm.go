@@ -6,8 +6,8 @@ import (
 
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/layer"
-	"github.com/voxcast/voxcast/internal/picture"
+	"github.com/voxcast/voxcast/internal/render/layer"
+	"github.com/voxcast/voxcast/internal/render/picture"
 	"github.com/voxcast/voxcast/internal/workload"
 	"github.com/voxcast/voxcast/raycast"
 	"github.com/voxcast/voxcast/voxel"

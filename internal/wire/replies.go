@@ -2,7 +2,7 @@ package wire
 
 import (
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/layer"
+	"github.com/voxcast/voxcast/internal/render/layer"
 )
 
 // Done ends a request that has no other reply, or no more of them.

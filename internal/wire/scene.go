@@ -3,7 +3,7 @@ package wire
 import (
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/layer"
+	"github.com/voxcast/voxcast/internal/render/layer"
 )
 
 // Scene is what all clients share.

@@ -10,7 +10,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/picture"
+	"github.com/voxcast/voxcast/internal/render/picture"
 	"github.com/voxcast/voxcast/web"
 )
 
@@ -64,7 +64,7 @@ func TestTourIsPlayedKeptSavedAndOpened(t *testing.T) {
 	d.visit(s.url)
 	d.awaitText("#notices", "could not be read")
 
-	sample, err := os.ReadFile("../../internal/picture/testdata/viewpoints-v1.json")
+	sample, err := os.ReadFile("../../internal/render/picture/testdata/viewpoints-v1.json")
 	check(t, err)
 	newer := strings.Replace(string(sample), `"version": 1`, `"version": 2`, 1)
 	d.act(`localStorage.setItem("voxcast tour 1 cloud", %s), localStorage.setItem("voxcast tour 2 cloud", %s)`, string(sample), newer)

@@ -1,4 +1,4 @@
-// Averages light over the pixels that show one surface; internal/picture/lightmap.go is the twin.
+// Averages light over the pixels that show one surface; internal/render/picture/lightmap.go is the twin.
 // The kernel's Params has a field `band`, and the kernel defines texel_at(pixel: u32) -> Texel.
 #include lib/launch.wgsl
 

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/picture"
+	"github.com/voxcast/voxcast/internal/render/picture"
 )
 
 func TestASurveyOfSamplesAgreesWithOneOfAllPoints(t *testing.T) {
