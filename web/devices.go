@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/voxcast/voxcast/engine"
-	"github.com/voxcast/voxcast/internal/failover"
 	"github.com/voxcast/voxcast/internal/render/layer"
+	"github.com/voxcast/voxcast/internal/run/failover"
 	"github.com/voxcast/voxcast/internal/wire"
 )
 

@@ -14,7 +14,7 @@ import (
 	"strings"
 
 	"github.com/voxcast/voxcast/format"
-	"github.com/voxcast/voxcast/internal/hitfile"
+	"github.com/voxcast/voxcast/internal/op/hitfile"
 	"github.com/voxcast/voxcast/internal/render/layer"
 	"github.com/voxcast/voxcast/internal/wire"
 	"github.com/voxcast/voxcast/raycast"

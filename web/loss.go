@@ -4,7 +4,7 @@ import (
 	"errors"
 
 	"github.com/voxcast/voxcast/engine"
-	"github.com/voxcast/voxcast/internal/failover"
+	"github.com/voxcast/voxcast/internal/run/failover"
 	"github.com/voxcast/voxcast/internal/wire"
 )
 

@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/voxcast/voxcast/internal/batch"
-	"github.com/voxcast/voxcast/internal/failover"
+	"github.com/voxcast/voxcast/internal/run/batch"
+	"github.com/voxcast/voxcast/internal/run/failover"
 )
 
 // inputRoom bounds the bytes of the inputs that are under way for each device. A larger input goes alone.

@@ -11,8 +11,8 @@ import (
 	"sync"
 
 	"github.com/voxcast/voxcast/engine"
-	"github.com/voxcast/voxcast/internal/batch"
-	"github.com/voxcast/voxcast/internal/failover"
+	"github.com/voxcast/voxcast/internal/run/batch"
+	"github.com/voxcast/voxcast/internal/run/failover"
 )
 
 // crew is the devices of a batch. Each takes whole items, so each has a station and a lane of its own.

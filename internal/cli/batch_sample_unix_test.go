@@ -21,7 +21,7 @@ const (
 	sampleState = "out/.voxcast-batch-0-of-1.state"
 )
 
-var sampleFolder = must(filepath.Abs("../batch/testdata"))
+var sampleFolder = must(filepath.Abs("../run/batch/testdata"))
 
 func runSampleBatch(t *testing.T) {
 	inFolder(t)

@@ -7,7 +7,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/voxcast/voxcast/internal/batch"
+	"github.com/voxcast/voxcast/internal/run/batch"
 )
 
 type batchResult struct {

@@ -15,8 +15,8 @@ import (
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/format"
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/batch"
-	"github.com/voxcast/voxcast/internal/failover"
+	"github.com/voxcast/voxcast/internal/run/batch"
+	"github.com/voxcast/voxcast/internal/run/failover"
 )
 
 // reportIn returns a report's lines by input.

@@ -10,8 +10,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/voxcast/voxcast/engine"
-	"github.com/voxcast/voxcast/internal/failover"
 	"github.com/voxcast/voxcast/internal/host/settings"
+	"github.com/voxcast/voxcast/internal/run/failover"
 )
 
 // deviceChoice is a device spec and the words that tell the user where it came from.

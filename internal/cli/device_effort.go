@@ -10,8 +10,8 @@ import (
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/wgpu"
-	"github.com/voxcast/voxcast/internal/failover"
 	"github.com/voxcast/voxcast/internal/render/picture"
+	"github.com/voxcast/voxcast/internal/run/failover"
 	"github.com/voxcast/voxcast/voxel"
 )
 

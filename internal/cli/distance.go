@@ -12,7 +12,7 @@ import (
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/format"
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/hitfile"
+	"github.com/voxcast/voxcast/internal/op/hitfile"
 	"github.com/voxcast/voxcast/raycast"
 )
 

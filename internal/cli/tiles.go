@@ -12,8 +12,8 @@ import (
 
 	"github.com/voxcast/voxcast/format"
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/batch"
 	"github.com/voxcast/voxcast/internal/render/layer"
+	"github.com/voxcast/voxcast/internal/run/batch"
 	"github.com/voxcast/voxcast/internal/spatial/outofcore"
 )
 

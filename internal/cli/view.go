@@ -18,8 +18,8 @@ import (
 
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/format"
-	"github.com/voxcast/voxcast/internal/failover"
 	"github.com/voxcast/voxcast/internal/render/layer"
+	"github.com/voxcast/voxcast/internal/run/failover"
 	"github.com/voxcast/voxcast/web"
 )
 
