@@ -80,7 +80,7 @@ class Pool {
   std::function<void(size_t, size_t)> run;
 };
 
-// medianSeconds follows internal/workload/timing.go. Reset runs off the clock, before each run.
+// medianSeconds follows internal/diagnose/workload/timing.go. Reset runs off the clock, before each run.
 double medianSeconds(const std::function<void()>& job, const std::function<void()>& reset = [] {}) {
   const auto once = [&] {
     reset();

@@ -5,7 +5,7 @@
 
 #include "pipeline.cuh"
 
-// These match internal/workload/frames.go.
+// These match internal/diagnose/workload/frames.go.
 struct Street {
   static constexpr float kLowX = 0, kLowY = -40, kLowZ = -3, kHighX = 70.4f, kHighY = 40, kHighZ = 1;
   static constexpr float kPerUnitX = 1 / 0.05f, kPerUnitY = 1 / 0.05f, kPerUnitZ = 1 / 0.1f;

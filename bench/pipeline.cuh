@@ -149,7 +149,7 @@ struct Output {
     fetch(indices, result.indices, splits[voxels()]);
   }
 
-  // The same hash as checksum in internal/workload/check_batch.go.
+  // The same hash as checksum in internal/diagnose/workload/check_batch.go.
   uint64_t checksum() const {
     uint64_t hash = 0xcbf29ce484222325;
     const auto add = [&hash](const std::vector<uint32_t>& values, size_t count) {
@@ -165,7 +165,7 @@ struct Output {
   std::vector<uint32_t> coords, indices, splits, batchSplits;
 };
 
-// medianSeconds warms up and repeats by the same rule as internal/workload/timing.go.
+// medianSeconds warms up and repeats by the same rule as internal/diagnose/workload/timing.go.
 template <typename Work>
 double medianSeconds(Work work) {
   using Clock = std::chrono::steady_clock;

@@ -5,7 +5,7 @@
 
 #include "pipeline.cuh"
 
-// These match internal/workload/terrain.go.
+// These match internal/diagnose/workload/terrain.go.
 struct Terrain {
   static constexpr float kLowX = 0, kLowY = 0, kLowZ = 0, kHighX = 1000, kHighY = 1000, kHighZ = 50;
   static constexpr float kPerUnitX = 2, kPerUnitY = 2, kPerUnitZ = 2;

@@ -16,7 +16,7 @@ import (
 	"github.com/voxcast/voxcast/format"
 	"github.com/voxcast/voxcast/internal/op/hitfile"
 	"github.com/voxcast/voxcast/internal/render/layer"
-	"github.com/voxcast/voxcast/internal/wire"
+	"github.com/voxcast/voxcast/internal/viewer/wire"
 	"github.com/voxcast/voxcast/raycast"
 )
 

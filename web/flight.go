@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/voxcast/voxcast/internal/render/picture"
-	"github.com/voxcast/voxcast/internal/wire"
+	"github.com/voxcast/voxcast/internal/viewer/wire"
 )
 
 // flight samples a fly-through as `render --path` does.

@@ -13,8 +13,8 @@ import (
 	"github.com/voxcast/voxcast/format"
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/sharedtest"
-	"github.com/voxcast/voxcast/internal/viewerclient"
-	"github.com/voxcast/voxcast/internal/wire"
+	"github.com/voxcast/voxcast/internal/viewer/viewerclient"
+	"github.com/voxcast/voxcast/internal/viewer/wire"
 )
 
 // patience is how long a test waits before it calls something stuck.

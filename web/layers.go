@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/voxcast/voxcast/internal/wire"
+	"github.com/voxcast/voxcast/internal/viewer/wire"
 )
 
 // concurrentLoads lets a small file pass a large one, without reading a whole folder into memory at once.

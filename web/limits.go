@@ -5,7 +5,7 @@ import (
 
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/render/picture"
-	"github.com/voxcast/voxcast/internal/wire"
+	"github.com/voxcast/voxcast/internal/viewer/wire"
 )
 
 // defaultLimits are the presenter's. docs/protocol.md states them.

@@ -5,7 +5,7 @@ import (
 
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/internal/run/failover"
-	"github.com/voxcast/voxcast/internal/wire"
+	"github.com/voxcast/voxcast/internal/viewer/wire"
 )
 
 // errMoved ends a move that another request has made already.

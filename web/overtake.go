@@ -5,7 +5,7 @@ import (
 	"errors"
 	"time"
 
-	"github.com/voxcast/voxcast/internal/wire"
+	"github.com/voxcast/voxcast/internal/viewer/wire"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/wire"
+	"github.com/voxcast/voxcast/internal/viewer/wire"
 )
 
 func TestOnlyAnUnusuallyLongCastIsCalledOff(t *testing.T) {

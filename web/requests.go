@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/voxcast/voxcast/internal/wire"
+	"github.com/voxcast/voxcast/internal/viewer/wire"
 )
 
 // changeLane has the requests that build a model, so that one client's take effect in order.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/voxcast/voxcast/internal/wire"
+	"github.com/voxcast/voxcast/internal/viewer/wire"
 )
 
 // needless is the key of a context's func(layerID int) bool, which says that its job need not read that layer on.

@@ -17,8 +17,8 @@ import (
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/devicetest"
 	"github.com/voxcast/voxcast/internal/render/layer"
-	"github.com/voxcast/voxcast/internal/viewerclient"
-	"github.com/voxcast/voxcast/internal/wire"
+	"github.com/voxcast/voxcast/internal/viewer/viewerclient"
+	"github.com/voxcast/voxcast/internal/viewer/wire"
 )
 
 // cellsOf returns the lowest corners of the voxels that a cloud fills.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/render/picture"
-	"github.com/voxcast/voxcast/internal/wire"
+	"github.com/voxcast/voxcast/internal/viewer/wire"
 	"github.com/voxcast/voxcast/raycast"
 )
 

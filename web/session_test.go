@@ -11,8 +11,8 @@ import (
 	"github.com/gorilla/websocket"
 
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/viewerclient"
-	"github.com/voxcast/voxcast/internal/wire"
+	"github.com/voxcast/voxcast/internal/viewer/viewerclient"
+	"github.com/voxcast/voxcast/internal/viewer/wire"
 )
 
 func rawFrame(version uint32, header string) []byte {

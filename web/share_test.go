@@ -17,8 +17,8 @@ import (
 
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/viewerclient"
-	"github.com/voxcast/voxcast/internal/wire"
+	"github.com/voxcast/voxcast/internal/viewer/viewerclient"
+	"github.com/voxcast/voxcast/internal/viewer/wire"
 )
 
 const (

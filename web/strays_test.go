@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/wire"
+	"github.com/voxcast/voxcast/internal/viewer/wire"
 )
 
 func TestAStrayPointIsReportedAndCostsNoDetail(t *testing.T) {

@@ -13,7 +13,7 @@ import (
 
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/workload"
+	"github.com/voxcast/voxcast/internal/diagnose/workload"
 )
 
 type benchResult struct {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/voxcast/voxcast/internal/doctor"
+	"github.com/voxcast/voxcast/internal/diagnose/doctor"
 	"github.com/voxcast/voxcast/internal/host/atomicfile"
 )
 

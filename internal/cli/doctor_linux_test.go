@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/voxcast/voxcast/internal/compute/wgpu"
-	"github.com/voxcast/voxcast/internal/doctor"
+	"github.com/voxcast/voxcast/internal/diagnose/doctor"
 	"github.com/voxcast/voxcast/internal/sharedtest"
 )
 

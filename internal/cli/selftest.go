@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/voxcast/voxcast/engine"
-	"github.com/voxcast/voxcast/internal/selftest"
-	"github.com/voxcast/voxcast/internal/workload"
+	"github.com/voxcast/voxcast/internal/diagnose/selftest"
+	"github.com/voxcast/voxcast/internal/diagnose/workload"
 )
 
 type selftestResult struct {

@@ -9,7 +9,7 @@ import (
 	"testing/fstest"
 
 	"github.com/voxcast/voxcast/internal/compute/gpu"
-	"github.com/voxcast/voxcast/internal/workload"
+	"github.com/voxcast/voxcast/internal/diagnose/workload"
 	"github.com/voxcast/voxcast/wgsl"
 )
 

@@ -13,7 +13,7 @@ import (
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/internal/compute/wgpu"
 	"github.com/voxcast/voxcast/internal/compute/wgpu/install"
-	"github.com/voxcast/voxcast/internal/selftest"
+	"github.com/voxcast/voxcast/internal/diagnose/selftest"
 )
 
 type setupResult struct {

@@ -20,8 +20,8 @@ import (
 
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/sharedtest"
-	"github.com/voxcast/voxcast/internal/viewerclient"
-	"github.com/voxcast/voxcast/internal/wire"
+	"github.com/voxcast/voxcast/internal/viewer/viewerclient"
+	"github.com/voxcast/voxcast/internal/viewer/wire"
 )
 
 // startViewer returns the first URLs that the command prints.

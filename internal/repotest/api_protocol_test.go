@@ -36,7 +36,7 @@ func (s surface) addProtocolCall(call *ast.CallExpr, info *types.Info) {
 		s.add("http route %s %s", strings.ToUpper(called[strings.LastIndex(called, ".")+1:]), name)
 	case called == "(*net/http.Request).FormValue", called == "(net/url.Values).Get":
 		s.add("http parameter %s", name)
-	case called == "internal/wire.NewArray":
+	case called == "internal/viewer/wire.NewArray":
 		s.add("websocket array %s %s", name, info.TypeOf(call.Args[1]).Underlying().(*types.Slice).Elem())
 	}
 }
@@ -50,7 +50,7 @@ func (s surface) addRequests(kindOf *ast.FuncDecl, info *types.Info) {
 			}
 		}
 	}
-	wire := must(compiled.Import(module + "internal/wire")).Scope()
+	wire := must(compiled.Import(module + "internal/viewer/wire")).Scope()
 	s.addJSON("websocket request-key ", wire.Lookup("Request").Type())
 	s.addJSON("websocket envelope ", wire.Lookup("Envelope").Type())
 	s.add("websocket version %s", wire.Lookup("Version").(*types.Const).Val())
@@ -69,7 +69,7 @@ func messageType(expression ast.Expr, info *types.Info) string {
 	return ""
 }
 
-func isEnvelope(t types.Type) bool { return t.String() == module+"internal/wire.Envelope" }
+func isEnvelope(t types.Type) bool { return t.String() == module+"internal/viewer/wire.Envelope" }
 
 func fieldOf(literal *ast.CompositeLit, name string) ast.Expr {
 	for _, element := range literal.Elts {
@@ -88,7 +88,7 @@ func textOf(expression ast.Expr, info *types.Info) string {
 	return ""
 }
 
-// calledName gives "internal/wire.NewArray" or "(net/url.Values).Get".
+// calledName gives "internal/viewer/wire.NewArray" or "(net/url.Values).Get".
 func calledName(call *ast.CallExpr, info *types.Info) string {
 	if selector, ok := call.Fun.(*ast.SelectorExpr); ok {
 		if function, ok := info.Uses[selector.Sel].(*types.Func); ok {

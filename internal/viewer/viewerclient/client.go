@@ -10,7 +10,7 @@ import (
 
 	"github.com/gorilla/websocket"
 
-	"github.com/voxcast/voxcast/internal/wire"
+	"github.com/voxcast/voxcast/internal/viewer/wire"
 )
 
 // Client is one connection, for one goroutine. It reads only within its calls, so one that is left alone is a client

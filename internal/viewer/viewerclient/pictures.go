@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/voxcast/voxcast/internal/wire"
+	"github.com/voxcast/voxcast/internal/viewer/wire"
 )
 
 // HitMap is a hit_map frame: RGB and depth for each pixel.

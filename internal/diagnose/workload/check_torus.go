@@ -7,7 +7,7 @@ import (
 
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
-	"github.com/voxcast/voxcast/internal/oracle"
+	"github.com/voxcast/voxcast/internal/diagnose/oracle"
 	"github.com/voxcast/voxcast/raycast"
 )
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/voxcast/voxcast/internal/viewerclient"
+	"github.com/voxcast/voxcast/internal/viewer/viewerclient"
 )
 
 var smallViewer = viewerJob{160, 90}

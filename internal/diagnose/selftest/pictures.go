@@ -7,7 +7,7 @@ import (
 	"strconv"
 
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/oracle"
+	"github.com/voxcast/voxcast/internal/diagnose/oracle"
 	"github.com/voxcast/voxcast/internal/render/layer"
 	"github.com/voxcast/voxcast/internal/render/picture"
 	"github.com/voxcast/voxcast/raycast"

@@ -9,7 +9,7 @@ import (
 	"slices"
 
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/viewerclient"
+	"github.com/voxcast/voxcast/internal/viewer/viewerclient"
 )
 
 // viewerMarchEvery is marchEvery for a whole lap of hit maps.

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/oracle"
-	"github.com/voxcast/voxcast/internal/workload"
+	"github.com/voxcast/voxcast/internal/diagnose/oracle"
+	"github.com/voxcast/voxcast/internal/diagnose/workload"
 	"github.com/voxcast/voxcast/raycast"
 )
 
