@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/voxcast/voxcast/internal/compute/wgpu"
-	"github.com/voxcast/voxcast/internal/sharedtest"
+	"github.com/voxcast/voxcast/internal/testkit/sharedtest"
 )
 
 func TestChoice(t *testing.T) {

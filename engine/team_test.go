@@ -8,7 +8,7 @@ import (
 
 	"github.com/voxcast/voxcast/internal/compute/opaque"
 	"github.com/voxcast/voxcast/internal/compute/wgpu"
-	"github.com/voxcast/voxcast/internal/sharedtest"
+	"github.com/voxcast/voxcast/internal/testkit/sharedtest"
 )
 
 func TestAGPUUnderTwoBackEndsCountsOnce(t *testing.T) {

@@ -15,7 +15,7 @@ import (
 	"github.com/voxcast/voxcast/format/internal/las"
 	"github.com/voxcast/voxcast/format/internal/table"
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/sharedtest"
+	"github.com/voxcast/voxcast/internal/testkit/sharedtest"
 )
 
 func TestLAZGivesEveryByteOfEveryPointFormat(t *testing.T) {

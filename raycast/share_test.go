@@ -13,10 +13,10 @@ import (
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/compute/opaque"
-	"github.com/voxcast/voxcast/internal/devicetest"
 	"github.com/voxcast/voxcast/internal/diagnose/workload"
-	"github.com/voxcast/voxcast/internal/sharedtest"
 	"github.com/voxcast/voxcast/internal/team"
+	"github.com/voxcast/voxcast/internal/testkit/devicetest"
+	"github.com/voxcast/voxcast/internal/testkit/sharedtest"
 	"github.com/voxcast/voxcast/raycast"
 	"github.com/voxcast/voxcast/voxel"
 )

@@ -12,7 +12,7 @@ import (
 
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/sharedtest"
+	"github.com/voxcast/voxcast/internal/testkit/sharedtest"
 	"github.com/voxcast/voxcast/internal/viewer/wire"
 )
 

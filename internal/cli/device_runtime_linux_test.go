@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/voxcast/voxcast/internal/sharedtest"
+	"github.com/voxcast/voxcast/internal/testkit/sharedtest"
 )
 
 // stubRuntime compiles a library of the wrong version, which leaves the file "loaded" when it is loaded.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/voxcast/voxcast/internal/compute/wgpu"
 	"github.com/voxcast/voxcast/internal/diagnose/doctor"
-	"github.com/voxcast/voxcast/internal/sharedtest"
+	"github.com/voxcast/voxcast/internal/testkit/sharedtest"
 )
 
 // requireProblem runs doctor in an environment, and requires a problem with each of parts in it or in its remedy.

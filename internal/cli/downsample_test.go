@@ -5,7 +5,7 @@ import (
 
 	"github.com/voxcast/voxcast/format"
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/sharedtest"
+	"github.com/voxcast/voxcast/internal/testkit/sharedtest"
 )
 
 func TestDownsample(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/voxcast/voxcast/format"
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/sharedtest"
+	"github.com/voxcast/voxcast/internal/testkit/sharedtest"
 )
 
 func TestInfo(t *testing.T) {

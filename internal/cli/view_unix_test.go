@@ -19,7 +19,7 @@ import (
 	"testing"
 
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/sharedtest"
+	"github.com/voxcast/voxcast/internal/testkit/sharedtest"
 	"github.com/voxcast/voxcast/internal/viewer/viewerclient"
 	"github.com/voxcast/voxcast/internal/viewer/wire"
 )

@@ -19,7 +19,7 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
 
-	"github.com/voxcast/voxcast/internal/sharedtest"
+	"github.com/voxcast/voxcast/internal/testkit/sharedtest"
 )
 
 var stopBrowser = func() {}

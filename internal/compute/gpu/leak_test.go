@@ -9,7 +9,7 @@ import (
 
 	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/compute/wgpu"
-	"github.com/voxcast/voxcast/internal/devicetest"
+	"github.com/voxcast/voxcast/internal/testkit/devicetest"
 )
 
 func TestTenThousandOperationsLeakNoHandle(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/voxcast/voxcast/engine"
-	"github.com/voxcast/voxcast/internal/devicetest"
+	"github.com/voxcast/voxcast/internal/testkit/devicetest"
 )
 
 // Each loss costs a new device, and so the compiling of every kernel up to that step.

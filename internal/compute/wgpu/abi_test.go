@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/voxcast/voxcast/internal/sharedtest"
+	"github.com/voxcast/voxcast/internal/testkit/sharedtest"
 )
 
 var mirrored = []any{

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/voxcast/voxcast/engine"
-	"github.com/voxcast/voxcast/internal/sharedtest"
+	"github.com/voxcast/voxcast/internal/testkit/sharedtest"
 )
 
 func TestTheSplitAccountsForEveryPoint(t *testing.T) {

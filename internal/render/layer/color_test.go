@@ -9,7 +9,7 @@ import (
 
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/devicetest"
+	"github.com/voxcast/voxcast/internal/testkit/devicetest"
 )
 
 func parseColor(text string) rgba { return hex(uint32(must(strconv.ParseUint(text[1:], 16, 32)))) }

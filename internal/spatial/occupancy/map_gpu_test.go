@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/devicetest"
+	"github.com/voxcast/voxcast/internal/testkit/devicetest"
 )
 
 func TestBeamsMarkAVolumeWhoseMarksTakeSeveralBindings(t *testing.T) {

@@ -13,7 +13,7 @@ import (
 	"testing"
 
 	"github.com/voxcast/voxcast/internal/compute/wgpu"
-	"github.com/voxcast/voxcast/internal/sharedtest"
+	"github.com/voxcast/voxcast/internal/testkit/sharedtest"
 )
 
 // These tests call installRuntime, never Runtime, so the only release they can reach is one on their own server.

@@ -17,7 +17,7 @@ import (
 
 const (
 	apiPath    = root + "api.txt"
-	addCommand = "go test ./internal/repotest -run API -add"
+	addCommand = "go test ./internal/testkit/repotest -run API -add"
 	apiHeading = "# What Voxcast supports for good; see docs/compatibility.md. Lines are only ever added, by\n# " + addCommand + "\n"
 )
 

@@ -21,7 +21,7 @@ import (
 
 const (
 	module = "github.com/voxcast/voxcast/"
-	root   = "../../"
+	root   = "../../../"
 )
 
 func must[T any](value T, err error) T {
