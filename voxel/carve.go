@@ -56,7 +56,7 @@ type carving struct {
 }
 
 func (g *Grid) carve(ctx context.Context, camera geom.Camera, image geom.Array, depthScale float64, keepOutside bool) (*Grid, error) {
-	ownGrid, err := g.inside()
+	voxels, err := g.inside()
 	if err = cmp.Or(err, camera.Validate(), image.Validate()); err != nil {
 		return nil, err
 	}
@@ -66,17 +66,17 @@ func (g *Grid) carve(ctx context.Context, camera geom.Camera, image geom.Array, 
 	}
 	c := &carving{
 		steps: camera.Intrinsic.Mul(camera.Rotation), width: camera.Width, height: camera.Height,
-		pixels: pixelsOf(image), depthUnit: ownGrid.Size * depthScale, keepOutside: keepOutside,
+		pixels: pixelsOf(image), depthUnit: voxels.Size * depthScale, keepOutside: keepOutside,
 	}
-	eye := camera.Eye.Sub(ownGrid.Origin).Scale(1 / ownGrid.Size)
-	for axis, first := range ownGrid.First {
-		nearest := min(max(math.Round(eye[axis]), float64(first)), float64(first)+float64(ownGrid.Extent[axis]))
+	eye := camera.Eye.Sub(voxels.Origin).Scale(1 / voxels.Size)
+	for axis, first := range voxels.First {
+		nearest := min(max(math.Round(eye[axis]), float64(first)), float64(first)+float64(voxels.Extent[axis]))
 		c.anchor[axis], eye[axis] = int32(nearest), eye[axis]-nearest
 	}
 	if c.base = c.steps.Apply(eye.Scale(-1)); !(c.base.Length() < 1e30) {
 		return nil, errors.New("the camera is too far from the grid to measure; check that they share one frame")
 	}
-	return wrapGrid(ownGrid.Select(ctx, grid.Test{CPU: c.onCPU(ownGrid), GPU: c.onGPU(ownGrid), Bytes: 4 * len(c.pixels)}))
+	return wrapGrid(voxels.Select(ctx, grid.Test{CPU: c.onCPU(voxels), GPU: c.onGPU(voxels), Bytes: 4 * len(c.pixels)}))
 }
 
 func pixelsOf(image geom.Array) []float32 {

@@ -124,17 +124,17 @@ func (a *app) readGridInput(ctx context.Context, points *pointInput, f gridFlags
 
 // buildGrid has dev do the work, but keeps the grid on the host, so that it need not fit under --memory.
 func (a *app) buildGrid(ctx context.Context, dev *engine.Device, input sceneFiles, points *pointInput, f gridFlags, counts *sceneCounts) (*voxel.Grid, error) {
-	ownDevice, host := opaque.Unwrap(dev), new(device.Device)
+	worker, host := opaque.Unwrap(dev), new(device.Device)
 	var built *grid.Grid
-	err := grid.CheckArguments(ownDevice, f.Size, f.Origin)
+	err := grid.CheckArguments(worker, f.Size, f.Origin)
 	switch {
 	case err != nil:
 	case points.source != nil:
-		built, err = grid.Points{Source: points.source, Size: f.Size, Origin: f.Origin, Mode: grid.ColorMode(f.Color)}.Grid(ctx, ownDevice, host)
+		built, err = grid.Points{Source: points.source, Size: f.Size, Origin: f.Origin, Mode: grid.ColorMode(f.Color)}.Grid(ctx, worker, host)
 	case f.solid:
 		built, err = a.fillSolid(ctx, dev, host, input, f.GridOptions)
 	default:
-		built, err = grid.FromSurface(ctx, ownDevice, host, input.meshes[0], f.Size, f.Origin)
+		built, err = grid.FromSurface(ctx, worker, host, input.meshes[0], f.Size, f.Origin)
 	}
 	if err != nil {
 		return nil, blame(points.name(), err)

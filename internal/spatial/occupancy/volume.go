@@ -54,7 +54,7 @@ func Around(dev *device.Device, box geom.Box, size float64) (Volume, error) {
 }
 
 // fit lays out a volume, or refuses it with the smallest size that the device can hold.
-func fit(dev *device.Device, size float64, layOut func(axis int, size float64) (origin, indices float64)) (Volume, error) {
+func fit(dev *device.Device, size float64, layOut func(axis int, size float64) (origin, count float64)) (Volume, error) {
 	limit := 1 << cellBits
 	if dev.GPU != nil {
 		limit = maxCells(dev.GPU, dev.GPU.Budget())
@@ -62,11 +62,11 @@ func fit(dev *device.Device, size float64, layOut func(axis int, size float64) (
 	build := func(size float64) (v Volume, ok bool) {
 		v.Size = size
 		for axis := range 3 {
-			origin, indices := layOut(axis, size)
-			if !(indices >= 1 && indices <= maxSide) {
+			origin, count := layOut(axis, size)
+			if !(count >= 1 && count <= maxSide) {
 				return v, false
 			}
-			v.Origin[axis], v.Shape[axis] = origin, int(indices)
+			v.Origin[axis], v.Shape[axis] = origin, int(count)
 		}
 		return v, v.Cells() <= limit
 	}
@@ -75,8 +75,8 @@ func fit(dev *device.Device, size float64, layOut func(axis int, size float64) (
 		return v, nil
 	}
 	remedy := "narrow the range"
-	if indices := v.Cells(); dev.GPU != nil && indices > 0 && indices <= maxCells(dev.GPU, math.MaxInt64) {
-		remedy = fmt.Sprintf("give it %d MiB of device memory (--memory), %s", (indices*budgetPerCell-1)>>20+1, remedy)
+	if count := v.Cells(); dev.GPU != nil && count > 0 && count <= maxCells(dev.GPU, math.MaxInt64) {
+		remedy = fmt.Sprintf("give it %d MiB of device memory (--memory), %s", (count*budgetPerCell-1)>>20+1, remedy)
 	}
 	for candidate := size; cells.CheckSize(candidate) == nil; candidate = cells.SizeAbove(candidate) {
 		if _, ok := build(candidate); ok {

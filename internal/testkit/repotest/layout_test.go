@@ -45,6 +45,8 @@ func (p listed) imports(yield func(file, path string) bool) {
 	}
 }
 
+var knownToFormat = []string{"format", "geom", "internal/host", "internal/compute/record", "internal/compute/opaque", "internal/compute/parallel"}
+
 func TestImportsPointDownTheLayoutTable(t *testing.T) {
 	table := readLayout()
 	used := make([]bool, len(table))
@@ -63,8 +65,8 @@ func TestImportsPointDownTheLayoutTable(t *testing.T) {
 			case !isOurs:
 			case table.rank(imported) >= 0 && table.rank(imported) < rank:
 				t.Errorf("%s/%s imports %s, which is above it in the layout table of docs/architecture.md", folder, file, imported)
-			case isWithin(folder, "format") && !isWithin(imported, "format") && imported != "geom" && imported != "internal/host/atomicfile":
-				t.Errorf("%s/%s imports %s; format knows only geom, and how to write a file whole", folder, file, imported)
+			case isWithin(folder, "format") && !slices.ContainsFunc(knownToFormat, func(known string) bool { return isWithin(imported, known) }):
+				t.Errorf("%s/%s imports %s; format knows nothing of devices", folder, file, imported)
 			}
 		}
 	}
@@ -72,5 +74,11 @@ func TestImportsPointDownTheLayoutTable(t *testing.T) {
 		if !used[rank] {
 			t.Errorf("the layout table of docs/architecture.md has %s twice, or it holds no package", folder)
 		}
+	}
+}
+
+func TestInternalHasFewFolders(t *testing.T) {
+	if folders := must(os.ReadDir(root + "internal")); len(folders) > 14 {
+		t.Errorf("internal has %d folders; put a new package in the folder of its layer", len(folders))
 	}
 }
