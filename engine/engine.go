@@ -40,6 +40,9 @@ type Options struct {
 	// Memory caps the bytes used on each GPU. The default is 16 GiB on a discrete one and 4 GiB on others, since WebGPU
 	// does not report a size; it shrinks when an allocation fails.
 	Memory int64
+	// HostMemory caps the bytes of the host's memory that a job's data takes; larger jobs are cut into pieces.
+	// The default is two thirds of what is available within the limits of the machine, the container and ulimit.
+	HostMemory int64
 	// Minimal keeps to what every WebGPU adapter offers: no subgroups, f64 or i64, and the default limits.
 	// Results are the same.
 	Minimal bool
@@ -60,6 +63,9 @@ func Open(ctx context.Context, options Options) (*Device, error) {
 	if options.Memory < 0 {
 		return nil, fmt.Errorf("the memory cap is %d bytes; it cannot be negative", options.Memory)
 	}
+	if options.HostMemory < 0 {
+		return nil, fmt.Errorf("the host's memory cap is %d bytes; it cannot be negative", options.HostMemory)
+	}
 	dev, err := open(ctx, options)
 	if err != nil {
 		return nil, err
@@ -74,7 +80,7 @@ func Open(ctx context.Context, options Options) (*Device, error) {
 // remember keeps what it takes to open the device's successor.
 func (d *Device) remember(spec string, options Options) {
 	inside := opaque.Unwrap(d)
-	inside.Spec, inside.Memory, inside.Minimal = spec, options.Memory, options.Minimal
+	inside.Spec, inside.Memory, inside.HostMemory, inside.Minimal = spec, options.Memory, options.HostMemory, options.Minimal
 }
 
 func open(ctx context.Context, options Options) (*Device, error) {

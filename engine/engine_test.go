@@ -6,7 +6,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/voxcast/voxcast/internal/compute/opaque"
 	"github.com/voxcast/voxcast/internal/compute/wgpu"
+	"github.com/voxcast/voxcast/internal/host/memory"
 	"github.com/voxcast/voxcast/internal/testkit/sharedtest"
 )
 
@@ -65,6 +67,24 @@ func TestWhatIsListedCanBeOpened(t *testing.T) {
 		if err := errors.Join(device.Close(), device.Close()); err != nil {
 			t.Error(err)
 		}
+	}
+}
+
+func TestEveryMemberHasTheHostsBudget(t *testing.T) {
+	for given, want := range map[int64]int64{0: memory.DefaultBudget(), 1 << 30: 1 << 30} {
+		device, err := Open(t.Context(), Options{Device: "all", HostMemory: given})
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, member := range append(device.Members(), device) {
+			if got := opaque.Unwrap(member).HostBudget(); got != want {
+				t.Errorf("%s, given %d: got %d, want %d", member.Info().ID, given, got, want)
+			}
+		}
+		_ = device.Close()
+	}
+	if _, err := Open(t.Context(), Options{HostMemory: -1}); err == nil {
+		t.Error("a negative cap was accepted")
 	}
 }
 

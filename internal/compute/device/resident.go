@@ -9,6 +9,7 @@ import (
 
 	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
+	"github.com/voxcast/voxcast/internal/host/memory"
 )
 
 // MaxElements is the most values in one array. It keeps every index that a kernel forms within 32 bits.
@@ -22,14 +23,23 @@ type Device struct {
 	Software bool
 	// Members are set if this is several devices. Its data then lives on the first, whose GPU is the one above.
 	Members []*Device
-	// Spec, Memory and Minimal are the engine.Options that the device was opened with. A member's Spec is its ID.
-	Spec    string
-	Memory  int64
-	Minimal bool
+	// Spec, Memory, HostMemory and Minimal are the engine.Options that the device was opened with. A member's Spec is its ID.
+	Spec       string
+	Memory     int64
+	HostMemory int64
+	Minimal    bool
 	// Answered counts the rays and points that the device has answered as a member.
 	Answered atomic.Int64
 	failure  atomic.Pointer[error]
 	closed   atomic.Bool
+}
+
+// HostBudget returns how many bytes of the host's memory a job's data may take.
+func (d *Device) HostBudget() int64 {
+	if d.HostMemory > 0 {
+		return d.HostMemory
+	}
+	return memory.DefaultBudget()
 }
 
 // NoteFailure records why a member handed its work to the others, the first time that it does.

@@ -3,10 +3,7 @@ package layer
 import (
 	"encoding/binary"
 	"math"
-	"runtime/debug"
 	"sync"
-
-	"github.com/KimMachineGun/automemlimit/memlimit"
 
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/device"
@@ -20,23 +17,15 @@ const (
 	tightBytes, easyBytes, hostVoxelBytes = 112, 192, 256
 )
 
-// hostMemory returns the least of the machine's memory, the container's and GOMEMLIMIT.
-var hostMemory = func() int64 {
-	least := debug.SetMemoryLimit(-1)
-	for _, provider := range []memlimit.Provider{memlimit.FromSystem, memlimit.FromCgroup} {
-		if limit, err := provider(); err == nil && limit > 0 { // An error means that there is no such limit.
-			least = int64(min(uint64(least), limit))
-		}
-	}
-	return least
-}
+// hostBudget is a variable so that tests can change it under an open device.
+var hostBudget = (*device.Device).HostBudget
 
 // memory is some bytes of the host, and some of a GPU.
 type memory struct{ host, gpu int64 }
 
 // limitsOf returns what all layers together may take. The rest is for reading, pictures and other programs.
 func limitsOf(dev *device.Device) memory {
-	limits := memory{hostMemory() / 3 * 2, math.MaxInt64}
+	limits := memory{hostBudget(dev), math.MaxInt64}
 	if dev.GPU != nil {
 		limits.gpu = gpuShare(dev.GPU.Budget())
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/spatial/outofcore"
 	"github.com/voxcast/voxcast/internal/testkit/devicetest"
 	"github.com/voxcast/voxcast/raycast"
@@ -41,8 +42,8 @@ func (p *inPieces) Pieces(context.Context) iter.Seq2[*geom.Cloud, error] {
 
 // limitHost gives the host so many bytes, until the test ends or lift is called.
 func limitHost(t *testing.T, bytes int64) (lift func()) {
-	actual := hostMemory
-	hostMemory, lift = func() int64 { return bytes }, func() { hostMemory = actual }
+	actual := hostBudget
+	hostBudget, lift = func(*device.Device) int64 { return bytes / 3 * 2 }, func() { hostBudget = actual }
 	t.Cleanup(lift)
 	return lift
 }

@@ -21,7 +21,7 @@ type Plan struct {
 // For returns the plan for a device that has not been lost yet.
 func For(dev *engine.Device) *Plan {
 	inside := opaque.Unwrap(dev)
-	return &Plan{Options: engine.Options{Device: inside.Spec, Memory: inside.Memory, Minimal: inside.Minimal}}
+	return &Plan{Options: engine.Options{Device: inside.Spec, Memory: inside.Memory, HostMemory: inside.HostMemory, Minimal: inside.Minimal}}
 }
 
 // IsAuto reports whether a device spec leaves the choice to the engine.

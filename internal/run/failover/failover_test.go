@@ -7,7 +7,7 @@ import (
 )
 
 func TestAPlanHasTheOptionsThatOpenedItsDevice(t *testing.T) {
-	for _, options := range []engine.Options{{}, {Device: "cpu", Memory: 1 << 28, Minimal: true}} {
+	for _, options := range []engine.Options{{}, {Device: "cpu", Memory: 1 << 28, HostMemory: 1 << 29, Minimal: true}} {
 		dev, err := engine.Open(t.Context(), options)
 		if err != nil {
 			t.Fatal(err)
