@@ -5,8 +5,8 @@ import (
 	"math"
 
 	"github.com/voxcast/voxcast/format/internal/cast"
-	"github.com/voxcast/voxcast/format/internal/table"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
 // conformed gives a file's pieces the union's types and attributes.
@@ -51,13 +51,13 @@ func refinedAngles(degrees []int8) []int16 {
 
 // arrayLike returns so many rows of values in the type and width of like. Without values they are zeros.
 func arrayLike(like geom.Array, rows int, values any) geom.Array {
-	made, wanted := geom.Array{Shape: append([]int{rows}, like.Shape[1:]...), Data: values}, table.ElementType(like.Data)
+	made, wanted := geom.Array{Shape: append([]int{rows}, like.Shape[1:]...), Data: values}, record.ElementType(like.Data)
 	if values == nil {
 		for _, length := range like.Shape[1:] {
 			rows *= length
 		}
 		made.Data = wanted.Make(rows)
-	} else if table.ElementType(values) != wanted {
+	} else if record.ElementType(values) != wanted {
 		made.Data = cast.To(wanted, values)
 	}
 	return made

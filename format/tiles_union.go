@@ -8,6 +8,7 @@ import (
 
 	"github.com/voxcast/voxcast/format/internal/table"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
 // LAS's older point formats hold the scan angle in whole degrees, and the newer ones in finer steps by another name.
@@ -93,7 +94,7 @@ func (u *union) addAttribute(attribute geom.NamedArray) error {
 		return nil
 	}
 	known := &u.like.Attributes[at]
-	own, earlier := table.ElementType(attribute.Data), table.ElementType(known.Data)
+	own, earlier := record.ElementType(attribute.Data), record.ElementType(known.Data)
 	common := commonType(own, earlier)
 	if common == 0 || !slices.Equal(rowShape(known.Array), rowShape(attribute.Array)) {
 		first := u.members[slices.IndexFunc(u.members, func(m member) bool { return slices.Contains(m.attributes, attribute.Name) })]
@@ -110,13 +111,13 @@ func rowShape(array geom.Array) []int {
 }
 
 // commonType returns the smallest type that holds all values of two others, or 0 if there is none.
-func commonType(a, b table.Type) table.Type {
-	holds := func(wide, narrow table.Type) bool {
-		return wide == narrow || narrow == table.Bool ||
+func commonType(a, b record.Type) record.Type {
+	holds := func(wide, narrow record.Type) bool {
+		return wide == narrow || narrow == record.Bool ||
 			(wide.Size() > narrow.Size() && (wide.Kind() == 'f' || wide.Kind() == narrow.Kind() || narrow.Kind() == 'u'))
 	}
-	for t := table.Bool; t <= table.Float64; t++ {
-		if t != table.Float16 && holds(t, a) && holds(t, b) {
+	for t := record.Bool; t <= record.Float64; t++ {
+		if t != record.Float16 && holds(t, a) && holds(t, b) {
 			return t
 		}
 	}

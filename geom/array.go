@@ -25,6 +25,10 @@ type Array struct {
 type NamedArray struct {
 	Name string
 	Array
+	// Role is what an attribute means.
+	Role Role
+	// NoData, if set, is the value by which the attribute's file marks a point that lacks it.
+	NoData *float64
 }
 
 // NewArray wraps data, without copying it, as an array of the given shape. Without a shape it is one value,

@@ -14,6 +14,9 @@ type Georeference struct {
 
 	// Scale and Offset made each coordinate from a stored integer, as integer*Scale + Offset.
 	Scale, Offset Vec3
+	// Computed says that the coordinates were worked out from stored ones, and have no more true digits than Scale gives.
+	// LAS then rounds them to it, where it would otherwise look for a scale that keeps every digit.
+	Computed bool
 	// EightBitColor says that white was stored as 255, although the fields had room for 65535.
 	EightBitColor bool
 }

@@ -70,7 +70,8 @@ func (c *Cloud) emptyLike(rows int) *Cloud {
 		empty.Colors = make([]float32, 0, 3*rows)
 	}
 	for _, attribute := range c.Attributes {
-		empty.Attributes = append(empty.Attributes, NamedArray{Name: attribute.Name, Array: attribute.emptyLike(rows)})
+		attribute.Array = attribute.emptyLike(rows)
+		empty.Attributes = append(empty.Attributes, attribute)
 	}
 	return empty
 }

@@ -5,15 +5,16 @@ import (
 	"reflect"
 
 	"github.com/voxcast/voxcast/format/internal/table"
+	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
 // To converts each value as Go does, to a type other than Bool. True becomes 1.
-func To(to table.Type, values any) any {
-	if to == table.Float64 {
+func To(to record.Type, values any) any {
+	if to == record.Float64 {
 		return table.Floats(values)
 	}
 	if _, isBool := values.([]bool); isBool {
-		values = table.Bytes(values)
+		values = record.Bytes(values)
 	}
 	source := reflect.ValueOf(values)
 	target := reflect.ValueOf(to.Make(source.Len()))

@@ -31,7 +31,7 @@ func angleKey(names string) *regexp.Regexp {
 
 // A beamTable says where the angles are in its rows. An azimuth of -1 is none.
 type beamTable struct {
-	rows                      []record
+	rows                      []textRecord
 	separator                 separator
 	width, elevation, azimuth int
 }
@@ -49,7 +49,7 @@ func ReadBeams(file *io.SectionReader) ([]geom.Beam, error) {
 		}
 	}
 	says := func(unit *regexp.Regexp) bool {
-		return slices.ContainsFunc(above, func(r record) bool { return unit.Match(r.text) })
+		return slices.ContainsFunc(above, func(r textRecord) bool { return unit.Match(r.text) })
 	}
 	scale := 1.0
 	if says(radians) && says(degrees) {
@@ -67,7 +67,7 @@ func ReadBeams(file *io.SectionReader) ([]geom.Beam, error) {
 }
 
 // splitBeamRecords returns the lines above the first beam, and the beams' rows without comments.
-func splitBeamRecords(file *io.SectionReader) (above, rows []record, err error) {
+func splitBeamRecords(file *io.SectionReader) (above, rows []textRecord, err error) {
 	source := records{lines: text.NewLines(file)}
 	for {
 		r, err := source.next()
@@ -94,10 +94,10 @@ func splitBeamRecords(file *io.SectionReader) (above, rows []record, err error) 
 }
 
 // startsBeams tells a beam, even a damaged one, from a title or a header.
-func (r record) startsBeams(above []record) bool {
+func (r textRecord) startsBeams(above []textRecord) bool {
 	r.text = bytes.Trim(r.text, "[] ")
 	const headerLines = 2 // names, and perhaps units
-	if table, named := namedBeamTable(above[max(0, len(above)-headerLines):], []record{r}); named && isNumber(table.separator.split(r.text)[table.elevation]) {
+	if table, named := namedBeamTable(above[max(0, len(above)-headerLines):], []textRecord{r}); named && isNumber(table.separator.split(r.text)[table.elevation]) {
 		return true
 	}
 	return damagedNumber.Match(trimPadding(r.text)) || slices.ContainsFunc(separators, func(s separator) bool {
@@ -107,7 +107,7 @@ func (r record) startsBeams(above []record) bool {
 }
 
 // namedBeamTable follows the last line that names an elevation and fits the first row, with the separator that gives it most columns.
-func namedBeamTable(above, rows []record) (table beamTable, found bool) {
+func namedBeamTable(above, rows []textRecord) (table beamTable, found bool) {
 	for _, r := range slices.Backward(above) {
 		for _, s := range nameSeparators {
 			h := newHeader(r, s)
@@ -118,7 +118,7 @@ func namedBeamTable(above, rows []record) (table beamTable, found bool) {
 			}
 		}
 		if found {
-			table.rows = slices.DeleteFunc(slices.Clone(rows), func(row record) bool { return bytes.Equal(row.text, r.text) })
+			table.rows = slices.DeleteFunc(slices.Clone(rows), func(row textRecord) bool { return bytes.Equal(row.text, r.text) })
 			break
 		}
 	}
@@ -126,8 +126,8 @@ func namedBeamTable(above, rows []record) (table beamTable, found bool) {
 }
 
 // unnamedBeamTable takes the columns to be the beam's number, its elevation and its azimuth, where that leaves no doubt.
-func unnamedBeamTable(above, rows []record) (beamTable, error) {
-	first := record{bytes.Trim(rows[0].text, "[] "), rows[0].line}
+func unnamedBeamTable(above, rows []textRecord) (beamTable, error) {
+	first := textRecord{bytes.Trim(rows[0].text, "[] "), rows[0].line}
 	table := beamTable{rows: rows, separator: ',', azimuth: -1}
 	// A comma only separates where nothing else does, since it may mark decimals.
 	for _, s := range slices.Backward(separators[:len(separators)-1]) {
@@ -139,7 +139,7 @@ func unnamedBeamTable(above, rows []record) (beamTable, error) {
 	if len(rows) == 1 {
 		table.rows, table.separator, table.width = nil, '\t', 1
 		for _, cell := range cells {
-			table.rows = append(table.rows, record{cell, first.line})
+			table.rows = append(table.rows, textRecord{cell, first.line})
 		}
 		return table, nil
 	}
@@ -147,11 +147,11 @@ func unnamedBeamTable(above, rows []record) (beamTable, error) {
 	if last := len(above) - 1; last >= 0 && table.width > 1 && !above[last].isComment() && len(table.separator.filledCells(above[last])) == table.width {
 		return table, above[last].errorf("none of the columns %.200q is the elevation; name them elevation and azimuth", above[last].text)
 	}
-	all := func(holds func(record) bool) bool {
-		return !slices.ContainsFunc(rows, func(r record) bool { return !holds(r) })
+	all := func(holds func(textRecord) bool) bool {
+		return !slices.ContainsFunc(rows, func(r textRecord) bool { return !holds(r) })
 	}
-	if table.separator == ',' && all(func(r record) bool { return isNumber(trimBlanks(r.text)) }) &&
-		!all(func(r record) bool {
+	if table.separator == ',' && all(func(r textRecord) bool { return isNumber(trimBlanks(r.text)) }) &&
+		!all(func(r textRecord) bool {
 			return bytes.HasSuffix(r.text, []byte(",0")) || !bytes.Contains(r.text, []byte(","))
 		}) {
 		return table, first.errorf("the commas may mark decimals or columns; %s", nameBeamColumns)
@@ -186,7 +186,7 @@ func (t beamTable) isNumbered() bool {
 
 func (t beamTable) beams(scale float64) ([]geom.Beam, error) {
 	beams := make([]geom.Beam, len(t.rows))
-	leadsWithNumber := func(r record) bool { return isNumber(t.separator.split(r.text)[0]) }
+	leadsWithNumber := func(r textRecord) bool { return isNumber(t.separator.split(r.text)[0]) }
 	for i, r := range t.rows {
 		cells := t.separator.filledCells(r)
 		if len(cells) > t.width || len(cells) <= max(t.elevation, t.azimuth) {

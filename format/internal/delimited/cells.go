@@ -59,7 +59,7 @@ func (s separator) split(line []byte) (cells [][]byte) {
 }
 
 // filledCells leaves out the empty cells that end a spreadsheet's row.
-func (s separator) filledCells(r record) [][]byte {
+func (s separator) filledCells(r textRecord) [][]byte {
 	cells := s.split(r.text)
 	for len(cells) > 0 && len(cells[len(cells)-1]) == 0 {
 		cells = cells[:len(cells)-1]

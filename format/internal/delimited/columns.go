@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/voxcast/voxcast/format/internal/table"
+	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
 var (
@@ -58,14 +59,14 @@ func (c *column) hasDecimals() bool {
 	return slices.ContainsFunc(c.numbers, func(n number) bool { return n.decimal != 0 })
 }
 
-func (c *column) storedType() table.Type {
+func (c *column) storedType() record.Type {
 	switch {
 	case slices.Contains(colorNames, c.name):
-		return table.Float32
+		return record.Float32
 	case slices.Contains([]string{"classification", "labels", "instances"}, c.name) && c.missing+c.words == 0 && c.isWhole(math.MinInt32, math.MaxInt32):
-		return table.Int32
+		return record.Int32
 	}
-	return table.Float64
+	return record.Float64
 }
 
 func (l *layout) nameFromHeader(columns []*column) error {

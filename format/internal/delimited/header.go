@@ -47,13 +47,13 @@ func isCoordinate(key string) bool {
 
 // A header is a line of column names.
 type header struct {
-	record
+	textRecord
 	// written holds the names as they stand, and names their keys.
 	written, names []string
 }
 
-func newHeader(r record, s separator) *header {
-	h := &header{record: r}
+func newHeader(r textRecord, s separator) *header {
+	h := &header{textRecord: r}
 	line := r.text
 	if rest := lead.ReplaceAll(line, nil); !bytes.HasPrefix(line, []byte{'#', byte(s)}) || s == blanks { // A lone # names a column.
 		line = rest
@@ -73,7 +73,7 @@ func newHeader(r record, s separator) *header {
 }
 
 // asHeader returns nil unless a record names x and y.
-func asHeader(r record) *header {
+func asHeader(r textRecord) *header {
 	for _, s := range nameSeparators {
 		if h := newHeader(r, s); h.plane() != nil {
 			return h

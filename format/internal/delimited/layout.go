@@ -28,10 +28,10 @@ type layout struct {
 	// width is the number of cells in a row.
 	width int
 	// sample holds the first points.
-	sample []record
+	sample []textRecord
 }
 
-func readSample(file *io.SectionReader) (sample []record, err error) {
+func readSample(file *io.SectionReader) (sample []textRecord, err error) {
 	source := records{lines: text.NewLines(file)}
 	for size := 0; len(sample) < sampleRecords && size < sampleBytes; {
 		next, err := source.next()
@@ -43,12 +43,12 @@ func readSample(file *io.SectionReader) (sample []record, err error) {
 		if bytes.IndexByte(trimBlanks(next.text), 0) >= 0 {
 			return nil, next.errorf("this is not text, or is UTF-16 without a byte-order mark; save it as UTF-8 text")
 		}
-		sample, size = append(sample, record{bytes.Clone(next.text), next.line}), size+len(next.text)
+		sample, size = append(sample, textRecord{bytes.Clone(next.text), next.line}), size+len(next.text)
 	}
 	return sample, nil
 }
 
-func findLayout(sample []record) (*layout, error) {
+func findLayout(sample []textRecord) (*layout, error) {
 	l := &layout{}
 	body := sample
 	for i, r := range sample {
@@ -96,7 +96,7 @@ func findLayout(sample []record) (*layout, error) {
 	default:
 		l.firstLine = sample[len(sample)-1].line + 1
 	}
-	l.sample = slices.DeleteFunc(body[first:], func(r record) bool {
+	l.sample = slices.DeleteFunc(body[first:], func(r textRecord) bool {
 		_, isCount := r.count()
 		return isCount
 	})
@@ -113,7 +113,7 @@ func (h *header) isRemarkOn(width int) bool {
 }
 
 // tally counts a record's cells that are numbers, and those that are other text.
-func (r record) tally(s separator) (cells, numbers, words int) {
+func (r textRecord) tally(s separator) (cells, numbers, words int) {
 	for _, cell := range s.split(r.text) {
 		cells++
 		if isNumber(cell) {
@@ -125,18 +125,18 @@ func (r record) tally(s separator) (cells, numbers, words int) {
 	return cells, numbers, words
 }
 
-func (r record) isAllNumbers(s separator) bool {
+func (r textRecord) isAllNumbers(s separator) bool {
 	_, numbers, words := r.tally(s)
 	return numbers >= 3 && words == 0
 }
 
-func (r record) couldBePoint(s separator) bool {
+func (r textRecord) couldBePoint(s separator) bool {
 	_, numbers, _ := r.tally(s)
 	return numbers >= 3
 }
 
 // chooseSeparator takes the separator and width that make points of the most records.
-func (l *layout) chooseSeparator(body []record) {
+func (l *layout) chooseSeparator(body []textRecord) {
 	l.separator = blanks
 	most := 0
 	for _, s := range separators {
@@ -168,12 +168,12 @@ func (l *layout) chooseSeparator(body []record) {
 }
 
 func holdsSeveralNumbers(cell []byte) bool {
-	_, numbers, words := record{text: cell}.tally(blanks)
+	_, numbers, words := textRecord{text: cell}.tally(blanks)
 	return numbers > 1 && words == 0 && !isNumber(cell)
 }
 
 // startsPoints tells a point, even a damaged one, from a title, a row of units or a count.
-func (l *layout) startsPoints(r record) bool {
+func (l *layout) startsPoints(r textRecord) bool {
 	if _, isCount := r.count(); isCount {
 		return false
 	}
@@ -187,7 +187,7 @@ func (l *layout) startsPoints(r record) bool {
 }
 
 // unknownHeader returns the line above the points if it names their columns, though not x and y, and nil if it is a title.
-func (l *layout) unknownHeader(r record) *header {
+func (l *layout) unknownHeader(r textRecord) *header {
 	h := newHeader(r, l.separator)
 	if len(h.names) != l.width {
 		return nil

@@ -43,7 +43,7 @@ func (r Row) Numbers(columns ...int) (values []float64, err error) {
 
 // ParseRow takes a line by itself.
 func ParseRow(line []byte) Row {
-	l := &layout{sample: []record{withoutRemark(record{text: line})}}
+	l := &layout{sample: []textRecord{withoutRemark(textRecord{text: line})}}
 	l.chooseSeparator(l.sample)
 	return Row{cells: l.separator.filledCells(l.sample[0]), notation: l.sampleNotation()}
 }
@@ -82,14 +82,14 @@ func EachRow(file *io.SectionReader, take func(Row) error) error {
 }
 
 // cellsOf lets a line that lacks the table's separator have its own, as one that was pasted in may.
-func (l *layout) cellsOf(r record) [][]byte {
+func (l *layout) cellsOf(r textRecord) [][]byte {
 	if cells := l.separator.filledCells(withoutRemark(r)); len(cells) > 1 {
 		return cells
 	}
 	return ParseRow(r.text).cells
 }
 
-func withoutRemark(r record) record {
+func withoutRemark(r textRecord) textRecord {
 	if at := trailingRemark.FindIndex(r.text); at != nil && len(trimPadding(r.text[:at[0]])) > 0 {
 		r.text = r.text[:at[0]]
 	}
@@ -97,7 +97,7 @@ func withoutRemark(r record) record {
 }
 
 // firstWord says what a file holds in place of rows, or returns nil if that is only comments and stray numbers.
-func firstWord(sample []record) error {
+func firstWord(sample []textRecord) error {
 	for _, r := range sample {
 		if cell := blanks.split(r.text)[0]; !r.isComment() && !isNumber(cell) {
 			return r.errorf("%.40q is not a number, and no row of numbers follows; check that this is the right file", cell)
@@ -114,7 +114,7 @@ func (l *layout) sampleNotation() notation {
 	return findNotation(numbers, l.separator)
 }
 
-func (l *layout) headersOf(width int, sample []record) (headers [][]string) {
+func (l *layout) headersOf(width int, sample []textRecord) (headers [][]string) {
 	for _, r := range slices.Backward(sample) {
 		if r.line >= l.firstLine {
 			continue

@@ -15,20 +15,20 @@ import (
 // maxRecordLines limits the line breaks inside the quoted cells of one row.
 const maxRecordLines = 100
 
-// A record is a line that is not blank, or several if a quoted cell spans them.
-type record struct {
+// A textRecord is a line that is not blank, or several if a quoted cell spans them.
+type textRecord struct {
 	text []byte
 	line int
 }
 
-func (r record) errorf(format string, values ...any) error {
+func (r textRecord) errorf(format string, values ...any) error {
 	return fmt.Errorf("line %d: %w", r.line, fmt.Errorf(format, values...))
 }
 
 // spreadsheetFault matches what a spreadsheet saves for a failed formula. It starts like a comment, but spoils a point.
 var spreadsheetFault = regexp.MustCompile(`^#(N/?[ABDV]|[¡¿]?[\p{Lu}/0]+[!?])([,;|\t]| +[-\d#])`)
 
-func (r record) isComment() bool {
+func (r textRecord) isComment() bool {
 	text := trimBlanks(r.text)
 	if text[0] == '"' && len(trimPadding(text[max(0, closingQuote(text)):])) == 0 { // A spreadsheet quotes a comment that has a comma.
 		text = trimPadding(text)
@@ -37,7 +37,7 @@ func (r record) isComment() bool {
 }
 
 // count returns the number on a line that holds only a whole number, as each scan of a PTS file starts with.
-func (r record) count() (uint64, bool) {
+func (r textRecord) count() (uint64, bool) {
 	text := trimPadding(r.text)
 	if !isDigits(text) {
 		return 0, false
@@ -52,14 +52,14 @@ type records struct {
 }
 
 // next returns a record that is valid until the next call, or io.EOF.
-func (r *records) next() (record, error) {
+func (r *records) next() (textRecord, error) {
 	for {
 		if _, err := r.lines.Next(); errors.Is(err, table.ErrTruncated) {
-			return record{}, io.EOF
+			return textRecord{}, io.EOF
 		} else if err != nil {
-			return record{}, err
+			return textRecord{}, err
 		}
-		var next record
+		var next textRecord
 		next.text, next.line = r.lines.Untrimmed()
 		next.text = bytes.TrimPrefix(next.text, []byte("\ufeff")) // Files that were joined keep their marks.
 		switch {
@@ -72,7 +72,7 @@ func (r *records) next() (record, error) {
 	}
 }
 
-func (r *records) join(first record) (record, error) {
+func (r *records) join(first textRecord) (textRecord, error) {
 	r.joined = append(r.joined[:0], first.text...)
 	for range maxRecordLines {
 		if _, err := r.lines.Next(); err != nil || len(r.joined) > sampleBytes {
@@ -80,10 +80,10 @@ func (r *records) join(first record) (record, error) {
 		}
 		more, _ := r.lines.Untrimmed()
 		if r.joined = append(append(r.joined, ' '), more...); !endsInQuotes(r.joined) {
-			return record{r.joined, first.line}, nil
+			return textRecord{r.joined, first.line}, nil
 		}
 	}
-	return record{}, first.errorf("a quotation mark is not closed; close it or remove it")
+	return textRecord{}, first.errorf("a quotation mark is not closed; close it or remove it")
 }
 
 // pointRows picks the records that are points, and holds them to the counts that the file states.
@@ -91,7 +91,7 @@ type pointRows struct {
 	records
 	*layout
 	// scan is the line of the latest count, promised that count, and seen the rows since.
-	scan           record
+	scan           textRecord
 	promised, seen uint64
 }
 
@@ -100,7 +100,7 @@ func (l *layout) newRows(file *io.SectionReader) *pointRows {
 }
 
 // nextPoint returns io.EOF only at the end of a sound file.
-func (p *pointRows) nextPoint() (record, error) {
+func (p *pointRows) nextPoint() (textRecord, error) {
 	for {
 		next, err := p.next()
 		if errors.Is(err, io.EOF) && p.seen < p.promised {
@@ -118,7 +118,7 @@ func (p *pointRows) nextPoint() (record, error) {
 			if p.seen < p.promised {
 				return next, next.errorf("a new count comes after only %d of the %d points that line %d counts; correct that line", p.seen, p.promised, p.scan.line)
 			}
-			p.scan, p.promised, p.seen = record{line: next.line}, count, 0
+			p.scan, p.promised, p.seen = textRecord{line: next.line}, count, 0
 			continue
 		}
 		// Some writers count one short. Other readers leave that row out, and so does this one.
@@ -131,7 +131,7 @@ func (p *pointRows) nextPoint() (record, error) {
 }
 
 // isSkipped reports whether a record is a comment, or the header again, as in files that were joined.
-func (l *layout) isSkipped(r record) bool {
+func (l *layout) isSkipped(r textRecord) bool {
 	if isDigit(r.text[0]) && (l.header == nil || l.header.text[0] != r.text[0]) {
 		return false
 	}

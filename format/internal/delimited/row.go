@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"github.com/voxcast/voxcast/format/internal/table"
+	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
 // A rowParser turns lines into packed rows. It is safe for concurrent use.
@@ -25,7 +26,7 @@ type rowParser struct {
 
 type cellParser struct {
 	// Column has no type if the cell is not kept.
-	table.Column
+	record.Column
 	name                  string
 	isCoordinate, isColor bool
 }
@@ -45,7 +46,7 @@ func newRowParser(l *layout, columns []*column, skipAttributes bool) (*rowParser
 			numbers = append(numbers, c.numbers...)
 		}
 		if cell.isCoordinate || cell.isColor || (c.name != "" && !skipAttributes) {
-			cell.Column = table.Column{Type: c.storedType(), Offset: p.stride}
+			cell.Column = record.Column{Type: c.storedType(), Offset: p.stride}
 			p.stride += cell.Type.Size()
 			fields = append(fields, table.Scalar(c.name, cell.Column))
 		}
@@ -113,9 +114,9 @@ func (c *cellParser) store(to, cell []byte, n notation) error {
 		value = math.NaN()
 	}
 	switch c.Type {
-	case table.Float32:
+	case record.Float32:
 		binary.LittleEndian.PutUint32(to, math.Float32bits(float32(value)))
-	case table.Int32:
+	case record.Int32:
 		if !(math.Abs(value) <= math.MaxInt32) || value != math.Trunc(value) {
 			return errNotClass
 		}

@@ -5,8 +5,8 @@ import (
 	"io"
 	"math"
 
-	"github.com/voxcast/voxcast/format/internal/table"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
 // batchRows are decoded one field at a time.
@@ -138,7 +138,7 @@ func (d *decoder) attributes(s *scan, rows []byte, count int) error {
 		}
 		column := d.others[f.name]
 		for i, number := range stored {
-			if column.Type == table.Int64 { // A float64 would round it.
+			if column.Type == record.Int64 { // A float64 would round it.
 				binary.LittleEndian.PutUint64(rows[i*d.stride+column.Offset:], number+uint64(f.minimum))
 			} else {
 				put(rows[i*d.stride:], column, f.value(number))
@@ -148,21 +148,21 @@ func (d *decoder) attributes(s *scan, rows []byte, count int) error {
 	return nil
 }
 
-func putVector(row []byte, columns []table.Column, v geom.Vec3) {
+func putVector(row []byte, columns []record.Column, v geom.Vec3) {
 	for axis, column := range columns {
 		put(row, column, v[axis])
 	}
 }
 
-func put(row []byte, column table.Column, value float64) {
+func put(row []byte, column record.Column, value float64) {
 	switch to := row[column.Offset:]; column.Type {
-	case table.Float64:
+	case record.Float64:
 		binary.LittleEndian.PutUint64(to, math.Float64bits(value))
-	case table.Float32:
+	case record.Float32:
 		binary.LittleEndian.PutUint32(to, math.Float32bits(float32(value)))
-	case table.Int32, table.Uint32:
+	case record.Int32, record.Uint32:
 		binary.LittleEndian.PutUint32(to, uint32(int64(value)))
-	case table.Int16, table.Uint16:
+	case record.Int16, record.Uint16:
 		binary.LittleEndian.PutUint16(to, uint16(int64(value)))
 	default:
 		to[0] = uint8(int64(value))

@@ -5,7 +5,7 @@ import (
 	"math"
 	"math/bits"
 
-	"github.com/voxcast/voxcast/format/internal/table"
+	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
 // field is one number of a scan's records.
@@ -58,7 +58,7 @@ func (f *field) value(stored uint64) float64 {
 }
 
 // commonType returns the smallest type that holds every value of all the fields.
-func commonType(fields []*field) table.Type {
+func commonType(fields []*field) record.Type {
 	var least, most int64
 	integers, singles := true, true
 	for _, f := range fields {
@@ -67,17 +67,17 @@ func commonType(fields []*field) table.Type {
 	}
 	switch {
 	case singles:
-		return table.Float32
+		return record.Float32
 	case !integers:
-		return table.Float64
+		return record.Float64
 	}
 	for _, size := range []int{1, 2, 4} {
 		switch values := int64(1) << (8 * size); {
 		case least == 0 && most < values:
-			return table.TypeOf('u', size)
+			return record.TypeOf('u', size)
 		case least >= -values/2 && most < values/2:
-			return table.TypeOf('i', size)
+			return record.TypeOf('i', size)
 		}
 	}
-	return table.Int64
+	return record.Int64
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/voxcast/voxcast/format/internal/table"
+	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
 // scanIndex names the attribute that tells a file's scans apart.
@@ -12,21 +13,21 @@ const scanIndex = "scan_index"
 // layout is a row with room for the fields of every scan.
 type layout struct {
 	stride                  int
-	position, color, normal []table.Column
+	position, color, normal []record.Column
 	// rescale is set if colours are brought from their limits to between 0 and 1, and not handed on as stored.
 	rescale bool
 	names   []string
-	others  map[string]table.Column
+	others  map[string]record.Column
 }
 
 func newLayout(scans []*scan) (*layout, error) {
-	l := &layout{others: map[string]table.Column{}}
+	l := &layout{others: map[string]record.Column{}}
 	var colors, normals []*field
 	named := map[string][]*field{}
-	positionType, normalType := table.Float32, table.Float32
+	positionType, normalType := record.Float32, record.Float32
 	for i, s := range scans {
-		if s.records > 0 && (s.posed || s.spherical || commonType(s.position) != table.Float32) {
-			positionType = table.Float64
+		if s.records > 0 && (s.posed || s.spherical || commonType(s.position) != record.Float32) {
+			positionType = record.Float64
 		}
 		if len(scans) > 1 && s.find(scanIndex) < 0 {
 			s.others = append(s.others, &field{name: scanIndex, minimum: int64(i), maximum: int64(i), scale: 1})
@@ -47,8 +48,8 @@ func newLayout(scans []*scan) (*layout, error) {
 		l.addColor(colors)
 	}
 	if normals != nil {
-		if commonType(normals) != table.Float32 {
-			normalType = table.Float64
+		if commonType(normals) != record.Float32 {
+			normalType = record.Float64
 		}
 		l.normal = l.add(normalType, 3)
 	}
@@ -58,8 +59,8 @@ func newLayout(scans []*scan) (*layout, error) {
 	return l, nil
 }
 
-func (l *layout) add(t table.Type, count int) []table.Column {
-	columns := table.Column{Type: t, Offset: l.stride}.Repeat(count)
+func (l *layout) add(t record.Type, count int) []record.Column {
+	columns := record.Column{Type: t, Offset: l.stride}.Repeat(count)
 	l.stride += count * t.Size()
 	return columns
 }
@@ -70,12 +71,12 @@ func (l *layout) addColor(channels []*field) {
 	allSpan := func(white float64) bool {
 		return !slices.ContainsFunc(channels, func(f *field) bool { return !f.isInteger() || f.limits != [2]float64{0, white} })
 	}
-	stored := table.Float32
+	stored := record.Float32
 	switch {
 	case allSpan(255):
-		stored = table.Uint8
+		stored = record.Uint8
 	case allSpan(65535):
-		stored = table.Uint16
+		stored = record.Uint16
 	default:
 		l.rescale = slices.ContainsFunc(channels, func(f *field) bool { return isColorRange(f.limits) })
 	}

@@ -3,8 +3,8 @@ package flat
 import (
 	"math"
 
-	"github.com/voxcast/voxcast/format/internal/table"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
 // addColors stores colours in the first of 8 bits, 16 bits and floats from which a reader gets the same values.
@@ -21,7 +21,7 @@ func (r *Rows) addColors(colors []float32) {
 		for i := range r.Len {
 			packed[4*i], packed[4*i+1], packed[4*i+2] = bytes[3*i+2], bytes[3*i+1], bytes[3*i]
 		}
-		r.Fields = append(r.Fields, Field{Name: "rgb", Type: table.Float32, Count: 1, data: packed, stride: 4})
+		r.Fields = append(r.Fields, Field{Name: "rgb", Type: record.Float32, Count: 1, data: packed, stride: 4})
 		if fitBytes {
 			r.names.Reserve("red") // With green and blue, an attribute of that name would pass for the colour.
 			return

@@ -7,8 +7,8 @@ import (
 	"io"
 	"slices"
 
-	"github.com/voxcast/voxcast/format/internal/table"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
 // blockBytes of rows are written at once.
@@ -33,7 +33,7 @@ type Rules struct {
 // Field is Count numbers of one type in every row.
 type Field struct {
 	Name  string
-	Type  table.Type
+	Type  record.Type
 	Count int
 
 	data   []byte
@@ -45,7 +45,7 @@ func (f *Field) Bytes(row int) []byte { return f.data[row*f.stride:][:f.Count*f.
 
 // whole returns the field of all that an array has in each row.
 func whole(name string, array geom.Array) Field {
-	f := Field{Name: name, Type: table.ElementType(array.Data), Count: 1, data: table.Bytes(array.Data)}
+	f := Field{Name: name, Type: record.ElementType(array.Data), Count: 1, data: record.Bytes(array.Data)}
 	for _, length := range array.Shape[1:] {
 		f.Count *= length
 	}
@@ -85,7 +85,7 @@ func (rules Rules) Lay(cloud *geom.Cloud) (*Rows, error) {
 	normals := slices.IndexFunc(cloud.Attributes, IsNormals)
 	if normals >= 0 {
 		array := cloud.Attributes[normals].Array
-		if singles, ok := array.Data.([]float32); ok && rules.NormalsLikePoints && points.Type == table.Float64 {
+		if singles, ok := array.Data.([]float32); ok && rules.NormalsLikePoints && points.Type == record.Float64 {
 			array.Data = widen(singles)
 		}
 		r.addParts(whole("", array), rules.Normals[:]...)
@@ -106,7 +106,7 @@ func (rules Rules) Lay(cloud *geom.Cloud) (*Rows, error) {
 
 // IsNormals reports whether an attribute can go where a format keeps normals.
 func IsNormals(a geom.NamedArray) bool {
-	return a.Name == "normals" && slices.Equal(a.Shape[1:], []int{3}) && table.ElementType(a.Data).Kind() == 'f'
+	return a.Name == "normals" && slices.Equal(a.Shape[1:], []int{3}) && record.ElementType(a.Data).Kind() == 'f'
 }
 
 func (r *Rows) losef(format string, args ...any) {
@@ -153,10 +153,10 @@ func (r *Rows) storable(a geom.NamedArray) Field {
 		}
 	}
 	f := whole("", array)
-	if f.Type == table.Bool {
-		f.Type = table.Uint8
+	if f.Type == record.Bool {
+		f.Type = record.Uint8
 	}
-	if was := table.ElementType(a.Data); !exact {
+	if was := record.ElementType(a.Data); !exact {
 		r.losef("the last digits of %.60q (%v, now %v)", a.Name, was, f.Type)
 	} else if was != f.Type {
 		r.losef("the type of %.60q (%v, now %v with the same values)", a.Name, was, f.Type)

@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/voxcast/voxcast/format/internal/table"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
 // Text is a kind of text file with a point on each line.
@@ -77,7 +77,7 @@ func (t Text) writeHeader(w io.Writer, fields []Field) error {
 }
 
 // appendNumber gives a float32 the digits of the equal float64, since text does not say which a reader should use.
-func appendNumber(line []byte, t table.Type, stored []byte) []byte {
+func appendNumber(line []byte, t record.Type, stored []byte) []byte {
 	var word [8]byte
 	copy(word[:], stored)
 	bits := binary.LittleEndian.Uint64(word[:])
@@ -87,7 +87,7 @@ func appendNumber(line []byte, t table.Type, stored []byte) []byte {
 		return strconv.AppendUint(line, bits, 10)
 	case t.Kind() == 'i':
 		return strconv.AppendInt(line, int64(bits)<<unused>>unused, 10)
-	case t == table.Float32:
+	case t == record.Float32:
 		value = float64(math.Float32frombits(uint32(bits)))
 	}
 	return AppendFloat(line, value)

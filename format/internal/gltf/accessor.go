@@ -11,11 +11,12 @@ import (
 
 	"github.com/voxcast/voxcast/format/internal/table"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
 var (
-	componentTypes = map[whole]table.Type{
-		5120: table.Int8, 5121: table.Uint8, 5122: table.Int16, 5123: table.Uint16, 5125: table.Uint32, 5126: table.Float32,
+	componentTypes = map[whole]record.Type{
+		5120: record.Int8, 5121: record.Uint8, 5122: record.Int16, 5123: record.Uint16, 5125: record.Uint32, 5126: record.Float32,
 	}
 	widths = map[string]int{"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4}
 )
@@ -23,7 +24,7 @@ var (
 // accessor is an array of vectors whose place in its buffer has been checked.
 type accessor struct {
 	count, width int
-	component    table.Type
+	component    record.Type
 	normalized   bool
 	data         []byte // nil means zeros
 	stride       int
@@ -122,15 +123,15 @@ func (a *accessor) at(i, component int) float64 {
 	stored := a.data[i*a.stride+component*a.component.Size():]
 	var value float64
 	switch a.component {
-	case table.Float32:
+	case record.Float32:
 		return float64(math.Float32frombits(binary.LittleEndian.Uint32(stored)))
-	case table.Int8:
+	case record.Int8:
 		value = float64(int8(stored[0]))
-	case table.Uint8:
+	case record.Uint8:
 		value = float64(stored[0])
-	case table.Int16:
+	case record.Int16:
 		value = float64(int16(binary.LittleEndian.Uint16(stored)))
-	case table.Uint16:
+	case record.Uint16:
 		value = float64(binary.LittleEndian.Uint16(stored))
 	default:
 		value = float64(binary.LittleEndian.Uint32(stored))

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/voxcast/voxcast/format/internal/table"
+	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
 // The modes below these draw points and lines.
@@ -85,7 +85,7 @@ func (p *primitive) census() census {
 	return census{
 		placements: 1, vertices: float64(p.positions.count), triangles: float64(p.triangles),
 		hasColor: p.colors != nil, lacksNormals: p.normals == nil,
-		needsFloat64: p.positions.normalized || p.positions.component == table.Uint32,
+		needsFloat64: p.positions.normalized || p.positions.component == record.Uint32,
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/voxcast/voxcast/format/internal/polygon"
 	"github.com/voxcast/voxcast/format/internal/table"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
 var signature = regexp.MustCompile(`(?s)^(` + glbMagic + `.\x00|\s*\{.*"asset"\s*:\s*\{)`)
@@ -28,22 +29,22 @@ func Open(input table.Input) (*table.Table, error) {
 		return nil, err
 	}
 	mesh := &table.Table{Rows: int(root.vertices), Strides: []int{0}, Frame: geom.YUpFrame}
-	triple := func(t table.Type) []table.Column {
-		first := table.Column{Type: t, Offset: mesh.Strides[0]}
+	triple := func(t record.Type) []record.Column {
+		first := record.Column{Type: t, Offset: mesh.Strides[0]}
 		mesh.Strides[0] += 3 * t.Size()
 		return first.Repeat(3)
 	}
 	if root.needsFloat64 {
-		mesh.Points = triple(table.Float64)
+		mesh.Points = triple(record.Float64)
 	} else {
-		mesh.Points = triple(table.Float32)
+		mesh.Points = triple(record.Float32)
 	}
 	if root.hasColor {
-		mesh.Colors = triple(table.Float32)
+		mesh.Colors = triple(record.Float32)
 	}
 	hasNormals := !input.SkipAttributes && !root.lacksNormals && mesh.Rows > 0
 	if hasNormals {
-		mesh.Attributes = []table.Field{{Name: "normals", Shape: []int{3}, Columns: triple(table.Float32)}}
+		mesh.Attributes = []table.Field{{Name: "normals", Shape: []int{3}, Columns: triple(record.Float32)}}
 	}
 	mesh.Start = func(context.Context) (table.Pass, error) {
 		rows := &vertexRows{walk: newWalk(root), wide: root.needsFloat64, hasColor: root.hasColor, hasNormals: hasNormals}

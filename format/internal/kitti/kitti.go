@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/voxcast/voxcast/format/internal/table"
+	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
 const (
@@ -46,7 +47,7 @@ func Open(input table.Input) (*table.Table, error) {
 	}
 	cloud := &table.Table{Rows: int(input.Size() / int64(stride)), Strides: []int{stride}, Start: table.StartAt(input.SectionReader)}
 	var fields []table.Field
-	for i, column := range (table.Column{Type: table.Float32}).Repeat(columns) {
+	for i, column := range (record.Column{Type: record.Float32}).Repeat(columns) {
 		if i == len(names) {
 			names = append(names, table.ColumnName(i))
 		}
@@ -62,7 +63,7 @@ func Open(input table.Input) (*table.Table, error) {
 func checkUsualLayout(file *io.SectionReader, usual int) error {
 	count := file.Size() / valueBytes
 	values := make([]float32, min(count, sampleValues))
-	if _, err := io.ReadFull(io.NewSectionReader(file, 0, file.Size()), table.Bytes(values)); err != nil {
+	if _, err := io.ReadFull(io.NewSectionReader(file, 0, file.Size()), record.Bytes(values)); err != nil {
 		return table.EndIsTruncation(err)
 	}
 	for i, value := range values {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/voxcast/voxcast/format/internal/table"
+	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
 // labelBytes hold a point's class in their lower half and its instance in the upper.
@@ -41,7 +42,7 @@ func addLabels(cloud *table.Table, scanPath string) error {
 		return fmt.Errorf("the scan has %d points, but %q holds %d labels (%d bytes); replace or remove that file",
 			cloud.Rows, path, size/labelBytes, size)
 	}
-	halves, startScan := table.Column{Type: table.Uint16, Part: 1}.Repeat(2), cloud.Start
+	halves, startScan := record.Column{Type: record.Uint16, Part: 1}.Repeat(2), cloud.Start
 	cloud.Strides = append(cloud.Strides, labelBytes)
 	cloud.Attributes = append(cloud.Attributes, table.Scalar("labels", halves[0]), table.Scalar("instances", halves[1]))
 	cloud.Start = func(ctx context.Context) (table.Pass, error) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/voxcast/voxcast/format/internal/table"
+	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
 var extraBytesKey = recordKey{"LASF_Spec", 4}
@@ -26,9 +27,9 @@ const (
 )
 
 // extraTypes are data types 1 to 10. Types 11 to 20 are pairs of them, and 21 to 30 triples.
-var extraTypes = []table.Type{
-	table.Uint8, table.Int8, table.Uint16, table.Int16, table.Uint32,
-	table.Int32, table.Uint64, table.Int64, table.Float32, table.Float64,
+var extraTypes = []record.Type{
+	record.Uint8, record.Int8, record.Uint16, record.Int16, record.Uint32,
+	record.Int32, record.Uint64, record.Int64, record.Float32, record.Float64,
 }
 
 // addExtraBytes fills the record up to pointBytes with the described fields that fit, then with "extra_bytes".
@@ -43,7 +44,7 @@ func (l *layout) addExtraBytes(found records, pointBytes int) error {
 		return err
 	}
 	for _, d := range descriptors {
-		t, width := table.Uint8, int(d.Options) // Type 0 is that many plain bytes.
+		t, width := record.Uint8, int(d.Options) // Type 0 is that many plain bytes.
 		if d.Type > 0 {
 			t, width = extraTypes[int(d.Type-1)%len(extraTypes)], int(d.Type-1)/len(extraTypes)+1
 		}
@@ -53,7 +54,7 @@ func (l *layout) addExtraBytes(found records, pointBytes int) error {
 		l.addArray(cString(d.Name[:]), d.scaled(l.next(t, width)))
 	}
 	if rest := pointBytes - l.bytes; rest > 0 {
-		l.addArray("", l.next(table.Uint8, rest))
+		l.addArray("", l.next(record.Uint8, rest))
 	}
 	l.joinNormals()
 	return nil
@@ -80,7 +81,7 @@ func decodeAll[T any](content []byte) ([]T, error) {
 	return values, err
 }
 
-func (d *descriptor) scaled(columns []table.Column) []table.Column {
+func (d *descriptor) scaled(columns []record.Column) []record.Column {
 	if d.Type == 0 || d.Options&(hasScale|hasOffset) == 0 {
 		return columns
 	}
@@ -96,7 +97,7 @@ func (d *descriptor) scaled(columns []table.Column) []table.Column {
 	return columns
 }
 
-func (l *layout) addArray(name string, columns []table.Column) {
+func (l *layout) addArray(name string, columns []record.Column) {
 	field := table.Field{Name: cmp.Or(name, "extra_bytes"), Columns: columns}
 	if len(columns) > 1 {
 		field.Shape = []int{len(columns)}

@@ -3,8 +3,8 @@ package las
 import (
 	"cmp"
 
-	"github.com/voxcast/voxcast/format/internal/table"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
 var (
@@ -25,8 +25,8 @@ func (r *reader) georeference(found records) (*geom.Georeference, error) {
 	}
 	return &geom.Georeference{
 		WKT:             cmp.Or(cString(content(wktKey)), cString(content(oldWKTKey))),
-		GeoKeys:         table.DecodeAll(table.Uint16, content(geoKeysKey)).([]uint16),
-		GeoDoubles:      table.DecodeAll(table.Float64, content(geoDoublesKey)).([]float64),
+		GeoKeys:         record.DecodeAll(record.Uint16, content(geoKeysKey)).([]uint16),
+		GeoDoubles:      record.DecodeAll(record.Float64, content(geoDoublesKey)).([]float64),
 		GeoASCII:        string(content(geoASCIIKey)),
 		AdjustedGPSTime: r.Encoding&adjustedGPSTimeBit != 0,
 		Scale:           r.Scale,
@@ -35,8 +35,8 @@ func (r *reader) georeference(found records) (*geom.Georeference, error) {
 }
 
 func (w *writer) addGeoreference(reference geom.Georeference) {
-	w.addRecord(geoKeysKey, table.Bytes(reference.GeoKeys))
-	w.addRecord(geoDoublesKey, table.Bytes(reference.GeoDoubles))
+	w.addRecord(geoKeysKey, record.Bytes(reference.GeoKeys))
+	w.addRecord(geoDoublesKey, record.Bytes(reference.GeoDoubles))
 	w.addRecord(geoASCIIKey, []byte(reference.GeoASCII))
 	if reference.WKT != "" {
 		w.addRecord(wktKey, []byte(reference.WKT+"\x00"))

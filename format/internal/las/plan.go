@@ -9,28 +9,28 @@ import (
 	"strings"
 
 	"github.com/voxcast/voxcast/format/internal/cast"
-	"github.com/voxcast/voxcast/format/internal/table"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
 // attribute is one of a cloud's attributes, as bytes.
 type attribute struct {
 	name    string
-	element table.Type
+	element record.Type
 	// width is the number of values in a row.
 	width int
 	data  []byte
 	// casts remembers what cast returned, since each point format asks.
-	casts map[table.Type][]byte
+	casts map[record.Type][]byte
 }
 
 func newAttribute(array geom.NamedArray) attribute {
-	a := attribute{name: array.Name, element: table.ElementType(array.Data), width: 1, data: table.Bytes(array.Data), casts: map[table.Type][]byte{}}
+	a := attribute{name: array.Name, element: record.ElementType(array.Data), width: 1, data: record.Bytes(array.Data), casts: map[record.Type][]byte{}}
 	for _, length := range array.Shape[1:] {
 		a.width *= length
 	}
-	if a.element == table.Bool {
-		a.element = table.Uint8
+	if a.element == record.Bool {
+		a.element = record.Uint8
 	}
 	return a
 }
@@ -41,7 +41,7 @@ func (a attribute) rowBytes() int { return a.width * a.element.Size() }
 func plainName(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", "")) }
 
 // as returns the attribute in the type of a standard field, if no value changes by that.
-func (a attribute) as(field table.Column) (attribute, bool) {
+func (a attribute) as(field record.Column) (attribute, bool) {
 	if a.width != 1 {
 		return a, false
 	}
@@ -57,7 +57,7 @@ func (a attribute) as(field table.Column) (attribute, bool) {
 }
 
 // cast returns the values in another type, or nil if any would change.
-func (a attribute) cast(to table.Type) []byte {
+func (a attribute) cast(to record.Type) []byte {
 	data, known := a.casts[to]
 	if known {
 		return data
@@ -65,7 +65,7 @@ func (a attribute) cast(to table.Type) []byte {
 	data = convert(a.data, a.element, to)
 	// Integers of one size survive the way there and back even if their signs did not.
 	if !slices.Equal(convert(data, to, a.element), a.data) || (a.element.IsInteger() && to.IsInteger() &&
-		!slices.Equal(convert(a.data, a.element, table.Float64), convert(data, to, table.Float64))) {
+		!slices.Equal(convert(a.data, a.element, record.Float64), convert(data, to, record.Float64))) {
 		data = nil
 	}
 	a.casts[to] = data
@@ -73,8 +73,8 @@ func (a attribute) cast(to table.Type) []byte {
 }
 
 // convert casts each packed value as Go does.
-func convert(data []byte, from, to table.Type) []byte {
-	return table.Bytes(cast.To(to, table.DecodeAll(from, data)))
+func convert(data []byte, from, to record.Type) []byte {
+	return record.Bytes(cast.To(to, record.DecodeAll(from, data)))
 }
 
 // placed is an attribute and where its row goes in a point record.
@@ -174,7 +174,7 @@ func (a attribute) describe() (names []string, d descriptor) {
 	case a.width >= 1 && a.width <= 3:
 		d.Type += uint8((a.width - 1) * len(extraTypes))
 		return []string{a.name}, d
-	case a.element == table.Uint8 && a.width > 3 && a.width <= math.MaxUint8:
+	case a.element == record.Uint8 && a.width > 3 && a.width <= math.MaxUint8:
 		return []string{a.name}, descriptor{Options: uint8(a.width)}
 	}
 	for i := range a.width {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/voxcast/voxcast/format/internal/table"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
 // IsArray reports whether a file's first bytes are those of a .npy.
@@ -20,10 +21,10 @@ func ReadArray(file *io.SectionReader) (geom.Array, error) {
 	}
 	var data any
 	var packed []byte
-	inPlace := a.value != table.Float16 && a.value != table.Bool
+	inPlace := a.value != record.Float16 && a.value != record.Bool
 	if inPlace {
 		data = a.value.Make(a.count())
-		packed = table.Bytes(data)
+		packed = record.Bytes(data)
 	} else {
 		packed = make([]byte, a.count()*a.value.Size())
 	}
@@ -31,7 +32,7 @@ func ReadArray(file *io.SectionReader) (geom.Array, error) {
 		return geom.Array{}, err
 	}
 	if !inPlace {
-		data = table.DecodeAll(a.value, packed)
+		data = record.DecodeAll(a.value, packed)
 	}
 	result := geom.Array{Shape: a.shape, Data: data}
 	return result, result.Validate()
@@ -78,7 +79,7 @@ func (a *array) readAll(packed []byte) error {
 		return err
 	}
 	if a.bigEndian {
-		table.SwapBytes(packed, a.value.Size(), a.value.Size())
+		record.SwapBytes(packed, a.value.Size(), a.value.Size())
 	}
 	return drain(r)
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/voxcast/voxcast/format/internal/table"
+	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
 const maxDims = 8
@@ -36,7 +37,7 @@ func newCloud(points *array) (*cloud, error) {
 	if len(points.shape) != 2 || points.shape[1] < 1 || points.shape[1] > maxDims {
 		return nil, fmt.Errorf("the points have shape %v; reshape or transpose them to [N,D], with D from 1 to %d", points.shape, maxDims)
 	}
-	if points.value == table.Bool {
+	if points.value == record.Bool {
 		return nil, fmt.Errorf("the points are %v; %w", points.value, errNotNumbers)
 	}
 	c := &cloud{Table: &table.Table{Rows: points.shape[0]}}
@@ -54,7 +55,7 @@ func (a *array) widenEmptyList(columns int) {
 }
 
 // addPart adds an array with a row for each point, and returns its columns.
-func (c *cloud) addPart(a *array) ([]table.Column, error) {
+func (c *cloud) addPart(a *array) ([]record.Column, error) {
 	stride := a.value.Size()
 	for _, length := range a.shape[1:] {
 		if length > (table.MaxRowBytes-c.rowBytes)/stride {
@@ -62,7 +63,7 @@ func (c *cloud) addPart(a *array) ([]table.Column, error) {
 		}
 		stride *= length
 	}
-	first := table.Column{Type: a.value, Part: len(c.arrays), BigEndian: a.bigEndian}
+	first := record.Column{Type: a.value, Part: len(c.arrays), BigEndian: a.bigEndian}
 	c.arrays, c.Strides, c.rowBytes = append(c.arrays, a), append(c.Strides, stride), c.rowBytes+stride
 	return first.Repeat(stride / a.value.Size()), nil
 }

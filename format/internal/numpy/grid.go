@@ -7,6 +7,7 @@ import (
 
 	"github.com/voxcast/voxcast/format/internal/table"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
 // gridVersion is saved with a grid, and changes when the meaning of its arrays does.
@@ -98,5 +99,5 @@ func (z *archive) numbers(name string, count int) ([]float64, error) {
 	if err := a.readAll(packed); err != nil {
 		return nil, inArray(name, err)
 	}
-	return table.Floats(table.DecodeAll(a.value, packed)), nil
+	return table.Floats(record.DecodeAll(a.value, packed)), nil
 }

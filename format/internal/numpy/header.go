@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/voxcast/voxcast/format/internal/table"
+	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
 const (
@@ -36,7 +37,7 @@ type array struct {
 	open        func() (io.Reader, error)
 	headerBytes int64
 
-	value     table.Type
+	value     record.Type
 	bigEndian bool
 	fortran   bool
 	shape     []int
@@ -108,7 +109,7 @@ func (a *array) parse(dictionary string) error {
 		return fmt.Errorf("the array has named fields; %w", errNotNumbers)
 	}
 	if size, err := strconv.Atoi(code[1:]); err == nil {
-		a.value = table.TypeOf(code[0], size)
+		a.value = record.TypeOf(code[0], size)
 	}
 	if a.value == 0 {
 		return fmt.Errorf("the array has dtype %.20q; %w", code, errNotNumbers)

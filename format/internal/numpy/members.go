@@ -11,6 +11,7 @@ import (
 	"github.com/voxcast/voxcast/format/internal/polygon"
 	"github.com/voxcast/voxcast/format/internal/table"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
 // perPointNames must have a row for each point. Arrays of other names are kept if they have, and ignored if not.
@@ -104,7 +105,7 @@ func (c *cloud) add(z *archive, name string) error {
 
 func (c *cloud) setColors(a *array) error {
 	a.widenEmptyList(3)
-	if len(a.shape) != 2 || (a.shape[1] != 3 && a.shape[1] != 4) || a.value == table.Bool {
+	if len(a.shape) != 2 || (a.shape[1] != 3 && a.shape[1] != 4) || a.value == record.Bool {
 		return fmt.Errorf("it is %v of shape %v; colours must be numbers of shape [N,3] or [N,4]", a.value, a.shape)
 	}
 	columns, err := c.addPart(a)
@@ -162,6 +163,6 @@ func (a *array) integers() ([]int64, error) {
 		return nil, err
 	}
 	values := make([]int64, a.count())
-	table.Integers(values, a.value, packed)
+	record.Integers(values, a.value, packed)
 	return values, nil
 }

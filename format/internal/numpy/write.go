@@ -9,8 +9,8 @@ import (
 
 	"github.com/klauspost/compress/zip"
 
-	"github.com/voxcast/voxcast/format/internal/table"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
 // zipEpoch is the earliest date that an archive can hold. It stands in for the time, so that outputs repeat exactly.
@@ -24,14 +24,14 @@ func WriteArray(w io.Writer, a geom.Array) error {
 	if len(a.Shape) > maxAxes {
 		return fmt.Errorf("an array has %d axes, past NumPy's limit of %d", len(a.Shape), maxAxes)
 	}
-	if _, err := w.Write(encodeHeader(table.ElementType(a.Data), a.Shape)); err != nil {
+	if _, err := w.Write(encodeHeader(record.ElementType(a.Data), a.Shape)); err != nil {
 		return err
 	}
-	_, err := w.Write(table.Bytes(a.Data))
+	_, err := w.Write(record.Bytes(a.Data))
 	return err
 }
 
-func encodeHeader(t table.Type, shape []int) []byte {
+func encodeHeader(t record.Type, shape []int) []byte {
 	const alignment = 64
 	order, lengths := '<', strings.ReplaceAll(strings.Trim(fmt.Sprint(shape), "[]"), " ", ", ")
 	if t.Size() == 1 {

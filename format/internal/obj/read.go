@@ -14,6 +14,7 @@ import (
 	"github.com/voxcast/voxcast/format/internal/table"
 	"github.com/voxcast/voxcast/format/internal/text"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
 const tripleBytes = 3 * polygon.NumberBytes
@@ -34,14 +35,14 @@ func Open(input table.Input) (*table.Table, error) {
 		return nil, err
 	}
 	hasNormals := !input.SkipAttributes && r.normals > 0 && r.normals == r.vertices && !r.cornerNormals
-	mesh := &table.Table{Rows: r.vertices, Strides: []int{tripleBytes}, Points: table.Column{Type: table.Float64}.Repeat(3)}
+	mesh := &table.Table{Rows: r.vertices, Strides: []int{tripleBytes}, Points: record.Column{Type: record.Float64}.Repeat(3)}
 	if r.hasColor {
 		mesh.Strides[0] += tripleBytes
-		mesh.Colors = table.Column{Type: table.Float64, Offset: tripleBytes}.Repeat(3)
+		mesh.Colors = record.Column{Type: record.Float64, Offset: tripleBytes}.Repeat(3)
 	}
 	if hasNormals {
 		mesh.Strides = append(mesh.Strides, tripleBytes)
-		mesh.Attributes = []table.Field{{Name: "normals", Shape: []int{3}, Columns: table.Column{Type: table.Float64, Part: 1}.Repeat(3)}}
+		mesh.Attributes = []table.Field{{Name: "normals", Shape: []int{3}, Columns: record.Column{Type: record.Float64, Part: 1}.Repeat(3)}}
 	}
 	mesh.Start = func(context.Context) (table.Pass, error) {
 		parts := []table.Fill{r.rowsOf(vertex, mesh.Strides[0], parseVertex)}

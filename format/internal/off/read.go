@@ -12,6 +12,7 @@ import (
 	"github.com/voxcast/voxcast/format/internal/table"
 	"github.com/voxcast/voxcast/format/internal/text"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
 const (
@@ -55,7 +56,7 @@ func Open(input table.Input) (*table.Table, error) {
 	mesh.Start = func(ctx context.Context) (table.Pass, error) {
 		lines, err := r.seek(ctx, 0)
 		finish := func() error { return r.eachFace(ctx, lines, func([]int64) error { return nil }) }
-		return table.Pass{Parts: []table.Fill{lines.Rows(slices.Repeat([]table.Type{table.Float64}, width))}, Finish: finish}, err
+		return table.Pass{Parts: []table.Fill{lines.Rows(slices.Repeat([]record.Type{record.Float64}, width))}, Finish: finish}, err
 	}
 	if h.faces > 0 {
 		mesh.Triangles = r.readFaces
@@ -66,9 +67,9 @@ func Open(input table.Input) (*table.Table, error) {
 // layOut finds the columns of a vertex of width values: x y z, then any normal, colour and texture coordinates.
 func (h header) layOut(width int) (*table.Table, error) {
 	taken := 0
-	triple := func() []table.Column {
+	triple := func() []record.Column {
 		taken += 3
-		return table.Column{Type: table.Float64, Offset: (taken - 3) * polygon.NumberBytes}.Repeat(3)
+		return record.Column{Type: record.Float64, Offset: (taken - 3) * polygon.NumberBytes}.Repeat(3)
 	}
 	mesh := &table.Table{Rows: h.vertices, Strides: []int{width * polygon.NumberBytes}, Points: triple()}
 	if h.hasNormals {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/voxcast/voxcast/format/internal/table"
 	"github.com/voxcast/voxcast/format/internal/text"
+	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
 type header struct {
@@ -20,7 +21,7 @@ type header struct {
 
 type field struct {
 	name  string
-	value table.Type
+	value record.Type
 	count int
 }
 
@@ -79,8 +80,8 @@ func (e entries) fields() ([]field, error) {
 	for i, name := range names {
 		kind := strings.ToLower(e["TYPE"][i])
 		size, err := strconv.Atoi(e["SIZE"][i])
-		value := table.TypeOf(kind[0], size)
-		if err != nil || len(kind) != 1 || value == 0 || value == table.Bool || value == table.Float16 {
+		value := record.TypeOf(kind[0], size)
+		if err != nil || len(kind) != 1 || value == 0 || value == record.Bool || value == record.Float16 {
 			return nil, fmt.Errorf("field %.40q has TYPE %.9q and SIZE %.9q, which is not a PCD type", name, e["TYPE"][i], e["SIZE"][i])
 		}
 		count, err := strconv.ParseUint(e["COUNT"][i], 10, 31)

@@ -11,6 +11,7 @@ import (
 	"github.com/voxcast/voxcast/format/internal/flat"
 	"github.com/voxcast/voxcast/format/internal/table"
 	"github.com/voxcast/voxcast/format/internal/text"
+	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
 // Signature matches the start of a PCD file, which has no magic number: comments, then two keyword lines.
@@ -48,7 +49,7 @@ func (h *header) newTable(planar bool) (*table.Table, error) {
 		cloud.Strides = []int{rowBytes(h.fields)}
 	}
 	var fields []table.Field
-	var column table.Column
+	var column record.Column
 	for _, f := range h.fields {
 		column.Type = f.value
 		if !f.isPadding() {
@@ -68,7 +69,7 @@ func (h *header) newTable(planar bool) (*table.Table, error) {
 	err := cloud.AssignByName(fields)
 	cloud.Attributes = flat.Regroup(cloud.Attributes)
 	if cloud.Colors != nil { // A packed colour beside separate channels is their copy for programs that know only rgb.
-		cloud.Attributes = slices.DeleteFunc(cloud.Attributes, func(f table.Field) bool { return f.Columns[0].Type == table.PackedColor })
+		cloud.Attributes = slices.DeleteFunc(cloud.Attributes, func(f table.Field) bool { return f.Columns[0].Type == record.PackedColor })
 	}
 	return cloud, err
 }
@@ -88,9 +89,9 @@ func (h *header) openBinary(lines *text.Lines) (*table.Table, error) {
 
 func (h *header) openText(file *io.SectionReader, lines *text.Lines) (*table.Table, error) {
 	h.widenCoordinates(lines)
-	var types []table.Type
+	var types []record.Type
 	for _, f := range h.fields {
-		types = append(types, slices.Repeat([]table.Type{f.value}, f.count)...)
+		types = append(types, slices.Repeat([]record.Type{f.value}, f.count)...)
 	}
 	if err := table.CheckRoom(uint64(h.points), "points", 2*len(types), file.Size()); err != nil {
 		return nil, err
@@ -110,14 +111,14 @@ func (h *header) widenCoordinates(lines *text.Lines) {
 	var words []int
 	word := 0
 	for i, f := range h.fields {
-		if f.value == table.Float32 && text.IsCoordinate(f.name) {
+		if f.value == record.Float32 && text.IsCoordinate(f.name) {
 			narrow, words = append(narrow, &h.fields[i]), append(words, word)
 		}
 		word += f.count
 	}
 	if lines.ExceedsFloat32(h.points, words) {
 		for _, f := range narrow {
-			f.value = table.Float64
+			f.value = record.Float64
 		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/voxcast/voxcast/format/internal/table"
 	"github.com/voxcast/voxcast/format/internal/text"
+	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
 // maxListLength is far above the longest triangle strips of scanned models.
@@ -79,13 +80,13 @@ type lists struct {
 }
 
 // integer returns the little-endian t in l.value.
-func (l *lists) integer(t table.Type) int64 {
+func (l *lists) integer(t record.Type) int64 {
 	var result [1]int64
-	table.Integers(result[:], t, l.value[:])
+	record.Integers(result[:], t, l.value[:])
 	return result[0]
 }
 
-func (l *lists) length(t table.Type) (int, error) {
+func (l *lists) length(t record.Type) (int, error) {
 	length := l.integer(t)
 	if length < 0 || length > maxListLength {
 		return 0, fmt.Errorf("a list has length %d; the file is damaged", length)
@@ -99,7 +100,7 @@ type textBody struct {
 }
 
 func (b *textBody) fixedRows(e *element) table.Fill {
-	types := make([]table.Type, len(e.properties))
+	types := make([]record.Type, len(e.properties))
 	for i, p := range e.properties {
 		types[i] = p.value
 	}
@@ -192,7 +193,7 @@ func (b *binaryBody) list(p property, keep bool) error {
 }
 
 // next reads one t into b.value.
-func (b *binaryBody) next(t table.Type) error {
+func (b *binaryBody) next(t record.Type) error {
 	value := b.value[:t.Size()]
 	_, err := io.ReadFull(b.reader, value)
 	if b.bigEndian {

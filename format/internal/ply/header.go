@@ -9,6 +9,7 @@ import (
 
 	"github.com/voxcast/voxcast/format/internal/table"
 	"github.com/voxcast/voxcast/format/internal/text"
+	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
 const (
@@ -17,12 +18,12 @@ const (
 	bigEndian    = "binary_big_endian"
 )
 
-var typesByName = map[string]table.Type{
-	"char": table.Int8, "int8": table.Int8, "uchar": table.Uint8, "uint8": table.Uint8,
-	"short": table.Int16, "int16": table.Int16, "ushort": table.Uint16, "uint16": table.Uint16,
-	"int": table.Int32, "int32": table.Int32, "uint": table.Uint32, "uint32": table.Uint32,
-	"int64": table.Int64, "uint64": table.Uint64,
-	"float": table.Float32, "float32": table.Float32, "double": table.Float64, "float64": table.Float64,
+var typesByName = map[string]record.Type{
+	"char": record.Int8, "int8": record.Int8, "uchar": record.Uint8, "uint8": record.Uint8,
+	"short": record.Int16, "int16": record.Int16, "ushort": record.Uint16, "uint16": record.Uint16,
+	"int": record.Int32, "int32": record.Int32, "uint": record.Uint32, "uint32": record.Uint32,
+	"int64": record.Int64, "uint64": record.Uint64,
+	"float": record.Float32, "float32": record.Float32, "double": record.Float64, "float64": record.Float64,
 }
 
 type header struct {
@@ -38,9 +39,9 @@ type element struct {
 
 type property struct {
 	name  string
-	value table.Type
+	value record.Type
 	// length is the type of a list's length, and 0 for a single value.
-	length table.Type
+	length record.Type
 }
 
 func (p property) isList() bool { return p.length != 0 }

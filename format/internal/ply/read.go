@@ -11,6 +11,7 @@ import (
 	"github.com/voxcast/voxcast/format/internal/flat"
 	"github.com/voxcast/voxcast/format/internal/table"
 	"github.com/voxcast/voxcast/format/internal/text"
+	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
 // Signature matches the start of a PLY file.
@@ -64,7 +65,7 @@ func Open(file *io.SectionReader) (*table.Table, error) {
 }
 
 func (r *reader) fields(e *element) (fields []table.Field) {
-	column := table.Column{BigEndian: r.encoding == bigEndian}
+	column := record.Column{BigEndian: r.encoding == bigEndian}
 	for _, p := range e.properties {
 		if !p.isList() {
 			column.Type = p.value
@@ -85,14 +86,14 @@ func (r *reader) widenCoordinates(vertices *element) error {
 		if p.isList() {
 			break
 		}
-		if p.value == table.Float32 && text.IsCoordinate(p.name) {
+		if p.value == record.Float32 && text.IsCoordinate(p.name) {
 			floats = append(floats, i)
 		}
 	}
 	lines, _, err := r.seek(context.Background(), vertices)
 	if err == nil && lines.ExceedsFloat32(vertices.rows, floats) {
 		for _, i := range floats {
-			vertices.properties[i].value = table.Float64
+			vertices.properties[i].value = record.Float64
 		}
 	}
 	return err

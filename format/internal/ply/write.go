@@ -7,17 +7,17 @@ import (
 	"math"
 
 	"github.com/voxcast/voxcast/format/internal/flat"
-	"github.com/voxcast/voxcast/format/internal/table"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
 // Rules say what a vertex can hold. Most programs refuse a whole file that has a 64-bit integer.
 var Rules = flat.Rules{Normals: [3]string{"nx", "ny", "nz"}, Regroups: true, Spell: flat.Word}
 
 // typeNames are the original ones, but for uint16: Open3D's tensor reader skips a property of type ushort.
-var typeNames = map[table.Type]string{
-	table.Int8: "char", table.Uint8: "uchar", table.Int16: "short", table.Uint16: "uint16",
-	table.Int32: "int", table.Uint32: "uint", table.Float32: "float", table.Float64: "double",
+var typeNames = map[record.Type]string{
+	record.Int8: "char", record.Uint8: "uchar", record.Int16: "short", record.Uint16: "uint16",
+	record.Int32: "int", record.Uint32: "uint", record.Float32: "float", record.Float64: "double",
 }
 
 // Write writes a binary file. A mesh without triangles gives a cloud.
@@ -31,9 +31,9 @@ func Write(w io.Writer, mesh *geom.Mesh) error {
 		header = fmt.Appendf(header, "property %s %s\n", typeNames[field.Type], field.Name)
 	}
 	if mesh.Len() > 0 {
-		index := table.Int32
+		index := record.Int32
 		if rows.Len > math.MaxInt32 {
-			index = table.Uint32
+			index = record.Uint32
 		}
 		header = fmt.Appendf(header, "element face %d\nproperty list uchar %s vertex_indices\n", mesh.Len(), typeNames[index])
 	}

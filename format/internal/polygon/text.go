@@ -9,6 +9,7 @@ import (
 
 	"github.com/voxcast/voxcast/format/internal/table"
 	"github.com/voxcast/voxcast/format/internal/text"
+	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
 // NumberBytes is the size of each number that ParseNumbers stores.
@@ -51,8 +52,8 @@ func ParseWhole(word []byte) (int64, error) {
 	if value, err := strconv.ParseInt(string(word), 10, 64); err == nil {
 		return value, nil
 	}
-	stored := make([]byte, table.Int64.Size()) // numpy.savetxt writes whole numbers as 3.0e+00.
-	if bytes.IndexByte(word, '.') < 0 || text.Parse(stored, table.Int64, word) != nil {
+	stored := make([]byte, record.Int64.Size()) // numpy.savetxt writes whole numbers as 3.0e+00.
+	if bytes.IndexByte(word, '.') < 0 || text.Parse(stored, record.Int64, word) != nil {
 		return 0, fmt.Errorf("%.40q is not a whole number; the line is damaged or the file cut short", word)
 	}
 	return int64(binary.LittleEndian.Uint64(stored)), nil

@@ -15,6 +15,7 @@ import (
 	"github.com/voxcast/voxcast/format/internal/table"
 	"github.com/voxcast/voxcast/format/internal/text"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
 // A binary file is a title, a count, and for each triangle a normal, three corners and two spare bytes.
@@ -96,5 +97,5 @@ func openBinary(file *io.SectionReader, count int64) (*table.Table, error) {
 			return err
 		})}}, nil
 	}
-	return &table.Table{Rows: int(3 * count), Strides: []int{vectorBytes}, Points: table.Column{Type: table.Float32}.Repeat(3), Start: start}, nil
+	return &table.Table{Rows: int(3 * count), Strides: []int{vectorBytes}, Points: record.Column{Type: record.Float32}.Repeat(3), Start: start}, nil
 }

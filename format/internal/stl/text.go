@@ -10,6 +10,7 @@ import (
 	"github.com/voxcast/voxcast/format/internal/polygon"
 	"github.com/voxcast/voxcast/format/internal/table"
 	"github.com/voxcast/voxcast/format/internal/text"
+	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
 const textRowBytes = 3 * polygon.NumberBytes
@@ -75,7 +76,7 @@ func openText(file *io.SectionReader) (*table.Table, error) {
 		w := &words{Lines: text.NewLines(file)}
 		return table.Pass{Parts: []table.Fill{polygon.EachRow(textRowBytes, w.readVertex)}}, nil
 	}
-	return &table.Table{Rows: count, Strides: []int{textRowBytes}, Points: table.Column{Type: table.Float64}.Repeat(3), Start: start}, nil
+	return &table.Table{Rows: count, Strides: []int{textRowBytes}, Points: record.Column{Type: record.Float64}.Repeat(3), Start: start}, nil
 }
 
 // countVertices also checks that each facet has three, and that the last solid ends.

@@ -4,12 +4,14 @@ import (
 	"context"
 	"math"
 	"slices"
+
+	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
 // findWhite returns the stored value of full brightness. No format records it: 16-bit fields often hold 8-bit
 // colour, and floats run to 1, 255 or 65535. So the brightest value in the whole file decides, once.
 func (t *Table) findWhite(ctx context.Context) (float32, error) {
-	if !slices.ContainsFunc(t.Colors, func(c Column) bool { return c.Type.Size() > 1 }) {
+	if !slices.ContainsFunc(t.Colors, func(c record.Column) bool { return c.Type.Size() > 1 }) {
 		return math.MaxUint8, nil
 	}
 	if known := t.white.Load(); known != 0 {

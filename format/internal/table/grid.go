@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
 // Grid places a saved voxel grid, whose table holds cell indices as its points.
@@ -37,8 +38,8 @@ func Floats(data any) []float64 {
 	if floats, ok := data.([]float64); ok {
 		return floats
 	}
-	stored, packed := ElementType(data), Bytes(data)
+	stored, packed := record.ElementType(data), record.Bytes(data)
 	floats := make([]float64, len(packed)/stored.Size())
-	convert(floats, walk{step: 1, source: packed, stride: stored.Size()}, stored)
+	record.Column{Type: stored}.Decode(floats, 0, 1, packed, stored.Size(), len(floats))
 	return floats
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
 var (
@@ -16,9 +18,9 @@ var (
 )
 
 // StoredType returns the type of a single value that a header names and declares: PCL's packed colour poses as a float.
-func StoredType(name string, declared Type) Type {
-	if declared == Float32 && isPackedName(name) {
-		return PackedColor
+func StoredType(name string, declared record.Type) record.Type {
+	if declared == record.Float32 && isPackedName(name) {
+		return record.PackedColor
 	}
 	return declared
 }
@@ -41,8 +43,8 @@ func (t *Table) AssignByName(fields []Field) error {
 		t.Colors = rest.takePackedColor()
 	}
 	for i, channel := range t.Colors {
-		if channel.Type == Int8 { // Writers that say char mean a byte.
-			t.Colors[i].Type = Uint8
+		if channel.Type == record.Int8 { // Writers that say char mean a byte.
+			t.Colors[i].Type = record.Uint8
 		}
 	}
 	if normals := rest.take(normalNames...); normals != nil {
@@ -65,9 +67,9 @@ func (l fieldList) names() string {
 }
 
 // take removes the first group of fields that is all there, and returns its columns.
-func (l *fieldList) take(groups ...[]string) []Column {
+func (l *fieldList) take(groups ...[]string) []record.Column {
 	for _, group := range groups {
-		var columns []Column
+		var columns []record.Column
 		rest := slices.Clone(*l)
 		for _, name := range group {
 			if i := slices.IndexFunc(rest, func(f Field) bool { return f.is(name) }); i >= 0 {
@@ -84,10 +86,10 @@ func (l *fieldList) take(groups ...[]string) []Column {
 }
 
 // takePackedColor removes a field of 0xAARRGGBB, or of three or four separate channels, and returns the colour's columns.
-func (l *fieldList) takePackedColor() []Column {
+func (l *fieldList) takePackedColor() []record.Column {
 	for i, field := range *l {
 		first, count := field.Columns[0], len(field.Columns)
-		var channels []Column
+		var channels []record.Column
 		switch {
 		case !isPackedName(field.Name):
 			continue
@@ -96,9 +98,9 @@ func (l *fieldList) takePackedColor() []Column {
 		case count != 1 || first.Type.Size() != 4:
 			continue
 		case first.BigEndian:
-			channels = Column{Type: Uint8, Part: first.Part, Offset: first.Offset + 1}.Repeat(3)
+			channels = record.Column{Type: record.Uint8, Part: first.Part, Offset: first.Offset + 1}.Repeat(3)
 		default:
-			channels = Column{Type: Uint8, Part: first.Part, Offset: first.Offset}.Repeat(3)
+			channels = record.Column{Type: record.Uint8, Part: first.Part, Offset: first.Offset}.Repeat(3)
 			slices.Reverse(channels)
 		}
 		*l = slices.Delete(*l, i, i+1)

@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
 const (
@@ -56,9 +57,9 @@ type Table struct {
 	// Start begins a pass. Several passes may run at once.
 	Start func(context.Context) (Pass, error)
 
-	Points []Column
+	Points []record.Column
 	// Colors is red, green and blue, or nothing.
-	Colors       []Column
+	Colors       []record.Column
 	Attributes   []Field
 	RowSplits    []int64
 	Frame        geom.Frame
@@ -107,9 +108,9 @@ func (t *Table) PointsOnly() *Table {
 func (t *Table) newDecoder(white float32) func(block) *geom.Cloud {
 	capacity := t.pieceRows()
 	points := Field{Shape: []int{len(t.Points)}, Columns: t.Points}
-	pointType := Float64
-	if stored := points.decodedType(); stored == Float32 || stored == Float16 {
-		pointType = Float32
+	pointType := record.Float64
+	if stored := points.decodedType(); stored == record.Float32 || stored == record.Float16 {
+		pointType = record.Float32
 	}
 	pointStorage := pointType.Make(capacity * len(t.Points))
 	colorStorage := make([]float32, capacity*len(t.Colors))

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/voxcast/voxcast/format/internal/table"
+	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
 const (
@@ -155,7 +156,7 @@ func (l *Lines) CheckEnd() error {
 	if err != nil {
 		return err
 	}
-	if word, _ := CutWord(line); Parse(make([]byte, 8), table.Float64, word) == nil {
+	if word, _ := CutWord(line); Parse(make([]byte, 8), record.Float64, word) == nil {
 		return l.Locate(errors.New("there are more rows than the header counts; correct its count"))
 	}
 	return nil

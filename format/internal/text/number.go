@@ -9,7 +9,7 @@ import (
 	"regexp"
 	"strconv"
 
-	"github.com/voxcast/voxcast/format/internal/table"
+	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
 // CutWord returns the first word of line, which is empty if there is none, and what follows it.
@@ -26,19 +26,19 @@ func CutWord(line []byte) (word, rest []byte) {
 }
 
 // Parse stores the number in word at the start of to, as a little-endian t.
-func Parse(to []byte, t table.Type, word []byte) error {
+func Parse(to []byte, t record.Type, word []byte) error {
 	var bits uint64
 	var ok bool
 	switch t {
-	case table.Float32, table.Float64:
+	case record.Float32, record.Float64:
 		bits, ok = floatBits(word, t)
-	case table.PackedColor:
+	case record.PackedColor:
 		// PCL has written both the integer and the float that shares its bits.
 		var err error
 		if bits, err = strconv.ParseUint(string(word), 10, 32); err == nil {
 			ok = true
 		} else {
-			bits, ok = floatBits(word, table.Float32)
+			bits, ok = floatBits(word, record.Float32)
 		}
 	default:
 		bits, ok = integerBits(word, t)
@@ -66,9 +66,9 @@ func Parse(to []byte, t table.Type, word []byte) error {
 var notFinite = regexp.MustCompile(`(?i)^[+-]?(nan(\(\w*\))?|1\.#(qnan|snan|ind|inf)0*)$`)
 
 // floatBits reaches a float32 by way of float64, as NumPy does. Parsing it directly is many times slower for some values.
-func floatBits(word []byte, t table.Type) (uint64, bool) {
+func floatBits(word []byte, t record.Type) (uint64, bool) {
 	value, ok := Float(word)
-	if t == table.Float32 {
+	if t == record.Float32 {
 		return uint64(math.Float32bits(float32(value))), ok
 	}
 	return math.Float64bits(value), ok
@@ -108,7 +108,7 @@ func ShortDecimal(word []byte, mark byte) (float64, bool) {
 	return sign * float64(digits) / math.Pow10(decimals), count > 0 && count <= 15
 }
 
-func integerBits(word []byte, t table.Type) (uint64, bool) {
+func integerBits(word []byte, t record.Type) (uint64, bool) {
 	width := 8 * t.Size()
 	if bytes.IndexByte(word, '.') >= 0 { // numpy.savetxt writes whole numbers as 2.55e+02.
 		value, err := strconv.ParseFloat(string(word), 64)

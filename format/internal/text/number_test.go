@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"testing"
 
-	"github.com/voxcast/voxcast/format/internal/table"
+	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
 func TestFloatsAreThoseOfStrconv(t *testing.T) {
@@ -18,7 +18,7 @@ func TestFloatsAreThoseOfStrconv(t *testing.T) {
 	}
 	for _, word := range words {
 		var stored [8]byte
-		err := Parse(stored[:], table.Float64, []byte(word))
+		err := Parse(stored[:], record.Float64, []byte(word))
 		want, wantErr := strconv.ParseFloat(word, 64)
 		if got := binary.LittleEndian.Uint64(stored[:]); (err == nil) != (wantErr == nil) || got != math.Float64bits(want) {
 			t.Fatalf("%q gave %v (%v); want %v (%v)", word, math.Float64frombits(got), err, want, wantErr)

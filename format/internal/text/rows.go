@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/voxcast/voxcast/format/internal/table"
+	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
 var (
@@ -19,7 +20,7 @@ var (
 const linesPerTask = 512
 
 // Rows returns a Fill that parses each of the next lines into a packed row of the given types, on all cores.
-func (l *Lines) Rows(types []table.Type) table.Fill {
+func (l *Lines) Rows(types []record.Type) table.Fill {
 	stride := 0
 	for _, t := range types {
 		stride += t.Size()
@@ -91,7 +92,7 @@ func (b *batch) parse(rows []byte, stride int, parse func(row, line []byte) erro
 	}
 }
 
-func parseRow(row []byte, types []table.Type, line []byte) (err error) {
+func parseRow(row []byte, types []record.Type, line []byte) (err error) {
 	for _, t := range types {
 		if line, err = ParseNext(row, t, line); err != nil {
 			return err
@@ -102,7 +103,7 @@ func parseRow(row []byte, types []table.Type, line []byte) (err error) {
 }
 
 // ParseNext is Parse on the first word of line. It returns the rest of the line.
-func ParseNext(to []byte, t table.Type, line []byte) ([]byte, error) {
+func ParseNext(to []byte, t record.Type, line []byte) ([]byte, error) {
 	word, rest := CutWord(line)
 	if len(word) == 0 {
 		return nil, errFewValues

@@ -1,6 +1,8 @@
 // Package opaque lets an exported type carry a value that this module's packages can reach and its users cannot.
 package opaque
 
+import "reflect"
+
 // Handle is embedded in the exported type, under an unexported alias.
 type Handle[T any] struct{ value *T }
 
@@ -27,4 +29,22 @@ func Unwrap[T any, Carrier interface {
 		return nil
 	}
 	return carrier.unwrap()
+}
+
+func (h Handle[T]) inside() any { return h.value }
+
+// Inside returns the value of the handle that a pointer's struct embeds, or nil. A handle that lies deeper does not
+// count: a user's type that embeds one of ours may replace its methods.
+func Inside(carrier any) any {
+	handle, ok := carrier.(interface{ inside() any })
+	pointer := reflect.ValueOf(carrier)
+	if !ok || pointer.Kind() != reflect.Pointer || pointer.IsNil() {
+		return nil
+	}
+	for field := range pointer.Type().Elem().Fields() {
+		if field.Anonymous && field.Type.PkgPath() == reflect.TypeFor[Handle[int]]().PkgPath() {
+			return handle.inside()
+		}
+	}
+	return nil
 }

@@ -1,0 +1,143 @@
+// Package record describes the fixed-size binary records in which files hold points, and turns them into a cloud's
+// arrays and back on the host. Package device does the same on a GPU, with the same bytes.
+package record
+
+import (
+	"slices"
+
+	"github.com/voxcast/voxcast/geom"
+)
+
+// A cloud's arrays are numbered: its points, its colours, and then each attribute.
+const (
+	Points = iota
+	Colors
+	FirstAttribute
+)
+
+// Arrays lists a cloud's arrays by those numbers. Colours that it lacks have a width of 0.
+func Arrays(cloud *geom.Cloud) []geom.Array {
+	arrays := []geom.Array{cloud.Points, geom.NewArray([]float32{}, cloud.Len(), 0)}
+	if cloud.HasColor() {
+		arrays[Colors] = geom.NewArray(cloud.Colors, cloud.Len(), 3)
+	}
+	for _, attribute := range cloud.Attributes {
+		arrays = append(arrays, attribute.Array)
+	}
+	return arrays
+}
+
+// WithArrays returns a cloud that is described like another, and holds so many rows of other data.
+func WithArrays(like *geom.Cloud, rows int, data func(array int, own geom.Array) any) *geom.Cloud {
+	arrays := Arrays(like)
+	for i, own := range arrays {
+		arrays[i] = geom.Array{Shape: slices.Concat([]int{rows}, own.Shape[1:]), Data: data(i, own)}
+	}
+	made := *like
+	made.Points, made.Colors, made.Attributes = arrays[Points], nil, slices.Clone(like.Attributes)
+	if like.HasColor() {
+		made.Colors = arrays[Colors].Data.([]float32)
+	}
+	for i := range made.Attributes {
+		made.Attributes[i].Array = arrays[FirstAttribute+i]
+	}
+	return &made
+}
+
+// Make returns a cloud of zeros that is described like another. With no rows it is that cloud's schema.
+func Make(like *geom.Cloud, rows int) *geom.Cloud {
+	return WithArrays(like, rows, func(_ int, own geom.Array) any { return ElementType(own.Data).Make(rows * Width(own.Shape)) })
+}
+
+// Width returns the number of values in a row of an array of that shape.
+func Width(shape []int) int {
+	width := 1
+	for _, length := range shape[1:] {
+		width *= length
+	}
+	return width
+}
+
+// Layout says where a cloud's values lie in records of one size.
+type Layout struct {
+	Stride int
+	Slots  []Slot
+	// Blank, if set, is a record before Encode fills in its slots. It has zeros there.
+	Blank []byte
+}
+
+// Slot is where Count values of each row of an array lie, side by side, from its value number Component on.
+// A slot with a Scale is for an array of floats. So is one with a White, and one with a Mask is a Uint8.
+type Slot struct {
+	Array, Component, Count int
+	Column
+	// White, for a colour, is the stored value that stands for 1.
+	White float32
+	// Rounds lets Encode change values: to the nearest step of the Scale or the White, and else as Go converts them.
+	Rounds bool
+}
+
+// Plain returns the layout that holds all of a cloud's values as they are.
+func Plain(schema *geom.Cloud) *Layout {
+	l := &Layout{}
+	for i, array := range Arrays(schema) {
+		if t, width := ElementType(array.Data), Width(array.Shape); width > 0 {
+			l.Slots = append(l.Slots, Slot{Array: i, Count: width, Column: Column{Type: t, Offset: l.Stride}})
+			l.Stride += width * t.Size()
+		}
+	}
+	return l
+}
+
+// Only returns the layout of the arrays that are numbered below end.
+func (l *Layout) Only(end int) *Layout {
+	return &Layout{Stride: l.Stride, Slots: slices.DeleteFunc(slices.Clone(l.Slots), func(s Slot) bool { return s.Array >= end })}
+}
+
+// cachedBytes of records stay in a core's own cache while each slot is moved in turn.
+const cachedBytes = 32 << 10
+
+// eachValue calls move for each stretch of records and each of their values, until it reports false.
+// First and step say where the values lie in their array.
+func (l *Layout) eachValue(arrays []geom.Array, row int, records []byte, move func(s Slot, data any, first, step int, records []byte) bool) bool {
+	for stretch := range slices.Chunk(records, l.Stride*max(256, cachedBytes/l.Stride)) {
+		for _, s := range l.Slots {
+			array := arrays[s.Array]
+			width := Width(array.Shape)
+			for i := range s.Count {
+				if !move(s, array.Data, row*width+s.Component+i, width, stretch) {
+					return false
+				}
+				s.Offset += s.Type.Size()
+			}
+		}
+		row += len(stretch) / l.Stride
+	}
+	return true
+}
+
+// Decode fills the rows of arrays, from the given one on, with records. It may change the records.
+func (l *Layout) Decode(arrays []geom.Array, row int, records []byte) {
+	l.eachValue(arrays, row, records, func(s Slot, data any, first, step int, records []byte) bool {
+		rows := len(records) / l.Stride
+		s.Decode(data, first, step, records, l.Stride, rows)
+		if s.White != 0 {
+			normalizeColors(valuesIn(data, first, step, rows), rows, s.White)
+		}
+		return true
+	})
+}
+
+// normalizeColors brings colours into the range from 0 to 1. NaN becomes 0.
+func normalizeColors(colors strided, n int, white float32) {
+	for i := range n {
+		switch value := at[float32](colors, i); {
+		case *value > white:
+			*value = 1
+		case *value >= 0:
+			*value /= white
+		default:
+			*value = 0
+		}
+	}
+}

@@ -1,0 +1,48 @@
+package record
+
+import (
+	"context"
+	"io"
+	"iter"
+
+	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/opaque"
+)
+
+// Run is some consecutive points of a source: records that fill all of its arrays, or else a decoded Piece.
+// It is valid until the next.
+type Run struct {
+	Rows   int
+	Layout *Layout
+	// Records may be read from many goroutines at once.
+	Records io.ReaderAt
+	Piece   *geom.Cloud
+}
+
+// Reader is how files hand over their points as they are stored. A geom.Source carries it in an opaque handle.
+type Reader struct {
+	// Schema returns a cloud without points that is described like the source's first piece.
+	Schema func(context.Context) (*geom.Cloud, error)
+	Len    int
+	// Runs makes a pass. Only the arrays that are numbered below end need to be there.
+	Runs func(ctx context.Context, end int) iter.Seq2[Run, error]
+}
+
+// Encoder is how a cloud on a device hands over its points as a file stores them.
+type Encoder interface {
+	// Records makes a pass. It calls plan once, with the first few thousand points, and then lends use whole records
+	// in order. It ends at the first error of either, or with ErrMisfit.
+	Records(ctx context.Context, plan func(first *geom.Cloud) (*Layout, error), use func(records []byte) error) error
+}
+
+// ReaderOf returns a source's Reader, or nil.
+func ReaderOf(src geom.Source) *Reader {
+	reader, _ := opaque.Inside(src).(*Reader)
+	return reader
+}
+
+// EncoderOf returns a source's Encoder, or nil.
+func EncoderOf(src geom.Source) Encoder {
+	encoder, _ := opaque.Inside(src).(Encoder)
+	return encoder
+}
