@@ -65,7 +65,7 @@ func (s *Scene) measureInto(ctx context.Context, answers []float32, points Point
 	}
 	return s.eachPointBatch(ctx, points, answers, func(b *pointBatch) error {
 		if withDistance {
-			b.launch("closest", s.meshes.Kernel("closest"))
+			b.launch("closest", s.meshes.Kernel("trace/closest"))
 		}
 		if inside != nil {
 			inside.flipSigns(s.meshes, b)
@@ -122,7 +122,7 @@ func (s *Scene) closestInto(ctx context.Context, points Points, c *ClosestPoints
 	return s.eachPointBatch(ctx, points, c.Distance, func(b *pointBatch) error { return s.closestBatch(b, c) })
 }
 
-// closestDetails is one query's `details` in wgsl/closest.wgsl.
+// closestDetails is one query's `details` in wgsl/trace/closest.wgsl.
 type closestDetails struct {
 	point     bvh.Vec
 	geometry  uint32
@@ -142,7 +142,7 @@ func (c *ClosestPoints) set(i int, tree *bvh.Tree, d closestDetails) {
 func (s *Scene) closestBatch(b *pointBatch, c *ClosestPoints) error {
 	const words = 12
 	b.arrays["details"] = prim.Filled(b.Job, words*b.count, InvalidID)
-	b.launch("closest", s.meshes.Kernel("closest").With("DETAILS", true))
+	b.launch("closest", s.meshes.Kernel("trace/closest").With("DETAILS", true))
 	details := make([]uint32, words*b.count)
 	if err := gpu.Download(b.Job, details, b.arrays["details"]); err != nil {
 		return err

@@ -72,7 +72,7 @@ func (s *Scene) liftFrom(origin geom.Vec3) float64 {
 	return lift * (origin.Sub(center).Length() + radius)
 }
 
-// shareSeen makes the rays of wgsl/light_rays.wgsl for the hit of pixel (x,y), and casts them.
+// shareSeen makes the rays of wgsl/trace/light_rays.wgsl for the hit of pixel (x,y), and casts them.
 func (s *Scene) shareSeen(l lamp, r ray, h *hit, x, y uint32) float32 {
 	normal := sight.Widen(h.normal())
 	if normal == (geom.Vec3{}) {
@@ -104,7 +104,7 @@ func (s *Scene) shareSeen(l lamp, r ray, h *hit, x, y uint32) float32 {
 	return float32(seen) / float32(l.samples)
 }
 
-// lightParams mirrors Params in wgsl/light_rays.wgsl.
+// lightParams mirrors Params in wgsl/trace/light_rays.wgsl.
 type lightParams struct {
 	Batch                                batchParams
 	Center                               place
@@ -128,7 +128,7 @@ func (s *Scene) castLight(b batch, l lamp, found gpu.Arrays) *gpu.Buffer {
 	defer b.Free(secondary.rays)
 	for params.Sample = range params.Samples {
 		b.Stage("rays")
-		b.Launch(gpu.Kernel{File: "light_rays"}.With("DOUBLE", b.double), gpu.Groups(b.count, gpu.Threads), &params,
+		b.Launch(gpu.Kernel{File: "trace/light_rays"}.With("DOUBLE", b.double), gpu.Groups(b.count, gpu.Threads), &params,
 			gpu.Arrays{"rays": b.rays, "t_hit": found["t_hit"], "normals": found["normals"], "light_rays": secondary.rays})
 		s.trace(secondary, anyHit, l.limits, params.Sample+1, gpu.Arrays{"blocked": blocked})
 	}

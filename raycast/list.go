@@ -158,7 +158,7 @@ func (s *Scene) listBatch(b batch, limits window, list *Intersections) error {
 	b.Copy(arrays["cursors"], 0, arrays["splits"], 4*b.count)
 	s.trace(b, everyHit, limits, 1, arrays)
 	b.Stage("sort")
-	b.Launch(gpu.Kernel{File: "list_sort"}, gpu.Groups(b.count, gpu.Threads), uint32(b.count), arrays)
+	b.Launch(gpu.Kernel{File: "trace/list_sort"}, gpu.Groups(b.count, gpu.Threads), uint32(b.count), arrays)
 	listed := make([]uint32, 4*total)
 	if err := gpu.Download(b.Job, listed, arrays["listed"]); err != nil {
 		return err

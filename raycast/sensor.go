@@ -6,7 +6,7 @@ import (
 	"github.com/voxcast/voxcast/geom"
 )
 
-// sensor makes an image of rays; wgsl/sensor_rays.wgsl does the same on a GPU.
+// sensor makes an image of rays; wgsl/trace/sensor_rays.wgsl does the same on a GPU.
 type sensor struct {
 	width, height int
 	position      geom.Vec3

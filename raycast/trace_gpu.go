@@ -15,7 +15,7 @@ const (
 	everyHit   = "EVERY"
 )
 
-// meshParams mirrors Params in wgsl/cast_mesh.wgsl.
+// meshParams mirrors Params in wgsl/trace/cast_mesh.wgsl.
 type meshParams struct {
 	Batch  batchParams
 	Origin place
@@ -24,7 +24,7 @@ type meshParams struct {
 	Share  uint32
 }
 
-// gridParams mirrors Params in wgsl/cast_grid.wgsl.
+// gridParams mirrors Params in wgsl/trace/cast_grid.wgsl.
 type gridParams struct {
 	Batch             batchParams
 	Origin            place
@@ -57,13 +57,13 @@ func (s *Scene) trace(b batch, kind string, w window, mode uint32, answers gpu.A
 			continue
 		}
 		arrays["nodes"], arrays["rows"] = grid.tree.Nodes.Buffer, grid.tree.Rows.Buffer
-		b.Launch(gpu.Kernel{File: "cast_grid", Defines: kind}.With("DOUBLE", b.double).With("EYE", b.hasEye), workgroups, &params, arrays)
+		b.Launch(gpu.Kernel{File: "trace/cast_grid", Defines: kind}.With("DOUBLE", b.double).With("EYE", b.hasEye), workgroups, &params, arrays)
 	}
 	if tree := s.meshes; tree != nil {
 		maps.Copy(arrays, tree.Buffers)
 		share := forMeshes.raysPerThread()
 		params := meshParams{forMeshes, b.placeOf(tree.Origin), float32(tree.Scale), tree.Root(), uint32(share)}
-		kernel := tree.Kernel("cast_mesh").With(kind, true).With("DOUBLE", b.double).Loaded(share)
+		kernel := tree.Kernel("trace/cast_mesh").With(kind, true).With("DOUBLE", b.double).Loaded(share)
 		b.Launch(kernel, gpu.Groups(workgroups, share), &params, arrays)
 	}
 }

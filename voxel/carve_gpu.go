@@ -5,7 +5,7 @@ import (
 	"github.com/voxcast/voxcast/internal/spatial/grid"
 )
 
-// carveParams mirrors wgsl/carve.wgsl.
+// carveParams mirrors wgsl/voxel/carve.wgsl.
 type carveParams struct {
 	Projection           [3][4]float32
 	Anchor               [3]int32
@@ -27,7 +27,7 @@ func (c *carving) onGPU(grid *grid.Grid) func(*gpu.Job, *gpu.Buffer) {
 		}
 		pixels := gpu.Upload(j, c.pixels)
 		j.Stage("carve")
-		j.Launch(gpu.Kernel{File: "carve"}, gpu.Groups(grid.Counts.Len, gpu.Threads), &params,
+		j.Launch(gpu.Kernel{File: "voxel/carve"}, gpu.Groups(grid.Counts.Len, gpu.Threads), &params,
 			gpu.Arrays{"cells": grid.Cells.Buffer, "pixels": pixels, "marks": marks})
 		j.Free(pixels)
 	}

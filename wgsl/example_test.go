@@ -10,7 +10,7 @@ import (
 )
 
 func ExampleFiles() {
-	source, err := fs.ReadFile(wgsl.Files(), "carve.wgsl")
+	source, err := fs.ReadFile(wgsl.Files(), "voxel/carve.wgsl")
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -1,6 +1,6 @@
 // Package wgsl holds the source of every shader. A program that uses the library has no need of it.
 //
-// A file in this folder is one kernel, whose entry point is main; lib holds what kernels share.
+// Each folder is named as the Go package that launches its files, of which each is one kernel; lib holds what kernels share.
 // docs/architecture.md describes the few directives that join them.
 package wgsl
 
@@ -9,7 +9,7 @@ import (
 	"io/fs"
 )
 
-//go:embed *.wgsl lib/*.wgsl
+//go:embed */*.wgsl
 var files embed.FS
 
 // Files returns the shaders, to read. Their names and contents may change in any release.

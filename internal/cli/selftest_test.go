@@ -35,9 +35,9 @@ func TestSelftestNamesTheDeviceAndTheCheckThatFail(t *testing.T) {
 	// A LiDAR gets the variant that makes the rays of a flat image. The other checks fail at once for want of their
 	// shaders, which would be slow to compile.
 	got := intercepted(t, "selftest --json --no-bench --device cpu,gpu", func(kernel gpu.Kernel) (gpu.Kernel, fs.FS) {
-		if kernel.File == "sensor_rays" {
+		if kernel.File == "trace/sensor_rays" {
 			kernel.Defines = ""
-		} else if kernel.File != "probe" {
+		} else if kernel.File != "gpu/probe" {
 			return kernel, fstest.MapFS{}
 		}
 		return kernel, wgsl.Files()

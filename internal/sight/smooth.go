@@ -111,7 +111,7 @@ func fans(ctx context.Context, vertices []float32, triangles []uint32) (corners,
 	return corners, starts, nil
 }
 
-// Normal returns the one at uv on a triangle whose own normal is face, as wgsl/smooth_normals.wgsl does.
+// Normal returns the one at uv on a triangle whose own normal is face, as wgsl/trace/smooth_normals.wgsl does.
 func (s *Smoothing) Normal(geometry, triangle uint32, uv [2]float32, face [3]float32) [3]float32 {
 	if s.Starts[geometry] == flat {
 		return face

@@ -48,7 +48,7 @@ func eachMode(t *testing.T, s setup, run func(*testing.T, *Device)) {
 
 func fill(j *Job, b *Buffer, words int, word uint32) {
 	vectors := Groups(words, 4)
-	j.Launch(Kernel{File: "fill"}, Groups(vectors, Threads), []uint32{uint32(vectors), word}, Arrays{"filled": b})
+	j.Launch(Kernel{File: "prim/fill"}, Groups(vectors, Threads), []uint32{uint32(vectors), word}, Arrays{"filled": b})
 }
 
 // fillAndCheck shows that a device works.
@@ -115,13 +115,13 @@ func TestMisuseIsAnErrorAndLeavesTheDeviceWorking(t *testing.T) {
 				_, _ = j.ReadWords(j.Alloc(16), 4, 1)
 			},
 			"absent.wgsl":      func(j *Job) { j.Launch(Kernel{File: "absent"}, 1, uint32(0), nil) },
-			"as its parameter": func(j *Job) { j.Launch(Kernel{File: "fill"}, 1, "text", nil) },
+			"as its parameter": func(j *Job) { j.Launch(Kernel{File: "prim/fill"}, 1, "text", nil) },
 			"compiling kernel": func(j *Job) {
-				j.Launch(Kernel{File: "fill"}.Set("THREADS", 1), 1, uint32(0), Arrays{"filled": j.Alloc(4)}) // defined twice
+				j.Launch(Kernel{File: "prim/fill"}.Set("THREADS", 1), 1, uint32(0), Arrays{"filled": j.Alloc(4)}) // defined twice
 			},
 			"conflicting usages": func(j *Job) { // found only when the encoder finishes; submitting it would abort
 				b := j.Alloc(16)
-				j.Launch(Kernel{File: "gather"}, 1, []uint32{1, 1, 0}, Arrays{"source": b, "rows": b, "gathered": b})
+				j.Launch(Kernel{File: "prim/gather"}, 1, []uint32{1, 1, 0}, Arrays{"source": b, "rows": b, "gathered": b})
 			},
 		} {
 			err := d.Run(t.Context(), func(j *Job) error {
@@ -141,7 +141,7 @@ func TestEmptyWorkIsAccepted(t *testing.T) {
 		succeed(t, d.Run(t.Context(), func(j *Job) error {
 			empty := j.Zeros(0)
 			j.Copy(empty, 0, Upload[uint32](j, nil), 0)
-			j.Launch(Kernel{File: "fill"}, 1, []uint32{0, 0}, Arrays{"filled": empty})
+			j.Launch(Kernel{File: "prim/fill"}, 1, []uint32{0, 0}, Arrays{"filled": empty})
 			return Download[uint32](j, nil, empty)
 		}))
 	})
@@ -252,7 +252,7 @@ func TestCancellingStopsALaunchBetweenSubmissions(t *testing.T) {
 			j.Keep(b)
 			return nil
 		}))
-		for _, variant := range d.kernels[Kernel{File: "fill"}].pipelines {
+		for _, variant := range d.kernels[Kernel{File: "prim/fill"}].pipelines {
 			variant.cost.each = float64(submissionTime)
 		}
 		if err := d.Run(&stopsAfter{t.Context(), 3}, func(j *Job) error {

@@ -23,7 +23,7 @@ const (
 )
 
 // walkers are the kernels whose threads go on for as long as the data makes them. The others do bounded work.
-var walkers = []string{"cast_grid", "cast_mesh", "closest", "inside_parity", "inside_winding", "list_sort", "occupancy_walk"}
+var walkers = []string{"trace/cast_grid", "trace/cast_mesh", "trace/closest", "trace/inside_parity", "trace/inside_winding", "trace/list_sort", "occupancy/walk"}
 
 // widthOf guesses how many workgroups a device runs at once, since WebGPU does not say.
 func widthOf(kind wgpu.AdapterType) int {

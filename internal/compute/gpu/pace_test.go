@@ -34,7 +34,7 @@ type simulated struct {
 
 const simulatedWidth = 256
 
-var walker = Kernel{File: "cast_mesh"}
+var walker = Kernel{File: "trace/cast_mesh"}
 
 func newSimulated() simulated {
 	return simulated{&Device{width: simulatedWidth, walks: map[string]*cost{}, kernels: map[Kernel]*compiled{

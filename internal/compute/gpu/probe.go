@@ -15,7 +15,7 @@ func (d *Device) probe(ctx context.Context) error {
 	}
 	return d.Run(ctx, func(j *Job) error {
 		state := j.Alloc(4)
-		j.Launch(Kernel{File: "probe"}, 1, uint32(iterations), Arrays{"state": state})
+		j.Launch(Kernel{File: "gpu/probe"}, 1, uint32(iterations), Arrays{"state": state})
 		got, err := j.ReadWords(state, 0, 1)
 		if err == nil && got[0] != want {
 			err = errors.New("its driver ends long loops early, which gives wrong results; update the driver, or run `voxcast setup --software`")

@@ -11,7 +11,7 @@ import (
 // Type is the type of an array's values.
 type Type uint32
 
-// The types, numbered as in wgsl/tensor_cast.wgsl.
+// The types, numbered as in wgsl/ndarray/cast.wgsl.
 const (
 	Float32 Type = iota
 	Float64

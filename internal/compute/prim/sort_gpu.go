@@ -71,7 +71,7 @@ func Sort(j *gpu.Job, keys Keys, keyBits int) (sorted Keys, order *gpu.Buffer) {
 		s.sortBy(s.positionBits, highBits)
 		sorted, order, s.to.keys = Keys{Low: s.from.values, High: s.to.keys, Len: n}, s.from.keys, nil
 		quads := gpu.Groups(n, 4)
-		j.Launch(gpu.Kernel{File: "sort_unpack"}, gpu.Groups(quads, gpu.Threads),
+		j.Launch(gpu.Kernel{File: "prim/sort_unpack"}, gpu.Groups(quads, gpu.Threads),
 			[]uint32{uint32(quads), uint32(s.positionBits)}, gpu.Arrays{"order": order, "high": sorted.High})
 		return sorted, order
 	}
@@ -98,11 +98,11 @@ func (s *sorter) sortBy(lowest, count int) {
 			"sorted_keys": s.to.keys, "sorted_values": s.to.values, "sorted_halves": s.to.halves,
 		}
 		j.Stage("sort: count")
-		j.Launch(gpu.Kernel{File: "sort_count"}, s.tiles, params, arrays)
+		j.Launch(gpu.Kernel{File: "prim/sort_count"}, s.tiles, params, arrays)
 		j.Stage("sort: scan")
 		scanRows(j, s.table, rows, length)
 		j.Stage("sort: scatter")
-		j.Launch(gpu.Kernel{File: "sort_scatter"}.With("WIDE", s.from.halves != nil), s.tiles, params, arrays)
+		j.Launch(gpu.Kernel{File: "prim/sort_scatter"}.With("WIDE", s.from.halves != nil), s.tiles, params, arrays)
 		if s.passes++; s.passes == 2 && s.n >= longPass {
 			j.Start()
 		}

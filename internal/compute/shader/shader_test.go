@@ -90,10 +90,11 @@ func evaluate(t *testing.T, text, expression string) int64 {
 // The runtime does not check this limit, and a driver's answer to passing it is anyone's guess.
 func TestEveryKernelFitsTheDefaultWorkgroupMemory(t *testing.T) {
 	declaration := regexp.MustCompile(`var<workgroup> \w+: array<(?:atomic<u32>|[iuf]32), (.+)>;`)
-	files, err := fs.Glob(wgsl.Files(), "*.wgsl")
+	files, err := fs.Glob(wgsl.Files(), "*/*.wgsl")
 	if err != nil {
 		t.Fatal(err)
 	}
+	files = slices.DeleteFunc(files, func(file string) bool { return strings.HasPrefix(file, "lib/") })
 	most := int64(0)
 	for _, file := range files {
 		for _, defines := range []string{"SUBGROUPS WIDE DIMS=8", "WIDE DIMS=8"} {
@@ -122,9 +123,8 @@ func TestEveryKernelFitsTheDefaultWorkgroupMemory(t *testing.T) {
 // Only a large input is in segments, so a kernel that reaches a buffer in another form would pass its own tests.
 func TestEveryKernelReachesItsBuffersInFormsThatCanBeSegmented(t *testing.T) {
 	var all strings.Builder
-	files, _ := fs.Glob(wgsl.Files(), "*.wgsl")
-	libraries, _ := fs.Glob(wgsl.Files(), "lib/*.wgsl")
-	for _, file := range append(files, libraries...) {
+	files, _ := fs.Glob(wgsl.Files(), "*/*.wgsl")
+	for _, file := range files {
 		text, err := fs.ReadFile(wgsl.Files(), file)
 		if err != nil {
 			t.Fatal(err)

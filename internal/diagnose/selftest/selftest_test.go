@@ -34,8 +34,8 @@ func TestEveryKernelRunsAndEveryCheckPasses(t *testing.T) {
 		}
 		// Opening a device runs the probe, and judges it.
 		succeed(must(engine.Open(ctx, engine.Options{Device: device.Info().ID})).Close())
-		for _, file := range must(fs.Glob(wgsl.Files(), "*.wgsl")) {
-			if !launched[file] {
+		for _, file := range must(fs.Glob(wgsl.Files(), "*/*.wgsl")) {
+			if !launched[file] && !strings.HasPrefix(file, "lib/") {
 				t.Errorf("no check launches %s", file)
 			}
 		}
@@ -64,11 +64,11 @@ func breaking(t *testing.T, file, right, wrong string) context.Context {
 func TestABrokenKernelFailsItsCheck(t *testing.T) {
 	devicetest.EachGPU(t, func(t *testing.T, device *engine.Device) {
 		for _, fault := range []struct{ check, file, right, wrong, complaint string }{
-			{"tensor indexing", "tensor_claim", "&winners[row], i)", "&winners[row], min(i, 256u))", "scattered values"},
-			{"rays at triangles", "mesh_colors", "uv.y * (c - a)", "uv.x * (c - a)", "the colour of ray"},
-			{"distances", "inside_winding", "thread_index(id)", "id.x % THREADS", "signed by winding"},
-			{"pictures", "smooth_normals", "!= FLAT", "== FLAT", "draft picture"},
-			{"levels of detail", "pyramid_merge", "params.merge == BLEND", "params.merge != BLEND", "the colour of cell"},
+			{"tensor indexing", "ndarray/claim", "&winners[row], i)", "&winners[row], min(i, 256u))", "scattered values"},
+			{"rays at triangles", "trace/mesh_colors", "uv.y * (c - a)", "uv.x * (c - a)", "the colour of ray"},
+			{"distances", "trace/inside_winding", "thread_index(id)", "id.x % THREADS", "signed by winding"},
+			{"pictures", "trace/smooth_normals", "!= FLAT", "== FLAT", "draft picture"},
+			{"levels of detail", "grid/pyramid_merge", "params.merge == BLEND", "params.merge != BLEND", "the colour of cell"},
 		} {
 			at := slices.IndexFunc(checks, func(s step) bool { return s.name == fault.check })
 			err := attempt(breaking(t, fault.file, fault.right, fault.wrong), device, checks[at].run)

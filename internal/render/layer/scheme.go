@@ -58,7 +58,7 @@ type Class struct {
 	Color string  `json:"color"`
 }
 
-// A basis is what a shade follows from. wgsl/shade_voxels.wgsl has the same numbers.
+// A basis is what a shade follows from. wgsl/layer/shade_voxels.wgsl has the same numbers.
 type basis uint32
 
 const (

@@ -27,7 +27,7 @@ func (r ramp) at(value, low, high float64) geom.Vec3 {
 	return mix(r[stop], r[stop+1], position-float64(stop))
 }
 
-// mapColor serves every mode but Shaded, as wgsl/paint_map.wgsl does.
+// mapColor serves every mode but Shaded, as wgsl/picture/paint_map.wgsl does.
 func (s *shot) mapColor(hit *sight.Hit) geom.Vec3 {
 	switch s.mode {
 	case Normal:

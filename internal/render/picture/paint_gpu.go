@@ -10,7 +10,7 @@ import (
 	"github.com/voxcast/voxcast/internal/sight"
 )
 
-// mapParams mirrors Params in wgsl/paint_map.wgsl.
+// mapParams mirrors Params in wgsl/picture/paint_map.wgsl.
 type mapParams struct {
 	Background         [3]float32
 	Count, Mode, Stops uint32
@@ -18,7 +18,7 @@ type mapParams struct {
 	Ramp               [8][4]float32
 }
 
-// shadedParams mirrors Params in wgsl/paint_shaded.wgsl.
+// shadedParams mirrors Params in wgsl/picture/paint_shaded.wgsl.
 type shadedParams struct {
 	Band                           bandLayout
 	Up                             [3]float32
@@ -59,7 +59,7 @@ func (s *shot) recordMap(j *gpu.Job, b band, hits gpu.Arrays, pixels *gpu.Buffer
 		*(*[3]float32)(params.Ramp[i][:]) = sight.Narrow(color)
 	}
 	hits["pixels"] = pixels
-	j.Launch(gpu.Kernel{File: "paint_map"}, gpu.Groups(b.count, gpu.Threads), &params, hits)
+	j.Launch(gpu.Kernel{File: "picture/paint_map"}, gpu.Groups(b.count, gpu.Threads), &params, hits)
 }
 
 func (s *shot) recordShading(j *gpu.Job, b band, middle gpu.Arrays, pixels *gpu.Buffer) {
@@ -79,7 +79,7 @@ func (s *shot) recordShading(j *gpu.Job, b band, middle gpu.Arrays, pixels *gpu.
 		arrays := gpu.Arrays{"light_map": lightMap, "film": film, "pixels": pixels, "smooth_normals": hits["normals"]}
 		maps.Copy(arrays, hits)
 		j.Stage("paint")
-		j.Launch(gpu.Kernel{File: "paint_shaded"}, workgroups, &params, arrays)
+		j.Launch(gpu.Kernel{File: "picture/paint_shaded"}, workgroups, &params, arrays)
 		params.Sample++
 	}
 	if !s.antialiased {
@@ -97,7 +97,7 @@ func (s *shot) recordShading(j *gpu.Job, b band, middle gpu.Arrays, pixels *gpu.
 func (s *shot) recordLightMap(j *gpu.Job, b band, hits gpu.Arrays) *gpu.Buffer {
 	samples, arrays := s.query.Light.Samples, maps.Clone(hits)
 	arrays["light_map"] = j.Alloc(16 * b.count)
-	j.Launch(gpu.Kernel{File: "light_blur"}, gpu.Groups(b.count, gpu.Threads), &struct {
+	j.Launch(gpu.Kernel{File: "picture/light_blur"}, gpu.Groups(b.count, gpu.Threads), &struct {
 		Band                   bandLayout
 		SunSamples, SkySamples float32
 	}{s.view.layout(b), float32(sight.SunSamples(samples)), float32(samples)}, arrays)

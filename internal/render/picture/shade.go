@@ -7,7 +7,7 @@ import (
 	"github.com/voxcast/voxcast/internal/sight"
 )
 
-// lighting turns hits into linear light. wgsl/paint_shaded.wgsl is its twin.
+// lighting turns hits into linear light. wgsl/picture/paint_shaded.wgsl is its twin.
 type lighting struct {
 	up, sun            geom.Vec3
 	sunlight, exposure float64

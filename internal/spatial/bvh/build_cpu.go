@@ -63,7 +63,7 @@ func (t *Tree) buildCPU(ctx context.Context) error {
 	return ctx.Err()
 }
 
-// keyFrame places triangles on the Morton curve, as wgsl/bvh_keys.wgsl does.
+// keyFrame places triangles on the Morton curve, as wgsl/bvh/keys.wgsl does.
 type keyFrame struct {
 	smallLow          Vec
 	smallScale, large float32

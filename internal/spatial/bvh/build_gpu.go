@@ -28,27 +28,27 @@ func (t *Tree) buildGPU(j *gpu.Job) error {
 	j.Stage("keys")
 	keys, sizes := prim.NewKeys(j, n, true), []uint32{uint32(n), math.Float32bits(t.largeLength())}
 	a["low"], a["high"], a["extremes"] = keys.Low, keys.High, j.Zeros(6*4)
-	j.Launch(gpu.Kernel{File: "bvh_centers"}, groups, sizes, a)
-	j.Launch(gpu.Kernel{File: "bvh_keys"}, groups, sizes, a)
+	j.Launch(gpu.Kernel{File: "bvh/centers"}, groups, sizes, a)
+	j.Launch(gpu.Kernel{File: "bvh/keys"}, groups, sizes, a)
 	keys, a["order"] = prim.Sort(j, keys, keyBits)
 	j.Start()
 
 	j.Stage("tree")
 	a["low"], a["high"], a["links"], a["parents"] = keys.Low, keys.High, j.Alloc(16*n), j.Alloc(8*n)
-	j.Launch(gpu.Kernel{File: "bvh_links"}, groups, uint32(n), a)
+	j.Launch(gpu.Kernel{File: "bvh/links"}, groups, uint32(n), a)
 	keys.Free(j)
 	a["triangles"], a["spans"] = j.Alloc(triangleBytes*n), j.Alloc(2*spanBytes*n)
-	j.Launch(gpu.Kernel{File: "bvh_leaves"}, groups, []uint32{uint32(n), uint32(len(t.Splits) - 1)}, a)
+	j.Launch(gpu.Kernel{File: "bvh/leaves"}, groups, []uint32{uint32(n), uint32(len(t.Splits) - 1)}, a)
 	j.Free(a["vertices"], a["order"])
-	fillSpans(j, gpu.Kernel{File: "spans_level"}, a["spans"], n)
+	fillSpans(j, gpu.Kernel{File: "bvh/spans_level"}, a["spans"], n)
 	a["nodes"] = j.Alloc(t.nodesBytes())
-	j.Launch(t.Kernel("bvh_nodes"), groups, uint32(n), a)
+	j.Launch(t.Kernel("bvh/nodes"), groups, uint32(n), a)
 	if t.sleeved {
 		j.Stage("sleeves")
 		for end := range uint32(2) {
-			j.Launch(t.Kernel("bvh_ends"), groups, []uint32{uint32(n), end}, a)
-			fillSpans(j, gpu.Kernel{File: "spans_level"}, a["spans"], n)
-			j.Launch(t.Kernel("bvh_sleeves"), groups, []uint32{uint32(n), end}, a)
+			j.Launch(t.Kernel("bvh/ends"), groups, []uint32{uint32(n), end}, a)
+			fillSpans(j, gpu.Kernel{File: "bvh/spans_level"}, a["spans"], n)
+			j.Launch(t.Kernel("bvh/sleeves"), groups, []uint32{uint32(n), end}, a)
 		}
 	}
 

@@ -40,7 +40,7 @@ type Tree struct {
 	// mostPending is the most links that a walk of wide can hold at once.
 	mostPending int
 
-	// Buffers holds, on a GPU, "nodes" and "triangles", and if the soup has colours what mesh_colors.wgsl reads.
+	// Buffers holds, on a GPU, "nodes" and "triangles", and if the soup has colours what trace/mesh_colors.wgsl reads.
 	Buffers gpu.Arrays
 	// sleeved says that the nodes on a GPU have the second bounds of wgsl/lib/sleeves.wgsl.
 	sleeved bool

@@ -30,7 +30,7 @@ func mergeGPU(ctx context.Context, grids [2]Shifted, n int, colored bool) (merge
 		merged = deviceColumns(j, dev, n, colored)
 		origins, tags := j.Alloc(4*n), j.Alloc(4*n)
 		for side, grid := range grids {
-			grid.search(j, "merge_voxels", grids[1-side], side == 1, gpu.Arrays{"merged": merged.cells.Buffer, "origins": origins, "tags": tags})
+			grid.search(j, "grid/merge_voxels", grids[1-side], side == 1, gpu.Arrays{"merged": merged.cells.Buffer, "origins": origins, "tags": tags})
 		}
 		for side, grid := range grids {
 			merged.gatherValues(j, grid.Grid, prim.Gather{Rows: origins, Len: n, Tags: tags, Tag: uint32(side)})
@@ -52,7 +52,7 @@ func containsGPU[T prim.Float](ctx context.Context, g *Grid, points *device.Arra
 	err = points.Device.GPU.Run(ctx, func(j *gpu.Job) error {
 		j.Stage("find")
 		marks = device.Keep[bool](j, points.Device, j.Alloc(4*n), n)
-		j.Launch(gpu.Kernel{File: "find_points"}.With("DOUBLE", prim.IsDouble[T]()), gpu.Groups(n, gpu.Threads), &params,
+		j.Launch(gpu.Kernel{File: "grid/find_points"}.With("DOUBLE", prim.IsDouble[T]()), gpu.Groups(n, gpu.Threads), &params,
 			gpu.Arrays{"points": points.Buffer, "searched": g.Cells.Buffer, "marks": marks.Buffer})
 		return nil
 	})

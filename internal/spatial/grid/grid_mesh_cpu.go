@@ -52,7 +52,7 @@ func octantOf(block [3]int32, octant, level int) [3]int32 {
 	return block
 }
 
-// touchedOctants is the function of that name in wgsl/grid_mesh_mark.wgsl, which explains it.
+// touchedOctants is the function of that name in wgsl/grid/mesh_mark.wgsl, which explains it.
 func touchedOctants(v [3][3]int64, block [3]int32, level int) uint8 {
 	mask, shift := uint8(0xff), level+fractionBits
 	for axis, lower := range [3]uint8{0x55, 0x33, 0x0f} {

@@ -62,7 +62,7 @@ func (p *Pyramid) Close() {
 }
 
 // Merge says how a cell's word follows from those of its children. Words of 0 take no part, unless all are 0.
-// wgsl/pyramid_merge.wgsl has the same numbers.
+// wgsl/grid/pyramid_merge.wgsl has the same numbers.
 type Merge uint32
 
 const (

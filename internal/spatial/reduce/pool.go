@@ -151,7 +151,7 @@ func Pad[T gpu.Word](ctx context.Context, g Groups, c Column[T], slots int) (*de
 	return padGPU(ctx, g, c, slots)
 }
 
-// number is a kind of value, as wgsl/pool_reduce.wgsl numbers them.
+// number is a kind of value, as wgsl/reduce/reduce.wgsl numbers them.
 type number uint32
 
 const (

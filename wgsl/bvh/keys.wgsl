@@ -6,7 +6,7 @@
 
 struct Params { count: u32, large: f32 }
 
-var<storage, read> extremes: array<u32>; // from bvh_centers.wgsl
+var<storage, read> extremes: array<u32>; // from bvh/centers.wgsl
 var<storage, read_write> low: array<u32>;
 var<storage, read_write> high: array<u32>;
 

@@ -1,4 +1,4 @@
-// Writes each voxel's count of points and, with COLORS, turns the integers of grid_color_sums.wgsl into its colour.
+// Writes each voxel's count of points and, with COLORS, turns the integers of grid/color_sums.wgsl into its colour.
 #include lib/launch.wgsl
 #include lib/color_sums.wgsl
 

@@ -20,7 +20,7 @@ var<storage, read> t_hit: array<u32>;
 var<storage, read> normals: array<f32>;
 var<storage, read> smooth_normals: array<f32>;
 var<storage, read> colors: array<f32>;
-var<storage, read> light_map: array<vec4u>; // as light_blur.wgsl writes it
+var<storage, read> light_map: array<vec4u>; // as picture/light_blur.wgsl writes it
 var<storage, read_write> film: array<vec4f>;
 var<storage, read_write> pixels: array<u32>;
 

@@ -1,4 +1,4 @@
-// Finds the box around the centres of the small triangles, which bvh_keys.wgsl spreads its codes over. Atomic maxima
+// Finds the box around the centres of the small triangles, which bvh/keys.wgsl spreads its codes over. Atomic maxima
 // gather it, first within each workgroup and then across them.
 #include lib/bvh_input.wgsl
 
