@@ -92,7 +92,7 @@ func (s *sensor) makeRays(j *gpu.Job, first, count int) *gpu.Buffer {
 		}
 		arrays["row_angles"], arrays["column_angles"] = gpu.Upload(j, rows), gpu.Upload(j, columns)
 	}
-	j.Launch(gpu.Kernel{File: "trace/sensor_rays"}.With("SPINNING", s.rows != nil), gpu.Groups(count, gpu.Threads), &struct {
+	j.Launch(sensorRaysKernel.With("SPINNING", s.rows != nil), gpu.Groups(count, gpu.Threads), &struct {
 		Origins, Directions [3][4]float32
 		First, Count, Width uint32
 	}{byColumns(s.origins), byColumns(s.directions), uint32(first), uint32(count), uint32(s.width)}, arrays)

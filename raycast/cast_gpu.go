@@ -103,7 +103,8 @@ func (s *Scene) lookUpColors(b batch, found gpu.Arrays) *gpu.Buffer {
 	if s.meshes != nil && s.meshes.Colors != nil {
 		arrays := s.meshes.With(found)
 		arrays["colors"] = colors
-		b.Launch(gpu.Kernel{File: "trace/mesh_colors"}, gpu.Groups(b.count, gpu.Threads), []uint32{uint32(b.count), uint32(len(s.meshes.Splits) - 1)}, arrays)
+		b.Launch(meshColorsKernel, gpu.Groups(b.count, gpu.Threads), []uint32{uint32(b.count), uint32(len(s.meshes.Splits) - 1)},
+			arrays.For(meshColorsKernel))
 	}
 	return colors
 }

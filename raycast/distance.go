@@ -65,7 +65,7 @@ func (s *Scene) measureInto(ctx context.Context, answers []float32, points Point
 	}
 	return s.eachPointBatch(ctx, points, answers, func(b *pointBatch) error {
 		if withDistance {
-			b.launch("closest", s.meshes.Kernel("trace/closest"))
+			b.launch("closest", s.meshes.Kernel(closestKernel))
 		}
 		if inside != nil {
 			inside.flipSigns(s.meshes, b)
@@ -142,7 +142,7 @@ func (c *ClosestPoints) set(i int, tree *bvh.Tree, d closestDetails) {
 func (s *Scene) closestBatch(b *pointBatch, c *ClosestPoints) error {
 	const words = 12
 	b.arrays["details"] = prim.Filled(b.Job, words*b.count, InvalidID)
-	b.launch("closest", s.meshes.Kernel("trace/closest").With("DETAILS", true))
+	b.launch("closest", s.meshes.Kernel(closestKernel).With("DETAILS", true))
 	details := make([]uint32, words*b.count)
 	if err := gpu.Download(b.Job, details, b.arrays["details"]); err != nil {
 		return err

@@ -14,10 +14,10 @@ func (t *insideTest) flipSigns(tree *bvh.Tree, b *pointBatch) {
 			padded = append(padded, d[0], d[1], d[2], 0)
 		}
 		b.arrays["directions"], b.params.Samples = gpu.Upload(b.Job, padded), uint32(len(t.directions))
-		b.launch("parity", tree.Kernel("trace/inside_parity"))
+		b.launch("parity", tree.Kernel(insideParityKernel))
 	}
 	if t.winding != nil {
 		b.arrays["dipoles"] = t.winding.Dipoles
-		b.launch("winding", tree.Kernel("trace/inside_winding"))
+		b.launch("winding", tree.Kernel(insideWindingKernel))
 	}
 }

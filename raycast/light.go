@@ -128,7 +128,7 @@ func (s *Scene) castLight(b batch, l lamp, found gpu.Arrays) *gpu.Buffer {
 	defer b.Free(secondary.rays)
 	for params.Sample = range params.Samples {
 		b.Stage("rays")
-		b.Launch(gpu.Kernel{File: "trace/light_rays"}.With("DOUBLE", b.double), gpu.Groups(b.count, gpu.Threads), &params,
+		b.Launch(lightRaysKernel.With("DOUBLE", b.double), gpu.Groups(b.count, gpu.Threads), &params,
 			gpu.Arrays{"rays": b.rays, "t_hit": found["t_hit"], "normals": found["normals"], "light_rays": secondary.rays})
 		s.trace(secondary, anyHit, l.limits, params.Sample+1, gpu.Arrays{"blocked": blocked})
 	}

@@ -156,9 +156,9 @@ func (s *Scene) listBatch(b batch, limits window, list *Intersections) error {
 		"splits": gpu.Upload(b.Job, splits), "cursors": b.Alloc(4 * b.count), "listed": b.Alloc(16 * total), "listed_uvs": b.Alloc(8 * total),
 	}
 	b.Copy(arrays["cursors"], 0, arrays["splits"], 4*b.count)
-	s.trace(b, everyHit, limits, 1, arrays)
+	s.trace(b, everyHit, limits, 1, arrays.For(castMeshKernel))
 	b.Stage("sort")
-	b.Launch(gpu.Kernel{File: "trace/list_sort"}, gpu.Groups(b.count, gpu.Threads), uint32(b.count), arrays)
+	b.Launch(listSortKernel, gpu.Groups(b.count, gpu.Threads), uint32(b.count), arrays.For(listSortKernel))
 	listed := make([]uint32, 4*total)
 	if err := gpu.Download(b.Job, listed, arrays["listed"]); err != nil {
 		return err

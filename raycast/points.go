@@ -117,7 +117,7 @@ type pointParams struct {
 
 func (b *pointBatch) launch(stage string, kernel gpu.Kernel) {
 	b.Stage(stage)
-	b.Launch(kernel, gpu.Groups(b.count, gpu.Threads), &b.params, b.arrays)
+	b.Launch(kernel, gpu.Groups(b.count, gpu.Threads), &b.params, b.arrays.For(kernel))
 }
 
 // eachPointBatch lets work fill "answers", and copies those to the host.

@@ -129,7 +129,8 @@ func (c *aimedCast) Record(j *gpu.Job, first, count int) gpu.Arrays {
 		found["smooth_normals"] = j.Alloc(12 * count)
 		arrays := gpu.Arrays{"starts": c.smooth.starts, "corner_normals": c.smooth.corners}
 		maps.Copy(arrays, found)
-		j.Launch(gpu.Kernel{File: "trace/smooth_normals"}, gpu.Groups(count, gpu.Threads), []uint32{uint32(count), uint32(len(c.smooth.Starts))}, arrays)
+		j.Launch(smoothNormalsKernel, gpu.Groups(count, gpu.Threads), []uint32{uint32(count), uint32(len(c.smooth.Starts))},
+			arrays.For(smoothNormalsKernel))
 	}
 	return found
 }

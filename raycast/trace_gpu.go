@@ -57,14 +57,14 @@ func (s *Scene) trace(b batch, kind string, w window, mode uint32, answers gpu.A
 			continue
 		}
 		arrays["nodes"], arrays["rows"] = grid.tree.Nodes.Buffer, grid.tree.Rows.Buffer
-		b.Launch(gpu.Kernel{File: "trace/cast_grid", Defines: kind}.With("DOUBLE", b.double).With("EYE", b.hasEye), workgroups, &params, arrays)
+		b.Launch(castGridKernel.With(kind, true).With("DOUBLE", b.double).With("EYE", b.hasEye), workgroups, &params, arrays)
 	}
 	if tree := s.meshes; tree != nil {
 		maps.Copy(arrays, tree.Buffers)
 		share := forMeshes.raysPerThread()
 		params := meshParams{forMeshes, b.placeOf(tree.Origin), float32(tree.Scale), tree.Root(), uint32(share)}
-		kernel := tree.Kernel("trace/cast_mesh").With(kind, true).With("DOUBLE", b.double).Loaded(share)
-		b.Launch(kernel, gpu.Groups(workgroups, share), &params, arrays)
+		kernel := tree.Kernel(castMeshKernel).With(kind, true).With("DOUBLE", b.double).Loaded(share)
+		b.Launch(kernel, gpu.Groups(workgroups, share), &params, arrays.For(kernel))
 	}
 }
 

@@ -27,7 +27,7 @@ func (c *carving) onGPU(grid *grid.Grid) func(*gpu.Job, *gpu.Buffer) {
 		}
 		pixels := gpu.Upload(j, c.pixels)
 		j.Stage("carve")
-		j.Launch(gpu.Kernel{File: "voxel/carve"}, gpu.Groups(grid.Counts.Len, gpu.Threads), &params,
+		j.Launch(carveKernel, gpu.Groups(grid.Counts.Len, gpu.Threads), &params,
 			gpu.Arrays{"cells": grid.Cells.Buffer, "pixels": pixels, "marks": marks})
 		j.Free(pixels)
 	}

@@ -59,7 +59,7 @@ func selectVoxels[T prim.Float](j *gpu.Job, dev *device.Device, points *gpu.Buff
 	j.Stage("items")
 	items := l.Items()
 	firstVoxels, keptPerItem := j.Alloc(4*(items+1)), j.Alloc(4*(items+1))
-	j.Launch(gpu.Kernel{File: "voxel/voxelize_items"}, gpu.Groups(items+1, gpu.Threads),
+	j.Launch(voxelizeItemsKernel, gpu.Groups(items+1, gpu.Threads),
 		[]uint32{uint32(items), uint32(groups.Totals.At), limits.voxels},
 		gpu.Arrays{
 			"totals": groups.Totals.Buffer, "row_splits": groups.Splits, "starts": groups.Starts, "order": groups.Order,
@@ -89,7 +89,7 @@ func (s *selection) applyCaps(j *gpu.Job, groups cells.Groups, items, mostVoxels
 	j.Stage("caps")
 	prim.Scan(j, s.batchSplits, items)
 	starts, s.pointRowSplits = j.Alloc(4*mostVoxels), j.Alloc(4*(mostVoxels+1))
-	j.Launch(gpu.Kernel{File: "voxel/voxelize_cap_voxels"}, gpu.Groups(mostVoxels, gpu.Threads),
+	j.Launch(voxelizeCapVoxelsKernel, gpu.Groups(mostVoxels, gpu.Threads),
 		[]uint32{uint32(mostVoxels), uint32(items), maxPoints},
 		gpu.Arrays{
 			"splits": s.batchSplits, "first_voxels": s.firstVoxels, "starts": groups.Starts,
@@ -98,7 +98,7 @@ func (s *selection) applyCaps(j *gpu.Job, groups cells.Groups, items, mostVoxels
 	prim.Scan(j, s.pointRowSplits, mostVoxels)
 	mostPoints := min(groups.End, mostVoxels*int(maxPoints))
 	s.pointIndices = j.Alloc(4 * mostPoints)
-	j.Launch(gpu.Kernel{File: "voxel/voxelize_cap_points"}, gpu.Groups(mostPoints, 4*gpu.Threads), uint32(mostVoxels),
+	j.Launch(voxelizeCapPointsKernel, gpu.Groups(mostPoints, 4*gpu.Threads), uint32(mostVoxels),
 		gpu.Arrays{"splits": s.pointRowSplits, "kept_starts": starts, "order": groups.Order, "point_indices": s.pointIndices})
 	j.Free(groups.Order)
 	return starts

@@ -6,6 +6,12 @@
 #include lib/single.wgsl
 #include lib/splits.wgsl
 
+#if SINGLE_MATH // then memory sets the pace, and each thread should have several loads under way
+const POINTS_A_THREAD = 4u;
+#else
+const POINTS_A_THREAD = 1u;
+#endif
+
 var<storage, read> points: array<Real>;
 var<storage, read> splits: array<u32>;
 var<storage, read_write> low: array<u32>;

@@ -46,9 +46,14 @@ func eachMode(t *testing.T, s setup, run func(*testing.T, *Device)) {
 	}
 }
 
+var (
+	fillKernel   = Declare("prim/fill", Writes("filled"))
+	gatherKernel = Declare("prim/gather", Reads("source rows"), Writes("gathered"))
+)
+
 func fill(j *Job, b *Buffer, words int, word uint32) {
 	vectors := Groups(words, 4)
-	j.Launch(Kernel{File: "prim/fill"}, Groups(vectors, Threads), []uint32{uint32(vectors), word}, Arrays{"filled": b})
+	j.Launch(fillKernel, Groups(vectors, Threads), []uint32{uint32(vectors), word}, Arrays{"filled": b})
 }
 
 // fillAndCheck shows that a device works.
@@ -114,14 +119,20 @@ func TestMisuseIsAnErrorAndLeavesTheDeviceWorking(t *testing.T) {
 			"inside a buffer": func(j *Job) {
 				_, _ = j.ReadWords(j.Alloc(16), 4, 1)
 			},
-			"absent.wgsl":      func(j *Job) { j.Launch(Kernel{File: "absent"}, 1, uint32(0), nil) },
-			"as its parameter": func(j *Job) { j.Launch(Kernel{File: "prim/fill"}, 1, "text", nil) },
+			"absent.wgsl":                  func(j *Job) { j.Launch(Declare("absent"), 1, uint32(0), nil) },
+			"as its parameter":             func(j *Job) { j.Launch(fillKernel, 1, "text", nil) },
+			"declares no buffer other":     func(j *Job) { j.Launch(fillKernel, 1, uint32(0), Arrays{"filled": j.Alloc(4), "other": nil}) },
+			`declares no variant "TAGGED"`: func(j *Job) { j.Launch(gatherKernel.With("TAGGED", true), 1, uint32(0), nil) },
+			`declares no variant "N=3"`:    func(j *Job) { j.Launch(Declare("prim/fill", Range("N", 1, 2)).Set("N", 3), 1, uint32(0), nil) },
+			`declares no variant ""`:       func(j *Job) { j.Launch(Declare("prim/fill", OneOf("A", "B")), 1, uint32(0), nil) },
+			"among its declared Writes":    func(j *Job) { j.Launch(Declare("prim/fill", Reads("filled")), 1, uint32(0), nil) },
 			"compiling kernel": func(j *Job) {
-				j.Launch(Kernel{File: "prim/fill"}.Set("THREADS", 1), 1, uint32(0), Arrays{"filled": j.Alloc(4)}) // defined twice
+				definedTwice := Declare("prim/fill", Writes("filled"), Constant("THREADS", 1))
+				j.Launch(definedTwice, 1, uint32(0), Arrays{"filled": j.Alloc(4)})
 			},
 			"conflicting usages": func(j *Job) { // found only when the encoder finishes; submitting it would abort
 				b := j.Alloc(16)
-				j.Launch(Kernel{File: "prim/gather"}, 1, []uint32{1, 1, 0}, Arrays{"source": b, "rows": b, "gathered": b})
+				j.Launch(gatherKernel, 1, []uint32{1, 1, 0}, Arrays{"source": b, "rows": b, "gathered": b})
 			},
 		} {
 			err := d.Run(t.Context(), func(j *Job) error {
@@ -141,7 +152,7 @@ func TestEmptyWorkIsAccepted(t *testing.T) {
 		succeed(t, d.Run(t.Context(), func(j *Job) error {
 			empty := j.Zeros(0)
 			j.Copy(empty, 0, Upload[uint32](j, nil), 0)
-			j.Launch(Kernel{File: "prim/fill"}, 1, []uint32{0, 0}, Arrays{"filled": empty})
+			j.Launch(fillKernel, 1, []uint32{0, 0}, Arrays{"filled": empty})
 			return Download[uint32](j, nil, empty)
 		}))
 	})
@@ -252,7 +263,7 @@ func TestCancellingStopsALaunchBetweenSubmissions(t *testing.T) {
 			j.Keep(b)
 			return nil
 		}))
-		for _, variant := range d.kernels[Kernel{File: "prim/fill"}].pipelines {
+		for _, variant := range d.kernels[fillKernel].pipelines {
 			variant.cost.each = float64(submissionTime)
 		}
 		if err := d.Run(&stopsAfter{t.Context(), 3}, func(j *Job) error {

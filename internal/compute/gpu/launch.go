@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
-	"strings"
 
 	"github.com/voxcast/voxcast/internal/compute/parallel"
 	"github.com/voxcast/voxcast/internal/compute/shader"
@@ -20,38 +19,6 @@ const (
 	usualArrays    = 8    // so many fit on the stack
 	maxGroups      = 1024 // cached bind groups
 )
-
-// Kernel names a shader of package wgsl and a variant of it.
-type Kernel struct {
-	File string
-	// Defines holds flags and NAME=NUMBER constants, separated by spaces.
-	Defines string
-
-	load int
-}
-
-// Loaded tells the launcher that each of k's workgroups does the work of so many ordinary ones.
-func (k Kernel) Loaded(times int) Kernel {
-	k.load = times
-	return k
-}
-
-// With returns the variant of k that also has a flag, if on is true.
-func (k Kernel) With(flag string, on bool) Kernel {
-	if on {
-		k.Defines += " " + flag
-	}
-	return k
-}
-
-// Set returns the variant of k in which a constant has the given value.
-func (k Kernel) Set(constant string, value int) Kernel {
-	k.Defines += fmt.Sprintf(" %s=%d", constant, value)
-	return k
-}
-
-// Arrays gives a buffer for each storage array of a kernel, by name. Names that the variant lacks are ignored.
-type Arrays map[string]*Buffer
 
 // compiled is a kernel's source and its pipelines, one for each pattern of segment counts.
 type compiled struct {
@@ -81,6 +48,12 @@ func (j *Job) Launch(kernel Kernel, workgroups int, params any, arrays Arrays) {
 		j.fail(fmt.Errorf("kernel %s: %T cannot serve as its parameters", kernel.File, params))
 		return
 	}
+	for name := range arrays {
+		if !kernel.hasBuffer(name) {
+			j.fail(fmt.Errorf("kernel %s declares no buffer %s", kernel.File, name))
+			return
+		}
+	}
 	load := max(kernel.load, 1)
 	kernel, files := j.intercept(kernel.Loaded(0)) // a load makes no variant
 	variant, group := j.prepare(kernel, files, arrays)
@@ -106,7 +79,7 @@ func (j *Job) prepare(kernel Kernel, files fs.FS, arrays Arrays) (*pipeline, wgp
 	d := j.device
 	entry := d.kernels[kernel]
 	if entry == nil {
-		source, err := shader.Assemble(files, kernel.File, append(strings.Fields(kernel.Defines), d.flags...))
+		source, err := kernel.Assemble(files, d.flags)
 		if err != nil {
 			j.fail(err)
 			return nil, 0
@@ -121,6 +94,9 @@ func (j *Job) prepare(kernel Kernel, files fs.FS, arrays Arrays) (*pipeline, wgp
 	)
 	for _, array := range entry.source.Arrays {
 		buffer := arrays[array.Name]
+		if buffer == nil {
+			j.fail(fmt.Errorf("kernel %s: buffer %s is missing", kernel.File, array.Name))
+		}
 		if !j.usable(buffer) {
 			return nil, 0
 		}

@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"math"
 	"runtime"
-	"slices"
 	"time"
 
 	"github.com/voxcast/voxcast/internal/compute/wgpu"
@@ -16,14 +15,11 @@ const (
 	submissionTime = 50 * time.Millisecond
 	// Until a kernel has been timed, a device's width of its workgroups is taken to cost this much.
 	firstGuess = 256 * time.Microsecond
-	// mostWalks, times the device's width, is the most load of walkers in a submission, however quick the last
-	// were: rays into the sky say nothing of the next ones.
+	// mostWalks, times the device's width, is the most load of unbounded kernels in a submission, however quick the
+	// last were: rays into the sky say nothing of the next ones.
 	mostWalks = 64
-	maxWalks  = 1024 // remembered costs of walkers
+	maxWalks  = 1024 // remembered costs of unbounded kernels
 )
-
-// walkers are the kernels whose threads go on for as long as the data makes them. The others do bounded work.
-var walkers = []string{"trace/cast_grid", "trace/cast_mesh", "trace/closest", "trace/inside_parity", "trace/inside_winding", "trace/list_sort", "occupancy/walk"}
 
 // widthOf guesses how many workgroups a device runs at once, since WebGPU does not say.
 func widthOf(kind wgpu.AdapterType) int {
@@ -39,14 +35,14 @@ func widthOf(kind wgpu.AdapterType) int {
 // cost is what has been learned of a kernel. An ordinary workgroup is a load of 1.
 type cost struct {
 	each float64 // nanoseconds for a load of 1
-	// width is the device's for a walker, and else 0. Fewer workgroups would take as long, and leave it partly idle.
+	// width is the device's for an unbounded kernel, and else 0. Fewer workgroups would take as long, and leave it partly idle.
 	width int
 }
 
-// costOf returns the cost of a launch. A walker's is learned anew for each scene, which is known by the buffers that
-// earlier jobs have kept, and starts so high that the first submission holds one width of workgroups.
+// costOf returns the cost of a launch. An unbounded kernel's is learned anew for each scene, which is known by the
+// buffers that earlier jobs have kept, and starts so high that the first submission holds one width of workgroups.
 func (j *Job) costOf(kernel Kernel, variant *pipeline, arrays Arrays) *cost {
-	if !slices.Contains(walkers, kernel.File) {
+	if !kernel.unbounded {
 		return &variant.cost
 	}
 	d := j.device
@@ -71,7 +67,7 @@ func (j *Job) costOf(kernel Kernel, variant *pipeline, arrays Arrays) *cost {
 type pace struct {
 	estimates map[*cost]float64 // nanoseconds
 	total     float64
-	walks     int // the load of walkers
+	walks     int // the load of unbounded kernels
 	started   time.Time
 }
 

@@ -1,12 +1,10 @@
 package gpu
 
 import (
-	"io/fs"
 	"testing"
 	"time"
 
 	"github.com/voxcast/voxcast/internal/compute/shader"
-	"github.com/voxcast/voxcast/wgsl"
 )
 
 func TestThePaceSettlesNearTheAimFromAnyGuess(t *testing.T) {
@@ -34,7 +32,7 @@ type simulated struct {
 
 const simulatedWidth = 256
 
-var walker = Kernel{File: "trace/cast_mesh"}
+var walker = Declare("trace/cast_mesh", Unbounded)
 
 func newSimulated() simulated {
 	return simulated{&Device{width: simulatedWidth, walks: map[string]*cost{}, kernels: map[Kernel]*compiled{
@@ -93,13 +91,5 @@ func TestWalksThatOutlastTheAimStillFillTheDevice(t *testing.T) {
 	const rounds = 20
 	if _, submissions := newSimulated().cast(1, rounds*simulatedWidth, 1, 2*submissionTime/simulatedWidth); submissions != rounds {
 		t.Errorf("%d rounds of workgroups took %d submissions", rounds, submissions)
-	}
-}
-
-func TestEachWalkerIsAKernel(t *testing.T) {
-	for _, name := range walkers {
-		if _, err := fs.Stat(wgsl.Files(), name+".wgsl"); err != nil {
-			t.Error(err)
-		}
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"errors"
 )
 
+var probeKernel = Declare("gpu/probe", Writes("state"))
+
 // probe refuses a driver that cuts long loops short without a word, as Mesa 22's software driver does after about
 // 65,535 iterations.
 func (d *Device) probe(ctx context.Context) error {
@@ -15,7 +17,7 @@ func (d *Device) probe(ctx context.Context) error {
 	}
 	return d.Run(ctx, func(j *Job) error {
 		state := j.Alloc(4)
-		j.Launch(Kernel{File: "gpu/probe"}, 1, uint32(iterations), Arrays{"state": state})
+		j.Launch(probeKernel, 1, uint32(iterations), Arrays{"state": state})
 		got, err := j.ReadWords(state, 0, 1)
 		if err == nil && got[0] != want {
 			err = errors.New("its driver ends long loops early, which gives wrong results; update the driver, or run `voxcast setup --software`")

@@ -10,11 +10,11 @@ func (c *Calc) mapGPU(op Op, a, b, out Array, w walk) {
 	for _, s := range w.axes {
 		params = append(params, uint32(s.length), uint32(s.a), uint32(s.b), 0)
 	}
-	c.launch(a.Type.kernel("ndarray/map"), out.Len(), params, gpu.Arrays{"left": a.buffer, "right": b.buffer, "results": out.buffer})
+	c.launch(a.Type.kernel(mapKernel), out.Len(), params, gpu.Arrays{"left": a.buffer, "right": b.buffer, "results": out.buffer})
 }
 
 func (c *Calc) castGPU(a, out Array) {
-	c.launch(gpu.Kernel{File: "ndarray/cast"}, out.Len(), []uint32{uint32(out.Len()), uint32(a.Type), uint32(out.Type)},
+	c.launch(castKernel, out.Len(), []uint32{uint32(out.Len()), uint32(a.Type), uint32(out.Type)},
 		gpu.Arrays{"source": a.buffer, "results": out.buffer})
 }
 
@@ -27,12 +27,12 @@ func (c *Calc) foldGPU(f fold) {
 	if f.outPlaces.buffer == nil {
 		arrays["places"] = c.job.Alloc(0)
 	}
-	c.launch(f.in.Type.kernel("ndarray/fold"), f.out.Len(),
+	c.launch(f.in.Type.kernel(foldKernel), f.out.Len(),
 		[]uint32{uint32(f.out.Len()), uint32(f.op), uint32(f.length), uint32(f.parts), uint32(f.inner), placed}, arrays)
 }
 
 func (c *Calc) matMulGPU(a, b, out Array, span int) {
-	c.launch(a.Type.kernel("ndarray/matmul"), out.Len(),
+	c.launch(a.Type.kernel(matmulKernel), out.Len(),
 		[]uint32{uint32(out.Len()), uint32(a.Shape[0]), uint32(a.Shape[1]), uint32(product(b.Shape[1:])), uint32(span)},
 		gpu.Arrays{"left": a.buffer, "right": b.buffer, "results": out.buffer})
 }
@@ -60,6 +60,6 @@ func (c *Calc) scatterGPU(a, rows, updates, out Array) {
 		return
 	}
 	winners, claimed := c.job.Zeros(4*n), c.job.Zeros(4*n)
-	c.launch(gpu.Kernel{File: "ndarray/claim"}, rows.Len(), uint32(rows.Len()), gpu.Arrays{"rows": rows.buffer, "winners": winners, "claimed": claimed})
+	c.launch(claimKernel, rows.Len(), uint32(rows.Len()), gpu.Arrays{"rows": rows.buffer, "winners": winners, "claimed": claimed})
 	prim.Gather{Source: updates.buffer, Rows: winners, Len: n, Width: width, Tags: claimed, Tag: 1}.Into(c.job, out.buffer)
 }

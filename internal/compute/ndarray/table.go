@@ -1,7 +1,6 @@
 package ndarray
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/voxcast/voxcast/internal/compute/device"
@@ -175,14 +174,15 @@ func (c *Calc) supports(op Op, t Type) bool {
 	return c.err == nil
 }
 
-var opConstants = func() (defines string) {
+// operationNumbers declares a constant such as OP_Add for each operation.
+func operationNumbers(d *gpu.Declaration) {
 	for op, row := range operations {
-		defines += fmt.Sprintf(" OP_%s=%d", row.name, op)
+		gpu.Constant("OP_"+row.name, op)(d)
 	}
-	return defines
-}()
-
-// kernel returns the one variant of a file that serves every operation on t.
-func (t Type) kernel(file string) gpu.Kernel {
-	return gpu.Kernel{File: file, Defines: types[t].flags + opConstants}
 }
+
+// eachType declares a variant for each type. Bools and uint32s share one.
+var eachType = gpu.OneOf(types[Float32].flags, types[Float64].flags, types[Int32].flags, types[Uint32].flags, types[Int64].flags)
+
+// kernel returns the one variant of k that serves every operation on t.
+func (t Type) kernel(k gpu.Kernel) gpu.Kernel { return k.With(types[t].flags, true) }

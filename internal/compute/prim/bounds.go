@@ -8,7 +8,11 @@ import (
 	"github.com/voxcast/voxcast/internal/compute/parallel"
 )
 
-const boundsTile = 64 * gpu.Threads
+const (
+	// MaxDims is the most axes that a point has on a GPU.
+	MaxDims    = 8
+	boundsTile = 64 * gpu.Threads
+)
 
 // Interval is the lowest and highest value on one axis.
 type Interval struct{ Low, High float64 }
@@ -19,7 +23,7 @@ func Bounds[T Float](j *gpu.Job, points *gpu.Buffer, n, dims int) ([]Interval, e
 	tiles, sides := gpu.Groups(n, boundsTile), 2*dims
 	buffer := j.Alloc(8 * sides * tiles)
 	defer j.Free(buffer)
-	j.Launch(gpu.Kernel{File: "prim/bounds"}.With("DOUBLE", IsDouble[T]()).Set("DIMS", dims), tiles, uint32(n),
+	j.Launch(boundsKernel.With("DOUBLE", IsDouble[T]()).Set("DIMS", dims), tiles, uint32(n),
 		gpu.Arrays{"points": points, "tile_bounds": buffer})
 	tileBounds, most := make([]uint64, sides*tiles), make([]uint64, sides)
 	if err := gpu.Download(j, tileBounds, buffer); err != nil {

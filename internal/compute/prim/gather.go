@@ -14,7 +14,7 @@ type Gather struct {
 // Into records the gather.
 func (g Gather) Into(j *gpu.Job, result *gpu.Buffer) {
 	words := g.Len * g.Width
-	j.Launch(gpu.Kernel{File: "prim/gather"}.With("TAGGED", g.Tags != nil), gpu.Groups(words, gpu.Threads),
+	j.Launch(gatherKernel.With("TAGGED", g.Tags != nil), gpu.Groups(words, gpu.Threads),
 		[]uint32{uint32(words), uint32(g.Width), g.Tag},
 		gpu.Arrays{"source": g.Source, "rows": g.Rows, "tags": g.Tags, "gathered": result})
 }
@@ -23,6 +23,6 @@ func (g Gather) Into(j *gpu.Job, result *gpu.Buffer) {
 func Filled(j *gpu.Job, n int, word uint32) *gpu.Buffer {
 	vectors := gpu.Groups(n, 4)
 	filled := j.Alloc(16 * vectors)
-	j.Launch(gpu.Kernel{File: "prim/fill"}, gpu.Groups(vectors, gpu.Threads), []uint32{uint32(vectors), word}, gpu.Arrays{"filled": filled})
+	j.Launch(fillKernel, gpu.Groups(vectors, gpu.Threads), []uint32{uint32(vectors), word}, gpu.Arrays{"filled": filled})
 	return filled
 }

@@ -50,7 +50,7 @@ func markRuns(j *gpu.Job, keys Keys, ignoredBits int) (marks *gpu.Buffer, totals
 	j.Stage("runs")
 	tiles := gpu.Groups(keys.Len+1, runsTile)
 	marks, counts := j.Alloc(4*gpu.Threads*tiles), j.Alloc(4*(tiles+2))
-	j.Launch(gpu.Kernel{File: "prim/runs_mark"}.With("WIDE", keys.Wide()), tiles,
+	j.Launch(runsMarkKernel.With("WIDE", keys.Wide()), tiles,
 		[]uint32{uint32(keys.Len), uint32(tiles), 1<<ignoredBits - 1},
 		gpu.Arrays{"low": keys.Low, "high": keys.High, "marks": marks, "tile_counts": counts})
 	Scan(j, counts, tiles)
@@ -59,7 +59,7 @@ func markRuns(j *gpu.Job, keys Keys, ignoredBits int) (marks *gpu.Buffer, totals
 
 func listRuns(j *gpu.Job, marks *gpu.Buffer, totals Word, count, end int) Runs {
 	runs := Runs{Starts: j.Alloc(4 * (count + 1)), Len: count, End: end, Totals: totals}
-	j.Launch(gpu.Kernel{File: "prim/runs_list"}, totals.At, uint32(0), gpu.Arrays{"marks": marks, "tile_offsets": totals.Buffer, "starts": runs.Starts})
+	j.Launch(runsListKernel, totals.At, uint32(0), gpu.Arrays{"marks": marks, "tile_offsets": totals.Buffer, "starts": runs.Starts})
 	j.Free(marks)
 	return runs
 }

@@ -14,14 +14,14 @@ func Scan(j *gpu.Job, values *gpu.Buffer, n int) {
 	totals := j.Alloc(4 * (tiles + 1))
 	defer j.Free(totals)
 	arrays := gpu.Arrays{"values": values, "totals": totals}
-	j.Launch(gpu.Kernel{File: "prim/scan_totals"}, tiles, uint32(n), arrays)
+	j.Launch(scanTotalsKernel, tiles, uint32(n), arrays)
 	Scan(j, totals, tiles)
-	j.Launch(gpu.Kernel{File: "prim/scan_tiles"}, tiles, uint32(n), arrays)
+	j.Launch(scanTilesKernel, tiles, uint32(n), arrays)
 }
 
 // scanRows scans each row of a table on its own, and puts the rows' totals after the table.
 func scanRows(j *gpu.Job, table *gpu.Buffer, rows, length int) {
-	j.Launch(gpu.Kernel{File: "prim/scan_rows"}, rows, []uint32{uint32(rows), uint32(length)}, gpu.Arrays{"values": table})
+	j.Launch(scanRowsKernel, rows, []uint32{uint32(rows), uint32(length)}, gpu.Arrays{"values": table})
 }
 
 // ListMarked returns the positions of the ones among n zeros and ones, and waits to learn their count. It takes over
@@ -32,7 +32,7 @@ func ListMarked(j *gpu.Job, marks *gpu.Buffer, n int) (positions *gpu.Buffer, co
 	total, err := j.ReadWords(marks, n, 1)
 	count = int(total[0])
 	positions = j.Alloc(4 * count)
-	j.Launch(gpu.Kernel{File: "prim/list_marked"}, gpu.Groups(n, gpu.Threads), uint32(n), gpu.Arrays{"places": marks, "rows": positions})
+	j.Launch(listMarkedKernel, gpu.Groups(n, gpu.Threads), uint32(n), gpu.Arrays{"places": marks, "rows": positions})
 	return positions, count, err
 }
 

@@ -71,7 +71,7 @@ func Sort(j *gpu.Job, keys Keys, keyBits int) (sorted Keys, order *gpu.Buffer) {
 		s.sortBy(s.positionBits, highBits)
 		sorted, order, s.to.keys = Keys{Low: s.from.values, High: s.to.keys, Len: n}, s.from.keys, nil
 		quads := gpu.Groups(n, 4)
-		j.Launch(gpu.Kernel{File: "prim/sort_unpack"}, gpu.Groups(quads, gpu.Threads),
+		j.Launch(sortUnpackKernel, gpu.Groups(quads, gpu.Threads),
 			[]uint32{uint32(quads), uint32(s.positionBits)}, gpu.Arrays{"order": order, "high": sorted.High})
 		return sorted, order
 	}
@@ -93,16 +93,15 @@ func (s *sorter) sortBy(lowest, count int) {
 		params := []uint32{
 			uint32(s.n), uint32(s.tiles), uint32(lowest + d.shift), 1<<d.bits - 1, uint32(oneRow), uint32(s.valuesAre), uint32(s.positionBits),
 		}
-		arrays := gpu.Arrays{
-			"table": s.table, "keys": s.from.keys, "values": s.from.values, "halves": s.from.halves,
-			"sorted_keys": s.to.keys, "sorted_values": s.to.values, "sorted_halves": s.to.halves,
-		}
 		j.Stage("sort: count")
-		j.Launch(gpu.Kernel{File: "prim/sort_count"}, s.tiles, params, arrays)
+		j.Launch(sortCountKernel, s.tiles, params, gpu.Arrays{"table": s.table, "keys": s.from.keys})
 		j.Stage("sort: scan")
 		scanRows(j, s.table, rows, length)
 		j.Stage("sort: scatter")
-		j.Launch(gpu.Kernel{File: "prim/sort_scatter"}.With("WIDE", s.from.halves != nil), s.tiles, params, arrays)
+		j.Launch(sortScatterKernel.With("WIDE", s.from.halves != nil), s.tiles, params, gpu.Arrays{
+			"table": s.table, "keys": s.from.keys, "values": s.from.values, "halves": s.from.halves,
+			"sorted_keys": s.to.keys, "sorted_values": s.to.values, "sorted_halves": s.to.halves,
+		})
 		if s.passes++; s.passes == 2 && s.n >= longPass {
 			j.Start()
 		}

@@ -98,7 +98,7 @@ func TestEveryKernelFitsTheDefaultWorkgroupMemory(t *testing.T) {
 	most := int64(0)
 	for _, file := range files {
 		for _, defines := range []string{"SUBGROUPS WIDE DIMS=8", "WIDE DIMS=8"} {
-			source, err := Assemble(wgsl.Files(), strings.TrimSuffix(file, ".wgsl"), strings.Fields(defines+" POINTS_A_THREAD=4"))
+			source, err := Assemble(wgsl.Files(), strings.TrimSuffix(file, ".wgsl"), strings.Fields(defines))
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -140,7 +140,7 @@ func TestEveryKernelReachesItsBuffersInFormsThatCanBeSegmented(t *testing.T) {
 	for _, file := range files {
 		seen := map[string]bool{}
 		for flag := range variants {
-			source, err := Assemble(wgsl.Files(), strings.TrimSuffix(file, ".wgsl"), []string{flag, "DIMS=3", "POINTS_A_THREAD=1"})
+			source, err := Assemble(wgsl.Files(), strings.TrimSuffix(file, ".wgsl"), []string{flag, "DIMS=3"})
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -1,6 +1,7 @@
 package selftest
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -53,9 +54,12 @@ func breaking(t *testing.T, file, right, wrong string) context.Context {
 		t.Fatalf("%s no longer holds %q", file, right)
 	}
 	source.Data = []byte(strings.Replace(string(source.Data), right, wrong, 1))
+	var broken *gpu.Declaration
 	return gpu.WithInterceptor(t.Context(), func(kernel gpu.Kernel) (gpu.Kernel, fs.FS) {
 		if kernel.File == file {
-			return kernel.With("BROKEN", true), files
+			broken = cmp.Or(broken, new(*kernel.Declaration))
+			kernel.Declaration = broken
+			return kernel, files
 		}
 		return kernel, wgsl.Files()
 	})

@@ -41,7 +41,7 @@ func (s *scheme) paintGPU(ctx context.Context, v *voxels, given *device.Array[ui
 		case meanValue:
 			source = j.Zeros(3 * 4 * n)
 			points := v.members.Order.Len
-			j.Launch(gpu.Kernel{File: "layer/shade_sums"}, gpu.Groups(points, 16*gpu.Threads), []uint32{uint32(points), uint32(n)},
+			j.Launch(shadeSumsKernel, gpu.Groups(points, 16*gpu.Threads), []uint32{uint32(points), uint32(n)},
 				gpu.Arrays{"splits": v.members.Splits.Buffer, "order": v.members.Order.Buffer, "shades": given.Buffer, "sums": source})
 		}
 		p.shades = device.Keep[uint32](j, dev, j.Alloc(4*n), n)
@@ -50,7 +50,7 @@ func (s *scheme) paintGPU(ctx context.Context, v *voxels, given *device.Array[ui
 			p.colors = device.Keep[float32](j, dev, j.Alloc(3*4*n), 3*n)
 			arrays["colors"] = p.colors.Buffer
 		}
-		j.Launch(gpu.Kernel{File: "layer/shade_voxels"}, gpu.Groups(n, gpu.Threads), &params, arrays)
+		j.Launch(shadeVoxelsKernel, gpu.Groups(n, gpu.Threads), &params, arrays)
 		return nil
 	})
 }

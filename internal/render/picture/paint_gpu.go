@@ -59,7 +59,7 @@ func (s *shot) recordMap(j *gpu.Job, b band, hits gpu.Arrays, pixels *gpu.Buffer
 		*(*[3]float32)(params.Ramp[i][:]) = sight.Narrow(color)
 	}
 	hits["pixels"] = pixels
-	j.Launch(gpu.Kernel{File: "picture/paint_map"}, gpu.Groups(b.count, gpu.Threads), &params, hits)
+	j.Launch(paintMapKernel, gpu.Groups(b.count, gpu.Threads), &params, hits.For(paintMapKernel))
 }
 
 func (s *shot) recordShading(j *gpu.Job, b band, middle gpu.Arrays, pixels *gpu.Buffer) {
@@ -79,7 +79,7 @@ func (s *shot) recordShading(j *gpu.Job, b band, middle gpu.Arrays, pixels *gpu.
 		arrays := gpu.Arrays{"light_map": lightMap, "film": film, "pixels": pixels, "smooth_normals": hits["normals"]}
 		maps.Copy(arrays, hits)
 		j.Stage("paint")
-		j.Launch(gpu.Kernel{File: "picture/paint_shaded"}, workgroups, &params, arrays)
+		j.Launch(paintShadedKernel, workgroups, &params, arrays.For(paintShadedKernel))
 		params.Sample++
 	}
 	if !s.antialiased {
@@ -97,9 +97,9 @@ func (s *shot) recordShading(j *gpu.Job, b band, middle gpu.Arrays, pixels *gpu.
 func (s *shot) recordLightMap(j *gpu.Job, b band, hits gpu.Arrays) *gpu.Buffer {
 	samples, arrays := s.query.Light.Samples, maps.Clone(hits)
 	arrays["light_map"] = j.Alloc(16 * b.count)
-	j.Launch(gpu.Kernel{File: "picture/light_blur"}, gpu.Groups(b.count, gpu.Threads), &struct {
+	j.Launch(lightBlurKernel, gpu.Groups(b.count, gpu.Threads), &struct {
 		Band                   bandLayout
 		SunSamples, SkySamples float32
-	}{s.view.layout(b), float32(sight.SunSamples(samples)), float32(samples)}, arrays)
+	}{s.view.layout(b), float32(sight.SunSamples(samples)), float32(samples)}, arrays.For(lightBlurKernel))
 	return arrays["light_map"]
 }

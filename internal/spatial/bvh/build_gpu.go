@@ -17,8 +17,11 @@ const (
 )
 
 func (t *Tree) buildGPU(j *gpu.Job) error {
-	n, groups := t.Len(), gpu.Groups(t.Len(), gpu.Threads)
+	n := t.Len()
 	a := gpu.Arrays{"corners": gpu.Upload(j, t.Corners), "vertices": gpu.Upload(j, t.Vertices), "splits": gpu.Upload(j, t.Splits)}
+	launch := func(kernel gpu.Kernel, params any) {
+		j.Launch(kernel, gpu.Groups(n, gpu.Threads), params, a.For(kernel))
+	}
 	if slices.Max(t.unseen) == 0 { // as is usual, which saves a transfer
 		a["unseen"] = j.Zeros(4 * len(t.unseen))
 	} else {
@@ -28,27 +31,27 @@ func (t *Tree) buildGPU(j *gpu.Job) error {
 	j.Stage("keys")
 	keys, sizes := prim.NewKeys(j, n, true), []uint32{uint32(n), math.Float32bits(t.largeLength())}
 	a["low"], a["high"], a["extremes"] = keys.Low, keys.High, j.Zeros(6*4)
-	j.Launch(gpu.Kernel{File: "bvh/centers"}, groups, sizes, a)
-	j.Launch(gpu.Kernel{File: "bvh/keys"}, groups, sizes, a)
+	launch(centersKernel, sizes)
+	launch(keysKernel, sizes)
 	keys, a["order"] = prim.Sort(j, keys, keyBits)
 	j.Start()
 
 	j.Stage("tree")
 	a["low"], a["high"], a["links"], a["parents"] = keys.Low, keys.High, j.Alloc(16*n), j.Alloc(8*n)
-	j.Launch(gpu.Kernel{File: "bvh/links"}, groups, uint32(n), a)
+	launch(linksKernel, uint32(n))
 	keys.Free(j)
 	a["triangles"], a["spans"] = j.Alloc(triangleBytes*n), j.Alloc(2*spanBytes*n)
-	j.Launch(gpu.Kernel{File: "bvh/leaves"}, groups, []uint32{uint32(n), uint32(len(t.Splits) - 1)}, a)
+	launch(leavesKernel, []uint32{uint32(n), uint32(len(t.Splits) - 1)})
 	j.Free(a["vertices"], a["order"])
-	fillSpans(j, gpu.Kernel{File: "bvh/spans_level"}, a["spans"], n)
+	fillSpans(j, spansLevelKernel, a["spans"], n)
 	a["nodes"] = j.Alloc(t.nodesBytes())
-	j.Launch(t.Kernel("bvh/nodes"), groups, uint32(n), a)
+	launch(t.Kernel(nodesKernel), uint32(n))
 	if t.sleeved {
 		j.Stage("sleeves")
 		for end := range uint32(2) {
-			j.Launch(t.Kernel("bvh/ends"), groups, []uint32{uint32(n), end}, a)
-			fillSpans(j, gpu.Kernel{File: "bvh/spans_level"}, a["spans"], n)
-			j.Launch(t.Kernel("bvh/sleeves"), groups, []uint32{uint32(n), end}, a)
+			launch(endsKernel, []uint32{uint32(n), end})
+			fillSpans(j, spansLevelKernel, a["spans"], n)
+			launch(sleevesKernel, []uint32{uint32(n), end})
 		}
 	}
 
@@ -76,8 +79,8 @@ func (t *Tree) nodesBytes() int {
 }
 
 // Kernel returns the variant of a kernel that suits the tree's nodes.
-func (t *Tree) Kernel(file string) gpu.Kernel {
-	return gpu.Kernel{File: file}.With("SLENDER", t.sleeved)
+func (t *Tree) Kernel(kernel gpu.Kernel) gpu.Kernel {
+	return kernel.With("SLENDER", t.sleeved)
 }
 
 // With returns the tree's buffers and some more, for a launch.

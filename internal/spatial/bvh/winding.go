@@ -41,9 +41,9 @@ func (t *Tree) NewWinding(ctx context.Context, byWinding []uint32) (*Winding, er
 		j.Keep(w.Dipoles)
 		arrays := t.With(gpu.Arrays{"by_winding": gpu.Upload(j, byWinding), "spans": j.Alloc(2 * spanBytes * n), "dipoles": w.Dipoles})
 		j.Stage("dipoles")
-		j.Launch(gpu.Kernel{File: "bvh/dipole_leaves"}, groups, uint32(n), arrays)
-		fillSpans(j, gpu.Kernel{File: "bvh/spans_level", Defines: "SUMS"}, arrays["spans"], n)
-		j.Launch(t.Kernel("bvh/dipole_nodes").With("SUMS", true), groups, []uint32{uint32(n), math.Float32bits(radiiAway)}, arrays)
+		j.Launch(dipoleLeavesKernel, groups, uint32(n), arrays.For(dipoleLeavesKernel))
+		fillSpans(j, spansLevelKernel.With("SUMS", true), arrays["spans"], n)
+		j.Launch(t.Kernel(dipoleNodesKernel), groups, []uint32{uint32(n), math.Float32bits(radiiAway)}, arrays.For(dipoleNodesKernel))
 		return nil
 	})
 }

@@ -76,10 +76,10 @@ func sortPoints[T prim.Float](j *gpu.Job, l Lattice, points *gpu.Buffer) Groups 
 	g := Groups{Splits: gpu.Upload(j, l.Splits), params: paramsFor[T](l, l.Axes), dims: len(l.Axes)}
 	keys := prim.NewKeys(j, n, bits > 32)
 	singleMath, items := l.rule == ranged && !prim.IsDouble[T](), 1
-	if singleMath { // then memory sets the pace, and each thread should have several loads under way
+	if singleMath { // POINTS_A_THREAD in wgsl/cells/keys.wgsl
 		items = 4
 	}
-	kernel := gpu.Kernel{File: "cells/keys"}.Set("DIMS", g.dims).Set("POINTS_A_THREAD", items).With("SINGLE_MATH", singleMath).
+	kernel := keysKernel.Set("DIMS", g.dims).With("SINGLE_MATH", singleMath).
 		With("DOUBLE", prim.IsDouble[T]()).With("DIVIDE", l.rule == divided).With("SCALE", l.rule == scaled).With("WIDE", keys.Wide())
 	j.Stage("keys")
 	for item, axes := range l.axesByLaunch() {
@@ -100,7 +100,7 @@ func (g Groups) Cells(j *gpu.Job, starts *gpu.Buffer, voxels prim.Word, most int
 	cells := j.Alloc(4 * g.dims * most)
 	g.params.First = uint32(voxels.At)
 	j.Stage("cells")
-	j.Launch(gpu.Kernel{File: "cells/cells"}.Set("DIMS", g.dims).With("WIDE", g.keys.Wide()),
+	j.Launch(cellsKernel.Set("DIMS", g.dims).With("WIDE", g.keys.Wide()),
 		gpu.Groups(most, 2*gpu.Threads), &g.params,
 		gpu.Arrays{"totals": voxels.Buffer, "starts": starts, "low": g.keys.Low, "high": g.keys.High, "cells": cells})
 	g.keys.Free(j)

@@ -14,7 +14,7 @@ import (
 
 const (
 	// MaxDims is the most axes of a lattice.
-	MaxDims = 8
+	MaxDims = prim.MaxDims
 	// Between these sizes, a GPU that flushes subnormal numbers to zero finds the same cells as one that does not.
 	minSize, maxSize = 1e-18, 1e18
 	// maxGridIndex leaves room to subtract one index from another in 32 bits.

@@ -24,7 +24,7 @@ func (s Shifted) Among(ctx context.Context, other Shifted, held bool) (*Grid, er
 		CPU: func(row int) bool { return other.holds(s.cell(row)) == held },
 		GPU: func(j *gpu.Job, marks *gpu.Buffer) {
 			j.Stage("find")
-			s.search(j, "grid/find_voxels", other, held, gpu.Arrays{"marks": marks})
+			s.search(j, findVoxelsKernel, other, held, gpu.Arrays{"marks": marks})
 		},
 	})
 }

@@ -9,7 +9,7 @@ import (
 )
 
 // search launches a kernel that includes wgsl/lib/grid_pair.wgsl.
-func (s Shifted) search(j *gpu.Job, file string, searched Shifted, tag bool, arrays gpu.Arrays) {
+func (s Shifted) search(j *gpu.Job, kernel gpu.Kernel, searched Shifted, tag bool, arrays gpu.Arrays) {
 	params := struct {
 		Shift              [3]int32
 		Count              uint32
@@ -20,7 +20,7 @@ func (s Shifted) search(j *gpu.Job, file string, searched Shifted, tag bool, arr
 		params.Tag = 1
 	}
 	arrays["cells"], arrays["searched"] = s.Cells.Buffer, searched.Cells.Buffer
-	j.Launch(gpu.Kernel{File: file}, gpu.Groups(s.Counts.Len, gpu.Threads), &params, arrays)
+	j.Launch(kernel, gpu.Groups(s.Counts.Len, gpu.Threads), &params, arrays)
 }
 
 func mergeGPU(ctx context.Context, grids [2]Shifted, n int, colored bool) (merged columns, err error) {
@@ -30,7 +30,7 @@ func mergeGPU(ctx context.Context, grids [2]Shifted, n int, colored bool) (merge
 		merged = deviceColumns(j, dev, n, colored)
 		origins, tags := j.Alloc(4*n), j.Alloc(4*n)
 		for side, grid := range grids {
-			grid.search(j, "grid/merge_voxels", grids[1-side], side == 1, gpu.Arrays{"merged": merged.cells.Buffer, "origins": origins, "tags": tags})
+			grid.search(j, mergeVoxelsKernel, grids[1-side], side == 1, gpu.Arrays{"merged": merged.cells.Buffer, "origins": origins, "tags": tags})
 		}
 		for side, grid := range grids {
 			merged.gatherValues(j, grid.Grid, prim.Gather{Rows: origins, Len: n, Tags: tags, Tag: uint32(side)})
@@ -52,7 +52,7 @@ func containsGPU[T prim.Float](ctx context.Context, g *Grid, points *device.Arra
 	err = points.Device.GPU.Run(ctx, func(j *gpu.Job) error {
 		j.Stage("find")
 		marks = device.Keep[bool](j, points.Device, j.Alloc(4*n), n)
-		j.Launch(gpu.Kernel{File: "grid/find_points"}.With("DOUBLE", prim.IsDouble[T]()), gpu.Groups(n, gpu.Threads), &params,
+		j.Launch(findPointsKernel.With("DOUBLE", prim.IsDouble[T]()), gpu.Groups(n, gpu.Threads), &params,
 			gpu.Arrays{"points": points.Buffer, "searched": g.Cells.Buffer, "marks": marks.Buffer})
 		return nil
 	})

@@ -34,7 +34,7 @@ func Dense(ctx context.Context, dev *device.Device, origin, lengths geom.Vec3, s
 	} else {
 		err = dev.GPU.Run(ctx, func(j *gpu.Job) error {
 			cells, counts = device.Keep[int32](j, dev, j.Alloc(12*n), 3*n), device.Keep[uint32](j, dev, j.Alloc(4*n), n)
-			j.Launch(gpu.Kernel{File: "grid/dense"}, gpu.Groups(n, gpu.Threads), []uint32{uint32(n), uint32(width), uint32(height)},
+			j.Launch(denseKernel, gpu.Groups(n, gpu.Threads), []uint32{uint32(n), uint32(width), uint32(height)},
 				gpu.Arrays{"cells": cells.Buffer, "counts": counts.Buffer})
 			return nil
 		})

@@ -30,14 +30,14 @@ func fillGPU[T prim.Float](ctx context.Context, grid *Grid, members *reduce.Grou
 			arrays["means"] = j.Alloc(3 * 4 * voxels)
 			grid.Colors = device.Keep[float32](j, dev, arrays["means"], 3*voxels)
 		}
-		j.Launch(gpu.Kernel{File: "grid/means"}.With("COLORS", colors != nil), gpu.Groups(voxels, gpu.Threads), []uint32{uint32(voxels), uint32(mode)}, arrays)
+		j.Launch(meansKernel.With("COLORS", colors != nil), gpu.Groups(voxels, gpu.Threads), []uint32{uint32(voxels), uint32(mode)}, arrays)
 		return nil
 	})
 }
 
 func addColors(j *gpu.Job, members reduce.Groups, colors *device.Array[float32], mode ColorMode) *gpu.Buffer {
 	sums := j.Zeros(3 * 8 * members.Len())
-	j.Launch(gpu.Kernel{File: "grid/color_sums"}, gpu.Groups(members.Order.Len, 16*gpu.Threads),
+	j.Launch(colorSumsKernel, gpu.Groups(members.Order.Len, 16*gpu.Threads),
 		[]uint32{uint32(members.Order.Len), uint32(members.Len()), uint32(mode)},
 		gpu.Arrays{"splits": members.Splits.Buffer, "order": members.Order.Buffer, "colors": colors.Buffer, "sums": sums})
 	return sums
@@ -62,7 +62,7 @@ func colorsGPU(ctx context.Context, dev *gpu.Device, sums []uint64, counts []uin
 		if err := dev.Run(ctx, func(j *gpu.Job) error {
 			j.Stage("means")
 			means := j.Alloc(3 * 4 * n)
-			j.Launch(gpu.Kernel{File: "grid/means"}.With("COLORS", true), gpu.Groups(n, gpu.Threads), []uint32{uint32(n), uint32(mode)},
+			j.Launch(meansKernel.With("COLORS", true), gpu.Groups(n, gpu.Threads), []uint32{uint32(n), uint32(mode)},
 				gpu.Arrays{"starts": gpu.Upload(j, starts), "counts": j.Alloc(4 * n), "sums": gpu.Upload(j, sums[3*first:][:3*n]), "means": means})
 			return gpu.Download(j, colors[3*first:][:3*n], means)
 		}); err != nil {

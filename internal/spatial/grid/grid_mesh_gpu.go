@@ -29,7 +29,7 @@ func (s *surface) touchGPU(ctx context.Context, dev *device.Device) (cells *devi
 		cells, counts = device.Keep[int32](j, dev, j.Alloc(12*runs.Len), 3*runs.Len), device.Keep[uint32](j, dev, j.Alloc(4*runs.Len), runs.Len)
 		prim.Gather{Source: order, Rows: runs.Starts, Len: runs.Len, Width: 1}.Into(j, rows)
 		prim.Gather{Source: touched, Rows: rows, Len: runs.Len, Width: 3}.Into(j, cells.Buffer)
-		j.Launch(gpu.Kernel{File: "grid/means"}, gpu.Groups(runs.Len, gpu.Threads), []uint32{uint32(runs.Len), 0},
+		j.Launch(meansKernel, gpu.Groups(runs.Len, gpu.Threads), []uint32{uint32(runs.Len), 0},
 			gpu.Arrays{"starts": runs.Starts, "counts": counts.Buffer})
 		return nil
 	})
@@ -46,7 +46,7 @@ func (s *surface) refine(j *gpu.Job) (blocks *gpu.Buffer, n int, err error) {
 		j.Stage("overlap")
 		params, masks, places := []uint32{uint32(n), uint32(level)}, j.Alloc(4*n), j.Alloc(4*(n+1))
 		arrays := gpu.Arrays{"vertices": vertices, "triangles": triangles, "blocks": blocks, "owners": owners, "masks": masks, "places": places}
-		j.Launch(gpu.Kernel{File: "grid/mesh_mark"}.Set("FRACTION_BITS", fractionBits), gpu.Groups(n, gpu.Threads), params, arrays)
+		j.Launch(meshMarkKernel, gpu.Groups(n, gpu.Threads), params, arrays)
 		prim.Scan(j, places, n)
 		total, err := j.ReadWords(places, n, 1)
 		if err != nil {
@@ -57,7 +57,7 @@ func (s *surface) refine(j *gpu.Job) (blocks *gpu.Buffer, n int, err error) {
 			return nil, 0, fmt.Errorf("%w: the triangles touch cells more than %d times; use larger voxels", gpu.ErrTooLarge, device.MaxElements/3)
 		}
 		arrays["next_blocks"], arrays["next_owners"] = j.Alloc(12*octants), j.Alloc(4*octants)
-		j.Launch(gpu.Kernel{File: "grid/mesh_split"}, gpu.Groups(n, gpu.Threads), params, arrays)
+		j.Launch(meshSplitKernel, gpu.Groups(n, gpu.Threads), params, arrays.For(meshSplitKernel))
 		j.Free(blocks, owners, masks, places)
 		blocks, owners, n = arrays["next_blocks"], arrays["next_owners"], octants
 	}

@@ -89,7 +89,7 @@ func boxAround(cells []int32) (box cellBox) {
 func boxGPU(ctx context.Context, cells *device.Array[int32]) (box cellBox, err error) {
 	err = cells.Device.GPU.Run(ctx, func(j *gpu.Job) error {
 		n, sides := cells.Len/3, j.Zeros(6*4)
-		j.Launch(gpu.Kernel{File: "grid/box"}, gpu.Groups(n, 64*gpu.Threads), uint32(n), gpu.Arrays{"cells": cells.Buffer, "sides": sides})
+		j.Launch(boxKernel, gpu.Groups(n, 64*gpu.Threads), uint32(n), gpu.Arrays{"cells": cells.Buffer, "sides": sides})
 		words, err := j.ReadWords(sides, 0, 6)
 		for axis := range 3 {
 			box.first[axis], box.last[axis] = int32(^words[axis])^math.MinInt32, int32(words[3+axis])^math.MinInt32

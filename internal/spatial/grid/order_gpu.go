@@ -24,7 +24,7 @@ func (g *Grid) boxed() boxedCells { return boxedCells{g.Cells.Buffer, g.Counts.L
 // sort returns the cells' keys in an order, for which they take so many bits, and the row that each came from.
 func (b boxedCells) sort(j *gpu.Job, order string, keyBits int) (keys prim.Keys, rows *gpu.Buffer) {
 	keys = prim.NewKeys(j, b.count, keyBits > 32)
-	j.Launch(gpu.Kernel{File: "grid/cell_keys", Defines: order}.With("WIDE", keys.Wide()), gpu.Groups(b.count, gpu.Threads),
+	j.Launch(cellKeysKernel.With(order, true).With("WIDE", keys.Wide()), gpu.Groups(b.count, gpu.Threads),
 		append(b.first[:], int32(b.count), b.extent[0], b.extent[1]), gpu.Arrays{"cells": b.cells, "low": keys.Low, "high": keys.High})
 	return prim.Sort(j, keys, keyBits)
 }
@@ -38,7 +38,7 @@ func parentsOf(j *gpu.Job, stage string, keys prim.Keys, childBits int) (parents
 	}
 	j.Stage(stage)
 	parents = prim.NewKeys(j, siblings.Len, keys.Wide())
-	j.Launch(gpu.Kernel{File: "grid/parent_keys"}.With("WIDE", keys.Wide()), gpu.Groups(parents.Len, gpu.Threads),
+	j.Launch(parentKeysKernel.With("WIDE", keys.Wide()), gpu.Groups(parents.Len, gpu.Threads),
 		[]uint32{uint32(parents.Len), uint32(childBits)},
 		gpu.Arrays{"starts": siblings.Starts, "low": keys.Low, "high": keys.High, "parent_low": parents.Low, "parent_high": parents.High})
 	return parents, siblings.Starts, nil

@@ -40,7 +40,7 @@ func (p *Pyramid) spreadGPU(ctx context.Context, below *device.Array[uint32], me
 		j.Stage("pyramid")
 		for _, level := range p.levels[1:] {
 			merged := j.Alloc(4 * level.len)
-			j.Launch(gpu.Kernel{File: "grid/pyramid_merge"}, gpu.Groups(level.len, gpu.Threads), []uint32{uint32(level.len), uint32(merge)},
+			j.Launch(pyramidMergeKernel, gpu.Groups(level.len, gpu.Threads), []uint32{uint32(level.len), uint32(merge)},
 				gpu.Arrays{"starts": level.children.Buffer, "words": below.Buffer, "merged": merged})
 			below = device.Keep[uint32](j, dev, merged, level.len)
 			above = append(above, below)
@@ -60,7 +60,7 @@ func (p *Pyramid) tileGPU(ctx context.Context, words *device.Array[uint32], leve
 			if level.high != nil {
 				arrays["high"] = level.high.Buffer
 			}
-			j.Launch(gpu.Kernel{File: "grid/pyramid_find"}.With("WIDE", level.high != nil), 1,
+			j.Launch(pyramidFindKernel.With("WIDE", level.high != nil), 1,
 				[]uint32{uint32(prefix), uint32(prefix >> 32), uint32(octantBits), uint32(level.len), uint32(firstSlot), 0}, arrays)
 		}
 		find(p.levels[level], 3*(tileBits-1), 0)

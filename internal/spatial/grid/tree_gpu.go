@@ -30,7 +30,7 @@ func buildTreeGPU(ctx context.Context, grid *Grid, tree *Tree) error {
 				return err
 			}
 			next := level{nodes: j.Alloc(nodeBytes * parents.Len), first: below.first + below.len, len: parents.Len}
-			j.Launch(gpu.Kernel{File: "grid/tree_level"}, gpu.Groups(next.len, gpu.Threads), []uint32{uint32(next.len), uint32(below.first)},
+			j.Launch(treeLevelKernel, gpu.Groups(next.len, gpu.Threads), []uint32{uint32(next.len), uint32(below.first)},
 				gpu.Arrays{"starts": starts, "low": keys.Low, "nodes": next.nodes})
 			j.Free(starts, keys.Low, keys.High)
 			keys, below, levels = parents, next, append(levels, next)

@@ -32,7 +32,7 @@ func (s *gpuStore) walk(ctx context.Context, beams []Beam, sight bool) error {
 	return s.device.Run(ctx, func(j *gpu.Job) error {
 		arrays := gpu.Arrays{"beams": gpu.Upload(j, words), "marks": s.marks, "states": s.states}
 		j.Stage("walk")
-		j.Launch(gpu.Kernel{File: "occupancy/walk"}.With("SIGHT", sight), gpu.Groups(len(beams), gpu.Threads),
+		j.Launch(walkKernel.With("SIGHT", sight), gpu.Groups(len(beams), gpu.Threads),
 			[]int32{int32(len(beams)), strides[0], strides[1]}, arrays)
 		return nil
 	})
@@ -41,7 +41,7 @@ func (s *gpuStore) walk(ctx context.Context, beams []Beam, sight bool) error {
 func (s *gpuStore) update(ctx context.Context) error {
 	return s.device.Run(ctx, func(j *gpu.Job) error {
 		j.Stage("update")
-		j.Launch(gpu.Kernel{File: "occupancy/update"}, gpu.Groups(s.volume.words(), gpu.Threads),
+		j.Launch(updateKernel, gpu.Groups(s.volume.words(), gpu.Threads),
 			[]int32{int32(s.volume.words()), hitOdds, missOdds, lowestOdds, highestOdds},
 			gpu.Arrays{"marks": s.marks, "states": s.states, "log_odds": s.logOdds})
 		return nil
@@ -79,7 +79,7 @@ func (s *gpuStore) elect(ctx context.Context, votes []Vote) (winners []int32, er
 		}
 		j.Stage("labels")
 		elected := j.Alloc(8 * runs.Len)
-		j.Launch(gpu.Kernel{File: "occupancy/elect"}, gpu.Groups(runs.Len, gpu.Threads), uint32(runs.Len),
+		j.Launch(electKernel, gpu.Groups(runs.Len, gpu.Threads), uint32(runs.Len),
 			gpu.Arrays{"low": sorted.Low, "high": sorted.High, "starts": runs.Starts, "winners": elected})
 		winners = make([]int32, 2*runs.Len)
 		return gpu.Download(j, winners, elected)

@@ -55,7 +55,7 @@ func reduce[T gpu.Word](j *gpu.Job, g Groups, values *gpu.Buffer, channels int, 
 	}
 	blocks, reduced := j.Alloc(sumBytes*channels*(points/(1<<levelBits-1))), j.Alloc(answerBytes*channels*g.Len())
 	launch := func(level, rows int) {
-		j.Launch(gpu.Kernel{File: "reduce/reduce"}, gpu.Groups(rows*channels, gpu.Threads),
+		j.Launch(reduceKernel, gpu.Groups(rows*channels, gpu.Threads),
 			[]uint32{
 				uint32(rows * channels), uint32(points), uint32(g.Len()), uint32(channels),
 				uint32(level), uint32(op), uint32(numberOf[T]()), uint32(wordsIn[T]()),
@@ -72,7 +72,7 @@ func reduce[T gpu.Word](j *gpu.Job, g Groups, values *gpu.Buffer, channels int, 
 
 func (g Groups) pointVoxels(j *gpu.Job) *gpu.Buffer {
 	voxels := prim.Filled(j, g.Points, math.MaxUint32)
-	j.Launch(gpu.Kernel{File: "reduce/point_voxels"}, gpu.Groups(g.Order.Len, gpu.Threads), []uint32{uint32(g.Order.Len), uint32(g.Len())},
+	j.Launch(pointVoxelsKernel, gpu.Groups(g.Order.Len, gpu.Threads), []uint32{uint32(g.Order.Len), uint32(g.Len())},
 		gpu.Arrays{"splits": g.Splits.Buffer, "order": g.Order.Buffer, "voxels": voxels})
 	return voxels
 }
@@ -90,7 +90,7 @@ func countVotes[T gpu.Word](j *gpu.Job, g Groups, labels Column[T], labelBits in
 	j.Copy(order, 0, g.Order.Buffer, 4*n)
 	sortBy := func(values *gpu.Buffer, width, word, bits int) {
 		keys := prim.NewKeys(j, n, false)
-		j.Launch(gpu.Kernel{File: "reduce/keys"}, gpu.Groups(n, gpu.Threads), []uint32{uint32(n), uint32(width), uint32(word)},
+		j.Launch(keysKernel, gpu.Groups(n, gpu.Threads), []uint32{uint32(n), uint32(width), uint32(word)},
 			gpu.Arrays{"order": order, "values": values, "keys": keys.Low})
 		keys, positions := prim.Sort(j, keys, bits)
 		prim.Gather{Source: order, Rows: positions, Len: n, Width: 1}.Into(j, keys.Low)
@@ -102,7 +102,7 @@ func countVotes[T gpu.Word](j *gpu.Job, g Groups, labels Column[T], labelBits in
 	}
 	sortBy(voxels, 1, 0, max(1, bits.Len(uint(g.Len()))))
 	votes := j.Alloc(4 * g.Points)
-	j.Launch(gpu.Kernel{File: "reduce/votes"}, gpu.Groups(n, gpu.Threads), []uint32{uint32(n), uint32(width)},
+	j.Launch(votesKernel, gpu.Groups(n, gpu.Threads), []uint32{uint32(n), uint32(width)},
 		gpu.Arrays{"splits": g.Splits.Buffer, "order": order, "voxels": voxels, "labels": labels.Buffer, "votes": votes})
 	return votes
 }
@@ -121,7 +121,7 @@ func centersGPU[T gpu.Word](ctx context.Context, l cells.Lattice, cells *device.
 	}
 	return produce[T](ctx, cells.Device, cells.Len, func(j *gpu.Job) *gpu.Buffer {
 		centers := j.Alloc(4 * wordsIn[T]() * cells.Len)
-		j.Launch(gpu.Kernel{File: "reduce/centers"}, gpu.Groups(cells.Len, gpu.Threads), &params, gpu.Arrays{"cells": cells.Buffer, "centers": centers})
+		j.Launch(centersKernel, gpu.Groups(cells.Len, gpu.Threads), &params, gpu.Arrays{"cells": cells.Buffer, "centers": centers})
 		return centers
 	})
 }
@@ -129,7 +129,7 @@ func centersGPU[T gpu.Word](ctx context.Context, l cells.Lattice, cells *device.
 func nearestGPU[T prim.Float](ctx context.Context, g Groups, points, centers *device.Array[T]) (*device.Array[uint32], error) {
 	return produce[uint32](ctx, points.Device, g.Len(), func(j *gpu.Job) *gpu.Buffer {
 		scores := j.Alloc(8 * g.Points)
-		j.Launch(gpu.Kernel{File: "reduce/nearness"}.With("DOUBLE", prim.IsDouble[T]()), gpu.Groups(g.Points, gpu.Threads), []uint32{uint32(g.Points)},
+		j.Launch(nearnessKernel.With("DOUBLE", prim.IsDouble[T]()), gpu.Groups(g.Points, gpu.Threads), []uint32{uint32(g.Points)},
 			gpu.Arrays{"voxels": g.pointVoxels(j), "points": points.Buffer, "centers": centers.Buffer, "scores": scores})
 		return reduce[float64](j, g, scores, 1, rowOfLargest)
 	})
@@ -150,7 +150,7 @@ func padGPU[T gpu.Word](ctx context.Context, g Groups, c Column[T], slots int) (
 		words := g.Len() * slots * width
 		rows := j.Alloc(4 * words)
 		counts = device.Keep[int32](j, c.Device, j.Alloc(4*g.Len()), g.Len())
-		j.Launch(gpu.Kernel{File: "reduce/pad"}, gpu.Groups(max(words, g.Len()), gpu.Threads),
+		j.Launch(padKernel, gpu.Groups(max(words, g.Len()), gpu.Threads),
 			[]uint32{uint32(words), uint32(g.Len()), uint32(slots), uint32(width)},
 			gpu.Arrays{"splits": g.Splits.Buffer, "order": g.Order.Buffer, "values": c.Buffer, "padded": rows, "counts": counts.Buffer})
 		return rows

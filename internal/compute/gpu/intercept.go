@@ -8,7 +8,7 @@ import (
 )
 
 // Interceptor sees each launch, and returns the variant to run and the files that it is compiled from. A device keeps
-// what it compiled, so other files than wgsl.Files need a variant of their own.
+// what it compiled, so other files than wgsl.Files need a copy of the Declaration.
 type Interceptor func(Kernel) (Kernel, fs.FS)
 
 type interceptorKey struct{}
