@@ -12,7 +12,8 @@ export CGO_ENABLED := 0
 
 WGPU_VERSION := $(shell sed -n 's/^const Version = "\(.*\)"$$/\1/p' internal/compute/wgpu/library.go)
 LINT_VERSION := 2.12.2
-HEADERS := build/headers-$(WGPU_VERSION)
+VULKAN_VERSION := 1.4.341.0
+HEADERS := build/headers-$(WGPU_VERSION)-$(VULKAN_VERSION)
 LINTER := build/golangci-lint-$(LINT_VERSION)
 SCRIPT_LINT_VERSIONS := ruff=0.16.9 ty=0.0.28 shellcheck=0.11.0
 SCRIPT_LINTERS := build/script-linters-$(shell echo $(SCRIPT_LINT_VERSIONS) | sed 's|[ =]|-|g')
@@ -34,6 +35,7 @@ test: $(HEADERS) build
 	bin/voxcast setup $(SOFTWARE)
 	VOXCAST_WGPU_HEADERS="$$PWD/$(HEADERS)/include" go test -count=1 -vet=off ./...
 	CGO_ENABLED=1 go test -race -count=1 -vet=off -run TenThousandOperations ./internal/compute/gpu
+	CGO_ENABLED=1 go test -race -count=1 -vet=off ./web ./internal/run/batch
 	python3 -B -m unittest discover --start-directory bench --pattern '*_test.py'
 
 # The linter runs go vet's checks too. Its cache holds absolute paths, so one that two checkouts share reports findings in the other's files.
@@ -62,7 +64,7 @@ clean:
 
 # wgpu.h comes with the library, and webgpu.h from the commit that it was built against.
 $(HEADERS):
-	scripts/conda-forge.sh $@ wgpu-native=$(WGPU_VERSION) webgpu-headers=0.0.0.2024.11.12.bac5208
+	scripts/conda-forge.sh $@ wgpu-native=$(WGPU_VERSION) webgpu-headers=0.0.0.2024.11.12.bac5208 libvulkan-headers=$(VULKAN_VERSION)
 
 $(LINTER):
 	scripts/conda-forge.sh $@ golangci-lint=$(LINT_VERSION)

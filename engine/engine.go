@@ -37,8 +37,9 @@ type Options struct {
 	// adapter, a software one if there is no other), an id such as "gpu:1", or part of an adapter's name.
 	// A comma list of these opens several devices as one, and "all" every usable one; see Device.Members.
 	Device string
-	// Memory caps the bytes used on each GPU. The default is 16 GiB on a discrete one and 4 GiB on others, since WebGPU
-	// does not report a size; it shrinks when an allocation fails.
+	// Memory caps the bytes used on each GPU. The default is three quarters of the free memory that a Vulkan driver
+	// reports, and otherwise 16 GiB on a discrete GPU and 4 GiB on others. Those others also keep to half of HostMemory.
+	// It shrinks when an allocation fails.
 	Memory int64
 	// HostMemory caps the bytes of the host's memory that a job's data takes; larger jobs are cut into pieces.
 	// The default is two thirds of what is available within the limits of the machine, the container and ulimit.
@@ -145,7 +146,7 @@ func openCPU(noGPU error) *Device {
 }
 
 func (a adapter) open(ctx context.Context, options Options) (*Device, error) {
-	dev, err := gpu.Open(ctx, a.Adapter, gpu.Options{Budget: options.Memory, Minimal: options.Minimal})
+	dev, err := gpu.Open(ctx, a.Adapter, gpu.Options{Budget: options.Memory, HostBudget: options.HostMemory, Minimal: options.Minimal})
 	if err != nil {
 		return nil, err
 	}

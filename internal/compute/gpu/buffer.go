@@ -35,7 +35,7 @@ func (j *Job) Alloc(size int) *Buffer {
 		if rounded := int64(1) << bits.Len64(uint64(size-1)); j.roundSizes && rounded <= d.Limits.BindingBytes {
 			size = rounded
 		}
-		if segment := j.takeBlock(size); segment != nil {
+		if segment := j.takeBlock(size, d.span(b.size)); segment != nil {
 			b.segments = append(b.segments, segment)
 		}
 	}
@@ -43,13 +43,18 @@ func (j *Job) Alloc(size int) *Buffer {
 	return b
 }
 
+// span returns the most bytes in one block of a buffer. All but its last have just that many.
+func (d *Device) span(size int64) int64 {
+	if size > d.Limits.BindingBytes {
+		return d.segmentBytes()
+	}
+	return d.Limits.BindingBytes
+}
+
 // segmentSizes yields the size of each block of a buffer. There is at least one.
 func (d *Device) segmentSizes(size int64) iter.Seq[int64] {
 	return func(yield func(int64) bool) {
-		span := d.Limits.BindingBytes
-		if size > span {
-			span = d.segmentBytes()
-		}
+		span := d.span(size)
 		for start := int64(0); start < size || start == 0; start += span {
 			if !yield(min(sizeClass(size-start), span)) {
 				return
@@ -58,14 +63,14 @@ func (d *Device) segmentSizes(size int64) iter.Seq[int64] {
 	}
 }
 
-// Footprint returns how much of the budget buffers of these sizes take.
+// Footprint returns how much of the budget buffers of these sizes may take.
 func (d *Device) Footprint(sizes ...int) (total int64) {
 	for _, size := range sizes {
 		for segment := range d.segmentSizes(int64(size)) {
 			total += segment
 		}
 	}
-	return total
+	return total + slackWithin(total+total/8) // that of a budget which just holds them
 }
 
 // RoundSizes makes the job's buffers take a power of two of bytes, so that jobs of many sizes find them in the pool.
@@ -125,6 +130,7 @@ func (b *Buffer) Free() {
 	freed.Lock()
 	defer freed.Unlock()
 	freed.buffers = append(freed.buffers, b)
+	b.device.pool.restartIdleTime()
 }
 
 func (b *Buffer) recycle() {

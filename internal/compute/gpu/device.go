@@ -6,12 +6,15 @@
 package gpu
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"math/bits"
 	"strings"
+	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/voxcast/voxcast/internal/compute/wgpu"
 )
@@ -24,16 +27,12 @@ var (
 	ErrClosed      = errors.New("already closed")
 )
 
-// WebGPU reports no memory size, so these are guesses. A failed allocation lowers them.
-const (
-	discreteBudget = 16 << 30
-	sharedBudget   = 4 << 30
-)
-
 // Options adjust how a device is opened.
 type Options struct {
-	// Budget caps the bytes of all buffers; 0 means the default for the type of adapter.
+	// Budget caps the bytes of all buffers; 0 means a share of what is free.
 	Budget int64
+	// HostBudget bounds that default where the adapter's memory is the host's; 0 means the host's own default.
+	HostBudget int64
 	// Minimal uses no optional shader feature, and WebGPU's default limits.
 	Minimal bool
 }
@@ -70,16 +69,6 @@ type Device struct {
 	params        [maxParamsBytes]byte // those of the launch under way
 }
 
-func (o Options) budget(adapter *wgpu.Adapter) int64 {
-	switch {
-	case o.Budget > 0:
-		return o.Budget
-	case adapter.Type == wgpu.AdapterDiscrete:
-		return discreteBudget
-	}
-	return sharedBudget
-}
-
 // Open opens an adapter and checks that it computes correctly.
 func Open(ctx context.Context, adapter *wgpu.Adapter, options Options) (*Device, error) {
 	d := &Device{
@@ -89,11 +78,11 @@ func Open(ctx context.Context, adapter *wgpu.Adapter, options Options) (*Device,
 		kernels:  map[Kernel]*compiled{},
 		walks:    map[string]*cost{},
 		groups:   map[string]wgpu.BindGroup{},
-		pool:     pool{blocks: map[*block]struct{}{}},
+		pool:     pool{blocks: map[*block]struct{}{}, idleTime: idleTime},
 		upload:   ring{usage: wgpu.UsageMapWrite | wgpu.UsageCopySrc},
 		download: ring{usage: wgpu.UsageMapRead | wgpu.UsageCopyDst},
 	}
-	d.pool.budget.Store(options.budget(adapter))
+	d.pool.budget.Store(cmp.Or(options.Budget, leastDefault))
 	if adapter.Has(wgpu.FeatureTimestamps) {
 		d.Features = append(d.Features, wgpu.FeatureTimestamps)
 	}
@@ -110,18 +99,21 @@ func Open(ctx context.Context, adapter *wgpu.Adapter, options Options) (*Device,
 	}
 	d.Limits = d.native.Limits
 	d.Limits.BindingBytes &^= largestElement - 1
-	if err := d.probe(ctx); err != nil {
+	d.pool.timer = time.AfterFunc(idleTime, d.releaseIdle)
+	// Asking for the free memory runs beside the probe. Any earlier, it would wait for the Vulkan loader's one lock.
+	var asking sync.WaitGroup
+	budget := options.Budget
+	if budget == 0 {
+		asking.Go(func() { budget = options.defaultBudget(adapter.Type, adapter.FreeMemory) })
+	}
+	err = d.probe(ctx)
+	if asking.Wait(); err != nil {
 		d.Close()
 		return nil, err
 	}
+	d.pool.budget.Store(budget)
 	return d, nil
 }
-
-// Budget returns the present cap on the bytes of all buffers.
-func (d *Device) Budget() int64 { return d.pool.budget.Load() }
-
-// Usable returns the part of the budget by which to size pieces of work. Staging and the rounding of buffers take the rest.
-func (d *Device) Usable() int64 { return d.Budget() / 4 * 3 }
 
 // Lost reports whether a job has found the device lost. It stays true after Close.
 func (d *Device) Lost() bool { return d.lost.Load() }
@@ -167,6 +159,7 @@ func (d *Device) Close() {
 		return
 	}
 	d.unusable = fmt.Errorf("the device is %w", ErrClosed)
+	d.pool.timer.Stop()
 	d.dropGroups()
 	for _, kernel := range d.kernels {
 		for _, variant := range kernel.pipelines {

@@ -97,6 +97,7 @@ func (j *Job) finish(succeeded bool) {
 	d.lastRecording = recording{j.commands[:0], j.arena[:0]}
 	d.pool.jobs++
 	d.trim(idleJobs)
+	d.pool.restartIdleTime()
 	if len(d.groups) > maxGroups {
 		d.dropGroups()
 	}

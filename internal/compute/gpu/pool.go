@@ -7,6 +7,7 @@ import (
 	"math/bits"
 	"slices"
 	"sync/atomic"
+	"time"
 
 	"github.com/voxcast/voxcast/internal/compute/wgpu"
 )
@@ -15,6 +16,10 @@ const (
 	storageUsage = wgpu.UsageStorage | wgpu.UsageCopySrc | wgpu.UsageCopyDst
 	// idleJobs is how many jobs a block may sit out before its memory goes back to the system.
 	idleJobs = 64
+	// idleTime is how long a device may go without a job before all its idle blocks go back, since others share the card.
+	idleTime = 3 * time.Second
+	// A block under leastSlackBytes is quick to create, and is lent only at its exact size.
+	leastSlackBytes = 1 << 20
 )
 
 // block is one native buffer.
@@ -22,6 +27,7 @@ type block struct {
 	native    wgpu.Buffer
 	usage     wgpu.BufferUsage
 	size      int64
+	slack     int64 // the bytes beyond what its borrower asked for
 	serial    int
 	idleSince int
 }
@@ -31,10 +37,12 @@ type block struct {
 type pool struct {
 	budget           atomic.Int64
 	starved          bool // the driver set the budget, by refusing an allocation
-	held             int64
+	held, slack      int64
 	blocks           map[*block]struct{}
 	idle             []*block // by serial, so that a repeated job gets the same blocks and its bind groups again
 	made, lent, jobs int
+	idleTime         time.Duration
+	timer            *time.Timer // calls releaseIdle
 }
 
 // sizeClass rounds up by at most an eighth, so that similar requests share blocks.
@@ -43,7 +51,8 @@ func sizeClass(size int64) int64 {
 }
 
 func (p *pool) put(b *block) {
-	b.idleSince = p.jobs
+	p.slack -= b.slack
+	b.idleSince, b.slack = p.jobs, 0
 	at, _ := slices.BinarySearchFunc(p.idle, b, func(a, b *block) int { return a.serial - b.serial })
 	p.idle = slices.Insert(p.idle, at, b)
 }
@@ -78,13 +87,35 @@ func (d *Device) Room(ctx context.Context) (budget, kept int64, err error) {
 	return d.Budget(), kept, err
 }
 
-// takeBlock returns a storage block of exactly size bytes, or fails the job and returns nil.
-func (j *Job) takeBlock(size int64) (b *block) {
-	p := &j.device.pool
-	if at := slices.IndexFunc(p.idle, func(b *block) bool { return b.size == size }); at >= 0 {
-		b = p.idle[at]
-		p.idle = slices.Delete(p.idle, at, at+1)
-	} else {
+// slackWithin returns how many bytes of a budget may be lent beyond what was asked for. They cannot be taken back when
+// memory runs short, so a small budget has none.
+func slackWithin(budget int64) int64 { return max(0, budget-1<<30) / 32 }
+
+// takeIdle removes the smallest idle block of size to most bytes, unless it is over a quarter too large, or returns nil.
+func (p *pool) takeIdle(size, most int64) *block {
+	if most = min(most, size+size/4, size+slackWithin(p.budget.Load())-p.slack); size < leastSlackBytes || most < size {
+		most = size
+	}
+	best := -1
+	for at, b := range p.idle {
+		if size <= b.size && b.size <= most {
+			best, most = at, b.size-1
+		}
+	}
+	if best < 0 {
+		return nil
+	}
+	b := p.idle[best]
+	p.idle = slices.Delete(p.idle, best, best+1)
+	b.slack = b.size - size
+	p.slack += b.slack
+	return b
+}
+
+// takeBlock returns a storage block of size to most bytes, or fails the job and returns nil.
+func (j *Job) takeBlock(size, most int64) *block {
+	b := j.device.pool.takeIdle(size, most)
+	if b == nil {
 		b = j.newBlock(storageUsage, size)
 	}
 	j.profile.addBlock(b)
@@ -137,6 +168,22 @@ func (d *Device) trim(jobs int) {
 	if len(d.pool.idle) < before {
 		d.dropGroups() // they would keep the memory alive
 		d.native.Poll()
+	}
+}
+
+// restartIdleTime needs no turn.
+func (p *pool) restartIdleTime() { p.timer.Reset(p.idleTime) }
+
+func (d *Device) releaseIdle() {
+	select {
+	case d.turn <- struct{}{}:
+		defer d.endTurn()
+	default:
+		return // the running job will restart the timer
+	}
+	if d.unusable == nil {
+		d.freed.recycle()
+		d.trim(0)
 	}
 }
 

@@ -39,6 +39,18 @@ var constants = map[string]any{
 	"RequestDeviceStatus_Success": statusSuccess, "ErrorType_OutOfMemory": errorOutOfMemory,
 }
 
+var mirroredFromVulkan = []any{
+	vkApplicationInfo{}, vkInstanceCreateInfo{}, vkPhysicalDeviceProperties{}, vkMemoryHeap{},
+	vkPhysicalDeviceMemoryProperties{}, vkPhysicalDeviceMemoryProperties2{}, vkPhysicalDeviceMemoryBudgetPropertiesEXT{},
+}
+
+var vulkanConstants = map[string]int{
+	"VK_STRUCTURE_TYPE_APPLICATION_INFO": vkTypeApplicationInfo, "VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO": vkTypeInstanceCreateInfo,
+	"VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_PROPERTIES_2":          vkTypeMemoryProperties2,
+	"VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_BUDGET_PROPERTIES_EXT": vkTypeMemoryBudget,
+	"VK_API_VERSION_1_1": vkVersion11, "VK_MEMORY_HEAP_DEVICE_LOCAL_BIT": vkHeapDeviceLocal,
+}
+
 // layoutFacts maps C expressions to the values that our struct implies for them.
 func layoutFacts(facts map[string]string, cName string, goType reflect.Type) {
 	facts["sizeof("+cName+")"] = fmt.Sprint(goType.Size())
@@ -68,9 +80,16 @@ func TestDeclarationsMatchTheHeaders(t *testing.T) {
 	for name, value := range constants {
 		facts["WGPU"+name] = fmt.Sprint(value)
 	}
+	for _, value := range mirroredFromVulkan {
+		goType := reflect.TypeOf(value)
+		layoutFacts(facts, "V"+goType.Name()[1:], goType)
+	}
+	for name, value := range vulkanConstants {
+		facts[name] = fmt.Sprint(value)
+	}
 
 	var probe strings.Builder
-	probe.WriteString("#include <stddef.h>\n#include <stdio.h>\n#include \"wgpu.h\"\nint main(void) {\n")
+	probe.WriteString("#include <stddef.h>\n#include <stdio.h>\n#include <vulkan/vulkan_core.h>\n#include \"wgpu.h\"\nint main(void) {\n")
 	for expression := range facts {
 		fmt.Fprintf(&probe, "printf(\"%%s=%%llu\\n\", %q, (unsigned long long)(%s));\n", expression, expression)
 	}

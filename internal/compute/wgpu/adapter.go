@@ -13,6 +13,7 @@ type Adapter struct {
 	Type                  AdapterType
 	Limits                Limits
 	handle                uintptr
+	ordinal               int // among those of its back end and identity
 }
 
 // Limits are the limits of an adapter or device that matter to compute work.
@@ -35,6 +36,9 @@ func (l *limits) forCompute() Limits {
 		DispatchGroups:   int(l.maxComputeWorkgroupsPerDimension),
 	}
 }
+
+// mostAdapters is far more than a machine can have. To ask for their number first would examine each GPU twice.
+const mostAdapters = 4096
 
 // loaded is the process's one instance of the runtime.
 var loaded struct {
@@ -68,12 +72,15 @@ func Adapters() ([]*Adapter, error) {
 	}
 	makeCallbacks()
 	options := instanceEnumerateAdapterOptions{backends: backendsPrimary}
-	if count := c.enumerateAdapters(loaded.instance, &options, nil); count > 0 {
-		handles := make([]uintptr, count)
-		c.enumerateAdapters(loaded.instance, &options, &handles[0])
-		for _, handle := range handles {
-			loaded.adapters = append(loaded.adapters, describe(handle))
+	handles := make([]uintptr, mostAdapters)
+	for _, handle := range handles[:c.enumerateAdapters(loaded.instance, &options, &handles[0])] {
+		adapter := describe(handle)
+		for _, earlier := range loaded.adapters {
+			if earlier.Backend == adapter.Backend && earlier.identity() == adapter.identity() {
+				adapter.ordinal++
+			}
 		}
+		loaded.adapters = append(loaded.adapters, adapter)
 	}
 	return loaded.adapters, nil
 }

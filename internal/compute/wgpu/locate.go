@@ -135,7 +135,9 @@ func setFor(settings map[string]string) (restore func()) {
 	}
 	return func() {
 		for name, value := range former {
-			if _ = os.Unsetenv(name); value != "" {
+			if value == "" {
+				_ = os.Unsetenv(name)
+			} else {
 				_ = os.Setenv(name, value)
 			}
 		}
