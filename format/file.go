@@ -16,6 +16,8 @@ import (
 
 	"github.com/voxcast/voxcast/format/internal/table"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/opaque"
+	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
 // Options tune Open. The zero value reads everything.
@@ -34,10 +36,11 @@ type Options struct {
 
 // File is an open cloud, mesh or voxel grid. It is a geom.Source, and safe for concurrent use.
 type File struct {
+	handle
 	file     *os.File
 	table    *table.Table
 	progress *progress
-	closed   *atomic.Bool
+	closed   atomic.Bool
 	// skipAttributes hides a grid's counts from Pieces. They stay in the table, for Voxels.
 	skipAttributes bool
 }
@@ -66,15 +69,14 @@ func Open(ctx context.Context, path string, options Options) (*File, error) {
 		cloud.Attributes = nil
 	}
 	nameApart(cloud.Attributes)
-	return &File{file: file, table: cloud, progress: meter.progress, closed: new(atomic.Bool), skipAttributes: options.SkipAttributes}, nil
+	f := &File{file: file, table: cloud, progress: meter.progress, skipAttributes: options.SkipAttributes}
+	f.handle = opaque.Wrap(&record.Reader{Schema: f.schemaWithColorDepth, Len: f.Len(), Runs: f.runs})
+	return f, nil
 }
 
-// through returns the same open file, read through another table.
-func (f *File) through(view *table.Table) *File {
-	same := *f
-	same.table = view
-	return &same
-}
+// Schema returns a cloud without points that has the file's types, attributes, row splits and georeference.
+// It reads no points. So it leaves unset a LAS file's EightBitColor, which takes a pass over the colours to know.
+func (f *File) Schema(context.Context) (*geom.Cloud, error) { return f.shown(f.table.Schema()), nil }
 
 // Len returns the number of points or vertices, finite or not.
 func (f *File) Len() int { return f.table.Rows }
@@ -92,17 +94,25 @@ func (f *File) IsMesh() bool { return f.HasFaces() || f.table.IsMesh }
 func (f *File) Pieces(ctx context.Context) iter.Seq2[*geom.Cloud, error] {
 	return func(yield func(*geom.Cloud, error) bool) {
 		for piece, err := range f.storedPieces(ctx) {
-			if err == nil && f.IsGrid() {
-				piece = centersOf(piece, f.table.Grid)
-			}
-			if err == nil && f.skipAttributes {
-				piece.Attributes = nil
+			if err == nil {
+				piece = f.shown(piece)
 			}
 			if !yield(piece, inFile(f.file.Name(), err)) {
 				return
 			}
 		}
 	}
+}
+
+// shown turns one of the table's pieces into one of the file's.
+func (f *File) shown(piece *geom.Cloud) *geom.Cloud {
+	if f.IsGrid() {
+		piece = centersOf(piece, f.table.Grid)
+	}
+	if f.skipAttributes {
+		piece.Attributes = nil
+	}
+	return piece
 }
 
 // storedPieces yields the table's pieces, and reports the progress.

@@ -10,8 +10,10 @@ import (
 	"os"
 	"sync/atomic"
 
-	"github.com/voxcast/voxcast/format/internal/las"
+	"github.com/voxcast/voxcast/format/internal/table"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/opaque"
+	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
 // Tiles is several files of 3D points as one cloud. It is a geom.Source that reads one file at a time.
@@ -19,6 +21,7 @@ import (
 // The cloud has the colours and attributes of all files, each in a type that holds every file's values, and zeros where
 // a file lacks them. A file without points adds nothing. Warnings tells of what does not match.
 type Tiles struct {
+	handle
 	tiles   []tile
 	options Options
 	// lone stays open if it is the only file, since opening may mean parsing it.
@@ -60,6 +63,10 @@ func OpenTiles(ctx context.Context, paths []string, options Options) (*Tiles, er
 		t.progress.report(int64(i+1), int64(len(paths)))
 	}
 	t.union.joinAngles()
+	t.handle = opaque.Wrap(&record.Reader{Schema: t.Schema, Len: t.points, Runs: t.runs})
+	if t.lone != nil {
+		t.handle = t.lone.handle
+	}
 	return t, nil
 }
 
@@ -80,6 +87,15 @@ func (t *Tiles) add(ctx context.Context, path string, file *File) error {
 // Len returns the number of points, finite or not.
 func (t *Tiles) Len() int { return t.points }
 
+// Schema returns a cloud without points that has the joined types, attributes and georeference. It reads no points;
+// see [File.Schema].
+func (t *Tiles) Schema(ctx context.Context) (*geom.Cloud, error) {
+	if t.lone != nil {
+		return t.lone.Schema(ctx)
+	}
+	return record.Make(t.union.like, 0), nil
+}
+
 // Warnings returns a line for each way in which files are not read as they are, such as a lack of colours.
 func (t *Tiles) Warnings() []string { return t.union.warnings(t.lone != nil) }
 
@@ -88,58 +104,63 @@ func (t *Tiles) Pieces(ctx context.Context) iter.Seq2[*geom.Cloud, error] {
 	if t.lone != nil {
 		return t.lone.Pieces(ctx)
 	}
-	return t.pass(ctx, t.options, func(file *File) iter.Seq2[*geom.Cloud, error] { return t.union.conformed(file.Pieces(ctx)) })
+	return func(yield func(*geom.Cloud, error) bool) {
+		if t.points == 0 && !t.closed.Load() {
+			yield(record.Make(t.union.like, 0), nil)
+			return
+		}
+		for run, err := range t.pass(ctx, table.AllArrays, true) {
+			if !yield(run.Piece, err) {
+				return
+			}
+		}
+	}
+}
+
+func (t *Tiles) runs(ctx context.Context, end int) iter.Seq2[record.Run, error] {
+	return t.pass(ctx, end, false)
 }
 
 // Bounds reads the coordinates alone, and returns the box around the finite points. No header is trusted.
 func (t *Tiles) Bounds(ctx context.Context) (geom.Box, error) {
-	coordinates := func(file *File) iter.Seq2[*geom.Cloud, error] {
-		return file.through(file.table.PointsOnly()).Pieces(las.WithoutColors(ctx))
-	}
-	options := t.options
-	options.SkipAttributes = true
-	pieces := t.pass(ctx, options, coordinates)
-	if t.lone != nil {
-		pieces = coordinates(t.lone)
-	}
 	whole := geom.EmptyBox()
-	for piece, err := range pieces {
+	schema, _ := t.Schema(ctx) // It cannot fail.
+	for run, err := range record.ReaderOf(t).Runs(ctx, record.Colors) {
+		var box geom.Box
+		if err == nil {
+			box, err = boundsOf(ctx, run, schema)
+		}
 		if err != nil {
 			return geom.EmptyBox(), err
 		}
-		box, _ := piece.Bounds()
 		whole = whole.Union(box)
 	}
 	return whole, nil
 }
 
-// pass opens each file in turn, and yields what read gives for it.
-func (t *Tiles) pass(ctx context.Context, options Options, read func(*File) iter.Seq2[*geom.Cloud, error]) iter.Seq2[*geom.Cloud, error] {
-	return func(yield func(*geom.Cloud, error) bool) {
+// pass opens each file in turn, and yields the arrays that are numbered below end.
+func (t *Tiles) pass(ctx context.Context, end int, asPieces bool) iter.Seq2[record.Run, error] {
+	return func(yield func(record.Run, error) bool) {
 		if t.closed.Load() {
-			yield(nil, fmt.Errorf("the tiles: %w", fs.ErrClosed))
+			yield(record.Run{}, fmt.Errorf("the tiles: %w", fs.ErrClosed))
 			return
 		}
-		if t.points == 0 {
-			t.union.like.Pieces(ctx)(yield)
-			return
-		}
+		options := t.options
+		options.SkipAttributes = options.SkipAttributes || end <= record.FirstAttribute
 		var done int64
 		readTile := func(tile tile) (more bool) {
 			file, err := tile.reopen(ctx, options)
 			if err != nil {
-				yield(nil, err)
+				yield(record.Run{}, err)
 				return false
 			}
 			defer func() { _ = file.Close() }() // Nothing was written.
-			for piece, err := range read(file) {
-				if err == nil {
-					done += int64(piece.Len())
-					t.progress.report(done, int64(t.points))
-				}
-				if !yield(piece, err) || err != nil {
+			for run, err := range t.union.conformed(ctx, file, end, asPieces) {
+				if !yield(run, err) || err != nil {
 					return false
 				}
+				done += int64(run.Rows)
+				t.progress.report(done, int64(t.points))
 			}
 			return true
 		}

@@ -1,42 +1,99 @@
 package format
 
 import (
+	"context"
 	"iter"
 	"math"
+	"slices"
 
 	"github.com/voxcast/voxcast/format/internal/cast"
+	"github.com/voxcast/voxcast/format/internal/table"
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
-// conformed gives a file's pieces the union's types and attributes.
-func (u *union) conformed(pieces iter.Seq2[*geom.Cloud, error]) iter.Seq2[*geom.Cloud, error] {
-	return func(yield func(*geom.Cloud, error) bool) {
-		for piece, err := range pieces {
-			if err == nil {
-				piece = u.conform(piece)
+// conformed yields a file's runs with the types and the numbers that the union's arrays below end have.
+func (u *union) conformed(ctx context.Context, file *File, end int, asPieces bool) iter.Seq2[record.Run, error] {
+	return func(yield func(record.Run, error) bool) {
+		ownEnd := end
+		if end > record.FirstAttribute { // The file's attributes may lie in another order.
+			ownEnd = table.AllArrays
+		}
+		own := file.shown(file.table.Schema())
+		numbers := u.numbersOf(own, end)
+		if asPieces || numbers == nil {
+			for piece, err := range file.table.PiecesBelow(ctx, ownEnd) {
+				if err != nil {
+					yield(record.Run{}, inFile(file.file.Name(), err))
+					return
+				}
+				if !yield(record.Run{Rows: piece.Len(), Piece: u.conform(file.shown(piece), end)}, nil) {
+					return
+				}
 			}
-			if !yield(piece, err) {
+			return
+		}
+		for run, err := range file.runs(ctx, ownEnd) {
+			if run.Piece != nil {
+				run.Piece = u.conform(run.Piece, end)
+			} else if run.Layout != nil {
+				run.Layout = renumbered(run.Layout, numbers).Only(end)
+			}
+			if !yield(run, err) {
 				return
 			}
 		}
 	}
 }
 
-func (u *union) conform(piece *geom.Cloud) *geom.Cloud {
+// numbersOf returns the union's number for each of a file's arrays. It returns nil if a layout cannot give all those
+// below end: if the file lacks one, or if its type changes from a byte, which may be some bits of one.
+func (u *union) numbersOf(own *geom.Cloud, end int) []int {
+	if end > record.Colors && u.like.HasColor() != own.HasColor() {
+		return nil
+	}
+	numbers := append([]int{record.Points, record.Colors}, slices.Repeat([]int{end}, len(own.Attributes))...)
+	for i, wanted := range u.attributesBelow(end) {
+		at := indexOf(own, wanted.Name)
+		if at < 0 {
+			return nil
+		}
+		if stored := record.ElementType(own.Attributes[at].Data); stored.Size() == 1 && stored != record.ElementType(wanted.Data) {
+			return nil
+		}
+		numbers[record.FirstAttribute+at] = record.FirstAttribute + i
+	}
+	return numbers
+}
+
+func (u *union) attributesBelow(end int) []geom.NamedArray {
+	return u.like.Attributes[:min(max(0, end-record.FirstAttribute), len(u.like.Attributes))]
+}
+
+func renumbered(layout *record.Layout, numbers []int) *record.Layout {
+	made := &record.Layout{Stride: layout.Stride, Slots: slices.Clone(layout.Slots)}
+	for i, slot := range made.Slots {
+		made.Slots[i].Array = numbers[slot.Array]
+	}
+	return made
+}
+
+// conform gives a piece the union's types, and its arrays below end.
+func (u *union) conform(piece *geom.Cloud, end int) *geom.Cloud {
 	made := *u.like
 	made.Points, made.Colors, made.Attributes = arrayLike(u.like.Points, piece.Len(), piece.Points.Data), piece.Colors, nil
-	if u.like.Colors != nil && len(piece.Colors) == 0 {
+	if u.like.Colors != nil && len(piece.Colors) == 0 && end > record.Colors {
 		made.Colors = make([]float32, 3*piece.Len())
 	}
-	for _, wanted := range u.like.Attributes {
+	for _, wanted := range u.attributesBelow(end) {
 		var values any
 		if own, ok := piece.Attribute(wanted.Name); ok {
 			values = own.Data
 		} else if coarse, ok := piece.Attribute(coarseAngle); ok && wanted.Name == fineAngle && u.refinesAngles {
 			values = refinedAngles(coarse.Data.([]int8))
 		}
-		made.Attributes = append(made.Attributes, geom.NamedArray{Name: wanted.Name, Array: arrayLike(wanted.Array, piece.Len(), values)})
+		wanted.Array = arrayLike(wanted.Array, piece.Len(), values)
+		made.Attributes = append(made.Attributes, wanted)
 	}
 	return &made
 }

@@ -36,7 +36,7 @@ func (s *systems) add(path string, own *geom.Georeference, hasTimes bool) error 
 			s.joined.Scale[axis], s.joined.Offset[axis] = scale, own.Offset[axis]
 		}
 	}
-	s.scaled = true
+	s.scaled, s.joined.Computed = true, s.joined.Computed || own.Computed
 	if hasTimes && s.timed == "" {
 		s.timed, s.joined.AdjustedGPSTime = path, own.AdjustedGPSTime
 	} else if hasTimes && own.AdjustedGPSTime != s.joined.AdjustedGPSTime {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/voxcast/voxcast/format/internal/table"
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/record"
 )
@@ -36,17 +35,8 @@ type member struct {
 	attributes        []string
 }
 
-// blank returns a cloud with the file's types and attributes, and reads no points.
-func (f *File) blank(ctx context.Context) (*geom.Cloud, error) {
-	own := f.table
-	return f.through(&table.Table{
-		Strides: own.Strides, Start: table.StartAt(), Points: own.Points, Colors: own.Colors, Attributes: own.Attributes,
-		Frame: own.Frame, Georeference: own.Georeference, Grid: own.Grid,
-	}).Cloud(ctx)
-}
-
 func (u *union) add(ctx context.Context, path string, file *File) error {
-	own, err := file.blank(ctx)
+	own, err := file.Schema(ctx)
 	if err != nil {
 		return err
 	}
@@ -65,7 +55,7 @@ func (u *union) add(ctx context.Context, path string, file *File) error {
 	}
 	added := member{path: path, hasColor: file.HasColor(), isBatch: len(file.table.RowSplits) > 2}
 	for _, attribute := range own.Attributes {
-		if err := u.addAttribute(attribute); err != nil {
+		if err := u.addAttribute(path, attribute); err != nil {
 			return err
 		}
 		added.attributes = append(added.attributes, attribute.Name)
@@ -87,7 +77,7 @@ func indexOf(cloud *geom.Cloud, attribute string) int {
 	return slices.IndexFunc(cloud.Attributes, func(a geom.NamedArray) bool { return a.Name == attribute })
 }
 
-func (u *union) addAttribute(attribute geom.NamedArray) error {
+func (u *union) addAttribute(path string, attribute geom.NamedArray) error {
 	at := indexOf(u.like, attribute.Name)
 	if at < 0 {
 		u.like.Attributes = append(u.like.Attributes, attribute)
@@ -101,7 +91,10 @@ func (u *union) addAttribute(attribute geom.NamedArray) error {
 		return fmt.Errorf("the attribute %q is %v%v, which cannot be joined with the %v%v of %s; rename or remove it in one of them",
 			attribute.Name, own, attribute.Shape[1:], earlier, known.Shape[1:], first.path)
 	}
-	known.Data = common.Make(0)
+	known.Data, known.Role, known.NoData = common.Make(0), cmp.Or(known.Role, attribute.Role), cmp.Or(known.NoData, attribute.NoData)
+	if attribute.NoData != nil && cmp.Compare(*attribute.NoData, *known.NoData) != 0 {
+		u.remarks.add(path, fmt.Sprintf("marks a missing %.60q as %g, and an earlier tile as %g; only the earlier mark counts", attribute.Name, *attribute.NoData, *known.NoData))
+	}
 	return nil
 }
 

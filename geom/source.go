@@ -13,7 +13,7 @@ var errNilSource = errors.New("the source of points is nil")
 // Source delivers a cloud in pieces, so that it need not fit in memory at once. A *Cloud is one, and so is a file
 // from package format. The interface will never gain a method, but a source may have either of these, to save work:
 //
-//	Len() int                            // the number of points, finite or not
+//	Len() int                            // the exact number of points, finite or not; negative if it is unknown
 //	Bounds(context.Context) (Box, error) // the box around the finite points
 //
 // Bounds is trusted to place a grid, so it must be the points' true box, and never one that a header claims.
@@ -49,7 +49,7 @@ func Collect(ctx context.Context, src Source) (*Cloud, error) {
 		if whole == nil {
 			rows := piece.Len()
 			if counted, ok := src.(interface{ Len() int }); ok {
-				rows = counted.Len()
+				rows = max(rows, counted.Len())
 			}
 			whole = piece.emptyLike(rows)
 		}

@@ -45,7 +45,7 @@ func Open(input table.Input) (*table.Table, error) {
 		return nil, fmt.Errorf("%d bytes are not whole points of %d float32 values; give their number with --columns, or else %w",
 			input.Size(), columns, table.ErrTruncated)
 	}
-	cloud := &table.Table{Rows: int(input.Size() / int64(stride)), Strides: []int{stride}, Start: table.StartAt(input.SectionReader)}
+	cloud := &table.Table{Rows: int(input.Size() / int64(stride)), Strides: []int{stride}, Start: table.StartAt(input.SectionReader), Records: input.SectionReader}
 	var fields []table.Field
 	for i, column := range (record.Column{Type: record.Float32}).Repeat(columns) {
 		if i == len(names) {

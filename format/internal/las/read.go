@@ -3,9 +3,9 @@ package las
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
-	"io"
 	"regexp"
 
 	"github.com/voxcast/voxcast/format/internal/laz"
@@ -34,34 +34,24 @@ func Open(input table.Input) (*table.Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	points, err := r.points(found, input.SkipAttributes)
+	cloud, err := r.points(found, input.SkipAttributes)
 	if err != nil {
 		return nil, err
 	}
 	if err := record.addExtraBytes(found, int(r.PointBytes)); err != nil {
 		return nil, err
 	}
-	reference, err := r.georeference(found)
-	if err != nil {
-		return nil, err
-	}
-	source := &passes{open: points, record: record, rows: int(r.Count), costly: r.compressed, reference: reference}
-	return &table.Table{
-		Rows:         int(r.Count),
-		Strides:      []int{record.bytes},
-		Start:        source.start,
-		Points:       record.xyz,
-		Colors:       record.colors,
-		Attributes:   record.attributes,
-		Georeference: reference,
-	}, nil
+	cloud.Rows, cloud.Strides, cloud.FindsColorDepth = int(r.Count), []int{record.bytes}, true
+	cloud.Points, cloud.Colors, cloud.Attributes = record.xyz, record.colors, record.attributes
+	cloud.Georeference, err = r.georeference(found)
+	return cloud, err
 }
 
-// points returns a function that reads the point records from the first.
-func (r *reader) points(found records, skipAttributes bool) (func() io.Reader, error) {
+// points returns a table that reads the point records, and has yet to describe them.
+func (r *reader) points(found records, skipAttributes bool) (*table.Table, error) {
 	if !r.compressed {
 		plain, err := r.plainPoints()
-		return func() io.Reader { return io.NewSectionReader(plain, 0, plain.Size()) }, err
+		return &table.Table{Start: table.StartAt(plain), Records: plain}, err
 	}
 	scheme, err := found.last(compressionKey)
 	if err != nil {
@@ -77,5 +67,7 @@ func (r *reader) points(found records, skipAttributes bool) (func() io.Reader, e
 	if err != nil {
 		return nil, err
 	}
-	return points.Records, nil
+	return &table.Table{Compressed: true, Start: func(context.Context) (table.Pass, error) {
+		return table.Pass{Parts: []table.Fill{table.FillFrom(points.Records())}}, nil
+	}}, nil
 }

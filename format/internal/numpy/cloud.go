@@ -22,6 +22,9 @@ func OpenPoints(file *io.SectionReader) (*table.Table, error) {
 	if err != nil {
 		return nil, err
 	}
+	if !points.fortran {
+		c.Records = io.NewSectionReader(file, points.headerBytes, file.Size()-points.headerBytes)
+	}
 	return c.Table, nil
 }
 

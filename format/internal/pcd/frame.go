@@ -5,6 +5,7 @@ import (
 
 	"github.com/voxcast/voxcast/format/internal/table"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
 // frameSample is how many pairs of neighbours are enough to recognise a depth image.
@@ -40,7 +41,7 @@ func findFrame(cloud *table.Table, width int) (geom.Frame, error) {
 	var seen neighbours
 	row := make([]geom.Vec3, min(width, cloud.Rows))
 	column := 0
-	for piece, err := range cloud.PointsOnly().Pieces(context.Background()) {
+	for piece, err := range cloud.PiecesBelow(context.Background(), record.Colors) {
 		if err != nil {
 			return geom.WorldFrame, err
 		}

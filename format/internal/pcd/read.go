@@ -83,7 +83,7 @@ func (h *header) openBinary(lines *text.Lines) (*table.Table, error) {
 		return nil, err
 	}
 	cloud, err := h.newTable(false)
-	cloud.Start = table.StartAt(data)
+	cloud.Start, cloud.Records = table.StartAt(data), data
 	return cloud, err
 }
 

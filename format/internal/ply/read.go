@@ -33,10 +33,10 @@ func Open(file *io.SectionReader) (*table.Table, error) {
 	if vertices == nil {
 		return nil, errors.New("the PLY file has no element named vertex, so it holds no points")
 	}
+	var data *io.SectionReader
 	room := file.Size()
 	if h.encoding != ascii {
-		data, err := lines.Binary()
-		if err != nil {
+		if data, err = lines.Binary(); err != nil {
 			return nil, err
 		}
 		room = data.Size()
@@ -53,6 +53,9 @@ func Open(file *io.SectionReader) (*table.Table, error) {
 		Strides: []int{vertices.stride()},
 		Start:   func(ctx context.Context) (table.Pass, error) { return r.start(ctx, vertices) },
 	}
+	if data != nil {
+		r.locateRecords(cloud, vertices, data)
+	}
 	if cloud.Triangles, err = r.findFaces(); err != nil {
 		return nil, err
 	}
@@ -62,6 +65,22 @@ func Open(file *io.SectionReader) (*table.Table, error) {
 		err = r.placeGrid(cloud)
 	}
 	return cloud, err
+}
+
+// locateRecords finds the vertices in a binary body, unless lists make their place or their size vary.
+func (r *reader) locateRecords(cloud *table.Table, vertices *element, data *io.SectionReader) {
+	var start, end int64
+	after := slices.Index(r.elements, vertices) + 1
+	for _, e := range r.elements[:after] {
+		if e.hasLists() {
+			return
+		}
+		start, end = end, end+int64(e.rows)*int64(e.stride())
+	}
+	cloud.Records = io.NewSectionReader(data, start, end-start)
+	cloud.CheckRest = func(ctx context.Context) error {
+		return skip(ctx, newBinaryBody(io.NewSectionReader(data, end, data.Size()-end), r.encoding), r.elements[after:])
+	}
 }
 
 func (r *reader) fields(e *element) (fields []table.Field) {

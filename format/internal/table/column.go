@@ -14,6 +14,8 @@ type Field struct {
 	// Shape is that of one row's value; it is empty for a single number.
 	Shape   []int
 	Columns []record.Column
+	Role    geom.Role
+	NoData  *float64
 }
 
 // Scalar returns the field of a single number.

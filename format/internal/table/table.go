@@ -6,6 +6,7 @@ import (
 	"context"
 	"io"
 	"iter"
+	"math"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -56,6 +57,12 @@ type Table struct {
 	Strides []int
 	// Start begins a pass. Several passes may run at once.
 	Start func(context.Context) (Pass, error)
+	// Records, if set, is the first part, whose rows lie in the file as they are.
+	// CheckRest, if set, then checks what follows them, as a pass's Finish does.
+	Records   io.ReaderAt
+	CheckRest func(context.Context) error
+	// Compressed marks a table of one part whose rows cost more to decode again than to keep.
+	Compressed bool
 
 	Points []record.Column
 	// Colors is red, green and blue, or nothing.
@@ -64,6 +71,8 @@ type Table struct {
 	RowSplits    []int64
 	Frame        geom.Frame
 	Georeference *geom.Georeference
+	// FindsColorDepth says that the colours' values decide the Georeference's EightBitColor.
+	FindsColorDepth bool
 
 	// Triangles is nil if the file has no faces. It is given the table's points.
 	Triangles func(ctx context.Context, vertices *geom.Cloud) ([]uint32, error)
@@ -72,22 +81,36 @@ type Table struct {
 	// Grid is nil unless the file is a saved voxel grid.
 	Grid *Grid
 
-	white atomic.Uint32 // the stored value of full brightness; 0 until it is known
+	white atomic.Uint32        // the stored value of full brightness; 0 until it is known
+	kept  atomic.Pointer[Pass] // a pass from the first row, which the search for white has left
 }
 
 // Len returns the number of points.
 func (t *Table) Len() int { return t.Rows }
 
+// AllArrays is an end that leaves out none of a cloud's arrays.
+const AllArrays = math.MaxInt
+
 // Pieces makes a Table a geom.Source.
 func (t *Table) Pieces(ctx context.Context) iter.Seq2[*geom.Cloud, error] {
+	return t.PiecesBelow(ctx, AllArrays)
+}
+
+// PiecesBelow yields the points, and those of the other arrays that are numbered below end.
+func (t *Table) PiecesBelow(ctx context.Context, end int) iter.Seq2[*geom.Cloud, error] {
 	return func(yield func(*geom.Cloud, error) bool) {
-		white, err := t.findWhite(ctx)
+		white, reference, err := float32(1), t.Georeference, error(nil)
+		if end > record.Colors {
+			if white, err = t.findWhite(ctx); err == nil {
+				reference, err = t.GeoreferenceWithColorDepth(ctx)
+			}
+		}
 		if err != nil {
 			yield(nil, err)
 			return
 		}
-		decode := t.newDecoder(white)
-		for rows, err := range t.blocks(ctx) {
+		decode := t.newDecoder(end, t.pieceRows(), white, reference)
+		for rows, err := range t.blocks(ctx, t.pieceRows()) {
 			if err != nil {
 				yield(nil, err)
 				return
@@ -99,36 +122,54 @@ func (t *Table) Pieces(ctx context.Context) iter.Seq2[*geom.Cloud, error] {
 	}
 }
 
-// PointsOnly returns a table of t's coordinates alone.
-func (t *Table) PointsOnly() *Table {
-	return &Table{Rows: t.Rows, Strides: t.Strides, Start: t.Start, Points: t.Points, Grid: t.Grid}
+// Schema returns a cloud without points that is described like the first piece, but for the depth of its colours.
+func (t *Table) Schema() *geom.Cloud { return t.newDecoder(AllArrays, 0, 1, t.Georeference)(block{}) }
+
+// GeoreferenceWithColorDepth returns the pieces' georeference, which may take a pass over the colours.
+func (t *Table) GeoreferenceWithColorDepth(ctx context.Context) (*geom.Georeference, error) {
+	if !t.FindsColorDepth || len(t.Colors) == 0 || t.Rows == 0 {
+		return t.Georeference, nil
+	}
+	white, err := t.findWhite(ctx)
+	reference := *t.Georeference
+	reference.EightBitColor = white == math.MaxUint8
+	return &reference, err
 }
 
-// newDecoder returns a function that decodes each block into the same storage.
-func (t *Table) newDecoder(white float32) func(block) *geom.Cloud {
-	capacity := t.pieceRows()
-	points := Field{Shape: []int{len(t.Points)}, Columns: t.Points}
-	pointType := record.Float64
-	if stored := points.decodedType(); stored == record.Float32 || stored == record.Float16 {
-		pointType = record.Float32
-	}
-	pointStorage := pointType.Make(capacity * len(t.Points))
-	colorStorage := make([]float32, capacity*len(t.Colors))
-	attributeStorage := make([]any, len(t.Attributes))
-	for i, field := range t.Attributes {
-		attributeStorage[i] = field.decodedType().Make(capacity * len(field.Columns))
+// fields lists the points, and the other arrays that are numbered below end, by those numbers.
+func (t *Table) fields(end int) []Field {
+	all := append([]Field{{Shape: []int{len(t.Points)}, Columns: t.Points}, {Columns: t.Colors}}, t.Attributes...)
+	return all[:min(max(end, record.Colors), len(all))]
+}
+
+// newDecoder returns a function that decodes each block, of up to capacity rows, into the same storage.
+func (t *Table) newDecoder(end, capacity int, white float32, reference *geom.Georeference) func(block) *geom.Cloud {
+	fields := t.fields(end)
+	storage := make([]any, len(fields))
+	for i, field := range fields {
+		element := record.Float32
+		if i != record.Colors {
+			element = field.decodedType()
+		}
+		if i == record.Points && element != record.Float32 && element != record.Float16 {
+			element = record.Float64
+		}
+		storage[i] = element.Make(capacity * len(field.Columns))
 	}
 	rowSplits := t.RowSplits
 	return func(rows block) *geom.Cloud {
-		piece := &geom.Cloud{Points: rows.array(points, pointStorage), RowSplits: slices.Clone(rowSplits), Frame: t.Frame, Georeference: t.Georeference}
+		piece := &geom.Cloud{RowSplits: slices.Clone(rowSplits), Frame: t.Frame, Georeference: reference}
 		rowSplits = nil
-		if len(t.Colors) > 0 {
-			piece.Colors = colorStorage[:3*rows.rows]
-			rows.decode(piece.Colors, t.Colors)
-			normalizeColors(piece.Colors, white)
-		}
-		for i, field := range t.Attributes {
-			piece.Attributes = append(piece.Attributes, geom.NamedArray{Name: field.Name, Array: rows.array(field, attributeStorage[i])})
+		for i, field := range fields {
+			switch {
+			case i == record.Points:
+				piece.Points = rows.array(field, storage[i])
+			case i != record.Colors:
+				piece.Attributes = append(piece.Attributes, geom.NamedArray{Name: field.Name, Array: rows.array(field, storage[i]), Role: field.Role, NoData: field.NoData})
+			case len(field.Columns) > 0:
+				piece.Colors = rows.array(field, storage[i]).Data.([]float32)
+				normalizeColors(piece.Colors, white)
+			}
 		}
 		return piece
 	}
@@ -145,19 +186,34 @@ func (t *Table) pieceRows() int {
 // blockStorage serves one pass after another, since a batch makes thousands.
 var blockStorage = sync.Pool{New: func() any { return new([]byte) }}
 
-// blocks makes one pass. It yields at least one block, and the last only if the rest of the file is sound.
-func (t *Table) blocks(ctx context.Context) iter.Seq2[block, error] {
+// borrow returns so many bytes of blockStorage, which may hold anything.
+func borrow(size int) *[]byte {
+	storage := blockStorage.Get().(*[]byte)
+	*storage = slices.Grow((*storage)[:0], size)[:size]
+	return storage
+}
+
+// blocks makes one pass, so many rows at a time.
+func (t *Table) blocks(ctx context.Context, size int) iter.Seq2[block, error] {
 	return func(yield func(block, error) bool) {
-		pass, err := t.Start(ctx)
-		if err != nil {
+		if kept := t.kept.Swap(nil); kept != nil {
+			t.blocksOf(ctx, *kept, size)(yield)
+		} else if pass, err := t.Start(ctx); err != nil {
 			yield(block{}, err)
-			return
+		} else {
+			t.blocksOf(ctx, pass, size)(yield)
 		}
-		rows := block{rows: t.pieceRows(), strides: t.Strides}
+	}
+}
+
+// blocksOf yields at least one block, and the last only if the rest of the file is sound.
+func (t *Table) blocksOf(ctx context.Context, pass Pass, size int) iter.Seq2[block, error] {
+	return func(yield func(block, error) bool) {
+		rows := block{rows: size, strides: t.Strides}
 		for _, stride := range t.Strides {
-			storage := blockStorage.Get().(*[]byte)
+			storage := borrow(size * stride)
 			defer blockStorage.Put(storage)
-			*storage = append((*storage)[:0], make([]byte, rows.rows*stride)...)
+			clear(*storage)
 			rows.parts = append(rows.parts, *storage)
 		}
 		for left := t.Rows; ; {

@@ -89,6 +89,20 @@ func Plain(schema *geom.Cloud) *Layout {
 	return l
 }
 
+// Add appends a slot, or lengthens the last one if the two are neighbours and alike.
+func (l *Layout) Add(s Slot) {
+	if len(l.Slots) > 0 && s.Mask == 0 {
+		last := &l.Slots[len(l.Slots)-1]
+		next := *last
+		next.Component, next.Offset, next.Count = last.Component+last.Count, last.Offset+last.Count*last.Type.Size(), s.Count
+		if next == s {
+			last.Count += s.Count
+			return
+		}
+	}
+	l.Slots = append(l.Slots, s)
+}
+
 // Only returns the layout of the arrays that are numbered below end.
 func (l *Layout) Only(end int) *Layout {
 	return &Layout{Stride: l.Stride, Slots: slices.DeleteFunc(slices.Clone(l.Slots), func(s Slot) bool { return s.Array >= end })}

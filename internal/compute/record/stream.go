@@ -21,10 +21,11 @@ type Run struct {
 
 // Reader is how files hand over their points as they are stored. A geom.Source carries it in an opaque handle.
 type Reader struct {
-	// Schema returns a cloud without points that is described like the source's first piece.
+	// Schema returns a cloud without points that is described like the source's first piece. For LAS with colours,
+	// that takes the pass that finds their depth; the source's own method Schema does without.
 	Schema func(context.Context) (*geom.Cloud, error)
 	Len    int
-	// Runs makes a pass. Only the arrays that are numbered below end need to be there.
+	// Runs makes a pass, in runs that are not empty. Only the arrays that are numbered below end need to be there.
 	Runs func(ctx context.Context, end int) iter.Seq2[Run, error]
 }
 

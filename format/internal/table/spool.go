@@ -1,4 +1,4 @@
-package las
+package table
 
 import (
 	"io"
@@ -19,8 +19,8 @@ type spool struct {
 	failed         bool
 }
 
-// add reports whether the spool holds all that it was ever given.
-func (s *spool) add(content []byte) bool {
+// add keeps content, or else gives up all that the spool holds.
+func (s *spool) add(content []byte) {
 	s.size += int64(len(content))
 	switch {
 	case s.failed:
@@ -29,7 +29,6 @@ func (s *spool) add(content []byte) bool {
 	case s.size > spoolFileBytes || s.write(content) != nil:
 		s.discard()
 	}
-	return !s.failed
 }
 
 func (s *spool) write(content []byte) (err error) {
@@ -61,6 +60,17 @@ func (s *spool) Read(content []byte) (int, error) {
 		s.discard()
 	}
 	return n, err
+}
+
+// before returns a Fill that takes the spool's rows, and then those of rest.
+func (s *spool) before(rest Fill) Fill {
+	return func(rows []byte) error {
+		kept := min(int64(len(rows)), s.size)
+		if err := FillFrom(s)(rows[:kept]); err != nil {
+			return err
+		}
+		return rest(rows[kept:])
+	}
 }
 
 func (s *spool) discard() {
