@@ -25,16 +25,8 @@ type Source struct {
 	text   string
 }
 
-// Array is a storage buffer that a kernel declares.
-type Array struct {
-	Name     string
-	Writable bool
-	element  string
-}
-
-var storageDeclaration = regexp.MustCompile(`(?m)^var<storage, (read|read_write)> (\w+): array<(.+)>;`)
-
 // Assemble reads name.wgsl. Each define is a flag, or NAME=NUMBER, which becomes a u32 constant.
+// It refuses a kernel that Bind could not cut into segments.
 func Assemble(files fs.FS, name string, defines []string) (*Source, error) {
 	a := assembler{files: files, flags: defines}
 	for _, define := range defines {
@@ -45,16 +37,35 @@ func Assemble(files fs.FS, name string, defines []string) (*Source, error) {
 	if err := a.include(name + ".wgsl"); err != nil {
 		return nil, err
 	}
-	lines, err := unroll(a.lines, strings.Join(a.lines, "\n"))
+	source, err := newSource(a.lines)
 	if err != nil {
 		return nil, fmt.Errorf("%s.wgsl: %w", name, err)
 	}
-	source := &Source{text: strings.Join(lines, "\n")}
-	for _, match := range storageDeclaration.FindAllStringSubmatch(source.text, -1) {
-		source.Arrays = append(source.Arrays, Array{Name: match[2], Writable: match[1] == "read_write", element: match[3]})
-	}
-	source.text = storageDeclaration.ReplaceAllString(source.text, "")
 	return source, nil
+}
+
+func newSource(lines []string) (*Source, error) {
+	lines, err := unroll(lines, strings.Join(lines, "\n"))
+	if err != nil {
+		return nil, err
+	}
+	arrays, text, err := takeArrays(strings.Join(lines, "\n"))
+	if err != nil {
+		return nil, err
+	}
+	t, err := tokenize(text)
+	if err != nil {
+		return nil, err
+	}
+	if at := slices.IndexFunc(t, func(t token) bool { return strings.HasPrefix(t.text, generated) }); at >= 0 {
+		return nil, faultAt(text, t[at], "names that start with "+generated+" are reserved")
+	}
+	for i := range arrays {
+		if err := arrays[i].planSegments(text, t); err != nil {
+			return nil, err
+		}
+	}
+	return &Source{Arrays: arrays, text: text}, nil
 }
 
 type assembler struct {

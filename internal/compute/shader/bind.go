@@ -3,8 +3,8 @@ package shader
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -13,97 +13,68 @@ const uniforms = 2
 
 // Bind returns compilable WGSL in which array i takes segments[i] consecutive bindings.
 //
-// An array of several segments is reached through generated functions, so kernels need not know of segments. They
-// must only keep to these forms of access: a[i], a[i] = value; atomicLoad(&a[i]) and atomicOp(&a[i], value).
+// An array of several segments is reached through generated functions, so kernels need not know of segments.
 // Every segment but the last must have the same power-of-two length.
 func (s *Source) Bind(segments []int) string {
-	var head strings.Builder
-	head.WriteString("@group(0) @binding(0) var<uniform> first_group: u32;\n")
-	head.WriteString("@group(0) @binding(1) var<uniform> params: Params;\n")
-	text, binding := s.text, uniforms
+	var out strings.Builder
+	out.WriteString("@group(0) @binding(0) var<uniform> first_group: u32;\n")
+	out.WriteString("@group(0) @binding(1) var<uniform> params: Params;\n")
+	var edits []edit
+	binding := uniforms
 	for i, array := range s.Arrays {
-		access := "read"
+		access, names := "read", []string{array.Name}
 		if array.Writable {
 			access = "read_write"
 		}
-		for segment := range segments[i] {
-			name := array.Name
-			if segments[i] > 1 {
-				name = fmt.Sprintf("%s_%d", name, segment)
-			}
-			fmt.Fprintf(&head, "@group(0) @binding(%d) var<storage, %s> %s: array<%s>;\n", binding, access, name, array.element)
+		if segments[i] > 1 {
+			names = array.segmentNames(segments[i])
+			array.writeAccessors(&out, names)
+			edits = append(edits, array.edits...)
+		}
+		for _, name := range names {
+			fmt.Fprintf(&out, "@group(0) @binding(%d) var<storage, %s> %s: array<%s>;\n", binding, access, name, array.element)
 			binding++
 		}
-		if segments[i] > 1 {
-			var operations []string
-			text, operations = array.redirect(text)
-			for _, operation := range operations {
-				head.WriteString(array.accessor(operation, segments[i]))
+	}
+	slices.SortFunc(edits, func(a, b edit) int { return a.offset - b.offset })
+	done := 0
+	for _, e := range edits {
+		out.WriteString(s.text[done:e.offset])
+		out.WriteString(e.replacement)
+		done = e.offset + len(e.text)
+	}
+	return out.String() + s.text[done:]
+}
+
+func (a *Array) segmentNames(count int) (names []string) {
+	for segment := range count {
+		names = append(names, a.generate(strconv.Itoa(segment)))
+	}
+	return names
+}
+
+func (a *Array) writeAccessors(out *strings.Builder, segments []string) {
+	for _, operation := range slices.Sorted(maps.Keys(a.accessors)) {
+		f, name := a.accessors[operation], a.generate(operation)
+		if f.statement == "" {
+			fmt.Fprintf(out, "fn %s() -> u32 { return arrayLength(&%s); }\n", name, strings.Join(segments, ") + arrayLength(&"))
+			continue
+		}
+		if operation == compareExchange {
+			fmt.Fprintf(out, "struct %s { old_value: %s, exchanged: bool }\n", f.result, a.scalar)
+		}
+		if f.result != "" {
+			f.result = " -> " + f.result
+		}
+		fmt.Fprintf(out, "fn %s(i: u32%s)%s {\n  let span = arrayLength(&%s);\n", name, f.parameters, f.result, segments[0])
+		out.WriteString("  let at = i & (span - 1u);\n  switch i >> firstTrailingBit(span) {\n")
+		for i, segment := range segments {
+			label := fmt.Sprintf("case %du", i)
+			if i == len(segments)-1 {
+				label = "default"
 			}
+			fmt.Fprintf(out, "    %s: { %s }\n", label, fmt.Sprintf(f.statement, segment+"[at]"))
 		}
+		out.WriteString("  }\n}\n")
 	}
-	return head.String() + text
-}
-
-// redirect turns each access of the array into a call, and returns the operations that occur.
-func (a Array) redirect(text string) (string, []string) {
-	used := map[string]bool{}
-	accesses := regexp.MustCompile(`(?:(atomic\w+)\(&|[^\w.])(`+a.Name+`)\[`).FindAllStringSubmatchIndex(text, -1)
-	for _, at := range slices.Backward(accesses) { // from the end, so that earlier offsets stay true
-		open := at[1]
-		end := open + closingBracket(text[open:])
-		before, index, after := text[:at[4]], text[open:end], text[end+1:]
-		operation := "load"
-		switch {
-		case at[2] >= 0:
-			operation, before = text[at[2]:at[3]], text[:at[2]]
-		case strings.HasPrefix(after, " = "):
-			operation, after = "store", ", "+strings.Replace(after[len(" = "):], ";", ");", 1)
-		default:
-			after = ")" + after
-		}
-		used[operation] = true
-		text = before + a.Name + "_" + operation + "(" + index + after
-	}
-	return text, slices.Sorted(maps.Keys(used))
-}
-
-func closingBracket(text string) int {
-	depth := 0
-	return strings.IndexFunc(text, func(r rune) bool {
-		switch r {
-		case '[':
-			depth++
-		case ']':
-			depth--
-		}
-		return depth < 0
-	})
-}
-
-// accessor returns the function that carries out an operation on whichever segment holds the index.
-func (a Array) accessor(operation string, segments int) string {
-	var signature, statement string
-	switch operation {
-	case "load":
-		signature, statement = "(i: u32) -> "+a.element, "return %s;"
-	case "store":
-		signature, statement = "(i: u32, value: "+a.element+")", "%s = value;"
-	case "atomicLoad":
-		signature, statement = "(i: u32) -> u32", "return atomicLoad(&%s);"
-	default:
-		signature, statement = "(i: u32, value: u32) -> u32", "return "+operation+"(&%s, value);"
-	}
-	var f strings.Builder
-	fmt.Fprintf(&f, "fn %s_%s%s {\n  let span = arrayLength(&%[1]s_0);\n", a.Name, operation, signature)
-	f.WriteString("  let at = i & (span - 1u);\n  switch i >> firstTrailingBit(span) {\n")
-	for segment := range segments {
-		label := fmt.Sprintf("case %du", segment)
-		if segment == segments-1 {
-			label = "default"
-		}
-		fmt.Fprintf(&f, "    %s: { %s }\n", label, fmt.Sprintf(statement, fmt.Sprintf("%s_%d[at]", a.Name, segment)))
-	}
-	f.WriteString("  }\n}\n")
-	return f.String()
 }

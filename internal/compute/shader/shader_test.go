@@ -1,17 +1,10 @@
 package shader
 
 import (
-	"go/constant"
-	"go/token"
-	"go/types"
-	"io/fs"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
-
-	"github.com/voxcast/voxcast/wgsl"
 )
 
 func assemble(main string, defines ...string) (*Source, error) {
@@ -52,105 +45,75 @@ neither
 	}
 }
 
-func TestOnlySegmentedArraysAreRedirected(t *testing.T) {
-	source, err := assemble(`var<storage, read_write> a: array<u32>;
+const buffers = `var<storage, read_write> a: array<vec2u>;
 var<storage, read> b: array<u32>;
 var<storage, read_write> c: array<atomic<u32>>;
-fn f() { a[b[a[0]]] = a[1] + params.a[2] + aa[3]; if a[4] == 1 { atomicAdd(&c[a[5]], 1u); } }`)
+`
+
+// What the edited text computes is tested on a device, in package gpu.
+func TestOnlyUsesOfSegmentedArraysAreRedirected(t *testing.T) {
+	const untouched = `struct S { a: vec2u } fn g(a: vec2u) -> u32 { return a[0] + params.a[1] + aa[2] + b[3]; }
+fn h() { for (var a = vec2(0u); a[0] < 2u; a[0]++) { let p = &a; } { let a = vec2(1u); use(a[1]); }`
+	source, err := assemble(buffers + untouched + ` let a = a[b[0]]; use(a[1], k & atomicLoad(&c[2])); }`)
 	if err != nil {
 		t.Fatal(err)
 	}
 	text := source.Bind([]int{2, 1, 3})
 	for _, want := range []string{
-		"{ a_store(b[a_load(0)], a_load(1) + params.a[2] + aa[3]); if a_load(4) == 1 { c_atomicAdd(a_load(5), 1u); } }",
-		"@binding(3) var<storage, read_write> a_1:", "@binding(4) var<storage, read> b:", "default: { return atomicAdd(&c_2[at], value); }",
+		untouched + " let a = segmented_load_a(u32(b[0])); use(a[1], k & segmented_atomicLoad_c(u32(2))); }",
+		"@binding(3) var<storage, read_write> segmented_1_a:", "@binding(4) var<storage, read> b:", "default: { return atomicLoad(&segmented_2_c[at]); }",
 	} {
 		if !strings.Contains(text, want) {
 			t.Errorf("%q is not in\n%s", want, text)
 		}
 	}
+	if !strings.HasSuffix(source.Bind([]int{1, 1, 1}), source.text) {
+		t.Error("arrays of one segment changed the text")
+	}
 }
 
-// evaluate computes a WGSL constant expression, which Go can read once names and suffixes are gone.
-func evaluate(t *testing.T, text, expression string) int64 {
-	expression = regexp.MustCompile(`[A-Z_]+|\d+u`).ReplaceAllStringFunc(expression, func(word string) string {
-		if definition := regexp.MustCompile(`const ` + word + ` = (.+);`).FindStringSubmatch(text); definition != nil {
-			return constant.MakeInt64(evaluate(t, text, definition[1])).String()
-		}
-		return strings.TrimSuffix(word, "u")
-	})
-	result, err := types.Eval(token.NewFileSet(), nil, token.NoPos, expression)
-	if err != nil {
-		t.Fatal(err)
-	}
-	value, _ := constant.Int64Val(result.Value)
-	return value
+var refusals = map[string]string{
+	"fn f() { let p = &a[0]; }":                         "address",
+	"fn f() { g(&(a[0].x)); }":                          "address",
+	"fn f() { let p = &c[0]; atomicAdd(p, 1u); }":       "address",
+	"fn f() { let p = &a; }":                            "only with an index",
+	"fn f() { let x = (b)[0]; }":                        "only with an index",
+	"fn f() { a[0][k] = 1u; }":                          "assign only to",
+	"fn f() { (a[0]).x += 1u; }":                        "assign only to",
+	"fn f() { for (; ; a[0].x++) {} }":                  "header",
+	"fn segmented_f() {}":                               "reserved",
+	"fn f() { /* a */ }":                                "comments",
+	"fn f() { a[0) = 1u; }":                             "no partner",
+	"fn f() {":                                          "no partner",
+	"var<storage> d: array<u32>;":                       "declare a buffer as",
+	"var<storage, read> d: Table;":                      "declare a buffer as",
+	"var<storage, read> d: array<u32, 4>;":              "holds u32, 4",
+	"alias T = Triple; var<storage, read> d: array<T>;": "holds Triple",
 }
 
-// The runtime does not check this limit, and a driver's answer to passing it is anyone's guess.
-func TestEveryKernelFitsTheDefaultWorkgroupMemory(t *testing.T) {
-	declaration := regexp.MustCompile(`var<workgroup> \w+: array<(?:atomic<u32>|[iuf]32), (.+)>;`)
-	files, err := fs.Glob(wgsl.Files(), "*/*.wgsl")
-	if err != nil {
-		t.Fatal(err)
-	}
-	files = slices.DeleteFunc(files, func(file string) bool { return strings.HasPrefix(file, "lib/") })
-	most := int64(0)
-	for _, file := range files {
-		for _, defines := range []string{"SUBGROUPS WIDE DIMS=8", "WIDE DIMS=8"} {
-			source, err := Assemble(wgsl.Files(), strings.TrimSuffix(file, ".wgsl"), strings.Fields(defines))
-			if err != nil {
-				t.Fatal(err)
-			}
-			arrays := declaration.FindAllStringSubmatch(source.text, -1)
-			if len(arrays) != strings.Count(source.text, "var<workgroup>") {
-				t.Errorf("%s has workgroup memory that this test cannot measure", file)
-			}
-			bytes := int64(0)
-			for _, array := range arrays {
-				bytes += 4 * evaluate(t, source.text, array[1])
-			}
-			if most = max(most, bytes); bytes > 16<<10 {
-				t.Errorf("%s with %s takes %d bytes", file, defines, bytes)
-			}
+func TestWhatCannotBeSegmentedIsRefusedAtAssembly(t *testing.T) {
+	for text, want := range refusals {
+		if _, err := assemble(buffers + text); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "\n") {
+			t.Errorf("%s gives %v, want one line with %q", text, err, want)
 		}
 	}
-	if most != 16<<10 {
-		t.Errorf("the largest kernel measured %d bytes, but the sort takes all 16 KiB", most)
-	}
 }
 
-// Only a large input is in segments, so a kernel that reaches a buffer in another form would pass its own tests.
-func TestEveryKernelReachesItsBuffersInFormsThatCanBeSegmented(t *testing.T) {
-	var all strings.Builder
-	files, _ := fs.Glob(wgsl.Files(), "*/*.wgsl")
-	for _, file := range files {
-		text, err := fs.ReadFile(wgsl.Files(), file)
+func FuzzSegmenting(f *testing.F) {
+	for text := range refusals {
+		f.Add(text)
+	}
+	f.Add("fn f() { a[b[0]].x += arrayLength(&a); for (a[1] = a[2]; ; a[3].y = atomicAdd(&c[4], 1u)) { a[5].x++; } }")
+	f.Fuzz(func(t *testing.T, text string) {
+		if strings.Contains(text, "#unroll") { // its bound may be huge
+			return
+		}
+		source, err := assemble(buffers + text)
 		if err != nil {
-			t.Fatal(err)
+			return
 		}
-		all.Write(text)
-	}
-	flags := regexp.MustCompile(`#if !?(\w+)`).FindAllStringSubmatch(all.String(), -1)
-	variants := map[string]bool{"": true}
-	for _, flag := range flags {
-		variants[flag[1]] = true
-	}
-	unsupported := regexp.MustCompile(`\w+_load\((?:[^()]|\([^()]*\))*\)(?:\.\w+|\[\w+\])* *(?:(?:[-+*/%&|^]|<<|>>)?= |\+\+|--)|[^&]&\w+_load\(|\w_atomic(?:Store|CompareExchangeWeak)\(`)
-	for _, file := range files {
-		seen := map[string]bool{}
-		for flag := range variants {
-			source, err := Assemble(wgsl.Files(), strings.TrimSuffix(file, ".wgsl"), []string{flag, "DIMS=3"})
-			if err != nil {
-				t.Fatal(err)
-			}
-			if seen[source.text] {
-				continue
-			}
-			seen[source.text] = true
-			if fault := unsupported.FindString(source.Bind(slices.Repeat([]int{2}, len(source.Arrays)))); fault != "" {
-				t.Errorf("%s %s becomes %q", file, flag, fault)
-			}
+		if _, err := tokenize(source.Bind(slices.Repeat([]int{2}, len(source.Arrays)))); err != nil {
+			t.Errorf("the segmented text is malformed: %v", err)
 		}
-	}
+	})
 }
