@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/voxcast/voxcast/internal/compute/parallel"
-	"github.com/voxcast/voxcast/internal/team"
+	"github.com/voxcast/voxcast/internal/trace/schedule"
 )
 
 // probeQueries keeps a GPU busy for an instant, and one core for well under a second.
@@ -68,12 +68,12 @@ func (s *Scene) share(ctx context.Context, q query) error {
 		}
 		return nil
 	}
-	workers := make([]team.Worker, len(s.crew))
+	workers := make([]schedule.Worker, len(s.crew))
 	for i, m := range s.crew {
 		workers[i] = s.worker(m, q)
 	}
-	pace, _ := s.paces.LoadOrStore(q.kind, new(team.Pace))
-	outcomes, err := team.Run(ctx, team.Job{Count: q.count, Grain: q.grain, Probe: probeQueries, Pace: pace.(*team.Pace)}, workers)
+	pace, _ := s.paces.LoadOrStore(q.kind, new(schedule.Pace))
+	outcomes, err := schedule.Run(ctx, schedule.Job{Count: q.count, Grain: q.grain, Probe: probeQueries, Pace: pace.(*schedule.Pace)}, workers)
 	for i, outcome := range outcomes {
 		s.crew[i].device.Answered.Add(int64(outcome.Items))
 		if outcome.Err != nil {
@@ -83,14 +83,14 @@ func (s *Scene) share(ctx context.Context, q query) error {
 	return err
 }
 
-func (s *Scene) worker(m *member, q query) team.Worker {
-	return team.Worker{
+func (s *Scene) worker(m *member, q query) schedule.Worker {
+	return schedule.Worker{
 		Worth: s.worth(m),
 		Prepare: func(ctx context.Context) error {
 			_, err := s.on(s.sparing(ctx, m), m)
 			return err
 		},
-		Do: func(ctx context.Context, given *team.Tile) (_ func(), err error) {
+		Do: func(ctx context.Context, given *schedule.Tile) (_ func(), err error) {
 			t := &tile{first: given.First, count: given.Count}
 			if !given.InPlace {
 				ctx, t.borrow = s.sparing(ctx, m), given.Borrow

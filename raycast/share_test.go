@@ -14,9 +14,9 @@ import (
 	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/compute/opaque"
 	"github.com/voxcast/voxcast/internal/diagnose/workload"
-	"github.com/voxcast/voxcast/internal/team"
 	"github.com/voxcast/voxcast/internal/testkit/devicetest"
 	"github.com/voxcast/voxcast/internal/testkit/sharedtest"
+	"github.com/voxcast/voxcast/internal/trace/schedule"
 	"github.com/voxcast/voxcast/raycast"
 	"github.com/voxcast/voxcast/voxel"
 )
@@ -151,7 +151,7 @@ func TestTwoDevicesShareEveryQuery(t *testing.T) {
 	alone, shared := newScene(t, openCPU(t), ringAndLid()...), newScene(t, pair, ringAndLid()...)
 	for name, query := range everyQuery() {
 		before := [2]int64{answeredBy(pair.Members()[0]), answeredBy(pair.Members()[1])}
-		wantAnswers(t, name, must(query(team.WithEveryone(t.Context()), shared)), must(query(t.Context(), alone)), 1e-3, grazing)
+		wantAnswers(t, name, must(query(schedule.WithEveryone(t.Context()), shared)), must(query(t.Context(), alone)), 1e-3, grazing)
 		for i, member := range pair.Members() {
 			if answeredBy(member) == before[i] || member.Failure() != nil {
 				t.Errorf("%s: %s answered nothing: %v", name, member.Info().ID, member.Failure())
@@ -172,7 +172,7 @@ func TestGridsAreCopiedToTheOtherDevice(t *testing.T) {
 	cast := everyQuery()["cast"]
 	castOn := func(device *engine.Device) []float64 {
 		grid := must(voxel.NewGrid(t.Context(), device, cloud, voxel.GridOptions{Size: 0.11}))
-		return must(cast(team.WithEveryone(t.Context()), newScene(t, device, cube(), grid)))
+		return must(cast(schedule.WithEveryone(t.Context()), newScene(t, device, cube(), grid)))
 	}
 	pair, _ := openPair(t, true)
 	wantAnswers(t, "cast", castOn(pair), castOn(openCPU(t)), 1e-3, 4*grazing)
@@ -188,7 +188,7 @@ func TestALostMemberHandsOverItsWork(t *testing.T) {
 		shared := newScene(t, pair, ringAndLid()...)
 		// A count maps one buffer to upload each tile and one to read it, so the fourth is in the midst of the second.
 		var mapped atomic.Int32
-		ctx := team.WithEveryone(t.Context())
+		ctx := schedule.WithEveryone(t.Context())
 		if !gpuFirst {
 			must(queries["occluded"](ctx, shared)) // makes the GPU's copy
 		}

@@ -11,7 +11,7 @@ import (
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/opaque"
-	"github.com/voxcast/voxcast/internal/team"
+	"github.com/voxcast/voxcast/internal/trace/schedule"
 	"github.com/voxcast/voxcast/raycast"
 )
 
@@ -93,7 +93,7 @@ func (s splitSize) run(ctx context.Context, dev *engine.Device, mesh *geom.Mesh)
 			return report, err
 		}
 		defer func() { err = errors.Join(err, scenes[i].Close()) }()
-		if _, _, err := timeLattice(team.WithEveryone(ctx), scenes[i], size.lattice); err != nil {
+		if _, _, err := timeLattice(schedule.WithEveryone(ctx), scenes[i], size.lattice); err != nil {
 			return report, err
 		}
 	}

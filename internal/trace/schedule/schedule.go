@@ -1,9 +1,9 @@
-// Package team shares a range of work among workers of unequal speed.
+// Package schedule shares a range of work among workers of unequal speed.
 //
 // The first worker leads: it writes its results in place, and never waits for another.
 // The others help once the job has proved long enough, and their results count only when committed.
 // When nothing is left, the leader redoes what they still hold, and whoever is first cancels the other.
-package team
+package schedule
 
 import (
 	"cmp"

@@ -1,4 +1,4 @@
-package team_test
+package schedule_test
 
 import (
 	"context"
@@ -10,7 +10,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/voxcast/voxcast/internal/team"
+	"github.com/voxcast/voxcast/internal/trace/schedule"
 )
 
 // These tests run on synctest's clock, which moves only when all workers sleep, so their times are exact.
@@ -43,9 +43,9 @@ func (f *fake) sleep(ctx context.Context, d time.Duration) error {
 }
 
 // trial runs a job, checks that each item was written once and nothing touched afterwards, and times it.
-func trial(ctx context.Context, t *testing.T, job team.Job, fakes ...*fake) ([]team.Outcome, time.Duration, error) {
+func trial(ctx context.Context, t *testing.T, job schedule.Job, fakes ...*fake) ([]schedule.Outcome, time.Duration, error) {
 	t.Helper()
-	written, workers := make([]int8, job.Count), make([]team.Worker, len(fakes))
+	written, workers := make([]int8, job.Count), make([]schedule.Worker, len(fakes))
 	var over atomic.Bool
 	touch := func() {
 		if over.Load() {
@@ -53,10 +53,10 @@ func trial(ctx context.Context, t *testing.T, job team.Job, fakes ...*fake) ([]t
 		}
 	}
 	for i, f := range fakes {
-		workers[i] = team.Worker{Worth: f.worth, Prepare: func(ctx context.Context) error {
+		workers[i] = schedule.Worker{Worth: f.worth, Prepare: func(ctx context.Context) error {
 			f.prepared.Add(1)
 			return f.sleep(ctx, f.prepare)
-		}, Do: func(ctx context.Context, tile *team.Tile) (func(), error) {
+		}, Do: func(ctx context.Context, tile *schedule.Tile) (func(), error) {
 			f.busy.Add(1)
 			defer f.busy.Add(-1)
 			if tile.First%job.Grain != 0 || tile.Count < 1 {
@@ -81,7 +81,7 @@ func trial(ctx context.Context, t *testing.T, job team.Job, fakes ...*fake) ([]t
 		}}
 	}
 	start := time.Now()
-	outcomes, err := team.Run(ctx, job, workers)
+	outcomes, err := schedule.Run(ctx, job, workers)
 	took := time.Since(start)
 	over.Store(true)
 	time.Sleep(1000 * time.Hour) // for stragglers
@@ -99,7 +99,9 @@ const (
 	alone = items * quick
 )
 
-func newJob() team.Job { return team.Job{Count: items, Grain: 1, Probe: 512, Pace: new(team.Pace)} }
+func newJob() schedule.Job {
+	return schedule.Job{Count: items, Grain: 1, Probe: 512, Pace: new(schedule.Pace)}
+}
 
 func TestFasterWorkersTakeMore(t *testing.T) {
 	for _, slowness := range [][]time.Duration{{1, 1}, {1, 3}, {1, 2, 8}, {4, 1}} {
@@ -189,9 +191,9 @@ func TestAnyWorkerMayFail(t *testing.T) {
 				}
 			}
 			fakes[random.IntN(len(fakes))].failsAt = 0
-			ctx, job := t.Context(), team.Job{Count: random.IntN(3000), Grain: 1 + random.IntN(9), Probe: 16, Pace: new(team.Pace)}
+			ctx, job := t.Context(), schedule.Job{Count: random.IntN(3000), Grain: 1 + random.IntN(9), Probe: 16, Pace: new(schedule.Pace)}
 			if random.IntN(3) == 0 {
-				ctx = team.WithEveryone(ctx)
+				ctx = schedule.WithEveryone(ctx)
 			}
 			outcomes, _, err := trial(ctx, t, job, fakes...)
 			total := 0
@@ -216,7 +218,7 @@ func TestAJobEndsWhenAllFailOrItIsCancelled(t *testing.T) {
 		if _, _, err := trial(t.Context(), t, newJob(), &fake{perItem: quick, failsAt: 5}, &fake{perItem: quick, failsAt: 2}); !errors.Is(err, errBroken) {
 			t.Errorf("with all broken, got %v", err)
 		}
-		for _, parent := range []context.Context{t.Context(), team.WithEveryone(t.Context())} {
+		for _, parent := range []context.Context{t.Context(), schedule.WithEveryone(t.Context())} {
 			ctx, cancel := context.WithTimeout(parent, alone/2)
 			_, took, err := trial(ctx, t, newJob(), &fake{perItem: quick}, &fake{perTile: time.Hour, deaf: true})
 			if cancel(); !errors.Is(err, context.DeadlineExceeded) || took != alone/2 {
