@@ -1,14 +1,10 @@
 package raycast
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"math"
-	"slices"
 
-	"github.com/voxcast/voxcast/internal/compute/gpu"
+	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/trace"
 )
 
 // Window is the range of t in which hits count, both ends included. The default is from 0 to infinity.
@@ -29,34 +25,21 @@ type CastOptions struct {
 	Light *Light
 }
 
-// window is a checked Window, within the range of float32.
-type window struct {
-	near, far float32
-	clip      *clip // may be nil
+func (o CastOptions) inner() trace.CastOptions {
+	return trace.CastOptions{Window: trace.Window(o.Window), Fields: trace.Fields(o.Fields), Light: (*trace.Light)(o.Light)}
 }
 
-// prepare checks the arguments that all ray queries have.
-func (s *Scene) prepare(rays Rays, w Window) (window, error) {
-	if err := s.check(); err != nil {
-		return window{}, err
-	}
-	if err := rays.check(); err != nil {
-		return window{}, err
-	}
-	if rays.resident != nil && rays.resident.Device != s.device {
-		return window{}, errors.New("the rays are on another device than the scene")
-	}
-	far := math.Inf(1)
-	if w.TFar != nil {
-		far = *w.TFar
-	}
-	if !(w.TNear <= far) {
-		return window{}, fmt.Errorf("the window of t runs from %g to %g; it must be two numbers in order", w.TNear, far)
-	}
-	return window{near: toFinite32(w.TNear), far: toFinite32(far)}, nil
+// Light asks a cast for shadows and ambient occlusion. Samples differ from ray to ray, so the answers are grainy
+// in a way that a small blur removes.
+type Light struct {
+	// Sun is the direction towards the sun, a disc with a radius of 1 degree.
+	Sun geom.Vec3
+	// Samples is how many rays go from each hit to the sky: the hemisphere on the ray's side of the surface, weighted
+	// by the cosine. A quarter as many go to the sun. The default is 16, and the most 4096.
+	Samples int
+	// Reach, if not 0, is the distance past which nothing hides the sky.
+	Reach float64
 }
-
-func toFinite32(x float64) float32 { return float32(max(-math.MaxFloat32, min(x, math.MaxFloat32))) }
 
 // Cast finds the nearest hit of each ray. Of equally near hits, the lowest geometry id wins, then the lowest
 // primitive id. A ray that is not finite or has no direction misses.
@@ -66,62 +49,20 @@ func toFinite32(x float64) float32 { return float32(max(-math.MaxFloat32, min(x,
 // A voxel is solid, and owns its lower faces but not its upper ones. A ray that is inside one at TNear hits it there.
 // A ray that only touches an edge or corner may hit or miss, but none slips between voxels that share an edge.
 func (s *Scene) Cast(ctx context.Context, rays Rays, options CastOptions) (*Hits, error) {
-	limits, err := s.prepare(rays, options.Window)
-	if err != nil {
-		return nil, err
-	}
-	lamps, err := options.Light.lamps()
-	if err = cmp.Or(err, options.Fields.check()); err != nil {
-		return nil, err
-	}
-	hits := newHits(rays.Shape(), rays.count, options.Fields)
-	kind := struct {
-		fields  Fields
-		samples int
-	}{fields: options.Fields}
-	if lamps != nil {
-		hits.Sun, hits.Sky, kind.samples = make([]float32, rays.count), make([]float32, rays.count), lamps[1].samples
-	}
-	err = s.shareRays(ctx, kind, rays, func(ctx context.Context, t *tile, rays Rays) error {
-		hits, lamps := hits.in(t), slices.Clone(lamps)
-		if lamps != nil {
-			lamps[0].seen, lamps[1].seen = hits.Sun, hits.Sky
-		}
-		if t.device.GPU == nil {
-			return t.castCPU(ctx, rays, limits, lamps, hits)
-		}
-		return eachBatch(ctx, t.device, rays, func(b batch) error { return t.castBatch(b, limits, lamps, hits) })
-	})
-	if err != nil {
-		return nil, err
-	}
-	return hits, nil
+	hits, err := s.inner().Cast(ctx, rays.inner(), options.inner())
+	return (*Hits)(hits), publicError(err)
 }
 
 // Occluded reports whether each ray has any hit, by the rules of Cast.
 func (s *Scene) Occluded(ctx context.Context, rays Rays, w Window) ([]bool, error) {
-	limits, err := s.prepare(rays, w)
-	if err != nil {
-		return nil, err
-	}
-	occluded := make([]bool, rays.count)
-	err = s.shareRays(ctx, "occluded", rays, func(ctx context.Context, t *tile, rays Rays) error {
-		occluded := output(t, occluded, 1)
-		if t.device.GPU == nil {
-			return eachRay(ctx, rays, func(i int, r ray) { occluded[i] = t.isBlocked(r, limits) })
-		}
-		return eachBatch(ctx, t.device, rays, func(b batch) error {
-			blocked := b.Zeros(4 * b.count)
-			t.trace(b, anyHit, limits, 1, gpu.Arrays{"blocked": blocked})
-			words, err := b.ReadWords(blocked, 0, b.count)
-			for i, word := range words {
-				occluded[b.first+i] = word != 0
-			}
-			return err
-		})
-	})
-	if err != nil {
-		return nil, err
-	}
-	return occluded, nil
+	occluded, err := s.inner().Occluded(ctx, rays.inner(), trace.Window(w))
+	return occluded, publicError(err)
+}
+
+// Scan returns the cloud that one turn of a LiDAR would measure, in float64 world coordinates, by ring and then by
+// column. It has colours if any geometry has, and the attributes ring (uint16), column (uint32), range (float32),
+// geometry_ids and primitive_ids (uint32). The range limits apply to the range as measured, with its noise.
+func (s *Scene) Scan(ctx context.Context, lidar geom.Lidar) (*geom.Cloud, error) {
+	cloud, err := s.inner().Scan(ctx, lidar)
+	return cloud, publicError(err)
 }

@@ -9,17 +9,11 @@ package raycast
 import (
 	"context"
 	"errors"
-	"fmt"
-	"sync"
-	"sync/atomic"
 
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/compute/device"
-	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/compute/opaque"
-	"github.com/voxcast/voxcast/internal/sight"
-	"github.com/voxcast/voxcast/internal/spatial/bvh"
+	"github.com/voxcast/voxcast/internal/trace"
 	"github.com/voxcast/voxcast/voxel"
 )
 
@@ -37,30 +31,30 @@ type GeometryError struct {
 }
 
 // Error names the geometry and its fault.
-func (e *GeometryError) Error() string { return fmt.Sprintf("geometry %d: %v", e.ID, e.Err) }
+func (e *GeometryError) Error() string { return (*trace.GeometryError)(e).Error() }
 
 // Unwrap returns the fault.
 func (e *GeometryError) Unwrap() error { return e.Err }
 
+// publicError gives a geometry's fault the type that callers can ask for.
+func publicError(err error) error {
+	if bad, ok := errors.AsType[*trace.GeometryError](err); ok {
+		return (*GeometryError)(bad)
+	}
+	return err
+}
+
 // Scene is an immutable set of geometries. It is safe for concurrent use.
-type Scene struct {
-	sceneHandle
-	device *device.Device
-	bounds geom.Box
-	grids  []sceneGrid // without the empty ones
-	meshes *bvh.Tree   // nil if there is no triangle
-	// hasColoredGrid counts the empty ones too.
-	hasColoredGrid bool
+type Scene struct{ sceneHandle }
 
-	closed atomic.Bool
-	crew   []*member // nil on a single device; the first has the scene itself
-	paces  sync.Map  // a *team.Pace for each kind of query
+type sceneHandle = opaque.Handle[trace.Scene]
 
-	// mutex guards what the signed queries and pictures work out when they first need it.
-	mutex    sync.Mutex
-	open     []uint32 // 1 for each mesh that is not closed
-	windings []*bvh.Winding
-	smooth   *smoothing
+// inner treats a Scene that NewScene did not make as an empty one on no device.
+func (s *Scene) inner() *trace.Scene {
+	if scene := opaque.Unwrap(s); scene != nil {
+		return scene
+	}
+	return new(trace.Scene)
 }
 
 // NewScene builds a scene on a device. The geometries' ids count from 0.
@@ -71,94 +65,32 @@ type Scene struct {
 // On several devices the scene lives on the first. The others get copies when a query is long enough to pay for them,
 // and which of them answers a ray or point then varies from run to run.
 func NewScene(ctx context.Context, dev *engine.Device, geometries ...Geometry) (*Scene, error) {
-	s := &Scene{device: opaque.Unwrap(dev), bounds: geom.EmptyBox()}
-	s.sceneHandle = opaque.Wrap(new(sight.Scene[Rays](sightedScene{s})))
-	if err := s.device.Check(); err != nil {
-		return nil, err
-	}
-	for _, dev := range s.device.Members {
-		s.crew = append(s.crew, &member{device: dev})
-	}
-	meshes, meshBounds := make([]*geom.Mesh, len(geometries)), geom.EmptyBox()
+	inner := make([]trace.Geometry, len(geometries))
 	for id, geometry := range geometries {
-		err := fmt.Errorf("it is %T; give a *geom.Mesh or a *voxel.Grid that is not nil", geometry)
+		inner[id] = geometry
 		if grid, ok := geometry.(*voxel.Grid); ok && opaque.Unwrap(grid) != nil {
-			err = s.addGrid(ctx, id, grid)
-		} else if mesh, ok := geometry.(*geom.Mesh); ok && mesh != nil {
-			var box geom.Box
-			if box, err = bvh.Check(ctx, mesh); !box.IsEmpty() {
-				meshes[id], meshBounds = mesh, meshBounds.Union(box)
-			}
-		}
-		if ctx.Err() != nil {
-			return nil, ctx.Err()
-		}
-		if err != nil {
-			return nil, &GeometryError{ID: id, Err: err}
+			inner[id] = opaque.Unwrap(grid)
 		}
 	}
-	if meshBounds.IsEmpty() {
-		return s, nil
-	}
-	s.bounds = s.bounds.Union(meshBounds)
-	soup, err := bvh.NewSoup(ctx, meshes, meshBounds)
-	if err == nil {
-		err = s.buildTree(ctx, soup)
-	}
+	scene, err := trace.NewScene(ctx, opaque.Unwrap(dev), inner...)
 	if err != nil {
-		return nil, err
+		return nil, publicError(err)
 	}
-	return s, nil
-}
-
-func (s *Scene) addGrid(ctx context.Context, id int, grid *voxel.Grid) error {
-	inner := opaque.Unwrap(grid)
-	if inner.Cells.Device != s.device {
-		return errors.New("it is on another device than the scene")
-	}
-	s.hasColoredGrid = s.hasColoredGrid || grid.HasColor()
-	if grid.Len() == 0 {
-		return nil
-	}
-	tree, err := inner.Tree(ctx)
-	s.grids, s.bounds = append(s.grids, sceneGrid{Grid: inner, id: uint32(id), tree: tree}), s.bounds.Union(grid.Bounds())
-	return err
+	return &Scene{opaque.Wrap(scene)}, nil
 }
 
 // Bounds returns the box around all triangles and voxels.
-func (s *Scene) Bounds() geom.Box { return s.bounds }
+func (s *Scene) Bounds() geom.Box { return s.inner().Bounds() }
 
-func (s *Scene) check() error {
-	if s.closed.Load() {
-		return fmt.Errorf("the scene is %w", gpu.ErrClosed)
-	}
-	for _, grid := range s.grids {
-		if err := grid.Cells.Check(); err != nil {
-			return &GeometryError{ID: int(grid.id), Err: err}
-		}
-	}
-	return s.device.Check()
+// OpenMeshes returns the ids of the meshes that are not closed: with coincident vertices merged, they have an edge
+// that an odd number of triangles share.
+func (s *Scene) OpenMeshes(ctx context.Context) ([]int, error) {
+	ids, err := s.inner().OpenMeshes(ctx)
+	return ids, publicError(err)
 }
 
 // Close frees the scene's memory on the device. It leaves the grids open.
 func (s *Scene) Close() error {
-	if s == nil {
-		return nil
-	}
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	if !s.closed.Swap(true) && s.meshes != nil {
-		s.meshes.Close()
-		for _, winding := range s.windings {
-			winding.Dipoles.Free()
-		}
-		if s.smooth != nil {
-			s.smooth.starts.Free()
-			s.smooth.corners.Free()
-		}
-	}
-	for _, m := range s.crew {
-		m.close()
-	}
+	s.inner().Close()
 	return nil
 }

@@ -1,12 +1,9 @@
 package raycast
 
 import (
-	"cmp"
 	"context"
-	"fmt"
-	"math"
 
-	"github.com/voxcast/voxcast/internal/compute/parallel"
+	"github.com/voxcast/voxcast/internal/trace"
 )
 
 // SignRule decides whether a point is inside the meshes.
@@ -15,17 +12,14 @@ type SignRule int
 const (
 	// SignAuto uses SignParity for the closed meshes and SignWinding for the open ones. A point that is inside by
 	// both is outside, as in the overlap of two closed meshes.
-	SignAuto SignRule = iota
+	SignAuto = SignRule(trace.SignAuto)
 	// SignParity is Open3D's rule: a ray from inside crosses the meshes an odd number of times. It ignores which way
 	// triangles face, so a nested solid is a cavity. A hole in a mesh gives wrong signs behind it.
-	SignParity
+	SignParity = SignRule(trace.SignParity)
 	// SignWinding asks whether the triangles together wind around the point more than half a time, either way round.
 	// It bears holes and overlaps, but needs neighbouring triangles to face the same way.
-	SignWinding
+	SignWinding = SignRule(trace.SignWinding)
 )
-
-// maxSignSamples is far past the point where more votes change anything.
-const maxSignSamples = 999
 
 // SignOptions adjust the queries that tell inside from outside.
 type SignOptions struct {
@@ -35,42 +29,18 @@ type SignOptions struct {
 	Samples int
 }
 
+func (o SignOptions) inner() trace.SignOptions {
+	return trace.SignOptions{Rule: trace.SignRule(o.Rule), Samples: o.Samples}
+}
+
 // SignedDistance is Distance, negative inside. On the surface the sign is arbitrary.
 func (s *Scene) SignedDistance(ctx context.Context, points Points, options SignOptions) ([]float32, error) {
-	return s.measureSigned(ctx, points, options, true)
+	distances, err := s.inner().SignedDistance(ctx, points.inner, options.inner())
+	return distances, publicError(err)
 }
 
 // Occupancy reports whether each point is inside. One that is not finite is outside.
 func (s *Scene) Occupancy(ctx context.Context, points Points, options SignOptions) ([]bool, error) {
-	answers, err := s.measureSigned(ctx, points, options, false)
-	if err != nil {
-		return nil, err
-	}
-	inside := make([]bool, len(answers))
-	if err := parallel.For(ctx, len(answers), 1<<16, func(_, first, end int) {
-		for i := first; i < end; i++ {
-			inside[i] = math.Float32bits(answers[i])>>31 == 1
-		}
-	}); err != nil {
-		return nil, err
-	}
-	return inside, nil
-}
-
-func (s *Scene) measureSigned(ctx context.Context, points Points, options SignOptions, withDistance bool) ([]float32, error) {
-	samples := cmp.Or(options.Samples, 1)
-	if samples%2 != 1 || samples > maxSignSamples {
-		return nil, fmt.Errorf("the number of samples is %d; it must be odd, from 1 to %d", samples, maxSignSamples)
-	}
-	if options.Rule < SignAuto || options.Rule > SignWinding {
-		return nil, fmt.Errorf("there is no rule %d; use SignAuto, SignParity or SignWinding", options.Rule)
-	}
-	if err := s.checkPoints(points); err != nil {
-		return nil, err
-	}
-	inside, err := s.insideTest(ctx, options.Rule, samples)
-	if err != nil {
-		return nil, err
-	}
-	return s.measure(ctx, points, withDistance, inside)
+	inside, err := s.inner().Occupancy(ctx, points.inner, options.inner())
+	return inside, publicError(err)
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/voxcast/voxcast/internal/compute/opaque"
 	"github.com/voxcast/voxcast/internal/solid"
 	"github.com/voxcast/voxcast/internal/spatial/grid"
+	"github.com/voxcast/voxcast/internal/trace"
 	"github.com/voxcast/voxcast/voxel"
 )
 
@@ -20,7 +21,7 @@ func SolidGrid(ctx context.Context, device *engine.Device, mesh *geom.Mesh, opti
 	}
 	grid, _, err := solid.Fill(ctx, opaque.Unwrap(device), mesh, options,
 		func() (*Scene, error) { return NewScene(ctx, device, mesh) },
-		func(n int, point func(int) geom.Vec3) Points { return Points{shape: []int{n}, count: n, at: point} })
+		func(n int, point func(int) geom.Vec3) Points { return Points{trace.PointsAt(n, point)} })
 	if err != nil {
 		return nil, err
 	}

@@ -88,17 +88,7 @@ func (g *Grid) Size() float64 { return opaque.Unwrap(g).Size }
 func (g *Grid) HasColor() bool { return opaque.Unwrap(g).Colors != nil }
 
 // Bounds returns the box around all voxels.
-func (g *Grid) Bounds() geom.Box {
-	box, grid := geom.EmptyBox(), opaque.Unwrap(g)
-	if g.Len() == 0 {
-		return box
-	}
-	for axis, first := range grid.First {
-		box.Min[axis] = grid.Origin[axis] + float64(first)*grid.Size
-		box.Max[axis] = grid.Origin[axis] + float64(first+grid.Extent[axis])*grid.Size
-	}
-	return box
-}
+func (g *Grid) Bounds() geom.Box { return opaque.Unwrap(g).Bounds() }
 
 // Read copies the voxels to the host. format.Write saves them.
 func (g *Grid) Read(ctx context.Context) (*geom.Voxels, error) {

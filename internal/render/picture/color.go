@@ -5,7 +5,7 @@ import (
 	"math"
 
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/sight"
+	"github.com/voxcast/voxcast/internal/trace"
 )
 
 // A ramp is a list of evenly spaced colours.
@@ -28,10 +28,10 @@ func (r ramp) at(value, low, high float64) geom.Vec3 {
 }
 
 // mapColor serves every mode but Shaded, as wgsl/picture/paint_map.wgsl does.
-func (s *shot) mapColor(hit *sight.Hit) geom.Vec3 {
+func (s *shot) mapColor(hit *trace.PixelHit) geom.Vec3 {
 	switch s.mode {
 	case Normal:
-		return sight.Widen(hit.Normal).Add(geom.Vec3{1, 1, 1}).Scale(0.5)
+		return trace.Widen(hit.Normal).Add(geom.Vec3{1, 1, 1}).Scale(0.5)
 	case ID:
 		return idColor(hit.Geometry, hit.Primitive)
 	}

@@ -10,8 +10,10 @@ import (
 
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
+	"github.com/voxcast/voxcast/internal/compute/opaque"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
-	"github.com/voxcast/voxcast/internal/sight"
+	"github.com/voxcast/voxcast/internal/trace"
+	"github.com/voxcast/voxcast/raycast"
 )
 
 // Quality says how much work goes into a shaded picture. The other modes have only one.
@@ -55,7 +57,7 @@ var subpixels = [...][2]float64{{-0.125, -0.375}, {0.375, -0.125}, {0.125, 0.375
 type shot struct {
 	view       View
 	mode       Mode
-	query      sight.Query
+	query      trace.PixelQuery
 	background geom.Vec3
 	// near and far are the ends of the depth ramp.
 	near, far   float64
@@ -63,8 +65,8 @@ type shot struct {
 	antialiased bool
 
 	// middle goes through the middle of each pixel. It finds the depth and the light, and without subpixels the colour.
-	middle    sight.Cast
-	subpixels []sight.Cast
+	middle    *trace.PixelCast
+	subpixels []*trace.PixelCast
 }
 
 // A band is whole rows of a frame, counted in pixels. It has a margin of rows above and below, for the light's blur.
@@ -98,7 +100,7 @@ func (s *Studio) Render(ctx context.Context, view View) (picture *image.RGBA, sh
 // shot returns one without shadows.
 func (s *Studio) shot(view View, mode Mode) *shot {
 	return &shot{
-		view: view, mode: mode, query: sight.Query{Clip: s.style.Clip, Shading: mode == Shaded},
+		view: view, mode: mode, query: trace.PixelQuery{Clip: s.style.Clip, Shading: mode == Shaded},
 		background: s.style.Background, near: s.near, far: s.far, lighting: s.lighting,
 	}
 }
@@ -113,7 +115,7 @@ func (s *Studio) take(ctx context.Context, shot *shot, into *Frame) error {
 	if shot.query.Light != nil {
 		margin = blurRadius + 1
 	}
-	rows := max(s.scene.BatchSize()/width-2*margin, margin+1)
+	rows := max(s.batchSize()/width-2*margin, margin+1)
 	for end := height; end > 0; end -= rows {
 		top, bottom := max(0, end-rows-margin), min(end+margin, height)
 		band := band{top * width, (bottom - top) * width, (end - top) * width}
@@ -134,17 +136,21 @@ func (s *Studio) take(ctx context.Context, shot *shot, into *Frame) error {
 func (s *Studio) aim(ctx context.Context, shot *shot) (err error) {
 	query := shot.query
 	query.Shading = query.Shading && !shot.antialiased
-	if shot.middle, err = s.scene.Aim(ctx, shot.view.Rays(), query); err != nil || !shot.antialiased {
+	if shot.middle, err = s.newCast(ctx, shot.view.Rays(), query); err != nil || !shot.antialiased {
 		return err
 	}
 	for _, offset := range subpixels {
-		cast, err := s.scene.Aim(ctx, shot.view.lens.rays(shot.view, offset[0], offset[1]), sight.Query{Clip: query.Clip, Shading: true})
+		cast, err := s.newCast(ctx, shot.view.lens.rays(shot.view, offset[0], offset[1]), trace.PixelQuery{Clip: query.Clip, Shading: true})
 		if err != nil {
 			return err
 		}
 		shot.subpixels = append(shot.subpixels, cast)
 	}
 	return nil
+}
+
+func (s *Studio) newCast(ctx context.Context, rays raycast.Rays, query trace.PixelQuery) (*trace.PixelCast, error) {
+	return s.scene.NewPixelCast(ctx, *opaque.Unwrap(&rays), query)
 }
 
 func (s *shot) countRays(ctx context.Context, frame *Frame) error {
@@ -163,7 +169,7 @@ func (s *shot) countRays(ctx context.Context, frame *Frame) error {
 		}
 		total.Add(hits)
 	})
-	frame.Rays += total.Load() * int64(light.Samples+sight.SunSamples(light.Samples))
+	frame.Rays += total.Load() * int64(light.Samples+trace.SunSamples(light.Samples))
 	return err
 }
 

@@ -7,9 +7,7 @@ import (
 
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/sight"
 	"github.com/voxcast/voxcast/internal/testkit/devicetest"
-	"github.com/voxcast/voxcast/raycast"
 )
 
 // solid returns a cloud whose voxels, at stage's size, fill a box with corners on that lattice.
@@ -89,18 +87,13 @@ func TestAGPUPaintsAsTheCPUDoes(t *testing.T) {
 	})
 }
 
-// smallBatches makes a frame take several bands.
-type smallBatches struct{ sight.Scene[raycast.Rays] }
-
-func (smallBatches) BatchSize() int { return 1400 }
-
 func TestBandsLeaveNoSeamsAndFramesAreReused(t *testing.T) {
 	devicetest.Each(t, func(t *testing.T, dev *engine.Device) {
 		scene, survey := stage(t, dev, yard()...)
 		view := orbit(25, 64, 48)
 		whole := must(NewStudio(t.Context(), scene, survey, Style{Mode: Shaded}, []View{view}))
 		banded := *whole
-		banded.scene = smallBatches{whole.scene}
+		banded.batchSize = func() int { return 1400 }
 		got := frameOf(t, whole, orbit(90, 70, 50), Draft)
 		first := &got.Color[0]
 		for _, quality := range []Quality{Draft, Fine, Final} {

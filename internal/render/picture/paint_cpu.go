@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/voxcast/voxcast/internal/compute/parallel"
-	"github.com/voxcast/voxcast/internal/sight"
+	"github.com/voxcast/voxcast/internal/trace"
 )
 
 // paintCPU fills the colours and depths of a band's kept pixels.
@@ -12,8 +12,8 @@ func (s *shot) paintCPU(ctx context.Context, b band, colors []uint8, depths []fl
 	if s.query.Light != nil {
 		return s.paintWithShadows(ctx, b, colors, depths)
 	}
-	background := sight.Narrow(s.background)
-	return s.middle.Each(ctx, b.first, b.kept, func(i int, hit *sight.Hit) {
+	background := trace.Narrow(s.background)
+	return s.middle.Each(ctx, b.first, b.kept, func(i int, hit *trace.PixelHit) {
 		switch depths[i] = hit.T; {
 		case !IsHit(hit.T):
 			setPixel(colors, i, background)
@@ -21,7 +21,7 @@ func (s *shot) paintCPU(ctx context.Context, b band, colors []uint8, depths []fl
 			point := s.lighting.shade(hit)
 			develop(colors, i, s.lighting.expose(&point, 1, 1), 1)
 		default:
-			setPixel(colors, i, sight.Narrow(s.mapColor(hit)))
+			setPixel(colors, i, trace.Narrow(s.mapColor(hit)))
 		}
 	})
 }
@@ -32,7 +32,7 @@ func (s *shot) paintWithShadows(ctx context.Context, b band, colors []uint8, dep
 	if !s.antialiased {
 		points = make([]shadedPoint, b.count)
 	}
-	if err := s.middle.Each(ctx, b.first, b.count, func(i int, hit *sight.Hit) {
+	if err := s.middle.Each(ctx, b.first, b.count, func(i int, hit *trace.PixelHit) {
 		grainy.texels[i] = texel{hit.T, hit.Normal, hit.Sun, hit.Sky}
 		if points != nil && IsHit(hit.T) {
 			points[i] = s.lighting.shade(hit)
@@ -48,7 +48,7 @@ func (s *shot) paintWithShadows(ctx context.Context, b band, colors []uint8, dep
 	if err != nil {
 		return err
 	}
-	background := sight.Narrow(s.background)
+	background := trace.Narrow(s.background)
 	return parallel.For(ctx, b.kept, pixelsPerBlock, func(_, first, end int) {
 		for i := first; i < end; i++ {
 			own := &light.texels[i]
@@ -71,7 +71,7 @@ func (s *shot) exposeSubpixels(ctx context.Context, b band, light *lightMap) ([]
 	}
 	film, background := make([][3]float32, b.kept), s.linearBackground()
 	for _, cast := range s.subpixels {
-		if err := cast.Each(ctx, b.first, b.kept, func(i int, hit *sight.Hit) {
+		if err := cast.Each(ctx, b.first, b.kept, func(i int, hit *trace.PixelHit) {
 			color := background
 			if IsHit(hit.T) {
 				point := s.lighting.shade(hit)

@@ -7,7 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/voxcast/voxcast/internal/compute/gpu"
-	"github.com/voxcast/voxcast/internal/sight"
+	"github.com/voxcast/voxcast/internal/trace"
 )
 
 // mapParams mirrors Params in wgsl/picture/paint_map.wgsl.
@@ -43,7 +43,7 @@ func (s *shot) paintGPU(j *gpu.Job, b band, colors []uint8, depths []float32) er
 }
 
 func (s *shot) recordMap(j *gpu.Job, b band, hits gpu.Arrays, pixels *gpu.Buffer) {
-	params := mapParams{Background: sight.Narrow(s.background), Count: uint32(b.count), Middle: float32((s.near + s.far) / 2)}
+	params := mapParams{Background: trace.Narrow(s.background), Count: uint32(b.count), Middle: float32((s.near + s.far) / 2)}
 	if s.far > s.near {
 		params.Scale = float32(1 / (s.far - s.near))
 	}
@@ -56,7 +56,7 @@ func (s *shot) recordMap(j *gpu.Job, b band, hits gpu.Arrays, pixels *gpu.Buffer
 	}
 	params.Stops = uint32(len(colors))
 	for i, color := range colors {
-		*(*[3]float32)(params.Ramp[i][:]) = sight.Narrow(color)
+		*(*[3]float32)(params.Ramp[i][:]) = trace.Narrow(color)
 	}
 	hits["pixels"] = pixels
 	j.Launch(paintMapKernel, gpu.Groups(b.count, gpu.Threads), &params, hits.For(paintMapKernel))
@@ -65,7 +65,7 @@ func (s *shot) recordMap(j *gpu.Job, b band, hits gpu.Arrays, pixels *gpu.Buffer
 func (s *shot) recordShading(j *gpu.Job, b band, middle gpu.Arrays, pixels *gpu.Buffer) {
 	l, workgroups := s.lighting, gpu.Groups(b.count, gpu.Threads)
 	params := shadedParams{
-		Band: s.view.layout(b), Up: sight.Narrow(l.up), Sun: sight.Narrow(l.sun), Background: s.linearBackground(),
+		Band: s.view.layout(b), Up: trace.Narrow(l.up), Sun: trace.Narrow(l.sun), Background: s.linearBackground(),
 		Exposure: float32(l.exposure), Sunlight: float32(l.sunlight), Samples: uint32(max(1, len(s.subpixels))),
 	}
 	if l.metering {
@@ -100,6 +100,6 @@ func (s *shot) recordLightMap(j *gpu.Job, b band, hits gpu.Arrays) *gpu.Buffer {
 	j.Launch(lightBlurKernel, gpu.Groups(b.count, gpu.Threads), &struct {
 		Band                   bandLayout
 		SunSamples, SkySamples float32
-	}{s.view.layout(b), float32(sight.SunSamples(samples)), float32(samples)}, arrays.For(lightBlurKernel))
+	}{s.view.layout(b), float32(trace.SunSamples(samples)), float32(samples)}, arrays.For(lightBlurKernel))
 	return arrays["light_map"]
 }

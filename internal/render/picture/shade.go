@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/sight"
+	"github.com/voxcast/voxcast/internal/trace"
 )
 
 // lighting turns hits into linear light. wgsl/picture/paint_shaded.wgsl is its twin.
@@ -24,10 +24,10 @@ type shadedPoint struct {
 	ambient, direct float32
 }
 
-func (l *lighting) shade(hit *sight.Hit) shadedPoint {
+func (l *lighting) shade(hit *trace.PixelHit) shadedPoint {
 	const sky, skyFromAbove, lamp, sun = 0.3, 0.1, 0.2, 0.8
-	normal := sight.Widen(hit.SmoothNormal)
-	if sight.Widen(hit.Normal).Dot(hit.Direction) > 0 {
+	normal := trace.Widen(hit.SmoothNormal)
+	if trace.Widen(hit.Normal).Dot(hit.Direction) > 0 {
 		normal = normal.Scale(-1)
 	}
 	// A lamp at the camera gives shape to what the sun does not reach.
@@ -62,6 +62,6 @@ func rollOff(light float32) float32 {
 }
 
 func (s *shot) linearBackground() [3]float32 {
-	c := sight.Narrow(s.background)
+	c := trace.Narrow(s.background)
 	return [3]float32{toLinear(c[0]), toLinear(c[1]), toLinear(c[2])}
 }

@@ -9,7 +9,7 @@ import (
 
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/opaque"
-	"github.com/voxcast/voxcast/internal/sight"
+	"github.com/voxcast/voxcast/internal/trace"
 	"github.com/voxcast/voxcast/raycast"
 )
 
@@ -59,15 +59,17 @@ type Style struct {
 // Studio makes pictures of one scene, whose colours are their albedo. They share their light and their ramp, so that a
 // film does not flicker. It is safe for concurrent use.
 type Studio struct {
-	scene sight.Scene[raycast.Rays]
-	style Style
+	scene *trace.Scene
+	// batchSize returns how many rays to cast at a time.
+	batchSize func() int
+	style     Style
 	// samples are some of the views, spread over all of them.
 	samples []View
 
 	// near and far are the ends of the depth ramp.
 	near, far float64
 
-	light    sight.Light
+	light    trace.Light
 	lighting lighting
 	// unshadowed is the factor that makes a picture without shadows as bright as one with them.
 	unshadowed float64
@@ -77,7 +79,7 @@ type Studio struct {
 // That is quick, and changes little when a view does, so a moving camera may have a new studio for every frame.
 func NewStudio(ctx context.Context, scene *raycast.Scene, survey Survey, style Style, views []View) (*Studio, error) {
 	const mostSamples = 12
-	s := &Studio{scene: *opaque.Unwrap(scene), style: style}
+	s := &Studio{scene: opaque.Unwrap(scene), batchSize: opaque.Unwrap(scene).BatchSize, style: style}
 	count := min(len(views), mostSamples)
 	for i := range count {
 		s.samples = append(s.samples, views[i*(len(views)-1)/max(1, count-1)])
@@ -136,7 +138,7 @@ func (s *Studio) arrangeLight(ctx context.Context, survey Survey) error {
 	if !sun.IsFinite() {
 		sun = survey.sunBehind(first.rotation[0], first.rotation[2])
 	}
-	s.light, s.lighting.sun = sight.Light{Sun: sun, Samples: cmp.Or(s.style.Samples, DefaultSamples)}, sun
+	s.light, s.lighting.sun = trace.Light{Sun: sun, Samples: cmp.Or(s.style.Samples, DefaultSamples)}, sun
 	if err := s.findReach(ctx); err != nil {
 		return err
 	}
@@ -169,7 +171,7 @@ func (s *Studio) findReach(ctx context.Context) error {
 func (s *Studio) findExposure(ctx context.Context) error {
 	// Some imagined pixels that are just right keep a view of next to nothing steady.
 	const wanted, most, imagined, skySamples = 0.72, 2.6, 16.0, 4
-	light := sight.Light{Sun: s.light.Sun, Samples: skySamples, Reach: s.light.Reach}
+	light := trace.Light{Sun: s.light.Sun, Samples: skySamples, Reach: s.light.Reach}
 	shadowed, open, count := imagined*wanted, imagined*wanted, imagined
 	err := s.glance(ctx, func(view View) *shot {
 		shot := s.shot(view, Shaded)

@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/sight"
+	"github.com/voxcast/voxcast/internal/trace"
 	"github.com/voxcast/voxcast/raycast"
 )
 
@@ -58,7 +58,7 @@ func ClipWindow(box *geom.Box, origin, direction geom.Vec3) raycast.Window {
 	if box == nil {
 		return raycast.Window{}
 	}
-	near, far, _ := sight.Clip(box, origin, direction, 0, math.Inf(1))
+	near, far, _ := trace.ClipRay(box, origin, direction, 0, math.Inf(1))
 	if near > far {
 		return raycast.Window{TNear: math.Inf(1)}
 	}

@@ -103,6 +103,19 @@ func onLattice[T prim.Float](ctx context.Context, l cells.Lattice, points *devic
 	return grid, members, nil
 }
 
+// Bounds returns the box around all voxels.
+func (g *Grid) Bounds() geom.Box {
+	box := geom.EmptyBox()
+	if g.Counts.Len == 0 {
+		return box
+	}
+	for axis, first := range g.First {
+		box.Min[axis] = g.Origin[axis] + float64(first)*g.Size
+		box.Max[axis] = g.Origin[axis] + float64(first+g.Extent[axis])*g.Size
+	}
+	return box
+}
+
 // Recolored returns a view of g with other colours. It shares all else, the tree too, so it must not be closed.
 func (g *Grid) Recolored(ctx context.Context, colors *device.Array[float32]) (view *Grid, err error) {
 	view = &Grid{Origin: g.Origin, Size: g.Size, First: g.First, Extent: g.Extent, Dropped: g.Dropped, Cells: g.Cells, Counts: g.Counts, Colors: colors}

@@ -1,4 +1,4 @@
-package raycast
+package trace
 
 import (
 	"maps"

@@ -1,10 +1,11 @@
-package sight
+package trace
 
 import (
 	"context"
 	"math"
 
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
 	"github.com/voxcast/voxcast/internal/spatial/bvh"
 )
@@ -20,30 +21,54 @@ const (
 	flat = math.MaxUint32
 )
 
-// Smoothing holds the normals that make a scene's meshes look round.
-type Smoothing struct {
-	// Starts holds the place of each geometry's first triangle in Corners, or all ones if it is left flat.
-	Starts []uint32
-	// Corners holds three values for each corner of each triangle: the mean normal of the faces that meet there
+// smoothing holds the normals that make a scene's meshes look round.
+type smoothing struct {
+	// starts holds the place of each geometry's first triangle in corners, or all ones if it is left flat.
+	starts []uint32
+	// corners holds three values for each corner of each triangle: the mean normal of the faces that meet there
 	// without a crease, or zeros.
-	Corners []float32
+	corners []float32
+	// These hold them on a GPU.
+	startsBuffer, cornersBuffer *gpu.Buffer
 }
 
-// Smooth finds the normals of a soup's meshes.
-func Smooth(ctx context.Context, soup *bvh.Soup) (*Smoothing, error) {
-	s := new(Smoothing)
+func (s *Scene) smoothing(ctx context.Context) (*smoothing, error) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if err := s.check(); err != nil || s.smooth != nil {
+		return s.smooth, err
+	}
+	smooth, err := newSmoothing(ctx, s.meshes.Soup)
+	if err != nil {
+		return nil, err
+	}
+	if s.device.GPU != nil {
+		if err := s.device.GPU.Run(ctx, func(j *gpu.Job) error {
+			smooth.startsBuffer, smooth.cornersBuffer = gpu.Upload(j, smooth.starts), gpu.Upload(j, smooth.corners)
+			j.Keep(smooth.startsBuffer, smooth.cornersBuffer)
+			return nil
+		}); err != nil {
+			return nil, err
+		}
+	}
+	s.smooth = smooth
+	return smooth, nil
+}
+
+func newSmoothing(ctx context.Context, soup *bvh.Soup) (*smoothing, error) {
+	s := new(smoothing)
 	for id, end := range soup.Splits[1:] {
 		first := soup.Splits[id]
 		if first == end || end-first > mostSmoothed {
-			s.Starts = append(s.Starts, flat)
+			s.starts = append(s.starts, flat)
 			continue
 		}
-		s.Starts = append(s.Starts, uint32(len(s.Corners)/9))
+		s.starts = append(s.starts, uint32(len(s.corners)/9))
 		normals, err := cornerNormals(ctx, soup.Vertices, soup.Corners[3*first:3*end])
 		if err != nil {
 			return nil, err
 		}
-		s.Corners = append(s.Corners, normals...)
+		s.corners = append(s.corners, normals...)
 	}
 	return s, nil
 }
@@ -111,13 +136,13 @@ func fans(ctx context.Context, vertices []float32, triangles []uint32) (corners,
 	return corners, starts, nil
 }
 
-// Normal returns the one at uv on a triangle whose own normal is face, as wgsl/trace/smooth_normals.wgsl does.
-func (s *Smoothing) Normal(geometry, triangle uint32, uv [2]float32, face [3]float32) [3]float32 {
-	if s.Starts[geometry] == flat {
+// normal returns the one at uv on a triangle whose own normal is face, as wgsl/trace/smooth_normals.wgsl does.
+func (s *smoothing) normal(geometry, triangle uint32, uv [2]float32, face [3]float32) [3]float32 {
+	if s.starts[geometry] == flat {
 		return face
 	}
 	var normal geom.Vec3
-	corners := s.Corners[9*int(s.Starts[geometry]+triangle):]
+	corners := s.corners[9*int(s.starts[geometry]+triangle):]
 	for k, weight := range [3]float32{1 - uv[0] - uv[1], uv[0], uv[1]} {
 		corner := [3]float32(corners[3*k:])
 		if corner == ([3]float32{}) {

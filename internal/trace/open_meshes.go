@@ -1,12 +1,11 @@
-package raycast
+package trace
 
 import (
 	"cmp"
 	"context"
 )
 
-// OpenMeshes returns the ids of the meshes that are not closed: with coincident vertices merged, they have an edge
-// that an odd number of triangles share.
+// OpenMeshes returns the ids of the meshes that are not closed.
 func (s *Scene) OpenMeshes(ctx context.Context) ([]int, error) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()

@@ -1,4 +1,4 @@
-package raycast
+package trace
 
 import "github.com/voxcast/voxcast/internal/compute/gpu"
 

@@ -1,4 +1,4 @@
-package raycast
+package trace
 
 import (
 	"cmp"
@@ -93,7 +93,7 @@ func transfer[E device.Value](ctx context.Context, dev *device.Device, to **devi
 
 // closeCopy is Close for a scene that owns its grids.
 func (s *Scene) closeCopy() {
-	_ = s.Close() // it cannot fail
+	s.Close()
 	for _, grid := range s.grids {
 		grid.Close()
 	}

@@ -1,4 +1,4 @@
-package raycast
+package trace
 
 import (
 	"cmp"
@@ -8,19 +8,13 @@ import (
 
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
-	"github.com/voxcast/voxcast/internal/sight"
 )
 
-// Light asks a cast for shadows and ambient occlusion. Samples differ from ray to ray, so the answers are grainy
-// in a way that a small blur removes.
+// Light asks a cast for shadows and ambient occlusion.
 type Light struct {
-	// Sun is the direction towards the sun, a disc with a radius of 1 degree.
-	Sun geom.Vec3
-	// Samples is how many rays go from each hit to the sky: the hemisphere on the ray's side of the surface, weighted
-	// by the cosine. A quarter as many go to the sun. The default is 16, and the most 4096.
+	Sun     geom.Vec3
 	Samples int
-	// Reach, if not 0, is the distance past which nothing hides the sky.
-	Reach float64
+	Reach   float64
 }
 
 const (
@@ -29,6 +23,9 @@ const (
 	// lift is how far a secondary ray starts from the surface, as a share of the coordinates that led there.
 	lift = 0x1p-18
 )
+
+// SunSamples returns how many rays go to the sun beside the given number to the sky.
+func SunSamples(skySamples int) int { return (skySamples + 3) / 4 }
 
 // lamp is the sun or the sky, and where the shares that see it go.
 type lamp struct {
@@ -53,7 +50,7 @@ func (l *Light) lamps() ([]lamp, error) {
 	}
 	samples := cmp.Or(l.Samples, 16)
 	return []lamp{
-		{sun: l.Sun.Unit(), radius: sunRadius, samples: sight.SunSamples(samples), limits: window{far: math.MaxFloat32}},
+		{sun: l.Sun.Unit(), radius: sunRadius, samples: SunSamples(samples), limits: window{far: math.MaxFloat32}},
 		{samples: samples, limits: window{far: toFinite32(cmp.Or(l.Reach, math.Inf(1)))}},
 	}, nil
 }
@@ -74,7 +71,7 @@ func (s *Scene) liftFrom(origin geom.Vec3) float64 {
 
 // shareSeen makes the rays of wgsl/trace/light_rays.wgsl for the hit of pixel (x,y), and casts them.
 func (s *Scene) shareSeen(l lamp, r ray, h *hit, x, y uint32) float32 {
-	normal := sight.Widen(h.normal())
+	normal := Widen(h.normal())
 	if normal == (geom.Vec3{}) {
 		return 1
 	}
@@ -119,7 +116,7 @@ func (s *Scene) castLight(b batch, l lamp, found gpu.Arrays) *gpu.Buffer {
 	center, radius := s.sphere()
 	params := lightParams{
 		Center: b.placeOf(center), SceneRadius: toFinite32(radius), Lift: lift,
-		Sun: sight.Narrow(l.sun), SunRadius: float32(l.radius),
+		Sun: Narrow(l.sun), SunRadius: float32(l.radius),
 		Samples: uint32(l.samples), FirstRay: uint32(b.firstOfAll), RowLength: uint32(b.rowLength),
 	}
 	params.Batch, _ = b.layout(window{}, 0)

@@ -1,4 +1,4 @@
-package raycast
+package trace
 
 import (
 	"context"
@@ -8,9 +8,7 @@ import (
 	"github.com/voxcast/voxcast/internal/spatial/bvh"
 )
 
-// Scan returns the cloud that one turn of a LiDAR would measure, in float64 world coordinates, by ring and then by
-// column. It has colours if any geometry has, and the attributes ring (uint16), column (uint32), range (float32),
-// geometry_ids and primitive_ids (uint32). The range limits apply to the range as measured, with its noise.
+// Scan returns the cloud that one turn of a LiDAR would measure.
 func (s *Scene) Scan(ctx context.Context, lidar geom.Lidar) (*geom.Cloud, error) {
 	rays, options := FromLidar(lidar), CastOptions{Fields: FieldT | FieldGeometryIDs | FieldPrimitiveIDs}
 	if lidar.MaxRange > 0 {

@@ -1,0 +1,116 @@
+package trace
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/voxcast/voxcast/internal/compute/gpu"
+)
+
+// Window is the range of t in which hits count. A nil TFar sets no limit.
+type Window struct {
+	TNear float64
+	TFar  *float64
+}
+
+// CastOptions adjust a cast.
+type CastOptions struct {
+	Window
+	Fields Fields
+	Light  *Light
+}
+
+// window is a checked Window, within the range of float32.
+type window struct {
+	near, far float32
+	clip      *clip // may be nil
+}
+
+// prepare checks the arguments that all ray queries have.
+func (s *Scene) prepare(rays Rays, w Window) (window, error) {
+	if err := s.check(); err != nil {
+		return window{}, err
+	}
+	if err := rays.check(); err != nil {
+		return window{}, err
+	}
+	if rays.resident != nil && rays.resident.Device != s.device {
+		return window{}, errors.New("the rays are on another device than the scene")
+	}
+	far := math.Inf(1)
+	if w.TFar != nil {
+		far = *w.TFar
+	}
+	if !(w.TNear <= far) {
+		return window{}, fmt.Errorf("the window of t runs from %g to %g; it must be two numbers in order", w.TNear, far)
+	}
+	return window{near: toFinite32(w.TNear), far: toFinite32(far)}, nil
+}
+
+func toFinite32(x float64) float32 { return float32(max(-math.MaxFloat32, min(x, math.MaxFloat32))) }
+
+// Cast finds the nearest hit of each ray.
+func (s *Scene) Cast(ctx context.Context, rays Rays, options CastOptions) (*Hits, error) {
+	limits, err := s.prepare(rays, options.Window)
+	if err != nil {
+		return nil, err
+	}
+	lamps, err := options.Light.lamps()
+	if err = cmp.Or(err, options.Fields.check()); err != nil {
+		return nil, err
+	}
+	hits := newHits(rays.Shape(), rays.count, options.Fields)
+	kind := struct {
+		fields  Fields
+		samples int
+	}{fields: options.Fields}
+	if lamps != nil {
+		hits.Sun, hits.Sky, kind.samples = make([]float32, rays.count), make([]float32, rays.count), lamps[1].samples
+	}
+	err = s.shareRays(ctx, kind, rays, func(ctx context.Context, t *tile, rays Rays) error {
+		hits, lamps := hits.in(t), slices.Clone(lamps)
+		if lamps != nil {
+			lamps[0].seen, lamps[1].seen = hits.Sun, hits.Sky
+		}
+		if t.device.GPU == nil {
+			return t.castCPU(ctx, rays, limits, lamps, hits)
+		}
+		return eachBatch(ctx, t.device, rays, func(b batch) error { return t.castBatch(b, limits, lamps, hits) })
+	})
+	if err != nil {
+		return nil, err
+	}
+	return hits, nil
+}
+
+// Occluded reports whether each ray has any hit, by the rules of Cast.
+func (s *Scene) Occluded(ctx context.Context, rays Rays, w Window) ([]bool, error) {
+	limits, err := s.prepare(rays, w)
+	if err != nil {
+		return nil, err
+	}
+	occluded := make([]bool, rays.count)
+	err = s.shareRays(ctx, "occluded", rays, func(ctx context.Context, t *tile, rays Rays) error {
+		occluded := output(t, occluded, 1)
+		if t.device.GPU == nil {
+			return eachRay(ctx, rays, func(i int, r ray) { occluded[i] = t.isBlocked(r, limits) })
+		}
+		return eachBatch(ctx, t.device, rays, func(b batch) error {
+			blocked := b.Zeros(4 * b.count)
+			t.trace(b, anyHit, limits, 1, gpu.Arrays{"blocked": blocked})
+			words, err := b.ReadWords(blocked, 0, b.count)
+			for i, word := range words {
+				occluded[b.first+i] = word != 0
+			}
+			return err
+		})
+	})
+	if err != nil {
+		return nil, err
+	}
+	return occluded, nil
+}

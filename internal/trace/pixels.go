@@ -1,0 +1,124 @@
+package trace
+
+import (
+	"context"
+	"maps"
+	"math"
+
+	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/gpu"
+	"github.com/voxcast/voxcast/internal/compute/parallel"
+)
+
+// PixelQuery says what a picture needs to know of each pixel.
+type PixelQuery struct {
+	// Clip, if set, holds all that is hit or casts shadows. A voxel that it cuts shows the cut as a face.
+	Clip *geom.Box
+	// Shading asks for colours and smooth normals.
+	Shading bool
+	// Light, if set, asks how much sun and sky each hit sees.
+	Light *Light
+}
+
+// PixelHit is one ray's row of Hits. Of a miss, only T is set.
+type PixelHit struct {
+	Direction                   geom.Vec3
+	T, Sun, Sky                 float32
+	Geometry, Primitive         uint32
+	Normal, SmoothNormal, Color [3]float32
+}
+
+// PixelCast finds the nearest hits of a sensor's rays, some at a time, for a picture that uses them where they are found.
+type PixelCast struct {
+	scene   *Scene
+	rays    Rays
+	limits  window
+	lamps   []lamp
+	shading bool
+	smooth  *smoothing // nil without shading or meshes
+}
+
+// GPU returns the scene's device, or nil for cpu.
+func (s *Scene) GPU() *gpu.Device { return s.device.GPU }
+
+// BatchSize returns how many rays to cast at a time.
+func (s *Scene) BatchSize() int {
+	if s.GPU() == nil {
+		return maxBatch
+	}
+	return batchSize(s.device)
+}
+
+// NewPixelCast checks and prepares a cast of a sensor's rays. It must not be called inside a job.
+func (s *Scene) NewPixelCast(ctx context.Context, rays Rays, query PixelQuery) (_ *PixelCast, err error) {
+	c := &PixelCast{scene: s, rays: rays, shading: query.Shading}
+	if c.limits, err = s.prepare(rays, Window{}); err != nil {
+		return nil, err
+	}
+	if c.lamps, err = query.Light.lamps(); err != nil {
+		return nil, err
+	}
+	if query.Clip != nil {
+		c.limits.clip = newClip(*query.Clip, s.liftFrom(rays.sensor.position))
+		for i := range c.lamps {
+			c.lamps[i].limits.clip = c.limits.clip
+		}
+	}
+	if query.Shading && s.meshes != nil {
+		c.smooth, err = s.smoothing(ctx)
+	}
+	return c, err
+}
+
+// Each serves the cpu device. It lends use the hits of count rays from first on, on many goroutines. Their i counts from 0.
+func (c *PixelCast) Each(ctx context.Context, first, count int, use func(i int, hit *PixelHit)) error {
+	return parallel.For(ctx, count, raysPerBlock, func(_, start, end int) {
+		var seen PixelHit
+		for i := start; i < end && ctx.Err() == nil; i++ {
+			c.see(first+i, &seen)
+			use(i, &seen)
+		}
+	})
+}
+
+func (c *PixelCast) see(pixel int, seen *PixelHit) {
+	r := c.rays.sensor.ray(pixel)
+	found := c.scene.nearest(r, c.limits)
+	if seen.T = found.t; math.IsInf(float64(found.t), 1) {
+		return
+	}
+	seen.Direction, seen.Geometry, seen.Primitive, seen.Normal = r.direction, found.geometry, found.primitive, found.normal()
+	if c.shading {
+		seen.Color, seen.SmoothNormal = c.scene.colorOf(&found), seen.Normal
+		if found.triangle != nil {
+			seen.SmoothNormal = c.smooth.normal(found.geometry, found.primitive, found.uv, seen.Normal)
+		}
+	}
+	if c.lamps != nil {
+		x, y := uint32(pixel%c.rays.sensor.width), uint32(pixel/c.rays.sensor.width)
+		seen.Sun, seen.Sky = c.scene.shareSeen(c.lamps[0], r, &found, x, y), c.scene.shareSeen(c.lamps[1], r, &found, x, y)
+	}
+}
+
+// Record serves a GPU. It returns "rays" and the arrays of a NEAREST cast (wgsl/lib/answers.wgsl). Shading adds
+// "colors", and "smooth_normals" if any mesh has them. A Light adds "sun_blocked" and "sky_blocked", of ANY casts.
+func (c *PixelCast) Record(j *gpu.Job, first, count int) gpu.Arrays {
+	b := newBatch(j, c.rays, first, count)
+	found := c.scene.findNearest(b, c.limits)
+	found["rays"] = b.rays
+	if c.lamps != nil {
+		found["sun_blocked"], found["sky_blocked"] = c.scene.castLight(b, c.lamps[0], found), c.scene.castLight(b, c.lamps[1], found)
+	}
+	b.Stage("look up")
+	if c.shading {
+		found["colors"] = c.scene.lookUpColors(b, found)
+	}
+	if c.smooth != nil {
+		found["smooth_normals"] = j.Alloc(12 * count)
+		arrays := gpu.Arrays{"starts": c.smooth.startsBuffer, "corner_normals": c.smooth.cornersBuffer}
+		maps.Copy(arrays, found)
+		j.Launch(smoothNormalsKernel, gpu.Groups(count, gpu.Threads), []uint32{uint32(count), uint32(len(c.smooth.starts))},
+			arrays.For(smoothNormalsKernel))
+	}
+	return found
+}

@@ -1,0 +1,144 @@
+// Package trace is the inside of a scene: its queries and sensors, on cpu and on a GPU, and their sharing among devices.
+//
+// Package raycast states the contracts. A type of the same name there has the same fields, and is converted, not copied.
+package trace
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+
+	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/device"
+	"github.com/voxcast/voxcast/internal/compute/gpu"
+	"github.com/voxcast/voxcast/internal/spatial/bvh"
+	"github.com/voxcast/voxcast/internal/spatial/grid"
+)
+
+// Geometry is a *geom.Mesh or a *grid.Grid. NewScene refuses any other type.
+type Geometry interface {
+	Bounds() geom.Box
+}
+
+// GeometryError is a fault in one of a scene's geometries.
+type GeometryError struct {
+	// ID is the geometry's place among the arguments of NewScene.
+	ID  int
+	Err error
+}
+
+// Error names the geometry and its fault.
+func (e *GeometryError) Error() string { return fmt.Sprintf("geometry %d: %v", e.ID, e.Err) }
+
+// Unwrap returns the fault.
+func (e *GeometryError) Unwrap() error { return e.Err }
+
+// Scene is an immutable set of geometries. It is safe for concurrent use.
+type Scene struct {
+	device *device.Device
+	bounds geom.Box
+	grids  []sceneGrid // without the empty ones
+	meshes *bvh.Tree   // nil if there is no triangle
+	// hasColoredGrid counts the empty ones too.
+	hasColoredGrid bool
+
+	closed atomic.Bool
+	crew   []*member // nil on a single device; the first has the scene itself
+	paces  sync.Map  // a *team.Pace for each kind of query
+
+	// mutex guards what the signed queries and pictures work out when they first need it.
+	mutex    sync.Mutex
+	open     []uint32 // 1 for each mesh that is not closed
+	windings []*bvh.Winding
+	smooth   *smoothing
+}
+
+// NewScene builds a scene on a device, or on the first of several. It copies meshes, and borrows grids.
+func NewScene(ctx context.Context, dev *device.Device, geometries ...Geometry) (*Scene, error) {
+	s := &Scene{device: dev, bounds: geom.EmptyBox()}
+	if err := s.device.Check(); err != nil {
+		return nil, err
+	}
+	for _, dev := range s.device.Members {
+		s.crew = append(s.crew, &member{device: dev})
+	}
+	meshes, meshBounds := make([]*geom.Mesh, len(geometries)), geom.EmptyBox()
+	for id, geometry := range geometries {
+		err := fmt.Errorf("it is %T; give a *geom.Mesh or a *voxel.Grid that is not nil", geometry)
+		if voxels, ok := geometry.(*grid.Grid); ok {
+			err = s.addGrid(ctx, id, voxels)
+		} else if mesh, ok := geometry.(*geom.Mesh); ok && mesh != nil {
+			var box geom.Box
+			if box, err = bvh.Check(ctx, mesh); !box.IsEmpty() {
+				meshes[id], meshBounds = mesh, meshBounds.Union(box)
+			}
+		}
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		if err != nil {
+			return nil, &GeometryError{ID: id, Err: err}
+		}
+	}
+	if meshBounds.IsEmpty() {
+		return s, nil
+	}
+	s.bounds = s.bounds.Union(meshBounds)
+	soup, err := bvh.NewSoup(ctx, meshes, meshBounds)
+	if err == nil {
+		err = s.buildTree(ctx, soup)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *Scene) addGrid(ctx context.Context, id int, g *grid.Grid) error {
+	if g.Cells.Device != s.device {
+		return errors.New("it is on another device than the scene")
+	}
+	s.hasColoredGrid = s.hasColoredGrid || g.Colors != nil
+	if g.Counts.Len == 0 {
+		return nil
+	}
+	tree, err := g.Tree(ctx)
+	s.grids, s.bounds = append(s.grids, sceneGrid{Grid: g, id: uint32(id), tree: tree}), s.bounds.Union(g.Bounds())
+	return err
+}
+
+// Bounds returns the box around all triangles and voxels.
+func (s *Scene) Bounds() geom.Box { return s.bounds }
+
+func (s *Scene) check() error {
+	if s.closed.Load() {
+		return fmt.Errorf("the scene is %w", gpu.ErrClosed)
+	}
+	for _, grid := range s.grids {
+		if err := grid.Cells.Check(); err != nil {
+			return &GeometryError{ID: int(grid.id), Err: err}
+		}
+	}
+	return s.device.Check()
+}
+
+// Close frees the scene's memory on the device. It leaves the grids open.
+func (s *Scene) Close() {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if !s.closed.Swap(true) && s.meshes != nil {
+		s.meshes.Close()
+		for _, winding := range s.windings {
+			winding.Dipoles.Free()
+		}
+		if s.smooth != nil {
+			s.smooth.startsBuffer.Free()
+			s.smooth.cornersBuffer.Free()
+		}
+	}
+	for _, m := range s.crew {
+		m.close()
+	}
+}
