@@ -13,9 +13,8 @@ import (
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/opaque"
-	"github.com/voxcast/voxcast/internal/solid"
 	"github.com/voxcast/voxcast/internal/spatial/grid"
-	"github.com/voxcast/voxcast/raycast"
+	"github.com/voxcast/voxcast/internal/trace"
 	"github.com/voxcast/voxcast/voxel"
 )
 
@@ -151,7 +150,7 @@ func (a *app) buildGrid(ctx context.Context, dev *engine.Device, input sceneFile
 // fillSolid builds the solid of the input's mesh on home, and says why it may not be what was meant.
 func (a *app) fillSolid(ctx context.Context, dev *engine.Device, home *device.Device, input sceneFiles, options voxel.GridOptions) (*grid.Grid, error) {
 	path, mesh := input.paths[0], input.meshes[0]
-	grid, isOpen, err := solid.Fill(ctx, home, mesh, options, func() (*raycast.Scene, error) { return raycast.NewScene(ctx, dev, mesh) }, listPoints)
+	grid, isOpen, err := trace.FillSolid(ctx, opaque.Unwrap(dev), home, mesh, options.Size, options.Origin)
 	if err != nil {
 		return nil, err
 	}
@@ -162,12 +161,4 @@ func (a *app) fillSolid(ctx context.Context, dev *engine.Device, home *device.De
 		a.warnf("no voxel's centre is inside %s; use a smaller --size, or leave out --solid if the mesh is flat or open", path)
 	}
 	return grid, nil
-}
-
-func listPoints(n int, point func(int) geom.Vec3) raycast.Points {
-	points := make([]geom.Vec3, n)
-	for i := range points {
-		points[i] = point(i)
-	}
-	return raycast.PointArray(geom.NewArray(device.Reinterpret[float64](points), n, 3))
 }

@@ -64,11 +64,6 @@ func PointLattice(box geom.Box, counts [3]int) Points {
 	return p
 }
 
-// PointsAt returns n points that a function works out when they are needed.
-func PointsAt(n int, at func(i int) geom.Vec3) Points {
-	return Points{shape: []int{n}, count: n, at: at}
-}
-
 // Shape returns the shape of the points without their last axis.
 func (p Points) Shape() []int { return slices.Clone(p.shape) }
 

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"math"
 	"math/bits"
-	"slices"
 
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/device"
@@ -157,61 +156,4 @@ func (s *surface) corners(triangle uint32) (v [3][3]int64) {
 		v[i] = [3]int64(s.vertices[3*int(vertex):])
 	}
 	return v
-}
-
-// Inside reports which of n points lie inside a mesh.
-type Inside func(n int, point func(i int) geom.Vec3) ([]bool, error)
-
-// FromSolid returns the grid of the cells whose centres are inside a mesh. It calls prepare once the grid is known to fit.
-func FromSolid(ctx context.Context, dev *device.Device, mesh *geom.Mesh, size float64, origin *geom.Vec3, prepare func() (Inside, error)) (*Grid, error) {
-	need, err := meshDemand(ctx, mesh, origin)
-	if err != nil {
-		return nil, err
-	}
-	// Every cell may be inside, and the scene and the upload need room beside the rows.
-	need.rowBytes, need.rowsAt = rowBytes+4, func(size float64) float64 {
-		cells := 1.0
-		for _, bounds := range need.bounds {
-			cells *= math.Ceil((bounds.High-bounds.Low)/size) + 1
-		}
-		return cells
-	}
-	corner, box, err := need.place(dev, size)
-	if err != nil {
-		return nil, err
-	}
-	inside, err := prepare()
-	if err != nil {
-		return nil, err
-	}
-	// The default origin puts centres right on a box's faces. Moved by a few roundings of float32, they fall inside
-	// on the lower faces and outside on the upper ones, and not at random.
-	var nudge float64
-	for _, bounds := range need.bounds {
-		nudge = max(nudge, (bounds.High-bounds.Low)*0x1p-22)
-	}
-	extent := box.extent()
-	cellAt := func(i int) [3]int32 {
-		return [3]int32{box.first[0] + int32(i%extent[0]), box.first[1] + int32(i/extent[0]%extent[1]), box.first[2] + int32(i/extent[0]/extent[1])}
-	}
-	const batch = 1 << 22
-	var cells []int32
-	for first, all := 0, extent[0]*extent[1]*extent[2]; first < all; first += batch {
-		answers, err := inside(min(batch, all-first), func(i int) (center geom.Vec3) {
-			for axis, index := range cellAt(first + i) {
-				center[axis] = corner[axis] + float64((float64(index)+0.5)*size) + nudge
-			}
-			return center
-		})
-		if err != nil {
-			return nil, err
-		}
-		for i, isInside := range answers {
-			if isInside {
-				cell := cellAt(first + i)
-				cells = append(cells, cell[:]...)
-			}
-		}
-	}
-	return fromHostRows(ctx, dev, &geom.Voxels{Origin: corner, Size: size, Index: cells, Counts: slices.Repeat([]uint32{1}, len(cells)/3)})
 }
