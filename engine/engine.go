@@ -91,7 +91,7 @@ func open(ctx context.Context, options Options) (*Device, error) {
 	}
 	all, noGPU := adapters()
 	if isSeveral(all, spec) {
-		return openTeam(ctx, all, noGPU, options)
+		return openSeveral(ctx, all, noGPU, options)
 	}
 	return openOne(ctx, all, noGPU, options)
 }

@@ -59,7 +59,7 @@ func (s *Scene) Cast(ctx context.Context, rays Rays, options CastOptions) (*Hits
 	if err != nil {
 		return nil, err
 	}
-	lamps, err := options.Light.lamps()
+	sources, err := options.Light.sources()
 	if err = cmp.Or(err, options.Fields.check()); err != nil {
 		return nil, err
 	}
@@ -68,18 +68,18 @@ func (s *Scene) Cast(ctx context.Context, rays Rays, options CastOptions) (*Hits
 		fields  Fields
 		samples int
 	}{fields: options.Fields}
-	if lamps != nil {
-		hits.Sun, hits.Sky, kind.samples = make([]float32, rays.count), make([]float32, rays.count), lamps[1].samples
+	if sources != nil {
+		hits.Sun, hits.Sky, kind.samples = make([]float32, rays.count), make([]float32, rays.count), sources[1].samples
 	}
 	err = s.shareRays(ctx, kind, rays, func(ctx context.Context, t *tile, rays Rays) error {
-		hits, lamps := hits.in(t), slices.Clone(lamps)
-		if lamps != nil {
-			lamps[0].seen, lamps[1].seen = hits.Sun, hits.Sky
+		hits, sources := hits.in(t), slices.Clone(sources)
+		if sources != nil {
+			sources[0].seen, sources[1].seen = hits.Sun, hits.Sky
 		}
 		if t.device.GPU == nil {
-			return t.castCPU(ctx, rays, limits, lamps, hits)
+			return t.castCPU(ctx, rays, limits, sources, hits)
 		}
-		return eachBatch(ctx, t.device, rays, func(b batch) error { return t.castBatch(b, limits, lamps, hits) })
+		return eachBatch(ctx, t.device, rays, func(b batch) error { return t.castBatch(b, limits, sources, hits) })
 	})
 	if err != nil {
 		return nil, err

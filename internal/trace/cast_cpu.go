@@ -8,32 +8,32 @@ import (
 	"github.com/voxcast/voxcast/internal/spatial/bvh"
 )
 
-func (s *Scene) castCPU(ctx context.Context, rays Rays, limits window, lamps []lamp, hits *Hits) error {
+func (s *Scene) castCPU(ctx context.Context, rays Rays, limits window, sources []lightSource, hits *Hits) error {
 	rowLength, at := rays.rowLength(), rays.at()
 	singles, _ := rays.data.([]float32) // these are read in place, since at copies each ray twice
 	if rays.resident != nil {
 		singles = rays.resident.Host
 	}
 	return parallel.For(ctx, rays.count, raysPerBlock, func(_, first, end int) {
-		var v volley
+		var g rayGroup
 		if s.meshes != nil {
-			v.squad = s.meshes.NewSquad()
+			g.packet = s.meshes.NewPacket()
 		}
-		for ; first < end && ctx.Err() == nil; first += bvh.Abreast {
-			count := min(bvh.Abreast, end-first)
+		for ; first < end && ctx.Err() == nil; first += bvh.PacketSize {
+			count := min(bvh.PacketSize, end-first)
 			for k := range count {
 				if singles != nil {
-					v.rays[k].set((*[6]float32)(singles[6*(first+k):]))
+					g.rays[k].set((*[6]float32)(singles[6*(first+k):]))
 				} else {
-					v.rays[k] = at(first + k)
+					g.rays[k] = at(first + k)
 				}
 			}
-			s.castVolley(ctx, &v, count, limits)
+			s.castGroup(ctx, &g, count, limits)
 			for k := 0; k < count && ctx.Err() == nil; k++ {
 				i := first + k
-				s.store(hits, i, &v.nearest[k])
-				for _, l := range lamps {
-					l.seen[i] = s.shareSeen(l, v.rays[k], &v.nearest[k], uint32((rays.first+i)%rowLength), uint32((rays.first+i)/rowLength))
+				s.store(hits, i, &g.nearest[k])
+				for _, l := range sources {
+					l.seen[i] = s.shareSeen(l, g.rays[k], &g.nearest[k], uint32((rays.first+i)%rowLength), uint32((rays.first+i)/rowLength))
 				}
 			}
 		}
@@ -45,18 +45,18 @@ func (r *ray) set(row *[6]float32) {
 	r.direction[0], r.direction[1], r.direction[2] = float64(row[3]), float64(row[4]), float64(row[5])
 }
 
-// volley is rays that are cast together. Each step is taken for all before the next, so that the processor overlaps them.
-type volley struct {
-	rays    [bvh.Abreast]ray
-	probes  [bvh.Abreast]probe
-	nearest [bvh.Abreast]hit
-	squad   *bvh.Squad
+// rayGroup is rays that are cast together. Each step is taken for all before the next, so that the processor overlaps them.
+type rayGroup struct {
+	rays    [bvh.PacketSize]ray
+	probes  [bvh.PacketSize]probe
+	nearest [bvh.PacketSize]hit
+	packet  *bvh.Packet
 }
 
-// castVolley is nearest for the first count rays.
-func (s *Scene) castVolley(ctx context.Context, v *volley, count int, limits window) {
+// castGroup is nearest for the first count rays.
+func (s *Scene) castGroup(ctx context.Context, g *rayGroup, count int, limits window) {
 	for k := range count {
-		r, p, nearest := &v.rays[k], &v.probes[k], &v.nearest[k]
+		r, p, nearest := &g.rays[k], &g.probes[k], &g.nearest[k]
 		if *nearest = miss; !p.aim(r, limits) {
 			continue
 		}
@@ -64,14 +64,14 @@ func (s *Scene) castVolley(ctx context.Context, v *volley, count int, limits win
 			s.traceGrids(r, p, false, nearest.improve)
 		}
 		if p.enter(s.meshes, r) {
-			v.squad.Add(k, &p.origin, &p.direction, p.start(), p.end())
+			g.packet.Add(k, &p.origin, &p.direction, p.start(), p.end())
 		}
 	}
-	if v.squad == nil {
+	if g.packet == nil {
 		return
 	}
-	v.squad.Trace(ctx, func(k int, c *bvh.Crossing) float32 {
-		p, h := &v.probes[k], &v.nearest[k]
+	g.packet.Trace(ctx, func(k int, c *bvh.Crossing) float32 {
+		p, h := &g.probes[k], &g.nearest[k]
 		if t, inside := p.place(c); inside && (&hit{t: t, geometry: c.Geometry, primitive: c.Primitive}).comesBefore(h) {
 			h.t, h.geometry, h.primitive, h.uv[0], h.uv[1], h.triangle, h.grid = t, c.Geometry, c.Primitive, c.UV[0], c.UV[1], c.Triangle, nil
 			p.far = t

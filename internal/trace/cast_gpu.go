@@ -73,9 +73,9 @@ func (s *Scene) castAndKeep(ctx context.Context, rays Rays, limits window) (all 
 	return all, err
 }
 
-func (s *Scene) castBatch(b batch, limits window, lamps []lamp, hits *Hits) error {
+func (s *Scene) castBatch(b batch, limits window, sources []lightSource, hits *Hits) error {
 	found := s.findNearest(b, limits)
-	for _, l := range lamps {
+	for _, l := range sources {
 		if err := s.lightBatch(b, l, found); err != nil {
 			return err
 		}

@@ -27,8 +27,8 @@ const (
 // SunSamples returns how many rays go to the sun beside the given number to the sky.
 func SunSamples(skySamples int) int { return (skySamples + 3) / 4 }
 
-// lamp is the sun or the sky, and where the shares that see it go.
-type lamp struct {
+// lightSource is the sun or the sky, and where the shares that see it go.
+type lightSource struct {
 	sun     geom.Vec3 // zero for the sky
 	radius  float64
 	samples int
@@ -36,8 +36,8 @@ type lamp struct {
 	seen    []float32
 }
 
-// lamps returns the sun and the sky, or nil for no light.
-func (l *Light) lamps() ([]lamp, error) {
+// sources returns the sun and the sky, or nil for no light.
+func (l *Light) sources() ([]lightSource, error) {
 	switch {
 	case l == nil:
 		return nil, nil
@@ -49,7 +49,7 @@ func (l *Light) lamps() ([]lamp, error) {
 		return nil, fmt.Errorf("the light's reach is %g; it must be 0 or more", l.Reach)
 	}
 	samples := cmp.Or(l.Samples, 16)
-	return []lamp{
+	return []lightSource{
 		{sun: l.Sun.Unit(), radius: sunRadius, samples: SunSamples(samples), limits: window{far: math.MaxFloat32}},
 		{samples: samples, limits: window{far: toFinite32(cmp.Or(l.Reach, math.Inf(1)))}},
 	}, nil
@@ -70,7 +70,7 @@ func (s *Scene) liftFrom(origin geom.Vec3) float64 {
 }
 
 // shareSeen makes the rays of wgsl/trace/light_rays.wgsl for the hit of pixel (x,y), and casts them.
-func (s *Scene) shareSeen(l lamp, r ray, h *hit, x, y uint32) float32 {
+func (s *Scene) shareSeen(l lightSource, r ray, h *hit, x, y uint32) float32 {
 	normal := Widen(h.normal())
 	if normal == (geom.Vec3{}) {
 		return 1
@@ -111,8 +111,8 @@ type lightParams struct {
 	SceneRadius, Lift                    float32
 }
 
-// castLight returns the words of an ANY cast from the hits towards a lamp.
-func (s *Scene) castLight(b batch, l lamp, found gpu.Arrays) *gpu.Buffer {
+// castLight returns the words of an ANY cast from the hits towards a source.
+func (s *Scene) castLight(b batch, l lightSource, found gpu.Arrays) *gpu.Buffer {
 	center, radius := s.sphere()
 	params := lightParams{
 		Center: b.placeOf(center), SceneRadius: toFinite32(radius), Lift: lift,
@@ -132,7 +132,7 @@ func (s *Scene) castLight(b batch, l lamp, found gpu.Arrays) *gpu.Buffer {
 	return blocked
 }
 
-func (s *Scene) lightBatch(b batch, l lamp, found gpu.Arrays) error {
+func (s *Scene) lightBatch(b batch, l lightSource, found gpu.Arrays) error {
 	blocked := s.castLight(b, l, found)
 	defer b.Free(blocked)
 	words, err := b.ReadWords(blocked, 0, b.count)

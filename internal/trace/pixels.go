@@ -33,7 +33,7 @@ type PixelCast struct {
 	scene   *Scene
 	rays    Rays
 	limits  window
-	lamps   []lamp
+	sources []lightSource
 	shading bool
 	smooth  *smoothing // nil without shading or meshes
 }
@@ -55,13 +55,13 @@ func (s *Scene) NewPixelCast(ctx context.Context, rays Rays, query PixelQuery) (
 	if c.limits, err = s.prepare(rays, Window{}); err != nil {
 		return nil, err
 	}
-	if c.lamps, err = query.Light.lamps(); err != nil {
+	if c.sources, err = query.Light.sources(); err != nil {
 		return nil, err
 	}
 	if query.Clip != nil {
 		c.limits.clip = newClip(*query.Clip, s.liftFrom(rays.sensor.position))
-		for i := range c.lamps {
-			c.lamps[i].limits.clip = c.limits.clip
+		for i := range c.sources {
+			c.sources[i].limits.clip = c.limits.clip
 		}
 	}
 	if query.Shading && s.meshes != nil {
@@ -94,9 +94,9 @@ func (c *PixelCast) see(pixel int, seen *PixelHit) {
 			seen.SmoothNormal = c.smooth.normal(found.geometry, found.primitive, found.uv, seen.Normal)
 		}
 	}
-	if c.lamps != nil {
+	if c.sources != nil {
 		x, y := uint32(pixel%c.rays.sensor.width), uint32(pixel/c.rays.sensor.width)
-		seen.Sun, seen.Sky = c.scene.shareSeen(c.lamps[0], r, &found, x, y), c.scene.shareSeen(c.lamps[1], r, &found, x, y)
+		seen.Sun, seen.Sky = c.scene.shareSeen(c.sources[0], r, &found, x, y), c.scene.shareSeen(c.sources[1], r, &found, x, y)
 	}
 }
 
@@ -106,8 +106,8 @@ func (c *PixelCast) Record(j *gpu.Job, first, count int) gpu.Arrays {
 	b := newBatch(j, c.rays, first, count)
 	found := c.scene.findNearest(b, c.limits)
 	found["rays"] = b.rays
-	if c.lamps != nil {
-		found["sun_blocked"], found["sky_blocked"] = c.scene.castLight(b, c.lamps[0], found), c.scene.castLight(b, c.lamps[1], found)
+	if c.sources != nil {
+		found["sun_blocked"], found["sky_blocked"] = c.scene.castLight(b, c.sources[0], found), c.scene.castLight(b, c.sources[1], found)
 	}
 	b.Stage("look up")
 	if c.shading {

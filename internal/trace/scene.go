@@ -44,9 +44,9 @@ type Scene struct {
 	// hasColoredGrid counts the empty ones too.
 	hasColoredGrid bool
 
-	closed atomic.Bool
-	crew   []*member // nil on a single device; the first has the scene itself
-	paces  sync.Map  // a *team.Pace for each kind of query
+	closed  atomic.Bool
+	members []*member // nil on a single device; the first has the scene itself
+	paces   sync.Map  // a *schedule.Pace for each kind of query
 
 	// mutex guards what the signed queries and pictures work out when they first need it.
 	mutex    sync.Mutex
@@ -62,7 +62,7 @@ func NewScene(ctx context.Context, dev *device.Device, geometries ...Geometry) (
 		return nil, err
 	}
 	for _, dev := range s.device.Members {
-		s.crew = append(s.crew, &member{device: dev})
+		s.members = append(s.members, &member{device: dev})
 	}
 	meshes, meshBounds := make([]*geom.Mesh, len(geometries)), geom.EmptyBox()
 	for id, geometry := range geometries {
@@ -138,7 +138,7 @@ func (s *Scene) Close() {
 			s.smooth.cornersBuffer.Free()
 		}
 	}
-	for _, m := range s.crew {
+	for _, m := range s.members {
 		m.close()
 	}
 }

@@ -58,26 +58,26 @@ type query struct {
 }
 
 func (s *Scene) share(ctx context.Context, q query) error {
-	if s.crew == nil || q.pinned {
+	if s.members == nil || q.pinned {
 		whole := &tile{Scene: s, count: q.count}
 		if err := q.answer(ctx, whole); err != nil {
 			return err
 		}
-		if whole.commit(); s.crew != nil {
-			s.crew[0].device.Answered.Add(int64(q.count))
+		if whole.commit(); s.members != nil {
+			s.members[0].device.Answered.Add(int64(q.count))
 		}
 		return nil
 	}
-	workers := make([]schedule.Worker, len(s.crew))
-	for i, m := range s.crew {
+	workers := make([]schedule.Worker, len(s.members))
+	for i, m := range s.members {
 		workers[i] = s.worker(m, q)
 	}
 	pace, _ := s.paces.LoadOrStore(q.kind, new(schedule.Pace))
 	outcomes, err := schedule.Run(ctx, schedule.Job{Count: q.count, Grain: q.grain, Probe: probeQueries, Pace: pace.(*schedule.Pace)}, workers)
 	for i, outcome := range outcomes {
-		s.crew[i].device.Answered.Add(int64(outcome.Items))
+		s.members[i].device.Answered.Add(int64(outcome.Items))
 		if outcome.Err != nil {
-			s.crew[i].device.NoteFailure(outcome.Err)
+			s.members[i].device.NoteFailure(outcome.Err)
 		}
 	}
 	return err

@@ -10,7 +10,7 @@ const MORE = 0x10000000u;
 const LEAF_SIZE = 2u;
 const NONE = 0xffffffffu;
 
-// In vec4u. The second half of a slender mesh's node is for lib/sleeves.wgsl.
+// In vec4u. The second half of a slender mesh's node is for lib/capsules.wgsl.
 #if SLENDER
 const NODE_SIZE = 8u;
 #else

@@ -1,5 +1,5 @@
 // Reads a finished hierarchy.
-#include lib/sleeves.wgsl
+#include lib/capsules.wgsl
 
 var<storage, read> nodes: array<vec4u>;
 var<storage, read> triangles: array<vec4u>;
@@ -12,10 +12,10 @@ fn load_node(index: u32) -> Node {
   return Node(Box(xyz(a), xyz(b)), Box(xyz(c), xyz(d)), a.w, b.w, d.w);
 }
 
-fn load_sleeve(node: u32, side: u32) -> Sleeve {
-  let a = bitcast<vec4f>(nodes[sleeve_index(node, side)]);
-  let b = bitcast<vec4f>(nodes[sleeve_index(node, side) + 1u]);
-  return Sleeve(a.xyz, a.w, b.xyz, b.w);
+fn load_capsule(node: u32, side: u32) -> Capsule {
+  let a = bitcast<vec4f>(nodes[capsule_index(node, side)]);
+  let b = bitcast<vec4f>(nodes[capsule_index(node, side) + 1u]);
+  return Capsule(a.xyz, a.w, b.xyz, b.w);
 }
 
 fn parent_of(link: u32) -> u32 {

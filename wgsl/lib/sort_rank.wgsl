@@ -1,6 +1,6 @@
 // Ranks a tile's keys among those with the same digit, keeping their order.
 //
-// Shared memory starts with ROWS rows of digit counters. Each team holds a consecutive part of the tile and counts
+// Shared memory starts with ROWS rows of digit counters. Each subgroup holds a consecutive part of the tile and counts
 // in one row, a key from each lane at a time: the lanes find their peers (those with the same digit), and one of
 // them advances the digit's counter for all.
 #include lib/sort_pass.wgsl
@@ -9,7 +9,7 @@
 const ROWS = 8u;
 
 fn counter_at(me: Thread, digit: u32) -> u32 {
-  return (me.team * me.width / 32u) % ROWS * DIGITS + digit;
+  return (me.subgroup * me.width / 32u) % ROWS * DIGITS + digit;
 }
 
 #if SUBGROUPS

@@ -47,8 +47,8 @@ fn choose(query: Query, index: u32, node: Node) -> Choice {
   var left = cross_box(query, node.left_box);
   var right = cross_box(query, node.right_box);
 #if SLENDER
-  left = cross_sleeve(load_sleeve(index, 0u), query.ray.origin, query.ray.direction, left);
-  right = cross_sleeve(load_sleeve(index, 1u), query.ray.origin, query.ray.direction, right);
+  left = cross_capsule(load_capsule(index, 0u), query.ray.origin, query.ray.direction, left);
+  right = cross_capsule(load_capsule(index, 1u), query.ray.origin, query.ray.direction, right);
 #endif
   return Choice(left.x <= left.y, right.x <= right.y, right.x < left.x);
 }

@@ -13,8 +13,8 @@ struct Invocation {
 #endif
 }
 
-// A team is a run of threads that rank things together: a subgroup, of any width, or else 32 neighbours.
-struct Thread { index: u32, team: u32, lane: u32, width: u32 }
+// Without subgroups on the device, each 32 neighbouring threads stand in for one.
+struct Thread { index: u32, subgroup: u32, lane: u32, width: u32 }
 
 // The remainders change nothing, but show the compiler that indices into shared memory need no bounds check.
 fn this_thread(at: Invocation) -> Thread {

@@ -67,7 +67,7 @@ fn load_values(first: u32, stride: u32, words: ptr<function, array<u32, ITEMS>>)
 fn main(at: Invocation) {
   let me = this_thread(at);
   let tile = group_index(at.workgroup);
-  let first = tile * TILE + me.team * me.width * ITEMS + me.lane;
+  let first = tile * TILE + me.subgroup * me.width * ITEMS + me.lane;
   var word: array<u32, ITEMS>;
   #unroll
   for (var i = 0u; i < ITEMS; i++) {
@@ -89,7 +89,7 @@ fn main(at: Invocation) {
   var slot: array<u32, ITEMS>;
   for (var turn = 0u; turn < turns(me); turn++) {
 #if SUBGROUPS
-    if me.team % turns(me) == turn {
+    if me.subgroup % turns(me) == turn {
 #else
     {
 #endif

@@ -12,8 +12,8 @@ struct Query { point: vec3f, least_squared: f32 }
 fn squared_gap(point: vec3f, box: Box, node: u32, side: u32) -> f32 {
   var gap = squared(point - clamp(point, box.low, box.high));
 #if SLENDER
-  let to_sleeve = clearance(load_sleeve(node, side), point);
-  gap = max(gap, to_sleeve * to_sleeve);
+  let to_capsule = clearance(load_capsule(node, side), point);
+  gap = max(gap, to_capsule * to_capsule);
 #endif
   return gap;
 }

@@ -45,7 +45,7 @@ func (t *Tree) buildCPU(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	// siftAVX2 reads past the end of a small pack.
+	// cullAVX2 reads past the end of a small pack.
 	t.triangles, t.nodes = make([]Triangle, n, n+fanOut/2), make([]node, n-1)
 	if err := parallel.For(ctx, n, blockSize, func(_, first, end int) {
 		for i := first; i < end; i++ {

@@ -11,7 +11,7 @@ import (
 
 const (
 	nodeBytes     = 64
-	sleevesBytes  = 64
+	capsulesBytes = 64
 	triangleBytes = 48
 	spanBytes     = 32
 )
@@ -46,12 +46,12 @@ func (t *Tree) buildGPU(j *gpu.Job) error {
 	fillSpans(j, spansLevelKernel, a["spans"], n)
 	a["nodes"] = j.Alloc(t.nodesBytes())
 	launch(t.Kernel(nodesKernel), uint32(n))
-	if t.sleeved {
-		j.Stage("sleeves")
+	if t.hasCapsules {
+		j.Stage("capsules")
 		for end := range uint32(2) {
 			launch(endsKernel, []uint32{uint32(n), end})
 			fillSpans(j, spansLevelKernel, a["spans"], n)
-			launch(sleevesKernel, []uint32{uint32(n), end})
+			launch(capsulesKernel, []uint32{uint32(n), end})
 		}
 	}
 
@@ -72,15 +72,15 @@ func fillSpans(j *gpu.Job, kernel gpu.Kernel, spans *gpu.Buffer, n int) {
 }
 
 func (t *Tree) nodesBytes() int {
-	if t.sleeved {
-		return (nodeBytes + sleevesBytes) * t.Len()
+	if t.hasCapsules {
+		return (nodeBytes + capsulesBytes) * t.Len()
 	}
 	return nodeBytes * t.Len()
 }
 
 // Kernel returns the variant of a kernel that suits the tree's nodes.
 func (t *Tree) Kernel(kernel gpu.Kernel) gpu.Kernel {
-	return kernel.With("SLENDER", t.sleeved)
+	return kernel.With("SLENDER", t.hasCapsules)
 }
 
 // With returns the tree's buffers and some more, for a launch.

@@ -45,8 +45,8 @@ func (t *Tree) Closest(query Vec) Nearest {
 			n, bottom := &t.wide[next.link], held
 			for i := 0; i < fanOut && n.children[i] != 0; i++ {
 				squared := outside(p[0], n.planes[0][0][i], n.planes[0][1][i]) + outside(p[1], n.planes[1][0][i], n.planes[1][1][i]) + outside(p[2], n.planes[2][0][i], n.planes[2][1][i])
-				if t.sleeves != nil && squared <= best.Squared {
-					squared = max(squared, t.sleeves[next.link].squaredDistance(i, &p))
+				if t.capsules != nil && squared <= best.Squared {
+					squared = max(squared, t.capsules[next.link].squaredDistance(i, &p))
 				}
 				if squared <= best.Squared {
 					at := held

@@ -6,7 +6,7 @@ import (
 	"github.com/voxcast/voxcast/internal/compute/prim"
 )
 
-// descend opens the node on top of each walk's stack, until a pack is there. It takes at most Abreast walks.
+// descend opens the node on top of each walk's stack, until a pack is there. It takes at most PacketSize walks.
 func (t *Tree) descend(walks []*walk) {
 	for _, w := range walks {
 		for w.links[w.top] < leaf {
@@ -28,7 +28,7 @@ func (w *walk) open(t *Tree) {
 		exit := earlier(
 			earlier(float32(n.planes[0][x^1][i]*w.inverse[0])+w.exitOffset[0], float32(n.planes[1][y^1][i]*w.inverse[1])+w.exitOffset[1]),
 			earlier(float32(n.planes[2][z^1][i]*w.inverse[2])+w.exitOffset[2], w.far))
-		if entry <= exit && (t.sleeves == nil || !w.passes(&t.sleeves[link], i)) {
+		if entry <= exit && (t.capsules == nil || !w.passes(&t.capsules[link], i)) {
 			at := free
 			for entry = inLane(entry, i); at > bottom && w.entries[at-1] < entry; at-- {
 				w.links[at], w.entries[at] = w.links[at-1], w.entries[at-1]
@@ -44,9 +44,9 @@ func inLane(t float32, child int) float32 {
 	return math.Float32frombits(math.Float32bits(t)&^(fanOut-1) | uint32(child))
 }
 
-// sift is the start of cross, in float32, and gives a bit for each triangle that is left. Rounding can make two
+// cull is the start of cross, in float32, and gives a bit for each triangle that is left. Rounding can make two
 // products equal but never swaps them, so it drops none that cross would take.
-func (r *ray) sift(pack []Triangle) (candidates uint32) {
+func (r *ray) cull(pack []Triangle) (candidates uint32) {
 	for i := range pack {
 		corners := &pack[i].corners
 		ax, ay, _ := r.project(&corners[0])

@@ -10,15 +10,15 @@ func (t *Tree) descendFast(walks []*walk) {
 	}
 }
 
-func (r *ray) siftFast(pack []Triangle) (candidates uint32) {
+func (r *ray) cullFast(pack []Triangle) (candidates uint32) {
 	if cpu.X86.HasAVX2 {
-		return siftAVX2(r, pack)
+		return cullAVX2(r, pack)
 	}
-	return r.sift(pack)
+	return r.cull(pack)
 }
 
 //go:noescape
 func descendAVX2(t *Tree, walks []*walk)
 
 //go:noescape
-func siftAVX2(r *ray, pack []Triangle) (candidates uint32)
+func cullAVX2(r *ray, pack []Triangle) (candidates uint32)

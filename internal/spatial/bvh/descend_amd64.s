@@ -6,7 +6,7 @@
 
 #define NODES     SI
 #define TRIANGLES R8
-#define SLEEVES   R9
+#define CAPSULES  R9
 #define HEAD      R10 // of the queue of walks that are at a node, a ring in the frame
 #define TAIL      R11
 #define WALK      DI
@@ -43,16 +43,16 @@ GLOBL lanes<>(SB), RODATA|NOPTR, $8
 	VADDPS       Y6, in, in                                      \
 	VADDPS       Y7, out, out
 
-// ACROSS finds one component of the direction across the ray and the sleeves at CX, its square, and its part of the gap.
+// ACROSS finds one component of the direction across the ray and the capsules at CX, its square, and its part of the gap.
 #define ACROSS(i, j, k, square, gap) \
-	VBROADCASTSS (ray_heading+4*j)(WALK), square            \
-	VBROADCASTSS (ray_heading+4*k)(WALK), gap               \
-	VMULPS       (sleeveNode_axis+32*k)(CX), square, square \
-	VMULPS       (sleeveNode_axis+32*j)(CX), gap, gap       \
-	VSUBPS       gap, square, square                        \
-	VBROADCASTSS (ray_origin+4*i)(WALK), gap                \
-	VSUBPS       (sleeveNode_center+32*i)(CX), gap, gap     \
-	VMULPS       square, gap, gap                           \
+	VBROADCASTSS (ray_heading+4*j)(WALK), square             \
+	VBROADCASTSS (ray_heading+4*k)(WALK), gap                \
+	VMULPS       (capsuleNode_axis+32*k)(CX), square, square \
+	VMULPS       (capsuleNode_axis+32*j)(CX), gap, gap       \
+	VSUBPS       gap, square, square                         \
+	VBROADCASTSS (ray_origin+4*i)(WALK), gap                 \
+	VSUBPS       (capsuleNode_center+32*i)(CX), gap, gap     \
+	VMULPS       square, gap, gap                            \
 	VMULPS       square, square, square
 
 // EXCHANGE is a stage of a bitonic sort: each lane meets the one that the shuffle brings, and the later gets the lesser.
@@ -70,46 +70,46 @@ GLOBL lanes<>(SB), RODATA|NOPTR, $8
 
 // QUEUE starts to fetch the node or pack on top of the walk's stack, queues the walk if it is a node, and goes on.
 #define QUEUE(next) \
-	MOVL       (LINKS)(TOP*4), LINK        \
-	IMUL3Q     $wideNode__size, LINK, NODE \
-	ADDQ       NODES, NODE                 \
-	LEAQ       128(NODE), LAST             \
-	MOVL       LINK, CX                    \
-	BTRL       $31, CX                     \
-	SHRL       $3, CX                      \
-	IMUL3Q     $Triangle__size, CX, CX     \
-	ADDQ       TRIANGLES, CX               \
-	MOVL       LINK, R13                   \
-	ANDL       $7, R13                     \
-	IMUL3Q     $Triangle__size, R13, R13   \
-	ADDQ       CX, R13                     \
-	TESTL      LINK, LINK                  \
-	CMOVQMI    CX, NODE                    \
-	CMOVQMI    R13, LAST                   \
-	FETCH(NODE)                            \
-	PREFETCHT0 (Triangle__size-129)(LAST)  \
-	PREFETCHT0 (Triangle__size-65)(LAST)   \
-	PREFETCHT0 (Triangle__size-1)(LAST)    \
-	MOVL       TAIL, CX                    \
-	ANDL       $(const_Abreast-1), CX      \
-	MOVQ       WALK, (SP)(CX*8)            \
-	BTL        $31, LINK                   \
-	CMOVLCS    CX, LINK                    \ // a pack has no sleeves: fetch some that are at hand
-	SBBL       $-1, TAIL                   \
-	TESTQ      SLEEVES, SLEEVES            \
-	JEQ        next                        \
-	IMUL3Q     $sleeveNode__size, LINK, CX \
-	ADDQ       SLEEVES, CX                 \
-	FETCH(CX)                              \
-	PREFETCHT0 255(CX)                     \
+	MOVL       (LINKS)(TOP*4), LINK         \
+	IMUL3Q     $wideNode__size, LINK, NODE  \
+	ADDQ       NODES, NODE                  \
+	LEAQ       128(NODE), LAST              \
+	MOVL       LINK, CX                     \
+	BTRL       $31, CX                      \
+	SHRL       $3, CX                       \
+	IMUL3Q     $Triangle__size, CX, CX      \
+	ADDQ       TRIANGLES, CX                \
+	MOVL       LINK, R13                    \
+	ANDL       $7, R13                      \
+	IMUL3Q     $Triangle__size, R13, R13    \
+	ADDQ       CX, R13                      \
+	TESTL      LINK, LINK                   \
+	CMOVQMI    CX, NODE                     \
+	CMOVQMI    R13, LAST                    \
+	FETCH(NODE)                             \
+	PREFETCHT0 (Triangle__size-129)(LAST)   \
+	PREFETCHT0 (Triangle__size-65)(LAST)    \
+	PREFETCHT0 (Triangle__size-1)(LAST)     \
+	MOVL       TAIL, CX                     \
+	ANDL       $(const_PacketSize-1), CX    \
+	MOVQ       WALK, (SP)(CX*8)             \
+	BTL        $31, LINK                    \
+	CMOVLCS    CX, LINK                     \ // a pack has no capsules: fetch some that are at hand
+	SBBL       $-1, TAIL                    \
+	TESTQ      CAPSULES, CAPSULES           \
+	JEQ        next                         \
+	IMUL3Q     $capsuleNode__size, LINK, CX \
+	ADDQ       CAPSULES, CX                 \
+	FETCH(CX)                               \
+	PREFETCHT0 255(CX)                      \
 	JMP        next
 
-// The frame has 8 bytes for each of Abreast walks.
+// The frame has 8 bytes for each of PacketSize walks.
 TEXT ·descendAVX2(SB), NOSPLIT, $256-32
 	MOVQ      t+0(FP), AX
 	MOVQ      Tree_wide(AX), NODES
 	MOVQ      Tree_triangles(AX), TRIANGLES
-	MOVQ      Tree_sleeves(AX), SLEEVES
+	MOVQ      Tree_capsules(AX), CAPSULES
 	VPMOVZXBD lanes<>(SB), LANES
 	SPREAD(const_fanOut-1, X13, LANEBITS)
 	SPREAD(0xff7fffff, X14, MISS) // the lowest finite number
@@ -131,7 +131,7 @@ turn:
 	CMPL   HEAD, TAIL
 	JEQ    done
 	MOVL   HEAD, CX
-	ANDL   $(const_Abreast-1), CX
+	ANDL   $(const_PacketSize-1), CX
 	MOVQ   (SP)(CX*8), WALK
 	INCL   HEAD
 	MOVQ   walk_links(WALK), LINKS
@@ -152,11 +152,11 @@ turn:
 	VMAXPS       Y4, ENTRY, ENTRY
 	VMINPS       Y5, EXIT, EXIT
 	VCMPPS       $2, EXIT, ENTRY, HITS // entry <= exit
-	TESTQ        SLEEVES, SLEEVES
+	TESTQ        CAPSULES, CAPSULES
 	JEQ          sort
 
-	IMUL3Q       $sleeveNode__size, LINK, CX
-	ADDQ         SLEEVES, CX
+	IMUL3Q       $capsuleNode__size, LINK, CX
+	ADDQ         CAPSULES, CX
 	ACROSS(0, 1, 2, Y3, Y4)
 	ACROSS(1, 2, 0, Y5, Y6)
 	ACROSS(2, 0, 1, Y7, Y8)
@@ -165,9 +165,9 @@ turn:
 	VADDPS       Y7, Y3, Y3
 	VADDPS       Y8, Y4, Y4
 	VSQRTPS      Y3, Y3
-	VMULPS       sleeveNode_radius(CX), Y3, Y3
-	VBROADCASTSS ray_sleeveMargin(WALK), Y5
-	VADDPS       sleeveNode_padding(CX), Y5, Y5
+	VMULPS       capsuleNode_radius(CX), Y3, Y3
+	VBROADCASTSS ray_capsuleMargin(WALK), Y5
+	VADDPS       capsuleNode_padding(CX), Y5, Y5
 	VADDPS       Y5, Y3, Y3
 	VPSLLD       $1, Y4, Y4 // drops the gap's sign
 	VPSRLD       $1, Y4, Y4

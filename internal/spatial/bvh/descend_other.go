@@ -4,4 +4,4 @@ package bvh
 
 func (t *Tree) descendFast(walks []*walk) { t.descend(walks) }
 
-func (r *ray) siftFast(pack []Triangle) (candidates uint32) { return r.sift(pack) }
+func (r *ray) cullFast(pack []Triangle) (candidates uint32) { return r.cull(pack) }

@@ -85,8 +85,8 @@ func (w *walk) stack() (stack []uint32) {
 
 func TestBothFormsOfAWalkTakeTheSameStepsWithinTheirRoom(t *testing.T) {
 	for name, tree := range sampleTrees(t) {
-		random, plain, fast := rand.New(rand.NewPCG(3, 0)), tree.NewSquad(), tree.NewSquad()
-		for _, count := range []int{1, 2, Abreast - 1, Abreast, Abreast, Abreast} {
+		random, plain, fast := rand.New(rand.NewPCG(3, 0)), tree.NewPacket(), tree.NewPacket()
+		for _, count := range []int{1, 2, PacketSize - 1, PacketSize, PacketSize, PacketSize} {
 			for place := range count {
 				origin, direction := rayAt(tree, random)
 				near := float32(-halfWidth * random.IntN(2))
@@ -106,8 +106,8 @@ func TestBothFormsOfAWalkTakeTheSameStepsWithinTheirRoom(t *testing.T) {
 				fast.dropEnded()
 				for i, want := range plain.moving {
 					want.popPack(tree)
-					if pack, got := fast.moving[i].popPack(tree); got != want.sift(pack) {
-						t.Fatalf("%s, from %v along %v: the candidates are %b, want %b", name, want.origin, want.direction, got, want.sift(pack))
+					if pack, got := fast.moving[i].popPack(tree); got != want.cull(pack) {
+						t.Fatalf("%s, from %v along %v: the candidates are %b, want %b", name, want.origin, want.direction, got, want.cull(pack))
 					}
 					want.endAt(want.far * 0.95)
 					fast.moving[i].endAt(want.far)

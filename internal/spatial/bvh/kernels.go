@@ -12,6 +12,6 @@ var (
 	leavesKernel     = gpu.Declare("bvh/leaves", gpu.Reads("vertices corners splits unseen order parents"), gpu.Writes("spans triangles"))
 	linksKernel      = gpu.Declare("bvh/links", gpu.Reads("low high"), gpu.Writes("links parents"))
 	nodesKernel      = gpu.Declare("bvh/nodes", gpu.Reads("links parents"), gpu.Writes("spans nodes"), gpu.Flags("SLENDER"))
-	sleevesKernel    = gpu.Declare("bvh/sleeves", gpu.Reads("links"), gpu.Writes("spans nodes"), gpu.Always("SLENDER"))
+	capsulesKernel   = gpu.Declare("bvh/capsules", gpu.Reads("links"), gpu.Writes("spans nodes"), gpu.Always("SLENDER"))
 	spansLevelKernel = gpu.Declare("bvh/spans_level", gpu.Writes("spans"), gpu.Flags("SUMS"))
 )

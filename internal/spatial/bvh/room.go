@@ -9,18 +9,18 @@ import (
 	"github.com/voxcast/voxcast/internal/compute/gpu"
 )
 
-// fitToRoom gives a slender soup sleeves, unless they would keep it from fitting or being cast at.
+// fitToRoom gives a slender soup capsules, unless they would keep it from fitting or being cast at.
 func (t *Tree) fitToRoom(ctx context.Context) error {
 	const castBindings = 8 // if no buffer is in segments
 	limits := t.device.GPU.Limits
-	t.sleeved = t.Slender
+	t.hasCapsules = t.Slender
 	// A segment is at least half a binding, and the triangles take no more of them than the nodes.
 	filled := gpu.Groups(t.nodesBytes(), int(limits.BindingBytes))
 	bindable := filled == 1 || castBindings+2*2*filled <= limits.StorageBindings
-	if t.sleeved && bindable && t.checkRoom(ctx) == nil {
+	if t.hasCapsules && bindable && t.checkRoom(ctx) == nil {
 		return nil
 	}
-	t.sleeved = false
+	t.hasCapsules = false
 	return t.checkRoom(ctx)
 }
 

@@ -7,11 +7,11 @@ const (
 	slenderRatio = 32
 )
 
-// census compares the slender triangles of a sample with all of it, by number and by the surface of their boxes.
-type census struct{ count, slenderCount, area, slenderArea float64 }
+// shapeSample compares the slender triangles of a sample with all of it, by number and by the surface of their boxes.
+type shapeSample struct{ count, slenderCount, area, slenderArea float64 }
 
-// sample takes the census of a range of triangles. The stride is odd, since meshes often alternate two shapes.
-func (s *Soup) sample(first, end int) (c census) {
+// sample looks at some of a range of triangles. The stride is odd, since meshes often alternate two shapes.
+func (s *Soup) sample(first, end int) (c shapeSample) {
 	for i, stride := first, s.Len()/slenderSamples|1; i < end; i += stride {
 		var b box
 		t := Triangle{corners: s.triangle(i)}
@@ -25,10 +25,10 @@ func (s *Soup) sample(first, end int) (c census) {
 }
 
 // isSlender goes by number too, since one vast floor outweighs any surface, and by surface, since rays do.
-func isSlender(parts []census) bool {
-	var c census
+func isSlender(parts []shapeSample) bool {
+	var c shapeSample
 	for _, p := range parts {
-		c = census{c.count + p.count, c.slenderCount + p.slenderCount, c.area + p.area, c.slenderArea + p.slenderArea}
+		c = shapeSample{c.count + p.count, c.slenderCount + p.slenderCount, c.area + p.area, c.slenderArea + p.slenderArea}
 	}
 	return c.slenderCount > c.count/8 || c.slenderArea > c.area/2
 }

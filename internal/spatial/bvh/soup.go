@@ -83,7 +83,7 @@ func NewSoup(ctx context.Context, meshes []*geom.Mesh, bounds geom.Box) (*Soup, 
 // survey looks at the triangles' shapes, in one pass.
 func (s *Soup) survey(ctx context.Context) error {
 	blocks := parallel.Blocks(s.Len(), blockSize)
-	lines, samples := make([][]int, blocks), make([]census, blocks)
+	lines, samples := make([][]int, blocks), make([]shapeSample, blocks)
 	if err := parallel.For(ctx, s.Len(), blockSize, func(block, first, end int) {
 		lines[block], samples[block] = s.linesAmong(first, end), s.sample(first, end)
 	}); err != nil {

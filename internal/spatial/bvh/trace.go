@@ -25,7 +25,7 @@ type ray struct {
 	// On each axis the ray enters a box at corner entry, at corner*inverse + entryOffset, and leaves at the other.
 	entry                   [3]int
 	entryOffset, exitOffset Vec
-	sleeveMargin            float32
+	capsuleMargin           float32
 }
 
 // aim, like cross, works on single numbers and in place, since copying a vector that was just written stalls the processor.
@@ -50,7 +50,7 @@ func (r *ray) aim(origin *Vec, direction *geom.Vec3) {
 	x, y := (z+1)%3, (z+2)%3
 	r.axes[0], r.axes[1], r.axes[2] = uint32(x), uint32(y), uint32(z)
 	r.shear[0], r.shear[1] = float32(direction[x]/direction[z]), float32(direction[y]/direction[z])
-	r.sleeveMargin = sleevePadding * reach
+	r.capsuleMargin = capsulePadding * reach
 }
 
 // project shears a vertex into the plane in which the ray is (0,0). The conversions forbid fusing.

@@ -35,15 +35,15 @@ type Tree struct {
 	nodes     []node
 	triangles []Triangle
 	wide      []wideNode
-	sleeves   []sleeveNode // beside wide, if the soup is slender
+	capsules  []capsuleNode // beside wide, if the soup is slender
 	wideRoot  uint32
 	// mostPending is the most links that a walk of wide can hold at once.
 	mostPending int
 
 	// Buffers holds, on a GPU, "nodes" and "triangles", and if the soup has colours what trace/mesh_colors.wgsl reads.
 	Buffers gpu.Arrays
-	// sleeved says that the nodes on a GPU have the second bounds of wgsl/lib/sleeves.wgsl.
-	sleeved bool
+	// hasCapsules says that the nodes on a GPU have the second bounds of wgsl/lib/capsules.wgsl.
+	hasCapsules bool
 }
 
 type node struct {

@@ -11,15 +11,15 @@ const (
 	// usualRoom holds the stack of most trees. Clearing enough for the deepest would slow every ray.
 	usualRoom = 96
 	mostRoom  = (fanOut-1)*maxDepth + 1 + fanOut
-	// Abreast is how many rays a Squad walks. It is a power of two.
-	Abreast = 32
+	// PacketSize is how many rays a Packet walks. It is a power of two.
+	PacketSize = 32
 )
 
 // walk is a ray on its way through the wide tree.
 type walk struct {
 	ray
 	near, far float32
-	place     int // in its squad
+	place     int // in its packet
 	// The stack: links to follow, and about where the ray enters their boxes. The walk ends when top comes to 0, where a
 	// link to a pack stops descend.
 	links   []uint32
@@ -42,7 +42,7 @@ func (w *walk) start(t *Tree, origin *Vec, direction *geom.Vec3, near, far float
 func (w *walk) popPack(t *Tree) (pack []Triangle, candidates uint32) {
 	pack = t.unpack(w.links[w.top])
 	w.top--
-	return pack, w.siftFast(pack)
+	return pack, w.cullFast(pack)
 }
 
 // endAt drops from the stack what lies beyond far.
@@ -90,51 +90,51 @@ func (t *Tree) Trace(origin Vec, direction geom.Vec3, near, far float32, breakTi
 	}
 }
 
-// Squad traces several rays in turns, which hides most of their waits for memory.
-type Squad struct {
+// Packet traces several rays in turns, which hides most of their waits for memory.
+type Packet struct {
 	tree     *Tree
-	walks    [Abreast]walk
+	walks    [PacketSize]walk
 	moving   []*walk
 	crossing Crossing
 }
 
-// NewSquad returns a squad for one goroutine.
-func (t *Tree) NewSquad() *Squad {
-	s, room := &Squad{tree: t, moving: make([]*walk, 0, Abreast)}, t.room()
-	links, entries := make([]uint32, Abreast*room), make([]float32, Abreast*room)
-	for i := range s.walks {
-		w := &s.walks[i]
+// NewPacket returns a packet for one goroutine.
+func (t *Tree) NewPacket() *Packet {
+	p, room := &Packet{tree: t, moving: make([]*walk, 0, PacketSize)}, t.room()
+	links, entries := make([]uint32, PacketSize*room), make([]float32, PacketSize*room)
+	for i := range p.walks {
+		w := &p.walks[i]
 		w.place, w.links, w.entries = i, links[i*room:][:room], entries[i*room:][:room]
 	}
-	return s
+	return p
 }
 
-// Add gives a free place in the squad a ray, as Tree.Trace takes it.
-func (s *Squad) Add(place int, origin *Vec, direction *geom.Vec3, near, far float32) {
-	s.walks[place].start(s.tree, origin, direction, near, far)
-	s.moving = append(s.moving, &s.walks[place])
+// Add gives a free place in the packet a ray, as Tree.Trace takes it.
+func (p *Packet) Add(place int, origin *Vec, direction *geom.Vec3, near, far float32) {
+	p.walks[place].start(p.tree, origin, direction, near, far)
+	p.moving = append(p.moving, &p.walks[place])
 }
 
 // Trace is Tree.Trace, without breaking ties, for the rays that were added. It frees their places, unless ctx ends.
-func (s *Squad) Trace(ctx context.Context, visit func(place int, c *Crossing) float32) {
-	for len(s.moving) > 0 && ctx.Err() == nil {
-		s.tree.descendFast(s.moving)
-		s.dropEnded()
-		for _, w := range s.moving {
-			for pack, candidates := w.popPack(s.tree); candidates != 0; candidates &= candidates - 1 {
-				if w.cross(&pack[bits.TrailingZeros32(candidates)], false, &s.crossing) {
-					w.endAt(visit(w.place, &s.crossing))
+func (p *Packet) Trace(ctx context.Context, visit func(place int, c *Crossing) float32) {
+	for len(p.moving) > 0 && ctx.Err() == nil {
+		p.tree.descendFast(p.moving)
+		p.dropEnded()
+		for _, w := range p.moving {
+			for pack, candidates := w.popPack(p.tree); candidates != 0; candidates &= candidates - 1 {
+				if w.cross(&pack[bits.TrailingZeros32(candidates)], false, &p.crossing) {
+					w.endAt(visit(w.place, &p.crossing))
 				}
 			}
 		}
 	}
 }
 
-func (s *Squad) dropEnded() {
+func (p *Packet) dropEnded() {
 	kept := 0
-	for _, w := range s.moving {
-		s.moving[kept] = w
+	for _, w := range p.moving {
+		p.moving[kept] = w
 		kept += oneIf(w.top > 0)
 	}
-	s.moving = s.moving[:kept]
+	p.moving = p.moving[:kept]
 }

@@ -78,7 +78,7 @@ func (t *Tree) widen(ctx context.Context) {
 		t.wideRoot = root.pack()
 	} else if ctx.Err() == nil {
 		if t.wide = make([]wideNode, sizes[0]); t.Slender {
-			t.sleeves = make([]sleeveNode, sizes[0])
+			t.capsules = make([]capsuleNode, sizes[0])
 		}
 		t.fillWide(ctx, root, sizes, 0)
 	}
@@ -109,11 +109,11 @@ func (t *Tree) countWide(ctx context.Context, top branch, sizes []uint32) (mostP
 	return f.count - 1 + mostPending
 }
 
-// fillWide writes a branch's wide nodes from the given index on. If the soup is slender, it returns the branch's sleeve.
-func (t *Tree) fillWide(ctx context.Context, top branch, sizes []uint32, index uint32) (around sleeve) {
+// fillWide writes a branch's wide nodes from the given index on. If the soup is slender, it returns the branch's capsule.
+func (t *Tree) fillWide(ctx context.Context, top branch, sizes []uint32, index uint32) (around capsule) {
 	if top.isPack() {
 		if t.Slender {
-			around = sleeveOfTriangles(t.triangles[top.first : top.last+1])
+			around = capsuleOfTriangles(t.triangles[top.first : top.last+1])
 		}
 		return around
 	}
@@ -134,7 +134,7 @@ func (t *Tree) fillWide(ctx context.Context, top branch, sizes []uint32, index u
 			n.planes[axis][0][i], n.planes[axis][1][i] = member.box[0][axis], member.box[1][axis]
 		}
 	}
-	var parts [fanOut]sleeve
+	var parts [fanOut]capsule
 	if top.len() > blockSize {
 		members, shared := f.members, parts
 		_ = parallel.For(ctx, f.count, 1, func(i, _, _ int) { shared[i] = t.fillWide(ctx, members[i], sizes, n.children[i]) }) // buildCPU asks ctx
@@ -146,9 +146,9 @@ func (t *Tree) fillWide(ctx context.Context, top branch, sizes []uint32, index u
 	}
 	if t.Slender {
 		for i := range f.count {
-			t.sleeves[index].set(i, &parts[i])
+			t.capsules[index].set(i, &parts[i])
 		}
-		around = sleeveOfSleeves(parts[:f.count])
+		around = capsuleOfCapsules(parts[:f.count])
 	}
 	return around
 }

@@ -13,7 +13,7 @@ import (
 	"time"
 )
 
-// Worker is one member of a team.
+// Worker is one of those that share a job.
 type Worker struct {
 	// Prepare makes the worker ready. It is called before its first tile, and again if it comes to lead.
 	Prepare func(context.Context) error

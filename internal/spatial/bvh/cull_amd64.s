@@ -1,4 +1,4 @@
-// sift of descend.go, for a whole pack at once. The low lanes take its first four triangles and the high lanes its last
+// cull of descend.go, for a whole pack at once. The low lanes take its first four triangles and the high lanes its last
 // four, so that it reads past the end only of a pack of fewer.
 
 #include "go_asm.h"
@@ -42,7 +42,7 @@
 	VMULPS qx, py, Y9   \
 	VSUBPS Y9, side, side
 
-TEXT ·siftAVX2(SB), NOSPLIT, $0-36
+TEXT ·cullAVX2(SB), NOSPLIT, $0-36
 	MOVQ           r+0(FP), AX
 	VBROADCASTF128 ray_axes(AX), AXES
 	VBROADCASTF128 ray_origin(AX), ORIGIN

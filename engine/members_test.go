@@ -32,7 +32,7 @@ func TestAGPUUnderTwoBackEndsCountsOnce(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 	if got := memberOrder(all)[5:]; !slices.Equal(got, []string{"gpu:5", "cpu", "gpu:6"}) {
-		t.Errorf("a team ends with %q, want cpu between hardware and software", got)
+		t.Errorf("the members end with %q, want cpu between hardware and software", got)
 	}
 }
 

@@ -33,8 +33,8 @@ func TestASoupIsSlenderIfNeedlesAreManyOrLarge(t *testing.T) {
 		"stout triangles":          {ribbon(100, 1), false},
 		"one needle among those":   {append(ribbon(1, 1e-3), ribbon(100, 1)...), false},
 	} {
-		if tree := treeOf(t, c.xyz); tree.Slender != c.want || (tree.sleeves != nil) != c.want {
-			t.Errorf("%s: slender is %t, with %d sleeve nodes", name, tree.Slender, len(tree.sleeves))
+		if tree := treeOf(t, c.xyz); tree.Slender != c.want || (tree.capsules != nil) != c.want {
+			t.Errorf("%s: slender is %t, with %d capsule nodes", name, tree.Slender, len(tree.capsules))
 		}
 	}
 }
@@ -48,12 +48,12 @@ func crossedBy(tree *Tree, origin Vec, direction geom.Vec3) (primitives []uint32
 	return primitives
 }
 
-// The rays aim at edges, which lie on the sleeves' surfaces. They come from near and far, and some run along the edges.
-func TestSleevesHideNoCrossing(t *testing.T) {
+// The rays aim at edges, which lie on the capsules' surfaces. They come from near and far, and some run along the edges.
+func TestCapsulesHideNoCrossing(t *testing.T) {
 	for _, width := range []float64{1e-2, 1e-4, 1e-6} {
 		tree, random, found := treeOf(t, ribbon(600, width)), rand.New(rand.NewPCG(5, 0)), 0
 		boxesOnly := *tree
-		boxesOnly.sleeves = nil
+		boxesOnly.capsules = nil
 		for i := range 10_000 {
 			corners := tree.triangles[random.IntN(tree.Len())].corners
 			from, direction := corners[i%3].wide(), gaussian(random)
@@ -75,7 +75,7 @@ func TestSleevesHideNoCrossing(t *testing.T) {
 	}
 }
 
-func TestARayMeetsFewOfARibbonsSleeves(t *testing.T) {
+func TestARayMeetsFewOfARibbonsCapsules(t *testing.T) {
 	tree, random, met := treeOf(t, ribbon(4000, 1e-3)), rand.New(rand.NewPCG(6, 0)), 0
 	const rays = 100
 	for range rays {
@@ -84,13 +84,13 @@ func TestARayMeetsFewOfARibbonsSleeves(t *testing.T) {
 		r.aim(&origin, &direction)
 		for n := range tree.wide {
 			for i, link := range tree.wide[n].children {
-				if link >= leaf && !r.passes(&tree.sleeves[n], i) {
+				if link >= leaf && !r.passes(&tree.capsules[n], i) {
 					met++
 				}
 			}
 		}
 	}
 	if met < rays || met > 10*rays {
-		t.Errorf("%d rays meet the sleeves of %d packs", rays, met)
+		t.Errorf("%d rays meet the capsules of %d packs", rays, met)
 	}
 }

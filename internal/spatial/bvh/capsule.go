@@ -6,19 +6,19 @@ import (
 	"github.com/voxcast/voxcast/geom"
 )
 
-// sleevePadding, times the reach of a ray's origin and of a sleeve, covers the rounding of passes and of the triangle
+// capsulePadding, times the reach of a ray's origin and of a capsule, covers the rounding of passes and of the triangle
 // test, which together come to less than 80 × 2^-24.
-const sleevePadding = 0x1p-17
+const capsulePadding = 0x1p-17
 
-// sleeve holds what lies within radius of a segment. It bounds long thin triangles that lie side by side,
+// capsule holds what lies within radius of a segment. It bounds long thin triangles that lie side by side,
 // whichever way they point, as no box does.
-type sleeve struct {
+type capsule struct {
 	ends   [2]geom.Vec3
 	radius float64
 }
 
-// sleeveNode is a second bound for each child of a wide node. Rays take it as endless, since the box cuts off its ends.
-type sleeveNode struct {
+// capsuleNode is a second bound for each child of a wide node. Rays take it as endless, since the box cuts off its ends.
+type capsuleNode struct {
 	center, axis                [3][fanOut]float32
 	radius, padding, halfLength [fanOut]float32
 }
@@ -35,7 +35,7 @@ func (t *Triangle) longestEdge() (x, y, z float64) {
 	return x, y, z
 }
 
-// bundle gathers balls, and the direction in which they mostly lie, to fit a sleeve around them.
+// bundle gathers balls, and the direction in which they mostly lie, to fit a capsule around them.
 type bundle struct {
 	x, y, z float64
 	balls   [3 * fanOut]struct{ x, y, z, radius float64 }
@@ -53,7 +53,7 @@ func (b *bundle) add(x, y, z, radius float64) {
 	b.count++
 }
 
-func sleeveOfTriangles(triangles []Triangle) sleeve {
+func capsuleOfTriangles(triangles []Triangle) capsule {
 	var b bundle
 	for i := range triangles {
 		b.pull(triangles[i].longestEdge())
@@ -64,9 +64,9 @@ func sleeveOfTriangles(triangles []Triangle) sleeve {
 	return b.fit()
 }
 
-func sleeveOfSleeves(sleeves []sleeve) sleeve {
+func capsuleOfCapsules(capsules []capsule) capsule {
 	var b bundle
-	for _, n := range sleeves {
+	for _, n := range capsules {
 		along := n.ends[1].Sub(n.ends[0])
 		b.pull(along[0], along[1], along[2])
 		for _, end := range n.ends {
@@ -77,7 +77,7 @@ func sleeveOfSleeves(sleeves []sleeve) sleeve {
 }
 
 // fit lays the axis through the middle of the balls, as seen along it.
-func (b *bundle) fit() sleeve {
+func (b *bundle) fit() capsule {
 	axis := directionOf(geom.Vec3{b.x, b.y, b.z})
 	balls, inf := b.balls[:b.count], math.Inf(1)
 	first, last, lowX, lowY, lowZ, highX, highY, highZ := inf, -inf, inf, inf, inf, -inf, -inf, -inf
@@ -94,7 +94,7 @@ func (b *bundle) fit() sleeve {
 		x, y, z := balls[i].x-middle[0], balls[i].y-middle[1], balls[i].z-middle[2]
 		radius = later(radius, math.Sqrt(x*x+y*y+z*z)+balls[i].radius)
 	}
-	return sleeve{[2]geom.Vec3{middle.Add(axis.Scale(first)), middle.Add(axis.Scale(last))}, radius}
+	return capsule{[2]geom.Vec3{middle.Add(axis.Scale(first)), middle.Add(axis.Scale(last))}, radius}
 }
 
 // directionOf returns a unit vector, even for a vector without length.
@@ -105,18 +105,18 @@ func directionOf(v geom.Vec3) geom.Vec3 {
 	return geom.Vec3{1, 0, 0}
 }
 
-func (n *sleeveNode) set(child int, around *sleeve) {
+func (n *capsuleNode) set(child int, around *capsule) {
 	a, b := narrow(around.ends[0]), narrow(around.ends[1])
 	along := around.ends[1].Sub(around.ends[0])
 	for i, share := range directionOf(along) {
 		n.center[i][child], n.axis[i][child] = (a[i]+b[i])/2, float32(share)
 	}
 	n.radius[child], n.halfLength[child] = float32(around.radius), float32(along.Length()/2)
-	n.padding[child] = sleevePadding * (max(a.reach(), b.reach()) + n.radius[child])
+	n.padding[child] = capsulePadding * (max(a.reach(), b.reach()) + n.radius[child])
 }
 
 // squaredDistance is at most that from p to anything in a child.
-func (n *sleeveNode) squaredDistance(i int, p *geom.Vec3) float64 {
+func (n *capsuleNode) squaredDistance(i int, p *geom.Vec3) float64 {
 	x, y, z := p[0]-float64(n.center[0][i]), p[1]-float64(n.center[1][i]), p[2]-float64(n.center[2][i])
 	ax, ay, az, half := float64(n.axis[0][i]), float64(n.axis[1][i]), float64(n.axis[2][i]), float64(n.halfLength[i])
 	along := max(-half, min(x*ax+y*ay+z*az, half))
@@ -125,12 +125,12 @@ func (n *sleeveNode) squaredDistance(i int, p *geom.Vec3) float64 {
 	return gap * gap
 }
 
-// passes reports whether a ray's line goes by a child's sleeve, as seen across both. The conversions forbid fusing.
-func (r *ray) passes(n *sleeveNode, i int) bool {
+// passes reports whether a ray's line goes by a child's capsule, as seen across both. The conversions forbid fusing.
+func (r *ray) passes(n *capsuleNode, i int) bool {
 	x := float32(r.heading[1]*n.axis[2][i]) - float32(r.heading[2]*n.axis[1][i])
 	y := float32(r.heading[2]*n.axis[0][i]) - float32(r.heading[0]*n.axis[2][i])
 	z := float32(r.heading[0]*n.axis[1][i]) - float32(r.heading[1]*n.axis[0][i])
 	gap := float32(x*(r.origin[0]-n.center[0][i])) + float32(y*(r.origin[1]-n.center[1][i])) + float32(z*(r.origin[2]-n.center[2][i]))
 	length := float32(math.Sqrt(float64(float32(x*x) + float32(y*y) + float32(z*z))))
-	return max(gap, -gap) > float32(length*n.radius[i])+(r.sleeveMargin+n.padding[i])
+	return max(gap, -gap) > float32(length*n.radius[i])+(r.capsuleMargin+n.padding[i])
 }

@@ -26,9 +26,9 @@ type member struct {
 func (s *Scene) buildTree(ctx context.Context, soup *bvh.Soup) (err error) {
 	s.meshes, err = bvh.Build(ctx, s.device, soup)
 	first := err
-	for err != nil && ctx.Err() == nil && len(s.grids) == 0 && len(s.crew) > 1 {
-		s.crew[0].device.NoteFailure(err)
-		s.crew, s.device = s.crew[1:], s.crew[1].device
+	for err != nil && ctx.Err() == nil && len(s.grids) == 0 && len(s.members) > 1 {
+		s.members[0].device.NoteFailure(err)
+		s.members, s.device = s.members[1:], s.members[1].device
 		s.meshes, err = bvh.Build(ctx, s.device, soup)
 	}
 	if err != nil {
@@ -39,7 +39,7 @@ func (s *Scene) buildTree(ctx context.Context, soup *bvh.Soup) (err error) {
 
 // on returns the scene as a member has it.
 func (s *Scene) on(ctx context.Context, m *member) (*Scene, error) {
-	if m == s.crew[0] {
+	if m == s.members[0] {
 		return s, nil
 	}
 	m.mutex.Lock()
@@ -136,7 +136,7 @@ func (s *Scene) worth(m *member) time.Duration {
 // sparing returns a context in which a member leaves each hardware GPU the cores that fill and drain its buffers.
 func (s *Scene) sparing(ctx context.Context, m *member) context.Context {
 	spare := 0
-	for _, other := range s.crew {
+	for _, other := range s.members {
 		if gpu := other.device.GPU; m.device.GPU == nil && gpu != nil && !other.device.Software && !gpu.Lost() {
 			spare += max(2, runtime.GOMAXPROCS(0)/4)
 		}

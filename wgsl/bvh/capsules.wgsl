@@ -1,7 +1,7 @@
-// Gives each child its sleeve, in a launch for each end. The first leaves a ball around that end, and the second runs
+// Gives each child its capsule, in a launch for each end. The first leaves a ball around that end, and the second runs
 // the axis from there to the other end's ball.
 #include lib/launch.wgsl
-#include lib/sleeves.wgsl
+#include lib/capsules.wgsl
 #include lib/spans.wgsl
 
 struct Params { count: u32, end: u32 }
@@ -29,6 +29,6 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
   if index + 1u >= params.count { return; }
   let other_end = links[index].z;
   let split = links[index].w;
-  add_end(sleeve_index(index, 0u), span_of(min(index, other_end), split, params.count));
-  add_end(sleeve_index(index, 1u), span_of(split + 1u, max(index, other_end), params.count));
+  add_end(capsule_index(index, 0u), span_of(min(index, other_end), split, params.count));
+  add_end(capsule_index(index, 1u), span_of(split + 1u, max(index, other_end), params.count));
 }

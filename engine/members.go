@@ -36,8 +36,8 @@ func (d *Device) Failure() error {
 	return errors.Join(failures...)
 }
 
-// openTeam opens the members side by side, since each can take most of a second.
-func openTeam(ctx context.Context, all []adapter, noGPU error, options Options) (*Device, error) {
+// openSeveral opens the members side by side, since each can take most of a second.
+func openSeveral(ctx context.Context, all []adapter, noGPU error, options Options) (*Device, error) {
 	var openers []func() (*Device, error)
 	every := false
 	for spec := range strings.SplitSeq(options.Device, ",") {
@@ -64,17 +64,17 @@ func openTeam(ctx context.Context, all []adapter, noGPU error, options Options) 
 		opening.Go(func() { opened[i], problems[i] = opener() })
 	}
 	opening.Wait()
-	team := join(all, slices.DeleteFunc(opened, func(d *Device) bool { return d == nil }))
+	joined := join(all, slices.DeleteFunc(opened, func(d *Device) bool { return d == nil }))
 	if err := cmp.Or(ctx.Err(), cmp.Or(problems[:named]...)); err != nil {
-		if team != nil {
-			_ = team.Close() // it cannot fail
+		if joined != nil {
+			_ = joined.Close() // it cannot fail
 		}
 		return nil, err
 	}
-	if team.info.ID == cpuID {
-		team.noGPU = cmp.Or(team.noGPU, cmp.Or(problems...))
+	if joined.info.ID == cpuID {
+		joined.noGPU = cmp.Or(joined.noGPU, cmp.Or(problems...))
 	}
-	return team, nil
+	return joined, nil
 }
 
 // physicalGPUs groups the adapters that are one GPU seen through several back ends or drivers, as Windows offers each
@@ -93,7 +93,7 @@ func physicalGPUs(all []adapter) (gpus [][]adapter) {
 	return gpus
 }
 
-// memberOrder returns the IDs of all devices, in the order of a team.
+// memberOrder returns the IDs of all devices, in the order of Members.
 func memberOrder(all []adapter) []string {
 	var hardware, software []string
 	for _, a := range all {
