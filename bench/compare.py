@@ -3,8 +3,10 @@
 
     bench/compare.py gpu --scan SCAN.laz      needs nvcc, g++ and Embree 4
     bench/compare.py cpu --laz SCAN.laz...    needs g++, Embree 4, pdal, and open3d, laspy and lazrs in this Python
+    bench/compare.py gpu files                whole jobs on files; needs CuPy in this Python, and 60 GB in --scratch
+    bench/compare.py cpu files                the same beside pdal
 
-It fails if outputs differ or a row is missing. $VOXCAST names a built voxcast; without it, Go builds one.
+It fails if outputs differ or a row is missing. $VOXCAST and $SURVEY name a built voxcast and bench/survey; without them, Go builds them.
 $EMBREE_PREFIX and $OCTOMAP_PREFIX hold include/ and lib/ if /usr does not. Every figure is saved in a new file in
 $RESULTS (build/results unless set), which table.py and chart.py read.
 """
@@ -15,6 +17,8 @@ import argparse
 import os
 import platform
 import re
+import shutil
+import signal
 import sys
 import tempfile
 import time
@@ -25,7 +29,8 @@ from pathlib import Path
 import pdal_laz
 import table
 from agreement import require_agreement
-from programs import BENCH, CORES, Failure, Programs, output_of, report_of
+from files import FORMS, JOBS, Files
+from programs import BENCH, CORES, Failure, Programs, Repeats, output_of, report_of
 from results import MINIMAL, Report, Results, Run, kind_of
 
 # The longest comes last, so that a run that is cut short loses least.
@@ -33,12 +38,23 @@ SUITES = {
     "gpu": f"terrain-100k terrain-1M terrain-10M terrain-10M{MINIMAL} frames torus grid-10M unkind-10M slivers terrain-100M".split(),
     "cpu": "downsample-10M torus-rays laz-500k laz-5M slivers".split(),
 }
+# Names for several workloads on files. All of a device's together are "files".
+GROUPS = {
+    "gpu": {
+        "jobs": [f"survey-100M:{job}" for job in "downsample grid render filter chain convert info".split()],
+        "forms": [f"survey-100M:{job}" for job in [*FORMS, "growth"]],
+        "auto": [f"survey-{size}:auto" for size in "100k 1M 3M 10M 30M 100M".split()],
+        "large": ["survey-1B:bounded", "town-1B:bounded"],
+    },
+    "cpu": {"jobs": ["survey-10M:downsample", "survey-10M:convert"]},
+}
 TIMEOUTS = {"gpu": 120, "cpu": 3600}
 WORKLOAD = re.compile(
     rf"((terrain|downsample|grid|unkind)-\d+[kM]?|frames|torus|torus-rays|slivers|occupancy)({re.escape(MINIMAL)})?|laz-\d+[kM]?|scan"
+    rf"|(survey|town)-\d+[kMB]:({'|'.join(JOBS)})"
 )
 # The program that each kind of workload needs built, beside voxcast.
-DRIVERS = {"terrain": "voxelize", "frames": "frames", "torus": "embree", "occupancy": "octomap", "laz": "laz"}
+DRIVERS = {"terrain": "voxelize", "frames": "frames", "torus": "embree", "occupancy": "octomap", "laz": "laz", "files": "survey"}
 
 
 @dataclass
@@ -47,6 +63,7 @@ class Comparison:
     programs: Programs
     scan: Path | None
     timeout: float
+    files: Files
 
     def voxcast(self, *arguments: str | Path) -> Report:
         return report_of(self.programs["voxcast"], *arguments, "--json", "--device", self.results.device, limit=self.timeout)
@@ -54,6 +71,8 @@ class Comparison:
     def run(self, name: str, run: Run, folder: Path) -> None:
         """Fills in run as far as it gets."""
         workload, kind = name.removesuffix(MINIMAL), kind_of(name)
+        if kind == "files":
+            return self.files.run(name, run, folder)
         if kind == "laz":
             self.read_laz(name, run, folder / "repeated.laz")
         else:
@@ -106,25 +125,40 @@ def describe_machine(voxcast: Path) -> str:
     return f"{time.strftime('%Y-%m-%d')}, {version}, {CORES} cores of {model[1] if model else platform.machine()}"
 
 
-def print_progress(name: str, run: Run, seconds: float) -> None:
+def print_progress(results: Results, name: str, seconds: float) -> None:
+    run = results.runs[name]
     print(f"{name} ({seconds:.0f} s): {run.error or 'checked'}")
-    for timing in run.ours.get("timings", []):
-        stages = "".join(f"; {stage['name']} {1e3 * stage['seconds']:.3f}" for stage in timing.get("stages", []))
-        print(f"  {timing['name']} {table.figure(timing['seconds'])}{stages}")
+    sides = [("", run.ours), *([(f"{run.peer['name']}: ", run.peer)] if kind_of(name) == "files" and run.peer else [])]
+    for side, report in sides:
+        for timing in report.get("timings", []):
+            stages = "".join(f"; {stage['name']} {1e3 * stage['seconds']:.3f}" for stage in timing.get("stages", []))
+            memory = f", {timing['resident_mib']:,.0f} MiB" if "resident_mib" in timing else ""
+            print(f"  {side}{timing['name']} {table.figure(timing['seconds'])}{memory}{stages}")
+    if kind_of(name) == "files" and not run.error:
+        print(*(f"  {row.markdown()}" for row in table.rows_of(results, name, run)), sep="\n")
     sys.stdout.flush()
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("device", choices=SUITES)
-    parser.add_argument("workloads", nargs="*", default=[], help=f"only these, such as terrain-2M, frames{MINIMAL}, laz-1M or occupancy")
+    parser.add_argument("workloads", nargs="*", default=[], help=f"only these, such as terrain-2M, frames{MINIMAL}, laz-1M, survey-1M:grid or files")
     parser.add_argument("--scan", type=Path, help="also voxelize this real scan, beside terrain of as many points")
     parser.add_argument("--laz", type=Path, nargs="+", default=[], help="the scans that laz-N repeats to N points and reads")
     parser.add_argument("--timeout", type=float, help=f"seconds after which a program is stopped; by device, {TIMEOUTS}")
+    parser.add_argument("--repeats", type=int, default=3, help="the least number of timed runs of a whole job on files; 3 by default")
+    parser.add_argument("--scratch", type=Path, default=tempfile.gettempdir(), help="the folder for inputs, outputs and spill files")
     arguments = parser.parse_intermixed_args()
+    if arguments.repeats < 1:
+        parser.error("--repeats must be at least 1")
+    if not arguments.scratch.is_dir():
+        parser.error(f"{arguments.scratch} is not a folder")
+    groups = GROUPS[arguments.device] | {"files": [name for group in GROUPS[arguments.device].values() for name in group]}
+    arguments.workloads = [name for given in arguments.workloads for name in groups.get(given, [given])]
     for name in arguments.workloads:
         if not WORKLOAD.fullmatch(name):
-            parser.error(f"there is no workload {name!r}; name any of {' '.join(dict.fromkeys(SUITES['gpu'] + SUITES['cpu']))} occupancy")
+            choices = dict.fromkeys([*SUITES["gpu"], *SUITES["cpu"], "occupancy", *groups])
+            parser.error(f"there is no workload {name!r}; name any of {' '.join(choices)}, or survey-N:JOB with one of {' '.join(JOBS)}")
     for path in filter(None, [arguments.scan, *arguments.laz]):
         if not path.is_file():
             parser.error(f"{path} is not a file")
@@ -145,14 +179,18 @@ def main() -> int:
     saved = Path(os.environ.get("RESULTS") or BENCH.parent / "build/results") / time.strftime(f"{arguments.device}-%Y%m%d-%H%M%S.json")
     saved.parent.mkdir(parents=True, exist_ok=True)
 
-    with tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory(dir=arguments.scratch.resolve()) as scratch:
+        os.environ["TMPDIR"] = scratch  # so that a stopped program leaves nothing behind
         started = time.perf_counter()
         programs = Programs({"voxcast"} | {DRIVERS[kind] for kind in map(kind_of, runs) if kind in DRIVERS}, Path(scratch))
         results = Results(arguments.device, describe_machine(programs["voxcast"]), runs)
         results.save(saved)
-        print(f"Built in {time.perf_counter() - started:.0f} s. The figures go to {saved}", flush=True)
-        comparison = Comparison(results, programs, arguments.scan, arguments.timeout or TIMEOUTS[arguments.device])
-        for name, run in runs.items():
+        print(f"Built in {time.perf_counter() - started:.0f} s. The figures go to {saved}")
+        print(f"The scratch folder {scratch} has {shutil.disk_usage(scratch).free / 1e9:.0f} GB free.", flush=True)
+        timeout = arguments.timeout or TIMEOUTS[arguments.device]
+        on_files = Files(arguments.device, programs, Path(tempfile.mkdtemp(dir=scratch)), timeout, Repeats(arguments.repeats))
+        comparison = Comparison(results, programs, arguments.scan, timeout, on_files)
+        for done, (name, run) in enumerate(runs.items(), 1):
             started = time.perf_counter()
             with tempfile.TemporaryDirectory(dir=scratch) as folder:
                 try:
@@ -161,12 +199,14 @@ def main() -> int:
                 except Exception as error:  # Whatever it is, the other workloads get their turn.
                     run.error = str(error) if isinstance(error, (Failure, OSError)) else repr(error)
             results.save(saved)
-            print_progress(name, run, time.perf_counter() - started)
+            print_progress(results, name, time.perf_counter() - started)
+            on_files.keep_only_for(list(runs)[done:])
     print()
     return table.show(results)
 
 
 if __name__ == "__main__":
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # which deletes the scratch files too
     try:
         sys.exit(main())
     except (Failure, OSError) as failure:

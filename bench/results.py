@@ -16,8 +16,8 @@ Report = dict[str, Any]
 
 
 def kind_of(name: str) -> str:
-    """Returns terrain for terrain-10M+minimal, and laz for laz-5M and a file."""
-    return name.removesuffix(MINIMAL).partition("-")[0]
+    """Returns terrain for terrain-10M+minimal, laz for laz-5M and a file, and files for survey-10M:grid."""
+    return "files" if name.startswith(("survey-", "town-")) else name.removesuffix(MINIMAL).partition("-")[0]
 
 
 def timing_in(report: Report, name: str) -> dict[str, Any]:

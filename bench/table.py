@@ -11,6 +11,7 @@ import sys
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from files import FORMS
 from results import MINIMAL, Report, Results, Run, kind_of, load, timing_in
 
 
@@ -28,7 +29,7 @@ class Target(NamedTuple):
         return "yes, and the goal" if self.goal and reaches(self.goal) else "yes"
 
 
-# By device, workload and timing.
+# By device, workload, and timing or job.
 TARGETS = {
     ("gpu", "terrain-10M", "resident"): Target("≤", 2, 0.9),
     ("gpu", "terrain-100M", "resident"): Target("≤", 2, 0.9),
@@ -43,9 +44,20 @@ TARGETS = {
     ("cpu", "downsample-10M", "host_to_host"): Target("≥", 6, 20),
     ("cpu", "torus-rays", "primary"): Target("≥", 0.35, 1),
     ("cpu", "torus-rays", "random"): Target("≥", 0.35, 1),
+    ("gpu", "survey-100M", "downsample"): Target("≤", 1, 0.5),
+    **{("gpu", "survey-100M", job): Target("≤", 1.25, 0.6) for job in ("grid", "render", "filter", "chain")},
+    ("gpu", "survey-100M", "convert"): Target("≤", 2, 1.2),
+    ("gpu", "survey-100M", "info"): Target("≤", 2, 1),
+    ("gpu", "survey-1B", "bounded"): Target("≤", 3, 1.5),
+    ("gpu", "town-1B", "bounded"): Target("≤", 5, 2.5),
+    ("cpu", "survey-10M", "downsample"): Target("≥", 5, 15),
+    ("cpu", "survey-10M", "convert"): Target("≤", 3, 1.5),
 }
 # For every size and file.
 BYTES_A_POINT, UNKIND, LAZ = Target("≤", 24, 16), Target("≤", 4), Target("≥", 1, 2)
+AUTO, OTHER_FORM, WITHIN_CAP = Target("≤", 1.2, 1), Target("≥", 0.5), Target("≤", 1)
+# Ten times the points may cost a little over ten times as much, since sorting them does.
+GROWTH = Target("≤", 11)
 
 
 class Row(NamedTuple):
@@ -65,6 +77,9 @@ class Row(NamedTuple):
         elif target:
             verdict = target.verdict(self.value)
         return [self.measure, self.ours, self.peer, self.ratio, *bounds, verdict]
+
+    def markdown(self) -> str:
+        return "| " + " | ".join(cell.replace("|", r"\|") for cell in self.cells()) + " |"
 
 
 def rounded(value: float) -> str:
@@ -86,6 +101,33 @@ def beside(measure: str, timing: dict, peer: str, peer_seconds: float | None, ta
     return Row(measure, ours, f"{peer} {figure(peer_seconds, rays)}", f"{rounded(ratio)} × {'speed' if speed else 'time'}", ratio, target)
 
 
+def file_rows(device: str, name: str, run: Run) -> Iterator[Row]:
+    cloud, _, job = name.partition(":")
+    measure = f"{cloud}, {job}"
+    target = OTHER_FORM if job in FORMS else {"auto": AUTO, "growth": GROWTH}.get(job) or TARGETS.get((device, cloud, job))
+    ours, peer = (side.get("timings", [{}])[0] for side in (run.ours, run.peer))
+    speed = run.peer.get("name") == "PDAL" or job in FORMS
+    row = beside(measure, ours, run.peer.get("name", ""), None if run.error else peer.get("seconds"), target, speed=speed)
+    if row.value is None:
+        yield row
+    elif job in FORMS:
+        ratio = row.value * run.ours["input_bytes"] / run.peer["input_bytes"]
+        yield row._replace(ratio=f"{rounded(ratio)} × bytes a second", value=ratio)
+    elif job == "bounded":
+        yield row._replace(ratio=f"{rounded(row.value / 10)} × time a point", value=row.value / 10)
+        yield memory_row(measure, ours, "the cap", run.ours["cap_mib"], WITHIN_CAP)
+    elif job == "growth":
+        yield row
+        yield memory_row(measure, ours, run.peer["name"], peer["resident_mib"], GROWTH)
+    else:
+        yield row._replace(measure=f"{measure}, which chose {run.ours['device']}") if job == "auto" else row
+
+
+def memory_row(measure: str, timing: dict, peer: str, peer_mib: float, target: Target) -> Row:
+    used = timing["resident_mib"]
+    return Row(f"{measure}, peak memory", f"{used:,.0f} MiB", f"{peer} {peer_mib:,.0f} MiB", f"{rounded(used / peer_mib)} ×", used / peer_mib, target)
+
+
 def rows_of(results: Results, name: str, run: Run) -> Iterator[Row]:
     kind = kind_of(name)
 
@@ -101,7 +143,9 @@ def rows_of(results: Results, name: str, run: Run) -> Iterator[Row]:
             peer_seconds = None if run.error else timing_in(run.peer, timing).get("seconds")
             yield beside(measure(timing), timing_in(run.ours, timing), run.peer.get("name", ""), peer_seconds, target_of(timing), speed=speed)
 
-    if kind in ("terrain", "frames") and name.endswith(MINIMAL):
+    if kind == "files":
+        yield from file_rows(results.device, name, run)
+    elif kind in ("terrain", "frames") and name.endswith(MINIMAL):
         yield from beside_peer("resident", speed=False)
         if tuned := results.runs.get(name.removesuffix(MINIMAL)):
             portable = None if run.error or tuned.error else timing_in(run.ours, "resident").get("seconds")
@@ -145,11 +189,11 @@ def show(results: Results) -> int:
     rows = [row for name, run in results.runs.items() for row in rows_of(results, name, run)]
     runs = results.runs.values()
     devices = sorted({run.ours["device_name"] for run in runs if "device_name" in run.ours})
-    peers = sorted({describe_peer(run.peer) for run in runs if run.peer})
+    peers = sorted({describe_peer(run.peer) for run in runs if "device_name" in run.peer})
     print(f"{results.machine}.\nDevice: {'; '.join([results.device, *devices])}. Peers: {'; '.join(peers) or 'none'}.\n")
     print("| Measure | Voxcast | Beside | Ratio | Target | Goal | Met |\n|---|---|---|---|---|---|---|")
     for row in rows:
-        print("|", " | ".join(cell.replace("|", r"\|") for cell in row.cells()), "|")
+        print(row.markdown())
     verdicts = [row.target.verdict(row.value) if row.value is not None else "missing" for row in rows if row.target]
     print(f"\n{sum(verdict.startswith('yes') for verdict in verdicts)} of {len(verdicts)} targets are met.")
     errors = {name: run.error for name, run in results.runs.items() if run.error}

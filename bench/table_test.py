@@ -49,6 +49,29 @@ class TableTest(unittest.TestCase):
         ):
             self.assertIn(line, text)
 
+    def test_whole_jobs_are_measured_by_time_by_bytes_or_by_the_point(self) -> None:
+        def job(seconds: float, mebibytes: int = 100, **fields: object) -> Report:
+            return {"name": "Peer", "timings": [{"name": "process", "seconds": seconds, "resident_mib": mebibytes}], **fields}
+
+        runs = {
+            "survey-100M:chain": Run(job(3), job(2), ""),
+            "survey-100M:las7": Run(job(3, input_bytes=36), job(1, input_bytes=20), ""),
+            "survey-100M:growth": Run(job(4, 1200), job(1), ""),
+            "survey-1M:auto": Run(job(1.1, device="cpu"), job(1), ""),
+            "town-1B:bounded": Run(job(40, 512, cap_mib=1024), job(1), ""),
+        }
+        status, text = shown("gpu", runs)
+        self.assertEqual(status, 0)
+        for line in (
+            "| 1.50 × time | ≤ 1.25 | ≤ 0.6 | **no** |",
+            "| 0.600 × bytes a second | ≥ 0.5 |  | yes |",
+            "growth, peak memory | 1,200 MiB | Peer 100 MiB | 12.0 × | ≤ 11 |  | **no** |",
+            "auto, which chose cpu | 1,100 ms | Peer 1,000 ms | 1.10 × time | ≤ 1.2 | ≤ 1 | yes |",
+            "| 4.00 × time a point | ≤ 5 | ≤ 2.5 | yes |",
+            "| the cap 1,024 MiB | 0.500 × | ≤ 1 |  | yes |",
+        ):
+            self.assertIn(line, text)
+
     def test_a_run_that_disagreed_has_no_ratio(self) -> None:
         status, text = shown("cpu", {"downsample-10M": Run(report({"host_to_host": 1}), report({"host_to_host": 9}), "the outputs differ")})
         self.assertEqual(status, 1)
@@ -56,7 +79,8 @@ class TableTest(unittest.TestCase):
         self.assertIn("downsample-10M: the outputs differ", text)
 
     def test_an_empty_report_fails_for_every_kind(self) -> None:
-        for name in "terrain-1M frames+minimal torus torus-rays grid-1M unkind-1M slivers scan downsample-1M occupancy laz-1M".split():
+        names = "terrain-1M frames+minimal torus torus-rays grid-1M unkind-1M slivers scan downsample-1M occupancy laz-1M town-1B:bounded"
+        for name in names.split():
             with self.subTest(name):
                 self.assertEqual(shown("gpu", {name: Run(error="")})[0], 1)
 
