@@ -49,13 +49,23 @@ type Light struct {
 // A voxel is solid, and owns its lower faces but not its upper ones. A ray that is inside one at TNear hits it there.
 // A ray that only touches an edge or corner may hit or miss, but none slips between voxels that share an edge.
 func (s *Scene) Cast(ctx context.Context, rays Rays, options CastOptions) (*Hits, error) {
-	hits, err := s.inner().Cast(ctx, rays.inner(), options.inner())
+	return s.CastInto(ctx, nil, rays, options)
+}
+
+// CastInto is Cast, reusing the memory of a previous result, which may be nil.
+func (s *Scene) CastInto(ctx context.Context, previous *Hits, rays Rays, options CastOptions) (*Hits, error) {
+	hits, err := s.inner().Cast(ctx, (*trace.Hits)(previous), rays.inner(), options.inner())
 	return (*Hits)(hits), publicError(err)
 }
 
 // Occluded reports whether each ray has any hit, by the rules of Cast.
 func (s *Scene) Occluded(ctx context.Context, rays Rays, w Window) ([]bool, error) {
-	occluded, err := s.inner().Occluded(ctx, rays.inner(), trace.Window(w))
+	return s.OccludedInto(ctx, nil, rays, w)
+}
+
+// OccludedInto is Occluded, reusing the memory of a previous result, which may be nil.
+func (s *Scene) OccludedInto(ctx context.Context, previous []bool, rays Rays, w Window) ([]bool, error) {
+	occluded, err := s.inner().Occluded(ctx, previous, rays.inner(), trace.Window(w))
 	return occluded, publicError(err)
 }
 

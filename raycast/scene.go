@@ -4,6 +4,13 @@
 // Build a [Scene] with [NewScene]. [Scene.Cast], [Scene.Occluded], [Scene.Count] and [Scene.List] take [Rays], from an
 // array or a sensor, and [Scene.Scan] gives a LiDAR's cloud. [Scene.Closest], [Scene.Distance], [Scene.SignedDistance]
 // and [Scene.Occupancy] take [Points], and need a scene of meshes alone.
+//
+// # Reusing results
+//
+// A loop saves the time and the garbage of new slices by giving its previous result to the query's Into form, such as
+// [Scene.CastInto]. As with append, each slice is overwritten if it has the capacity, and replaced if not. Use only
+// what the call returns from then on. The previous result must share no memory with the rays or points, and after an
+// error it may hold anything.
 package raycast
 
 import (

@@ -35,12 +35,22 @@ func (o SignOptions) inner() trace.SignOptions {
 
 // SignedDistance is Distance, negative inside. On the surface the sign is arbitrary.
 func (s *Scene) SignedDistance(ctx context.Context, points Points, options SignOptions) ([]float32, error) {
-	distances, err := s.inner().SignedDistance(ctx, points.inner, options.inner())
+	return s.SignedDistanceInto(ctx, nil, points, options)
+}
+
+// SignedDistanceInto is SignedDistance, reusing the memory of a previous result, which may be nil.
+func (s *Scene) SignedDistanceInto(ctx context.Context, previous []float32, points Points, options SignOptions) ([]float32, error) {
+	distances, err := s.inner().SignedDistance(ctx, previous, points.inner, options.inner())
 	return distances, publicError(err)
 }
 
 // Occupancy reports whether each point is inside. One that is not finite is outside.
 func (s *Scene) Occupancy(ctx context.Context, points Points, options SignOptions) ([]bool, error) {
-	inside, err := s.inner().Occupancy(ctx, points.inner, options.inner())
+	return s.OccupancyInto(ctx, nil, points, options)
+}
+
+// OccupancyInto is Occupancy, reusing the memory of a previous result, which may be nil.
+func (s *Scene) OccupancyInto(ctx context.Context, previous []bool, points Points, options SignOptions) ([]bool, error) {
+	inside, err := s.inner().Occupancy(ctx, previous, points.inner, options.inner())
 	return inside, publicError(err)
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/voxcast/voxcast/internal/compute/gpu"
+	"github.com/voxcast/voxcast/internal/compute/parallel"
 )
 
 // Window is the range of t in which hits count. A nil TFar sets no limit.
@@ -54,7 +55,7 @@ func (s *Scene) prepare(rays Rays, w Window) (window, error) {
 func toFinite32(x float64) float32 { return float32(max(-math.MaxFloat32, min(x, math.MaxFloat32))) }
 
 // Cast finds the nearest hit of each ray.
-func (s *Scene) Cast(ctx context.Context, rays Rays, options CastOptions) (*Hits, error) {
+func (s *Scene) Cast(ctx context.Context, previous *Hits, rays Rays, options CastOptions) (*Hits, error) {
 	limits, err := s.prepare(rays, options.Window)
 	if err != nil {
 		return nil, err
@@ -63,13 +64,13 @@ func (s *Scene) Cast(ctx context.Context, rays Rays, options CastOptions) (*Hits
 	if err = cmp.Or(err, options.Fields.check()); err != nil {
 		return nil, err
 	}
-	hits := newHits(rays.Shape(), rays.count, options.Fields)
+	hits := newHits(cmp.Or(previous, &Hits{}), rays, options.Fields, sources != nil)
 	kind := struct {
 		fields  Fields
 		samples int
 	}{fields: options.Fields}
 	if sources != nil {
-		hits.Sun, hits.Sky, kind.samples = make([]float32, rays.count), make([]float32, rays.count), sources[1].samples
+		kind.samples = sources[1].samples
 	}
 	err = s.shareRays(ctx, kind, rays, func(ctx context.Context, t *tile, rays Rays) error {
 		hits, sources := hits.in(t), slices.Clone(sources)
@@ -88,12 +89,12 @@ func (s *Scene) Cast(ctx context.Context, rays Rays, options CastOptions) (*Hits
 }
 
 // Occluded reports whether each ray has any hit, by the rules of Cast.
-func (s *Scene) Occluded(ctx context.Context, rays Rays, w Window) ([]bool, error) {
+func (s *Scene) Occluded(ctx context.Context, previous []bool, rays Rays, w Window) ([]bool, error) {
 	limits, err := s.prepare(rays, w)
 	if err != nil {
 		return nil, err
 	}
-	occluded := make([]bool, rays.count)
+	occluded := parallel.Reuse(previous, rays.count)
 	err = s.shareRays(ctx, "occluded", rays, func(ctx context.Context, t *tile, rays Rays) error {
 		occluded := output(t, occluded, 1)
 		if t.device.GPU == nil {

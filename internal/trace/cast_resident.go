@@ -27,7 +27,7 @@ func (s *Scene) CastResident(ctx context.Context, rays Rays, options CastOptions
 	options.Fields = cmp.Or(options.Fields, residentFields)
 	host, found := new(Hits), gpu.Arrays{}
 	if s.device.GPU == nil {
-		host, err = s.Cast(ctx, rays, options)
+		host, err = s.Cast(ctx, nil, rays, options)
 	} else {
 		found, err = s.castAndKeep(ctx, rays, limits)
 	}

@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"cmp"
 	"context"
 	"math"
 
@@ -19,16 +20,16 @@ type ClosestPoints struct {
 }
 
 // Distance returns the distance from each point to the nearest triangle.
-func (s *Scene) Distance(ctx context.Context, points Points) ([]float32, error) {
+func (s *Scene) Distance(ctx context.Context, previous []float32, points Points) ([]float32, error) {
 	if err := s.checkPoints(points); err != nil {
 		return nil, err
 	}
-	return s.measure(ctx, points, true, nil)
+	return s.measure(ctx, previous, points, true, nil)
 }
 
 // measure returns each point's distance, or NaN without withDistance, with the sign bit set if it is inside.
-func (s *Scene) measure(ctx context.Context, points Points, withDistance bool, inside *insideTest) ([]float32, error) {
-	answers := make([]float32, points.count)
+func (s *Scene) measure(ctx context.Context, previous []float32, points Points, withDistance bool, inside *insideTest) ([]float32, error) {
+	answers := parallel.Reuse(previous, points.count)
 	kind := [2]any{withDistance, inside.kind()}
 	if err := s.sharePoints(ctx, kind, points, func(ctx context.Context, t *tile, points Points) error {
 		return t.measureInto(ctx, output(t, answers, 1), points, withDistance, inside)
@@ -74,14 +75,15 @@ func (s *Scene) worldDistance(nearest bvh.Nearest) float32 {
 }
 
 // Closest finds the nearest point on the meshes to each point. Of equally near triangles the lowest ids win.
-func (s *Scene) Closest(ctx context.Context, points Points) (*ClosestPoints, error) {
+func (s *Scene) Closest(ctx context.Context, previous *ClosestPoints, points Points) (*ClosestPoints, error) {
 	if err := s.checkPoints(points); err != nil {
 		return nil, err
 	}
-	n := points.count
+	n, previous := points.count, cmp.Or(previous, &ClosestPoints{})
 	c := &ClosestPoints{
-		Points: make([]float64, 3*n), Distance: make([]float32, n), GeometryIDs: make([]uint32, n), PrimitiveIDs: make([]uint32, n),
-		PrimitiveUVs: make([]float32, 2*n), Normals: make([]float32, 3*n),
+		Points: parallel.Reuse(previous.Points, 3*n), Distance: parallel.Reuse(previous.Distance, n),
+		GeometryIDs: parallel.Reuse(previous.GeometryIDs, n), PrimitiveIDs: parallel.Reuse(previous.PrimitiveIDs, n),
+		PrimitiveUVs: parallel.Reuse(previous.PrimitiveUVs, 2*n), Normals: parallel.Reuse(previous.Normals, 3*n),
 	}
 	if err := s.sharePoints(ctx, "closest", points, func(ctx context.Context, t *tile, points Points) error {
 		return t.closestInto(ctx, points, &ClosestPoints{
@@ -101,6 +103,8 @@ func (s *Scene) closestInto(ctx context.Context, points Points, c *ClosestPoints
 			*(*[3]float64)(c.Points[3*i:]) = [3]float64{math.NaN(), math.NaN(), math.NaN()}
 			c.GeometryIDs[i], c.PrimitiveIDs[i] = InvalidID, InvalidID
 		}
+		clear(c.PrimitiveUVs[2*first : 2*end])
+		clear(c.Normals[3*first : 3*end])
 	}); err != nil {
 		return err
 	}

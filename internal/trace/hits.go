@@ -1,6 +1,10 @@
 package trace
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/voxcast/voxcast/internal/compute/parallel"
+)
 
 // InvalidID is the geometry and primitive id of a ray that hit nothing.
 const InvalidID uint32 = 0xFFFFFFFF
@@ -44,17 +48,22 @@ type Hits struct {
 	Sun, Sky     []float32
 }
 
-func newHits(shape []int, count int, fields Fields) *Hits {
-	return &Hits{
-		Shape:        shape,
-		T:            makeField[float32](fields, FieldT, count),
-		GeometryIDs:  makeField[uint32](fields, FieldGeometryIDs, count),
-		PrimitiveIDs: makeField[uint32](fields, FieldPrimitiveIDs, count),
-		PrimitiveUVs: makeField[float32](fields, FieldPrimitiveUVs, 2*count),
-		Normals:      makeField[float32](fields, FieldNormals, 3*count),
-		VoxelIndex:   makeField[int32](fields, FieldVoxelIndex, 3*count),
-		Colors:       makeField[float32](fields, FieldColors, 3*count),
+func newHits(previous *Hits, rays Rays, fields Fields, withLight bool) *Hits {
+	count := rays.count
+	hits := &Hits{
+		Shape:        rays.Shape(),
+		T:            makeField(previous.T, fields, FieldT, count),
+		GeometryIDs:  makeField(previous.GeometryIDs, fields, FieldGeometryIDs, count),
+		PrimitiveIDs: makeField(previous.PrimitiveIDs, fields, FieldPrimitiveIDs, count),
+		PrimitiveUVs: makeField(previous.PrimitiveUVs, fields, FieldPrimitiveUVs, 2*count),
+		Normals:      makeField(previous.Normals, fields, FieldNormals, 3*count),
+		VoxelIndex:   makeField(previous.VoxelIndex, fields, FieldVoxelIndex, 3*count),
+		Colors:       makeField(previous.Colors, fields, FieldColors, 3*count),
 	}
+	if withLight {
+		hits.Sun, hits.Sky = parallel.Reuse(previous.Sun, count), parallel.Reuse(previous.Sky, count)
+	}
+	return hits
 }
 
 // in returns where a tile's hits go.
@@ -66,11 +75,11 @@ func (h *Hits) in(t *tile) *Hits {
 	}
 }
 
-func makeField[E any](fields, field Fields, length int) []E {
+func makeField[E any](previous []E, fields, field Fields, length int) []E {
 	if fields != 0 && fields&field == 0 {
 		return nil
 	}
-	return make([]E, length)
+	return parallel.Reuse(previous, length)
 }
 
 // rowsIn returns count rows of a field from first on, or nil if the field was not asked for.

@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -26,12 +27,12 @@ type Intersections struct {
 }
 
 // Count returns how many hits each ray has.
-func (s *Scene) Count(ctx context.Context, rays Rays, w Window) ([]int32, error) {
+func (s *Scene) Count(ctx context.Context, previous []int32, rays Rays, w Window) ([]int32, error) {
 	limits, err := s.prepare(rays, w)
 	if err != nil {
 		return nil, err
 	}
-	counts := make([]int32, rays.count)
+	counts := parallel.Reuse(previous, rays.count)
 	if err := s.shareRays(ctx, "count", rays, func(ctx context.Context, t *tile, rays Rays) error {
 		return t.countHits(ctx, rays, limits, output(t, counts, 1))
 	}); err != nil {
@@ -58,30 +59,36 @@ func (s *Scene) countHits(ctx context.Context, rays Rays, limits window, counts 
 }
 
 // List returns the hits that Count counts.
-func (s *Scene) List(ctx context.Context, rays Rays, w Window) (*Intersections, error) {
+func (s *Scene) List(ctx context.Context, previous *Intersections, rays Rays, w Window) (*Intersections, error) {
 	limits, err := s.prepare(rays, w)
 	if err != nil {
 		return nil, err
 	}
+	previous = cmp.Or(previous, &Intersections{})
 	// One device both counts and lists a tile, since two may disagree about a ray that grazes a voxel.
 	var tiles tileLists
-	if err := s.shareRays(ctx, "list", rays, func(ctx context.Context, t *tile, rays Rays) error {
-		list, err := t.listHits(ctx, rays, limits, maxListed-int(tiles.hits.Load()))
+	if err := s.shareRays(ctx, "list", rays, func(ctx context.Context, t *tile, tileRays Rays) error {
+		spare := &Intersections{}
+		if t.borrow == nil && t.count == rays.count { // this tile's list is the result
+			spare = previous
+		}
+		list, err := t.listHits(ctx, spare, tileRays, limits, maxListed-int(tiles.hits.Load()))
 		t.commits = append(t.commits, func() { tiles.add(t.first, list) })
 		return err
 	}); err != nil {
 		return nil, err
 	}
-	return tiles.join(ctx, rays.count)
+	return tiles.join(ctx, previous, rays.count)
 }
 
 // listHits returns a list without its RayIDs, unless it would have more than most hits.
-func (s *Scene) listHits(ctx context.Context, rays Rays, limits window, most int) (*Intersections, error) {
+func (s *Scene) listHits(ctx context.Context, previous *Intersections, rays Rays, limits window, most int) (*Intersections, error) {
 	counts := make([]int32, rays.count)
 	if err := s.countHits(ctx, rays, limits, counts); err != nil {
 		return nil, err
 	}
-	splits, total := make([]uint32, len(counts)+1), 0
+	splits, total := parallel.Reuse(previous.RaySplits, len(counts)+1), 0
+	splits[0] = 0
 	for i, count := range counts {
 		if total += int(count); total > most {
 			return nil, errTooManyHits
@@ -91,17 +98,17 @@ func (s *Scene) listHits(ctx context.Context, rays Rays, limits window, most int
 		}
 		splits[i+1] = uint32(total)
 	}
-	list := newIntersections(splits, total)
+	list := newIntersections(previous, splits, total)
 	if s.device.GPU == nil {
 		return list, s.listCPU(ctx, rays, limits, list)
 	}
 	return list, s.listGPU(ctx, rays, limits, list)
 }
 
-func newIntersections(splits []uint32, total int) *Intersections {
+func newIntersections(previous *Intersections, splits []uint32, total int) *Intersections {
 	return &Intersections{
-		RaySplits: splits, T: make([]float32, total),
-		GeometryIDs: make([]uint32, total), PrimitiveIDs: make([]uint32, total), PrimitiveUVs: make([]float32, 2*total),
+		RaySplits: splits, T: parallel.Reuse(previous.T, total), PrimitiveUVs: parallel.Reuse(previous.PrimitiveUVs, 2*total),
+		GeometryIDs: parallel.Reuse(previous.GeometryIDs, total), PrimitiveIDs: parallel.Reuse(previous.PrimitiveIDs, total),
 	}
 }
 

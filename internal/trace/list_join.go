@@ -28,13 +28,14 @@ func (l *tileLists) add(first int, list *Intersections) {
 }
 
 // join returns the list of all rays.
-func (l *tileLists) join(ctx context.Context, rays int) (*Intersections, error) {
+func (l *tileLists) join(ctx context.Context, previous *Intersections, rays int) (*Intersections, error) {
 	total, all := int(l.hits.Load()), l.byFirst[0]
 	if total > maxListed {
 		return nil, errTooManyHits
 	}
 	if len(l.byFirst) != 1 {
-		all = newIntersections(make([]uint32, rays+1), total)
+		all = newIntersections(previous, parallel.Reuse(previous.RaySplits, rays+1), total)
+		all.RaySplits[0] = 0
 		for _, first := range slices.Sorted(maps.Keys(l.byFirst)) {
 			if err := all.place(ctx, first, l.byFirst[first]); err != nil {
 				return nil, err
@@ -42,7 +43,7 @@ func (l *tileLists) join(ctx context.Context, rays int) (*Intersections, error) 
 			delete(l.byFirst, first)
 		}
 	}
-	all.RayIDs = make([]uint32, total)
+	all.RayIDs = parallel.Reuse(previous.RayIDs, total)
 	if err := parallel.For(ctx, rays, raysPerBlock, func(_, first, end int) {
 		for i := first; i < end; i++ {
 			for at := all.RaySplits[i]; at < all.RaySplits[i+1]; at++ {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
@@ -119,10 +120,16 @@ func (b *pointBatch) launch(stage string, kernel gpu.Kernel) {
 	b.Launch(kernel, gpu.Groups(b.count, gpu.Threads), &b.params, b.arrays.For(kernel))
 }
 
+// spareLocals keeps the memory of a batch's points from one query to the next.
+var spareLocals = sync.Pool{New: func() any { return new([]float32) }}
+
 // eachPointBatch lets work fill "answers", and copies those to the host.
 func (s *Scene) eachPointBatch(ctx context.Context, points Points, answers []float32, work func(*pointBatch) error) error {
+	spare := spareLocals.Get().(*[]float32)
+	defer spareLocals.Put(spare)
 	return inPieces(s.device, points.count, func(first, count int) (int, error) {
-		locals := parallel.Unzeroed[float32](3 * count)
+		*spare = parallel.Reuse(*spare, 3*count)
+		locals := *spare
 		if err := parallel.For(ctx, count, 1<<13, func(_, from, to int) {
 			for i := from; i < to; i++ {
 				local, ok := s.local(points, first+i)

@@ -17,7 +17,7 @@ func (s *Scene) Scan(ctx context.Context, lidar geom.Lidar) (*geom.Cloud, error)
 	if (s.meshes != nil && s.meshes.Colors != nil) || s.hasColoredGrid {
 		options.Fields |= FieldColors
 	}
-	hits, err := s.Cast(ctx, rays, options)
+	hits, err := s.Cast(ctx, nil, rays, options)
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 // Package trace is the inside of a scene: its queries and sensors, on cpu and on a GPU, and their sharing among devices.
 //
 // Package raycast states the contracts. A type of the same name there has the same fields, and is converted, not copied.
+// A query reuses the memory of its previous result, which may be nil, so it must set every value.
 package trace
 
 import (
@@ -66,13 +67,17 @@ func NewScene(ctx context.Context, dev *device.Device, geometries ...Geometry) (
 	}
 	meshes, meshBounds := make([]*geom.Mesh, len(geometries)), geom.EmptyBox()
 	for id, geometry := range geometries {
+		meshes[id], _ = geometry.(*geom.Mesh)
+	}
+	builder := bvh.NewSoupBuilder(meshes)
+	for id, geometry := range geometries {
 		err := fmt.Errorf("it is %T; give a *geom.Mesh or a *voxel.Grid that is not nil", geometry)
 		if voxels, ok := geometry.(*grid.Grid); ok {
 			err = s.addGrid(ctx, id, voxels)
-		} else if mesh, ok := geometry.(*geom.Mesh); ok && mesh != nil {
+		} else if meshes[id] != nil {
 			var box geom.Box
-			if box, err = bvh.Check(ctx, mesh); !box.IsEmpty() {
-				meshes[id], meshBounds = mesh, meshBounds.Union(box)
+			if box, err = bvh.Check(ctx, meshes[id]); !box.IsEmpty() {
+				meshBounds = meshBounds.Union(box)
 			}
 		}
 		if ctx.Err() != nil {
@@ -86,7 +91,7 @@ func NewScene(ctx context.Context, dev *device.Device, geometries ...Geometry) (
 		return s, nil
 	}
 	s.bounds = s.bounds.Union(meshBounds)
-	soup, err := bvh.NewSoup(ctx, meshes, meshBounds)
+	soup, err := builder.Build(ctx, meshBounds)
 	if err == nil {
 		err = s.buildTree(ctx, soup)
 	}

@@ -29,17 +29,17 @@ type SignOptions struct {
 }
 
 // SignedDistance is Distance, negative inside. On the surface the sign is arbitrary.
-func (s *Scene) SignedDistance(ctx context.Context, points Points, options SignOptions) ([]float32, error) {
-	return s.measureSigned(ctx, points, options, true)
+func (s *Scene) SignedDistance(ctx context.Context, previous []float32, points Points, options SignOptions) ([]float32, error) {
+	return s.measureSigned(ctx, previous, points, options, true)
 }
 
 // Occupancy reports whether each point is inside. One that is not finite is outside.
-func (s *Scene) Occupancy(ctx context.Context, points Points, options SignOptions) ([]bool, error) {
-	answers, err := s.measureSigned(ctx, points, options, false)
+func (s *Scene) Occupancy(ctx context.Context, previous []bool, points Points, options SignOptions) ([]bool, error) {
+	answers, err := s.measureSigned(ctx, nil, points, options, false)
 	if err != nil {
 		return nil, err
 	}
-	inside := make([]bool, len(answers))
+	inside := parallel.Reuse(previous, len(answers))
 	if err := parallel.For(ctx, len(answers), 1<<16, func(_, first, end int) {
 		for i := first; i < end; i++ {
 			inside[i] = math.Float32bits(answers[i])>>31 == 1
@@ -50,7 +50,7 @@ func (s *Scene) Occupancy(ctx context.Context, points Points, options SignOption
 	return inside, nil
 }
 
-func (s *Scene) measureSigned(ctx context.Context, points Points, options SignOptions, withDistance bool) ([]float32, error) {
+func (s *Scene) measureSigned(ctx context.Context, previous []float32, points Points, options SignOptions, withDistance bool) ([]float32, error) {
 	samples := cmp.Or(options.Samples, 1)
 	if samples%2 != 1 || samples > maxSignSamples {
 		return nil, fmt.Errorf("the number of samples is %d; it must be odd, from 1 to %d", samples, maxSignSamples)
@@ -65,5 +65,5 @@ func (s *Scene) measureSigned(ctx context.Context, points Points, options SignOp
 	if err != nil {
 		return nil, err
 	}
-	return s.measure(ctx, points, withDistance, inside)
+	return s.measure(ctx, previous, points, withDistance, inside)
 }

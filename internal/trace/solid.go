@@ -25,11 +25,11 @@ func FillSolid(ctx context.Context, worker, home *device.Device, mesh *geom.Mesh
 		return nil, false, err
 	}
 	const cellsAtATime = 1 << 22
+	var answers []bool
 	for first := 0; first < solid.Cells(); first += cellsAtATime {
 		n := min(cellsAtATime, solid.Cells()-first)
 		centers := Points{shape: []int{n}, count: n, at: func(i int) geom.Vec3 { return solid.Center(first + i) }}
-		answers, err := scene.Occupancy(ctx, centers, SignOptions{})
-		if err != nil {
+		if answers, err = scene.Occupancy(ctx, answers, centers, SignOptions{}); err != nil {
 			return nil, false, err
 		}
 		for i, inside := range answers {

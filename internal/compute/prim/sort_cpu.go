@@ -25,7 +25,7 @@ type pairs[K Key] struct {
 }
 
 func newPairs[K Key](n int) pairs[K] {
-	return pairs[K]{parallel.Unzeroed[K](n), parallel.Unzeroed[uint32](n)}
+	return pairs[K]{make([]K, n), make([]uint32, n)}
 }
 
 func (p pairs[K]) slice(start, end uint32) pairs[K] {
@@ -87,7 +87,7 @@ func sortCrowded[K Key](ctx context.Context, bucket, spare pairs[K], keyBits int
 		return
 	}
 	if spare.order == nil {
-		spare.order = parallel.Unzeroed[uint32](len(spare.keys))
+		spare.order = make([]uint32, len(spare.keys))
 	}
 	if sortInto(ctx, spare, bucket, bits.Len64(differing.Load())) == nil {
 		parallel.Copy(bucket.keys, spare.keys)

@@ -62,9 +62,14 @@ func (s torusSize) run(ctx context.Context, dev *engine.Device, mesh *geom.Mesh,
 		report.Timings = append(report.Timings, timing)
 	}
 	for _, points := range lattices {
+		var previous []float32
 		distances, timing, err := measure(ctx, "signed_distance", func(ctx context.Context) ([]float32, error) {
-			return scene.SignedDistance(ctx, raycast.PointLattice(torusBox, [3]int(points.Shape)), raycast.SignOptions{})
-		}, leaveToGC)
+			return scene.SignedDistanceInto(ctx, previous, raycast.PointLattice(torusBox, [3]int(points.Shape)), raycast.SignOptions{})
+		}, func(distances []float32) error {
+			previous = distances
+			clear(previous) // so that the check sees only what the last run wrote
+			return nil
+		})
 		if err != nil {
 			return report, err
 		}

@@ -35,7 +35,7 @@ func treeOf(t *testing.T, xyz []float64) *Tree {
 	if err != nil {
 		t.Fatal(err)
 	}
-	soup, err := NewSoup(t.Context(), []*geom.Mesh{mesh}, bounds)
+	soup, err := NewSoupBuilder([]*geom.Mesh{mesh}).Build(t.Context(), bounds)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -49,29 +49,51 @@ func Interrupted(ctx context.Context, step int) error {
 	return ctx.Err()
 }
 
-// NewSoup joins checked meshes that lie within bounds. Their places in the list are their ids; others are nil.
-func NewSoup(ctx context.Context, meshes []*geom.Mesh, bounds geom.Box) (*Soup, error) {
-	s := &Soup{Bounds: bounds, Splits: make([]uint32, len(meshes)+1)}
-	s.chooseFrame()
-	vertices, triangles := 0, 0
+// SoupBuilder joins meshes. It makes the soup's memory in the background, while its caller checks them.
+type SoupBuilder struct {
+	meshes              []*geom.Mesh // nil for those without triangles
+	vertices, triangles int
+	vertexMemory        func() []float32
+	cornerMemory        func() []uint32
+}
+
+// NewSoupBuilder takes meshes whose places in the list are their ids. Other places are nil.
+func NewSoupBuilder(meshes []*geom.Mesh) *SoupBuilder {
+	b := &SoupBuilder{meshes: make([]*geom.Mesh, len(meshes))}
 	for id, mesh := range meshes {
-		if mesh != nil {
-			vertices, triangles = vertices+mesh.Vertices.Len(), triangles+mesh.Len()
+		if mesh != nil && len(mesh.Triangles) > 0 && mesh.Vertices.Points.Validate() == nil && mesh.Vertices.Dims() == 3 {
+			b.meshes[id], b.vertices, b.triangles = mesh, b.vertices+mesh.Vertices.Len(), b.triangles+mesh.Len()
 		}
-		s.Splits[id+1] = uint32(triangles)
 	}
-	if max(vertices, triangles) > maxTriangles {
-		return nil, fmt.Errorf("%w: %d triangles over %d vertices, but a scene holds at most %d of each", gpu.ErrTooLarge, triangles, vertices, maxTriangles)
+	if b.checkSize() == nil {
+		b.vertexMemory, b.cornerMemory = parallel.MakeAhead[float32](3*b.vertices), parallel.MakeAhead[uint32](3*b.triangles)
 	}
-	s.Vertices, s.Corners = parallel.Unzeroed[float32](3*vertices), parallel.Unzeroed[uint32](3*triangles)
-	if slices.ContainsFunc(meshes, func(m *geom.Mesh) bool { return m != nil && len(m.Vertices.Colors) > 0 }) {
-		s.Colors = make([]float32, 3*vertices)
+	return b
+}
+
+func (b *SoupBuilder) checkSize() error {
+	if max(b.vertices, b.triangles) > maxTriangles {
+		return fmt.Errorf("%w: %d triangles over %d vertices, but a scene holds at most %d of each", gpu.ErrTooLarge, b.triangles, b.vertices, maxTriangles)
+	}
+	return nil
+}
+
+// Build returns the soup. The meshes must have passed Check, and lie within bounds.
+func (b *SoupBuilder) Build(ctx context.Context, bounds geom.Box) (*Soup, error) {
+	if err := b.checkSize(); err != nil {
+		return nil, err
+	}
+	s := &Soup{Bounds: bounds, Splits: make([]uint32, len(b.meshes)+1), Vertices: b.vertexMemory(), Corners: b.cornerMemory()}
+	s.chooseFrame()
+	if slices.ContainsFunc(b.meshes, func(m *geom.Mesh) bool { return m != nil && len(m.Vertices.Colors) > 0 }) {
+		s.Colors = make([]float32, 3*b.vertices)
 	}
 	firstVertex := 0
-	for id, mesh := range meshes {
-		if mesh == nil {
+	for id, mesh := range b.meshes {
+		if s.Splits[id+1] = s.Splits[id]; mesh == nil {
 			continue
 		}
+		s.Splits[id+1] += uint32(mesh.Len())
 		if err := s.add(ctx, mesh, firstVertex, s.Corners[3*s.Splits[id]:]); err != nil {
 			return nil, err
 		}
