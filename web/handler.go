@@ -24,6 +24,7 @@ import (
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/opaque"
+	"github.com/voxcast/voxcast/internal/input"
 	"github.com/voxcast/voxcast/internal/render/layer"
 	"github.com/voxcast/voxcast/internal/viewer/wire"
 )
@@ -118,7 +119,7 @@ func (h *Handler) Close() error {
 func (h *Handler) AddFiles(ctx context.Context, paths ...string) error {
 	sources := make([]source, len(paths))
 	for i, path := range paths {
-		if path == layer.DemoName {
+		if path == input.Demo {
 			sources[i] = source{name: "Demo", argument: path, open: openDemo}
 			continue
 		}

@@ -29,7 +29,7 @@ func BenchmarkBatch(b *testing.B) {
 	b.ReportAllocs()
 	for b.Loop() {
 		check(os.RemoveAll("out"))
-		if status := run(b.Context(), []string{"batch", "in", "--out", "out", "--", "voxelize", "--size", "0.1"}, io.Discard, os.Stderr); status != 0 {
+		if status := runLine(b.Context(), []string{"batch", "in", "--out", "out", "--", "voxelize", "--size", "0.1"}, io.Discard, os.Stderr); status != 0 {
 			b.Fatalf("exit status %d", status)
 		}
 	}

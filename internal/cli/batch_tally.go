@@ -7,11 +7,12 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/voxcast/voxcast/internal/op"
 	"github.com/voxcast/voxcast/internal/run/batch"
 )
 
 type batchResult struct {
-	computed
+	op.Computed
 	Inputs  int    `json:"inputs"`
 	OK      int    `json:"ok"`
 	Skipped int    `json:"skipped"`
@@ -33,10 +34,13 @@ type tally struct {
 	firstWarning string
 }
 
-func (a *app) newTally(plan *batch.Plan) *tally {
-	t := &tally{app: a, plan: plan, bar: &progressBar{out: a.stderr, label: "Inputs", counts: true}, counts: map[batch.Status]int{}}
+func (a *app) newTally() *tally {
+	return &tally{app: a, bar: &progressBar{out: a.stderr, label: "Inputs", counts: true}, counts: map[batch.Status]int{}}
+}
+
+func (t *tally) start(plan *batch.Plan) {
+	t.plan = plan
 	t.showProgress()
-	return t
 }
 
 func (t *tally) add(line batch.Line) {
@@ -64,31 +68,31 @@ func (t *tally) showProgress() {
 }
 
 // report prints the result even if some inputs failed, and then returns an error.
-func (t *tally) report(crew *crew, shardSource string) error {
+func (t *tally) report(summary batch.Summary, shardSource string) error {
 	a := t.app
 	result := batchResult{
-		computed: computed{Device: crew.info.ID, DeviceName: crew.info.Name, Seconds: time.Since(a.started).Seconds()},
+		Computed: op.Computed{Device: summary.Device.ID, DeviceName: summary.Device.Name, Seconds: time.Since(a.started).Seconds()},
 		Inputs:   len(t.plan.Items), OK: t.counts[batch.OK], Skipped: t.counts[batch.Skipped], Failed: t.counts[batch.Failed],
 		Report: t.plan.Report(), ShardSource: shardSource,
 	}
-	if len(crew.stations) > 1 && result.OK > 0 {
+	if summary.Items != nil && result.OK > 0 {
 		result.Shares = map[string]float64{}
-		for id, count := range crew.finished {
+		for id, count := range summary.Items {
 			result.Shares[id] = float64(count) / float64(result.OK)
 		}
 	}
-	words := fmt.Sprintf("%s: %s done, %s skipped as unchanged, %s failed", counted(result.Inputs, "input"),
+	words := fmt.Sprintf("%s: %s done, %s skipped as unchanged, %s failed", op.Counted(result.Inputs, "input"),
 		humanize.Comma(int64(result.OK)), humanize.Comma(int64(result.Skipped)), humanize.Comma(int64(result.Failed)))
 	if shardSource != "" {
 		result.Shard = fmt.Sprintf("%d/%d", t.plan.Shard.Index, t.plan.Shard.Count)
 		words = fmt.Sprintf("Shard %s (%s) has %s", result.Shard, shardSource, words)
 	}
-	a.warnings = append(a.warnings, crew.warnings()...)
+	a.warnings = append(a.warnings, summary.Warnings...)
 	if t.warned > 0 {
-		a.warnf("%s (the report has the warnings of %s)", t.firstWarning, counted(t.warned, "input"))
+		a.warnf("%s (the report has the warnings of %s)", t.firstWarning, op.Counted(t.warned, "input"))
 	}
-	if err := a.report(result, result.summary(words, result.Report)); err != nil || result.Failed == 0 {
+	if err := a.report(result, withPlace(words, result.Computed)+"\n"+wrote(result.Report)); err != nil || result.Failed == 0 {
 		return err
 	}
-	return fmt.Errorf("%s of %s failed; %s says why", humanize.Comma(int64(result.Failed)), counted(result.Inputs, "input"), result.Report)
+	return fmt.Errorf("%s of %s failed; %s says why", humanize.Comma(int64(result.Failed)), op.Counted(result.Inputs, "input"), result.Report)
 }

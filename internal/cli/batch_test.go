@@ -12,11 +12,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/format"
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/run/batch"
-	"github.com/voxcast/voxcast/internal/run/failover"
 )
 
 // reportIn returns a report's lines by input.
@@ -166,37 +163,6 @@ func TestBatchSurvivesItsDevices(t *testing.T) {
 	for _, folder := range []string{"gpu", "again", "both"} {
 		if !maps.Equal(archivesIn("cpu"), archivesIn(folder)) {
 			t.Errorf("the outputs in %s differ from those of cpu", folder)
-		}
-	}
-}
-
-func TestAFailingDeviceHandsItsItemOver(t *testing.T) {
-	requireGPU(t)
-	for _, failure := range []error{engine.ErrDeviceLost, engine.ErrTooLarge} {
-		options := engine.Options{Device: "cpu,gpu"}
-		crew, last := newCrew(failover.NewStation(must(engine.Open(t.Context(), options)))), ""
-		first, _ := crew.stations[0].Current()
-		err := crew.compute(t.Context(), &batch.Request{}, func(dev *engine.Device) error {
-			if last = dev.Info().ID; dev == first {
-				return failure
-			}
-			return nil
-		})
-		if err != nil || last == first.Info().ID {
-			t.Errorf("after %v: got %v on %s", failure, err, last)
-		}
-		check(crew.close())
-	}
-}
-
-func TestTheWholeBatchDecidesWhetherItIsSmall(t *testing.T) {
-	inFolder(t)
-	mesh := []*batch.Item{{Input: "mesh.ply", Output: "mesh.npz"}}
-	for line, manyAreSmall := range map[string]bool{"distance --resolution 2": true, "distance --resolution 32": false} {
-		task := must(new(app).parseTask(strings.Fields(line)))
-		one, many := task.effortOfAll(t.Context(), mesh), task.effortOfAll(t.Context(), slices.Repeat(mesh, 1000))
-		if !one.isSmall() || many.isSmall() != manyAreSmall {
-			t.Errorf("%s: one mesh comes to %g s, and 1,000 to %g s", line, one, many)
 		}
 	}
 }

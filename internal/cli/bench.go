@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -12,12 +13,16 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/voxcast/voxcast/engine"
+	"github.com/voxcast/voxcast/format"
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/diagnose/workload"
+	"github.com/voxcast/voxcast/internal/input"
+	"github.com/voxcast/voxcast/internal/op"
+	"github.com/voxcast/voxcast/internal/run/failover"
 )
 
 type benchResult struct {
-	computed
+	op.Computed
 	Workloads []workload.Report `json:"workloads"`
 }
 
@@ -46,18 +51,34 @@ func (a *app) benchCommand() *cobra.Command {
 			workloads := make([]workload.Workload, len(names))
 			for i, name := range names {
 				if workloads[i], err = workload.Parse(name); err != nil {
-					return usageError{err}
+					return op.UsageError{Err: err}
 				}
 			}
-			read := func(ctx context.Context) ([]workload.Workload, error) { return a.readScanWorkload(ctx, scanPath) }
-			return withDevice(ctx, a, read, func(dev *engine.Device, scan []workload.Workload) error {
-				return a.bench(ctx, dev, slices.Concat(workloads, scan), inputFolder)
-			})
+			return a.runBench(ctx, workloads, scanPath, inputFolder)
 		}),
 	}
-	command.Flags().Func("save-input", "write each workload's input to `DIR`/WORKLOAD.npy or .npz, for a peer to read", into(&inputFolder, parsePath))
-	command.Flags().Func("scan", "also voxelize the points of `FILE`, beside terrain of as many; then no workload runs by default", into(&scanPath, parsePath))
+	command.Flags().Func("save-input", "write each workload's input to `DIR`/WORKLOAD.npy or .npz, for a peer to read", into(&inputFolder, op.ParsePath))
+	command.Flags().Func("scan", "also voxelize the points of `FILE`, beside terrain of as many; then no workload runs by default", into(&scanPath, op.ParsePath))
 	return command
+}
+
+func (a *app) runBench(ctx context.Context, workloads []workload.Workload, scanPath, inputFolder string) error {
+	choice, err := a.chooseDevice()
+	if err != nil {
+		return err
+	}
+	read := func(ctx context.Context) error {
+		scan, err := a.readScanWorkload(ctx, scanPath)
+		workloads = append(workloads, scan...)
+		return err
+	}
+	return choice.With(ctx, read, func(device *failover.Device) error {
+		ofReading := a.warnings
+		return device.Run(ctx, func(dev *engine.Device, warnings []string) error {
+			a.warnings = slices.Concat(ofReading, warnings) // without those of an attempt that failed
+			return a.bench(ctx, dev, workloads, inputFolder)
+		})
+	})
 }
 
 // readScanWorkload returns the workload of --scan, or none without the flag.
@@ -65,11 +86,15 @@ func (a *app) readScanWorkload(ctx context.Context, path string) ([]workload.Wor
 	if path == "" {
 		return nil, nil
 	}
-	clouds, err := a.read3D(ctx, []string{path})
-	if err != nil {
+	ctx, erase := a.withProgress(ctx)
+	defer erase()
+	var reader input.Reader
+	_, cloud, err := reader.Cloud(ctx, input.Entry{Name: path}, input.Want{Bare: true})
+	if err = errors.Join(err, reader.Close()); err != nil {
 		return nil, err
 	}
-	scan, err := workload.Scan(clouds[0])
+	a.warnings = append(a.warnings, reader.Warnings...)
+	scan, err := workload.Scan(cloud)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
@@ -93,33 +118,33 @@ func (a *app) bench(ctx context.Context, dev *engine.Device, workloads []workloa
 		result.Workloads = append(result.Workloads, report)
 		lines = append(lines, describeReport(report)...)
 	}
-	result.computed = a.computedOn(dev)
+	result.Computed = a.computedOn(dev)
 	result.Shares = nil // they would count the warm-up
-	return a.report(result, strings.Join(append(lines, "Timed after warm-up on "+result.where()+"; every output was checked"), "\n"))
+	return a.report(result, strings.Join(append(lines, "Timed after warm-up on "+where(result.Computed)+"; every output was checked"), "\n"))
 }
 
 // saveInput writes one array as .npy, and several as .npz.
-func saveInput(ctx context.Context, folder, name string, input []geom.NamedArray) error {
+func saveInput(ctx context.Context, folder, name string, arrays []geom.NamedArray) error {
 	if err := os.MkdirAll(folder, 0o777); err != nil {
 		return err
 	}
-	if len(input) == 1 {
-		return writeOutput(ctx, filepath.Join(folder, name+".npy"), input[0].Array)
+	if len(arrays) == 1 {
+		return format.Write(ctx, filepath.Join(folder, name+".npy"), arrays[0].Array)
 	}
-	return writeOutput(ctx, filepath.Join(folder, name+".npz"), input)
+	return format.Write(ctx, filepath.Join(folder, name+".npz"), arrays)
 }
 
 func describeReport(report workload.Report) []string {
-	title := fmt.Sprintf("%s: %s, %s", report.Name, counted(report.Points, "point"), counted(report.Voxels, "voxel"))
+	title := fmt.Sprintf("%s: %s, %s", report.Name, op.Counted(report.Points, "point"), op.Counted(report.Voxels, "voxel"))
 	switch {
 	case report.Viewer != nil:
 		return describeViewer(title, report)
 	case report.Split != nil:
 		return describeSplit(report)
 	case report.Triangles > 0:
-		title = report.Name + ": " + counted(report.Triangles, "triangle")
+		title = report.Name + ": " + op.Counted(report.Triangles, "triangle")
 	case report.Rays > 0:
-		title += fmt.Sprintf(", %s of %s", counted(report.Hits, "hit"), counted(report.Rays, "ray"))
+		title += fmt.Sprintf(", %s of %s", op.Counted(report.Hits, "hit"), op.Counted(report.Rays, "ray"))
 	case report.Checksum != "":
 		title += ", checksum " + report.Checksum
 	}
@@ -151,7 +176,7 @@ func describeReport(report workload.Report) []string {
 func describeSplit(report workload.Report) []string {
 	figures := report.Split
 	lines := []string{
-		fmt.Sprintf("%s: signed distance of %s to %s", report.Name, counted(report.Points, "point"), counted(report.Triangles, "triangle")),
+		fmt.Sprintf("%s: signed distance of %s to %s", report.Name, op.Counted(report.Points, "point"), op.Counted(report.Triangles, "triangle")),
 		fmt.Sprintf("  %-24s %10.3f ms", figures.Best+" alone", 1e3*report.Timings[0].Seconds),
 		fmt.Sprintf("  %-24s %10.3f ms, %.3f times as long", "together", 1e3*report.Timings[1].Seconds, figures.Ratio),
 	}

@@ -76,7 +76,7 @@ func TestCarveNamesBadInput(t *testing.T) {
 	}{
 		{"down.json --by depth" + carveBox, exitUsage, "pairs"},
 		{"mask.png down.json --by depth" + carveBox, exitUsage, "before its image"},
-		{"down.json mask.png" + carveBox, exitUsage, `"by"`},
+		{"down.json mask.png" + carveBox, exitUsage, "needs --by"},
 		{view, exitUsage, "--grid, or all of"},
 		{view + " --grid scan.ply --size 1", exitUsage, "leave out"},
 		{view + " --depth-scale 5" + carveBox, exitUsage, "--by depth"},

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"errors"
 	"slices"
 	"strings"
 
@@ -10,6 +9,8 @@ import (
 
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/op"
+	"github.com/voxcast/voxcast/internal/run"
 )
 
 // prepareCompletion returns the arguments to run. If they are a shell's request, it first teaches root the flags' values.
@@ -17,6 +18,30 @@ func prepareCompletion(root *cobra.Command, args []string) []string {
 	if len(args) < 2 || !strings.HasPrefix(args[0], cobra.ShellCompRequestCmd) {
 		return args
 	}
+	offerValues(root)
+	for _, command := range root.Commands() {
+		command.DisableFlagParsing = false
+	}
+	// What follows batch's "--", or a "then", is a command line of its own.
+	typed, start := args[:len(args)-1], 0
+	dashes := slices.Index(typed, "--")
+	isBatch := dashes >= 0 && slices.Contains(typed[:dashes], "batch")
+	for i, word := range typed {
+		if word == run.Then || isBatch && i == dashes {
+			start = i
+		}
+	}
+	if start > 0 {
+		root.CompletionOptions.DisableDefaultCmd = true
+		for _, command := range root.Commands() {
+			operation := op.Lookup(command.Name())
+			command.Hidden = operation == nil || isBatch && !isBatchable(operation)
+		}
+	}
+	return slices.Concat(args[:1], args[start+1:])
+}
+
+func offerValues(root *cobra.Command) {
 	for _, command := range append(root.Commands(), root) {
 		if !strings.Contains(command.Use, " ") {
 			command.ValidArgsFunction = cobra.NoFileCompletions
@@ -26,16 +51,6 @@ func prepareCompletion(root *cobra.Command, args []string) []string {
 			delete(flag.Annotations, cobra.BashCompOneRequiredFlag) // or it would be offered in place of files and other flags
 		})
 	}
-	// What follows batch's "--" is a command line of its own.
-	typed := args[:len(args)-1]
-	if dashes := slices.Index(typed, "--"); dashes >= 0 && slices.Contains(typed[:dashes], "batch") {
-		root.CompletionOptions.DisableDefaultCmd = true
-		for _, command := range root.Commands() {
-			command.Hidden = batchable[command.Name()] == nil
-		}
-		return slices.Concat(args[:1], args[dashes+1:])
-	}
-	return args
 }
 
 // completeFlag goes by the name that the flag's help gives its value.
@@ -54,12 +69,7 @@ func completeFlag(flag *pflag.Flag) cobra.CompletionFunc {
 	case "SPEC":
 		return completeDevice
 	}
-	return func(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {
-		// A flag that takes one of several words lists them when it refuses another.
-		var words wordsError
-		errors.As(flag.Value.Set(""), &words)
-		return words, cobra.ShellCompDirectiveNoFileComp
-	}
+	return cobra.FixedCompletions(flag.Annotations[wordsAnnotation], cobra.ShellCompDirectiveNoFileComp)
 }
 
 func completeDevice(command *cobra.Command, _ []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {

@@ -171,3 +171,11 @@ func TestDistanceGivesOpen3DsAnswers(t *testing.T) {
 	})
 	eachRecorded(t, "occupancy", "distance --query occupancy --points", points, func(c recorded) { c.near("occupancy", 0, "stable") })
 }
+
+func product(shape []int) int {
+	size := 1
+	for _, length := range shape {
+		size *= length
+	}
+	return size
+}

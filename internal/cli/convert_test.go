@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bytes"
 	"encoding/binary"
 	"os"
 	"strings"
@@ -62,9 +61,7 @@ func TestProgressShowsOnlyOnATerminal(t *testing.T) {
 	if got := voxcast(t, "info large.npy"); got.status != 0 || got.stderr != "" {
 		t.Errorf("got %+v, want nothing on standard error", got)
 	}
-	var screen bytes.Buffer
-	must((&app{stderr: &screen, terminal: true}).readClouds(t.Context(), []string{"large.npy"}))
-	if got := screen.String(); !strings.Contains(got, "Reading large.npy") || strings.Contains(got, "\n") || !strings.HasSuffix(got, " \r") {
+	if got := onTerminal(t.Context(), t, "info large.npy"); !strings.Contains(got, "Reading large.npy") || strings.Contains(got, "\n") || !strings.HasSuffix(got, " \r") {
 		t.Errorf("the terminal got %q, want a bar that is wiped at the end", got)
 	}
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/internal/host/settings"
+	"github.com/voxcast/voxcast/internal/run"
 )
 
 type devicesResult struct {
@@ -34,7 +35,7 @@ func (a *app) devicesCommand() *cobra.Command {
 				return err
 			}
 			if use != "" {
-				if err := a.checkOpens(ctx, deviceChoice{use, "--use"}); err != nil {
+				if err := checkOpens(ctx, a.choice(use, "--use")); err != nil {
 					return err
 				}
 				if err := settings.Save(settings.Settings{Device: use}); err != nil {
@@ -49,6 +50,14 @@ func (a *app) devicesCommand() *cobra.Command {
 	}
 	command.Flags().Func("use", "save `SPEC` as the default device; auto undoes it", into(&use, parseSpec))
 	return command
+}
+
+func checkOpens(ctx context.Context, choice run.Choice) error {
+	dev, err := choice.Open(ctx)
+	if err != nil {
+		return err
+	}
+	return dev.Close()
 }
 
 func parseSpec(text string) (string, error) {
@@ -66,7 +75,7 @@ func (a *app) listDevices(ctx context.Context) error {
 	if listing.NoGPU != nil {
 		a.warnf("no GPU: %v (`voxcast doctor` says more)", listing.NoGPU)
 	}
-	choice, err := defaultDevice()
+	choice, err := a.defaultDevice()
 	if err != nil {
 		a.warnf("%v", err)
 	}
@@ -75,13 +84,13 @@ func (a *app) listDevices(ctx context.Context) error {
 		lines = append(lines, describeDevice(info, info.ID == listing.Auto)...)
 	}
 	lines = append(lines, "", "* is what auto picks, because "+listing.Reason+".")
-	if choice.spec != "auto" {
-		lines = append(lines, fmt.Sprintf("Commands use %q, from %s.", choice.spec, choice.source))
-		if err := engine.Available(ctx, choice.spec); err != nil {
-			a.warnf("%s: %v", choice.source, err)
+	if choice.Device != "auto" {
+		lines = append(lines, fmt.Sprintf("Commands use %q, from %s.", choice.Device, choice.Source))
+		if err := engine.Available(ctx, choice.Device); err != nil {
+			a.warnf("%s: %v", choice.Source, err)
 		}
 	}
-	return a.report(devicesResult{listing.Devices, listing.Auto, listing.Reason, choice.spec}, strings.Join(lines, "\n"))
+	return a.report(devicesResult{listing.Devices, listing.Auto, listing.Reason, choice.Device}, strings.Join(lines, "\n"))
 }
 
 func describeDevice(info engine.Info, isAuto bool) []string {

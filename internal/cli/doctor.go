@@ -13,6 +13,8 @@ import (
 
 	"github.com/voxcast/voxcast/internal/diagnose/doctor"
 	"github.com/voxcast/voxcast/internal/host/atomicfile"
+	"github.com/voxcast/voxcast/internal/input"
+	"github.com/voxcast/voxcast/internal/op"
 )
 
 // How a report starts, as text and as JSON.
@@ -25,14 +27,14 @@ func (a *app) doctorCommand() *cobra.Command {
 		Long: "Report the system, the GPU runtime, the drivers, the devices and the settings, and what to do about each problem.\n" +
 			"With REPORT, write that to a file, to attach to a bug report. It holds no user name, home folder or host name.",
 		Example: "  voxcast doctor\n  voxcast doctor report.txt",
-		Args: func(command *cobra.Command, args []string) error {
-			if len(args) == 0 {
-				return nil
+		Args: func(_ *cobra.Command, args []string) error {
+			switch {
+			case len(args) > 1:
+				return fmt.Errorf("doctor takes one file, but got %q; put quotes around a name with spaces", args)
+			case len(args) == 1 && args[0] == "":
+				return errors.New("the report's name is empty; give a file name")
 			}
-			if _, err := parsePath(args[0]); err != nil {
-				return fmt.Errorf("the report's name is empty; %w", err)
-			}
-			return oneFile(command, args)
+			return nil
 		},
 		RunE: job(func(ctx context.Context, args []string) error {
 			report, err := doctor.Examine(ctx, a.device)
@@ -45,7 +47,7 @@ func (a *app) doctorCommand() *cobra.Command {
 			if err := saveExamination(args[0], report); err != nil {
 				return fmt.Errorf("%s: %w", args[0], err)
 			}
-			return a.report(report, describeProblems(report.Problems)+"\n\nWrote "+oneLine(args[0]))
+			return a.report(report, describeProblems(report.Problems)+"\n\nWrote "+op.OneLine(args[0]))
 		}),
 	}
 }
@@ -56,7 +58,7 @@ func saveExamination(path string, report doctor.Report) error {
 		return errors.New("it exists and is not a report, so it is left alone; name a new file to write the report to")
 	}
 	return atomicfile.Write(path, func(w io.Writer) error {
-		if hasExtension(path, ".json") {
+		if input.HasExtension(path, ".json") {
 			return json.NewEncoder(w).Encode(report)
 		}
 		_, err := fmt.Fprintln(w, describeExamination(report))
@@ -78,7 +80,7 @@ func describeExamination(report doctor.Report) string {
 	for _, section := range report.Sections {
 		lines = append(lines, "", section.Title)
 		for _, fact := range section.Facts {
-			lines = append(lines, fmt.Sprintf("  %-16s %s", fact.Name, oneLine(fact.Value)))
+			lines = append(lines, fmt.Sprintf("  %-16s %s", fact.Name, op.OneLine(fact.Value)))
 		}
 	}
 	return strings.Join(append(lines, "", describeProblems(report.Problems)), "\n")
@@ -88,9 +90,9 @@ func describeProblems(problems []doctor.Problem) string {
 	if len(problems) == 0 {
 		return "No problem was found. `voxcast selftest` checks that a device computes correctly."
 	}
-	lines := []string{counted(len(problems), "problem")}
+	lines := []string{op.Counted(len(problems), "problem")}
 	for i, problem := range problems {
-		lines = append(lines, fmt.Sprintf("  %d. %s", i+1, oneLine(problem.What)), "     "+problem.Remedy)
+		lines = append(lines, fmt.Sprintf("  %d. %s", i+1, op.OneLine(problem.What)), "     "+problem.Remedy)
 	}
 	return strings.Join(lines, "\n")
 }

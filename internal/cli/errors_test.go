@@ -167,7 +167,7 @@ func TestAnInterruptedJobWritesNothing(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	var stderr bytes.Buffer
-	status := run(ctx, strings.Fields("grid scan.ply --size 1 -o out.ply"), io.Discard, &stderr)
+	status := runLine(ctx, strings.Fields("grid scan.ply --size 1 -o out.ply"), io.Discard, &stderr)
 	outcome{status: status, stderr: stderr.String()}.failed(t, exitFailed, "interrupted")
 	if _, err := os.Stat("out.ply"); err == nil {
 		t.Error("the output was written")

@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"io/fs"
 	"net/http"
 	"net/http/httptest"
@@ -64,7 +65,7 @@ func voxcast(t *testing.T, line string, more ...string) outcome {
 
 func voxcastWith(ctx context.Context, line string, more ...string) outcome {
 	var stdout, stderr bytes.Buffer
-	status := run(ctx, append(strings.Fields(line), more...), &stdout, &stderr)
+	status := runLine(ctx, append(strings.Fields(line), more...), &stdout, &stderr)
 	return outcome{status, stdout.String(), stderr.String()}
 }
 
@@ -219,4 +220,23 @@ func requireArrays(t *testing.T, path string, want ...geom.NamedArray) {
 			t.Errorf("%s (-want +got):\n%s", array.Name, diff)
 		}
 	}
+}
+
+func named[T geom.Element](name string, data []T, shape ...int) geom.NamedArray {
+	return geom.NamedArray{Name: name, Array: geom.NewArray(data, shape...)}
+}
+
+func readCloud(t *testing.T, path string) *geom.Cloud {
+	file := must(format.Open(t.Context(), path, format.Options{}))
+	defer func() { check(file.Close()) }()
+	return must(file.Cloud(t.Context()))
+}
+
+// onTerminal returns what a command line that succeeds shows on standard error, if that is a terminal.
+func onTerminal(ctx context.Context, t *testing.T, line string) string {
+	var screen bytes.Buffer
+	if status := (&app{stdout: io.Discard, stderr: &screen, terminal: true}).execute(ctx, strings.Fields(line)); status != 0 {
+		t.Fatalf("%s gave status %d and %q", line, status, &screen)
+	}
+	return screen.String()
 }

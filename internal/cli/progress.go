@@ -1,11 +1,16 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"io"
+	"sync"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
+
+	"github.com/voxcast/voxcast/internal/host/progress"
+	"github.com/voxcast/voxcast/internal/op"
 )
 
 // progressBar shows each stage of a job on one line of a terminal, and leaves that line empty.
@@ -48,4 +53,37 @@ func (p *progressBar) erase() {
 func (p *progressBar) clear() {
 	p.erase()
 	p.stage = nil
+}
+
+// stageBar shows the stages that a job reports. A streamed job reads while it writes, so a stage keeps the line until
+// it ends or falls silent.
+type stageBar struct {
+	mu    sync.Mutex
+	bar   progressBar
+	done  int64
+	heard time.Time
+}
+
+func (s *stageBar) show(stage string, done, total int64) {
+	const silence = 500 * time.Millisecond
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	stage = op.OneLine(stage)
+	if stage != s.bar.label && s.bar.stage != nil && time.Since(s.heard) < silence {
+		return
+	}
+	if stage != s.bar.label || done < s.done { // The time left is reckoned anew for each pass.
+		s.bar.clear()
+	}
+	s.bar.label, s.done, s.heard = stage, done, time.Now()
+	s.bar.show(done, total)
+}
+
+// withProgress returns a context whose jobs show their progress on a terminal, until erase is called.
+func (a *app) withProgress(ctx context.Context) (_ context.Context, erase func()) {
+	if !a.terminal {
+		return ctx, func() {}
+	}
+	stages := &stageBar{bar: progressBar{out: a.stderr}}
+	return progress.With(ctx, stages.show), stages.bar.clear
 }

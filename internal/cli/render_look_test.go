@@ -8,7 +8,7 @@ import (
 
 	"github.com/voxcast/voxcast/format"
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/render/layer"
+	"github.com/voxcast/voxcast/internal/input"
 )
 
 // writeSteps writes three red points that rise along x and y, whose intensity falls.
@@ -65,7 +65,7 @@ func TestRenderShowsAndFramesWhatIsInTheClipBox(t *testing.T) {
 
 func TestTheDemoCanBeNamedAsAFile(t *testing.T) {
 	inFolder(t)
-	voxcast(t, "cast --json --size 0.25 --lidar vlp16 --eye 0,0,2 -o sweep.npz "+layer.DemoName).succeeded(t)
+	voxcast(t, "cast --json --size 0.25 --lidar vlp16 --eye 0,0,2 -o sweep.npz "+input.Demo).succeeded(t)
 	// The lowest beam, 15 degrees down, meets the high street, which runs along x at a height of about 0.
 	if ranges := readArchive(t, "sweep.npz")["range"].Data.([]float32); math.Abs(float64(ranges[0])-7.3) > 0.7 {
 		t.Errorf("the first range is %g", ranges[0])

@@ -1,4 +1,4 @@
-// Package cli is the voxcast command: flags in, one library call, result out.
+// Package cli is the voxcast command: words in, an operation out; a result in, words out.
 package cli
 
 import (
@@ -8,12 +8,17 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime/debug"
+	"slices"
 	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 	"golang.org/x/term"
+
+	"github.com/voxcast/voxcast/internal/op"
+	"github.com/voxcast/voxcast/internal/run"
 )
 
 const (
@@ -29,16 +34,11 @@ type app struct {
 	started  time.Time
 	// warnings wait for the result, so that a job that fails says one line only.
 	warnings []string
-	// sawDegrees says that one of them is about longitude and latitude.
-	sawDegrees bool
-	// turn is set for a command that runs within a batch.
-	turn *turn
 
-	device  string
-	memory  int64
-	minimal bool
-	json    bool
-	columns int
+	device             string
+	memory, hostMemory int64
+	minimal            bool
+	json               bool
 }
 
 // Main runs the command line and returns the exit status.
@@ -48,18 +48,30 @@ func Main(args []string) int {
 	// After the first signal, a second one ends the process at once.
 	context.AfterFunc(ctx, stop)
 	defer leaveAfterGrace(ctx)()
-	return run(ctx, args, os.Stdout, os.Stderr)
+	return runLine(ctx, args, os.Stdout, os.Stderr)
 }
 
-func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+func runLine(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	a := &app{stdout: stdout, stderr: stderr, started: time.Now()}
 	if file, ok := stderr.(*os.File); ok {
 		a.terminal = term.IsTerminal(int(file.Fd()))
 	}
+	return a.execute(ctx, args)
+}
+
+func (a *app) execute(ctx context.Context, args []string) int {
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(-1))
 	root := a.rootCommand()
 	root.SetArgs(prepareCompletion(root, args))
 	addCobraCommands(root)
 	command, err := root.ExecuteContextC(ctx)
+	if help, ok := errors.AsType[helpWanted](err); ok {
+		command = subcommand(root, help.command)
+		command.InitDefaultHelpFlag()
+		err = command.Help()
+	} else if step, ok := errors.AsType[*run.StepError](err); ok {
+		command = subcommand(root, step.Name)
+	}
 	switch {
 	case err == nil:
 		return 0
@@ -74,6 +86,11 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	return exitUsage
 }
 
+func subcommand(root *cobra.Command, name string) *cobra.Command {
+	commands := root.Commands()
+	return commands[slices.IndexFunc(commands, func(command *cobra.Command) bool { return command.Name() == name })]
+}
+
 func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:                        "voxcast",
@@ -83,19 +100,16 @@ func (a *app) rootCommand() *cobra.Command {
 		SuggestionsMinimumDistance: 2,
 		Args:                       noCommand,
 		RunE:                       showHelp,
+		PersistentPreRun:           func(*cobra.Command, []string) { a.limitHeap() },
 	}
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
-	root.SetFlagErrorFunc(explainFlagError)
+	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error { return explainFlagError(command.Flags(), err) })
 	a.addSharedFlags(root.PersistentFlags())
-	for _, reader := range []*cobra.Command{
-		a.withVersion(a.viewCommand()), a.infoCommand(), a.convertCommand(), a.voxelizeCommand(), a.downsampleCommand(), a.gridCommand(), a.castCommand(), a.distanceCommand(), a.renderCommand(),
-		a.occupancyCommand(),
-	} {
-		a.addColumnsFlag(reader)
-		root.AddCommand(reader)
+	for _, operation := range op.All() {
+		root.AddCommand(a.operationCommand(operation))
 	}
-	root.AddCommand(a.carveCommand(), a.batchCommand(), a.devicesCommand(), a.doctorCommand(), a.selftestCommand(), a.setupCommand(), a.benchCommand())
+	root.AddCommand(a.withVersion(a.viewCommand()), a.batchCommand(), a.devicesCommand(), a.doctorCommand(), a.selftestCommand(), a.setupCommand(), a.benchCommand())
 	return a.withVersion(root)
 }
 
@@ -103,27 +117,19 @@ func (a *app) rootCommand() *cobra.Command {
 func (a *app) addSharedFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&a.device, "device", a.device, "the device `SPEC`: auto, cpu, gpu, gpu:N, part of a name, a comma list of these, or all (default $VOXCAST_DEVICE, else the saved one, else auto)")
 	flags.Func("memory", "cap device memory at `SIZE`, such as 256MiB or 4GiB", into(&a.memory, parseBytes))
+	flags.Func("host-memory", "cap the host's memory at `SIZE` (default: two thirds of what is available)", into(&a.hostMemory, parseBytes))
 	flags.BoolVar(&a.minimal, "minimal", a.minimal, "use only what every WebGPU device offers")
 	flags.BoolVar(&a.json, "json", a.json, "print one JSON object instead of a summary")
-}
-
-func (a *app) addColumnsFlag(reader *cobra.Command) {
-	reader.Flags().Func("columns", "each point of a .bin file has `N` float32 values (default 4, or 5 in a .pcd.bin)", into(&a.columns, parseColumns))
 }
 
 // jobError is a failure of the work itself. Every other error, cobra's included, is wrong usage.
 type jobError struct{ error }
 
-// usageError is wrong usage that only shows once a command has started.
-type usageError struct{ error }
-
-func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
-
 // job adapts a command's work to cobra.
 func job(work func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
 	return func(command *cobra.Command, args []string) error {
 		err := work(command.Context(), args)
-		if err == nil || errors.As(err, new(usageError)) {
+		if err == nil || errors.As(err, new(op.UsageError)) {
 			return err
 		}
 		return jobError{err}

@@ -7,24 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"github.com/voxcast/voxcast/internal/op"
 )
-
-func oneFile(command *cobra.Command, args []string) error {
-	if len(args) == 2 && command.Flags().Lookup("output") != nil && !command.Flags().Changed("output") {
-		return fmt.Errorf("%s takes one file, but got %q; put -o before the output, or quotes around a name with spaces", command.Name(), args)
-	}
-	if len(args) > 1 {
-		return fmt.Errorf("%s takes one file, but got %q; put quotes around a name with spaces", command.Name(), args)
-	}
-	return someFiles(command, args)
-}
-
-func someFiles(command *cobra.Command, args []string) error {
-	if len(args) == 0 {
-		return fmt.Errorf("%s needs a file to read", command.Name())
-	}
-	return nil
-}
 
 func noArguments(command *cobra.Command, args []string) error {
 	if len(args) > 0 {
@@ -67,16 +52,16 @@ func addCobraCommands(root *cobra.Command) {
 }
 
 // explainFlagError knows the two slips that pflag takes for a run of one-letter flags.
-func explainFlagError(command *cobra.Command, err error) error {
+func explainFlagError(flags *pflag.FlagSet, err error) error {
 	unknown, ok := errors.AsType[*pflag.NotExistError](err)
 	if !ok || unknown.GetSpecifiedShortnames() == "" {
 		return err
 	}
 	word := unknown.GetSpecifiedShortnames()
-	if _, notNumbers := listOf(parseFinite)(word); notNumbers == nil {
+	if op.IsNumbers(word) {
 		return fmt.Errorf("-%s follows no flag; give a vector as one word with commas, such as --min=-1,-2,0", word)
 	}
-	if name, _, _ := strings.Cut(word, "="); command.Flags().Lookup(name) != nil {
+	if name, _, _ := strings.Cut(word, "="); flags.Lookup(name) != nil {
 		return fmt.Errorf("-%s needs two dashes: --%[1]s", name)
 	}
 	return err

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"context"
 	"math"
 	"os"
 	"testing"
@@ -25,18 +26,16 @@ func writeWaves(t *testing.T, path string) {
 func TestCloudsThatStayInTheirFilesGiveTheSameOutput(t *testing.T) {
 	inFolder(t)
 	writeWaves(t, "waves.ply")
-	usual := mostHeldPoints
-	t.Cleanup(func() { mostHeldPoints = usual })
 	for output, line := range map[string]string{
 		"out.png": "render waves.ply waves.ply --color intensity --image 64x48",
 		"out.npz": "cast waves.ply waves.ply --size 0.3 --projection orthographic --image 64x48",
 	} {
 		var outputs [][]byte
-		for _, mostHeldPoints = range []int{usual, 50000, 0} {
-			voxcast(t, line+" --device cpu --json -o "+output).printed(t, map[string]any{"points": 80000.0})
+		for _, ctx := range []context.Context{t.Context(), streaming(t.Context())} {
+			voxcastWith(ctx, line+" --device cpu --json -o "+output).printed(t, map[string]any{"points": 80000.0})
 			outputs = append(outputs, must(os.ReadFile(output)))
 		}
-		if !bytes.Equal(outputs[0], outputs[1]) || !bytes.Equal(outputs[0], outputs[2]) {
+		if !bytes.Equal(outputs[0], outputs[1]) {
 			t.Errorf("%s: the outputs differ", line)
 		}
 	}

@@ -13,10 +13,11 @@ import (
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/internal/diagnose/selftest"
 	"github.com/voxcast/voxcast/internal/diagnose/workload"
+	"github.com/voxcast/voxcast/internal/op"
 )
 
 type selftestResult struct {
-	computed
+	op.Computed
 	Passed  bool           `json:"passed"`
 	Devices []testedDevice `json:"devices"`
 }
@@ -49,7 +50,7 @@ func (a *app) selftestCommand() *cobra.Command {
 				return err
 			}
 			// A device that is lost fails the test, so this one is not reopened as other commands' are.
-			dev, err := a.open(ctx, choice)
+			dev, err := choice.Open(ctx)
 			if err != nil {
 				return err
 			}
@@ -134,7 +135,7 @@ func describeSelftest(devices []testedDevice) string {
 		lines = append(lines, fmt.Sprintf("%s (%s): %d of %d checks passed", device.ID, device.Name, len(device.Checks)-len(device.failedChecks()), len(device.Checks)))
 		for _, check := range device.Checks {
 			if !check.Passed {
-				lines = append(lines, fmt.Sprintf("  FAILED %s: %s", check.Name, oneLine(check.Error)))
+				lines = append(lines, fmt.Sprintf("  FAILED %s: %s", check.Name, op.OneLine(check.Error)))
 			}
 		}
 	}

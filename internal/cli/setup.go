@@ -14,10 +14,11 @@ import (
 	"github.com/voxcast/voxcast/internal/compute/wgpu"
 	"github.com/voxcast/voxcast/internal/compute/wgpu/install"
 	"github.com/voxcast/voxcast/internal/diagnose/selftest"
+	"github.com/voxcast/voxcast/internal/op"
 )
 
 type setupResult struct {
-	computed
+	op.Computed
 	Library  string `json:"library"`
 	Software string `json:"software_driver,omitempty"`
 	// Warmed lists, for each GPU, the commands whose shaders its driver has compiled.
@@ -49,10 +50,10 @@ func (a *app) setupCommand() *cobra.Command {
 				return err
 			}
 			lines = append(lines, warmed...)
-			return a.report(result, strings.Join(append(lines, "Ready on "+result.where()), "\n"))
+			return a.report(result, strings.Join(append(lines, "Ready on "+where(result.Computed)), "\n"))
 		}),
 	}
-	command.Flags().Func("from", "take wgpu-native from `PATH`: the library, or a folder or zip file that holds it", into(&from, parsePath))
+	command.Flags().Func("from", "take wgpu-native from `PATH`: the library, or a folder or zip file that holds it", into(&from, op.ParsePath))
 	command.Flags().BoolVar(&software, "software", false, "also install a software Vulkan driver, to run the shaders without a GPU (Linux)")
 	return command
 }
@@ -61,18 +62,18 @@ func (a *app) setupCommand() *cobra.Command {
 func (a *app) openToWarm(ctx context.Context) (*engine.Device, error) {
 	choice, err := a.chooseDevice()
 	if a.device != "" {
-		return a.open(ctx, choice)
+		return choice.Open(ctx)
 	}
-	if err == nil && choice.spec != "auto" && choice.spec != "cpu" {
+	if err == nil && choice.Device != "auto" && choice.Device != "cpu" {
 		var dev *engine.Device
-		if dev, err = a.open(ctx, choice); err == nil {
+		if dev, err = choice.Open(ctx); err == nil {
 			return dev, nil
 		}
 	}
 	if err != nil {
 		a.warnf("%v", err)
 	}
-	dev, err := a.open(ctx, deviceChoice{spec: "gpu"})
+	dev, err := a.choice("gpu", "").Open(ctx)
 	if err == nil {
 		return dev, nil
 	}
@@ -108,6 +109,6 @@ func (a *app) warmShaders(ctx context.Context, result *setupResult) (lines []str
 			lines = append(lines, fmt.Sprintf("It is a software GPU, which auto passes over; `voxcast setup --device %s` warms it for more commands", info.ID))
 		}
 	}
-	result.computed = a.computedOn(dev)
+	result.Computed = a.computedOn(dev)
 	return lines, nil
 }

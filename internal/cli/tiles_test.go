@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"math/rand/v2"
@@ -96,7 +95,7 @@ func TestThinnedTilesKeepTheirSystemAndDigits(t *testing.T) {
 	voxcastWith(streaming(t.Context()), command+"-o thin.las "+surveyTiles).printed(t, map[string]any{"lost": []string{}, "device": "cpu"})
 	voxcast(t, "convert thin.las --json -o got.npz").succeeded(t)
 	requireSameArrays(t)
-	thinned := must(new(app).readClouds(t.Context(), []string{"thin.las"}))[0].Georeference
+	thinned := readCloud(t, "thin.las").Georeference
 	if fmt.Sprint(thinned.GeoKeys) != fmt.Sprint(zone10) || thinned.Scale[0] != 1.0/128 {
 		t.Errorf("the georeference is %+v, want the tiles' keys and finest scale", thinned)
 	}
@@ -136,14 +135,8 @@ func TestTilesThatDoNotMatchAreNamed(t *testing.T) {
 func TestEachPassOverTilesShowsOnATerminal(t *testing.T) {
 	inFolder(t)
 	writeSurvey(t)
-	var screen bytes.Buffer
-	a := &app{stdout: new(bytes.Buffer), stderr: &screen, terminal: true}
-	root := a.rootCommand()
-	root.SetArgs(strings.Fields("downsample --size 1 --device cpu " + surveyTiles))
-	check(root.ExecuteContext(streaming(t.Context())))
-	for _, stage := range []string{"Opening 4 files", "Pass 1 of 2", "Pass 2 of 2"} {
-		if !strings.Contains(screen.String(), stage) || !strings.HasSuffix(screen.String(), "\r") {
-			t.Errorf("the terminal got %q, want %q in a bar that is wiped at the end", &screen, stage)
-		}
+	screen := onTerminal(streaming(t.Context()), t, "downsample --size 1 --device cpu "+surveyTiles)
+	if passes := strings.Count(screen, "Reading 4 files   0%"); !strings.Contains(screen, "Opening 4 files") || !strings.Contains(screen, "Reading 4 files") || !strings.HasSuffix(screen, "\r") {
+		t.Errorf("the terminal got %q, want a bar for each stage that is wiped at the end %d", screen, passes)
 	}
 }

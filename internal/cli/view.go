@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net"
 	"net/http"
 	"os"
@@ -17,14 +16,14 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/voxcast/voxcast/engine"
-	"github.com/voxcast/voxcast/format"
-	"github.com/voxcast/voxcast/internal/render/layer"
+	"github.com/voxcast/voxcast/internal/input"
+	"github.com/voxcast/voxcast/internal/op"
 	"github.com/voxcast/voxcast/internal/run/failover"
 	"github.com/voxcast/voxcast/web"
 )
 
 type viewResult struct {
-	computed
+	op.Computed
 	links
 }
 
@@ -34,6 +33,7 @@ type viewing struct {
 	paths         []string
 	options       web.Options
 	address       listenAddress
+	columns       op.Columns
 	share, noOpen bool
 }
 
@@ -43,9 +43,12 @@ func (a *app) viewCommand() *cobra.Command {
 		Use:     "view [FILE...]",
 		Short:   "Show clouds, meshes and saved grids in the browser; with no file, the demo",
 		Example: "  voxcast view\n  voxcast view scan.laz roof.ply --share\n  voxcast view scan.ply --listen 127.0.0.1:0 --no-open",
-		RunE: job(func(ctx context.Context, paths []string) error {
-			if v.paths = paths; len(paths) == 0 {
-				v.paths = []string{layer.DemoName}
+		RunE: job(func(ctx context.Context, paths []string) (err error) {
+			if len(paths) == 0 {
+				paths = []string{input.Demo}
+			}
+			if v.paths, err = input.Expand(paths); err != nil {
+				return err
 			}
 			choice, err := a.chooseDevice()
 			if err != nil {
@@ -59,57 +62,56 @@ func (a *app) viewCommand() *cobra.Command {
 			defer func() { _ = listener.Close() }() // the server has closed it already, if it ran
 			opening, opened := context.WithCancel(ctx)
 			defer opened()
-			go readAhead(opening, v.paths)
-			return withStation(ctx, a, choice, v.totalBytes, func(s *failover.Station, bytes int64) error {
+			go input.ReadAhead(opening, v.paths)
+			return choice.With(ctx, v.checkFiles, func(device *failover.Device) error {
 				opened()
-				dev, warnings := s.Current() // the viewer replaces a lost device itself
+				dev, warnings := device.Current() // the viewer replaces a lost device itself
 				a.warnings = append(a.warnings, warnings...)
-				return v.run(ctx, dev, listener, bytes)
+				return v.run(ctx, dev, listener)
 			})
 		}),
 	}
 	flags := command.Flags()
-	flags.Func("size", "the voxel's edge `S` to start with (default: chosen from the points)", into(&v.options.Size, parseSize))
+	flags.Func("size", "the voxel's edge `S` to start with (default: chosen from the points)", into(&v.options.Size, op.ParseSize))
 	flags.Func("listen", fmt.Sprintf("serve on `ADDR`; port 0 picks a free one, and off loopback the URL gains a token (default %s:%d, or a free port if that is taken)",
 		loopback, defaultPort), into(&v.address, parseListen))
+	flags.Func("columns", backquoted(op.ColumnsHelp), func(text string) error { return v.columns.UnmarshalText([]byte(text)) })
 	flags.BoolVar(&v.share, "share", false, "let guests on the network watch, through a secret link and its QR code")
 	flags.BoolVar(&v.noOpen, "no-open", false, "do not open a browser")
 	return command
 }
 
-// totalBytes reports a missing file at once, which loading would reach only after those before it.
-func (v *viewing) totalBytes(ctx context.Context) (total int64, _ error) {
+// checkFiles reports a missing file at once, which loading would reach only after those before it.
+func (v *viewing) checkFiles(context.Context) error {
 	for _, path := range v.paths {
-		if info, err := os.Stat(path); err == nil {
-			total += info.Size()
-		} else if path != layer.DemoName {
-			return 0, v.withFile(ctx, path, format.Options{}, func(*format.File) error { return err })
+		if _, err := os.Stat(path); err != nil && path != input.Demo {
+			return input.InFile(path, err)
 		}
 	}
-	return total, nil
+	return nil
 }
 
-// readAhead brings files into the system's cache until ctx ends. Loading reports their faults.
-func readAhead(ctx context.Context, paths []string) {
-	for _, path := range paths {
-		// Opening a pipe would wait for its writer.
-		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-			continue
-		}
-		if file, err := os.Open(path); err == nil {
-			for err == nil && ctx.Err() == nil {
-				_, err = io.CopyN(io.Discard, file, 1<<20)
-			}
-			_ = file.Close()
-		}
+// noteDegrees looks at the first survey file only. It comes after the URL, which then does not wait for it.
+func (v *viewing) noteDegrees(ctx context.Context) {
+	at := slices.IndexFunc(v.paths, func(path string) bool { return input.HasExtension(path, ".las") || input.HasExtension(path, ".laz") })
+	if at < 0 {
+		return
+	}
+	var reader input.Reader
+	defer func() { _ = reader.Close() }() // Nothing was written.
+	if item, err := reader.Open(ctx, input.Entry{Name: v.paths[at]}, input.Want{Bare: true}); err == nil {
+		reader.WarnOfDegrees(ctx, item)
+	}
+	for _, warning := range reader.Warnings {
+		v.options.Warn(warning)
 	}
 }
 
 // run ends with ctx, which is how the viewer is meant to stop, or when a file fails to load.
-func (v *viewing) run(ctx context.Context, dev *engine.Device, listener net.Listener, bytes int64) (err error) {
+func (v *viewing) run(ctx context.Context, dev *engine.Device, listener net.Listener) (err error) {
 	access := planAccess(listener.Addr().(*net.TCPAddr).AddrPort(), v.share, machineAddresses())
 	v.options.Token, v.options.GuestToken, v.options.GuestURL = access.token, access.guestToken, access.GuestURL
-	v.options.Columns, v.options.Warn = v.columns, func(message string) { v.note("voxcast: warning: " + message) }
+	v.options.Columns, v.options.Warn = int(v.columns), func(message string) { v.note("voxcast: warning: " + message) }
 	handler, err := web.NewHandler(dev, v.options)
 	if err != nil {
 		return err
@@ -131,7 +133,7 @@ func (v *viewing) run(ctx context.Context, dev *engine.Device, listener net.List
 		case <-running.Done():
 			return nil
 		case <-loaded:
-		case <-v.headStart(bytes):
+		case <-v.headStart():
 		}
 		err := v.announce(viewResult{v.computedOn(dev), access.links}, access.warning)
 		v.noteDegrees(running)
@@ -145,12 +147,12 @@ func (v *viewing) run(ctx context.Context, dev *engine.Device, listener net.List
 
 // headStart holds the URL back, so that a bad file opens no browser. Small files are waited for. Large ones get
 // time to have their headers checked, and then load with the page watching.
-func (v *viewing) headStart(bytes int64) <-chan time.Time {
+func (v *viewing) headStart() <-chan time.Time {
 	const smallBytes = 256 << 10
 	switch {
-	case slices.Contains(v.paths, layer.DemoName):
+	case slices.Contains(v.paths, input.Demo):
 		return time.After(0)
-	case bytes <= smallBytes:
+	case input.Bytes(v.paths...) <= smallBytes:
 		return nil
 	}
 	return time.After(100 * time.Millisecond)
@@ -160,7 +162,7 @@ func (v *viewing) announce(result viewResult, warning string) error {
 	if warning != "" {
 		v.warnf("%s", warning)
 	}
-	summary := fmt.Sprintf("Showing %s on %s; Ctrl+C stops\n%s", oneLine(sceneName(v.paths)), result.where(), result.URL)
+	summary := fmt.Sprintf("Showing %s on %s; Ctrl+C stops\n%s", op.OneLine(sceneName(v.paths)), where(result.Computed), result.URL)
 	if result.NetworkURL != "" {
 		summary += "\nFrom another machine, with full control:\n" + result.NetworkURL
 	}
@@ -181,13 +183,13 @@ func (v *viewing) announce(result viewResult, warning string) error {
 
 func sceneName(paths []string) string {
 	name := filepath.Base(paths[0])
-	if paths[0] == layer.DemoName {
+	if paths[0] == input.Demo {
 		name = "the demo"
 	}
 	if len(paths) == 1 {
 		return name
 	}
-	return name + " and " + counted(len(paths)-1, "other file")
+	return name + " and " + op.Counted(len(paths)-1, "other file")
 }
 
 // openBrowser may block until the browser exits.

@@ -19,6 +19,7 @@ import (
 	"testing"
 
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/op"
 	"github.com/voxcast/voxcast/internal/testkit/sharedtest"
 	"github.com/voxcast/voxcast/internal/viewer/viewerclient"
 	"github.com/voxcast/voxcast/internal/viewer/wire"
@@ -79,7 +80,7 @@ func TestViewShowsItsFilesAsLayersInOrder(t *testing.T) {
 	client := must(viewerclient.Dial(t.Context(), startViewer(t, command, 1)[0]))
 	var got []string
 	for _, layer := range client.Scene.Layers {
-		got = append(got, strings.Join([]string{layer.Name, layer.Kind, layer.State, counted(layer.Voxels, "voxel")}, " "))
+		got = append(got, strings.Join([]string{layer.Name, layer.Kind, layer.State, op.Counted(layer.Voxels, "voxel")}, " "))
 	}
 	if want := []string{"mesh.ply mesh ready 0 voxels", "scan.ply cloud ready 2 voxels", "five.bin cloud ready 1 voxel", "grid.npz grid ready 2 voxels"}; !slices.Equal(got, want) {
 		t.Errorf("the layers are %q, want %q", got, want)

@@ -19,8 +19,6 @@ import (
 	"github.com/voxcast/voxcast/voxel"
 )
 
-// DemoName stands for the demo where a command or the viewer takes a file.
-const DemoName = ":demo"
 
 // Input is what a layer is made of: exactly one of Cloud, Mesh and Voxels. The layer may share its memory, so it must
 // not change afterwards.

@@ -10,6 +10,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/voxcast/voxcast/internal/host/atomicfile"
+	"github.com/voxcast/voxcast/internal/input"
 )
 
 const (
@@ -43,11 +44,11 @@ func (j Job) Reserve() (release func()) {
 // that killed runs have left.
 func (j Job) Lock() (unlock func() error, err error) {
 	if err := os.MkdirAll(j.Folder, 0o777); err != nil { //nolint:gosec // The umask decides, as for any output.
-		return nil, fmt.Errorf("--out %w; choose another folder", inFile(j.Folder, err))
+		return nil, fmt.Errorf("--out %w; choose another folder", input.InFile(j.Folder, err))
 	}
 	lock, isFree, err := j.tryLock(j.Shard)
 	if err != nil {
-		return nil, fmt.Errorf("--out %w; choose another folder", inFile(j.Folder, err))
+		return nil, fmt.Errorf("--out %w; choose another folder", input.InFile(j.Folder, err))
 	}
 	if !isFree {
 		return nil, fmt.Errorf("another batch is writing %s; wait for it, or choose another --out or --shard", j.Report())

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
+
+	"github.com/voxcast/voxcast/internal/input"
 )
 
 const reportVersion = 1
@@ -96,7 +98,7 @@ func (p *Plan) conclude(item *Item, outcome Outcome, took time.Duration) (line L
 		if info, err := os.Stat(path); err == nil {
 			r.Files = append(r.Files, stampedFile{fileName(filepath.Base(path)), outputStamp(info)})
 		} else if outcome.Err == nil {
-			outcome.Err = inFile(path, err)
+			outcome.Err = input.InFile(path, err)
 		}
 	}
 	if outcome.Err == nil {

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/voxcast/voxcast/internal/compute/parallel"
+	"github.com/voxcast/voxcast/internal/input"
 )
 
 // Job is what a batch is asked to do.
@@ -27,7 +28,7 @@ type Job struct {
 func (j Job) CheckFiles() error {
 	for _, path := range j.Files {
 		if _, err := os.Stat(path); err != nil {
-			return inFile(path, err)
+			return input.InFile(path, err)
 		}
 	}
 	return nil
@@ -46,7 +47,7 @@ type Plan struct {
 
 // NewPlan finds the inputs, names their outputs, and sees which of those are there already.
 func NewPlan(job Job) (plan *Plan, err error) {
-	plan = &Plan{Job: job, place: resolve(job.Folder)}
+	plan = &Plan{Job: job, place: input.Resolve(job.Folder)}
 	if plan.digest, err = digest(job.Words, job.Files); err != nil {
 		return nil, err
 	}
@@ -80,7 +81,7 @@ func NewPlan(job Job) (plan *Plan, err error) {
 func (p *Plan) readRecords() (all []record, err error) {
 	entries, err := os.ReadDir(p.Folder)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, inFile(p.Folder, err)
+		return nil, input.InFile(p.Folder, err)
 	}
 	for _, entry := range entries {
 		if !isState(entry.Name()) {
@@ -106,11 +107,11 @@ func (p *Plan) placeOf(r record) string {
 
 // claim returns the record that gives an item its name.
 func (p *Plan) claim(item *Item) record {
-	input, err := filepath.Rel(p.place, item.place)
+	path, err := filepath.Rel(p.place, item.place)
 	if err != nil { // It is on another drive.
-		input = item.place
+		path = item.place
 	}
-	return record{Version: stateVersion, Input: fileName(input), InputStamp: item.stamp, Name: fileName(filepath.Base(item.Output))}
+	return record{Version: stateVersion, Input: fileName(path), InputStamp: item.stamp, Name: fileName(filepath.Base(item.Output))}
 }
 
 // withoutOwnFiles drops the job's shared files and the folder's outputs. Those of an earlier step, with other inputs
@@ -126,7 +127,7 @@ func (p *Plan) withoutOwnFiles(items []*Item, records []record) []*Item {
 		}
 	}
 	for _, path := range p.Files {
-		own[resolve(path)] = true
+		own[input.Resolve(path)] = true
 	}
 	return slices.DeleteFunc(items, func(item *Item) bool {
 		name := filepath.Base(item.place)
@@ -176,7 +177,7 @@ func (p *Plan) inputsInFolder(items []*Item) map[string]bool {
 		places = append(places, item.place, item.target)
 	}
 	for _, path := range p.Files {
-		places = append(places, resolve(path))
+		places = append(places, input.Resolve(path))
 	}
 	names := map[string]bool{}
 	for _, place := range places {

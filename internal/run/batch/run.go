@@ -16,11 +16,11 @@ import (
 
 const ballastPerItem = 2 << 20
 
-// ErrStop, in an outcome's error, ends the whole run.
-var ErrStop = errors.New("the batch has stopped; the same command will go on from here")
+// errStop, in an outcome's error, ends the whole run.
+var errStop = errors.New("the batch has stopped; the same command will go on from here")
 
-// InFlight is the most items that are under way at once. It exceeds the cores, since many wait for a disk or a GPU.
-func InFlight() int { return min(2*runtime.GOMAXPROCS(0)+2, 64) }
+// inFlight is the most items that are under way at once. It exceeds the cores, since many wait for a disk or a GPU.
+func inFlight() int { return min(2*runtime.GOMAXPROCS(0)+2, 64) }
 
 // Runner does a plan's work.
 type Runner struct {
@@ -47,12 +47,12 @@ func (r Runner) Run(ctx context.Context, plan *Plan) (err error) {
 	}
 	// Items leave much garbage and keep little, so the heap would be collected, and its pages given back to the system,
 	// every few items. The ballast is small, since garbage that waits takes fresh pages.
-	ballast := make([]byte, min(InFlight(), len(plan.Pending))*ballastPerItem)
+	ballast := make([]byte, min(inFlight(), len(plan.Pending))*ballastPerItem)
 	defer runtime.KeepAlive(ballast)
 	var recording sync.Mutex
 	room := semaphore.NewWeighted(r.Room)
 	group, running := errgroup.WithContext(ctx)
-	group.SetLimit(InFlight())
+	group.SetLimit(inFlight())
 	for _, item := range plan.Pending {
 		weight := min(r.Weight(item), r.Heaviest)
 		if room.Acquire(running, weight) != nil {
@@ -60,9 +60,9 @@ func (r Runner) Run(ctx context.Context, plan *Plan) (err error) {
 		}
 		group.Go(func() error {
 			started := time.Now()
-			outcome := Guarded(item, func() Outcome { return r.Work(running, item) })
+			outcome := guarded(item, func() Outcome { return r.Work(running, item) })
 			room.Release(weight)
-			if outcome.Err != nil && (running.Err() != nil || errors.Is(outcome.Err, ErrStop)) {
+			if outcome.Err != nil && (running.Err() != nil || errors.Is(outcome.Err, errStop)) {
 				return outcome.Err
 			}
 			line, done := plan.conclude(item, outcome, time.Since(started))
@@ -76,8 +76,8 @@ func (r Runner) Run(ctx context.Context, plan *Plan) (err error) {
 	return cmp.Or(group.Wait(), ctx.Err())
 }
 
-// Guarded turns a panic in the work on an item into its failure.
-func Guarded(item *Item, work func() Outcome) (outcome Outcome) {
+// guarded turns a panic in the work on an item into its failure.
+func guarded(item *Item, work func() Outcome) (outcome Outcome) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			words, _, _ := strings.Cut(fmt.Sprint(cause), "\n")

@@ -157,7 +157,7 @@ func TestAPanicFailsOneInput(t *testing.T) {
 	}
 }
 
-func TestInputSizesBoundWhatIsInFlight(t *testing.T) {
+func TestInputSizesBoundWhatIsinFlight(t *testing.T) {
 	inFolderWith(t, "0000.ply", "0001.ply", "0002.ply", "0003.ply", "heavier than all the room.ply")
 	synctest.Test(t, func(t *testing.T) {
 		started := time.Now()

@@ -10,6 +10,7 @@ import (
 	"os"
 
 	"github.com/voxcast/voxcast/format"
+	"github.com/voxcast/voxcast/internal/input"
 )
 
 // outputStamp changes when a file is written to, or cut short by a power failure.
@@ -29,7 +30,7 @@ func digest(words, files []string) (string, error) {
 	for _, named := range files {
 		for _, path := range append(format.Companions(named), named) {
 			if err := copyFile(sum, path); err != nil {
-				return "", inFile(path, err)
+				return "", input.InFile(path, err)
 			}
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/voxcast/voxcast/internal/host/atomicfile"
+	"github.com/voxcast/voxcast/internal/input"
 )
 
 const (
@@ -58,7 +59,7 @@ func (n *fileName) UnmarshalText(text []byte) error {
 func readState(path string) ([]record, error) {
 	content, err := os.ReadFile(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, inFile(path, err)
+		return nil, input.InFile(path, err)
 	}
 	var records []record
 	seen := map[fileName]bool{}
@@ -116,7 +117,7 @@ func startJournal[Line any](path string, lines []Line) (*journal, error) {
 		j.size, err = j.file.Seek(0, io.SeekEnd)
 	}
 	if err != nil {
-		return nil, inFile(path, err)
+		return nil, input.InFile(path, err)
 	}
 	return j, nil
 }
@@ -128,7 +129,7 @@ func (j *journal) add(line any) error {
 	}
 	if _, err := j.file.WriteAt(append(text, '\n'), j.size); err != nil {
 		_ = j.file.Truncate(j.size) // The first failure is the one to report.
-		return inFile(j.file.Name(), err)
+		return input.InFile(j.file.Name(), err)
 	}
 	j.size += int64(len(text)) + 1
 	return nil

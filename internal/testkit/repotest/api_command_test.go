@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/types"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -39,7 +40,10 @@ func (s surface) addCommand(command *cobra.Command) {
 // addResult adds the keys that --json prints. A command's files are named after it.
 func (s surface) addResult(node ast.Node, info *types.Info) {
 	call, ok := node.(*ast.CallExpr)
-	if !ok || calledName(call, info) != "(*internal/cli.app).report" {
+	if !ok || !slices.Contains([]string{"(*internal/cli.app).report", "internal/op.report"}, calledName(call, info)) {
+		return
+	}
+	if types.IsInterface(info.TypeOf(call.Args[0])) { // It passes on an operation's.
 		return
 	}
 	file := strings.TrimSuffix(filepath.Base(positions.File(call.Pos()).Name()), ".go")

@@ -90,10 +90,12 @@ func textOf(expression ast.Expr, info *types.Info) string {
 
 // calledName gives "internal/viewer/wire.NewArray" or "(net/url.Values).Get".
 func calledName(call *ast.CallExpr, info *types.Info) string {
+	name, _ := call.Fun.(*ast.Ident)
 	if selector, ok := call.Fun.(*ast.SelectorExpr); ok {
-		if function, ok := info.Uses[selector.Sel].(*types.Func); ok {
-			return strings.Replace(function.FullName(), module, "", 1)
-		}
+		name = selector.Sel
+	}
+	if function, ok := info.Uses[name].(*types.Func); ok {
+		return strings.Replace(function.FullName(), module, "", 1)
 	}
 	return ""
 }

@@ -2,7 +2,6 @@ package repotest
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"regexp"
 	"slices"
@@ -12,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/voxcast/voxcast/internal/cli"
+	"github.com/voxcast/voxcast/internal/op"
 )
 
 var (
@@ -40,15 +40,18 @@ func parse(words []string, isWhole bool) error {
 	} else if err != nil {
 		return err
 	}
-	arguments := command.Flags().Args()
-	if !isWhole && command.HasParent() {
+	if !command.DisableFlagParsing {
+		rest = command.Flags().Args()
+	}
+	if isWhole || !command.HasParent() {
+		return command.ValidateArgs(rest)
+	}
+	if !command.DisableFlagParsing {
 		return nil
 	}
-	if err := command.ValidateArgs(arguments); err != nil || command.Name() != "batch" {
+	// An operation parses its own flags. What prose leaves out is wrong usage, and a bad flag is not.
+	if err := command.ValidateArgs(rest); !errors.As(err, new(op.UsageError)) && !slices.Contains(rest, "--help") {
 		return err
-	}
-	if err := parse(slices.Concat(arguments[command.ArgsLenAtDash():], []string{"input"}), true); err != nil {
-		return fmt.Errorf("after --: %w", err)
 	}
 	return nil
 }
@@ -85,6 +88,7 @@ func TestAStaleCommandLineDoesNotParse(t *testing.T) {
 		"bin/voxcast grid a.ply --size 1 --colour max # an unknown flag",
 		"voxcast cast a.stl --rays r.npy \\\n  --query nearest",
 		"voxcast convert a.laz a.las",
+		"voxcast downsample a.laz --size 1 then grid --edge 1",
 		"voxcast batch a --out b -- voxelize --edge 1",
 	} {
 		if parse(invocationsIn(line)[0], true) == nil {

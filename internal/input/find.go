@@ -1,0 +1,230 @@
+package input
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/voxcast/voxcast/format"
+	"github.com/voxcast/voxcast/internal/compute/parallel"
+)
+
+// Found is a file that an argument leads to.
+type Found struct {
+	// Path is as the user gave it. Place is absolute, with the links among its folders resolved.
+	Path, Place string
+	// Companions are the files that are read along with it.
+	Companions []string
+	// Fault says why there is nothing to read.
+	Fault error
+}
+
+const globCharacters = "*?[{"
+
+// paperwork matches the text files that data sets keep beside their clouds.
+var paperwork = regexp.MustCompile(`(?i)^((readme|licen[cs]e|calib|timestamps).*|notes|poses|times)\.txt$`)
+
+// finder gathers inputs, each once however many arguments lead to it.
+type finder struct {
+	files   map[string]*Found
+	folders map[string]string // from a path to its place
+	walked  map[string]bool
+	matches int
+}
+
+// Find returns the inputs that files, folders and globs lead to,
+// in the order of their places, without the companions of others.
+func Find(arguments []string) []*Found {
+	f := finder{files: map[string]*Found{}, folders: map[string]string{}, walked: map[string]bool{}}
+	for _, argument := range arguments {
+		before := f.matches
+		if err := f.addArgument(argument); err != nil {
+			f.add(argument).Fault = err
+		} else if f.matches == before {
+			f.add(argument).Fault = fmt.Errorf("%s: no cloud or mesh is there; check the path, or name files with other extensions one by one", argument)
+		}
+	}
+	files := slices.SortedFunc(maps.Values(f.files), func(a, b *Found) int { return strings.Compare(a.Place, b.Place) })
+	parallel.Do(len(files), func(i int) {
+		if files[i].Fault == nil {
+			files[i].Companions = format.Companions(files[i].Path)
+		}
+	})
+	companions := map[string]bool{}
+	for _, file := range files {
+		for _, path := range file.Companions {
+			if place := f.placeOf(path); place != file.Place {
+				companions[place] = true
+			}
+		}
+	}
+	return slices.DeleteFunc(files, func(file *Found) bool { return companions[file.Place] })
+}
+
+// Expand replaces each folder and glob by its files. A file that is named stays, as often as it is named.
+func Expand(arguments []string) (paths []string, err error) {
+	for _, argument := range arguments {
+		if info, err := os.Stat(argument); err == nil && !info.IsDir() || err != nil && !strings.ContainsAny(argument, globCharacters) {
+			paths = append(paths, argument)
+			continue
+		}
+		for _, file := range Find([]string{argument}) {
+			if file.Fault != nil {
+				return paths, file.Fault
+			}
+			paths = append(paths, file.Path)
+		}
+	}
+	return paths, nil
+}
+
+// Distinct lists each file once, where it is first named.
+func Distinct(paths []string) []string {
+	listed := map[string]bool{}
+	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
+		place, err := filepath.Abs(path)
+		isRepeat := err == nil && listed[place]
+		listed[place] = true
+		return isRepeat
+	})
+}
+
+func (f *finder) addArgument(argument string) error {
+	info, err := os.Stat(argument)
+	switch {
+	case err == nil && info.IsDir():
+		f.walk(argument)
+	case err != nil && strings.ContainsAny(argument, globCharacters):
+		return f.glob(argument)
+	default:
+		f.add(argument)
+	}
+	return nil
+}
+
+func (f *finder) glob(pattern string) error {
+	options := []doublestar.GlobOption{doublestar.WithNoHidden()}
+	if strings.Contains(pattern, "**") { // Links could lead it in circles.
+		options = append(options, doublestar.WithNoFollow())
+	}
+	paths, err := doublestar.FilepathGlob(pattern, options...)
+	if err != nil {
+		return fmt.Errorf("%s: there is no such file, and as a glob it is not sound; check its brackets", pattern)
+	}
+	extension := filepath.Ext(pattern)
+	namesFormat := extension != "" && !strings.ContainsAny(extension, globCharacters)
+	for _, path := range paths {
+		if isFolder(path) {
+			f.walk(path)
+		} else if namesFormat || isInput(path) {
+			f.add(path)
+		}
+	}
+	return nil
+}
+
+func (f *finder) walk(folder string) {
+	place := f.placeOfFolder(folder)
+	if f.walked[place] {
+		f.matches++
+		return
+	}
+	f.walked[place] = true
+	entries, err := os.ReadDir(folder)
+	if err != nil {
+		f.add(folder).Fault = InFile(folder, err)
+	}
+	for _, entry := range entries {
+		switch path := filepath.Join(folder, entry.Name()); {
+		case strings.HasPrefix(entry.Name(), "."):
+		case entry.IsDir() || entry.Type()&fs.ModeSymlink != 0 && isFolder(path):
+			f.walk(path)
+		case isInput(path):
+			f.add(path)
+		}
+	}
+}
+
+func (f *finder) add(path string) *Found {
+	f.matches++
+	place := f.placeOf(path)
+	if f.files[place] == nil {
+		f.files[place] = &Found{Path: path, Place: place}
+	}
+	return f.files[place]
+}
+
+func (f *finder) placeOf(path string) string {
+	folder, name := filepath.Split(path)
+	return filepath.Join(f.placeOfFolder(folder), name)
+}
+
+func (f *finder) placeOfFolder(folder string) string {
+	if f.folders[folder] == "" {
+		f.folders[folder] = Resolve(folder)
+	}
+	return f.folders[folder]
+}
+
+// Resolve returns an absolute path, without links as far as they can be followed.
+func Resolve(path string) string {
+	if absolute, err := filepath.Abs(path); err == nil {
+		path = absolute
+	}
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+	return path
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+func isInput(path string) bool {
+	return format.HasKnownExtension(path) && !paperwork.MatchString(filepath.Base(path))
+}
+
+// InFile names the file in a system error, once.
+func InFile(path string, err error) error {
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		err = failure.Err
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%s: %w; check the path", path, fs.ErrNotExist)
+	}
+	return fmt.Errorf("%s: %w", path, err)
+}
+
+// HasExtension ignores letter case.
+func HasExtension(path, extension string) bool {
+	return strings.EqualFold(filepath.Ext(path), extension)
+}
+
+// Bytes returns the size of files once they are unpacked. It passes over a missing one, which reading reports.
+func Bytes(paths ...string) (total int64) {
+	for _, path := range paths {
+		if info, err := os.Stat(path); err == nil {
+			total += Unpacked(path, info.Size())
+		}
+	}
+	return total
+}
+
+// Unpacked estimates what a file of that size comes to.
+func Unpacked(path string, size int64) int64 {
+	const lazRatio = 4
+	if HasExtension(path, ".laz") {
+		return lazRatio * size
+	}
+	return size
+}

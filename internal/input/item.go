@@ -1,0 +1,172 @@
+package input
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/voxcast/voxcast/format"
+	"github.com/voxcast/voxcast/geom"
+)
+
+// Item is an open input: a cloud, a mesh or a voxel grid.
+type Item struct {
+	// Points are a cloud's, a mesh's vertices or a grid's centres. A cloud's are read in each pass over them.
+	Points geom.Source
+	// Schema has their columns, and no points.
+	Schema *geom.Cloud
+	// Mesh or Voxels is set for an input of that kind, if the caller wanted it.
+	Mesh   *geom.Mesh
+	Voxels *geom.Voxels
+
+	names []string
+	file  *format.File
+	tiles *format.Tiles
+}
+
+func (item *Item) readFile(ctx context.Context, wanted Kind) (found Kind, err error) {
+	file := item.file
+	item.Points, found = file, Cloud
+	if file.IsGrid() {
+		found = Grid
+	} else if file.HasFaces() {
+		found = Mesh
+	}
+	switch {
+	case found == Grid && wanted&Grid != 0:
+		if item.Voxels, err = file.Voxels(ctx); err == nil {
+			item.Points = item.Voxels.Centers()
+		}
+	case file.IsMesh() && wanted&Mesh != 0:
+		if item.Mesh, err = file.Mesh(ctx); err == nil {
+			item.Points = &item.Mesh.Vertices
+		}
+	}
+	return found, err
+}
+
+// Close releases the item's files. It may be repeated.
+func (item *Item) Close() error { return errors.Join(item.file.Close(), item.tiles.Close()) }
+
+// Kind returns what the item is kept as.
+func (item *Item) Kind() Kind {
+	switch {
+	case item.Mesh != nil:
+		return Mesh
+	case item.Voxels != nil:
+		return Grid
+	}
+	return Cloud
+}
+
+// Name is for the user.
+func (item *Item) Name() string {
+	if len(item.names) == 1 {
+		return item.names[0]
+	}
+	return item.names[0] + " and " + english.Plural(len(item.names)-1, "other tile", "")
+}
+
+// Blame names the item in an error that names none of its files yet.
+func (item *Item) Blame(err error) error {
+	if err == nil || slices.ContainsFunc(item.names, func(name string) bool { return strings.Contains(err.Error(), name+": ") }) {
+		return err
+	}
+	return fmt.Errorf("%s: %w", item.Name(), err)
+}
+
+// HasColor reports whether there are colour fields, even if there are no points or they are all black.
+func (item *Item) HasColor() bool {
+	if item.file != nil && item.Voxels == nil {
+		return item.file.HasColor()
+	}
+	return item.Schema.HasColor()
+}
+
+// Count returns the number of points, finite or not.
+func (item *Item) Count(ctx context.Context) (int, error) { return Count(ctx, item.Points) }
+
+// Count returns the number of a source's points. That takes a pass only if nothing has counted them yet.
+func Count(ctx context.Context, points geom.Source) (count int, err error) {
+	if known, ok := points.(interface{ Len() int }); ok && known.Len() >= 0 {
+		return known.Len(), nil
+	}
+	if counter, ok := points.(interface {
+		Count(context.Context) (int, error)
+	}); ok {
+		return counter.Count(ctx)
+	}
+	for piece, err := range points.Pieces(ctx) {
+		if err != nil {
+			return 0, err
+		}
+		count += piece.Len()
+	}
+	return count, nil
+}
+
+// Bounds returns the box around the finite points.
+func (item *Item) Bounds(ctx context.Context) (geom.Box, error) {
+	if known, ok := item.Points.(interface {
+		Bounds(context.Context) (geom.Box, error)
+	}); ok {
+		return known.Bounds(ctx)
+	}
+	box := geom.EmptyBox()
+	for piece, err := range item.Points.Pieces(ctx) {
+		if err != nil {
+			return box, err
+		}
+		own, _ := piece.Bounds()
+		box = box.Union(own)
+	}
+	return box, nil
+}
+
+func (item *Item) collect(ctx context.Context) (*geom.Cloud, error) {
+	if file, ok := item.Points.(*format.File); ok {
+		return file.Cloud(ctx)
+	}
+	return geom.Collect(ctx, item.Points)
+}
+
+func schemaOf(ctx context.Context, points geom.Source) (*geom.Cloud, error) {
+	if known, ok := points.(interface {
+		Schema(context.Context) (*geom.Cloud, error)
+	}); ok {
+		return known.Schema(ctx)
+	}
+	for piece, err := range points.Pieces(ctx) {
+		if err != nil {
+			return nil, err
+		}
+		return Rows(piece, nil), nil
+	}
+	return nil, errors.New("the source gave no piece")
+}
+
+// Frame returns a 3D cloud whose file is open only during a pass, since a drive has thousands of frames.
+func (r *Reader) Frame(entry Entry, bare bool) geom.Source { return frame{entry, r.Columns, bare} }
+
+type frame struct {
+	entry   Entry
+	columns int
+	bare    bool
+}
+
+func (f frame) Pieces(ctx context.Context) iter.Seq2[*geom.Cloud, error] {
+	return func(yield func(*geom.Cloud, error) bool) {
+		reader := Reader{Columns: f.columns}
+		defer func() { _ = reader.Close() }() // Nothing was written.
+		if item, err := reader.Open(ctx, f.entry, Want{Bare: f.bare}); err != nil {
+			yield(nil, err)
+		} else {
+			item.Points.Pieces(ctx)(yield)
+		}
+	}
+}

@@ -1,0 +1,99 @@
+package input
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/voxcast/voxcast/geom"
+)
+
+// Scene is the items that become a scene's geometries, in order. Its clouds become grids.
+type Scene []*Item
+
+// SceneOptions say how the clouds of a scene are taken.
+type SceneOptions struct {
+	// Size is that of their voxels, or 0 if it is not known.
+	Size float64
+	// Bare allows their attributes to be left out.
+	Bare bool
+	// Refuse, if set, may object to a cloud.
+	Refuse func(name string) error
+}
+
+// Scene opens meshes, clouds and saved grids.
+func (r *Reader) Scene(ctx context.Context, entries []Entry, options SceneOptions) (scene Scene, err error) {
+	for _, entry := range entries {
+		item, err := r.Open(ctx, entry, Want{Kinds: Cloud | Mesh | Grid, Bare: options.Bare})
+		if err != nil {
+			return nil, err
+		}
+		// A file without points may be meant as a cloud or as a mesh, and so needs no size.
+		if r.EmptyIfFaceless(item); item.Kind() == Cloud && item.file != nil && item.file.Len() == 0 && options.Size == 0 {
+			item.Mesh = emptyMesh()
+		}
+		if item.Kind() != Cloud {
+			err = item.Close()
+		} else if options.Refuse != nil {
+			err = options.Refuse(entry.Name)
+		}
+		if err != nil {
+			return nil, err
+		}
+		r.WarnOfDegrees(ctx, item)
+		scene = append(scene, item)
+	}
+	return scene, nil
+}
+
+func emptyMesh() *geom.Mesh { return &geom.Mesh{Vertices: *geom.NewCloud[float32](nil)} }
+
+// EmptyIfFaceless drops the vertices of a mesh that has no triangles, with a warning.
+func (r *Reader) EmptyIfFaceless(item *Item) {
+	if item.Mesh != nil && item.Mesh.Len() == 0 {
+		r.Warnf("%s is a mesh without triangles, so it adds nothing to the scene", item.Name())
+		item.Mesh = emptyMesh()
+	}
+}
+
+// Has reports whether an item is of one of the kinds.
+func (s Scene) Has(kinds Kind) bool {
+	return slices.ContainsFunc(s, func(item *Item) bool { return item.Kind()&kinds != 0 })
+}
+
+// Triangles counts those of the meshes.
+func (s Scene) Triangles() (count int) {
+	for _, item := range s {
+		if item.Mesh != nil {
+			count += item.Mesh.Len()
+		}
+	}
+	return count
+}
+
+// Bounds returns a box around the meshes and grids, and around the voxels of that size that the clouds will fill.
+func (s Scene) Bounds(ctx context.Context, size float64) (geom.Box, error) {
+	whole := geom.EmptyBox()
+	for _, item := range s {
+		if item.Mesh != nil {
+			whole = whole.Union(item.Mesh.Bounds())
+			continue
+		}
+		box, err := item.Bounds(ctx)
+		if err != nil {
+			return whole, err
+		}
+		size := size
+		if item.Voxels != nil {
+			size = item.Voxels.Size
+		}
+		if !box.IsEmpty() {
+			for axis, length := range box.Size() {
+				box.Min[axis] -= size / 2
+				box.Max[axis] = box.Min[axis] + size*(math.Round(length/size)+1)
+			}
+		}
+		whole = whole.Union(box)
+	}
+	return whole, nil
+}

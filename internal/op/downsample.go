@@ -1,0 +1,72 @@
+package op
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/voxcast/voxcast/voxel"
+)
+
+type downsampleResult struct {
+	Computed
+	Points  int      `json:"points"`
+	Dropped int      `json:"dropped_points"`
+	Voxels  int      `json:"voxels"`
+	Size    float64  `json:"voxel_size"`
+	Lost    []string `json:"lost"`
+}
+
+func init() {
+	register(Operation{
+		Name: "downsample", Usage: "IN... --size S [-o OUT]",
+		Summary: "Keep one point a voxel, with its colour and attributes",
+		Example: "  voxcast downsample scan.laz --size 0.1 -o thin.las\n" +
+			"  voxcast downsample tiles/ --size 0.5 -o survey.las\n" +
+			"  voxcast downsample scan.ply --size 0.1 --position nearest --feature nearest -o subset.ply",
+		Takes:    Cloud,
+		Output:   "write the cloud to {FILE}, in any format that convert writes clouds in",
+		Defaults: &downsampleOptions{Origin: "min", Position: "mean", Feature: "mean"},
+	})
+}
+
+type downsampleOptions struct {
+	Size     float64 `flag:"size" number:"positive" required:"true" help:"the voxel's edge {S}"`
+	Origin   string  `flag:"origin" oneof:"min world" help:"{WHERE} cells start: min (default; half a voxel below the points) or world (at zero)"`
+	Position string  `flag:"position" oneof:"mean nearest center" help:"the {MODE} for points: mean (default), nearest (to the voxel's centre) or center"`
+	Feature  string  `flag:"feature" oneof:"mean nearest max" help:"the {MODE} for colours and attributes: mean (default), nearest or max; labels take the majority unless it is nearest"`
+}
+
+var (
+	poolModes = map[string]voxel.PoolMode{"mean": voxel.PoolMean, "nearest": voxel.PoolNearest, "center": voxel.PoolCenter, "max": voxel.PoolMax}
+	cellRules = map[string]voxel.CellRule{"min": voxel.MinCells, "world": voxel.WorldCells}
+)
+
+func (*downsampleOptions) Gives(Kind) Kind             { return Cloud }
+func (*downsampleOptions) Effort(bytes float64) Effort { return Effort{Grouped: bytes} }
+
+func (o *downsampleOptions) Margin() Margin {
+	if cellRules[o.Origin] == voxel.MinCells {
+		return Margin{Whole: "starts its cells at the least of all points; add --origin world, so that all tiles have the same cells"}
+	}
+	return Margin{Reach: o.Size, Shift: o.Size}
+}
+
+func (*downsampleOptions) Read(ctx context.Context, job *Job) error {
+	job.Reader.WarnOfDegrees(ctx, job.Input)
+	return nil
+}
+
+func (o *downsampleOptions) Run(ctx context.Context, job *Job) (Result, error) {
+	options := voxel.PoolOptions{Size: o.Size, Cells: cellRules[o.Origin], Position: poolModes[o.Position], Feature: poolModes[o.Feature]}
+	thinned, dropped, err := voxel.Downsample(ctx, job.Device, job.Input.Points, options)
+	if err != nil {
+		return Result{}, job.Input.Blame(err)
+	}
+	job.warnOfDropped(job.Input.Name(), dropped)
+	return Result{thinned, func(ctx context.Context) (Report, error) {
+		points, err := job.Input.Count(ctx)
+		result := downsampleResult{job.Computed(), points, dropped, thinned.Len(), o.Size, job.Lost}
+		words := fmt.Sprintf("%s from %s, with voxels of size %g", Counted(result.Voxels, "point"), Counted(points-dropped, "point"), o.Size)
+		return report(result, words), err
+	}}, nil
+}

@@ -1,0 +1,148 @@
+package op
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/voxcast/voxcast/engine"
+	"github.com/voxcast/voxcast/format"
+	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/input"
+	"github.com/voxcast/voxcast/voxel"
+)
+
+type occupancyOptions struct {
+	Poses    Data[lateFile]     `flag:"poses" required:"true" help:"a {FILE} with a line for each frame: 12 numbers (KITTI), or time, position and quaternion (TUM)"`
+	Calib    Data[lateFile]     `flag:"calib" help:"KITTI's calib.txt {FILE}, when the poses are those of its camera"`
+	Size     float64            `flag:"size" number:"positive" required:"true" help:"the voxel's edge {S}"`
+	Min      *geom.Vec3         `flag:"min" help:"the lower corner {X,Y,Z} of the range; a range adds the dense arrays (default: around all beams)"`
+	Max      *geom.Vec3         `flag:"max" help:"the upper corner {X,Y,Z} of the range"`
+	MaxRange beamRange          `flag:"max-range" help:"cut beams that are longer than {D}; they free space but hit nothing (default inf)"`
+	Cameras  []Data[cameraFile] `flag:"camera" help:"mark what the camera in {FILE}.json sees in mask_camera; repeat it for more cameras"`
+
+	poses []geom.Pose
+}
+
+// lateFile is left for Prepare to read, since the poses and their calibration are read together.
+type lateFile struct{}
+
+func (*lateFile) Load(context.Context, *input.Reader, string) error { return nil }
+
+type beamRange float64
+
+type occupancyResult struct {
+	Computed
+	Frames   int       `json:"frames"`
+	Points   int       `json:"points"`
+	Dropped  int       `json:"dropped_points"`
+	Occupied int       `json:"occupied"`
+	Free     int       `json:"free"`
+	Unknown  int       `json:"unknown"`
+	Size     float64   `json:"voxel_size"`
+	Origin   geom.Vec3 `json:"origin"`
+	Shape    [3]int    `json:"shape"`
+}
+
+func init() {
+	register(Operation{
+		Name: "occupancy", Usage: "FRAME... --poses FILE --size S [--min V --max V] [-o OUT.npz]",
+		Summary: "Find free, occupied and unknown space from posed scans",
+		Example: "  voxcast occupancy velodyne/*.bin --poses poses.txt --size 0.2 --max-range 50 -o map.npz",
+		Takes:   Cloud, Inputs: Separate, InputWords: "the frames: one cloud for each pose",
+		Output:   "write the map to {FILE}.npz",
+		Defaults: &occupancyOptions{},
+	})
+}
+
+func (*occupancyOptions) Gives(Kind) Kind { return Arrays }
+func (*occupancyOptions) Margin() Margin {
+	return Margin{Whole: "follows each beam all the way from its sensor"}
+}
+
+// Effort goes by the size of the frames, since they are read only as they are needed.
+func (o *occupancyOptions) Effort(bytes float64) Effort {
+	const beamBytes, usualRange = 16, 20.0
+	effort := Effort{Grouped: bytes, Cells: bytes / beamBytes * min(cmp.Or(float64(o.MaxRange), usualRange), usualRange) / o.Size}
+	if o.Min != nil {
+		effort.Cells += cellsIn(geom.Box{Min: *o.Min, Max: *o.Max}, o.Size)
+	}
+	return effort
+}
+
+func (r *beamRange) UnmarshalText(text []byte) error {
+	distance, err := parseDistance(string(text))
+	if *r = beamRange(distance); err != nil || distance <= 0 {
+		return errors.New("give a number above 0, or inf for no limit")
+	}
+	return nil
+}
+
+func (o *occupancyOptions) Check(*Job) error {
+	if err := checkRange(o.Min, o.Max); err != nil || o.Min != nil || len(o.Cameras) == 0 {
+		return err
+	}
+	return Usagef("--camera makes a dense mask, which needs a range; add --min and --max")
+}
+
+func (o *occupancyOptions) Prepare(job *Job) (err error) {
+	if o.Calib.IsGiven() {
+		o.poses, err = format.ReadKITTIPoses(o.Poses.Path, o.Calib.Path)
+	} else {
+		o.poses, err = format.ReadPoses(o.Poses.Path)
+	}
+	if err == nil && len(o.poses) != len(job.Entries) {
+		return fmt.Errorf("%s has %s for %s; give one line for each frame, in their order",
+			o.Poses.Path, Counted(len(o.poses), "pose"), Counted(len(job.Entries), "frame"))
+	}
+	return err
+}
+
+func (o *occupancyOptions) Run(ctx context.Context, job *Job) (Result, error) {
+	options := voxel.OccupancyOptions{Size: o.Size, MaxRange: float64(o.MaxRange)}
+	if o.Min != nil {
+		options.Range, options.Labels = &geom.Box{Min: *o.Min, Max: *o.Max}, true
+	}
+	for _, camera := range o.Cameras {
+		options.Cameras = append(options.Cameras, camera.Value.Camera)
+	}
+	scans := make([]voxel.Scan, len(job.Entries))
+	for i, entry := range job.Entries {
+		scans[i] = voxel.Scan{Points: job.Reader.Frame(entry, !options.Labels), Pose: o.poses[i]}
+	}
+	space, err := voxel.NewOccupancy(ctx, job.Device, scans, options)
+	if errors.Is(err, engine.ErrTooLarge) && options.Range == nil {
+		return Result{}, fmt.Errorf("%w (the range is around all beams; --max-range, or --min and --max, set it)", err)
+	} else if err != nil {
+		return Result{}, err
+	}
+	if space.Dropped > 0 {
+		job.Warnf("dropped %s at the sensor or with a coordinate that is not finite", Counted(space.Dropped, "point"))
+	}
+	occupied, free, shape := space.Index(voxel.Occupied), space.Index(voxel.Free), space.Shape[:]
+	arrays := []geom.NamedArray{
+		named("occupied_index", occupied, len(occupied)/3, 3),
+		named("free_index", free, len(free)/3, 3),
+		named("origin", space.Origin[:], 3),
+		named("voxel_size", []float64{space.Size}),
+	}
+	if options.Range != nil {
+		if space.CameraMask == nil {
+			space.CameraMask = make([]bool, len(space.State))
+		}
+		arrays = append(arrays, named("state", space.State, shape...), named("labels", space.Labels, shape...),
+			named("mask_lidar", space.LidarMask(), shape...), named("mask_camera", space.CameraMask, shape...))
+	}
+	result := occupancyResult{
+		Frames: len(scans), Points: space.Points, Dropped: space.Dropped,
+		Occupied: len(occupied) / 3, Free: len(free) / 3, Unknown: len(space.State) - (len(occupied)+len(free))/3,
+		Size: space.Size, Origin: space.Origin, Shape: space.Shape,
+	}
+	words := fmt.Sprintf("%s and %s of size %g from %s in %s", Counted(result.Occupied, "occupied voxel"), Counted(result.Free, "free voxel"),
+		space.Size, Counted(space.Points-space.Dropped, "point"), Counted(len(scans), "frame"))
+	return Result{arrays, func(context.Context) (Report, error) {
+		result.Computed = job.Computed()
+		return report(result, words), nil
+	}}, nil
+}

@@ -1,0 +1,59 @@
+package op
+
+import (
+	"context"
+	"image"
+	"image/gif"
+	"os"
+	"strings"
+
+	"github.com/voxcast/voxcast/format"
+	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/input"
+)
+
+// CanWrite refuses, before any work, a file that could not hold what is of those kinds, or that would replace an input.
+func (j *Job) CanWrite(path string, kinds Kind) error {
+	if existing, err := os.Stat(path); err == nil {
+		for _, read := range j.Protected {
+			if info, err := os.Stat(read); err == nil && os.SameFile(info, existing) {
+				return Usagef("-o %s would overwrite the input %s; choose another name", path, read)
+			}
+		}
+	}
+	var sample any = []geom.NamedArray{}
+	switch {
+	case kinds&Mesh != 0:
+		sample = &geom.Mesh{}
+	case kinds&Cloud != 0:
+		sample = &geom.Cloud{}
+	case kinds&Grid != 0:
+		sample = &geom.Voxels{}
+	case kinds&Picture != 0 && input.HasExtension(path, ".gif"):
+		sample = &gif.GIF{}
+	case kinds&Picture != 0:
+		sample = &image.RGBA{}
+	}
+	return format.CanWrite(path, sample)
+}
+
+// Write saves a value whole or not at all, and warns of what the format cannot hold.
+func (j *Job) Write(ctx context.Context, path string, value any) (err error) {
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	if points, ok := value.(geom.Source); ok {
+		if value, err = geom.Collect(ctx, points); err != nil {
+			return err
+		}
+	}
+	if err := format.Write(ctx, path, value); err != nil {
+		return err
+	}
+	lost := format.Losses(path, value)
+	if len(lost) > 0 {
+		j.Warnf("%s cannot hold %s", path, strings.Join(lost, "; "))
+	}
+	j.Files, j.Lost = append(j.Files, path), append(j.Lost, lost...)
+	return nil
+}

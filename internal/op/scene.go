@@ -1,0 +1,56 @@
+package op
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/input"
+	"github.com/voxcast/voxcast/raycast"
+	"github.com/voxcast/voxcast/voxel"
+)
+
+// buildScene returns a scene of the meshes, the saved grids, and a grid of that size for each cloud. The job owns it.
+func (j *Job) buildScene(ctx context.Context, items input.Scene, size float64) (scene *raycast.Scene, counts sceneCounts, err error) {
+	geometries := make([]raycast.Geometry, len(items))
+	for i, item := range items {
+		if item.Mesh != nil {
+			geometries[i], counts.Triangles = item.Mesh, counts.Triangles+item.Mesh.Len()
+		} else if geometries[i], err = j.gridOf(ctx, item, size, &counts.gridCounts); err != nil {
+			return nil, counts, item.Blame(err)
+		}
+	}
+	scene, err = raycast.NewScene(ctx, j.Device, geometries...)
+	if bad, ok := errors.AsType[*raycast.GeometryError](err); ok {
+		return nil, counts, fmt.Errorf("%s: %w", items[bad.ID].Name(), bad.Err)
+	}
+	j.Own(scene)
+	return scene, counts, err
+}
+
+func (j *Job) gridOf(ctx context.Context, item *input.Item, size float64, counts *gridCounts) (grid *voxel.Grid, err error) {
+	if item.Voxels != nil {
+		grid, err = voxel.GridFromVoxels(ctx, j.Device, item.Voxels)
+	} else {
+		grid, err = voxel.NewGrid(ctx, j.Device, item.Points, voxel.GridOptions{Size: size})
+	}
+	if err != nil {
+		return nil, err
+	}
+	if j.Own(grid); item.Voxels == nil {
+		return grid, j.countGrid(ctx, item, grid, counts)
+	}
+	counts.Voxels, counts.Size = counts.Voxels+grid.Len(), cmp.Or(counts.Size, grid.Size())
+	return grid, nil
+}
+
+// cellsIn estimates how many cells of that size a box holds.
+func cellsIn(box geom.Box, size float64) float64 {
+	if box.IsEmpty() {
+		return 0
+	}
+	sides := box.Size().Scale(1 / size)
+	return (sides[0] + 1) * (sides[1] + 1) * (sides[2] + 1)
+}

@@ -1,0 +1,64 @@
+package op
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/voxcast/voxcast/internal/input"
+	"github.com/voxcast/voxcast/voxel"
+)
+
+// gridCounts is what every command that builds grids says of them.
+type gridCounts struct {
+	Points  int     `json:"points"`
+	Dropped int     `json:"dropped_points"`
+	Voxels  int     `json:"voxels"`
+	Size    float64 `json:"voxel_size"`
+}
+
+func (c gridCounts) words() string {
+	words := fmt.Sprintf("%s of size %g", Counted(c.Voxels, "voxel"), c.Size)
+	if c.Points > 0 {
+		words += " from " + Counted(c.Points-c.Dropped, "point")
+	}
+	return words
+}
+
+// countGrid adds the grid of an item's points to counts, and warns of those that it dropped.
+func (j *Job) countGrid(ctx context.Context, item *input.Item, grid *voxel.Grid, counts *gridCounts) error {
+	j.warnOfDropped(item.Name(), grid.Dropped())
+	points, err := item.Count(ctx)
+	counts.add(points, grid, grid.Size())
+	return err
+}
+
+func (c *gridCounts) add(points int, grid *voxel.Grid, size float64) {
+	c.Points += points
+	c.Dropped += grid.Dropped()
+	c.Voxels += grid.Len()
+	c.Size = size
+}
+
+// sceneCounts is what every command that builds a scene says of it.
+type sceneCounts struct {
+	gridCounts
+	Triangles int `json:"triangles"`
+}
+
+func (c sceneCounts) words() string {
+	var parts []string
+	if c.Triangles > 0 || c.Size == 0 {
+		parts = append(parts, Counted(c.Triangles, "triangle"))
+	}
+	if c.Size > 0 {
+		parts = append(parts, c.gridCounts.words())
+	}
+	return strings.Join(parts, " and ")
+}
+
+func (j *Job) warnOfDropped(path string, points int) {
+	if points > 0 {
+		j.Warnf("%s: dropped %s with a coordinate that is not finite", path, Counted(points, "point"))
+	}
+}

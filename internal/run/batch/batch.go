@@ -1,0 +1,150 @@
+// Package batch runs one chain over many files: it names their outputs, remembers what is done, and shares the work
+// among devices.
+package batch
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"path/filepath"
+	"slices"
+
+	"github.com/voxcast/voxcast/engine"
+	"github.com/voxcast/voxcast/internal/host/progress"
+	"github.com/voxcast/voxcast/internal/input"
+	"github.com/voxcast/voxcast/internal/op"
+	"github.com/voxcast/voxcast/internal/run"
+	"github.com/voxcast/voxcast/internal/run/failover"
+)
+
+// inputRoom bounds the bytes of the inputs that are under way for each device. A larger input goes alone.
+const inputRoom = 256 << 20
+
+// Batch is a chain and the files to run it on.
+type Batch struct {
+	// Inputs are files, folders and globs.
+	Inputs []string
+	// Folder takes the outputs. Extension may be empty, for the usual one.
+	Folder, Extension string
+	Shard             Shard
+	Chain             run.Chain
+	Device            run.Choice
+	// Planned is told of the work before it starts, and Finished of every input, one at a time.
+	Planned  func(*Plan)
+	Finished func(Line)
+}
+
+// Summary is what a batch says of its devices.
+type Summary struct {
+	Device engine.Info
+	// Items counts those that each device has done, if there are several.
+	Items    map[string]int
+	Warnings []string
+}
+
+// Run returns an error only if it ended before all inputs were tried. A fault of the chain is an op.UsageError.
+func (b *Batch) Run(ctx context.Context) (summary Summary, err error) {
+	job := b.job()
+	defer job.Reserve()()
+	template, err := run.NewTemplate(ctx, b.Chain, filepath.Join(job.Folder, "NAME"+job.Suffix))
+	if err = cmp.Or(err, job.CheckFiles()); err != nil {
+		return summary, op.UsageError{Err: err}
+	}
+	unlock, err := job.Lock()
+	if err != nil {
+		return summary, err
+	}
+	defer func() { err = errors.Join(err, unlock(), template.Close()) }()
+
+	var plan *Plan
+	var cost run.Cost
+	makePlan := func(context.Context) (err error) {
+		if plan == nil {
+			plan, err = NewPlan(job)
+		}
+		return err
+	}
+	if b.Device.IsAuto() && !b.Chain.IsOnHost() {
+		if err := makePlan(ctx); err != nil {
+			return summary, err
+		}
+		cost = costOfAll(ctx, template, input.Bytes(job.Files...), plan.Pending)
+	}
+	choice, warnings := b.Device.For(b.Chain, cost)
+	err = choice.With(ctx, makePlan, func(device *failover.Device) (err error) {
+		summary, err = b.runPlan(ctx, plan, template, device)
+		return err
+	})
+	summary.Warnings = append(warnings, summary.Warnings...)
+	return summary, err
+}
+
+func (b *Batch) job() Job {
+	usual := "npz"
+	if b.Chain.Gives() == op.Picture {
+		usual = "png"
+	}
+	return Job{
+		Inputs: b.Inputs, Folder: b.Folder, Suffix: "." + cmp.Or(b.Extension, usual), Shard: b.Shard,
+		Words: append(b.Chain.Words(), b.Device.Device), Files: b.Chain.Files(),
+	}
+}
+
+func (b *Batch) runPlan(ctx context.Context, plan *Plan, template *run.Task, device *failover.Device) (Summary, error) {
+	devices := newDeviceSet(device)
+	room := int64(inputRoom)
+	for _, budget := range []int64{b.Device.Memory, b.Device.HostMemory} {
+		if budget > 0 {
+			room = max(1, min(room, budget/8))
+		}
+	}
+	b.Planned(plan)
+	err := Runner{
+		Room: room * int64(len(devices.members)), Heaviest: room, Weight: (*Item).weight,
+		Work:       func(ctx context.Context, item *Item) Outcome { return devices.do(ctx, template, item) },
+		AllStarted: devices.scheduler.End,
+		Finished:   b.Finished,
+	}.Run(progress.With(ctx, nil), plan) // The items run side by side, so only their count shows progress.
+	return devices.summary(), errors.Join(err, devices.close())
+}
+
+// costOfAll goes by the bytes of all items and, if those are few, by what a middling one comes to once it is read.
+func costOfAll(ctx context.Context, template *run.Task, sharedBytes int64, items []*Item) run.Cost {
+	total := func(task *run.Task) (cost run.Cost) {
+		for _, item := range items {
+			cost = cost.Add(task.CostOf(float64(item.weight() + sharedBytes)))
+		}
+		return cost
+	}
+	cost := total(template)
+	if !cost.SuitsCPU() {
+		return cost
+	}
+	const tries = 4
+	bySize := slices.SortedStableFunc(slices.Values(items), func(a, b *Item) int { return cmp.Compare(a.Size, b.Size) })
+	for _, item := range bySize[len(items)/2 : min(len(items), len(items)/2+tries)] {
+		sample := guarded(item, func() Outcome {
+			return withTask(ctx, template, item, func(task *run.Task) Outcome {
+				cost = total(task)
+				return Outcome{}
+			})
+		})
+		if sample.Err == nil {
+			break
+		}
+	}
+	return cost
+}
+
+// withTask lends work an item's task, once that has been read.
+func withTask(ctx context.Context, template *run.Task, item *Item, work func(*run.Task) Outcome) (outcome Outcome) {
+	task, err := template.For(item.Input, item.Output)
+	if err != nil {
+		return Outcome{Err: err}
+	}
+	defer func() { outcome.Err = errors.Join(outcome.Err, task.Close()) }()
+	if err := task.Read(ctx); err != nil {
+		return Outcome{Err: err}
+	}
+	return work(task)
+}

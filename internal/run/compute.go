@@ -1,0 +1,88 @@
+package run
+
+import (
+	"context"
+	"errors"
+	"os"
+	"slices"
+
+	"github.com/voxcast/voxcast/engine"
+	"github.com/voxcast/voxcast/internal/op"
+)
+
+// Outcome is what came of a task.
+type Outcome struct {
+	// Steps has each one's report.
+	Steps []StepReport
+	// Computed says where and for how long the whole ran.
+	Computed op.Computed
+	// Files are those that were written.
+	Files, Warnings []string
+}
+
+// Compute runs the steps on a device, and writes the result. If it fails it leaves no file, and may be called again.
+func (t *Task) Compute(ctx context.Context, dev *engine.Device) (outcome *Outcome, err error) {
+	attempt := t.onDevice(dev)
+	defer func() {
+		outcome, err = attempt.finish(outcome, err)
+	}()
+	results, err := attempt.runSteps(ctx)
+	if err != nil {
+		return nil, err
+	}
+	last, value := attempt.jobs[len(results)-1], results[len(results)-1].Value
+	if last.Output != "" && value != nil {
+		if err := last.Write(ctx, last.Output, value); err != nil {
+			return nil, err
+		}
+	}
+	outcome = &Outcome{Files: last.Files}
+	for i, result := range results {
+		report, err := result.Report(ctx)
+		if err != nil {
+			return nil, t.chain.Blame(i, err)
+		}
+		outcome.Steps = append(outcome.Steps, StepReport{t.chain[i].Name, report})
+	}
+	outcome.Computed, outcome.Warnings = last.Computed(), slices.Concat(attempt.reader.Warnings, MemberFailures(dev))
+	return outcome, nil
+}
+
+// onDevice returns a copy for one attempt, so that one which fails leaves nothing to the next.
+func (t *Task) onDevice(dev *engine.Device) *Task {
+	attempt := &Task{chain: t.chain, reader: t.reader.Fork()}
+	for _, job := range t.jobs {
+		job := *job
+		job.Step, job.Entries, job.Reader, job.Device, job.Lost = job.Clone(), slices.Clone(job.Entries), attempt.reader, dev, []string{}
+		attempt.jobs = append(attempt.jobs, &job)
+	}
+	return attempt
+}
+
+func (t *Task) runSteps(ctx context.Context) (results []op.Result, err error) {
+	err = t.eachJob(func(job *op.Job) error {
+		if len(results) > 0 {
+			if err := job.Feed(ctx, results[len(results)-1].Value); err != nil {
+				return err
+			}
+		}
+		result, err := job.Options.Run(ctx, job)
+		results = append(results, result)
+		return err
+	})
+	return results, err
+}
+
+// finish frees what an attempt holds. After a failure it removes the files so far, which could pass for the whole.
+func (t *Task) finish(outcome *Outcome, err error) (*Outcome, error) {
+	for _, job := range slices.Backward(t.jobs) {
+		err = errors.Join(err, job.Close())
+	}
+	if err = errors.Join(err, t.Close()); err == nil {
+		return outcome, nil
+	}
+	for _, path := range t.jobs[len(t.jobs)-1].Files {
+		_ = os.Remove(path) // The first failure is the one to report.
+	}
+	return nil, err
+}

@@ -1,0 +1,115 @@
+package run
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/voxcast/voxcast/engine"
+	"github.com/voxcast/voxcast/internal/compute/wgpu"
+	"github.com/voxcast/voxcast/internal/run/failover"
+)
+
+// Choice is a device that has not been opened.
+type Choice struct {
+	engine.Options
+	// Source tells the user where the spec came from, such as "--device".
+	Source string
+}
+
+// Open tries a second time if the device is lost while it opens.
+func (c Choice) Open(ctx context.Context) (*engine.Device, error) {
+	dev, err := engine.Open(ctx, c.Options)
+	if errors.Is(err, engine.ErrDeviceLost) {
+		dev, err = engine.Open(ctx, c.Options)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", c.Source, err)
+	}
+	return dev, nil
+}
+
+// IsAuto reports whether the device is left to the size of the job.
+func (c Choice) IsAuto() bool { return failover.IsAuto(c.Device) }
+
+// For returns the choice for a chain of that cost: cpu if there is nothing to compute, or if "auto" finds it too small
+// for a GPU. The runtime then stays unloaded, and a warning says if there is none.
+func (c Choice) For(chain Chain, cost Cost) (_ Choice, warnings []string) {
+	switch {
+	case chain.IsOnHost():
+		c.Device = "cpu"
+	case c.IsAuto() && cost.SuitsCPU():
+		c.Device = "cpu"
+		if reason := wgpu.Missing(); reason != nil {
+			warnings = []string{failover.RunningOnCPU(reason)}
+		}
+	}
+	return c, warnings
+}
+
+// With runs read while the device opens, which can take most of a second, and then lends the device to work.
+func (c Choice) With(ctx context.Context, read func(context.Context) error, work func(*failover.Device) error) (err error) {
+	var device *failover.Device
+	group, reading := errgroup.WithContext(ctx)
+	group.Go(func() error {
+		dev, err := c.Open(ctx)
+		if err == nil {
+			device = failover.NewDevice(dev)
+		}
+		return err
+	})
+	group.Go(func() error { return read(reading) })
+	if err = group.Wait(); device != nil {
+		defer func() { err = errors.Join(err, device.Close()) }()
+	}
+	if err != nil {
+		return err
+	}
+	return work(device)
+}
+
+// Run does all of a task, and again from Compute if the device is lost.
+func (t *Task) Run(ctx context.Context, choice Choice) (outcome *Outcome, err error) {
+	defer func() { err = errors.Join(err, t.Close()) }()
+	read := func(ctx context.Context) error {
+		if err := t.Prepare(ctx); err != nil {
+			return err
+		}
+		return t.Read(ctx)
+	}
+	// Large files settle the choice unread. Small ones are quick to read, and then show the rays or cells that they come to.
+	if choice.IsAuto() && t.Cost().SuitsCPU() {
+		if err := read(ctx); err != nil {
+			return nil, err
+		}
+		read = func(context.Context) error { return nil }
+	}
+	choice, ofChoosing := choice.For(t.chain, t.Cost())
+	err = choice.With(ctx, read, func(device *failover.Device) error {
+		return device.Run(ctx, func(dev *engine.Device, ofLosses []string) (err error) {
+			if outcome, err = t.Compute(ctx, dev); err == nil {
+				outcome.Warnings = slices.Concat(ofChoosing, ofLosses, outcome.Warnings)
+			}
+			return err
+		})
+	})
+	return outcome, err
+}
+
+// MemberFailures returns a warning for each of several devices that has dropped out.
+func MemberFailures(dev *engine.Device) (warnings []string) {
+	for _, member := range dev.Members() {
+		if err := member.Failure(); err != nil {
+			warnings = append(warnings, HandedOver(member, err))
+		}
+	}
+	return warnings
+}
+
+// HandedOver is the warning for one of them.
+func HandedOver(dev *engine.Device, cause error) string {
+	return fmt.Sprintf("%s handed its work to the other devices: %v", dev.Info().ID, cause)
+}
