@@ -165,7 +165,7 @@ func TestLossesAreNamed(t *testing.T) {
 		"a.ply": "the coordinate system; the row splits",
 		"a.CSV": "the faces; the coordinate system; the row splits",
 		"a.npy": `the faces; the colours; the attribute "intensity"; the coordinate system; the row splits`,
-		"a.npz": "the coordinate system",
+		"a.npz": "",
 		"a.las": "the faces; the row splits",
 		"a.obj": `the attribute "intensity"; the coordinate system; the row splits`,
 		"a.stl": `the colours; the attribute "intensity"; the coordinate system; the row splits`,

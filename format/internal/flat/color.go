@@ -3,50 +3,90 @@ package flat
 import (
 	"math"
 
+	"github.com/voxcast/voxcast/format/internal/output"
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
+// depth is a way to store colours as integers. Readers tell it from the brightest value, so unless all are black,
+// that must reach least.
+type depth struct {
+	slot  record.Slot
+	least uint16
+}
+
+var depths = []depth{
+	{output.ColorSlot(record.Uint8, math.MaxUint8), 2},
+	{output.ColorSlot(record.Uint16, math.MaxUint16), math.MaxUint8 + 1},
+}
+
+func (d depth) isToldBy(brightest uint16) bool { return brightest == 0 || brightest >= d.least }
+
 // addColors stores colours in the first of 8 bits, 16 bits and floats from which a reader gets the same values.
-func (r *Rows) addColors(colors []float32) {
-	array := geom.NewArray(colors, r.Len, 3)
-	bytes, fitBytes := quantize[uint8](colors, 2)
-	if fitBytes {
-		array.Data = bytes
-	} else if words, fitWords := quantize[uint16](colors, math.MaxUint8+1); fitWords {
-		array.Data = words
+func (r *Rows) addColors() {
+	chosen := depth{slot: output.ColorSlot(record.Float32, 0)}
+	for _, d := range depths {
+		if r.trials.Holds(d.slot) && (!r.complete || d.isToldBy(level(r.brightest, d.slot.White))) {
+			chosen = d
+			break
+		}
 	}
+	start := r.Layout.Stride
 	if r.rules.PackColor {
-		packed := make([]byte, 4*r.Len)
-		for i := range r.Len {
-			packed[4*i], packed[4*i+1], packed[4*i+2] = bytes[3*i+2], bytes[3*i+1], bytes[3*i]
-		}
-		r.Fields = append(r.Fields, Field{Name: "rgb", Type: record.Float32, Count: 1, data: packed, stride: 4})
-		if fitBytes {
-			r.names.Reserve("red") // With green and blue, an attribute of that name would pass for the colour.
-			return
-		}
+		r.addPackedColor(chosen != depths[0])
 	}
-	r.addParts(whole("", array), "red", "green", "blue")
+	if r.rules.PackColor && chosen == depths[0] {
+		r.names.Reserve("red") // With green and blue, an attribute of that name would pass for the colour.
+	} else {
+		start = r.Layout.Stride
+		r.addParts(chosen.slot, "red", "green", "blue")
+	}
+	if chosen.least > 0 && !r.complete {
+		r.watchBrightest(chosen, start)
+	}
 }
 
-// quantize rounds colours to T, and reports whether that loses nothing. Readers tell the scale from the brightest
-// value, so unless all are black, that must reach least.
-func quantize[T uint8 | uint16](colors []float32, least T) (stored []T, exact bool) {
-	stored, exact = make([]T, len(colors)), true
-	var brightest T
-	for i, value := range colors {
-		stored[i] = Level[T](value)
-		exact = exact && float32(stored[i])/float32(^T(0)) == value
-		brightest = max(brightest, stored[i])
+func (r *Rows) addPackedColor(rounds bool) {
+	r.Fields = append(r.Fields, Field{Name: "rgb", Type: record.Float32, Offset: r.Layout.Stride})
+	for channel := range 3 {
+		s := depths[0].slot
+		s.Component, s.Count, s.Offset, s.Rounds = channel, 1, r.Layout.Stride+2-channel, rounds
+		r.Layout.Add(s)
 	}
-	return stored, exact && (brightest == 0 || brightest >= least)
+	r.Layout.Stride += record.Float32.Size()
 }
 
-// Level rounds a colour value from 0 to 1 to the range of T.
-func Level[T uint8 | uint16](value float32) T {
+// watchBrightest has the plan fail if the channels, which lie from start on, turn out too dark to tell their depth.
+func (r *Rows) watchBrightest(d depth, start int) {
+	var brightest uint16
+	r.Misfit = func() bool { return !d.isToldBy(brightest) }
+	r.Look = func(records []byte) {
+		for at := start; at < len(records) && brightest < d.least; at += r.Layout.Stride {
+			for channel := range 3 {
+				if d.slot.Type == record.Uint8 {
+					brightest = max(brightest, uint16(records[at+channel]))
+				} else {
+					brightest = max(brightest, uint16(records[at+2*channel])|uint16(records[at+2*channel+1])<<8)
+				}
+			}
+		}
+	}
+}
+
+func (r *Rows) findBrightest(piece *geom.Cloud) {
+	for _, value := range piece.Colors {
+		if value > r.brightest {
+			r.brightest = value
+		}
+	}
+}
+
+// Level rounds a colour value from 0 to 1 to a byte.
+func Level(value float32) uint8 { return uint8(level(value, math.MaxUint8)) }
+
+func level(value, white float32) uint16 {
 	if !(value > 0) {
 		return 0
 	}
-	return T(math.Round(float64(min(value, 1)) * float64(^T(0))))
+	return uint16(math.Round(float64(min(value, 1)) * float64(white)))
 }

@@ -4,15 +4,12 @@ package flat
 import (
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 
+	"github.com/voxcast/voxcast/format/internal/output"
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/record"
 )
-
-// blockBytes of rows are written at once.
-const blockBytes = 1 << 16
 
 // Rules say what a format's rows can hold.
 type Rules struct {
@@ -30,78 +27,86 @@ type Rules struct {
 	Spell func(name string) string
 }
 
-// Field is Count numbers of one type in every row.
+// Field is one little-endian number in every row.
 type Field struct {
-	Name  string
-	Type  record.Type
-	Count int
-
-	data   []byte
-	stride int
+	Name   string
+	Type   record.Type
+	Offset int
 }
 
-// Bytes returns the field's little-endian numbers in a row.
-func (f *Field) Bytes(row int) []byte { return f.data[row*f.stride:][:f.Count*f.Type.Size()] }
-
-// whole returns the field of all that an array has in each row.
-func whole(name string, array geom.Array) Field {
-	f := Field{Name: name, Type: record.ElementType(array.Data), Count: 1, data: record.Bytes(array.Data)}
-	for _, length := range array.Shape[1:] {
-		f.Count *= length
-	}
-	f.stride = f.Count * f.Type.Size()
-	return f
-}
-
-// part returns the field of one of f's numbers.
-func (f Field) part(name string, index int) Field {
-	f.Name, f.Count, f.data = name, 1, f.data[min(index*f.Type.Size(), len(f.data)):]
-	return f
-}
-
-// Rows is a cloud as a format will store it. It shares the cloud's memory where it can.
+// Rows is a plan for the rows alone. The format adds what stands around them.
 type Rows struct {
-	Len    int
+	output.Plan
 	Fields []Field
-	// Losses names what the rules changed or left out.
-	Losses []string
 
 	rules Rules
 	names Names
+	// The trials and the brightest colour are those of all points if complete is set, and else of the first.
+	complete  bool
+	trials    output.Trials
+	brightest float32
 }
 
-// Lay returns the rows of a valid cloud. Coordinates past the third follow as coordinate_3 and so on.
-func (rules Rules) Lay(cloud *geom.Cloud) (*Rows, error) {
+// Lay plans the rows of a cloud. Coordinates past the third follow as coordinate_3 and so on.
+func (rules Rules) Lay(in output.Input) (*Rows, error) {
+	cloud := in.Schema
 	if cloud.Dims() < 3 {
 		return nil, errors.New("this format needs x, y and z, but the points have fewer coordinates; write .npy or .npz")
 	}
-	r := &Rows{Len: cloud.Len(), rules: rules, names: Names{IgnoreCase: true}}
+	r := &Rows{Plan: output.Plan{Layout: &record.Layout{}}, rules: rules, names: Names{IgnoreCase: true}, complete: in.Complete}
+	if err := r.survey(in); err != nil {
+		return nil, err
+	}
 	r.names.Reserve("rgb", "rgba", "_") // A reader would take these for a packed colour or for padding.
-	points := whole("", cloud.Points)
+	points := record.SlotOf(record.Points, cloud.Points)
 	r.addParts(points, "x", "y", "z")
 	if cloud.HasColor() {
-		r.addColors(cloud.Colors)
+		r.addColors()
 	}
 	normals := slices.IndexFunc(cloud.Attributes, IsNormals)
 	if normals >= 0 {
-		array := cloud.Attributes[normals].Array
-		if singles, ok := array.Data.([]float32); ok && rules.NormalsLikePoints && points.Type == record.Float64 {
-			array.Data = widen(singles)
+		s := record.SlotOf(record.FirstAttribute+normals, cloud.Attributes[normals].Array)
+		if rules.NormalsLikePoints && points.Type == record.Float64 {
+			s.Type = record.Float64
 		}
-		r.addParts(whole("", array), rules.Normals[:]...)
+		r.addParts(s, rules.Normals[:]...)
 	}
 	for axis := 3; axis < cloud.Dims(); axis++ {
-		r.Fields = append(r.Fields, points.part(r.names.Claim(fmt.Sprint("coordinate_", axis)), axis))
+		r.addPart(points, axis, r.names.Claim(fmt.Sprint("coordinate_", axis)))
 	}
 	if cloud.Dims() > 3 {
 		r.losef("%d coordinates (those after z are now attributes)", cloud.Dims())
 	}
 	for i, attribute := range cloud.Attributes {
 		if i != normals {
-			r.addAttribute(attribute)
+			r.addAttribute(record.FirstAttribute+i, attribute)
+		}
+		if attribute.NoData != nil {
+			r.Lost = append(r.Lost, output.LostMark(attribute))
 		}
 	}
 	return r, nil
+}
+
+// survey looks at the values, if any choice depends on them.
+func (r *Rows) survey(in output.Input) error {
+	if in.Schema.HasColor() {
+		for _, d := range depths {
+			r.trials.Add(d.slot)
+		}
+	}
+	for i, a := range in.Schema.Attributes {
+		for _, s := range r.standIns(record.SlotOf(record.FirstAttribute+i, a.Array)) {
+			r.trials.Add(s)
+		}
+	}
+	if r.trials.IsEmpty() {
+		return nil
+	}
+	return in.Values(func(piece *geom.Cloud) {
+		r.trials.Look(piece)
+		r.findBrightest(piece)
+	})
 }
 
 // IsNormals reports whether an attribute can go where a format keeps normals.
@@ -110,106 +115,71 @@ func IsNormals(a geom.NamedArray) bool {
 }
 
 func (r *Rows) losef(format string, args ...any) {
-	r.Losses = append(r.Losses, fmt.Sprintf(format, args...))
+	r.Lost = append(r.Lost, fmt.Sprintf(format, args...))
 }
 
-func (r *Rows) addParts(f Field, names ...string) {
+// addPart adds the field of one of a slot's numbers.
+func (r *Rows) addPart(s record.Slot, component int, name string) {
+	s.Component, s.Count, s.Offset = component, 1, r.Layout.Stride
+	r.Layout.Add(s)
+	r.Layout.Stride += s.Type.Size()
+	r.Fields = append(r.Fields, Field{name, s.Type, s.Offset})
+}
+
+func (r *Rows) addParts(s record.Slot, names ...string) {
 	r.names.Reserve(names...)
 	for i, name := range names {
-		r.Fields = append(r.Fields, f.part(name, i))
+		r.addPart(s, i, name)
 	}
 }
 
-func (r *Rows) addAttribute(a geom.NamedArray) {
-	f := r.storable(a)
-	if f.Count == 0 {
+func (r *Rows) addAttribute(array int, a geom.NamedArray) {
+	s := r.storable(record.SlotOf(array, a.Array), a.Name)
+	if s.Count == 0 {
 		r.losef("the empty attribute %.60q", a.Name)
 		return
 	}
-	if f.Name = r.names.Claim(r.rules.Spell(a.Name)); f.Name != a.Name {
-		r.Losses = append(r.Losses, Renamed(a.Name, f.Name))
+	name := r.names.Claim(r.rules.Spell(a.Name))
+	if name != a.Name {
+		r.Lost = append(r.Lost, Renamed(a.Name, name))
 	}
-	if f.Count == 1 {
-		r.Fields = append(r.Fields, f)
+	if s.Count == 1 {
+		r.addPart(s, 0, name)
 		return
 	}
-	for i := range f.Count {
-		r.Fields = append(r.Fields, f.part(r.names.Claim(partName(f.Name, i)), i))
+	for i := range s.Count {
+		r.addPart(s, i, r.names.Claim(partName(name, i)))
 	}
 	if len(a.Shape) > 2 || !r.rules.Regroups {
-		r.losef("the shape of %.60q (now %d columns)", a.Name, f.Count)
+		r.losef("the shape of %.60q (now %d columns)", a.Name, s.Count)
 	}
 }
 
-// storable returns an attribute in the nearest type that the format has.
-func (r *Rows) storable(a geom.NamedArray) Field {
-	array, exact := a.Array, true
-	if !r.rules.WideIntegers {
-		switch values := a.Data.(type) {
-		case []int64:
-			array.Data, exact = narrow[int32](values)
-		case []uint64:
-			array.Data, exact = narrow[uint32](values)
+// standIns lists the slots, best first, that may serve for one of integers that are too wide for the format.
+func (r *Rows) standIns(s record.Slot) []record.Slot {
+	if r.rules.WideIntegers || !s.Type.IsInteger() || s.Type.Size() < 8 || s.Count == 0 {
+		return nil
+	}
+	half, double := s, s
+	half.Type, double.Type = record.TypeOf(s.Type.Kind(), 4), record.Float64
+	return []record.Slot{half, double}
+}
+
+// storable returns an attribute's slot in the nearest type that the format has.
+func (r *Rows) storable(s record.Slot, name string) record.Slot {
+	was := s.Type
+	if was == record.Bool {
+		s.Type = record.Uint8
+	}
+	for _, s = range r.standIns(s) {
+		if s.Rounds = !r.trials.Holds(s); !s.Rounds {
+			break
 		}
 	}
-	f := whole("", array)
-	if f.Type == record.Bool {
-		f.Type = record.Uint8
+	if s.Rounds {
+		r.losef("the last digits of %.60q (%v, now %v)", name, was, s.Type)
+	} else if was != s.Type {
+		r.losef("the type of %.60q (%v, now %v with the same values)", name, was, s.Type)
 	}
-	if was := record.ElementType(a.Data); !exact {
-		r.losef("the last digits of %.60q (%v, now %v)", a.Name, was, f.Type)
-	} else if was != f.Type {
-		r.losef("the type of %.60q (%v, now %v with the same values)", a.Name, was, f.Type)
-	}
-	return f
-}
-
-func widen(singles []float32) []float64 {
-	doubles := make([]float64, len(singles))
-	for i, value := range singles {
-		doubles[i] = float64(value)
-	}
-	return doubles
-}
-
-// narrow returns values as Half if they all fit, and otherwise as float64.
-func narrow[Half int32 | uint32, Wide int64 | uint64](values []Wide) (data any, exact bool) {
-	if halves, exact := cast[Half](values); exact {
-		return halves, true
-	}
-	return cast[float64](values)
-}
-
-func cast[To int32 | uint32 | float64, From int64 | uint64](values []From) (converted []To, exact bool) {
-	converted, exact = make([]To, len(values)), true
-	for i, value := range values {
-		converted[i] = To(value)
-		// The largest integers round up to a float that no longer converts back in a defined way.
-		exact = exact && From(converted[i]) == value && value+1 > value
-	}
-	return converted, exact
-}
-
-// WriteBinary writes the fields side by side, little-endian.
-func (r *Rows) WriteBinary(w io.Writer) error {
-	return WriteBlocks(w, r.Len, func(block []byte, row int) []byte {
-		for i := range r.Fields {
-			block = append(block, r.Fields[i].Bytes(row)...)
-		}
-		return block
-	})
-}
-
-// WriteBlocks writes what appendRow gives for each of count rows.
-func WriteBlocks(w io.Writer, count int, appendRow func(block []byte, row int) []byte) error {
-	var block []byte
-	for row := range count {
-		if block = appendRow(block, row); len(block) >= blockBytes || row == count-1 {
-			if _, err := w.Write(block); err != nil {
-				return err
-			}
-			block = block[:0]
-		}
-	}
-	return nil
+	return s
 }

@@ -1,20 +1,20 @@
 package flat
 
 import (
+	"bytes"
 	"encoding/binary"
 	"encoding/csv"
-	"io"
 	"math"
 	"strconv"
 	"strings"
 
-	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/format/internal/output"
 	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
 // Text is a kind of text file with a point on each line.
 type Text struct {
-	Rules
+	rules     Rules
 	separator rune
 	// comment, if set, starts the header, which a file of coordinates alone then goes without.
 	comment string
@@ -22,9 +22,9 @@ type Text struct {
 
 // The kinds of text file.
 var (
-	CSV = Text{Rules: textRules(cell), separator: ','}
-	TXT = Text{Rules: textRules(spacedCell), separator: ' '}
-	XYZ = Text{Rules: textRules(spacedCell), separator: ' ', comment: "# "}
+	CSV = Text{rules: textRules(cell), separator: ','}
+	TXT = Text{rules: textRules(spacedCell), separator: ' '}
+	XYZ = Text{rules: textRules(spacedCell), separator: ' ', comment: "# "}
 )
 
 func textRules(spell func(string) string) Rules {
@@ -43,37 +43,46 @@ func cell(name string) string {
 
 func spacedCell(name string) string { return cell(strings.ReplaceAll(Word(name), ",", "_")) }
 
-// Write writes the header and the points.
-func (t Text) Write(w io.Writer, cloud *geom.Cloud) error {
-	rows, err := t.Lay(cloud)
+// Plan plans the header and the points.
+func (t Text) Plan(in output.Input) (*output.Plan, error) {
+	rows, err := t.rules.Lay(in)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if t.comment == "" || len(rows.Fields) > 3 || rows.Len == 0 {
-		if err := t.writeHeader(w, rows.Fields); err != nil {
-			return err
+	header, err := t.header(rows.Fields)
+	if err != nil {
+		return nil, err
+	}
+	if t.comment == "" || len(rows.Fields) > 3 {
+		rows.Head = func(int) []byte { return header }
+	} else {
+		rows.Finish = func(f *output.File, count int) error {
+			if count > 0 {
+				return nil
+			}
+			return f.Append(header) // An empty file would look like a failure.
 		}
 	}
-	return WriteBlocks(w, rows.Len, func(line []byte, row int) []byte {
-		for i := range rows.Fields {
-			line = append(appendNumber(line, rows.Fields[i].Type, rows.Fields[i].Bytes(row)), byte(t.separator))
+	rows.Append = output.Lines(rows.Layout.Stride, func(line, stored []byte) []byte {
+		for _, field := range rows.Fields {
+			line = append(appendNumber(line, field.Type, stored[field.Offset:][:field.Type.Size()]), byte(t.separator))
 		}
 		line[len(line)-1] = '\n'
 		return line
 	})
+	return &rows.Plan, nil
 }
 
-func (t Text) writeHeader(w io.Writer, fields []Field) error {
-	if _, err := io.WriteString(w, t.comment); err != nil {
-		return err
-	}
+func (t Text) header(fields []Field) ([]byte, error) {
 	names := make([]string, len(fields))
 	for i, field := range fields {
 		names[i] = field.Name
 	}
-	header := csv.NewWriter(w)
-	header.Comma = t.separator
-	return header.WriteAll([][]string{names})
+	line := bytes.NewBufferString(t.comment)
+	cells := csv.NewWriter(line)
+	cells.Comma = t.separator
+	err := cells.WriteAll([][]string{names})
+	return line.Bytes(), err
 }
 
 // appendNumber gives a float32 the digits of the equal float64, since text does not say which a reader should use.

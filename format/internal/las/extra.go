@@ -3,6 +3,7 @@ package las
 import (
 	"cmp"
 	"encoding/binary"
+	"math"
 	"slices"
 
 	"github.com/voxcast/voxcast/format/internal/table"
@@ -16,12 +17,16 @@ type descriptor struct {
 	_             uint16
 	Type, Options uint8
 	Name          [32]byte
-	_             [4 + 3*24]byte
+	_             [4]byte
+	// NoData holds each mark as a uint64, an int64 or a float64, before the scale and offset.
+	NoData        [3]uint64
+	_             [2 * 24]byte
 	Scale, Offset [3]float64
 	_             [descriptionBytes]byte
 }
 
 const (
+	hasNoData = 1 << 0
 	hasScale  = 1 << 3
 	hasOffset = 1 << 4
 )
@@ -51,10 +56,11 @@ func (l *layout) addExtraBytes(found records, pointBytes int) error {
 		if int(d.Type) > 3*len(extraTypes) || width == 0 || l.bytes+width*t.Size() > pointBytes {
 			break
 		}
-		l.addArray(cString(d.Name[:]), d.scaled(l.next(t, width)))
+		columns := d.scaled(l.next(t, width))
+		l.addArray(cString(d.Name[:]), columns, d.noData(columns))
 	}
 	if rest := pointBytes - l.bytes; rest > 0 {
-		l.addArray("", l.next(record.Uint8, rest))
+		l.addArray("", l.next(record.Uint8, rest), nil)
 	}
 	l.joinNormals()
 	return nil
@@ -68,7 +74,7 @@ func (l *layout) joinNormals() {
 	for i := range len(l.attributes) - 2 {
 		if axes := l.attributes[i : i+3]; slices.EqualFunc(axes, normalNames, isAxis) {
 			columns := slices.Concat(axes[0].Columns, axes[1].Columns, axes[2].Columns)
-			l.attributes = slices.Replace(l.attributes, i, i+3, table.Field{Name: "normals", Shape: []int{3}, Columns: columns})
+			l.attributes = slices.Replace(l.attributes, i, i+3, table.Field{Name: "normals", Shape: []int{3}, Columns: columns, NoData: sharedMark(axes[0].NoData, axes[1].NoData, axes[2].NoData)})
 			return
 		}
 	}
@@ -97,8 +103,40 @@ func (d *descriptor) scaled(columns []record.Column) []record.Column {
 	return columns
 }
 
-func (l *layout) addArray(name string, columns []record.Column) {
-	field := table.Field{Name: cmp.Or(name, "extra_bytes"), Columns: columns}
+// noData returns the value that a field's mark is decoded as, if it has one.
+func (d *descriptor) noData(columns []record.Column) *float64 {
+	if d.Type == 0 || d.Options&hasNoData == 0 {
+		return nil
+	}
+	var marks []*float64
+	for i, column := range columns {
+		mark := math.Float64frombits(d.NoData[i])
+		switch {
+		case column.Type.Kind() == 'u':
+			mark = float64(d.NoData[i])
+		case column.Type.Kind() == 'i':
+			mark = float64(int64(d.NoData[i]))
+		case column.Type == record.Float32:
+			mark = float64(float32(mark))
+		}
+		if column.Scale != 0 {
+			mark = lattice{column.Scale, column.Bias}.value(mark)
+		}
+		marks = append(marks, &mark)
+	}
+	return sharedMark(marks...)
+}
+
+// sharedMark returns the mark of an attribute's columns, or nil unless they all have the same.
+func sharedMark(marks ...*float64) *float64 {
+	if slices.Contains(marks, nil) || slices.ContainsFunc(marks, func(mark *float64) bool { return cmp.Compare(*mark, *marks[0]) != 0 }) {
+		return nil
+	}
+	return marks[0]
+}
+
+func (l *layout) addArray(name string, columns []record.Column, noData *float64) {
+	field := table.Field{Name: cmp.Or(name, "extra_bytes"), Columns: columns, NoData: noData}
 	if len(columns) > 1 {
 		field.Shape = []int{len(columns)}
 	}

@@ -1,6 +1,8 @@
 package las
 
 import (
+	"slices"
+
 	"github.com/voxcast/voxcast/format/internal/table"
 	"github.com/voxcast/voxcast/internal/compute/record"
 )
@@ -47,6 +49,11 @@ func (l *layout) next(t record.Type, count int) []record.Column {
 
 func (l *layout) add(name string, t record.Type) {
 	l.attributes = append(l.attributes, table.Field{Name: name, Columns: l.next(t, 1)})
+}
+
+// column returns where a standard field lies.
+func (l *layout) column(name string) record.Column {
+	return l.attributes[slices.IndexFunc(l.attributes, func(f table.Field) bool { return f.Name == name })].Columns[0]
 }
 
 // bits adds a field that is part of the next byte. The field that has the top bit completes the byte.

@@ -2,9 +2,9 @@ package numpy
 
 import (
 	"fmt"
-	"io"
 	"slices"
 
+	"github.com/voxcast/voxcast/format/internal/output"
 	"github.com/voxcast/voxcast/format/internal/table"
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/record"
@@ -14,20 +14,14 @@ import (
 const gridVersion = 1
 
 // WriteGrid writes voxels as a .npz. Colours and counts that they lack are zeros, so has_color tells none from black.
-func WriteGrid(w io.Writer, voxels *geom.Voxels) error {
-	n, colors, counts := voxels.Len(), voxels.Colors, voxels.Counts
-	if !voxels.HasColor() {
-		colors = make([]float32, 3*n)
-	}
-	if len(counts) == 0 {
-		counts = make([]uint32, n)
-	}
-	return WriteArchive(w, []geom.NamedArray{
+func WriteGrid(f *output.File, voxels *geom.Voxels) error {
+	n := voxels.Len()
+	return writeArrays(f, []geom.NamedArray{
 		{Name: "grid_index", Array: geom.NewArray(voxels.Index, n, 3)},
 		{Name: "origin", Array: geom.NewArray(voxels.Origin[:], 3)},
 		{Name: "voxel_size", Array: geom.NewArray([]float64{voxels.Size})},
-		{Name: "colors", Array: geom.NewArray(colors, n, 3)},
-		{Name: "counts", Array: geom.NewArray(counts, n)},
+		{Name: "colors", Array: geom.NewArray(voxels.Colors, n, 3)},
+		{Name: "counts", Array: geom.NewArray(voxels.Counts, n)},
 		{Name: "has_color", Array: geom.NewArray([]bool{voxels.HasColor()})},
 		{Name: "format_version", Array: geom.NewArray([]int32{gridVersion})},
 	})

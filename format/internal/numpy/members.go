@@ -23,6 +23,10 @@ func OpenArchive(file *io.SectionReader) (*table.Table, error) {
 	if err != nil {
 		return nil, err
 	}
+	metadata, err := z.metadata()
+	if err != nil {
+		return nil, err
+	}
 	pointsName, err := z.pointsName()
 	if err != nil {
 		if newer := z.checkVersion(); errors.Is(newer, table.ErrVersion) { // A later grid may have other arrays.
@@ -33,7 +37,11 @@ func OpenArchive(file *io.SectionReader) (*table.Table, error) {
 	if pointsName == "grid_index" {
 		return z.openGrid()
 	}
-	return z.openCloud(pointsName, z.names)
+	cloud, err := z.openCloud(pointsName, z.names)
+	if err == nil {
+		metadata.describe(cloud)
+	}
+	return cloud, err
 }
 
 // openCloud makes a table of the points, and of those of the named arrays that belong with them.
@@ -47,7 +55,7 @@ func (z *archive) openCloud(pointsName string, names []string) (*table.Table, er
 		return nil, inArray(pointsName, err)
 	}
 	for _, name := range names {
-		if name == pointsName {
+		if name == pointsName || name == metadataName {
 			continue
 		}
 		if err := c.add(z, name); err != nil {

@@ -1,52 +1,159 @@
 package numpy
 
 import (
-	"io"
+	"os"
 	"slices"
 	"strings"
 
 	"github.com/voxcast/voxcast/format/internal/flat"
+	"github.com/voxcast/voxcast/format/internal/output"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/parallel"
+	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
+// So many bytes of records are split into arrays before those are written, and one core splits taskBytes at a time.
+const blockBytes, taskBytes = 16 << 20, 256 << 10
+
 // structuralNames mean something other than an attribute to OpenArchive.
-var structuralNames = []string{"points", "vertices", "triangles", "faces", "row_splits", "colors"}
+var structuralNames = []string{"points", "vertices", "triangles", "faces", "row_splits", "colors", metadataName}
 
-// WritePoints writes a cloud's coordinates as a .npy.
-func WritePoints(w io.Writer, cloud *geom.Cloud) error { return WriteArray(w, cloud.Points) }
-
-// WriteCloud writes a .npz that OpenArchive reads as the same cloud.
-func WriteCloud(w io.Writer, cloud *geom.Cloud) error {
-	return WriteArchive(w, cloudArrays("points", cloud))
+// cloudWriter splits records into the arrays of an archive.
+type cloudWriter struct {
+	output.Input
+	layout *record.Layout
+	// names are those of the attributes, each of which is also the name of a file.
+	names []string
+	// members are all of the archive's, and columns those that have a row for each point, by their numbers.
+	members, columns []*member
+	block            *geom.Cloud
+	// waiting holds the records while their number, on which the arrays' places depend, is not known.
+	waiting *os.File
 }
 
-// WriteMesh writes a .npz that OpenArchive reads as the same mesh.
-func WriteMesh(w io.Writer, mesh *geom.Mesh) error {
-	triangles := geom.NamedArray{Name: "triangles", Array: geom.NewArray(mesh.Triangles, mesh.Len(), 3)}
-	return WriteArchive(w, slices.Insert(cloudArrays("vertices", &mesh.Vertices), 1, triangles))
-}
-
-func cloudArrays(pointsName string, cloud *geom.Cloud) []geom.NamedArray {
-	arrays := []geom.NamedArray{{Name: pointsName, Array: cloud.Points}}
-	if len(cloud.RowSplits) > 0 {
-		arrays = append(arrays, geom.NamedArray{Name: "row_splits", Array: geom.NewArray(cloud.RowSplits, len(cloud.RowSplits))})
+// PlanArchive plans a .npz that OpenArchive reads as the same cloud or mesh.
+func PlanArchive(in output.Input) (*output.Plan, error) {
+	w := &cloudWriter{Input: in, layout: record.Plain(in.Schema), block: in.Schema}
+	plan := &output.Plan{Layout: w.layout, Append: w.split, Finish: w.finish}
+	if in.Len < 0 {
+		plan.Append = w.keep
 	}
-	if cloud.HasColor() {
-		arrays = append(arrays, geom.NamedArray{Name: "colors", Array: geom.NewArray(cloud.Colors, cloud.Len(), 3)})
-	}
-	for i, name := range AttributeNames(cloud) {
-		arrays = append(arrays, geom.NamedArray{Name: name, Array: cloud.Attributes[i].Array})
-	}
-	return arrays
-}
-
-// AttributeNames returns the names of a cloud's attributes in an archive, where each is also the name of a file.
-func AttributeNames(cloud *geom.Cloud) []string {
 	var taken flat.Names
 	taken.Reserve(structuralNames...)
-	names := make([]string, len(cloud.Attributes))
-	for i, attribute := range cloud.Attributes {
-		names[i] = taken.Claim(flat.Replace(attribute.Name, func(r rune) bool { return strings.ContainsRune(`/\`, r) }))
+	for _, a := range in.Schema.Attributes {
+		name := taken.Claim(flat.Replace(a.Name, func(r rune) bool { return strings.ContainsRune(`/\`, r) }))
+		if w.names = append(w.names, name); name != a.Name {
+			plan.Lost = append(plan.Lost, flat.Renamed(a.Name, name))
+		}
 	}
-	return names
+	return plan, nil
+}
+
+// start places the arrays, unless that is done, and writes those that are not made of records.
+func (w *cloudWriter) start(f *output.File) (err error) {
+	if w.members != nil {
+		return nil
+	}
+	var arrays []geom.NamedArray
+	add := func(name string, array geom.Array) int {
+		arrays = append(arrays, geom.NamedArray{Name: name, Array: array})
+		return len(arrays) - 1
+	}
+	empty := record.Arrays(record.WithArrays(w.Schema, w.Len, func(_ int, own geom.Array) any { return own.Data }))
+	var columns []int
+	if w.Mesh == nil {
+		columns = append(columns, add("points", empty[record.Points]))
+	} else {
+		columns = append(columns, add("vertices", empty[record.Points]))
+		add("triangles", geom.NewArray(w.Mesh.Triangles, w.Mesh.Len(), 3))
+	}
+	if splits := w.Schema.RowSplits; len(splits) > 0 {
+		add("row_splits", geom.NewArray(splits, len(splits)))
+	}
+	if w.Schema.HasColor() {
+		columns = append(columns, add("colors", geom.NewArray([]float32{}, w.Len, 3)))
+	}
+	for i, name := range w.names {
+		columns = append(columns, add(name, empty[record.FirstAttribute+i]))
+	}
+	text, err := encodeMetadata(w.Schema, w.names, w.Len)
+	if err != nil {
+		return err
+	}
+	if text != nil {
+		add(metadataName, geom.NewArray(text, len(text)))
+	}
+	if w.members, err = placeMembers(arrays); err != nil {
+		return err
+	}
+	for _, i := range columns {
+		w.columns = append(w.columns, w.members[i])
+	}
+	return appendArrays(f, w.members, arrays)
+}
+
+func (w *cloudWriter) blockRows() int { return max(1, blockBytes/w.layout.Stride) }
+
+func (w *cloudWriter) split(f *output.File, records []byte) error {
+	if err := w.start(f); err != nil {
+		return err
+	}
+	stride := w.layout.Stride
+	for block := range slices.Chunk(records, w.blockRows()*stride) {
+		rows := len(block) / stride
+		if w.block.Len() < rows {
+			w.block = record.Make(w.Schema, rows)
+		}
+		arrays := record.Arrays(record.Cut(w.block, 0, rows))
+		if err := parallel.For(f.Context(), rows, max(1, taskBytes/stride), func(_, start, end int) {
+			w.layout.Decode(arrays, start, block[start*stride:end*stride])
+		}); err != nil {
+			return err
+		}
+		if !w.Schema.HasColor() {
+			arrays = slices.Delete(arrays, record.Colors, record.Colors+1)
+		}
+		if err := parallel.Try(f.Context(), len(arrays), 1, func(i, _, _ int) error {
+			return w.columns[i].append(f, record.Bytes(arrays[i].Data))
+		}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *cloudWriter) keep(f *output.File, records []byte) (err error) {
+	if w.waiting, err = f.Scratch(); err == nil {
+		_, err = w.waiting.Write(records)
+	}
+	return err
+}
+
+// splitWaiting reads the records that were kept.
+func (w *cloudWriter) splitWaiting(f *output.File) error {
+	stride := w.layout.Stride
+	storage := make([]byte, min(w.Len, w.blockRows())*stride)
+	for row := 0; row < w.Len; row += w.blockRows() {
+		records := storage[:min(w.Len-row, w.blockRows())*stride]
+		if _, err := w.waiting.ReadAt(records, int64(row)*int64(stride)); err != nil {
+			return err
+		}
+		if err := w.split(f, records); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *cloudWriter) finish(f *output.File, rows int) error {
+	if w.Len < 0 {
+		w.Len = rows
+		if err := w.splitWaiting(f); err != nil {
+			return err
+		}
+	}
+	if err := w.start(f); err != nil {
+		return err
+	}
+	return closeArchive(f, w.members)
 }

@@ -3,21 +3,20 @@ package pcd
 import (
 	"bytes"
 	"fmt"
-	"io"
 	"strings"
 
 	"github.com/voxcast/voxcast/format/internal/flat"
-	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/format/internal/output"
 )
 
-// Rules say what a point can hold. PDAL misreads a file with a COUNT above 1, and Open3D one whose normals are
+// rules say what a point can hold. PDAL misreads a file with a COUNT above 1, and Open3D one whose normals are
 // narrower than its points, both without a word.
-var Rules = flat.Rules{
+var rules = flat.Rules{
 	Normals: [3]string{"normal_x", "normal_y", "normal_z"}, NormalsLikePoints: true,
 	Regroups: true, WideIntegers: true, PackColor: true, Spell: flat.Word,
 }
 
-const writtenHeader = `# .PCD v0.7 - Point Cloud Data file format
+const writtenHeader = `# .PCD v0.7 - Point Cloud Data file format%s
 VERSION 0.7
 FIELDS%s
 SIZE%s
@@ -26,23 +25,24 @@ COUNT%s
 WIDTH %d
 HEIGHT 1
 VIEWPOINT 0 0 0 1 0 0 0
-POINTS %[5]d
+POINTS %[6]d
 DATA binary
 `
 
-// Write writes a binary file of one row.
-func Write(w io.Writer, cloud *geom.Cloud) error {
-	rows, err := Rules.Lay(cloud)
+// Plan plans a binary file of one row.
+func Plan(in output.Input) (*output.Plan, error) {
+	rows, err := rules.Lay(in)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	var names, sizes, kinds []byte
 	for _, f := range rows.Fields {
 		names, sizes = fmt.Append(names, " ", f.Name), fmt.Append(sizes, " ", f.Type.Size())
 		kinds = fmt.Appendf(kinds, " %c", f.Type.Kind())
 	}
-	if _, err := fmt.Fprintf(w, writtenHeader, names, sizes, bytes.ToUpper(kinds), strings.Repeat(" 1", len(rows.Fields)), rows.Len); err != nil {
-		return err
+	rows.Head = func(count int) []byte {
+		padding := strings.Repeat(output.CountPadding(count), 2)
+		return fmt.Appendf(nil, writtenHeader, padding, names, sizes, bytes.ToUpper(kinds), strings.Repeat(" 1", len(rows.Fields)), count)
 	}
-	return rows.WriteBinary(w)
+	return &rows.Plan, nil
 }

@@ -3,10 +3,10 @@ package ply
 import (
 	"encoding/binary"
 	"fmt"
-	"io"
 	"math"
 
 	"github.com/voxcast/voxcast/format/internal/flat"
+	"github.com/voxcast/voxcast/format/internal/output"
 	"github.com/voxcast/voxcast/geom"
 )
 
@@ -41,29 +41,26 @@ end_header
 `
 
 // WriteGrid writes voxels as Open3D's VoxelGrid does. Without colours they are black.
-func WriteGrid(w io.Writer, voxels *geom.Voxels) error {
-	if _, err := fmt.Fprintf(w, gridHeader, voxels.Len()); err != nil {
-		return err
-	}
-	placement := struct {
+func WriteGrid(f *output.File, voxels *geom.Voxels) error {
+	head, err := binary.Append(fmt.Appendf(nil, gridHeader, voxels.Len()), binary.LittleEndian, struct {
 		Origin   geom.Vec3
 		Rotation geom.Mat3
 		Size     float64
-	}{voxels.Origin, geom.Identity(), voxels.Size}
-	if err := binary.Write(w, binary.LittleEndian, placement); err != nil {
+	}{voxels.Origin, geom.Identity(), voxels.Size})
+	if err == nil {
+		err = f.Append(head)
+	}
+	if err != nil {
 		return err
 	}
-	var row [3*8 + 3]byte
-	for i := range voxels.Len() {
+	return f.AppendRows(voxels.Len(), func(block []byte, i int) []byte {
+		var color [3]byte
 		for axis := range 3 {
-			binary.LittleEndian.PutUint64(row[8*axis:], math.Float64bits(float64(voxels.Index[3*i+axis])))
+			block = binary.LittleEndian.AppendUint64(block, math.Float64bits(float64(voxels.Index[3*i+axis])))
 			if len(voxels.Colors) > 0 {
-				row[3*8+axis] = flat.Level[uint8](voxels.Colors[3*i+axis])
+				color[axis] = flat.Level(voxels.Colors[3*i+axis])
 			}
 		}
-		if _, err := w.Write(row[:]); err != nil {
-			return err
-		}
-	}
-	return nil
+		return append(block, color[:]...)
+	})
 }

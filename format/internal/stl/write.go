@@ -1,30 +1,53 @@
 package stl
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"slices"
 
-	"github.com/voxcast/voxcast/format/internal/flat"
+	"github.com/voxcast/voxcast/format/internal/output"
 	"github.com/voxcast/voxcast/format/internal/polygon"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
-// Write writes binary STL if float32 holds every corner exactly, and otherwise text, which holds any number of digits.
-func Write(w io.Writer, mesh *geom.Mesh) error {
-	if err := polygon.CheckDims(&mesh.Vertices); err != nil {
-		return err
+// Plan plans binary STL if float32 holds every corner exactly, and otherwise text, which holds any number of digits.
+// The triangles come from the mesh itself, so its vertices' records are of no use.
+func Plan(in output.Input) (*output.Plan, error) {
+	if err := polygon.CheckDims(in.Schema); err != nil {
+		return nil, err
 	}
-	if mesh.Len() == 0 && mesh.Vertices.Len() > 0 {
-		return errors.New("STL holds only triangles, and these points have none; write .ply or .obj")
+	mesh := cmp.Or(in.Mesh, &geom.Mesh{Vertices: *in.Schema})
+	plan := &output.Plan{Layout: record.Plain(&geom.Cloud{Points: in.Schema.Points}), Lost: output.LostBesideCoordinates(in.Schema)}
+	if unused := countUnused(mesh); unused > 0 {
+		plan.Lost = append(plan.Lost, fmt.Sprintf("the points that no face uses (%d)", unused))
 	}
-	if slices.ContainsFunc(mesh.Triangles, func(i uint32) bool { return !fitsFloat32(mesh.Vertices.Point(int(i))) }) {
-		return writeText(w, mesh)
+	plan.Append = func(*output.File, []byte) error {
+		if mesh.Len() == 0 {
+			return errors.New("STL holds only triangles, and these points have none; write .ply or .obj")
+		}
+		return nil
 	}
-	return writeBinary(w, mesh)
+	plan.Finish = func(f *output.File, _ int) error {
+		if slices.ContainsFunc(mesh.Triangles, func(i uint32) bool { return !fitsFloat32(mesh.Vertices.Point(int(i))) }) {
+			return writeText(f, mesh)
+		}
+		return writeBinary(f, mesh)
+	}
+	return plan, nil
+}
+
+func countUnused(mesh *geom.Mesh) int {
+	unused, used := mesh.Vertices.Len(), make([]bool, mesh.Vertices.Len())
+	for _, corner := range mesh.Triangles {
+		if !used[corner] {
+			unused, used[corner] = unused-1, true
+		}
+	}
+	return unused
 }
 
 func fitsFloat32(point geom.Vec3) bool {
@@ -42,35 +65,34 @@ func facetOf(mesh *geom.Mesh, triangle int) (vectors [4]geom.Vec3) {
 	return vectors
 }
 
-func writeBinary(w io.Writer, mesh *geom.Mesh) error {
+func writeBinary(f *output.File, mesh *geom.Mesh) error {
 	header := fmt.Appendf(nil, "%-*s", titleBytes, "Binary STL")
-	if _, err := w.Write(binary.LittleEndian.AppendUint32(header, uint32(mesh.Len()))); err != nil {
+	if err := f.Append(binary.LittleEndian.AppendUint32(header, uint32(mesh.Len()))); err != nil {
 		return err
 	}
-	return flat.WriteBlocks(w, mesh.Len(), func(record []byte, i int) []byte {
+	return f.AppendRows(mesh.Len(), func(facet []byte, i int) []byte {
 		for _, vector := range facetOf(mesh, i) {
 			for _, value := range vector {
-				record = binary.LittleEndian.AppendUint32(record, math.Float32bits(float32(value)))
+				facet = binary.LittleEndian.AppendUint32(facet, math.Float32bits(float32(value)))
 			}
 		}
-		return append(record, 0, 0)
+		return append(facet, 0, 0)
 	})
 }
 
-func writeText(w io.Writer, mesh *geom.Mesh) error {
-	if _, err := io.WriteString(w, "solid mesh\n"); err != nil {
+func writeText(f *output.File, mesh *geom.Mesh) error {
+	if err := f.Append([]byte("solid mesh\n")); err != nil {
 		return err
 	}
-	if err := flat.WriteBlocks(w, mesh.Len(), func(record []byte, i int) []byte {
+	if err := f.AppendRows(mesh.Len(), func(facet []byte, i int) []byte {
 		vectors := facetOf(mesh, i)
-		record = append(polygon.AppendNumbers(append(record, "facet normal"...), vectors[0][:]...), "\nouter loop\n"...)
+		facet = append(polygon.AppendNumbers(append(facet, "facet normal"...), vectors[0][:]...), "\nouter loop\n"...)
 		for _, corner := range vectors[1:] {
-			record = append(polygon.AppendNumbers(append(record, "vertex"...), corner[:]...), '\n')
+			facet = append(polygon.AppendNumbers(append(facet, "vertex"...), corner[:]...), '\n')
 		}
-		return append(record, "endloop\nendfacet\n"...)
+		return append(facet, "endloop\nendfacet\n"...)
 	}); err != nil {
 		return err
 	}
-	_, err := io.WriteString(w, "endsolid mesh\n")
-	return err
+	return f.Append([]byte("endsolid mesh\n"))
 }

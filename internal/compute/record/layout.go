@@ -77,6 +77,11 @@ type Slot struct {
 	Rounds bool
 }
 
+// SlotOf returns the slot, at the start of a record, that holds the rows of the array of that number as they are.
+func SlotOf(number int, array geom.Array) Slot {
+	return Slot{Array: number, Count: Width(array.Shape), Column: Column{Type: ElementType(array.Data)}}
+}
+
 // Plain returns the layout that holds all of a cloud's values as they are.
 func Plain(schema *geom.Cloud) *Layout {
 	l := &Layout{}

@@ -12,11 +12,23 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"syscall"
 )
 
 // Write replaces the file at path with what fill writes. If anything fails, the old file is left as it was.
 // A replaced file keeps its permissions, and a symbolic link to one keeps pointing at it.
 func Write(path string, fill func(io.Writer) error) error {
+	return WriteAt(path, func(file *File) error {
+		buffered := bufio.NewWriter(io.NewOffsetWriter(file, 0))
+		if err := fill(buffered); err != nil {
+			return err
+		}
+		return buffered.Flush()
+	})
+}
+
+// WriteAt is Write for content that is not made in order.
+func WriteAt(path string, fill func(*File) error) error {
 	draft, err := newDraft(path)
 	if err != nil {
 		return err
@@ -24,7 +36,7 @@ func Write(path string, fill func(io.Writer) error) error {
 	defer draft.forget()
 	if err := draft.publish(fill); err != nil {
 		_ = draft.discard() // The first failure is the one to report.
-		return withoutPath(err)
+		return explained(err)
 	}
 	return nil
 }
@@ -68,8 +80,6 @@ var drafts struct {
 	abandoned bool
 }
 
-var buffers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, 1<<20) }}
-
 // Abandon removes the unfinished files of all writes and refuses new ones, for a process that is about to end.
 func Abandon() {
 	drafts.Lock()
@@ -80,14 +90,13 @@ func Abandon() {
 	}
 }
 
-func create(name string) (*os.File, error) {
+func create(name string, permissions fs.FileMode) (*os.File, error) {
 	drafts.RLock()
 	defer drafts.RUnlock()
 	if drafts.abandoned {
 		return nil, errors.New("the program is ending")
 	}
-	// os.CreateTemp would give mode 0600 whatever the umask.
-	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	file, err := os.OpenFile(name, os.O_RDWR|os.O_CREATE|os.O_EXCL, permissions)
 	if err == nil {
 		drafts.names.Store(name, true)
 	}
@@ -120,9 +129,12 @@ func newDraft(path string) (*draft, error) {
 		return nil, errors.New("this is a folder or a device; name a file to write")
 	}
 	folder := filepath.Dir(path)
-	file, err := create(filepath.Join(folder, prefix+rand.Text()))
+	file, err := create(filepath.Join(folder, prefix+rand.Text()), 0o666) // os.CreateTemp would ignore the umask.
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("the folder %s does not exist; create it first", folder)
+	}
+	if isFull(err) {
+		return nil, explained(err)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot write in the folder %s: %w; choose another", folder, withoutPath(err))
@@ -130,17 +142,11 @@ func newDraft(path string) (*draft, error) {
 	return &draft{File: file, target: path, replaces: old, syncs: !isReserved}, nil
 }
 
-func (d *draft) publish(fill func(io.Writer) error) error {
+func (d *draft) publish(fill func(*File) error) error {
 	if d.replaces != nil {
 		_ = d.Chmod(d.replaces.Mode().Perm()) // Some file systems have no permissions.
 	}
-	buffered := buffers.Get().(*bufio.Writer)
-	defer buffers.Put(buffered)
-	buffered.Reset(d)
-	if err := fill(buffered); err != nil {
-		return err
-	}
-	for _, step := range []func() error{buffered.Flush, d.sync, d.Close} {
+	for _, step := range []func() error{func() error { return d.fill(fill) }, d.sync, d.Close} {
 		if err := step(); err != nil {
 			return err
 		}
@@ -166,4 +172,14 @@ func withoutPath(err error) error {
 		return failure.Err
 	}
 	return err
+}
+
+func isFull(err error) bool { return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) }
+
+// explained words the failure of a write for the user.
+func explained(err error) error {
+	if isFull(err) {
+		return fmt.Errorf("the disk is full (%w); free some space, or write to another disk", withoutPath(err))
+	}
+	return withoutPath(err)
 }

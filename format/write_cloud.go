@@ -1,0 +1,136 @@
+package format
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/voxcast/voxcast/format/internal/flat"
+	"github.com/voxcast/voxcast/format/internal/las"
+	"github.com/voxcast/voxcast/format/internal/numpy"
+	"github.com/voxcast/voxcast/format/internal/obj"
+	"github.com/voxcast/voxcast/format/internal/output"
+	"github.com/voxcast/voxcast/format/internal/pcd"
+	"github.com/voxcast/voxcast/format/internal/ply"
+	"github.com/voxcast/voxcast/format/internal/stl"
+	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/record"
+)
+
+// cloudFormat is a format for clouds and meshes, and what it holds besides each point's values.
+type cloudFormat struct {
+	extension                      string
+	plan                           output.Planner
+	faces, georeference, rowSplits bool
+}
+
+var cloudFormats = []cloudFormat{
+	{extension: ".ply", plan: ply.Plan, faces: true},
+	{extension: ".pcd", plan: pcd.Plan},
+	{extension: ".las", plan: las.Plan, georeference: true},
+	{extension: ".xyz", plan: flat.XYZ.Plan},
+	{extension: ".txt", plan: flat.TXT.Plan},
+	{extension: ".csv", plan: flat.CSV.Plan},
+	{extension: ".npy", plan: numpy.PlanPoints},
+	{extension: ".npz", plan: numpy.PlanArchive, faces: true, georeference: true, rowSplits: true},
+	{extension: ".obj", plan: obj.Plan, faces: true},
+	{extension: ".stl", plan: stl.Plan, faces: true},
+}
+
+func findCloudFormat(path string) (cloudFormat, error) {
+	var extensions []string
+	for _, f := range cloudFormats {
+		if strings.EqualFold(filepath.Ext(path), f.extension) {
+			return f, nil
+		}
+		extensions = append(extensions, f.extension)
+	}
+	return cloudFormat{}, wrongExtension(extensions)
+}
+
+// Written tells of a cloud that was saved.
+type Written struct {
+	// Points is the number of points in the file.
+	Points int
+	// Lost is what [Losses] would say of the whole cloud.
+	Lost []string
+}
+
+// WriteCloud saves the points of any source, such as a [File] or [Tiles], with the bytes that [Write] gives a cloud
+// of them. It holds only a few pieces in memory, and as a rule reads the source once. It reads it again if the file's
+// layout depends on values that come late, as the scale of a LAS file does when the source has none.
+func WriteCloud(ctx context.Context, path string, src geom.Source) (Written, error) {
+	return writeCloud(ctx, path, src, nil)
+}
+
+// writeCloud takes the mesh whose vertices the source is, if there is one.
+func writeCloud(ctx context.Context, path string, src geom.Source, mesh *geom.Mesh) (Written, error) {
+	f, err := findCloudFormat(path)
+	if err == nil && src == nil {
+		err = errors.New("the source of points is nil")
+	}
+	if err == nil {
+		err = validate(src)
+	}
+	if err != nil {
+		return Written{}, inFile(path, err)
+	}
+	stream := &output.Stream{Source: src, Mesh: mesh, Planner: f.plan}
+	if err := stream.Write(ctx, path); err != nil {
+		if stream.SourceFailure != nil && ctx.Err() == nil { // It names its own file.
+			return Written{}, stream.SourceFailure
+		}
+		return Written{}, inFile(path, err)
+	}
+	return Written{Points: stream.Rows, Lost: f.lost(stream)}, nil
+}
+
+// Losses names each thing that Write would leave out of a *geom.Cloud or *geom.Mesh, or change, because path's format
+// cannot hold it. The words are for people. The list is empty if nothing is lost, or if Write would refuse the value.
+func Losses(path string, value any) []string {
+	f, err := findCloudFormat(path)
+	if err != nil || !isCloudOrMesh(value) || validate(value) != nil {
+		return []string{}
+	}
+	cloud, mesh := partsOf(value)
+	stream := &output.Stream{Source: cloud, Mesh: mesh, Planner: f.plan, Schema: record.Make(cloud, 0)}
+	if _, err := stream.Survey(context.Background()); err != nil {
+		return []string{}
+	}
+	return f.lost(stream)
+}
+
+func isCloudOrMesh(value any) bool {
+	switch value.(type) {
+	case *geom.Cloud, *geom.Mesh:
+		return true
+	}
+	return false
+}
+
+// partsOf returns a cloud, or a mesh's vertices and the mesh.
+func partsOf(value any) (*geom.Cloud, *geom.Mesh) {
+	if mesh, ok := value.(*geom.Mesh); ok {
+		return &mesh.Vertices, mesh
+	}
+	return value.(*geom.Cloud), nil
+}
+
+func (f cloudFormat) lost(s *output.Stream) []string {
+	lost := append([]string{}, s.Lost...)
+	if !f.faces && s.Mesh != nil && s.Mesh.Len() > 0 {
+		lost = slices.Insert(lost, 0, "the faces")
+	}
+	if system := s.Schema.Georeference; !f.georeference && system != nil && (system.WKT != "" || len(system.GeoKeys) > 0) {
+		lost = append(lost, "the coordinate system")
+	}
+	if !f.rowSplits && len(s.Schema.RowSplits) > 2 {
+		lost = append(lost, "the row splits")
+	}
+	if s.Schema.Frame == geom.CameraFrame {
+		lost = append(lost, "the depth image's rows and columns")
+	}
+	return lost
+}
