@@ -8,22 +8,28 @@ import (
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/opaque"
+	"github.com/voxcast/voxcast/internal/compute/record"
+	"github.com/voxcast/voxcast/internal/spatial/outofcore"
 )
 
 type cloudHandle = opaque.Handle[device.Cloud]
 
 // Cloud is the 3D points and colours of a cloud, on a device. It is a geom.Source that operations on the same device
-// use in place, so a cloud that is voxelized many times is uploaded once.
+// use in place, so a cloud that is voxelized many times is uploaded once. Package cloud keeps attributes too.
 type Cloud struct {
 	cloudHandle
 }
 
 // FromCloud copies the points and colours of src to a device.
 func FromCloud(ctx context.Context, dev *engine.Device, src geom.Source) (*Cloud, error) {
-	if err := device.CheckSource(src); err != nil {
+	all, err := outofcore.Open3D(ctx, opaque.Unwrap(dev), src)
+	if err != nil {
 		return nil, err
 	}
-	cloud, err := device.LoadCloud(ctx, opaque.Unwrap(dev), src, false)
+	defer all.Close()
+	points := all.Only(record.FirstAttribute)
+	defer points.Close()
+	cloud, err := points.Copy(ctx)
 	if err != nil {
 		return nil, err
 	}

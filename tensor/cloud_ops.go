@@ -12,6 +12,7 @@ import (
 	"github.com/voxcast/voxcast/internal/compute/ndarray"
 	"github.com/voxcast/voxcast/internal/compute/opaque"
 	"github.com/voxcast/voxcast/internal/compute/prim"
+	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
 // NewCloud copies [n, 3] points into a cloud on their device. Colors is nil, or of the same shape.
@@ -26,11 +27,11 @@ func NewCloud[T float32 | float64](ctx context.Context, points *Array[T], colors
 	if colors.inside() != nil && !slices.Equal(colors.Shape(), shape) {
 		return nil, fmt.Errorf("the colours have shape %v, but the points have %v", colors.Shape(), shape)
 	}
-	lent := &device.Cloud{Device: points.inside().Device, Len: shape[0], Colors: colors.inside()}
-	lent.Single, _ = any(points.inside()).(*device.Array[float32])
-	lent.Double, _ = any(points.inside()).(*device.Array[float64])
-	return (&Cloud{opaque.Wrap(lent)}).derive(ctx, func(calc *ndarray.Calc, points ndarray.Array) (moved, rows ndarray.Array) {
-		return calc.Unary(ndarray.Copy, points), rows
+	return makeCloud(ctx, points.inside().Device, geom.WorldFrame, func(calc *ndarray.Calc) (xyz, rgb ndarray.Array) {
+		if colors.inside() != nil {
+			rgb = calc.Unary(ndarray.Copy, ndarray.Use(calc, colors.inside()))
+		}
+		return calc.Unary(ndarray.Copy, ndarray.Use(calc, points.inside())), rgb
 	})
 }
 
@@ -80,18 +81,12 @@ func (c *Cloud) DropNonFinite(ctx context.Context) (*Cloud, error) { return c.de
 
 // Bounds returns the box around the finite points, which is empty if there are none.
 func (c *Cloud) Bounds(ctx context.Context) (geom.Box, error) {
-	box, cloud := geom.EmptyBox(), opaque.Unwrap(c)
-	var intervals []prim.Interval
-	err := ndarray.Run(ctx, c.device(), func(calc *ndarray.Calc) { c.points(calc) })
-	if err == nil && cloud.Single != nil {
-		intervals, err = device.Bounds(ctx, cloud.Single, 3)
-	} else if err == nil {
-		intervals, err = device.Bounds(ctx, cloud.Double, 3)
+	cloud := opaque.Unwrap(c)
+	if err := cloud.Check(); err != nil {
+		return geom.EmptyBox(), err
 	}
-	for axis, interval := range intervals {
-		box.Min[axis], box.Max[axis] = interval.Low, interval.High
-	}
-	return box, err
+	intervals, err := cloud.Bounds(ctx)
+	return prim.BoxOf(intervals), err
 }
 
 // Centroid returns the mean of the finite points; that there are none is an error. It sums their offsets from one of
@@ -132,34 +127,62 @@ func (c *Cloud) device() *device.Device {
 
 func (c *Cloud) points(calc *ndarray.Calc) ndarray.Array {
 	cloud := opaque.Unwrap(c)
-	if cloud.Single != nil {
-		return ndarray.Use(calc, cloud.Single).As(cloud.Len, 3)
+	if err := cloud.Check(); err != nil {
+		calc.Failf("%w", err)
+		return ndarray.Array{}
 	}
-	return ndarray.Use(calc, cloud.Double).As(cloud.Len, 3)
+	if single := cloud.Single(); single != nil {
+		return ndarray.Use(calc, single).As(cloud.Len, 3)
+	}
+	return ndarray.Use(calc, cloud.Double()).As(cloud.Len, 3)
 }
 
 // derive makes a cloud of the points that work returns. Their colours come from the rows that it names, if it does.
 func (c *Cloud) derive(ctx context.Context, work func(*ndarray.Calc, ndarray.Array) (points, rows ndarray.Array)) (*Cloud, error) {
-	result := &device.Cloud{Device: c.device()}
-	if err := ndarray.Run(ctx, c.device(), func(calc *ndarray.Calc) {
-		cloud := opaque.Unwrap(c)
+	cloud := opaque.Unwrap(c)
+	if err := cloud.Check(); err != nil {
+		return nil, err
+	}
+	return makeCloud(ctx, cloud.Device, cloud.Schema.Frame, func(calc *ndarray.Calc) (xyz, rgb ndarray.Array) {
 		points, rows := work(calc, c.points(calc))
-		result.Len, result.Frame = points.Len()/3, cloud.Frame
-		if points.Type == ndarray.Float32 {
-			result.Single = ndarray.Keep[float32](calc, points)
-		} else {
-			result.Double = ndarray.Keep[float64](calc, points)
+		if cloud.Colors() == nil {
+			return points, rgb
 		}
-		if cloud.Colors == nil {
-			return
+		colors := ndarray.Use(calc, cloud.Colors()).As(cloud.Len, 3)
+		if rows.Shape == nil {
+			return points, calc.Unary(ndarray.Copy, colors)
 		}
-		if colors := ndarray.Use(calc, cloud.Colors).As(cloud.Len, 3); rows.Shape == nil {
-			result.Colors = ndarray.Keep[float32](calc, calc.Unary(ndarray.Copy, colors))
+		return points, calc.Rows(colors, rows)
+	})
+}
+
+// makeCloud keeps the arrays that work makes. A cloud has no colours if theirs has no shape.
+func makeCloud(ctx context.Context, dev *device.Device, frame geom.Frame, work func(*ndarray.Calc) (xyz, rgb ndarray.Array)) (*Cloud, error) {
+	var single, colors *device.Array[float32]
+	var double *device.Array[float64]
+	if err := ndarray.Run(ctx, dev, func(calc *ndarray.Calc) {
+		xyz, rgb := work(calc)
+		if xyz.Type == ndarray.Float32 {
+			single = ndarray.Keep[float32](calc, xyz)
 		} else {
-			result.Colors = ndarray.Keep[float32](calc, calc.Rows(colors, rows))
+			double = ndarray.Keep[float64](calc, xyz)
+		}
+		if rgb.Shape != nil {
+			colors = ndarray.Keep[float32](calc, rgb)
 		}
 	}); err != nil {
 		return nil, err
 	}
-	return &Cloud{opaque.Wrap(result)}, nil
+	var schema *geom.Cloud
+	var points *device.Column
+	if single != nil {
+		schema, points = geom.NewCloud([]float32{}), device.ColumnOf(single, 3)
+	} else {
+		schema, points = geom.NewCloud([]float64{}), device.ColumnOf(double, 3)
+	}
+	rgb := device.EmptyColumn(dev, record.Float32, points.Len)
+	if schema.Frame = frame; colors != nil {
+		schema.Colors, rgb = []float32{}, device.ColumnOf(colors, 3)
+	}
+	return &Cloud{opaque.Wrap(device.NewCloud(schema, points.Len, []*device.Column{points, rgb}))}, nil
 }

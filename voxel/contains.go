@@ -8,7 +8,8 @@ import (
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/opaque"
-	"github.com/voxcast/voxcast/internal/spatial/grid"
+	"github.com/voxcast/voxcast/internal/compute/record"
+	"github.com/voxcast/voxcast/internal/spatial/outofcore"
 	"github.com/voxcast/voxcast/tensor"
 )
 
@@ -20,35 +21,27 @@ func (g *Grid) Contains(ctx context.Context, src geom.Source) (*tensor.Array[boo
 	if err = cmp.Or(err, device.CheckSource(src)); err != nil {
 		return nil, err
 	}
-	var marks *device.Array[bool]
-	if cloud := inPlace(src, grid.Cells.Device); cloud != nil {
-		marks, err = grid.Contains(ctx, cloud)
-		err = grid.Cells.Device.Explain(ctx, err, lookUpOf(cloud.Len), 4*cloud.Len)
-	} else {
-		marks, err = containsFromHost(ctx, grid, src)
-	}
+	dev := grid.Cells.Device
+	all, err := outofcore.Open3D(ctx, dev, src)
 	if err != nil {
 		return nil, err
+	}
+	defer all.Close()
+	points := all.Only(record.Colors)
+	defer points.Close()
+	n, err := points.Count(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var marks *device.Array[bool]
+	whole, err := points.Whole(ctx)
+	if err == nil {
+		marks, err = grid.Contains(ctx, whole)
+		whole.Close()
+	}
+	if err != nil {
+		return nil, dev.Explain(ctx, err, fmt.Sprintf("looking up %d points", n), record.Plain(points.Schema).Stride*n, 4*n)
 	}
 	marks.Shape = []int{marks.Len}
 	return opaque.Fill(new(tensor.Array[bool]), marks), nil
 }
-
-func containsFromHost(ctx context.Context, grid *grid.Grid, src geom.Source) (marks *device.Array[bool], err error) {
-	host, err := geom.Collect(ctx, src)
-	if err != nil {
-		return nil, err
-	}
-	cloud, err := device.LoadCloud(ctx, grid.Cells.Device, &geom.Cloud{Points: host.Points}, true)
-	if err == nil {
-		marks, err = grid.Contains(ctx, cloud)
-		cloud.Close()
-	}
-	pointBytes := 12
-	if _, double := host.Points.Data.([]float64); double {
-		pointBytes = 24
-	}
-	return marks, grid.Cells.Device.Explain(ctx, err, lookUpOf(host.Len()), pointBytes*host.Len(), 4*host.Len())
-}
-
-func lookUpOf(points int) string { return fmt.Sprintf("looking up %d points", points) }

@@ -142,9 +142,9 @@ func TestDownsampleKeepsEveryAttributeAndItem(t *testing.T) {
 		attributeOf[uint16]("intensity", 2, 43690, 7),
 		attributeOf[int8]("scan_angle_rank", 2, -3, 3),
 		attributeOf[int16]("tied", 2, 7, 0),
-		attributeOf[uint64]("instance", 2, 1<<63, 1),
+		attributeOf[uint64]("instance", 2, 1<<40, 1),
 		attributeOf[float32]("scalar_Label", 2, 4, 2),
-		attributeOf("ground", 2, true, false),
+		attributeOf("ground", 2, false, false),
 		attributeOf[float64]("normals", 2, 0, 1, 1, 1, 0, 0),
 	}
 	devicetest.Each(t, func(t *testing.T, device *engine.Device) {

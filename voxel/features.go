@@ -7,7 +7,7 @@ import (
 
 	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/opaque"
-	"github.com/voxcast/voxcast/internal/spatial/outofcore"
+	"github.com/voxcast/voxcast/internal/compute/record"
 	"github.com/voxcast/voxcast/internal/spatial/reduce"
 	"github.com/voxcast/voxcast/tensor"
 )
@@ -65,7 +65,7 @@ func columnOf[F Feature](r *Result, features *tensor.Array[F]) (column reduce.Co
 	if len(array.Shape) == 0 || array.Shape[0] != r.points {
 		return column, fmt.Errorf("the features have shape %v; they need a row for each of the %d points", array.Shape, r.points)
 	}
-	return reduce.Column[F]{Array: array, Width: outofcore.Width(array.Shape)}, nil
+	return reduce.Column[F]{Array: array, Width: record.Width(array.Shape)}, nil
 }
 
 func asTensor[F Feature](array *device.Array[F], shape ...int) *tensor.Array[F] {

@@ -3,7 +3,6 @@ package voxel
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/voxcast/voxcast/engine"
@@ -11,7 +10,6 @@ import (
 	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/opaque"
 	"github.com/voxcast/voxcast/internal/spatial/grid"
-	"github.com/voxcast/voxcast/tensor"
 )
 
 // ColorMode says how a voxel's colour follows from those of its points, channel by channel.
@@ -46,8 +44,8 @@ type Grid struct {
 // NewGrid builds the grid of the cells that hold points of src. As in Open3D's VoxelGrid, a point's cell is
 // floor((p - origin) / size), in float64. Colours are clamped to lie from 0 to 1.
 //
-// Points that the device or the host has no room for are taken in pieces, with the same result; the default origin then
-// costs another pass over src. A grid that does not fit itself is engine.ErrTooLarge, with the memory that it needs.
+// Points that the device or the host has no room for are taken in parts, with the same result.
+// A grid that does not fit itself is engine.ErrTooLarge, with the memory that it needs.
 func NewGrid(ctx context.Context, dev *engine.Device, src geom.Source, options GridOptions) (*Grid, error) {
 	if err := cmp.Or(grid.CheckArguments(opaque.Unwrap(dev), options.Size, options.Origin), device.CheckSource(src)); err != nil {
 		return nil, err
@@ -56,20 +54,7 @@ func NewGrid(ctx context.Context, dev *engine.Device, src geom.Source, options G
 		return nil, fmt.Errorf("there is no colour mode %d; use ColorMean, ColorMin, ColorMax or ColorSum", options.Color)
 	}
 	points := grid.Points{Source: src, Size: options.Size, Origin: options.Origin, Mode: grid.ColorMode(options.Color)}
-	if cloud := inPlace(src, opaque.Unwrap(dev)); cloud != nil {
-		if grid, err := grid.FromCloud(ctx, cloud, points.Size, points.Origin, points.Mode); !errors.Is(err, engine.ErrTooLarge) {
-			return wrapGrid(grid, err)
-		}
-	}
 	return wrapGrid(points.Grid(ctx, opaque.Unwrap(dev), opaque.Unwrap(dev)))
-}
-
-// inPlace returns the inside of a tensor.Cloud that is on a device already, and nil for any other source.
-func inPlace(src geom.Source, dev *device.Device) *device.Cloud {
-	if uploaded, ok := src.(*tensor.Cloud); ok && opaque.Unwrap(uploaded).Device == dev {
-		return opaque.Unwrap(uploaded)
-	}
-	return nil
 }
 
 // Len returns the number of voxels.

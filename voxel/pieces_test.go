@@ -41,9 +41,9 @@ func streamOf(clouds ...*geom.Cloud) *stream {
 	return &stream{pieces: len(clouds), piece: func(i int) *geom.Cloud { return clouds[i] }}
 }
 
-// inPieces makes any stream count as large, and cuts it into pieces of about so many bytes.
-func inPieces(ctx context.Context, bytes int) context.Context {
-	return outofcore.WithLimits(ctx, outofcore.Limits{PieceBytes: bytes})
+// inPieces makes any cloud of more rows count as large.
+func inPieces(ctx context.Context, rows int) context.Context {
+	return outofcore.WithMostRows(ctx, rows)
 }
 
 func drawn[T any](n int, draw func() T) []T {
@@ -144,7 +144,7 @@ func TestDownsampleGivesTheSameBytesOnAnyDeviceAndInAnyPieces(t *testing.T) {
 			checkThinning(t.Context(), t, device, cloud, options)
 			checkThinning(inPieces(t.Context(), 0), t, device, streamOf(cloud), options)
 		}
-		checkThinning(inPieces(t.Context(), 50<<10), t, device, streamOf(awkwardScan[float32](8, n, 2), awkwardScan[float32](9, n, 20)), voxel.PoolOptions{Size: 0.1})
+		checkThinning(inPieces(t.Context(), 500), t, device, streamOf(awkwardScan[float32](8, n, 2), awkwardScan[float32](9, n, 20)), voxel.PoolOptions{Size: 0.1})
 	})
 }
 
@@ -155,7 +155,7 @@ func TestAGridHasTheSameBytesInAnyPieces(t *testing.T) {
 	src := streamOf(geom.NewCloud[float32](nil), broken, bare(awkwardScan[float32](1, 900, 3)), bare(awkwardScan[float32](2, 1100, 12)))
 	devicetest.Each(t, func(t *testing.T, device *engine.Device) {
 		for mode, origin := range []*geom.Vec3{nil, {1, 2, -3}, nil, {}} {
-			checkGrid(inPieces(t.Context(), mode*10_000), t, device, device, src, voxel.GridOptions{Size: 0.1, Origin: origin, Color: voxel.ColorMode(mode)})
+			checkGrid(inPieces(t.Context(), mode*300), t, device, device, src, voxel.GridOptions{Size: 0.1, Origin: origin, Color: voxel.ColorMode(mode)})
 		}
 		checkGrid(inPieces(t.Context(), 0), t, device, device, streamOf(broken), voxel.GridOptions{Size: 0.1})
 		checkGrid(inPieces(t.Context(), 0), t, device, device, streamOf(awkwardScan[float64](3, 900, 3)), voxel.GridOptions{Size: 10})
@@ -163,15 +163,15 @@ func TestAGridHasTheSameBytesInAnyPieces(t *testing.T) {
 }
 
 func TestALargeSourceIsNotKeptInMemory(t *testing.T) {
-	const pieces, rows = 200, 5000 // 24 MB
-	cpu, points := closeAtEnd(t, must(engine.Open(t.Context(), engine.Options{Device: "cpu"}))), make([]float64, 3*rows)
+	const pieces, rows, wantPasses = 200, 5000, 2 // 24 MB
+	cpu, points := closeAtEnd(t, must(engine.Open(t.Context(), engine.Options{Device: "cpu", HostMemory: 4 << 20}))), make([]float64, 3*rows)
 	heap := func() int64 {
 		var stats runtime.MemStats
 		runtime.GC()
 		runtime.ReadMemStats(&stats)
 		return int64(stats.HeapAlloc)
 	}
-	for rule, wantPasses := range map[voxel.CellRule]int{voxel.MinCells: 2, voxel.WorldCells: 1} {
+	for _, rule := range []voxel.CellRule{voxel.MinCells, voxel.WorldCells} {
 		before, ends, grown := heap(), 0, int64(0)
 		src := &stream{pieces: pieces, piece: func(i int) *geom.Cloud {
 			if points[0] = float64(i); i == pieces-1 {
@@ -179,8 +179,7 @@ func TestALargeSourceIsNotKeptInMemory(t *testing.T) {
 			}
 			return geom.NewCloud(points)
 		}}
-		ctx := outofcore.WithLimits(t.Context(), outofcore.Limits{WholeBytes: 1 << 20, PieceBytes: 1 << 20})
-		thinned, _, err := voxel.Downsample(ctx, cpu, src, voxel.PoolOptions{Size: 1, Cells: rule})
+		thinned, _, err := voxel.Downsample(t.Context(), cpu, src, voxel.PoolOptions{Size: 1, Cells: rule})
 		if err != nil || thinned.Len() != pieces || ends != wantPasses || grown > 8<<20 {
 			t.Errorf("rule %d took %d passes, want %d, and %d bytes; error: %v", rule, ends, wantPasses, grown, err)
 		}

@@ -13,6 +13,7 @@ import (
 	"github.com/voxcast/voxcast/internal/compute/opaque"
 	"github.com/voxcast/voxcast/internal/compute/prim"
 	"github.com/voxcast/voxcast/internal/spatial/cells"
+	"github.com/voxcast/voxcast/internal/spatial/downsample"
 	"github.com/voxcast/voxcast/internal/spatial/reduce"
 	"github.com/voxcast/voxcast/tensor"
 )
@@ -57,16 +58,8 @@ type PoolOptions struct {
 	Position, Feature PoolMode
 }
 
-func (o PoolOptions) check() error {
-	switch {
-	case o.Cells < 0 || o.Cells > PoolingCells:
-		return fmt.Errorf("the cell rule is %d; use MinCells, WorldCells or PoolingCells", o.Cells)
-	case o.Position < PoolMean || o.Position > PoolCenter:
-		return fmt.Errorf("the position mode is %d; use PoolMean, PoolNearest or PoolCenter", o.Position)
-	case o.Feature < PoolMean || o.Feature > PoolMajority || o.Feature == PoolCenter:
-		return fmt.Errorf("the feature mode is %d; use PoolMean, PoolNearest, PoolMax or PoolMajority", o.Feature)
-	}
-	return cells.CheckSize(o.Size)
+func (o PoolOptions) inside() downsample.Options {
+	return downsample.Options{Size: o.Size, Cells: downsample.Rule(o.Cells), Position: downsample.Mode(o.Position), Feature: downsample.Mode(o.Feature)}
 }
 
 // Feature lists the types of per-point values that can be pooled and padded.
@@ -91,7 +84,7 @@ func Pool[T float32 | float64, F Feature](ctx context.Context, positions *tensor
 	if len(points.Shape) != 2 || points.Shape[1] != 3 {
 		return nil, nil, fmt.Errorf("the points have shape %v; it must be [N,3]", points.Shape)
 	}
-	l, err := latticeOver(ctx, points, nil, options)
+	l, err := latticeOver(ctx, points, options.inside())
 	if err != nil {
 		return nil, nil, err
 	}
@@ -134,7 +127,7 @@ func poolFeatures[F Feature](ctx context.Context, p *pooling, features *tensor.A
 	if err != nil {
 		return nil, err
 	}
-	pooled, err := poolColumn(ctx, p, column, mode, 32)
+	pooled, err := poolColumn(ctx, p, column, mode)
 	if err != nil {
 		return nil, err
 	}
@@ -154,16 +147,15 @@ func (p *pooling) close() {
 	p.free()
 }
 
-func latticeOver[T prim.Float](ctx context.Context, points *device.Array[T], rowSplits []int64, options PoolOptions) (l cells.Lattice, err error) {
-	splits, err := checkSplits(rowSplits, points.Len/3)
-	if err = errors.Join(err, options.check()); err != nil {
+func latticeOver[T prim.Float](ctx context.Context, points *device.Array[T], options downsample.Options) (l cells.Lattice, err error) {
+	if err := options.Check(); err != nil {
 		return l, err
 	}
 	bounds, err := device.Bounds(ctx, points, 3)
 	if err != nil {
 		return l, err
 	}
-	return poolingLattice[T](bounds, splits, options)
+	return downsample.Lattice[T](bounds, []uint32{0, uint32(points.Len / 3)}, options)
 }
 
 // poolPoints sorts points into voxels, and returns the position of each.
@@ -172,23 +164,12 @@ func poolPoints[T prim.Float](ctx context.Context, points *device.Array[T], l ce
 	if err != nil {
 		return nil, nil, err
 	}
-	positions, err := poolColumn(ctx, p, reduce.Column[T]{Array: points, Width: 3}, options.Position, 32)
+	positions, err := poolColumn(ctx, p, reduce.Column[T]{Array: points, Width: 3}, options.Position)
 	if err != nil {
 		p.close()
 		return nil, nil, err
 	}
 	return p, positions, nil
-}
-
-func poolingLattice[T prim.Float](bounds []prim.Interval, splits []uint32, options PoolOptions) (cells.Lattice, error) {
-	switch options.Cells {
-	case WorldCells:
-		return cells.OfQuotients[T](bounds, splits, options.Size)
-	case PoolingCells:
-		return cells.OfProducts[T](bounds, splits, options.Size)
-	default:
-		return cells.OfGrids(bounds, splits, options.Size, nil)
-	}
 }
 
 // sortPoints also finds the nearest points, if either mode needs them.
@@ -212,8 +193,7 @@ func sortPoints[T prim.Float](ctx context.Context, points *device.Array[T], l ce
 	return p, nil
 }
 
-// poolColumn pools values whose words differ only in so many low bits.
-func poolColumn[T gpu.Word](ctx context.Context, p *pooling, column reduce.Column[T], mode PoolMode, bits int) (*device.Array[T], error) {
+func poolColumn[T gpu.Word](ctx context.Context, p *pooling, column reduce.Column[T], mode PoolMode) (*device.Array[T], error) {
 	switch mode {
 	case PoolCenter:
 		return reduce.Centers[T](ctx, p.lattice, p.coords)
@@ -222,7 +202,7 @@ func poolColumn[T gpu.Word](ctx context.Context, p *pooling, column reduce.Colum
 	case PoolMax:
 		return reduce.Max(ctx, p.groups(), column)
 	case PoolMajority:
-		rows, err := reduce.Majority(ctx, p.groups(), column, bits)
+		rows, err := reduce.Majority(ctx, p.groups(), column, 32)
 		if err != nil {
 			return nil, err
 		}

@@ -111,7 +111,7 @@ func latticeFor[T prim.Float](n, dims int, options Options, bounds findBounds) (
 	if err != nil {
 		return l, err
 	}
-	splits, err := checkSplits(options.RowSplits, n)
+	splits, err := cells.CheckSplits(options.RowSplits, n)
 	if err != nil {
 		return l, err
 	}
@@ -176,24 +176,4 @@ func perAxis(what string, values []float64, dims int, check func(float64) error)
 		}
 	}
 	return all, nil
-}
-
-func checkSplits(rowSplits []int64, n int) ([]uint32, error) {
-	if rowSplits == nil {
-		return []uint32{0, uint32(n)}, nil
-	}
-	if len(rowSplits) == 0 {
-		return nil, fmt.Errorf("the row splits are empty; they must run from 0 to the number of points, %d", n)
-	}
-	if first, last := rowSplits[0], rowSplits[len(rowSplits)-1]; first != 0 || last != int64(n) {
-		return nil, fmt.Errorf("the row splits run from %d to %d; they must run from 0 to the number of points, %d", first, last, n)
-	}
-	splits := make([]uint32, len(rowSplits))
-	for i, split := range rowSplits {
-		if i > 0 && split < rowSplits[i-1] {
-			return nil, fmt.Errorf("row split %d is %d, after %d; row splits must not decrease", i, split, rowSplits[i-1])
-		}
-		splits[i] = uint32(split)
-	}
-	return splits, nil
 }

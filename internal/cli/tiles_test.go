@@ -19,7 +19,7 @@ var zone10 = []uint16{1, 1, 0, 1, 3072, 0, 1, 26910}
 
 // streaming makes any tiles too large to read whole.
 func streaming(ctx context.Context) context.Context {
-	return outofcore.WithLimits(ctx, outofcore.Limits{WholeBytes: 1, PieceBytes: 1 << 15})
+	return outofcore.WithMostRows(ctx, 600)
 }
 
 // writeSurvey saves overlapping tiles with scales and offsets of their own, and all their points as whole.npz.

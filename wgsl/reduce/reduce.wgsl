@@ -5,7 +5,9 @@
 #include lib/splits.wgsl
 #include lib/sum.wgsl
 
-struct Params { threads: u32, points: u32, voxels: u32, channels: u32, level: u32, operation: u32, number: u32, words: u32 }
+struct Params {
+  threads: u32, points: u32, voxels: u32, channels: u32, level: u32, operation: u32, number: u32, words: u32, zero_nans: u32,
+}
 
 var<storage, read> splits: array<u32>;
 var<storage, read> order: array<u32>;
@@ -41,11 +43,17 @@ fn rank(a: vec2u) -> U64 {
   return a ^ select(U64(0u, SIGN), U64(0xffffffffu), a.y >= SIGN);
 }
 
+fn has_nan(row: u32) -> bool {
+  var found = false;
+  for (var channel = 0u; channel < params.channels; channel++) { found |= is_nan(load(row, channel)); }
+  return found;
+}
+
 // The search for a maximum keeps a rank and its row in the low words.
 fn single_point(row: u32, channel: u32) -> Sum {
   let value = load(row, channel);
   if !adds() { return Sum(vec3(rank(value), row), 0u, vec3(0u), 0u); }
-  if params.number == FLOAT { return sum_of_float(value); }
+  if params.number == FLOAT { return sum_of_float(select(value, F64(0u), params.zero_nans != 0u && has_nan(row))); }
   if params.words == 1u { return Sum(vec3(value.x, 0u, 0u), 0u, vec3(value.y, 0u, 0u), 0u); }
   return Sum(vec3(value, 0u), 0u, vec3(0u, sign_word(value.y), 0u), 0u);
 }

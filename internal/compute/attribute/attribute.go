@@ -95,6 +95,9 @@ func RoleOfName(name string) geom.Role {
 	return geom.UnstatedRole
 }
 
+// EndsLikeID reports whether a name's last word says that its values name things.
+func EndsLikeID(name string) bool { return idEndings.MatchString(name) }
+
 // RoleOf returns an attribute's stated role, or else that of its name. Other floats are measurements, and the rest ids.
 func RoleOf(a geom.NamedArray) geom.Role {
 	if a.Role != geom.UnstatedRole {

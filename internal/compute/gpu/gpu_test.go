@@ -219,7 +219,7 @@ func TestALostDeviceIsAnErrorWhereverItIsLost(t *testing.T) {
 	for name, after := range map[string]func(*Job, *Buffer){
 		"submit":   func(j *Job, b *Buffer) { fill(j, b, 4, 0) },
 		"allocate": func(j *Job, _ *Buffer) { j.Alloc(1 << 20) },
-		"upload":   func(j *Job, b *Buffer) { j.write(b, joined{make([]byte, b.size)}) },
+		"upload":   func(j *Job, b *Buffer) { j.WriteBytes(b, 0, make([]byte, b.size)) },
 		"download": func(j *Job, b *Buffer) { _, _ = j.ReadWords(b, 0, 5000) },
 	} {
 		t.Run(name, func(t *testing.T) {

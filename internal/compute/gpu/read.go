@@ -14,9 +14,13 @@ type Readback struct {
 }
 
 // Into fills dst from the start of src.
-func Into[T Word](dst []T, src *Buffer) Readback {
-	bytes := reinterpret[byte](dst)
-	return Readback{src, 0, int64(len(bytes)), func(at int64, chunk []byte) { parallel.Copy(bytes[at:], chunk) }}
+func Into[T Word](dst []T, src *Buffer) Readback { return BytesInto(reinterpret[byte](dst), src) }
+
+// BytesInto is Into for any number of bytes.
+func BytesInto(dst []byte, src *Buffer) Readback {
+	return Readback{src, 0, roundUp(int64(len(dst)), 4), func(at int64, chunk []byte) {
+		parallel.Copy(dst[at:], chunk[:min(len(chunk), len(dst)-int(at))])
+	}}
 }
 
 // WidenedInto fills dst from the uint32 values at the start of src.

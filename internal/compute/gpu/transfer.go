@@ -87,7 +87,7 @@ func Upload[T Word](j *Job, data ...[]T) *Buffer {
 		bytes = append(bytes, reinterpret[byte](slice))
 	}
 	b := j.Alloc(bytes.size())
-	j.write(b, bytes)
+	j.writeJoined(b, 0, bytes)
 	return b
 }
 
@@ -112,20 +112,39 @@ func (all joined) fill(dst []byte, offset int) {
 	})
 }
 
-func (j *Job) write(dst *Buffer, data joined) {
-	d, size := j.device, int64(data.size())
+// WriteBytes is Write for bytes in memory.
+func (j *Job) WriteBytes(dst *Buffer, offset int, data []byte) {
+	j.writeJoined(dst, offset, joined{data})
+}
+
+func (j *Job) writeJoined(dst *Buffer, offset int, data joined) {
+	j.Write(dst, offset, data.size(), func(at int, staged []byte) error {
+		data.fill(staged, at)
+		return nil
+	})
+}
+
+// Write sets size bytes of dst from offset on, which is a whole number of words, and zeros the rest of the last word.
+// Fill is lent the staging memory of each chunk in turn, with its place among those bytes.
+func (j *Job) Write(dst *Buffer, offset, size int, fill func(at int, staged []byte) error) {
+	d := j.device
 	if size > inlineBytes && j.pace.total > 0 {
 		j.fail(j.Flush()) // or the time of this upload would be charged to earlier kernels
 	}
-	for p := range j.parts(dst, 0, size, d.chunkBytes()) {
+	for p := range j.parts(dst, int64(offset), roundUp(int64(size), 4), d.chunkBytes()) {
+		stage := func(staged []byte) {
+			used := min(len(staged), size-int(p.at))
+			clear(staged[used:])
+			j.fail(fill(int(p.at), staged[:used]))
+		}
 		copyIn := command{kind: copyCommand, dst: p.block.native, dstOffset: p.offset, size: p.size}
 		if size <= inlineBytes {
 			chunk := make([]byte, p.size)
-			data.fill(chunk, int(p.at))
+			stage(chunk)
 			copyIn.src, copyIn.srcOffset = d.arena.native, int64(j.stash(chunk))
 			j.record(copyIn)
 		} else if s := d.upload.take(j, p.size); s != nil {
-			j.withMapped(s, wgpu.MapWrite, p.size, func(staged []byte) { data.fill(staged, int(p.at)) })
+			j.withMapped(s, wgpu.MapWrite, p.size, stage)
 			copyIn.src = s.native
 			j.record(copyIn)
 			s.submission = j.submit()

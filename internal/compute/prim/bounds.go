@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 
+	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
 )
@@ -16,6 +17,17 @@ const (
 
 // Interval is the lowest and highest value on one axis.
 type Interval struct{ Low, High float64 }
+
+// BoxOf returns the box of the first three intervals, with zeros for any further axis. It is empty if there are none.
+func BoxOf(intervals []Interval) (box geom.Box) {
+	if intervals == nil {
+		return geom.EmptyBox()
+	}
+	for axis, interval := range intervals[:min(3, len(intervals))] {
+		box.Min[axis], box.Max[axis] = interval.Low, interval.High
+	}
+	return box
+}
 
 // Bounds returns, for each axis, the interval of the points whose coordinates are all finite; nil if there are none.
 func Bounds[T Float](j *gpu.Job, points *gpu.Buffer, n, dims int) ([]Interval, error) {

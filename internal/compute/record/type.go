@@ -102,3 +102,11 @@ func SwapBytes(data []byte, size, stride int) {
 		}
 	}
 }
+
+// Slice is the reverse of Bytes, for memory that is aligned for t.
+func (t Type) Slice(memory []byte) any {
+	if len(memory) == 0 {
+		return t.Make(0)
+	}
+	return reflect.SliceAt(types[t].memory.Elem(), unsafe.Pointer(&memory[0]), len(memory)/t.Size()).Interface()
+}

@@ -20,6 +20,8 @@ var checks = []step{
 	{"voxelize small voxels", func(t *trial) { checkVoxelize[float32](t, 0.02) }},
 	{"voxelize float64", func(t *trial) { checkVoxelize[float64](t, 0.0007) }},
 	{"pooling", checkPooling},
+	{"file records", checkRecords},
+	{"work in parts", checkParts},
 	{"grid from points", checkGridFromPoints},
 	{"grid from a mesh", checkGridFromMesh},
 	{"combining grids", checkCombining},

@@ -7,8 +7,9 @@ import (
 	"slices"
 
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/attribute"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
-	"github.com/voxcast/voxcast/internal/spatial/reduce"
+	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
 const (
@@ -30,18 +31,16 @@ type channel struct {
 }
 
 func channelsOf(attributes []geom.NamedArray) (channels []*channel) {
-	for _, attribute := range attributes {
-		width, classLimit := 1, 0
-		for _, length := range attribute.Shape[1:] {
-			width *= length
-		}
-		if reduce.IsID(attribute) {
-			if classLimit = fewClasses; reduce.IsNamedLikeID(attribute.Name) {
-				classLimit = mostClasses
-			}
+	for _, a := range attributes {
+		width, classLimit := record.Width(a.Shape), 0
+		switch role := attribute.RoleOf(a); {
+		case role == geom.ClassRole, role == geom.IDRole && attribute.EndsLikeID(a.Name):
+			classLimit = mostClasses
+		case role == geom.IDRole:
+			classLimit = fewClasses
 		}
 		for column := range min(width, mostChannels) {
-			c := &channel{name: attribute.Name, rows: attribute.Rows(), at: reader(attribute.Data, width, column), classLimit: classLimit}
+			c := &channel{name: a.Name, rows: a.Rows(), at: reader(a.Data, width, column), classLimit: classLimit}
 			if width > 1 {
 				c.name = fmt.Sprintf("%s[%d]", c.name, column)
 			}

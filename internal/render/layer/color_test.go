@@ -105,7 +105,7 @@ func TestLegendsLeaveOutOutliers(t *testing.T) {
 	}
 	rare[12345] = 8
 	cloud := geom.NewCloud(xyz)
-	cloud.Attributes = []geom.NamedArray{attribute("value", values), attribute("rare", rare)}
+	cloud.Attributes = []geom.NamedArray{attributeOf("value", values), attributeOf("rare", rare)}
 	dev := cpu(t)
 	l := load(t, dev, Input{Cloud: cloud})
 	for by, want := range map[string]span{"height": {0, 9}, "value": {10, 990}, "rare": {0, 8}} {
@@ -118,11 +118,11 @@ func TestLegendsLeaveOutOutliers(t *testing.T) {
 func TestAttributesOfEveryTypeAndWidth(t *testing.T) {
 	cloud, nan := geom.NewCloud([]float32{0, 0, 0, 5, 0, 0}), math.NaN()
 	cloud.Attributes = []geom.NamedArray{
-		attribute("b", []bool{false, true}), attribute("i8", []int8{-128, 127}), attribute("u8", []uint8{0, 255}),
-		attribute("i16", []int16{-3, 4}), attribute("intensity", []uint16{7, 65535}), attribute("i32", []int32{-1 << 31, 5}),
-		attribute("u32", []uint32{1, 1<<32 - 1}), attribute("i64", []int64{-1 << 62, 1 << 62}), attribute("u64", []uint64{0, 1 << 63}),
-		attribute("normals", []float32{0, 1, 2, 3}, 2), attribute("height", []float64{-1e308, 1e308}, 1, 1), attribute("labels", []float32{1, 2}),
-		attribute("void", []float64{nan, nan}), {Name: "none", Array: geom.NewArray([]float32{}, 2, 0)},
+		attributeOf("b", []bool{false, true}), attributeOf("i8", []int8{-128, 127}), attributeOf("u8", []uint8{0, 255}),
+		attributeOf("i16", []int16{-3, 4}), attributeOf("intensity", []uint16{7, 65535}), attributeOf("i32", []int32{-1 << 31, 5}),
+		attributeOf("u32", []uint32{1, 1<<32 - 1}), attributeOf("i64", []int64{-1 << 62, 1 << 62}), attributeOf("u64", []uint64{0, 1 << 63}),
+		attributeOf("normals", []float32{0, 1, 2, 3}, 2), attributeOf("height", []float64{-1e308, 1e308}, 1, 1), attributeOf("labels", []float32{1, 2}),
+		attributeOf("void", []float64{nan, nan}), {Name: "none", Array: geom.NewArray([]float32{}, 2, 0)},
 	}
 	type coloring struct {
 		by        string
@@ -178,7 +178,7 @@ func TestIDsAreClassesWhileTheyAreFew(t *testing.T) {
 		for i := range ids {
 			ids[i] = int32(i % c.distinct)
 		}
-		cloud.Attributes = []geom.NamedArray{attribute(c.name, ids)}
+		cloud.Attributes = []geom.NamedArray{attributeOf(c.name, ids)}
 		colors := map[string]bool{}
 		for _, class := range build(t, dev, Look{Color: c.name}, load(t, dev, Input{Cloud: cloud})).Legend().Classes {
 			colors[class.Color] = true
@@ -193,7 +193,7 @@ func TestLayersShareALegendAndFallBack(t *testing.T) {
 	point := func(x float64, class uint8, color ...float32) Input {
 		cloud := geom.NewCloud([]float64{x, 0, x})
 		if cloud.Colors = color; class > 0 {
-			cloud.Attributes = []geom.NamedArray{attribute("classification", []uint8{class})}
+			cloud.Attributes = []geom.NamedArray{attributeOf("classification", []uint8{class})}
 		}
 		return Input{Cloud: cloud}
 	}

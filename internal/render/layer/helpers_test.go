@@ -46,7 +46,7 @@ func build(t testing.TB, dev *engine.Device, look Look, layers ...*Layer) *Model
 	return closeLater(t, must(Build(t.Context(), dev, layers, look, nil)))
 }
 
-func attribute[T geom.Element](name string, values []T, width ...int) geom.NamedArray {
+func attributeOf[T geom.Element](name string, values []T, width ...int) geom.NamedArray {
 	rows := len(values)
 	for _, length := range width {
 		rows /= length
@@ -72,7 +72,7 @@ func hills(n int, length float64) *geom.Cloud {
 		copy(colors[3*i:], []float32{random.Float32(), float32(x / length), 0.25})
 	}
 	cloud := geom.NewCloud(xyz)
-	cloud.Colors, cloud.Attributes = colors, []geom.NamedArray{attribute("classification", classes), attribute("gps_time", times)}
+	cloud.Colors, cloud.Attributes = colors, []geom.NamedArray{attributeOf("classification", classes), attributeOf("gps_time", times)}
 	return cloud
 }
 

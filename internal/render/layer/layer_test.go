@@ -23,7 +23,7 @@ func TestLayersWithLittleOrNothingToShow(t *testing.T) {
 	nan := math.NaN()
 	cloud := func(xyz ...float64) Input {
 		c := geom.NewCloud(xyz)
-		c.Attributes = []geom.NamedArray{attribute("labels", make([]int32, c.Len())), attribute("intensity", make([]float32, c.Len()))}
+		c.Attributes = []geom.NamedArray{attributeOf("labels", make([]int32, c.Len())), attributeOf("intensity", make([]float32, c.Len()))}
 		return Input{Cloud: c}
 	}
 	devicetest.Each(t, func(t *testing.T, dev *engine.Device) {
@@ -102,7 +102,7 @@ func TestModelsShareWhatIsUnchangedAndFreeItLast(t *testing.T) {
 		_, tileErr := same.Tile(t.Context(), 0, RootKey)
 		_, buildErr := Build(t.Context(), dev, layers, Look{Size: 0.5}, same)
 		for i, err := range []error{
-			tileErr, buildErr, p.points.value.cloud.Double.Check(), p.voxels.value.grid.Cells.Check(), p.voxels.value.members.Order.Check(),
+			tileErr, buildErr, p.points.value.cloud.Check(), p.voxels.value.grid.Cells.Check(), p.voxels.value.members.Order.Check(),
 			p.pointShades.value.Check(), p.paint.value.colors.Check(), p.paint.value.levels.value[0].Check(),
 		} {
 			if !errors.Is(err, gpu.ErrClosed) {

@@ -85,7 +85,7 @@ func newSurface(ctx context.Context, dev *device.Device, mesh *geom.Mesh, bounds
 		}
 	}
 	xyz, nearest := probeSurface(mesh, size/probesPerVoxel)
-	held, err := device.LoadCloud(ctx, dev, geom.NewCloud(xyz), true)
+	held, err := device.LendCloud(ctx, dev, geom.NewCloud(xyz))
 	if err != nil {
 		return nil, err
 	}

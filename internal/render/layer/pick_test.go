@@ -50,7 +50,7 @@ func TestAPickDescribesTheVoxelsPoints(t *testing.T) {
 
 func TestPicksOfMeshesAndSavedGrids(t *testing.T) {
 	mesh := square(4)
-	mesh.Vertices.Attributes = []geom.NamedArray{attribute("wear", []float32{0, 8, 8, 0}), attribute("labels", []int32{1, 2, 3, 4})}
+	mesh.Vertices.Attributes = []geom.NamedArray{attributeOf("wear", []float32{0, 8, 8, 0}), attributeOf("labels", []int32{1, 2, 3, 4})}
 	saved := &geom.Voxels{Origin: geom.Vec3{100, 0, 0}, Size: 2, Index: []int32{4, 0, 0, -3, 1, 0}, Counts: []uint32{5, 9}, Colors: []float32{1, 1, 1, 0, 1, 0}}
 	devicetest.Each(t, func(t *testing.T, dev *engine.Device) {
 		m := build(t, dev, Look{Size: 0.1}, load(t, dev, Input{Mesh: mesh}), load(t, dev, Input{Voxels: saved}))

@@ -29,7 +29,7 @@ func plainCloud(cloud *geom.Cloud, colored bool) *geom.Cloud {
 
 // holdPoints takes over the claim. It returns nil if the device has no room after all.
 func holdPoints(ctx context.Context, room *claim, cloud *geom.Cloud, colored bool) (*shared[*points], error) {
-	held, err := device.LoadCloud(ctx, room.device, plainCloud(cloud, colored), true)
+	held, err := device.LendCloud(ctx, room.device, plainCloud(cloud, colored))
 	if err == nil {
 		return share(&points{held, room}), nil
 	}
@@ -51,10 +51,10 @@ func groupVoxels(ctx context.Context, cloud *device.Cloud, size float64) (*voxel
 
 // mean returns the mean of the points in some rows.
 func (p *points) mean(ctx context.Context, rows []uint32) (geom.Vec3, error) {
-	if p.cloud.Single != nil {
-		return meanOf(ctx, p.cloud.Single, rows)
+	if single := p.cloud.Single(); single != nil {
+		return meanOf(ctx, single, rows)
 	}
-	return meanOf(ctx, p.cloud.Double, rows)
+	return meanOf(ctx, p.cloud.Double(), rows)
 }
 
 func meanOf[T prim.Float](ctx context.Context, coordinates *device.Array[T], rows []uint32) (geom.Vec3, error) {

@@ -31,7 +31,7 @@ func (p *inPieces) Pieces(context.Context) iter.Seq2[*geom.Cloud, error] {
 			end, all := min(start+1000, p.rows), p.hills
 			piece := geom.NewCloud(all.Points.Data.([]float64)[3*start : 3*end])
 			piece.Colors, piece.Attributes = all.Colors[3*start:3*end], []geom.NamedArray{
-				attribute("classification", all.Attributes[0].Data.([]uint8)[start:end]), attribute("gps_time", all.Attributes[1].Data.([]float64)[start:end]),
+				attributeOf("classification", all.Attributes[0].Data.([]uint8)[start:end]), attributeOf("gps_time", all.Attributes[1].Data.([]float64)[start:end]),
 			}
 			if p.read++; !yield(piece, nil) {
 				return
@@ -55,7 +55,7 @@ func loadStreamed(t *testing.T, dev *engine.Device, in Input) *Layer {
 }
 
 func smallPieces(t *testing.T) context.Context {
-	return outofcore.WithLimits(t.Context(), outofcore.Limits{PieceBytes: 200 << 10})
+	return outofcore.WithMostRows(t.Context(), 4000)
 }
 
 func TestAStreamedCloudShowsAndPicksAsAResidentOne(t *testing.T) {

@@ -1,7 +1,9 @@
 package layer
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -11,9 +13,11 @@ import (
 	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
 	"github.com/voxcast/voxcast/internal/compute/prim"
+	"github.com/voxcast/voxcast/internal/compute/record"
 	"github.com/voxcast/voxcast/internal/spatial/cells"
 	"github.com/voxcast/voxcast/internal/spatial/grid"
 	"github.com/voxcast/voxcast/internal/spatial/outofcore"
+	"github.com/voxcast/voxcast/internal/spatial/reduce"
 )
 
 // streamVoxels reads the cloud again, and gives up as soon as it proves to have more voxels than there is room for.
@@ -31,14 +35,25 @@ func (c *content) streamVoxels(ctx context.Context, dev *device.Device, size flo
 			}
 		}
 		if count.voxels() > room {
-			return nil, fmt.Errorf("%w: voxel size %g gives more than the %d voxels that there is memory for; use a larger size%s",
-				gpu.ErrTooLarge, size, room, otherRemedy(dev))
+			return nil, errNoRoom
 		}
 		return plainCloud(piece, c.info.HasColor), nil
 	})
 	defer done()
-	grid, err := grid.Points{Source: source, Size: size, Origin: &origin, Mode: grid.Mean}.Grid(ctx, dev, dev)
+	grid, err := grid.Points{Source: source, Size: size, Origin: &origin, Mode: grid.Mean, Survey: c.plannerSurvey()}.Grid(ctx, dev, dev)
+	if errors.Is(err, errNoRoom) {
+		err = fmt.Errorf("%w: voxel size %g gives more than the %d voxels that there is memory for; use a larger size%s", gpu.ErrTooLarge, size, room, otherRemedy(dev))
+	}
 	return &voxels{grid: grid, streamed: true}, err
+}
+
+// plannerSurvey hands on what the first pass over the cloud has found.
+func (c *content) plannerSurvey() *outofcore.Survey {
+	survey := &outofcore.Survey{Points: c.info.Points, Sample: geom.NewCloud(device.Reinterpret[float64](c.sample))}
+	for axis := 0; axis < 3 && c.info.FinitePoints > 0; axis++ {
+		survey.Bounds = append(survey.Bounds, prim.Interval{Low: c.info.Bounds.Min[axis], High: c.info.Bounds.Max[axis]})
+	}
+	return survey
 }
 
 func otherRemedy(dev *device.Device) string {
@@ -106,88 +121,79 @@ func (c *content) streamShades(ctx context.Context, s *scheme, grid *grid.Grid) 
 		return &geom.Cloud{Points: piece.Points, Attributes: []geom.NamedArray{{Name: "shade", Array: geom.NewArray(shades, len(shades))}}}, err
 	})
 	defer done()
-	plan := &outofcore.Plan{
-		Device: grid.Cells.Device, Source: source, Anchored: true,
-		Lattice: func(bounds []prim.Interval, splits []uint32, _ bool) (cells.Lattice, error) {
-			return cells.OfGrids(bounds, splits, grid.Size, &grid.Origin)
-		},
-	}
-	var column shadeColumn
-	table, err := plan.Merge(ctx, func(*geom.Cloud) func(*outofcore.Piece) error {
-		if column = (meanShades{outofcore.NewColumn[uint64](2)}); s.basis == class {
-			column = commonShades{outofcore.NewTally[uint32](1)}
-		}
-		return func(piece *outofcore.Piece) error { return mergeShades(ctx, grid, piece, column) }
-	})
+	points, err := outofcore.Open(ctx, grid.Cells.Device, source)
 	if err != nil {
 		return nil, err
 	}
-	if table.Len() != grid.Counts.Len {
+	defer points.Close()
+	plan := &outofcore.Voxels{Points: points, Survey: c.plannerSurvey(), Place: func(bounds []prim.Interval, splits []uint32) (cells.Lattice, error) {
+		return cells.OfGrids(bounds, splits, grid.Size, &grid.Origin)
+	}}
+	defer plan.Close()
+	shades := make([]uint32, 0, grid.Counts.Len)
+	if err := plan.Each(ctx, func(part outofcore.Part) error {
+		own, err := s.shadePart(ctx, part)
+		shades = append(shades, own...)
+		return err
+	}); err != nil {
+		return nil, err
+	}
+	if len(shades) != grid.Counts.Len {
 		return nil, errChanged
 	}
-	return column.Finish(ctx, table)
+	return shades, nil
 }
 
-func mergeShades(ctx context.Context, whole *grid.Grid, piece *outofcore.Piece, column shadeColumn) error {
-	cloud, err := device.LoadCloud(ctx, whole.Cells.Device, plainCloud(piece.Cloud, false), true)
-	if err != nil {
-		return err
+// shadePart returns nothing with an error.
+func (s *scheme) shadePart(ctx context.Context, part outofcore.Part) ([]uint32, error) {
+	if part.Crowd != nil {
+		return s.shadeCrowd(ctx, part.Crowd)
 	}
-	defer cloud.Close()
-	grid, members, err := grid.Grouped(ctx, cloud, whole.Size, &whole.Origin, grid.Mean)
+	members, _, err := reduce.ByCell(ctx, part.Lattice, part.Cloud, false)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	defer grid.Close()
 	defer members.Close()
-	if err := piece.Place(ctx, grid.Cells, members, nil); err != nil {
-		return err
+	column := part.Cloud.Columns[record.FirstAttribute]
+	if s.basis == class {
+		common, err := reduce.Majorities(ctx, members, column)
+		if err != nil {
+			return nil, err
+		}
+		defer common.Close()
+		return device.Values[uint32](common).Read(ctx)
 	}
-	order, err := members.Order.Read(ctx)
-	if err != nil {
-		return err
+	points, pointsErr := device.Values[uint32](column).Read(ctx)
+	order, orderErr := members.Order.Read(ctx)
+	splits, splitsErr := members.Splits.Read(ctx)
+	if err := cmp.Or(pointsErr, orderErr, splitsErr); err != nil {
+		return nil, err
 	}
-	splits, err := members.Splits.Read(ctx)
-	if err != nil {
-		return err
-	}
-	return column.add(ctx, piece, piece.Attributes[0].Data.([]uint32), order, splits)
-}
-
-// A shadeColumn pools the shades of pieces' points. Order and splits are those of pool.Groups.
-type shadeColumn interface {
-	add(ctx context.Context, piece *outofcore.Piece, shades, order, splits []uint32) error
-	Finish(ctx context.Context, table *outofcore.Table) ([]uint32, error)
-}
-
-// meanShades holds each voxel's sum, and its number of terms.
-type meanShades struct{ sums *outofcore.Column[uint64] }
-
-func (m meanShades) add(ctx context.Context, piece *outofcore.Piece, shades, order, splits []uint32) error {
-	sums := make([]uint64, 2*(len(splits)-1))
-	for voxel := range len(splits) - 1 {
-		sums[2*voxel], sums[2*voxel+1] = sumShades(shades, order[splits[voxel]:splits[voxel+1]])
-	}
-	return m.sums.Merge(ctx, piece, sums, func(_ int, kept, next []uint64) { kept[0], kept[1] = kept[0]+next[0], kept[1]+next[1] })
-}
-
-func (m meanShades) Finish(ctx context.Context, table *outofcore.Table) ([]uint32, error) {
-	sums, err := m.sums.Finish(ctx, table)
-	shades := make([]uint32, table.Len())
+	shades := make([]uint32, members.Len())
 	for voxel := range shades {
-		shades[voxel] = meanShade(sums[2*voxel], sums[2*voxel+1])
+		shades[voxel] = meanShade(sumShades(points, order[splits[voxel]:splits[voxel+1]]))
 	}
-	return shades, err
+	return shades, nil
 }
 
-type commonShades struct{ *outofcore.Tally[uint32] }
-
-func (c commonShades) add(ctx context.Context, piece *outofcore.Piece, shades, order, splits []uint32) error {
-	voxels := slices.Repeat([]int32{-1}, len(shades))
-	for voxel := range len(splits) - 1 {
-		for _, row := range order[splits[voxel]:splits[voxel+1]] {
-			voxels[row] = int32(voxel)
+// shadeCrowd counts the points of each shade in one voxel.
+func (s *scheme) shadeCrowd(ctx context.Context, points *outofcore.Cloud) ([]uint32, error) {
+	var counts [paletteSize]uint64
+	var met []uint32
+	var sum, terms uint64
+	for piece, err := range points.Pieces(ctx) {
+		if err != nil {
+			return nil, err
+		}
+		for _, shade := range piece.Attributes[0].Data.([]uint32) {
+			if counts[shade]++; counts[shade] == 1 {
+				met = append(met, shade)
+			}
+			sum, terms = sum+uint64(shade), terms+uint64(min(shade, 1))
 		}
 	}
-	return c.Merge(ctx, piece, shades, voxels, slices.Repeat([]uint32{1}, len(shades)))
+	if s.basis == class {
+		return []uint32{slices.MaxFunc(met, func(a, b uint32) int { return cmp.Compare(counts[a], counts[b]) })}, nil
+	}
+	return []uint32{meanShade(sum, terms)}, nil
 }

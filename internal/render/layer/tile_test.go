@@ -113,7 +113,7 @@ func TestCoarseLevelsStayOnTheRampAndPassOverMissingValues(t *testing.T) {
 		xyz[3*i], values[i] = float32(i), []float64{0, 10, math.NaN(), 10, math.NaN(), math.NaN(), 0, 0}[i%8]
 	}
 	cloud := geom.NewCloud(xyz)
-	cloud.Attributes = []geom.NamedArray{attribute("value", values)}
+	cloud.Attributes = []geom.NamedArray{attributeOf("value", values)}
 	devicetest.Each(t, func(t *testing.T, dev *engine.Device) {
 		m := build(t, dev, Look{Size: 1, Color: "value"}, load(t, dev, Input{Cloud: cloud}))
 		root := must(m.Tile(t.Context(), 0, RootKey))

@@ -33,17 +33,22 @@ func GroupCPU[T prim.Float](ctx context.Context, l Lattice, points []T) (GroupsC
 	return groupCPU[uint32](ctx, l, points)
 }
 
-func groupCPU[K prim.Key, T prim.Float](ctx context.Context, l Lattice, points []T) (GroupsCPU, error) {
+func keysCPU[K prim.Key, T prim.Float](ctx context.Context, l Lattice, points []T) ([]K, error) {
 	dims := len(l.Axes)
 	keys := parallel.Unzeroed[K](l.Points())
-	if err := parallel.For(ctx, len(keys), blockSize, func(_, start, end int) {
+	return keys, parallel.For(ctx, len(keys), blockSize, func(_, start, end int) {
 		item := sort.Search(l.Items(), func(item int) bool { return int(l.Splits[item+1]) > start })
 		for ; start < end; item++ {
 			for stop := min(end, int(l.Splits[item+1])); start < stop; start = min(stop, start+keyBatch) {
 				writeKeys(&l, keys[start:min(stop, start+keyBatch)], points[start*dims:], K(item))
 			}
 		}
-	}); err != nil {
+	})
+}
+
+func groupCPU[K prim.Key, T prim.Float](ctx context.Context, l Lattice, points []T) (GroupsCPU, error) {
+	keys, err := keysCPU[K](ctx, l, points)
+	if err != nil {
 		return GroupsCPU{}, err
 	}
 	keys, order, err := prim.SortCPU(ctx, keys, l.KeyBits())

@@ -72,14 +72,18 @@ func GroupAhead[T prim.Float](j *gpu.Job, l Lattice, points *gpu.Buffer) Groups 
 }
 
 func sortPoints[T prim.Float](j *gpu.Job, l Lattice, points *gpu.Buffer) Groups {
-	n, bits := l.Points(), l.KeyBits()
 	g := Groups{Splits: gpu.Upload(j, l.Splits), params: paramsFor[T](l, l.Axes), dims: len(l.Axes)}
-	keys := prim.NewKeys(j, n, bits > 32)
+	g.keys, g.Order = prim.Sort(j, keysGPU[T](j, l, points, g.Splits), l.KeyBits())
+	return g
+}
+
+func keysGPU[T prim.Float](j *gpu.Job, l Lattice, points, splits *gpu.Buffer) prim.Keys {
+	keys := prim.NewKeys(j, l.Points(), l.KeyBits() > 32)
 	singleMath, items := l.rule == ranged && !prim.IsDouble[T](), 1
 	if singleMath { // POINTS_A_THREAD in wgsl/cells/keys.wgsl
 		items = 4
 	}
-	kernel := keysKernel.Set("DIMS", g.dims).With("SINGLE_MATH", singleMath).
+	kernel := keysKernel.Set("DIMS", len(l.Axes)).With("SINGLE_MATH", singleMath).
 		With("DOUBLE", prim.IsDouble[T]()).With("DIVIDE", l.rule == divided).With("SCALE", l.rule == scaled).With("WIDE", keys.Wide())
 	j.Stage("keys")
 	for item, axes := range l.axesByLaunch() {
@@ -88,10 +92,9 @@ func sortPoints[T prim.Float](j *gpu.Job, l Lattice, points *gpu.Buffer) Groups 
 			p.First, p.Count = l.Splits[item], l.Splits[item+1]
 		}
 		j.Launch(kernel, gpu.Groups(int(p.Count-p.First), items*gpu.Threads), &p,
-			gpu.Arrays{"points": points, "splits": g.Splits, "low": keys.Low, "high": keys.High})
+			gpu.Arrays{"points": points, "splits": splits, "low": keys.Low, "high": keys.High})
 	}
-	g.keys, g.Order = prim.Sort(j, keys, bits)
-	return g
+	return keys
 }
 
 // Cells returns the cells of the voxels that start at the given positions of Order, as int32 rows with room for most.

@@ -103,6 +103,17 @@ func OfGrids(bounds []prim.Interval, splits []uint32, size float64, origin *geom
 	})
 }
 
+// OfSquares returns a lattice one cell high, whose other edges lie at the multiples of size.
+func OfSquares(bounds []prim.Interval, splits []uint32, size float64) (Lattice, error) {
+	return around(bounds, splits, size, divided, func(a *Axis, axis int) (first, last float64) {
+		if axis == 2 {
+			a.Origin, a.Size = a.Low, min(math.MaxFloat64, max(1, 2*(a.High-a.Low)))
+			return 0, 0
+		}
+		return math.Floor(a.Low / a.Size), math.Floor(a.High / a.Size)
+	})
+}
+
 // OfQuotients returns the lattice of Open3D's tensor voxel_down_sample: floor(p / size) in the precision T.
 func OfQuotients[T prim.Float](bounds []prim.Interval, splits []uint32, size float64) (Lattice, error) {
 	if prim.IsDouble[T]() {
@@ -203,4 +214,22 @@ func (l Lattice) Key(item int, cell []int32) uint64 {
 		key = key*uint64(l.Axes[axis].Cells) + uint64(cell[axis]-l.Axes[axis].First)
 	}
 	return key
+}
+
+// ItemKeys returns how many keys each item has.
+func (l Lattice) ItemKeys() uint64 { return l.Key(1, l.firstCell()) }
+
+func (l Lattice) firstCell() (cell []int32) {
+	for _, axis := range l.Axes {
+		cell = append(cell, axis.First)
+	}
+	return cell
+}
+
+// Cell is the reverse of Key.
+func (l Lattice) Cell(key uint64) (item int, cell []int32) {
+	for _, axis := range l.Axes {
+		cell, key = append(cell, int32(key%uint64(axis.Cells))+axis.First), key/uint64(axis.Cells)
+	}
+	return int(key), cell
 }

@@ -48,10 +48,10 @@ func (g *Grid) Merge(ctx context.Context, other Shifted) (*Grid, error) {
 
 // Contains reports, for each point of a cloud on the grid's device, whether it lies in a voxel.
 func (g *Grid) Contains(ctx context.Context, cloud *device.Cloud) (*device.Array[bool], error) {
-	if cloud.Single != nil {
-		return contains(ctx, g, cloud.Single)
+	if single := cloud.Single(); single != nil {
+		return contains(ctx, g, single)
 	}
-	return contains(ctx, g, cloud.Double)
+	return contains(ctx, g, cloud.Double())
 }
 
 func contains[T prim.Float](ctx context.Context, g *Grid, points *device.Array[T]) (*device.Array[bool], error) {

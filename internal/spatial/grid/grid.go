@@ -57,45 +57,31 @@ func CheckArguments(dev *device.Device, size float64, origin *geom.Vec3) error {
 	return cmp.Or(cells.CheckSize(size), dev.Check())
 }
 
-// FromCloud builds a grid on the cloud's device. A nil origin is the default one.
-func FromCloud(ctx context.Context, cloud *device.Cloud, size float64, origin *geom.Vec3, mode ColorMode) (*Grid, error) {
-	grid, members, err := Grouped(ctx, cloud, size, origin, mode)
-	members.Close()
-	return grid, err
-}
-
-// Grouped is FromCloud, and also says which points lie in each voxel.
+// Grouped builds a grid on the cloud's device, and says which points lie in each voxel. A nil origin is the default one.
 func Grouped(ctx context.Context, cloud *device.Cloud, size float64, origin *geom.Vec3, mode ColorMode) (*Grid, reduce.Groups, error) {
-	if cloud.Single != nil {
-		return fromPoints(ctx, cloud.Single, cloud.Colors, size, origin, mode)
-	}
-	return fromPoints(ctx, cloud.Double, cloud.Colors, size, origin, mode)
-}
-
-func fromPoints[T prim.Float](ctx context.Context, points *device.Array[T], colors *device.Array[float32], size float64, origin *geom.Vec3, mode ColorMode) (*Grid, reduce.Groups, error) {
-	if err := points.Check(); err != nil {
+	if err := cloud.Check(); err != nil {
 		return nil, reduce.Groups{}, err
 	}
-	bounds, err := device.Bounds(ctx, points, 3)
+	bounds, err := cloud.Bounds(ctx)
 	if err != nil {
 		return nil, reduce.Groups{}, err
 	}
-	l, err := cells.OfGrid(bounds, points.Len/3, size, origin)
+	l, err := cells.OfGrid(bounds, cloud.Len, size, origin)
 	if err != nil {
 		return nil, reduce.Groups{}, err
 	}
-	return onLattice(ctx, l, points, colors, mode)
+	return onLattice(ctx, l, cloud, mode)
 }
 
-func onLattice[T prim.Float](ctx context.Context, l cells.Lattice, points *device.Array[T], colors *device.Array[float32], mode ColorMode) (_ *Grid, _ reduce.Groups, err error) {
+func onLattice(ctx context.Context, l cells.Lattice, cloud *device.Cloud, mode ColorMode) (_ *Grid, _ reduce.Groups, err error) {
 	grid, members := &Grid{Size: l.Axes[0].Size}, reduce.Groups{Points: l.Points()}
 	for i, axis := range l.Axes {
 		grid.Origin[i], grid.First[i], grid.Extent[i] = axis.Origin, axis.First, int32(axis.Cells)
 	}
-	if points.Device.GPU == nil {
-		err = fillCPU(ctx, grid, &members, l, points, colors, mode)
+	if single := cloud.Single(); single != nil {
+		err = fill(ctx, grid, &members, l, single, cloud.Colors(), mode)
 	} else {
-		err = fillGPU(ctx, grid, &members, l, points, colors, mode)
+		err = fill(ctx, grid, &members, l, cloud.Double(), cloud.Colors(), mode)
 	}
 	if err != nil {
 		return nil, reduce.Groups{}, err
@@ -114,6 +100,13 @@ func (g *Grid) Bounds() geom.Box {
 		box.Max[axis] = g.Origin[axis] + float64(first+g.Extent[axis])*g.Size
 	}
 	return box
+}
+
+func fill[T prim.Float](ctx context.Context, grid *Grid, members *reduce.Groups, l cells.Lattice, points *device.Array[T], colors *device.Array[float32], mode ColorMode) error {
+	if points.Device.GPU == nil {
+		return fillCPU(ctx, grid, members, l, points, colors, mode)
+	}
+	return fillGPU(ctx, grid, members, l, points, colors, mode)
 }
 
 // Recolored returns a view of g with other colours. It shares all else, the tree too, so it must not be closed.

@@ -91,12 +91,3 @@ func colorSumsCPU(ctx context.Context, members reduce.Groups, colors *device.Arr
 		}
 	})
 }
-
-func colorsCPU(ctx context.Context, sums []uint64, counts []uint32, mode ColorMode) ([]float32, error) {
-	colors := make([]float32, len(sums))
-	return colors, parallel.For(ctx, len(sums), blockSize, func(_, start, end int) {
-		for i := start; i < end; i++ {
-			colors[i] = colorOf(sums[i], counts[i/3], mode)
-		}
-	})
-}

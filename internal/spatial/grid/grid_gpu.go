@@ -51,23 +51,14 @@ func colorSumsGPU(ctx context.Context, members reduce.Groups, colors *device.Arr
 	})
 }
 
-// colorsGPU turns sums into colours, so many voxels at a time. The host cannot, since each GPU divides in its own way.
-func colorsGPU(ctx context.Context, dev *gpu.Device, sums []uint64, counts []uint32, mode ColorMode, atOnce int) ([]float32, error) {
-	colors := make([]float32, len(sums))
-	for first := 0; first < len(counts); first += atOnce {
-		n := min(atOnce, len(counts)-first)
-		starts := make([]uint32, n+1)
-		copy(starts, counts[first:first+n])
-		prim.ScanCPU(starts) // it may wrap, since only the differences count
-		if err := dev.Run(ctx, func(j *gpu.Job) error {
-			j.Stage("means")
-			means := j.Alloc(3 * 4 * n)
-			j.Launch(meansKernel.With("COLORS", true), gpu.Groups(n, gpu.Threads), []uint32{uint32(n), uint32(mode)},
-				gpu.Arrays{"starts": gpu.Upload(j, starts), "counts": j.Alloc(4 * n), "sums": gpu.Upload(j, sums[3*first:][:3*n]), "means": means})
-			return gpu.Download(j, colors[3*first:][:3*n], means)
-		}); err != nil {
-			return nil, err
-		}
-	}
-	return colors, nil
+// colorGPU turns one voxel's sums into its colour. The host cannot, since each GPU divides in its own way.
+func colorGPU(ctx context.Context, dev *gpu.Device, sums [3]uint64, count uint32, mode ColorMode) ([]float32, error) {
+	color := make([]float32, 3)
+	return color, dev.Run(ctx, func(j *gpu.Job) error {
+		j.Stage("means")
+		means := j.Alloc(3 * 4)
+		j.Launch(meansKernel.With("COLORS", true), 1, []uint32{1, uint32(mode)},
+			gpu.Arrays{"starts": gpu.Upload(j, []uint32{0, count}), "counts": j.Alloc(4), "sums": gpu.Upload(j, sums[:]), "means": means})
+		return gpu.Download(j, color, means)
+	})
 }

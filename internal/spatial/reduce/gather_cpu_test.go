@@ -14,7 +14,7 @@ func TestALargeColumnIsPooledRegionByRegion(t *testing.T) {
 		values[i] = random.Float32()
 	}
 	for _, width := range []int{1, 3, 4} {
-		c := Column[float32]{device.OnCPU(host, values), width}
+		c := Column[float32]{Array: device.OnCPU(host, values), Width: width}
 		order, splits := make([]uint32, 3*c.stretch()), []uint32{0}
 		for i := range order {
 			order[i] = random.Uint32N(uint32(len(values) / width))

@@ -18,6 +18,10 @@ func meanCPU[T gpu.Word](ctx context.Context, g Groups, c Column[T]) (*device.Ar
 			meansOfTriples(any(means[first*3:]).([]float32), splits, singles)
 			return
 		}
+		if doubles, ok := any(values).([]float64); ok && width == 3 {
+			meansOfPositions(any(means[first*3:]).([]float64), splits, doubles)
+			return
+		}
 		for i, start := range splits[:len(splits)-1] {
 			count := splits[i+1] - start
 			for channel := range width {
@@ -67,6 +71,37 @@ func meansOfTriples(means []float32, splits []uint32, values []float32) {
 	}
 }
 
+// meansOfPositions is a short cut to the means of a few float64 that lie close together, for their size.
+//
+// Their differences from the first are then exact, and so is the sum of those. Dividing it errs by less than a mean of
+// so few values can lie from a rounding boundary, so the mean is correctly rounded, as a Sum's is.
+func meansOfPositions(means []float64, splits []uint32, values []float64) {
+	const few, tiny = 32, 1e-280
+	for voxel, start := range splits[:len(splits)-1] {
+		count := splits[voxel+1] - start
+		own, mean := values[:3*count], (*[3]float64)(means[3*voxel:])
+		values = values[3*count:]
+		x0, y0, z0 := own[0], own[1], own[2]
+		var x, y, z, xSpread, ySpread, zSpread float64
+		for at := 3; at+3 <= len(own) && count <= few; at += 3 {
+			p := (*[3]float64)(own[at : at+3])
+			dx, dy, dz := p[0]-x0, p[1]-y0, p[2]-z0
+			x, y, z = x+dx, y+dy, z+dz
+			xSpread, ySpread, zSpread = xSpread+math.Abs(dx), ySpread+math.Abs(dy), zSpread+math.Abs(dz)
+		}
+		n := float64(count)
+		if mean[0] = x0 + x/n; count > few || !(4*xSpread+tiny < math.Abs(x0)) {
+			mean[0] = meanOfValues(own, 3, count)
+		}
+		if mean[1] = y0 + y/n; count > few || !(4*ySpread+tiny < math.Abs(y0)) {
+			mean[1] = meanOfValues(own[1:], 3, count)
+		}
+		if mean[2] = z0 + z/n; count > few || !(4*zSpread+tiny < math.Abs(z0)) {
+			mean[2] = meanOfValues(own[2:], 3, count)
+		}
+	}
+}
+
 // magnitudesApart is 0 only if a's magnitude is within a factor of 16 of b's.
 func magnitudesApart(a, b float32) uint32 {
 	const magnitude, timesSixteen = math.MaxInt32, 4 << 23
@@ -95,7 +130,13 @@ func eachVoxel[T gpu.Word](ctx context.Context, g Groups, c Column[T],
 	splits, width, stretch := g.Splits.Host, c.Width, c.stretch()
 	var gatherers prim.Spares[gatherer[T]]
 	withGathered := func(rows []uint32, work func(values []T)) {
-		gatherers.With(func(own *gatherer[T]) { work(own.gather(c, rows)) })
+		gatherers.With(func(own *gatherer[T]) {
+			values := own.gather(c, rows)
+			if c.ZeroNaNs {
+				zeroRowsWithNaN(values, width)
+			}
+			work(values)
+		})
 	}
 	sumFullVoxel := func(voxel int) {
 		rows := g.rows(voxel)
@@ -126,4 +167,12 @@ func eachVoxel[T gpu.Word](ctx context.Context, g Groups, c Column[T],
 		}
 		withGathered(g.Order.Host[splits[first]:splits[last]], func(values []T) { small(first, splits[first:last+1], values) })
 	})
+}
+
+func zeroRowsWithNaN[T gpu.Word](values []T, width int) {
+	for row := range slices.Chunk(values, width) {
+		if slices.ContainsFunc(row, func(value T) bool { return math.IsNaN(float64(value)) }) {
+			clear(row)
+		}
+	}
 }

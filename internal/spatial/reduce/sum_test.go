@@ -76,3 +76,27 @@ func TestTheShortCutForTriplesGivesTheBitsOfASum(t *testing.T) {
 		}
 	}
 }
+
+func TestTheShortCutForPositionsGivesTheBitsOfASum(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 3))
+	odd := []float64{0, math.Copysign(0, -1), math.Inf(1), math.Inf(-1), math.NaN(), math.MaxFloat64, 5e-324}
+	for round := range 300_000 {
+		count, exponent, spread := 1+random.IntN([]int{6, 40}[round%2]), random.IntN(2097)-1074, random.IntN(56)
+		middle := math.Ldexp([]float64{1, 1 + random.Float64()}[round%4/2], exponent) * float64(1-2*random.IntN(2))
+		values := make([]float64, 3*count)
+		for i := range values {
+			values[i] = middle + math.Ldexp(2*random.Float64()-1, exponent-spread)
+		}
+		if round%7 == 1 {
+			values[random.IntN(len(values))] = odd[random.IntN(len(odd))]
+		}
+		var means [3]float64
+		meansOfPositions(means[:], []uint32{5, 5 + uint32(count)}, values)
+		for channel, got := range means {
+			sum := sumOf(values[channel:], 3)
+			if want := MeanOf[float64](&sum, uint32(count)); math.Float64bits(got) != math.Float64bits(want) {
+				t.Fatalf("round %d, channel %d of %x: got %x, want %x", round, channel, values, got, want)
+			}
+		}
+	}
+}

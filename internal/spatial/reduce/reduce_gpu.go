@@ -37,19 +37,27 @@ func produce[T gpu.Word](ctx context.Context, dev *device.Device, n int, record 
 }
 
 func reduceGPU[T gpu.Word](ctx context.Context, g Groups, c Column[T], op operation) (*device.Array[T], error) {
-	return produce[T](ctx, c.Device, g.Len()*c.Width, func(j *gpu.Job) *gpu.Buffer { return reduce[T](j, g, c.Buffer, c.Width, op) })
+	return produce[T](ctx, c.Device, g.Len()*c.Width, func(j *gpu.Job) *gpu.Buffer { return reduce(j, g, c, op) })
 }
 
 func sumsGPU[T gpu.Word](ctx context.Context, g Groups, c Column[T]) ([]Sum, error) {
 	sums := make([]Sum, g.Len()*c.Width)
 	return sums, c.Device.GPU.Run(ctx, func(j *gpu.Job) error {
 		j.Stage("pool")
-		return gpu.Download(j, device.Reinterpret[uint32](sums), reduce[T](j, g, c.Buffer, c.Width, sum))
+		return gpu.Download(j, device.Reinterpret[uint32](sums), reduce(j, g, c, sum))
 	})
 }
 
-func reduce[T gpu.Word](j *gpu.Job, g Groups, values *gpu.Buffer, channels int, op operation) *gpu.Buffer {
-	points, answerBytes := g.Order.Len, 4*wordsIn[T]()
+// scoresIn returns a column of one value a point that lives only within a job.
+func scoresIn[T gpu.Word](buffer *gpu.Buffer) Column[T] {
+	return Column[T]{Array: &device.Array[T]{Buffer: buffer}, Width: 1}
+}
+
+func reduce[T gpu.Word](j *gpu.Job, g Groups, c Column[T], op operation) *gpu.Buffer {
+	points, channels, answerBytes, zeroNaNs := g.Order.Len, c.Width, 4*wordsIn[T](), uint32(0)
+	if c.ZeroNaNs {
+		zeroNaNs = 1
+	}
 	if op == sum {
 		answerBytes = sumBytes
 	}
@@ -58,9 +66,9 @@ func reduce[T gpu.Word](j *gpu.Job, g Groups, values *gpu.Buffer, channels int, 
 		j.Launch(reduceKernel, gpu.Groups(rows*channels, gpu.Threads),
 			[]uint32{
 				uint32(rows * channels), uint32(points), uint32(g.Len()), uint32(channels),
-				uint32(level), uint32(op), uint32(numberOf[T]()), uint32(wordsIn[T]()),
+				uint32(level), uint32(op), uint32(numberOf[T]()), uint32(wordsIn[T]()), zeroNaNs,
 			},
-			gpu.Arrays{"splits": g.Splits.Buffer, "order": g.Order.Buffer, "values": values, "blocks": blocks, "reduced": reduced})
+			gpu.Arrays{"splits": g.Splits.Buffer, "order": g.Order.Buffer, "values": c.Buffer, "blocks": blocks, "reduced": reduced})
 	}
 	for level := 1; points>>(levelBits*level) > 0; level++ {
 		launch(level, points>>(levelBits*level))
@@ -79,7 +87,7 @@ func (g Groups) pointVoxels(j *gpu.Job) *gpu.Buffer {
 
 func majorityGPU[T gpu.Word](ctx context.Context, g Groups, labels Column[T], labelBits int) (*device.Array[uint32], error) {
 	return produce[uint32](ctx, labels.Device, g.Len(), func(j *gpu.Job) *gpu.Buffer {
-		return reduce[uint32](j, g, countVotes(j, g, labels, labelBits), 1, rowOfLargest)
+		return reduce(j, g, scoresIn[uint32](countVotes(j, g, labels, labelBits)), rowOfLargest)
 	})
 }
 
@@ -131,7 +139,7 @@ func nearestGPU[T prim.Float](ctx context.Context, g Groups, points, centers *de
 		scores := j.Alloc(8 * g.Points)
 		j.Launch(nearnessKernel.With("DOUBLE", prim.IsDouble[T]()), gpu.Groups(g.Points, gpu.Threads), []uint32{uint32(g.Points)},
 			gpu.Arrays{"voxels": g.pointVoxels(j), "points": points.Buffer, "centers": centers.Buffer, "scores": scores})
-		return reduce[float64](j, g, scores, 1, rowOfLargest)
+		return reduce(j, g, scoresIn[float64](scores), rowOfLargest)
 	})
 }
 

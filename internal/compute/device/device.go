@@ -102,6 +102,8 @@ type Array[T Value] struct {
 	Host   []T         // on cpu
 	Buffer *gpu.Buffer // on a GPU; it may be longer than Len
 	closed atomic.Bool
+	// column is set if the values are a column's, which then owns them.
+	column *Column
 }
 
 // OnCPU takes over data as an array of the cpu device.
@@ -150,7 +152,7 @@ func (a *Array[T]) Check() error {
 	switch {
 	case a == nil:
 		return errors.New("the data was not put on a device")
-	case a.closed.Load():
+	case a.closed.Load(), a.column != nil && a.column.owners.Load() < 0:
 		return fmt.Errorf("the data is %w", gpu.ErrClosed)
 	}
 	return a.Device.Check()
@@ -164,7 +166,7 @@ func (a *Array[T]) Read(ctx context.Context) ([]T, error) {
 // Take returns the values and closes the array. On cpu they are the array's own, which saves a copy.
 func (a *Array[T]) Take(ctx context.Context) ([]T, error) {
 	defer a.Close()
-	if a.Device.GPU == nil {
+	if a.Device.GPU == nil && a.column == nil {
 		return a.Host, ctx.Err()
 	}
 	return a.Read(ctx)
@@ -190,7 +192,7 @@ func read[T Value, To any](ctx context.Context, a *Array[T], onCPU func([]To, []
 
 // Close frees the array. A nil or closed one is left alone.
 func (a *Array[T]) Close() {
-	if a != nil && !a.closed.Swap(true) {
+	if a != nil && !a.closed.Swap(true) && a.column == nil {
 		a.Buffer.Free()
 	}
 }

@@ -27,6 +27,8 @@ type Groups struct {
 type Column[T gpu.Word] struct {
 	*device.Array[T]
 	Width int
+	// ZeroNaNs makes a mean or a sum count a row that has a NaN as zeros, which Open3D does for normals.
+	ZeroNaNs bool
 }
 
 // Len returns the number of voxels.

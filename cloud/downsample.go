@@ -1,0 +1,25 @@
+package cloud
+
+import (
+	"context"
+
+	"github.com/voxcast/voxcast/internal/spatial/downsample"
+	"github.com/voxcast/voxcast/voxel"
+)
+
+// Downsample is voxel.Downsample with a result that stays on the device. It also returns how many points it dropped
+// for not being finite. It does not read c after it has returned.
+//
+// A cloud that does not fit is sorted into ranges of voxels, which wait in memory and in temporary files until the
+// result is closed. Each use of the result then reduces them one after another.
+func Downsample(ctx context.Context, c *Cloud, options voxel.PoolOptions) (thinned *Cloud, dropped int, err error) {
+	inside, err := c.usable()
+	if err != nil {
+		return nil, 0, err
+	}
+	result, dropped, err := downsample.Cloud(ctx, inside, downsample.Options{
+		Size: options.Size, Cells: downsample.Rule(options.Cells), Position: downsample.Mode(options.Position), Feature: downsample.Mode(options.Feature),
+	})
+	thinned, err = wrap(result, err)
+	return thinned, dropped, err
+}

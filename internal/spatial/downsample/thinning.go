@@ -1,0 +1,160 @@
+package downsample
+
+import (
+	"context"
+	"slices"
+
+	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/attribute"
+	"github.com/voxcast/voxcast/internal/compute/device"
+	"github.com/voxcast/voxcast/internal/compute/prim"
+	"github.com/voxcast/voxcast/internal/compute/record"
+	"github.com/voxcast/voxcast/internal/spatial/cells"
+	"github.com/voxcast/voxcast/internal/spatial/outofcore"
+	"github.com/voxcast/voxcast/internal/spatial/reduce"
+)
+
+// thinning says what becomes of each of a cloud's arrays.
+type thinning struct {
+	// schema is the result's.
+	schema *geom.Cloud
+	modes  []Mode
+	// voter is the array whose majority's first point stands for a voxel. With -1, that is the voxel's first point.
+	voter int
+}
+
+// newThinning takes ids, flags and times from one real point, so that no record is made up: that of the voxel's class.
+func newThinning(schema *geom.Cloud, options Options) *thinning {
+	t := &thinning{schema: record.Make(schema, 0), modes: []Mode{options.Position, options.Feature}, voter: voterOf(schema.Attributes)}
+	for _, a := range schema.Attributes {
+		switch role := attribute.RoleOf(a); {
+		case options.Feature == Nearest, role == geom.MeasurementRole, role == geom.NormalRole:
+			t.modes = append(t.modes, options.Feature)
+		case role == geom.ClassRole && len(t.modes) != t.voter:
+			t.modes = append(t.modes, Majority)
+		default:
+			t.modes = append(t.modes, lead)
+		}
+	}
+	if reference := schema.Georeference; reference != nil && options.Position != Nearest {
+		t.schema.Georeference = new(*reference)
+		t.schema.Georeference.Computed = options.Position == Mean
+	}
+	return t
+}
+
+func voterOf(attributes []geom.NamedArray) int {
+	hasRole := func(role geom.Role) int {
+		return slices.IndexFunc(attributes, func(a geom.NamedArray) bool { return attribute.RoleOf(a) == role })
+	}
+	for _, at := range []int{attribute.Find(attributes, "classification"), hasRole(geom.ClassRole), hasRole(geom.IDRole)} {
+		if at >= 0 {
+			return record.FirstAttribute + at
+		}
+	}
+	return -1
+}
+
+func (t *thinning) isSingle() bool { return record.ElementType(t.schema.Points.Data) == record.Float32 }
+
+func (t *thinning) uses(mode Mode) bool { return slices.Contains(t.modes, mode) }
+
+// zeroesNaNs follows Open3D for normals that could not be estimated.
+func (t *thinning) zeroesNaNs(array int) bool {
+	return array >= record.FirstAttribute && attribute.RoleOf(t.schema.Attributes[array-record.FirstAttribute]) == geom.NormalRole
+}
+
+// voxels are points that are sorted into cells, with what the modes need beside their own column.
+type voxels struct {
+	reduce.Groups
+	centers       *device.Column
+	nearest, lead *device.Array[uint32]
+}
+
+func (v *voxels) close() {
+	v.Close()
+	v.centers.Close()
+	v.nearest.Close()
+	v.lead.Close()
+}
+
+func (t *thinning) group(ctx context.Context, part outofcore.Part) (*voxels, error) {
+	g, indices, err := reduce.ByCell(ctx, part.Lattice, part.Cloud, t.uses(Center) || t.uses(Nearest))
+	if err != nil {
+		return nil, err
+	}
+	v := &voxels{Groups: g}
+	if indices != nil {
+		v.centers, err = t.centersOf(ctx, part.Lattice, indices)
+		indices.Close()
+	}
+	if err == nil && t.uses(Nearest) {
+		v.nearest, err = nearestRows(ctx, g, part.Cloud, v.centers)
+	}
+	if err == nil && t.uses(lead) && t.voter >= 0 {
+		v.lead, err = reduce.MajorityRows(ctx, g, part.Cloud.Columns[t.voter])
+	} else if err == nil && t.uses(lead) {
+		v.lead, err = g.FirstRows(ctx)
+	}
+	if err != nil {
+		v.close()
+		return nil, err
+	}
+	return v, nil
+}
+
+func (t *thinning) centersOf(ctx context.Context, l cells.Lattice, indices *device.Array[int32]) (*device.Column, error) {
+	if t.isSingle() {
+		return asPoints(reduce.Centers[float32](ctx, l, indices))
+	}
+	return asPoints(reduce.Centers[float64](ctx, l, indices))
+}
+
+func asPoints[T prim.Float](xyz *device.Array[T], err error) (*device.Column, error) {
+	if err != nil {
+		return nil, err
+	}
+	return device.ColumnOf(xyz, 3), nil
+}
+
+func nearestRows(ctx context.Context, g reduce.Groups, points *device.Cloud, centers *device.Column) (*device.Array[uint32], error) {
+	if single := points.Single(); single != nil {
+		return reduce.Nearest(ctx, g, single, device.Values[float32](centers))
+	}
+	return reduce.Nearest(ctx, g, points.Double(), device.Values[float64](centers))
+}
+
+func (t *thinning) reduce(ctx context.Context, v *voxels, points *device.Cloud) (*device.Cloud, error) {
+	points = points.With(t.schema, nil)
+	defer points.Close()
+	return reduce.Cloud(ctx, v.Groups, points, func(array int) reduce.Reducer {
+		switch t.modes[array] {
+		case Nearest:
+			return reduce.From(v.nearest)
+		case Center:
+			return func(context.Context, reduce.Groups, *device.Column) (*device.Column, error) {
+				return v.centers.Share(), nil
+			}
+		case Max:
+			return reduce.Maxima
+		case Majority:
+			return reduce.Majorities
+		case lead:
+			return reduce.From(v.lead)
+		default:
+			return reduce.Means(t.zeroesNaNs(array))
+		}
+	})
+}
+
+func (t *thinning) part(ctx context.Context, part outofcore.Part) (*device.Cloud, error) {
+	if part.Crowd != nil {
+		return t.crowd(ctx, part)
+	}
+	v, err := t.group(ctx, part)
+	if err != nil {
+		return nil, err
+	}
+	defer v.close()
+	return t.reduce(ctx, v, part.Cloud)
+}

@@ -1,0 +1,145 @@
+package grid
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/device"
+	"github.com/voxcast/voxcast/internal/compute/gpu"
+	"github.com/voxcast/voxcast/internal/compute/prim"
+	"github.com/voxcast/voxcast/internal/compute/record"
+	"github.com/voxcast/voxcast/internal/spatial/cells"
+	"github.com/voxcast/voxcast/internal/spatial/outofcore"
+	"github.com/voxcast/voxcast/internal/spatial/reduce"
+)
+
+// Points is the recipe for the grid of a source of any size. A nil origin is the default one.
+type Points struct {
+	Source geom.Source
+	Size   float64
+	Origin *geom.Vec3
+	Mode   ColorMode
+	// Survey may be nil.
+	Survey *outofcore.Survey
+}
+
+// Grid has a device build the grid, in parts if need be. Home, which is that device or the host, must have room for it.
+func (p Points) Grid(ctx context.Context, dev, home *device.Device) (grid *Grid, err error) {
+	all, err := outofcore.Open3D(ctx, dev, p.Source)
+	if err != nil {
+		return nil, err
+	}
+	defer all.Close()
+	plan := &outofcore.Voxels{Points: all.Only(record.FirstAttribute), Survey: p.Survey, Place: func(bounds []prim.Interval, splits []uint32) (cells.Lattice, error) {
+		return cells.OfGrids(bounds, splits, p.Size, p.Origin)
+	}}
+	defer plan.Points.Close()
+	defer plan.Close()
+	if done, err := plan.AtOnce(ctx, func(whole outofcore.Part) error {
+		own, members, err := onLattice(ctx, whole.Lattice, whole.Cloud, p.Mode)
+		if members.Close(); err == nil {
+			grid, err = own.movedTo(ctx, home)
+		}
+		return err
+	}); done {
+		return grid, err
+	}
+	if err := plan.Cut(ctx); err != nil {
+		return nil, err
+	}
+	voxels, err := p.gather(ctx, plan)
+	if err != nil {
+		return nil, err
+	}
+	if grid, err = fromHostRows(ctx, home, voxels); err == nil {
+		grid.Dropped = plan.Dropped
+	}
+	return grid, err
+}
+
+// gather joins the parts' voxels on the host. They come in order.
+func (p Points) gather(ctx context.Context, plan *outofcore.Voxels) (*geom.Voxels, error) {
+	var indices [][]int32
+	var counts [][]uint32
+	var colors [][]float32
+	total := 0
+	if err := plan.EachPart(ctx, func(part outofcore.Part) error {
+		own, err := p.voxelsOf(ctx, part)
+		if err == nil {
+			indices, counts, colors, total = append(indices, own.Index), append(counts, own.Counts), append(colors, own.Colors), total+own.Len()
+		}
+		if total > mostVoxels {
+			return errTooManyVoxels
+		}
+		return err
+	}); errors.Is(err, errTooManyVoxels) {
+		return nil, fmt.Errorf("%w: %w", gpu.ErrTooLarge, err)
+	} else if err != nil {
+		return nil, err
+	}
+	voxels := &geom.Voxels{Size: p.Size, Index: slices.Concat(indices...), Counts: slices.Concat(counts...)}
+	if plan.Points.Schema.HasColor() {
+		voxels.Colors = slices.Concat(colors...)
+		if total == 0 {
+			voxels.Colors = []float32{}
+		}
+	}
+	for i, axis := range plan.Lattice.Axes {
+		voxels.Origin[i] = axis.Origin
+	}
+	return voxels, nil
+}
+
+const mostVoxels = device.MaxElements / 3
+
+// errTooManyVoxels is no gpu.ErrTooLarge, which would have the planner try smaller parts.
+var errTooManyVoxels = fmt.Errorf("a grid holds at most %d voxels; use a larger voxel size", mostVoxels)
+
+func (p Points) voxelsOf(ctx context.Context, part outofcore.Part) (*geom.Voxels, error) {
+	if part.Crowd != nil {
+		voxel := &geom.Voxels{Index: part.Cell, Counts: []uint32{uint32(part.Crowd.Len())}}
+		var err error
+		if part.Crowd.Schema.HasColor() {
+			voxel.Colors, err = colorOfCrowd(ctx, part.Crowd, p.Mode)
+		}
+		return voxel, err
+	}
+	grid, members, err := onLattice(ctx, part.Lattice, part.Cloud, p.Mode)
+	if err != nil {
+		return nil, err
+	}
+	defer grid.Close()
+	members.Close()
+	return grid.Read(ctx)
+}
+
+// colorOfCrowd adds up a voxel's colours a block at a time.
+func colorOfCrowd(ctx context.Context, points *outofcore.Cloud, mode ColorMode) ([]float32, error) {
+	var totals [3]uint64
+	dev, colorSums := points.Device, colorSumsGPU
+	if dev.GPU == nil {
+		colorSums = colorSumsCPU
+	}
+	if err := points.Each(ctx, 0, func(block *device.Cloud) error {
+		all, err := reduce.OneGroup(ctx, dev, block.Len)
+		if err != nil {
+			return err
+		}
+		defer all.Close()
+		sums, err := colorSums(ctx, all, block.Colors(), mode)
+		for channel, sum := range sums {
+			totals[channel] = mode.add(totals[channel], sum)
+		}
+		return err
+	}); err != nil {
+		return nil, err
+	}
+	count := uint32(points.Len())
+	if dev.GPU != nil {
+		return colorGPU(ctx, dev.GPU, totals, count, mode)
+	}
+	return []float32{colorOf(totals[0], count, mode), colorOf(totals[1], count, mode), colorOf(totals[2], count, mode)}, nil
+}

@@ -1,0 +1,80 @@
+package outofcore
+
+import (
+	"context"
+	"math"
+	"runtime"
+
+	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/device"
+	"github.com/voxcast/voxcast/internal/compute/record"
+)
+
+const (
+	// Below so many rows, a budget counts as too small.
+	fewestRows = 1 << 8
+	// sortBytes is what a point takes while it is sorted and reduced, beside its columns and their results.
+	sortBytes = 56
+	// A block on cpu stays in the cores' caches from one step to the next. One on a GPU makes its round trips negligible.
+	coreBlockRows, gpuBlockRows = 1 << 15, 1 << 23
+	// Parts that are larger than this are no faster.
+	cpuPartRows, gpuPartRows = 1 << 22, 1 << 25
+)
+
+type mostRowsKey struct{}
+
+// WithMostRows returns a context in which no more points than that count as fitting, so that tests can cut small clouds.
+func WithMostRows(ctx context.Context, rows int) context.Context {
+	return context.WithValue(ctx, mostRowsKey{}, max(rows, fewestRows))
+}
+
+func mostRowsOf(ctx context.Context) int {
+	if rows, ok := ctx.Value(mostRowsKey{}).(int); ok {
+		return rows
+	}
+	return math.MaxInt
+}
+
+func rowBytes(schema *geom.Cloud) int { return record.Plain(schema).Stride }
+
+// capacity returns how many of the cloud's points the device has room to sort and reduce at once, as things stand.
+func (c *Cloud) capacity(ctx context.Context) (int, error) {
+	return c.rowsThatFit(ctx, 2*rowBytes(c.Schema)+sortBytes)
+}
+
+func (c *Cloud) rowsThatFit(ctx context.Context, bytesEach int) (int, error) {
+	widest, mostValues := 1, 1
+	for _, array := range record.Arrays(c.Schema) {
+		width := record.Width(array.Shape)
+		widest, mostValues = max(widest, width*max(4, record.ElementType(array.Data).Size())), max(mostValues, width)
+	}
+	rows := min(mostRowsOf(ctx), device.MaxElements/max(3, mostValues))
+	g := c.Device.GPU
+	if g == nil {
+		return max(fewestRows, min(rows, int(c.Device.HostBudget()-spillMemory(c.Device))/bytesEach)), nil
+	}
+	_, kept, err := g.Room(ctx)
+	// A kernel has up to eight buffers, and binds each in segments.
+	bound := int(g.Limits.BindingBytes) * max(1, int(g.Limits.StorageBindings)/8)
+	return max(fewestRows, min(rows, int(g.Usable()-kept)/bytesEach, bound/widest)), err
+}
+
+// blockRows leaves room for the blocks of several steps, and for whatever collects them.
+func (c *Cloud) blockRows(ctx context.Context) (int, error) {
+	capacity, err := c.capacity(ctx)
+	rows := gpuBlockRows
+	if c.Device.GPU == nil {
+		rows = coreBlockRows * runtime.GOMAXPROCS(0)
+	}
+	return max(fewestRows, min(rows, capacity/4)), err
+}
+
+func partRows(dev *device.Device) int {
+	if dev.GPU == nil {
+		return cpuPartRows
+	}
+	return gpuPartRows
+}
+
+// spillMemory returns how much of the host's budget may hold spilled points, before they go to a file.
+func spillMemory(dev *device.Device) int64 { return dev.HostBudget() / 4 }
