@@ -125,3 +125,74 @@ func TestLASRefusesWhatItCannotHold(t *testing.T) {
 		wantError(t, format.Write(t.Context(), path, cloud), path, cause)
 	}
 }
+
+func TestLASKnowsOtherProgramsNames(t *testing.T) {
+	got := throughLAS(t, pointWith(named("scalar_Classification", []float32{6}, 1), named("PtSrcId", []int32{7}, 1), named("Scan Angle Rank", []float64{-8}, 1)))
+	equal[any](t, attribute(t, got, "classification"), []uint8{6})
+	equal[any](t, attribute(t, got, "point_source_id"), []uint16{7})
+	equal[any](t, attribute(t, got, "scan_angle_rank"), []int8{-8})
+}
+
+func TestLASRoundsComputedCoordinatesToTheSourcesScale(t *testing.T) {
+	for shift, offset := range map[float64]float64{0: 1000, 1 << 40: 1<<40 + 2} {
+		cloud := geom.NewCloud([]float64{shift + 1.3, 0, 0.1, shift + 2.45, 0, 0})
+		cloud.Georeference = &geom.Georeference{Scale: geom.Vec3{0.25, 0.25, 0.25}, Offset: geom.Vec3{1000, 0, 0}, Computed: true}
+		got := throughLAS(t, cloud)
+		equal(t, got.Points.Data.([]float64), []float64{shift + 1.25, 0, 0, shift + 2.5, 0, 0})
+		equal(t, got.Georeference, &geom.Georeference{Scale: cloud.Georeference.Scale, Offset: geom.Vec3{offset, 0, 0}})
+		equal(t, format.Losses("a.las", cloud), nil)
+	}
+}
+
+func marked(a geom.NamedArray, mark float64) geom.NamedArray {
+	a.NoData = &mark
+	return a
+}
+
+func TestLASKeepsNoDataMarks(t *testing.T) {
+	kept := []geom.NamedArray{
+		marked(named("a", []int16{1}, 1), -9999), marked(named("b", []uint64{1}, 1), math.MaxUint64), marked(named("c", []int64{1}, 1), math.MaxInt64),
+		marked(named("d", []float32{1, 2}, 1, 2), math.NaN()), marked(named("normals", []float64{0, 0, 1}, 1, 3), -2),
+	}
+	got := throughLAS(t, pointWith(kept...)).Attributes
+	equal(t, got[len(got)-len(kept):], kept)
+	equal(t, format.Losses("a.las", pointWith(kept...)), nil)
+	equal(t, format.Losses("a.ply", pointWith(kept[0])), []string{`the no-data mark of "a" (-9999)`})
+	equal(t, format.Losses("a.las", pointWith(marked(named("intensity", []uint16{1}, 1), 0), marked(named("e", []uint8{1}, 1), -1))),
+		[]string{`the no-data mark of "intensity" (0)`, `the no-data mark of "e" (-1)`})
+}
+
+func TestLASMarksAreDecodedLikeTheirValues(t *testing.T) {
+	describe := func(name string, dataType, options uint8, mark any) string {
+		return padded(padded(padded(pack(uint16(0), dataType, options)+name, 40)+pack(mark), 112)+pack([3]float64{0.01}, 5.0), 192)
+	}
+	got := cloudOf(t, lasFile{
+		minor: 4, pointFormat: 6, extraBytes: describe("height", 4, 0x19, int64(-32768)) + describe("range", 9, 1, 0.1) + describe("plain", 1, 0, uint64(3)),
+		points: []string{lasPoint(6, [3]int32{}, [3]uint16{}) + pack(int16(-32768), float32(0.1), uint8(3))},
+	}.String()).Attributes
+	got = got[len(got)-3:]
+	equal(t, got[0].NoData, &got[0].Data.([]float64)[0])
+	equal(t, got[1].NoData, new(float64(float32(0.1))))
+	equal(t, got[2].NoData, nil)
+}
+
+func TestTilesWhoseStepsCoincideKeepTheirScale(t *testing.T) {
+	t.Chdir(t.TempDir())
+	tile := func(path string, offset float64) string {
+		xyz := []float64{}
+		for step := range 100 {
+			xyz = append(xyz, float64(float64(step*7)*0.01)+offset, 0, 0)
+		}
+		return writeTile(t, path, xyz, &geom.Georeference{Scale: geom.Vec3{0.01, 0.01, 0.01}, Offset: geom.Vec3{offset, 0, 0}})
+	}
+	want, tiles := joinTiles(t, tile("a.las", 1000.005), tile("b.las", 1733.335))
+	content, written := streamed(t, "joined.las", tiles)
+	got := cloudOf(t, content)
+	equal(t, written, format.Written{Points: 200})
+	equal(t, got.Georeference, &geom.Georeference{Scale: geom.Vec3{0.01, 0.01, 0.01}, Offset: geom.Vec3{1000.005, 0, 0}})
+	for i := range want.Len() {
+		near(t, "a point", got.Point(i), new(want.Point(i)), 1e-15)
+	}
+	apart, _ := joinTiles(t, "a.las", tile("c.las", 1733.337))
+	equal(t, apart.Georeference.Computed, false)
+}

@@ -63,6 +63,7 @@ func OpenTiles(ctx context.Context, paths []string, options Options) (*Tiles, er
 		t.progress.report(int64(i+1), int64(len(paths)))
 	}
 	t.union.joinAngles()
+	t.union.systems.joinLattices()
 	t.handle = opaque.Wrap(&record.Reader{Schema: t.Schema, Len: t.points, Runs: t.runs})
 	if t.lone != nil {
 		t.handle = t.lone.handle

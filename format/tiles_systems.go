@@ -2,6 +2,7 @@ package format
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/voxcast/voxcast/format/internal/crs"
@@ -13,6 +14,8 @@ type systems struct {
 	// joined has the first coordinate system, and each axis's finest scale. A file without a scale has the finest: 0.
 	joined geom.Georeference
 	scaled bool
+	// lattices holds each file's scale and offset.
+	lattices [][2]geom.Vec3
 	// stated holds the first file of each way to state the coordinate system, and unstated the files without one.
 	stated   []statement
 	unstated []string
@@ -36,6 +39,7 @@ func (s *systems) add(path string, own *geom.Georeference, hasTimes bool) error 
 			s.joined.Scale[axis], s.joined.Offset[axis] = scale, own.Offset[axis]
 		}
 	}
+	s.lattices = append(s.lattices, [2]geom.Vec3{own.Scale, own.Offset})
 	s.scaled, s.joined.Computed = true, s.joined.Computed || own.Computed
 	if hasTimes && s.timed == "" {
 		s.timed, s.joined.AdjustedGPSTime = path, own.AdjustedGPSTime
@@ -43,6 +47,22 @@ func (s *systems) add(path string, own *geom.Georeference, hasTimes bool) error 
 		s.doubts.add(path, "counts GPS time from another start than "+s.timed+"; the times are joined as they are")
 	}
 	return s.addSystem(path, own)
+}
+
+// joinLattices marks the coordinates as computed if the files' scales or offsets differ, but all their steps are steps
+// of the joined scale. Only the last bits of a float then depend on the file, and LAS can keep that scale.
+func (s *systems) joinLattices() {
+	isWhole := func(steps, within float64) bool { return math.Abs(steps-math.Round(steps)) <= within }
+	differ := false
+	for _, own := range s.lattices {
+		for axis, step := range s.joined.Scale {
+			if step == 0 || !isWhole(own[0][axis]/step, 1e-13) || !isWhole((own[1][axis]-s.joined.Offset[axis])/step, 1e-4) {
+				return
+			}
+		}
+		differ = differ || own != [2]geom.Vec3{s.joined.Scale, s.joined.Offset}
+	}
+	s.joined.Computed = s.joined.Computed || differ
 }
 
 func (s *systems) addSystem(path string, own *geom.Georeference) error {

@@ -108,9 +108,16 @@ func (s *survey) searchLattices() error {
 
 // appendFinite appends one coordinate of each finite point.
 func appendFinite(values []float64, piece *geom.Cloud, axis int) []float64 {
-	for row := range piece.Len() {
-		if point := piece.Point(row); point.IsFinite() {
-			values = append(values, point[axis])
+	if singles, ok := piece.Points.Data.([]float32); ok {
+		return appendFiniteOf(values, singles, axis)
+	}
+	return appendFiniteOf(values, piece.Points.Data.([]float64), axis)
+}
+
+func appendFiniteOf[T float32 | float64](values []float64, xyz []T, axis int) []float64 {
+	for ; len(xyz) >= 3; xyz = xyz[3:] {
+		if xyz[0]*0+xyz[1]*0+xyz[2]*0 == 0 { // Zero times an infinity is NaN.
+			values = append(values, float64(xyz[axis]))
 		}
 	}
 	return values

@@ -63,6 +63,8 @@ func cast[To, From number](to, from strided, n int, check bool) bool {
 		// Integers of one size survive the way there and back even if their signs do not.
 		was, is := *at[From](from, i), *at[To](to, i)
 		kept := From(is) == was && float64(is) == float64(was)
+		// So does the largest integer that a float rounds up, on a processor whose conversions saturate.
+		kept = kept && (was+1 >= was || is-1 != is)
 		if bothNaN := was != was && is != is; !kept && !bothNaN { //nolint:staticcheck // only NaN differs from itself
 			return false
 		}

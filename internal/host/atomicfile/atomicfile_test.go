@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/voxcast/voxcast/internal/host/atomicfile"
@@ -51,4 +53,37 @@ func TestReplacingKeepsLinksAndPermissions(t *testing.T) {
 	if info, err := os.Stat(path); err != nil || info.Mode().Perm() != 0o600 {
 		t.Errorf("the file is %v (%v); want mode 0600", info, err)
 	}
+}
+
+func TestPartsComeInAnyOrderAndGapsAreZeros(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "out")
+	if err := atomicfile.WriteAt(path, func(file *atomicfile.File) error {
+		_, late := file.WriteAt([]byte("end"), 4)
+		_, early := file.WriteAt([]byte("go"), 0)
+		return errors.Join(late, early)
+	}); err != nil {
+		t.Fatal(err)
+	}
+	wantOnly(t, path, "go\x00\x00end")
+}
+
+func TestAFullDiskIsNamedAndLeavesNoScratchFile(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "out")
+	if err := os.WriteFile(path, []byte("old"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	err := atomicfile.WriteAt(path, func(file *atomicfile.File) error {
+		scratch, err := file.Scratch()
+		if err != nil {
+			return err
+		}
+		if info, err := scratch.Stat(); err != nil || (runtime.GOOS != "windows" && info.Mode().Perm() != 0o600) {
+			t.Errorf("the scratch file is not private: %v, %v", info, err)
+		}
+		return &os.PathError{Op: "write", Path: scratch.Name(), Err: syscall.ENOSPC}
+	})
+	if !errors.Is(err, syscall.ENOSPC) || !strings.HasPrefix(err.Error(), "the disk is full") || strings.Contains(err.Error(), "scratch") {
+		t.Errorf("got %v, want word of a full disk", err)
+	}
+	wantOnly(t, path, "old")
 }
