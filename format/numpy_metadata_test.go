@@ -4,7 +4,9 @@ import (
 	"archive/zip"
 	"errors"
 	"fmt"
+	"io"
 	"math"
+	"strings"
 	"testing"
 
 	"github.com/voxcast/voxcast/format"
@@ -75,16 +77,13 @@ func TestBadMetadataIsRefused(t *testing.T) {
 	equal(t, errors.Is(err, format.ErrVersion), true)
 }
 
+// FuzzNPZMetadata changes the JSON alone, since an archive's checksum would stop nearly every change to it.
 func FuzzNPZMetadata(f *testing.F) {
-	f.Add(`{"version":1,"frame":"y_up","georeference":{"wkt":[176],"geo_ascii":"a|","geo_keys":[1],"geo_doubles":[1,"NaN"],"scale":[1,2,3],"computed":true},` +
+	fuzz(f, func(t *testing.T, content *io.SectionReader) error {
+		metadata, err := io.ReadAll(content)
+		check(t, err)
+		archive := withMetadata(string(metadata))
+		return readSoundMesh(t, io.NewSectionReader(strings.NewReader(archive), 0, int64(len(archive))))
+	}, `{"version":1,"frame":"y_up","georeference":{"wkt":[176],"geo_ascii":"a|","geo_keys":[1],"geo_doubles":[1,"NaN"],"scale":[1,2,3],"computed":true},`+
 		`"attributes":{"a":{"role":"id","no_data":-1}}}`)
-	f.Fuzz(func(t *testing.T, content string) {
-		path := save(t, withMetadata(content))
-		mesh, err := load(t, path)
-		if err != nil {
-			wantError(t, err, path, "voxcast_metadata")
-			return
-		}
-		equal(t, rewritten(t, "a.npz", &mesh.Vertices), mesh)
-	})
 }
