@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+
+	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
 // progressStep bytes lie between two reports from Open, so reading only a header gives none.
@@ -23,6 +25,34 @@ func (p *progress) report(done, total int64) {
 		defer p.mutex.Unlock()
 		p.show(done, total)
 	}
+}
+
+// within returns a run's records, whose reading is reported, since one run may be a whole file.
+// So many of the total points come before it.
+func (p *progress) within(run record.Run, before, total int64) io.ReaderAt {
+	if p.show == nil {
+		return run.Records
+	}
+	var bytes int64
+	return watchedReader{run.Records, func(n int) {
+		p.mutex.Lock()
+		defer p.mutex.Unlock()
+		// The run's end is reported once its user has let go of it.
+		if bytes += int64(n); bytes/int64(run.Layout.Stride) < int64(run.Rows) {
+			p.show(before+bytes/int64(run.Layout.Stride), total)
+		}
+	}}
+}
+
+type watchedReader struct {
+	io.ReaderAt
+	onRead func(bytes int)
+}
+
+func (r watchedReader) ReadAt(to []byte, offset int64) (int, error) {
+	n, err := r.ReaderAt.ReadAt(to, offset)
+	r.onRead(n)
+	return n, err
 }
 
 // meter reports the bytes that Open reads, for formats that have to be counted or parsed whole. It fails their

@@ -1,17 +1,14 @@
 package format
 
 import (
-	"cmp"
 	"context"
 	"io"
 	"io/fs"
 	"iter"
-	"sync"
 
 	"github.com/voxcast/voxcast/format/internal/table"
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/opaque"
-	"github.com/voxcast/voxcast/internal/compute/parallel"
 	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
@@ -46,6 +43,7 @@ func (f *File) runs(ctx context.Context, end int) iter.Seq2[record.Run, error] {
 				run.Piece = f.shown(run.Piece)
 			default:
 				run.Records = namedRecords{run.Records, f.file.Name(), int64(run.Rows) * int64(run.Layout.Stride)}
+				run.Records = f.progress.within(run, done, int64(f.Len()))
 			}
 			if !yield(run, nil) {
 				return
@@ -54,39 +52,6 @@ func (f *File) runs(ctx context.Context, end int) iter.Seq2[record.Run, error] {
 			f.progress.report(done, int64(f.Len()))
 		}
 	}
-}
-
-// boundsOf returns the box around the finite points of a run that has only points. It decodes records on all cores.
-func boundsOf(ctx context.Context, run record.Run, schema *geom.Cloud) (geom.Box, error) {
-	if run.Piece != nil {
-		box, _ := run.Piece.Bounds()
-		return box, nil
-	}
-	type scratch struct {
-		records []byte
-		cloud   *geom.Cloud
-	}
-	stride := run.Layout.Stride
-	size := min(run.Rows, max(1, (256<<10)/stride))
-	scratches := sync.Pool{New: func() any {
-		return &scratch{make([]byte, size*stride), record.Make(&geom.Cloud{Points: schema.Points}, size)}
-	}}
-	boxes, failures := make([]geom.Box, parallel.Blocks(run.Rows, size)), make([]error, parallel.Blocks(run.Rows, size))
-	err := parallel.For(ctx, run.Rows, size, func(block, start, end int) {
-		s := scratches.Get().(*scratch)
-		defer scratches.Put(s)
-		records := s.records[:(end-start)*stride]
-		if _, failures[block] = run.Records.ReadAt(records, int64(start)*int64(stride)); failures[block] == nil {
-			run.Layout.Decode([]geom.Array{s.cloud.Points}, 0, records)
-			s.cloud.Points.Shape[0] = end - start
-			boxes[block], _ = s.cloud.Bounds()
-		}
-	})
-	whole := geom.EmptyBox()
-	for _, box := range boxes {
-		whole = whole.Union(box)
-	}
-	return whole, cmp.Or(err, cmp.Or(failures...))
 }
 
 // namedRecords names the file in its errors, and takes an end before size for truncation.

@@ -124,19 +124,9 @@ func (t *Tiles) runs(ctx context.Context, end int) iter.Seq2[record.Run, error] 
 
 // Bounds reads the coordinates alone, and returns the box around the finite points. No header is trusted.
 func (t *Tiles) Bounds(ctx context.Context) (geom.Box, error) {
-	whole := geom.EmptyBox()
 	schema, _ := t.Schema(ctx) // It cannot fail.
-	for run, err := range record.ReaderOf(t).Runs(ctx, record.Colors) {
-		var box geom.Box
-		if err == nil {
-			box, err = boundsOf(ctx, run, schema)
-		}
-		if err != nil {
-			return geom.EmptyBox(), err
-		}
-		whole = whole.Union(box)
-	}
-	return whole, nil
+	extent, err := record.Measure(ctx, t, schema)
+	return extent.Box(), err
 }
 
 // pass opens each file in turn, and yields the arrays that are numbered below end.

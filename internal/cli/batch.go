@@ -18,11 +18,12 @@ func (a *app) batchCommand() *cobra.Command {
 	var b batch.Batch
 	var shard *batch.Shard
 	command := &cobra.Command{
-		Use:   "batch INPUTS... --out DIR [--ext EXT] [--shard I/N] -- COMMAND [FLAGS] [then COMMAND [FLAGS]...]",
+		Use:   "batch INPUTS... --out DIR [--ext EXT] [--shard I/N] [--buffer D] -- COMMAND [FLAGS] [then COMMAND [FLAGS]...]",
 		Short: "Run a command over files, folders or globs, and go on where an earlier run stopped",
 		Example: "  voxcast batch velodyne --out arrays -- voxelize --size 0.1\n" +
 			"  voxcast batch 'parts/**/*.stl' --out fields --shard 0/4 -- distance --resolution 64 --query signed\n" +
-			"  voxcast batch scans --out clouds --ext ply -- convert",
+			"  voxcast batch scans --out clouds --ext ply -- convert\n" +
+			"  voxcast batch tiles --out thin --ext las --buffer 1 -- downsample --size 0.5 --origin world",
 		Args: func(command *cobra.Command, args []string) (err error) {
 			dash := command.ArgsLenAtDash()
 			if dash < 0 || dash == len(args) {
@@ -47,6 +48,7 @@ func (a *app) batchCommand() *cobra.Command {
 	flags.Func("ext", "the outputs' format `EXT`, such as ply (default npz, or png for render)", into(&b.Extension, parseExtension))
 	flags.Func("shard", "do only part `I/N` of the inputs, counting from 0 (default: that of a Slurm job array or a Kubernetes indexed Job)",
 		into(&shard, optional(batch.ParseShard)))
+	flags.Func("buffer", "lend each tile its neighbours' points within `D`, and write only what is its own, so that no seam shows", into(&b.Buffer, op.ParseLength))
 	cobra.CheckErr(command.MarkFlagRequired("out"))
 	return command
 }
@@ -96,7 +98,10 @@ func (a *app) runBatch(ctx context.Context, b batch.Batch, shard *batch.Shard) (
 	}
 	tally := a.newTally()
 	b.Planned, b.Finished = tally.start, tally.add
+	b.Warn = func(warning string) { a.note("voxcast: warning: " + warning) }
+	ctx, erase := a.withProgress(ctx)
 	summary, err := b.Run(ctx)
+	erase()
 	if tally.bar.clear(); err != nil {
 		return err
 	}

@@ -4,11 +4,9 @@ package cli
 
 import (
 	"bytes"
-	"fmt"
 	"maps"
 	"math/rand/v2"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -119,9 +117,7 @@ func TestAFailingDiskLeavesOnlyWholeFiles(t *testing.T) {
 	// In turn these stop the state's first lines, a later line, and the large outputs.
 	for _, blocks := range []int{1, 16, 200} {
 		check(os.RemoveAll("out"))
-		limited := process(t, disturbedJob)
-		limited.Path = must(exec.LookPath("sh"))
-		limited.Args = append([]string{"sh", "-c", fmt.Sprintf(`ulimit -f %d && exec "$@"`, blocks), "sh"}, limited.Args...)
+		limited := withFilesUpTo(blocks, process(t, disturbedJob))
 		if got := finish(limited); got.status != exitFailed || !strings.Contains(got.stderr, "file too large") || len(draftsIn("out")) > 0 {
 			t.Errorf("%d blocks: got %+v and the drafts %q", blocks, got, draftsIn("out"))
 		}

@@ -65,3 +65,16 @@ func TestProgressShowsOnlyOnATerminal(t *testing.T) {
 		t.Errorf("the terminal got %q, want a bar that is wiped at the end", got)
 	}
 }
+
+func TestConvertJoinsItsInputs(t *testing.T) {
+	inFolder(t)
+	writeSurvey(t)
+	check(os.Rename("whole.npz", "want.npz"))
+	voxcast(t, "convert tiles -o joined.las --json").printed(t, map[string]any{"points": 2100, "lost": "[]"})
+	voxcast(t, "convert joined.las -o got.npz --json").succeeded(t)
+	requireSameArrays(t)
+	refused(t, "convert tiles -o tiles/1.las", exitUsage, "would overwrite")
+	refused(t, "convert tiles mesh.ply -o joined.stl", exitFailed, "joined.stl")
+	check(os.Truncate("tiles/3.las", 1000))
+	refused(t, "convert tiles -o cut.las", exitFailed, "tiles/3.las", "cut short")
+}

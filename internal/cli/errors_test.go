@@ -6,9 +6,12 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/voxcast/voxcast/internal/host/progress"
 
 	"github.com/voxcast/voxcast/format"
 	"github.com/voxcast/voxcast/geom"
@@ -171,5 +174,29 @@ func TestAnInterruptedJobWritesNothing(t *testing.T) {
 	outcome{status: status, stderr: stderr.String()}.failed(t, exitFailed, "interrupted")
 	if _, err := os.Stat("out.ply"); err == nil {
 		t.Error("the output was written")
+	}
+}
+
+func TestTheHostsBudgetReachesTheJobAndTheCollector(t *testing.T) {
+	inFolder(t)
+	writeWaves(t, "waves.ply")
+	const line = "downsample waves.ply --size 0.2 --json "
+	voxcast(t, line+"-o want.ply").succeeded(t)
+	voxcast(t, line+"-o got.ply --host-memory 256KiB").succeeded(t)
+	if !bytes.Equal(must(os.ReadFile("want.ply")), must(os.ReadFile("got.ply"))) {
+		t.Error("the budget changed the output")
+	}
+	// Only a job past its budget needs a temporary folder.
+	absent := filepath.Join(t.TempDir(), "absent")
+	t.Setenv("TMPDIR", absent)
+	t.Setenv("TMP", absent)
+	voxcast(t, line).succeeded(t)
+	voxcast(t, line+"-o out.ply --host-memory 256KiB").failed(t, exitFailed, absent)
+	voxcast(t, line+"--host-memory 256").failed(t, exitUsage, "--host-memory", "256MiB")
+
+	var limit int64
+	ctx := progress.With(t.Context(), func(string, int64, int64) { limit = debug.SetMemoryLimit(-1) })
+	if voxcastWith(ctx, line+"then info --host-memory 200MiB").succeeded(t); limit != 200<<20 {
+		t.Errorf("the collector's limit was %d", limit)
 	}
 }

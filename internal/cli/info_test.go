@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -30,4 +31,22 @@ func TestInfo(t *testing.T) {
 func TestInfoCountsAcrossThePiecesOfARealScan(t *testing.T) {
 	voxcast(t, "info --json", sharedtest.Path(t, "data/pcd/table_scene_mug_stereo_textured.pcd")).
 		printed(t, map[string]any{"points": 307200, "finite_points": 209280, "has_color": true})
+}
+
+func TestInfoFindsTheBoundsOfRecordsInAnyBlock(t *testing.T) {
+	inFolder(t)
+	random := rand.New(rand.NewPCG(5, 5))
+	for _, rows := range []int{1, 2, 3, 30_001} {
+		xyz := make([]float64, 3*rows)
+		for i := range xyz {
+			xyz[i] = float64(random.IntN(1<<24)-1<<23) / 64
+		}
+		cloud := geom.NewCloud(xyz)
+		box, _ := cloud.Bounds()
+		cloud.Georeference = &geom.Georeference{Scale: geom.Vec3{1. / 64, 1. / 128, 1. / 64}, Offset: geom.Vec3{0, 8, -16}}
+		for _, path := range []string{"a.las", "a.ply", "a.npz"} {
+			check(format.Write(t.Context(), path, cloud))
+			voxcast(t, "info --json", path).printed(t, map[string]any{"points": rows, "finite_points": rows, "min": box.Min, "max": box.Max})
+		}
+	}
 }

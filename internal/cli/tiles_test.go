@@ -132,11 +132,11 @@ func TestTilesThatDoNotMatchAreNamed(t *testing.T) {
 	refused(t, "grid --size 1 -o out.npz "+surveyTiles, exitFailed, "voxcast: tiles/2.las: ", "cut short")
 }
 
-func TestEachPassOverTilesShowsOnATerminal(t *testing.T) {
+func TestEachStageOfTilesShowsOnATerminal(t *testing.T) {
 	inFolder(t)
 	writeSurvey(t)
 	screen := onTerminal(streaming(t.Context()), t, "downsample --size 1 --device cpu "+surveyTiles)
-	if passes := strings.Count(screen, "Reading 4 files   0%"); !strings.Contains(screen, "Opening 4 files") || !strings.Contains(screen, "Reading 4 files") || !strings.HasSuffix(screen, "\r") {
-		t.Errorf("the terminal got %q, want a bar for each stage that is wiped at the end %d", screen, passes)
+	if !strings.Contains(screen, "Opening 4 files") || !strings.Contains(screen, "Reading 4 files") || !strings.HasSuffix(screen, "\r") {
+		t.Errorf("the terminal got %q, want a bar for each stage that is wiped at the end", screen)
 	}
 }

@@ -62,7 +62,7 @@ func (a *app) viewCommand() *cobra.Command {
 			defer func() { _ = listener.Close() }() // the server has closed it already, if it ran
 			opening, opened := context.WithCancel(ctx)
 			defer opened()
-			go input.ReadAhead(opening, v.paths)
+			go input.FillCache(opening, v.paths)
 			return choice.With(ctx, v.checkFiles, func(device *failover.Device) error {
 				opened()
 				dev, warnings := device.Current() // the viewer replaces a lost device itself

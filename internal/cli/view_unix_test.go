@@ -51,6 +51,19 @@ func fetch(link string) (status int, body string) {
 	return response.StatusCode, string(must(io.ReadAll(response.Body)))
 }
 
+func TestViewTakesAFolder(t *testing.T) {
+	inFolder(t)
+	writeSurvey(t)
+	check(os.Mkdir("empty", 0o700))
+	voxcast(t, "view empty --listen 0 --no-open").failed(t, exitFailed, "empty", "no cloud or mesh")
+	viewer := process(t, "view tiles --listen 127.0.0.1:0 --no-open")
+	client := must(viewerclient.Dial(t.Context(), startViewer(t, viewer, 1)[0]))
+	if layers := client.Scene.Layers; len(layers) != 4 || layers[3].Name != "3.las" {
+		t.Errorf("the layers are %+v", layers)
+	}
+	interrupt(t, viewer)
+}
+
 func TestViewPrintsItsURLOpensTheBrowserAndStopsOnInterrupt(t *testing.T) {
 	inFolder(t)
 	// The stand-in browser writes its argument to a pipe, on which the test waits.

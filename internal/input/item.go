@@ -8,10 +8,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/voxcast/voxcast/cloud"
+
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/voxcast/voxcast/format"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
 // Item is an open input: a cloud, a mesh or a voxel grid.
@@ -27,6 +30,8 @@ type Item struct {
 	names []string
 	file  *format.File
 	tiles *format.Tiles
+	// stopReading is set while the points are read ahead.
+	stopReading func()
 }
 
 func (item *Item) readFile(ctx context.Context, wanted Kind) (found Kind, err error) {
@@ -50,8 +55,23 @@ func (item *Item) readFile(ctx context.Context, wanted Kind) (found Kind, err er
 	return found, err
 }
 
+// Centers returns what a grid is as a cloud, whether it comes from a .npz file or from the step before.
+func Centers(voxels *geom.Voxels) *geom.Cloud {
+	centers, counts := voxels.Centers(), voxels.Counts
+	if len(counts) == 0 {
+		counts = make([]uint32, voxels.Len())
+	}
+	centers.Attributes = []geom.NamedArray{{Name: "counts", Array: geom.NewArray(counts, len(counts))}}
+	return centers
+}
+
 // Close releases the item's files. It may be repeated.
-func (item *Item) Close() error { return errors.Join(item.file.Close(), item.tiles.Close()) }
+func (item *Item) Close() error {
+	if item.stopReading != nil {
+		item.stopReading()
+	}
+	return errors.Join(item.file.Close(), item.tiles.Close())
+}
 
 // Kind returns what the item is kept as.
 func (item *Item) Kind() Kind {
@@ -117,15 +137,8 @@ func (item *Item) Bounds(ctx context.Context) (geom.Box, error) {
 	}); ok {
 		return known.Bounds(ctx)
 	}
-	box := geom.EmptyBox()
-	for piece, err := range item.Points.Pieces(ctx) {
-		if err != nil {
-			return box, err
-		}
-		own, _ := piece.Bounds()
-		box = box.Union(own)
-	}
-	return box, nil
+	extent, err := record.Measure(ctx, item.Points, item.Schema)
+	return extent.Box(), err
 }
 
 func (item *Item) collect(ctx context.Context) (*geom.Cloud, error) {
@@ -141,11 +154,14 @@ func schemaOf(ctx context.Context, points geom.Source) (*geom.Cloud, error) {
 	}); ok {
 		return known.Schema(ctx)
 	}
+	if known, ok := points.(*cloud.Cloud); ok {
+		return known.Schema(), nil
+	}
 	for piece, err := range points.Pieces(ctx) {
 		if err != nil {
 			return nil, err
 		}
-		return Rows(piece, nil), nil
+		return record.Make(piece, 0), nil
 	}
 	return nil, errors.New("the source gave no piece")
 }

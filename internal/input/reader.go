@@ -34,7 +34,7 @@ const (
 type Entry struct {
 	// Name is the file's path, or else words for the user.
 	Name string
-	// Value is nil for a file, and otherwise a geom.Source, a *geom.Mesh or a *geom.Voxels.
+	// Value is nil for a file, and otherwise a geom.Source, a *geom.Mesh, a *geom.Voxels or a *Buffered.
 	Value any
 }
 
@@ -96,8 +96,10 @@ func (r *Reader) Open(ctx context.Context, entry Entry, want Want) (*Item, error
 	if err != nil {
 		return nil, err
 	}
-	if item.Schema, err = schemaOf(ctx, item.Points); err != nil {
-		return nil, err
+	if item.Schema == nil {
+		if item.Schema, err = schemaOf(ctx, item.Points); err != nil {
+			return nil, err
+		}
 	}
 	switch {
 	case found == Mesh && want.Kinds&Mesh == 0:
@@ -130,6 +132,9 @@ func (r *Reader) fill(ctx context.Context, item *Item, entry Entry, want Want) (
 		return item.readFile(ctx, want.Kinds)
 	case *geom.Voxels:
 		item.Voxels, item.Points, found = value, value.Centers(), Grid
+		if want.Kinds&Grid == 0 {
+			item.Points = Centers(value)
+		}
 	case *geom.Mesh:
 		if item.Points = &value.Vertices; want.Kinds&Mesh != 0 {
 			item.Mesh = value
@@ -137,6 +142,8 @@ func (r *Reader) fill(ctx context.Context, item *Item, entry Entry, want Want) (
 		if value.Len() > 0 {
 			found = Mesh
 		}
+	case *Buffered:
+		return Cloud, r.openBuffered(ctx, item, value, want)
 	case geom.Source:
 		item.Points = value
 	default:

@@ -7,14 +7,21 @@ import (
 	"github.com/voxcast/voxcast/geom"
 )
 
-// Span is the rows from First up to End.
-type Span struct{ First, End int }
+// span is the rows from first up to end.
+type span struct{ first, end int }
 
-// Rows copies some of a cloud's rows, with all their columns. The copy is one item, whatever the cloud's row splits.
-func Rows(cloud *geom.Cloud, spans []Span) *geom.Cloud {
+// rowsWhere copies the rows that keep accepts, which it asks in order. The copy is one item, whatever the row splits.
+func rowsWhere(cloud *geom.Cloud, keep func(row int) bool) *geom.Cloud {
+	var spans []span
 	rows := 0
-	for _, span := range spans {
-		rows += span.End - span.First
+	for row := range cloud.Len() {
+		if !keep(row) {
+			continue
+		}
+		if rows++; len(spans) == 0 || spans[len(spans)-1].end != row {
+			spans = append(spans, span{first: row})
+		}
+		spans[len(spans)-1].end = row + 1
 	}
 	take := func(array geom.Array) geom.Array {
 		width := 1
@@ -24,7 +31,7 @@ func Rows(cloud *geom.Cloud, spans []Span) *geom.Cloud {
 		from := reflect.ValueOf(array.Data)
 		to, at := reflect.MakeSlice(from.Type(), rows*width, rows*width), 0
 		for _, span := range spans {
-			at += reflect.Copy(to.Slice(at, rows*width), from.Slice(span.First*width, span.End*width))
+			at += reflect.Copy(to.Slice(at, rows*width), from.Slice(span.first*width, span.end*width))
 		}
 		return geom.Array{Shape: slices.Concat([]int{rows}, array.Shape[1:]), Data: to.Interface()}
 	}

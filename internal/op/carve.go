@@ -99,7 +99,7 @@ func (o *carveOptions) Check(job *Job) error {
 
 // Columns allows for colours, which depend on the grid.
 func (*carveOptions) Columns(*Job, *geom.Cloud) (*geom.Cloud, error) {
-	return (&geom.Voxels{Colors: []float32{}}).Centers(), nil
+	return input.Centers(&geom.Voxels{Colors: []float32{}}), nil
 }
 
 func (o *carveOptions) Read(ctx context.Context, job *Job) (err error) {

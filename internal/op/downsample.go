@@ -1,8 +1,11 @@
 package op
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+
+	"github.com/voxcast/voxcast/cloud"
 
 	"github.com/voxcast/voxcast/voxel"
 )
@@ -58,15 +61,21 @@ func (*downsampleOptions) Read(ctx context.Context, job *Job) error {
 
 func (o *downsampleOptions) Run(ctx context.Context, job *Job) (Result, error) {
 	options := voxel.PoolOptions{Size: o.Size, Cells: cellRules[o.Origin], Position: poolModes[o.Position], Feature: poolModes[o.Feature]}
-	thinned, dropped, err := voxel.Downsample(ctx, job.Device, job.Input.Points, options)
+	points, err := cloud.Stream(ctx, job.Device, job.Input.Points)
 	if err != nil {
 		return Result{}, job.Input.Blame(err)
 	}
+	job.Own(points)
+	thinned, dropped, err := cloud.Downsample(ctx, points, options)
+	if err != nil {
+		return Result{}, job.Input.Blame(err)
+	}
+	job.Own(thinned)
 	job.warnOfDropped(job.Input.Name(), dropped)
 	return Result{thinned, func(ctx context.Context) (Report, error) {
-		points, err := job.Input.Count(ctx)
-		result := downsampleResult{job.Computed(), points, dropped, thinned.Len(), o.Size, job.Lost}
-		words := fmt.Sprintf("%s from %s, with voxels of size %g", Counted(result.Voxels, "point"), Counted(points-dropped, "point"), o.Size)
-		return report(result, words), err
+		before, beforeErr := points.Count(ctx)
+		voxels, err := thinned.Count(ctx)
+		words := fmt.Sprintf("%s from %s, with voxels of size %g", Counted(voxels, "point"), Counted(before-dropped, "point"), o.Size)
+		return report(downsampleResult{job.Computed(), before, dropped, voxels, o.Size, job.Lost}, words), cmp.Or(beforeErr, err)
 	}}, nil
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/opaque"
+	"github.com/voxcast/voxcast/internal/input"
 	"github.com/voxcast/voxcast/internal/spatial/grid"
 	"github.com/voxcast/voxcast/internal/trace"
 	"github.com/voxcast/voxcast/voxel"
@@ -83,7 +84,7 @@ func noInside(name string) error {
 
 // Columns are those of the voxels' centres.
 func (*gridOptions) Columns(_ *Job, in *geom.Cloud) (*geom.Cloud, error) {
-	return (&geom.Voxels{Colors: in.Colors}).Centers(), nil
+	return input.Centers(&geom.Voxels{Colors: in.Colors}), nil
 }
 
 func (o *gridOptions) Read(ctx context.Context, job *Job) error {

@@ -3,15 +3,13 @@ package op
 import (
 	"context"
 	"fmt"
-	"math"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/dustin/go-humanize"
 
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/input"
+	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
 type fileInfo struct {
@@ -62,44 +60,9 @@ func (*infoOptions) Run(ctx context.Context, job *Job) (Result, error) {
 	if item.Mesh != nil {
 		info.Triangles = item.Mesh.Len()
 	}
-	err := info.measure(ctx, item)
+	extent, err := record.Measure(ctx, item.Points, item.Schema)
+	info.Points, info.FinitePoints, info.Min, info.Max = extent.Points, extent.Finite, extent.Min, extent.Max
 	return Result{Report: func(context.Context) (Report, error) { return report(info, info.summary()), nil }}, err
-}
-
-func (info *fileInfo) measure(ctx context.Context, item *input.Item) error {
-	for piece, err := range item.Points.Pieces(ctx) {
-		if err != nil {
-			return err
-		}
-		info.add(piece)
-	}
-	return nil
-}
-
-func (info *fileInfo) add(piece *geom.Cloud) {
-	info.Points += piece.Len()
-	switch values := piece.Points.Data.(type) {
-	case []float32:
-		extendBounds(info, values, piece.Dims())
-	case []float64:
-		extendBounds(info, values, piece.Dims())
-	}
-}
-
-// extendBounds serves any number of dimensions, where geom.Box has three.
-func extendBounds[T float32 | float64](info *fileInfo, values []T, dims int) {
-	notFinite := func(value T) bool { return !(math.Abs(float64(value)) <= math.MaxFloat64) }
-	for point := range slices.Chunk(values, dims) {
-		if slices.ContainsFunc(point, notFinite) {
-			continue
-		}
-		if info.FinitePoints++; info.Min == nil {
-			info.Min, info.Max = slices.Repeat([]float64{math.Inf(1)}, dims), slices.Repeat([]float64{math.Inf(-1)}, dims)
-		}
-		for axis, value := range point {
-			info.Min[axis], info.Max[axis] = min(info.Min[axis], float64(value)), max(info.Max[axis], float64(value))
-		}
-	}
 }
 
 func (info *fileInfo) summary() string {

@@ -97,7 +97,7 @@ type Reader interface {
 type Margin struct {
 	// Reach is the distance within which points bear on each other's result.
 	Reach float64
-	// Shift is how far a point may move against its neighbours, which widens the reach of later steps. It may be infinite.
+	// Shift is how far a point may move, which widens the reach of later steps. It is infinite if they may go anywhere.
 	Shift float64
 	// Whole, if set, says why no reach would do, and any remedy. It follows the operation's name in a sentence.
 	Whole string

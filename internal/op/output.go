@@ -42,15 +42,17 @@ func (j *Job) Write(ctx context.Context, path string, value any) (err error) {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
+	var lost []string
 	if points, ok := value.(geom.Source); ok {
-		if value, err = geom.Collect(ctx, points); err != nil {
-			return err
-		}
+		var written format.Written
+		written, err = format.WriteCloud(ctx, path, points)
+		lost = written.Lost
+	} else if err = format.Write(ctx, path, value); err == nil {
+		lost = format.Losses(path, value)
 	}
-	if err := format.Write(ctx, path, value); err != nil {
+	if err != nil {
 		return err
 	}
-	lost := format.Losses(path, value)
 	if len(lost) > 0 {
 		j.Warnf("%s cannot hold %s", path, strings.Join(lost, "; "))
 	}

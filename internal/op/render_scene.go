@@ -29,7 +29,9 @@ func (o *renderOptions) Columns(job *Job, in *geom.Cloud) (*geom.Cloud, error) {
 	if in.HasColor() {
 		known = slices.Insert(known, 1, "rgb")
 	}
-	known = append(known, attributeNames(in)...)
+	if job.Kinds != Grid {
+		known = append(known, attributeNames(in)...)
+	}
 	if whole, _, isColumn := strings.Cut(string(o.Color), "["); isColumn && checkColoring(whole, known) == nil {
 		return nil, nil
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/voxcast/voxcast/engine"
+	"github.com/voxcast/voxcast/internal/input"
 	"github.com/voxcast/voxcast/internal/op"
 )
 
@@ -31,6 +32,11 @@ func (t *Task) Compute(ctx context.Context, dev *engine.Device) (outcome *Outcom
 		return nil, err
 	}
 	last, value := attempt.jobs[len(results)-1], results[len(results)-1].Value
+	if entries := t.jobs[0].Entries; len(entries) > 0 {
+		if tile, ok := entries[0].Value.(*input.Buffered); ok {
+			value = tile.OwnPart(value)
+		}
+	}
 	if last.Output != "" && value != nil {
 		if err := last.Write(ctx, last.Output, value); err != nil {
 			return nil, err

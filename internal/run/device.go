@@ -1,10 +1,14 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
+
+	"github.com/voxcast/voxcast/internal/host/memory"
 
 	"golang.org/x/sync/errgroup"
 
@@ -71,24 +75,38 @@ func (c Choice) With(ctx context.Context, read func(context.Context) error, work
 	return work(device)
 }
 
+// The host's budget over readAheadShare may be read while a GPU opens. The rest is left to the job.
+const readAheadShare = 4
+
 // Run does all of a task, and again from Compute if the device is lost.
 func (t *Task) Run(ctx context.Context, choice Choice) (outcome *Outcome, err error) {
 	defer func() { err = errors.Join(err, t.Close()) }()
-	read := func(ctx context.Context) error {
-		if err := t.Prepare(ctx); err != nil {
+	isRead := false
+	read := func(reading context.Context) error {
+		if isRead {
+			return nil
+		}
+		if err := t.Prepare(reading); err != nil {
 			return err
 		}
-		return t.Read(ctx)
+		return t.Read(reading)
 	}
 	// Large files settle the choice unread. Small ones are quick to read, and then show the rays or cells that they come to.
 	if choice.IsAuto() && t.Cost().SuitsCPU() {
 		if err := read(ctx); err != nil {
 			return nil, err
 		}
-		read = func(context.Context) error { return nil }
+		isRead = true
 	}
 	choice, ofChoosing := choice.For(t.chain, t.Cost())
-	err = choice.With(ctx, read, func(device *failover.Device) error {
+	readAhead := func(reading context.Context) error {
+		err := read(reading)
+		if err == nil && !strings.EqualFold(choice.Device, "cpu") {
+			t.reader.ReadAhead(ctx, cmp.Or(choice.HostMemory, memory.DefaultBudget())/readAheadShare)
+		}
+		return err
+	}
+	err = choice.With(ctx, readAhead, func(device *failover.Device) error {
 		return device.Run(ctx, func(dev *engine.Device, ofLosses []string) (err error) {
 			if outcome, err = t.Compute(ctx, dev); err == nil {
 				outcome.Warnings = slices.Concat(ofChoosing, ofLosses, outcome.Warnings)

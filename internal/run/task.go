@@ -43,7 +43,7 @@ func NewTemplate(ctx context.Context, chain Chain, output string) (*Task, error)
 	if err := chain.Check(true); err != nil {
 		return nil, err
 	}
-	task, err := (&Task{chain: chain, reader: new(input.Reader)}).For("each input", output)
+	task, err := (&Task{chain: chain, reader: new(input.Reader)}).For(input.Entry{Name: "each input"}, output)
 	if err == nil {
 		err = task.Prepare(ctx)
 	}
@@ -51,8 +51,8 @@ func NewTemplate(ctx context.Context, chain Chain, output string) (*Task, error)
 }
 
 // For returns a template's task for one input. It shares what the template has prepared, and so starts at Read.
-func (t *Task) For(path, output string) (*Task, error) {
-	entries := input.Files(path)
+func (t *Task) For(entry input.Entry, output string) (*Task, error) {
+	entries := []input.Entry{entry}
 	if first := t.chain[0]; first.InputOption == "" {
 		entries = append(entries, input.Files(first.Arguments...)...)
 	}

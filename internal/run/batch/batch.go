@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"slices"
 
@@ -27,11 +28,15 @@ type Batch struct {
 	// Folder takes the outputs. Extension may be empty, for the usual one.
 	Folder, Extension string
 	Shard             Shard
-	Chain             run.Chain
-	Device            run.Choice
+	// Buffer is the distance within which tiles lend each other their points, or 0.
+	Buffer float64
+	Chain  run.Chain
+	Device run.Choice
 	// Planned is told of the work before it starts, and Finished of every input, one at a time.
 	Planned  func(*Plan)
 	Finished func(Line)
+	// Warn is for what the user should hear before a long run, and not after it.
+	Warn func(string)
 }
 
 // Summary is what a batch says of its devices.
@@ -44,7 +49,10 @@ type Summary struct {
 
 // Run returns an error only if it ended before all inputs were tried. A fault of the chain is an op.UsageError.
 func (b *Batch) Run(ctx context.Context) (summary Summary, err error) {
-	job := b.job()
+	job, err := b.job()
+	if err != nil {
+		return summary, err
+	}
 	defer job.Reserve()()
 	template, err := run.NewTemplate(ctx, b.Chain, filepath.Join(job.Folder, "NAME"+job.Suffix))
 	if err = cmp.Or(err, job.CheckFiles()); err != nil {
@@ -58,9 +66,9 @@ func (b *Batch) Run(ctx context.Context) (summary Summary, err error) {
 
 	var plan *Plan
 	var cost run.Cost
-	makePlan := func(context.Context) (err error) {
+	makePlan := func(ctx context.Context) (err error) {
 		if plan == nil {
-			plan, err = NewPlan(job)
+			plan, err = NewPlan(ctx, job)
 		}
 		return err
 	}
@@ -68,7 +76,7 @@ func (b *Batch) Run(ctx context.Context) (summary Summary, err error) {
 		if err := makePlan(ctx); err != nil {
 			return summary, err
 		}
-		cost = costOfAll(ctx, template, input.Bytes(job.Files...), plan.Pending)
+		cost = costOfAll(progress.With(ctx, nil), template, input.Bytes(job.Files...), plan.Pending)
 	}
 	choice, warnings := b.Device.For(b.Chain, cost)
 	err = choice.With(ctx, makePlan, func(device *failover.Device) (err error) {
@@ -79,15 +87,26 @@ func (b *Batch) Run(ctx context.Context) (summary Summary, err error) {
 	return summary, err
 }
 
-func (b *Batch) job() Job {
+func (b *Batch) job() (Job, error) {
 	usual := "npz"
 	if b.Chain.Gives() == op.Picture {
 		usual = "png"
 	}
-	return Job{
+	job := Job{
 		Inputs: b.Inputs, Folder: b.Folder, Suffix: "." + cmp.Or(b.Extension, usual), Shard: b.Shard,
-		Words: append(b.Chain.Words(), b.Device.Device), Files: b.Chain.Files(),
+		Words: append(b.Chain.Words(), b.Device.Device), Files: b.Chain.Files(), Columns: b.Chain[0].BinColumns,
 	}
+	if b.Buffer == 0 {
+		return job, nil
+	}
+	reach, warning, err := b.Chain.CheckBuffer(b.Buffer)
+	if reach > 0 { // Otherwise lending would change nothing.
+		job.Buffer, job.Words = b.Buffer, append(job.Words, fmt.Sprint("--buffer=", b.Buffer))
+	}
+	if warning != "" {
+		b.Warn(warning)
+	}
+	return job, err
 }
 
 func (b *Batch) runPlan(ctx context.Context, plan *Plan, template *run.Task, device *failover.Device) (Summary, error) {
@@ -138,7 +157,7 @@ func costOfAll(ctx context.Context, template *run.Task, sharedBytes int64, items
 
 // withTask lends work an item's task, once that has been read.
 func withTask(ctx context.Context, template *run.Task, item *Item, work func(*run.Task) Outcome) (outcome Outcome) {
-	task, err := template.For(item.Input, item.Output)
+	task, err := template.For(item.entry(), item.Output)
 	if err != nil {
 		return Outcome{Err: err}
 	}

@@ -20,6 +20,11 @@ type Item struct {
 	// place is the absolute path, with the links among its folders resolved; target has its own resolved too.
 	place, target string
 	stamp         string
+	// job is the digest of all else that its output depends on.
+	job string
+	// extent is set if there is a buffer, and buffered if other tiles lie within it.
+	extent   *storedExtent
+	buffered *input.Buffered
 	// earlier holds what the folder remembers of this input, and finished the record that is still true, if any.
 	earlier  []record
 	finished *record
@@ -58,3 +63,10 @@ func (item *Item) examine(companions []string) {
 
 // weight is the bytes that the item comes to once it is read.
 func (item *Item) weight() int64 { return input.Unpacked(item.Input, item.Size) }
+
+func (item *Item) entry() input.Entry {
+	if item.buffered == nil {
+		return input.Entry{Name: item.Input}
+	}
+	return input.Entry{Name: item.Input, Value: item.buffered}
+}

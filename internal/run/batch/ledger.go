@@ -93,7 +93,7 @@ func (p *Plan) lineOf(item *Item, r record, status Status) Line {
 // conclude returns an outcome's line, and its record if the work succeeded.
 func (p *Plan) conclude(item *Item, outcome Outcome, took time.Duration) (line Line, done *record) {
 	r := p.claim(item)
-	r.Job, r.Result, r.Warnings = p.digest, outcome.Result, outcome.Warnings
+	r.Job, r.Result, r.Warnings = item.job, outcome.Result, outcome.Warnings
 	for _, path := range outcome.Files {
 		if info, err := os.Stat(path); err == nil {
 			r.Files = append(r.Files, stampedFile{fileName(filepath.Base(path)), outputStamp(info)})

@@ -1,6 +1,7 @@
 package batch
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"maps"
@@ -22,6 +23,9 @@ type Job struct {
 	// Words are what the user asked for, and Files are those that are read with every input. Neither may hold a default
 	// or the program's version, or an upgrade would redo all that is finished.
 	Words, Files []string
+	// Buffer is the distance within which tiles lend each other their points, or 0. Columns is that of format.Options.
+	Buffer  float64
+	Columns int
 }
 
 // CheckFiles reports one of Files that is missing.
@@ -40,15 +44,16 @@ type Plan struct {
 	// Items are all of the shard's inputs, and Pending those among them that have work to be done.
 	Items, Pending []*Item
 
-	place, digest string
+	place string
 	// kept are the shard's own records.
 	kept []record
 }
 
 // NewPlan finds the inputs, names their outputs, and sees which of those are there already.
-func NewPlan(job Job) (plan *Plan, err error) {
+func NewPlan(ctx context.Context, job Job) (plan *Plan, err error) {
 	plan = &Plan{Job: job, place: input.Resolve(job.Folder)}
-	if plan.digest, err = digest(job.Words, job.Files); err != nil {
+	shared, err := digest(job.Words, job.Files)
+	if err != nil {
 		return nil, err
 	}
 	// The records are read second. Another shard claims a name before it writes the file, so none of its files is missed.
@@ -61,6 +66,15 @@ func NewPlan(job Job) (plan *Plan, err error) {
 		return nil, errors.New("the only inputs are outputs of an earlier batch in this --out, or files that the command names; choose another --out")
 	}
 	plan.name(items, records)
+	for _, item := range items {
+		item.job = shared
+	}
+	if job.Buffer > 0 {
+		if err := plan.measure(ctx, items); err != nil {
+			return nil, err
+		}
+		plan.findNeighbors(items)
+	}
 	plan.Items = slices.DeleteFunc(items, func(item *Item) bool {
 		if item.Fault != nil {
 			return !job.Shard.Holds(filepath.Base(item.Input))
@@ -69,7 +83,7 @@ func NewPlan(job Job) (plan *Plan, err error) {
 	})
 	parallel.Do(len(plan.Items), func(i int) {
 		item := plan.Items[i]
-		if at := slices.IndexFunc(item.earlier, func(r record) bool { return r.isTrue(job.Folder, plan.digest, item) }); at >= 0 {
+		if at := slices.IndexFunc(item.earlier, func(r record) bool { return r.isTrue(job.Folder, item) }); at >= 0 {
 			item.finished = &item.earlier[at]
 		}
 	})
@@ -111,7 +125,7 @@ func (p *Plan) claim(item *Item) record {
 	if err != nil { // It is on another drive.
 		path = item.place
 	}
-	return record{Version: stateVersion, Input: fileName(path), InputStamp: item.stamp, Name: fileName(filepath.Base(item.Output))}
+	return record{Version: stateVersion, Input: fileName(path), InputStamp: item.stamp, Name: fileName(filepath.Base(item.Output)), Extent: item.extent}
 }
 
 // withoutOwnFiles drops the job's shared files and the folder's outputs. Those of an earlier step, with other inputs

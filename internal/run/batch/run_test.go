@@ -52,7 +52,7 @@ func runWith(t *testing.T, job Job, work func(context.Context, *Item) Outcome) (
 		Finished: func(l Line) {
 			lines = append(lines, string(l.Status)+" "+filepath.ToSlash(l.Input)+" "+filepath.Base(l.Output))
 		},
-	}.Run(t.Context(), must(NewPlan(job))))
+	}.Run(t.Context(), must(NewPlan(t.Context(), job))))
 	check(unlock())
 	slices.Sort(lines)
 	return lines

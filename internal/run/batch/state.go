@@ -27,9 +27,10 @@ const (
 type record struct {
 	Version int `json:"version"`
 	// Input is relative to the output folder, so that the two can move together.
-	Input      fileName `json:"input"`
-	InputStamp string   `json:"input_stamp"`
-	Name       fileName `json:"name"`
+	Input      fileName      `json:"input"`
+	InputStamp string        `json:"input_stamp"`
+	Name       fileName      `json:"name"`
+	Extent     *storedExtent `json:"extent,omitempty"`
 
 	Job      string          `json:"job,omitempty"`
 	Files    []stampedFile   `json:"files,omitempty"`
@@ -82,8 +83,8 @@ func isState(name string) bool {
 }
 
 // isTrue reports whether the record's files are as they were written, by this job from this input.
-func (r *record) isTrue(folder, job string, item *Item) bool {
-	if r.Job != job || r.InputStamp != item.stamp || string(r.Name) != filepath.Base(item.Output) {
+func (r *record) isTrue(folder string, item *Item) bool {
+	if r.Job != item.job || r.InputStamp != item.stamp || string(r.Name) != filepath.Base(item.Output) {
 		return false
 	}
 	return len(r.Files) > 0 && !slices.ContainsFunc(r.Files, func(file stampedFile) bool {

@@ -146,13 +146,13 @@ var errUnwanted = errors.New("no more parts are wanted")
 // walk calls work for each part, and after it has succeeded and the part is freed, next.
 func (v *Voxels) walk(ctx context.Context, work func(Part) error, next func() bool) error {
 	done := 0
-	progress.Report(ctx, "reducing", 0, int64(v.cut.rows))
+	progress.Report(ctx, "Reducing", 0, int64(v.cut.rows))
 	err := v.walkCut(ctx, v.cut, work, func(rows int) error {
 		if !next() {
 			return errUnwanted
 		}
 		done += rows
-		progress.Report(ctx, "reducing", int64(done), int64(v.cut.rows))
+		progress.Report(ctx, "Reducing", int64(done), int64(v.cut.rows))
 		return nil
 	})
 	if errors.Is(err, errUnwanted) {
