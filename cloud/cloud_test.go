@@ -22,6 +22,7 @@ import (
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/spatial/outofcore"
 	"github.com/voxcast/voxcast/internal/testkit/devicetest"
+	"github.com/voxcast/voxcast/internal/testkit/sharedtest"
 	"github.com/voxcast/voxcast/voxel"
 )
 
@@ -225,11 +226,20 @@ func TestACloudWithoutPointsKeepsItsColumns(t *testing.T) {
 }
 
 func TestReadingAheadChangesNothing(t *testing.T) {
-	src := tiles(t, survey(1, 500, mapOffset), survey(2, 700, mapOffset), survey(3, 300, mapOffset))
+	t.Run("LAS", func(t *testing.T) {
+		checkReadingAhead(t, tiles(t, survey(1, 500, mapOffset), survey(2, 700, mapOffset)))
+	})
+	t.Run("LAZ", func(t *testing.T) {
+		laz := sharedtest.Path(t, "data/laz/autzen_trim.laz")
+		checkReadingAhead(t, closeAtEnd(t, must(format.OpenTiles(t.Context(), []string{laz, laz}, format.Options{}))))
+	})
+}
+
+func checkReadingAhead(t *testing.T, src geom.Source) {
 	want := must(geom.Collect(t.Context(), src))
-	for _, budget := range []int64{0, 25_000, 1 << 30} {
+	for _, budget := range []int64{0, 5 << 20, 1 << 30} {
 		ahead, stop := outofcore.ReadAhead(t.Context(), src, budget)
-		time.Sleep(10 * time.Millisecond) // Any moment is right, but a later one tests more.
+		time.Sleep(100 * time.Millisecond) // Any moment is right, but a later one tests more.
 		points := closeAtEnd(t, must(cloud.Stream(t.Context(), cpu(t), ahead)))
 		for range 2 {
 			requireSame(t, must(points.Read(t.Context())), want)

@@ -1,6 +1,7 @@
 package format
 
 import (
+	"bytes"
 	"context"
 	"io"
 	"io/fs"
@@ -41,7 +42,7 @@ func (f *File) runs(ctx context.Context, end int) iter.Seq2[record.Run, error] {
 				continue
 			case run.Piece != nil:
 				run.Piece = f.shown(run.Piece)
-			default:
+			case !isInMemory(run.Records):
 				run.Records = namedRecords{run.Records, f.file.Name(), int64(run.Rows) * int64(run.Layout.Stride)}
 				run.Records = f.progress.within(run, done, int64(f.Len()))
 			}
@@ -52,6 +53,11 @@ func (f *File) runs(ctx context.Context, end int) iter.Seq2[record.Run, error] {
 			f.progress.report(done, int64(f.Len()))
 		}
 	}
+}
+
+func isInMemory(records io.ReaderAt) bool {
+	_, isDecoded := records.(*bytes.Reader)
+	return isDecoded
 }
 
 // namedRecords names the file in its errors, and takes an end before size for truncation.

@@ -3,6 +3,8 @@ package device
 import (
 	"math/bits"
 	"sync"
+
+	"github.com/voxcast/voxcast/internal/host/memory"
 )
 
 // A stream on cpu makes and drops the same few columns for each block. Fresh memory would have to be cleared, on one
@@ -15,11 +17,11 @@ var spares [largestSpare + 1]sync.Pool
 func takeSpare(size int) ([]byte, *[]uint64) {
 	class := bits.Len(uint(max(size, 1) - 1))
 	if class < smallestSpare || class > largestSpare {
-		return Reinterpret[byte](make([]uint64, (size+7)/8))[:size], nil
+		return Reinterpret[byte](memory.Large[uint64]((size + 7) / 8))[:size], nil
 	}
 	spare, _ := spares[class].Get().(*[]uint64)
 	if spare == nil {
-		spare = new(make([]uint64, 1<<class/8))
+		spare = new(memory.Large[uint64](1 << class / 8))
 	}
 	return Reinterpret[byte](*spare)[:size], spare
 }

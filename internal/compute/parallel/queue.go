@@ -5,6 +5,8 @@ import (
 	"runtime/debug"
 	"sync"
 	"sync/atomic"
+
+	"github.com/voxcast/voxcast/internal/host/memory"
 )
 
 // Queue lets workers empty a few buffers while their owner fills the next. With one worker they are emptied in order.
@@ -35,7 +37,7 @@ func NewQueue(workers, buffers int) *Queue {
 func (q *Queue) Buffer(size int) ([]byte, error) {
 	buffer := <-q.free
 	if cap(buffer) < size {
-		buffer = make([]byte, size, size+size/8)
+		buffer = memory.Large[byte](size + size/8)
 	}
 	return buffer[:size], q.err()
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
+	"github.com/voxcast/voxcast/internal/host/memory"
 )
 
 const runsTile = 16 * gpu.Threads
@@ -75,7 +76,7 @@ func FindRunsCPU[K Key](ctx context.Context, keys []K, ignoredBits int) ([]uint3
 		return nil, err
 	}
 	ScanCPU(offsets)
-	starts := make([]uint32, int(offsets[len(offsets)-1])+1)
+	starts := memory.Large[uint32](int(offsets[len(offsets)-1]) + 1)
 	starts[len(starts)-1] = uint32(len(keys))
 	return starts, parallel.For(ctx, len(keys), blockSize, func(block, start, _ int) {
 		fillStarts(starts[offsets[block]:offsets[block+1]], keys, start, compared)

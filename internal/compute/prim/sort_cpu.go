@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"github.com/voxcast/voxcast/internal/compute/parallel"
+	"github.com/voxcast/voxcast/internal/host/memory"
 )
 
 const (
@@ -25,7 +26,7 @@ type pairs[K Key] struct {
 }
 
 func newPairs[K Key](n int) pairs[K] {
-	return pairs[K]{make([]K, n), make([]uint32, n)}
+	return pairs[K]{memory.Large[K](n), memory.Large[uint32](n)}
 }
 
 func (p pairs[K]) slice(start, end uint32) pairs[K] {

@@ -14,7 +14,7 @@ import (
 type Run struct {
 	Rows   int
 	Layout *Layout
-	// Records may be read from many goroutines at once.
+	// Records may be read from many goroutines at once. They are a *bytes.Reader if they had to be decompressed.
 	Records io.ReaderAt
 	Piece   *geom.Cloud
 }

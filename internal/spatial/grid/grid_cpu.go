@@ -7,6 +7,7 @@ import (
 	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
 	"github.com/voxcast/voxcast/internal/compute/prim"
+	"github.com/voxcast/voxcast/internal/host/memory"
 	"github.com/voxcast/voxcast/internal/spatial/cells"
 	"github.com/voxcast/voxcast/internal/spatial/reduce"
 )
@@ -26,9 +27,9 @@ func fillCPU[T prim.Float](ctx context.Context, grid *Grid, members *reduce.Grou
 	grid.Dropped = l.Points() - len(groups.Order)
 	members.Order, members.Splits = device.OnCPU(points.Device, groups.Order), device.OnCPU(points.Device, groups.Starts)
 	grid.Cells = device.OnCPU(points.Device, cells)
-	grid.Counts = device.OnCPU(points.Device, make([]uint32, voxels))
+	grid.Counts = device.OnCPU(points.Device, memory.Large[uint32](voxels))
 	if colors != nil {
-		grid.Colors = device.OnCPU(points.Device, make([]float32, 3*voxels))
+		grid.Colors = device.OnCPU(points.Device, memory.Large[float32](3*voxels))
 	}
 	return parallel.For(ctx, voxels, blockSize, func(_, first, end int) {
 		for voxel := first; voxel < end; voxel++ {

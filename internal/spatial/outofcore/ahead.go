@@ -11,6 +11,7 @@ import (
 	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/opaque"
 	"github.com/voxcast/voxcast/internal/compute/record"
+	"github.com/voxcast/voxcast/internal/host/memory"
 )
 
 type readerHandle = opaque.Handle[record.Reader]
@@ -31,7 +32,7 @@ type readAhead struct {
 	paused   chan struct{}
 }
 
-// ReadAhead starts to read a file into at most so many bytes of memory, for a caller whose device is still opening.
+// ReadAhead starts to read a file, and to decompress it into at most so many bytes, for a caller whose device is still opening.
 // The first pass over the returned source takes over from there. Its caller calls stop when it is done with that.
 // Any other kind of source is returned as it is.
 func ReadAhead(ctx context.Context, src geom.Source, budget int64) (ahead geom.Source, stop func()) {
@@ -61,18 +62,33 @@ func (r *readAhead) read(ctx context.Context, budget int64) {
 			return
 		}
 		// A run stays valid until the next, so the last one needs no copy.
-		if r.kept = append(r.kept, run); run.Piece != nil {
+		r.kept = append(r.kept, run)
+		decoded, isDecoded := run.Records.(*bytes.Reader)
+		if !isDecoded {
+			r.warm(run)
 			return
 		}
-		size := run.Rows * run.Layout.Stride
-		if budget -= int64(size); budget < 0 {
+		if budget -= decoded.Size(); budget < 0 {
 			return
 		}
-		records := make([]byte, size)
-		if r.err = device.ReadRecords(ctx, run.Records, records); r.err != nil {
+		records := memory.Large[byte](int(decoded.Size()))
+		if r.err = device.ReadRecords(ctx, decoded, records); r.err != nil {
 			return
 		}
 		r.kept[len(r.kept)-1].Records = bytes.NewReader(records)
+	}
+}
+
+// warm brings records that lie in a file into the system's cache. A copy of our own would only cost time.
+func (r *readAhead) warm(run record.Run) {
+	if run.Records == nil {
+		return
+	}
+	chunk := make([]byte, 1<<20)
+	for at := int64(0); !r.isWanted.Load(); at += int64(len(chunk)) {
+		if _, err := run.Records.ReadAt(chunk, at); err != nil { // That is their end, or else the pass will report it.
+			return
+		}
 	}
 }
 

@@ -33,8 +33,8 @@ type Cloud struct {
 	// stored is how a file held the points, once a pass has seen that. It is often the smallest form to spill them in.
 	stored *atomic.Pointer[record.Layout]
 
-	count   atomic.Int64 // -1 until it is known
-	owners  atomic.Int32 // beyond the first
+	count   *atomic.Int64 // -1 until it is known
+	owners  atomic.Int32  // beyond the first
 	release func()
 }
 
@@ -46,7 +46,7 @@ type pass func(ctx context.Context, schema *geom.Cloud, rows int, yield func(*de
 const uncounted = math.MaxInt
 
 func newCloud(dev *device.Device, schema *geom.Cloud, most int, p pass, release func()) *Cloud {
-	c := &Cloud{Device: dev, Schema: schema, Most: most, pass: p, stored: new(atomic.Pointer[record.Layout]), release: release}
+	c := &Cloud{Device: dev, Schema: schema, Most: most, pass: p, stored: new(atomic.Pointer[record.Layout]), count: new(atomic.Int64), release: release}
 	c.count.Store(-1)
 	return c
 }
@@ -153,8 +153,8 @@ func (c *Cloud) Only(end int) *Cloud {
 	if end <= record.Colors {
 		schema.Colors = nil
 	}
-	only := newCloud(c.Device, &schema, c.Most, c.pass, c.Share().Close).Counted(c.Len())
-	only.isDirect, only.isHeld, only.stored = c.isDirect, c.isHeld, c.stored
+	only := newCloud(c.Device, &schema, c.Most, c.pass, c.Share().Close)
+	only.isDirect, only.isHeld, only.stored, only.count = c.isDirect, c.isHeld, c.stored, c.count
 	return only
 }
 
@@ -263,7 +263,6 @@ func (c *Cloud) Intervals(ctx context.Context) (bounds []prim.Interval, err erro
 	}); err != nil {
 		return nil, err
 	}
-	c.count.Store(int64(points.Len()))
 	return bounds, nil
 }
 

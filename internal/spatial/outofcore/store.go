@@ -13,6 +13,7 @@ import (
 	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
 	"github.com/voxcast/voxcast/internal/compute/record"
+	"github.com/voxcast/voxcast/internal/host/memory"
 	"github.com/voxcast/voxcast/internal/host/spill"
 )
 
@@ -24,8 +25,8 @@ type store struct {
 	dev    *device.Device
 	schema *geom.Cloud
 	layout *record.Layout
-	// memory counts down the bytes that are left, for all stores of one job.
-	memory *atomic.Int64
+	// left counts down the bytes of memory, for all stores of one job.
+	left   *atomic.Int64
 	taken  int64
 	files  [spillFiles]*spill.File
 	writer *parallel.Queue
@@ -44,8 +45,8 @@ type extent struct {
 	first, rows int
 }
 
-func newStore(c *Cloud, memory *atomic.Int64) *store {
-	return &store{dev: c.Device, schema: c.Schema, layout: compact(c.Schema, c.stored.Load()), memory: memory, writer: parallel.NewQueue(spillFiles, spillFiles+1)}
+func newStore(c *Cloud, left *atomic.Int64) *store {
+	return &store{dev: c.Device, schema: c.Schema, layout: compact(c.Schema, c.stored.Load()), left: left, writer: parallel.NewQueue(spillFiles, spillFiles+1)}
 }
 
 // compact returns a layout for a schema's values, with those that a file stored in fewer bytes as they were there.
@@ -104,12 +105,12 @@ func (s *store) add(ctx context.Context, block *device.Cloud) (*stored, error) {
 
 func (s *store) addAs(ctx context.Context, block *device.Cloud) (*stored, error) {
 	kept, size := &stored{layout: s.layout}, block.Len*s.layout.Stride
-	if s.memory.Add(-int64(size)) >= 0 {
-		records := make([]byte, size)
+	if s.left.Add(-int64(size)) >= 0 {
+		records := memory.Large[byte](size)
 		s.taken, kept.records = s.taken+int64(size), bytes.NewReader(records)
 		return kept, block.Encode(ctx, s.layout, records, 0)
 	}
-	s.memory.Add(int64(size))
+	s.left.Add(int64(size))
 	records, err := s.writer.Buffer(size)
 	if err != nil {
 		return nil, err
@@ -141,7 +142,7 @@ func (s *store) close() {
 	for _, file := range s.files {
 		file.Close()
 	}
-	s.memory.Add(s.taken)
+	s.left.Add(s.taken)
 }
 
 // open returns so many rows of the store as a cloud.

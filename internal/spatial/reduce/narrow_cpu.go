@@ -8,6 +8,7 @@ import (
 	"github.com/voxcast/voxcast/internal/compute/parallel"
 	"github.com/voxcast/voxcast/internal/compute/prim"
 	"github.com/voxcast/voxcast/internal/compute/record"
+	"github.com/voxcast/voxcast/internal/host/memory"
 )
 
 // The small integers of a survey's records are reduced where they lie, without being widened first.
@@ -67,7 +68,7 @@ func narrowMeans[T int8 | uint8 | int16 | uint16](ctx context.Context, g Groups,
 }
 
 func byteMajorityCPU(ctx context.Context, g Groups, labels []byte) (*device.Array[uint32], error) {
-	winners, order := make([]uint32, g.Len()), g.Order.Host
+	winners, order := memory.Large[uint32](g.Len()), g.Order.Host
 	return device.OnCPU(g.Order.Device, winners), g.eachStretch(ctx, func(first int, splits []uint32) {
 		stretch, differing := order[splits[0]:splits[len(splits)-1]], byte(0)
 		for _, row := range stretch {

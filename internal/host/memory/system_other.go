@@ -6,3 +6,5 @@ import "github.com/KimMachineGun/automemlimit/memlimit"
 
 // systemLimits is empty, since macOS does not enforce ulimit's limits on memory and Windows has none.
 func systemLimits() []memlimit.Provider { return nil }
+
+func adviseHugePages([]byte) {}

@@ -41,3 +41,7 @@ func procBytes(path, field string) (uint64, error) {
 	_, err = fmt.Sscan(value, &kibibytes)
 	return kibibytes << 10, err
 }
+
+func adviseHugePages(pages []byte) {
+	_ = unix.Madvise(pages, unix.MADV_HUGEPAGE) // A kernel that has none gives small ones.
+}
