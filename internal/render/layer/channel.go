@@ -8,8 +8,10 @@ import (
 
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/attribute"
+	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
 	"github.com/voxcast/voxcast/internal/compute/record"
+	"github.com/voxcast/voxcast/internal/spatial/outofcore"
 )
 
 const (
@@ -19,19 +21,19 @@ const (
 	fewClasses, mostClasses = 32, paletteSize - 1
 )
 
-// A channel is one column of an attribute. It stays on the host, in the type that it was stored in.
+// A channel is one column of an attribute. Its values stay with the layer's points until something asks for them.
 type channel struct {
 	// name is the attribute's, followed by [column] if it has several.
 	name string
-	rows int
-	at   func(row int) float64
+	// array is the attribute's number among the cloud's arrays.
+	array, width, column int
 	// classLimit is the most distinct values that count as classes; it is 0 for a measurement.
 	classLimit int
 	summary    lazy[summary]
 }
 
-func channelsOf(attributes []geom.NamedArray) (channels []*channel) {
-	for _, a := range attributes {
+func channelsOf(schema *geom.Cloud) (channels []*channel) {
+	for i, a := range schema.Attributes {
 		width, classLimit := record.Width(a.Shape), 0
 		switch role := attribute.RoleOf(a); {
 		case role == geom.ClassRole, role == geom.IDRole && attribute.EndsLikeID(a.Name):
@@ -40,7 +42,7 @@ func channelsOf(attributes []geom.NamedArray) (channels []*channel) {
 			classLimit = fewClasses
 		}
 		for column := range min(width, mostChannels) {
-			c := &channel{name: a.Name, rows: a.Rows(), at: reader(a.Data, width, column), classLimit: classLimit}
+			c := &channel{name: a.Name, array: record.FirstAttribute + i, width: width, column: column, classLimit: classLimit}
 			if width > 1 {
 				c.name = fmt.Sprintf("%s[%d]", c.name, column)
 			}
@@ -48,6 +50,41 @@ func channelsOf(attributes []geom.NamedArray) (channels []*channel) {
 		}
 	}
 	return channels
+}
+
+// in returns the channel's value at each row of a cloud on the host.
+func (c *channel) in(cloud *geom.Cloud) func(row int) float64 {
+	return reader(cloud.Attributes[c.array-record.FirstAttribute].Data, c.width, c.column)
+}
+
+// read is in for a block on a device.
+func (c *channel) read(ctx context.Context, block *device.Cloud) (func(row int) float64, error) {
+	values, err := valuesOf(ctx, block.Columns[c.array])
+	return reader(values, c.width, c.column), err
+}
+
+// eachRun lends work a channel's values at so many rows at a time, from the first given.
+func (p *part) eachRun(ctx context.Context, c *channel, work func(value func(row int) float64, first, rows int) error) error {
+	pass := func(all *outofcore.Cloud) error {
+		cloud := all.Only(c.array + 1)
+		defer cloud.Close()
+		return eachBlock(ctx, cloud, 0, func(block *device.Cloud, first int) error {
+			value, err := c.read(ctx, block)
+			if err != nil {
+				return err
+			}
+			return work(value, first, block.Len)
+		})
+	}
+	switch {
+	case p.info.Kind == KindMesh:
+		return pass(onHost(&p.input.Mesh.Vertices))
+	case p.isStreamed():
+		return p.reread(ctx, hostOf(p.voxels.value.grid.Cells.Device), c.array+1, pass)
+	}
+	held := p.points.value.open()
+	defer held.Close()
+	return pass(held)
 }
 
 func reader(data any, width, column int) func(row int) float64 {
@@ -85,12 +122,10 @@ func numbers[T int8 | uint8 | int16 | uint16 | int32 | uint32 | int64 | uint64 |
 	return func(row int) float64 { return float64(values[row*width+column]) }
 }
 
-func (c *content) channel(name string) *channel { return channelNamed(c.channels, name) }
-
-// channelNamed returns the first of that name, or nil.
-func channelNamed(channels []*channel, name string) *channel {
-	if i := slices.IndexFunc(channels, func(c *channel) bool { return c.name == name }); i >= 0 {
-		return channels[i]
+// channel returns the first of that name, or nil.
+func (c *content) channel(name string) *channel {
+	if i := slices.IndexFunc(c.channels, func(c *channel) bool { return c.name == name }); i >= 0 {
+		return c.channels[i]
 	}
 	return nil
 }
@@ -112,35 +147,44 @@ func (s *summary) add(value float64, classLimit int) {
 	}
 }
 
-func (s *summary) addRows(c *channel, start, end int) {
-	last := math.NaN()
-	for row := start; row < end; row++ {
-		if value := c.at(row); value != last && isFinite(value) {
-			s.add(value, c.classLimit)
-			last = value
-		}
-	}
-}
-
-func (c *channel) summarize(ctx context.Context) (summary, error) {
-	return c.summary.get(func() (summary, error) {
-		blocks := make([]summary, parallel.Blocks(c.rows, blockSize))
-		if err := parallel.For(ctx, c.rows, blockSize, func(block, start, end int) {
-			s := summary{whole: noSpan}
-			s.addRows(c, start, end)
-			blocks[block] = s
-		}); err != nil {
-			return summary{}, err
-		}
-		all := summary{whole: noSpan}
-		for _, block := range blocks {
-			all.whole = all.whole.union(block.whole)
-			for _, class := range block.classes {
-				all.add(class, c.classLimit)
+// addRows adds so many rows, on all cores.
+func (s *summary) addRows(ctx context.Context, rows int, at func(row int) float64, classLimit int) error {
+	blocks := make([]summary, parallel.Blocks(rows, blockSize))
+	if err := parallel.For(ctx, rows, blockSize, func(block, start, end int) {
+		own, last := summary{whole: noSpan}, math.NaN()
+		for row := start; row < end; row++ {
+			value := at(row)
+			if isKnown := value == last || (len(own.classes) > classLimit && value >= own.whole.low && value <= own.whole.high); !isKnown && isFinite(value) {
+				own.add(value, classLimit)
+				last = value
 			}
 		}
-		all.bulk = bulkOf(c.rows, c.at)
-		return all, nil
+		blocks[block] = own
+	}); err != nil {
+		return err
+	}
+	for _, block := range blocks {
+		s.whole = s.whole.union(block.whole)
+		for _, class := range block.classes {
+			s.add(class, classLimit)
+		}
+	}
+	return nil
+}
+
+// summarize takes a pass over a channel, the first time that it is asked for.
+func (p *part) summarize(ctx context.Context, c *channel) (summary, error) {
+	return c.summary.get(func() (summary, error) {
+		all, sampled := summary{whole: noSpan}, sampleRows[int](p.info.Points, rangeSample)
+		var sample []float64
+		err := p.eachRun(ctx, c, func(value func(row int) float64, first, rows int) error {
+			for _, row := range rowsIn(sampled, first, rows) {
+				sample = append(sample, value(int(row)))
+			}
+			return all.addRows(ctx, rows, value, c.classLimit)
+		})
+		all.bulk = bulkOf(len(sample), numbers(sample, 1, 0))
+		return all, err
 	})
 }
 

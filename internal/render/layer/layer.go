@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -14,11 +13,12 @@ import (
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/opaque"
+	"github.com/voxcast/voxcast/internal/compute/record"
 	"github.com/voxcast/voxcast/internal/spatial/bvh"
 	"github.com/voxcast/voxcast/internal/spatial/grid"
+	"github.com/voxcast/voxcast/internal/spatial/outofcore"
 	"github.com/voxcast/voxcast/voxel"
 )
-
 
 // Input is what a layer is made of: exactly one of Cloud, Mesh and Voxels. The layer may share its memory, so it must
 // not change afterwards.
@@ -74,8 +74,9 @@ type content struct {
 	// sample is an even sample of the finite points, vertices or voxel centres.
 	sample   []geom.Vec3
 	channels []*channel
-	// pointBytes is zero for a cloud that was never held whole. Its channels have summaries, but no values.
-	pointBytes pointBytes
+	// schema is that of a cloud's source, once it has been read. Near, if set, is the box past which its points are strays.
+	schema *geom.Cloud
+	near   *geom.Box
 
 	// surveys holds the latest of lists that start with this layer.
 	surveyMutex sync.Mutex
@@ -86,47 +87,69 @@ var lastID atomic.Uint64
 
 // Load puts in on a device. Progress, which may be nil, is told how many of a cloud's points have been read; its
 // total is 0 while that is not known.
-func Load(ctx context.Context, dev *engine.Device, in Input, progress func(done, total int64)) (l *Layer, err error) {
-	c := &content{id: lastID.Add(1), input: in, info: Info{Name: in.Name}}
-	switch {
+func Load(ctx context.Context, dev *engine.Device, in Input, progress func(done, total int64)) (*Layer, error) {
+	return newContent(in).load(ctx, dev, progress)
+}
+
+func newContent(in Input) *content {
+	return &content{id: lastID.Add(1), input: in, info: Info{Name: in.Name}}
+}
+
+func (c *content) load(ctx context.Context, dev *engine.Device, progress func(done, total int64)) (*Layer, error) {
+	l := &Layer{content: c, device: opaque.Unwrap(dev)}
+	err := errors.Join(l.device.Check(), ctx.Err())
+	switch in := c.input; {
+	case err != nil:
 	case in.Cloud != nil && in.Mesh == nil && in.Voxels == nil:
-		if progress == nil {
-			progress = func(int64, int64) {}
+		c.info.Kind = KindCloud
+		if err := l.loadCloud(ctx, progress); err != nil {
+			return nil, errors.Join(err, l.Close()) // A file's errors name it.
 		}
-		return c.loadCloud(ctx, dev, progress)
 	case in.Cloud == nil && in.Mesh != nil && in.Voxels == nil:
 		c.info.Kind, err = KindMesh, c.describeMesh(ctx)
 	case in.Cloud == nil && in.Mesh == nil && in.Voxels != nil:
-		c.info.Kind, err = KindGrid, c.describeGrid(ctx)
+		if c.info.Kind, err = KindGrid, c.describeGrid(ctx); err == nil {
+			err = l.placeGrid(ctx, dev)
+		}
 	default:
 		err = errors.New("a layer is made of exactly one cloud, mesh or grid")
 	}
-	if err == nil {
-		l, err = c.place(ctx, dev, nil, nil)
-	}
-	return l, c.blame(err)
-}
-
-func (c *content) loadCloud(ctx context.Context, dev *engine.Device, progress func(done, total int64)) (l *Layer, err error) {
-	room := &claim{device: opaque.Unwrap(dev)}
-	if err := room.device.Check(); err != nil {
+	if err != nil {
 		return nil, c.blame(err)
 	}
-	c.info.Kind = KindCloud
-	cloud, err := collect(ctx, c.input.Cloud, room, progress)
-	if err == nil && cloud == nil {
-		err = c.scan(ctx, progress)
-	} else if err == nil {
-		c.pointBytes, err = pointBytesOf(cloud), c.blame(c.describe(ctx, cloud))
+	return l, nil
+}
+
+func (l *Layer) loadCloud(ctx context.Context, progress func(done, total int64)) error {
+	var watch watcher
+	// Points that are in memory stay where they are, and watching them would copy them.
+	if src := l.input.Cloud; progress != nil && (comesInPieces(src) || record.ReaderOf(src) != nil) {
+		watch = func(first, rows int) error {
+			progress(int64(first+rows), int64(max(0, lenOf(src))))
+			return nil
+		}
 	}
-	if err == nil { // A file's errors name it.
-		l, err = c.place(ctx, dev, cloud, room)
-		err = c.blame(err)
-	}
+	cloud, err := l.open(ctx, l.device, allArrays, watch)
 	if err != nil {
-		room.release()
+		return err
 	}
-	return l, err
+	defer cloud.Close()
+	if err := cloud.Check3D(); err != nil {
+		return l.blame(err)
+	}
+	if l.points, err = holdPoints(ctx, cloud); err != nil {
+		return err
+	}
+	l.schema = cloud.Schema
+	if l.points == nil {
+		return l.describe(ctx, cloud, 0)
+	}
+	held := l.points.value.open()
+	defer held.Close()
+	if err = l.describe(ctx, held, held.Len()); !l.info.HasColor {
+		l.points.value.dropColors()
+	}
+	return l.blame(err)
 }
 
 // blame names the layer in an error.
@@ -137,24 +160,19 @@ func (c *content) blame(err error) error {
 	return fmt.Errorf("%s: %w", c.info.Name, err)
 }
 
-func (c *content) describe(ctx context.Context, cloud *geom.Cloud) error {
-	if err := c.describeColumns(cloud); err != nil {
-		return err
-	}
-	c.info.Points, c.info.HasColor = cloud.Len(), hasColor(cloud.Colors)
-	return c.measure(ctx, cloud.Point)
-}
-
-// describeColumns takes what any first piece of a cloud tells of the whole.
-func (c *content) describeColumns(cloud *geom.Cloud) error {
-	if err := device.Check3D(cloud); err != nil {
-		return err
-	}
-	c.frame, c.channels, c.info.Attributes = cloud.Frame, channelsOf(cloud.Attributes), nil
-	for _, attribute := range cloud.Attributes {
+// describe goes through a counted cloud in blocks of so many rows, or of the planner's size for 0.
+func (c *content) describe(ctx context.Context, cloud *outofcore.Cloud, rows int) error {
+	c.frame, c.channels, c.info.Points = cloud.Schema.Frame, channelsOf(cloud.Schema), cloud.Len()
+	for _, attribute := range cloud.Schema.Attributes {
 		c.info.Attributes = append(c.info.Attributes, attribute.Name)
 	}
-	return nil
+	plain := cloud.Only(record.FirstAttribute)
+	defer plain.Close()
+	// Which rows are sampled depends on the number of finite points, so a wrong guess at that costs a second pass.
+	if err := c.measure(ctx, plain, rows, c.info.Points); err != nil || c.info.FinitePoints == c.info.Points {
+		return err
+	}
+	return c.measure(ctx, plain, rows, c.info.FinitePoints)
 }
 
 func (c *content) describeMesh(ctx context.Context) error {
@@ -163,7 +181,7 @@ func (c *content) describeMesh(ctx context.Context) error {
 	}
 	used, err := bvh.Check(ctx, c.input.Mesh)
 	if err == nil {
-		err = c.describe(ctx, &c.input.Mesh.Vertices)
+		err = c.describe(ctx, onHost(&c.input.Mesh.Vertices), 0)
 	}
 	c.info.Triangles, c.info.Bounds = c.input.Mesh.Len(), used
 	return err
@@ -174,56 +192,69 @@ func (c *content) describeGrid(ctx context.Context) error {
 	if err := saved.Validate(); err != nil {
 		return err
 	}
-	c.info.Points, c.info.HasColor = saved.Len(), hasColor(saved.Colors)
-	err := c.measure(ctx, saved.Center)
+	err := c.describe(ctx, onHost(saved.Centers()), 0)
 	half := geom.Vec3{1, 1, 1}.Scale(saved.Size / 2)
 	c.info.Bounds = geom.Box{Min: c.info.Bounds.Min.Sub(half), Max: c.info.Bounds.Max.Add(half)}
 	return err
 }
 
-func hasColor(colors []float32) bool {
-	return slices.ContainsFunc(colors, func(channel float32) bool { return channel > 0 })
-}
-
-// place returns the content as a layer on a device. A cloud is resident if its points are given, with a claim for them.
-func (c *content) place(ctx context.Context, dev *engine.Device, cloud *geom.Cloud, room *claim) (_ *Layer, err error) {
-	l := &Layer{content: c, device: opaque.Unwrap(dev)}
-	if err := errors.Join(l.device.Check(), ctx.Err()); err != nil {
-		return nil, err
-	}
-	switch {
-	case cloud != nil:
-		if l.points, err = holdPoints(ctx, room, cloud, c.info.HasColor); err != nil {
-			return nil, err
-		}
-	case c.info.Kind == KindGrid:
-		g, err := voxel.GridFromVoxels(ctx, dev, c.input.Voxels)
-		if err != nil {
-			return nil, err
-		}
+func (l *Layer) placeGrid(ctx context.Context, dev *engine.Device) error {
+	g, err := voxel.GridFromVoxels(ctx, dev, l.input.Voxels)
+	if err == nil {
 		l.saved = share(&voxels{grid: opaque.Unwrap[grid.Grid](g)})
 	}
-	return l, nil
+	return err
 }
 
 // Info describes the layer.
 func (l *Layer) Info() Info { return l.info }
 
 // On returns the same data on another device, even if the first was lost. Both layers must be closed.
-// A cloud that was streamed from the start stays so. Any other is resident wherever there is room.
-func (l *Layer) On(ctx context.Context, dev *engine.Device) (moved *Layer, err error) {
-	var cloud *geom.Cloud
-	room := &claim{device: opaque.Unwrap(dev)}
-	if wasHeld := l.points != nil || l.pointBytes != (pointBytes{}); wasHeld && room.device.Check() == nil && room.cover(l.info.Points, l.pointBytes) {
-		cloud, err = l.recover(ctx)
-	}
-	if err == nil {
-		moved, err = l.place(ctx, dev, cloud, room)
+// A cloud is resident wherever there is room.
+func (l *Layer) On(ctx context.Context, dev *engine.Device) (*Layer, error) {
+	moved := &Layer{content: l.content, device: opaque.Unwrap(dev)}
+	err := errors.Join(moved.device.Check(), ctx.Err())
+	switch {
+	case err != nil:
+	case l.info.Kind == KindGrid:
+		err = moved.placeGrid(ctx, dev)
+	case l.info.Kind == KindCloud:
+		if moved.points, err = l.movePoints(ctx, moved.device); moved.points != nil && !l.info.HasColor {
+			moved.points.value.dropColors()
+		}
 	}
 	if err != nil {
-		room.release()
+		return nil, l.blame(err)
 	}
-	return moved, l.blame(err)
+	return moved, nil
+}
+
+// movePoints takes the points from their device or, if that is gone, from where they were first read.
+func (l *Layer) movePoints(ctx context.Context, dev *device.Device) (moved *shared[*points], err error) {
+	from := func(src geom.Source) (*shared[*points], error) {
+		cloud, err := outofcore.Open(ctx, dev, src)
+		if err != nil {
+			return nil, err
+		}
+		defer cloud.Close()
+		return holdPoints(ctx, cloud)
+	}
+	if cloud, isOnHost := l.input.Cloud.(*geom.Cloud); isOnHost && l.near == nil {
+		return from(cloud)
+	}
+	if old := l.points.hold(); old != nil {
+		defer old.release()
+		held := old.value.open()
+		defer held.Close()
+		if moved, err := from(held); err == nil {
+			return moved, nil
+		}
+	}
+	err = l.reread(ctx, dev, allArrays, func(cloud *outofcore.Cloud) (err error) {
+		moved, err = holdPoints(ctx, cloud)
+		return err
+	})
+	return moved, err
 }
 
 // Close frees the layer's memory on the device, once no model uses it.

@@ -27,7 +27,7 @@ func (s *scheme) shadeVertices(ctx context.Context, c *content) ([]uint32, error
 	case height:
 		return s.shadeRows(ctx, vertices.Len(), func(row int) float64 { return vertices.Point(row).Dot(s.up) })
 	case meanValue, class:
-		return s.shadeRows(ctx, vertices.Len(), c.channel(s.attribute).at)
+		return s.shadeRows(ctx, vertices.Len(), c.channel(s.attribute).in(vertices))
 	case plain, ownColor, density:
 	}
 	shades := make([]uint32, vertices.Len())

@@ -47,7 +47,11 @@ type pointShades = *device.Array[uint32]
 // shadeRows returns the shade of each of n values.
 func (s *scheme) shadeRows(ctx context.Context, n int, value func(row int) float64) ([]uint32, error) {
 	shades := make([]uint32, n)
-	return shades, parallel.For(ctx, n, blockSize, func(_, start, end int) {
+	return shades, s.fillShades(ctx, shades, value)
+}
+
+func (s *scheme) fillShades(ctx context.Context, shades []uint32, value func(row int) float64) error {
+	return parallel.For(ctx, len(shades), blockSize, func(_, start, end int) {
 		for row := start; row < end; row++ {
 			shades[row] = s.shadeOf(value(row))
 		}

@@ -125,8 +125,10 @@ func (p *part) paintVoxels(ctx context.Context) (*paint, error) {
 	case v.streamed:
 		return s.paintStreamed(ctx, p.content, v)
 	case p.pointShades == nil:
-		shades, err := s.shadeRows(ctx, p.info.Points, p.channel(s.attribute).at)
-		if err != nil {
+		shades := make([]uint32, p.info.Points)
+		if err := p.eachRun(ctx, p.channel(s.attribute), func(value func(row int) float64, first, rows int) error {
+			return s.fillShades(ctx, shades[first:][:rows], value)
+		}); err != nil {
 			return nil, err
 		}
 		given, err := device.Lend(ctx, v.grid.Cells.Device, shades)

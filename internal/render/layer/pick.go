@@ -2,7 +2,6 @@ package layer
 
 import (
 	"context"
-	"math"
 	"slices"
 
 	"github.com/voxcast/voxcast/geom"
@@ -79,7 +78,11 @@ func (p *part) pickTriangle(pick *Pick, triangle int, u, v float64) {
 	a, b, c := p.mesh.Vertices.Point(int(rows[0])), p.mesh.Vertices.Point(int(rows[1])), p.mesh.Vertices.Point(int(rows[2]))
 	pick.Position = a.Add(b.Sub(a).Scale(u)).Add(c.Sub(a).Scale(v))
 	pick.Triangle, pick.Point = &triangle, pick.Position
-	p.pickAttributes(pick, rows, func(i int) float64 { return [...]float64{1 - u - v, u, v}[i] })
+	pools := p.newPools()
+	for i, weight := range []float64{1 - u - v, u, v} {
+		pools.add(&p.mesh.Vertices, rows[i:i+1], weight)
+	}
+	pick.Attributes = pools.values()
 }
 
 func (p *part) pickVoxel(ctx context.Context, pick *Pick, voxel uint32, withPoints bool) error {
@@ -99,72 +102,15 @@ func (p *part) pickVoxel(ctx context.Context, pick *Pick, voxel uint32, withPoin
 	if err != nil {
 		return err
 	}
-	p.pickAttributes(pick, rows, func(int) float64 { return 1 })
-	pick.Count = len(rows)
-	pick.Point, err = p.points.value.mean(ctx, rows)
-	return err
-}
-
-// pickAttributes pools each channel over some rows, of which the i-th has a weight.
-func (p *part) pickAttributes(pick *Pick, rows []uint32, weight func(i int) float64) {
-	pools := make([]valuePool, len(p.channels))
-	for k, c := range p.channels {
-		for i, row := range rows {
-			pools[k].add(c, int(row), weight(i))
-		}
+	members, err := readPoints(ctx, p.points.value.all, rows)
+	if err != nil {
+		return err
 	}
-	pick.Attributes = p.valuesOf(pools)
-}
-
-// valuesOf takes a pool for each channel.
-func (c *content) valuesOf(pools []valuePool) []Value {
-	values := []Value{}
-	for i, channel := range c.channels {
-		value := Value{Name: channel.name, Value: pools[i].mean}
-		if channel.classLimit > 0 {
-			value.Value = pools[i].majority()
-			value.Label = lasClassOf(channel.name, value.Value).name
-		}
-		if pools[i].weight > 0 && isFinite(value.Value) {
-			values = append(values, value)
-		}
+	for i := range rows {
+		rows[i] = uint32(i) // They are now those of members.
 	}
-	return values
-}
-
-// A valuePool gathers a channel's finite values: the mean of a measurement, or the votes for ids.
-type valuePool struct {
-	mean, weight float64
-	// ids are in the order in which they came.
-	ids   []float64
-	votes map[float64]float64
-}
-
-func (p *valuePool) add(c *channel, row int, weight float64) {
-	value := c.at(row)
-	if !isFinite(value) || weight <= 0 {
-		return
-	}
-	if p.weight == 0 {
-		p.mean, p.votes = value, map[float64]float64{}
-	}
-	if p.weight += weight; c.classLimit == 0 {
-		p.mean += (value - p.mean) * weight / p.weight
-		return
-	}
-	if p.votes[value] == 0 {
-		p.ids = append(p.ids, value)
-	}
-	p.votes[value] += weight
-}
-
-// majority gives a tie to the id that came first, as a voxel's colour does. It is NaN if there is none.
-func (p *valuePool) majority() float64 {
-	winner := math.NaN()
-	for _, id := range p.ids {
-		if p.votes[id] > p.votes[winner] {
-			winner = id
-		}
-	}
-	return winner
+	pools := p.newPools()
+	pools.add(members, rows, 1)
+	pick.Count, pick.Point, pick.Attributes = len(rows), pools.centroid.point(), pools.values()
+	return nil
 }

@@ -1,12 +1,12 @@
 package layer
 
 import (
-	"encoding/binary"
 	"math"
 	"sync"
 
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/device"
+	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
 const (
@@ -40,15 +40,14 @@ func residentShare(limit int64) int64 { return limit / 4 * 3 }
 // pointBytes is the size of one point of a cloud: of its coordinates, of its colour, and of its attributes.
 type pointBytes struct{ coordinates, color, attributes int64 }
 
-func (b pointBytes) onGPU() int64 { return b.coordinates + b.color + workBytes }
+func (b pointBytes) onGPU() int64 { return b.coordinates + b.color + b.attributes + workBytes }
 
-func pointBytesOf(cloud *geom.Cloud) pointBytes {
-	each := func(data any) int64 { return int64(binary.Size(data) / max(1, cloud.Len())) }
-	bytes := pointBytes{coordinates: each(cloud.Points.Data), color: each(cloud.Colors)}
-	for _, attribute := range cloud.Attributes {
-		bytes.attributes += each(attribute.Data)
+func pointBytesOf(schema *geom.Cloud) pointBytes {
+	var sizes [record.FirstAttribute + 1]int64
+	for i, array := range record.Arrays(schema) {
+		sizes[min(i, record.FirstAttribute)] += int64(record.Width(array.Shape) * record.ElementType(array.Data).Size())
 	}
-	return bytes
+	return pointBytes{sizes[record.Points], sizes[record.Colors], sizes[record.FirstAttribute]}
 }
 
 // A claim is the memory that is set aside for a resident cloud.
@@ -73,19 +72,25 @@ func claimed(dev *device.Device) (total memory) {
 	return total
 }
 
-// cover makes the claim one for so many points, and reports whether there was room. If not, it claims nothing.
-func (c *claim) cover(points int, each pointBytes) bool {
+// cover makes an empty claim one for so many points, if there is room. AlsoOnHost is for a GPU that is spared the
+// attributes, by a copy of all values on the host.
+func (c *claim) cover(points int, each pointBytes, alsoOnHost bool) bool {
+	if points > device.MaxElements {
+		return false
+	}
 	n, limits := int64(points), limitsOf(c.device)
-	need := memory{host: n * (each.coordinates + each.color + each.attributes)}
+	var need memory
+	if alsoOnHost {
+		need.host, each.attributes = n*(each.coordinates+each.color+each.attributes), 0
+	}
 	if c.device.GPU == nil || c.device.Software {
-		need.host += n * workBytes
+		need.host += n * each.onGPU()
 	}
 	claims.Lock()
 	defer claims.Unlock()
-	delete(claims.all, c)
 	if g := c.device.GPU; g != nil {
 		// One kernel binds the points, their keys and their places, in segments.
-		if n*(each.coordinates+12) > int64(g.Limits.StorageBindings-2)*int64(g.Limits.BindingBytes) {
+		if n*(max(each.coordinates, each.attributes)+12) > int64(g.Limits.StorageBindings-2)*int64(g.Limits.BindingBytes) {
 			return false
 		}
 		need.gpu = n * each.onGPU()

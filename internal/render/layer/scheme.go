@@ -187,9 +187,9 @@ var brightnessNames = regexp.MustCompile(`(?i)intensity|reflect|amplitude`)
 func (s *scheme) fitAttribute(ctx context.Context, parts []*part, name string) (*Legend, error) {
 	all, classLimit := summary{whole: noSpan, bulk: noSpan}, mostClasses
 	for _, p := range parts {
-		own, err := p.channel(name).summarize(ctx)
+		own, err := p.summarize(ctx, p.channel(name))
 		if err != nil {
-			return nil, err
+			return nil, p.blame(err)
 		}
 		all.whole, all.bulk, all.classes = all.whole.union(own.whole), all.bulk.union(own.bulk), append(all.classes, own.classes...)
 		classLimit = min(classLimit, p.channel(name).classLimit)

@@ -8,6 +8,9 @@ import (
 
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/device"
+	"github.com/voxcast/voxcast/internal/compute/parallel"
+	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
 // strayReach is how many times the width of a cloud's bulk a point may lie from it. A grid that wide can still be cast
@@ -32,10 +35,9 @@ func LoadWithoutStrays(ctx context.Context, dev *engine.Device, in Input, size f
 	if err := whole.Close(); err != nil {
 		return nil, err
 	}
-	in.Cloud = watched{source: in.Cloud, known: whole.info.Points, through: func(piece *geom.Cloud, _ int) (*geom.Cloud, error) {
-		return voidOutside(piece, near)
-	}}
-	l, err := Load(ctx, dev, in, progress)
+	c := newContent(in)
+	c.near = &near
+	l, err := c.load(ctx, dev, progress)
 	if err == nil {
 		l.info.Strays, l.info.sizeWithStrays = whole.info.FinitePoints-l.info.FinitePoints, survey.VoxelSize()
 	}
@@ -64,27 +66,35 @@ func (c *content) surroundings() (near geom.Box, hasStrays bool) {
 	return near, reach > 0 && near.Union(c.info.Bounds) != near
 }
 
-// voidOutside returns a piece in which the points outside a box are NaN, so that the others keep their rows.
-func voidOutside(piece *geom.Cloud, box geom.Box) (*geom.Cloud, error) {
-	if piece.Dims() != 3 {
-		return nil, errChanged
+// voidOutside returns a block in which the points outside a box are NaN, so that the others keep their rows.
+func voidOutside(ctx context.Context, block *device.Cloud, box geom.Box) (*device.Cloud, error) {
+	points := block.Columns[record.Points]
+	bytes, err := points.Read(ctx)
+	if err != nil {
+		return nil, err
 	}
-	voided := *piece
-	switch xyz := piece.Points.Data.(type) {
+	switch xyz := points.Type.Slice(bytes).(type) {
 	case []float32:
-		voided.Points.Data = voidRows(xyz, box)
+		err = voidRows(ctx, xyz, box)
 	case []float64:
-		voided.Points.Data = voidRows(xyz, box)
+		err = voidRows(ctx, xyz, box)
 	}
-	return &voided, nil
+	if err != nil {
+		return nil, err
+	}
+	voided, err := device.LendColumn(ctx, block.Device, points.Type, points.Width, bytes)
+	if err != nil {
+		return nil, err
+	}
+	return block.With(block.Schema, map[int]*device.Column{record.Points: voided}), nil
 }
 
-func voidRows[T float32 | float64](xyz []T, box geom.Box) []T {
-	xyz = slices.Clone(xyz)
-	for i, value := range xyz {
-		if float64(value) < box.Min[i%3] || float64(value) > box.Max[i%3] {
-			xyz[i] = T(math.NaN())
+func voidRows[T float32 | float64](ctx context.Context, xyz []T, box geom.Box) error {
+	return parallel.For(ctx, len(xyz), blockSize, func(_, start, end int) {
+		for i := start; i < end; i++ {
+			if value := float64(xyz[i]); value < box.Min[i%3] || value > box.Max[i%3] {
+				xyz[i] = T(math.NaN())
+			}
 		}
-	}
-	return xyz
+	})
 }

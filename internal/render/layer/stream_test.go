@@ -126,18 +126,6 @@ func TestAHundredMillionPointsStayOnALargeGPU(t *testing.T) {
 	}
 }
 
-func TestTheCensusIsClose(t *testing.T) {
-	const side, voxels = 600, 600 * 600
-	var xyz []float32
-	for i := range 2 * voxels {
-		xyz = append(xyz, float32(i%side), float32(i/side%side), float32(i%side/7))
-	}
-	count := newCensus(geom.Vec3{}, 1, voxels)
-	if err := count.add(t.Context(), geom.NewCloud(xyz)); err != nil || count.voxels() < voxels*0.97 || count.voxels() > voxels*1.03 || len(count.seen) > voxels/10 {
-		t.Errorf("counted %d of %d voxels from %d; %v", count.voxels(), voxels, len(count.seen), err)
-	}
-}
-
 func TestACloudIsResidentWhereverThereIsRoom(t *testing.T) {
 	dev, cloud := cpu(t), hills(5000, 30)
 	held := load(t, dev, Input{Cloud: piecesOf(cloud)})

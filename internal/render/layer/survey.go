@@ -6,8 +6,10 @@ import (
 	"slices"
 
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/compute/parallel"
+	"github.com/voxcast/voxcast/internal/compute/device"
+	"github.com/voxcast/voxcast/internal/compute/prim"
 	"github.com/voxcast/voxcast/internal/render/picture"
+	"github.com/voxcast/voxcast/internal/spatial/outofcore"
 )
 
 const (
@@ -17,40 +19,42 @@ const (
 	blockSize = 1 << 15
 )
 
-// measure finds the bounds and the number of the layer's finite points, and samples them.
-func (c *content) measure(ctx context.Context, point func(row int) geom.Vec3) (err error) {
-	c.info.Bounds, c.info.FinitePoints, err = boundsOf(ctx, c.info.Points, point)
-	for _, row := range surveyRows(c.info.Points, c.info.FinitePoints) {
-		c.addToSample(point(row))
-	}
-	return err
-}
-
-func (c *content) addToSample(point geom.Vec3) {
-	if point.IsFinite() {
-		c.sample = append(c.sample, point)
-	}
-}
-
-// boundsOf returns the box around the finite ones of n points, and their number.
-func boundsOf(ctx context.Context, n int, point func(row int) geom.Vec3) (bounds geom.Box, finite int, err error) {
-	boxes, counts := make([]geom.Box, parallel.Blocks(n, blockSize)), make([]int, parallel.Blocks(n, blockSize))
-	if err := parallel.For(ctx, n, blockSize, func(block, start, end int) {
-		box, finite := geom.EmptyBox(), 0
-		for row := start; row < end; row++ {
-			if p := point(row); p.IsFinite() {
-				box, finite = box.Extend(p), finite+1
+// measure finds the bounds and the number of the layer's finite points and whether any has a colour. It samples the
+// rows that would hold enough finite points, if there were so many.
+func (c *content) measure(ctx context.Context, cloud *outofcore.Cloud, rows, finite int) error {
+	sampled := surveyRows(c.info.Points, finite)
+	c.info.Bounds, c.info.FinitePoints, c.sample = geom.EmptyBox(), 0, make([]geom.Vec3, 0, min(len(sampled), surveySample))
+	return eachBlock(ctx, cloud, rows, func(block *device.Cloud, first int) error {
+		bounds, err := block.Bounds(ctx)
+		if err != nil {
+			return err
+		}
+		finite, colored, err := countPoints(ctx, block)
+		if err != nil {
+			return err
+		}
+		c.info.Bounds, c.info.FinitePoints, c.info.HasColor = c.info.Bounds.Union(prim.BoxOf(bounds)), c.info.FinitePoints+finite, c.info.HasColor || colored
+		sample, err := readPoints(ctx, block, rowsIn(sampled, first, block.Len))
+		if err != nil {
+			return err
+		}
+		for row := range sample.Len() {
+			if point := sample.Point(row); point.IsFinite() {
+				c.sample = append(c.sample, point)
 			}
 		}
-		boxes[block], counts[block] = box, finite
-	}); err != nil {
-		return bounds, 0, err
+		return nil
+	})
+}
+
+// rowsIn returns those of some ascending rows that lie in a block, counted from its first.
+func rowsIn(rows []int, first, count int) (within []uint32) {
+	start, _ := slices.BinarySearch(rows, first)
+	end, _ := slices.BinarySearch(rows, first+count)
+	for _, row := range rows[start:end] {
+		within = append(within, uint32(row-first))
 	}
-	bounds = geom.EmptyBox()
-	for block, box := range boxes {
-		bounds, finite = bounds.Union(box), finite+counts[block]
-	}
-	return bounds, finite, nil
+	return within
 }
 
 // surveyRows returns enough of n rows to hold a survey's sample of the finite ones.

@@ -1,6 +1,7 @@
 package grid
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,6 +25,8 @@ type Points struct {
 	Mode   ColorMode
 	// Survey may be nil.
 	Survey *outofcore.Survey
+	// Admit, if set, is told how many voxels there are so far, and may refuse them.
+	Admit func(voxels int) error
 }
 
 // Grid has a device build the grid, in parts if need be. Home, which is that device or the host, must have room for it.
@@ -40,9 +43,14 @@ func (p Points) Grid(ctx context.Context, dev, home *device.Device) (grid *Grid,
 	defer plan.Close()
 	if done, err := plan.AtOnce(ctx, func(whole outofcore.Part) error {
 		own, members, err := onLattice(ctx, whole.Lattice, whole.Cloud, p.Mode)
-		if members.Close(); err == nil {
-			grid, err = own.movedTo(ctx, home)
+		if members.Close(); err != nil {
+			return err
 		}
+		if err := p.admit(own.Counts.Len); err != nil {
+			own.Close()
+			return err
+		}
+		grid, err = own.movedTo(ctx, home)
 		return err
 	}); done {
 		return grid, err
@@ -71,10 +79,7 @@ func (p Points) gather(ctx context.Context, plan *outofcore.Voxels) (*geom.Voxel
 		if err == nil {
 			indices, counts, colors, total = append(indices, own.Index), append(counts, own.Counts), append(colors, own.Colors), total+own.Len()
 		}
-		if total > mostVoxels {
-			return errTooManyVoxels
-		}
-		return err
+		return cmp.Or(err, p.admit(total))
 	}); errors.Is(err, errTooManyVoxels) {
 		return nil, fmt.Errorf("%w: %w", gpu.ErrTooLarge, err)
 	} else if err != nil {
@@ -91,6 +96,16 @@ func (p Points) gather(ctx context.Context, plan *outofcore.Voxels) (*geom.Voxel
 		voxels.Origin[i] = axis.Origin
 	}
 	return voxels, nil
+}
+
+func (p Points) admit(voxels int) error {
+	switch {
+	case voxels > mostVoxels:
+		return errTooManyVoxels
+	case p.Admit != nil:
+		return p.Admit(voxels)
+	}
+	return nil
 }
 
 const mostVoxels = device.MaxElements / 3
