@@ -1,8 +1,8 @@
 package voxel
 
-// WaitingFrames counts the frames that no job has taken.
-func WaitingFrames() int {
-	platform.Lock()
-	defer platform.Unlock()
-	return len(platform.frames)
+// WaitingRequests counts the calls of VoxelizeHost that no job has taken.
+func WaitingRequests() int {
+	queue.Lock()
+	defer queue.Unlock()
+	return len(queue.requests)
 }

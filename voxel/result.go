@@ -1,8 +1,10 @@
 package voxel
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"sync"
 
 	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
@@ -40,11 +42,16 @@ func (r *Result) Len() int { return r.coords.Len / r.dims }
 func (r *Result) Dropped() int { return r.dropped }
 
 // Read copies the result to the host.
-func (r *Result) Read(ctx context.Context) (batch *Batch, err error) {
+func (r *Result) Read(ctx context.Context) (*Batch, error) { return r.ReadInto(ctx, nil) }
+
+// ReadInto is Read, reusing the memory of a previous batch, which may be nil. As with append, each slice is overwritten
+// if it has the capacity, and replaced if not. Use only what the call returns from then on.
+func (r *Result) ReadInto(ctx context.Context, previous *Batch) (*Batch, error) {
 	if err := errors.Join(r.coords.Check(), ctx.Err()); err != nil {
 		return nil, err
 	}
-	batch = r.newBatch()
+	batch := newBatch(previous, r.dims, r.batchSplits.Len-1, r.Len(), r.pointIndices.Len)
+	batch.Dropped = r.dropped
 	if dev := r.coords.Device.GPU; dev != nil {
 		if err := dev.Run(ctx, func(j *gpu.Job) error { return r.download(j, batch) }); err != nil {
 			return nil, err
@@ -58,15 +65,16 @@ func (r *Result) Read(ctx context.Context) (batch *Batch, err error) {
 	return batch, nil
 }
 
-// newBatch returns room for the result.
-func (r *Result) newBatch() *Batch {
-	return &Batch{
-		Dims: r.dims, Dropped: r.dropped,
-		Coords:         parallel.Unzeroed[int32](r.coords.Len),
-		PointIndices:   parallel.Unzeroed[int64](r.pointIndices.Len),
-		PointRowSplits: parallel.Unzeroed[int64](r.pointRowSplits.Len),
-		BatchSplits:    parallel.Unzeroed[int64](r.batchSplits.Len),
-	}
+// newBatch returns room for so many items, voxels and points. What previous cannot give is made side by side.
+func newBatch(previous *Batch, dims, items, voxels, points int) *Batch {
+	previous = cmp.Or(previous, &Batch{})
+	batch := &Batch{Dims: dims, BatchSplits: parallel.Reuse(previous.BatchSplits, items+1)}
+	var making sync.WaitGroup
+	making.Go(func() { batch.Coords = parallel.Reuse(previous.Coords, dims*voxels) })
+	making.Go(func() { batch.PointRowSplits = parallel.Reuse(previous.PointRowSplits, voxels+1) })
+	batch.PointIndices = parallel.Reuse(previous.PointIndices, points)
+	making.Wait()
+	return batch
 }
 
 func (r *Result) download(j *gpu.Job, batch *Batch) error {

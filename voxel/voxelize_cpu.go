@@ -15,12 +15,7 @@ func voxelizeCPU[T prim.Float](ctx context.Context, points *device.Array[T], l c
 	if err != nil {
 		return nil, err
 	}
-	return selectOnHost(ctx, points.Device, l, groups, limits)
-}
-
-// selectOnHost applies the caps, and makes a result of what they keep.
-func selectOnHost(ctx context.Context, host *device.Device, l cells.Lattice, groups cells.GroupsCPU, limits caps) (*Result, error) {
-	voxels := len(groups.Starts) - 1
+	host, voxels := points.Device, len(groups.Starts)-1
 	starts, pointIndices, pointRowSplits := groups.Starts[:voxels], groups.Order, groups.Starts
 	batchSplits := make([]uint32, len(l.Splits))
 	for item, firstPoint := range l.Splits {

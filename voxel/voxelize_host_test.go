@@ -1,6 +1,7 @@
 package voxel_test
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"math/rand/v2"
@@ -10,6 +11,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"unsafe"
 
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/geom"
@@ -22,11 +24,45 @@ import (
 
 func checkFromHost[T float32 | float64](t *testing.T, device *engine.Device, points []T, o voxel.Options) {
 	t.Helper()
-	got, err := voxel.VoxelizeHost(t.Context(), device, geom.NewArray(points, len(points)/3, 3), o)
+	array, want := geom.NewArray(points, len(points)/3, 3), voxelizeOracle(points, 3, o)
+	got, err := voxel.VoxelizeHost(t.Context(), device, array, o)
 	if err != nil {
 		t.Fatal(err)
 	}
-	sameOutcome(t, *got, voxelizeOracle(points, 3, o))
+	sameOutcome(t, *got, want)
+	checkReuse(t, got, want, func() (*voxel.Batch, error) { return voxel.VoxelizeHostInto(t.Context(), got, device, array, o) })
+}
+
+// checkReuse spoils a batch, and has refill make it right again in the same memory.
+func checkReuse(t *testing.T, previous *voxel.Batch, want voxel.Batch, refill func() (*voxel.Batch, error)) {
+	t.Helper()
+	memory := func(b *voxel.Batch) [4]any {
+		return [4]any{unsafe.SliceData(b.Coords), unsafe.SliceData(b.PointIndices), unsafe.SliceData(b.PointRowSplits), unsafe.SliceData(b.BatchSplits)}
+	}
+	before := memory(previous)
+	copy(previous.Coords, slices.Repeat([]int32{-7}, len(previous.Coords)))
+	for _, values := range [][]int64{previous.PointIndices, previous.PointRowSplits, previous.BatchSplits} {
+		copy(values, slices.Repeat([]int64{-7}, len(values)))
+	}
+	got := must(refill())
+	sameOutcome(t, *got, want)
+	if memory(got) != before {
+		t.Error("a slice with enough room was replaced")
+	}
+}
+
+func TestAResultIsReadIntoAPreviousBatch(t *testing.T) {
+	devicetest.Each(t, func(t *testing.T, device *engine.Device) {
+		o, batch := cubeOf(9), (*voxel.Batch)(nil)
+		for _, n := range []int{100, 3000, 0, 500} {
+			points := awkwardPoints[float32](rand.New(rand.NewPCG(1, 2)), n, o.Min, o.Size, 9)
+			result := closeAtEnd(t, must(voxel.Voxelize(t.Context(), closeAtEnd(t, must(tensor.From(t.Context(), device, points, n, 3))), o)))
+			want := voxelizeOracle(points, 3, o)
+			batch = must(result.ReadInto(t.Context(), batch))
+			sameOutcome(t, *batch, want)
+			checkReuse(t, batch, want, func() (*voxel.Batch, error) { return result.ReadInto(t.Context(), batch) })
+		}
+	})
 }
 
 func cubeOf(cells float64) voxel.Options {
@@ -73,7 +109,7 @@ func TestFramesThatWaitTogetherShareAJobAndKeepTheirOwnAnswers(t *testing.T) {
 					want[i] = voxelizeOracle(points, 3, o)
 					calls.Go(func() { got[i], errs[i] = voxel.VoxelizeHost(ctx, device, geom.NewArray(points, len(points)/3, 3), o) })
 				}
-				for voxel.WaitingFrames() < frames {
+				for voxel.WaitingRequests() < frames {
 					runtime.Gosched()
 				}
 				return nil
@@ -90,7 +126,47 @@ func TestFramesThatWaitTogetherShareAJobAndKeepTheirOwnAnswers(t *testing.T) {
 	})
 }
 
-func TestVoxelizeHostInPieces(t *testing.T) {
+func TestACallerWhoGivesUpFailsNoOtherInItsJob(t *testing.T) {
+	devicetest.EachGPU(t, func(t *testing.T, device *engine.Device) {
+		o := cubeOf(9)
+		points := awkwardPoints[float32](rand.New(rand.NewPCG(1, 2)), 3000, o.Min, o.Size, 9)
+		var calls sync.WaitGroup
+		var got [3]*voxel.Batch
+		var errs [3]error
+		var gaveUp atomic.Int32 // one more than the caller whose job ran first
+		if err := devicetest.GPU(device).Run(t.Context(), func(*gpu.Job) error {
+			for i := range got {
+				calls.Go(func() {
+					ctx, cancel := context.WithCancel(t.Context())
+					defer cancel()
+					ctx = gpu.WithInterceptor(ctx, func(kernel gpu.Kernel) (gpu.Kernel, fs.FS) {
+						if gaveUp.CompareAndSwap(0, int32(i+1)) {
+							cancel()
+						}
+						return kernel, wgsl.Files()
+					})
+					got[i], errs[i] = voxel.VoxelizeHost(ctx, device, geom.NewArray(points, 3000, 3), o)
+				})
+			}
+			for voxel.WaitingRequests() < len(got) {
+				runtime.Gosched()
+			}
+			return nil
+		}); err != nil {
+			t.Fatal(err)
+		}
+		calls.Wait()
+		for i, err := range errs {
+			if isFirst := int(gaveUp.Load()) == i+1; isFirst != errors.Is(err, context.Canceled) || (!isFirst && err != nil) {
+				t.Errorf("caller %d got %v, and caller %d gave up", i, err, gaveUp.Load()-1)
+			} else if !isFirst {
+				sameOutcome(t, *got[i], voxelizeOracle(points, 3, o))
+			}
+		}
+	})
+}
+
+func TestVoxelizeHostInParts(t *testing.T) {
 	const n, budget = 60_000, 1 << 20
 	devicetest.EachGPU(t, func(t *testing.T, shared *engine.Device) {
 		options := engine.Options{Device: shared.Info().ID, Memory: budget, Minimal: strings.HasSuffix(t.Name(), "minimal")}
@@ -102,23 +178,35 @@ func TestVoxelizeHostInPieces(t *testing.T) {
 		checkFromHost(t, device, slices.Repeat([]float32{1, 2, 3}, n), o)
 		checkFromHost(t, device, slices.Repeat([]float32{-1, 2, 3}, n), o)
 
-		// Items end inside pieces, and a long run of them is empty.
+		// Items end inside parts, and a long run of them is empty.
 		o.RowSplits = slices.Concat([]int64{0, 0, 7}, slices.Repeat([]int64{n / 2}, n), []int64{n - 1, n, n})
 		o.MaxPoints, o.MaxVoxels = new(2), new(n/10)
 		checkFromHost(t, device, points, o)
+
+		// One voxel is larger than the device, and the caps cut into it and into the parts after it.
+		crowded := slices.Concat(points[:3*n/2], slices.Repeat([]float32{1, 2, 3}, n/2))
+		for _, limits := range [][2]int{{n / 4, n}, {3, n / 5}, {0, n}, {5, 0}} {
+			capped := cubeOf(40)
+			capped.MaxPoints, capped.MaxVoxels = &limits[0], &limits[1]
+			checkFromHost(t, device, crowded, capped)
+		}
+
+		flat := voxel.Options{Size: []float64{0.7}}
+		sameOutcome(t, *must(voxel.VoxelizeHost(t.Context(), device, geom.NewArray(points, 3*n/2, 2), flat)),
+			*must(voxel.VoxelizeHost(t.Context(), shared, geom.NewArray(points, 3*n/2, 2), flat)))
 
 		wide := cubeOf(1 << 20)
 		wide.RowSplits = []int64{0, n / 3, n}
 		checkFromHost(t, device, awkwardPoints[float64](random, n, wide.Min, wide.Size, 1<<20), wide)
 
-		// Other data leaves less than the pieces were cut for.
+		// Other data leaves less than the parts were cut for.
 		closeAtEnd(t, must(tensor.From(t.Context(), device, make([]float32, budget/4/3), budget/4/3)))
 		checkFromHost(t, device, points, cubeOf(40))
 
 		options.Memory = 280 << 10
 		cramped := closeAtEnd(t, must(engine.Open(t.Context(), options)))
 		if _, err := voxel.VoxelizeHost(t.Context(), cramped, geom.NewArray(points, n, 3), o); !errors.Is(err, engine.ErrTooLarge) {
-			t.Errorf("a budget that holds no piece gave %v", err)
+			t.Errorf("a budget that holds no part gave %v", err)
 		}
 	})
 }

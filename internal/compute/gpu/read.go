@@ -9,7 +9,7 @@ import (
 type Readback struct {
 	src          *Buffer
 	offset, size int64
-	// use is handed the range in chunks, in order.
+	// use is handed the range in chunks, perhaps several at once.
 	use func(at int64, chunk []byte)
 }
 
@@ -42,6 +42,9 @@ func (j *Job) ReadWords(src *Buffer, first, count int) ([]uint32, error) {
 	words := make([]uint32, count)
 	return words, j.Read(Into(words, src).From(first))
 }
+
+// parallelBytes is the size of load from which it pays to hand its parts over side by side.
+const parallelBytes = 256 << 10
 
 // load is the parts that travel together in one staging block.
 type load struct {
@@ -81,17 +84,21 @@ func (j *Job) startLoad(l load) (drain func()) {
 	if s == nil {
 		return func() {}
 	}
-	var at int64
-	for _, p := range l.parts {
-		j.record(command{kind: copyCommand, dst: s.native, dstOffset: at, src: p.block.native, srcOffset: p.offset, size: p.size})
-		at += p.size
+	starts := make([]int64, len(l.parts)+1)
+	for i, p := range l.parts {
+		j.record(command{kind: copyCommand, dst: s.native, dstOffset: starts[i], src: p.block.native, srcOffset: p.offset, size: p.size})
+		starts[i+1] = starts[i] + p.size
 	}
 	s.submission = j.submit()
 	return func() {
 		j.withMapped(s, wgpu.MapRead, l.size, func(staged []byte) {
-			for i, p := range l.parts {
-				l.uses[i](p.at, staged[:p.size])
-				staged = staged[p.size:]
+			handOver := func(i int) { l.uses[i](l.parts[i].at, staged[starts[i]:][:l.parts[i].size]) }
+			if l.size >= parallelBytes {
+				parallel.Do(len(l.parts), handOver)
+				return
+			}
+			for i := range l.parts {
+				handOver(i)
 			}
 		})
 	}

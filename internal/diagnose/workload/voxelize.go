@@ -24,9 +24,17 @@ func (j voxelizeJob[T]) run(ctx context.Context, dev *engine.Device, input *geom
 		return Report{}, err
 	}
 	residentSum := checksum(batch)
+	var previous *voxel.Batch
 	batch, hostToHost, err := measure(ctx, "host_to_host", func(ctx context.Context) (*voxel.Batch, error) {
-		return j.hostToHost(ctx, dev, input)
-	}, leaveToGC)
+		return j.hostToHost(ctx, previous, dev, input)
+	}, func(batch *voxel.Batch) error {
+		previous = batch // cleared, so that the check sees only what the last run wrote
+		clear(batch.Coords)
+		clear(batch.PointIndices)
+		clear(batch.PointRowSplits)
+		clear(batch.BatchSplits)
+		return nil
+	})
 	if err != nil {
 		return Report{}, err
 	}
@@ -77,8 +85,8 @@ func (j voxelizeJob[T]) timeResident(ctx context.Context, dev *engine.Device, in
 	return timing, batch, errors.Join(err, result.Close())
 }
 
-func (j voxelizeJob[T]) hostToHost(ctx context.Context, dev *engine.Device, input *geom.Cloud) (*voxel.Batch, error) {
-	return voxel.VoxelizeHost(ctx, dev, input.Points, j.options(input))
+func (j voxelizeJob[T]) hostToHost(ctx context.Context, previous *voxel.Batch, dev *engine.Device, input *geom.Cloud) (*voxel.Batch, error) {
+	return voxel.VoxelizeHostInto(ctx, previous, dev, input.Points, j.options(input))
 }
 
 func (j voxelizeJob[T]) options(input *geom.Cloud) voxel.Options {

@@ -105,12 +105,12 @@ func TestTheBatchCheckAndChecksumNoticeEachKindOfFault(t *testing.T) {
 	tightCaps := framesJob
 	tightCaps.maxPoints, tightCaps.maxVoxels = new(2), new(20_000)
 	for input, job := range map[*geom.Cloud]voxelizeJob[float32]{terrain(50_000): terrainJob, frames(2): framesJob, frames(3): tightCaps} {
-		right := must(job.hostToHost(t.Context(), dev, input))
+		right := must(job.hostToHost(t.Context(), nil, dev, input))
 		if err := job.check(input, right); err != nil {
 			t.Fatalf("a right batch was refused: %v", err)
 		}
 		for name, fault := range faults {
-			wrong := must(job.hostToHost(t.Context(), dev, input))
+			wrong := must(job.hostToHost(t.Context(), nil, dev, input))
 			fault(wrong)
 			if job.check(input, wrong) == nil || checksum(wrong) == checksum(right) {
 				t.Errorf("%s went unnoticed among %d points", name, input.Len())
