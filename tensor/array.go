@@ -56,6 +56,11 @@ func (a *Array[T]) Shape() []int {
 // Read copies the values to the host.
 func (a *Array[T]) Read(ctx context.Context) ([]T, error) { return opaque.Unwrap(a).Read(ctx) }
 
+// ReadInto is Read, reusing the memory of a previous slice if it has the capacity, as append does. It may be nil.
+func (a *Array[T]) ReadInto(ctx context.Context, previous []T) ([]T, error) {
+	return opaque.Unwrap(a).ReadInto(ctx, previous)
+}
+
 // Close frees the array's memory on the device.
 func (a *Array[T]) Close() error {
 	opaque.Unwrap(a).Close()

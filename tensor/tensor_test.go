@@ -44,6 +44,24 @@ func TestArraysKeepTheirValues(t *testing.T) {
 	})
 }
 
+func TestReadIntoOverwritesASliceThatHasRoom(t *testing.T) {
+	devicetest.Each(t, func(t *testing.T, device *engine.Device) {
+		want := []bool{true, false, false}
+		array, err := tensor.From(t.Context(), device, want, 3)
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer func() { _ = array.Close() }()
+		for _, room := range []int{2, 3, 9} {
+			previous := slices.Repeat([]bool{true}, room)[:1]
+			got, err := array.ReadInto(t.Context(), previous)
+			if err != nil || !slices.Equal(got, want) || (&got[0] == &previous[0]) != (cap(previous) >= len(want)) {
+				t.Errorf("with room for %d, got %v at %p for %p: %v", room, got, got, previous, err)
+			}
+		}
+	})
+}
+
 func TestACloudComesBackAsItWent(t *testing.T) {
 	want := &geom.Cloud{Points: geom.NewArray([]float64{5e6 + 0.001, 2, 3}, 1, 3), Colors: []float32{1, 0.5, 0}, Frame: geom.CameraFrame}
 	devicetest.Each(t, func(t *testing.T, device *engine.Device) {

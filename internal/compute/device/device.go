@@ -159,8 +159,20 @@ func (a *Array[T]) Check() error {
 }
 
 // Read returns a copy of the values.
-func (a *Array[T]) Read(ctx context.Context) ([]T, error) {
-	return read(ctx, a, parallel.Copy, download)
+func (a *Array[T]) Read(ctx context.Context) ([]T, error) { return a.ReadInto(ctx, nil) }
+
+// ReadInto is Read into the memory of previous, if that has the room.
+func (a *Array[T]) ReadInto(ctx context.Context, previous []T) ([]T, error) {
+	if err := errors.Join(a.Check(), ctx.Err()); err != nil {
+		return nil, err
+	}
+	data := parallel.Reuse(previous, a.Len)
+	if a.Device.GPU == nil {
+		parallel.Copy(data, a.Host)
+	} else if err := a.Device.GPU.Run(ctx, func(j *gpu.Job) error { return download(j, data, a.Buffer) }); err != nil {
+		return nil, err
+	}
+	return data, nil
 }
 
 // Take returns the values and closes the array. On cpu they are the array's own, which saves a copy.
@@ -170,24 +182,6 @@ func (a *Array[T]) Take(ctx context.Context) ([]T, error) {
 		return a.Host, ctx.Err()
 	}
 	return a.Read(ctx)
-}
-
-// ReadWidened returns a copy of an array of indices, as int64.
-func ReadWidened(ctx context.Context, a *Array[uint32]) ([]int64, error) {
-	return read(ctx, a, parallel.Widen, func(j *gpu.Job, dst []int64, src *gpu.Buffer) error { return j.Read(gpu.WidenedInto(dst, src)) })
-}
-
-func read[T Value, To any](ctx context.Context, a *Array[T], onCPU func([]To, []T), onGPU func(*gpu.Job, []To, *gpu.Buffer) error) ([]To, error) {
-	if err := errors.Join(a.Check(), ctx.Err()); err != nil {
-		return nil, err
-	}
-	data := make([]To, a.Len)
-	if a.Device.GPU == nil {
-		onCPU(data, a.Host)
-	} else if err := a.Device.GPU.Run(ctx, func(j *gpu.Job) error { return onGPU(j, data, a.Buffer) }); err != nil {
-		return nil, err
-	}
-	return data, nil
 }
 
 // Close frees the array. A nil or closed one is left alone.

@@ -35,7 +35,7 @@ func GroupCPU[T prim.Float](ctx context.Context, l Lattice, points []T) (GroupsC
 
 func keysCPU[K prim.Key, T prim.Float](ctx context.Context, l Lattice, points []T) ([]K, error) {
 	dims := len(l.Axes)
-	keys := parallel.Unzeroed[K](l.Points())
+	keys := make([]K, l.Points())
 	return keys, parallel.For(ctx, len(keys), blockSize, func(_, start, end int) {
 		item := sort.Search(l.Items(), func(item int) bool { return int(l.Splits[item+1]) > start })
 		for ; start < end; item++ {
@@ -117,7 +117,7 @@ func appendRanged[K prim.Key, T prim.Float](keys []K, values []T, stride int, a 
 }
 
 func decodeKeys[K prim.Key](ctx context.Context, axes []Axis, keys []K, starts []uint32) ([]int32, error) {
-	cells := parallel.Unzeroed[int32](len(starts) * len(axes))
+	cells := make([]int32, len(starts)*len(axes))
 	return cells, parallel.For(ctx, len(starts), blockSize, func(_, start, end int) {
 		decodeBlock(cells[start*len(axes):], axes, keys, starts[start:end])
 	})

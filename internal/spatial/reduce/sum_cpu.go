@@ -12,7 +12,7 @@ import (
 )
 
 func meanCPU[T gpu.Word](ctx context.Context, g Groups, c Column[T]) (*device.Array[T], error) {
-	width, means := c.Width, parallel.Unzeroed[T](g.Len()*c.Width)
+	width, means := c.Width, make([]T, g.Len()*c.Width)
 	return device.OnCPU(c.Device, means), eachVoxel(ctx, g, c, func(first int, splits []uint32, values []T) {
 		if singles, ok := any(values).([]float32); ok && width == 3 {
 			meansOfTriples(any(means[first*3:]).([]float32), splits, singles)
