@@ -20,7 +20,7 @@ func TestTenThousandOperationsLeakNoHandle(t *testing.T) {
 	for len(mix) < 101 {
 		mix = append(mix, "tensor")
 	}
-	_ = devicetest.Fresh(t) // loads the runtime
+	devicetest.GPU(devicetest.Fresh(t)).Drain() // loads the runtime, and keeps no buffer that it would free once idle
 	atStart := wgpu.LiveHandles()
 	dev := devicetest.Fresh(t)
 	want := map[string]any{}
