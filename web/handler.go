@@ -20,7 +20,6 @@ import (
 	"github.com/gorilla/websocket"
 
 	"github.com/voxcast/voxcast/engine"
-	"github.com/voxcast/voxcast/format"
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/opaque"
@@ -127,7 +126,7 @@ func (h *Handler) AddFiles(ctx context.Context, paths ...string) error {
 		if err != nil {
 			return err
 		}
-		sources[i] = source{name: filepath.Base(path), argument: argument, path: path, open: fileOpener(path, format.Options{Columns: h.scene.options.Columns})}
+		sources[i] = source{name: filepath.Base(path), argument: argument, path: path, open: fileOpener(path, input.Reader{Columns: h.scene.options.Columns})}
 	}
 	return h.scene.add(ctx, sources...)
 }
@@ -144,8 +143,8 @@ func (h *Handler) AddCloud(ctx context.Context, name string, src geom.Source) er
 
 // addUpload returns at once, with 0 if the viewer has stopped. It calls remove when the layer has failed or is gone.
 func (h *Handler) addUpload(name, tempPath string, remove func()) (layerID int) {
-	options := format.Options{Columns: h.scene.options.Columns, Alone: true}
-	arrival, err := h.scene.announce(source{name: name, path: tempPath, open: fileOpener(tempPath, options), remove: remove})
+	reader := input.Reader{Columns: h.scene.options.Columns, Alone: true}
+	arrival, err := h.scene.announce(source{name: name, path: tempPath, open: fileOpener(tempPath, reader), remove: remove})
 	if err != nil {
 		remove()
 		return 0

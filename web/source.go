@@ -6,6 +6,9 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/voxcast/voxcast/internal/host/progress"
+	"github.com/voxcast/voxcast/internal/input"
+
 	"github.com/voxcast/voxcast/assets"
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/format"
@@ -74,28 +77,29 @@ func openDemo(ctx context.Context, dev *engine.Device, _ func(float64)) (layer.I
 }
 
 // fileOpener leaves a cloud's file open, as the input's Cloud.
-func fileOpener(path string, options format.Options) opener {
-	return func(ctx context.Context, _ *engine.Device, progress func(float64)) (input layer.Input, err error) {
-		// If Open has to go through the file, that is the first part of the progress, and reading the points the rest.
-		from, span, reached := 0.0, 0.4, 0.0
-		options.Progress = func(done, total int64) {
-			reached = from + span*shareOf(done, total)
-			progress(reached)
-		}
-		file, err := format.Open(ctx, path, options)
-		if err != nil {
-			return input, err
-		}
-		from, span = reached, 1-reached
+func fileOpener(path string, reader input.Reader) opener {
+	return func(ctx context.Context, _ *engine.Device, report func(float64)) (layer.Input, error) {
+		// If opening has to go through the file, that is the first part of the progress, and reading the points the rest.
+		opened := 0.0
+		ctx = progress.With(ctx, func(stage string, done, total int64) {
+			if strings.HasPrefix(stage, input.Opening) {
+				opened = 0.4 * shareOf(done, total)
+				report(opened)
+			} else {
+				report(opened + (1-opened)*shareOf(done, total))
+			}
+		})
+		reader := reader.Fork()
+		item, err := reader.Open(ctx, input.Entry{Name: path}, input.Want{Kinds: input.Cloud | input.Mesh | input.Grid, AnyDims: true})
 		switch {
-		case file.IsGrid():
-			input.Voxels, err = file.Voxels(ctx)
-		case file.HasFaces():
-			input.Mesh, err = file.Mesh(ctx)
-		default:
-			return layer.Input{Cloud: file}, nil
+		case err != nil:
+			return layer.Input{}, errors.Join(err, reader.Close())
+		case item.Kind() == input.Cloud:
+			return layer.Input{Cloud: item.Points}, nil
+		case item.Mesh != nil && item.Mesh.Len() == 0:
+			return layer.Input{Cloud: item.Points}, reader.Close()
 		}
-		return input, errors.Join(err, file.Close())
+		return layer.Input{Mesh: item.Mesh, Voxels: item.Voxels}, reader.Close()
 	}
 }
 

@@ -95,3 +95,22 @@ func TestANewerStateIsRefusedAndKept(t *testing.T) {
 		}
 	}
 }
+
+// The digests are those that the first release stored for these lines. Another would redo a finished batch.
+func TestCommandsKeepTheDigestsOfVersion1(t *testing.T) {
+	inFolder(t)
+	writeText("a.bin", string(make([]byte, 48)))
+	writeText("beams.txt", "-5\n0\n5\n")
+	for line, digest := range map[string]string{
+		"scan.ply -- voxelize --size 1 --padded --max-points=2 --channels points --channels points --point-voxels=false": "102d62a523ef893617905ee4ff65ca4b",
+		"a.bin --ext ply -- convert --columns 6":                                      "756e25b2235706339c7d33d0bcfee086",
+		"mesh.ply -- cast --lidar beams.txt --lidar-columns 4":                        "7408d4d5c96db7e9e4617054909cca91",
+		"mesh.ply -- cast :demo --size 5 --lidar vlp16 --lidar-columns 4 --eye=1,1,1": "60066bccf2dce9f7c760ae5b1d05b747",
+		"mesh.ply --ext binvox -- grid --solid --size 1":                              "7a61406bd19d7ea250c602b840203a82",
+	} {
+		voxcast(t, "batch --out out --device auto --json "+line).succeeded(t)
+		if state := string(must(os.ReadFile(sampleState))); !strings.Contains(state, `"job":"`+digest) {
+			t.Errorf("%s stored %s", line, state)
+		}
+	}
+}

@@ -68,7 +68,7 @@ type Buffered struct {
 }
 
 // tileAttribute holds the index of each point's tile. Operations carry it along as any other id, so a voxel takes that
-// of most of its points, and all tiles agree on whose it is.
+// of one of its points, and all tiles agree on whose it is.
 const tileAttribute = "buffered_tile_id"
 
 // bufferedPoints is the source of an open Buffered.

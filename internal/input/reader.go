@@ -20,6 +20,12 @@ import (
 // Demo stands for the demo where a command or the viewer takes a file.
 const Demo = ":demo"
 
+// These start the names of the stages whose progress a Reader reports.
+const (
+	Opening = "Opening "
+	Reading = "Reading "
+)
+
 // Kind is a set of the things that an input may hold.
 type Kind uint
 
@@ -60,8 +66,9 @@ type Want struct {
 
 // Reader opens the inputs of one job, and keeps their files open until Close. It is not safe for concurrent use.
 type Reader struct {
-	// Columns is that of format.Options.
+	// Columns and Alone are those of format.Options.
 	Columns int
+	Alone   bool
 	// Warnings are the job's so far.
 	Warnings []string
 
@@ -76,7 +83,7 @@ func (r *Reader) Warnf(format string, args ...any) {
 
 // Fork returns a reader that starts with these warnings, and has no item open.
 func (r *Reader) Fork() *Reader {
-	return &Reader{Columns: r.Columns, Warnings: slices.Clone(r.Warnings), sawDegrees: r.sawDegrees}
+	return &Reader{Columns: r.Columns, Alone: r.Alone, Warnings: slices.Clone(r.Warnings), sawDegrees: r.sawDegrees}
 }
 
 // Close closes every item that the reader has opened.
@@ -126,9 +133,12 @@ func (r *Reader) fill(ctx context.Context, item *Item, entry Entry, want Want) (
 	found = Cloud
 	switch value := entry.Value.(type) {
 	case nil:
-		if item.file, err = format.Open(ctx, entry.Name, r.options(ctx, new("Reading "+filepath.Base(entry.Name)), want)); err != nil {
+		name := filepath.Base(entry.Name)
+		stage := Opening + name
+		if item.file, err = format.Open(ctx, entry.Name, r.options(ctx, &stage, want)); err != nil {
 			return 0, err
 		}
+		stage = Reading + name
 		return item.readFile(ctx, want.Kinds)
 	case *geom.Voxels:
 		item.Voxels, item.Points, found = value, value.Centers(), Grid
@@ -154,7 +164,7 @@ func (r *Reader) fill(ctx context.Context, item *Item, entry Entry, want Want) (
 
 func (r *Reader) options(ctx context.Context, stage *string, want Want) format.Options {
 	return format.Options{
-		SkipAttributes: want.Bare, Columns: r.Columns,
+		SkipAttributes: want.Bare, Columns: r.Columns, Alone: r.Alone,
 		Progress: func(done, total int64) { progress.Report(ctx, *stage, done, total) },
 	}
 }
@@ -181,11 +191,11 @@ func (r *Reader) Join(ctx context.Context, entries []Entry, want Want) (item *It
 		item.names = append(item.names, entry.Name)
 	}
 	files := english.Plural(len(entries), "file", "")
-	stage := "Opening " + files
+	stage := Opening + files
 	if item.tiles, err = format.OpenTiles(ctx, item.names, r.options(ctx, &stage, want)); err != nil {
 		return nil, err
 	}
-	stage = "Reading " + files
+	stage = Reading + files
 	r.opened, r.Warnings = append(r.opened, item), append(r.Warnings, item.tiles.Warnings()...)
 	item.Points = item.tiles
 	item.Schema, err = schemaOf(ctx, item.Points)

@@ -41,6 +41,7 @@ func (t *Task) Compute(ctx context.Context, dev *engine.Device) (outcome *Outcom
 		if err := last.Write(ctx, last.Output, value); err != nil {
 			return nil, err
 		}
+		ctx = context.WithoutCancel(ctx) // The output is in place, and any older one is gone.
 	}
 	outcome = &Outcome{Files: last.Files}
 	for i, result := range results {

@@ -101,7 +101,7 @@ func (t *Task) Run(ctx context.Context, choice Choice) (outcome *Outcome, err er
 	choice, ofChoosing := choice.For(t.chain, t.Cost())
 	readAhead := func(reading context.Context) error {
 		err := read(reading)
-		if err == nil && !strings.EqualFold(choice.Device, "cpu") {
+		if err == nil && !strings.EqualFold(choice.Device, "cpu") && wgpu.Missing() == nil {
 			t.reader.ReadAhead(ctx, cmp.Or(choice.HostMemory, memory.DefaultBudget())/readAheadShare)
 		}
 		return err

@@ -13,24 +13,29 @@ func (c Chain) CheckBuffer(buffer float64) (reach float64, warning string, err e
 	if first := c[0]; first.InputOption == "" && len(first.Arguments) > 0 {
 		return 0, "", op.Usagef("with --buffer, all inputs are tiles; move %s before the --", first.Arguments[0])
 	}
-	// further is the reach of the steps so far, from the points as they are by now.
-	further, mover := 0.0, ""
+	// Further is the reach of the steps so far, from the points as they are by now.
+	// Mover moves the points anywhere. Gridder makes cells of them, which only their place can assign to a tile.
+	further, mover, gridder := 0.0, "", ""
 	for i, step := range c {
 		margin := step.Options.Margin()
+		if math.IsInf(margin.Shift, 1) {
+			mover = step.Name
+		}
+		if step.Options.Gives(op.Cloud) != op.Cloud {
+			gridder = step.Name
+		}
 		switch {
 		case margin.Whole != "":
 			return 0, "", c.Blame(i, op.Usagef("--buffer cannot hide the seams, since %s %s", step.Name, margin.Whole))
-		case mover != "" && step.Options.Gives(op.Cloud) != op.Cloud:
-			return 0, "", c.Blame(i, op.Usagef("%s moves the points off their tiles, so --buffer cannot share out what %s gives; run them as two batches", mover, step.Name))
+		case mover != "" && gridder != "":
+			return 0, "", c.Blame(i, op.Usagef("%s moves the points off their tiles, so --buffer cannot share out what %s gives; run them as two batches", mover, gridder))
 		case margin.Reach > 0:
 			reach = further + margin.Reach
 		}
 		if reach > buffer && warning == "" {
 			warning = fmt.Sprintf("%s reaches further than --buffer %g, so seams may show", step.Name, buffer)
 		}
-		if further += margin.Reach + margin.Shift; math.IsInf(margin.Shift, 1) {
-			mover = step.Name
-		}
+		further += margin.Reach + margin.Shift
 	}
 	switch {
 	case warning == "":
