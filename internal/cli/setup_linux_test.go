@@ -46,13 +46,14 @@ func TestSetupCompilesWhatCommonCommandsLaunch(t *testing.T) {
 	installedLibrary(t)
 	inFolder(t)
 	requireGPU(t)
+	writeTile(t, "tile.las", 0, 0, 8, 1)
 	warmed := map[gpu.Kernel]bool{}
 	intercepted(t, "setup --json --device gpu", func(kernel gpu.Kernel) (gpu.Kernel, fs.FS) {
 		warmed[kernel] = true
 		return kernel, wgsl.Files()
 	}).succeeded(t)
 	for _, line := range []string{
-		"voxelize scan.ply --size 1", "downsample scan.ply --size 1 -o thin.ply", "grid scan.ply --size 1",
+		"voxelize scan.ply --size 1", "downsample scan.ply --size 1 -o thin.ply", "downsample tile.las --size 1 -o thin.las", "grid scan.ply --size 1",
 		"render scan.ply mesh.ply --size 1 --image 8x8 -o picture.png", "cast scan.ply mesh.ply --size 1 --rays rays.npy",
 		"distance mesh.ply --resolution 2 --query signed",
 	} {

@@ -2,7 +2,13 @@ package selftest
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/voxcast/voxcast/cloud"
+	"github.com/voxcast/voxcast/format"
 
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/geom"
@@ -16,10 +22,7 @@ import (
 // warmUps are small jobs that launch the same variants of the kernels as the commands that they are named after.
 var warmUps = []step{
 	{"voxelize", func(t *trial) { warmVoxelize[float32](t); warmVoxelize[float64](t) }},
-	{"downsample", eachCloud(func(t *trial, cloud *geom.Cloud) {
-		_, _, err := voxel.Downsample(t.ctx, t.device, cloud, voxel.PoolOptions{Size: 1})
-		succeed(err)
-	})},
+	{"downsample", eachCloud(warmDownsample)},
 	{"grid", eachCloud(func(t *trial, cloud *geom.Cloud) {
 		hold(t, must(voxel.NewGrid(t.ctx, t.device, cloud, voxel.GridOptions{Size: 1})))
 	})},
@@ -71,6 +74,20 @@ func warmVoxelize[T float32 | float64](t *trial) {
 	points := upload(t, warmPoints[T](t), manyPoints, 3)
 	hold(t, must(voxel.Voxelize(t.ctx, points, voxel.Options{Size: []float64{1}})))
 	hold(t, must(voxel.Voxelize(t.ctx, points, voxel.Options{Size: []float64{1}, MaxPoints: new(1), MaxVoxels: new(100)})))
+}
+
+// warmDownsample goes from a file to a file, since their records are decoded and encoded by kernels too.
+func warmDownsample(t *trial, points *geom.Cloud) {
+	folder := must(os.MkdirTemp("", "voxcast-"))
+	defer func() { succeed(os.RemoveAll(folder)) }()
+	for _, extension := range []string{".ply", ".las"} {
+		path := filepath.Join(folder, "points"+extension)
+		succeed(format.Write(t.ctx, path, points))
+		file := must(format.Open(t.ctx, path, format.Options{}))
+		thinned, _, err := cloud.Downsample(t.ctx, hold(t, must(cloud.Stream(t.ctx, t.device, file))), voxel.PoolOptions{Size: 1})
+		succeed(errors.Join(err, file.Close()))
+		must(format.WriteCloud(t.ctx, filepath.Join(folder, "thinned"+extension), hold(t, thinned)))
+	}
 }
 
 // eachCloud covers both precisions, and clouds with and without colours.
