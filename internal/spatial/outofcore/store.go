@@ -24,7 +24,9 @@ const spillFiles = 4
 type store struct {
 	dev    *device.Device
 	schema *geom.Cloud
+	// layout is chosen at the first block, by when its pass has seen how the source holds the points.
 	layout *record.Layout
+	source *atomic.Pointer[record.Layout]
 	// left counts down the bytes of memory, for all stores of one job.
 	left   *atomic.Int64
 	taken  int64
@@ -46,7 +48,7 @@ type extent struct {
 }
 
 func newStore(c *Cloud, left *atomic.Int64) *store {
-	return &store{dev: c.Device, schema: c.Schema, layout: compact(c.Schema, c.stored.Load()), left: left, writer: parallel.NewQueue(spillFiles, spillFiles+1)}
+	return &store{dev: c.Device, schema: c.Schema, source: c.stored, left: left, writer: parallel.NewQueue(spillFiles, spillFiles+1)}
 }
 
 // compact returns a layout for a schema's values, with those that a file stored in fewer bytes as they were there.
@@ -95,6 +97,9 @@ func packedSlots(file *record.Layout, plain record.Slot) (slots []record.Slot) {
 
 // add keeps a block. From the first one that the compact layout cannot hold exactly, all are kept plain.
 func (s *store) add(ctx context.Context, block *device.Cloud) (*stored, error) {
+	if s.layout == nil {
+		s.layout = compact(s.schema, s.source.Load())
+	}
 	kept, err := s.addAs(ctx, block)
 	if errors.Is(err, record.ErrMisfit) {
 		s.layout = record.Plain(s.schema)
