@@ -29,8 +29,13 @@ var writers = []writer{
 	writerOf(".binvox", inOrder(binvox.Write)),
 	writerOf(".npz", numpy.WriteArchive),
 	writerOf(".npy", numpy.WriteArray),
-	writerOf(".png", inOrder(func(w io.Writer, picture image.Image) error { return png.Encode(w, picture) })),
+	writerOf(".png", inOrder(writePNG)),
 	writerOf(".gif", inOrder(gif.EncodeAll)),
+}
+
+// writePNG compresses lightly. That takes under half the time, and a shaded picture grows by less than a tenth.
+func writePNG(w io.Writer, picture image.Image) error {
+	return (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(w, picture)
 }
 
 type writer struct {

@@ -118,8 +118,9 @@ func surveySamples(layers []*Layer, up geom.Vec3) picture.Survey {
 		if parts[i] = l.input.Mesh; l.info.Kind == KindMesh {
 			continue
 		}
-		var xyz []float64
-		for _, row := range sampleRows[int](len(l.sample), max(1, surveySample*l.info.FinitePoints/max(finite, 1))) {
+		rows := sampleRows[int](len(l.sample), max(1, surveySample*l.info.FinitePoints/max(finite, 1)))
+		xyz := make([]float64, 0, 3*len(rows))
+		for _, row := range rows {
 			xyz = append(xyz, l.sample[row][:]...)
 		}
 		parts[i] = &geom.Mesh{Vertices: *geom.NewCloud(xyz)}

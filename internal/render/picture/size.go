@@ -45,8 +45,11 @@ func pointSpacing(sample []geom.Vec3, total, axis int) float64 {
 	thinning := math.Sqrt(float64(len(sample)) / float64(total))
 	probed := slices.Clone(sample[:min(len(sample), probes)])
 	slices.SortFunc(sample, func(a, b geom.Vec3) int {
-		if order := cmp.Compare(a[axis], b[axis]); order != 0 {
-			return order
+		switch { // The points are finite, so this need not test for NaN as cmp.Compare does.
+		case a[axis] < b[axis]:
+			return -1
+		case a[axis] > b[axis]:
+			return 1
 		}
 		return slices.Compare(a[:], b[:])
 	})

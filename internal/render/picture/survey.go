@@ -162,7 +162,7 @@ func extended(box geom.Box, points []geom.Vec3) geom.Box {
 func sampleFinite(clouds []*geom.Cloud, finite int) []geom.Vec3 {
 	random := rand.New(rand.NewPCG(1, 2))
 	share := float64(sampleSize) / float64(finite)
-	var sample []geom.Vec3
+	sample := make([]geom.Vec3, 0, min(finite, sampleSize))
 	for _, cloud := range clouds {
 		for i := range cloud.Len() {
 			if random.Float64() >= share {
