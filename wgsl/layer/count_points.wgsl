@@ -13,15 +13,11 @@ var<storage, read_write> totals: array<atomic<u32>>;
 const ITEMS = 32u;
 const INFINITY = 0x7f800000u;
 
-var<workgroup> tile_finite: atomic<u32>;
-var<workgroup> tile_colored: atomic<u32>;
+var<workgroup> tile_totals: array<atomic<u32>, 2>;
 
 @compute @workgroup_size(THREADS)
 fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index) me: u32) {
-  if me == 0u {
-    atomicStore(&tile_finite, 0u);
-    atomicStore(&tile_colored, 0u);
-  }
+  if me < 2u { atomicStore(&tile_totals[me], 0u); }
   let first = group_index(workgroup) * ITEMS * THREADS;
   let end = min(first + ITEMS * THREADS, params.count);
   var finite = 0u;
@@ -35,11 +31,11 @@ fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index
     }
   }
   workgroupBarrier();
-  atomicAdd(&tile_finite, finite);
-  atomicOr(&tile_colored, u32(colored));
+  atomicAdd(&tile_totals[0], finite);
+  atomicOr(&tile_totals[1], u32(colored));
   workgroupBarrier();
   if me == 0u {
-    atomicAdd(&totals[0], atomicLoad(&tile_finite));
-    atomicOr(&totals[1], atomicLoad(&tile_colored));
+    atomicAdd(&totals[0], atomicLoad(&tile_totals[0]));
+    atomicOr(&totals[1], atomicLoad(&tile_totals[1]));
   }
 }
