@@ -7,6 +7,7 @@ import (
 
 	"github.com/voxcast/voxcast/internal/compute/parallel"
 	"github.com/voxcast/voxcast/internal/compute/prim"
+	"github.com/voxcast/voxcast/internal/host/memory"
 )
 
 const (
@@ -35,7 +36,7 @@ func GroupCPU[T prim.Float](ctx context.Context, l Lattice, points []T) (GroupsC
 
 func keysCPU[K prim.Key, T prim.Float](ctx context.Context, l Lattice, points []T) ([]K, error) {
 	dims := len(l.Axes)
-	keys := make([]K, l.Points())
+	keys := memory.Large[K](l.Points())
 	return keys, parallel.For(ctx, len(keys), blockSize, func(_, start, end int) {
 		item := sort.Search(l.Items(), func(item int) bool { return int(l.Splits[item+1]) > start })
 		for ; start < end; item++ {
@@ -117,7 +118,7 @@ func appendRanged[K prim.Key, T prim.Float](keys []K, values []T, stride int, a 
 }
 
 func decodeKeys[K prim.Key](ctx context.Context, axes []Axis, keys []K, starts []uint32) ([]int32, error) {
-	cells := make([]int32, len(starts)*len(axes))
+	cells := memory.Large[int32](len(starts) * len(axes))
 	return cells, parallel.For(ctx, len(starts), blockSize, func(_, start, end int) {
 		decodeBlock(cells[start*len(axes):], axes, keys, starts[start:end])
 	})

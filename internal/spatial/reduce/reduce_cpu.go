@@ -11,6 +11,7 @@ import (
 	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
 	"github.com/voxcast/voxcast/internal/compute/prim"
+	"github.com/voxcast/voxcast/internal/host/memory"
 	"github.com/voxcast/voxcast/internal/spatial/cells"
 )
 
@@ -142,7 +143,7 @@ func majorityCPU[T gpu.Word](ctx context.Context, g Groups, labels Column[T]) (*
 }
 
 func centersCPU[T gpu.Word, Precision prim.Float](ctx context.Context, l cells.Lattice, cells *device.Array[int32]) (*device.Array[T], error) {
-	centers, size := make([]T, cells.Len), Precision(l.Axes[0].Size)
+	centers, size := memory.Large[T](cells.Len), Precision(l.Axes[0].Size)
 	return device.OnCPU(cells.Device, centers), parallel.For(ctx, len(centers), blockSize, func(_, start, end int) {
 		for i := start; i < end; i++ {
 			centers[i] = T(l.Axes[i%3].Origin + float64(Precision(Precision(cells.Host[i])*size)+size/2))
@@ -151,7 +152,7 @@ func centersCPU[T gpu.Word, Precision prim.Float](ctx context.Context, l cells.L
 }
 
 func takeCPU[T gpu.Word](ctx context.Context, c Column[T], rows []uint32) (*device.Array[T], error) {
-	taken := make([]T, len(rows)*c.Width)
+	taken := memory.Large[T](len(rows) * c.Width)
 	return device.OnCPU(c.Device, taken), parallel.For(ctx, len(rows), blockSize, func(_, start, end int) {
 		gatherRows(taken[start*c.Width:], c.Host, rows[start:end], c.Width)
 	})

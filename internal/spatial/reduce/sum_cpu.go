@@ -9,10 +9,11 @@ import (
 	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
 	"github.com/voxcast/voxcast/internal/compute/prim"
+	"github.com/voxcast/voxcast/internal/host/memory"
 )
 
 func meanCPU[T gpu.Word](ctx context.Context, g Groups, c Column[T]) (*device.Array[T], error) {
-	width, means := c.Width, make([]T, g.Len()*c.Width)
+	width, means := c.Width, memory.Large[T](g.Len()*c.Width)
 	return device.OnCPU(c.Device, means), eachVoxel(ctx, g, c, func(first int, splits []uint32, values []T) {
 		if singles, ok := any(values).([]float32); ok && width == 3 {
 			meansOfTriples(any(means[first*3:]).([]float32), splits, singles)
