@@ -29,8 +29,8 @@ fn shift_right_sticky(a: U64, n: u32) -> U64 {
   return kept | U64(u32(any(u64_shift_left(kept, shift) != a)), 0u);
 }
 
-// The significand must be below 2^63.
-fn f64_pack(p: Parts) -> F64 {
+// The significand must be below 2^63. A number that overflows becomes infinite.
+fn f64_round(p: Parts) -> F64 {
   if u64_is_zero(p.significand) { return F64(0u, p.sign); }
   let top = u64_top_bit(p.significand);
   var biased = p.exponent + i32(top) + 1023;
@@ -43,11 +43,16 @@ fn f64_pack(p: Parts) -> F64 {
   let rounded = u64_shift_right(u64_add(significand, U64(0x1ffu + odd, 0u)), 10u);
   // Adding lets the leading bit, or a carry out of it, raise the exponent.
   let high = rounded.y + (u32(min(biased, 2047) - 1) << 20u);
-  if high >= 0x7ff00000u { return F64(0xffffffffu, p.sign | 0x7fefffffu); }
+  if high >= 0x7ff00000u { return F64(0u, p.sign | 0x7ff00000u); }
   return F64(rounded.x, p.sign | high);
 }
 
-fn software_sub(a: F64, b: F64) -> F64 {
+fn f64_pack(p: Parts) -> F64 {
+  let rounded = f64_round(p);
+  return select(rounded, F64(0xffffffffu, p.sign | 0x7fefffffu), (rounded.y & ~SIGN) == 0x7ff00000u);
+}
+
+fn unrounded_difference(a: F64, b: F64) -> Parts {
   let negated = b ^ F64(0u, SIGN);
   let magnitude = U64(0xffffffffu, ~SIGN);
   let swap = u64_less(a & magnitude, b & magnitude);
@@ -60,7 +65,24 @@ fn software_sub(a: F64, b: F64) -> F64 {
     large.significand = u64_sub(large.significand, aligned);
     if u64_is_zero(large.significand) { large.sign = 0u; }
   }
-  return f64_pack(large);
+  return large;
+}
+
+fn software_sub(a: F64, b: F64) -> F64 {
+  return f64_pack(unrounded_difference(a, b));
+}
+
+fn unrounded_product(a: F64, b: F64) -> Parts {
+  let p = f64_unpack(a);
+  let q = f64_unpack(b);
+  let x = p.significand;
+  let y = q.significand;
+  // Both factors are below 2^62, so the middle terms cannot overflow.
+  let low = u64_product(x.x, y.x);
+  let middle = u64_add(u64_add(u64_product(x.x, y.y), u64_product(x.y, y.x)), U64(low.y, 0u));
+  let high = u64_add(u64_product(x.y, y.y), U64(middle.y, 0u));
+  let sticky = U64(u32((low.x | middle.x) != 0u), 0u);
+  return Parts(p.sign ^ q.sign, p.exponent + q.exponent + 64, high | sticky);
 }
 
 #if NATIVE_F64
@@ -92,22 +114,13 @@ fn f64_sub(a: F64, b: F64) -> F64 {
 }
 
 fn f64_mul(a: F64, b: F64) -> F64 {
-  let p = f64_unpack(a);
-  let q = f64_unpack(b);
-  let x = p.significand;
-  let y = q.significand;
-  // Both factors are below 2^62, so the middle terms cannot overflow.
-  let low = u64_product(x.x, y.x);
-  let middle = u64_add(u64_add(u64_product(x.x, y.y), u64_product(x.y, y.x)), U64(low.y, 0u));
-  let high = u64_add(u64_product(x.y, y.y), U64(middle.y, 0u));
-  let sticky = U64(u32((low.x | middle.x) != 0u), 0u);
-  return f64_pack(Parts(p.sign ^ q.sign, p.exponent + q.exponent + 64, high | sticky));
+  return f64_pack(unrounded_product(a, b));
 }
 
 #endif
 
 // b is not zero.
-fn f64_div(a: F64, b: F64) -> F64 {
+fn unrounded_quotient(a: F64, b: F64) -> Parts {
   let p = f64_unpack(a);
   let q = f64_unpack(b);
   var rest = p.significand;
@@ -118,7 +131,11 @@ fn f64_div(a: F64, b: F64) -> F64 {
     quotient = u64_shift_left(quotient, 1u) | U64(u32(fits), 0u);
   }
   quotient.x |= u32(!u64_is_zero(rest));
-  return f64_pack(Parts(p.sign ^ q.sign, p.exponent - q.exponent - 57, quotient));
+  return Parts(p.sign ^ q.sign, p.exponent - q.exponent - 57, quotient);
+}
+
+fn f64_div(a: F64, b: F64) -> F64 {
+  return f64_pack(unrounded_quotient(a, b));
 }
 
 // Widens the bits of a finite f32. The hardware might flush a subnormal one to zero.

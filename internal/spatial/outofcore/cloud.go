@@ -60,6 +60,17 @@ func (c *Cloud) Counted(points int) *Cloud {
 	return c
 }
 
+// Owning adds to what a new cloud frees when it is closed, and returns it.
+func (c *Cloud) Owning(free func()) *Cloud {
+	release := c.release
+	c.release = func() {
+		if free(); release != nil {
+			release()
+		}
+	}
+	return c
+}
+
 // Hold takes over points that are on a device.
 func Hold(held *device.Cloud) *Cloud {
 	c := newCloud(held.Device, held.Schema, held.Len, func(_ context.Context, _ *geom.Cloud, _ int, yield func(*device.Cloud) bool) error {
