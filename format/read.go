@@ -11,6 +11,7 @@ import (
 
 	"github.com/voxcast/voxcast/format/internal/beams"
 	"github.com/voxcast/voxcast/format/internal/camera"
+	"github.com/voxcast/voxcast/format/internal/geojson"
 	"github.com/voxcast/voxcast/format/internal/numpy"
 	"github.com/voxcast/voxcast/format/internal/table"
 	"github.com/voxcast/voxcast/geom"
@@ -38,6 +39,10 @@ func ReadCamera(path string) (geom.Camera, error) { return readWhole(path, camer
 // ReadLidar reads a spinning LiDAR's beams from a table of angles, Ouster's JSON metadata or the YAML calibration of
 // Velodyne's ROS driver. It stands level at the origin, with no limit in range, and 1024 columns unless the file says.
 func ReadLidar(path string) (geom.Lidar, error) { return readWhole(path, beams.Read) }
+
+// ReadPolygons reads the polygons of a GeoJSON file: a Polygon, a MultiPolygon, or features or collections of them.
+// Coordinates are taken as they are, in whatever system, and heights are left out.
+func ReadPolygons(path string) ([]geom.Polygon, error) { return readWhole(path, geojson.Read) }
 
 func readWhole[T any](path string, read func(*io.SectionReader) (T, error)) (value T, err error) {
 	file, content, err := openRegular(path)
