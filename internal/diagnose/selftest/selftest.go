@@ -22,6 +22,7 @@ var checks = []step{
 	{"pooling", checkPooling},
 	{"file records", checkRecords},
 	{"work in parts", checkParts},
+	{"filtering", checkFilter},
 	{"grid from points", checkGridFromPoints},
 	{"grid from a mesh", checkGridFromMesh},
 	{"combining grids", checkCombining},

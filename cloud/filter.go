@@ -1,0 +1,34 @@
+package cloud
+
+import (
+	"context"
+
+	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/spatial/filter"
+)
+
+// FilterOptions are the tests that a point must pass. One that is left at its zero value passes all.
+// docs/clouds.md has their rules.
+type FilterOptions struct {
+	// Where is a condition on x, y, z, the colours and the attributes, such as "intensity > 2048 && z < 30".
+	Where string
+	// Box includes its sides, which may be infinite.
+	Box *geom.Box
+	// Polygons keep the points that lie in any of them. Each holds its west and south edges.
+	Polygons []geom.Polygon
+	// Every keeps the rows of the input whose number, counted from 0, is a multiple of it.
+	Every int
+}
+
+// Check reports options that cannot work on a cloud with the columns of schema. If that is nil, any name is allowed.
+func (o FilterOptions) Check(schema *geom.Cloud) error { return filter.Options(o).Check(schema) }
+
+// Filter returns the points that pass all tests, in their order and with all their attributes. The items of a batch
+// stay apart. Each use of the result filters c anew, a block at a time, so it takes hardly any memory; Load keeps it.
+func Filter(ctx context.Context, c *Cloud, options FilterOptions) (*Cloud, error) {
+	inside, err := c.usable()
+	if err != nil {
+		return nil, err
+	}
+	return wrap(filter.Cloud(ctx, inside, filter.Options(options)))
+}
