@@ -52,13 +52,27 @@ func plain(name string) string {
 	return separators.Replace(strings.TrimPrefix(strings.ToLower(name), "scalar_"))
 }
 
+type meaning struct {
+	name string
+	role geom.Role
+}
+
+// spellings indexes known by plain names, since planning one LAS file asks for thousands.
+var spellings = func() map[string]meaning {
+	all := map[string]meaning{}
+	for _, k := range known {
+		for _, name := range append(k.others, plain(k.name)) {
+			all[name] = meaning{plain(k.name), k.role}
+		}
+	}
+	return all
+}()
+
 // lookUp returns a name in the form that all its spellings share, and the role that it is known to have.
 func lookUp(name string) (string, geom.Role) {
 	name = plain(name)
-	for _, k := range known {
-		if own := plain(k.name); name == own || slices.Contains(k.others, name) {
-			return own, k.role
-		}
+	if found, ok := spellings[name]; ok {
+		return found.name, found.role
 	}
 	return name, geom.UnstatedRole
 }
