@@ -12,6 +12,7 @@ import (
 	"github.com/voxcast/voxcast/format/internal/beams"
 	"github.com/voxcast/voxcast/format/internal/camera"
 	"github.com/voxcast/voxcast/format/internal/geojson"
+	"github.com/voxcast/voxcast/format/internal/matrix"
 	"github.com/voxcast/voxcast/format/internal/numpy"
 	"github.com/voxcast/voxcast/format/internal/table"
 	"github.com/voxcast/voxcast/geom"
@@ -43,6 +44,9 @@ func ReadLidar(path string) (geom.Lidar, error) { return readWhole(path, beams.R
 // ReadPolygons reads the polygons of a GeoJSON file: a Polygon, a MultiPolygon, or features or collections of them.
 // Coordinates are taken as they are, in whatever system, and heights are left out.
 func ReadPolygons(path string) ([]geom.Polygon, error) { return readWhole(path, geojson.Read) }
+
+// ReadAffine reads a 4×4 matrix that ends in 0 0 0 1: rows of text, or JSON whose "transformation" has them.
+func ReadAffine(path string) (geom.Affine, error) { return readWhole(path, matrix.Read) }
 
 func readWhole[T any](path string, read func(*io.SectionReader) (T, error)) (value T, err error) {
 	file, content, err := openRegular(path)
