@@ -73,12 +73,14 @@ func reservedPrefix(path string) (prefix string, isReserved bool) {
 	return prefix, isReserved
 }
 
-// drafts are the files that are being written. Creating one holds the lock for reading.
+// drafts are the files and folders that are being written. Creating one holds the lock for reading.
 var drafts struct {
 	sync.RWMutex
 	names     sync.Map
 	abandoned bool
 }
+
+var errAbandoned = errors.New("the program is ending")
 
 // Abandon removes the unfinished files of all writes and refuses new ones, for a process that is about to end.
 func Abandon() {
@@ -86,7 +88,7 @@ func Abandon() {
 	defer drafts.Unlock()
 	drafts.abandoned = true
 	for name := range drafts.names.Range {
-		_ = os.Remove(name.(string)) // Nobody is left to tell.
+		_ = os.RemoveAll(name.(string)) // Nobody is left to tell.
 	}
 }
 
@@ -94,7 +96,7 @@ func create(name string, permissions fs.FileMode) (*os.File, error) {
 	drafts.RLock()
 	defer drafts.RUnlock()
 	if drafts.abandoned {
-		return nil, errors.New("the program is ending")
+		return nil, errAbandoned
 	}
 	file, err := os.OpenFile(name, os.O_RDWR|os.O_CREATE|os.O_EXCL, permissions)
 	if err == nil {
