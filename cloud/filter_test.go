@@ -288,7 +288,7 @@ func FuzzWhere(f *testing.F) {
 		f.Add(seed)
 	}
 	src, dev := everyType(rand.New(rand.NewPCG(5, 6)), 20), must(engine.Open(f.Context(), engine.Options{Device: "cpu"}))
-	defer dev.Close()
+	defer func() { _ = dev.Close() }()
 	f.Fuzz(func(t *testing.T, text string) {
 		kept, err := filtered(t.Context(), dev, src, cloud.FilterOptions{Where: text})
 		if err != nil {

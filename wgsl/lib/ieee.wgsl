@@ -47,3 +47,32 @@ fn ieee_from_f32(bits: u32) -> F64 {
   if magnitude < 0x7f800000u { return f64_from_f32(bits); }
   return select(F64_NAN, F64_INFINITY | F64(0u, bits & SIGN), magnitude == 0x7f800000u);
 }
+
+// Returns the bits of the nearest float32. What is not finite comes out infinite.
+fn ieee_to_f32(a: F64) -> u32 {
+  let p = f64_unpack(a);
+  let biased = p.exponent + 61 + 127;
+  let significand = shift_right_sticky(p.significand, u32(max(1 - biased, 0)));
+  let odd = (significand.y >> 6u) & 1u;
+  let rounded = u64_add(u64_add(significand, U64(0xffffffffu, 0x1fu)), U64(odd, 0u)).y >> 6u;
+  return p.sign | min(rounded + (u32(clamp(biased, 1, 255) - 1) << 23u), 0x7f800000u);
+}
+
+// The operand is finite, and not negative.
+fn ieee_sqrt(a: F64) -> F64 {
+  let p = f64_unpack(a);
+  let odd = p.exponent & 1;
+  var digits = u64_shift_left(p.significand, u32(odd));
+  var rest = U64(0u);
+  var root = U64(0u);
+  for (var bit = 0u; bit < 58u; bit++) {
+    rest = u64_shift_left(rest, 2u) | U64(digits.y >> 30u, 0u);
+    digits = u64_shift_left(digits, 2u);
+    let trial = u64_shift_left(root, 2u) | U64(1u, 0u);
+    let fits = !u64_less(rest, trial);
+    rest = select(rest, u64_sub(rest, trial), fits);
+    root = u64_shift_left(root, 1u) | U64(u32(fits), 0u);
+  }
+  root.x |= u32(!u64_is_zero(rest));
+  return f64_round(Parts(0u, (p.exponent - odd) / 2 - 26, root));
+}

@@ -23,6 +23,8 @@ var checks = []step{
 	{"file records", checkRecords},
 	{"work in parts", checkParts},
 	{"filtering", checkFilter},
+	{"moving points", checkTransform},
+	{"splitting", checkSplit},
 	{"grid from points", checkGridFromPoints},
 	{"grid from a mesh", checkGridFromMesh},
 	{"combining grids", checkCombining},

@@ -103,14 +103,15 @@ func OfGrids(bounds []prim.Interval, splits []uint32, size float64, origin *geom
 	})
 }
 
-// OfSquares returns a lattice one cell high, whose other edges lie at the multiples of size.
-func OfSquares(bounds []prim.Interval, splits []uint32, size float64) (Lattice, error) {
+// OfSquares returns a lattice one cell high, whose other edges lie at the multiples of size from an origin.
+func OfSquares(bounds []prim.Interval, splits []uint32, size float64, origin [2]float64) (Lattice, error) {
 	return around(bounds, splits, size, divided, func(a *Axis, axis int) (first, last float64) {
 		if axis == 2 {
 			a.Origin, a.Size = a.Low, min(math.MaxFloat64, max(1, 2*(a.High-a.Low)))
 			return 0, 0
 		}
-		return math.Floor(a.Low / a.Size), math.Floor(a.High / a.Size)
+		a.Origin = origin[axis]
+		return math.Floor((a.Low - a.Origin) / a.Size), math.Floor((a.High - a.Origin) / a.Size)
 	})
 }
 

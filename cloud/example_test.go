@@ -1,0 +1,34 @@
+package cloud_test
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/voxcast/voxcast/cloud"
+	"github.com/voxcast/voxcast/engine"
+	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/voxel"
+)
+
+func Example() {
+	ctx := context.Background()
+	device := must(engine.Open(ctx, engine.Options{}))
+	defer func() { _ = device.Close() }()                                    // this frees all that is on it
+	scan := geom.NewCloud([]float32{0, 0, 1, 0.5, 0, 1, 12, 0, 2, 5, 5, -9}) // or a file, from format.Open
+
+	points := must(cloud.Stream(ctx, device, scan))
+	above := must(cloud.Filter(ctx, points, cloud.FilterOptions{Where: "z > 0"}))
+	placed := must(cloud.Transform(ctx, above, geom.Affine{Linear: geom.Identity(), Translation: geom.Vec3{500, 100, 0}}))
+	thinned, _, err := cloud.Downsample(ctx, placed, voxel.PoolOptions{Size: 2})
+	if err != nil {
+		panic(err)
+	}
+	defer func() { _ = thinned.Close() }() // a large one has temporary files
+	must(cloud.Split(ctx, thinned, 10, func(corner [2]float64, tile *cloud.Cloud) error {
+		fmt.Println(corner, must(tile.Read(ctx)).Points.Data) // or to a file, with format.WriteCloud
+		return nil
+	}))
+	// Output:
+	// [500 100] [500.25 100 1]
+	// [510 100] [512 100 2]
+}
