@@ -78,6 +78,14 @@ func Open(ctx context.Context, path string, options Options) (*File, error) {
 // It reads no points. So it leaves unset a LAS file's EightBitColor, which takes a pass over the colours to know.
 func (f *File) Schema(context.Context) (*geom.Cloud, error) { return f.shown(f.table.Schema()), nil }
 
+// Warnings returns a line for each sign that the file is not as its writer meant, such as points past its count.
+func (f *File) Warnings() (lines []string) {
+	for _, words := range f.table.Warnings {
+		lines = append(lines, f.file.Name()+" "+words)
+	}
+	return lines
+}
+
 // Len returns the number of points or vertices, finite or not.
 func (f *File) Len() int { return f.table.Rows }
 

@@ -98,6 +98,7 @@ func (t *Tiles) Schema(ctx context.Context) (*geom.Cloud, error) {
 }
 
 // Warnings returns a line for each way in which files are not read as they are, such as a lack of colours.
+// The files' own warnings are among them.
 func (t *Tiles) Warnings() []string { return t.union.warnings(t.lone != nil) }
 
 // Pieces yields the files' points in order, in pieces of bounded size. See geom.Source.

@@ -40,6 +40,9 @@ func (u *union) add(ctx context.Context, path string, file *File) error {
 	if err != nil {
 		return err
 	}
+	for _, words := range file.table.Warnings {
+		u.remarks.add(path, words)
+	}
 	if file.Len() == 0 {
 		u.like = cmp.Or(u.like, own)
 		return nil

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"github.com/dustin/go-humanize/english"
 
@@ -74,11 +75,20 @@ type Reader struct {
 
 	sawDegrees bool
 	opened     []*Item
+	// frameWarnings guards Warnings while frames are read.
+	frameWarnings *sync.Mutex
 }
 
 // Warnf adds a warning.
-func (r *Reader) Warnf(format string, args ...any) {
-	r.Warnings = append(r.Warnings, fmt.Sprintf(format, args...))
+func (r *Reader) Warnf(format string, args ...any) { r.warn(fmt.Sprintf(format, args...)) }
+
+// warn says each thing once, however often a file is opened.
+func (r *Reader) warn(lines ...string) {
+	for _, line := range lines {
+		if !slices.Contains(r.Warnings, line) {
+			r.Warnings = append(r.Warnings, line)
+		}
+	}
 }
 
 // Fork returns a reader that starts with these warnings, and has no item open.
@@ -139,6 +149,7 @@ func (r *Reader) fill(ctx context.Context, item *Item, entry Entry, want Want) (
 			return 0, err
 		}
 		stage = Reading + name
+		r.warn(item.file.Warnings()...)
 		return item.readFile(ctx, want.Kinds)
 	case *geom.Voxels:
 		item.Voxels, item.Points, found = value, value.Centers(), Grid
@@ -196,7 +207,8 @@ func (r *Reader) Join(ctx context.Context, entries []Entry, want Want) (item *It
 		return nil, err
 	}
 	stage = Reading + files
-	r.opened, r.Warnings = append(r.opened, item), append(r.Warnings, item.tiles.Warnings()...)
+	r.opened = append(r.opened, item)
+	r.warn(item.tiles.Warnings()...)
 	item.Points = item.tiles
 	item.Schema, err = schemaOf(ctx, item.Points)
 	return item, err

@@ -4,6 +4,7 @@ package table
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"iter"
 	"math"
@@ -80,9 +81,16 @@ type Table struct {
 	IsMesh bool
 	// Grid is nil unless the file is a saved voxel grid.
 	Grid *Grid
+	// Warnings are what opening found amiss. Each follows the file's name in a sentence.
+	Warnings []string
 
 	white atomic.Uint32        // the stored value of full brightness; 0 until it is known
 	kept  atomic.Pointer[Pass] // a pass from the first row, which the search for white has left
+}
+
+// Warnf adds a warning, such as "holds 6 more points than its header counts". It is for a reader's Open alone.
+func (t *Table) Warnf(format string, args ...any) {
+	t.Warnings = append(t.Warnings, fmt.Sprintf(format, args...))
 }
 
 // Len returns the number of points.
