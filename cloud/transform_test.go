@@ -76,6 +76,24 @@ func TestTransformMovesPointsAndKeepsNormalsSquareToTheSurface(t *testing.T) {
 	})
 }
 
+func TestTransformTakesTheSensorAlong(t *testing.T) {
+	pose := geom.Pose{Rotation: geom.Rotation(geom.Vec3{0, 0, 90}), Position: geom.Vec3{1, 2, 3}}
+	affine := geom.Affine{Linear: geom.Mat3{{0, -2, 0}, {2, 0, 0}, {0, 0, 2}}, Translation: geom.Vec3{10, 0, 0}}
+	devicetest.Each(t, func(t *testing.T, dev *engine.Device) {
+		for coordinates, want := range map[geom.Coordinates]geom.Pose{
+			geom.WorldCoordinates:  {Rotation: geom.Rotation(geom.Vec3{0, 0, 180}), Position: geom.Vec3{6, 2, 6}},
+			geom.SensorCoordinates: {Rotation: pose.Rotation, Position: affine.Translation},
+		} {
+			src := geom.NewCloud([]float32{1, 0, 0, 2, 0, 0})
+			src.Viewpoint, src.Width, src.Height = &geom.Viewpoint{Pose: pose, Coordinates: coordinates}, 1, 2
+			got := must(transformed(t.Context(), dev, src, affine))
+			if *got.Viewpoint != (geom.Viewpoint{Pose: want, Coordinates: geom.WorldCoordinates}) || got.Height != 2 {
+				t.Errorf("got %v and %d rows, want %v and 2", got.Viewpoint, got.Height, want)
+			}
+		}
+	})
+}
+
 func TestTransformGivesTheSameBitsOnEveryDevice(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	doubles := tabulate(3*3000, func(i int) float64 {

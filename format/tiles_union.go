@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"reflect"
 	"slices"
 
 	"github.com/voxcast/voxcast/geom"
@@ -48,7 +49,9 @@ func (u *union) add(ctx context.Context, path string, file *File) error {
 		return nil
 	}
 	if len(u.members) == 0 {
-		u.like = &geom.Cloud{Points: own.Points, Frame: own.Frame}
+		u.like = &geom.Cloud{Points: own.Points, Frame: own.Frame, Viewpoint: own.Viewpoint}
+	} else if !reflect.DeepEqual(own.Viewpoint, u.like.Viewpoint) {
+		u.like.Viewpoint = nil
 	}
 	if _, double := own.Points.Data.([]float64); double {
 		u.like.Points = own.Points

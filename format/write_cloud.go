@@ -24,17 +24,19 @@ type cloudFormat struct {
 	extension                      string
 	plan                           output.Planner
 	faces, georeference, rowSplits bool
+	// scan stands for the viewpoint, and the rows and columns.
+	scan bool
 }
 
 var cloudFormats = []cloudFormat{
 	{extension: ".ply", plan: ply.Plan, faces: true},
-	{extension: ".pcd", plan: pcd.Plan},
+	{extension: ".pcd", plan: pcd.Plan, scan: true},
 	{extension: ".las", plan: las.Plan, georeference: true},
 	{extension: ".xyz", plan: flat.XYZ.Plan},
 	{extension: ".txt", plan: flat.TXT.Plan},
 	{extension: ".csv", plan: flat.CSV.Plan},
 	{extension: ".npy", plan: numpy.PlanPoints},
-	{extension: ".npz", plan: numpy.PlanArchive, faces: true, georeference: true, rowSplits: true},
+	{extension: ".npz", plan: numpy.PlanArchive, faces: true, georeference: true, rowSplits: true, scan: true},
 	{extension: ".obj", plan: obj.Plan, faces: true},
 	{extension: ".stl", plan: stl.Plan, faces: true},
 }
@@ -95,7 +97,7 @@ func Losses(path string, value any) []string {
 		return []string{}
 	}
 	cloud, mesh := partsOf(value)
-	stream := &output.Stream{Source: cloud, Mesh: mesh, Planner: f.plan, Schema: record.Make(cloud, 0)}
+	stream := &output.Stream{Source: cloud, Mesh: mesh, Planner: f.plan, Schema: record.Make(cloud, 0), Rows: cloud.Len()}
 	if _, err := stream.Survey(context.Background()); err != nil {
 		return []string{}
 	}
@@ -129,8 +131,11 @@ func (f cloudFormat) lost(s *output.Stream) []string {
 	if !f.rowSplits && len(s.Schema.RowSplits) > 2 {
 		lost = append(lost, "the row splits")
 	}
-	if s.Schema.Frame == geom.CameraFrame {
-		lost = append(lost, "the depth image's rows and columns")
+	if !f.scan && s.Schema.Viewpoint != nil {
+		lost = append(lost, "the sensor's pose")
+	}
+	if !f.scan && output.IsImage(s.Schema, s.Rows) {
+		lost = append(lost, "the rows and columns")
 	}
 	return lost
 }

@@ -28,6 +28,10 @@ type Cloud struct {
 	Frame Frame
 	// Georeference is nil if the file had none.
 	Georeference *Georeference
+	// Viewpoint is nil unless the points come from one sensor whose pose is known.
+	Viewpoint *Viewpoint
+	// Width and Height, if their product is the number of points, make the points the pixels of an image, row by row.
+	Width, Height int
 }
 
 // NewCloud wraps x, y, z triples, without copying them, as a cloud.
@@ -123,6 +127,11 @@ func (c *Cloud) Validate() error {
 	}
 	if len(c.Colors) != 0 && len(c.Colors) != 3*c.Len() {
 		return fmt.Errorf("%d points need %d colour values, but there are %d", c.Len(), 3*c.Len(), len(c.Colors))
+	}
+	if c.Viewpoint != nil {
+		if err := c.Viewpoint.Pose.Validate(); err != nil {
+			return fmt.Errorf("viewpoint: %w", err)
+		}
 	}
 	for _, attribute := range c.Attributes {
 		if err := attribute.Validate(); err != nil {

@@ -20,7 +20,7 @@ var errNilSource = errors.New("the source of points is nil")
 type Source interface {
 	// Pieces yields the points in order, from the start each time that it is called, and ends at the first error.
 	// It yields at least one piece, which may be empty. All pieces have the same types and attributes, and each is
-	// valid only until the next. The first carries the whole cloud's RowSplits, Frame and Georeference.
+	// valid only until the next. The first carries what belongs to the whole cloud, such as RowSplits and Georeference.
 	Pieces(ctx context.Context) iter.Seq2[*Cloud, error]
 }
 
@@ -65,7 +65,8 @@ func Collect(ctx context.Context, src Source) (*Cloud, error) {
 
 // emptyLike returns a cloud of c's types and attributes, with no points but room for rows of them.
 func (c *Cloud) emptyLike(rows int) *Cloud {
-	empty := &Cloud{Points: c.Points.emptyLike(rows), RowSplits: slices.Clone(c.RowSplits), Frame: c.Frame, Georeference: c.Georeference}
+	empty := new(*c)
+	empty.Points, empty.Colors, empty.Attributes, empty.RowSplits = c.Points.emptyLike(rows), nil, nil, slices.Clone(c.RowSplits)
 	if c.HasColor() {
 		empty.Colors = make([]float32, 0, 3*rows)
 	}

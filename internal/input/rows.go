@@ -36,6 +36,7 @@ func rowsWhere(cloud *geom.Cloud, keep func(row int) bool) *geom.Cloud {
 		return geom.Array{Shape: slices.Concat([]int{rows}, array.Shape[1:]), Data: to.Interface()}
 	}
 	part := *cloud
+	part.Width, part.Height = 0, 0
 	part.Points, part.Colors, part.RowSplits, part.Attributes = take(cloud.Points), nil, nil, slices.Clone(cloud.Attributes)
 	if cloud.HasColor() {
 		part.Colors = take(geom.NewArray(cloud.Colors, cloud.Len(), 3)).Data.([]float32)

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"unicode/utf8"
 
+	"github.com/voxcast/voxcast/format/internal/output"
 	"github.com/voxcast/voxcast/format/internal/table"
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/record"
@@ -22,16 +23,20 @@ const (
 	maxMetadataBytes = 128 << 20
 )
 
-// The words for each geom.Frame and geom.Role.
+// The words for each geom.Frame, geom.Role and geom.Coordinates.
 var (
-	frameNames = []string{"", "camera", "y_up"}
-	roleNames  = []string{"", "measurement", "normal", "class", "id", "time"}
+	frameNames      = []string{"", "camera", "y_up"}
+	roleNames       = []string{"", "measurement", "normal", "class", "id", "time"}
+	coordinateNames = []string{"", "sensor", "world"}
 )
 
 type metadata struct {
 	Version      int                          `json:"version"`
 	Frame        string                       `json:"frame,omitempty"`
 	Georeference *georeference                `json:"georeference,omitempty"`
+	Viewpoint    *viewpoint                   `json:"viewpoint,omitempty"`
+	Width        int                          `json:"width,omitempty"`
+	Height       int                          `json:"height,omitempty"`
 	Attributes   map[string]attributeMetadata `json:"attributes,omitempty"`
 }
 
@@ -47,6 +52,14 @@ type georeference struct {
 	EightBitColor   bool      `json:"eight_bit_color,omitempty"`
 }
 
+type viewpoint struct {
+	Position    geom.Vec3 `json:"position"`
+	Rotation    geom.Mat3 `json:"rotation"`
+	Coordinates string    `json:"coordinates,omitempty"`
+}
+
+func (v viewpoint) pose() geom.Pose { return geom.Pose{Rotation: v.Rotation, Position: v.Position} }
+
 type attributeMetadata struct {
 	Role   string  `json:"role,omitempty"`
 	NoData *number `json:"no_data,omitempty"`
@@ -61,12 +74,18 @@ func encodeMetadata(schema *geom.Cloud, names []string, rows int) ([]byte, error
 			text(g.WKT), g.GeoKeys, converted[number](g.GeoDoubles), text(g.GeoASCII), g.AdjustedGPSTime, g.Scale, g.Offset, g.Computed, g.EightBitColor,
 		}
 	}
+	if v := schema.Viewpoint; v != nil {
+		m.Viewpoint = &viewpoint{v.Pose.Position, v.Pose.Rotation, nameOf(v.Coordinates, coordinateNames)}
+	}
+	if output.IsImage(schema, rows) {
+		m.Width, m.Height = schema.Width, schema.Height
+	}
 	for i, a := range schema.Attributes {
 		if own := (attributeMetadata{nameOf(a.Role, roleNames), (*number)(a.NoData)}); own != (attributeMetadata{}) {
 			m.Attributes[names[i]] = own
 		}
 	}
-	if m.Frame == "" && m.Georeference == nil && len(m.Attributes) == 0 {
+	if m.Frame == "" && m.Georeference == nil && m.Viewpoint == nil && m.Width == 0 && len(m.Attributes) == 0 {
 		return nil, nil
 	}
 	content, err := json.Marshal(m)
@@ -126,6 +145,14 @@ func (m metadata) check() error {
 	if !slices.Contains(frameNames, m.Frame) {
 		return fmt.Errorf("there is no frame %s", m.Frame)
 	}
+	if v := m.Viewpoint; v != nil {
+		if !slices.Contains(coordinateNames, v.Coordinates) {
+			return fmt.Errorf("there are no %s coordinates", v.Coordinates)
+		}
+		if err := v.pose().Validate(); err != nil {
+			return err
+		}
+	}
 	for _, a := range m.Attributes {
 		if !slices.Contains(roleNames, a.Role) {
 			return fmt.Errorf("there is no role %s", a.Role)
@@ -143,13 +170,19 @@ func (m metadata) describe(t *table.Table) {
 			AdjustedGPSTime: g.AdjustedGPSTime, Scale: g.Scale, Offset: g.Offset, Computed: g.Computed, EightBitColor: g.EightBitColor,
 		}
 	}
+	if v := m.Viewpoint; v != nil {
+		t.Viewpoint = &geom.Viewpoint{Pose: v.pose(), Coordinates: geom.Coordinates(slices.Index(coordinateNames, v.Coordinates))}
+	}
+	if output.IsImage(&geom.Cloud{Width: m.Width, Height: m.Height}, t.Rows) {
+		t.Width, t.Height = m.Width, m.Height
+	}
 	for i, field := range t.Attributes {
 		own := m.Attributes[field.Name]
 		t.Attributes[i].Role, t.Attributes[i].NoData = geom.Role(slices.Index(roleNames, own.Role)), (*float64)(own.NoData)
 	}
 }
 
-func nameOf[T geom.Frame | geom.Role](value T, names []string) string {
+func nameOf[T geom.Frame | geom.Role | geom.Coordinates](value T, names []string) string {
 	if value < 0 || int(value) >= len(names) {
 		return ""
 	}

@@ -60,6 +60,11 @@ func CountPadding(count int) string {
 	return strings.Repeat(" ", mostDigits-len(strconv.Itoa(count)))
 }
 
+// IsImage reports whether a cloud of so many points has rows and columns.
+func IsImage(schema *geom.Cloud, points int) bool {
+	return schema.Width > 0 && schema.Height > 1 && points%schema.Width == 0 && points/schema.Width == schema.Height
+}
+
 // LostAttributes names all of a cloud's attributes but the one of a given index.
 func LostAttributes(cloud *geom.Cloud, kept int) []string {
 	var names []string

@@ -17,6 +17,7 @@ type header struct {
 	width, height int
 	points        int
 	encoding      string
+	viewpoint     []string
 }
 
 type field struct {
@@ -58,7 +59,7 @@ func readHeader(lines *text.Lines) (*header, error) {
 	if err != nil {
 		return nil, err
 	}
-	h := &header{encoding: strings.ToLower(strings.Join(e["DATA"], " "))}
+	h := &header{encoding: strings.ToLower(strings.Join(e["DATA"], " ")), viewpoint: e["VIEWPOINT"]}
 	if h.fields, err = e.fields(); err != nil {
 		return nil, err
 	}

@@ -18,6 +18,9 @@ import (
 // One alone could be the title of a text file.
 var Signature = regexp.MustCompile(`(?i)^(\s|#[^\r\n]*[\r\n])*(#\s*\.PCD|(VERSION|FIELDS|COLUMNS)\s(?s:.*)[\r\n]\s*(FIELDS|COLUMNS|SIZE|TYPE|POINTS|DATA)\s)`)
 
+// commentBytes at the start of a file hold the comments that we write.
+const commentBytes = 256
+
 // Open reads the header, and unpacks a compressed file.
 func Open(file *io.SectionReader) (*table.Table, error) {
 	lines := text.NewLines(file)
@@ -36,9 +39,21 @@ func Open(file *io.SectionReader) (*table.Table, error) {
 	default:
 		err = fmt.Errorf("DATA is %.40q; it must be ascii, binary or binary_compressed", h.encoding)
 	}
-	if err == nil && h.width > 1 && h.height > 1 {
-		cloud.Frame, err = findFrame(cloud, h.width)
+	if err != nil {
+		return nil, err
 	}
+	if h.width > 0 && h.height > 1 {
+		cloud.Width, cloud.Height = h.width, h.height
+	}
+	head := make([]byte, commentBytes)
+	length, _ := file.ReadAt(head, 0) // It has been read before, and may be shorter.
+	if cloud.Viewpoint, err = parseViewpoint(h.viewpoint, string(head[:length])); err != nil {
+		cloud.Warnf("%v", err)
+	}
+	if cloud.Width <= 1 {
+		return cloud, nil
+	}
+	cloud.Frame, err = findFrame(cloud, h.width)
 	return cloud, err
 }
 

@@ -3,6 +3,7 @@ package pcd
 import (
 	"bytes"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/voxcast/voxcast/format/internal/flat"
@@ -17,19 +18,19 @@ var rules = flat.Rules{
 }
 
 const writtenHeader = `# .PCD v0.7 - Point Cloud Data file format%s
-VERSION 0.7
+%sVERSION 0.7
 FIELDS%s
 SIZE%s
 TYPE%s
 COUNT%s
 WIDTH %d
-HEIGHT 1
-VIEWPOINT 0 0 0 1 0 0 0
-POINTS %[6]d
+HEIGHT %d
+VIEWPOINT%s
+POINTS %d
 DATA binary
 `
 
-// Plan plans a binary file of one row.
+// Plan plans a binary file.
 func Plan(in output.Input) (*output.Plan, error) {
 	rows, err := rules.Lay(in)
 	if err != nil {
@@ -40,9 +41,14 @@ func Plan(in output.Input) (*output.Plan, error) {
 		names, sizes = fmt.Append(names, " ", f.Name), fmt.Append(sizes, " ", f.Type.Size())
 		kinds = fmt.Appendf(kinds, " %c", f.Type.Kind())
 	}
+	comment, viewpoint := viewpointText(in.Schema.Viewpoint)
 	rows.Head = func(count int) []byte {
-		padding := strings.Repeat(output.CountPadding(count), 2)
-		return fmt.Appendf(nil, writtenHeader, padding, names, sizes, bytes.ToUpper(kinds), strings.Repeat(" 1", len(rows.Fields)), count)
+		width, height := count, 1
+		if output.IsImage(in.Schema, count) {
+			width, height = in.Schema.Width, in.Schema.Height
+		}
+		padding := (output.CountPadding(count) + output.CountPadding(width))[len(strconv.Itoa(height))-1:]
+		return fmt.Appendf(nil, writtenHeader, padding, comment, names, sizes, bytes.ToUpper(kinds), strings.Repeat(" 1", len(rows.Fields)), width, height, viewpoint, count)
 	}
 	return &rows.Plan, nil
 }

@@ -72,6 +72,9 @@ type Table struct {
 	RowSplits    []int64
 	Frame        geom.Frame
 	Georeference *geom.Georeference
+	Viewpoint    *geom.Viewpoint
+	// Width and Height are those of an organised cloud.
+	Width, Height int
 	// FindsColorDepth says that the colours' values decide the Georeference's EightBitColor.
 	FindsColorDepth bool
 
@@ -166,7 +169,7 @@ func (t *Table) newDecoder(end, capacity int, white float32, reference *geom.Geo
 	}
 	rowSplits := t.RowSplits
 	return func(rows block) *geom.Cloud {
-		piece := &geom.Cloud{RowSplits: slices.Clone(rowSplits), Frame: t.Frame, Georeference: reference}
+		piece := &geom.Cloud{RowSplits: slices.Clone(rowSplits), Frame: t.Frame, Georeference: reference, Viewpoint: t.Viewpoint, Width: t.Width, Height: t.Height}
 		rowSplits = nil
 		for i, field := range fields {
 			switch {

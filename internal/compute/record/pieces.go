@@ -18,6 +18,13 @@ func Cut(cloud *geom.Cloud, start, end int) *geom.Cloud {
 	})
 }
 
+// DescribedLike returns a piece's arrays with all that belongs to the whole cloud, which the first piece has.
+func DescribedLike(piece, first *geom.Cloud) *geom.Cloud {
+	described := *first
+	described.Points, described.Colors, described.Attributes = piece.Points, piece.Colors, piece.Attributes
+	return &described
+}
+
 // CheckedPieces yields a source's pieces, or an error for one that is not valid or not like the others.
 // Each is described like the whole. It yields at least one, and an empty one only if there are no points.
 func CheckedPieces(ctx context.Context, src geom.Source) iter.Seq2[*geom.Cloud, error] {
@@ -41,12 +48,11 @@ func CheckedPieces(ctx context.Context, src geom.Source) iter.Seq2[*geom.Cloud, 
 			if piece.Len() == 0 {
 				continue
 			}
-			described := *piece
-			described.RowSplits, described.Frame, described.Georeference = first.RowSplits, first.Frame, first.Georeference
+			described := DescribedLike(piece, first)
 			if schema == nil {
-				schema = Make(&described, 0)
+				schema = Make(described, 0)
 			}
-			if !yield(&described, nil) {
+			if !yield(described, nil) {
 				return
 			}
 		}

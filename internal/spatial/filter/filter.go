@@ -85,6 +85,7 @@ func Cloud(ctx context.Context, c *outofcore.Cloud, options Options) (*outofcore
 		return nil, err
 	}
 	schema, count := *c.Schema, -1
+	schema.Width, schema.Height = 0, 0
 	if schema.RowSplits != nil {
 		if schema.RowSplits, err = f.rowSplits(ctx, c); err != nil {
 			f.areaOnGPU.Close()

@@ -117,9 +117,8 @@ func (s *sourceStart) Pieces(ctx context.Context) iter.Seq2[*geom.Cloud, error] 
 		rows := 0
 		for run, err := range piecesAsRuns(s.source)(ctx, 0) {
 			if err == nil && rows == 0 { // An empty piece may lack the colours of the others.
-				header := cmp.Or(s.schema, run.Piece)
-				s.schema = record.Make(run.Piece, 0)
-				s.schema.RowSplits, s.schema.Frame, s.schema.Georeference = slices.Clone(header.RowSplits), header.Frame, header.Georeference
+				s.schema = record.Make(record.DescribedLike(run.Piece, cmp.Or(s.schema, run.Piece)), 0)
+				s.schema.RowSplits = slices.Clone(s.schema.RowSplits)
 			}
 			if rows += run.Rows; err == nil && rows > 0 && max(rows, s.count) > min(s.mostRows, s.mostBytes/rowBytes(s.schema)) {
 				err = errLarge

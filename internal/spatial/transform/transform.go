@@ -20,6 +20,7 @@ func Cloud(ctx context.Context, c *outofcore.Cloud, a geom.Affine) (*outofcore.C
 		return nil, err
 	}
 	schema := *c.Schema
+	schema.Viewpoint = movedViewpoint(schema.Viewpoint, a)
 	if a.Translation != (geom.Vec3{}) { // A point may end up much further from zero than it was.
 		schema.Points = geom.NewArray([]float64{}, 0, 3)
 	}
