@@ -81,7 +81,6 @@ func TestWrongUsage(t *testing.T) {
 	for line, part := range map[string]string{
 		"voxelise scan.ply":                                         "did you mean voxelize",
 		"info":                                                      "needs a file",
-		"info my scan.ply":                                          "quotes",
 		"devices gpu":                                               "only flags",
 		"grid scan.ply":                                             "size",
 		"grid scan.ply --size 1 --colour":                           "--colour",

@@ -47,7 +47,7 @@ func (a *app) viewCommand() *cobra.Command {
 			if len(paths) == 0 {
 				paths = []string{input.Demo}
 			}
-			if v.paths, err = input.Expand(paths); err != nil {
+			if v.paths, err = input.Expand(paths, input.Wanted{}); err != nil {
 				return err
 			}
 			choice, err := a.chooseDevice()

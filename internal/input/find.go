@@ -1,6 +1,7 @@
 package input
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -12,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+	"github.com/dustin/go-humanize/english"
 
 	"github.com/voxcast/voxcast/format"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
@@ -34,25 +36,30 @@ var paperwork = regexp.MustCompile(`(?i)^((readme|licen[cs]e|calib|timestamps).*
 
 // finder gathers inputs, each once however many arguments lead to it.
 type finder struct {
-	files   map[string]*Found
-	folders map[string]string // from a path to its place
-	walked  map[string]bool
-	matches int
+	// extensions are those of the files to take from a folder, or nil for clouds and meshes.
+	extensions []string
+	files      map[string]*Found
+	folders    map[string]string // from a path to its place
+	walked     map[string]bool
+	matches    int
 }
 
 // Find returns the inputs that files, folders and globs lead to,
-// in the order of their places, without the companions of others.
-func Find(arguments []string) []*Found {
-	f := finder{files: map[string]*Found{}, folders: map[string]string{}, walked: map[string]bool{}}
+// in the order that CompareNames gives their places, without the companions of others.
+func Find(arguments []string) []*Found { return find(arguments, nil) }
+
+func find(arguments, extensions []string) []*Found {
+	f := finder{extensions: extensions, files: map[string]*Found{}, folders: map[string]string{}, walked: map[string]bool{}}
 	for _, argument := range arguments {
 		before := f.matches
 		if err := f.addArgument(argument); err != nil {
 			f.add(argument).Fault = err
 		} else if f.matches == before {
-			f.add(argument).Fault = fmt.Errorf("%s: no cloud or mesh is there; check the path, or name files with other extensions one by one", argument)
+			f.add(argument).Fault = fmt.Errorf("%s: no %s is there; check the path, or name files with other extensions one by one",
+				argument, cmp.Or(english.WordSeries(extensions, "or"), "cloud or mesh"))
 		}
 	}
-	files := slices.SortedFunc(maps.Values(f.files), func(a, b *Found) int { return strings.Compare(a.Place, b.Place) })
+	files := slices.SortedFunc(maps.Values(f.files), func(a, b *Found) int { return CompareNames(a.Place, b.Place) })
 	parallel.Do(len(files), func(i int) {
 		if files[i].Fault == nil {
 			files[i].Companions = format.Companions(files[i].Path)
@@ -69,18 +76,33 @@ func Find(arguments []string) []*Found {
 	return slices.DeleteFunc(files, func(file *Found) bool { return companions[file.Place] })
 }
 
+// Wanted says which files a folder or a glob stands for. The zero value is all clouds and meshes.
+type Wanted struct {
+	// Extensions, if set, are those of files of another kind.
+	Extensions []string
+	// Except are files that the command reads for something else, such as the poses beside their frames.
+	Except []string
+}
+
 // Expand replaces each folder and glob by its files. A file that is named stays, as often as it is named.
-func Expand(arguments []string) (paths []string, err error) {
+func Expand(arguments []string, wanted Wanted) (paths []string, err error) {
+	excepted := map[string]bool{}
+	for _, path := range wanted.Except {
+		excepted[filepath.Join(Resolve(filepath.Dir(path)), filepath.Base(path))] = true
+	}
 	for _, argument := range arguments {
 		if info, err := os.Stat(argument); err == nil && !info.IsDir() || err != nil && !strings.ContainsAny(argument, globCharacters) {
 			paths = append(paths, argument)
 			continue
 		}
-		for _, file := range Find([]string{argument}) {
+		found := find([]string{argument}, wanted.Extensions)
+		for _, file := range found {
 			if file.Fault != nil {
 				return paths, file.Fault
 			}
-			paths = append(paths, file.Path)
+			if !excepted[file.Place] || len(found) == 1 {
+				paths = append(paths, file.Path)
+			}
 		}
 	}
 	return paths, nil
@@ -124,7 +146,7 @@ func (f *finder) glob(pattern string) error {
 	for _, path := range paths {
 		if isFolder(path) {
 			f.walk(path)
-		} else if namesFormat || isInput(path) {
+		} else if namesFormat || f.takes(path) {
 			f.add(path)
 		}
 	}
@@ -147,10 +169,17 @@ func (f *finder) walk(folder string) {
 		case strings.HasPrefix(entry.Name(), "."):
 		case entry.IsDir() || entry.Type()&fs.ModeSymlink != 0 && isFolder(path):
 			f.walk(path)
-		case isInput(path):
+		case f.takes(path):
 			f.add(path)
 		}
 	}
+}
+
+func (f *finder) takes(path string) bool {
+	if f.extensions == nil {
+		return isInput(path)
+	}
+	return slices.Contains(f.extensions, strings.ToLower(filepath.Ext(path)))
 }
 
 func (f *finder) add(path string) *Found {

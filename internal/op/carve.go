@@ -44,7 +44,7 @@ func init() {
 		Summary: "Carve a voxel grid with silhouettes or depth maps",
 		Example: "  voxcast carve front.json front.png side.json side.png --by silhouette --min=-1,-1,0 --max 1,1,2 --size 0.01 -o hull.ply\n" +
 			"  voxcast carve camera.json depth.png --by depth --grid room.npz --keep-outside -o carved.npz",
-		Takes: Grid, Inputs: Separate, InputOption: "grid",
+		Takes: Grid, Inputs: Separate, InputOption: "grid", Extensions: []string{".json", ".png", ".npy"},
 		Output:   "write the grid to {FILE}.ply, .npz or .binvox",
 		Defaults: &carveOptions{},
 	})

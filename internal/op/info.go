@@ -34,10 +34,10 @@ type gridInfo struct {
 
 func init() {
 	register(Operation{
-		Name: "info", Usage: "FILE",
-		Summary: "Describe a file: counts, bounds and attributes",
+		Name: "info", Usage: "IN...",
+		Summary: "Describe a file, or several as one cloud: counts, bounds and attributes",
 		Example: "  voxcast info scan.las --json",
-		Takes:   Cloud | Mesh | Grid, Inputs: One, AnyDims: true, OnHost: true,
+		Takes:   Cloud | Mesh | Grid, AnyDims: true, OnHost: true,
 		Defaults: &infoOptions{},
 	})
 }

@@ -87,6 +87,7 @@ func (o *occupancyOptions) Check(*Job) error {
 }
 
 func (o *occupancyOptions) Prepare(job *Job) (err error) {
+	job.Reader.WarnOfTextOrder(job.Entries)
 	if o.Calib.IsGiven() {
 		o.poses, err = format.ReadKITTIPoses(o.Poses.Path, o.Calib.Path)
 	} else {

@@ -25,6 +25,8 @@ type Operation struct {
 	InputWords string
 	// InputOption names the option that holds the input, if the arguments are something else.
 	InputOption string
+	// Extensions are those of the files that a folder then gives.
+	Extensions []string
 	// Bare says that it reads no attributes, and AnyDims that its points need not be 3D.
 	Bare, AnyDims bool
 	// OnHost says that it only reads and writes, and so opens no GPU by itself.
@@ -44,8 +46,6 @@ type Inputs int
 const (
 	// Joined files, folders and globs are one cloud. It is opened for the operation, as Job.Input.
 	Joined Inputs = iota
-	// One file is opened likewise.
-	One
 	// Separate files, folders and globs are left as Job.Entries, for the options' Read to open.
 	Separate
 )

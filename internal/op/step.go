@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"reflect"
 	"slices"
 	"strings"
@@ -114,14 +115,10 @@ func (s *Step) Load(ctx context.Context, reader *input.Reader) error {
 	return nil
 }
 
-// CheckArguments reports too few or too many for a step that names its own input.
+// CheckArguments reports a step that should name its own input, and names none.
 func (s *Step) CheckArguments() error {
-	switch arguments := s.Arguments; {
-	case s.InputOption != "":
-	case len(arguments) == 0:
+	if s.InputOption == "" && len(s.Arguments) == 0 {
 		return Usagef("%s needs %s", s.Name, cmp.Or(s.InputWords, "a file to read"))
-	case len(arguments) > 1 && s.Inputs == One:
-		return Usagef("%s takes one file, but got %q; put quotes around a name with spaces", s.Name, arguments)
 	}
 	return nil
 }
@@ -147,21 +144,34 @@ func (s *Step) CheckRequired() error {
 	return nil
 }
 
-// Paths returns the files that the step names as its input, with folders and globs expanded.
-func (s *Step) Paths() ([]string, error) {
+// Expand replaces the folders and globs among the arguments by their files.
+func (s *Step) Expand() error {
+	if whole := strings.Join(s.Arguments, " "); len(s.Arguments) > 1 && exists(whole) && !exists(s.Arguments[0]) {
+		return Usagef("%q is taken for %d files; put quotes around a name with spaces", whole, len(s.Arguments))
+	}
+	paths, err := input.Expand(s.Arguments, input.Wanted{Extensions: s.Extensions, Except: s.DataFiles()})
+	if err == nil {
+		s.Arguments = paths
+	}
+	return err
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// Paths returns the files that the step names as its input.
+func (s *Step) Paths() []string {
 	switch path, isGiven := s.last(s.InputOption); {
 	case isGiven:
-		return []string{path}, nil
+		return []string{path}
 	case s.InputOption != "":
-		return nil, nil
-	case s.Inputs == One:
-		return s.Arguments, nil
+		return nil
+	case s.Inputs == Joined:
+		return input.Distinct(s.Arguments)
 	}
-	paths, err := input.Expand(s.Arguments)
-	if s.Inputs == Joined {
-		paths = input.Distinct(paths)
-	}
-	return paths, err
+	return s.Arguments
 }
 
 // CheckFed reports a step whose own files clash with the input that a batch or an earlier step gives it.

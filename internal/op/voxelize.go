@@ -91,6 +91,7 @@ func checkCorners(lower, upper []float64) error {
 
 // Read joins the inputs into one batch. Each is one item, or the items that its row splits mark.
 func (o *voxelizeOptions) Read(ctx context.Context, job *Job) error {
+	job.Reader.WarnOfTextOrder(job.Entries)
 	var paths []string
 	var clouds []*geom.Cloud
 	for _, entry := range job.Entries {

@@ -54,6 +54,16 @@ func (c Chain) Words() []string {
 	return words
 }
 
+// Expand replaces the folders and globs among the steps' arguments by their files.
+func (c Chain) Expand() error {
+	for i, step := range c {
+		if err := step.Expand(); err != nil {
+			return c.Blame(i, err)
+		}
+	}
+	return nil
+}
+
 // Files returns all that the steps name to be read, but for the input of one whose arguments are something else.
 func (c Chain) Files() (paths []string) {
 	for _, step := range c {

@@ -1,7 +1,6 @@
 package run
 
 import (
-	"cmp"
 	"context"
 	"time"
 
@@ -24,18 +23,17 @@ func NewTask(chain Chain, started time.Time) (*Task, error) {
 	if err := chain.Check(false); err != nil {
 		return nil, err
 	}
-	paths, notFound := chain[0].Paths()
-	if notFound != nil {
-		paths = chain[0].Arguments
+	if err := chain.Expand(); err != nil {
+		return nil, err
 	}
-	task, err := newTask(chain, input.Files(paths...), new(input.Reader))
+	task, err := newTask(chain, input.Files(chain[0].Paths()...), new(input.Reader))
 	if err != nil {
 		return nil, err
 	}
 	for _, job := range task.jobs {
 		job.Started = started
 	}
-	return task, cmp.Or(task.check(), notFound)
+	return task, task.check()
 }
 
 // NewTemplate checks and prepares a chain for a batch, whose outputs are like the given one. See Task.For.

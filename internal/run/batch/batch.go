@@ -49,6 +49,9 @@ type Summary struct {
 
 // Run returns an error only if it ended before all inputs were tried. A fault of the chain is an op.UsageError.
 func (b *Batch) Run(ctx context.Context) (summary Summary, err error) {
+	if err := b.Chain.Expand(); err != nil {
+		return summary, op.UsageError{Err: err}
+	}
 	job, err := b.job()
 	if err != nil {
 		return summary, err

@@ -71,7 +71,7 @@ func (p *Plan) findNeighbors(items []*Item) {
 
 // borrow takes the item's neighbours and itself.
 func (item *Item) borrow(all []*Item, distance float64) {
-	slices.SortFunc(all, func(a, b *Item) int { return cmp.Compare(a.place, b.place) })
+	slices.SortFunc(all, func(a, b *Item) int { return input.CompareNames(a.place, b.place) })
 	item.buffered = &input.Buffered{Own: slices.Index(all, item), Distance: distance}
 	stamps := []string{item.job}
 	for _, tile := range all {
