@@ -1,10 +1,8 @@
 package repotest
 
 import (
-	"errors"
 	"flag"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
 	"slices"
@@ -18,7 +16,9 @@ import (
 const (
 	apiPath    = root + "api.txt"
 	addCommand = "go test ./internal/testkit/repotest -run API -add"
-	apiHeading = "# What Voxcast supports for good; see docs/compatibility.md. Lines are only ever added, by\n# " + addCommand + "\n"
+	apiHeading = "# What programs may rely on; see docs/compatibility.md. New lines are added by\n# " + addCommand + "\n"
+	// stepMark follows a line that no longer holds, and is followed by words from its step in the changelog.
+	stepMark = " # upgrade: "
 )
 
 var addToAPI = flag.Bool("add", false, "add the product's new lines to api.txt")
@@ -63,13 +63,9 @@ var offered = sync.OnceValue(func() surface {
 	return s
 })
 
-func promised(t *testing.T) surface {
-	text, err := os.ReadFile(apiPath)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		t.Fatal(err)
-	}
+func readAPI() surface {
 	s := surface{}
-	for line := range strings.Lines(string(text)) {
+	for line := range strings.Lines(string(must(os.ReadFile(apiPath)))) {
 		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
 			s[line] = true
 		}
@@ -77,18 +73,48 @@ func promised(t *testing.T) surface {
 	return s
 }
 
-func TestAPIIsWhatWasPromised(t *testing.T) {
-	promised := promised(t)
+// upgradeSteps returns what stands under the changelog's headings "Upgrading".
+func upgradeSteps(changelog string) (steps string) {
+	for _, section := range strings.Split(changelog, "\n#") {
+		if heading, text, _ := strings.Cut(section, "\n"); strings.Trim(heading, "# ") == "Upgrading" {
+			steps += text
+		}
+	}
+	return steps
+}
+
+// broken returns the lines that the product has lost without a step in the changelog.
+func (s surface) broken(offered surface, changelog string) []string {
+	steps := upgradeSteps(changelog)
+	return slices.DeleteFunc(s.without(offered), func(line string) bool {
+		_, words, isMarked := strings.Cut(line, stepMark)
+		return isMarked && strings.Contains(steps, words)
+	})
+}
+
+func TestAPIHoldsOrHasItsUpgradeStep(t *testing.T) {
+	listed := readAPI()
 	if *addToAPI {
-		maps.Copy(promised, offered())
-		if err := os.WriteFile(apiPath, []byte(promised.String()), 0o666); err != nil {
+		maps.Copy(listed, offered())
+		if err := os.WriteFile(apiPath, []byte(listed.String()), 0o666); err != nil {
 			t.Fatal(err)
 		}
 	}
-	if gone := promised.without(offered()); len(gone) > 0 {
-		t.Errorf("api.txt promises these, and they are gone or changed. Bring them back:\n%s", strings.Join(gone, "\n"))
+	if broken := listed.broken(offered(), string(must(os.ReadFile(root+"CHANGELOG.md")))); len(broken) > 0 {
+		t.Errorf("These lines of api.txt no longer hold. Bring them back. Or, if users gain by the break, write its step under Upgrading in "+
+			"CHANGELOG.md, and end the line with %q and some words of that step. A line that no release has had is just deleted.\n%s",
+			stepMark, strings.Join(broken, "\n"))
 	}
-	if added := offered().without(promised); len(added) > 0 {
-		t.Errorf("api.txt lacks these. If they are to be supported for good, run `%s`:\n%s", addCommand, strings.Join(added, "\n"))
+	if added := offered().without(listed); len(added) > 0 {
+		t.Errorf("api.txt lacks these. If programs may rely on them, run `%s`:\n%s", addCommand, strings.Join(added, "\n"))
+	}
+}
+
+func TestOnlyAnUpgradeStepExcusesABreak(t *testing.T) {
+	const changelog = "# Changelog\n\n### Changed\n\n- `b` is gone.\n\n### Upgrading\n\n- Use `c` in place of `a`.\n\n## Before\n\n- Use `e`.\n"
+	want := []string{"command b" + stepMark + "`b` is gone", "command d", "command e" + stepMark + "Use `e`"}
+	listed := surface{"command a" + stepMark + "in place of `a`": true, "command c": true, want[0]: true, want[1]: true, want[2]: true}
+	if got := listed.broken(surface{"command c": true}, changelog); !slices.Equal(got, want) {
+		t.Errorf("broken are %q, want %q", got, want)
 	}
 }
