@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/record"
 	"github.com/voxcast/voxcast/internal/spatial/grid"
 )
 
@@ -18,6 +19,9 @@ type CarveOptions struct {
 	KeepOutside bool
 	// DepthScale is a depth map's value at a depth of 1, such as 1000 for millimetres. The default is 1.
 	DepthScale float64
+	// CarveHoles takes a depth map's pixel without a depth for empty space, and blends it with its neighbours as 0.
+	// That is Open3D's rule. It suits a rendered map, whose background is 0.
+	CarveHoles bool
 }
 
 // CarveSilhouette returns a new grid of the voxels that have a corner where the mask is above 0.
@@ -26,18 +30,20 @@ type CarveOptions struct {
 // As in Open3D's carving, it is sampled bilinearly with pixel centres at whole numbers. A corner that lies within
 // float32 rounding of a decision, measured from the camera, may fall either way on different devices.
 func (g *Grid) CarveSilhouette(ctx context.Context, camera geom.Camera, mask geom.Array, options CarveOptions) (*Grid, error) {
-	return g.carve(ctx, camera, mask, 0, options.KeepOutside)
+	return g.carve(ctx, camera, mask, CarveOptions{KeepOutside: options.KeepOutside, CarveHoles: true})
 }
 
 // CarveDepth returns a new grid of the voxels that have a corner at or behind the surface that a depth map shows.
-// Depth runs along the camera's axis. A pixel of 0 shows no surface, and so removes all that lies along it.
-// The map is sampled like CarveSilhouette's mask.
+// Depth runs along the camera's axis, and is sampled like CarveSilhouette's mask.
+//
+// A pixel of +Inf, which is a ray's miss, shows empty space. Any other that is not above 0 is a hole, and so is 65535
+// in a map of uint16. A hole says nothing, so a corner that falls on or beside one stays.
 func (g *Grid) CarveDepth(ctx context.Context, camera geom.Camera, depth geom.Array, options CarveOptions) (*Grid, error) {
-	scale := cmp.Or(options.DepthScale, 1)
-	if !(scale >= 1e-18 && scale <= 1e18) {
+	options.DepthScale = cmp.Or(options.DepthScale, 1)
+	if scale := options.DepthScale; !(scale >= 1e-18 && scale <= 1e18) {
 		return nil, fmt.Errorf("the depth scale is %g; it must be a positive number, from 1e-18 to 1e18", scale)
 	}
-	return g.carve(ctx, camera, depth, scale, options.KeepOutside)
+	return g.carve(ctx, camera, depth, options)
 }
 
 // carving is one view, as a grid's cells see it.
@@ -53,9 +59,12 @@ type carving struct {
 	// depthUnit takes z to the pixels' units. It is 0 for a silhouette.
 	depthUnit   float64
 	keepOutside bool
+	// marksHoles says that a pixel below 0 is a hole, and that one of 0 has no part in a blend with surfaces.
+	marksHoles bool
 }
 
-func (g *Grid) carve(ctx context.Context, camera geom.Camera, image geom.Array, depthScale float64, keepOutside bool) (*Grid, error) {
+// carve takes an image without a DepthScale for a silhouette.
+func (g *Grid) carve(ctx context.Context, camera geom.Camera, image geom.Array, options CarveOptions) (*Grid, error) {
 	voxels, err := g.inside()
 	if err = cmp.Or(err, camera.Validate(), image.Validate()); err != nil {
 		return nil, err
@@ -66,8 +75,9 @@ func (g *Grid) carve(ctx context.Context, camera geom.Camera, image geom.Array, 
 	}
 	c := &carving{
 		steps: camera.Intrinsic.Mul(camera.Rotation), width: camera.Width, height: camera.Height,
-		pixels: pixelsOf(image), depthUnit: voxels.Size * depthScale, keepOutside: keepOutside,
+		pixels: record.Floats[float32](image.Data), depthUnit: voxels.Size * options.DepthScale, keepOutside: options.KeepOutside, marksHoles: !options.CarveHoles,
 	}
+	c.cleanPixels(record.ElementType(image.Data))
 	eye := camera.Eye.Sub(voxels.Origin).Scale(1 / voxels.Size)
 	for axis, first := range voxels.First {
 		nearest := min(max(math.Round(eye[axis]), float64(first)), float64(first)+float64(voxels.Extent[axis]))
@@ -79,44 +89,14 @@ func (g *Grid) carve(ctx context.Context, camera geom.Camera, image geom.Array, 
 	return wrapGrid(voxels.Select(ctx, grid.Test{CPU: c.onCPU(voxels), GPU: c.onGPU(voxels), Bytes: 4 * len(c.pixels)}))
 }
 
-func pixelsOf(image geom.Array) []float32 {
-	switch values := image.Data.(type) {
-	case []bool:
-		pixels := make([]float32, len(values))
-		for i, set := range values {
-			if set {
-				pixels[i] = 1
-			}
-		}
-		return pixels
-	case []int8:
-		return finitePixels(values)
-	case []uint8:
-		return finitePixels(values)
-	case []int16:
-		return finitePixels(values)
-	case []uint16:
-		return finitePixels(values)
-	case []int32:
-		return finitePixels(values)
-	case []uint32:
-		return finitePixels(values)
-	case []int64:
-		return finitePixels(values)
-	case []uint64:
-		return finitePixels(values)
-	case []float32:
-		return finitePixels(values)
-	}
-	return finitePixels(image.Data.([]float64))
-}
-
-func finitePixels[T int8 | uint8 | int16 | uint16 | int32 | uint32 | int64 | uint64 | float32 | float64](values []T) []float32 {
-	pixels := make([]float32, len(values))
-	for i, value := range values {
-		if math.Abs(float64(value)) <= math.MaxFloat32 {
-			pixels[i] = float32(value)
+// cleanPixels leaves only finite values, and marks the holes.
+func (c *carving) cleanPixels(stored record.Type) {
+	for i, value := range c.pixels {
+		switch {
+		case c.marksHoles && (!(value > 0) || stored == record.Uint16 && value == math.MaxUint16):
+			c.pixels[i] = -1
+		case !(math.Abs(float64(value)) <= math.MaxFloat32):
+			c.pixels[i] = 0
 		}
 	}
-	return pixels
 }

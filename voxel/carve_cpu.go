@@ -26,9 +26,24 @@ func (c *carving) keeps(corner geom.Vec3) bool {
 	}
 	left, top := int(u), int(v)
 	across, down := u-float64(left), v-float64(top)
-	alongRow := func(y int) float64 {
-		return float64(c.pixels[y*c.width+left])*(1-across) + float64(c.pixels[y*c.width+min(left+1, c.width-1)])*across
+	alongRow := func(y int) geom.Vec3 {
+		return c.pixel(left, y).Scale(1 - across).Add(c.pixel(min(left+1, c.width-1), y).Scale(across))
 	}
-	value := alongRow(top)*(1-down) + alongRow(min(top+1, c.height-1))*down
-	return value > 0 && (c.depthUnit == 0 || z*c.depthUnit >= value)
+	blend := alongRow(top).Scale(1 - down).Add(alongRow(min(top+1, c.height-1)).Scale(down))
+	value, surface, hole := blend[0], blend[1], blend[2]
+	if !c.marksHoles {
+		surface, hole = 1, 0
+	}
+	return hole > 0 || value > 0 && (c.depthUnit == 0 || z*c.depthUnit*surface >= value)
+}
+
+// pixel returns the value, 1 for a surface and 1 for a hole.
+func (c *carving) pixel(x, y int) geom.Vec3 {
+	switch value := float64(c.pixels[y*c.width+x]); {
+	case value > 0:
+		return geom.Vec3{value, 1, 0}
+	case value < 0:
+		return geom.Vec3{value, 0, 1}
+	}
+	return geom.Vec3{}
 }

@@ -7,11 +7,11 @@ import (
 
 // carveParams mirrors wgsl/voxel/carve.wgsl.
 type carveParams struct {
-	Projection           [3][4]float32
-	Anchor               [3]int32
-	Count, Width, Height uint32
-	DepthUnit            float32
-	KeepOutside          uint32
+	Projection              [3][4]float32
+	Anchor                  [3]int32
+	Count, Width, Height    uint32
+	DepthUnit               float32
+	KeepOutside, MarksHoles uint32
 }
 
 func (c *carving) onGPU(grid *grid.Grid) func(*gpu.Job, *gpu.Buffer) {
@@ -24,6 +24,9 @@ func (c *carving) onGPU(grid *grid.Grid) func(*gpu.Job, *gpu.Buffer) {
 		}
 		if c.keepOutside {
 			params.KeepOutside = 1
+		}
+		if c.marksHoles {
+			params.MarksHoles = 1
 		}
 		pixels := gpu.Upload(j, c.pixels)
 		j.Stage("carve")

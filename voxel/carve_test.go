@@ -61,7 +61,7 @@ func (c carveCase) run(t *testing.T, device *engine.Device, offset geom.Vec3) []
 			carve = grid.CarveDepth
 		}
 		camera.Eye = camera.Eye.Add(offset)
-		grid = closeAtEnd(t, must(carve(t.Context(), camera, c.images[view], voxel.CarveOptions{KeepOutside: c.KeepOutside})))
+		grid = closeAtEnd(t, must(carve(t.Context(), camera, c.images[view], voxel.CarveOptions{KeepOutside: c.KeepOutside, CarveHoles: true})))
 	}
 	return must(grid.Read(t.Context())).Index
 }
@@ -164,6 +164,15 @@ func TestCarvingAColumnAlongTheCamerasAxis(t *testing.T) {
 		for _, nothing := range []float64{math.NaN(), math.Inf(1), -1} {
 			expect(column())(grid.CarveSilhouette(ctx, camera, flat(nothing), plain))
 		}
+		for _, hole := range []geom.Array{flat(0), flat(math.NaN()), flat(-1), flat(math.Inf(-1)), geom.NewArray(slices.Repeat([]uint16{65535}, 64), 8, 8)} {
+			expect(column(3, 4, 5, 6))(grid.CarveDepth(ctx, camera, hole, plain))
+			expect(column())(grid.CarveDepth(ctx, camera, hole, voxel.CarveOptions{CarveHoles: true}))
+		}
+		expect(column())(grid.CarveDepth(ctx, camera, flat(math.Inf(1)), plain))
+		// In stripes, every corner falls between a surface and the other value.
+		stripes := func(other float64) geom.Array { return geom.NewArray(slices.Repeat([]float64{5, other}, 32), 8, 8) }
+		expect(column(5, 6))(grid.CarveDepth(ctx, camera, stripes(math.Inf(1)), plain))
+		expect(column(3, 4, 5, 6))(grid.CarveDepth(ctx, camera, stripes(0), plain))
 		expect(column())(gridHolding(t, device, column()).CarveDepth(ctx, camera, flat(5), plain))
 
 		_, wrongShape := grid.CarveSilhouette(ctx, camera, geom.NewArray(make([]uint8, 64), 4, 16), plain)

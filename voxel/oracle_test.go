@@ -36,6 +36,9 @@ func voxelizeOracle[T float32 | float64](points []T, dims int, o voxel.Options) 
 				low, high, inverse := T(o.Min[axis]), T(o.Max[axis]), 1/T(o.Size[axis])
 				inside = inside && low <= x && x <= high
 				last := max(math.Ceil(float64(T(high-low)*inverse))-1, 0)
+				if cells := (o.Max[axis] - o.Min[axis]) / o.Size[axis]; math.Abs(cells-math.Round(cells)) < 1e-9 {
+					last = min(last, max(math.Round(cells)-1, 0))
+				}
 				c[8-axis] = int32(min(float64(T(x-low)*inverse), last))
 			}
 			if inside {

@@ -36,7 +36,8 @@ type Options struct {
 }
 
 // Voxelize groups points [N,D], with D from 1 to 8, by voxel, on the device that holds them. It gives the answers of
-// Open3D's ml.ops.voxelize, except that a point on the range's upper bound belongs to the last cell.
+// Open3D's ml.ops.voxelize, except that a point on the range's upper bound belongs to the last cell, and
+// that a range which is a whole number of voxels but for rounding has that many cells.
 func Voxelize[T float32 | float64](ctx context.Context, points *tensor.Array[T], options Options) (*Result, error) {
 	array, shape := opaque.Unwrap(points), points.Shape()
 	if err := array.Check(); err != nil {

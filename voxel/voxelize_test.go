@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/voxcast/voxcast/engine"
+	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/testkit/devicetest"
 	"github.com/voxcast/voxcast/tensor"
 	"github.com/voxcast/voxcast/voxel"
@@ -183,4 +184,30 @@ func suggestedSize(t *testing.T, err error) float64 {
 		t.Fatalf("got %v, want ErrTooLarge", err)
 	}
 	return must(strconv.ParseFloat(regexp.MustCompile(`at least (\S+)$`).FindStringSubmatch(err.Error())[1], 64))
+}
+
+func TestARangeOfWholeVoxelsHasNoCellPastThem(t *testing.T) {
+	devicetest.Each(t, func(t *testing.T, device *engine.Device) {
+		lastCell := func(points geom.Array, low, high, size float64) int32 {
+			return must(voxel.VoxelizeHost(t.Context(), device, points, voxel.Options{Size: []float64{size}, Min: []float64{low}, Max: []float64{high}})).Coords[0]
+		}
+		for _, c := range []struct {
+			low, high, size float64
+			want            int32
+		}{
+			{0, 69.12, 0.16, 431}, {-39.68, 39.68, 0.16, 495}, {-51.2, 51.2, 0.2, 511}, {-75.2, 75.2, 0.1, 1503}, {-74.88, 74.88, 0.32, 467},
+			{0, 2.1, 0.3, 6}, {1000.1, 1000.7, 0.1, 5}, {0, 69.121, 0.16, 432},
+		} {
+			rounded := func(x float64) float64 { return float64(float32(x)) }
+			single := geom.NewArray([]float32{float32(c.high)}, 1, 1)
+			got := []int32{
+				lastCell(single, c.low, c.high, c.size),
+				lastCell(single, rounded(c.low), rounded(c.high), rounded(c.size)),
+				lastCell(geom.NewArray([]float64{c.high}, 1, 1), c.low, c.high, c.size),
+			}
+			if !slices.Equal(got, []int32{c.want, c.want, c.want}) {
+				t.Errorf("%+v: the upper bound lies in the cells %v", c, got)
+			}
+		}
+	})
 }

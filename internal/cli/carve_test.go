@@ -43,6 +43,14 @@ func TestCarve(t *testing.T) {
 	voxcast(t, aside+" --keep-outside").printed(t, map[string]any{"voxels": 2})
 }
 
+func TestAHoleInADepthMapCarvesNothing(t *testing.T) {
+	withCarvingViews(t)
+	check(format.Write(t.Context(), "holes.png", image.NewGray16(image.Rect(0, 0, 64, 64))))
+	const line = "carve down.json holes.png --by depth --json" + carveBox
+	voxcast(t, line).printed(t, map[string]any{"voxels": 16})
+	voxcast(t, line+" --carve-holes").printed(t, map[string]any{"voxels": 0})
+}
+
 func TestAFullGridFitsAtTheSuggestedSize(t *testing.T) {
 	withCarvingViews(t)
 	requireGPU(t)

@@ -22,6 +22,7 @@ type carveOptions struct {
 	Max         *geom.Vec3 `flag:"max" help:"the box's upper corner {X,Y,Z}"`
 	Size        float64    `flag:"size" number:"positive" help:"the edge {S} of the box's voxels"`
 	DepthScale  float64    `flag:"depth-scale" number:"positive" help:"the images store depth times {N} (default 1000 for whole numbers, 1 for floats)"`
+	CarveHoles  bool       `flag:"carve-holes" help:"take a pixel without a depth for empty space, as Open3D does; for rendered maps whose background is 0"`
 	KeepOutside bool       `flag:"keep-outside" help:"keep the voxels that reach outside an image or behind its camera"`
 
 	views int
@@ -83,6 +84,8 @@ func (o *carveOptions) Check(job *Job) error {
 		return err
 	case o.DepthScale != 0 && o.By != carveByDepth:
 		return Usagef("--depth-scale needs --by depth")
+	case o.CarveHoles && o.By != carveByDepth:
+		return Usagef("--carve-holes needs --by depth")
 	case hasGrid && (o.Min != nil || o.Max != nil || o.Size != 0):
 		return Usagef("--grid brings its own voxels; leave out --min, --max and --size")
 	case hasGrid:
@@ -156,7 +159,7 @@ func (o *carveOptions) carveView(ctx context.Context, grid *voxel.Grid, cameraPa
 	if err != nil {
 		return nil, err
 	}
-	carve, options := grid.CarveSilhouette, voxel.CarveOptions{DepthScale: o.DepthScale, KeepOutside: o.KeepOutside}
+	carve, options := grid.CarveSilhouette, voxel.CarveOptions{DepthScale: o.DepthScale, KeepOutside: o.KeepOutside, CarveHoles: o.CarveHoles}
 	if o.By == carveByDepth {
 		carve = grid.CarveDepth
 		switch image.Data.(type) {

@@ -12,14 +12,22 @@ struct Params {
   // Takes z to the image's units. It is 0 for a silhouette.
   depth_unit: f32,
   keep_outside: u32,
+  // If set, a pixel below 0 is a hole, which keeps the corner, and one of 0 has no part in a blend with surfaces.
+  marks_holes: u32,
 }
 
 var<storage, read> cells: array<i32>;
 var<storage, read> pixels: array<f32>;
 var<storage, read_write> marks: array<u32>;
 
-fn along_row(y: u32, left: u32, right: u32, share: f32) -> f32 {
-  return pixels[y * params.width + left] * (1.0 - share) + pixels[y * params.width + right] * share;
+// The value, 1 for a surface and 1 for a hole.
+fn pixel(x: u32, y: u32) -> vec3f {
+  let value = pixels[y * params.width + x];
+  return vec3(value, f32(value > 0.0), f32(value < 0.0));
+}
+
+fn along_row(y: u32, left: u32, right: u32, share: f32) -> vec3f {
+  return pixel(left, y) * (1.0 - share) + pixel(right, y) * share;
 }
 
 fn keeps(corner: vec3i) -> bool {
@@ -32,8 +40,11 @@ fn keeps(corner: vec3i) -> bool {
   let low = min(vec2u(place), last);
   let high = min(low + 1u, last);
   let share = saturate(place - vec2f(low));
-  let value = along_row(low.y, low.x, high.x, share.x) * (1.0 - share.y) + along_row(high.y, low.x, high.x, share.x) * share.y;
-  return value > 0.0 && (params.depth_unit == 0.0 || z * params.depth_unit >= value);
+  let blend = along_row(low.y, low.x, high.x, share.x) * (1.0 - share.y) + along_row(high.y, low.x, high.x, share.x) * share.y;
+  let marks_holes = params.marks_holes != 0u;
+  if marks_holes && blend.z > 0.0 { return true; }
+  let surface = select(1.0, blend.y, marks_holes);
+  return blend.x > 0.0 && (params.depth_unit == 0.0 || z * params.depth_unit * surface >= blend.x);
 }
 
 @compute @workgroup_size(THREADS)

@@ -38,8 +38,5 @@ func Floats(data any) []float64 {
 	if floats, ok := data.([]float64); ok {
 		return floats
 	}
-	stored, packed := record.ElementType(data), record.Bytes(data)
-	floats := make([]float64, len(packed)/stored.Size())
-	record.Column{Type: stored}.Decode(floats, 0, 1, packed, stored.Size(), len(floats))
-	return floats
+	return record.Floats[float64](data)
 }

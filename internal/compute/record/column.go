@@ -65,6 +65,14 @@ func DecodeAll(t Type, packed []byte) any {
 	return data
 }
 
+// Floats returns a copy of an array's data, of any element type, as T.
+func Floats[T float32 | float64](data any) []T {
+	stored, packed := ElementType(data), Bytes(data)
+	floats := make([]T, len(packed)/stored.Size())
+	Column{Type: stored}.Decode(floats, 0, 1, packed, stored.Size(), len(floats))
+	return floats
+}
+
 // Integers converts packed little-endian values of type t into all of data.
 func Integers(data []int64, t Type, packed []byte) {
 	Column{Type: t}.Decode(data, 0, 1, packed, t.Size(), len(data))

@@ -23,6 +23,9 @@ func (j voxelizeJob[T]) lattice() (l lattice[T]) {
 	for axis := range 3 {
 		l.low[axis], l.high[axis], l.inverse[axis] = T(j.box.Min[axis]), T(j.box.Max[axis]), 1/T(j.size[axis])
 		l.extent[axis] = max(1, int32(math.Ceil(float64((l.high[axis]-l.low[axis])*l.inverse[axis]))))
+		if cells := j.box.Size()[axis] / j.size[axis]; math.Abs(cells-math.Round(cells)) < 1e-9 {
+			l.extent[axis] = max(1, int32(math.Round(cells)))
+		}
 	}
 	return l
 }

@@ -69,7 +69,11 @@ func OverRange[T prim.Float](ranges []prim.Interval, sizes []float64, splits []u
 		l.Splits = splits
 		for axis, r := range ranges {
 			low, high, size := T(r.Low), T(r.High), T(max(sizes[axis], atLeast))
-			cells := max(1, math.Ceil(float64(T(high-low)*T(1/size))))
+			cells := math.Ceil(float64(T(high-low) * T(1/size)))
+			if whole, ok := wholeCells[T](r, max(sizes[axis], atLeast)); ok {
+				cells = min(cells, whole)
+			}
+			cells = max(1, cells)
 			if !(cells <= math.MaxInt32) {
 				return l, false
 			}
@@ -83,6 +87,18 @@ func OverRange[T prim.Float](ranges []prim.Interval, sizes []float64, splits []u
 		return l, tooFine(fmt.Sprint(sizes), "2^31 cells an axis and 2^63 in all", build)
 	}
 	return l, nil
+}
+
+// wholeCells reports whether a range is a whole number of cells, but for the rounding of its ends and the size to T.
+func wholeCells[T prim.Float](r prim.Interval, size float64) (float64, bool) {
+	const mostSlack = 0.01 // of a cell, where T is too coarse for the range
+	rounding := 0x1p-24
+	if prim.IsDouble[T]() {
+		rounding = 0x1p-53
+	}
+	cells := (r.High - r.Low) / size
+	slack := rounding * ((math.Abs(r.Low)+math.Abs(r.High))/size + 3*cells)
+	return math.Round(cells), math.Abs(cells-math.Round(cells)) <= min(slack, mostSlack)
 }
 
 // OfGrid returns the lattice of Open3D's VoxelGrid for n points within bounds, which are nil if none is finite.
