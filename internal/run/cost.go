@@ -9,7 +9,7 @@ import (
 // Cost is a rough guess at the seconds that some work takes on one core, and on a GPU that is open.
 type Cost struct{ Core, GPU float64 }
 
-// These are all that "auto" goes by. Each is for one unit of an op.Effort.
+// These are all that "auto" goes by. Each is for one unit of an op.Effort. `bench/compare.py gpu auto` checks the first.
 var (
 	groupedByte  = Cost{Core: 10e-9, GPU: 0.5e-9}
 	scannedByte  = Cost{Core: 1e-9, GPU: 0.5e-9}
@@ -23,7 +23,7 @@ var (
 
 const (
 	// openingSeconds is the time to open a GPU and compile its kernels.
-	openingSeconds = 0.8
+	openingSeconds = 0.5
 	// usefulCores is how many share a job before memory holds them up.
 	usefulCores = 8
 )
