@@ -7,19 +7,26 @@ import (
 	"github.com/voxcast/voxcast/voxel"
 )
 
-// Downsample is voxel.Downsample with a result that stays on the device. It also returns how many points it dropped
-// for not being finite. It does not read c after it has returned.
+// LeftOut counts the points that an operation has not used.
+type LeftOut struct {
+	// NotFinite have a NaN or an infinite coordinate.
+	NotFinite int
+	// Withheld are flagged so, which in LAS means deleted.
+	Withheld int
+}
+
+// Downsample is voxel.Downsample with a result that stays on the device. It does not read c after it has returned.
 //
 // A cloud that does not fit is sorted into ranges of voxels, which wait in memory and in temporary files until the
 // result is closed. Each use of the result then reduces them one after another.
-func Downsample(ctx context.Context, c *Cloud, options voxel.PoolOptions) (thinned *Cloud, dropped int, err error) {
+func Downsample(ctx context.Context, c *Cloud, options voxel.PoolOptions) (*Cloud, LeftOut, error) {
 	inside, err := c.usable()
 	if err != nil {
-		return nil, 0, err
+		return nil, LeftOut{}, err
 	}
-	result, dropped, err := downsample.Cloud(ctx, inside, downsample.Options{
+	result, left, err := downsample.Cloud(ctx, inside, downsample.Options{
 		Size: options.Size, Cells: downsample.Rule(options.Cells), Position: downsample.Mode(options.Position), Feature: downsample.Mode(options.Feature),
 	})
-	thinned, err = wrap(result, err)
-	return thinned, dropped, err
+	thinned, err := wrap(result, err)
+	return thinned, LeftOut(left), err
 }

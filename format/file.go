@@ -12,10 +12,12 @@ import (
 	"io/fs"
 	"iter"
 	"os"
+	"slices"
 	"sync/atomic"
 
 	"github.com/voxcast/voxcast/format/internal/table"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/attribute"
 	"github.com/voxcast/voxcast/internal/compute/opaque"
 	"github.com/voxcast/voxcast/internal/compute/record"
 )
@@ -24,6 +26,8 @@ import (
 type Options struct {
 	// SkipAttributes leaves out all but coordinates and colours, which saves time and memory.
 	SkipAttributes bool
+	// KeepWithheld spares from that the attribute that marks withheld points, so that voxels can leave those out.
+	KeepWithheld bool
 	// Alone forbids reading any other file: a glTF's buffers, or a scan's labels. Set it for a file from a stranger,
 	// since a glTF chooses the paths.
 	Alone bool
@@ -66,10 +70,10 @@ func Open(ctx context.Context, path string, options Options) (*File, error) {
 	}
 	meter.stop()
 	if options.SkipAttributes && cloud.Grid == nil {
-		cloud.Attributes = nil
+		cloud.Attributes = slices.DeleteFunc(cloud.Attributes, func(f table.Field) bool { return !options.KeepWithheld || !attribute.MarksWithheld(f.Name) })
 	}
 	nameApart(cloud.Attributes)
-	f := &File{file: file, table: cloud, progress: meter.progress, skipAttributes: options.SkipAttributes}
+	f := &File{file: file, table: cloud, progress: meter.progress, skipAttributes: options.SkipAttributes && cloud.Grid != nil}
 	f.handle = opaque.Wrap(&record.Reader{Schema: f.schemaWithColorDepth, Len: f.Len(), Runs: f.runs})
 	return f, nil
 }

@@ -138,7 +138,9 @@ func (t *Tiles) pass(ctx context.Context, end int, asPieces bool) iter.Seq2[reco
 			return
 		}
 		options := t.options
-		options.SkipAttributes = options.SkipAttributes || end <= record.FirstAttribute
+		if end <= record.FirstAttribute {
+			options.SkipAttributes, options.KeepWithheld = true, false
+		}
 		var done int64
 		readTile := func(tile tile) (more bool) {
 			file, err := tile.reopen(ctx, options)

@@ -11,9 +11,9 @@ import (
 )
 
 // Downsample returns one point for each occupied voxel, sorted by z, y, x, with the colours, attributes and types of
-// src. It also returns how many points it dropped for not being finite. Items of a batch share no voxels.
+// src. It also returns how many points it dropped, for being withheld or not finite. Items of a batch share no voxels.
 //
-// Colours and measurements are pooled by options.Feature. Unless that is PoolNearest, a class is the voxel's most
+// Colours and measurements are pooled by options.Feature, without their missing values. Unless that is PoolNearest, a class is the voxel's most
 // common one, and all ids, flags and times are those of the first point of that class. See geom.Role.
 //
 // Points that the device or the host has no room for are taken in parts, with the same result. For a result that stays
@@ -27,7 +27,7 @@ func Downsample(ctx context.Context, dev *engine.Device, src geom.Source, option
 		return nil, 0, err
 	}
 	defer points.Close()
-	result, dropped, err := downsample.Cloud(ctx, points, options.inside())
+	result, left, err := downsample.Cloud(ctx, points, options.inside())
 	if err != nil {
 		return nil, 0, err
 	}
@@ -35,5 +35,5 @@ func Downsample(ctx context.Context, dev *engine.Device, src geom.Source, option
 	if thinned, err = result.Read(ctx); err != nil {
 		return nil, 0, err
 	}
-	return thinned, dropped, nil
+	return thinned, left.NotFinite + left.Withheld, nil
 }

@@ -63,6 +63,9 @@ func (g *Grid) Len() int { return opaque.Unwrap(g).Counts.Len }
 // Dropped returns how many points were left out for not being finite.
 func (g *Grid) Dropped() int { return opaque.Unwrap(g).Dropped }
 
+// Withheld returns how many points were left out for being flagged so, which in LAS means deleted.
+func (g *Grid) Withheld() int { return opaque.Unwrap(g).Withheld }
+
 // Origin returns the lowest corner of cell (0,0,0).
 func (g *Grid) Origin() geom.Vec3 { return opaque.Unwrap(g).Origin }
 

@@ -59,7 +59,7 @@ type Want struct {
 	// Kinds are kept as they are. Any other mesh stands for its vertices, and any other grid for its voxels' centres,
 	// with a warning.
 	Kinds Kind
-	// Bare allows the attributes to be left out.
+	// Bare allows the attributes to be left out, except for the one that says which points are withheld.
 	Bare bool
 	// AnyDims allows points that have more or fewer coordinates than three.
 	AnyDims bool
@@ -175,7 +175,7 @@ func (r *Reader) fill(ctx context.Context, item *Item, entry Entry, want Want) (
 
 func (r *Reader) options(ctx context.Context, stage *string, want Want) format.Options {
 	return format.Options{
-		SkipAttributes: want.Bare, Columns: r.Columns, Alone: r.Alone,
+		SkipAttributes: want.Bare, KeepWithheld: true, Columns: r.Columns, Alone: r.Alone,
 		Progress: func(done, total int64) { progress.Report(ctx, *stage, done, total) },
 	}
 }

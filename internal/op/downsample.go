@@ -12,11 +12,12 @@ import (
 
 type downsampleResult struct {
 	Computed
-	Points  int      `json:"points"`
-	Dropped int      `json:"dropped_points"`
-	Voxels  int      `json:"voxels"`
-	Size    float64  `json:"voxel_size"`
-	Lost    []string `json:"lost"`
+	Points   int      `json:"points"`
+	Dropped  int      `json:"dropped_points"`
+	Withheld int      `json:"withheld_points"`
+	Voxels   int      `json:"voxels"`
+	Size     float64  `json:"voxel_size"`
+	Lost     []string `json:"lost"`
 }
 
 func init() {
@@ -36,7 +37,7 @@ type downsampleOptions struct {
 	Size     float64 `flag:"size" number:"positive" required:"true" help:"the voxel's edge {S}"`
 	Origin   string  `flag:"origin" oneof:"min world" help:"{WHERE} cells start: min (default; half a voxel below the points) or world (at zero)"`
 	Position string  `flag:"position" oneof:"mean nearest center" help:"the {MODE} for points: mean (default), nearest (to the voxel's centre) or center"`
-	Feature  string  `flag:"feature" oneof:"mean nearest max" help:"the {MODE} for colours and attributes: mean (default), nearest or max; labels take the majority unless it is nearest"`
+	Feature  string  `flag:"feature" oneof:"mean nearest max" help:"the {MODE} for colours and attributes: mean (default), nearest or max; unless it is nearest, a class takes the majority, and ids and times come from a point of that class"`
 }
 
 var (
@@ -66,16 +67,16 @@ func (o *downsampleOptions) Run(ctx context.Context, job *Job) (Result, error) {
 		return Result{}, job.Input.Blame(err)
 	}
 	job.Own(points)
-	thinned, dropped, err := cloud.Downsample(ctx, points, options)
+	thinned, left, err := cloud.Downsample(ctx, points, options)
 	if err != nil {
 		return Result{}, job.Input.Blame(err)
 	}
 	job.Own(thinned)
-	job.warnOfDropped(job.Input.Name(), dropped)
+	job.warnOfDropped(job.Input.Name(), left.NotFinite)
 	return Result{thinned, func(ctx context.Context) (Report, error) {
 		before, beforeErr := points.Count(ctx)
 		voxels, err := thinned.Count(ctx)
-		words := fmt.Sprintf("%s from %s, with voxels of size %g", Counted(voxels, "point"), Counted(before-dropped, "point"), o.Size)
-		return report(downsampleResult{job.Computed(), before, dropped, voxels, o.Size, job.Lost}, words), cmp.Or(beforeErr, err)
+		words := fmt.Sprintf("%s from %s, with voxels of size %g", Counted(voxels, "point"), usedWords(before-left.NotFinite, left.Withheld), o.Size)
+		return report(downsampleResult{job.Computed(), before, left.NotFinite, left.Withheld, voxels, o.Size, job.Lost}, words), cmp.Or(beforeErr, err)
 	}}, nil
 }

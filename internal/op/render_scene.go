@@ -101,7 +101,8 @@ func countModel(job *Job, model *layer.Model, layers []*layer.Layer) (counts sce
 				job.Warnf("%s", info.StrayWarning())
 			}
 			job.warnOfDropped(info.Name, grid.Dropped()-info.Strays)
-			counts.add(info.Points, grid, model.Size())
+			counts.add(info.Points+info.Withheld, grid, model.Size())
+			counts.Withheld += info.Withheld
 		}
 	}
 	return counts

@@ -5,24 +5,35 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/voxcast/voxcast/internal/input"
 	"github.com/voxcast/voxcast/voxel"
 )
 
 // gridCounts is what every command that builds grids says of them.
 type gridCounts struct {
-	Points  int     `json:"points"`
-	Dropped int     `json:"dropped_points"`
-	Voxels  int     `json:"voxels"`
-	Size    float64 `json:"voxel_size"`
+	Points   int     `json:"points"`
+	Dropped  int     `json:"dropped_points"`
+	Withheld int     `json:"withheld_points"`
+	Voxels   int     `json:"voxels"`
+	Size     float64 `json:"voxel_size"`
 }
 
 func (c gridCounts) words() string {
 	words := fmt.Sprintf("%s of size %g", Counted(c.Voxels, "voxel"), c.Size)
 	if c.Points > 0 {
-		words += " from " + Counted(c.Points-c.Dropped, "point")
+		words += " from " + usedWords(c.Points-c.Dropped, c.Withheld)
 	}
 	return words
+}
+
+// usedWords gives "9 points", or "7 points (and not from 2 withheld)".
+func usedWords(points, withheld int) string {
+	if withheld == 0 {
+		return Counted(points, "point")
+	}
+	return fmt.Sprintf("%s (and not from %s withheld)", Counted(points-withheld, "point"), humanize.Comma(int64(withheld)))
 }
 
 // countGrid adds the grid of an item's points to counts, and warns of those that it dropped.
@@ -36,6 +47,7 @@ func (j *Job) countGrid(ctx context.Context, item *input.Item, grid *voxel.Grid,
 func (c *gridCounts) add(points int, grid *voxel.Grid, size float64) {
 	c.Points += points
 	c.Dropped += grid.Dropped()
+	c.Withheld += grid.Withheld()
 	c.Voxels += grid.Len()
 	c.Size = size
 }

@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"github.com/voxcast/voxcast/format/internal/table"
+	"github.com/voxcast/voxcast/internal/compute/attribute"
 	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
@@ -45,7 +46,7 @@ func newRowParser(l *layout, columns []*column, skipAttributes bool) (*rowParser
 		if c.name != "" {
 			numbers = append(numbers, c.numbers...)
 		}
-		if cell.isCoordinate || cell.isColor || (c.name != "" && !skipAttributes) {
+		if cell.isCoordinate || cell.isColor || (c.name != "" && !skipAttributes) || attribute.MarksWithheld(c.name) {
 			cell.Column = record.Column{Type: c.storedType(), Offset: p.stride}
 			p.stride += cell.Type.Size()
 			fields = append(fields, table.Scalar(c.name, cell.Column))

@@ -134,8 +134,10 @@ func (c *chunkDecoder) openLayers(sizes []byte, layers *io.SectionReader, points
 		}
 		return taken
 	}
-	const positionLayers = zLayer + 1
-	point := &layeredPoint{layers: [pointLayers]*decoder(append(take(positionLayers, true), take(pointLayers-positionLayers, !c.SkipAttributes)...))}
+	point := new(layeredPoint)
+	for layer := range point.layers {
+		point.layers[layer] = take(1, layer <= zLayer || layer == flagsLayer || !c.SkipAttributes)[0]
+	}
 	point.tune(uint32(c.record[flagsAt]&channelBits>>4), c.record)
 
 	var followers []*follower

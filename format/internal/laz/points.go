@@ -33,7 +33,7 @@ type Header struct {
 	Count    uint64
 	// Format is from 0 to 10, and RecordBytes at least its size.
 	Format, RecordBytes int
-	// SkipAttributes allows any values in fields other than coordinates and colours.
+	// SkipAttributes allows any values in fields other than coordinates, colours and flags.
 	SkipAttributes bool
 }
 

@@ -11,6 +11,6 @@ type Input struct {
 	Alone bool
 	// Columns is the number of values in a point, for formats that do not record it; 0 means the usual number.
 	Columns int
-	// SkipAttributes says that Table.Attributes will be dropped, so a reader need not work for them.
+	// SkipAttributes says that Table.Attributes will be dropped, so a reader need work only for one that marks withheld points.
 	SkipAttributes bool
 }

@@ -6,9 +6,11 @@ import (
 
 	"github.com/voxcast/voxcast/cloud"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/diagnose/oracle"
 	"github.com/voxcast/voxcast/internal/spatial/filter"
 	"github.com/voxcast/voxcast/internal/spatial/outofcore"
 	"github.com/voxcast/voxcast/internal/spatial/split"
+	"github.com/voxcast/voxcast/voxel"
 )
 
 func checkFilter(t *trial) {
@@ -62,4 +64,28 @@ func checkSplit(t *trial) {
 		return nil
 	}))
 	requireEqual("the number of tiles", []int{tiles}, []int{16})
+}
+
+// checkMissingValues thins points of which most lack their measurement.
+func checkMissingValues(t *trial) {
+	const mark = -9999
+	xyz := t.evenPoints([3]int{20, 20, 20})
+	heights := tabulate(manyPoints, func(int) float32 {
+		return []float32{mark, mark, float32(math.NaN()), float32(t.random.IntN(50))}[t.random.IntN(4)]
+	})
+	var want []float32
+	for _, g := range groupRows(0, manyPoints, func(row int) (cell, bool) { return cellAt(oracle.Vec(xyz[3*row:]), geom.Vec3{}, 1), true }) {
+		first := heights[g.rows[0]]
+		if g.rows = slices.DeleteFunc(g.rows, func(row int) bool { return !(heights[row] >= 0) }); len(g.rows) > 0 {
+			first = float32(g.mean(func(row int) float64 { return float64(heights[row]) }))
+		}
+		want = append(want, first)
+	}
+	points := geom.NewCloud(xyz)
+	points.Attributes = []geom.NamedArray{{Name: "height", Array: geom.NewArray(heights, manyPoints), NoData: new(float64(mark))}}
+	thinned, _, err := voxel.Downsample(t.ctx, t.device, points, voxel.PoolOptions{Size: 1, Cells: voxel.WorldCells})
+	succeed(err)
+	requireAlike("means", thinned.Attributes[0].Data.([]float32), want, func(a, b float32) bool {
+		return isNear(float64(a), float64(b), 1e-5) || math.IsNaN(float64(a)) && math.IsNaN(float64(b))
+	})
 }

@@ -22,6 +22,7 @@ var checks = []step{
 	{"pooling", checkPooling},
 	{"file records", checkRecords},
 	{"work in parts", checkParts},
+	{"missing values", checkMissingValues},
 	{"filtering", checkFilter},
 	{"moving points", checkTransform},
 	{"splitting", checkSplit},

@@ -29,6 +29,7 @@ type channel struct {
 	array, width, column int
 	// classLimit is the most distinct values that count as classes; it is 0 for a measurement.
 	classLimit int
+	noData     *float64
 	summary    lazy[summary]
 }
 
@@ -42,7 +43,7 @@ func channelsOf(schema *geom.Cloud) (channels []*channel) {
 			classLimit = fewClasses
 		}
 		for column := range min(width, mostChannels) {
-			c := &channel{name: a.Name, array: record.FirstAttribute + i, width: width, column: column, classLimit: classLimit}
+			c := &channel{name: a.Name, array: record.FirstAttribute + i, width: width, column: column, classLimit: classLimit, noData: a.NoData}
 			if width > 1 {
 				c.name = fmt.Sprintf("%s[%d]", c.name, column)
 			}
@@ -54,13 +55,31 @@ func channelsOf(schema *geom.Cloud) (channels []*channel) {
 
 // in returns the channel's value at each row of a cloud on the host.
 func (c *channel) in(cloud *geom.Cloud) func(row int) float64 {
-	return reader(cloud.Attributes[c.array-record.FirstAttribute].Data, c.width, c.column)
+	return c.reader(cloud.Attributes[c.array-record.FirstAttribute].Data)
 }
 
 // read is in for a block on a device.
 func (c *channel) read(ctx context.Context, block *device.Cloud) (func(row int) float64, error) {
 	values, err := valuesOf(ctx, block.Columns[c.array])
-	return reader(values, c.width, c.column), err
+	return c.reader(values), err
+}
+
+// reader gives NaN for a value that is marked as missing.
+func (c *channel) reader(data any) func(row int) float64 {
+	stored := reader(data, c.width, c.column)
+	if c.noData == nil {
+		return stored
+	}
+	mark := *c.noData
+	if _, isSingle := data.([]float32); isSingle {
+		mark = float64(float32(mark))
+	}
+	return func(row int) float64 {
+		if value := stored(row); value != mark {
+			return value
+		}
+		return math.NaN()
+	}
 }
 
 // eachRun lends work a channel's values at so many rows at a time, from the first given.

@@ -45,6 +45,8 @@ type Info struct {
 	Name, Kind string
 	// Points counts a cloud's points, a mesh's vertices or a grid's voxels.
 	Points, FinitePoints, Triangles int
+	// Withheld counts the points that are flagged so. They are not among the others.
+	Withheld int
 	// Strays counts the points that LoadWithoutStrays has left out. They are neither finite nor in the bounds.
 	Strays         int
 	sizeWithStrays float64
@@ -77,6 +79,8 @@ type content struct {
 	// schema is that of a cloud's source, once it has been read. Near, if set, is the box past which its points are strays.
 	schema *geom.Cloud
 	near   *geom.Box
+	// countSource gives the number of its points, the withheld ones too, while it is first read.
+	countSource func() int
 
 	// surveys holds the latest of lists that start with this layer.
 	surveyMutex sync.Mutex
@@ -134,13 +138,10 @@ func (l *Layer) loadCloud(ctx context.Context, progress func(done, total int64))
 		return err
 	}
 	defer cloud.Close()
-	if err := cloud.Check3D(); err != nil {
-		return l.blame(err)
-	}
 	if l.points, err = holdPoints(ctx, cloud); err != nil {
 		return err
 	}
-	l.schema = cloud.Schema
+	l.schema, l.info.Withheld, l.countSource = cloud.Schema, l.countSource()-cloud.Len(), nil
 	if l.points == nil {
 		return l.describe(ctx, cloud, 0)
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/opaque"
 	"github.com/voxcast/voxcast/internal/compute/record"
+	"github.com/voxcast/voxcast/internal/spatial/filter"
 	"github.com/voxcast/voxcast/internal/spatial/outofcore"
 )
 
@@ -22,7 +23,8 @@ const allArrays = math.MaxInt
 // A watcher is told which rows a pass has just read. An error stops the pass.
 type watcher func(first, rows int) error
 
-// open returns the arrays of the layer's source that are numbered below end, without its strays. Watch may be nil.
+// open returns the arrays of the layer's source that are numbered below end, without withheld points and strays.
+// Watch may be nil.
 func (c *content) open(ctx context.Context, dev *device.Device, end int, watch watcher) (*outofcore.Cloud, error) {
 	src := c.input.Cloud
 	if watch != nil && comesInPieces(src) {
@@ -33,10 +35,18 @@ func (c *content) open(ctx context.Context, dev *device.Device, end int, watch w
 		return nil, err
 	}
 	defer all.Close()
-	if c.schema != nil && (!record.AreAlike(all.Schema, c.schema) || (all.Len() >= 0 && all.Len() != c.info.Points)) {
+	if c.schema == nil {
+		c.countSource = all.Len
+	} else if !record.AreAlike(all.Schema, c.schema) || (all.Len() >= 0 && all.Len() != c.info.Points+c.info.Withheld) {
 		return nil, errChanged
 	}
-	cloud := all.Only(min(end, record.FirstAttribute+len(all.Schema.Attributes)))
+	if err := all.Check3D(); err != nil {
+		return nil, c.blame(err)
+	}
+	cloud, err := filter.OnlyWithoutWithheld(ctx, all, min(end, record.FirstAttribute+len(all.Schema.Attributes)))
+	if err != nil {
+		return nil, err
+	}
 	if c.schema != nil {
 		cloud.Counted(c.info.Points)
 	}

@@ -18,9 +18,10 @@ type crowd struct {
 	center *device.Column
 	points int
 	// These have an entry for each array.
-	sums   [][]reduce.Sum
-	maxima [][]byte
-	votes  []reduce.Tally
+	present []int
+	sums    [][]reduce.Sum
+	maxima  [][]byte
+	votes   []reduce.Tally
 
 	nearest  int
 	nearness float64
@@ -28,7 +29,7 @@ type crowd struct {
 
 func (t *thinning) crowd(ctx context.Context, part outofcore.Part) (*device.Cloud, error) {
 	dev, arrays := part.Crowd.Device, len(t.modes)
-	c := &crowd{thinning: t, sums: make([][]reduce.Sum, arrays), maxima: make([][]byte, arrays), votes: make([]reduce.Tally, arrays), nearness: math.Inf(-1)}
+	c := &crowd{thinning: t, present: make([]int, arrays), sums: make([][]reduce.Sum, arrays), maxima: make([][]byte, arrays), votes: make([]reduce.Tally, arrays), nearness: math.Inf(-1)}
 	cell, err := device.Lend(ctx, dev, part.Cell)
 	if err != nil {
 		return nil, err
@@ -58,15 +59,21 @@ func (c *crowd) add(ctx context.Context, block *device.Cloud) error {
 		err = c.addNearest(ctx, g, block)
 	}
 	for array := 0; array < len(c.modes) && err == nil; array++ {
-		switch column, mode := block.Columns[array], c.modes[array]; {
-		case column.Width == 0:
-		case mode == Mean:
-			err = c.addSums(ctx, g, column, array)
-		case mode == Max:
-			err = c.addMaxima(ctx, g, column, array)
-		case mode == Majority, mode == lead && array == c.voter:
-			err = c.votes[array].Add(ctx, g, column)
+		column, mode := block.Columns[array], c.modes[array]
+		if column.Width == 0 || mode == Nearest || mode == Center || (mode == lead && array != c.voter) {
+			continue
 		}
+		err = c.withPresent(ctx, g, column, array, func(g reduce.Groups, present int) error {
+			switch c.present[array] += present; {
+			case present == 0:
+				return nil
+			case mode == Mean:
+				return c.addSums(ctx, g, column, array)
+			case mode == Max:
+				return c.addMaxima(ctx, g, column, array)
+			}
+			return c.votes[array].Add(ctx, g, column, c.points)
+		})
 	}
 	c.points += block.Len
 	return err
@@ -132,8 +139,10 @@ func (c *crowd) finish(ctx context.Context, points *outofcore.Cloud, arrays []ge
 		t, values, err := record.ElementType(arrays[array].Data), []byte(nil), error(nil)
 		switch width := record.Width(arrays[array].Shape); {
 		case width == 0:
+		case (mode == Mean || mode == Max) && c.present[array] == 0:
+			values, err = c.ofFirst(ctx, points, array)
 		case mode == Mean:
-			values = record.Bytes(reduce.MeansOf(c.sums[array], uint32(c.points), t))
+			values = record.Bytes(reduce.MeansOf(c.sums[array], uint32(c.present[array]), t))
 		case mode == Center:
 			values, err = c.center.Read(ctx)
 		case mode == Max:
@@ -167,6 +176,27 @@ func (c *crowd) finish(ctx context.Context, points *outofcore.Cloud, arrays []ge
 		first += block.Len
 	}
 	return nil
+}
+
+// ofFirst reduces an array's first row alone, as a voxel does in which no point has a value.
+func (c *crowd) ofFirst(ctx context.Context, points *outofcore.Cloud, array int) ([]byte, error) {
+	reducer := reduce.Means(c.zeroesNaNs(array))
+	if c.modes[array] == Max {
+		reducer = reduce.Maxima
+	}
+	g, err := reduce.OneGroup(ctx, points.Device, 1)
+	if err != nil {
+		return nil, err
+	}
+	defer g.Close()
+	var row []byte
+	for block, err := range points.Blocks(ctx, 0) {
+		if err == nil {
+			row, err = readAndClose(ctx)(reducer(ctx, g, block.Columns[array]))
+		}
+		return row, err
+	}
+	return row, nil
 }
 
 func largestRow(ctx context.Context, dev *device.Device, t record.Type, width int, rows []byte) ([]byte, error) {

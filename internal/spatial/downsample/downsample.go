@@ -8,6 +8,7 @@ import (
 
 	"github.com/voxcast/voxcast/internal/compute/prim"
 	"github.com/voxcast/voxcast/internal/spatial/cells"
+	"github.com/voxcast/voxcast/internal/spatial/filter"
 	"github.com/voxcast/voxcast/internal/spatial/outofcore"
 	"github.com/voxcast/voxcast/internal/spatial/reduce"
 )
@@ -68,12 +69,25 @@ func Lattice[T prim.Float](bounds []prim.Interval, splits []uint32, o Options) (
 	}
 }
 
-// Cloud returns the voxels' points, and how many of c's it dropped for not being finite. It reads c only until it returns.
-// A result that fits stays on the device, and any other is worked out from spilled points in each pass over it.
-func Cloud(ctx context.Context, c *outofcore.Cloud, options Options) (thinned *outofcore.Cloud, dropped int, err error) {
+// LeftOut counts the points that lie in no voxel.
+type LeftOut struct{ NotFinite, Withheld int }
+
+// Cloud returns the voxels' points. It reads c only until it returns. A result that fits stays on the device, and any
+// other is worked out from spilled points in each pass over it.
+func Cloud(ctx context.Context, c *outofcore.Cloud, options Options) (*outofcore.Cloud, LeftOut, error) {
 	if err := cmp.Or(options.Check(), c.Check3D()); err != nil {
-		return nil, 0, err
+		return nil, LeftOut{}, err
 	}
+	live, err := filter.WithoutWithheld(ctx, c)
+	if err != nil {
+		return nil, LeftOut{}, err
+	}
+	defer live.Close()
+	thinned, dropped, err := thin(ctx, live, options)
+	return thinned, LeftOut{dropped, c.Len() - live.Len()}, err
+}
+
+func thin(ctx context.Context, c *outofcore.Cloud, options Options) (thinned *outofcore.Cloud, dropped int, err error) {
 	t := newThinning(c.Schema, options)
 	plan := &outofcore.Voxels{Points: c, Place: func(bounds []prim.Interval, splits []uint32) (cells.Lattice, error) {
 		if t.isSingle() {

@@ -65,6 +65,36 @@ func (t *thinning) zeroesNaNs(array int) bool {
 	return array >= record.FirstAttribute && attribute.RoleOf(t.schema.Attributes[array-record.FirstAttribute]) == geom.NormalRole
 }
 
+// withPresent lends work the groups without the points that lack an array's value, and how many have one.
+// An attribute of one float lacks it where it is NaN, which is how most formats store a no-data mark.
+func (t *thinning) withPresent(ctx context.Context, g reduce.Groups, column *device.Column, array int, work func(g reduce.Groups, present int) error) error {
+	if array < record.FirstAttribute {
+		return work(g, g.Order.Len)
+	}
+	mark := t.schema.Attributes[array-record.FirstAttribute].NoData
+	if mark == nil && (column.Type.Kind() != 'f' || column.Width > 1) {
+		return work(g, g.Order.Len)
+	}
+	own, present, err := reduce.Present(ctx, g, column, mark)
+	if err != nil {
+		return err
+	}
+	if own != g {
+		defer own.Close()
+	}
+	return work(own, present)
+}
+
+func (t *thinning) ofPresent(array int, reducer reduce.Reducer) reduce.Reducer {
+	return func(ctx context.Context, g reduce.Groups, column *device.Column) (reduced *device.Column, err error) {
+		err = t.withPresent(ctx, g, column, array, func(g reduce.Groups, _ int) (err error) {
+			reduced, err = reducer(ctx, g, column)
+			return err
+		})
+		return reduced, err
+	}
+}
+
 // voxels are points that are sorted into cells, with what the modes need beside their own column.
 type voxels struct {
 	reduce.Groups
@@ -93,7 +123,11 @@ func (t *thinning) group(ctx context.Context, part outofcore.Part) (*voxels, err
 		v.nearest, err = nearestRows(ctx, g, part.Cloud, v.centers)
 	}
 	if err == nil && t.uses(lead) && t.voter >= 0 {
-		v.lead, err = reduce.MajorityRows(ctx, g, part.Cloud.Columns[t.voter])
+		voter := part.Cloud.Columns[t.voter]
+		err = t.withPresent(ctx, g, voter, t.voter, func(g reduce.Groups, _ int) (err error) {
+			v.lead, err = reduce.MajorityRows(ctx, g, voter)
+			return err
+		})
 	} else if err == nil && t.uses(lead) {
 		v.lead, err = g.FirstRows(ctx)
 	}
@@ -137,13 +171,13 @@ func (t *thinning) reduce(ctx context.Context, v *voxels, points *device.Cloud) 
 				return v.centers.Share(), nil
 			}
 		case Max:
-			return reduce.Maxima
+			return t.ofPresent(array, reduce.Maxima)
 		case Majority:
-			return reduce.Majorities
+			return t.ofPresent(array, reduce.Majorities)
 		case lead:
 			return reduce.From(v.lead)
 		default:
-			return reduce.Means(t.zeroesNaNs(array))
+			return t.ofPresent(array, reduce.Means(t.zeroesNaNs(array)))
 		}
 	})
 }

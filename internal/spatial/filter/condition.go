@@ -38,6 +38,8 @@ type field struct {
 	bit uint8
 	// scale is the step in which a coordinate was stored, or 0.
 	scale float64
+	// noData, if set, is the value that stands for NaN.
+	noData *float64
 }
 
 // operator mirrors wgsl/filter/calculate.wgsl.
@@ -60,7 +62,26 @@ func calculated(o operator, left, right *value) *value {
 		o.apply(result, []float64{right.number})
 		return constant(result[0])
 	}
+	left, right = left.withNaNs(), right.withNaNs()
 	return &value{kind: calculatedValue, field: field{stored: record.Float64}, operator: o, left: left, right: right, size: 1 + left.size + right.size}
+}
+
+// withNaNs returns a value that is NaN where a field has its no-data mark: only there is its order beside the mark 0.
+func (v *value) withNaNs() *value {
+	if v.noData == nil {
+		return v
+	}
+	stored, mark := v.unmarked()
+	side := calculated(order, stored, mark)
+	return calculated(multiply, stored, calculated(divide, side, side))
+}
+
+func (v *value) unmarked() (stored, mark *value) {
+	stored, mark = new(*v), constant(*v.noData)
+	if stored.noData = nil; v.stored == record.Float32 {
+		mark.number = float64(float32(mark.number))
+	}
+	return stored, mark
 }
 
 func negative(v *value) *value {
@@ -153,6 +174,9 @@ func compare(left *value, comparison token.Token, right *value) *condition {
 		return compare(left, token.EQL, right).negate()
 	case math.IsNaN(right.number):
 		return always(false)
+	case left.noData != nil:
+		stored, mark := left.unmarked()
+		return &condition{kind: allOf, parts: []*condition{compare(stored, comparison, right), compare(stored, token.NEQ, mark)}}
 	case left.kind == constantValue:
 		c := compare(&value{kind: fieldValue, field: field{stored: record.Float64}}, comparison, right)
 		key := prim.Ordinal(left.number)

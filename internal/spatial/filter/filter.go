@@ -84,16 +84,24 @@ func Cloud(ctx context.Context, c *outofcore.Cloud, options Options) (*outofcore
 	if err != nil {
 		return nil, err
 	}
+	passed, err := f.cloud(ctx, c, f.keep)
+	if err != nil {
+		f.areaOnGPU.Close()
+		return nil, err
+	}
+	return passed.Owning(f.areaOnGPU.Close), nil
+}
+
+func (f *filter) cloud(ctx context.Context, c *outofcore.Cloud, keep outofcore.Step) (_ *outofcore.Cloud, err error) {
 	schema, count := *c.Schema, -1
 	schema.Width, schema.Height = 0, 0
 	if schema.RowSplits != nil {
 		if schema.RowSplits, err = f.rowSplits(ctx, c); err != nil {
-			f.areaOnGPU.Close()
 			return nil, err
 		}
 		count = int(schema.RowSplits[len(schema.RowSplits)-1])
 	}
-	return c.Map(&schema, f.keep).Counted(count).Owning(f.areaOnGPU.Close), nil
+	return c.Map(&schema, keep).Counted(count), nil
 }
 
 func newFilter(ctx context.Context, c *outofcore.Cloud, options Options) (f *filter, err error) {

@@ -3,6 +3,7 @@ package filter
 import (
 	"fmt"
 	"go/ast"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -100,7 +101,11 @@ func findAttribute(schema *geom.Cloud, name string) (_ *value, width int) {
 		return nil, 0
 	}
 	own := schema.Attributes[at]
-	return &value{kind: fieldValue, field: field{array: record.FirstAttribute + at, stored: record.ElementType(own.Data)}}, record.Width(own.Shape)
+	f := field{array: record.FirstAttribute + at, stored: record.ElementType(own.Data)}
+	if own.NoData != nil && !math.IsNaN(*own.NoData) {
+		f.noData = own.NoData
+	}
+	return &value{kind: fieldValue, field: f}, record.Width(own.Shape)
 }
 
 func flagsOf(schema *geom.Cloud) *value {

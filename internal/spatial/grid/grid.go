@@ -20,7 +20,8 @@ type Grid struct {
 	Size   float64
 	// First and Extent give the box of cells around the voxels.
 	First, Extent [3]int32
-	Dropped       int
+	// Dropped counts the points that were not finite.
+	Dropped, Withheld int
 
 	Cells  *device.Array[int32]
 	Counts *device.Array[uint32]
@@ -111,7 +112,7 @@ func fill[T prim.Float](ctx context.Context, grid *Grid, members *reduce.Groups,
 
 // Recolored returns a view of g with other colours. It shares all else, the tree too, so it must not be closed.
 func (g *Grid) Recolored(ctx context.Context, colors *device.Array[float32]) (view *Grid, err error) {
-	view = &Grid{Origin: g.Origin, Size: g.Size, First: g.First, Extent: g.Extent, Dropped: g.Dropped, Cells: g.Cells, Counts: g.Counts, Colors: colors}
+	view = &Grid{Origin: g.Origin, Size: g.Size, First: g.First, Extent: g.Extent, Dropped: g.Dropped, Withheld: g.Withheld, Cells: g.Cells, Counts: g.Counts, Colors: colors}
 	if g.Counts.Len > 0 {
 		view.tree, err = g.Tree(ctx)
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/voxcast/voxcast/internal/compute/prim"
 	"github.com/voxcast/voxcast/internal/compute/record"
 	"github.com/voxcast/voxcast/internal/spatial/cells"
+	"github.com/voxcast/voxcast/internal/spatial/filter"
 	"github.com/voxcast/voxcast/internal/spatial/outofcore"
 	"github.com/voxcast/voxcast/internal/spatial/reduce"
 )
@@ -36,10 +37,21 @@ func (p Points) Grid(ctx context.Context, dev, home *device.Device) (grid *Grid,
 		return nil, err
 	}
 	defer all.Close()
-	plan := &outofcore.Voxels{Points: all.Only(record.FirstAttribute), Survey: p.Survey, Place: func(bounds []prim.Interval, splits []uint32) (cells.Lattice, error) {
+	live, err := filter.OnlyWithoutWithheld(ctx, all, record.FirstAttribute)
+	if err != nil {
+		return nil, err
+	}
+	defer live.Close()
+	if grid, err = p.build(ctx, live, home); err == nil {
+		grid.Withheld = all.Len() - live.Len()
+	}
+	return grid, err
+}
+
+func (p Points) build(ctx context.Context, points *outofcore.Cloud, home *device.Device) (grid *Grid, err error) {
+	plan := &outofcore.Voxels{Points: points, Survey: p.Survey, Place: func(bounds []prim.Interval, splits []uint32) (cells.Lattice, error) {
 		return cells.OfGrids(bounds, splits, p.Size, p.Origin)
 	}}
-	defer plan.Points.Close()
 	defer plan.Close()
 	if done, err := plan.AtOnce(ctx, func(whole outofcore.Part) error {
 		own, members, err := onLattice(ctx, whole.Lattice, whole.Cloud, p.Mode)

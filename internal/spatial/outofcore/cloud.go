@@ -196,6 +196,13 @@ func (c *Cloud) Map(schema *geom.Cloud, step Step) *Cloud {
 	return mapped
 }
 
+// InBlocksOfAnySize is for a cloud that Map made of parent by a step that hardly ever copies a block. Whole then takes
+// all of parent as one block. It returns c.
+func (c *Cloud) InBlocksOfAnySize(parent *Cloud) *Cloud {
+	c.isDirect = parent.isDirect
+	return c
+}
+
 // Whole returns all points on the device. On cpu they may share the memory of the source.
 func (c *Cloud) Whole(ctx context.Context) (whole *device.Cloud, err error) {
 	rows := c.most()
@@ -204,18 +211,21 @@ func (c *Cloud) Whole(ctx context.Context) (whole *device.Cloud, err error) {
 			return nil, err
 		}
 	}
-	if !c.isDirect || rows == 0 {
+	if !c.isDirect {
 		return device.Build(ctx, c.Device, c.Schema, rows, func(b *device.Builder) error {
 			return c.Each(ctx, 0, func(block *device.Cloud) error { return b.AddCloud(ctx, block, 0, block.Len) })
 		})
 	}
-	if err := c.Each(ctx, rows, func(block *device.Cloud) error {
+	if err := c.Each(ctx, math.MaxInt, func(block *device.Cloud) error {
 		whole.Close() // A source that outgrows its count ends in an error.
 		whole = block.Share()
 		return nil
 	}); err != nil {
 		whole.Close()
 		return nil, err
+	}
+	if whole == nil {
+		return device.Build(ctx, c.Device, c.Schema, 0, func(*device.Builder) error { return nil })
 	}
 	return whole, nil
 }

@@ -96,6 +96,7 @@ type words interface {
 	majority(ctx context.Context, g Groups, bits int) (*device.Array[uint32], error)
 	sums(ctx context.Context, g Groups, zeroNaNs bool) ([]Sum, error)
 	votes(ctx context.Context, g Groups, bits int) ([]uint32, error)
+	present(ctx context.Context, g Groups, mark *float64) (Groups, int, error)
 	meansOf(sums []Sum, count uint32) []byte
 }
 

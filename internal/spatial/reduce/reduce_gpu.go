@@ -109,7 +109,7 @@ func countVotes[T gpu.Word](j *gpu.Job, g Groups, labels Column[T], labelBits in
 		sortBy(labels.Buffer, width, word, labelBits)
 	}
 	sortBy(voxels, 1, 0, max(1, bits.Len(uint(g.Len()))))
-	votes := j.Alloc(4 * g.Points)
+	votes := j.Zeros(4 * g.Points)
 	j.Launch(votesKernel, gpu.Groups(n, gpu.Threads), []uint32{uint32(n), uint32(width)},
 		gpu.Arrays{"splits": g.Splits.Buffer, "order": order, "voxels": voxels, "labels": labels.Buffer, "votes": votes})
 	return votes

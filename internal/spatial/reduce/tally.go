@@ -9,12 +9,11 @@ import (
 // Tally finds the Majority of one voxel whose points come a block at a time. Its zero value has no votes.
 type Tally struct {
 	labels map[string]*candidate
-	points int
 	best   candidate
 }
 
-// Add counts the labels of the next points, which are one group.
-func (t *Tally) Add(ctx context.Context, g Groups, labels *device.Column) error {
+// Add counts the labels of the next points, which are one group. First is the number of their first row in the voxel.
+func (t *Tally) Add(ctx context.Context, g Groups, labels *device.Column, first int) error {
 	votes, err := withWords(ctx, labels, func(w words) ([]uint32, error) { return w.votes(ctx, g, labelBits(labels)) })
 	if err != nil {
 		return err
@@ -33,14 +32,13 @@ func (t *Tally) Add(ctx context.Context, g Groups, labels *device.Column) error 
 		label := values[row*labels.RowBytes():][:labels.RowBytes()]
 		own := t.labels[string(label)]
 		if own == nil {
-			own = &candidate{row: uint32(t.points + row)}
+			own = &candidate{row: uint32(first + row)}
 			t.labels[string(label)] = own
 		}
 		if own.score += float64(count); own.score > t.best.score || own.score == t.best.score && own.row < t.best.row {
 			t.best = *own
 		}
 	}
-	t.points += len(votes)
 	return nil
 }
 
