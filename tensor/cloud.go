@@ -14,20 +14,20 @@ import (
 
 type cloudHandle = opaque.Handle[device.Cloud]
 
-// Cloud is the 3D points and colours of a cloud, on a device. It is a geom.Source that operations on the same device
-// use in place, so a cloud that is voxelized many times is uploaded once. Package cloud keeps attributes too.
+// Cloud is the 3D points of a cloud with their colours and attributes, on a device. It is a geom.Source that operations on the same device
+// use in place, so a cloud that is voxelized many times is uploaded once. For clouds of any size, see package cloud.
 type Cloud struct {
 	cloudHandle
 }
 
-// FromCloud copies the points and colours of src to a device.
+// FromCloud copies src to a device. The items of a batch become one.
 func FromCloud(ctx context.Context, dev *engine.Device, src geom.Source) (*Cloud, error) {
 	all, err := outofcore.Open3D(ctx, opaque.Unwrap(dev), src)
 	if err != nil {
 		return nil, err
 	}
 	defer all.Close()
-	points := all.Only(record.FirstAttribute)
+	points := all.Only(record.FirstAttribute + len(all.Schema.Attributes))
 	defer points.Close()
 	cloud, err := points.Copy(ctx)
 	if err != nil {

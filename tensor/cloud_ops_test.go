@@ -1,11 +1,15 @@
 package tensor_test
 
 import (
+	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"testing"
 
+	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/testkit/devicetest"
 	"github.com/voxcast/voxcast/tensor"
 )
 
@@ -76,4 +80,39 @@ func checkCloudOperations[T float32 | float64](r rig) {
 
 func TestCloudOperations(t *testing.T) {
 	eachDevice(t, checkCloudOperations[float32], checkCloudOperations[float64])
+}
+
+func TestACloudKeepsItsAttributes(t *testing.T) {
+	host := geom.NewCloud([]float32{1, 0, 0, 9, 0, 0, 2, 0, 0})
+	host.Georeference = &geom.Georeference{WKT: "LOCAL_CS[]"}
+	host.Attributes = []geom.NamedArray{
+		{Name: "normals", Array: geom.NewArray([]float32{1, 0, 0, 0, 0, 1, 0, 1, 0}, 3, 3)}, {Name: "label", Array: geom.NewArray([]uint8{7, 8, 9}, 3)},
+	}
+	devicetest.Each(t, func(t *testing.T, dev *engine.Device) {
+		kept := func(c *tensor.Cloud, err error) *tensor.Cloud {
+			if err != nil {
+				t.Fatal(err)
+			}
+			t.Cleanup(func() { _ = c.Close() })
+			return c
+		}
+		ctx := t.Context()
+		near := kept(kept(tensor.FromCloud(ctx, dev, host)).Crop(ctx, geom.Box{Max: geom.Vec3{5, 5, 5}}))
+		for want, linear := range map[string]geom.Mat3{
+			"[0 1 0 0 2 0] [0 1 0 -1 0 0] [7 9]": {{0, -1, 0}, {1, 0, 0}, {0, 0, 1}},
+			"[1 0 0 2 0 0] [7 9]":                {{1, 0, 0}, {0, 1, 0}},
+		} {
+			got, err := geom.Collect(ctx, kept(near.Transform(ctx, linear, geom.Vec3{})))
+			if err != nil {
+				t.Fatal(err)
+			}
+			text := fmt.Sprint(got.Points.Data)
+			for _, a := range got.Attributes {
+				text += " " + fmt.Sprint(a.Data)
+			}
+			if strings.ReplaceAll(text, "-0", "0") != want || got.Georeference.WKT != host.Georeference.WKT {
+				t.Errorf("got %s in %+v, want %s", text, got.Georeference, want)
+			}
+		}
+	})
 }
