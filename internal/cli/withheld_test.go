@@ -25,7 +25,7 @@ func TestWithheldPointsAreLeftOutOfVoxelsAndPassThroughOtherCommands(t *testing.
 	writeFlagged(t, "a.las", "b.las", "a.ply", "a.csv", "a.npz")
 	counts := map[string]any{"points": 4, "withheld_points": 2, "dropped_points": 0, "voxels": 2}
 	eachDevice(t, func(t *testing.T, device string) {
-		for _, line := range []string{"grid %s", "downsample %s", "render %s --image 8x8 -o a.png", "render %s --image 8x8 --color height -o a.png", "cast %s --image 8x8"} {
+		for _, line := range []string{"grid %s", "downsample %s", "render %s --image 8x8 -o a.png", "render %s --image 8x8 --color height -o a.png", "cast %s --image 8x8 --projection orthographic"} {
 			for _, path := range []string{"a.las", "a.ply", "a.csv", "a.npz"} {
 				voxcast(t, fmt.Sprintf(line, path)+" --size 1 --json"+device).printed(t, counts)
 			}

@@ -12,7 +12,7 @@ type Cost struct{ Core, GPU float64 }
 // These are all that "auto" goes by. Each is for one unit of an op.Effort. `bench/compare.py gpu auto` checks the first.
 var (
 	groupedByte  = Cost{Core: 10e-9, GPU: 0.5e-9}
-	scannedByte  = Cost{Core: 1e-9, GPU: 0.5e-9}
+	scannedByte  = Cost{Core: 2.5e-9, GPU: 0.25e-9}
 	triangle     = Cost{Core: 1.3e-6}
 	ray          = Cost{Core: 400e-9}
 	closest      = Cost{Core: 150e-9}
