@@ -6,6 +6,11 @@ import (
 	"slices"
 
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/device"
+	"github.com/voxcast/voxcast/internal/compute/prim"
+	"github.com/voxcast/voxcast/internal/compute/record"
+	"github.com/voxcast/voxcast/internal/spatial/filter"
+	"github.com/voxcast/voxcast/internal/spatial/outofcore"
 )
 
 // Scene is the items that become a scene's geometries, in order. Its clouds become grids.
@@ -79,7 +84,7 @@ func (s Scene) Bounds(ctx context.Context, size float64) (geom.Box, error) {
 			whole = whole.Union(item.Mesh.Bounds())
 			continue
 		}
-		box, err := item.Bounds(ctx)
+		box, err := usedBounds(ctx, item.Points)
 		if err != nil {
 			return whole, err
 		}
@@ -96,4 +101,20 @@ func (s Scene) Bounds(ctx context.Context, size float64) (geom.Box, error) {
 		whole = whole.Union(box)
 	}
 	return whole, nil
+}
+
+// usedBounds returns the box around the points that make voxels.
+func usedBounds(ctx context.Context, points geom.Source) (geom.Box, error) {
+	all, err := outofcore.Open(ctx, new(device.Device), points)
+	if err != nil {
+		return geom.Box{}, err
+	}
+	defer all.Close()
+	used, err := filter.OnlyWithoutWithheld(ctx, all, record.Colors)
+	if err != nil {
+		return geom.Box{}, err
+	}
+	defer used.Close()
+	intervals, err := used.Intervals(ctx)
+	return prim.BoxOf(intervals), err
 }
