@@ -8,6 +8,7 @@ package format
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io"
 	"io/fs"
 	"iter"
@@ -42,6 +43,7 @@ type Options struct {
 type File struct {
 	handle
 	file     *os.File
+	opened   fs.FileInfo
 	table    *table.Table
 	progress *progress
 	closed   atomic.Bool
@@ -55,6 +57,10 @@ func Open(ctx context.Context, path string, options Options) (*File, error) {
 	file, content, err := openRegular(path)
 	if err != nil {
 		return nil, inFile(path, err)
+	}
+	opened, err := file.Stat()
+	if err != nil {
+		return nil, inFile(path, errors.Join(err, file.Close()))
 	}
 	meter := &meter{ctx: ctx, content: content, progress: &progress{show: options.Progress}}
 	cloud, err := openTable(table.Input{
@@ -73,7 +79,7 @@ func Open(ctx context.Context, path string, options Options) (*File, error) {
 		cloud.Attributes = slices.DeleteFunc(cloud.Attributes, func(f table.Field) bool { return !options.KeepWithheld || !attribute.MarksWithheld(f.Name) })
 	}
 	nameApart(cloud.Attributes)
-	f := &File{file: file, table: cloud, progress: meter.progress, skipAttributes: options.SkipAttributes && cloud.Grid != nil}
+	f := &File{file: file, opened: opened, table: cloud, progress: meter.progress, skipAttributes: options.SkipAttributes && cloud.Grid != nil}
 	f.handle = opaque.Wrap(&record.Reader{Schema: f.schemaWithColorDepth, Len: f.Len(), Runs: f.runs})
 	return f, nil
 }
@@ -135,7 +141,7 @@ func (f *File) storedPieces(ctx context.Context) iter.Seq2[*geom.Cloud, error] {
 			return
 		}
 		var done int64
-		for piece, err := range f.table.Pieces(ctx) {
+		for piece, err := range whileUnchanged(f, f.table.Pieces(ctx)) {
 			if err == nil && piece.Len() > 0 {
 				done += int64(piece.Len())
 				f.progress.report(done, int64(f.Len()))

@@ -33,7 +33,7 @@ func (f *File) runs(ctx context.Context, end int) iter.Seq2[record.Run, error] {
 			return
 		}
 		var done int64
-		for run, err := range f.table.Runs(ctx, end) {
+		for run, err := range whileUnchanged(f, f.table.Runs(ctx, end)) {
 			switch {
 			case err != nil:
 				yield(record.Run{}, inFile(f.file.Name(), err))

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/voxcast/voxcast/format"
+	"github.com/voxcast/voxcast/internal/host/scratch"
 	"github.com/voxcast/voxcast/internal/op/hitfile"
 	"github.com/voxcast/voxcast/internal/render/layer"
 	"github.com/voxcast/voxcast/internal/viewer/wire"
@@ -68,15 +69,15 @@ func (h *Handler) serveHitMap(w http.ResponseWriter, r *http.Request) {
 // download writes the file whole before it answers, so that a failure is a message and not half a file, and so that
 // a slow client holds neither the model nor a turn.
 func (h *Handler) download(w http.ResponseWriter, r *http.Request, read export) {
-	folder, err := os.MkdirTemp("", "voxcast-download-")
+	folder, err := scratch.New(os.TempDir(), "download")
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusInternalServerError)
 		return
 	}
-	defer func() { _ = os.RemoveAll(folder) }() // The client has its answer, and the folder is a temporary one.
-	name, path, err := h.scene.save(r.Context(), folder, read)
+	defer func() { _ = folder.Remove() }() // The client has its answer, and the folder is a temporary one.
+	name, path, err := h.scene.save(r.Context(), folder.Path, read)
 	if err != nil {
-		http.Error(w, strings.ReplaceAll(err.Error(), folder+string(filepath.Separator), ""), http.StatusBadRequest)
+		http.Error(w, strings.ReplaceAll(err.Error(), folder.Path+string(filepath.Separator), ""), http.StatusBadRequest)
 		return
 	}
 	w.Header().Set("Content-Type", "application/octet-stream")

@@ -88,7 +88,7 @@ func (g guard) serveByToken(w http.ResponseWriter, r *http.Request) {
 	case !g.isOwnHost(r.Host):
 		http.Error(w, "The viewer answers only to an IP address or to its machine's name.", http.StatusForbidden)
 	case as != guest && !isToken(given, g.token):
-		http.Error(w, "This link is incomplete or out of date. Ask the presenter for the current one.", http.StatusForbidden)
+		http.Error(w, "This link is incomplete or out of date. Use the one that the viewer printed, or ask the presenter for it.", http.StatusForbidden)
 	case !hasSlash:
 		// The page's URLs are relative, and so is this one, since the viewer may be mounted under a prefix.
 		w.Header().Set("Location", "./"+url.PathEscape(given)+"/")

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/voxcast/voxcast/format"
 	"github.com/voxcast/voxcast/internal/viewer/wire"
 )
 
@@ -99,7 +100,8 @@ func (s *scene) readAndShow(a *arrival) error {
 	defer s.loading.Release(1)
 	loaded := part{id: a.ID, visible: true, source: from}
 	if err := s.surviving(func(dev *sharedDevice) error {
-		data, err := a.source.load(a.life, dev.value, s.options.Size, func(share float64) { s.advance(a, share) }, s.rereading(a.ID))
+		data, err := a.source.load(a.life, dev.value, s.options.Size, func(share float64) { s.advance(a, share) },
+			func(file *format.File) func(context.Context, float64) error { return s.rereading(a.ID, file) })
 		if err == nil {
 			loaded.data, loaded.device = shareLayer(data, dev, from), dev
 		}

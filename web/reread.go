@@ -6,21 +6,26 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/voxcast/voxcast/format"
 	"github.com/voxcast/voxcast/internal/viewer/wire"
 )
 
 // needless is the key of a context's func(layerID int) bool, which says that its job need not read that layer on.
 type needless struct{}
 
-// rereading returns the layer.Input.Rereading of a layer. It tells the clients of progress, in steps.
-func (s *scene) rereading(layerID int) func(context.Context, float64) error {
+// rereading returns the layer.Input.Rereading of a layer. It tells the clients of progress, in steps, and of a file that has changed.
+func (s *scene) rereading(layerID int, file *format.File) func(context.Context, float64) error {
 	return func(job context.Context, share float64) error {
 		s.mu.Lock()
 		told, running := s.rereads[layerID]
 		s.mu.Unlock()
 		switch {
 		case share == 1:
-			s.update(func() { delete(s.rereads, layerID) })
+			s.update(func() {
+				if delete(s.rereads, layerID); file != nil && file.Changed() {
+					s.changedFiles[layerID] = true
+				}
+			})
 		case !running || share < told || share >= told+progressStep:
 			s.update(func() { s.rereads[layerID] = share })
 		}

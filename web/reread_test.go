@@ -2,6 +2,7 @@ package web
 
 import (
 	"context"
+	"errors"
 	"iter"
 	"os"
 	"reflect"
@@ -9,6 +10,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/geom"
@@ -108,5 +110,20 @@ func TestAFileThatFailsLaterIsCalledByItsLayersName(t *testing.T) {
 	_, err := d.Call("pick", wire.Request{Camera: fromAbove(geom.Vec3{}), X: 40.5, Y: 50.5})
 	if d.requireRefusal(err, "hills.ply: "); err != nil && (strings.Contains(err.Error(), path) || strings.Count(err.Error(), "hills.ply") != 1) {
 		t.Errorf("a pick, which a guest may ask for too, was told %q", err)
+	}
+}
+
+func TestALayerSaysThatItsFileHasChanged(t *testing.T) {
+	path := saved(t, "hills.ply", hills(geom.Vec3{}))
+	check(t, os.Chtimes(path, time.Time{}, time.Unix(1e9, 0)))
+	d := crampedDesk(t)
+	d.open(path)
+	before := d.handler.scene.latest().header
+	moved, err := os.ReadFile(saved(t, "moved.ply", hills(geom.Vec3{0.3, 0.3, 0})))
+	check(t, errors.Join(err, os.WriteFile(path, moved, 0o600)))
+	_, err = d.Call("voxelize", wire.Request{Size: 2 * before.Size})
+	d.requireRefusal(err, "hills.ply: the file has changed")
+	if after := d.handler.scene.latest().header; !before.Layers[0].Streamed || before.Layers[0].FileChanged || !after.Layers[0].FileChanged || after.Model != before.Model {
+		t.Errorf("the layer was %+v, and is %+v", before.Layers[0], after.Layers[0])
 	}
 }

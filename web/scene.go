@@ -36,14 +36,16 @@ type scene struct {
 	model    *counted[*model]
 	arrivals []*arrival
 	// rereads has the share of each layer that is being read again.
-	rereads   map[int]float64
-	lastLayer int
-	changes   int
-	clip      *wire.Box
-	sensor    *wire.Sensor
-	devices   []engine.Info
-	clients   map[role]int
-	news      news
+	rereads map[int]float64
+	// changedFiles has the layers whose file was found to have been written to.
+	changedFiles map[int]bool
+	lastLayer    int
+	changes      int
+	clip         *wire.Box
+	sensor       *wire.Sensor
+	devices      []engine.Info
+	clients      map[role]int
+	news         news
 }
 
 // news is the newest of each thing that is pushed. Each session sends the parts that differ from those it sent last,
@@ -59,7 +61,7 @@ func newScene(dev *engine.Device, options Options, limits wire.Limits) *scene {
 	s := &scene{
 		options: options, limits: limits, instance: rand.Text(), home: dev, turns: newTurns(),
 		building: semaphore.NewWeighted(1), sweeping: semaphore.NewWeighted(1), loading: semaphore.NewWeighted(concurrentLoads),
-		devices: []engine.Info{dev.Info()}, clients: map[role]int{}, rereads: map[int]float64{},
+		devices: []engine.Info{dev.Info()}, clients: map[role]int{}, rereads: map[int]float64{}, changedFiles: map[int]bool{},
 		news: news{outdated: make(chan struct{})},
 	}
 	s.life, s.stop = context.WithCancel(context.Background())
@@ -140,6 +142,7 @@ func (s *scene) header() *wire.Scene {
 		header.Layers = append(header.Layers, a.Layer)
 	}
 	for i, l := range header.Layers {
+		header.Layers[i].FileChanged = s.changedFiles[l.ID]
 		if share, running := s.rereads[l.ID]; running {
 			header.Layers[i].Reread = &share
 		}

@@ -32,13 +32,16 @@ type source struct {
 // An opener may report the share of the data that has been read, also later, while its cloud is being read.
 type opener func(ctx context.Context, dev *engine.Device, progress func(share float64)) (layer.Input, error)
 
-func (s *source) load(ctx context.Context, dev *engine.Device, size float64, progress func(share float64), rereading func(context.Context, float64) error) (*layer.Layer, error) {
+func (s *source) load(ctx context.Context, dev *engine.Device, size float64, progress func(share float64),
+	rereading func(*format.File) func(context.Context, float64) error,
+) (*layer.Layer, error) {
 	input, err := s.open(ctx, dev, progress)
 	if err != nil {
 		return nil, err
 	}
-	input.Name, input.Rereading = s.name, rereading
-	if file, ok := input.Cloud.(*format.File); ok && s.path != "" {
+	file, isFile := input.Cloud.(*format.File)
+	input.Name, input.Rereading = s.name, rereading(file)
+	if isFile && s.path != "" {
 		s.closeFile() // that of a load which lost its device
 		s.file = file
 		return layer.LoadWithoutStrays(ctx, dev, input, size, nil)

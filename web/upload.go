@@ -15,6 +15,8 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
+
+	"github.com/voxcast/voxcast/internal/host/scratch"
 )
 
 const (
@@ -37,7 +39,7 @@ type uploads struct {
 
 	mu sync.Mutex
 	// folders holds the bytes set aside for each.
-	folders   map[string]int64
+	folders   map[*scratch.Folder]int64
 	receiving int
 	closed    bool
 }
@@ -51,7 +53,8 @@ type uploadRefusal struct {
 func (r uploadRefusal) Error() string { return r.message }
 
 func newUploads(fileBytes int64, add func(name, path string, remove func()) int) *uploads {
-	return &uploads{fileBytes: fileBytes, add: add, folders: map[string]int64{}}
+	scratch.Sweep(os.TempDir()) // A viewer that was killed has left its own.
+	return &uploads{fileBytes: fileBytes, add: add, folders: map[*scratch.Folder]int64{}}
 }
 
 func (u *uploads) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -87,7 +90,7 @@ func (u *uploads) receive(w http.ResponseWriter, r *http.Request) (layer int, er
 		return 0, err
 	}
 	defer u.end()
-	path := filepath.Join(folder, "upload"+extension.FindString(strings.ToLower(name)))
+	path := filepath.Join(folder.Path, "upload"+extension.FindString(strings.ToLower(name)))
 	if err := store(path, patientReader{r.Body, http.NewResponseController(w)}); err != nil {
 		u.remove(folder)
 		return 0, err
@@ -96,7 +99,7 @@ func (u *uploads) receive(w http.ResponseWriter, r *http.Request) (layer int, er
 }
 
 // begin sets aside a folder, disk space and a turn, which end gives back.
-func (u *uploads) begin(size int64) (folder string, err error) {
+func (u *uploads) begin(size int64) (folder *scratch.Folder, err error) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
 	room := uploadDiskFactor * u.fileBytes
@@ -105,15 +108,15 @@ func (u *uploads) begin(size int64) (folder string, err error) {
 	}
 	switch {
 	case u.closed:
-		return "", uploadRefusal{http.StatusGone, "The viewer has stopped."}
+		return nil, uploadRefusal{http.StatusGone, "The viewer has stopped."}
 	case u.receiving == concurrentUploads:
-		return "", uploadRefusal{http.StatusTooManyRequests, fmt.Sprintf("%d files are being uploaded. Try again when one has arrived.", concurrentUploads)}
+		return nil, uploadRefusal{http.StatusTooManyRequests, fmt.Sprintf("%d files are being uploaded. Try again when one has arrived.", concurrentUploads)}
 	case size > room:
-		return "", uploadRefusal{http.StatusRequestEntityTooLarge, fmt.Sprintf("Uploads may take %s in all. Remove an uploaded layer first.",
+		return nil, uploadRefusal{http.StatusRequestEntityTooLarge, fmt.Sprintf("Uploads may take %s in all. Remove an uploaded layer first.",
 			humanize.IBytes(uint64(uploadDiskFactor*u.fileBytes)))}
 	}
-	if folder, err = os.MkdirTemp("", "voxcast-upload-"); err != nil {
-		return "", err
+	if folder, err = scratch.New(os.TempDir(), "upload"); err != nil {
+		return nil, err
 	}
 	u.folders[folder] = size
 	u.receiving++
@@ -127,8 +130,8 @@ func (u *uploads) end() {
 }
 
 // remove leaves a folder that cannot be deleted on the books, for close to try again and report.
-func (u *uploads) remove(folder string) {
-	if os.RemoveAll(folder) == nil {
+func (u *uploads) remove(folder *scratch.Folder) {
+	if folder.Remove() == nil {
 		u.mu.Lock()
 		defer u.mu.Unlock()
 		delete(u.folders, folder)
@@ -140,7 +143,7 @@ func (u *uploads) close() (err error) {
 	defer u.mu.Unlock()
 	u.closed = true
 	for folder := range u.folders {
-		err = errors.Join(err, os.RemoveAll(folder))
+		err = errors.Join(err, folder.Remove())
 	}
 	return err
 }

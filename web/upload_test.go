@@ -24,7 +24,7 @@ func uploadFolder(t *testing.T) (list func() []string) {
 	t.Setenv("TMPDIR", folder)
 	t.Setenv("TMP", folder)
 	return func() (paths []string) {
-		for _, pattern := range []string{"*", "*/*"} {
+		for _, pattern := range []string{"*", "*/[^.]*"} {
 			found, err := filepath.Glob(filepath.Join(folder, pattern))
 			check(t, err)
 			paths = append(paths, found...)

@@ -7,10 +7,8 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"runtime/debug"
 	"slices"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -43,10 +41,8 @@ type app struct {
 
 // Main runs the command line and returns the exit status.
 func Main(args []string) int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := untilSignal()
 	defer stop()
-	// After the first signal, a second one ends the process at once.
-	context.AfterFunc(ctx, stop)
 	defer leaveAfterGrace(ctx)()
 	return runLine(ctx, args, os.Stdout, os.Stderr)
 }

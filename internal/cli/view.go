@@ -11,11 +11,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/pkg/browser"
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/voxcast/voxcast/engine"
+	"github.com/voxcast/voxcast/internal/host/settings"
 	"github.com/voxcast/voxcast/internal/input"
 	"github.com/voxcast/voxcast/internal/op"
 	"github.com/voxcast/voxcast/internal/run/failover"
@@ -73,7 +73,7 @@ func (a *app) viewCommand() *cobra.Command {
 	}
 	flags := command.Flags()
 	flags.Func("size", "the voxel's edge `S` to start with (default: chosen from the points)", into(&v.options.Size, op.ParseSize))
-	flags.Func("listen", fmt.Sprintf("serve on `ADDR`; port 0 picks a free one, and off loopback the URL gains a token (default %s:%d, or a free port if that is taken)",
+	flags.Func("listen", fmt.Sprintf("serve on `ADDR`; port 0 picks a free one (default %s:%d, or a free port if that is taken)",
 		loopback, defaultPort), into(&v.address, parseListen))
 	flags.Func("columns", backquoted(op.ColumnsHelp), func(text string) error { return v.columns.UnmarshalText([]byte(text)) })
 	flags.BoolVar(&v.share, "share", false, "let guests on the network watch, through a secret link and its QR code")
@@ -109,7 +109,7 @@ func (v *viewing) noteDegrees(ctx context.Context) {
 
 // run ends with ctx, which is how the viewer is meant to stop, or when a file fails to load.
 func (v *viewing) run(ctx context.Context, dev *engine.Device, listener net.Listener) (err error) {
-	access := planAccess(listener.Addr().(*net.TCPAddr).AddrPort(), v.share, machineAddresses())
+	access := planAccess(listener.Addr().(*net.TCPAddr).AddrPort(), v.share, machineAddresses(), settings.ViewerToken)
 	v.options.Token, v.options.GuestToken, v.options.GuestURL = access.token, access.guestToken, access.GuestURL
 	v.options.Columns, v.options.Warn = int(v.columns), func(message string) { v.note("voxcast: warning: " + message) }
 	handler, err := web.NewHandler(dev, v.options)
@@ -136,6 +136,12 @@ func (v *viewing) run(ctx context.Context, dev *engine.Device, listener net.List
 		case <-v.headStart():
 		}
 		err := v.announce(viewResult{v.computedOn(dev), access.links}, access.warning)
+		if err == nil && !v.noOpen {
+			group.Go(func() error {
+				v.openBrowser(running, access.URL)
+				return nil
+			})
+		}
 		v.noteDegrees(running)
 		return err
 	})
@@ -172,9 +178,6 @@ func (v *viewing) announce(result viewResult, warning string) error {
 	if err := v.report(result, summary); err != nil {
 		return err
 	}
-	if !v.noOpen {
-		go v.openBrowser(result.URL)
-	}
 	if result.GuestURL == "" || v.json {
 		return nil
 	}
@@ -190,14 +193,6 @@ func sceneName(paths []string) string {
 		return name
 	}
 	return name + " and " + op.Counted(len(paths)-1, "other file")
-}
-
-// openBrowser may block until the browser exits.
-func (a *app) openBrowser(url string) {
-	browser.Stdout, browser.Stderr = nil, nil
-	if err := browser.OpenURL(url); err != nil {
-		a.note("voxcast: warning: could not start a browser; open " + url + " yourself")
-	}
 }
 
 // serve runs until ctx ends. Websockets and uploads set their own deadlines in place of the server's.

@@ -79,7 +79,7 @@ func TestGuestsGetTheAddressOfTheRoomsNetwork(t *testing.T) {
 	}
 }
 
-func TestAViewerThatIsSharedOrOffLoopbackHasTokens(t *testing.T) {
+func TestEveryViewerHasTokensAndOnlyAPrivateOneTheUsersOwn(t *testing.T) {
 	const wifi = "wlan0=192.168.1.5"
 	seen := map[string]bool{}
 	for _, test := range []struct {
@@ -87,7 +87,7 @@ func TestAViewerThatIsSharedOrOffLoopbackHasTokens(t *testing.T) {
 		share, warns      bool
 		want              links
 	}{
-		{"127.0.0.1:81", wifi, false, false, links{URL: "http://127.0.0.1:81/"}},
+		{"127.0.0.1:81", wifi, false, false, links{URL: "http://127.0.0.1:81/own/"}},
 		{"127.0.0.1:81", wifi, true, true, links{URL: "http://127.0.0.1:81/host/", GuestURL: "http://127.0.0.1:81/guest/"}},
 		{"[::]:81", wifi, true, false, links{URL: "http://127.0.0.1:81/host/", GuestURL: "http://192.168.1.5:81/guest/"}},
 		{"[::]:81", "en0=2001:db8::1", true, false, links{URL: "http://127.0.0.1:81/host/", GuestURL: "http://[2001:db8::1]:81/guest/"}},
@@ -96,13 +96,13 @@ func TestAViewerThatIsSharedOrOffLoopbackHasTokens(t *testing.T) {
 		{"192.0.2.1:81", wifi, false, false, links{URL: "http://192.0.2.1:81/host/"}},
 		{"192.0.2.1:81", wifi, true, false, links{URL: "http://192.0.2.1:81/host/", GuestURL: "http://192.0.2.1:81/guest/"}},
 	} {
-		plan := planAccess(netip.MustParseAddrPort(test.bound), test.share, interfaces(test.interfaces))
+		plan := planAccess(netip.MustParseAddrPort(test.bound), test.share, interfaces(test.interfaces), func() (string, error) { return "own", nil })
 		want := strings.NewReplacer("host", plan.token, "guest", plan.guestToken).Replace(fmt.Sprint(test.want))
 		if fmt.Sprint(plan.links) != want || (plan.warning != "") != test.warns {
 			t.Errorf("%+v gave %+v", test, plan)
 		}
 		for _, token := range []string{plan.token, plan.guestToken} {
-			if token != "" && (seen[token] || !regexp.MustCompile(`^\w{26}$`).MatchString(token)) {
+			if token != "" && !strings.HasSuffix(test.want.URL, "/own/") && (seen[token] || !regexp.MustCompile(`^\w{26}$`).MatchString(token)) {
 				t.Errorf("the token %q is short or was used before", token)
 			}
 			seen[token] = true

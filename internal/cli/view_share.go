@@ -25,14 +25,17 @@ type access struct {
 	warning           string
 }
 
-// planAccess gives a token to every viewer that is shared or off loopback.
-func planAccess(bound netip.AddrPort, share bool, addresses []interfaceAddress) (plan access) {
+// planAccess gives every viewer a token. The user's own lasts, so it serves no viewer whose link may cross a network or be shown to a room.
+func planAccess(bound netip.AddrPort, share bool, addresses []interfaceAddress, ownToken func() (string, error)) (plan access) {
 	link := func(host netip.Addr, token string) string {
 		return (&url.URL{Scheme: "http", Host: netip.AddrPortFrom(host, bound.Port()).String(), Path: "/"}).JoinPath(token + "/").String()
 	}
 	inside, outside := bound.Addr().Unmap(), bound.Addr().Unmap()
+	var err error
 	if share || !inside.IsLoopback() {
 		plan.token = rand.Text()
+	} else if plan.token, err = ownToken(); err != nil {
+		plan.warning = fmt.Sprintf("the link will not outlive this command, since its token cannot be kept: %v", err)
 	}
 	if inside.IsUnspecified() {
 		var found bool

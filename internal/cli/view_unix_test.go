@@ -11,6 +11,7 @@ import (
 	"net/url"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -75,13 +76,44 @@ func TestViewPrintsItsURLOpensTheBrowserAndStopsOnInterrupt(t *testing.T) {
 	for _, files := range []string{"", "scan.ply mesh.ply"} {
 		command := process(t, "view --listen localhost:0 "+files, "PATH="+must(filepath.Abs(".")))
 		link := startViewer(t, command, 1)[0]
-		if opened := string(must(os.ReadFile("opened"))); opened != link {
-			t.Errorf("the browser got %q, want %q", opened, link)
+		opened := must(url.Parse(textOf("opened")))
+		if opened.Scheme != "file" || strings.Contains(opened.Path, path.Base(link)) || !strings.Contains(textOf(opened.Path), "url="+link) ||
+			must(os.Stat(opened.Path)).Mode().Perm() != 0o600 {
+			t.Errorf("the browser got %q, want a private page that leads to %q", opened, link)
 		}
 		if status, page := fetch(link); status != http.StatusOK || !strings.Contains(page, "<canvas") {
 			t.Errorf("got %d: %s", status, page)
 		}
 		interrupt(t, command)
+		if _, err := os.Stat(opened.Path); err == nil {
+			t.Errorf("%s was left behind", opened)
+		}
+	}
+}
+
+func TestOnLoopbackOnlyTheUsersTokenIsServedAndItOutlivesARestart(t *testing.T) {
+	inFolder(t)
+	var tokens []string
+	for run := range 3 {
+		if run == 2 {
+			ownSettings(t) // as another user has
+		}
+		command := process(t, "view --no-open --listen 127.0.0.1:0 scan.ply")
+		link := startViewer(t, command, 1)[0]
+		const grid = "grid?layer=1&format=npz"
+		if status, _ := fetch(link + grid); status != http.StatusOK {
+			t.Errorf("with the token the grid gave %d", status)
+		}
+		for _, route := range []string{"", grid, "ws"} {
+			if status, _ := fetch(must(url.JoinPath(link, "../")) + route); status != http.StatusForbidden {
+				t.Errorf("without the token /%s gave %d", route, status)
+			}
+		}
+		tokens = append(tokens, path.Base(link))
+		interrupt(t, command)
+	}
+	if tokens[0] != tokens[1] || tokens[0] == tokens[2] {
+		t.Errorf("a user, the same again and another got %q", tokens)
 	}
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/opaque"
+	"github.com/voxcast/voxcast/internal/host/atomicfile"
 	"github.com/voxcast/voxcast/internal/input"
 )
 
@@ -37,6 +38,8 @@ type Job struct {
 
 	// Device is set for Run.
 	Device *engine.Device
+	// Drafts holds what Write has written until the whole chain has succeeded.
+	Drafts *atomicfile.Group
 	// Files are those that Write has written, and Lost is what their formats could not hold.
 	Files, Lost []string
 

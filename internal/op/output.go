@@ -42,6 +42,7 @@ func (j *Job) Write(ctx context.Context, path string, value any) (err error) {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
+	ctx = j.Drafts.Collect(ctx)
 	var lost []string
 	if points, ok := value.(geom.Source); ok {
 		var written format.Written

@@ -3,10 +3,10 @@ package run
 import (
 	"context"
 	"errors"
-	"os"
 	"slices"
 
 	"github.com/voxcast/voxcast/engine"
+	"github.com/voxcast/voxcast/internal/host/atomicfile"
 	"github.com/voxcast/voxcast/internal/input"
 	"github.com/voxcast/voxcast/internal/op"
 )
@@ -19,10 +19,22 @@ type Outcome struct {
 	Computed op.Computed
 	// Files are those that were written.
 	Files, Warnings []string
+	// Drafts holds them after Task.Draft.
+	Drafts *atomicfile.Group
 }
 
-// Compute runs the steps on a device, and writes the result. If it fails it leaves no file, and may be called again.
-func (t *Task) Compute(ctx context.Context, dev *engine.Device) (outcome *Outcome, err error) {
+// Compute runs the steps on a device, and writes the result. If it fails it has changed no file, and may be called again.
+func (t *Task) Compute(ctx context.Context, dev *engine.Device) (*Outcome, error) {
+	outcome, err := t.Draft(ctx, dev)
+	if err != nil {
+		return nil, err
+	}
+	defer outcome.Drafts.Discard()
+	return outcome, outcome.Drafts.Publish()
+}
+
+// Draft is Compute that leaves it to the caller to publish the files, and to discard them in the end.
+func (t *Task) Draft(ctx context.Context, dev *engine.Device) (outcome *Outcome, err error) {
 	attempt := t.onDevice(dev)
 	defer func() {
 		outcome, err = attempt.finish(outcome, err)
@@ -41,9 +53,8 @@ func (t *Task) Compute(ctx context.Context, dev *engine.Device) (outcome *Outcom
 		if err := last.Write(ctx, last.Output, value); err != nil {
 			return nil, err
 		}
-		ctx = context.WithoutCancel(ctx) // The output is in place, and any older one is gone.
 	}
-	outcome = &Outcome{Files: last.Files}
+	outcome = &Outcome{Files: last.Files, Drafts: last.Drafts}
 	for i, result := range results {
 		report, err := result.Report(ctx)
 		if err != nil {
@@ -57,10 +68,11 @@ func (t *Task) Compute(ctx context.Context, dev *engine.Device) (outcome *Outcom
 
 // onDevice returns a copy for one attempt, so that one which fails leaves nothing to the next.
 func (t *Task) onDevice(dev *engine.Device) *Task {
-	attempt := &Task{chain: t.chain, reader: t.reader.Fork()}
+	attempt, drafts := &Task{chain: t.chain, reader: t.reader.Fork()}, new(atomicfile.Group)
 	for _, job := range t.jobs {
 		job := *job
 		job.Step, job.Entries, job.Reader, job.Device, job.Lost = job.Clone(), slices.Clone(job.Entries), attempt.reader, dev, []string{}
+		job.Drafts = drafts
 		attempt.jobs = append(attempt.jobs, &job)
 	}
 	return attempt
@@ -80,16 +92,14 @@ func (t *Task) runSteps(ctx context.Context) (results []op.Result, err error) {
 	return results, err
 }
 
-// finish frees what an attempt holds. After a failure it removes the files so far, which could pass for the whole.
+// finish frees what an attempt holds. After a failure that includes its drafts.
 func (t *Task) finish(outcome *Outcome, err error) (*Outcome, error) {
 	for _, job := range slices.Backward(t.jobs) {
 		err = errors.Join(err, job.Close())
 	}
-	if err = errors.Join(err, t.Close()); err == nil {
+	if err = errors.Join(err, t.Close()); err == nil && outcome != nil { // There is none after a panic.
 		return outcome, nil
 	}
-	for _, path := range t.jobs[len(t.jobs)-1].Files {
-		_ = os.Remove(path) // The first failure is the one to report.
-	}
+	t.jobs[0].Drafts.Discard()
 	return nil, err
 }

@@ -31,6 +31,7 @@
  * @property {"tiles" | "mesh"} drawn_as
  * @property {boolean} streamed
  * @property {number | null} reread
+ * @property {boolean} file_changed
  */
 
 /**

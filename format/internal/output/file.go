@@ -30,7 +30,7 @@ type File struct {
 
 // Create makes the file at path, whole or not at all.
 func Create(ctx context.Context, path string, fill func(*File) error) error {
-	return atomicfile.WriteAt(path, func(file *atomicfile.File) error {
+	return atomicfile.WriteAt(ctx, path, func(file *atomicfile.File) error {
 		return fill(&File{File: file, ctx: ctx, writers: make(chan struct{}, max(1, runtime.GOMAXPROCS(0)/coresPerWriter))})
 	})
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/diagnose/workload"
+	"github.com/voxcast/voxcast/internal/host/scratch"
 	"github.com/voxcast/voxcast/internal/render/layer"
 	"github.com/voxcast/voxcast/internal/render/picture"
 	"github.com/voxcast/voxcast/raycast"
@@ -78,15 +79,15 @@ func warmVoxelize[T float32 | float64](t *trial) {
 
 // warmDownsample goes from a file to a file, since their records are decoded and encoded by kernels too.
 func warmDownsample(t *trial, points *geom.Cloud) {
-	folder := must(os.MkdirTemp("", "voxcast-"))
-	defer func() { succeed(os.RemoveAll(folder)) }()
+	folder := must(scratch.New(os.TempDir(), "warm"))
+	defer func() { succeed(folder.Remove()) }()
 	for _, extension := range []string{".ply", ".las"} {
-		path := filepath.Join(folder, "points"+extension)
+		path := filepath.Join(folder.Path, "points"+extension)
 		succeed(format.Write(t.ctx, path, points))
 		file := must(format.Open(t.ctx, path, format.Options{}))
 		thinned, _, err := cloud.Downsample(t.ctx, hold(t, must(cloud.Stream(t.ctx, t.device, file))), voxel.PoolOptions{Size: 1})
 		succeed(errors.Join(err, file.Close()))
-		must(format.WriteCloud(t.ctx, filepath.Join(folder, "thinned"+extension), hold(t, thinned)))
+		must(format.WriteCloud(t.ctx, filepath.Join(folder.Path, "thinned"+extension), hold(t, thinned)))
 	}
 }
 

@@ -57,7 +57,7 @@ func TestReplacingKeepsLinksAndPermissions(t *testing.T) {
 
 func TestPartsComeInAnyOrderAndGapsAreZeros(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "out")
-	if err := atomicfile.WriteAt(path, func(file *atomicfile.File) error {
+	if err := atomicfile.WriteAt(t.Context(), path, func(file *atomicfile.File) error {
 		_, late := file.WriteAt([]byte("end"), 4)
 		_, early := file.WriteAt([]byte("go"), 0)
 		return errors.Join(late, early)
@@ -72,7 +72,7 @@ func TestAFullDiskIsNamedAndLeavesNoScratchFile(t *testing.T) {
 	if err := os.WriteFile(path, []byte("old"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	err := atomicfile.WriteAt(path, func(file *atomicfile.File) error {
+	err := atomicfile.WriteAt(t.Context(), path, func(file *atomicfile.File) error {
 		scratch, err := file.Scratch()
 		if err != nil {
 			return err
@@ -86,4 +86,55 @@ func TestAFullDiskIsNamedAndLeavesNoScratchFile(t *testing.T) {
 		t.Errorf("got %v, want word of a full disk", err)
 	}
 	wantOnly(t, path, "old")
+}
+
+func TestAProtectedFileIsRefusedEvenToRoot(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "out")
+	if err := os.WriteFile(path, []byte("old"), 0o400); err != nil {
+		t.Fatal(err)
+	}
+	for _, err := range []error{atomicfile.Check(path), atomicfile.Write(path, writing("new", nil))} {
+		if !errors.Is(err, os.ErrPermission) || !strings.Contains(err.Error(), "write-protected") {
+			t.Errorf("got %v, want a refusal", err)
+		}
+	}
+	wantOnly(t, path, "old")
+}
+
+func TestDanglingLinksAreWrittenThrough(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("needs links")
+	}
+	t.Chdir(t.TempDir())
+	// The second link's ".." starts from deep/links, and not from the folder that it is reached through.
+	if err := errors.Join(os.MkdirAll("deep/links", 0o700), os.Mkdir("deep/data", 0o700), os.Symlink("deep/links", "links"),
+		os.Symlink("links/second", "first"), os.Symlink("../data/out", "links/second"), os.Symlink("circle", "circle"),
+		atomicfile.Write("first", writing("new", nil))); err != nil {
+		t.Fatal(err)
+	}
+	wantOnly(t, "deep/data/out", "new")
+	if _, err := os.Readlink("first"); err != nil || atomicfile.Check("circle") == nil {
+		t.Errorf("the link was replaced (%v), or one to itself was accepted", err)
+	}
+}
+
+func TestAGroupReplacesNothingUntilItIsPublished(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "out")
+	if err := atomicfile.Write(path, writing("old", nil)); err != nil {
+		t.Fatal(err)
+	}
+	for _, want := range []string{"old", "new"} {
+		var group atomicfile.Group
+		err := atomicfile.WriteAt(group.Collect(t.Context()), path, func(file *atomicfile.File) error {
+			_, err := file.WriteAt([]byte("new"), 0)
+			return err
+		})
+		if want == "new" {
+			err = errors.Join(err, group.Publish())
+		}
+		if group.Discard(); err != nil {
+			t.Fatal(err)
+		}
+		wantOnly(t, path, want)
+	}
 }

@@ -1,7 +1,6 @@
 package atomicfile
 
 import (
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -33,30 +32,27 @@ func WriteFolder(path string, fill func(draft string) error) (err error) {
 		return err
 	}
 	_, missing := os.Stat(path)
-	draft := filepath.Join(path, ".voxcast-"+rand.Text())
-	if err := createFolder(draft); err != nil {
+	if err := os.MkdirAll(path, 0o777); err != nil { //nolint:gosec // The umask decides, as for any output.
 		return explained(err)
 	}
 	defer func() {
-		_ = os.RemoveAll(draft) // It is empty unless something has failed, and that is the error to report.
-		if drafts.names.Delete(draft); err != nil && missing != nil {
-			_ = os.Remove(path)
+		if err != nil && missing != nil {
+			_ = os.Remove(path) // The first failure is the one to report.
 		}
 	}()
+	private, err := createFolder(path)
+	if err != nil {
+		return explained(err)
+	}
+	defer removeFolder(private)
+	draft := filepath.Join(private.Path, "files")
+	if err := os.Mkdir(draft, 0o700); err != nil {
+		return explained(err)
+	}
 	if err := fill(draft); err != nil {
 		return err
 	}
 	return moveFiles(draft, path)
-}
-
-func createFolder(name string) error {
-	drafts.RLock()
-	defer drafts.RUnlock()
-	if drafts.abandoned {
-		return errAbandoned
-	}
-	drafts.names.Store(name, true)
-	return os.MkdirAll(name, 0o777)
 }
 
 // moveFiles holds the lock, so that a process that is ending waits for all files or sees none.

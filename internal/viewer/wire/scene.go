@@ -63,6 +63,8 @@ type Layer struct {
 	Streamed   bool     `json:"streamed"`
 	// Reread is the share of the file that has been read again, or nil while no such pass runs.
 	Reread *float64 `json:"reread"`
+	// FileChanged says that the file was written to while it was open, and so cannot be read again.
+	FileChanged bool `json:"file_changed"`
 }
 
 // Sizes are the voxel sizes on offer.

@@ -7,11 +7,12 @@ import { counted } from "./numbers.js";
 /** @import { Page } from "./scene.js" */
 
 /** @param {Layer} layer */
-function describe({ state, error, progress, reread, streamed, kind, points, triangles, voxels }) {
+function describe({ state, error, progress, reread, streamed, file_changed, kind, points, triangles, voxels }) {
   if (state === "failed") return sentence(error ?? "");
   const percent = `${Math.floor(100 * (reread ?? progress))}%`;
   if (state === "loading") return `${reread === null ? "Loading" : "Voxelizing"}, ${percent}`;
   if (reread !== null) return `Reading again, ${percent}`;
+  if (file_changed) return "Its file has changed. Open it again.";
   if (kind === "mesh") return counted(triangles, "triangle");
   const parts = kind === "cloud" ? [counted(points, "point")] : ["Saved grid"];
   if (voxels > 0) parts.push(counted(voxels, "voxel"));
