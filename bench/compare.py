@@ -100,7 +100,8 @@ class Comparison:
         unpack(folder / f"{workload}.npz")
         if kind == "occupancy":
             scans = sorted(folder.glob("scan_*.npy"))
-            self.voxcast("occupancy", *scans, "--poses", folder / "poses.npy", "--size", "0.1", "-o", folder / "map.npz", *flags)
+            settings = ["--size", "0.1", "--rule", "octomap"]
+            self.voxcast("occupancy", *scans, "--poses", folder / "poses.npy", *settings, "-o", folder / "map.npz", *flags)
             unpack(folder / "map.npz")
         return report_of(driver, folder, limit=self.timeout)
 

@@ -34,6 +34,9 @@ type Options struct {
 	Alone bool
 	// Columns is the number of float32 values in each point of a .bin file. 0 means 5 for .pcd.bin and 4 for others.
 	Columns int
+	// ThreeAxes takes an array of more than three columns as 3D points with an attribute: "intensity" for one further
+	// column, and "features" for several. Without it, every column is a coordinate. OpenTiles always sets it.
+	ThreeAxes bool
 	// Progress, if set, is told how far a stage has come; done equals total at its end. Each pass over the points is a
 	// stage, and so is Open for a large file that has to be counted or parsed whole. Calls never overlap.
 	Progress func(done, total int64)
@@ -75,6 +78,9 @@ func Open(ctx context.Context, path string, options Options) (*File, error) {
 		return nil, inFile(path, err)
 	}
 	meter.stop()
+	if options.ThreeAxes {
+		cloud.KeepThreeAxes()
+	}
 	if options.SkipAttributes && cloud.Grid == nil {
 		cloud.Attributes = slices.DeleteFunc(cloud.Attributes, func(f table.Field) bool { return !options.KeepWithheld || !attribute.MarksWithheld(f.Name) })
 	}

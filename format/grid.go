@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/voxcast/voxcast/format/internal/table"
 	"github.com/voxcast/voxcast/geom"
@@ -20,7 +22,7 @@ func (f *File) Voxels(ctx context.Context) (*geom.Voxels, error) {
 	if !f.IsGrid() {
 		return nil, inFile(f.file.Name(), errors.New("this is a cloud or a mesh, not a saved voxel grid; make one with `voxcast grid`"))
 	}
-	voxels := &geom.Voxels{Origin: f.table.Grid.Origin, Size: f.table.Grid.Size, Index: make([]int32, 0, 3*f.Len())}
+	voxels := &geom.Voxels{Origin: f.table.Grid.Origin, Size: f.table.Grid.Size, Index: make([]int32, 0, 3*f.Len()), Georeference: f.table.Georeference}
 	if f.HasColor() {
 		voxels.Colors = make([]float32, 0, 3*f.Len())
 	}
@@ -41,6 +43,18 @@ func (f *File) Voxels(ctx context.Context) (*geom.Voxels, error) {
 		voxels.Colors = unlessZeros(voxels.Colors)
 	}
 	return voxels, nil
+}
+
+// gridLosses leaves out the counts, which no input had.
+func gridLosses(path string, voxels *geom.Voxels) []string {
+	lost, extension := []string{}, strings.ToLower(filepath.Ext(path))
+	if extension == ".binvox" && voxels.HasColor() {
+		lost = append(lost, "the colours")
+	}
+	if (extension == ".binvox" || extension == ".ply") && voxels.Georeference.System() != nil {
+		lost = append(lost, "the coordinate system")
+	}
+	return lost
 }
 
 func unlessZeros[T uint32 | float32](values []T) []T {

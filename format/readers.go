@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/voxcast/voxcast/format/internal/binvox"
 	"github.com/voxcast/voxcast/format/internal/delimited"
 	"github.com/voxcast/voxcast/format/internal/e57"
 	"github.com/voxcast/voxcast/format/internal/flat"
@@ -43,6 +44,7 @@ var readers = []struct {
 	{"STL", stl.Matches, []string{".stl"}, stl.Open},
 	{"OFF", off.Matches, []string{".off"}, off.Open},
 	{"glTF", gltf.Matches, []string{".gltf", ".glb"}, gltf.Open},
+	{"binvox", binvox.Matches, nil, binvox.Open},
 	{".npy", numpy.IsArray, nil, contentOnly(numpy.OpenPoints)},
 	{".npz", numpy.IsArchive, nil, contentOnly(numpy.OpenArchive)},
 	{"text", nil, delimited.Extensions, delimited.Open},
@@ -50,7 +52,7 @@ var readers = []struct {
 	{"SemanticKITTI", nil, []string{".label"}, kitti.RefuseLabels},
 }
 
-var usualExtensions = append([]string{".ply", ".pcd", ".las", ".laz", ".e57", ".obj", ".stl", ".off", ".gltf", ".glb", ".npy", ".npz", ".bin"}, delimited.Extensions...)
+var usualExtensions = append([]string{".ply", ".pcd", ".las", ".laz", ".e57", ".obj", ".stl", ".off", ".gltf", ".glb", ".npy", ".npz", ".binvox", ".bin"}, delimited.Extensions...)
 
 // HasKnownExtension reports whether path is named like a cloud or a mesh that Open reads.
 func HasKnownExtension(path string) bool {

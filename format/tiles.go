@@ -43,6 +43,7 @@ func OpenTiles(ctx context.Context, paths []string, options Options) (*Tiles, er
 	if len(paths) == 0 {
 		return nil, errors.New("there are no tiles to read; name at least one file")
 	}
+	options.ThreeAxes = true
 	t := &Tiles{options: options, progress: &progress{show: options.Progress}}
 	if len(paths) > 1 {
 		t.options.Progress = nil

@@ -88,6 +88,15 @@ func Write(ctx context.Context, path string, value any) error {
 	return inFile(path, output.Create(ctx, path, write))
 }
 
+// Metadata returns the array in which a .npz keeps what a cloud has besides its values, such as its coordinate system
+// and viewpoint, or none if it has nothing. It is for an archive that holds further arrays beside the cloud's.
+func Metadata(cloud *geom.Cloud) ([]geom.NamedArray, error) {
+	if err := cloud.Validate(); err != nil {
+		return nil, err
+	}
+	return numpy.Metadata(cloud)
+}
+
 // CanWrite makes Write's checks of the extension and the folder, so that a job can fail before its work.
 // Only value's type matters: it may be empty, or a nil pointer such as (*image.RGBA)(nil).
 // For WriteCloud, give it a *geom.Cloud.

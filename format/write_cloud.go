@@ -92,6 +92,9 @@ func writeCloud(ctx context.Context, path string, src geom.Source, mesh *geom.Me
 // Losses names each thing that Write would leave out of a *geom.Cloud or *geom.Mesh, or change, because path's format
 // cannot hold it. The words are for people. The list is empty if nothing is lost, or if Write would refuse the value.
 func Losses(path string, value any) []string {
+	if voxels, ok := value.(*geom.Voxels); ok && voxels != nil {
+		return gridLosses(path, voxels)
+	}
 	f, err := findCloudFormat(path)
 	if err != nil || !isCloudOrMesh(value) || validate(value) != nil {
 		return []string{}

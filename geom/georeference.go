@@ -20,3 +20,11 @@ type Georeference struct {
 	// EightBitColor says that white was stored as 255, although the fields had room for 65535.
 	EightBitColor bool
 }
+
+// System returns the coordinate system alone, for geometry that was derived from a cloud. It is nil if there is none.
+func (g *Georeference) System() *Georeference {
+	if g == nil || g.WKT == "" && len(g.GeoKeys) == 0 {
+		return nil
+	}
+	return &Georeference{WKT: g.WKT, GeoKeys: g.GeoKeys, GeoDoubles: g.GeoDoubles, GeoASCII: g.GeoASCII}
+}

@@ -16,6 +16,8 @@ type Voxels struct {
 	Colors []float32
 	// Counts holds the number of points in each voxel, or nothing if that is not known.
 	Counts []uint32
+	// Georeference is the coordinate system, or nil.
+	Georeference *Georeference
 }
 
 // Len returns the number of voxels.
@@ -38,7 +40,7 @@ func (v *Voxels) Centers() *Cloud {
 		points = append(points, center[:]...)
 	}
 	cloud := NewCloud(points)
-	cloud.Colors = v.Colors
+	cloud.Colors, cloud.Georeference = v.Colors, v.Georeference
 	return cloud
 }
 

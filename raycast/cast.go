@@ -72,6 +72,7 @@ func (s *Scene) OccludedInto(ctx context.Context, previous []bool, rays Rays, w 
 // Scan returns the cloud that one turn of a LiDAR would measure, in float64 world coordinates, by ring and then by
 // column. It has colours if any geometry has, and the attributes ring (uint16), column (uint32), range (float32),
 // geometry_ids and primitive_ids (uint32). The range limits apply to the range as measured, with its noise.
+// Its Viewpoint is the LiDAR's pose, and its coordinate system that of the first geometry that has one.
 func (s *Scene) Scan(ctx context.Context, lidar geom.Lidar) (*geom.Cloud, error) {
 	cloud, err := s.inner().Scan(ctx, lidar)
 	return cloud, publicError(err)

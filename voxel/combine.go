@@ -25,7 +25,7 @@ func (g *Grid) Union(ctx context.Context, other *Grid) (*Grid, error) {
 	var union *grid.Grid
 	added, err := theirs.Among(ctx, own, false)
 	if err == nil {
-		union, err = own.Merge(ctx, grid.Shifted{Grid: added, By: theirs.By})
+		union, err = grid.In(own.Georeference)(own.Merge(ctx, grid.Shifted{Grid: added, By: theirs.By}))
 		added.Close()
 	}
 	n := g.Len() + other.Len()

@@ -76,6 +76,7 @@ func TestVoxelizeGivesOpen3DsAnswers(t *testing.T) {
 		if c.Kind != "defect" {
 			sameOutcome(t, got, outcome{
 				Dropped:        got.Dropped,
+				CappedVoxels:   got.CappedVoxels,
 				Dims:           dims,
 				Coords:         c.array("out_voxel_coords").Data.([]int32),
 				PointIndices:   c.array("out_voxel_point_indices").Data.([]int64),

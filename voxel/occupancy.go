@@ -21,13 +21,27 @@ const (
 	Occupied uint8 = 2
 )
 
-// Scan is the points that a sensor measured from one place, in its own coordinates.
+// OccupancyRule says what becomes of a voxel in which some beams end, and which others cross.
+type OccupancyRule int
+
+const (
+	// KeepReturns makes every voxel that holds a return occupied, as the occupancy data sets do.
+	KeepReturns OccupancyRule = iota
+	// OctoMap lets later scans outvote a return. That clears what has moved, but also surfaces that beams graze.
+	// A scan updates a voxel's log-odds once: as a hit if a beam ends there, and else as a miss if one passes. The odds
+	// are OctoMap's defaults: 0.7 for a hit and 0.4 for a miss, held between 0.1192 and 0.971, and occupied from 0.5.
+	OctoMap
+)
+
+// Scan is the points that a sensor measured from one place.
 type Scan struct {
-	// Points are relative to the sensor. Those of raycast's Scene.Scan are in the world's coordinates: take each p back
-	// with pose.Rotation.Transpose().Apply(p.Sub(pose.Position)).
+	// Points are relative to the sensor, unless their Viewpoint says that they lie in the world, as with raycast's
+	// Scene.Scan, or their attribute "range" shows it. Withheld ones are left out.
 	Points geom.Source
-	// Pose takes them to the world.
+	// Pose places the sensor in the world. The default is that of the points' Viewpoint.
 	Pose geom.Pose
+	// Coordinates, if set, says whose the points are. It is required for a Viewpoint that leaves this open.
+	Coordinates geom.Coordinates
 }
 
 // OccupancyOptions are the arguments of NewOccupancy.
@@ -39,8 +53,10 @@ type OccupancyOptions struct {
 	Range *geom.Box
 	// MaxRange, if above 0, cuts longer beams short. They free space up to there, and hit nothing.
 	MaxRange float64
-	// Labels asks for the majority of the points' attribute "labels", "label" or "classification", the first that a
-	// scan has. Labels are whole numbers up to 65535, and a negative one has no vote.
+	// Rule is KeepReturns unless it is set.
+	Rule OccupancyRule
+	// Labels asks for the majority of the points' attribute "labels" or else "classification", in any spelling, or else of
+	// their first other class. Labels are whole numbers up to 65535, and one that is negative or missing has no vote.
 	Labels bool
 	// Cameras, in world coordinates, ask for the voxels that any of them sees.
 	Cameras []geom.Camera
@@ -62,11 +78,11 @@ type Occupancy struct {
 	CameraMask []bool
 	// Points counts those of all scans, and Dropped those that were not finite or lay at the sensor itself.
 	Points, Dropped int
+	// Withheld counts those that their file marks as deleted.
+	Withheld int
 }
 
-// NewOccupancy walks every beam of the scans, in their order, from the sensor to its point. A scan updates a voxel's
-// log-odds once: as a hit if a beam ends there, and else as a miss if one passes. The odds are OctoMap's defaults:
-// 0.7 for a hit and 0.4 for a miss, held between 0.1192 and 0.971, and occupied from 0.5. Every device gives the same
+// NewOccupancy walks every beam of the scans, in their order, from the sensor to its point. Every device gives the same
 // result. A volume that the device cannot hold is engine.ErrTooLarge, with the smallest size that works.
 func NewOccupancy(ctx context.Context, dev *engine.Device, scans []Scan, options OccupancyOptions) (*Occupancy, error) {
 	inside := opaque.Unwrap(dev)
@@ -80,7 +96,7 @@ func NewOccupancy(ctx context.Context, dev *engine.Device, scans []Scan, options
 	if err != nil {
 		return nil, err
 	}
-	m, err := occupancy.NewMap(ctx, inside, volume)
+	m, err := occupancy.NewMap(ctx, inside, volume, options.Rule == OctoMap)
 	if err != nil {
 		return nil, err
 	}
@@ -92,8 +108,9 @@ func NewOccupancy(ctx context.Context, dev *engine.Device, scans []Scan, options
 			return nil, fmt.Errorf("scan %d: %w", i+1, err)
 		}
 	}
-	result := &Occupancy{Origin: volume.Origin, Size: volume.Size, Shape: volume.Shape, Points: scanner.points, Dropped: int(scanner.dropped.Load())}
-	if result.State, err = m.States(ctx); err != nil {
+	result := &Occupancy{Origin: volume.Origin, Size: volume.Size, Shape: volume.Shape}
+	result.Points, result.Dropped, result.Withheld = scanner.points, int(scanner.dropped.Load()), int(scanner.withheld.Load())
+	if result.State, err = m.Finish(ctx); err != nil {
 		return nil, err
 	}
 	if options.Labels {
@@ -121,8 +138,15 @@ func (o OccupancyOptions) check(scans []Scan) error {
 	if !(o.MaxRange >= 0) {
 		return fmt.Errorf("the maximum range is %g; it must be positive, or 0 for none", o.MaxRange)
 	}
+	if o.Rule != KeepReturns && o.Rule != OctoMap {
+		return fmt.Errorf("there is no rule %d; use KeepReturns or OctoMap", o.Rule)
+	}
 	for i, scan := range scans {
-		if err := cmp.Or(device.CheckSource(scan.Points), scan.Pose.Validate()); err != nil {
+		err := device.CheckSource(scan.Points)
+		if scan.Pose != (geom.Pose{}) {
+			err = cmp.Or(err, scan.Pose.Validate())
+		}
+		if err != nil {
 			return fmt.Errorf("scan %d: %w", i+1, err)
 		}
 	}

@@ -4,17 +4,28 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"reflect"
 	"slices"
 	"sync/atomic"
 
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/attribute"
 	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
 	"github.com/voxcast/voxcast/internal/spatial/occupancy"
 )
 
-func (s Scan) eachPiece(ctx context.Context, use func(*geom.Cloud) error) error {
+// placedPiece is some of a scan's points, with what it takes to make their beams.
+type placedPiece struct {
+	*geom.Cloud
+	*placement
+	// withheld is nil if no point can be.
+	withheld func(row int) bool
+}
+
+func (p *placedPiece) isWithheld(row int) bool { return p.withheld != nil && p.withheld(row) }
+
+func (s Scan) eachPiece(ctx context.Context, use func(*placedPiece) error) error {
+	var place *placement
 	for piece, err := range s.Points.Pieces(ctx) {
 		if err == nil {
 			err = piece.Validate()
@@ -25,7 +36,12 @@ func (s Scan) eachPiece(ctx context.Context, use func(*geom.Cloud) error) error 
 		if piece.Dims() != 3 {
 			return fmt.Errorf("the points have shape %v; it must be [N,3]", piece.Points.Shape)
 		}
-		if err := use(piece); err != nil {
+		if place == nil {
+			if place, err = s.place(piece); err != nil {
+				return err
+			}
+		}
+		if err := use(&placedPiece{piece, place, attribute.WithheldRows(piece.Attributes)}); err != nil {
 			return err
 		}
 	}
@@ -33,15 +49,16 @@ func (s Scan) eachPiece(ctx context.Context, use func(*geom.Cloud) error) error 
 }
 
 // beamEnd returns where the beam to a point ends in the world, and its mark there. Sensors write a beam without a
-// return as zeros or NaN, which is not ok.
-func (o *OccupancyOptions) beamEnd(pose *geom.Pose, point geom.Vec3) (end geom.Vec3, mark int32, ok bool) {
-	if !point.IsFinite() || point == (geom.Vec3{}) {
+// return as NaN or at their own position, which is not ok.
+func (o *OccupancyOptions) beamEnd(place *placement, point geom.Vec3) (end geom.Vec3, mark int32, ok bool) {
+	beam := point.Sub(place.sensor)
+	if !point.IsFinite() || beam == (geom.Vec3{}) {
 		return end, occupancy.Unknown, false
 	}
-	if o.MaxRange > 0 && point.Length() > o.MaxRange {
-		return pose.Apply(point.Unit().Scale(o.MaxRange)), occupancy.Unknown, true
+	if o.MaxRange > 0 && beam.Length() > o.MaxRange {
+		return place.toWorld(place.sensor.Add(beam.Unit().Scale(o.MaxRange))), occupancy.Unknown, true
 	}
-	return pose.Apply(point), occupancy.Occupied, true
+	return place.toWorld(point), occupancy.Occupied, true
 }
 
 func (o *OccupancyOptions) volume(ctx context.Context, dev *device.Device, scans []Scan) (occupancy.Volume, error) {
@@ -54,13 +71,13 @@ func (o *OccupancyOptions) volume(ctx context.Context, dev *device.Device, scans
 	const pointsPerTask = 1 << 12
 	bounds := geom.EmptyBox()
 	for i, scan := range scans {
-		bounds = bounds.Extend(scan.Pose.Position)
-		if err := scan.eachPiece(ctx, func(piece *geom.Cloud) error {
+		if err := scan.eachPiece(ctx, func(piece *placedPiece) error {
+			bounds = bounds.Extend(piece.pose.Position)
 			boxes := slices.Repeat([]geom.Box{bounds}, parallel.Blocks(piece.Len(), pointsPerTask))
 			err := parallel.For(ctx, piece.Len(), pointsPerTask, func(block, start, stop int) {
 				box := bounds
 				for point := start; point < stop; point++ {
-					if end, _, ok := o.beamEnd(&scan.Pose, piece.Point(point)); ok {
+					if end, _, ok := o.beamEnd(piece.placement, piece.Point(point)); ok && !piece.isWithheld(point) {
 						box = box.Extend(end)
 					}
 				}
@@ -80,37 +97,41 @@ func (o *OccupancyOptions) volume(ctx context.Context, dev *device.Device, scans
 // integrator feeds scans to a map, and collects their points' votes.
 type integrator struct {
 	OccupancyOptions
-	into    *occupancy.Map
-	votes   []occupancy.Vote
-	points  int
-	dropped atomic.Int64
+	into              *occupancy.Map
+	votes             []occupancy.Vote
+	points            int
+	dropped, withheld atomic.Int64
 }
 
 func (in *integrator) add(ctx context.Context, scan Scan) error {
-	if err := scan.eachPiece(ctx, func(piece *geom.Cloud) error { return in.addPiece(ctx, &scan.Pose, piece) }); err != nil {
+	if err := scan.eachPiece(ctx, func(piece *placedPiece) error { return in.addPiece(ctx, piece) }); err != nil {
 		return err
 	}
 	return in.into.EndScan(ctx)
 }
 
-func (in *integrator) addPiece(ctx context.Context, pose *geom.Pose, piece *geom.Cloud) (err error) {
-	var labels []int32
+func (in *integrator) addPiece(ctx context.Context, piece *placedPiece) (err error) {
+	var labels []float64
 	if in.Labels {
-		if labels, err = votingLabels(ctx, piece); err != nil {
+		if labels, err = votingLabels(piece); err != nil {
 			return err
 		}
 	}
 	votes := slices.Repeat([]occupancy.Vote{occupancy.NoVote}, len(labels))
 	err = in.into.Scan(ctx, piece.Len(), func(i int) occupancy.Beam {
-		end, mark, ok := in.beamEnd(pose, piece.Point(i))
+		if piece.isWithheld(i) {
+			in.withheld.Add(1)
+			return occupancy.Beam{}
+		}
+		end, mark, ok := in.beamEnd(piece.placement, piece.Point(i))
 		if !ok {
 			in.dropped.Add(1)
 			return occupancy.Beam{}
 		}
-		beam := in.into.Beam(pose.Position, end, mark)
+		beam := in.into.Beam(piece.pose.Position, end, mark)
 		if labels != nil && labels[i] >= 0 {
 			if cell, hit := in.into.Hit(beam); hit {
-				votes[i] = occupancy.NewVote(cell, labels[i])
+				votes[i] = occupancy.NewVote(cell, int32(labels[i]))
 			}
 		}
 		return beam
@@ -120,39 +141,30 @@ func (in *integrator) addPiece(ctx context.Context, pose *geom.Pose, piece *geom
 	return err
 }
 
-// votingLabels returns each point's label, or nil if the cloud has none.
-func votingLabels(ctx context.Context, cloud *geom.Cloud) ([]int32, error) {
-	for _, name := range []string{"labels", "label", "classification"} {
-		attribute, found := cloud.Attribute(name)
-		if !found {
-			continue
+func findLabels(attributes []geom.NamedArray) int {
+	for _, name := range []string{"labels", "classification"} {
+		if at := attribute.Find(attributes, name); at >= 0 {
+			return at
 		}
-		values := reflect.ValueOf(attribute.Data)
-		if values.Len() != cloud.Len() {
-			return nil, fmt.Errorf("%q has shape %v; give one label for each point", name, attribute.Shape)
-		}
-		labels := make([]int32, values.Len())
-		for i := range labels {
-			if i%(1<<16) == 0 && ctx.Err() != nil {
-				return nil, ctx.Err()
-			}
-			var label float64
-			switch value := values.Index(i); {
-			case value.CanInt():
-				label = float64(value.Int())
-			case value.CanUint():
-				label = float64(value.Uint())
-			case value.CanFloat():
-				label = value.Float()
-			case value.Bool():
-				label = 1
-			}
-			if label != math.Trunc(label) || label > occupancy.MaxLabel {
-				return nil, fmt.Errorf("%q holds %.10g; labels must be whole numbers up to %d", name, label, occupancy.MaxLabel)
-			}
-			labels[i] = int32(max(label, -1))
-		}
-		return labels, nil
 	}
-	return nil, nil
+	return slices.IndexFunc(attributes, func(a geom.NamedArray) bool { return attribute.RoleOf(a) == geom.ClassRole && len(a.Shape) == 1 })
+}
+
+// votingLabels returns each point's label, which is NaN if it is missing, or nil if the piece has none.
+func votingLabels(piece *placedPiece) ([]float64, error) {
+	at := findLabels(piece.Attributes)
+	if at < 0 {
+		return nil, nil
+	}
+	found := piece.Attributes[at]
+	labels := attribute.Values(found)
+	if len(labels) != piece.Len() {
+		return nil, fmt.Errorf("%q has shape %v; give one label for each point", found.Name, found.Shape)
+	}
+	for i, label := range labels {
+		if (label > math.Floor(label) || label > occupancy.MaxLabel) && !piece.isWithheld(i) {
+			return nil, fmt.Errorf("%q holds %.10g; labels must be whole numbers up to %d", found.Name, label, occupancy.MaxLabel)
+		}
+	}
+	return labels, nil
 }

@@ -79,7 +79,7 @@ func TestOccupancyOfAnAnalyticRoom(t *testing.T) {
 }
 
 // bruteOccupancy tries every beam against every voxel of a map, with probabilities in place of log-odds.
-func bruteOccupancy(o *voxel.Occupancy, scans []voxel.Scan) (states []uint8, labels []int32) {
+func bruteOccupancy(o *voxel.Occupancy, scans []voxel.Scan, rule voxel.OccupancyRule) (states []uint8, labels []int32) {
 	states, labels = make([]uint8, len(o.State)), slices.Repeat([]int32{-1}, len(o.State))
 	for n := range states {
 		probability, votes := 0.5, make([]int, 3)
@@ -99,7 +99,7 @@ func bruteOccupancy(o *voxel.Occupancy, scans []voxel.Scan) (states []uint8, lab
 				states[n] = voxel.Free
 			}
 		}
-		if probability > 0.5 {
+		if probability > 0.5 || rule == voxel.KeepReturns && slices.Max(votes) > 0 {
 			states[n], labels[n] = voxel.Occupied, int32(slices.Index(votes, slices.Max(votes)))
 		}
 	}
@@ -144,9 +144,11 @@ func TestOccupancyMatchesBruteForce(t *testing.T) {
 	}
 	devicetest.Each(t, func(t *testing.T, device *engine.Device) {
 		// The range leaves some sensors and many points outside.
-		for _, bounds := range []*geom.Box{nil, {Min: geom.Vec3{-2, -1.3, -0.5}, Max: geom.Vec3{1.5, 2.2, 1.6}}} {
-			got := occupancyOf(t, device, scans, voxel.OccupancyOptions{Size: 0.7, Range: bounds, Labels: true, Cameras: []geom.Camera{camera}})
-			states, labels := bruteOccupancy(got, scans)
+		narrow := &geom.Box{Min: geom.Vec3{-2, -1.3, -0.5}, Max: geom.Vec3{1.5, 2.2, 1.6}}
+		for i, bounds := range []*geom.Box{nil, narrow, nil, narrow} {
+			rule := []voxel.OccupancyRule{voxel.KeepReturns, voxel.OctoMap}[i/2]
+			got := occupancyOf(t, device, scans, voxel.OccupancyOptions{Size: 0.7, Range: bounds, Rule: rule, Labels: true, Cameras: []geom.Camera{camera}})
+			states, labels := bruteOccupancy(got, scans, rule)
 			if !slices.Equal(got.State, states) || !slices.Equal(got.Labels, labels) || slices.Max(labels) != 2 {
 				t.Fatalf("range %v: the states or labels differ from the oracle's", bounds)
 			}
@@ -189,7 +191,7 @@ func TestOccupancyFollowsOctoMapsRules(t *testing.T) {
 	}
 	devicetest.Each(t, func(t *testing.T, device *engine.Device) {
 		for _, c := range cases {
-			if got := occupancyOf(t, device, c.scans, voxel.OccupancyOptions{Size: 1, MaxRange: c.maxRange, Labels: true}); !slices.Equal(got.State, c.want) {
+			if got := occupancyOf(t, device, c.scans, voxel.OccupancyOptions{Size: 1, MaxRange: c.maxRange, Rule: voxel.OctoMap, Labels: true}); !slices.Equal(got.State, c.want) {
 				t.Errorf("%s: got %v, want %v", c.name, got.State, c.want)
 			}
 		}

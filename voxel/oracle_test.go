@@ -47,7 +47,9 @@ func voxelizeOracle[T float32 | float64](points []T, dims int, o voxel.Options) 
 				out.Dropped++
 			}
 		}
-		for _, c := range capped(sortedCells(members), o.MaxVoxels) {
+		kept := capped(sortedCells(members), o.MaxVoxels)
+		out.CappedVoxels += len(members) - len(kept)
+		for _, c := range kept {
 			for axis := range dims {
 				out.Coords = append(out.Coords, c[8-axis])
 			}
@@ -160,7 +162,7 @@ func same[E comparable](t *testing.T, what string, got, want []E) {
 
 func sameOutcome(t *testing.T, got, want outcome) {
 	t.Helper()
-	same(t, "dims and dropped", []int{got.Dims, got.Dropped}, []int{want.Dims, want.Dropped})
+	same(t, "dims, dropped and capped", []int{got.Dims, got.Dropped, got.CappedVoxels}, []int{want.Dims, want.Dropped, want.CappedVoxels})
 	same(t, "batch splits", got.BatchSplits, want.BatchSplits)
 	same(t, "coords", got.Coords, want.Coords)
 	same(t, "point row splits", got.PointRowSplits, want.PointRowSplits)

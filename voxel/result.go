@@ -13,7 +13,7 @@ import (
 
 // Result is the outcome of Voxelize, on the device. Until it is closed, it may hold room for a voxel at every point.
 type Result struct {
-	dims, points, dropped                     int
+	dims, points, dropped, cappedVoxels       int
 	coords                                    *device.Array[int32]
 	pointIndices, pointRowSplits, batchSplits *device.Array[uint32]
 }
@@ -33,6 +33,8 @@ type Batch struct {
 	BatchSplits []int64
 	// Dropped counts the points that were outside the range or not finite.
 	Dropped int
+	// CappedVoxels counts the voxels that MaxVoxels removed.
+	CappedVoxels int
 }
 
 // Len returns the number of voxels in all items.
@@ -51,7 +53,7 @@ func (r *Result) ReadInto(ctx context.Context, previous *Batch) (*Batch, error) 
 		return nil, err
 	}
 	batch := newBatch(previous, r.dims, r.batchSplits.Len-1, r.Len(), r.pointIndices.Len)
-	batch.Dropped = r.dropped
+	batch.Dropped, batch.CappedVoxels = r.dropped, r.cappedVoxels
 	if dev := r.coords.Device.GPU; dev != nil {
 		if err := dev.Run(ctx, func(j *gpu.Job) error { return r.download(j, batch) }); err != nil {
 			return nil, err

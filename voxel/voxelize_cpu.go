@@ -40,6 +40,7 @@ func voxelizeCPU[T prim.Float](ctx context.Context, points *device.Array[T], l c
 		dims:           len(l.Axes),
 		points:         l.Points(),
 		dropped:        l.Points() - len(groups.Order),
+		cappedVoxels:   voxels - len(starts),
 		coords:         device.OnCPU(host, coords),
 		pointIndices:   device.OnCPU(host, pointIndices),
 		pointRowSplits: device.OnCPU(host, pointRowSplits),

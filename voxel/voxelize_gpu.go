@@ -15,7 +15,7 @@ const aheadShare = 64
 
 // selection is the voxels and points that go into a result. Its buffers may be longer than they need to be.
 type selection struct {
-	voxels, points, dropped                          int
+	voxels, points, dropped, allVoxels               int
 	cells, pointIndices, pointRowSplits, batchSplits *gpu.Buffer
 	// allStarts and firstVoxels are pointRowSplits and batchSplits before the caps.
 	allStarts, firstVoxels *gpu.Buffer
@@ -41,6 +41,7 @@ func recordVoxelize[T prim.Float](j *gpu.Job, dev *device.Device, points *gpu.Bu
 		dims:           len(l.Axes),
 		points:         l.Points(),
 		dropped:        kept.dropped,
+		cappedVoxels:   kept.allVoxels - kept.voxels,
 		coords:         device.Keep[int32](j, dev, kept.cells, kept.voxels*len(l.Axes)),
 		pointIndices:   device.Keep[uint32](j, dev, kept.pointIndices, kept.points),
 		pointRowSplits: device.Keep[uint32](j, dev, kept.pointRowSplits, kept.voxels+1),
@@ -80,6 +81,7 @@ func selectVoxels[T prim.Float](j *gpu.Job, dev *device.Device, points *gpu.Buff
 	var voxelCount, pointCount [1]uint32
 	err = j.Read(groups.Totals.Into(inRange[:]), keptVoxels.Into(voxelCount[:]), keptPoints.Into(pointCount[:]))
 	kept.voxels, kept.points, kept.dropped = int(voxelCount[0]), int(pointCount[0]), l.Points()-int(inRange[1])
+	kept.allVoxels = int(inRange[0])
 	return kept, err
 }
 

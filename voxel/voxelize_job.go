@@ -7,9 +7,9 @@ import (
 	"github.com/voxcast/voxcast/internal/spatial/cells"
 )
 
-// offsets say where a request's share of a job starts: among the rows of the input, those within range, and the voxels
-// and points that are kept.
-type offsets struct{ row, inRange, voxel, point int }
+// offsets say where a request's share of a job starts: among the rows of the input, those within range, all voxels,
+// and the voxels and points that are kept.
+type offsets struct{ row, inRange, anyVoxel, voxel, point int }
 
 // answer is a request's share of a job's result. Its indices count from the start of the job.
 type answer struct {
@@ -39,6 +39,7 @@ func answerRequests[T prim.Float](j *gpu.Job, requests []*request, l cells.Latti
 		r, first, end := requests[i], starts[i], starts[i+1]
 		batches[i] = newBatch(r.previous, dims, r.lattice.Items(), end.voxel-first.voxel, end.point-first.point)
 		batches[i].Dropped = r.lattice.Points() - (end.inRange - first.inRange)
+		batches[i].CappedVoxels = (end.anyVoxel - first.anyVoxel) - (end.voxel - first.voxel)
 	})
 	var readbacks []gpu.Readback
 	for i, batch := range batches {
@@ -60,7 +61,7 @@ func answerRequests[T prim.Float](j *gpu.Job, requests []*request, l cells.Latti
 // offsetsOf returns those of each request, and then the totals. Where there are several requests, each is one item.
 func (s *selection) offsetsOf(j *gpu.Job, l cells.Lattice, requests int) ([]offsets, error) {
 	all := make([]offsets, requests+1)
-	all[requests] = offsets{l.Points(), l.Points() - s.dropped, s.voxels, s.points}
+	all[requests] = offsets{l.Points(), l.Points() - s.dropped, s.allVoxels, s.voxels, s.points}
 	if requests == 1 {
 		return all, nil
 	}
@@ -69,10 +70,11 @@ func (s *selection) offsetsOf(j *gpu.Job, l cells.Lattice, requests int) ([]offs
 		prim.Gather{Source: source, Rows: rows, Len: requests, Width: 1}.Into(j, found)
 		return found
 	}
-	inRange, voxels, points := make([]uint32, requests), make([]uint32, requests), make([]uint32, requests)
-	err := j.Read(gpu.Into(inRange, lookUp(s.allStarts, s.firstVoxels)), gpu.Into(voxels, s.batchSplits), gpu.Into(points, lookUp(s.pointRowSplits, s.batchSplits)))
+	inRange, allVoxels, voxels, points := make([]uint32, requests), make([]uint32, requests), make([]uint32, requests), make([]uint32, requests)
+	err := j.Read(gpu.Into(inRange, lookUp(s.allStarts, s.firstVoxels)), gpu.Into(allVoxels, s.firstVoxels),
+		gpu.Into(voxels, s.batchSplits), gpu.Into(points, lookUp(s.pointRowSplits, s.batchSplits)))
 	for i := range requests {
-		all[i] = offsets{int(l.Splits[i]), int(inRange[i]), int(voxels[i]), int(points[i])}
+		all[i] = offsets{int(l.Splits[i]), int(inRange[i]), int(allVoxels[i]), int(voxels[i]), int(points[i])}
 	}
 	return all, err
 }

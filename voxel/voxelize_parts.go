@@ -85,6 +85,7 @@ func (j *joiner) add(ctx context.Context, part outofcore.Part, result *Result) e
 	}); err != nil {
 		return err
 	}
+	j.batch.CappedVoxels += own.CappedVoxels
 	splits, next := part.Lattice.Splits, own.BatchSplits
 	for item := range j.voxels {
 		if splits[item] < splits[item+1] {
@@ -119,7 +120,8 @@ func (j *joiner) addOneVoxel(ctx context.Context, part outofcore.Part) error {
 
 // addVoxels appends as many of the voxels from first to end as the item still has room for.
 func (j *joiner) addVoxels(item int, from *Batch, first, end int64) {
-	end = min(end, first+int64(j.limits.voxels)-j.voxels[item])
+	capped := max(0, end-first+j.voxels[item]-int64(j.limits.voxels))
+	end, j.batch.CappedVoxels = end-capped, j.batch.CappedVoxels+int(capped)
 	j.voxels[item] += end - first
 	to, splits, dims := j.batch, from.PointRowSplits[first:end+1], int64(j.batch.Dims)
 	shift := int64(len(to.PointIndices)) - splits[0]

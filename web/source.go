@@ -93,7 +93,7 @@ func fileOpener(path string, reader input.Reader) opener {
 			}
 		})
 		reader := reader.Fork()
-		item, err := reader.Open(ctx, input.Entry{Name: path}, input.Want{Kinds: input.Cloud | input.Mesh | input.Grid, AnyDims: true})
+		item, err := reader.Open(ctx, input.Entry{Name: path}, input.Want{Kinds: input.Cloud | input.Mesh | input.Grid})
 		switch {
 		case err != nil:
 			return layer.Input{}, errors.Join(err, reader.Close())

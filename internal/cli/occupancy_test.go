@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/voxcast/voxcast/format"
@@ -82,4 +83,36 @@ func TestOccupancyNamesTheFlagsThatTameAStrayPoint(t *testing.T) {
 	refused(t, line+" --max-range inf -o out.npz", exitFailed, "too large")
 	refused(t, line+" --max-range 0 -o out.npz", exitUsage, "above 0")
 	voxcast(t, line+" --max-range 5").printed(t, map[string]any{"occupied": 1})
+}
+
+// writeMarked writes points along x, of which the last two are withheld, with a class and an intensity that some lack.
+func writeMarked(t *testing.T, path, class string, withheld geom.NamedArray) {
+	cloud := geom.NewCloud([]float32{2.1, 0.5, 0.5, 2.2, 0.5, 0.5, 2.3, 0.5, 0.5, 2.4, 0.5, 0.5, 9.5, 0.5, 0.5})
+	cloud.Attributes = []geom.NamedArray{named(class, []float32{99999, 99999, 6, 2, 2}, 5), named("scalar_Intensity", []int16{-1, 20, 30, 40, 50}, 5), withheld}
+	cloud.Attributes[0].NoData, cloud.Attributes[1].NoData = new(99999.0), new(-1.0)
+	check(format.Write(t.Context(), path, cloud))
+}
+
+func TestOccupancyAndVoxelizeKnowSpellingsAndMarks(t *testing.T) {
+	inFolder(t)
+	writeText("still.txt", "1 0 0 0 0 1 0 0 0 0 1 0\n")
+	for class, withheld := range map[string]geom.NamedArray{
+		"scalar_Classification": named("scalar_Withheld", []float32{0, 0, 0, 1, 1}, 5),
+		"Label":                 named("classification_flags", []uint8{0, 1, 8, 4, 5}, 5),
+		"semantic_class":        named("withheld", []bool{false, false, false, true, true}, 5),
+	} {
+		writeMarked(t, "marked.npz", class, withheld)
+		const occupancy = "occupancy marked.npz --poses still.txt --size 1 --json -o out.npz"
+		voxcast(t, occupancy).printed(t, map[string]any{"withheld_points": 2, "dropped_points": 0, "occupied": 1, "shape": []int{3, 1, 1}})
+		voxcast(t, occupancy+" --min 2,0,0 --max 3,1,1").succeeded(t)
+		requireArrays(t, "out.npz", named("labels", []int32{6}, 1, 1, 1))
+
+		const voxelize = "voxelize marked.npz --size 1 --json -o out.npz"
+		voxcast(t, voxelize+" --point-voxels").printed(t, map[string]any{"withheld_points": 2, "dropped_points": 0, "kept_points": 3, "voxels": 1})
+		requireArrays(t, "out.npz", named("point_voxel_indices", []int32{0, 0, 0, -1, -1}, 5))
+		voxcast(t, voxelize+" --padded --max-points 3").succeeded(t)
+		if got := fmt.Sprint(readArchive(t, "out.npz")["voxel_features"].Data); got != "[2.1 0.5 0.5 NaN 2.2 0.5 0.5 20 2.3 0.5 0.5 30]" {
+			t.Errorf("the features are %s", got)
+		}
+	}
 }

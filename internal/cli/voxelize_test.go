@@ -83,3 +83,42 @@ func TestTheDefaultRangeKeepsEveryFinitePointAndTheBytesRepeat(t *testing.T) {
 		t.Error("the same job wrote different bytes")
 	}
 }
+
+func TestCapsCountWhatTheyRemove(t *testing.T) {
+	inFolder(t)
+	writeText("row.xyz", "0 0 0\n0.5 0 0\n1.5 0 0\n2.5 0 0\n2.6 0 0\n")
+	const line = "voxelize row.xyz row.xyz --size 1"
+	voxcast(t, line+" --json --max-voxels 1").printed(t, map[string]any{"capped_voxels": 4, "capped_points": 6}).noted(t, "4 voxels and 6 points")
+	voxcast(t, line+" --json --max-points 1").printed(t, map[string]any{"capped_voxels": 0, "capped_points": 4}).noted(t, "removed 4 points")
+	if got := voxcast(t, line+" --max-voxels 1"); !strings.Contains(got.stdout, "4 voxels and 6 points") {
+		t.Errorf("the summary is %q", got.stdout)
+	}
+	if got := voxcast(t, line+" --max-voxels 3 --max-points 2"); got.status != 0 || got.stderr != "" {
+		t.Errorf("caps that remove nothing give %+v", got)
+	}
+}
+
+func TestAnArraysFurtherColumnsAreAttributes(t *testing.T) {
+	inFolder(t)
+	check(format.Write(t.Context(), "k.npy", geom.NewArray([]float32{0.25, 0, 0, 10, 0.75, 0, 0, 30}, 2, 4)))
+	check(format.Write(t.Context(), "six.npy", geom.NewArray([]float64{0.25, 0, 0, 1, 2, 3, 0.75, 0, 0, 3, 4, 5}, 2, 6)))
+	refused(t, "voxelize k.npy --size 1", exitUsage, "--size 1,1,1,", "--size 1,1,1,1")
+	voxcast(t, "voxelize k.npy --size 1,1,1,1 --json").printed(t, map[string]any{"voxels": 2})
+	for _, flags := range []string{"--size 1,1,1", "--size 1 --min 0,0,0"} {
+		voxcast(t, "voxelize k.npy --padded --max-points 2 --json -o out.npz "+flags).succeeded(t)
+		requireArrays(t, "out.npz", named("voxel_coords", []int32{0, 0, 0}, 1, 3), named("voxel_features", []float32{0.25, 0, 0, 10, 0.75, 0, 0, 30}, 1, 2, 4))
+	}
+	eachDevice(t, func(t *testing.T, device string) {
+		for _, start := range []string{"downsample k.npy", "downsample k*.npy k.npy", "convert k.npy then downsample"} {
+			voxcast(t, start+" --size 5 --json -o out.npz"+device).succeeded(t)
+			requireArrays(t, "out.npz", named("points", []float32{0.5, 0, 0}, 1, 3), named("intensity", []float32{20}, 1))
+		}
+		voxcast(t, "downsample six.npy --size 5 --json -o out.npz"+device).succeeded(t)
+		requireArrays(t, "out.npz", named("features", []float64{2, 3, 4}, 1, 3))
+	})
+	for _, line := range []string{"render k.npy --color intensity --image 8x8 -o k.png", "grid k.npy six.npy --size 1", "convert k.npy -o k.las"} {
+		voxcast(t, line+" --json").succeeded(t)
+	}
+	voxcast(t, "convert k.npy --json -o same.npz").succeeded(t)
+	requireArrays(t, "same.npz", named("points", []float32{0.25, 0, 0, 10, 0.75, 0, 0, 30}, 2, 4))
+}

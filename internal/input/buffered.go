@@ -155,7 +155,7 @@ func (b *Buffered) isNearest(point geom.Vec3) bool {
 }
 
 func (b *Buffered) ownVoxels(all *geom.Voxels) *geom.Voxels {
-	own, centers := &geom.Voxels{Origin: all.Origin, Size: all.Size, Colors: all.Colors[:0:0]}, all.Centers()
+	own, centers := &geom.Voxels{Origin: all.Origin, Size: all.Size, Colors: all.Colors[:0:0], Georeference: all.Georeference}, all.Centers()
 	for row := range all.Len() {
 		if !b.isNearest(centers.Point(row)) {
 			continue

@@ -169,24 +169,23 @@ func schemaOf(ctx context.Context, points geom.Source) (*geom.Cloud, error) {
 
 // Frame returns a 3D cloud whose file is open only during a pass, since a drive has thousands of frames.
 // The file's warnings join the reader's during that pass. Several frames may be read at once.
-func (r *Reader) Frame(entry Entry, bare bool) geom.Source {
+func (r *Reader) Frame(entry Entry) geom.Source {
 	if r.frameWarnings == nil {
 		r.frameWarnings = new(sync.Mutex)
 	}
-	return frame{r, entry, bare}
+	return frame{r, entry}
 }
 
 type frame struct {
 	job   *Reader
 	entry Entry
-	bare  bool
 }
 
 func (f frame) Pieces(ctx context.Context) iter.Seq2[*geom.Cloud, error] {
 	return func(yield func(*geom.Cloud, error) bool) {
 		reader := Reader{Columns: f.job.Columns}
 		defer func() { _ = reader.Close() }() // Nothing was written.
-		if item, err := reader.Open(ctx, f.entry, Want{Bare: f.bare}); err != nil {
+		if item, err := reader.Open(ctx, f.entry, Want{}); err != nil {
 			yield(nil, err)
 		} else {
 			if item.file != nil {

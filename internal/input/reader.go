@@ -61,8 +61,9 @@ type Want struct {
 	Kinds Kind
 	// Bare allows the attributes to be left out, except for the one that says which points are withheld.
 	Bare bool
-	// AnyDims allows points that have more or fewer coordinates than three.
-	AnyDims bool
+	// AnyDims allows points that have more or fewer coordinates than three. Without it, or with ThreeAxes, further
+	// columns are attributes.
+	AnyDims, ThreeAxes bool
 }
 
 // Reader opens the inputs of one job, and keeps their files open until Close. It is not safe for concurrent use.
@@ -175,7 +176,7 @@ func (r *Reader) fill(ctx context.Context, item *Item, entry Entry, want Want) (
 
 func (r *Reader) options(ctx context.Context, stage *string, want Want) format.Options {
 	return format.Options{
-		SkipAttributes: want.Bare, KeepWithheld: true, Columns: r.Columns, Alone: r.Alone,
+		SkipAttributes: want.Bare, KeepWithheld: true, ThreeAxes: want.ThreeAxes || !want.AnyDims, Columns: r.Columns, Alone: r.Alone,
 		Progress: func(done, total int64) { progress.Report(ctx, *stage, done, total) },
 	}
 }

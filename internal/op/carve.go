@@ -37,6 +37,7 @@ type carveResult struct {
 	Removed int       `json:"removed_voxels"`
 	Size    float64   `json:"voxel_size"`
 	Origin  geom.Vec3 `json:"origin"`
+	Lost    []string  `json:"lost"`
 }
 
 func init() {
@@ -144,7 +145,7 @@ func (o *carveOptions) Run(ctx context.Context, job *Job) (Result, error) {
 	}
 	voxels, err := grid.Read(ctx)
 	return Result{voxels, func(context.Context) (Report, error) {
-		result := carveResult{job.Computed(), o.views, voxels.Len(), before - voxels.Len(), voxels.Size, voxels.Origin}
+		result := carveResult{job.Computed(), o.views, voxels.Len(), before - voxels.Len(), voxels.Size, voxels.Origin, job.Lost}
 		return report(result, fmt.Sprintf("%s of size %g left and %s removed by %s",
 			Counted(result.Voxels, "voxel"), result.Size, Counted(result.Removed, "voxel"), Counted(result.Views, "view"))), nil
 	}}, errors.Join(err, grid.Close())

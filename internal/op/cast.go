@@ -46,11 +46,12 @@ type castResult struct {
 	Computed
 	sceneCounts
 	placement
-	Shape         []int `json:"shape"`
-	Rays          int   `json:"rays"`
-	Hits          int   `json:"hits"`
-	Intersections *int  `json:"intersections,omitempty"`
-	Invalid       int   `json:"invalid_rays"`
+	Shape         []int    `json:"shape"`
+	Rays          int      `json:"rays"`
+	Hits          int      `json:"hits"`
+	Intersections *int     `json:"intersections,omitempty"`
+	Invalid       int      `json:"invalid_rays"`
+	Lost          []string `json:"lost"`
 }
 
 func init() {
@@ -126,7 +127,7 @@ func (o *castOptions) checkSource() error {
 	case o.Lidar.Model.IsGiven():
 		return o.checkLidar()
 	case o.Lidar != lidarOptions{}:
-		return Usagef("--heading, --lidar-columns, --min-range, --max-range, --noise and --seed need --lidar MODEL")
+		return Usagef("--heading, --lidar-columns, --min-range, --max-range, --noise, --seed and --frame need --lidar MODEL")
 	case o.Rays.IsGiven() && o.Camera != cameraOptions{}:
 		return Usagef("--rays and the camera flags both give the rays; use one or the other")
 	}
@@ -191,7 +192,7 @@ func (o *castOptions) Run(ctx context.Context, job *Job) (Result, error) {
 	}
 	return Result{answer.output, func(context.Context) (Report, error) {
 		shape := append([]int{}, o.rays.Shape()...)
-		result := castResult{job.Computed(), counts, placementOf(o.sensor), shape, product(shape), answer.hits, answer.intersections, invalid}
+		result := castResult{job.Computed(), counts, placementOf(o.sensor), shape, product(shape), answer.hits, answer.intersections, invalid, job.Lost}
 		return report(result, result.words()), nil
 	}}, nil
 }

@@ -28,6 +28,7 @@ type lidarOptions struct {
 	MaxRange *float64         `flag:"max-range" number:"any" help:"the LiDAR has no return beyond {R}; inf for no limit (default: the model's)"`
 	Noise    *float64         `flag:"noise" number:"length" help:"the standard deviation {S} of the LiDAR's error in range (default 0)"`
 	Seed     *seed            `flag:"seed" help:"the same {N} gives the same noise (default 0)"`
+	Frame    string           `flag:"frame" oneof:"world sensor" help:"the {KIND} of the returns' coordinates: world (the default), or sensor, with x forward and z up"`
 }
 
 // lidarModel is a preset, or a file of beam angles.
@@ -73,8 +74,8 @@ func (o *castOptions) checkLidar() error {
 		return Usagef("with --lidar, --tnear is --min-range and --tfar is --max-range; use one or the other")
 	case valueOr(o.Near, 0) < 0:
 		return Usagef("with --lidar, --tnear is --min-range; give 0 or more")
-	case !o.scans() && (lidar.Noise != nil || lidar.Seed != nil):
-		return Usagef("--noise and --seed are for the LiDAR's returns; leave them out with --query %s", o.Query)
+	case !o.scans() && (lidar.Noise != nil || lidar.Seed != nil || lidar.Frame != ""):
+		return Usagef("--noise, --seed and --frame are for the LiDAR's returns; leave them out with --query %s", o.Query)
 	}
 	return nil
 }
@@ -142,6 +143,9 @@ func (o *castOptions) scan(ctx context.Context, job *Job, scene *raycast.Scene) 
 	if err != nil {
 		return rayAnswer{}, err
 	}
+	if coordinates[o.Lidar.Frame] == geom.SensorCoordinates {
+		moveToSensor(cloud)
+	}
 	attributes := map[string]geom.Array{}
 	for _, attribute := range cloud.Attributes {
 		attributes[attribute.Name] = attribute.Array
@@ -160,7 +164,11 @@ func (o *castOptions) scan(ctx context.Context, job *Job, scene *raycast.Scene) 
 	if err != nil {
 		return rayAnswer{}, err
 	}
-	arrays := []geom.NamedArray{{Name: "points", Array: cloud.Points}}
+	arrays, err := format.Metadata(cloud)
+	if err != nil {
+		return rayAnswer{}, err
+	}
+	arrays = append(arrays, geom.NamedArray{Name: "points", Array: cloud.Points})
 	if cloud.HasColor() {
 		arrays = append(arrays, named("colors", cloud.Colors, cloud.Len(), 3))
 	}
@@ -169,6 +177,16 @@ func (o *castOptions) scan(ctx context.Context, job *Job, scene *raycast.Scene) 
 	}
 	keepReturns(hits, attributes["ring"].Data.([]uint16), attributes["column"].Data.([]uint32), ranges)
 	return rayAnswer{output: append(hitfile.Arrays(hits, o.scene.Has(Cloud|Grid)), arrays...), hits: cloud.Len()}, nil
+}
+
+// moveToSensor takes a sweep from the world's coordinates to its sensor's.
+func moveToSensor(sweep *geom.Cloud) {
+	pose := sweep.Viewpoint.Pose
+	axes := pose.Rotation.Transpose()
+	for point := range slices.Chunk(sweep.Points.Data.([]float64), 3) {
+		*(*geom.Vec3)(point) = axes.Apply(geom.Vec3(point).Sub(pose.Position))
+	}
+	sweep.Viewpoint, sweep.Georeference = &geom.Viewpoint{Pose: pose, Coordinates: geom.SensorCoordinates}, nil
 }
 
 // keepReturns makes hits the range image of a sweep: each return has its range, and every other ray misses.

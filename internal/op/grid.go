@@ -19,6 +19,7 @@ type gridResult struct {
 	Computed
 	sceneCounts
 	Origin geom.Vec3 `json:"origin"`
+	Lost   []string  `json:"lost"`
 }
 
 type gridOptions struct {
@@ -121,7 +122,7 @@ func (o *gridOptions) Run(ctx context.Context, job *Job) (Result, error) {
 		if counts.Triangles > 0 {
 			words += " from " + Counted(counts.Triangles, "triangle")
 		}
-		return report(gridResult{job.Computed(), counts, voxels.Origin}, words), nil
+		return report(gridResult{job.Computed(), counts, voxels.Origin, job.Lost}, words), nil
 	}}, errors.Join(err, grid.Close())
 }
 

@@ -68,7 +68,8 @@ func report(keys any, words string) Report { return Report{Keys: keys, Words: wo
 // Open opens the entries as Input, unless the operation keeps them Separate.
 func (j *Job) Open(ctx context.Context) (err error) {
 	if j.Reader.Columns = j.BinColumns; j.Inputs != Separate {
-		j.Input, err = j.Reader.Join(ctx, j.Entries, input.Want{Kinds: j.Takes, Bare: j.Bare, AnyDims: j.AnyDims})
+		isArray := j.Output == "" || input.HasExtension(j.Output, ".npy") || input.HasExtension(j.Output, ".npz")
+		j.Input, err = j.Reader.Join(ctx, j.Entries, input.Want{Kinds: j.Takes, Bare: j.Bare, AnyDims: j.AnyDims && j.IsLast && isArray})
 	}
 	return err
 }

@@ -14,7 +14,9 @@ import (
 )
 
 type occupancyOptions struct {
-	Poses    Data[lateFile]     `flag:"poses" required:"true" help:"a {FILE} with a line for each frame: 12 numbers (KITTI), or time, position and quaternion (TUM)"`
+	Poses    Data[lateFile]     `flag:"poses" help:"a {FILE} with a line for each frame: 12 numbers (KITTI), or time, position and quaternion (TUM) (default: the frames' own)"`
+	Frame    string             `flag:"frame" oneof:"sensor world" help:"the {KIND} of the frames' coordinates: sensor or world (default: as each records, or else sensor)"`
+	Rule     string             `flag:"rule" oneof:"returns octomap" help:"the {RULE}: returns keeps every voxel that holds one (the default), and octomap lets later scans clear it"`
 	Calib    Data[lateFile]     `flag:"calib" help:"KITTI's calib.txt {FILE}, when the poses are those of its camera"`
 	Size     float64            `flag:"size" number:"positive" required:"true" help:"the voxel's edge {S}"`
 	Min      *geom.Vec3         `flag:"min" help:"the lower corner {X,Y,Z} of the range; a range adds the dense arrays (default: around all beams)"`
@@ -30,6 +32,9 @@ type lateFile struct{}
 
 func (*lateFile) Load(context.Context, *input.Reader, string) error { return nil }
 
+// mapVersion is that of a saved grid, as which a map is opened.
+const mapVersion = 1
+
 type beamRange float64
 
 type occupancyResult struct {
@@ -37,6 +42,7 @@ type occupancyResult struct {
 	Frames   int       `json:"frames"`
 	Points   int       `json:"points"`
 	Dropped  int       `json:"dropped_points"`
+	Withheld int       `json:"withheld_points"`
 	Occupied int       `json:"occupied"`
 	Free     int       `json:"free"`
 	Unknown  int       `json:"unknown"`
@@ -47,9 +53,9 @@ type occupancyResult struct {
 
 func init() {
 	register(Operation{
-		Name: "occupancy", Usage: "FRAME... --poses FILE --size S [--min V --max V] [-o OUT.npz]",
+		Name: "occupancy", Usage: "FRAME... [--poses FILE] --size S [--min V --max V] [-o OUT.npz]",
 		Summary: "Find free, occupied and unknown space from posed scans",
-		Example: "  voxcast occupancy velodyne/*.bin --poses poses.txt --size 0.2 --max-range 50 -o map.npz",
+		Example: "  voxcast occupancy velodyne/ --poses poses.txt --size 0.2 --max-range 50 -o map.npz",
 		Takes:   Cloud, Inputs: Separate, InputWords: "the frames: one cloud for each pose",
 		Output:   "write the map to {FILE}.npz",
 		Defaults: &occupancyOptions{},
@@ -80,6 +86,9 @@ func (r *beamRange) UnmarshalText(text []byte) error {
 }
 
 func (o *occupancyOptions) Check(*Job) error {
+	if o.Calib.IsGiven() && !o.Poses.IsGiven() {
+		return Usagef("--calib needs --poses FILE")
+	}
 	if err := checkRange(o.Min, o.Max); err != nil || o.Min != nil || len(o.Cameras) == 0 {
 		return err
 	}
@@ -87,7 +96,13 @@ func (o *occupancyOptions) Check(*Job) error {
 }
 
 func (o *occupancyOptions) Prepare(job *Job) (err error) {
-	job.Reader.WarnOfTextOrder(job.Entries)
+	if o.Poses.IsGiven() || o.Rule == "octomap" {
+		job.Reader.WarnOfTextOrder(job.Entries)
+	}
+	if !o.Poses.IsGiven() {
+		o.poses = make([]geom.Pose, len(job.Entries))
+		return nil
+	}
 	if o.Calib.IsGiven() {
 		o.poses, err = format.ReadKITTIPoses(o.Poses.Path, o.Calib.Path)
 	} else {
@@ -100,8 +115,26 @@ func (o *occupancyOptions) Prepare(job *Job) (err error) {
 	return err
 }
 
+// Read tells a forgotten --poses by the first frame.
+func (o *occupancyOptions) Read(ctx context.Context, job *Job) error {
+	if o.Poses.IsGiven() {
+		return nil
+	}
+	first, err := job.Reader.Open(ctx, job.Entries[0], input.Want{Bare: true})
+	if err == nil && first.Schema.Viewpoint == nil {
+		return Usagef("occupancy needs --poses FILE, since %s records no pose", first.Name())
+	}
+	return err
+}
+
+// coordinates are the words of --frame.
+var coordinates = map[string]geom.Coordinates{"sensor": geom.SensorCoordinates, "world": geom.WorldCoordinates}
+
 func (o *occupancyOptions) Run(ctx context.Context, job *Job) (Result, error) {
 	options := voxel.OccupancyOptions{Size: o.Size, MaxRange: float64(o.MaxRange)}
+	if o.Rule == "octomap" {
+		options.Rule = voxel.OctoMap
+	}
 	if o.Min != nil {
 		options.Range, options.Labels = &geom.Box{Min: *o.Min, Max: *o.Max}, true
 	}
@@ -110,7 +143,7 @@ func (o *occupancyOptions) Run(ctx context.Context, job *Job) (Result, error) {
 	}
 	scans := make([]voxel.Scan, len(job.Entries))
 	for i, entry := range job.Entries {
-		scans[i] = voxel.Scan{Points: job.Reader.Frame(entry, !options.Labels), Pose: o.poses[i]}
+		scans[i] = voxel.Scan{Points: job.Reader.Frame(entry), Pose: o.poses[i], Coordinates: coordinates[o.Frame]}
 	}
 	space, err := voxel.NewOccupancy(ctx, job.Device, scans, options)
 	if errors.Is(err, engine.ErrTooLarge) && options.Range == nil {
@@ -127,6 +160,7 @@ func (o *occupancyOptions) Run(ctx context.Context, job *Job) (Result, error) {
 		named("free_index", free, len(free)/3, 3),
 		named("origin", space.Origin[:], 3),
 		named("voxel_size", []float64{space.Size}),
+		named("format_version", []int32{mapVersion}),
 	}
 	if options.Range != nil {
 		if space.CameraMask == nil {
@@ -136,12 +170,12 @@ func (o *occupancyOptions) Run(ctx context.Context, job *Job) (Result, error) {
 			named("mask_lidar", space.LidarMask(), shape...), named("mask_camera", space.CameraMask, shape...))
 	}
 	result := occupancyResult{
-		Frames: len(scans), Points: space.Points, Dropped: space.Dropped,
+		Frames: len(scans), Points: space.Points, Dropped: space.Dropped, Withheld: space.Withheld,
 		Occupied: len(occupied) / 3, Free: len(free) / 3, Unknown: len(space.State) - (len(occupied)+len(free))/3,
 		Size: space.Size, Origin: space.Origin, Shape: space.Shape,
 	}
 	words := fmt.Sprintf("%s and %s of size %g from %s in %s", Counted(result.Occupied, "occupied voxel"), Counted(result.Free, "free voxel"),
-		space.Size, Counted(space.Points-space.Dropped, "point"), Counted(len(scans), "frame"))
+		space.Size, usedWords(space.Points-space.Dropped, space.Withheld), Counted(len(scans), "frame"))
 	return Result{arrays, func(context.Context) (Report, error) {
 		result.Computed = job.Computed()
 		return report(result, words), nil

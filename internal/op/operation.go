@@ -27,7 +27,7 @@ type Operation struct {
 	InputOption string
 	// Extensions are those of the files that a folder then gives.
 	Extensions []string
-	// Bare says that it reads no attributes, and AnyDims that its points need not be 3D.
+	// Bare says that it reads no attributes, and AnyDims that its points need not be 3D where its output can hold others.
 	Bare, AnyDims bool
 	// OnHost says that it only reads and writes, and so opens no GPU by itself.
 	OnHost bool

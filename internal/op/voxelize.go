@@ -4,11 +4,14 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"slices"
+	"strings"
 
 	"github.com/dustin/go-humanize"
 
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/attribute"
 	"github.com/voxcast/voxcast/internal/input"
 	"github.com/voxcast/voxcast/voxel"
 )
@@ -18,9 +21,13 @@ type voxelizeResult struct {
 	Items  int `json:"items"`
 	Points int `json:"points"`
 	// Dropped points are not finite or lie outside the range. Kept points are those left after the caps too.
-	Dropped int `json:"dropped_points"`
-	Kept    int `json:"kept_points"`
-	Voxels  int `json:"voxels"`
+	Dropped  int `json:"dropped_points"`
+	Withheld int `json:"withheld_points"`
+	Kept     int `json:"kept_points"`
+	Voxels   int `json:"voxels"`
+	// CappedPoints are those that either cap removed.
+	CappedPoints int `json:"capped_points"`
+	CappedVoxels int `json:"capped_voxels"`
 }
 
 func init() {
@@ -43,8 +50,9 @@ type voxelizeOptions struct {
 	MaxVoxels *int      `flag:"max-voxels" help:"keep the first {N} voxels of each item (default: all)"`
 	Extras    voxelizeExtras
 
-	// batch is the inputs' points, joined.
-	batch *geom.Cloud
+	// batch is the inputs' points, joined. So many are withheld, and have NaN in their place.
+	batch    *geom.Cloud
+	withheld int
 }
 
 func (*voxelizeOptions) Gives(Kind) Kind             { return Arrays }
@@ -65,8 +73,15 @@ func (o *voxelizeOptions) Columns(job *Job, in *geom.Cloud) (*geom.Cloud, error)
 	return nil, cmp.Or(o.checkAxes(name, in.Dims()), extras.collect([]string{name}, []*geom.Cloud{in}))
 }
 
+// axes returns how many the flags give, or 1 if they leave that to the points.
+func (o *voxelizeOptions) axes() int { return max(len(o.Size), len(o.Min), len(o.Max)) }
+
 // checkAxes reports vectors that do not suit the points, in the words of the flags.
 func (o *voxelizeOptions) checkAxes(path string, dims int) error {
+	if size := fmt.Sprint(o.Size[0]); o.axes() == 1 && dims > 3 {
+		return Usagef("%s has %d columns; if they are x, y, z and attributes, give --size %s, and if all are axes, --size %s",
+			path, dims, size+strings.Repeat(","+size, 2), size+strings.Repeat(","+size, dims-1))
+	}
 	for i, values := range [][]float64{o.Size, o.Min, o.Max} {
 		if len(values) > 1 && len(values) != dims {
 			return Usagef("%s has %d values, but %s has %s; give one value, or one for each",
@@ -95,7 +110,7 @@ func (o *voxelizeOptions) Read(ctx context.Context, job *Job) error {
 	var paths []string
 	var clouds []*geom.Cloud
 	for _, entry := range job.Entries {
-		item, cloud, err := job.Reader.Cloud(ctx, entry, input.Want{Bare: !o.Extras.Padded, AnyDims: true})
+		item, cloud, err := job.Reader.Cloud(ctx, entry, input.Want{Bare: !o.Extras.Padded, AnyDims: true, ThreeAxes: o.axes() == 3})
 		if err != nil {
 			return err
 		}
@@ -122,7 +137,66 @@ func (o *voxelizeOptions) Read(ctx context.Context, job *Job) error {
 		}
 	}
 	o.batch = &geom.Cloud{Points: joinPoints(clouds), RowSplits: splits}
+	o.withheld = blankWithheld(o.batch, clouds)
 	return cmp.Or(o.Extras.collect(paths, clouds), o.checkAxes(paths[0], o.batch.Dims()))
+}
+
+// blankWithheld leaves withheld points out of the joined clouds, but keeps the numbers of all rows. It counts them.
+func blankWithheld(joined *geom.Cloud, clouds []*geom.Cloud) int {
+	var rows []int
+	first := 0
+	for _, cloud := range clouds {
+		isWithheld := attribute.WithheldRows(cloud.Attributes)
+		for row := 0; isWithheld != nil && row < cloud.Len(); row++ {
+			if isWithheld(row) {
+				rows = append(rows, first+row)
+			}
+		}
+		first += cloud.Len()
+	}
+	switch values := joined.Points.Data.(type) {
+	case []float32:
+		joined.Points.Data = withNaN(values, joined.Dims(), rows)
+	case []float64:
+		joined.Points.Data = withNaN(values, joined.Dims(), rows)
+	}
+	return len(rows)
+}
+
+func withNaN[T float32 | float64](values []T, width int, rows []int) []T {
+	if len(rows) > 0 {
+		values = slices.Clone(values) // They may be the result of an earlier step.
+	}
+	for _, row := range rows {
+		values[row*width] = T(math.NaN())
+	}
+	return values
+}
+
+// capWords is empty if the caps removed nothing.
+func (r voxelizeResult) capWords() string {
+	switch {
+	case r.CappedVoxels > 0:
+		return fmt.Sprintf("the caps removed %s and %s", Counted(r.CappedVoxels, "voxel"), Counted(r.CappedPoints, "point"))
+	case r.CappedPoints > 0:
+		return "--max-points removed " + Counted(r.CappedPoints, "point")
+	}
+	return ""
+}
+
+func (r voxelizeResult) words() string {
+	words := fmt.Sprintf("%s holding %s of %s in %s", Counted(r.Voxels, "voxel"), humanize.Comma(int64(r.Kept)), Counted(r.Points, "point"), Counted(r.Items, "item"))
+	var left []string
+	if r.Withheld > 0 {
+		left = append(left, humanize.Comma(int64(r.Withheld))+" withheld")
+	}
+	if capped := r.capWords(); capped != "" {
+		left = append(left, capped)
+	}
+	if left != nil {
+		words += " (" + strings.Join(left, "; ") + ")"
+	}
+	return words
 }
 
 func (o *voxelizeOptions) Run(ctx context.Context, job *Job) (Result, error) {
@@ -135,10 +209,19 @@ func (o *voxelizeOptions) Run(ctx context.Context, job *Job) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	if batch.Dropped > 0 {
-		job.Warnf("dropped %s: not finite, or outside the range", Counted(batch.Dropped, "point"))
+	voxels, kept := len(batch.Coords)/batch.Dims, len(batch.PointIndices)
+	result := voxelizeResult{
+		Items: len(batch.BatchSplits) - 1, Points: o.batch.Len(), Dropped: batch.Dropped - o.withheld, Withheld: o.withheld, Kept: kept,
+		Voxels: voxels, CappedPoints: o.batch.Len() - batch.Dropped - kept, CappedVoxels: batch.CappedVoxels,
 	}
-	voxels := len(batch.Coords) / batch.Dims
+	if result.Dropped > 0 {
+		job.Warnf("dropped %s: not finite, or outside the range", Counted(result.Dropped, "point"))
+	}
+	if result.CappedVoxels > 0 {
+		job.Warnf("%s; --max-voxels keeps the first voxels along the last axes, so one side of the scene is gone", result.capWords())
+	} else if result.CappedPoints > 0 {
+		job.Warnf("%s", result.capWords())
+	}
 	arrays := append([]geom.NamedArray{
 		named("voxel_coords", batch.Coords, voxels, batch.Dims),
 		named("voxel_point_indices", batch.PointIndices, len(batch.PointIndices)),
@@ -146,8 +229,7 @@ func (o *voxelizeOptions) Run(ctx context.Context, job *Job) (Result, error) {
 		named("voxel_batch_splits", batch.BatchSplits, len(batch.BatchSplits)),
 	}, more...)
 	return Result{arrays, func(context.Context) (Report, error) {
-		result := voxelizeResult{job.Computed(), len(batch.BatchSplits) - 1, o.batch.Len(), batch.Dropped, len(batch.PointIndices), voxels}
-		return report(result, fmt.Sprintf("%s holding %s of %s in %s", Counted(voxels, "voxel"),
-			humanize.Comma(int64(result.Kept)), Counted(result.Points, "point"), Counted(result.Items, "item"))), nil
+		result.Computed = job.Computed()
+		return report(result, result.words()), nil
 	}}, nil
 }

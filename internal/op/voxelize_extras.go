@@ -3,11 +3,11 @@ package op
 import (
 	"context"
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/attribute"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
 	"github.com/voxcast/voxcast/internal/spatial/reduce"
 	"github.com/voxcast/voxcast/voxel"
@@ -20,7 +20,7 @@ type voxelizeExtras struct {
 	Channels    []string `flag:"channels" help:"the {NAMES} that --padded lays out: points, colors or attributes (default: points, and any intensity and features)"`
 
 	// columns holds, for each input, the arrays whose rows are joined into features of so many values.
-	columns [][]geom.Array
+	columns [][]geom.NamedArray
 	width   int
 }
 
@@ -34,15 +34,13 @@ func (e *voxelizeExtras) check(maxPoints *int) error {
 	return nil
 }
 
-func arraysOf(cloud *geom.Cloud) (names []string, arrays []geom.Array) {
-	names, arrays = []string{"points"}, []geom.Array{cloud.Points}
+// channelsOf returns the arrays that can be channels.
+func channelsOf(cloud *geom.Cloud) []geom.NamedArray {
+	arrays := []geom.NamedArray{{Name: "points", Array: cloud.Points}}
 	if cloud.HasColor() {
-		names, arrays = append(names, "colors"), append(arrays, geom.NewArray(cloud.Colors, cloud.Len(), 3))
+		arrays = append(arrays, named("colors", cloud.Colors, cloud.Len(), 3))
 	}
-	for _, attribute := range cloud.Attributes {
-		names, arrays = append(names, attribute.Name), append(arrays, attribute.Array)
-	}
-	return names, arrays
+	return append(arrays, cloud.Attributes...)
 }
 
 // collect finds the channels in each input.
@@ -51,16 +49,16 @@ func (e *voxelizeExtras) collect(paths []string, clouds []*geom.Cloud) error {
 		return nil
 	}
 	for i, cloud := range clouds {
-		names, arrays := arraysOf(cloud)
+		arrays := channelsOf(cloud)
 		if strings.Join(e.Channels, "") == "" {
-			e.Channels = slices.DeleteFunc([]string{"points", "intensity", "features"}, func(name string) bool { return !slices.Contains(names, name) })
+			e.Channels = slices.DeleteFunc([]string{"points", "intensity", "features"}, func(name string) bool { return attribute.Find(arrays, name) < 0 })
 		}
-		var columns []geom.Array
+		var columns []geom.NamedArray
 		width := 0
 		for _, name := range e.Channels {
-			at := slices.Index(names, strings.TrimSpace(name))
+			at := attribute.Find(arrays, strings.TrimSpace(name))
 			if at < 0 {
-				return fmt.Errorf("%s has no %q; give --channels from %s", paths[i], name, strings.Join(names, ", "))
+				return fmt.Errorf("%s has no %q; give --channels from %s", paths[i], name, strings.Join(attributeNames(&geom.Cloud{Attributes: arrays}), ", "))
 			}
 			columns, width = append(columns, arrays[at]), width+product(arrays[at].Shape[1:])
 		}
@@ -113,7 +111,7 @@ func padFeatures[T float32 | float64](ctx context.Context, e *voxelizeExtras, ba
 		at := start
 		for _, column := range columns {
 			width := product(column.Shape[1:])
-			copyColumn(features[min(at, len(features)):], e.width, column.Data, width)
+			copyColumn(features[min(at, len(features)):], e.width, column, width)
 			at += width
 		}
 		start += columns[0].Rows() * e.width
@@ -130,25 +128,14 @@ func padFeatures[T float32 | float64](ctx context.Context, e *voxelizeExtras, ba
 }
 
 // copyColumn converts rows of width values into the first places of rows of stride values.
-func copyColumn[T float32 | float64](to []T, stride int, data any, width int) {
-	if same, ok := data.([]T); ok {
+func copyColumn[T float32 | float64](to []T, stride int, column geom.NamedArray, width int) {
+	if same, ok := column.Data.([]T); ok && column.NoData == nil {
 		for row := 0; row*width < len(same); row++ {
 			copy(to[row*stride:], same[row*width:][:width])
 		}
 		return
 	}
-	values := reflect.ValueOf(data)
-	for i := range values.Len() {
-		feature := &to[i/width*stride+i%width]
-		switch value := values.Index(i); {
-		case value.CanFloat():
-			*feature = T(value.Float())
-		case value.CanInt():
-			*feature = T(value.Int())
-		case value.CanUint():
-			*feature = T(value.Uint())
-		case value.Bool():
-			*feature = 1
-		}
+	for i, value := range attribute.Values(column) {
+		to[i/width*stride+i%width] = T(value)
 	}
 }

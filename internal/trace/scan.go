@@ -50,7 +50,8 @@ func (s *Scene) Scan(ctx context.Context, lidar geom.Lidar) (*geom.Cloud, error)
 		rings, columns = append(rings, uint16(i/lidar.Columns)), append(columns, uint32(i%lidar.Columns))
 	}
 	cloud, n := geom.NewCloud(points), len(ranges)
-	cloud.Colors = colors
+	cloud.Colors, cloud.Viewpoint = colors, &geom.Viewpoint{Pose: lidar.Pose, Coordinates: geom.WorldCoordinates}
+	cloud.Georeference = s.georeference
 	cloud.Attributes = []geom.NamedArray{
 		{Name: "ring", Array: geom.NewArray(rings, n)},
 		{Name: "column", Array: geom.NewArray(columns, n)},

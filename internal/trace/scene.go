@@ -5,6 +5,7 @@
 package trace
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -44,6 +45,8 @@ type Scene struct {
 	meshes *bvh.Tree   // nil if there is no triangle
 	// hasColoredGrid counts the empty ones too.
 	hasColoredGrid bool
+	// georeference is the coordinate system of the first geometry that has one.
+	georeference *geom.Georeference
 
 	closed  atomic.Bool
 	members []*member // nil on a single device; the first has the scene itself
@@ -73,8 +76,10 @@ func NewScene(ctx context.Context, dev *device.Device, geometries ...Geometry) (
 	for id, geometry := range geometries {
 		err := fmt.Errorf("it is %T; give a *geom.Mesh or a *voxel.Grid that is not nil", geometry)
 		if voxels, ok := geometry.(*grid.Grid); ok {
+			s.georeference = cmp.Or(s.georeference, voxels.Georeference.System())
 			err = s.addGrid(ctx, id, voxels)
 		} else if meshes[id] != nil {
+			s.georeference = cmp.Or(s.georeference, meshes[id].Vertices.Georeference.System())
 			var box geom.Box
 			if box, err = bvh.Check(ctx, meshes[id]); !box.IsEmpty() {
 				meshBounds = meshBounds.Union(box)

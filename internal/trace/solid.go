@@ -38,6 +38,6 @@ func FillSolid(ctx context.Context, worker, home *device.Device, mesh *geom.Mesh
 			}
 		}
 	}
-	filled, err := solid.Grid(ctx)
+	filled, err := grid.In(mesh.Vertices.Georeference)(solid.Grid(ctx))
 	return filled, len(open) > 0, err
 }

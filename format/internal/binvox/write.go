@@ -1,4 +1,4 @@
-// Package binvox writes voxel grids as binvox: a cube of bits, in runs.
+// Package binvox reads and writes voxel grids as binvox: a cube of bits, in runs.
 package binvox
 
 import (

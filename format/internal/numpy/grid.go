@@ -16,7 +16,11 @@ const gridVersion = 1
 // WriteGrid writes voxels as a .npz. Colours and counts that they lack are zeros, so has_color tells none from black.
 func WriteGrid(f *output.File, voxels *geom.Voxels) error {
 	n := voxels.Len()
-	return writeArrays(f, []geom.NamedArray{
+	metadata, err := Metadata(&geom.Cloud{Georeference: voxels.Georeference})
+	if err != nil {
+		return err
+	}
+	return writeArrays(f, append([]geom.NamedArray{
 		{Name: "grid_index", Array: geom.NewArray(voxels.Index, n, 3)},
 		{Name: "origin", Array: geom.NewArray(voxels.Origin[:], 3)},
 		{Name: "voxel_size", Array: geom.NewArray([]float64{voxels.Size})},
@@ -24,7 +28,7 @@ func WriteGrid(f *output.File, voxels *geom.Voxels) error {
 		{Name: "counts", Array: geom.NewArray(voxels.Counts, n)},
 		{Name: "has_color", Array: geom.NewArray([]bool{voxels.HasColor()})},
 		{Name: "format_version", Array: geom.NewArray([]int32{gridVersion})},
-	})
+	}, metadata...))
 }
 
 // checkVersion passes an archive that states none.
@@ -43,8 +47,8 @@ func (z *archive) checkVersion() error {
 	return nil
 }
 
-// openGrid opens what WriteGrid wrote. Only the indices, the origin and the size are needed.
-func (z *archive) openGrid() (*table.Table, error) {
+// openGrid opens what WriteGrid wrote, or the occupied voxels of a map. Only the indices, the origin and the size are needed.
+func (z *archive) openGrid(indexName string) (*table.Table, error) {
 	if err := z.checkVersion(); err != nil {
 		return nil, err
 	}
@@ -56,7 +60,7 @@ func (z *archive) openGrid() (*table.Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	c, err := z.openCloud("grid_index", slices.DeleteFunc([]string{"colors", "counts"}, func(name string) bool { return !z.has(name) }))
+	c, err := z.openCloud(indexName, slices.DeleteFunc([]string{"colors", "counts"}, func(name string) bool { return !z.has(name) }))
 	if err != nil {
 		return nil, err
 	}
@@ -80,7 +84,7 @@ func (z *archive) openGrid() (*table.Table, error) {
 // numbers reads a small array that a grid needs.
 func (z *archive) numbers(name string, count int) ([]float64, error) {
 	if !z.has(name) {
-		return nil, fmt.Errorf("the archive has grid_index but no %s; save that with it", name)
+		return nil, fmt.Errorf("the archive has voxels' indices but no %s; save that with them", name)
 	}
 	a, err := z.array(name)
 	if err != nil {

@@ -34,10 +34,12 @@ func OpenArchive(file *io.SectionReader) (*table.Table, error) {
 		}
 		return nil, err
 	}
-	if pointsName == "grid_index" {
-		return z.openGrid()
+	var cloud *table.Table
+	if pointsName == "grid_index" || pointsName == "occupied_index" {
+		cloud, err = z.openGrid(pointsName)
+	} else {
+		cloud, err = z.openCloud(pointsName, z.names)
 	}
-	cloud, err := z.openCloud(pointsName, z.names)
 	if err == nil {
 		metadata.describe(cloud)
 	}
@@ -75,6 +77,8 @@ func (z *archive) pointsName() (string, error) {
 		return "points", nil
 	case z.has("grid_index"):
 		return "grid_index", nil
+	case z.has("occupied_index"):
+		return "occupied_index", nil
 	case z.has("voxel_coords"):
 		return "", errors.New("this is the output of voxelize, which has no origin or size; give the cloud that it was made from, or a saved voxel grid")
 	case slices.Equal(z.names, []string{"arr_0"}): // numpy.savez(file, points)

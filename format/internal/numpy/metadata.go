@@ -98,6 +98,19 @@ func encodeMetadata(schema *geom.Cloud, names []string, rows int) ([]byte, error
 	return content, nil
 }
 
+// Metadata returns the array that describes a cloud whose attributes keep their names, or none.
+func Metadata(cloud *geom.Cloud) ([]geom.NamedArray, error) {
+	var names []string
+	for _, a := range cloud.Attributes {
+		names = append(names, a.Name)
+	}
+	content, err := encodeMetadata(cloud, names, cloud.Len())
+	if content == nil {
+		return nil, err
+	}
+	return []geom.NamedArray{{Name: metadataName, Array: geom.NewArray(content, len(content))}}, nil
+}
+
 // metadata returns none for an archive without any.
 func (z *archive) metadata() (m metadata, err error) {
 	if !z.has(metadataName) {

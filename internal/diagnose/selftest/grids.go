@@ -99,8 +99,12 @@ func checkOccupancy(t *trial) {
 	cloud := geom.NewCloud(xyz)
 	cloud.Attributes = []geom.NamedArray{{Name: "labels", Array: geom.NewArray(labels, len(labels))}}
 	scan := voxel.Scan{Points: cloud, Pose: geom.Pose{Rotation: geom.Identity(), Position: sensor}}
-	got := must(voxel.NewOccupancy(t.ctx, t.device, []voxel.Scan{scan},
-		voxel.OccupancyOptions{Size: 1, Range: &geom.Box{Max: geom.Vec3{side, side, side}}, Labels: true}))
+	options := voxel.OccupancyOptions{Size: 1, Range: &geom.Box{Max: geom.Vec3{side, side, side}}, Labels: true}
+	got := must(voxel.NewOccupancy(t.ctx, t.device, []voxel.Scan{scan}, options))
+	options.Rule, options.Labels = voxel.OctoMap, false
+	if !slices.Equal(must(voxel.NewOccupancy(t.ctx, t.device, []voxel.Scan{scan}, options)).State, got.State) {
+		failf("the two rules differ on a single scan")
+	}
 
 	beams := tabulate(cloud.Len(), cloud.Point)
 	for i := range side * side * side {

@@ -76,7 +76,7 @@ func (h hall) job() Job {
 	input = append(input, geom.NamedArray{Name: "poses", Array: geom.NewArray(matrices, h.scans, 3, 4)})
 	return Job{input, func(ctx context.Context, dev *engine.Device) (Report, error) {
 		space, timing, err := measure(ctx, "integrate", func(ctx context.Context) (*voxel.Occupancy, error) {
-			return voxel.NewOccupancy(ctx, dev, scans, voxel.OccupancyOptions{Size: h.size})
+			return voxel.NewOccupancy(ctx, dev, scans, voxel.OccupancyOptions{Size: h.size, Rule: voxel.OctoMap})
 		}, leaveToGC)
 		if err != nil {
 			return Report{}, err

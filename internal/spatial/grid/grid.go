@@ -18,6 +18,8 @@ import (
 type Grid struct {
 	Origin geom.Vec3
 	Size   float64
+	// Georeference is that of what the grid was made from, or nil.
+	Georeference *geom.Georeference
 	// First and Extent give the box of cells around the voxels.
 	First, Extent [3]int32
 	// Dropped counts the points that were not finite.
@@ -90,6 +92,16 @@ func onLattice(ctx context.Context, l cells.Lattice, cloud *device.Cloud, mode C
 	return grid, members, nil
 }
 
+// In returns a function that gives a new grid a georeference, unless making it has failed.
+func In(reference *geom.Georeference) func(*Grid, error) (*Grid, error) {
+	return func(g *Grid, err error) (*Grid, error) {
+		if err == nil {
+			g.Georeference = reference
+		}
+		return g, err
+	}
+}
+
 // Bounds returns the box around all voxels.
 func (g *Grid) Bounds() geom.Box {
 	box := geom.EmptyBox()
@@ -121,7 +133,7 @@ func (g *Grid) Recolored(ctx context.Context, colors *device.Array[float32]) (vi
 
 // Read copies the voxels to the host.
 func (g *Grid) Read(ctx context.Context) (voxels *geom.Voxels, err error) {
-	voxels = &geom.Voxels{Origin: g.Origin, Size: g.Size}
+	voxels = &geom.Voxels{Origin: g.Origin, Size: g.Size, Georeference: g.Georeference.System()}
 	if voxels.Index, err = g.Cells.Read(ctx); err != nil {
 		return nil, err
 	}

@@ -38,6 +38,14 @@ type surface struct {
 // FromSurface returns the grid of the cells that a mesh's triangles touch, with their numbers as counts. A device builds
 // it, in pieces if need be. Home, which is that device or the host, must have room for it.
 func FromSurface(ctx context.Context, dev, home *device.Device, mesh *geom.Mesh, size float64, origin *geom.Vec3) (*Grid, error) {
+	grid, err := fromSurface(ctx, dev, home, mesh, size, origin)
+	if err == nil {
+		grid.Georeference = mesh.Vertices.Georeference
+	}
+	return grid, err
+}
+
+func fromSurface(ctx context.Context, dev, home *device.Device, mesh *geom.Mesh, size float64, origin *geom.Vec3) (*Grid, error) {
 	need, err := meshDemand(ctx, mesh, origin)
 	if err != nil {
 		return nil, err

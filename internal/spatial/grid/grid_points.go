@@ -43,7 +43,7 @@ func (p Points) Grid(ctx context.Context, dev, home *device.Device) (grid *Grid,
 	}
 	defer live.Close()
 	if grid, err = p.build(ctx, live, home); err == nil {
-		grid.Withheld = all.Len() - live.Len()
+		grid.Withheld, grid.Georeference = all.Len()-live.Len(), all.Schema.Georeference
 	}
 	return grid, err
 }

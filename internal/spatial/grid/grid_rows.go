@@ -125,7 +125,7 @@ func FromVoxels(ctx context.Context, dev *device.Device, voxels *geom.Voxels) (*
 	}); err != nil {
 		return nil, err
 	}
-	return fromHostRows(ctx, dev, sorted)
+	return In(voxels.Georeference)(fromHostRows(ctx, dev, sorted))
 }
 
 // movedTo takes over g, and returns it on home.

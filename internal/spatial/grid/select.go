@@ -38,5 +38,5 @@ func (g *Grid) Select(ctx context.Context, test Test) (*Grid, error) {
 	if n := g.Counts.Len; err != nil {
 		return nil, g.Cells.Device.Explain(ctx, err, fmt.Sprintf("choosing among %d voxels", n), append(ArraySizes(n, g.Colors != nil), 4*(n+1), test.Bytes)...)
 	}
-	return fromSorted(ctx, g.Origin, g.Size, kept.cells, kept.counts, kept.colors)
+	return In(g.Georeference)(fromSorted(ctx, g.Origin, g.Size, kept.cells, kept.counts, kept.colors))
 }

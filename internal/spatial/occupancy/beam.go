@@ -95,7 +95,7 @@ func (b *Beam) walk(strides [3]int32, marks, obstacles packed) {
 	xy, xz, yz := lead(0, 1), lead(0, 2), lead(1, 2)
 	for range steps {
 		marks.mark(uint32(cell), Free)
-		if obstacles != nil && obstacles.at(uint32(cell)) == Occupied {
+		if obstacles != nil && obstacles.at(uint32(cell))&Occupied != 0 {
 			return
 		}
 		switch {

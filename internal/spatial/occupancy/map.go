@@ -40,6 +40,8 @@ type store interface {
 	walk(ctx context.Context, beams []Beam, sight bool) error
 	// update applies each marked cell's hit, or else its miss, and clears the marks.
 	update(ctx context.Context) error
+	// adoptMarks makes the marks the states, and leaves no marks. No update may have come before it.
+	adoptMarks()
 	readStates(ctx context.Context) (packed, error)
 	readMarks(ctx context.Context) (packed, error)
 	// elect returns pairs of a cell and its commonest label, the lowest of equals, among pairs of -1.
@@ -50,21 +52,23 @@ type store interface {
 // Map gathers scans, and then views. It is not safe for concurrent use.
 type Map struct {
 	Volume
-	store store
-	batch int
-	beams []Beam
+	store   store
+	hasOdds bool
+	batch   int
+	beams   []Beam
 }
 
-// NewMap returns a map in which every cell is unknown.
-func NewMap(ctx context.Context, dev *device.Device, volume Volume) (m *Map, err error) {
-	m = &Map{Volume: volume, batch: maxBatch}
+// NewMap returns a map in which every cell is unknown. With odds, each scan updates a cell's log-odds.
+// Without, a cell in which any beam has ended is occupied.
+func NewMap(ctx context.Context, dev *device.Device, volume Volume, hasOdds bool) (m *Map, err error) {
+	m = &Map{Volume: volume, hasOdds: hasOdds, batch: maxBatch}
 	if dev.GPU == nil {
-		m.store = newCPUStore(volume)
+		m.store = newCPUStore(volume, hasOdds)
 		return m, nil
 	}
 	const budgetPerBeam = 32 * 4 * beamWords
 	m.batch = int(max(1, min(maxBatch, dev.GPU.Budget()/budgetPerBeam)))
-	m.store, err = newGPUStore(ctx, dev.GPU, volume)
+	m.store, err = newGPUStore(ctx, dev.GPU, volume, hasOdds)
 	return m, err
 }
 
@@ -75,8 +79,13 @@ func (m *Map) Scan(ctx context.Context, n int, beam func(i int) Beam) error {
 	return m.walk(ctx, n, beam, false)
 }
 
-// EndScan updates each cell that the scan reached, once: as a hit if a beam ended there, and else as a miss.
-func (m *Map) EndScan(ctx context.Context) error { return m.store.update(ctx) }
+// EndScan updates the odds of each cell that the scan reached, once: as a hit if a beam ended there, and else as a miss.
+func (m *Map) EndScan(ctx context.Context) error {
+	if !m.hasOdds {
+		return nil
+	}
+	return m.store.update(ctx)
+}
 
 // Look follows n lines of sight up to the first occupied cell. No scan may come after it.
 func (m *Map) Look(ctx context.Context, n int, beam func(i int) Beam) error {
@@ -103,14 +112,17 @@ func (m *Map) walk(ctx context.Context, n int, beam func(i int) Beam, sight bool
 	return nil
 }
 
-// States returns the state of each cell.
-func (m *Map) States(ctx context.Context) ([]uint8, error) {
+// Finish returns the state of each cell. It is called once, after the scans and before the views.
+func (m *Map) Finish(ctx context.Context) ([]uint8, error) {
+	if !m.hasOdds {
+		m.store.adoptMarks()
+	}
 	words, err := m.store.readStates(ctx)
 	if err != nil {
 		return nil, err
 	}
 	states := make([]uint8, m.Cells())
-	return states, words.eachSet(ctx, func(cell int, state uint8) { states[cell] = state })
+	return states, words.eachSet(ctx, func(cell int, state uint8) { states[cell] = min(state, Occupied) })
 }
 
 // Seen returns, for each cell, whether its state is known and a line of sight reached it.

@@ -13,8 +13,12 @@ type cpuStore struct {
 	logOdds       []int32
 }
 
-func newCPUStore(v Volume) *cpuStore {
-	return &cpuStore{v.strides(), make(packed, v.words()), make(packed, v.words()), make([]int32, v.Cells())}
+func newCPUStore(v Volume, hasOdds bool) *cpuStore {
+	s := &cpuStore{strides: v.strides(), marks: make(packed, v.words()), states: make(packed, v.words())}
+	if hasOdds {
+		s.logOdds = make([]int32, v.Cells())
+	}
+	return s
 }
 
 func (s *cpuStore) walk(ctx context.Context, beams []Beam, sight bool) error {
@@ -43,6 +47,8 @@ func (s *cpuStore) update(ctx context.Context) error {
 		*word = *word&^(3<<shift) | state<<shift
 	})
 }
+
+func (s *cpuStore) adoptMarks() { s.marks, s.states = s.states, s.marks }
 
 func (s *cpuStore) readStates(context.Context) (packed, error) { return s.states, nil }
 

@@ -18,11 +18,15 @@ type gpuStore struct {
 	marks, states, logOdds *gpu.Buffer
 }
 
-func newGPUStore(ctx context.Context, device *gpu.Device, v Volume) (*gpuStore, error) {
+func newGPUStore(ctx context.Context, device *gpu.Device, v Volume, hasOdds bool) (*gpuStore, error) {
 	s := &gpuStore{device: device, volume: v}
 	return s, device.Run(ctx, func(j *gpu.Job) error {
-		s.marks, s.states, s.logOdds = j.Zeros(4*v.words()), j.Zeros(4*v.words()), j.Zeros(4*v.Cells())
-		j.Keep(s.marks, s.states, s.logOdds)
+		s.marks, s.states = j.Zeros(4*v.words()), j.Zeros(4*v.words())
+		if hasOdds {
+			s.logOdds = j.Zeros(4 * v.Cells())
+			j.Keep(s.logOdds)
+		}
+		j.Keep(s.marks, s.states)
 		return nil
 	})
 }
@@ -47,6 +51,8 @@ func (s *gpuStore) update(ctx context.Context) error {
 		return nil
 	})
 }
+
+func (s *gpuStore) adoptMarks() { s.marks, s.states = s.states, s.marks }
 
 func (s *gpuStore) readStates(ctx context.Context) (packed, error) { return s.read(ctx, s.states) }
 

@@ -13,7 +13,7 @@ func TestBeamsMarkAVolumeWhoseMarksTakeSeveralBindings(t *testing.T) {
 	if 4*volume.words() <= devicetest.SegmentBytes {
 		t.Fatal("the marks fit one binding")
 	}
-	onGPU, err := newGPUStore(t.Context(), devicetest.GPU(devicetest.Segmented(t)), volume)
+	onGPU, err := newGPUStore(t.Context(), devicetest.GPU(devicetest.Segmented(t)), volume, false)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -28,7 +28,7 @@ func TestBeamsMarkAVolumeWhoseMarksTakeSeveralBindings(t *testing.T) {
 		}
 		return marks
 	}
-	if got := marksOf(onGPU); !slices.Equal(got, marksOf(newCPUStore(volume))) || got.at((79*64+60)*64+50) != Occupied {
+	if got := marksOf(onGPU); !slices.Equal(got, marksOf(newCPUStore(volume, false))) || got.at((79*64+60)*64+50) != Occupied {
 		t.Error("the marks differ from the host's, or the beam's end has none")
 	}
 }
