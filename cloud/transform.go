@@ -50,5 +50,5 @@ func TransformMesh(ctx context.Context, dev *engine.Device, mesh *geom.Mesh, aff
 			slices.Reverse(triangle[1:])
 		}
 	}
-	return &geom.Mesh{Vertices: *vertices, Triangles: triangles}, nil
+	return &geom.Mesh{Vertices: *vertices, Triangles: triangles, Points: slices.Clone(mesh.Points)}, nil
 }

@@ -153,7 +153,12 @@ func TestTextColumnsWithoutAHeader(t *testing.T) {
 		{".pts", "7 255 51 0", "colour intensity"},
 		{".txt", "-1035 255 51 0", "colour intensity"},
 		{".txt", "255 51 0 0.5", "colour column_7"},
-		{".txt", "7 255 51 0", "column_4 column_5 column_6 column_7"},
+		{".txt", "255 51 0 7", "colour column_7"},
+		{".txt", "255.0 51.0 0.0 7.0", "colour column_7"},
+		{".txt", "255.000 51.000 0.000 7.000", "colour column_7"},
+		{".txt", "2.550e+02 5.100e+01 0.000e+00 7.000e+00", "colour column_7"},
+		{".txt", "255 51 0 7 12", "colour column_7 column_8"},
+		{".txt", "1200 1 300 2", "column_4 column_5 column_6 column_7"},
 		{".txt", "255 51 0 0.6 0.64 -0.48", "colour normals"},
 	} {
 		cloud := textCloud(t, "scan"+c.extension, "1.5 2 3 "+c.extras)
@@ -190,7 +195,7 @@ func TestDoubtfulTextIsRefusedWithItsLine(t *testing.T) {
 		`line 4: "(15)" in column 4 ("dip")`:                    "x,y,z,dip\n1,2,3,4\n1,2,3,4\n1,2,3,(15)\n",
 		`line 1: "1.5m" in column 1`:                            "1.5m 2.5m 3.5m 255 51 0\n",
 		`line 2: "15-" in column 4`:                             "x,y,z,dip\n1,2,3,15-\n",
-		`line 3: "Total" in column 1`:                           "x,y,z\n1,2,3\nTotal,2,3\n",
+		`line 3: "Other" in column 1`:                           "x,y,z\n1,2,3\nOther,2,3\n",
 		"line 1: there are 2 values, but other rows have 3":     "1 2\n1 2 3\n",
 		"line 3001: there are 3 values, but other rows have 4":  many + "1;2;3",
 		"line 2: there are 4 values, but line 1 names 5":        "# Columns: y x z a b\n1 2 3 4\n",
@@ -218,4 +223,33 @@ func countingCSV(n int) string {
 		fmt.Fprintf(&lines, "\"P\";%d,0;%d,0;%d,0\r\n", 3*i, 3*i+1, 3*i+2)
 	}
 	return lines.String()
+}
+
+func TestAFurtherColumnMayStandOnEitherSideOfTheColour(t *testing.T) {
+	var after, before strings.Builder
+	for i := range 20 {
+		r, g, b, other := 10*i+17, 9*i+5, 8*i, i*i*37%200
+		fmt.Fprintf(&after, "0.5 1.5 2.5 %d.0 %d.0 %d.0 %d.0\n", r, g, b, other)
+		fmt.Fprintf(&before, "0.5 1.5 2.5 %d %d %d %d\n", other, r, g, b)
+	}
+	equal(t, textCloud(t, "a.txt", "0.5 1.5 2.5 0.25 0.5 0.125 7").Colors, []float32{0.25, 0.5, 0.125})
+	for content, want := range map[string][2]string{after.String(): {"4 to 6", "column_7"}, before.String(): {"5 to 7", "intensity"}} {
+		cloud := wantWarning(t, saveAs(t, "room.txt", content), want[0]).Vertices
+		equal(t, cloud.Colors[3:6], []float32{27.0 / 255, 14.0 / 255, 8.0 / 255})
+		equal(t, attribute(t, cloud, want[1]).([]float64)[1], 37)
+	}
+}
+
+func TestARowOfTotalsIsNoPoint(t *testing.T) {
+	for content, warning := range map[string]string{
+		"name,x,y,z\nA,1,2,3\nTotal station,4,5,6\nTotal,5,7,9\n":  "1 row labelled as a total or the like, left out from line 4",
+		"x;y;z\n1;2;3\n4;5;6\n\"Summe:\";7;9\n":                    "1 row",
+		"x,y,z,\n1,2,3,\n4,5,6,\n5,7,9,SUM\n2.5,3.5,4.5,Average\n": "2 rows",
+		"id\tx\ty\tz\n1\t1\t2\t3\nSubtotal\t\t\t3\n2\t4\t5\t6\n":   "line 3",
+		"A 1 2 3\nB 4 5 6\nGrand Total 5 7 9\n":                    "line 3",
+		"corner,x,y,z\nmin,1,2,3\nmax,4,5,6\n":                     "",
+	} {
+		cloud := wantWarning(t, saveAs(t, "a.csv", content), warning).Vertices
+		equal(t, cloud.Points.Data, any([]float64{1, 2, 3, 4, 5, 6}))
+	}
 }

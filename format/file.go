@@ -81,6 +81,11 @@ func Open(ctx context.Context, path string, options Options) (*File, error) {
 	if options.ThreeAxes {
 		cloud.KeepThreeAxes()
 	}
+	if cloud.Records != nil && cloud.Grid == nil {
+		cloud.WarnOfZeroTail(cloud.Records, cloud.Rows, cloud.Strides[0], "point")
+	} else if cloud.Compressed {
+		cloud.WarnOfZeroBytes(content)
+	}
 	if options.SkipAttributes && cloud.Grid == nil {
 		cloud.Attributes = slices.DeleteFunc(cloud.Attributes, func(f table.Field) bool { return !options.KeepWithheld || !attribute.MarksWithheld(f.Name) })
 	}
@@ -95,8 +100,9 @@ func Open(ctx context.Context, path string, options Options) (*File, error) {
 func (f *File) Schema(context.Context) (*geom.Cloud, error) { return f.shown(f.table.Schema()), nil }
 
 // Warnings returns a line for each sign that the file is not as its writer meant, such as points past its count.
+// Open finds most of them, and Mesh those about faces.
 func (f *File) Warnings() (lines []string) {
-	for _, words := range f.table.Warnings {
+	for _, words := range f.table.WarningsSoFar() {
 		lines = append(lines, f.file.Name()+" "+words)
 	}
 	return lines
@@ -171,6 +177,11 @@ func (f *File) Mesh(ctx context.Context) (*geom.Mesh, error) {
 	mesh := &geom.Mesh{Vertices: *vertices}
 	if f.HasFaces() {
 		if mesh.Triangles, err = f.table.Triangles(ctx, vertices); err != nil {
+			return nil, inFile(f.file.Name(), err)
+		}
+	}
+	if f.HasFaces() && f.table.Loose != nil {
+		if mesh.Points, err = f.table.Loose(ctx); err != nil {
 			return nil, inFile(f.file.Name(), err)
 		}
 	}

@@ -62,6 +62,12 @@ func readSoundInput(t *testing.T, input table.Input) error {
 	if len(triangles)%3 != 0 || (len(triangles) > 0 && int(slices.Max(triangles)) >= cloud.Len()) {
 		t.Errorf("triangles %v over %d vertices", triangles, cloud.Len())
 	}
+	if table.Loose != nil && err == nil {
+		var points []uint32
+		if points, err = table.Loose(t.Context()); len(points) > 0 && int(slices.Max(points)) >= cloud.Len() {
+			t.Errorf("points %v among %d vertices", points, cloud.Len())
+		}
+	}
 	return err
 }
 

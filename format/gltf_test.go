@@ -106,7 +106,7 @@ var quantizedGLTF = gltfFile{
 
 func TestGLTFInterleavedNormalizedAndSparseAccessors(t *testing.T) {
 	want := geom.NewCloud([]float64{1, -1, 0, -1, 0, 0, 0, 0, 0, 5, 6, 7, 0, 0, 0})
-	want.Colors = []float32{1, 0, 0.2, 0, 1, 0, 1, 1, 1, 1, 1, 1, 1, 1, 1}
+	want.Colors = []float32{1, 0, 0.48452920, 0, 1, 0, 1, 1, 1, 1, 1, 1, 1, 1, 1}
 	want.Frame = geom.YUpFrame
 	equal(t, meshOf(t, quantizedGLTF.glb()), &geom.Mesh{Vertices: *want})
 }
@@ -159,6 +159,60 @@ func TestGLTFInstancesLieInsideTheirNodeAndLeaveItsChildrenAlone(t *testing.T) {
 	equal(t, cornersOf(meshOf(t, instancedGLTF().glb())), []geom.Vec3{
 		{22, 0, 0}, {20, 2, 0}, {20, 0, 2}, {-2, 40, 0}, {0, 40, -6}, {0, 38, 0}, {2, 0, 0}, {0, 2, 0}, {0, 0, 2},
 	})
+}
+
+// skinnedGLTF has a rig in centimetres. Its second joint has moved since the mesh was bound, and the mesh's own node is far off.
+func skinnedGLTF() gltfFile {
+	unscale := []float32{128, 0, 0, 0, 0, 128, 0, 0, 0, 0, 128, 0, 0, 0, 0, 1}
+	return gltfFile{
+		parts: []string{
+			pack(gltfCorners), pack(unscale, unscale), pack([]uint8{0, 9, 9, 9, 1, 0, 0, 0, 0, 0, 0, 0}),
+			pack([]uint8{255, 0, 0, 0, 255, 0, 0, 0, 51, 0, 0, 0}), pack(make([]uint8, 8), []uint8{1, 0, 0, 0}), pack(make([]float32, 8), []float32{0.2, 0, 0, 0}),
+		},
+		accessors: `{"bufferView":0,"componentType":5126,"count":3,"type":"VEC3"},{"bufferView":1,"componentType":5126,"count":2,"type":"MAT4"},
+			{"bufferView":2,"componentType":5121,"count":3,"type":"VEC4"},{"bufferView":3,"componentType":5121,"normalized":true,"count":3,"type":"VEC4"},
+			{"bufferView":4,"componentType":5121,"count":3,"type":"VEC4"},{"bufferView":5,"componentType":5126,"count":3,"type":"VEC4"}`,
+		rest: `"nodes":[{"scale":[0.0078125,0.0078125,0.0078125],"children":[1,3]},{"children":[2]},{"translation":[0,1280,0]},
+			{"mesh":0,"skin":0,"translation":[500,0,0],"scale":[-1,1,1]}],"skins":[{"joints":[1,2],"inverseBindMatrices":1}],
+			"meshes":[{"primitives":[{"attributes":{"POSITION":0,"NORMAL":0,"JOINTS_0":2,"WEIGHTS_0":3,"JOINTS_1":4,"WEIGHTS_1":5}}]}]`,
+	}
+}
+
+func TestGLTFSkinsFollowTheirJointsAndNotTheirNode(t *testing.T) {
+	mesh := meshOf(t, skinnedGLTF().glb())
+	for i, want := range []geom.Vec3{{1, 0, 0}, {0, 11, 0}, {0, 5, 1}} {
+		near(t, "position", mesh.Vertices.Point(i), &want, 1e-6)
+	}
+	equal(t, mesh.Triangles, []uint32{0, 1, 2})
+	equal(t, attribute(t, mesh.Vertices, "normals"), any(gltfCorners))
+}
+
+func morphedGLTF() gltfFile {
+	return gltfFile{
+		parts:     []string{pack(gltfCorners), pack([]float32{0, 0, 4, 0, 0, 4, 0, 0, 4})},
+		accessors: `{"bufferView":0,"componentType":5126,"count":3,"type":"VEC3"},{"bufferView":1,"componentType":5126,"count":3,"type":"VEC3"}`,
+		rest: `"nodes":[{"mesh":0,"scale":[2,2,2]},{"mesh":0,"weights":[1,0]},{"mesh":0,"weights":[0,0]}],
+			"meshes":[{"weights":[0,0.5],"primitives":[{"attributes":{"POSITION":0},"targets":[{"POSITION":0},{"POSITION":1}]}]}]`,
+	}
+}
+
+func TestGLTFMorphsByTheNodesWeightsOrElseTheMeshs(t *testing.T) {
+	equal(t, cornersOf(meshOf(t, morphedGLTF().glb())), []geom.Vec3{
+		{2, 0, 4}, {0, 2, 4}, {0, 0, 6}, {2, 0, 0}, {0, 2, 0}, {0, 0, 2}, {1, 0, 0}, {0, 1, 0}, {0, 0, 1},
+	})
+}
+
+var mixedGLTF = gltfFile{
+	parts:     []string{pack(gltfCorners), pack([]uint16{2, 0})},
+	accessors: `{"bufferView":0,"componentType":5126,"count":3,"type":"VEC3"},{"bufferView":1,"componentType":5123,"count":2,"type":"SCALAR"}`,
+	rest: `"meshes":[{"primitives":[{"mode":0,"attributes":{"POSITION":0}},{"attributes":{"POSITION":0}},
+		{"mode":0,"indices":1,"attributes":{"POSITION":0}}]}]`,
+}
+
+func TestGLTFKeepsPointsBesideTriangles(t *testing.T) {
+	mesh := meshOf(t, mixedGLTF.glb())
+	equal(t, mesh.Triangles, []uint32{3, 4, 5})
+	equal(t, mesh.Points, []uint32{0, 1, 2, 8, 6})
 }
 
 // gltfChain has levels of nodes that each list the next so many times, and then the triangle.
@@ -230,7 +284,7 @@ func readSoundGLTF(t *testing.T, content *io.SectionReader) error {
 
 // A fuzzer seldom gets past the JSON parser, so this changes each number in turn.
 func TestGLTFWithAnyNumberWrongIsSoundOrRefused(t *testing.T) {
-	for _, file := range []gltfFile{quantizedGLTF, nestedGLTF, instancedGLTF()} {
+	for _, file := range []gltfFile{quantizedGLTF, nestedGLTF, instancedGLTF(), skinnedGLTF(), morphedGLTF(), mixedGLTF} {
 		sound, refused := file.embedded(), 0
 		for _, number := range regexp.MustCompile(`[:,\[]\d[\d.]*`).FindAllStringIndex(sound, -1) {
 			for _, wrong := range strings.Fields("0 1 2 3 4 5 6 13 5120 5125 5126 9e15 1e308 null") {
@@ -245,5 +299,6 @@ func TestGLTFWithAnyNumberWrongIsSoundOrRefused(t *testing.T) {
 }
 
 func FuzzGLTF(f *testing.F) {
-	fuzz(f, readSoundGLTF, quantizedGLTF.glb(), quantizedGLTF.embedded(), nestedGLTF.glb(), instancedGLTF().glb(), gltfChain(3, 2).embedded())
+	fuzz(f, readSoundGLTF, quantizedGLTF.glb(), quantizedGLTF.embedded(), nestedGLTF.glb(), instancedGLTF().glb(), gltfChain(3, 2).embedded(),
+		skinnedGLTF().glb(), morphedGLTF().glb(), mixedGLTF.glb())
 }

@@ -134,3 +134,16 @@ func attribute(t testing.TB, cloud geom.Cloud, name string) any {
 	t.Fatalf("no attribute %q", name)
 	return nil
 }
+
+// wantWarning reads all of a file, and checks for one warning that names it and holds some words, or for none.
+func wantWarning(t testing.TB, path, words string) *geom.Mesh {
+	t.Helper()
+	file := open(t, path)
+	mesh, err := file.Mesh(t.Context())
+	check(t, err)
+	got := file.Warnings()
+	if words == "" && got != nil || words != "" && (len(got) != 1 || !strings.HasPrefix(got[0], path+" ") || !strings.Contains(got[0], words)) {
+		t.Errorf("warnings %q; want %q", got, words)
+	}
+	return mesh
+}

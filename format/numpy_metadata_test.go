@@ -57,7 +57,7 @@ func withMetadata(content string) string {
 }
 
 func TestMetadataMayHaveOtherKeysAndAttributes(t *testing.T) {
-	got := cloudOf(t, withMetadata(`{"version":1,"unit":"foot","attributes":{"gone":{"role":"id"},"a":{"role":"class","more":[]}}}`))
+	got := cloudOf(t, withMetadata(`{"version":1.0,"unit":"foot","attributes":{"gone":{"role":"id"},"a":{"role":"class","more":[]}}}`))
 	equal(t, got.Attributes, []geom.NamedArray{{Name: "a", Array: geom.NewArray([]uint8("ab"), 2), Role: geom.ClassRole}})
 	equal(t, got.Georeference, nil)
 }

@@ -130,7 +130,7 @@ func TestNumPyRefusals(t *testing.T) {
 		"shape [3 9]; reshape":        npy("<f4", "3, 9", pack([27]float32{})),
 		`dtype "c8"`:                  npy("<c8", "1, 1", pack(0.0)),
 		`dtype "O"`:                   npy("|O", "1, 3", ""),
-		"named fields":                strings.Replace(twoPoints, "'<f4'", "[('x'", 1),
+		"nested fields":               strings.Replace(twoPoints, "'<f4'", "[('x'", 1),
 		"header is damaged":           npy("<f4", "-1, 3", ""),
 		"promises shape":              npy("<f4", "4611686018427387904, 4", ""),
 		"holds no NumPy arrays":       npz(zip.Store),

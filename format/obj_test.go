@@ -64,6 +64,7 @@ func TestOBJReadsEveryFormOfVertexAndFace(t *testing.T) {
 			500000.005, 5000000.015, 0.1, 500001.005, 5000000.015, 0.1, 500001.005, 5000001.015, 0.1, 500000.005, 5000001.015, 0.1,
 		}),
 		Triangles: []uint32{0, 1, 2, 0, 1, 2, 0, 1, 2, 0, 2, 3},
+		Points:    []uint32{0},
 	})
 	wantSameWhenResaved(t, "a.obj", awkwardOBJ)
 }
@@ -199,4 +200,8 @@ func BenchmarkMeshFiles(b *testing.B) {
 			})
 		}
 	}
+}
+
+func TestOBJPointsBesideFacesAreListed(t *testing.T) {
+	equal(t, meshNamed(t, "a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 5 5 5\np -1 2\nf 1 2 3\n").Points, []uint32{3, 1})
 }

@@ -66,3 +66,8 @@ func TestOFFVerticesAloneStillNoticeMissingFaces(t *testing.T) {
 func FuzzOFF(f *testing.F) {
 	fuzz(f, readSoundMeshNamed("a.off"), squareOFF, "CNOFF1 1 0\n1 2 3 0 0 1 255 0 0 255\n3 0 0 0\n", "OFF\n0 0 0\n")
 }
+
+func TestOFFFacesMaySpanLines(t *testing.T) {
+	mesh := meshOf(t, "OFF\n4 2 0\n0 0 0\n1 0 0\n1 1 0\n0 1 0\n3\n0 1 # a remark\n\n2 255 0 0\n3 0\n2\n3\n")
+	equal(t, mesh.Triangles, []uint32{0, 1, 2, 0, 2, 3})
+}

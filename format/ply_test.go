@@ -201,3 +201,23 @@ func TestPLYRefusals(t *testing.T) {
 		"byte-order mark":                     "\ufeff" + awkwardPLY("binary_little_endian"),
 	})
 }
+
+func TestPLYBooleans(t *testing.T) {
+	header := "element vertex 2\n" + floatXYZ + "property bool kept\n"
+	files := []string{plyFile("ascii", header) + "1 2 3 1\n4 5 6 False\n"}
+	for _, encoding := range plyEncodings {
+		files = append(files, plyFile(encoding, header, row{[]float32{1, 2, 3}, true}, row{[]float32{4, 5, 6}, false}))
+	}
+	for _, content := range files {
+		equal(t, attribute(t, cloudOf(t, content), "kept"), any([]bool{true, false}))
+	}
+}
+
+func TestGaussianSplatsHaveTheirColourAndKeepItsTerms(t *testing.T) {
+	for _, encoding := range plyEncodings {
+		cloud := cloudOf(t, plyFile(encoding, "element vertex 2\n"+floatXYZ+"property float f_dc_0\nproperty float f_dc_1\nproperty float f_dc_2\n",
+			row{[]float32{1, 2, 3, 0, 1, -1}}, row{[]float32{1, 2, 3, 300, -9, 0}}))
+		equal(t, cloud.Colors, []float32{0.5, 0.7820948, 0.21790521, 1, 0, 0.5})
+		equal(t, attribute(t, cloud, "f_dc_1"), any([]float32{1, -9}))
+	}
+}

@@ -94,3 +94,13 @@ func FuzzPoses(f *testing.F) {
 		return err
 	}, "t;x;y;z;qw;qx;qy;qz\n1;2,5;3;4;1;0;0;0 # a\n", "1 0 0 0 0 1 0 0 0 0 1 2\n", "Tr: 0 -1 0 0.5 0 0 -1 0 1 0 0 1\n")
 }
+
+func TestAPosesMatrixMayHaveAnIndexOrATimeBesideIt(t *testing.T) {
+	const matrix = "0 -1 0 4 1 0 0 5 0 0 1 6"
+	want := []geom.Pose{{Rotation: geom.Mat3{{0, -1, 0}, {1, 0, 0}, {0, 0, 1}}, Position: geom.Vec3{4, 5, 6}}}
+	for _, content := range []string{"0 " + matrix, "1317384506.4 " + matrix + " 0 0 0 1", matrix + " 0.1"} {
+		got, err := format.ReadPoses(save(t, content))
+		check(t, err)
+		equal(t, got, want)
+	}
+}

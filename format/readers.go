@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/voxcast/voxcast/format/internal/binvox"
+	"github.com/voxcast/voxcast/format/internal/colmap"
 	"github.com/voxcast/voxcast/format/internal/delimited"
 	"github.com/voxcast/voxcast/format/internal/e57"
 	"github.com/voxcast/voxcast/format/internal/flat"
@@ -21,6 +22,7 @@ import (
 	"github.com/voxcast/voxcast/format/internal/off"
 	"github.com/voxcast/voxcast/format/internal/pcd"
 	"github.com/voxcast/voxcast/format/internal/ply"
+	"github.com/voxcast/voxcast/format/internal/ptx"
 	"github.com/voxcast/voxcast/format/internal/stl"
 	"github.com/voxcast/voxcast/format/internal/table"
 	"github.com/voxcast/voxcast/format/internal/text"
@@ -47,12 +49,14 @@ var readers = []struct {
 	{"binvox", binvox.Matches, nil, binvox.Open},
 	{".npy", numpy.IsArray, nil, contentOnly(numpy.OpenPoints)},
 	{".npz", numpy.IsArchive, nil, contentOnly(numpy.OpenArchive)},
+	{"PTX", ptx.Signature.Match, []string{".ptx"}, ptx.Open},
+	{"COLMAP", colmap.Signature.Match, nil, colmap.Open},
 	{"text", nil, delimited.Extensions, delimited.Open},
 	{"KITTI", nil, []string{".bin"}, kitti.Open},
 	{"SemanticKITTI", nil, []string{".label"}, kitti.RefuseLabels},
 }
 
-var usualExtensions = append([]string{".ply", ".pcd", ".las", ".laz", ".e57", ".obj", ".stl", ".off", ".gltf", ".glb", ".npy", ".npz", ".binvox", ".bin"}, delimited.Extensions...)
+var usualExtensions = append([]string{".ply", ".pcd", ".las", ".laz", ".e57", ".ptx", ".obj", ".stl", ".off", ".gltf", ".glb", ".npy", ".npz", ".binvox", ".bin"}, delimited.Extensions...)
 
 // HasKnownExtension reports whether path is named like a cloud or a mesh that Open reads.
 func HasKnownExtension(path string) bool {
@@ -72,6 +76,8 @@ func openTable(input table.Input) (*table.Table, error) {
 		return nil, table.OfKind(ErrUnknownFormat, errors.New("the file is compressed with gzip; unpack it first"))
 	case bytes.HasPrefix(start, []byte("version https://git-lfs")):
 		return nil, errors.New("this is a Git LFS pointer, not the data; run `git lfs pull`")
+	case colmap.IsNamed(input.Path, start):
+		return colmap.Open(input)
 	}
 	var names, extensions []string
 	for _, reader := range readers {

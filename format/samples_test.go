@@ -66,6 +66,7 @@ func TestSamplesGiveTheManifestsValues(t *testing.T) {
 			file := open(t, sharedtest.Path(t, "data/"+want.Path))
 			mesh, err := file.Mesh(t.Context())
 			check(t, err)
+			equal(t, file.Warnings() != nil, want.Path == "pts/bunny_8.pts")
 			cloud := &mesh.Vertices
 			box, finite := cloud.Bounds()
 			equal(t, []int{file.Len(), cloud.Len(), finite, mesh.Len()}, []int{want.Points, want.Points, want.Finite, want.Triangles})

@@ -157,6 +157,9 @@ func validate(value any) error {
 		if len(value.Triangles)%3 != 0 || (len(value.Triangles) > 0 && int(slices.Max(value.Triangles)) >= value.Vertices.Len()) {
 			return fmt.Errorf("the mesh's %d corners are not whole triangles over its %d vertices", len(value.Triangles), value.Vertices.Len())
 		}
+		if len(value.Points) > 0 && int(slices.Max(value.Points)) >= value.Vertices.Len() {
+			return fmt.Errorf("the mesh's points are not among its %d vertices", value.Vertices.Len())
+		}
 		return value.Vertices.Validate()
 	case *geom.Voxels:
 		return value.Validate()

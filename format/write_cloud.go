@@ -128,6 +128,9 @@ func (f cloudFormat) lost(s *output.Stream) []string {
 	if !f.faces && s.Mesh != nil && s.Mesh.Len() > 0 {
 		lost = slices.Insert(lost, 0, "the faces")
 	}
+	if f.faces && s.Mesh != nil && len(s.Mesh.Points) > 0 {
+		lost = append(lost, "which vertices are points beside the faces")
+	}
 	if system := s.Schema.Georeference; !f.georeference && system != nil && (system.WKT != "" || len(system.GeoKeys) > 0) {
 		lost = append(lost, "the coordinate system")
 	}

@@ -6,6 +6,9 @@ type Mesh struct {
 	Vertices Cloud
 	// Triangles holds, for each triangle, the indices of its three vertices.
 	Triangles []uint32
+	// Points holds the indices of vertices that stand as points beside the triangles, as a scan does beside its markers.
+	// A grid of the surface has their voxels too. Rays and distances meet only the triangles.
+	Points []uint32
 }
 
 // Len returns the number of triangles.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"regexp"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -48,14 +49,19 @@ func (s *session) command(_ context.Context, r wire.Request) (reply, error) {
 // inputs returns the arguments that give the layers that are shown, and what to do about those that have no path.
 func (m *model) inputs(columns int) (words []string, note string) {
 	var pathless []string
+	var listed []*source
 	hasCloud := false
 	for _, p := range m.shown {
-		info := p.data.value.Info()
-		if p.source.value.argument == "" {
-			pathless = append(pathless, info.Name)
+		from := cmp.Or(p.source.value.whole, p.source.value)
+		hasCloud = hasCloud || p.data.value.Info().Kind == layer.KindCloud
+		if slices.Contains(listed, from) {
+			continue
+		}
+		if listed = append(listed, from); from.argument == "" {
+			pathless = append(pathless, from.name)
 		}
 		// A path starts at the root or with a dot, so that none is taken for a flag.
-		words, hasCloud = append(words, cmp.Or(p.source.value.argument, "./"+info.Name)), hasCloud || info.Kind == layer.KindCloud
+		words = append(words, cmp.Or(from.argument, "./"+from.name))
 	}
 	if hasCloud {
 		words = append(words, "--size", numbers(m.header.Size))

@@ -24,7 +24,6 @@ import (
 	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/opaque"
 	"github.com/voxcast/voxcast/internal/input"
-	"github.com/voxcast/voxcast/internal/render/layer"
 	"github.com/voxcast/voxcast/internal/viewer/wire"
 )
 
@@ -137,9 +136,7 @@ func (h *Handler) AddCloud(ctx context.Context, name string, src geom.Source) er
 	if err := device.CheckSource(src); err != nil {
 		return err
 	}
-	return h.scene.add(ctx, source{name: name, open: func(context.Context, *engine.Device, func(float64)) (layer.Input, error) {
-		return layer.Input{Cloud: src}, nil
-	}})
+	return h.scene.add(ctx, source{name: name, open: openerOf(src)})
 }
 
 // addUpload returns at once, with 0 if the viewer has stopped. It calls remove when the layer has failed or is gone.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/voxcast/voxcast/format"
+	"github.com/voxcast/voxcast/internal/input"
 	"github.com/voxcast/voxcast/internal/viewer/wire"
 )
 
@@ -78,6 +79,8 @@ func (s *scene) load(ctx context.Context, a *arrival) error {
 	defer context.AfterFunc(ctx, a.cancel)()
 	err := s.readAndShow(a)
 	switch {
+	case err == nil && a.source.points != nil:
+		return s.add(ctx, source{name: a.source.name + input.PointsSuffix, open: openerOf(a.source.points), whole: a.source})
 	case err == nil:
 		return nil
 	case a.life.Err() == nil:
@@ -110,8 +113,12 @@ func (s *scene) readAndShow(a *arrival) error {
 		return err
 	}
 	defer loaded.data.release()
+	warnings := slices.Clone(a.source.warnings)
 	if warning := strayWarning([]part{loaded}); warning != "" {
-		s.warn(warning)
+		warnings = append(warnings, warning)
+	}
+	if len(warnings) > 0 {
+		s.warn(a.source.withoutPath(strings.Join(warnings, "; ")))
 	}
 	return s.change(a.life, func(m *model) error {
 		loaded.data.hold()

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/host/progress"
 	"github.com/voxcast/voxcast/internal/input"
 
@@ -27,18 +28,31 @@ type source struct {
 	// file is a cloud's, once it is open. remove, if set, deletes an upload.
 	file   *format.File
 	remove func()
+	// warnings are those of the file, and points the ones beside its triangles, once it has loaded.
+	warnings []string
+	points   *geom.Cloud
+	// whole is the source of the mesh that these points stand beside, if they do.
+	whole *source
+}
+
+// fetched is a layer's data, with what its file's reader has to say.
+type fetched struct {
+	layer.Input
+	warnings []string
 }
 
 // An opener may report the share of the data that has been read, also later, while its cloud is being read.
-type opener func(ctx context.Context, dev *engine.Device, progress func(share float64)) (layer.Input, error)
+type opener func(ctx context.Context, dev *engine.Device, progress func(share float64)) (fetched, error)
 
 func (s *source) load(ctx context.Context, dev *engine.Device, size float64, progress func(share float64),
 	rereading func(*format.File) func(context.Context, float64) error,
 ) (*layer.Layer, error) {
-	input, err := s.open(ctx, dev, progress)
+	data, err := s.open(ctx, dev, progress)
 	if err != nil {
 		return nil, err
 	}
+	s.warnings, s.points = data.warnings, input.LoosePoints(data.Mesh)
+	input := data.Input
 	file, isFile := input.Cloud.(*format.File)
 	input.Name, input.Rereading = s.name, rereading(file)
 	if isFile && s.path != "" {
@@ -64,45 +78,54 @@ func (s *source) close() {
 
 // explain names the layer, in place of its path.
 func (s *source) explain(err error) string {
-	message := err.Error()
-	if s.path != "" {
-		message = strings.ReplaceAll(message, s.path, s.name)
-	}
-	return s.name + ": " + strings.TrimPrefix(message, s.name+": ")
+	return s.name + ": " + strings.TrimPrefix(s.withoutPath(err.Error()), s.name+": ")
 }
 
-func openDemo(ctx context.Context, dev *engine.Device, _ func(float64)) (layer.Input, error) {
+func (s *source) withoutPath(message string) string {
+	if s.path == "" {
+		return message
+	}
+	return strings.ReplaceAll(message, s.path, s.name)
+}
+
+func openerOf(cloud geom.Source) opener {
+	return func(context.Context, *engine.Device, func(float64)) (fetched, error) {
+		return fetched{Input: layer.Input{Cloud: cloud}}, nil
+	}
+}
+
+func openDemo(ctx context.Context, dev *engine.Device, _ func(float64)) (fetched, error) {
 	cloud, err := assets.Demo(ctx, dev)
 	if err != nil {
-		return layer.Input{}, fmt.Errorf("scanning the demo: %w", err)
+		return fetched{}, fmt.Errorf("scanning the demo: %w", err)
 	}
-	return layer.Input{Cloud: cloud}, nil
+	return fetched{Input: layer.Input{Cloud: cloud}}, nil
 }
 
 // fileOpener leaves a cloud's file open, as the input's Cloud.
 func fileOpener(path string, reader input.Reader) opener {
-	return func(ctx context.Context, _ *engine.Device, report func(float64)) (layer.Input, error) {
+	return func(ctx context.Context, _ *engine.Device, report func(float64)) (fetched, error) {
 		// If opening has to go through the file, that is the first part of the progress, and reading the points the rest.
-		opened := 0.0
+		share := 0.0
 		ctx = progress.With(ctx, func(stage string, done, total int64) {
 			if strings.HasPrefix(stage, input.Opening) {
-				opened = 0.4 * shareOf(done, total)
-				report(opened)
+				share = 0.4 * shareOf(done, total)
+				report(share)
 			} else {
-				report(opened + (1-opened)*shareOf(done, total))
+				report(share + (1-share)*shareOf(done, total))
 			}
 		})
 		reader := reader.Fork()
 		item, err := reader.Open(ctx, input.Entry{Name: path}, input.Want{Kinds: input.Cloud | input.Mesh | input.Grid})
 		switch {
 		case err != nil:
-			return layer.Input{}, errors.Join(err, reader.Close())
+			return fetched{}, errors.Join(err, reader.Close())
 		case item.Kind() == input.Cloud:
-			return layer.Input{Cloud: item.Points}, nil
+			return fetched{layer.Input{Cloud: item.Points}, reader.Warnings}, nil
 		case item.Mesh != nil && item.Mesh.Len() == 0:
-			return layer.Input{Cloud: item.Points}, reader.Close()
+			return fetched{layer.Input{Cloud: item.Points}, reader.Warnings}, reader.Close()
 		}
-		return layer.Input{Mesh: item.Mesh, Voxels: item.Voxels}, reader.Close()
+		return fetched{layer.Input{Mesh: item.Mesh, Voxels: item.Voxels}, reader.Warnings}, reader.Close()
 	}
 }
 

@@ -47,8 +47,12 @@ func (a *app) viewCommand() *cobra.Command {
 			if len(paths) == 0 {
 				paths = []string{input.Demo}
 			}
-			if v.paths, err = input.Expand(paths, input.Wanted{}); err != nil {
+			var leftOut input.LeftOut
+			if v.paths, leftOut, err = input.Expand(paths, input.Wanted{}); err != nil {
 				return err
+			}
+			for _, warning := range leftOut.Warnings() {
+				a.note("voxcast: warning: " + warning)
 			}
 			choice, err := a.chooseDevice()
 			if err != nil {
@@ -100,6 +104,7 @@ func (v *viewing) noteDegrees(ctx context.Context) {
 	var reader input.Reader
 	defer func() { _ = reader.Close() }() // Nothing was written.
 	if item, err := reader.Open(ctx, input.Entry{Name: v.paths[at]}, input.Want{Bare: true}); err == nil {
+		reader.Warnings = nil // The viewer tells of the file's own.
 		reader.WarnOfDegrees(ctx, item)
 	}
 	for _, warning := range reader.Warnings {

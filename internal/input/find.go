@@ -8,7 +8,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -31,9 +30,6 @@ type Found struct {
 
 const globCharacters = "*?[{"
 
-// paperwork matches the text files that data sets keep beside their clouds.
-var paperwork = regexp.MustCompile(`(?i)^((readme|licen[cs]e|calib|timestamps).*|notes|poses|times)\.txt$`)
-
 // finder gathers inputs, each once however many arguments lead to it.
 type finder struct {
 	// extensions are those of the files to take from a folder, or nil for clouds and meshes.
@@ -42,14 +38,15 @@ type finder struct {
 	folders    map[string]string // from a path to its place
 	walked     map[string]bool
 	matches    int
+	leftOut    map[string]string // from a place to its path
 }
 
 // Find returns the inputs that files, folders and globs lead to,
 // in the order that CompareNames gives their places, without the companions of others.
-func Find(arguments []string) []*Found { return find(arguments, nil) }
+func Find(arguments []string) ([]*Found, LeftOut) { return find(arguments, nil) }
 
-func find(arguments, extensions []string) []*Found {
-	f := finder{extensions: extensions, files: map[string]*Found{}, folders: map[string]string{}, walked: map[string]bool{}}
+func find(arguments, extensions []string) ([]*Found, LeftOut) {
+	f := finder{extensions: extensions, files: map[string]*Found{}, folders: map[string]string{}, walked: map[string]bool{}, leftOut: map[string]string{}}
 	for _, argument := range arguments {
 		before := f.matches
 		if err := f.addArgument(argument); err != nil {
@@ -73,7 +70,8 @@ func find(arguments, extensions []string) []*Found {
 			}
 		}
 	}
-	return slices.DeleteFunc(files, func(file *Found) bool { return companions[file.Place] })
+	maps.DeleteFunc(f.leftOut, func(place, _ string) bool { return companions[place] || f.files[place] != nil })
+	return slices.DeleteFunc(files, func(file *Found) bool { return companions[file.Place] }), f.leftOut
 }
 
 // Wanted says which files a folder or a glob stands for. The zero value is all clouds and meshes.
@@ -85,8 +83,8 @@ type Wanted struct {
 }
 
 // Expand replaces each folder and glob by its files. A file that is named stays, as often as it is named.
-func Expand(arguments []string, wanted Wanted) (paths []string, err error) {
-	excepted := map[string]bool{}
+func Expand(arguments []string, wanted Wanted) (paths []string, leftOut LeftOut, err error) {
+	excepted, leftOut := map[string]bool{}, LeftOut{}
 	for _, path := range wanted.Except {
 		excepted[filepath.Join(Resolve(filepath.Dir(path)), filepath.Base(path))] = true
 	}
@@ -95,17 +93,23 @@ func Expand(arguments []string, wanted Wanted) (paths []string, err error) {
 			paths = append(paths, argument)
 			continue
 		}
-		found := find([]string{argument}, wanted.Extensions)
+		found, others := find([]string{argument}, wanted.Extensions)
+		maps.Copy(leftOut, others)
 		for _, file := range found {
 			if file.Fault != nil {
-				return paths, file.Fault
+				return paths, nil, file.Fault
 			}
 			if !excepted[file.Place] || len(found) == 1 {
 				paths = append(paths, file.Path)
 			}
 		}
 	}
-	return paths, nil
+	if len(leftOut) > 0 {
+		for _, path := range slices.Concat(wanted.Except, paths) {
+			delete(leftOut, filepath.Join(Resolve(filepath.Dir(path)), filepath.Base(path)))
+		}
+	}
+	return paths, leftOut, nil
 }
 
 // Distinct lists each file once, where it is first named.
@@ -175,11 +179,16 @@ func (f *finder) walk(folder string) {
 	}
 }
 
+// takes notes the files that it leaves out of the clouds and meshes.
 func (f *finder) takes(path string) bool {
-	if f.extensions == nil {
-		return isInput(path)
+	if f.extensions != nil {
+		return slices.Contains(f.extensions, strings.ToLower(filepath.Ext(path)))
 	}
-	return slices.Contains(f.extensions, strings.ToLower(filepath.Ext(path)))
+	if isInput(path) {
+		return true
+	}
+	f.leftOut[f.placeOf(path)] = path
+	return false
 }
 
 func (f *finder) add(path string) *Found {
@@ -217,10 +226,6 @@ func Resolve(path string) string {
 func isFolder(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()
-}
-
-func isInput(path string) bool {
-	return format.HasKnownExtension(path) && !paperwork.MatchString(filepath.Base(path))
 }
 
 // InFile names the file in a system error, once.

@@ -150,8 +150,9 @@ func (r *Reader) fill(ctx context.Context, item *Item, entry Entry, want Want) (
 			return 0, err
 		}
 		stage = Reading + name
+		found, err = item.readFile(ctx, want.Kinds)
 		r.warn(item.file.Warnings()...)
-		return item.readFile(ctx, want.Kinds)
+		return found, err
 	case *geom.Voxels:
 		item.Voxels, item.Points, found = value, value.Centers(), Grid
 		if want.Kinds&Grid == 0 {

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/prim"
@@ -26,7 +28,8 @@ type SceneOptions struct {
 	Refuse func(name string) error
 }
 
-// Scene opens meshes, clouds and saved grids.
+// Scene opens meshes, clouds and saved grids. The points beside a mesh's triangles are a cloud, which comes after all
+// entries, so that those keep their numbers.
 func (r *Reader) Scene(ctx context.Context, entries []Entry, options SceneOptions) (scene Scene, err error) {
 	for _, entry := range entries {
 		item, err := r.Open(ctx, entry, Want{Kinds: Cloud | Mesh | Grid, Bare: options.Bare})
@@ -48,7 +51,32 @@ func (r *Reader) Scene(ctx context.Context, entries []Entry, options SceneOption
 		r.WarnOfDegrees(ctx, item)
 		scene = append(scene, item)
 	}
+	for _, item := range scene {
+		points := LoosePoints(item.Mesh)
+		switch name := item.Name() + PointsSuffix; {
+		case points == nil:
+		case options.Refuse != nil && options.Refuse(name) != nil:
+			r.Warnf("%s has %s beside its triangles, left out since only the triangles are used here", item.Name(), english.Plural(points.Len(), "point", ""))
+		default:
+			scene = append(scene, &Item{names: []string{name}, Points: points, Schema: record.Make(points, 0)})
+		}
+	}
 	return scene, nil
+}
+
+// PointsSuffix follows a mesh's name in that of the points beside its triangles.
+const PointsSuffix = " (points)"
+
+// LoosePoints returns the points beside a mesh's triangles as a cloud, or nil if there are none.
+func LoosePoints(mesh *geom.Mesh) *geom.Cloud {
+	if mesh == nil || len(mesh.Points) == 0 {
+		return nil
+	}
+	isPoint := make([]bool, mesh.Vertices.Len())
+	for _, vertex := range mesh.Points {
+		isPoint[vertex] = true
+	}
+	return rowsWhere(&mesh.Vertices, func(row int) bool { return isPoint[row] })
 }
 
 func emptyMesh() *geom.Mesh { return &geom.Mesh{Vertices: *geom.NewCloud[float32](nil)} }

@@ -39,9 +39,9 @@ type PointArray struct{ geom.Array }
 // Load keeps an array's leading shape, which a cloud cannot.
 func (p *PointArray) Load(ctx context.Context, reader *input.Reader, path string) (err error) {
 	if input.HasExtension(path, ".npy") {
-		if p.Array, err = format.ReadArray(ctx, path); err != nil {
-			return err
-		}
+		p.Array, err = format.ReadArray(ctx, path)
+	}
+	if err == nil && p.Data != nil { // An array that is refused may be a cloud with named fields.
 		// As a cloud, [N,3] may be whole numbers too.
 		if err = checkRows(path, p.Array, "points", 3, "x, y and z"); err == nil || len(p.Shape) != 2 || p.Shape[1] != 3 {
 			return err

@@ -97,6 +97,8 @@ func (o *gridOptions) Read(ctx context.Context, job *Job) error {
 		return noInside(item.Name())
 	case o.mesh != nil && o.Color != "":
 		return Usagef("%s is a mesh, whose grid has no colours; leave out --color-mode", item.Name())
+	case o.Solid && len(o.mesh.Points) > 0:
+		job.Warnf("%s has %s beside its triangles; they have no inside, and are left out", item.Name(), Counted(len(o.mesh.Points), "point"))
 	case item.Voxels != nil && o.Size < item.Voxels.Size:
 		job.Warnf("%s is a grid of size %g, and only its voxels' centres are used, so a smaller --size leaves gaps; use the cloud or mesh that it came from",
 			item.Name(), item.Voxels.Size)

@@ -17,6 +17,8 @@ type Step struct {
 	*Operation
 	Options   Options
 	Arguments []string
+	// LeftOut are the other files in the folders and globs that Expand has replaced.
+	LeftOut input.LeftOut
 	// Output is empty if there is none.
 	Output string
 	// BinColumns is the number of values in each point of a .bin file, or 0.
@@ -149,9 +151,9 @@ func (s *Step) Expand() error {
 	if whole := strings.Join(s.Arguments, " "); len(s.Arguments) > 1 && exists(whole) && !exists(s.Arguments[0]) {
 		return Usagef("%q is taken for %d files; put quotes around a name with spaces", whole, len(s.Arguments))
 	}
-	paths, err := input.Expand(s.Arguments, input.Wanted{Extensions: s.Extensions, Except: s.DataFiles()})
+	paths, leftOut, err := input.Expand(s.Arguments, input.Wanted{Extensions: s.Extensions, Except: s.DataFiles()})
 	if err == nil {
-		s.Arguments = paths
+		s.Arguments, s.LeftOut = paths, leftOut
 	}
 	return err
 }

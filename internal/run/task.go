@@ -26,7 +26,7 @@ func NewTask(chain Chain, started time.Time) (*Task, error) {
 	if err := chain.Expand(); err != nil {
 		return nil, err
 	}
-	task, err := newTask(chain, input.Files(chain[0].Paths()...), new(input.Reader))
+	task, err := newTask(chain, input.Files(chain[0].Paths()...), &input.Reader{Warnings: chain[0].LeftOut.Warnings()})
 	if err != nil {
 		return nil, err
 	}

@@ -23,6 +23,8 @@ type column struct {
 	name           string
 	numbers        []number
 	words, missing int
+	// long is set for whole numbers that a float64 cannot hold, which any row of the file may show.
+	long record.Type
 }
 
 func (l *layout) surveyColumns() []*column {
@@ -61,6 +63,8 @@ func (c *column) hasDecimals() bool {
 
 func (c *column) storedType() record.Type {
 	switch {
+	case c.long != 0:
+		return c.long
 	case slices.Contains(colorNames, c.name):
 		return record.Float32
 	case slices.Contains([]string{"classification", "labels", "instances"}, c.name) && c.missing+c.words == 0 && c.isWhole(math.MinInt32, math.MaxInt32):
@@ -116,7 +120,7 @@ func (l *layout) nameFromValues(columns []*column, extension string) error {
 	case l.separator == ',' && len(rest) == 3 && !slices.ContainsFunc(columns, (*column).hasDecimals) && !areWhole(rest, math.MaxUint8):
 		return l.sample[0].errorf("commas may both mark decimals and part the values; save the file with decimal points, or name its six columns in a line above")
 	default:
-		nameExtras(rest)
+		l.guess = nameExtras(rest)
 	}
 	return nil
 }
@@ -139,59 +143,4 @@ func isPointNumber(columns []*column) bool {
 		counts = counts && n.value == first[0].value+float64(i)
 	}
 	return (counts && len(first) >= convincingRun) || (!columns[0].hasDecimals() && columns[1].hasDecimals() && columns[2].hasDecimals())
-}
-
-// nameExtras finds normals, colours and intensity where the values leave one reading.
-func nameExtras(rest []*column) {
-	if len(rest) == 1 {
-		rest[0].name = "intensity"
-	}
-	if at := onlyTriple(rest, areUnitVectors); at >= 0 {
-		name(rest[at:], normalNames)
-		rest = slices.Delete(rest, at, at+3)
-	}
-	at := onlyTriple(rest, func(triple []*column) bool {
-		isFraction := func(value float64) bool { return value >= 0 && value <= 1 }
-		return areWhole(triple, math.MaxUint8) || (len(rest) == 3 &&
-			(areWhole(triple, math.MaxUint16) || !slices.ContainsFunc(triple, func(c *column) bool { return !c.all(isFraction) })))
-	})
-	if at >= 0 {
-		name(rest[at:], colorNames)
-	}
-	if at == 1 {
-		rest[0].name = "intensity"
-	}
-}
-
-// onlyTriple returns the start of the three neighbouring columns that fit, or -1 if none or several do.
-func onlyTriple(columns []*column, fits func([]*column) bool) int {
-	found := -1
-	for at := 0; at+3 <= len(columns); at++ {
-		if fits(columns[at : at+3]) {
-			if found >= 0 {
-				return -1
-			}
-			found = at
-		}
-	}
-	return found
-}
-
-func areWhole(columns []*column, most float64) bool {
-	return !slices.ContainsFunc(columns, func(c *column) bool { return !c.isWhole(0, most) })
-}
-
-// areUnitVectors allows zero and NaN too, which stand for a normal that could not be estimated.
-func areUnitVectors(triple []*column) bool {
-	const tolerance = 0.02
-	units := 0
-	for i := range min(len(triple[0].numbers), len(triple[1].numbers), len(triple[2].numbers)) {
-		length := math.Hypot(math.Hypot(triple[0].numbers[i].value, triple[1].numbers[i].value), triple[2].numbers[i].value)
-		if math.Abs(length-1) < tolerance {
-			units++
-		} else if length > 0 {
-			return false
-		}
-	}
-	return units > 0
 }

@@ -25,10 +25,14 @@ type layout struct {
 	// firstLine is that of the first point, or of its count if the file is counted.
 	firstLine int
 	counted   bool
+	// mayHaveTotals says that a row which is labelled as a total is one.
+	mayHaveTotals bool
 	// width is the number of cells in a row.
 	width int
 	// sample holds the first points.
 	sample []textRecord
+	// guess is a warning, if the columns have no names and their values allow more than one reading.
+	guess string
 }
 
 func readSample(file *io.SectionReader) (sample []textRecord, err error) {
@@ -39,9 +43,6 @@ func readSample(file *io.SectionReader) (sample []textRecord, err error) {
 			break
 		} else if err != nil {
 			return nil, err
-		}
-		if bytes.IndexByte(trimBlanks(next.text), 0) >= 0 {
-			return nil, next.errorf("this is not text, or is UTF-16 without a byte-order mark; save it as UTF-8 text")
 		}
 		sample, size = append(sample, textRecord{bytes.Clone(next.text), next.line}), size+len(next.text)
 	}
@@ -96,9 +97,10 @@ func findLayout(sample []textRecord) (*layout, error) {
 	default:
 		l.firstLine = sample[len(sample)-1].line + 1
 	}
+	l.mayHaveTotals = first < len(body) && !l.separator.labelsTotal(body[first])
 	l.sample = slices.DeleteFunc(body[first:], func(r textRecord) bool {
 		_, isCount := r.count()
-		return isCount
+		return isCount || l.isTotal(r)
 	})
 	return l, nil
 }

@@ -33,11 +33,12 @@ func Open(input table.Input) (*table.Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	parser, fields := newRowParser(l, columns, input.SkipAttributes)
-	cloud := &table.Table{Strides: []int{parser.stride}}
-	if cloud.Rows, err = l.countPoints(input.SectionReader, parser); err != nil {
+	cloud := &table.Table{}
+	if err = l.survey(input, columns, cloud); err != nil {
 		return nil, err
 	}
+	parser, fields := newRowParser(l, columns, input.SkipAttributes)
+	cloud.Strides = []int{parser.stride}
 	cloud.Start = func(context.Context) (table.Pass, error) {
 		rows := l.newRows(input.SectionReader)
 		next := func() ([]byte, int, error) {
@@ -66,23 +67,30 @@ func (l *layout) findColumns(extension string) ([]*column, error) {
 	return columns, l.nameFromValues(columns, extension)
 }
 
-// countPoints parses only lines that are too short to be points, so the count never claims more than the file can hold.
-func (l *layout) countPoints(file *io.SectionReader, parser *rowParser) (int, error) {
-	rows, scratch := l.newRows(file), make([]byte, parser.stride)
-	for count := 0; ; count++ {
+// survey counts the points, and finds the columns of long whole numbers. It parses only lines that are too short to be
+// points, so the count never claims more than the file can hold.
+func (l *layout) survey(input table.Input, columns []*column, cloud *table.Table) error {
+	parser, _ := newRowParser(l, columns, input.SkipAttributes)
+	rows, scratch := l.newRows(input.SectionReader), make([]byte, parser.stride)
+	wholes := slices.DeleteFunc(slices.Clone(columns), func(c *column) bool { return input.SkipAttributes || !c.mayBeLong() })
+	for ; ; cloud.Rows++ {
 		point, err := rows.nextPoint()
 		if errors.Is(err, io.EOF) {
-			return count, nil
-		}
-		if err != nil {
-			return 0, err
+			break
+		} else if err != nil {
+			return err
 		}
 		if len(point.text) < len(parser.cells) {
 			if err := parser.parse(scratch, point.text); err != nil {
-				return 0, point.errorf("%w", err)
+				return point.errorf("%w", err)
 			}
 		}
+		wholes = l.markLong(wholes, point)
 	}
+	if rows.warn(cloud); l.guess != "" {
+		cloud.Warnf("%s", l.guess)
+	}
+	return nil
 }
 
 func isAxis(name string) bool { return slices.Contains(axisNames, name) }

@@ -2,11 +2,14 @@ package delimited
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"regexp"
 	"strconv"
+
+	"github.com/dustin/go-humanize/english"
 
 	"github.com/voxcast/voxcast/format/internal/table"
 	"github.com/voxcast/voxcast/format/internal/text"
@@ -75,8 +78,10 @@ func (r *records) next() (textRecord, error) {
 func (r *records) join(first textRecord) (textRecord, error) {
 	r.joined = append(r.joined[:0], first.text...)
 	for range maxRecordLines {
-		if _, err := r.lines.Next(); err != nil || len(r.joined) > sampleBytes {
+		if _, err := r.lines.Next(); errors.Is(err, table.ErrTruncated) || len(r.joined) > sampleBytes {
 			break
+		} else if err != nil {
+			return textRecord{}, err
 		}
 		more, _ := r.lines.Untrimmed()
 		if r.joined = append(append(r.joined, ' '), more...); !endsInQuotes(r.joined) {
@@ -93,6 +98,22 @@ type pointRows struct {
 	// scan is the line of the latest count, promised that count, and seen the rows since.
 	scan           textRecord
 	promised, seen uint64
+	// uncounted and totals are the rows that have been left out so far.
+	uncounted, totals leftOut
+}
+
+type leftOut struct{ rows, firstLine int }
+
+func (l *leftOut) add(r textRecord) { l.rows, l.firstLine = l.rows+1, cmp.Or(l.firstLine, r.line) }
+
+// warn tells of the rows that a whole pass has left out.
+func (p *pointRows) warn(cloud *table.Table) {
+	if left := p.uncounted; left.rows > 0 {
+		cloud.Warnf("has %s past a count, left out from line %d on; correct or remove the count to have all points", english.Plural(left.rows, "point", ""), left.firstLine)
+	}
+	if left := p.totals; left.rows > 0 {
+		cloud.Warnf("has %s labelled as a total or the like, left out from line %d on; if that is a point, give it another name", english.Plural(left.rows, "row", ""), left.firstLine)
+	}
 }
 
 func (l *layout) newRows(file *io.SectionReader) *pointRows {
@@ -111,6 +132,9 @@ func (p *pointRows) nextPoint() (textRecord, error) {
 			return next, err
 		case next.line < p.firstLine || p.isSkipped(next):
 			continue
+		case p.isTotal(next):
+			p.totals.add(next)
+			continue
 		case !p.counted:
 			return next, nil
 		}
@@ -127,6 +151,7 @@ func (p *pointRows) nextPoint() (textRecord, error) {
 		} else if p.seen > p.promised+1 {
 			return next, next.errorf("there are more points than the %d that line %d counts; correct or remove that line", p.promised, p.scan.line)
 		}
+		p.uncounted.add(next)
 	}
 }
 

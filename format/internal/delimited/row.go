@@ -104,6 +104,9 @@ func looksNumeric(cell []byte) bool {
 }
 
 func (c *cellParser) store(to, cell []byte, n notation) error {
+	if c.Type == record.Int64 || c.Type == record.Uint64 {
+		return storeLong(to, cell, c.Type)
+	}
 	value, err := n.parse(cell)
 	if err != nil {
 		switch missing := isMissing(cell); {

@@ -53,7 +53,7 @@ func Open(input table.Input) (*table.Table, error) {
 		return nil, err
 	}
 	cloud := l.table()
-	room := 8 * input.Size()
+	room, uncounted := 8*input.Size(), 0
 	for _, s := range scans {
 		bits := max(s.bits, (8*l.stride+maxExpansion-1)/maxExpansion)
 		if err := table.CheckRoom(uint64(s.records), "points", bits, room); err != nil {
@@ -61,6 +61,10 @@ func Open(input table.Input) (*table.Table, error) {
 		}
 		room -= s.records * int64(bits)
 		cloud.Rows += int(s.records)
+		uncounted += s.uncounted(input.SectionReader)
+	}
+	if uncounted > 0 {
+		cloud.WarnOfSurplus(uncounted, "point")
 	}
 	if system := strings.TrimSpace(root.child("coordinateMetadata").Text); strings.HasSuffix(system, "]") {
 		cloud.Georeference = &geom.Georeference{WKT: system}

@@ -3,6 +3,8 @@ package e57
 import (
 	"encoding/binary"
 	"fmt"
+	"io"
+	"slices"
 
 	"github.com/voxcast/voxcast/format/internal/table"
 )
@@ -99,4 +101,23 @@ func (s *stream) shareOf(packet int64, length int) ([]byte, error) {
 		return nil, damaged("a packet of %d bytes claims to hold %d", length, used)
 	}
 	return s.read(packet+int64(offset), size)
+}
+
+// uncounted returns how many more points than its count a scan holds. It leaves a fault for a pass to report.
+func (s *scan) uncounted(file *io.SectionReader) int {
+	// A stream is padded to a word, and the packets' headers take less than a thousandth of a large scan.
+	const paddingBits, headerShare = 64, 1000
+	if s.records == 0 || 8*(s.end-s.packets)-s.records*int64(s.bits) < s.records*int64(s.bits)/headerShare {
+		return 0
+	}
+	widest := slices.MaxFunc(s.position, func(a, b *field) int { return a.width - b.width })
+	values := &stream{pages: pages{file: file}, next: s.packets, end: s.end, index: widest.index, fields: s.streams}
+	spare := -s.records * int64(widest.width)
+	for values.takePacket() == nil {
+		spare, values.bit = spare+int64(values.bits-values.bit), values.bits
+	}
+	if spare < paddingBits || widest.width == 0 {
+		return 0
+	}
+	return int(spare / int64(widest.width))
 }

@@ -1,6 +1,7 @@
 package gltf
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/binary"
 	"errors"
@@ -18,7 +19,7 @@ var (
 	componentTypes = map[whole]record.Type{
 		5120: record.Int8, 5121: record.Uint8, 5122: record.Int16, 5123: record.Uint16, 5125: record.Uint32, 5126: record.Float32,
 	}
-	widths = map[string]int{"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4}
+	widths = map[string]int{"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 )
 
 // accessor is an array of vectors whose place in its buffer has been checked.
@@ -140,6 +141,19 @@ func (a *accessor) at(i, component int) float64 {
 		return max(value/a.largest(), -1)
 	}
 	return value
+}
+
+// zeroTail counts the elements at the end whose stored bytes are all zero.
+func (a *accessor) zeroTail() (run int) {
+	if a == nil || a.data == nil || a.changed != nil {
+		return 0
+	}
+	for size := a.width * a.component.Size(); run < a.count; run++ {
+		if len(bytes.TrimRight(a.data[(a.count-1-run)*a.stride:][:size], "\x00")) > 0 {
+			break
+		}
+	}
+	return run
 }
 
 // largest returns the integer that stands for 1 when normalized.

@@ -22,7 +22,8 @@ type document struct {
 	Scene                              whole
 	Scenes                             []struct{ Nodes []whole }
 	Nodes                              []nodeSpec
-	Meshes                             []struct{ Primitives []primitiveSpec }
+	Meshes                             []meshSpec
+	Skins                              []skinSpec
 	Accessors                          []accessorSpec
 	BufferViews                        []struct{ Buffer, ByteOffset, ByteLength, ByteStride whole }
 	Buffers                            []bufferSpec
@@ -30,14 +31,26 @@ type document struct {
 
 type nodeSpec struct {
 	Children                             []whole
-	Mesh                                 *whole
+	Mesh, Skin                           *whole
 	Matrix, Translation, Rotation, Scale numbers
+	Weights                              numbers
 	Extensions                           struct {
 		Instancing struct{ Attributes map[string]whole } `json:"EXT_mesh_gpu_instancing"`
 	}
 }
 
+type meshSpec struct {
+	Primitives []primitiveSpec
+	Weights    numbers
+}
+
+type skinSpec struct {
+	Joints              []whole
+	InverseBindMatrices *whole
+}
+
 type primitiveSpec struct {
+	Targets       []map[string]whole
 	Attributes    map[string]whole
 	Indices, Mode *whole
 }
@@ -81,7 +94,7 @@ type numbers []float64
 
 func (n *numbers) UnmarshalJSON(list []byte) error {
 	if bytes.Index(list, []byte("null")) > 0 {
-		return errors.New("a node's matrix, scale, rotation or translation holds a null")
+		return errors.New("a matrix, scale, rotation, translation or list of weights holds a null")
 	}
 	return json.Unmarshal(list, (*[]float64)(n))
 }

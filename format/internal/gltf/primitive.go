@@ -4,11 +4,13 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/voxcast/voxcast/format/internal/table"
 	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
-// The modes below these draw points and lines.
+// The modes between these draw lines.
 const (
+	pointList     = 0
 	triangleList  = 4
 	triangleStrip = 5
 	triangleFan   = 6
@@ -18,7 +20,11 @@ const (
 type primitive struct {
 	positions, normals, colors, indices *accessor
 	mode                                whole
-	triangles                           int
+	triangles, points                   int
+	// targets and influences are read from spec only if a node uses them.
+	spec       primitiveSpec
+	targets    []target
+	influences []influence
 }
 
 // attributes resolves those of the named accessors that are present, and returns the count that they share.
@@ -46,13 +52,13 @@ type attribute struct {
 	types []string
 }
 
-var vec3 = []string{"VEC3"}
+var vec3, vec4, vec3Or4 = []string{"VEC3"}, []string{"VEC4"}, []string{"VEC3", "VEC4"}
 
 // primitive returns nil for one that has no positions, which the specification says to skip.
 func (s *store) primitive(spec primitiveSpec) (*primitive, error) {
-	p := &primitive{mode: triangleList}
+	p := &primitive{mode: triangleList, spec: spec}
 	corners, err := s.attributes(spec.Attributes,
-		attribute{"POSITION", &p.positions, vec3}, attribute{"NORMAL", &p.normals, vec3}, attribute{"COLOR_0", &p.colors, []string{"VEC3", "VEC4"}})
+		attribute{"POSITION", &p.positions, vec3}, attribute{"NORMAL", &p.normals, vec3}, attribute{"COLOR_0", &p.colors, vec3Or4})
 	if err != nil || p.positions == nil {
 		return nil, err
 	}
@@ -77,13 +83,15 @@ func (s *store) primitive(spec primitiveSpec) (*primitive, error) {
 		return nil, fmt.Errorf("its %d corners are not whole triangles; export the file again", corners)
 	case p.mode == triangleList:
 		p.triangles = corners / 3
+	case p.mode == pointList:
+		p.points = corners
 	}
 	return p, nil
 }
 
 func (p *primitive) census() census {
 	return census{
-		placements: 1, vertices: float64(p.positions.count), triangles: float64(p.triangles),
+		placements: 1, vertices: float64(p.positions.count), triangles: float64(p.triangles), points: float64(p.points),
 		hasColor: p.colors != nil, lacksNormals: p.normals == nil,
 		needsFloat64: p.positions.normalized || p.positions.component == record.Uint32,
 	}
@@ -99,10 +107,30 @@ func (p *primitive) triangle(i int) (corners [3]int, err error) {
 	default:
 		corners = [3]int{3 * i, 3*i + 1, 3*i + 2}
 	}
-	for k := 0; p.indices != nil && k < 3; k++ {
-		if corners[k] = int(p.indices.at(corners[k], 0)); corners[k] < 0 || corners[k] >= p.positions.count {
-			return corners, fmt.Errorf("a triangle uses vertex %d, but its primitive has %d, counted from 0; export the file again", corners[k], p.positions.count)
-		}
+	for k := 0; k < 3 && err == nil; k++ {
+		corners[k], err = p.vertex(corners[k])
 	}
-	return corners, nil
+	return corners, err
+}
+
+// vertex returns the one that is drawn at place i.
+func (p *primitive) vertex(i int) (int, error) {
+	if p.indices == nil {
+		return i, nil
+	}
+	if i = int(p.indices.at(i, 0)); i < 0 || i >= p.positions.count {
+		return 0, fmt.Errorf("a triangle or point uses vertex %d, but its primitive has %d, counted from 0; export the file again", i, p.positions.count)
+	}
+	return i, nil
+}
+
+// zeroTail returns the length of a long run of zeros that ends the indices, positions or normals, or else 0.
+func (p *primitive) zeroTail() int {
+	if run := p.indices.zeroTail() / 3; run > 0 && table.IsLongRun(run, p.indices.count/3) {
+		return 3 * run
+	}
+	if run := max(p.positions.zeroTail(), p.normals.zeroTail()); table.IsLongRun(run, p.positions.count) {
+		return run
+	}
+	return 0
 }

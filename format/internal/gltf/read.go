@@ -24,7 +24,8 @@ func Open(input table.Input) (*table.Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	root, err := buildScene(s)
+	b := newBuilder(s)
+	root, err := b.scene()
 	if err != nil {
 		return nil, err
 	}
@@ -53,6 +54,12 @@ func Open(input table.Input) (*table.Table, error) {
 	if root.triangles > 0 {
 		mesh.Triangles = func(ctx context.Context, _ *geom.Cloud) ([]uint32, error) { return placeTriangles(ctx, root) }
 	}
+	if root.points > 0 {
+		mesh.Loose = func(ctx context.Context) ([]uint32, error) { return placePoints(ctx, root) }
+	}
+	if b.zeros > 0 {
+		mesh.WarnOfZeros(b.zeros, "element")
+	}
 	return mesh, nil
 }
 
@@ -61,18 +68,25 @@ type vertexRows struct {
 	walk                       *walk
 	wide, hasColor, hasNormals bool
 
-	part         *primitive
+	part *placement
+	// world and turn are those of the latest vertex.
 	world        transform
 	turn         geom.Mat3
 	index, count int
 }
 
-func (v *vertexRows) fill(row []byte) error {
+func (v *vertexRows) fill(row []byte) (err error) {
 	for v.index == v.count {
-		v.part, v.world = v.walk.next()
-		v.turn, v.index, v.count = v.world.forNormals(), 0, v.part.positions.count
+		v.part = v.walk.next()
+		v.index, v.count = 0, v.part.positions.count
 	}
-	point := v.part.positions.vector(v.index)
+	if v.index == 0 || v.part.isSkinned() {
+		if v.world, err = v.part.at(v.index); err != nil {
+			return err
+		}
+		v.turn = v.world.forNormals()
+	}
+	point := v.part.morphed(v.part.positions.vector(v.index), position, v.index)
 	if v.world != identity {
 		point = v.world.apply(point)
 	}
@@ -98,13 +112,24 @@ func (v *vertexRows) color() geom.Vec3 {
 	if v.part.colors == nil {
 		return geom.Vec3{1, 1, 1}
 	}
-	color := v.part.colors.color(v.index)
-	return geom.Vec3{min(color[0], 1), min(color[1], 1), min(color[2], 1)} // More would pass for another scale.
+	linear := v.part.morphed(v.part.colors.color(v.index), color, v.index)
+	return geom.Vec3{toSRGB(linear[0]), toSRGB(linear[1]), toSRGB(linear[2])}
+}
+
+// toSRGB encodes light as every other format and a screen have it. More than 1 would pass for another scale.
+func toSRGB(linear float64) float64 {
+	switch {
+	case linear >= 1:
+		return 1
+	case linear <= 0.0031308:
+		return 12.92 * linear
+	}
+	return 1.055*math.Pow(linear, 1/2.4) - 0.055
 }
 
 func (v *vertexRows) normal() geom.Vec3 {
-	normal := v.part.normals.vector(v.index)
-	if v.world.linear == identity.linear {
+	normal := v.part.morphed(v.part.normals.vector(v.index), normal, v.index)
+	if v.world.linear == identity.linear && v.part.morphs == nil {
 		return normal
 	}
 	if turned := v.turn.Apply(normal).Unit(); turned.IsFinite() {
@@ -123,10 +148,15 @@ func appendFloat32s(row []byte, vector geom.Vec3) []byte {
 func placeTriangles(ctx context.Context, root *node) ([]uint32, error) {
 	triangles := make([]uint32, 0, 3*int(root.triangles))
 	walk, first := newWalk(root), 0
-	for part, world := walk.next(); part != nil && ctx.Err() == nil; part, world = walk.next() {
-		mirrored := world.mirrors()
+	for part := walk.next(); part != nil && ctx.Err() == nil; part = walk.next() {
+		mirrored := part.world.mirrors()
 		for i := range part.triangles {
 			corners, err := part.triangle(i)
+			if err == nil && part.isSkinned() {
+				var world transform
+				world, err = part.at(corners[0])
+				mirrored = world.mirrors()
+			}
 			if err != nil {
 				return nil, err
 			}
@@ -138,4 +168,20 @@ func placeTriangles(ctx context.Context, root *node) ([]uint32, error) {
 		first += part.positions.count
 	}
 	return triangles, ctx.Err()
+}
+
+func placePoints(ctx context.Context, root *node) ([]uint32, error) {
+	points := make([]uint32, 0, int(root.points))
+	walk, first := newWalk(root), 0
+	for part := walk.next(); part != nil && ctx.Err() == nil; part = walk.next() {
+		for i := range part.points {
+			vertex, err := part.vertex(i)
+			if err != nil {
+				return nil, err
+			}
+			points = append(points, uint32(first+vertex))
+		}
+		first += part.positions.count
+	}
+	return points, ctx.Err()
 }

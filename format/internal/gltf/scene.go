@@ -2,7 +2,6 @@ package gltf
 
 import (
 	"fmt"
-	"slices"
 )
 
 // A few bytes of nodes and instances can place a mesh any number of times, so the totals are checked before any is placed.
@@ -10,18 +9,23 @@ const (
 	maxElements   = 1 << 28 // vertices, and triangles
 	maxPlacements = 1 << 24 // nodes, instances and primitives
 	maxDepth      = 1 << 14
+	maxBlends     = 1 << 30 // morph targets and sets of joints, over all vertices
 )
+
+var errDeep = fmt.Errorf("nodes are nested deeper than the limit of %d; flatten the scene", maxDepth)
 
 // census sums what a part of the scene places. Counts are floats so that they cannot wrap round.
 type census struct {
-	placements, vertices, triangles      float64
-	hasColor, lacksNormals, needsFloat64 bool
+	placements, vertices, triangles, points, blends float64
+	hasColor, lacksNormals, needsFloat64            bool
 }
 
 func (c *census) add(part census, times int) {
 	c.placements += part.placements * float64(times)
 	c.vertices += part.vertices * float64(times)
 	c.triangles += part.triangles * float64(times)
+	c.points += part.points * float64(times)
+	c.blends += part.blends * float64(times)
 	c.hasColor = c.hasColor || part.hasColor
 	c.lacksNormals = c.lacksNormals || part.lacksNormals
 	c.needsFloat64 = c.needsFloat64 || part.needsFloat64
@@ -31,8 +35,10 @@ func (c *census) check() error {
 	switch {
 	case c.placements > maxPlacements:
 		return fmt.Errorf("the scene places more nodes, instances and primitives than the limit of %d; export a part of it", maxPlacements)
-	case max(c.vertices, c.triangles) > maxElements:
+	case max(c.vertices, c.triangles, c.points) > maxElements:
 		return fmt.Errorf("the scene places more vertices or triangles than the limit of %d; export a part of it", maxElements)
+	case c.blends > maxBlends:
+		return fmt.Errorf("the scene applies morph targets and joints to vertices more often than the limit of %d; export a part of it", maxBlends)
 	}
 	return nil
 }
@@ -40,6 +46,10 @@ func (c *census) check() error {
 type mesh struct {
 	census
 	primitives []*primitive
+	// morphs are the default ones, and influences is the most sets of them that a primitive has.
+	morphs                    []morph
+	influences                int
+	hasTargets, hasInfluences bool
 }
 
 // node is a checked node. Its census covers its descendants.
@@ -48,6 +58,8 @@ type node struct {
 	local      transform
 	children   []*node
 	primitives []*primitive
+	morphs     []morph
+	joints     []transform
 	// instances is how often the primitives are placed, and the accessors, if any, say where.
 	instances                       int
 	scales, rotations, translations *accessor
@@ -71,13 +83,31 @@ func (n *node) instance(i int) transform {
 // builder resolves each node and mesh once, however often it is placed.
 type builder struct {
 	*store
-	nodes  map[whole]*node
-	meshes map[whole]*mesh
+	nodes   map[whole]*node
+	meshes  map[whole]*mesh
+	skins   map[whole][]transform
+	parents map[whole]whole
+	worlds  map[whole]transform // of joints and their ancestors
+	// zeros is the length of the first suspect run that ends one of the meshes' arrays.
+	zeros int
 }
 
-// buildScene returns the root of the default scene, or else of the first. A file without scenes gives all that it holds.
-func buildScene(s *store) (*node, error) {
-	b := &builder{store: s, nodes: map[whole]*node{}, meshes: map[whole]*mesh{}}
+func newBuilder(s *store) *builder {
+	b := &builder{
+		store: s, nodes: map[whole]*node{}, meshes: map[whole]*mesh{},
+		skins: map[whole][]transform{}, parents: map[whole]whole{}, worlds: map[whole]transform{},
+	}
+	for parent, spec := range s.Nodes {
+		for _, child := range spec.Children {
+			b.parents[child] = whole(parent)
+		}
+	}
+	return b
+}
+
+// scene returns the root of the default scene, or else of the first. A file without scenes gives all that it holds.
+func (b *builder) scene() (*node, error) {
+	s := b.store
 	if len(s.Scenes) > 0 {
 		scene, err := lookUp(s.Scenes, s.Scene, "scene")
 		if err != nil {
@@ -91,19 +121,17 @@ func buildScene(s *store) (*node, error) {
 			s.Nodes = append(s.Nodes, nodeSpec{Mesh: &i})
 		}
 	}
-	isChild := map[whole]bool{}
-	var all []whole
-	for i, spec := range s.Nodes {
-		if _, err := b.node(whole(i), 1); err != nil { // A cycle has no root through which to find it.
+	var roots []whole
+	for i := range whole(len(s.Nodes)) {
+		if _, err := b.node(i, 1); err != nil { // A cycle has no root through which to find it.
 			return nil, err
 		}
-		for _, child := range spec.Children {
-			isChild[child] = true
+		if _, isChild := b.parents[i]; !isChild {
+			roots = append(roots, i)
 		}
-		all = append(all, whole(i))
 	}
 	root := &node{}
-	return root, b.fill(root, &nodeSpec{Children: slices.DeleteFunc(all, func(i whole) bool { return isChild[i] })}, 0)
+	return root, b.fill(root, &nodeSpec{Children: roots}, 0)
 }
 
 func (b *builder) node(index whole, depth int) (*node, error) {
@@ -116,7 +144,7 @@ func (b *builder) node(index whole, depth int) (*node, error) {
 	case n != nil:
 		return n, nil
 	case depth > maxDepth:
-		return nil, fmt.Errorf("nodes are nested deeper than the limit of %d; flatten the scene", maxDepth)
+		return nil, errDeep
 	}
 	n := &node{}
 	b.nodes[index] = n
@@ -152,7 +180,7 @@ func (b *builder) placeMesh(n *node, spec *nodeSpec) error {
 		return err
 	}
 	n.instances, err = b.attributes(spec.Extensions.Instancing.Attributes,
-		attribute{"SCALE", &n.scales, vec3}, attribute{"ROTATION", &n.rotations, []string{"VEC4"}}, attribute{"TRANSLATION", &n.translations, vec3})
+		attribute{"SCALE", &n.scales, vec3}, attribute{"ROTATION", &n.rotations, vec4}, attribute{"TRANSLATION", &n.translations, vec3})
 	if n.instances < 0 {
 		n.instances = 1
 	} else {
@@ -161,6 +189,28 @@ func (b *builder) placeMesh(n *node, spec *nodeSpec) error {
 	}
 	n.primitives = m.primitives
 	n.add(m.census, n.instances)
+	if err != nil {
+		return err
+	}
+	return b.deform(n, spec, m)
+}
+
+// deform gives a node the morph weights and the skin that its mesh has at rest.
+func (b *builder) deform(n *node, spec *nodeSpec, m *mesh) (err error) {
+	if n.morphs = m.morphs; len(spec.Weights) > 0 {
+		n.morphs = morphsOf(spec.Weights)
+	}
+	blends := len(n.morphs)
+	if blends > 0 {
+		err = b.readTargets(m)
+	}
+	if spec.Skin != nil && err == nil {
+		if n.joints, err = b.skin(*spec.Skin); err == nil {
+			err = b.readInfluences(m)
+		}
+		blends += m.influences
+	}
+	n.add(census{blends: float64(blends) * (m.vertices + m.triangles), needsFloat64: blends > 0}, n.instances)
 	return err
 }
 
@@ -169,7 +219,7 @@ func (b *builder) mesh(index whole) (*mesh, error) {
 	if err != nil || b.meshes[index] != nil {
 		return b.meshes[index], err
 	}
-	m := &mesh{}
+	m := &mesh{morphs: morphsOf(spec.Weights)}
 	for _, part := range spec.Primitives {
 		p, err := b.primitive(part)
 		if err != nil {
@@ -178,39 +228,11 @@ func (b *builder) mesh(index whole) (*mesh, error) {
 		if p != nil {
 			m.primitives = append(m.primitives, p)
 			m.add(p.census(), 1)
+			if b.zeros == 0 {
+				b.zeros = p.zeroTail()
+			}
 		}
 	}
 	b.meshes[index] = m
 	return m, nil
-}
-
-// walk visits every placed primitive, depth first: a node's own, instance by instance, and then its children's.
-type walk struct {
-	pending []visit
-	current visit
-	step    int // among the current node's instances times its primitives
-}
-
-type visit struct {
-	*node
-	world transform
-}
-
-func newWalk(root *node) *walk { return &walk{current: visit{root, identity}} }
-
-// next returns nil after the last.
-func (w *walk) next() (*primitive, transform) {
-	for w.step == w.current.instances*len(w.current.primitives) {
-		for _, child := range slices.Backward(w.current.children) {
-			w.pending = append(w.pending, visit{child, w.current.world.after(child.local)})
-		}
-		last := len(w.pending) - 1
-		if last < 0 {
-			return nil, identity
-		}
-		w.current, w.pending, w.step = w.pending[last], w.pending[:last], 0
-	}
-	instance, part := w.step/len(w.current.primitives), w.step%len(w.current.primitives)
-	w.step++
-	return w.current.primitives[part], w.current.world.after(w.current.instance(instance))
 }

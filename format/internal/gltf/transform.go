@@ -55,10 +55,23 @@ func (n *nodeSpec) transform() (transform, error) {
 		}
 		copy(part[0], part[1])
 	}
-	// The matrix is listed column by column. A node should have it or a pose, so one of the two changes nothing.
-	matrix := transform{geom.Mat3{{m[0], m[4], m[8]}, {m[1], m[5], m[9]}, {m[2], m[6], m[10]}}, geom.Vec3{m[12], m[13], m[14]}}
+	// A node should have a matrix or a pose, so one of the two changes nothing.
+	matrix := fromColumns(m)
 	if matrix != identity {
 		return matrix, nil
 	}
 	return p.transform(), nil
+}
+
+// fromColumns takes a 4×4 matrix that is listed column by column.
+func fromColumns(m [16]float64) transform {
+	return transform{geom.Mat3{{m[0], m[4], m[8]}, {m[1], m[5], m[9]}, {m[2], m[6], m[10]}}, geom.Vec3{m[12], m[13], m[14]}}
+}
+
+// plus adds a share of another map, as skinning blends its joints.
+func (t transform) plus(share float64, other transform) transform {
+	for row := range t.linear {
+		t.linear[row] = t.linear[row].Add(other.linear[row].Scale(share))
+	}
+	return transform{t.linear, t.shift.Add(other.shift.Scale(share))}
 }

@@ -52,7 +52,10 @@ func openArchive(file *io.SectionReader) (*archive, error) {
 
 func (z *archive) has(name string) bool { return z.members[name] != nil }
 
-func (z *archive) array(name string) (*array, error) {
+func (z *archive) array(name string) (*array, error) { return plain(z.anyArray(name)) }
+
+// anyArray may have named fields.
+func (z *archive) anyArray(name string) (*array, error) {
 	member := z.members[name]
 	ratio := uint64(maxDeflateRatio)
 	if member.Method == zip.Store {

@@ -15,7 +15,7 @@ func IsArray(start []byte) bool { return bytes.HasPrefix(start, []byte(magic)) }
 
 // ReadArray reads a whole .npy.
 func ReadArray(file *io.SectionReader) (geom.Array, error) {
-	a, err := openFile(file)
+	a, err := plain(openFile(file))
 	if err != nil {
 		return geom.Array{}, err
 	}
@@ -62,11 +62,11 @@ func (a *array) values() (io.Reader, error) {
 	if !a.fortran || len(a.shape) < 2 {
 		return r, nil
 	}
-	stored := make([]byte, a.count()*a.value.Size())
+	stored := make([]byte, a.count()*a.elementBytes())
 	if err := table.FillFrom(r)(stored); err != nil {
 		return nil, err
 	}
-	return io.MultiReader(newTransposer(stored, a.shape, a.value.Size()), r), nil
+	return io.MultiReader(newTransposer(stored, a.shape, a.elementBytes()), r), nil
 }
 
 // readAll fills packed with all the values, little-endian.

@@ -22,8 +22,12 @@ func OpenPoints(file *io.SectionReader) (*table.Table, error) {
 	if err != nil {
 		return nil, err
 	}
+	data := io.NewSectionReader(file, points.headerBytes, file.Size()-points.headerBytes)
+	c.WarnOfUncounted(data, int64(c.Rows)*int64(c.rowBytes), c.rowBytes, "point")
 	if !points.fortran {
-		c.Records = io.NewSectionReader(file, points.headerBytes, file.Size()-points.headerBytes)
+		c.Records = data
+	} else if run := table.ZeroTail(data, points.count(), points.elementBytes()); table.IsLongRun(run, c.Rows) && run%c.Rows != 0 {
+		c.WarnOfZeros(run, "value") // Whole columns of zeros are those of a flat cloud.
 	}
 	return c.Table, nil
 }
@@ -36,6 +40,9 @@ type cloud struct {
 }
 
 func newCloud(points *array) (*cloud, error) {
+	if points.named != nil {
+		return newNamedCloud(points)
+	}
 	points.widenEmptyList(3)
 	if len(points.shape) != 2 || points.shape[1] < 1 || points.shape[1] > maxDims {
 		return nil, fmt.Errorf("the points have shape %v; reshape or transpose them to [N,D], with D from 1 to %d", points.shape, maxDims)

@@ -41,6 +41,23 @@ type array struct {
 	bigEndian bool
 	fortran   bool
 	shape     []int
+	// named is set, in place of value, if the elements have named fields.
+	named *namedFields
+}
+
+// plain refuses an array with named fields.
+func plain(a *array, err error) (*array, error) {
+	if err == nil && a.named != nil {
+		return nil, fmt.Errorf("the array has named fields; %w", errNotNumbers)
+	}
+	return a, err
+}
+
+func (a *array) elementBytes() int {
+	if a.named != nil {
+		return a.named.bytes
+	}
+	return a.value.Size()
 }
 
 // openArray reads the header of a .npy of size bytes.
@@ -58,7 +75,7 @@ func openArray(open func() (io.Reader, error), size int64) (*array, error) {
 		return nil, err
 	}
 	// Dividing the room avoids a product that could overflow.
-	room := (size - a.headerBytes) / int64(a.value.Size())
+	room := (size - a.headerBytes) / int64(a.elementBytes())
 	if !slices.Contains(a.shape, 0) {
 		for _, length := range a.shape {
 			room /= int64(length)
@@ -99,29 +116,39 @@ func (a *array) readDictionary(r io.Reader) (string, error) {
 	return string(dictionary), err
 }
 
-func (a *array) parse(dictionary string) error {
+func (a *array) parse(dictionary string) (err error) {
 	descr, order, shape := descrEntry.FindStringSubmatch(dictionary), orderEntry.FindStringSubmatch(dictionary), shapeEntry.FindStringSubmatch(dictionary)
 	if descr == nil || order == nil || shape == nil {
 		return errHeader
 	}
-	code := descr[2]
-	if code == "" {
-		return fmt.Errorf("the array has named fields; %w", errNotNumbers)
-	}
-	if size, err := strconv.Atoi(code[1:]); err == nil {
-		a.value = record.TypeOf(code[0], size)
-	}
-	if a.value == 0 {
+	if code := descr[2]; strings.HasSuffix(descr[0], "[") {
+		if a.named, err = parseFields(dictionary[descrEntry.FindStringIndex(dictionary)[1]:]); err != nil {
+			return err
+		}
+	} else if a.value = typeOf(code); a.value == 0 {
 		return fmt.Errorf("the array has dtype %.20q; %w", code, errNotNumbers)
 	}
 	a.bigEndian, a.fortran = descr[1] == ">", order[1] == "True"
-	// Python 2 wrote long integers with an L.
-	for word := range strings.FieldsFuncSeq(shape[1], func(r rune) bool { return r == ',' || r == ' ' || r == 'L' }) {
-		length, err := strconv.Atoi(word)
-		if err != nil || length < 0 || len(a.shape) == maxAxes {
-			return errHeader
-		}
-		a.shape = append(a.shape, length)
+	a.shape, err = parseShape(shape[1])
+	return err
+}
+
+// typeOf returns the type of a code such as f4, or 0 if that is no number's.
+func typeOf(code string) record.Type {
+	if size, err := strconv.Atoi(code[min(1, len(code)):]); err == nil {
+		return record.TypeOf(code[0], size)
 	}
-	return nil
+	return 0
+}
+
+func parseShape(list string) (shape []int, err error) {
+	// Python 2 wrote long integers with an L.
+	for word := range strings.FieldsFuncSeq(list, func(r rune) bool { return r == ',' || r == ' ' || r == 'L' }) {
+		length, err := strconv.Atoi(word)
+		if err != nil || length < 0 || len(shape) == maxAxes {
+			return nil, errHeader
+		}
+		shape = append(shape, length)
+	}
+	return shape, nil
 }

@@ -48,7 +48,7 @@ func OpenArchive(file *io.SectionReader) (*table.Table, error) {
 
 // openCloud makes a table of the points, and of those of the named arrays that belong with them.
 func (z *archive) openCloud(pointsName string, names []string) (*table.Table, error) {
-	points, err := z.array(pointsName)
+	points, err := z.anyArray(pointsName)
 	if err != nil {
 		return nil, inArray(pointsName, err)
 	}

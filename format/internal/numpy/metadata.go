@@ -31,7 +31,7 @@ var (
 )
 
 type metadata struct {
-	Version      int                          `json:"version"`
+	Version      float64                      `json:"version"`
 	Frame        string                       `json:"frame,omitempty"`
 	Georeference *georeference                `json:"georeference,omitempty"`
 	Viewpoint    *viewpoint                   `json:"viewpoint,omitempty"`
@@ -135,9 +135,9 @@ func (z *archive) metadata() (m metadata, err error) {
 
 func decodeMetadata(content []byte) (m metadata, err error) {
 	// A later version may give a key another type, so the version is read alone.
-	var head struct{ Version int }
+	var head struct{ Version float64 }
 	if err = json.Unmarshal(content, &head); err == nil && head.Version > metadataVersion {
-		return m, table.OfKind(table.ErrVersion, fmt.Errorf("it has version %d, and this program reads version %d; update Voxcast", head.Version, metadataVersion))
+		return m, table.OfKind(table.ErrVersion, fmt.Errorf("it has version %g, and this program reads version %d; update Voxcast", head.Version, metadataVersion))
 	}
 	if err == nil {
 		err = json.Unmarshal(content, &m)

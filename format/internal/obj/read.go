@@ -23,7 +23,7 @@ const tripleBytes = 3 * polygon.NumberBytes
 type reader struct {
 	file                         *io.SectionReader
 	vertices, normals, triangles int
-	hasColor                     bool
+	hasColor, hasPoints          bool
 	// cornerNormals says that some corner's normal is not numbered as its vertex is.
 	cornerNormals bool
 }
@@ -54,6 +54,9 @@ func Open(input table.Input) (*table.Table, error) {
 	if r.triangles > 0 {
 		mesh.Triangles = r.readFaces
 	}
+	if r.hasPoints {
+		mesh.Loose = r.readPoints
+	}
 	return mesh, nil
 }
 
@@ -72,6 +75,8 @@ func (r *reader) survey() error {
 			r.normals++
 		case face:
 			corners = r.countFace(rest)
+		case points:
+			r.hasPoints = true
 		case surface:
 			err = errors.New("free-form surfaces (surf) are not read; export the model as polygons")
 		case bareNumbers:
@@ -152,25 +157,42 @@ func parseNormal(row, numbers []byte) error {
 }
 
 func (r *reader) readFaces(ctx context.Context, vertices *geom.Cloud) ([]uint32, error) {
-	mesh, lines := polygon.NewBuilder(vertices, r.triangles), newStatements(r.file)
+	mesh := polygon.NewBuilder(vertices, r.triangles)
+	err := r.eachElement(ctx, face, mesh.AddPolygon)
+	return mesh.Triangles, err
+}
+
+func (r *reader) readPoints(ctx context.Context) (loose []uint32, err error) {
+	err = r.eachElement(ctx, points, func(vertices []int64) error {
+		for _, vertex := range vertices {
+			loose = append(loose, uint32(vertex))
+		}
+		return nil
+	})
+	return loose, err
+}
+
+// eachElement gives take the vertices of each statement of one kind.
+func (r *reader) eachElement(ctx context.Context, want kind, take func(vertices []int64) error) error {
+	lines := newStatements(r.file)
 	var corners []int64
 	for seen := int64(0); ctx.Err() == nil; {
 		kind, rest, err := lines.next()
 		switch {
 		case err != nil || kind == endOfFile:
-			return mesh.Triangles, err
+			return err
 		case kind == vertex:
 			seen++
-		case kind == face:
+		case kind == want:
 			if corners, err = r.appendCorners(corners[:0], rest, seen); err == nil {
-				err = mesh.AddPolygon(corners)
+				err = take(corners)
 			}
 			if err != nil {
-				return nil, lines.Locate(err)
+				return lines.Locate(err)
 			}
 		}
 	}
-	return nil, ctx.Err()
+	return ctx.Err()
 }
 
 // appendCorners counts a face's vertices from 0. Negative numbers count back from the last of those seen so far.

@@ -21,6 +21,7 @@ const (
 	vertex
 	normal
 	face
+	points
 	surface
 	bareNumbers
 	endOfFile
@@ -47,9 +48,7 @@ func (s *statements) next() (kind, []byte, error) {
 	if err != nil {
 		return other, nil, err
 	}
-	if comment := bytes.IndexByte(line, '#'); comment >= 0 {
-		line = line[:comment]
-	}
+	line, _ = text.CutComment(line)
 	keyword, rest := text.CutWord(line)
 	return kindOf(keyword), rest, nil
 }
@@ -61,7 +60,7 @@ func (s *statements) join(line []byte) (_ []byte, err error) {
 		if s.joined = append(append(s.joined, part...), ' '); len(s.joined) > maxStatementBytes {
 			return nil, s.Locate(fmt.Errorf("the continued line is longer than the limit of %d bytes", maxStatementBytes))
 		}
-		if !continued || bytes.IndexByte(part, '#') >= 0 {
+		if _, hasComment := text.CutComment(part); !continued || hasComment {
 			return s.joined, nil
 		}
 		if line, err = s.Next(); err != nil {
@@ -90,6 +89,8 @@ func kindOf(keyword []byte) kind {
 		return normal
 	case "f", "F", "fo":
 		return face
+	case "p", "P":
+		return points
 	case "surf", "SURF":
 		return surface
 	}

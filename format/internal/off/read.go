@@ -118,7 +118,7 @@ func (r *reader) eachFace(ctx context.Context, lines *text.Lines, take func(corn
 		if err != nil {
 			return fmt.Errorf("the header promises more faces, but %w", err)
 		}
-		if corners, err = appendCorners(corners[:0], line); err == nil {
+		if corners, err = appendCorners(corners[:0], line, lines); err == nil {
 			err = take(corners)
 		}
 		if err != nil {
@@ -131,16 +131,20 @@ func (r *reader) eachFace(ctx context.Context, lines *text.Lines, take func(corn
 	return lines.CheckEnd()
 }
 
-// appendCorners reads a count and so many indices. The face's colour may follow them.
-func appendCorners(corners []int64, line []byte) ([]int64, error) {
+// appendCorners reads a count and so many indices, which may run on over further lines. The face's colour may follow them.
+func appendCorners(corners []int64, line []byte, more *text.Lines) ([]int64, error) {
 	word, line := polygon.CutWord(line)
 	count, err := polygon.ParseWhole(word)
 	if err != nil || count < 0 {
 		return nil, fmt.Errorf("a face starts with its number of corners, not %.40q; check the header's count of vertices", word)
 	}
 	for range count {
-		if word, line = polygon.CutWord(line); len(word) == 0 {
-			return nil, errors.New("the face has fewer corners than it counts; the line is damaged or the file cut short")
+		for word, line = polygon.CutWord(line); len(word) == 0; word, line = polygon.CutWord(line) {
+			if line, err = more.NextData(); errors.Is(err, table.ErrTruncated) {
+				return nil, errors.New("the face has fewer corners than it counts; the line is damaged or the file cut short")
+			} else if err != nil {
+				return nil, err
+			}
 		}
 		index, err := polygon.ParseWhole(word)
 		if err != nil {

@@ -99,11 +99,12 @@ func (h *header) openBinary(lines *text.Lines) (*table.Table, error) {
 	}
 	cloud, err := h.newTable(false)
 	cloud.Start, cloud.Records = table.StartAt(data), data
+	cloud.WarnOfUncounted(data, int64(h.points)*int64(rowBytes(h.fields)), rowBytes(h.fields), "point")
 	return cloud, err
 }
 
 func (h *header) openText(file *io.SectionReader, lines *text.Lines) (*table.Table, error) {
-	h.widenCoordinates(lines)
+	h.widenFloats(lines)
 	var types []record.Type
 	for _, f := range h.fields {
 		types = append(types, slices.Repeat([]record.Type{f.value}, f.count)...)
@@ -120,20 +121,11 @@ func (h *header) openText(file *io.SectionReader, lines *text.Lines) (*table.Tab
 	return cloud, err
 }
 
-// widenCoordinates declares float32 coordinates to be float64 if their text holds more than a float32 can.
-func (h *header) widenCoordinates(lines *text.Lines) {
-	var narrow []*field
-	var words []int
-	word := 0
+// widenFloats declares float32 fields to be float64 if their text holds more than a float32 can.
+func (h *header) widenFloats(lines *text.Lines) {
+	var values []text.Value
 	for i, f := range h.fields {
-		if f.value == record.Float32 && text.IsCoordinate(f.name) {
-			narrow, words = append(narrow, &h.fields[i]), append(words, word)
-		}
-		word += f.count
+		values = append(values, slices.Repeat([]text.Value{{Name: f.name, Type: &h.fields[i].value}}, f.count)...)
 	}
-	if lines.ExceedsFloat32(h.points, words) {
-		for _, f := range narrow {
-			f.value = record.Float64
-		}
-	}
+	lines.Widen(h.points, values)
 }

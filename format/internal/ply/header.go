@@ -22,7 +22,7 @@ var typesByName = map[string]record.Type{
 	"char": record.Int8, "int8": record.Int8, "uchar": record.Uint8, "uint8": record.Uint8,
 	"short": record.Int16, "int16": record.Int16, "ushort": record.Uint16, "uint16": record.Uint16,
 	"int": record.Int32, "int32": record.Int32, "uint": record.Uint32, "uint32": record.Uint32,
-	"int64": record.Int64, "uint64": record.Uint64,
+	"int64": record.Int64, "uint64": record.Uint64, "bool": record.Bool,
 	"float": record.Float32, "float32": record.Float32, "double": record.Float64, "float64": record.Float64,
 }
 
@@ -57,6 +57,17 @@ func (e *element) stride() (bytes int) {
 	}
 	return bytes
 }
+
+// shortestRow returns the bytes of a binary row whose lists are empty.
+func (e *element) shortestRow() int {
+	bytes := e.stride()
+	for _, p := range e.properties {
+		bytes += p.length.Size()
+	}
+	return bytes
+}
+
+func (e *element) hasData() bool { return e.rows > 0 && len(e.properties) > 0 }
 
 // find returns the first element of that name, or nil.
 func (h *header) find(name string) *element {
@@ -132,10 +143,7 @@ func (h *header) addProperty(words []string) error {
 // checkRoom refuses counts that room bytes could not hold even with the shortest rows.
 func (h *header) checkRoom(room int64) error {
 	for _, e := range h.elements {
-		shortest := e.stride()
-		for _, p := range e.properties {
-			shortest += p.length.Size()
-		}
+		shortest := e.shortestRow()
 		if h.encoding == ascii {
 			shortest = 2 * len(e.properties)
 		}

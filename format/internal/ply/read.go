@@ -45,7 +45,7 @@ func Open(file *io.SectionReader) (*table.Table, error) {
 		return nil, err
 	}
 	r := &reader{header: h, file: file}
-	if err := r.widenCoordinates(vertices); err != nil {
+	if err := r.widenFloats(vertices); err != nil {
 		return nil, err
 	}
 	cloud := &table.Table{
@@ -56,7 +56,7 @@ func Open(file *io.SectionReader) (*table.Table, error) {
 	if data != nil {
 		r.locateRecords(cloud, vertices, data)
 	}
-	if cloud.Triangles, err = r.findFaces(); err != nil {
+	if cloud.Triangles, err = r.findFaces(cloud); err != nil {
 		return nil, err
 	}
 	err = cloud.AssignByName(r.fields(vertices))
@@ -73,11 +73,23 @@ func (r *reader) locateRecords(cloud *table.Table, vertices *element, data *io.S
 	after := slices.Index(r.elements, vertices) + 1
 	for _, e := range r.elements[:after] {
 		if e.hasLists() {
+			if !slices.ContainsFunc(r.elements[after:], (*element).hasData) { // Rows of zeros have empty lists.
+				stride := vertices.shortestRow()
+				size := int64(vertices.rows) * int64(stride)
+				cloud.WarnOfZeroTail(io.NewSectionReader(data, data.Size()-size, size), vertices.rows, stride, "point")
+			}
 			return
 		}
 		start, end = end, end+int64(e.rows)*int64(e.stride())
 	}
 	cloud.Records = io.NewSectionReader(data, start, end-start)
+	if rest := r.elements[after:]; !slices.ContainsFunc(rest, func(e *element) bool { return e.hasData() && e.hasLists() }) {
+		last := end
+		for _, e := range rest {
+			last += int64(e.rows) * int64(e.stride())
+		}
+		cloud.WarnOfUncounted(data, last, vertices.stride(), "point")
+	}
 	cloud.CheckRest = func(ctx context.Context) error {
 		return skip(ctx, newBinaryBody(io.NewSectionReader(data, end, data.Size()-end), r.encoding), r.elements[after:])
 	}
@@ -95,25 +107,20 @@ func (r *reader) fields(e *element) (fields []table.Field) {
 	return fields
 }
 
-// widenCoordinates declares float coordinates to be doubles if their text holds more than a float can.
-func (r *reader) widenCoordinates(vertices *element) error {
+// widenFloats declares floats to be doubles if their text holds more than a float can.
+func (r *reader) widenFloats(vertices *element) error {
 	if r.encoding != ascii {
 		return nil
 	}
-	var floats []int
+	values := make([]text.Value, len(vertices.properties))
 	for i, p := range vertices.properties {
-		if p.isList() {
-			break
-		}
-		if p.value == record.Float32 && text.IsCoordinate(p.name) {
-			floats = append(floats, i)
+		if !p.isList() {
+			values[i] = text.Value{Name: p.name, Type: &vertices.properties[i].value}
 		}
 	}
 	lines, _, err := r.seek(context.Background(), vertices)
-	if err == nil && lines.ExceedsFloat32(vertices.rows, floats) {
-		for _, i := range floats {
-			vertices.properties[i].value = record.Float64
-		}
+	if err == nil {
+		lines.Widen(vertices.rows, values)
 	}
 	return err
 }

@@ -14,7 +14,7 @@ import (
 // The numbers in a row of each layout.
 const tumWidth, kittiWidth, squareWidth = 8, 12, 16
 
-const layouts = "12 numbers (KITTI: a 3x4 matrix, row by row), 16 (a 4x4 one) or 8 (TUM: time x y z qx qy qz qw)"
+const layouts = "12 numbers (KITTI: a 3x4 matrix, row by row), 16 (a 4x4 one), either with an index or time, or 8 (TUM: time x y z qx qy qz qw)"
 
 // FromArray takes a pose from each row of an array, such as [N,4,4].
 func FromArray(array geom.Array) ([]geom.Pose, error) {
@@ -44,6 +44,8 @@ func fromRow(row []float64) (pose geom.Pose, err error) {
 	switch len(row) {
 	case tumWidth:
 		return fromQuaternion(row[1:])
+	case kittiWidth + 1, squareWidth + 1:
+		return besideStamp(row)
 	case squareWidth:
 		if math.Abs(row[12])+math.Abs(row[13])+math.Abs(row[14])+math.Abs(row[15]-1) > 1e-4 {
 			return pose, errors.New("the matrix does not end in 0 0 0 1; give it row by row")
@@ -56,6 +58,18 @@ func fromRow(row []float64) (pose geom.Pose, err error) {
 		pose.Rotation[axis], pose.Position[axis] = geom.Vec3(row[4*axis:]), row[4*axis+3]
 	}
 	return pose, pose.Validate()
+}
+
+// besideStamp takes a matrix with a frame's index or time, which is first unless only the other order gives a rotation.
+func besideStamp(row []float64) (geom.Pose, error) {
+	pose, err := fromRow(row[1:])
+	if err == nil {
+		return pose, nil
+	}
+	if pose, err := fromRow(row[:len(row)-1]); err == nil {
+		return pose, nil
+	}
+	return pose, fmt.Errorf("there are %d numbers, and after the first, which would be an index or a time, %w", len(row), err)
 }
 
 // fromQuaternion takes x y z qx qy qz qw.

@@ -97,5 +97,8 @@ func openBinary(file *io.SectionReader, count int64) (*table.Table, error) {
 			return err
 		})}}, nil
 	}
-	return &table.Table{Rows: int(3 * count), Strides: []int{vectorBytes}, Points: record.Column{Type: record.Float32}.Repeat(3), Start: start}, nil
+	mesh := &table.Table{Rows: int(3 * count), Strides: []int{vectorBytes}, Points: record.Column{Type: record.Float32}.Repeat(3), Start: start}
+	mesh.WarnOfZeroTail(io.NewSectionReader(file, headerBytes, room), int(count), facetBytes, "triangle")
+	mesh.WarnOfUncounted(file, headerBytes+count*facetBytes, facetBytes, "triangle")
+	return mesh, nil
 }

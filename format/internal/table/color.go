@@ -132,3 +132,11 @@ func normalizeColors(colors []float32, white float32) {
 		}
 	}
 }
+
+// evaluateHarmonics gives the colours that Gaussian splats have on average over all directions.
+func evaluateHarmonics(colors []float32) {
+	const constantHarmonic = 0.5 / math.SqrtPi
+	for i, term := range colors {
+		colors[i] = float32(0.5 + float64(constantHarmonic*float64(term)))
+	}
+}

@@ -42,6 +42,9 @@ func (t *Table) AssignByName(fields []Field) error {
 	if t.Colors = rest.take(colorNames...); t.Colors == nil {
 		t.Colors = rest.takePackedColor()
 	}
+	if t.Colors == nil {
+		t.shareHarmonics(rest)
+	}
 	for i, channel := range t.Colors {
 		if channel.Type == record.Int8 { // Writers that say char mean a byte.
 			t.Colors[i].Type = record.Uint8
@@ -52,6 +55,23 @@ func (t *Table) AssignByName(fields []Field) error {
 	}
 	t.Attributes = append(t.Attributes, rest...)
 	return nil
+}
+
+// shareHarmonics takes the colour of Gaussian splats from fields that stay attributes, since it does not hold all of them.
+func (t *Table) shareHarmonics(fields fieldList) {
+	others := slices.Clone(fields)
+	terms := others.take([]string{"f_dc_0", "f_dc_1", "f_dc_2"})
+	if terms == nil || terms[0].Type.Kind() != 'f' {
+		return
+	}
+	t.Colors, t.harmonic = terms, true
+	t.white.Store(1)
+	for i, field := range fields {
+		if column := field.Columns[0]; slices.Contains(terms, column) {
+			column.BigEndian = false // Decoding the colours has swapped the bytes.
+			fields[i].Columns = []record.Column{column}
+		}
+	}
 }
 
 func (f Field) is(name string) bool { return len(f.Columns) == 1 && strings.EqualFold(f.Name, name) }

@@ -68,7 +68,7 @@ func (t *Table) plainRuns(ctx context.Context, layout *record.Layout, yield func
 
 // layout returns where the arrays that are numbered below end lie in the first part, or nil if that is not enough.
 func (t *Table) layout(ctx context.Context, end int) (*record.Layout, error) {
-	if (t.Records == nil && !t.Compressed) || t.Grid != nil || t.Rows == 0 {
+	if (t.Records == nil && !t.Compressed) || t.Grid != nil || t.Rows == 0 || (t.harmonic && end > record.Colors) {
 		return nil, nil
 	}
 	layout := &record.Layout{Stride: t.Strides[0]}

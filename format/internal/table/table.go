@@ -80,20 +80,36 @@ type Table struct {
 
 	// Triangles is nil if the file has no faces. It is given the table's points.
 	Triangles func(ctx context.Context, vertices *geom.Cloud) ([]uint32, error)
+	// Loose, if set, lists the vertices that the file shows as points beside its faces.
+	Loose func(ctx context.Context) ([]uint32, error)
 	// IsMesh marks a file that stays a mesh even if it has no faces.
 	IsMesh bool
 	// Grid is nil unless the file is a saved voxel grid.
 	Grid *Grid
-	// Warnings are what opening found amiss. Each follows the file's name in a sentence.
+	// Warnings are what opening, or reading the triangles, found amiss. Each follows the file's name in a sentence.
 	Warnings []string
 
-	white atomic.Uint32        // the stored value of full brightness; 0 until it is known
-	kept  atomic.Pointer[Pass] // a pass from the first row, which the search for white has left
+	// harmonic says that the colours are the constant terms of spherical harmonics, as those of Gaussian splats are.
+	harmonic bool
+	warning  sync.Mutex           // guards Warnings
+	white    atomic.Uint32        // the stored value of full brightness; 0 until it is known
+	kept     atomic.Pointer[Pass] // a pass from the first row, which the search for white has left
 }
 
-// Warnf adds a warning, such as "holds 6 more points than its header counts". It is for a reader's Open alone.
+// Warnf adds a warning, such as "holds 6 more points than its header counts", unless the table has it.
 func (t *Table) Warnf(format string, args ...any) {
-	t.Warnings = append(t.Warnings, fmt.Sprintf(format, args...))
+	t.warning.Lock()
+	defer t.warning.Unlock()
+	if words := fmt.Sprintf(format, args...); !slices.Contains(t.Warnings, words) {
+		t.Warnings = append(t.Warnings, words)
+	}
+}
+
+// WarningsSoFar may be called while triangles are read.
+func (t *Table) WarningsSoFar() []string {
+	t.warning.Lock()
+	defer t.warning.Unlock()
+	return slices.Clone(t.Warnings)
 }
 
 // Len returns the number of points.
@@ -179,6 +195,9 @@ func (t *Table) newDecoder(end, capacity int, white float32, reference *geom.Geo
 				piece.Attributes = append(piece.Attributes, geom.NamedArray{Name: field.Name, Array: rows.array(field, storage[i]), Role: field.Role, NoData: field.NoData})
 			case len(field.Columns) > 0:
 				piece.Colors = rows.array(field, storage[i]).Data.([]float32)
+				if t.harmonic {
+					evaluateHarmonics(piece.Colors)
+				}
 				normalizeColors(piece.Colors, white)
 			}
 		}

@@ -32,7 +32,11 @@ type Lines struct {
 	number  int
 	offset  int64
 	bareCR  bool // whether the first line ended in CR alone; then an LF after a CR may be binary data
+	// inHeader allows NUL bytes, which some exporters leave in comments. A header that is zeroed never ends.
+	inHeader bool
 }
+
+var errNUL = errors.New("this is not text: it has NUL bytes, as an unfinished copy or UTF-16 without a byte-order mark has; copy the file again, or save it as UTF-8 text")
 
 // NewLines reads file from its start.
 func NewLines(file *io.SectionReader) *Lines {
@@ -45,6 +49,9 @@ func NewLines(file *io.SectionReader) *Lines {
 
 func (l *Lines) split(data []byte, atEOF bool) (advance int, line []byte, err error) {
 	end := lineEnd(data)
+	if !l.inHeader && bytes.IndexByte(data[:end], 0) >= 0 {
+		return 0, nil, atLine(l.number+1, errNUL)
+	}
 	if len(data) == 0 || (end+1 >= len(data) && !atEOF) {
 		return 0, nil, nil
 	}
@@ -109,12 +116,18 @@ func (l *Lines) NextData() ([]byte, error) {
 
 // ReadHeader gives the words of each line to take, until that reports the last one.
 func (l *Lines) ReadHeader(take func(words []string) (last bool, err error)) error {
+	l.inHeader = true
+	defer func() { l.inHeader = false }()
 	for l.offset <= maxHeaderBytes {
 		line, err := l.Next()
 		if err != nil {
 			return fmt.Errorf("the header does not end: %w", err)
 		}
-		last, err := take(strings.Fields(string(line)))
+		words := strings.Fields(strings.ReplaceAll(string(line), "\x00", " "))
+		if len(words) == 0 {
+			continue
+		}
+		last, err := take(words)
 		if err != nil && l.offset == l.file.Size() {
 			err = fmt.Errorf("%w, or %w", err, table.ErrTruncated)
 		}

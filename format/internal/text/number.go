@@ -40,6 +40,11 @@ func Parse(to []byte, t record.Type, word []byte) error {
 		} else {
 			bits, ok = floatBits(word, record.Float32)
 		}
+	case record.Bool:
+		var truth bool
+		if truth, ok = boolean(word); truth {
+			bits = 1
+		}
 	default:
 		bits, ok = integerBits(word, t)
 	}
@@ -62,8 +67,12 @@ func Parse(to []byte, t record.Type, word []byte) error {
 	return nil
 }
 
-// notFinite matches what C libraries print for NaN and infinity and strconv does not read.
-var notFinite = regexp.MustCompile(`(?i)^[+-]?(nan(\(\w*\))?|1\.#(qnan|snan|ind|inf)0*)$`)
+// These match what C libraries print for NaN and infinity and strconv does not read. Microsoft's rounds its words as if
+// they were digits, so 1.#INF with two decimals is 1.#J.
+var (
+	notANumber = regexp.MustCompile(`(?i)^[+-]?(nan([qs]|\(\w*\))?|1\.#(qnan|snan|qnb|snb|qo|so|r|t|ind)0*(e[+-]0+)?)$`)
+	infinity   = regexp.MustCompile(`(?i)^[+-]?(∞|1\.#(inf|io|j)0*(e[+-]0+)?)$`)
+)
 
 // floatBits reaches a float32 by way of float64, as NumPy does. Parsing it directly is many times slower for some values.
 func floatBits(word []byte, t record.Type) (uint64, bool) {
@@ -80,10 +89,15 @@ func Float(word []byte) (float64, bool) {
 		return value, true
 	}
 	value, err := strconv.ParseFloat(string(word), 64)
-	if err != nil && !errors.Is(err, strconv.ErrRange) {
-		return math.NaN(), notFinite.Match(word)
+	switch {
+	case err == nil || errors.Is(err, strconv.ErrRange):
+		return value, true
+	case !infinity.Match(word):
+		return math.NaN(), notANumber.Match(word)
+	case word[0] == '-':
+		return math.Inf(-1), true
 	}
-	return value, true
+	return math.Inf(1), true
 }
 
 // ShortDecimal reads the usual form of a coordinate quickly. Up to 15 digits and their power of ten are both exact
@@ -123,4 +137,29 @@ func integerBits(word []byte, t record.Type) (uint64, bool) {
 	}
 	value, err := strconv.ParseUint(string(bytes.TrimPrefix(word, []byte("+"))), 10, width)
 	return value, err == nil
+}
+
+func boolean(word []byte) (truth, ok bool) {
+	if value, ok := Float(word); ok {
+		return value != 0, true
+	}
+	truth, err := strconv.ParseBool(string(word))
+	return truth, err == nil
+}
+
+// CutComment returns what comes before a line's comment. The # in a number such as -1.#IND starts none.
+func CutComment(line []byte) (content []byte, found bool) {
+	for at := 0; ; at++ {
+		next := bytes.IndexByte(line[at:], '#')
+		if next < 0 {
+			return line, false
+		}
+		if at += next; !bytes.HasSuffix(line[:at], []byte("1.")) {
+			return line[:at], true
+		}
+		word, _ := CutWord(line[at-len("1."):])
+		if _, isNumber := Float(word); !isNumber {
+			return line[:at], true
+		}
+	}
 }

@@ -25,6 +25,11 @@ func (l *Lines) Rows(types []record.Type) table.Fill {
 	for _, t := range types {
 		stride += t.Size()
 	}
+	return l.ParsedRows(stride, func(row, line []byte) error { return parseRow(row, types, line) })
+}
+
+// ParsedRows is ParseRows for the next lines that are not comments.
+func (l *Lines) ParsedRows(stride int, parse func(row, line []byte) error) table.Fill {
 	next := func() ([]byte, int, error) {
 		line, err := l.NextData()
 		if err != nil {
@@ -32,7 +37,7 @@ func (l *Lines) Rows(types []record.Type) table.Fill {
 		}
 		return line, l.number, err
 	}
-	return ParseRows(next, stride, func(row, line []byte) error { return parseRow(row, types, line) })
+	return ParseRows(next, stride, parse)
 }
 
 // ParseRows returns a Fill that parses each line that next gives into a row of stride bytes, on all cores.

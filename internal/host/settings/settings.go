@@ -24,7 +24,7 @@ type Settings struct {
 }
 
 type stored struct {
-	Version int `json:"version"`
+	Version float64 `json:"version"`
 	Settings
 }
 

@@ -68,3 +68,10 @@ func TestNewerSettingsAreKept(t *testing.T) {
 		}
 	}
 }
+
+func TestTheVersionMayBeWrittenWithDecimals(t *testing.T) {
+	savedAs(t, `{"version": 1.0, "device": "cpu"}`)
+	if got, err := Load(); got.Device != "cpu" || err != nil {
+		t.Errorf("got %v, %v", got, err)
+	}
+}

@@ -30,7 +30,7 @@ const (
 
 // pathFile is the JSON of a fly-through, which docs/pictures.md describes. A null in a vector stays nil.
 type pathFile struct {
-	Version    int      `json:"version"`
+	Version    float64  `json:"version"`
 	FPS        *float64 `json:"fps"`
 	Viewpoints []struct {
 		Time   *float64   `json:"time"`
@@ -64,12 +64,12 @@ func ReadPath(r io.Reader) (Path, error) {
 		return Path{}, fmt.Errorf("a fly-through has at most %d MiB; is this the right file?", maxPathBytes>>20)
 	}
 	// The version is read by itself, since a later one may have other keys.
-	var header struct{ Version int }
+	var header struct{ Version float64 }
 	if err := json.Unmarshal(data, &header); err != nil {
 		return Path{}, describeJSON(err, data)
 	}
 	if header.Version > pathVersion {
-		return Path{}, fmt.Errorf("the fly-through is of version %d, and this program reads version %d; update Voxcast", header.Version, pathVersion)
+		return Path{}, fmt.Errorf("the fly-through is of version %g, and this program reads version %d; update Voxcast", header.Version, pathVersion)
 	}
 	if header.Version != pathVersion {
 		return Path{}, fmt.Errorf("the version is missing; a fly-through looks like %s", pathExample)

@@ -92,3 +92,10 @@ func TestFaultyPathsNameTheCause(t *testing.T) {
 		}
 	}
 }
+
+func TestTheVersionMayBeWrittenWithDecimals(t *testing.T) {
+	text := pathOf(from(9, 0), from(0, 9))
+	if got, want := posesOf(strings.Replace(text, `"version": 1`, `"version": 1.0`, 1)), posesOf(text); !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}

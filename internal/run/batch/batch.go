@@ -86,6 +86,9 @@ func (b *Batch) Run(ctx context.Context) (summary Summary, err error) {
 		summary, err = b.runPlan(ctx, plan, template, device)
 		return err
 	})
+	if plan != nil {
+		warnings = append(warnings, plan.LeftOut.Warnings()...)
+	}
 	summary.Warnings = append(warnings, summary.Warnings...)
 	return summary, err
 }

@@ -30,16 +30,16 @@ type Item struct {
 	finished *record
 }
 
-// Find returns an item for each input that files, folders and globs lead to.
-func Find(arguments []string) []*Item {
-	files := input.Find(arguments)
+// Find returns an item for each input that files, folders and globs lead to, and the other files that they hold.
+func Find(arguments []string) ([]*Item, input.LeftOut) {
+	files, leftOut := input.Find(arguments)
 	items := make([]*Item, len(files))
 	parallel.Do(len(files), func(i int) {
 		if items[i] = (&Item{Input: files[i].Path, Fault: files[i].Fault, place: files[i].Place}); files[i].Fault == nil {
 			items[i].examine(files[i].Companions)
 		}
 	})
-	return items
+	return items, leftOut
 }
 
 // examine takes the input's stamp. That comes before its points are read, so a change in between shows at the next run.

@@ -43,6 +43,8 @@ type Plan struct {
 	Job
 	// Items are all of the shard's inputs, and Pending those among them that have work to be done.
 	Items, Pending []*Item
+	// LeftOut are the other files among the inputs.
+	LeftOut input.LeftOut
 
 	place string
 	// kept are the shard's own records.
@@ -57,7 +59,11 @@ func NewPlan(ctx context.Context, job Job) (plan *Plan, err error) {
 		return nil, err
 	}
 	// The records are read second. Another shard claims a name before it writes the file, so none of its files is missed.
-	items := Find(job.Inputs)
+	items, leftOut := Find(job.Inputs)
+	maps.DeleteFunc(leftOut, func(place, _ string) bool { // An earlier run's pictures and reports are no news.
+		return filepath.Dir(place) == plan.place && slices.Contains([]string{job.Suffix, ".jsonl"}, filepath.Ext(place))
+	})
+	plan.LeftOut = leftOut
 	records, err := plan.readRecords()
 	if err != nil {
 		return nil, err

@@ -77,7 +77,8 @@ func TestFindTakesEachCloudOnce(t *testing.T) {
 		"d/*.e57 d/labels d/no.ply d/[": "!d/*.e57 !d/[ !d/labels !d/no.ply",
 	} {
 		var got []string
-		for _, item := range Find(strings.Fields(arguments)) {
+		items, _ := Find(strings.Fields(arguments))
+		for _, item := range items {
 			got = append(got, map[bool]string{true: "!"}[item.Fault != nil]+filepath.ToSlash(item.Input))
 		}
 		if strings.Join(got, " ") != want {

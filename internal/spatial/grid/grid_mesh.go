@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/device"
@@ -35,10 +36,10 @@ type surface struct {
 	box    cellBox
 }
 
-// FromSurface returns the grid of the cells that a mesh's triangles touch, with their numbers as counts. A device builds
+// FromSurface returns the grid of the cells that a mesh's triangles and points touch, with their numbers as counts. A device builds
 // it, in pieces if need be. Home, which is that device or the host, must have room for it.
 func FromSurface(ctx context.Context, dev, home *device.Device, mesh *geom.Mesh, size float64, origin *geom.Vec3) (*Grid, error) {
-	grid, err := fromSurface(ctx, dev, home, mesh, size, origin)
+	grid, err := fromSurface(ctx, dev, home, withPointsAsTriangles(mesh), size, origin)
 	if err == nil {
 		grid.Georeference = mesh.Vertices.Georeference
 	}
@@ -92,6 +93,18 @@ func fromSurface(ctx context.Context, dev, home *device.Device, mesh *geom.Mesh,
 		return nil, err
 	}
 	return fromHostRows(ctx, home, voxels)
+}
+
+// withPointsAsTriangles makes each point a triangle without extent, which touches one cell.
+func withPointsAsTriangles(mesh *geom.Mesh) *geom.Mesh {
+	if mesh == nil || len(mesh.Points) == 0 {
+		return mesh
+	}
+	corners := slices.Grow(slices.Clip(mesh.Triangles), 3*len(mesh.Points))
+	for _, point := range mesh.Points {
+		corners = append(corners, point, point, point)
+	}
+	return &geom.Mesh{Vertices: mesh.Vertices, Triangles: corners}
 }
 
 func (s *surface) whole(ctx context.Context, dev, home *device.Device, origin geom.Vec3, size float64) (*Grid, error) {
