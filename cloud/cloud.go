@@ -9,6 +9,7 @@ import (
 	"context"
 	"fmt"
 	"iter"
+	"slices"
 	"sync/atomic"
 
 	"github.com/voxcast/voxcast/engine"
@@ -66,10 +67,29 @@ func Load(ctx context.Context, dev *engine.Device, src geom.Source) (*Cloud, err
 }
 
 // Schema returns a cloud without points that has this one's types, attributes, row splits and georeference.
-func (c *Cloud) Schema() *geom.Cloud { return record.Make(opaque.Unwrap(c).Schema, 0) }
+func (c *Cloud) Schema() *geom.Cloud {
+	if inside := opaque.Unwrap(c); inside != nil {
+		return detached(record.Make(inside.Schema, 0))
+	}
+	return geom.NewCloud[float32](nil)
+}
+
+// detached lets a caller set a host cloud's row splits and georeference without a change to the one that it came from.
+func detached(host *geom.Cloud) *geom.Cloud {
+	host.RowSplits = slices.Clone(host.RowSplits)
+	if host.Georeference != nil {
+		host.Georeference = new(*host.Georeference)
+	}
+	return host
+}
 
 // Len returns the number of points, finite or not. It is -1 until something has counted them, as any whole use does.
-func (c *Cloud) Len() int { return opaque.Unwrap(c).Len() }
+func (c *Cloud) Len() int {
+	if inside := opaque.Unwrap(c); inside != nil {
+		return inside.Len()
+	}
+	return 0
+}
 
 // Count is Len, but makes a pass over the points if it must.
 func (c *Cloud) Count(ctx context.Context) (int, error) {
@@ -96,7 +116,11 @@ func (c *Cloud) Read(ctx context.Context) (*geom.Cloud, error) {
 	if err != nil {
 		return nil, err
 	}
-	return inside.Read(ctx)
+	host, err := inside.Read(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return detached(host), nil
 }
 
 // Pieces copies the points to the host, a piece at a time. See geom.Source.

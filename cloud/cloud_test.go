@@ -247,3 +247,44 @@ func checkReadingAhead(t *testing.T, src geom.Source) {
 		stop()
 	}
 }
+
+func TestAFilterThatKeepsNothingLoadsOnAnotherDevice(t *testing.T) {
+	points := closeAtEnd(t, must(cloud.Stream(t.Context(), cpu(t), survey(1, 10, mapOffset))))
+	devicetest.Each(t, func(t *testing.T, dev *engine.Device) {
+		none := closeAtEnd(t, must(cloud.Filter(t.Context(), points, cloud.FilterOptions{Where: "z < 0"})))
+		if loaded := closeAtEnd(t, must(cloud.Load(t.Context(), dev, none))); loaded.Len() != 0 || len(loaded.Schema().Attributes) != 4 {
+			t.Errorf("got %d points like %+v", loaded.Len(), loaded.Schema())
+		}
+	})
+}
+
+func TestLoadTakesRoomOnlyForWhatAFilterKeeps(t *testing.T) {
+	dev := open(t, engine.Options{Device: devicetest.Fresh(t).Info().ID, Memory: 2 << 20})
+	for _, n := range []int{8000, 60_000} { // All of the second would not fit, nor would all of the first so often.
+		src := survey(2, n, mapOffset)
+		points := closeAtEnd(t, must(cloud.Stream(t.Context(), dev, src)))
+		want := pick(src, rowsWhere(n, func(row int) bool { return row%1000 == 0 }))
+		for range 6 {
+			few := closeAtEnd(t, must(cloud.Filter(t.Context(), points, cloud.FilterOptions{Every: 1000})))
+			requireSame(t, must(closeAtEnd(t, must(cloud.Load(t.Context(), dev, few))).Read(t.Context())), want)
+		}
+	}
+}
+
+func TestChangingWhatACloudReturnsLeavesItAsItWas(t *testing.T) {
+	src, want := survey(1, 10, mapOffset), survey(1, 10, mapOffset)
+	src.RowSplits, want.RowSplits = []int64{0, 4, 10}, []int64{0, 4, 10}
+	loaded := closeAtEnd(t, must(cloud.Load(t.Context(), cpu(t), src)))
+	for _, host := range []*geom.Cloud{loaded.Schema(), must(loaded.Read(t.Context()))} {
+		host.Georeference.Scale[0], host.RowSplits[1] = 7, 7
+	}
+	requireSame(t, must(loaded.Read(t.Context())), want)
+}
+
+func TestACloudThatWasNeverMadeHasNoPoints(t *testing.T) {
+	for _, c := range []*cloud.Cloud{nil, {}} {
+		if _, err := c.Read(t.Context()); err == nil || c.Len() != 0 || c.Schema().Len() != 0 {
+			t.Errorf("got %d points; error: %v", c.Len(), err)
+		}
+	}
+}

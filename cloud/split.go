@@ -3,6 +3,7 @@ package cloud
 import (
 	"cmp"
 	"context"
+	"errors"
 
 	"github.com/voxcast/voxcast/internal/compute/opaque"
 	"github.com/voxcast/voxcast/internal/spatial/outofcore"
@@ -19,6 +20,9 @@ func Split(ctx context.Context, c *Cloud, length float64, use func(corner [2]flo
 	inside, err := c.usable()
 	if err != nil {
 		return 0, err
+	}
+	if use == nil {
+		return 0, errors.New("the function that is to use the tiles is nil")
 	}
 	return split.Cloud(ctx, inside, length, func(corner [2]float64, points *outofcore.Cloud) error {
 		tile := &Cloud{handle: opaque.Wrap(points.Share())}

@@ -102,3 +102,19 @@ func TestSplitLimitsTheTilesThatHavePoints(t *testing.T) {
 		}
 	}
 }
+
+func TestACloudMadeFromATileOutlivesTheSplit(t *testing.T) {
+	ctx, src := t.Context(), survey(4, 30_000, mapOffset)
+	points := closeAtEnd(t, must(cloud.Stream(ctx, spillTo(t, t.TempDir()), src)))
+	var kept []*cloud.Cloud
+	must(cloud.Split(ctx, points, 20, func(_ [2]float64, tile *cloud.Cloud) error {
+		kept = append(kept, closeAtEnd(t, must(cloud.Filter(ctx, tile, cloud.FilterOptions{Every: 1}))))
+		return nil
+	}))
+	for i, want := range tilesOf(src, 2000) {
+		requireSame(t, must(kept[i].Read(ctx)), want.points)
+	}
+	if _, err := cloud.Split(ctx, points, 20, nil); err == nil {
+		t.Error("a nil function was accepted")
+	}
+}

@@ -149,11 +149,12 @@ func (c *Cloud) Slice(ctx context.Context, first, rows int) (*Cloud, error) {
 	return NewCloud(c.Schema, rows, columns), nil
 }
 
-// Own returns the cloud for a further owner, with a copy of the memory that OnHost has only lent it.
+// Own returns the cloud for a further owner, with a copy of the memory that OnHost has only lent it, or that is a
+// Slice of a larger cloud's.
 func (c *Cloud) Own() *Cloud {
 	copies := map[int]*Column{}
 	for i, lent := range c.Columns {
-		if lent.isLent {
+		if lent.isLent || lent.whole != nil {
 			copies[i] = NewHostColumn(c.Device, lent.Type, lent.Len, lent.Width)
 			parallel.Copy(copies[i].Bytes, lent.Bytes)
 		}

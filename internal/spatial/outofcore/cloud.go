@@ -230,14 +230,26 @@ func (c *Cloud) Whole(ctx context.Context) (whole *device.Cloud, err error) {
 	return whole, nil
 }
 
-// Copy is Whole for a cloud that outlives its source.
+// Copy is Whole for a cloud that outlives its source. It keeps no more room than its points need, which after a filter
+// may be far fewer than Most.
 func (c *Cloud) Copy(ctx context.Context) (*device.Cloud, error) {
+	capacity, err := c.capacity(ctx)
+	if err == nil && c.most() > capacity {
+		_, err = c.Count(ctx)
+	}
+	if err != nil {
+		return nil, err
+	}
+	room := c.most()
 	whole, err := c.Whole(ctx)
 	if err != nil {
 		return nil, err
 	}
 	defer whole.Close()
-	return whole.Own(), nil
+	if whole.Len == room {
+		return whole.Own(), nil
+	}
+	return device.Build(ctx, c.Device, c.Schema, whole.Len, func(b *device.Builder) error { return b.AddCloud(ctx, whole, 0, whole.Len) })
 }
 
 // Each is Blocks for work that can fail.

@@ -32,6 +32,8 @@ type store struct {
 	taken  int64
 	files  [spillFiles]*spill.File
 	writer *parallel.Queue
+	// readers counts the clouds that are open on it. It is freed when they and its maker have closed it.
+	readers atomic.Int32
 }
 
 // stored is a block in a store. Its place is known once the store is flushed.
@@ -144,14 +146,18 @@ func (s *store) flush() error {
 }
 
 func (s *store) close() {
+	if s.readers.Add(-1) != -1 {
+		return
+	}
 	for _, file := range s.files {
 		file.Close()
 	}
 	s.left.Add(s.taken)
 }
 
-// open returns so many rows of the store as a cloud.
+// open returns so many rows of the store as a cloud, which its caller closes.
 func (s *store) open(extents []extent, rows int) *Cloud {
+	s.readers.Add(1)
 	return fromRuns(s.dev, s.schema, func(context.Context, int) iter.Seq2[record.Run, error] {
 		return func(yield func(record.Run, error) bool) {
 			for rest := extents; len(rest) > 0; {
@@ -165,7 +171,7 @@ func (s *store) open(extents []extent, rows int) *Cloud {
 				}
 			}
 		}
-	}, rows).Counted(rows)
+	}, rows).Counted(rows).Owning(s.close)
 }
 
 // joinedExtents reads extents of one layout as if they lay side by side.

@@ -169,21 +169,21 @@ func (v *Voxels) walkCut(ctx context.Context, c *cut, work func(Part) error, aft
 		var err error
 		switch {
 		case part.rows <= capacity:
-			if err = v.workOn(ctx, points, work); errors.Is(err, gpu.ErrTooLarge) && part.rows > fewestRows {
+			err = v.workOn(ctx, points, work)
+			if points.Close(); errors.Is(err, gpu.ErrTooLarge) && part.rows > fewestRows {
 				v.capacity.Store(int64(max(fewestRows, part.rows/2)))
 				continue
 			}
 		case part.high-part.low > 1:
-			if err := v.cutAgain(ctx, points, part, work, after); err != nil {
+			err = v.cutAgain(ctx, points, part, work, after)
+			if points.Close(); err != nil {
 				return err
 			}
 			rest = rest[taken:]
 			continue
-		case part.rows > reduce.MaxCount:
-			err = fmt.Errorf("%w: a voxel holds %d points, and the limit is %d; use a smaller size", gpu.ErrTooLarge, part.rows, reduce.MaxCount)
 		default:
-			item, cell := v.Lattice.Cell(part.low)
-			err = work(Part{Lattice: v.Lattice, Crowd: points, Item: item, Cell: cell})
+			err = v.workOnVoxel(points, part.low, work)
+			points.Close()
 		}
 		if err == nil {
 			err = after(part.rows)
@@ -220,6 +220,15 @@ func (v *Voxels) workOn(ctx context.Context, points *Cloud, work func(Part) erro
 		return err
 	}
 	return work(Part{Lattice: l, Cloud: whole})
+}
+
+// workOnVoxel is for the one voxel of a key, whose points do not fit together.
+func (v *Voxels) workOnVoxel(points *Cloud, key uint64, work func(Part) error) error {
+	if points.Len() > reduce.MaxCount {
+		return fmt.Errorf("%w: a voxel holds %d points, and the limit is %d; use a smaller size", gpu.ErrTooLarge, points.Len(), reduce.MaxCount)
+	}
+	item, cell := v.Lattice.Cell(key)
+	return work(Part{Lattice: v.Lattice, Crowd: points, Item: item, Cell: cell})
 }
 
 // cutAgain is for a range that the sample has misjudged, or that one cut into ranges could not make small enough.
