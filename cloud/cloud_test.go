@@ -20,6 +20,7 @@ import (
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/format"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/host/progress"
 	"github.com/voxcast/voxcast/internal/spatial/outofcore"
 	"github.com/voxcast/voxcast/internal/testkit/devicetest"
 	"github.com/voxcast/voxcast/internal/testkit/sharedtest"
@@ -286,5 +287,20 @@ func TestACloudThatWasNeverMadeHasNoPoints(t *testing.T) {
 		if _, err := c.Read(t.Context()); err == nil || c.Len() != 0 || c.Schema().Len() != 0 {
 			t.Errorf("got %d points; error: %v", c.Len(), err)
 		}
+	}
+}
+
+func TestWritingALoadedCloudReportsItsProgress(t *testing.T) {
+	const n = 1_000_000
+	var seen []int64
+	ctx := progress.With(t.Context(), func(stage string, done, total int64) {
+		if stage == "Writing" && total == n {
+			seen = append(seen, done)
+		}
+	})
+	loaded := closeAtEnd(t, must(cloud.Load(ctx, cpu(t), geom.NewCloud(make([]float64, 3*n)))))
+	must(format.WriteCloud(ctx, filepath.Join(t.TempDir(), "cloud.ply"), loaded))
+	if len(seen) != 2 || seen[0] >= n || seen[1] != n {
+		t.Errorf("got %v of %d points, want a part and then all", seen, n)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
 	"github.com/voxcast/voxcast/internal/compute/record"
+	"github.com/voxcast/voxcast/internal/host/progress"
 )
 
 const (
@@ -77,7 +78,7 @@ func (c *Cloud) Records(ctx context.Context, plan func(first *geom.Cloud) (*reco
 		return err
 	}
 	var layout *record.Layout
-	writer := parallel.NewQueue(1, chunksUnderWay)
+	writer, written := parallel.NewQueue(1, chunksUnderWay), 0
 	err := c.Each(ctx, c.anyRows(), func(block *device.Cloud) (err error) {
 		if layout == nil {
 			if layout, err = planFor(ctx, block, plan); err != nil {
@@ -93,7 +94,13 @@ func (c *Cloud) Records(ctx context.Context, plan func(first *geom.Cloud) (*reco
 			if err != nil {
 				return err
 			}
-			writer.Hand(records, func(int) error { return use(records) })
+			writer.Hand(records, func(int) error {
+				err := use(records)
+				if written += len(records) / layout.Stride; c.isHeld { // Any other cloud reports the reading or reducing that makes it.
+					progress.Report(ctx, "Writing", int64(written), int64(c.Len()))
+				}
+				return err
+			})
 		}
 		return nil
 	})
