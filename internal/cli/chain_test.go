@@ -108,6 +108,7 @@ func TestAChainThatCannotWorkIsRefusedUnread(t *testing.T) {
 	}
 	refused(t, "downsample bad.ply --size 1 then voxelize --size 1 --max-points 1 --padded --channels ring", exitFailed, "step 2 (voxelize)", "ring", "intensity")
 	refused(t, "downsample bad.ply --size 1 then grid --size 1 -o out.docx", exitFailed, "out.docx")
+	refused(t, "downsample bad.ply --size 1 then convert -o out.stl", exitFailed, "out.stl", "only triangles")
 	refused(t, "downsample bad.ply --size 1 then cast --size 1 --rays absent.npy", exitFailed, "step 2 (cast)", "absent.npy")
 }
 

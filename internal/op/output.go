@@ -2,6 +2,7 @@ package op
 
 import (
 	"context"
+	"fmt"
 	"image"
 	"image/gif"
 	"os"
@@ -25,6 +26,8 @@ func (j *Job) CanWrite(path string, kinds Kind) error {
 	switch {
 	case kinds&Mesh != 0:
 		sample = &geom.Mesh{}
+	case kinds&Cloud != 0 && input.HasExtension(path, ".stl"):
+		return fmt.Errorf("%s: STL holds only triangles, and %s gives points; write .ply or .obj", path, j.Name)
 	case kinds&Cloud != 0:
 		sample = &geom.Cloud{}
 	case kinds&Grid != 0:
