@@ -49,6 +49,8 @@ func (a *app) batchCommand() *cobra.Command {
 	flags.Func("shard", "do only part `I/N` of the inputs, counting from 0 (default: that of a Slurm job array or a Kubernetes indexed Job)",
 		into(&shard, optional(batch.ParseShard)))
 	flags.Func("buffer", "lend each tile its neighbours' points within `D`, and write only what is its own, so that no seam shows", into(&b.Buffer, op.ParseLength))
+	flags.BoolVar(&b.Overwrite, "overwrite", false, "replace files in DIR that no batch made, or that were changed since")
+	flags.BoolVar(&b.RedoOutdated, "redo-outdated", false, "also redo the finished inputs whose results a fix may have changed")
 	cobra.CheckErr(command.MarkFlagRequired("out"))
 	return command
 }

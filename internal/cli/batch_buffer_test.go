@@ -146,7 +146,7 @@ func TestABufferThatCannotHideTheSeamsIsNamed(t *testing.T) {
 		refused(t, batch+chain, exitUsage, part)
 	}
 	refused(t, "batch tiles --out out --buffer -1 -- convert", exitUsage, "--buffer", "0 or more")
-	voxcast(t, "batch tiles --out out --ext las --buffer 1 --json -- downsample --size 2 --origin world").
+	voxcast(t, "batch tiles --out thin --ext las --buffer 1 --json -- downsample --size 2 --origin world").
 		printed(t, map[string]any{"ok": 6}).noted(t, "downsample reaches further than --buffer 1", "--buffer 2 would")
 	voxcast(t, batch+"downsample --size 1 --origin world then grid --size 1 --origin 5e5,5e6,0").noted(t, "grid reaches further", "--buffer 3 would")
 	if got := voxcast(t, "batch tiles mesh.ply --out out --buffer 1 -- downsample --size 1 --origin world"); got.status != exitFailed || !strings.Contains(got.stderr, "mesh.ply is a mesh") {

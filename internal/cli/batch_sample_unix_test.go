@@ -54,8 +54,8 @@ func TestAReportKeepsTheKeysOfVersion1(t *testing.T) {
 
 // restoreSampleState also puts stand-ins for the outputs that it lists. A file's time of status change cannot be set,
 // so that alone is taken from the run just made.
-func restoreSampleState() {
-	state := must(os.ReadFile(filepath.Join(sampleFolder, "state-v1.jsonl")))
+func restoreSampleState(name string) {
+	state := must(os.ReadFile(filepath.Join(sampleFolder, name)))
 	for _, input := range regexp.MustCompile(`("input":"[^"]*","input_stamp":"\d+:\d+:)\d+`).FindAllSubmatch(must(os.ReadFile(sampleState)), -1) {
 		state = regexp.MustCompile(regexp.QuoteMeta(string(input[1]))+`\d+`).ReplaceAllLiteral(state, input[0])
 	}
@@ -71,25 +71,47 @@ func restoreSampleState() {
 
 func TestWorkOfVersion1IsSkipped(t *testing.T) {
 	runSampleBatch(t)
-	restoreSampleState()
+	restoreSampleState("state-v1.jsonl")
 	voxcast(t, sampleLine)
 	got, sample := reportIn("out/report.jsonl"), reportIn(filepath.Join(sampleFolder, "report-v1.jsonl"))
 	for _, input := range []string{"in/north é.ply", "in/south.ply"} {
 		sample[input]["status"], sample[input]["seconds"] = "skipped", 0.0
+		delete(got[input], "outdated")
 		if diff := cmp.Diff(sample[input], got[input]); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", input, diff)
 		}
 	}
 }
 
+func TestWorkOfVersion2IsSkipped(t *testing.T) {
+	runSampleBatch(t)
+	restoreSampleState("state-v2.jsonl")
+	if got := voxcast(t, sampleLine); !strings.Contains(got.stdout, "0 done, 2 skipped") {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestWorkFromBeforeAFixIsNamedUntilItIsRedone(t *testing.T) {
+	runSampleBatch(t)
+	restoreSampleState("state-v1.jsonl")
+	check(os.Remove("in/empty.ply"))
+	for range 2 {
+		voxcast(t, sampleLine+" --json").printed(t, map[string]any{"skipped": 2, "outdated": []string{"in/north é.ply", "in/south.ply"}}).
+			noted(t, "in/north é.ply, in/south.ply", "right inside", "--redo-outdated")
+	}
+	redo := strings.Replace(sampleLine, " -- ", " --redo-outdated --json -- ", 1)
+	voxcast(t, redo).printed(t, map[string]any{"ok": 2, "outdated": []string{}})
+	voxcast(t, redo).printed(t, map[string]any{"skipped": 2, "outdated": []string{}})
+}
+
 func TestANewerStateIsRefusedAndKept(t *testing.T) {
 	runSampleBatch(t)
-	restoreSampleState()
+	restoreSampleState("state-v1.jsonl")
 	sample := must(os.ReadFile(sampleState))
-	for _, newer := range []string{string(bytes.ReplaceAll(sample, []byte(`"version":1`), []byte(`"version":2`))), `{"input":[],"version":2}`} {
+	for _, newer := range []string{string(bytes.ReplaceAll(sample, []byte(`"version":1`), []byte(`"version":3`))), `{"input":[],"version":3}`} {
 		writeText(sampleState, newer)
 		outputs, report := archivesIn("out"), must(os.ReadFile("out/report.jsonl"))
-		voxcast(t, sampleLine).failed(t, exitFailed, sampleState, "version 2")
+		voxcast(t, sampleLine).failed(t, exitFailed, sampleState, "version 3")
 		if string(must(os.ReadFile(sampleState))) != newer || !bytes.Equal(must(os.ReadFile("out/report.jsonl")), report) || !cmp.Equal(archivesIn("out"), outputs) {
 			t.Error("the refused run changed the folder")
 		}

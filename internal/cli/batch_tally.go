@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -18,6 +19,9 @@ type batchResult struct {
 	Skipped int    `json:"skipped"`
 	Failed  int    `json:"failed"`
 	Report  string `json:"report"`
+	// Outdated are the skipped inputs that a fix may make differently, and Unaccounted the outputs of no present input.
+	Outdated    []string `json:"outdated"`
+	Unaccounted []string `json:"unaccounted"`
 	// Shard is "I/N", and ShardSource says who chose it.
 	Shard       string `json:"shard,omitempty"`
 	ShardSource string `json:"shard_source,omitempty"`
@@ -32,6 +36,9 @@ type tally struct {
 	// warned counts the items with warnings, and firstWarning is an example.
 	warned       int
 	firstWarning string
+	// outdated are the inputs that were finished before a fix, and firstFix says what one of them lacks.
+	outdated []string
+	firstFix string
 }
 
 func (a *app) newTally() *tally {
@@ -48,6 +55,9 @@ func (t *tally) add(line batch.Line) {
 	if line.Status == batch.Failed {
 		t.bar.erase()
 		t.app.note("voxcast: " + line.Error)
+	}
+	if len(line.Outdated) > 0 {
+		t.outdated, t.firstFix = append(t.outdated, line.Input), cmp.Or(t.firstFix, line.Outdated[0])
 	}
 	if line.Status == batch.OK && len(line.Warnings) > 0 {
 		if t.warned++; t.warned == 1 {
@@ -74,6 +84,7 @@ func (t *tally) report(summary batch.Summary, shardSource string) error {
 		Computed: op.Computed{Device: summary.Device.ID, DeviceName: summary.Device.Name, Seconds: time.Since(a.started).Seconds()},
 		Inputs:   len(t.plan.Items), OK: t.counts[batch.OK], Skipped: t.counts[batch.Skipped], Failed: t.counts[batch.Failed],
 		Report: t.plan.Report(), ShardSource: shardSource,
+		Outdated: append([]string{}, t.outdated...), Unaccounted: append([]string{}, t.plan.Unaccounted()...),
 	}
 	if summary.Items != nil && result.OK > 0 {
 		result.Shares = map[string]float64{}
@@ -91,8 +102,25 @@ func (t *tally) report(summary batch.Summary, shardSource string) error {
 	if t.warned > 0 {
 		a.warnf("%s (the report has the warnings of %s)", t.firstWarning, op.Counted(t.warned, "input"))
 	}
+	if len(result.Outdated) > 0 {
+		a.warnf("%s finished before a fix may now come out differently (for one, %s): %s; add --redo-outdated to redo such inputs",
+			op.Counted(len(result.Outdated), "input"), t.firstFix, firstNames(result.Outdated, "outdated"))
+	}
+	if len(result.Unaccounted) > 0 {
+		a.warnf("the present inputs and flags do not account for %s of earlier runs: %s",
+			op.Counted(len(result.Unaccounted), "output"), firstNames(result.Unaccounted, "unaccounted"))
+	}
 	if err := a.report(result, withPlace(words, result.Computed)+"\n"+wrote(result.Report)); err != nil || result.Failed == 0 {
 		return err
 	}
 	return fmt.Errorf("%s of %s failed; %s says why", humanize.Comma(int64(result.Failed)), op.Counted(result.Inputs, "input"), result.Report)
+}
+
+// firstNames leaves a long list to the key of the JSON result.
+func firstNames(names []string, key string) string {
+	const most = 10
+	if len(names) <= most {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and more, which the JSON key %q lists", strings.Join(names[:most], ", "), key)
 }

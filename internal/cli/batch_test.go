@@ -166,3 +166,30 @@ func TestBatchSurvivesItsDevices(t *testing.T) {
 		}
 	}
 }
+
+func TestBatchReplacesOnlyWhatItMade(t *testing.T) {
+	inFolder(t)
+	writeText("scan.las", "another survey")
+	const line = "batch scan.ply mesh.ply --out . --ext las --json "
+	if got := voxcast(t, line+"-- convert"); got.status != exitFailed || !strings.Contains(got.stdout, `"ok":1,"skipped":0,"failed":1`) ||
+		!strings.Contains(got.stderr, "scan.las is there already") || string(must(os.ReadFile("scan.las"))) != "another survey" {
+		t.Errorf("got %+v", got)
+	}
+	voxcast(t, line+"--overwrite -- convert").printed(t, map[string]any{"ok": 1, "skipped": 1})
+}
+
+func TestBatchListsTheOutputsThatItDoesNotAccountFor(t *testing.T) {
+	inFolder(t)
+	lists := func(words string, want ...string) outcome {
+		t.Helper()
+		for i, name := range want {
+			want[i] = filepath.Join("out", name)
+		}
+		return voxcast(t, "batch --out out --json "+words+" -- convert").printed(t, map[string]any{"unaccounted": want})
+	}
+	lists("scan.ply mesh.ply")
+	lists("scan.ply", "mesh.npz").noted(t, "mesh.npz")
+	lists("scan.ply --ext ply", "mesh.npz", "scan.npz")
+	check(os.Remove("out/scan.ply"))
+	lists("scan.ply out/mesh.npz")
+}

@@ -27,7 +27,7 @@ func TestNoCommandReplacesAProtectedFile(t *testing.T) {
 		"a.las":        "downsample --size 500 -o a.las scan.ply",
 		"a.npz":        "voxelize scan.ply --size 1 -o a.npz",
 		"a.png":        "render scan.ply --image 8x8 -o a.png",
-		"out/scan.npz": "batch scan.ply --out out -- convert",
+		"out/scan.npz": "batch scan.ply --out out --overwrite -- convert",
 	} {
 		check(os.WriteFile(path, []byte("precious"), 0o400))
 		if got := voxcast(t, line); got.status != exitFailed || !strings.Contains(got.stderr, path+": the file is write-protected") || textOf(path) != "precious" {

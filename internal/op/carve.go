@@ -49,6 +49,7 @@ func init() {
 		Takes: Grid, Inputs: Separate, InputOption: "grid", Extensions: []string{".json", ".png", ".npy"},
 		Output:   "write the grid to {FILE}.ply, .npz or .binvox",
 		Defaults: &carveOptions{},
+		Fixes:    []Fix{{Words: "a pixel without a depth carves nothing", With: "by=depth"}},
 	})
 }
 

@@ -69,6 +69,10 @@ func init() {
 			"lidar": "sweep with the LiDAR {MODEL}: " + lidarChoices(),
 		},
 		Defaults: &castOptions{Query: "hit"},
+		Fixes: []Fix{
+			{Words: "a sweep records its frame and pose", With: "lidar"},
+			{Words: "a ray from very far away hits, or counts as invalid", With: "rays"},
+		},
 	})
 }
 

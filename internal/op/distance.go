@@ -82,6 +82,10 @@ func init() {
 		Takes: Mesh, Inputs: Separate,
 		Output:   "write the arrays to {FILE}.npz",
 		Defaults: &distanceOptions{Query: "distance"},
+		Fixes: []Fix{
+			{Words: "overlapping bodies, doubled faces and open sheets have the right inside", With: "query=signed query=occupancy"},
+			{Words: "all devices pick the same closest triangle", With: "query=closest"},
+		},
 	})
 }
 

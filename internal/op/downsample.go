@@ -30,6 +30,7 @@ func init() {
 		Takes:    Cloud,
 		Output:   "write the cloud to {FILE}, in any format that convert writes clouds in",
 		Defaults: &downsampleOptions{Origin: "min", Position: "mean", Feature: "mean"},
+		Fixes:    []Fix{{Words: "ids, flags and times come from one real point"}},
 	})
 }
 

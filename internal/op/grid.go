@@ -43,6 +43,7 @@ func init() {
 		Takes:   Cloud | Mesh | Grid, Bare: true,
 		Output:   "write the grid to {FILE}.ply, .npz or .binvox",
 		Defaults: &gridOptions{},
+		Fixes:    []Fix{{Words: "overlapping bodies, doubled faces and open meshes fill rightly", With: "solid"}},
 	})
 }
 

@@ -59,6 +59,7 @@ func init() {
 		Takes:   Cloud, Inputs: Separate, InputWords: "the frames: one cloud for each pose",
 		Output:   "write the map to {FILE}.npz",
 		Defaults: &occupancyOptions{},
+		Fixes:    []Fix{{Words: "a voxel that holds a return is occupied"}},
 	})
 }
 

@@ -36,6 +36,8 @@ type Operation struct {
 	NeedsOutput bool
 	// Help replaces that of the options' tags, by name.
 	Help map[string]string
+	// Fixes are the changes to its results since the first release. Their number is the revision of those results.
+	Fixes []Fix
 	// Defaults points to the options struct as it is before any flag.
 	Defaults Options
 }

@@ -32,6 +32,7 @@ type Batch struct {
 	Buffer float64
 	Chain  run.Chain
 	Device run.Choice
+	Permissions
 	// Planned is told of the work before it starts, and Finished of every input, one at a time.
 	Planned  func(*Plan)
 	Finished func(Line)
@@ -101,6 +102,7 @@ func (b *Batch) job() (Job, error) {
 	job := Job{
 		Inputs: b.Inputs, Folder: b.Folder, Suffix: "." + cmp.Or(b.Extension, usual), Shard: b.Shard,
 		Words: append(b.Chain.Words(), b.Device.Device), Files: b.Chain.Files(), Columns: b.Chain[0].BinColumns,
+		Steps: b.Chain, Permissions: b.Permissions,
 	}
 	if b.Buffer == 0 {
 		return job, nil

@@ -84,7 +84,7 @@ func (d *deviceSet) do(ctx context.Context, template *run.Task, item *Item) Outc
 func (d *deviceSet) attempt(ctx context.Context, task *run.Task, request *Request) Outcome {
 	var done *run.Outcome
 	err := d.compute(ctx, request, func(dev *engine.Device) (err error) {
-		done, err = task.Compute(ctx, dev)
+		done, err = task.Draft(ctx, dev)
 		return err
 	})
 	if err != nil {
@@ -94,7 +94,7 @@ func (d *deviceSet) attempt(ctx context.Context, task *run.Task, request *Reques
 	d.finished[done.Computed.Device]++
 	d.mu.Unlock()
 	result, err := countsOf(done)
-	return Outcome{Files: done.Files, Result: result, Warnings: done.Warnings, Err: err}
+	return Outcome{Drafts: done.Drafts, Result: result, Warnings: done.Warnings, Err: err}
 }
 
 // countsOf returns a command's result with its device, which convert does not name, and without its time.

@@ -28,6 +28,10 @@ type Item struct {
 	// earlier holds what the folder remembers of this input, and finished the record that is still true, if any.
 	earlier  []record
 	finished *record
+	// made are the files that earlier runs made from it and that are unchanged, but for those of finished.
+	made []stampedFile
+	// outdated has the words of the fixes since it was finished.
+	outdated []string
 }
 
 // Find returns an item for each input that files, folders and globs lead to, and the other files that they hold.

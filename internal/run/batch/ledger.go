@@ -8,9 +8,11 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"time"
+	"sync"
 
+	"github.com/voxcast/voxcast/internal/host/atomicfile"
 	"github.com/voxcast/voxcast/internal/input"
+	"github.com/voxcast/voxcast/internal/op"
 )
 
 const reportVersion = 1
@@ -27,8 +29,8 @@ const (
 
 // Outcome is what came of the work on an item.
 type Outcome struct {
-	// Files are those that were written.
-	Files []string
+	// Drafts are the files that were written, which do not have their names yet.
+	Drafts *atomicfile.Group
 	// Result is the command's own JSON object, without the time.
 	Result   json.RawMessage
 	Warnings []string
@@ -44,6 +46,8 @@ type Line struct {
 	Seconds  float64  `json:"seconds"`
 	Warnings []string `json:"warnings,omitempty"`
 	Error    string   `json:"error,omitempty"`
+	// Outdated has the words of the fixes that may change a skipped item's result.
+	Outdated []string `json:"outdated,omitempty"`
 	result   json.RawMessage
 }
 
@@ -57,13 +61,15 @@ func (l Line) MarshalJSON() ([]byte, error) {
 	return own, err
 }
 
-// ledger keeps a run's state and report. It is not safe for concurrent use.
+// ledger keeps a run's state and report.
 type ledger struct {
+	mu            sync.Mutex
 	state, report *journal
 }
 
 // openLedger claims the items' names before any output is written, and reports the items that have no work to do.
-func (p *Plan) openLedger() (l ledger, settled []Line, err error) {
+func (p *Plan) openLedger() (l *ledger, settled []Line, err error) {
+	l = new(ledger)
 	var records []record
 	claimed := map[fileName]bool{}
 	for _, item := range p.Items {
@@ -73,12 +79,14 @@ func (p *Plan) openLedger() (l ledger, settled []Line, err error) {
 		}
 		r := p.claim(item)
 		if done := item.finished; done != nil {
-			r.Job, r.Files, r.Result, r.Warnings = done.Job, done.Files, done.Result, done.Warnings
-			settled = append(settled, p.lineOf(item, r, Skipped))
+			r.Job, r.Revisions, r.Files, r.Result, r.Warnings = done.Job, done.Revisions, done.Files, done.Result, done.Warnings
+			line := p.lineOf(item, r, Skipped)
+			line.Outdated = item.outdated
+			settled = append(settled, line)
 		}
 		records, claimed[r.Name] = append(records, r), true
 	}
-	records = append(records, slices.DeleteFunc(p.kept, func(r record) bool { return claimed[r.Name] })...)
+	records = append(records, slices.DeleteFunc(slices.Clone(p.kept), func(r record) bool { return claimed[r.Name] })...)
 	if l.state, err = startJournal(filepath.Join(p.Folder, p.Shard.ownName()+stateSuffix), records); err == nil {
 		l.report, err = startJournal(p.Report(), settled)
 	}
@@ -90,36 +98,50 @@ func (p *Plan) lineOf(item *Item, r record, status Status) Line {
 	return Line{Version: reportVersion, Input: item.Input, Output: output, Status: status, Warnings: r.Warnings, result: r.Result}
 }
 
-// conclude returns an outcome's line, and its record if the work succeeded.
-func (p *Plan) conclude(item *Item, outcome Outcome, took time.Duration) (line Line, done *record) {
+// draftRecord returns the record of work that has succeeded, unless its files may not take their names.
+func (p *Plan) draftRecord(item *Item, outcome Outcome) (record, error) {
 	r := p.claim(item)
-	r.Job, r.Result, r.Warnings = item.job, outcome.Result, outcome.Warnings
-	for _, path := range outcome.Files {
-		if info, err := os.Stat(path); err == nil {
-			r.Files = append(r.Files, stampedFile{fileName(filepath.Base(path)), outputStamp(info)})
-		} else if outcome.Err == nil {
-			outcome.Err = input.InFile(path, err)
+	r.Job, r.Revisions, r.Result, r.Warnings = item.job, op.RevisionsOf(p.Steps), outcome.Result, outcome.Warnings
+	for _, file := range outcome.Drafts.Waiting() {
+		info, err := os.Stat(file.Draft)
+		if err != nil {
+			return r, input.InFile(file.Target, err)
 		}
+		if err := p.checkReplaced(item, file); err != nil {
+			return r, err
+		}
+		r.Files = append(r.Files, stamped(file.Target, info))
 	}
-	if outcome.Err == nil {
-		line, done = p.lineOf(item, r, OK), &r
-	} else {
-		line = Line{Version: reportVersion, Input: item.Input, Status: Failed, Error: outcome.Err.Error()}
-	}
-	line.Seconds = took.Seconds()
-	return line, done
+	return r, nil
 }
 
-func (l ledger) add(line Line, done *record) error {
-	if done != nil {
-		if err := l.state.add(done); err != nil {
-			return cannotRecord(err)
-		}
+// conclude records an outcome, publishes its files and returns its line. An error ends the run.
+func (p *Plan) conclude(l *ledger, item *Item, outcome Outcome) (Line, error) {
+	var r record
+	failure := outcome.Err
+	if failure == nil {
+		r, failure = p.draftRecord(item, outcome)
 	}
-	return cannotRecord(l.report.add(line))
+	if failure == nil {
+		if err := l.add(l.state, r); err != nil {
+			return Line{}, err
+		}
+		failure = outcome.Drafts.Publish()
+	}
+	if failure != nil {
+		return Line{Version: reportVersion, Input: item.Input, Status: Failed, Error: failure.Error()}, nil
+	}
+	item.finished = &r
+	return p.lineOf(item, r, OK), nil
 }
 
-func (l ledger) close() error { return errors.Join(l.state.close(), l.report.close()) }
+func (l *ledger) add(to *journal, line any) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return cannotRecord(to.add(line))
+}
+
+func (l *ledger) close() error { return errors.Join(l.state.close(), l.report.close()) }
 
 func cannotRecord(err error) error {
 	if err == nil {

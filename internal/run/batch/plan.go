@@ -1,6 +1,7 @@
 package batch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/voxcast/voxcast/internal/compute/parallel"
 	"github.com/voxcast/voxcast/internal/input"
+	"github.com/voxcast/voxcast/internal/op"
 )
 
 // Job is what a batch is asked to do.
@@ -26,6 +28,15 @@ type Job struct {
 	// Buffer is the distance within which tiles lend each other their points, or 0. Columns is that of format.Options.
 	Buffer  float64
 	Columns int
+	// Steps say which fixes bear on the results.
+	Steps []*op.Step
+	Permissions
+}
+
+// Permissions let a batch replace what it would otherwise leave alone.
+type Permissions struct {
+	// Overwrite is for files that it did not make or that were changed since, and RedoOutdated for those from before a fix.
+	Overwrite, RedoOutdated bool
 }
 
 // CheckFiles reports one of Files that is missing.
@@ -46,16 +57,17 @@ type Plan struct {
 	// LeftOut are the other files among the inputs.
 	LeftOut input.LeftOut
 
-	place string
-	// kept are the shard's own records.
-	kept []record
+	place, command string
+	// records are those of all shards, and kept the shard's own.
+	records, kept []record
+	// inputs are the folded names in the folder that no output may take.
+	inputs map[string]bool
 }
 
 // NewPlan finds the inputs, names their outputs, and sees which of those are there already.
 func NewPlan(ctx context.Context, job Job) (plan *Plan, err error) {
 	plan = &Plan{Job: job, place: input.Resolve(job.Folder)}
-	shared, err := digest(job.Words, job.Files)
-	if err != nil {
+	if plan.command, err = digest(job.Words, job.Files); err != nil {
 		return nil, err
 	}
 	// The records are read second. Another shard claims a name before it writes the file, so none of its files is missed.
@@ -64,16 +76,18 @@ func NewPlan(ctx context.Context, job Job) (plan *Plan, err error) {
 		return filepath.Dir(place) == plan.place && slices.Contains([]string{job.Suffix, ".jsonl"}, filepath.Ext(place))
 	})
 	plan.LeftOut = leftOut
-	records, err := plan.readRecords()
-	if err != nil {
+	if plan.records, err = plan.readRecords(); err != nil {
 		return nil, err
 	}
-	if items = plan.withoutOwnFiles(items, records); len(items) == 0 {
-		return nil, errors.New("the only inputs are outputs of an earlier batch in this --out, or files that the command names; choose another --out")
+	if err := plan.checkReport(); err != nil {
+		return nil, err
 	}
-	plan.name(items, records)
+	if items = plan.withoutOwnFiles(items); len(items) == 0 {
+		return nil, errors.New("the only inputs are outputs of this command in this --out, or files that it names; choose another --out")
+	}
+	plan.name(items)
 	for _, item := range items {
-		item.job = shared
+		item.job = plan.command
 	}
 	if job.Buffer > 0 {
 		if err := plan.measure(ctx, items); err != nil {
@@ -87,14 +101,31 @@ func NewPlan(ctx context.Context, job Job) (plan *Plan, err error) {
 		}
 		return !job.Shard.Holds(filepath.Base(item.Output))
 	})
-	parallel.Do(len(plan.Items), func(i int) {
-		item := plan.Items[i]
-		if at := slices.IndexFunc(item.earlier, func(r record) bool { return r.isTrue(job.Folder, item) }); at >= 0 {
-			item.finished = &item.earlier[at]
-		}
-	})
+	parallel.Do(len(plan.Items), func(i int) { plan.review(plan.Items[i]) })
 	plan.Pending = slices.DeleteFunc(slices.Clone(plan.Items), func(item *Item) bool { return item.Fault != nil || item.finished != nil })
 	return plan, nil
+}
+
+// review sees what earlier runs have left of an item.
+func (p *Plan) review(item *Item) {
+	if item.Fault != nil {
+		return
+	}
+	if at := slices.IndexFunc(item.earlier, func(r record) bool { return r.isTrue(p.Folder, item) }); at >= 0 {
+		item.outdated = item.earlier[at].Revisions.FixesSince(p.Steps, append([]string{item.Input}, p.Files...), item.Output)
+		if len(item.outdated) == 0 || !p.RedoOutdated {
+			item.finished = &item.earlier[at]
+		}
+	}
+	for _, r := range item.earlier {
+		for _, file := range slices.Concat(r.Files, r.Older) {
+			isCurrent := item.finished != nil && slices.Contains(item.finished.Files, file)
+			if !isCurrent && !slices.Contains(item.made, file) && file.isIn(p.Folder) {
+				item.made = append(item.made, file)
+			}
+		}
+	}
+	item.Fault = p.checkName(item)
 }
 
 // readRecords reads the state of every shard, since a rerun may have another number of them.
@@ -131,18 +162,26 @@ func (p *Plan) claim(item *Item) record {
 	if err != nil { // It is on another drive.
 		path = item.place
 	}
-	return record{Version: stateVersion, Input: fileName(path), InputStamp: item.stamp, Name: fileName(filepath.Base(item.Output)), Extent: item.extent}
+	return record{
+		Version: stateVersion, Input: fileName(path), InputStamp: item.stamp, Name: fileName(filepath.Base(item.Output)),
+		Extent: item.extent, Command: p.command, Older: item.made,
+	}
 }
 
-// withoutOwnFiles drops the job's shared files and the folder's outputs. Those of an earlier step, with other inputs
-// and another format, are fair inputs.
-func (p *Plan) withoutOwnFiles(items []*Item, records []record) []*Item {
-	listed, own := map[string]bool{}, map[string]bool{}
+// withoutOwnFiles drops the job's shared files and its outputs. A file that the user names is such an output only if
+// this command made it from one of the inputs. Either is enough for one that a folder or glob leads to.
+func (p *Plan) withoutOwnFiles(items []*Item) []*Item {
+	listed, own, named := map[string]bool{}, map[string]bool{}, map[string][]string{}
+	for _, argument := range p.Inputs {
+		named[filepath.Base(argument)] = append(named[filepath.Base(argument)], filepath.Dir(argument))
+	}
 	for _, item := range items {
 		listed[item.place] = true
 	}
-	for _, r := range records {
-		if p.isOfThisFormat(r) || listed[p.placeOf(r)] {
+	for _, r := range p.records {
+		isOfThisJob, isOfAnInput := p.isOfThisFormat(r) && cmp.Or(r.Command, p.command) == p.command, listed[p.placeOf(r)]
+		isNamed := func(folder string) bool { return input.Resolve(folder) == p.place }
+		if isOfThisJob && isOfAnInput || (isOfThisJob || isOfAnInput) && !slices.ContainsFunc(named[string(r.Name)], isNamed) {
 			own[filepath.Join(p.place, string(r.Name))] = true
 		}
 	}
@@ -158,18 +197,18 @@ func (p *Plan) withoutOwnFiles(items []*Item, records []record) []*Item {
 func (p *Plan) isOfThisFormat(r record) bool { return filepath.Ext(string(r.Name)) == p.Suffix }
 
 // name gives each item its output, and its earlier records. An input that has moved brings them along.
-func (p *Plan) name(items []*Item, records []record) {
+func (p *Plan) name(items []*Item) {
 	byPlace, byStamp := map[string]*Item{}, map[string]*Item{}
 	for _, item := range items {
 		if item.Fault == nil {
 			byPlace[item.place], byStamp[filepath.Base(item.place)+item.stamp] = item, item
 		}
 	}
-	inputs := p.inputsInFolder(items)
+	p.inputs = p.inputsInFolder(items)
 	given, holders := map[string]string{}, map[string]bool{}
-	for _, r := range records {
+	for _, r := range p.records {
 		place, name := p.placeOf(r), folded(string(r.Name))
-		if !p.isOfThisFormat(r) || inputs[name] {
+		if !p.isOfThisFormat(r) || p.inputs[name] {
 			continue
 		}
 		if moved := byStamp[filepath.Base(place)+r.InputStamp]; byPlace[place] == nil && moved != nil && isGone(place) {
@@ -184,7 +223,7 @@ func (p *Plan) name(items []*Item, records []record) {
 	}
 	places := slices.AppendSeq(slices.Collect(maps.Keys(byPlace)), maps.Keys(given))
 	slices.Sort(places)
-	names := nameOutputs(slices.Compact(places), given, inputs, p.Suffix)
+	names := nameOutputs(slices.Compact(places), given, p.inputs, p.Suffix)
 	for place, item := range byPlace {
 		item.Output = filepath.Join(p.Folder, names[place])
 	}

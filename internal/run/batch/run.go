@@ -49,7 +49,7 @@ func (r Runner) Run(ctx context.Context, plan *Plan) (err error) {
 	// every few items. The ballast is small, since garbage that waits takes fresh pages.
 	ballast := make([]byte, min(inFlight(), len(plan.Pending))*ballastPerItem)
 	defer runtime.KeepAlive(ballast)
-	var recording sync.Mutex
+	var telling sync.Mutex
 	room := semaphore.NewWeighted(r.Room)
 	group, running := errgroup.WithContext(ctx)
 	group.SetLimit(inFlight())
@@ -61,15 +61,20 @@ func (r Runner) Run(ctx context.Context, plan *Plan) (err error) {
 		group.Go(func() error {
 			started := time.Now()
 			outcome := guarded(item, func() Outcome { return r.Work(running, item) })
+			defer outcome.Drafts.Discard()
 			room.Release(weight)
 			if outcome.Err != nil && (running.Err() != nil || errors.Is(outcome.Err, errStop)) {
 				return outcome.Err
 			}
-			line, done := plan.conclude(item, outcome, time.Since(started))
-			recording.Lock()
-			defer recording.Unlock()
+			line, err := plan.conclude(ledger, item, outcome)
+			if err != nil {
+				return err
+			}
+			line.Seconds = time.Since(started).Seconds()
+			telling.Lock()
+			defer telling.Unlock()
 			r.Finished(line)
-			return ledger.add(line, done)
+			return ledger.add(ledger.report, line)
 		})
 	}
 	r.AllStarted()

@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/voxcast/voxcast/internal/host/atomicfile"
 )
 
 func check(err error) {
@@ -39,9 +41,12 @@ func inFolderWith(t *testing.T, paths ...string) {
 
 func jobOf(inputs ...string) Job { return Job{Inputs: inputs, Folder: "out", Suffix: ".npz"} }
 
-func copyInput(_ context.Context, item *Item) Outcome {
-	write(item.Output, string(must(os.ReadFile(item.Input))))
-	return Outcome{Files: []string{item.Output}}
+func copyInput(ctx context.Context, item *Item) Outcome {
+	drafts := new(atomicfile.Group)
+	return Outcome{Drafts: drafts, Err: atomicfile.WriteAt(drafts.Collect(ctx), item.Output, func(file *atomicfile.File) error {
+		_, err := file.WriteAt(must(os.ReadFile(item.Input)), 0)
+		return err
+	})}
 }
 
 // runWith returns "STATUS INPUT OUTPUT'S NAME" for each input.
@@ -99,7 +104,7 @@ func TestARerunSkipsOnlyWhatIsUnchanged(t *testing.T) {
 		"companion":      func() { write("in/a.label", "new") },
 		"missing output": func() { check(os.Remove("out/a.npz")) },
 		"cut output":     func() { check(os.Truncate("out/a.npz", 1)) },
-		"edited output":  func() { check(os.Chtimes("out/a.npz", time.Time{}, time.Unix(1e9, 0))) },
+		"touched output": func() { check(os.Chtimes("out/a.npz", time.Time{}, time.Unix(1e9, 0))) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			change()

@@ -15,15 +15,17 @@ import (
 
 	"github.com/voxcast/voxcast/internal/host/atomicfile"
 	"github.com/voxcast/voxcast/internal/input"
+	"github.com/voxcast/voxcast/internal/op"
 )
 
 const (
-	stateVersion = 1
+	stateVersion = 2
 	ownPrefix    = ".voxcast-batch-"
 	stateSuffix  = ".state"
 )
 
 // record is a line of a shard's state. It gives a name to an input, and once the work is done, says what came of it.
+// That is written before the files get their names, so a kill leaves none that is unrecorded.
 type record struct {
 	Version int `json:"version"`
 	// Input is relative to the output folder, so that the two can move together.
@@ -31,16 +33,31 @@ type record struct {
 	InputStamp string        `json:"input_stamp"`
 	Name       fileName      `json:"name"`
 	Extent     *storedExtent `json:"extent,omitempty"`
+	// Command is the digest of what was asked for. It is empty if that is not known.
+	Command string `json:"command,omitempty"`
+	// Older are files that earlier runs made from the input, and that may still be there.
+	Older []stampedFile `json:"older,omitempty"`
 
-	Job      string          `json:"job,omitempty"`
-	Files    []stampedFile   `json:"files,omitempty"`
-	Result   json.RawMessage `json:"result,omitempty"`
-	Warnings []string        `json:"warnings,omitempty"`
+	Revisions op.Revisions    `json:"revisions,omitempty"`
+	Job       string          `json:"job,omitempty"`
+	Files     []stampedFile   `json:"files,omitempty"`
+	Result    json.RawMessage `json:"result,omitempty"`
+	Warnings  []string        `json:"warnings,omitempty"`
 }
 
 type stampedFile struct {
 	Name  fileName `json:"name"`
 	Stamp string   `json:"stamp"`
+}
+
+func stamped(path string, info fs.FileInfo) stampedFile {
+	return stampedFile{fileName(filepath.Base(path)), outputStamp(info)}
+}
+
+// isIn reports whether the folder holds the file as it was written.
+func (f stampedFile) isIn(folder string) bool {
+	info, err := os.Stat(filepath.Join(folder, string(f.Name)))
+	return err == nil && outputStamp(info) == f.Stamp
 }
 
 // fileName is stored escaped, since a JSON string cannot hold a name that is not UTF-8.
@@ -70,7 +87,10 @@ func readState(path string) ([]record, error) {
 		if r.Version > stateVersion {
 			return nil, fmt.Errorf("%s is of version %d, and this program reads %d; upgrade it, or choose another --out", path, r.Version, stateVersion)
 		}
-		if err == nil && r.Version == stateVersion && !seen[r.Name] && filepath.Base(string(r.Name)) == string(r.Name) {
+		if err == nil && r.Version > 0 && !seen[r.Name] && filepath.Base(string(r.Name)) == string(r.Name) {
+			if r.Version == 1 {
+				r.upgrade(path)
+			}
 			records, seen[r.Name] = append(records, r), true
 		}
 	}
@@ -87,10 +107,7 @@ func (r *record) isTrue(folder string, item *Item) bool {
 	if r.Job != item.job || r.InputStamp != item.stamp || string(r.Name) != filepath.Base(item.Output) {
 		return false
 	}
-	return len(r.Files) > 0 && !slices.ContainsFunc(r.Files, func(file stampedFile) bool {
-		info, err := os.Stat(filepath.Join(folder, string(file.Name)))
-		return err != nil || outputStamp(info) != file.Stamp
-	})
+	return len(r.Files) > 0 && !slices.ContainsFunc(r.Files, func(file stampedFile) bool { return !file.isIn(folder) })
 }
 
 // journal is a file of JSON lines that grows by whole lines.

@@ -66,7 +66,7 @@ func TestNoBatchedCommandHasAKeyOfTheReport(t *testing.T) {
 		if len(keys) == 0 {
 			t.Errorf("no result of %s was found", command.Name())
 		}
-		for _, own := range []string{"version", "input", "output", "status", "warnings", "error"} {
+		for _, own := range []string{"version", "input", "output", "status", "warnings", "error", "outdated"} {
 			if keys[own] {
 				t.Errorf("the result of %s has the key %q, which a batch's report would then hold twice", command.Name(), own)
 			}
