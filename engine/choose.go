@@ -46,13 +46,18 @@ func rank(found []*wgpu.Adapter) []adapter {
 		}
 		all = append(all, adapter{Adapter: native, kind: kind})
 	}
-	slices.SortStableFunc(all, func(a, b adapter) int {
-		return slices.Index(adapterTypes, a.kind) - slices.Index(adapterTypes, b.kind)
-	})
+	slices.SortStableFunc(all, func(a, b adapter) int { return a.drawbacks() - b.drawbacks() })
 	for i := range all {
 		all[i].id = fmt.Sprintf("gpu:%d", i)
 	}
 	return all
+}
+
+func (a adapter) drawbacks() int {
+	if a.isFaulty() {
+		return len(adapterTypes) + slices.Index(adapterTypes, a.kind)
+	}
+	return slices.Index(adapterTypes, a.kind)
 }
 
 func normalize(spec string) string {

@@ -89,11 +89,20 @@ func open(ctx context.Context, options Options) (*Device, error) {
 	if spec == cpuID {
 		return openCPU(nil), nil
 	}
-	all, noGPU := adapters()
-	if isSeveral(all, spec) {
-		return openSeveral(ctx, all, noGPU, options)
+	for {
+		all, noGPU := adapters()
+		openNamed := openOne
+		if isSeveral(all, spec) {
+			openNamed = openSeveral
+		}
+		dev, err := openNamed(ctx, all, noGPU, options)
+		if numbersHold(ctx, all, dev) {
+			return dev, err
+		}
+		if err == nil {
+			_ = dev.Close() // it cannot fail
+		}
 	}
-	return openOne(ctx, all, noGPU, options)
 }
 
 // Available returns nil if Open would open the devices that spec names, and otherwise why not.
@@ -147,7 +156,7 @@ func openCPU(noGPU error) *Device {
 
 func (a adapter) open(ctx context.Context, options Options) (*Device, error) {
 	dev, err := gpu.Open(ctx, a.Adapter, gpu.Options{Budget: options.Memory, HostBudget: options.HostMemory, Minimal: options.Minimal})
-	if err != nil {
+	if a.noteVerdict(err); err != nil {
 		return nil, err
 	}
 	return &Device{handle: opaque.Wrap(&device.Device{GPU: dev, Software: a.isSoftware()}), info: a.openInfo(dev)}, nil

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/compute/opaque"
 	"github.com/voxcast/voxcast/internal/compute/wgpu"
 	"github.com/voxcast/voxcast/internal/host/memory"
@@ -93,5 +94,24 @@ func TestAnUnknownDeviceIsNeverReplaced(t *testing.T) {
 		if _, err := Open(t.Context(), Options{Device: spec}); !errors.Is(err, want) || !strings.Contains(err.Error(), spec) {
 			t.Errorf("%s: got %v", spec, err)
 		}
+	}
+}
+
+func TestOnlyAFaultyDriverCostsAnAdapterItsNumber(t *testing.T) {
+	found := []*wgpu.Adapter{
+		{Name: "test", Driver: "faulty", Type: wgpu.AdapterSoftware}, {Name: "test", Driver: "sound", Type: wgpu.AdapterSoftware},
+		{Name: "test", Driver: "full", Type: wgpu.AdapterDiscrete},
+	}
+	defer faulty.Clear()
+	before := rank(found)
+	for _, a := range before {
+		a.noteVerdict(map[string]error{"faulty": gpu.ErrFaultyDriver, "full": ErrTooLarge}[a.Driver])
+	}
+	after := rank(found)
+	if after[0].Driver != "full" || after[1].Driver != "sound" || after[2].id != "gpu:2" {
+		t.Errorf("the order is %s, %s, %s", after[0].Driver, after[1].Driver, after[2].Driver)
+	}
+	if numbersHold(t.Context(), before, nil) || !numbersHold(t.Context(), after, nil) {
+		t.Error("the change of numbers was not noticed")
 	}
 }

@@ -12,7 +12,7 @@ import (
 
 // Info describes a device.
 type Info struct {
-	// ID is "cpu" or "gpu:N". GPUs are numbered from the best.
+	// ID is "cpu" or "gpu:N". GPUs are numbered from the best, and those with a faulty driver last.
 	ID   string `json:"id"`
 	Name string `json:"name"`
 	// Backend is "vulkan", "metal" or "dx12", or "go" for cpu.
@@ -66,6 +66,9 @@ func List(ctx context.Context) (Listing, error) {
 			}
 		}
 		listing.Devices = append(listing.Devices, info)
+	}
+	if !numbersHold(ctx, all, nil) {
+		return List(ctx)
 	}
 	listing.Reason = reasonFor(listing.Auto, listing.Devices)
 	listing.Devices = append(listing.Devices, cpuInfo())

@@ -37,15 +37,17 @@ func TestAGPUUnderTwoBackEndsCountsOnce(t *testing.T) {
 }
 
 func TestListsOfDevices(t *testing.T) {
-	all, err := adapters()
+	first, err := Open(t.Context(), Options{Device: "gpu"})
 	if err != nil {
 		sharedtest.Missing(t, "a WebGPU adapter", err)
 	}
-	pair := "gpu:0,cpu"
-	if all[0].isSoftware() {
-		pair = "cpu,gpu:0"
+	best := first.Info()
+	_ = first.Close()
+	pair := best.ID + ",cpu"
+	if best.Type == "software" {
+		pair = "cpu," + best.ID
 	}
-	for spec, want := range map[string]string{"cpu,gpu": pair, " GPU:0 , cpu,gpu,": pair, "cpu,cpu": "cpu", all[0].Name: "gpu:0", "all": ""} {
+	for spec, want := range map[string]string{"cpu,gpu": pair, " " + strings.ToUpper(best.ID) + " , cpu,gpu,": pair, "cpu,cpu": "cpu", best.Name: best.ID, "all": ""} {
 		device, err := Open(t.Context(), Options{Device: spec})
 		if err != nil {
 			t.Fatal(err)
