@@ -106,3 +106,12 @@ func TestArchivedGridsTellNoColourFromBlack(t *testing.T) {
 		equal(t, centers.HasColor(), want.HasColor())
 	}
 }
+
+func TestAnOccupancyMapWithoutAVersionOpensAsItsOccupiedVoxels(t *testing.T) {
+	got, err := voxelsIn(t, save(t, written(t, "map.npz", []geom.NamedArray{
+		named("occupied_index", []int32{2, 0, 0}, 1, 3), named("free_index", []int32{1, 0, 0}, 1, 3),
+		named("origin", []float64{1, 2, 3}, 3), named("voxel_size", []float64{0.5}), named("labels", []int32{-1, -1, 7}, 3, 1, 1),
+	})))
+	check(t, err)
+	equal(t, got, &geom.Voxels{Origin: geom.Vec3{1, 2, 3}, Size: 0.5, Index: []int32{2, 0, 0}})
+}

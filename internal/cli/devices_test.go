@@ -3,6 +3,9 @@ package cli
 import (
 	"strings"
 	"testing"
+
+	"github.com/voxcast/voxcast/format"
+	"github.com/voxcast/voxcast/geom"
 )
 
 func TestDevicesListsWhatResultsName(t *testing.T) {
@@ -54,9 +57,10 @@ func TestWithoutTheRuntimeAutoRunsOnTheCPUAndSaysWhy(t *testing.T) {
 	without := func(line string) outcome {
 		return finish(process(t, line, "VOXCAST_DEVICE=", "VOXCAST_WGPU_LIB=absent.so"))
 	}
-	without("cast rays.npy --size 1 --rays rays.npy").failed(t, exitFailed, "rays.npy")
-	without("voxelize rays.npy --size 1 --json").printed(t, map[string]any{"device": "cpu"}).noted(t, "running on cpu", "absent.so")
-	without("voxelize rays.npy --size 1 --device gpu").failed(t, exitFailed, "absent.so")
+	check(format.Write(t.Context(), "flat.npy", geom.NewArray([]float32{1, 2}, 1, 2)))
+	without("cast flat.npy --size 1 --rays rays.npy").failed(t, exitFailed, "flat.npy")
+	without("voxelize flat.npy --size 1 --json").printed(t, map[string]any{"device": "cpu"}).noted(t, "running on cpu", "absent.so")
+	without("voxelize flat.npy --size 1 --device gpu").failed(t, exitFailed, "absent.so")
 	without("devices --json").printed(t, map[string]any{"auto": "cpu"}).noted(t, "absent.so")
 }
 
