@@ -151,6 +151,7 @@ func TestTextColumnsWithoutAHeader(t *testing.T) {
 		{".xyzn", "255 51 0", "normals"},
 		{".xyzrgb", "1 0.2 0", "colour"},
 		{".pts", "7 255 51 0", "colour intensity"},
+		{".pts", "255 51 0 0.5", "colour column_7"},
 		{".txt", "-1035 255 51 0", "colour intensity"},
 		{".txt", "255 51 0 0.5", "colour column_7"},
 		{".txt", "255 51 0 7", "colour column_7"},

@@ -113,7 +113,7 @@ func (l *layout) nameFromValues(columns []*column, extension string) error {
 		name(rest, normalNames)
 	case extension == ".xyzrgb" && len(rest) >= 3:
 		name(rest, colorNames)
-	case extension == ".pts" && len(rest) == 4:
+	case extension == ".pts" && len(rest) == 4 && (areWhole(rest[1:], math.MaxUint8) || !areWhole(rest[:3], math.MaxUint8)):
 		name(rest, append([]string{"intensity"}, colorNames...))
 	case len(rest) > 0 && !l.counted && isPointNumber(columns):
 		return l.sample[0].errorf(`the first column may number the points; name the columns in a line above, such as "id x y z"`)

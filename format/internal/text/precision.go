@@ -82,7 +82,23 @@ func markLosses(loses, line []byte, values []Value) error {
 	return nil
 }
 
+// isSmall tells quickly that a word is a number with at most four digits before its point, as most are.
+func isSmall(word []byte) bool {
+	point := len(word)
+	for at, c := range word {
+		if c > '9' {
+			return false
+		} else if c == '.' {
+			point = at
+		}
+	}
+	return point <= 4
+}
+
 func losesDigits(word []byte) bool {
+	if isSmall(word) {
+		return false
+	}
 	value, _ := Float(word)
 	narrow := float64(float32(value))
 	if !(math.Abs(value) >= coarseFloat32) || narrow == value {
