@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/compute/wgpu"
 	"github.com/voxcast/voxcast/internal/testkit/sharedtest"
 )
@@ -26,10 +27,17 @@ func (v variant) bindings(segments int) []wgpu.BindingType {
 // Variants compile on a device that has only the features their flags promise, so that one cannot lean on another.
 func TestEveryVariantCompilesWholeAndInSegments(t *testing.T) {
 	adapters, err := wgpu.Adapters()
-	if len(adapters) == 0 {
-		sharedtest.Missing(t, "a WebGPU adapter", err)
+	usable := slices.IndexFunc(adapters, func(adapter *wgpu.Adapter) bool {
+		var device *gpu.Device
+		if device, err = gpu.Open(t.Context(), adapter, gpu.Options{}); err == nil {
+			device.Close()
+		}
+		return err == nil
+	})
+	if usable < 0 {
+		sharedtest.Missing(t, "a usable WebGPU adapter", err)
 	}
-	adapter, all := adapters[0], variants(t)
+	adapter, all := adapters[usable], variants(t)
 	for _, flags := range deviceFlags {
 		t.Run(fmt.Sprint(flags), func(t *testing.T) {
 			t.Parallel()

@@ -24,6 +24,7 @@ var fileFixes = []Fix{
 	{Words: "glTF is read with its skins, morphs, points and linear colours", Reads: ".gltf .glb"},
 	{Words: "more names of attributes, colours and digits are read", Reads: ".ply .pcd .npy .xyz .txt .csv .tsv .asc .pts .xyzn .xyzrgb"},
 	{Words: "LAS, PLY and PCD are written as other programs read them", Writes: ".las .ply .pcd"},
+	{Words: "the points beside an OBJ file's faces are used", Reads: ".obj"},
 }
 
 // Revisions are those of the results of operations, by name, and of reading and writing. One that is missing is 0.
