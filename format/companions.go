@@ -14,7 +14,7 @@ import (
 func Companions(path string) (paths []string) {
 	switch strings.ToLower(filepath.Ext(path)) {
 	case ".gltf", ".glb":
-		paths, _ = readWhole(path, func(content *io.SectionReader) ([]string, error) { return gltf.Companions(content, path) })
+		paths, _ = withContent(path, func(content *io.SectionReader) ([]string, error) { return gltf.Companions(content, path) })
 	case ".bin":
 		if labels, _ := kitti.FindLabels(path); labels != "" {
 			paths = []string{labels}

@@ -21,6 +21,7 @@ import (
 	"github.com/voxcast/voxcast/internal/compute/attribute"
 	"github.com/voxcast/voxcast/internal/compute/opaque"
 	"github.com/voxcast/voxcast/internal/compute/record"
+	"github.com/voxcast/voxcast/internal/host/memory"
 )
 
 // Options tune Open. The zero value reads everything.
@@ -166,7 +167,18 @@ func (f *File) storedPieces(ctx context.Context) iter.Seq2[*geom.Cloud, error] {
 }
 
 // Cloud reads all the points, or a mesh's vertices.
-func (f *File) Cloud(ctx context.Context) (*geom.Cloud, error) { return geom.Collect(ctx, f) }
+func (f *File) Cloud(ctx context.Context) (*geom.Cloud, error) {
+	need := record.Need(f.shown(f.table.Schema()), f.Len())
+	if f.HasFaces() {
+		need.Each, need.What, need.Remedy = need.Each+4, "vertices", memory.Say("simplify the mesh") // A corner goes with each.
+	}
+	release, err := need.Reserve(0)
+	if err != nil {
+		return nil, inFile(f.file.Name(), err)
+	}
+	defer release()
+	return geom.Collect(ctx, f)
+}
 
 // Mesh reads the vertices and the faces, cut into triangles. A cloud gives no triangles.
 func (f *File) Mesh(ctx context.Context) (*geom.Mesh, error) {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/voxcast/voxcast/format/internal/table"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/host/memory"
 )
 
 // IsGrid reports whether the file is a saved voxel grid. Read as a cloud, it gives its voxels' centres.
@@ -21,6 +22,10 @@ func (f *File) IsGrid() bool { return f.table.Grid != nil }
 func (f *File) Voxels(ctx context.Context) (*geom.Voxels, error) {
 	if !f.IsGrid() {
 		return nil, inFile(f.file.Name(), errors.New("this is a cloud or a mesh, not a saved voxel grid; make one with `voxcast grid`"))
+	}
+	const voxelBytes = 32
+	if err := (memory.Need{Count: f.Len(), Each: voxelBytes, What: "voxels", Remedy: memory.Say("make the grid with a larger size")}).Check(0); err != nil {
+		return nil, inFile(f.file.Name(), err)
 	}
 	voxels := &geom.Voxels{Origin: f.table.Grid.Origin, Size: f.table.Grid.Size, Index: make([]int32, 0, 3*f.Len()), Georeference: f.table.Georeference}
 	if f.HasColor() {

@@ -11,6 +11,7 @@ import (
 	"github.com/voxcast/voxcast/format/internal/numpy"
 	"github.com/voxcast/voxcast/format/internal/table"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/host/memory"
 )
 
 // ReadImage reads a mask or a depth map. A .npy is read as by ReadArray. A 16-bit grey PNG gives its values as uint16,
@@ -31,6 +32,10 @@ func ReadImage(ctx context.Context, path string) (geom.Array, error) {
 		}
 		if max(size.Width, size.Height) > geom.MaxImageSide {
 			return geom.Array{}, fmt.Errorf("the image is %dx%d; scale it to at most %d pixels a side", size.Width, size.Height, geom.MaxImageSide)
+		}
+		const pixelBytes = 9 // 16-bit colour, and the result
+		if err := (memory.Need{Count: size.Width * size.Height, Each: pixelBytes, What: "pixels", Remedy: memory.Say("scale the image and its camera down")}).Check(0); err != nil {
+			return geom.Array{}, err
 		}
 		picture, err := png.Decode(content)
 		if err != nil {

@@ -48,7 +48,18 @@ func ReadPolygons(path string) ([]geom.Polygon, error) { return readWhole(path, 
 // ReadAffine reads a 4×4 matrix that ends in 0 0 0 1: rows of text, or JSON whose "transformation" has them.
 func ReadAffine(path string) (geom.Affine, error) { return readWhole(path, matrix.Read) }
 
-func readWhole[T any](path string, read func(*io.SectionReader) (T, error)) (value T, err error) {
+// readWhole is for text that is parsed in memory, where it takes several times its size.
+func readWhole[T any](path string, read func(*io.SectionReader) (T, error)) (T, error) {
+	const parsedGrowth = 16
+	return withContent(path, func(content *io.SectionReader) (value T, err error) {
+		if err := table.CheckWhole(parsedGrowth*content.Size(), "check that this is the right file"); err != nil {
+			return value, err
+		}
+		return read(content)
+	})
+}
+
+func withContent[T any](path string, read func(*io.SectionReader) (T, error)) (value T, err error) {
 	file, content, err := openRegular(path)
 	if err == nil {
 		value, err = read(content)
@@ -57,9 +68,9 @@ func readWhole[T any](path string, read func(*io.SectionReader) (T, error)) (val
 	return value, inFile(path, err)
 }
 
-// readLarge is readWhole that stops when ctx ends.
+// readLarge is withContent that stops when ctx ends.
 func readLarge(ctx context.Context, path string, read func(*io.SectionReader) (geom.Array, error)) (geom.Array, error) {
-	return readWhole(path, func(content *io.SectionReader) (geom.Array, error) {
+	return withContent(path, func(content *io.SectionReader) (geom.Array, error) {
 		array, err := read(io.NewSectionReader(&meter{ctx: ctx, content: content, progress: &progress{}}, 0, content.Size()))
 		return array, cmp.Or(ctx.Err(), err) // read may have taken the interruption for a fault of the file
 	})

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"unsafe"
 
 	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/opaque"
@@ -33,7 +34,11 @@ func PadFeatures[F Feature](ctx context.Context, r *Result, features *tensor.Arr
 	if err != nil {
 		return nil, nil, err
 	}
-	if err := reduce.CheckPadding(r.Len(), maxPoints, column.Width); err != nil {
+	hostBytes := 0
+	if column.Device.GPU == nil {
+		hostBytes = int(unsafe.Sizeof(*new(F)))
+	}
+	if err := reduce.CheckPadding(column.Device, r.Len(), maxPoints, column.Width, hostBytes); err != nil {
 		return nil, nil, err
 	}
 	rows, filled, err := reduce.Pad(ctx, r.groups(), column, maxPoints)

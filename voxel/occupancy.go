@@ -102,7 +102,7 @@ func NewOccupancy(ctx context.Context, dev *engine.Device, scans []Scan, options
 	}
 	defer m.Close()
 
-	scanner := integrator{OccupancyOptions: options, into: m}
+	scanner := integrator{OccupancyOptions: options, into: m, hostMemory: inside.HostMemory}
 	for i, scan := range scans {
 		if err := scanner.add(ctx, scan); err != nil {
 			return nil, fmt.Errorf("scan %d: %w", i+1, err)

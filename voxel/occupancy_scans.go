@@ -11,6 +11,7 @@ import (
 	"github.com/voxcast/voxcast/internal/compute/attribute"
 	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
+	"github.com/voxcast/voxcast/internal/host/memory"
 	"github.com/voxcast/voxcast/internal/spatial/occupancy"
 )
 
@@ -101,6 +102,7 @@ type integrator struct {
 	votes             []occupancy.Vote
 	points            int
 	dropped, withheld atomic.Int64
+	hostMemory        int64
 }
 
 func (in *integrator) add(ctx context.Context, scan Scan) error {
@@ -114,6 +116,13 @@ func (in *integrator) addPiece(ctx context.Context, piece *placedPiece) (err err
 	var labels []float64
 	if in.Labels {
 		if labels, err = votingLabels(piece); err != nil {
+			return err
+		}
+	}
+	if kept := len(in.votes) + len(labels); kept > cap(in.votes) {
+		const voteBytes = 32 // with those that sorting it takes
+		need := memory.Need{Count: kept, Each: voteBytes, What: "labelled points", Remedy: memory.Say("take fewer scans, or narrow the range")}
+		if err := need.Check(in.hostMemory); err != nil {
 			return err
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/compute/opaque"
 	"github.com/voxcast/voxcast/internal/compute/prim"
+	"github.com/voxcast/voxcast/internal/host/memory"
 )
 
 // VoxelizeHost is Voxelize from the host to the host, for float32 or float64 points [N,D]. What the device cannot
@@ -44,6 +45,16 @@ func voxelizeHost[T prim.Float](ctx context.Context, previous *Batch, dev *devic
 	if err != nil {
 		return nil, err
 	}
+	// At worst each point has a voxel of its own, with its cell and its split, and is sorted on the host.
+	need := memory.Need{Count: points.Rows(), Each: 16 + 4*points.Shape[1], What: "points, to be voxelized,", Remedy: memory.AtATime}
+	if dev.GPU == nil {
+		need.Each += 12 + 4*points.Shape[1]
+	}
+	release, err := need.Reserve(dev.HostMemory)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
 	if dev.GPU == nil {
 		result, err := voxelizeCPU(ctx, device.OnCPU(dev, values), l, limits)
 		if err != nil {

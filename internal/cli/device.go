@@ -1,11 +1,9 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"os"
-	"runtime/debug"
 
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/internal/host/memory"
@@ -55,7 +53,7 @@ func (a *app) checkDeviceFlag(ctx context.Context) error {
 	return nil
 }
 
-// limitHeap has garbage collected before it takes the process past the host's budget. A lower $GOMEMLIMIT stands.
+// limitHeap has garbage collected before it takes the process past the host's budget, and has all its jobs share that.
 func (a *app) limitHeap() {
-	debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), cmp.Or(a.hostMemory, memory.DefaultBudget())))
+	memory.Confine(a.hostMemory)
 }

@@ -77,7 +77,7 @@ func TestDistanceRefusesWhatItCannotAnswer(t *testing.T) {
 		"--resolution 4,4":                          "--resolution",
 		"--resolution 1025":                         "limit",
 		"--resolution 4000000000":                   "limit",
-		"--resolution 513 --query closest":          "limit",
+		"--resolution 813 --query closest":          "limit",
 		"--resolution 4 --min 0,0,0":                "--max",
 		"--resolution 4 --min 0,2,0 --max 1,1,1":    "swap",
 		"--resolution 4 --query nearest":            "--query",

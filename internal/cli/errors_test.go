@@ -195,7 +195,7 @@ func TestTheHostsBudgetReachesTheJobAndTheCollector(t *testing.T) {
 
 	var limit int64
 	ctx := progress.With(t.Context(), func(string, int64, int64) { limit = debug.SetMemoryLimit(-1) })
-	if voxcastWith(ctx, line+"then info --host-memory 200MiB").succeeded(t); limit != 200<<20 {
+	if voxcastWith(ctx, line+"then info --host-memory 200MiB").succeeded(t); limit > 200<<20 || limit < 160<<20 {
 		t.Errorf("the collector's limit was %d", limit)
 	}
 }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"runtime/debug"
 	"slices"
 	"time"
 
@@ -15,6 +14,7 @@ import (
 	"github.com/spf13/pflag"
 	"golang.org/x/term"
 
+	"github.com/voxcast/voxcast/internal/host/memory"
 	"github.com/voxcast/voxcast/internal/op"
 	"github.com/voxcast/voxcast/internal/run"
 )
@@ -41,6 +41,7 @@ type app struct {
 
 // Main runs the command line and returns the exit status.
 func Main(args []string) int {
+	memory.FitAddressSpace()
 	ctx, stop := untilSignal()
 	defer stop()
 	defer leaveAfterGrace(ctx)()
@@ -56,7 +57,7 @@ func runLine(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 }
 
 func (a *app) execute(ctx context.Context, args []string) int {
-	defer debug.SetMemoryLimit(debug.SetMemoryLimit(-1))
+	defer memory.Unconfine()
 	root := a.rootCommand()
 	root.SetArgs(prepareCompletion(root, args))
 	addCobraCommands(root)

@@ -1,6 +1,7 @@
 package input
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,6 +17,7 @@ import (
 	"github.com/voxcast/voxcast/format"
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/record"
+	"github.com/voxcast/voxcast/internal/host/memory"
 )
 
 // Item is an open input: a cloud, a mesh or a voxel grid.
@@ -46,6 +48,9 @@ func (item *Item) readFile(ctx context.Context, wanted Kind) (found Kind, err er
 	switch {
 	case found == Grid && wanted&Grid != 0:
 		if item.Voxels, err = file.Voxels(ctx); err == nil {
+			err = item.Blame(checkCenters(item.Voxels))
+		}
+		if err == nil {
 			item.Points = item.Voxels.Centers()
 		}
 	case file.IsMesh() && wanted&Mesh != 0:
@@ -142,11 +147,33 @@ func (item *Item) Bounds(ctx context.Context) (geom.Box, error) {
 	return extent.Box(), err
 }
 
-func (item *Item) collect(ctx context.Context) (*geom.Cloud, error) {
+func (item *Item) collect(ctx context.Context, later int) (*geom.Cloud, error) {
+	if _, isWhole := item.Points.(*geom.Cloud); isWhole {
+		return geom.Collect(ctx, item.Points)
+	}
+	count, err := item.Count(ctx)
+	need := record.Need(item.Schema, count)
+	need.Later = later
+	if err = cmp.Or(err, need.Check(0)); err != nil {
+		return nil, item.Blame(err)
+	}
 	if file, ok := item.Points.(*format.File); ok {
 		return file.Cloud(ctx)
 	}
-	return geom.Collect(ctx, item.Points)
+	return geom.Collect(ctx, counted{item.Points, count})
+}
+
+// counted lets a source be collected into arrays of the right size.
+type counted struct {
+	geom.Source
+	count int
+}
+
+func (c counted) Len() int { return c.count }
+
+// checkCenters refuses a grid whose voxels' centres the host has no room for.
+func checkCenters(voxels *geom.Voxels) error {
+	return memory.Need{Count: voxels.Len(), Each: 28, What: "voxels' centres", Remedy: memory.Say("make the grid with a larger size")}.Check(0)
 }
 
 func schemaOf(ctx context.Context, points geom.Source) (*geom.Cloud, error) {

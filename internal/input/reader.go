@@ -64,6 +64,8 @@ type Want struct {
 	// AnyDims allows points that have more or fewer coordinates than three. Without it, or with ThreeAxes, further
 	// columns are attributes.
 	AnyDims, ThreeAxes bool
+	// Later is the bytes that the caller will take for each point of a cloud that it has read whole.
+	Later int
 }
 
 // Reader opens the inputs of one job, and keeps their files open until Close. It is not safe for concurrent use.
@@ -154,9 +156,13 @@ func (r *Reader) fill(ctx context.Context, item *Item, entry Entry, want Want) (
 		r.warn(item.file.Warnings()...)
 		return found, err
 	case *geom.Voxels:
-		item.Voxels, item.Points, found = value, value.Centers(), Grid
-		if want.Kinds&Grid == 0 {
+		if err := checkCenters(value); err != nil {
+			return 0, err
+		}
+		if item.Voxels, found = value, Grid; want.Kinds&Grid == 0 {
 			item.Points = Centers(value)
+		} else {
+			item.Points = value.Centers()
 		}
 	case *geom.Mesh:
 		if item.Points = &value.Vertices; want.Kinds&Mesh != 0 {
@@ -222,7 +228,7 @@ func (r *Reader) Cloud(ctx context.Context, entry Entry, want Want) (*Item, *geo
 	if err != nil {
 		return nil, nil, err
 	}
-	cloud, err := item.collect(ctx)
+	cloud, err := item.collect(ctx, want.Later)
 	item.Points = cloud
 	return item, cloud, errors.Join(err, item.Close())
 }

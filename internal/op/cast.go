@@ -179,6 +179,9 @@ func (o *castOptions) Run(ctx context.Context, job *Job) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
+	if err := job.fit(o.need()); err != nil {
+		return Result{}, err
+	}
 	answer, err := o.answerRays(ctx, job, scene)
 	invalid := 0
 	if err == nil && o.Rays.IsGiven() {

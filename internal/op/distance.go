@@ -123,7 +123,7 @@ func (o *distanceOptions) Check(*Job) error {
 	case o.Sign == "winding" && o.Samples > 1:
 		return Usagef("--samples counts the rays of --sign parity; leave it out with --sign winding")
 	}
-	return o.Lattice.check(o.Query)
+	return checkRange(o.Lattice.Min, o.Lattice.Max)
 }
 
 func (o *distanceOptions) Read(ctx context.Context, job *Job) (err error) {
@@ -151,6 +151,9 @@ func (o *distanceOptions) Read(ctx context.Context, job *Job) (err error) {
 func (o *distanceOptions) Run(ctx context.Context, job *Job) (Result, error) {
 	scene, counts, err := job.buildScene(ctx, o.scene, 0)
 	if err != nil {
+		return Result{}, err
+	}
+	if err := o.checkRoom(job); err != nil {
 		return Result{}, err
 	}
 	shape := append([]int{}, o.points.Shape()...)

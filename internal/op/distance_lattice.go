@@ -3,16 +3,20 @@ package op
 import (
 	"cmp"
 	"errors"
+	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/host/memory"
+	"github.com/voxcast/voxcast/internal/trace"
 	"github.com/voxcast/voxcast/raycast"
 )
 
-// A lattice may have as many points as a cube of this side. A closest point takes 14 times the memory of a distance.
-const maxResolution, maxClosestResolution = 1024, 512
+// A lattice may have as many points as a cube of this side, which one query takes.
+const maxResolution = 812
 
 // latticeOptions holds zero values for the flags that were not given.
 type latticeOptions struct {
@@ -42,16 +46,38 @@ func (r *resolution) UnmarshalText(text []byte) (err error) {
 	return nil
 }
 
-func (l latticeOptions) check(query string) error {
-	side := float64(maxResolution)
-	if query == "closest" {
-		side = maxClosestResolution
+// lower is the remedy for a lattice of more than so many points. It keeps the shape as far as it can.
+func (r resolution) lower(most int) string {
+	for r.points() > float64(max(most, 1)) {
+		longest := slices.Max(r[:])
+		for axis, count := range r {
+			if count > 1 {
+				r[axis] = min(count, longest-1, int(math.Round(float64(count)*0.99)))
+			}
+		}
 	}
-	if points := l.Counts.points(); points > side*side*side {
-		return Usagef("--resolution gives %.3g points, and the limit for --query %s is those of --resolution %g; lower it, or do the scene in parts with --min and --max",
-			points, query, side)
+	counts := fmt.Sprint(r[0])
+	if r != (resolution{r[0], r[0], r[0]}) {
+		counts = fmt.Sprintf("%d,%d,%d", r[0], r[1], r[2])
 	}
-	return checkRange(l.Min, l.Max)
+	return "use --resolution " + counts + " (for more detail, on a part of the scene, with --min and --max)"
+}
+
+// answerBytes is what the host takes for one point of each query, with the arrays that are written.
+var answerBytes = map[string]int{"distance": 4, "signed": 4, "occupancy": 9, "closest": trace.ClosestBytes + 12}
+
+// checkRoom comes after the scene is built, so that its advice counts only on what that has left.
+func (o *distanceOptions) checkRoom(job *Job) error {
+	const most = maxResolution * maxResolution * maxResolution
+	if counts := o.Lattice.Counts; counts.points() > most {
+		fitting := int(memory.Spare(job.room())) / answerBytes[o.Query]
+		return Usagef("--resolution gives %.3g points, and the limit is those of --resolution %d; %s", counts.points(), maxResolution, counts.lower(min(most, fitting)))
+	}
+	need := memory.Need{Count: product(o.points.Shape()), Each: answerBytes[o.Query], What: "points", Remedy: memory.AtATime}
+	if o.placed != nil {
+		need.Remedy = o.Lattice.Counts.lower
+	}
+	return job.fit(need)
 }
 
 // over places the lattice. Its margin keeps the outermost points off the surface, where they would have no sure sign.

@@ -131,7 +131,7 @@ func (o *gridOptions) Run(ctx context.Context, job *Job) (Result, error) {
 
 // build has the job's device do the work, but keeps the grid on the host, so that it need not fit under --memory.
 func (o *gridOptions) build(ctx context.Context, job *Job) (*grid.Grid, error) {
-	worker, host := opaque.Unwrap(job.Device), new(device.Device)
+	worker, host := opaque.Unwrap(job.Device), opaque.Unwrap(job.Device).Host()
 	switch err := grid.CheckArguments(worker, o.Size, o.Origin); {
 	case err != nil:
 		return nil, err

@@ -1,15 +1,19 @@
 package op
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"math"
 
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/format"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/host/memory"
 	"github.com/voxcast/voxcast/internal/input"
+	"github.com/voxcast/voxcast/internal/spatial/cells"
 	"github.com/voxcast/voxcast/voxel"
 )
 
@@ -154,6 +158,12 @@ func (o *occupancyOptions) Run(ctx context.Context, job *Job) (Result, error) {
 	}
 	if space.Dropped > 0 {
 		job.Warnf("dropped %s at the sensor or with a coordinate that is not finite", Counted(space.Dropped, "point"))
+	}
+	known := len(space.State) - bytes.Count(space.State, []byte{voxel.Unknown})
+	if err := job.fit(memory.Need{Count: known, Each: 12, What: "known voxels", Remedy: func(most int) string {
+		return fmt.Sprintf("use a size of at least %g", cells.SizeAbove(o.Size*math.Sqrt(float64(known)/float64(most))))
+	}}); err != nil {
+		return Result{}, err
 	}
 	occupied, free, shape := space.Index(voxel.Occupied), space.Index(voxel.Free), space.Shape[:]
 	arrays := []geom.NamedArray{

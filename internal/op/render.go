@@ -195,6 +195,9 @@ func (o *renderOptions) Run(ctx context.Context, job *Job) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
+	if err := job.fit(o.need(plan.views)); err != nil {
+		return Result{}, err
+	}
 	shoot := new(shoot)
 	if o.Mode == depth16 {
 		shoot.depthScale = cmp.Or(o.DepthScale, defaultDepthScale)

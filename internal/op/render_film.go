@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/host/memory"
 	"github.com/voxcast/voxcast/internal/host/progress"
 	"github.com/voxcast/voxcast/internal/input"
 	"github.com/voxcast/voxcast/internal/render/picture"
@@ -64,6 +65,17 @@ func (o *renderOptions) checkGIFSize(views []picture.View) error {
 			Counted(len(views), "frame"), view.Width, view.Height, Counted(picture.MaxGIFPixels, "pixel"))
 	}
 	return nil
+}
+
+// need is that of one picture with its depths, and of a GIF's frames.
+func (o *renderOptions) need(views []picture.View) memory.Need {
+	const pixelBytes = 12
+	view := views[0]
+	need := memory.Need{Count: view.Width * view.Height, Each: pixelBytes, What: "pixels", Remedy: o.Camera.smallerImage(view.Width, view.Height)}
+	if o.isGIF() {
+		need.Each, need.What = pixelBytes+len(views), "pixels in each of "+Counted(len(views), "frame")
+	}
+	return need
 }
 
 func (o *renderOptions) flightViews(flight picture.Path, survey picture.Survey, scene geom.Box) ([]picture.View, error) {

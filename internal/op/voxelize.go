@@ -12,9 +12,13 @@ import (
 
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/attribute"
+	"github.com/voxcast/voxcast/internal/host/memory"
 	"github.com/voxcast/voxcast/internal/input"
 	"github.com/voxcast/voxcast/voxel"
 )
+
+// voxelizedBytes is about the most that the host takes to voxelize one 3D point.
+const voxelizedBytes = 56
 
 type voxelizeResult struct {
 	Computed
@@ -111,7 +115,7 @@ func (o *voxelizeOptions) Read(ctx context.Context, job *Job) error {
 	var paths []string
 	var clouds []*geom.Cloud
 	for _, entry := range job.Entries {
-		item, cloud, err := job.Reader.Cloud(ctx, entry, input.Want{Bare: !o.Extras.Padded, AnyDims: true, ThreeAxes: o.axes() == 3})
+		item, cloud, err := job.Reader.Cloud(ctx, entry, input.Want{Bare: !o.Extras.Padded, AnyDims: true, ThreeAxes: o.axes() == 3, Later: voxelizedBytes})
 		if err != nil {
 			return err
 		}
@@ -135,6 +139,11 @@ func (o *voxelizeOptions) Read(ctx context.Context, job *Job) error {
 		offset := splits[len(splits)-1]
 		for _, split := range own[1:] {
 			splits = append(splits, offset+split)
+		}
+	}
+	if len(clouds) > 1 {
+		if err := (memory.Need{Count: int(splits[len(splits)-1]), Each: 8 * clouds[0].Dims(), What: "points, joined,"}).Check(0); err != nil {
+			return err
 		}
 	}
 	o.batch = &geom.Cloud{Points: joinPoints(clouds), RowSplits: splits}
@@ -206,7 +215,7 @@ func (o *voxelizeOptions) Run(ctx context.Context, job *Job) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	more, err := o.Extras.arrays(ctx, o.batch, batch, options)
+	more, err := o.Extras.arrays(ctx, job, o.batch, batch, options)
 	if err != nil {
 		return Result{}, err
 	}

@@ -5,10 +5,14 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unsafe"
 
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/attribute"
+	"github.com/voxcast/voxcast/internal/compute/device"
+	"github.com/voxcast/voxcast/internal/compute/opaque"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
+	"github.com/voxcast/voxcast/internal/host/memory"
 	"github.com/voxcast/voxcast/internal/spatial/reduce"
 	"github.com/voxcast/voxcast/voxel"
 )
@@ -71,8 +75,7 @@ func (e *voxelizeExtras) collect(paths []string, clouds []*geom.Cloud) error {
 }
 
 // arrays lays the extras out on the host, where their values already are and where they are wanted.
-func (e *voxelizeExtras) arrays(ctx context.Context, cloud *geom.Cloud, batch *voxel.Batch, options voxel.Options) (arrays []geom.NamedArray, err error) {
-	voxels := len(batch.PointRowSplits) - 1
+func (e *voxelizeExtras) arrays(ctx context.Context, job *Job, cloud *geom.Cloud, batch *voxel.Batch, options voxel.Options) (arrays []geom.NamedArray, err error) {
 	if e.PointVoxels {
 		rows := slices.Repeat([]int32{-1}, cloud.Len())
 		err = eachVoxel(ctx, batch, func(row int, points []int64) {
@@ -86,14 +89,11 @@ func (e *voxelizeExtras) arrays(ctx context.Context, cloud *geom.Cloud, batch *v
 		return arrays, err
 	}
 	slots := *options.MaxPoints
-	if err := reduce.CheckPadding(voxels, slots, e.width); err != nil {
-		return nil, err
-	}
 	pad := padFeatures[float32]
 	if isFloat64(cloud.Points) {
 		pad = padFeatures[float64]
 	}
-	padded, err := pad(ctx, e, batch, cloud.Len(), slots)
+	padded, err := pad(ctx, opaque.Unwrap(job.Device), e, batch, cloud.Len(), slots)
 	return append(arrays, padded...), err
 }
 
@@ -105,7 +105,11 @@ func eachVoxel(ctx context.Context, batch *voxel.Batch, visit func(row int, poin
 	})
 }
 
-func padFeatures[T float32 | float64](ctx context.Context, e *voxelizeExtras, batch *voxel.Batch, points, slots int) ([]geom.NamedArray, error) {
+func padFeatures[T float32 | float64](ctx context.Context, dev *device.Device, e *voxelizeExtras, batch *voxel.Batch, points, slots int) ([]geom.NamedArray, error) {
+	valueBytes := int(unsafe.Sizeof(T(0)))
+	if err := (memory.Need{Count: points, Each: e.width * valueBytes, What: "points' features"}).Check(dev.HostMemory); err != nil {
+		return nil, err
+	}
 	features, start := make([]T, points*e.width), 0
 	for _, columns := range e.columns {
 		at := start
@@ -117,6 +121,9 @@ func padFeatures[T float32 | float64](ctx context.Context, e *voxelizeExtras, ba
 		start += columns[0].Rows() * e.width
 	}
 	voxels := len(batch.PointRowSplits) - 1
+	if err := reduce.CheckPadding(dev, voxels, slots, e.width, valueBytes); err != nil {
+		return nil, err
+	}
 	padded, counts := make([]T, voxels*slots*e.width), make([]int32, voxels)
 	err := eachVoxel(ctx, batch, func(row int, points []int64) {
 		counts[row] = int32(len(points))

@@ -1,19 +1,17 @@
 package run
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/voxcast/voxcast/internal/host/memory"
-
 	"golang.org/x/sync/errgroup"
 
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/internal/compute/wgpu"
+	"github.com/voxcast/voxcast/internal/host/memory"
 	"github.com/voxcast/voxcast/internal/run/failover"
 )
 
@@ -102,7 +100,7 @@ func (t *Task) Run(ctx context.Context, choice Choice) (outcome *Outcome, err er
 	readAhead := func(reading context.Context) error {
 		err := read(reading)
 		if err == nil && !strings.EqualFold(choice.Device, "cpu") && wgpu.Missing() == nil {
-			t.reader.ReadAhead(ctx, cmp.Or(choice.HostMemory, memory.DefaultBudget())/readAheadShare)
+			t.reader.ReadAhead(ctx, memory.Budget(choice.HostMemory)/readAheadShare)
 		}
 		return err
 	}

@@ -64,7 +64,16 @@ func (s *Scene) Cast(ctx context.Context, previous *Hits, rays Rays, options Cas
 	if err = cmp.Or(err, options.Fields.check()); err != nil {
 		return nil, err
 	}
-	hits := newHits(cmp.Or(previous, &Hits{}), rays, options.Fields, sources != nil)
+	each := options.Fields.Bytes()
+	if previous = cmp.Or(previous, &Hits{}); sources != nil {
+		each += lightBytes
+	}
+	release, err := s.reserve(rays.count, each, "rays", cap(previous.T))
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	hits := newHits(previous, rays, options.Fields, sources != nil)
 	kind := struct {
 		fields  Fields
 		samples int
@@ -94,6 +103,11 @@ func (s *Scene) Occluded(ctx context.Context, previous []bool, rays Rays, w Wind
 	if err != nil {
 		return nil, err
 	}
+	release, err := s.reserve(rays.count, 1, "rays", cap(previous))
+	if err != nil {
+		return nil, err
+	}
+	defer release()
 	occluded := parallel.Reuse(previous, rays.count)
 	err = s.shareRays(ctx, "occluded", rays, func(ctx context.Context, t *tile, rays Rays) error {
 		occluded := output(t, occluded, 1)

@@ -29,6 +29,11 @@ func (s *Scene) Distance(ctx context.Context, previous []float32, points Points)
 
 // measure returns each point's distance, or NaN without withDistance, with the sign bit set if it is inside.
 func (s *Scene) measure(ctx context.Context, previous []float32, points Points, withDistance bool, inside *insideTest) ([]float32, error) {
+	release, err := s.reserve(points.count, 4, "points", cap(previous))
+	if err != nil {
+		return nil, err
+	}
+	defer release()
 	answers := parallel.Reuse(previous, points.count)
 	kind := [2]any{withDistance, inside.kind()}
 	if err := s.sharePoints(ctx, kind, points, func(ctx context.Context, t *tile, points Points) error {
@@ -80,6 +85,11 @@ func (s *Scene) Closest(ctx context.Context, previous *ClosestPoints, points Poi
 		return nil, err
 	}
 	n, previous := points.count, cmp.Or(previous, &ClosestPoints{})
+	release, err := s.reserve(n, ClosestBytes, "points", cap(previous.Distance))
+	if err != nil {
+		return nil, err
+	}
+	defer release()
 	c := &ClosestPoints{
 		Points: parallel.Reuse(previous.Points, 3*n), Distance: parallel.Reuse(previous.Distance, n),
 		GeometryIDs: parallel.Reuse(previous.GeometryIDs, n), PrimitiveIDs: parallel.Reuse(previous.PrimitiveIDs, n),

@@ -32,6 +32,11 @@ func (s *Scene) Count(ctx context.Context, previous []int32, rays Rays, w Window
 	if err != nil {
 		return nil, err
 	}
+	release, err := s.reserve(rays.count, 4, "rays", cap(previous))
+	if err != nil {
+		return nil, err
+	}
+	defer release()
 	counts := parallel.Reuse(previous, rays.count)
 	if err := s.shareRays(ctx, "count", rays, func(ctx context.Context, t *tile, rays Rays) error {
 		return t.countHits(ctx, rays, limits, output(t, counts, 1))
@@ -65,6 +70,11 @@ func (s *Scene) List(ctx context.Context, previous *Intersections, rays Rays, w 
 		return nil, err
 	}
 	previous = cmp.Or(previous, &Intersections{})
+	release, err := s.reserve(rays.count, ListedRayBytes, "rays", cap(previous.RaySplits))
+	if err != nil {
+		return nil, err
+	}
+	defer release()
 	// One device both counts and lists a tile, since two may disagree about a ray that grazes a voxel.
 	var tiles tileLists
 	if err := s.shareRays(ctx, "list", rays, func(ctx context.Context, t *tile, tileRays Rays) error {
@@ -77,6 +87,11 @@ func (s *Scene) List(ctx context.Context, previous *Intersections, rays Rays, w 
 		return err
 	}); err != nil {
 		return nil, err
+	}
+	if len(tiles.byFirst) > 1 {
+		if err := s.checkListed(rays.count, int(tiles.hits.Load())); err != nil {
+			return nil, err
+		}
 	}
 	return tiles.join(ctx, previous, rays.count)
 }
@@ -97,6 +112,11 @@ func (s *Scene) listHits(ctx context.Context, previous *Intersections, rays Rays
 			return nil, err
 		}
 		splits[i+1] = uint32(total)
+	}
+	if total > cap(previous.T) {
+		if err := s.checkListed(rays.count, total); err != nil {
+			return nil, err
+		}
 	}
 	list := newIntersections(previous, splits, total)
 	if s.device.GPU == nil {

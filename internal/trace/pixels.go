@@ -44,7 +44,8 @@ func (s *Scene) GPU() *gpu.Device { return s.device.GPU }
 // BatchSize returns how many rays to cast at a time.
 func (s *Scene) BatchSize() int {
 	if s.GPU() == nil {
-		return maxBatch
+		const pixelBytes, least = 128, 1 << 17 // of which a batch takes at most a quarter of the budget
+		return int(min(maxBatch, max(least, s.device.HostBudget()/4/pixelBytes)))
 	}
 	return batchSize(s.device)
 }

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/host/memory"
 	"github.com/voxcast/voxcast/internal/spatial/bvh"
 )
 
@@ -16,6 +17,9 @@ func (s *Scene) Scan(ctx context.Context, lidar geom.Lidar) (*geom.Cloud, error)
 	}
 	if (s.meshes != nil && s.meshes.Colors != nil) || s.hasColoredGrid {
 		options.Fields |= FieldColors
+	}
+	if err := (memory.Need{Count: rays.count, Each: ScanBytes, What: "rays", Remedy: memory.Say("use fewer columns")}).Check(s.device.HostMemory); err != nil {
+		return nil, err
 	}
 	hits, err := s.Cast(ctx, nil, rays, options)
 	if err != nil {

@@ -72,6 +72,11 @@ func NewScene(ctx context.Context, dev *device.Device, geometries ...Geometry) (
 	for id, geometry := range geometries {
 		meshes[id], _ = geometry.(*geom.Mesh)
 	}
+	release, err := bvh.HostNeed(dev, meshes).Reserve(dev.HostMemory)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
 	builder := bvh.NewSoupBuilder(meshes)
 	for id, geometry := range geometries {
 		err := fmt.Errorf("it is %T; give a *geom.Mesh or a *voxel.Grid that is not nil", geometry)

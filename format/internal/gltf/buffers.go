@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/voxcast/voxcast/format/internal/table"
+	"github.com/voxcast/voxcast/internal/host/memory"
 )
 
 // A GLB is a header of magic, version and length, and then chunks that each open with a length and a type.
@@ -23,6 +24,8 @@ const (
 	glbHeaderBytes   = 12
 	chunkHeaderBytes = 8
 )
+
+const smallerModel = "export a smaller part of the model"
 
 // unpack returns a file's JSON, and the binary chunk if it is a GLB that has one.
 func unpack(file *io.SectionReader) (json, bin *io.SectionReader, err error) {
@@ -121,6 +124,9 @@ func (s *store) load(index whole) (data []byte, err error) {
 			return nil, fmt.Errorf("buffer %.200q: %w", buffer.URI, err)
 		}
 	case index == 0 && s.bin != nil:
+		if err := table.CheckWhole(s.bin.Size(), smallerModel); err != nil {
+			return nil, err
+		}
 		data = make([]byte, s.bin.Size())
 		err = table.FillFrom(s.bin)(data)
 	default:
@@ -188,7 +194,9 @@ func (s *store) readCompanion(uri string) ([]byte, error) {
 	if loaded {
 		return data, nil
 	}
-	if data, err = readRegular(path); err != nil {
+	if data, err = readRegular(path); errors.Is(err, memory.ErrTooLarge) {
+		return nil, err
+	} else if err != nil {
 		return nil, fmt.Errorf("%w; copy that file along with the glTF", table.WithoutPath(err))
 	}
 	s.companions[path] = data
@@ -205,6 +213,10 @@ func readRegular(path string) ([]byte, error) {
 		return nil, errors.New("it is not a regular file")
 	case info.Size() == 0:
 		return nil, errors.New("it is empty")
+	default:
+		if err := table.CheckWhole(info.Size(), smallerModel); err != nil {
+			return nil, err
+		}
 	}
 	return os.ReadFile(path)
 }

@@ -109,7 +109,11 @@ func lookUp[T any](list []T, index whole, what string) (*T, error) {
 
 var errVersion = errors.New("only glTF 2 is read, and this file does not say that it is; export it as glTF 2.0")
 
-func readDocument(content io.Reader) (*document, error) {
+func readDocument(content *io.SectionReader) (*document, error) {
+	const parsedGrowth = 6
+	if err := table.CheckWhole(parsedGrowth*content.Size(), "export it as .glb"); err != nil {
+		return nil, err
+	}
 	var raw json.RawMessage
 	if err := json.NewDecoder(text.Decode(content)).Decode(&raw); err != nil {
 		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {

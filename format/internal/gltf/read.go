@@ -146,6 +146,9 @@ func appendFloat32s(row []byte, vector geom.Vec3) []byte {
 }
 
 func placeTriangles(ctx context.Context, root *node) ([]uint32, error) {
+	if err := table.CheckTriangles(int(root.triangles)); err != nil {
+		return nil, err
+	}
 	triangles := make([]uint32, 0, 3*int(root.triangles))
 	walk, first := newWalk(root), 0
 	for part := walk.next(); part != nil && ctx.Err() == nil; part = walk.next() {

@@ -19,6 +19,13 @@ func ReadArray(file *io.SectionReader) (geom.Array, error) {
 	if err != nil {
 		return geom.Array{}, err
 	}
+	bytes := int64(a.count() * a.value.Size())
+	if a.value == record.Float16 || a.value == record.Bool {
+		bytes *= 3 // They are decoded into a copy.
+	}
+	if err := table.CheckWhole(bytes, "split the array"); err != nil {
+		return geom.Array{}, err
+	}
 	var data any
 	var packed []byte
 	inPlace := a.value != record.Float16 && a.value != record.Bool
@@ -61,6 +68,9 @@ func (a *array) values() (io.Reader, error) {
 	}
 	if !a.fortran || len(a.shape) < 2 {
 		return r, nil
+	}
+	if err := table.CheckWhole(int64(a.count()*a.elementBytes()), "save numpy.ascontiguousarray of it, which is read in pieces"); err != nil {
+		return nil, err
 	}
 	stored := make([]byte, a.count()*a.elementBytes())
 	if err := table.FillFrom(r)(stored); err != nil {

@@ -58,6 +58,9 @@ func (h *header) unpack(data *io.SectionReader) ([]byte, error) {
 	if int(sizes.Unpacked) > maxExpansion*int(sizes.Packed) {
 		return nil, errDamaged
 	}
+	if err := table.CheckWhole(int64(sizes.Packed)+int64(sizes.Unpacked), "save it as binary PCD, which is read in pieces"); err != nil {
+		return nil, err
+	}
 	packed, planes := make([]byte, sizes.Packed), make([]byte, sizes.Unpacked)
 	if err := table.FillFrom(data)(packed); err != nil {
 		return nil, err

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/voxcast/voxcast/format/internal/table"
 	"github.com/voxcast/voxcast/geom"
 )
 
@@ -12,13 +13,30 @@ import (
 type Builder struct {
 	Triangles []uint32
 
+	expected int
 	vertices *geom.Cloud
 	outline  []corner
 }
 
-// NewBuilder returns a Builder with room for the expected number of triangles.
+// NewBuilder returns a Builder that will make room for the expected number of triangles at once.
 func NewBuilder(vertices *geom.Cloud, expected int) *Builder {
-	return &Builder{vertices: vertices, Triangles: make([]uint32, 0, 3*expected)}
+	return &Builder{vertices: vertices, expected: expected, Triangles: []uint32{}}
+}
+
+// makeRoom is for so many more triangles.
+func (b *Builder) makeRoom(more int) error {
+	wanted := len(b.Triangles)/3 + more
+	if 3*wanted <= cap(b.Triangles) {
+		return nil
+	}
+	if wanted > b.expected {
+		b.expected = wanted + wanted/2
+	}
+	err := table.CheckTriangles(b.expected)
+	if err == nil {
+		b.Triangles = append(make([]uint32, 0, 3*b.expected), b.Triangles...)
+	}
+	return err
 }
 
 // AddPolygon adds the n-2 triangles that cover a face of n corners, wound as it is.
@@ -27,6 +45,9 @@ func (b *Builder) AddPolygon(corners []int64) error {
 		if err := b.check(index); err != nil {
 			return err
 		}
+	}
+	if err := b.makeRoom(len(corners) - 2); err != nil {
+		return err
 	}
 	switch {
 	case len(corners) == 3:
@@ -39,6 +60,9 @@ func (b *Builder) AddPolygon(corners []int64) error {
 
 // AddStrips adds triangle strips, each ended by -1, without the empty triangles that turn their corners.
 func (b *Builder) AddStrips(indices []int64) error {
+	if err := b.makeRoom(len(indices) - 2); err != nil {
+		return err
+	}
 	start := 0
 	for i, r := range indices {
 		if r == -1 {

@@ -43,6 +43,9 @@ func NewBuilder(ctx context.Context, dev *Device, schema *geom.Cloud, rows int) 
 		}
 	}
 	if dev.GPU == nil {
+		if err := record.Need(schema, rows).Check(dev.HostMemory); err != nil {
+			return nil, err
+		}
 		for _, array := range arrays {
 			c.Columns = append(c.Columns, NewHostColumn(dev, record.ElementType(array.Data), rows, record.Width(array.Shape)))
 		}

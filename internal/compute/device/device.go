@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"sync/atomic"
+	"unsafe"
 
 	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
@@ -35,12 +36,10 @@ type Device struct {
 }
 
 // HostBudget returns how many bytes of the host's memory a job's data may take.
-func (d *Device) HostBudget() int64 {
-	if d.HostMemory > 0 {
-		return d.HostMemory
-	}
-	return memory.DefaultBudget()
-}
+func (d *Device) HostBudget() int64 { return memory.Budget(d.HostMemory) }
+
+// Host returns a cpu device with the same budget.
+func (d *Device) Host() *Device { return &Device{HostMemory: d.HostMemory} }
 
 // NoteFailure records why a member handed its work to the others, the first time that it does.
 func (d *Device) NoteFailure(err error) { d.failure.CompareAndSwap(nil, &err) }
@@ -165,6 +164,11 @@ func (a *Array[T]) Read(ctx context.Context) ([]T, error) { return a.ReadInto(ct
 func (a *Array[T]) ReadInto(ctx context.Context, previous []T) ([]T, error) {
 	if err := errors.Join(a.Check(), ctx.Err()); err != nil {
 		return nil, err
+	}
+	if cap(previous) < a.Len {
+		if err := (memory.Need{Count: a.Len, Each: int(unsafe.Sizeof(*new(T))), What: "values"}).Check(a.Device.HostMemory); err != nil {
+			return nil, err
+		}
 	}
 	data := parallel.Reuse(previous, a.Len)
 	if a.Device.GPU == nil {

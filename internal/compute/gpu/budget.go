@@ -1,8 +1,6 @@
 package gpu
 
 import (
-	"cmp"
-
 	"github.com/voxcast/voxcast/internal/compute/wgpu"
 	"github.com/voxcast/voxcast/internal/host/memory"
 )
@@ -28,7 +26,7 @@ func (o Options) defaultBudget(kind wgpu.AdapterType, freeMemory func() (int64, 
 		}
 	}
 	if kind != wgpu.AdapterDiscrete {
-		budget = min(budget, cmp.Or(o.HostBudget, memory.DefaultBudget())/2)
+		budget = min(budget, memory.Budget(o.HostBudget)/2)
 	}
 	return max(budget, leastDefault)
 }

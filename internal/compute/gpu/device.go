@@ -17,12 +17,13 @@ import (
 	"time"
 
 	"github.com/voxcast/voxcast/internal/compute/wgpu"
+	"github.com/voxcast/voxcast/internal/host/memory"
 )
 
 // The conditions that callers tell apart. Package engine exports them.
 var (
 	ErrUnsupported = errors.New("not supported")
-	ErrTooLarge    = errors.New("too large")
+	ErrTooLarge    = memory.ErrTooLarge
 	ErrDeviceLost  = errors.New("the device was lost")
 	ErrClosed      = errors.New("already closed")
 )
@@ -78,7 +79,7 @@ func Open(ctx context.Context, adapter *wgpu.Adapter, options Options) (*Device,
 		kernels:  map[Kernel]*compiled{},
 		walks:    map[string]*cost{},
 		groups:   map[string]wgpu.BindGroup{},
-		pool:     pool{blocks: map[*block]struct{}{}, idleTime: idleTime},
+		pool:     pool{blocks: map[*block]struct{}{}, idleTime: idleTime, onHost: adapter.Type != wgpu.AdapterDiscrete},
 		upload:   ring{usage: wgpu.UsageMapWrite | wgpu.UsageCopySrc},
 		download: ring{usage: wgpu.UsageMapRead | wgpu.UsageCopyDst},
 	}
@@ -169,6 +170,7 @@ func (d *Device) Close() {
 	for b := range d.pool.blocks {
 		b.native.Release()
 	}
+	d.pool.returnToHost(d.pool.held)
 	if d.clock != nil {
 		d.clock.stamps.Release()
 	}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/voxcast/voxcast/internal/compute/wgpu"
+	"github.com/voxcast/voxcast/internal/host/memory"
 )
 
 const (
@@ -37,6 +38,7 @@ type block struct {
 type pool struct {
 	budget           atomic.Int64
 	starved          bool // the driver set the budget, by refusing an allocation
+	onHost           bool // the blocks are the host's memory
 	held, slack      int64
 	blocks           map[*block]struct{}
 	idle             []*block // by serial, so that a repeated job gets the same blocks and its bind groups again
@@ -132,7 +134,7 @@ func (j *Job) newBlock(usage wgpu.BufferUsage, size int64) *block {
 		if p.held+size > d.Budget() {
 			j.fail(p.refusal(size))
 		}
-		if j.err != nil {
+		if j.err != nil || !j.takeFromHost(size) {
 			return nil
 		}
 		j.reach(Allocating)
@@ -146,12 +148,35 @@ func (j *Job) newBlock(usage wgpu.BufferUsage, size int64) *block {
 			return b
 		}
 		native.Release()
+		p.returnToHost(size)
 		if errors.Is(err, errOutOfMemory) {
 			p.starved = true
 			p.budget.Store(p.held + size - 1) // the next round gives up idle blocks, or refuses
 		} else {
 			j.fail(err)
 		}
+	}
+}
+
+// takeFromHost counts a new block against the host's budget where it is the host's memory, or fails the job.
+func (j *Job) takeFromHost(size int64) bool {
+	if !j.device.pool.onHost || memory.TakeOutside(size) == nil {
+		return true
+	}
+	if j.Flush() != nil {
+		return false
+	}
+	j.device.trim(0)
+	err := memory.TakeOutside(size)
+	if err != nil {
+		j.fail(err)
+	}
+	return err == nil
+}
+
+func (p *pool) returnToHost(size int64) {
+	if p.onHost {
+		memory.ReturnOutside(size)
 	}
 }
 
@@ -191,5 +216,6 @@ func (d *Device) releaseIdle() {
 func (d *Device) releaseBlock(b *block) {
 	b.native.Release()
 	d.pool.held -= b.size
+	d.pool.returnToHost(b.size)
 	delete(d.pool.blocks, b)
 }

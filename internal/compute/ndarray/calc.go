@@ -10,6 +10,7 @@ import (
 	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
+	"github.com/voxcast/voxcast/internal/host/memory"
 )
 
 // blockSize is about how many values a core takes at a time.
@@ -161,6 +162,9 @@ func (c *Calc) alloc(t Type, shape ...int) (Array, bool) {
 		a.buffer = c.job.Alloc(a.Len() * 4 * types[t].words)
 	} else {
 		size := a.Len() * types[t].bytes
+		if c.fail(memory.Need{Count: a.Len(), Each: types[t].bytes, What: "values"}.Check(c.device.HostMemory)); c.err != nil {
+			return Array{}, false
+		}
 		a.host = device.Reinterpret[byte](make([]uint64, parallel.Blocks(size, 8)))[:size]
 	}
 	return a, a.Len() > 0

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"strings"
 	"sync"
+
+	"github.com/voxcast/voxcast/internal/host/memory"
 )
 
 // Adapter is one driver's view of one GPU. Adapters live as long as the process.
@@ -54,6 +56,9 @@ func Adapters() ([]*Adapter, error) {
 	defer loaded.Unlock()
 	if loaded.instance != 0 {
 		return loaded.adapters, nil
+	}
+	if err := memory.MakeRoomForDriver(); err != nil {
+		return nil, err
 	}
 	library, err := findLibrary()
 	if err != nil {

@@ -18,16 +18,26 @@ func systemLimits() []memlimit.Provider {
 }
 
 // roomUnder gives what is left of one of ulimit's limits. They count address space, of which the Go runtime has taken
-// a gigabyte by now. A quarter is kept back, since threads and the gaps in the heap take more as a job runs.
+// over a gigabyte by now. A quarter is kept back, since threads and the gaps in the heap take more as a job runs.
 func roomUnder(resource int, usedField string) memlimit.Provider {
 	return func() (uint64, error) {
-		var limit unix.Rlimit
-		if err := unix.Getrlimit(resource, &limit); err != nil || limit.Cur == unix.RLIM_INFINITY {
-			return 0, memlimit.ErrNoLimit
-		}
-		used, err := procBytes("/proc/self/status", usedField)
-		return (limit.Cur - min(used, limit.Cur)) / 4 * 3, err
+		space, err := spaceUnder(resource, usedField)
+		return usable(space), err
 	}
+}
+
+func usable(space uint64) uint64 { return space / 4 * 3 }
+
+func spaceUnder(resource int, usedField string) (uint64, error) {
+	var limit unix.Rlimit
+	if err := unix.Getrlimit(resource, &limit); err != nil || limit.Cur == unix.RLIM_INFINITY {
+		return 0, memlimit.ErrNoLimit
+	}
+	used, err := procBytes("/proc/self/status", usedField)
+	if resource == unix.RLIMIT_AS {
+		used = max(used, runtimeSpace)
+	}
+	return limit.Cur - min(used, limit.Cur), err
 }
 
 // procBytes reads a line such as "VmSize:  1228 kB", which must not be the file's first.

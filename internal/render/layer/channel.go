@@ -99,7 +99,7 @@ func (p *part) eachRun(ctx context.Context, c *channel, work func(value func(row
 	case p.info.Kind == KindMesh:
 		return pass(onHost(&p.input.Mesh.Vertices))
 	case p.isStreamed():
-		return p.reread(ctx, hostOf(p.voxels.value.grid.Cells.Device), c.array+1, pass)
+		return p.reread(ctx, p.voxels.value.grid.Cells.Device.Host(), c.array+1, pass)
 	}
 	held := p.points.value.open()
 	defer held.Close()

@@ -74,7 +74,9 @@ type content struct {
 	info  Info
 	frame geom.Frame
 	// sample is an even sample of the finite points, vertices or voxel centres.
-	sample   []geom.Vec3
+	sample []geom.Vec3
+	// census is a streamed cloud's sample for a grid.Census, and nil for any other layer.
+	census   []geom.Vec3
 	channels []*channel
 	// schema is that of a cloud's source, once it has been read. Near, if set, is the box past which its points are strays.
 	schema *geom.Cloud

@@ -16,6 +16,7 @@ import (
 	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/compute/opaque"
 	"github.com/voxcast/voxcast/internal/render/picture"
+	"github.com/voxcast/voxcast/internal/spatial/grid"
 	"github.com/voxcast/voxcast/raycast"
 	"github.com/voxcast/voxcast/voxel"
 )
@@ -70,9 +71,9 @@ func Build(ctx context.Context, dev *engine.Device, layers []*Layer, look Look, 
 			return nil, err
 		}
 		// A cloud past the limit in width needs another remedy than memory, and one of a few voxels shows nothing.
-		const fewestAcross, mostAcross = 8, 1 << 20
+		const fewestAcross = 8
 		first = cmp.Or(first, err)
-		if across := widestCloud(layers) / look.Size; across <= fewestAcross || across >= mostAcross-1 {
+		if across := widestCloud(layers) / look.Size; across <= fewestAcross || across >= grid.MostAcross-1 {
 			return nil, first
 		}
 		look.Size = nextSize(look.Size)
@@ -97,7 +98,7 @@ func nextSize(size float64) float64 {
 
 // Coarsened tells the user that a model has a larger size than was asked for.
 func Coarsened(asked, built float64) string {
-	return fmt.Sprintf("the voxels of size %g do not fit in memory, so their size is %g; for more detail, open less at once or, on a GPU, raise --memory", asked, built)
+	return fmt.Sprintf("the voxels of size %g do not fit in memory, so their size is %g; for more detail, open less at once, or raise --host-memory or, on a GPU, --memory", asked, built)
 }
 
 // holdPart returns the model's part for a layer, which is empty if there is none. The caller must release it.
@@ -120,14 +121,20 @@ func (m *Model) build(ctx context.Context, dev *engine.Device, layers []*Layer, 
 	if look.Coarsen {
 		room = voxelRoom(m.device, easyBytes)
 	}
+	fit := voxelFit{m.device, layers, look, room}
+	if err := fit.check(old); err != nil {
+		return err
+	}
+	left := room
 	for i, l := range layers {
 		p := &part{content: l.content}
 		m.parts = append(m.parts, p)
-		if err := p.shape(ctx, m.device, l, look.Size, room, old[i]); err != nil {
+		refusal := func(grid.Census) error { return fit.noRoom(l) }
+		if err := p.shape(ctx, m.device, l, look.Size, &grid.Room{Voxels: left, Refusal: refusal}, old[i]); err != nil {
 			return l.blame(err)
 		}
 		if p.isStreamed() {
-			room = max(0, room-p.voxels.value.grid.Counts.Len)
+			left = max(0, left-p.voxels.value.grid.Counts.Len)
 		}
 	}
 	schemes, legend, err := chooseSchemes(ctx, m.parts, look.Color, m.survey.Up())

@@ -49,7 +49,7 @@ func (p *part) release() {
 
 // shape gives p its voxels. Old is the same layer's part of the model before, or an empty one.
 // Room is how many it may have if they are streamed.
-func (p *part) shape(ctx context.Context, dev *device.Device, l *Layer, size float64, room int, old *part) error {
+func (p *part) shape(ctx context.Context, dev *device.Device, l *Layer, size float64, room *grid.Room, old *part) error {
 	p.points, p.voxels = l.points.hold(), l.saved.hold()
 	switch {
 	case l.device != dev:
@@ -74,7 +74,7 @@ func (p *part) shape(ctx context.Context, dev *device.Device, l *Layer, size flo
 }
 
 // voxelize streams even a resident cloud if the device has no room left to sort it.
-func (p *part) voxelize(ctx context.Context, dev *device.Device, size float64, room int) (*voxels, error) {
+func (p *part) voxelize(ctx context.Context, dev *device.Device, size float64, room *grid.Room) (*voxels, error) {
 	if err := grid.CheckArguments(dev, size, nil); err != nil {
 		return nil, err
 	}

@@ -52,7 +52,7 @@ func (p *points) fill(ctx context.Context, cloud *outofcore.Cloud, isOnDevice bo
 	}
 	host, err := cloud.Read(ctx)
 	if err == nil {
-		p.all = device.OnHost(hostOf(cloud.Device), host)
+		p.all = device.OnHost(cloud.Device.Host(), host)
 		p.cloud, err = device.LendCloud(ctx, cloud.Device, &geom.Cloud{Points: host.Points, Colors: host.Colors})
 	}
 	return err

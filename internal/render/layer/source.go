@@ -131,9 +131,6 @@ func eachBlock(ctx context.Context, cloud *outofcore.Cloud, rows int, work func(
 	})
 }
 
-// hostOf returns a cpu device with the budget of another, for passes that need every value on the host.
-func hostOf(dev *device.Device) *device.Device { return &device.Device{HostMemory: dev.HostMemory} }
-
 // onHost returns a cloud that is in memory as the planner's. It has nothing to close.
 func onHost(cloud *geom.Cloud) *outofcore.Cloud {
 	return outofcore.Hold(device.OnHost(new(device.Device), cloud))

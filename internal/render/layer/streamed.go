@@ -3,14 +3,11 @@ package layer
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"math"
 	"slices"
 
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/device"
-	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
 	"github.com/voxcast/voxcast/internal/compute/prim"
 	"github.com/voxcast/voxcast/internal/compute/record"
@@ -21,32 +18,30 @@ import (
 )
 
 // streamVoxels reads the cloud again, and gives up once it proves to have more voxels than there is room for.
-func (c *content) streamVoxels(ctx context.Context, dev *device.Device, size float64, room int) (*voxels, error) {
+func (c *content) streamVoxels(ctx context.Context, dev *device.Device, size float64, room *grid.Room) (*voxels, error) {
 	end := record.Colors
 	if c.info.HasColor {
 		end = record.FirstAttribute
 	}
 	v := &voxels{streamed: true}
 	return v, c.reread(ctx, dev, end, func(cloud *outofcore.Cloud) (err error) {
-		v.grid, err = grid.Points{Source: cloud, Size: size, Mode: grid.Mean, Survey: c.plannerSurvey(), Admit: func(voxels int) error {
-			if voxels > room {
-				return errNoRoom
-			}
-			return nil
-		}}.Grid(ctx, dev, dev)
-		if errors.Is(err, errNoRoom) {
-			return fmt.Errorf("%w: voxel size %g gives more than the %d voxels that there is memory for; use a larger size%s", gpu.ErrTooLarge, size, room, otherRemedy(dev))
-		}
+		v.grid, err = grid.Points{Source: cloud, Size: size, Mode: grid.Mean, Survey: c.plannerSurvey(), Room: room}.Grid(ctx, dev, dev)
 		return err
 	})
 }
 
-// errNoRoom is no gpu.ErrTooLarge, which would have the planner try smaller parts.
-var errNoRoom = errors.New("there is no room for the voxels")
+// estimate returns what tells a cloud's voxels at any size. That of a resident cloud errs on the high side.
+func (c *content) estimate() grid.Census {
+	sample := c.census
+	if sample == nil {
+		sample = c.sample
+	}
+	return grid.Census{Points: c.info.FinitePoints, Sample: geom.NewCloud(device.Reinterpret[float64](sample))}
+}
 
 // plannerSurvey hands on what the first pass over the cloud has found.
 func (c *content) plannerSurvey() *outofcore.Survey {
-	survey := &outofcore.Survey{Points: c.info.Points, Sample: geom.NewCloud(device.Reinterpret[float64](c.sample))}
+	survey := &outofcore.Survey{Points: c.info.Points, Sample: c.estimate().Sample}
 	for axis := 0; axis < 3 && c.info.FinitePoints > 0; axis++ {
 		survey.Bounds = append(survey.Bounds, prim.Interval{Low: c.info.Bounds.Min[axis], High: c.info.Bounds.Max[axis]})
 	}
@@ -63,7 +58,7 @@ func otherRemedy(dev *device.Device) string {
 // streamPick reads the cloud again, as far as the last point of the picked voxel, for their mean and attributes.
 func (c *content) streamPick(ctx context.Context, grid *grid.Grid, pick *Pick) error {
 	pools := c.newPools()
-	return c.reread(ctx, hostOf(grid.Cells.Device), allArrays, func(cloud *outofcore.Cloud) error {
+	return c.reread(ctx, grid.Cells.Device.Host(), allArrays, func(cloud *outofcore.Cloud) error {
 		for piece, err := range cloud.Pieces(ctx) {
 			if err != nil {
 				return err

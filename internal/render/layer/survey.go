@@ -24,6 +24,10 @@ const (
 func (c *content) measure(ctx context.Context, cloud *outofcore.Cloud, rows, finite int) error {
 	sampled := surveyRows(c.info.Points, finite)
 	c.info.Bounds, c.info.FinitePoints, c.sample = geom.EmptyBox(), 0, make([]geom.Vec3, 0, min(len(sampled), surveySample))
+	var sampler *outofcore.Sampler
+	if c.census = nil; c.info.Kind == KindCloud && rows == 0 {
+		sampler = outofcore.NewSampler(c.info.Points)
+	}
 	return eachBlock(ctx, cloud, rows, func(block *device.Cloud, first int) error {
 		bounds, err := block.Bounds(ctx)
 		if err != nil {
@@ -34,17 +38,24 @@ func (c *content) measure(ctx context.Context, cloud *outofcore.Cloud, rows, fin
 			return err
 		}
 		c.info.Bounds, c.info.FinitePoints, c.info.HasColor = c.info.Bounds.Union(prim.BoxOf(bounds)), c.info.FinitePoints+finite, c.info.HasColor || colored
-		sample, err := readPoints(ctx, block, rowsIn(sampled, first, block.Len))
-		if err != nil {
-			return err
+		if c.sample, err = appendFinite(ctx, c.sample, block, rowsIn(sampled, first, block.Len)); err == nil && sampler != nil {
+			c.census, err = appendFinite(ctx, c.census, block, sampler.Draw(block.Len))
 		}
-		for row := range sample.Len() {
-			if point := sample.Point(row); point.IsFinite() {
-				c.sample = append(c.sample, point)
-			}
-		}
-		return nil
+		return err
 	})
+}
+
+func appendFinite(ctx context.Context, to []geom.Vec3, block *device.Cloud, rows []uint32) ([]geom.Vec3, error) {
+	points, err := readPoints(ctx, block, rows)
+	if err != nil {
+		return nil, err
+	}
+	for row := range points.Len() {
+		if point := points.Point(row); point.IsFinite() {
+			to = append(to, point)
+		}
+	}
+	return to, nil
 }
 
 // rowsIn returns those of some ascending rows that lie in a block, counted from its first.

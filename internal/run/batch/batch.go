@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/voxcast/voxcast/engine"
+	"github.com/voxcast/voxcast/internal/host/memory"
 	"github.com/voxcast/voxcast/internal/host/progress"
 	"github.com/voxcast/voxcast/internal/input"
 	"github.com/voxcast/voxcast/internal/op"
@@ -120,7 +121,7 @@ func (b *Batch) job() (Job, error) {
 func (b *Batch) runPlan(ctx context.Context, plan *Plan, template *run.Task, device *failover.Device) (Summary, error) {
 	devices := newDeviceSet(device)
 	room := int64(inputRoom)
-	for _, budget := range []int64{b.Device.Memory, b.Device.HostMemory} {
+	for _, budget := range []int64{b.Device.Memory, memory.Budget(b.Device.HostMemory)} {
 		if budget > 0 {
 			room = max(1, min(room, budget/8))
 		}

@@ -12,6 +12,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
+
+	"github.com/voxcast/voxcast/internal/host/memory"
 )
 
 const ballastPerItem = 2 << 20
@@ -47,14 +49,14 @@ func (r Runner) Run(ctx context.Context, plan *Plan) (err error) {
 	}
 	// Items leave much garbage and keep little, so the heap would be collected, and its pages given back to the system,
 	// every few items. The ballast is small, since garbage that waits takes fresh pages.
-	ballast := make([]byte, min(inFlight(), len(plan.Pending))*ballastPerItem)
+	ballast := make([]byte, min(int64(min(inFlight(), len(plan.Pending))*ballastPerItem), r.Room/2))
 	defer runtime.KeepAlive(ballast)
 	var telling sync.Mutex
 	room := semaphore.NewWeighted(r.Room)
 	group, running := errgroup.WithContext(ctx)
 	group.SetLimit(inFlight())
 	for _, item := range plan.Pending {
-		weight := min(r.Weight(item), r.Heaviest)
+		weight := max(1, min(r.Weight(item), r.Heaviest))
 		if room.Acquire(running, weight) != nil {
 			break
 		}
@@ -63,6 +65,14 @@ func (r Runner) Run(ctx context.Context, plan *Plan) (err error) {
 			outcome := guarded(item, func() Outcome { return r.Work(running, item) })
 			defer outcome.Drafts.Discard()
 			room.Release(weight)
+			// The items share the host's memory, so one that found too little tries again with all of it.
+			if errors.Is(outcome.Err, memory.ErrTooLarge) && weight < r.Room && len(plan.Pending) > 1 {
+				if err := room.Acquire(running, r.Room); err != nil {
+					return err
+				}
+				outcome = guarded(item, func() Outcome { return r.Work(running, item) })
+				room.Release(r.Room)
+			}
 			if outcome.Err != nil && (running.Err() != nil || errors.Is(outcome.Err, errStop)) {
 				return outcome.Err
 			}

@@ -5,9 +5,31 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/dustin/go-humanize"
+
+	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
+	"github.com/voxcast/voxcast/internal/host/memory"
 )
+
+// HostNeed returns what the host takes to build the tree over meshes, of which any may be nil.
+func HostNeed(dev *device.Device, meshes []*geom.Mesh) memory.Need {
+	const vertexBytes, besideGPU, onCPU = 24, 16, 192
+	triangles, vertices := 0, 0
+	for _, mesh := range meshes {
+		if mesh != nil && mesh.Vertices.Points.Validate() == nil {
+			triangles, vertices = triangles+mesh.Len(), vertices+mesh.Vertices.Len()
+		}
+	}
+	each := besideGPU
+	if dev.GPU == nil {
+		each = onCPU
+	}
+	return memory.Need{Count: triangles, Each: each + vertexBytes*vertices/max(1, triangles), What: "triangles and their tree", Remedy: func(most int) string {
+		return fmt.Sprintf("simplify the scene to %s triangles", humanize.Comma(int64(most)))
+	}}
+}
 
 // fitToRoom gives a slender soup capsules, unless they would keep it from fitting or being cast at.
 func (t *Tree) fitToRoom(ctx context.Context) error {

@@ -16,13 +16,18 @@ func Dense(ctx context.Context, dev *device.Device, origin, lengths geom.Vec3, s
 		return math.Round(lengths[0]/size) * math.Round(lengths[1]/size) * math.Round(lengths[2]/size)
 	}
 	// A full grid is there to be carved, which holds it, what is left of it, and two words a voxel to select by.
-	if err := (demand{rowsAt: cellsAt, rowBytes: 2*rowBytes + 8}).check(dev, size); err != nil {
+	need := demand{rowsAt: cellsAt, rowBytes: 2*rowBytes + 8}
+	if err := need.check(dev, size); err != nil {
 		return nil, err
 	}
+	release, err := need.reserve(dev, size)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
 	n, width, height := int(cellsAt(size)), int(math.Round(lengths[0]/size)), int(math.Round(lengths[1]/size))
 	var cells *device.Array[int32]
 	var counts *device.Array[uint32]
-	var err error
 	if dev.GPU == nil {
 		cells, counts = device.OnCPU(dev, make([]int32, 3*n)), device.OnCPU(dev, make([]uint32, n))
 		err = parallel.For(ctx, n, blockSize, func(_, start, end int) {

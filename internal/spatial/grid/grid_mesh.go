@@ -23,6 +23,8 @@ const (
 	maxTriangleCells = 1 << 20
 	// touchBytes is the most memory that one triangle touching one cell takes, through the sort.
 	touchBytes = 64
+	// hostTouchBytes is the same on the host, and vertexBytes that of a vertex in fixed point.
+	hostTouchBytes, vertexBytes = 96, 24
 )
 
 // surface is a mesh in fixed point. Each triangle starts with one block, a cube of cells at its lowest cell. Every
@@ -66,10 +68,22 @@ func fromSurface(ctx context.Context, dev, home *device.Device, mesh *geom.Mesh,
 	need.touchesAt = func(size float64) float64 { return float64(mesh.Len()) + width/size + area/size/size }
 	// The area tells the number of voxels only roughly.
 	need.rowBytes, need.rowsAt = 2*rowBytes, func(size float64) float64 { return area / size / size }
+	need.hostAt = func(size float64) float64 {
+		bytes := float64(vertexBytes*mesh.Vertices.Len() + 4*len(mesh.Triangles))
+		if touches := need.touchesAt(size); dev.GPU == nil || touchBytes*touches > float64(roomOf(dev))/2 {
+			return bytes + hostTouchBytes*touches
+		}
+		return bytes + 2*rowBytes*need.touchesAt(size)
+	}
 	corner, box, err := need.place(home, size)
 	if err != nil {
 		return nil, err
 	}
+	release, err := need.reserve(home, size)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
 	if mesh.Len() == 0 {
 		return FromVoxels(ctx, home, &geom.Voxels{Origin: corner, Size: size})
 	}

@@ -1,7 +1,6 @@
 package grid
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +11,7 @@ import (
 	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/compute/prim"
 	"github.com/voxcast/voxcast/internal/compute/record"
+	"github.com/voxcast/voxcast/internal/host/memory"
 	"github.com/voxcast/voxcast/internal/spatial/cells"
 	"github.com/voxcast/voxcast/internal/spatial/filter"
 	"github.com/voxcast/voxcast/internal/spatial/outofcore"
@@ -26,8 +26,38 @@ type Points struct {
 	Mode   ColorMode
 	// Survey may be nil.
 	Survey *outofcore.Survey
-	// Admit, if set, is told how many voxels there are so far, and may refuse them.
-	Admit func(voxels int) error
+	// Room, if set, stands for the host's. Its giver has then asked the census whether the work is worth starting.
+	Room *Room
+}
+
+// Room is how many voxels a grid may have.
+type Room struct {
+	Voxels int
+	// Refusal returns the error for more. The census has no sample if the cloud was taken at once.
+	Refusal func(Census) error
+}
+
+// gatheredBytes is what a voxel takes of the host: in its part, in the whole, and in the copy or the tree made of that.
+const gatheredBytes = 96
+
+func (p Points) hostRoom(dev *device.Device) *Room {
+	room := memory.Room(dev.HostMemory, dev.HostBudget()/2)
+	most := int(min(room/gatheredBytes, mostVoxels))
+	return &Room{most, func(census Census) error {
+		remedy := "use a larger size"
+		if census.Sample != nil {
+			remedy = LargerSize(p.Size, 0, most/8*7, census)
+			if about := min(float64(census.Points), 2*census.About(p.Size)); about < mostVoxels {
+				remedy = memory.OrMore(remedy, dev.HostMemory, max(room, int64(about)*gatheredBytes), room)
+			}
+		}
+		return NoRoom(p.Size, most, remedy)
+	}}
+}
+
+// NoRoom is the error for a size that gives too many voxels.
+func NoRoom(size float64, most int, remedy string) error {
+	return fmt.Errorf("%w: voxel size %g gives more than the %d voxels that there is memory for; %s", gpu.ErrTooLarge, size, most, remedy)
 }
 
 // Grid has a device build the grid, in parts if need be. Home, which is that device or the host, must have room for it.
@@ -53,14 +83,31 @@ func (p Points) build(ctx context.Context, points *outofcore.Cloud, home *device
 		return cells.OfGrids(bounds, splits, p.Size, p.Origin)
 	}}
 	defer plan.Close()
+	var census Census
+	room := p.Room
+	if room == nil {
+		room = p.hostRoom(home)
+	}
+	defer func() {
+		if errors.Is(err, errNoRoom) {
+			err = room.Refusal(census)
+		}
+	}()
+	plan.Accept = func(survey *outofcore.Survey) error {
+		census = Census{survey.Points, survey.Sample}
+		if p.Room == nil && survey.Points > room.Voxels && census.AtLeast(p.Size) > float64(room.Voxels) {
+			return errNoRoom
+		}
+		return nil
+	}
 	if done, err := plan.AtOnce(ctx, func(whole outofcore.Part) error {
 		own, members, err := onLattice(ctx, whole.Lattice, whole.Cloud, p.Mode)
 		if members.Close(); err != nil {
 			return err
 		}
-		if err := p.admit(own.Counts.Len); err != nil {
+		if p.Room != nil && own.Counts.Len > room.Voxels {
 			own.Close()
-			return err
+			return errNoRoom
 		}
 		grid, err = own.movedTo(ctx, home)
 		return err
@@ -70,7 +117,7 @@ func (p Points) build(ctx context.Context, points *outofcore.Cloud, home *device
 	if err := plan.Cut(ctx); err != nil {
 		return nil, err
 	}
-	voxels, err := p.gather(ctx, plan)
+	voxels, err := p.gather(ctx, plan, room.Voxels)
 	if err != nil {
 		return nil, err
 	}
@@ -81,7 +128,7 @@ func (p Points) build(ctx context.Context, points *outofcore.Cloud, home *device
 }
 
 // gather joins the parts' voxels on the host. They come in order.
-func (p Points) gather(ctx context.Context, plan *outofcore.Voxels) (*geom.Voxels, error) {
+func (p Points) gather(ctx context.Context, plan *outofcore.Voxels, most int) (*geom.Voxels, error) {
 	var indices [][]int32
 	var counts [][]uint32
 	var colors [][]float32
@@ -91,12 +138,14 @@ func (p Points) gather(ctx context.Context, plan *outofcore.Voxels) (*geom.Voxel
 		if err == nil {
 			indices, counts, colors, total = append(indices, own.Index), append(counts, own.Counts), append(colors, own.Colors), total+own.Len()
 		}
-		return cmp.Or(err, p.admit(total))
-	}); errors.Is(err, errTooManyVoxels) {
-		return nil, fmt.Errorf("%w: %w", gpu.ErrTooLarge, err)
-	} else if err != nil {
+		if total > min(most, mostVoxels) {
+			return errNoRoom
+		}
+		return err
+	}); err != nil {
 		return nil, err
 	}
+	plan.Close()
 	voxels := &geom.Voxels{Size: p.Size, Index: slices.Concat(indices...), Counts: slices.Concat(counts...)}
 	if plan.Points.Schema.HasColor() {
 		voxels.Colors = slices.Concat(colors...)
@@ -110,20 +159,10 @@ func (p Points) gather(ctx context.Context, plan *outofcore.Voxels) (*geom.Voxel
 	return voxels, nil
 }
 
-func (p Points) admit(voxels int) error {
-	switch {
-	case voxels > mostVoxels:
-		return errTooManyVoxels
-	case p.Admit != nil:
-		return p.Admit(voxels)
-	}
-	return nil
-}
-
 const mostVoxels = device.MaxElements / 3
 
-// errTooManyVoxels is no gpu.ErrTooLarge, which would have the planner try smaller parts.
-var errTooManyVoxels = fmt.Errorf("a grid holds at most %d voxels; use a larger voxel size", mostVoxels)
+// errNoRoom is no gpu.ErrTooLarge, which would have the planner try smaller parts.
+var errNoRoom = errors.New("there is no room for the voxels")
 
 func (p Points) voxelsOf(ctx context.Context, part outofcore.Part) (*geom.Voxels, error) {
 	if part.Crowd != nil {

@@ -12,6 +12,7 @@ import (
 	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
 	"github.com/voxcast/voxcast/internal/compute/prim"
+	"github.com/voxcast/voxcast/internal/host/memory"
 	"github.com/voxcast/voxcast/internal/spatial/cells"
 )
 
@@ -99,9 +100,17 @@ func boxGPU(ctx context.Context, cells *device.Array[int32]) (box cellBox, err e
 	return box, err
 }
 
+// sortedBytes is what FromVoxels takes of the host for each voxel.
+const sortedBytes = 64
+
 // FromVoxels puts a copy of valid voxels, in any order, on a device. Of rows with the same index the last stays.
 // Without counts, each voxel gets 1.
 func FromVoxels(ctx context.Context, dev *device.Device, voxels *geom.Voxels) (*Grid, error) {
+	release, err := memory.Need{Count: voxels.Len(), Each: sortedBytes, What: "voxels, to be sorted,", Remedy: memory.Say("make the grid with a larger size")}.Reserve(dev.HostMemory)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
 	groups, err := groupCells(ctx, voxels.Index)
 	if err != nil {
 		return nil, err

@@ -33,6 +33,8 @@ func NewSolid(ctx context.Context, dev *device.Device, mesh *geom.Mesh, size flo
 		}
 		return cells
 	}
+	// The list of cells is copied as it grows, and the grid as it is read.
+	need.hostAt = func(size float64) float64 { return need.rowsAt(size) * (2*rowBytes + 4) }
 	corner, box, err := need.place(dev, size)
 	if err != nil {
 		return nil, err

@@ -8,6 +8,7 @@ import (
 
 	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
+	"github.com/voxcast/voxcast/internal/host/memory"
 	"github.com/voxcast/voxcast/internal/spatial/cells"
 )
 
@@ -18,6 +19,10 @@ const (
 	NodeWords = 4
 
 	levelBits = 6
+	// MostAcross is the most voxels along an axis that rays can cross.
+	MostAcross = 1 << (2 * MaxLevels)
+	// treeBytes is what a voxel takes of the host while the tree is built there.
+	treeBytes = 40
 )
 
 // Tree is the 64-tree of a grid, laid out as wgsl/lib/tree.wgsl describes. Its cell (0,0,0) is the grid's First.
@@ -37,6 +42,14 @@ func ChildBit(cell [3]int32, shift uint) uint {
 	return uint(cell[0]>>shift&3 | cell[1]>>shift&3<<2 | cell[2]>>shift&3<<4)
 }
 
+// LeastCastable returns the smallest size at which rays can cross the grid of points that span a length.
+func LeastCastable(length float64) float64 { return length / (MostAcross - 2) }
+
+// TooWide is the error for a grid of a smaller size.
+func TooWide(across float64, remedy string) error {
+	return fmt.Errorf("%w: the grid is %.10g voxels wide, but rays can cross at most %d; %s", gpu.ErrTooLarge, across, MostAcross, remedy)
+}
+
 // Tree returns the tree of a grid that is not empty, building it the first time. The grid owns it.
 func (g *Grid) Tree(ctx context.Context) (*Tree, error) {
 	g.mutex.Lock()
@@ -47,12 +60,13 @@ func (g *Grid) Tree(ctx context.Context) (*Tree, error) {
 	widest := slices.Max(g.Extent[:])
 	tree := &Tree{Levels: max(1, (bits.Len32(uint32(widest-1))+1)/2)}
 	if tree.Levels > MaxLevels {
-		const most = 1 << (2 * MaxLevels)
-		return nil, fmt.Errorf("%w: the grid is %d voxels wide, but rays can cross at most %d; use a size of at least %g",
-			gpu.ErrTooLarge, widest, most, cells.SizeAbove(g.Size*float64(widest)/(most-2)))
+		return nil, TooWide(float64(widest), fmt.Sprintf("use a size of at least %g", cells.SizeAbove(LeastCastable(g.Size*float64(widest)))))
 	}
 	build := buildTreeGPU
-	if g.Cells.Device.GPU == nil {
+	if dev := g.Cells.Device; dev.GPU == nil {
+		if err := (memory.Need{Count: g.Counts.Len, Each: treeBytes, What: "voxels' tree", Remedy: memory.Say("use a larger size")}).Check(dev.HostMemory); err != nil {
+			return nil, err
+		}
 		build = buildTreeCPU
 	}
 	if err := build(ctx, g, tree); err != nil {

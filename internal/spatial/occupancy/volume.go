@@ -10,6 +10,7 @@ import (
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
+	"github.com/voxcast/voxcast/internal/host/memory"
 	"github.com/voxcast/voxcast/internal/spatial/cells"
 )
 
@@ -19,6 +20,8 @@ const (
 	maxSide = 1 << (30 - fractionBits)
 	// budgetPerCell covers a cell's 4.5 bytes, the pool's rounding, the beams and the staging buffers.
 	budgetPerCell = 8
+	// hostPerCell covers the same on cpu, and a cell's state, label and masks. Advice also allows for its index.
+	hostPerCell, advisedPerCell = 12, 20
 )
 
 // Volume is a box of cells. They are numbered with z varying fastest and x slowest.
@@ -71,18 +74,24 @@ func fit(dev *device.Device, size float64, layOut func(axis int, size float64) (
 		return v, v.Cells() <= limit
 	}
 	v, ok := build(size)
-	if ok {
+	bytes := int64(v.Cells()) * hostPerCell
+	room := memory.Room(dev.HostMemory, bytes)
+	if ok && bytes <= room {
 		return v, nil
 	}
 	remedy := "narrow the range"
-	if count := v.Cells(); dev.GPU != nil && count > 0 && count <= maxCells(dev.GPU, math.MaxInt64) {
+	if count := v.Cells(); !ok && bytes <= room && dev.GPU != nil && count > 0 && count <= maxCells(dev.GPU, math.MaxInt64) {
 		remedy = fmt.Sprintf("give it %d MiB of device memory (--memory), %s", (count*budgetPerCell-1)>>20+1, remedy)
 	}
 	for candidate := size; cells.CheckSize(candidate) == nil; candidate = cells.SizeAbove(candidate) {
-		if _, ok := build(candidate); ok {
+		if v, ok := build(candidate); ok && int64(v.Cells())*advisedPerCell <= memory.Spare(room) {
 			remedy += fmt.Sprintf(", or use a size of at least %g", candidate)
 			break
 		}
+	}
+	if ok {
+		return Volume{}, fmt.Errorf("%w: at voxel size %g the volume %s; %s", gpu.ErrTooLarge, size, memory.Shortfall(bytes, room, "needs"),
+			memory.OrMore(remedy, dev.HostMemory, int64(v.Cells())*advisedPerCell, room))
 	}
 	return Volume{}, fmt.Errorf("%w: at voxel size %g the volume passes this device's limit of %d voxels, and %d an axis; %s",
 		gpu.ErrTooLarge, size, limit, maxSide, remedy)

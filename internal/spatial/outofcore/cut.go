@@ -59,6 +59,11 @@ func (v *Voxels) Cut(ctx context.Context) (err error) {
 	if err := v.place(survey.Bounds, survey.Points); err != nil {
 		return err
 	}
+	if v.Accept != nil {
+		if err := v.Accept(survey); err != nil {
+			return err
+		}
+	}
 	capacity, err := c.capacity(ctx)
 	if err != nil {
 		return err

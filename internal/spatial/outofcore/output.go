@@ -57,6 +57,12 @@ func (c *Cloud) Read(ctx context.Context) (*geom.Cloud, error) {
 	if err := c.Check(); err != nil {
 		return nil, err
 	}
+	if c.most() != uncounted && record.Need(c.Schema, c.most()).Check(c.Device.HostMemory) != nil {
+		count, err := c.Count(ctx) // It may be far below the most.
+		if err = cmp.Or(err, record.Need(c.Schema, count).Check(c.Device.HostMemory)); err != nil {
+			return nil, err
+		}
+	}
 	if c.Len() < 0 {
 		return geom.Collect(ctx, c)
 	}
@@ -85,7 +91,7 @@ func (c *Cloud) Records(ctx context.Context, plan func(first *geom.Cloud) (*reco
 				return err
 			}
 		}
-		most := max(1, chunkBytes/layout.Stride)
+		most := max(1, int(min(chunkBytes, c.Device.HostBudget()/32))/layout.Stride)
 		for first := 0; first < block.Len; first += most {
 			records, err := writer.Buffer(min(most, block.Len-first) * layout.Stride)
 			if err == nil {

@@ -8,6 +8,7 @@ import (
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/record"
+	"github.com/voxcast/voxcast/internal/host/memory"
 )
 
 const (
@@ -51,7 +52,7 @@ func (c *Cloud) rowsThatFit(ctx context.Context, bytesEach int) (int, error) {
 	rows := min(mostRowsOf(ctx), device.MaxElements/max(3, mostValues))
 	g := c.Device.GPU
 	if g == nil {
-		return max(fewestRows, min(rows, int(c.Device.HostBudget()-spillMemory(c.Device))/bytesEach)), nil
+		return max(fewestRows, min(rows, int(hostRoom(c.Device)/4*3)/bytesEach)), nil
 	}
 	_, kept, err := g.Room(ctx)
 	// A kernel has up to eight buffers, and binds each in segments.
@@ -77,4 +78,28 @@ func partRows(dev *device.Device) int {
 }
 
 // spillMemory returns how much of the host's budget may hold spilled points, before they go to a file.
-func spillMemory(dev *device.Device) int64 { return dev.HostBudget() / 4 }
+func spillMemory(dev *device.Device) int64 { return hostRoom(dev) / 4 }
+
+// isSpare reports whether half of the host's budget would still be free after so many bytes.
+func isSpare(dev *device.Device, bytes int) bool {
+	wanted := dev.HostBudget()/2 + int64(bytes)
+	return memory.Room(dev.HostMemory, wanted) >= wanted
+}
+
+// hostRoom is what other steps, layers and items have left of the host's budget. However little, a stream may go on.
+func hostRoom(dev *device.Device) int64 {
+	const least = 16 << 20
+	budget := dev.HostBudget()
+	return min(budget, max(least, memory.Room(dev.HostMemory, budget/2)))
+}
+
+// reserve keeps the host's room to sort and reduce a cloud from the items that run beside this one.
+func (c *Cloud) reserve() (release func(), err error) {
+	need := memory.Need{Count: c.most(), Each: rowBytes(c.Schema) + sortBytes, What: "points"}
+	if c.Device.GPU != nil {
+		need.Count = 0
+	} else if !c.isHeld {
+		need.Each += rowBytes(c.Schema)
+	}
+	return need.Reserve(c.Device.HostMemory)
+}

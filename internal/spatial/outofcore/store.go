@@ -112,7 +112,7 @@ func (s *store) add(ctx context.Context, block *device.Cloud) (*stored, error) {
 
 func (s *store) addAs(ctx context.Context, block *device.Cloud) (*stored, error) {
 	kept, size := &stored{layout: s.layout}, block.Len*s.layout.Stride
-	if s.left.Add(-int64(size)) >= 0 {
+	if s.left.Add(-int64(size)) >= 0 && isSpare(block.Device, size) {
 		records := memory.Large[byte](size)
 		s.taken, kept.records = s.taken+int64(size), bytes.NewReader(records)
 		return kept, block.Encode(ctx, s.layout, records, 0)

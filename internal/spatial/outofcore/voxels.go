@@ -25,6 +25,8 @@ type Voxels struct {
 	Numbered bool
 	// Survey, if set, saves the pass that would find it.
 	Survey *Survey
+	// Accept, if set, may refuse the work once Cut has the survey, before anything is spilled.
+	Accept func(*Survey) error
 
 	// Lattice and Dropped are known once AtOnce is done or Cut has returned; Dropped only for Cut.
 	// It counts the points that lie in no cell.
@@ -69,6 +71,11 @@ func (v *Voxels) AtOnce(ctx context.Context, work func(Part) error) (done bool, 
 	}
 	var placing error
 	err = func() error {
+		release, err := c.reserve()
+		if err != nil {
+			return err
+		}
+		defer release()
 		whole, err := c.Whole(ctx)
 		if err != nil {
 			return err
@@ -138,6 +145,7 @@ func (v *Voxels) Result(schema *geom.Cloud, reduce func(context.Context, Part) (
 func (v *Voxels) Close() {
 	if v.cut != nil {
 		v.cut.store.close()
+		v.cut = nil
 	}
 }
 
@@ -210,6 +218,11 @@ func joinRanges(ranges []keyRange, rows int) (joined keyRange, taken int) {
 }
 
 func (v *Voxels) workOn(ctx context.Context, points *Cloud, work func(Part) error) error {
+	release, err := points.reserve()
+	if err != nil {
+		return err
+	}
+	defer release()
 	whole, err := points.Whole(ctx)
 	if err != nil {
 		return err
