@@ -67,6 +67,8 @@ func TestSamplesGiveTheManifestsValues(t *testing.T) {
 			mesh, err := file.Mesh(t.Context())
 			check(t, err)
 			equal(t, file.Warnings() != nil, want.Path == "pts/bunny_8.pts")
+			// The manifest tells of RGB fields alone, and splats have their colour in others.
+			want.HasColor = want.HasColor || want.Path == "ply/gaussian_train-1000.ply"
 			cloud := &mesh.Vertices
 			box, finite := cloud.Bounds()
 			equal(t, []int{file.Len(), cloud.Len(), finite, mesh.Len()}, []int{want.Points, want.Points, want.Finite, want.Triangles})
