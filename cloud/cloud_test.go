@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -302,5 +303,20 @@ func TestWritingALoadedCloudReportsItsProgress(t *testing.T) {
 	must(format.WriteCloud(ctx, filepath.Join(t.TempDir(), "cloud.ply"), loaded))
 	if len(seen) != 2 || seen[0] >= n || seen[1] != n {
 		t.Errorf("got %v of %d points, want a part and then all", seen, n)
+	}
+}
+
+func TestThinningTellsItsProgressWholeOrInParts(t *testing.T) {
+	for _, rows := range []int{1000, 5000} {
+		var shares []float64
+		ctx := progress.With(outofcore.WithMostRows(t.Context(), rows), func(stage string, done, total int64) {
+			if stage == "Reducing" {
+				shares = append(shares, float64(done)/float64(total))
+			}
+		})
+		must(thinned(ctx, cpu(t), survey(1, 3000, mapOffset), voxel.PoolOptions{Size: 1}))
+		if len(shares) < 4 || !slices.IsSorted(shares) || shares[0] != 0 || shares[len(shares)-1] != 1 {
+			t.Errorf("with room for %d points, the shares are %v", rows, shares)
+		}
 	}
 }

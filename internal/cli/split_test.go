@@ -35,3 +35,12 @@ func TestASplitThatFailsLeavesNoTile(t *testing.T) {
 		t.Error("the folder is left")
 	}
 }
+
+func TestTilesOfMixedInputsTakeNeitherOnesFormat(t *testing.T) {
+	inFolder(t)
+	voxcast(t, "filter scan.ply --where x==x --json -o scan.pcd").succeeded(t)
+	voxcast(t, "split scan.ply scan.pcd --length 9 --out mixed --json").succeeded(t)
+	if got := must(filepath.Glob("mixed/*")); !slices.Equal(got, []string{filepath.Join("mixed", "tile_0_0.ply")}) {
+		t.Errorf("got %v", got)
+	}
+}

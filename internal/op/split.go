@@ -78,17 +78,20 @@ func (o *splitOptions) checkExtension(extension string) error {
 	return nil
 }
 
-// extension goes by the chain's last input, unless it was given.
+// extension is the one that was given, or else the one that all the chain's inputs have.
 func (o *splitOptions) extension(job *Job) string {
-	own := ""
-	if len(job.Protected) > 0 {
-		own = strings.TrimPrefix(strings.ToLower(filepath.Ext(job.Protected[len(job.Protected)-1])), ".")
+	var extensions []string
+	for _, path := range job.Protected {
+		if format.HasKnownExtension(path) {
+			extensions = append(extensions, strings.TrimPrefix(strings.ToLower(filepath.Ext(path)), "."))
+		}
 	}
+	extensions = slices.Compact(extensions)
 	switch {
 	case o.Extension != "":
 		return o.Extension
-	case o.checkExtension(own) == nil:
-		return own
+	case len(extensions) == 1 && o.checkExtension(extensions[0]) == nil:
+		return extensions[0]
 	case job.Input.Schema.Georeference != nil:
 		return "las"
 	}

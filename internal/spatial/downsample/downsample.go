@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"github.com/voxcast/voxcast/internal/compute/prim"
+	"github.com/voxcast/voxcast/internal/host/progress"
 	"github.com/voxcast/voxcast/internal/spatial/cells"
 	"github.com/voxcast/voxcast/internal/spatial/filter"
 	"github.com/voxcast/voxcast/internal/spatial/outofcore"
@@ -96,6 +97,10 @@ func thin(ctx context.Context, c *outofcore.Cloud, options Options) (thinned *ou
 		return Lattice[float64](bounds, splits, options)
 	}}
 	if done, err := plan.AtOnce(ctx, func(whole outofcore.Part) error {
+		// The sort takes about as long as all the columns together.
+		columns := int64(len(t.modes))
+		progress.Report(ctx, "Reducing", 0, 2*columns)
+		defer progress.Report(ctx, "Reducing", 2*columns, 2*columns)
 		v, err := t.group(ctx, whole)
 		if err != nil {
 			return err
@@ -108,7 +113,7 @@ func thin(ctx context.Context, c *outofcore.Cloud, options Options) (thinned *ou
 			}
 			t.schema.RowSplits = splitsOf(counts)
 		}
-		reduced, err := t.reduce(ctx, v, whole.Cloud)
+		reduced, err := t.reduce(ctx, v, whole.Cloud, func(array int) { progress.Report(ctx, "Reducing", columns+int64(array), 2*columns) })
 		if err == nil {
 			thinned, dropped = outofcore.Hold(reduced), whole.Cloud.Len-v.Order.Len
 		}

@@ -159,11 +159,12 @@ func nearestRows(ctx context.Context, g reduce.Groups, points *device.Cloud, cen
 	return reduce.Nearest(ctx, g, points.Double(), device.Values[float64](centers))
 }
 
-func (t *thinning) reduce(ctx context.Context, v *voxels, points *device.Cloud) (*device.Cloud, error) {
+// reduce tells starting of each array in turn.
+func (t *thinning) reduce(ctx context.Context, v *voxels, points *device.Cloud, starting func(array int)) (*device.Cloud, error) {
 	points = points.With(t.schema, nil)
 	defer points.Close()
 	return reduce.Cloud(ctx, v.Groups, points, func(array int) reduce.Reducer {
-		switch t.modes[array] {
+		switch starting(array); t.modes[array] {
 		case Nearest:
 			return reduce.From(v.nearest)
 		case Center:
@@ -191,5 +192,5 @@ func (t *thinning) part(ctx context.Context, part outofcore.Part) (*device.Cloud
 		return nil, err
 	}
 	defer v.close()
-	return t.reduce(ctx, v, part.Cloud)
+	return t.reduce(ctx, v, part.Cloud, func(int) {})
 }
