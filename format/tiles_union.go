@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/attribute"
 	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
@@ -149,7 +150,8 @@ func (u *union) warnings(keepsRowSplits bool) []string {
 			lacking = append(lacking, "colours")
 		}
 		for _, a := range u.like.Attributes {
-			if !slices.Contains(m.attributes, a.Name) && (a.Name != fineAngle || !u.refinesAngles || !slices.Contains(m.attributes, coarseAngle)) {
+			isHarmless := attribute.MarksWithheld(a.Name) // A flag that is not there is not set.
+			if !isHarmless && !slices.Contains(m.attributes, a.Name) && (a.Name != fineAngle || !u.refinesAngles || !slices.Contains(m.attributes, coarseAngle)) {
 				lacking = append(lacking, fmt.Sprintf("%.60q", a.Name))
 			}
 		}

@@ -79,6 +79,7 @@ func warmVoxelize[T float32 | float64](t *trial) {
 
 // warmDownsample goes from a file to a file, since their records are decoded and encoded by kernels too.
 func warmDownsample(t *trial, points *geom.Cloud) {
+	points.Attributes = []geom.NamedArray{{Name: "range", Array: geom.NewArray(make([]float32, points.Len()), points.Len())}}
 	folder := must(scratch.New(os.TempDir(), "warm"))
 	defer func() { succeed(folder.Remove()) }()
 	for _, extension := range []string{".ply", ".las"} {
