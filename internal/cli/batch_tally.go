@@ -103,8 +103,8 @@ func (t *tally) report(summary batch.Summary, shardSource string) error {
 		a.warnf("%s (the report has the warnings of %s)", t.firstWarning, op.Counted(t.warned, "input"))
 	}
 	if len(result.Outdated) > 0 {
-		a.warnf("%s finished before a fix may now come out differently (for one, %s): %s; add --redo-outdated to redo such inputs",
-			op.Counted(len(result.Outdated), "input"), t.firstFix, firstNames(result.Outdated, "outdated"))
+		a.warnf("fixes may change the result of %s (for example, %s): %s; add --redo-outdated to redo what is outdated",
+			op.Counted(len(result.Outdated), "finished input"), t.firstFix, firstNames(result.Outdated, "outdated"))
 	}
 	if len(result.Unaccounted) > 0 {
 		a.warnf("the present inputs and flags do not account for %s of earlier runs: %s",
