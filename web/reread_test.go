@@ -74,7 +74,7 @@ func TestScansThatDoNotFitAreStreamed(t *testing.T) {
 		t.Fatalf("was told %q of %+v", words, scene())
 	}
 	_, err = d.Call("voxelize", wire.Request{Size: scene().Sizes.Min})
-	d.requireRefusal(err, "use a larger size, raise --memory")
+	d.requireRefusal(err, "use a size of at least")
 
 	// The old picture stays while a new size is read, until a newer one supersedes it.
 	check(t, d.AwaitScene(func(s wire.Scene) bool { return !s.Busy }))
