@@ -90,7 +90,9 @@ func textCloud(t *testing.T, name, content string) geom.Cloud {
 func TestTextCloudsAsPeopleSaveThem(t *testing.T) {
 	for name, content := range surveySpellings(t) {
 		t.Run(name, func(t *testing.T) {
-			equal(t, textCloud(t, "scan.TXT", content), geom.Cloud{Points: geom.NewArray(surveyPoints, 2, 3)})
+			got := textCloud(t, "scan.TXT", content)
+			got.Attributes, got.Georeference = slices.DeleteFunc(got.Attributes, func(a geom.NamedArray) bool { return a.Role == geom.TextRole }), nil
+			equal(t, got, geom.Cloud{Points: geom.NewArray(surveyPoints, 2, 3)})
 		})
 	}
 }
@@ -125,6 +127,7 @@ func TestTextAttributes(t *testing.T) {
 			named("normals", []float64{0, 0, 1, 1, 0, 0}, 2, 3), named("column_1", []float64{0, 1}, 2),
 			named("intensity", []float64{0.5, math.NaN()}, 2), named("labels", []int32{7, 9}, 2),
 			named("Dip (°)", []float64{math.NaN(), 30}, 2), named("Dip (°)_column_15", []float64{1, 2}, 2),
+			words("Kind", "oak", ""),
 		},
 	}
 	equal(t, textCloud(t, "scan.tsv", content), want)

@@ -97,7 +97,7 @@ func Open(ctx context.Context, path string, options Options) (*File, error) {
 }
 
 // Schema returns a cloud without points that has the file's types, attributes, row splits and georeference.
-// It reads no points. So it leaves unset a LAS file's EightBitColor, which takes a pass over the colours to know.
+// It reads no points. So it leaves unset the ColorBits and a LAS file's EightBitColor, which take a pass over the colours to know.
 func (f *File) Schema(context.Context) (*geom.Cloud, error) { return f.shown(f.table.Schema()), nil }
 
 // Warnings returns a line for each sign that the file is not as its writer meant, such as points past its count.

@@ -72,9 +72,10 @@ func cloudOf(t testing.TB, content string) geom.Cloud {
 	return meshOf(t, content).Vertices
 }
 
+// equal leaves the depth that colours were stored in to TestReadersTellTheDepthOfColors.
 func equal[T any](t testing.TB, got, want T) {
 	t.Helper()
-	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty(), cmpopts.EquateNaNs()); diff != "" {
+	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty(), cmpopts.EquateNaNs(), cmpopts.IgnoreFields(geom.Cloud{}, "ColorBits")); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 }

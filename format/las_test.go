@@ -21,7 +21,7 @@ type lasFile struct {
 func padded(text string, size int) string { return text + strings.Repeat("\x00", size-len(text)) }
 
 func (f lasFile) String() string {
-	size := []int{227, 227, 227, 235, 375}[f.minor]
+	size := []int{227, 227, 227, 235, 375, 393}[f.minor]
 	var before, after string
 	switch start := "\x00\x00" + padded("LASF_Spec", 16) + pack(uint16(4)); {
 	case f.extraBytesLast:
@@ -37,7 +37,7 @@ func (f lasFile) String() string {
 		pack(uint16(size), uint32(size+len(before)), uint32(min(len(before), 1)), f.pointFormat, uint16(len(f.points[0])), uint32(legacyCount)) +
 		pack([5]uint32{}, []float64{0.001, 0.001, 0.25, 500000, 5000000, -1}, [7]float64{}) +
 		pack(uint64(size+len(before)+len(points)), uint32(min(len(after), 1)), uint64(len(f.points)))
-	return padded(header, 375)[:size] + before + points + after
+	return padded(header, 393)[:size] + before + points + after
 }
 
 func lasPoint(pointFormat uint8, xyz [3]int32, color [3]uint16) string {
@@ -130,7 +130,8 @@ func TestLASExtraBytes(t *testing.T) {
 	for _, last := range []bool{false, true} {
 		attributes := cloudOf(t, lasWithExtraBytes(last)).Attributes
 		equal(t, attributes[len(attributes)-4:], []geom.NamedArray{
-			named("height", []float64{8.5}, 1), named("raw", []uint8{1, 2}, 1, 2),
+			{Name: "height", Array: geom.NewArray([]float64{8.5}, 1), Packing: &geom.Packing{Type: "int16", Scale: 0.5, Offset: 10}},
+			named("raw", []uint8{1, 2}, 1, 2),
 			named("direction", []float32{4, 5, 6}, 1, 3), named("extra_bytes", []uint8{9}, 1),
 		})
 	}
@@ -148,7 +149,7 @@ func TestLASRefusals(t *testing.T) {
 		"needs 30 bytes a point":               patched(105, uint16(20)),
 		"points at byte 10 ":                   patched(96, uint32(10)),
 		"y has scale 0":                        patched(139, 0.0),
-		"counts no points":                     patched(247, uint64(0)),
+		"counts no points":                     lasCounting(0, lasFile{minor: 4, points: []string{lasPoint(0, [3]int32{}, [3]uint16{})}}.String()+"tail"),
 		"promises 2 points":                    patched(247, uint64(2)),
 		"promises 18446744073709551615 points": patched(247, ^uint64(0)),
 	})

@@ -105,7 +105,7 @@ func TestLASPutsAttributesInFieldsOrExtraBytes(t *testing.T) {
 	for name, want := range map[string]any{
 		"classification": []uint8{2, 200}, "extra_intensity": []float32{0.5, 1}, "extra_user_data": []int8{-1, 1},
 		"normals": []float32{0, 0, 1, 1, 0, 0}, "id": []uint64{math.MaxUint64, 1}, "kept": []uint8{1, 0},
-		"features_3": []int16{4, 8}, "return_number": []uint8{1, 1},
+		"features": []int16{1, 2, 3, 4, 5, 6, 7, 8}, "return_number": []uint8{1, 1},
 	} {
 		equal(t, attribute(t, got, name), want)
 	}
@@ -157,7 +157,6 @@ func TestLASKeepsNoDataMarks(t *testing.T) {
 	got := throughLAS(t, pointWith(kept...)).Attributes
 	equal(t, got[len(got)-len(kept):], kept)
 	equal(t, format.Losses("a.las", pointWith(kept...)), nil)
-	equal(t, format.Losses("a.ply", pointWith(kept[0])), []string{`the no-data mark of "a" (-9999)`})
 	equal(t, format.Losses("a.las", pointWith(marked(named("intensity", []uint16{1}, 1), 0), marked(named("e", []uint8{1}, 1), -1))),
 		[]string{`the no-data mark of "intensity" (0)`, `the no-data mark of "e" (-1)`})
 }

@@ -36,7 +36,9 @@ func TestLAZSamplesEqualTheirLASTwins(t *testing.T) {
 	} {
 		t.Run(compressed, func(t *testing.T) {
 			got := cloudOf(t, contentOf(t, sharedtest.Path(t, "data/laz/"+compressed+".laz")))
-			equal(t, got, cloudOf(t, contentOf(t, sharedtest.Path(t, "data/las/"+plain+".las"))))
+			want := cloudOf(t, contentOf(t, sharedtest.Path(t, "data/las/"+plain+".las")))
+			want.Georeference.LAS.System = got.Georeference.LAS.System // Some compressors put their own name there.
+			equal(t, got, want)
 		})
 	}
 }
@@ -55,6 +57,9 @@ func TestLAZChunksOfEveryArrangement(t *testing.T) {
 			}
 		}
 	}
+	copc := lazParts(t, 7, 3)
+	copc.varying = true
+	equal(t, cloudOf(t, overwritten(copc.String(), copc.schemeAt()+12, uint32(0))), cloudOf(t, copc.String()))
 	file := lazParts(t, 5, 1)
 	equal(t, cloudOf(t, file.oneStream()), cloudOf(t, file.String()))
 	file.chunks = 0

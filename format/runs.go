@@ -18,11 +18,8 @@ type handle = opaque.Handle[record.Reader]
 
 // schemaWithColorDepth is Schema as the first piece has it, which may take a pass over the colours.
 func (f *File) schemaWithColorDepth(ctx context.Context) (*geom.Cloud, error) {
-	schema, err := f.Schema(ctx)
-	if err == nil {
-		schema.Georeference, err = f.table.GeoreferenceWithColorDepth(ctx)
-	}
-	return schema, inFile(f.file.Name(), err)
+	schema, err := f.table.SchemaWithColorDepth(ctx)
+	return f.shown(schema), inFile(f.file.Name(), err)
 }
 
 // runs yields the arrays that are numbered below end, and reports the progress. See record.Reader.

@@ -18,8 +18,8 @@ import (
 
 // Tiles is several files of 3D points as one cloud. It is a geom.Source that reads one file at a time.
 //
-// The cloud has the colours and attributes of all files, each in a type that holds every file's values, and zeros where
-// a file lacks them. A file without points adds nothing. Warnings tells of what does not match.
+// The cloud has the colours and attributes of all files, each in a type that holds every file's values, and zeros or
+// the no-data mark where a file lacks them. A file without points adds nothing. Warnings tells of what does not match.
 type Tiles struct {
 	handle
 	tiles   []tile
@@ -35,6 +35,8 @@ type Tiles struct {
 type tile struct {
 	path string
 	info fs.FileInfo
+	// names are those that the union has for the file's attributes.
+	names []string
 }
 
 // OpenTiles checks the files' headers, and refuses files whose coordinate systems differ.
@@ -65,6 +67,7 @@ func OpenTiles(ctx context.Context, paths []string, options Options) (*Tiles, er
 	}
 	t.union.joinAngles()
 	t.union.systems.joinLattices()
+	t.union.omit(t.union.systems.omitted...)
 	t.handle = opaque.Wrap(&record.Reader{Schema: t.Schema, Len: t.points, Runs: t.runs})
 	if t.lone != nil {
 		t.handle = t.lone.handle
@@ -80,10 +83,11 @@ func (t *Tiles) add(ctx context.Context, path string, file *File) error {
 	if dims := len(file.table.Points); dims != 3 {
 		return fmt.Errorf("the points have shape [%d %d]; it must be [N,3]", file.Len(), dims)
 	}
-	if file.Len() > 0 {
-		t.tiles, t.points = append(t.tiles, tile{path, info}), t.points+file.Len()
+	if err := t.union.add(ctx, path, file); err != nil || file.Len() == 0 {
+		return err
 	}
-	return t.union.add(ctx, path, file)
+	t.tiles, t.points = append(t.tiles, tile{path, info, t.union.members[len(t.tiles)].attributes}), t.points+file.Len()
+	return nil
 }
 
 // Len returns the number of points, finite or not.
@@ -171,7 +175,11 @@ func (t tile) reopen(ctx context.Context, options Options) (*File, error) {
 	if now, err := os.Stat(t.path); err != nil || now.Size() != t.info.Size() || !now.ModTime().Equal(t.info.ModTime()) {
 		return nil, inFile(t.path, cmp.Or(err, errors.New("the file changed while the tiles were read; start again once it is complete")))
 	}
-	return Open(ctx, t.path, options)
+	file, err := Open(ctx, t.path, options)
+	for i := 0; err == nil && len(file.table.Attributes) == len(t.names) && i < len(t.names); i++ {
+		file.table.Attributes[i].Name = t.names[i]
+	}
+	return file, err
 }
 
 // Close releases the files. Later reads give fs.ErrClosed. It may be repeated.

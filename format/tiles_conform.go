@@ -1,6 +1,7 @@
 package format
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"math"
@@ -9,6 +10,7 @@ import (
 	"github.com/voxcast/voxcast/format/internal/cast"
 	"github.com/voxcast/voxcast/format/internal/table"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/attribute"
 	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
@@ -47,7 +49,7 @@ func (u *union) conformed(ctx context.Context, file *File, end int, asPieces boo
 }
 
 // numbersOf returns the union's number for each of a file's arrays. It returns nil if a layout cannot give all those
-// below end: if the file lacks one, or if its type changes from a byte, which may be some bits of one.
+// below end: if the file lacks one or has another no-data mark, or if its type changes from a byte, which may be some bits of one.
 func (u *union) numbersOf(own *geom.Cloud, end int) []int {
 	if end > record.Colors && u.like.HasColor() != own.HasColor() {
 		return nil
@@ -55,7 +57,7 @@ func (u *union) numbersOf(own *geom.Cloud, end int) []int {
 	numbers := append([]int{record.Points, record.Colors}, slices.Repeat([]int{end}, len(own.Attributes))...)
 	for i, wanted := range u.attributesBelow(end) {
 		at := indexOf(own, wanted.Name)
-		if at < 0 {
+		if at < 0 || attribute.IsText(wanted) || hasOtherMark(own.Attributes[at], wanted) {
 			return nil
 		}
 		if stored := record.ElementType(own.Attributes[at].Data); stored.Size() == 1 && stored != record.ElementType(wanted.Data) {
@@ -87,15 +89,49 @@ func (u *union) conform(piece *geom.Cloud, end int) *geom.Cloud {
 	}
 	for _, wanted := range u.attributesBelow(end) {
 		var values any
-		if own, ok := piece.Attribute(wanted.Name); ok {
-			values = own.Data
+		at := indexOf(piece, wanted.Name)
+		if at >= 0 {
+			if values = piece.Attributes[at].Data; attribute.IsText(wanted) {
+				values = widened(piece.Attributes[at].Array, record.Width(wanted.Shape))
+			}
 		} else if coarse, ok := piece.Attribute(coarseAngle); ok && wanted.Name == fineAngle && u.refinesAngles {
 			values = refinedAngles(coarse.Data.([]int8))
 		}
 		wanted.Array = arrayLike(wanted.Array, piece.Len(), values)
+		if values == nil && wanted.NoData != nil {
+			wanted.Data = withMark(wanted, 0)
+		} else if at >= 0 && hasOtherMark(piece.Attributes[at], wanted) {
+			wanted.Data = withMark(wanted, *piece.Attributes[at].NoData)
+		}
 		made.Attributes = append(made.Attributes, wanted)
 	}
 	return &made
+}
+
+func hasOtherMark(own, wanted geom.NamedArray) bool {
+	return own.NoData != nil && !table.SameMark(own.NoData, wanted.NoData)
+}
+
+// withMark returns a copy of an attribute's values in which its no-data mark stands for each that was old.
+func withMark(a geom.NamedArray, old float64) any {
+	t := record.ElementType(a.Data)
+	marked, mark := record.DecodeAll(t, record.Bytes(a.Data)), t.Store(*a.NoData)
+	stored := record.Bytes(marked)
+	for i, value := range table.Floats(a.Data) {
+		if cmp.Compare(value, old) == 0 {
+			copy(stored[i*t.Size():], mark)
+		}
+	}
+	return marked
+}
+
+// widened returns text with so many bytes a row.
+func widened(text geom.Array, width int) []uint8 {
+	all, from, own := make([]uint8, text.Rows()*width), record.Bytes(text.Data), record.Width(text.Shape)
+	for row := range text.Rows() {
+		copy(all[row*width:][:width], from[row*own:][:own])
+	}
+	return all
 }
 
 func refinedAngles(degrees []int8) []int16 {

@@ -1,12 +1,15 @@
 package format
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
 
-	"github.com/voxcast/voxcast/format/internal/crs"
+	"github.com/voxcast/voxcast/format/internal/las"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/crs"
 )
 
 // systems joins the georeferences of files.
@@ -22,6 +25,8 @@ type systems struct {
 	// timed is the first file with times and a word on what they count.
 	timed  string
 	doubts remarks
+	// omitted names what the joined file has no one value for.
+	omitted []string
 }
 
 type statement struct {
@@ -39,14 +44,53 @@ func (s *systems) add(path string, own *geom.Georeference, hasTimes bool) error 
 			s.joined.Scale[axis], s.joined.Offset[axis] = scale, own.Offset[axis]
 		}
 	}
+	if len(s.lattices) == 0 {
+		s.joined.LAS = own.LAS
+	} else {
+		s.joinLAS(own.LAS)
+	}
 	s.lattices = append(s.lattices, [2]geom.Vec3{own.Scale, own.Offset})
 	s.scaled, s.joined.Computed = true, s.joined.Computed || own.Computed
 	if hasTimes && s.timed == "" {
-		s.timed, s.joined.AdjustedGPSTime = path, own.AdjustedGPSTime
-	} else if hasTimes && own.AdjustedGPSTime != s.joined.AdjustedGPSTime {
+		s.timed, s.joined.AdjustedGPSTime, s.joined.LAS.TimeShift = path, own.AdjustedGPSTime, own.LAS.TimeShift
+	} else if hasTimes && (own.AdjustedGPSTime != s.joined.AdjustedGPSTime || own.LAS.TimeShift != s.joined.LAS.TimeShift) {
 		s.doubts.add(path, "counts GPS time from another start than "+s.timed+"; the times are joined as they are")
 	}
+	if err := s.addUnits(own); err != nil {
+		return err
+	}
 	return s.addSystem(path, own)
+}
+
+// addUnits is for files that state theirs without a coordinate system.
+func (s *systems) addUnits(own *geom.Georeference) error {
+	s.joined.Unit, s.joined.HeightUnit = cmp.Or(s.joined.Unit, own.Unit), cmp.Or(s.joined.HeightUnit, own.HeightUnit)
+	if cmp.Or(own.Unit, s.joined.Unit) != s.joined.Unit || cmp.Or(own.HeightUnit, s.joined.HeightUnit) != s.joined.HeightUnit {
+		return errors.New("its units differ from those of an earlier tile; bring the tiles to one unit with transform --scale")
+	}
+	return nil
+}
+
+// joinLAS keeps what all files agree on, and the latest date.
+func (s *systems) joinLAS(own geom.LASMetadata) {
+	joined := &s.joined.LAS
+	if own.SourceID != joined.SourceID {
+		joined.SourceID, s.omitted = 0, append(s.omitted, "the tiles' source ids, which differ")
+	}
+	if own.ProjectID != joined.ProjectID {
+		joined.ProjectID, s.omitted = [16]byte{}, append(s.omitted, "the tiles' project ids, which differ")
+	}
+	if own.System != joined.System {
+		joined.System = "MERGE" // LAS's word for it
+	}
+	if cmp.Or(cmp.Compare(own.Year, joined.Year), cmp.Compare(own.Day, joined.Day)) > 0 {
+		joined.Year, joined.Day = own.Year, own.Day
+	}
+	joined.SyntheticReturns, joined.ExternalWaveforms = joined.SyntheticReturns || own.SyntheticReturns, false
+	var lacking bool
+	if joined.Records, lacking = las.SharedRecords(joined.Records, own.Records); lacking {
+		s.omitted = append(s.omitted, "the variable-length records in which the tiles differ")
+	}
 }
 
 // joinLattices marks the coordinates as computed if the files' scales or offsets differ, but all their steps are steps

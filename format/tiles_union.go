@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/voxcast/voxcast/format/internal/table"
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/attribute"
 	"github.com/voxcast/voxcast/internal/compute/record"
@@ -38,6 +39,7 @@ type member struct {
 }
 
 func (u *union) add(ctx context.Context, path string, file *File) error {
+	u.respell(file)
 	own, err := file.Schema(ctx)
 	if err != nil {
 		return err
@@ -57,15 +59,19 @@ func (u *union) add(ctx context.Context, path string, file *File) error {
 	if _, double := own.Points.Data.([]float64); double {
 		u.like.Points = own.Points
 	}
-	if file.HasColor() {
-		u.like.Colors = []float32{}
+	if bits := file.table.MostColorBits(); file.HasColor() && u.like.Colors == nil {
+		u.like.Colors, u.like.ColorBits = []float32{}, bits
+	} else if file.HasColor() && u.like.ColorBits != 0 && (bits == 0 || bits > u.like.ColorBits) {
+		u.like.ColorBits = bits
 	}
+	u.like.Averaged = u.like.Averaged || own.Averaged
+	u.omit(own.Omitted...)
 	added := member{path: path, hasColor: file.HasColor(), isBatch: len(file.table.RowSplits) > 2}
-	for _, attribute := range own.Attributes {
-		if err := u.addAttribute(path, attribute); err != nil {
+	for _, a := range own.Attributes {
+		if err := u.addAttribute(a); err != nil {
 			return err
 		}
-		added.attributes = append(added.attributes, attribute.Name)
+		added.attributes = append(added.attributes, a.Name)
 	}
 	u.members = append(u.members, added)
 	switch {
@@ -77,20 +83,51 @@ func (u *union) add(ctx context.Context, path string, file *File) error {
 	if file.table.Georeference != nil {
 		u.like.Georeference = &u.systems.joined
 	}
-	return u.systems.add(path, file.table.Georeference, indexOf(own, "gps_time") >= 0)
+	return u.systems.add(path, file.table.Georeference, attribute.Find(own.Attributes, "gps_time") >= 0)
+}
+
+func (u *union) omit(things ...string) {
+	for _, thing := range things {
+		if !slices.Contains(u.like.Omitted, thing) {
+			u.like.Omitted = append(u.like.Omitted, thing)
+		}
+	}
+}
+
+// respell gives a file's well-known attributes the names that earlier files have for them.
+// It keeps words apart from numbers of the same name.
+func (u *union) respell(file *File) {
+	fields := file.table.Attributes
+	for i := 0; i < len(fields) && len(u.members) > 0; i++ {
+		if at := indexOf(u.like, fields[i].Name); at >= 0 && attribute.IsText(u.like.Attributes[at]) != (fields[i].Role == geom.TextRole) {
+			fields[i].Name += "_2"
+		}
+		at := attribute.Find(u.like.Attributes, fields[i].Name)
+		if at < 0 || fields[i].Role == geom.TextRole || attribute.RoleOfName(fields[i].Name) == geom.UnstatedRole {
+			continue
+		}
+		known := u.like.Attributes[at]
+		if record.Width(known.Shape) == len(fields[i].Columns) && !slices.ContainsFunc(fields, func(f table.Field) bool { return f.Name == known.Name }) {
+			fields[i].Name = known.Name
+		}
+	}
 }
 
 func indexOf(cloud *geom.Cloud, attribute string) int {
 	return slices.IndexFunc(cloud.Attributes, func(a geom.NamedArray) bool { return a.Name == attribute })
 }
 
-func (u *union) addAttribute(path string, attribute geom.NamedArray) error {
+func (u *union) addAttribute(attribute geom.NamedArray) error {
 	at := indexOf(u.like, attribute.Name)
 	if at < 0 {
 		u.like.Attributes = append(u.like.Attributes, attribute)
 		return nil
 	}
 	known := &u.like.Attributes[at]
+	if known.Role == geom.TextRole && attribute.Role == geom.TextRole {
+		known.Shape = []int{0, max(record.Width(known.Shape), record.Width(attribute.Shape))}
+		return nil
+	}
 	own, earlier := record.ElementType(attribute.Data), record.ElementType(known.Data)
 	common := commonType(own, earlier)
 	if common == 0 || !slices.Equal(rowShape(known.Array), rowShape(attribute.Array)) {
@@ -99,8 +136,8 @@ func (u *union) addAttribute(path string, attribute geom.NamedArray) error {
 			attribute.Name, own, attribute.Shape[1:], earlier, known.Shape[1:], first.path)
 	}
 	known.Data, known.Role, known.NoData = common.Make(0), cmp.Or(known.Role, attribute.Role), cmp.Or(known.NoData, attribute.NoData)
-	if attribute.NoData != nil && cmp.Compare(*attribute.NoData, *known.NoData) != 0 {
-		u.remarks.add(path, fmt.Sprintf("marks a missing %.60q as %g, and an earlier tile as %g; only the earlier mark counts", attribute.Name, *attribute.NoData, *known.NoData))
+	if !reflect.DeepEqual(known.Packing, attribute.Packing) {
+		known.Packing = nil
 	}
 	return nil
 }
@@ -150,7 +187,7 @@ func (u *union) warnings(keepsRowSplits bool) []string {
 			lacking = append(lacking, "colours")
 		}
 		for _, a := range u.like.Attributes {
-			isHarmless := attribute.MarksWithheld(a.Name) // A flag that is not there is not set.
+			isHarmless := attribute.MarksWithheld(a.Name) || a.NoData != nil // A flag that is not there is not set, and a mark says what is so.
 			if !isHarmless && !slices.Contains(m.attributes, a.Name) && (a.Name != fineAngle || !u.refinesAngles || !slices.Contains(m.attributes, coarseAngle)) {
 				lacking = append(lacking, fmt.Sprintf("%.60q", a.Name))
 			}

@@ -3,6 +3,7 @@ package format
 import (
 	"context"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -16,6 +17,7 @@ import (
 	"github.com/voxcast/voxcast/format/internal/ply"
 	"github.com/voxcast/voxcast/format/internal/stl"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/crs"
 	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
@@ -26,6 +28,8 @@ type cloudFormat struct {
 	faces, georeference, rowSplits bool
 	// scan stands for the viewpoint, and the rows and columns.
 	scan bool
+	// units stands for those that no coordinate system states.
+	units bool
 }
 
 var cloudFormats = []cloudFormat{
@@ -36,7 +40,7 @@ var cloudFormats = []cloudFormat{
 	{extension: ".txt", plan: flat.TXT.Plan},
 	{extension: ".csv", plan: flat.CSV.Plan},
 	{extension: ".npy", plan: numpy.PlanPoints},
-	{extension: ".npz", plan: numpy.PlanArchive, faces: true, georeference: true, rowSplits: true, scan: true},
+	{extension: ".npz", plan: numpy.PlanArchive, faces: true, georeference: true, rowSplits: true, scan: true, units: true},
 	{extension: ".obj", plan: obj.Plan, faces: true},
 	{extension: ".stl", plan: stl.Plan, faces: true},
 }
@@ -58,6 +62,8 @@ type Written struct {
 	Points int
 	// Lost is what [Losses] would say of the whole cloud.
 	Lost []string
+	// Warnings has a line for each way in which well-known programs will misread the file.
+	Warnings []string
 }
 
 // WriteCloud saves the points of any source, such as a [File] or [Tiles], with the bytes that [Write] gives a cloud
@@ -86,7 +92,11 @@ func writeCloud(ctx context.Context, path string, src geom.Source, mesh *geom.Me
 		}
 		return Written{}, inFile(path, err)
 	}
-	return Written{Points: stream.Rows, Lost: f.lost(stream)}, nil
+	written := Written{Points: stream.Rows, Lost: f.lost(stream)}
+	for _, words := range stream.Warnings {
+		written.Warnings = append(written.Warnings, path+" "+words)
+	}
+	return written, nil
 }
 
 // Losses names each thing that Write would leave out of a *geom.Cloud or *geom.Mesh, or change, because path's format
@@ -134,6 +144,12 @@ func (f cloudFormat) lost(s *output.Stream) []string {
 	if system := s.Schema.Georeference; !f.georeference && system != nil && (system.WKT != "" || len(system.GeoKeys) > 0) {
 		lost = append(lost, "the coordinate system")
 	}
+	if reference := s.Schema.Georeference; !f.georeference && reference != nil {
+		lost = append(lost, las.LostMetadata(reference.LAS)...)
+	}
+	if reference := s.Schema.Georeference; !f.units && reference != nil {
+		lost = append(lost, lostUnits(reference)...)
+	}
 	if !f.rowSplits && len(s.Schema.RowSplits) > 2 {
 		lost = append(lost, "the row splits")
 	}
@@ -143,5 +159,16 @@ func (f cloudFormat) lost(s *output.Stream) []string {
 	if !f.scan && output.IsImage(s.Schema, s.Rows) {
 		lost = append(lost, "the rows and columns")
 	}
-	return lost
+	return append(lost, s.Schema.Omitted...)
+}
+
+// lostUnits leaves out metres, which readers take for granted.
+func lostUnits(reference *geom.Georeference) []string {
+	switch units := crs.UnitsOf(reference); {
+	case reference.HeightUnit != "" && units.AreMixed():
+		return []string{fmt.Sprintf("the units (%s, and %s for z)", units.Horizontal.Plural(), units.Vertical.Plural())}
+	case crs.UnitNamed(reference.Unit).Name != "" && units.Horizontal != crs.Metre:
+		return []string{"the unit (" + units.Horizontal.Plural() + ")"}
+	}
+	return nil
 }

@@ -55,11 +55,11 @@ func TestBinaryFormatsKeepEveryValueAndType(t *testing.T) {
 }
 
 func TestPCDAvoidsWhatOtherProgramsMisread(t *testing.T) {
-	cloud := geom.NewCloud([]float64{1, 2, 3})
+	cloud := geom.NewCloud([]float64{5000000.1, 2, 3})
 	cloud.Attributes = []geom.NamedArray{named("normals", []float32{0, 0, 1}, 1, 3), named("f", []uint8{4, 5}, 1, 2)}
 	_, got, _ := strings.Cut(written(t, "a.pcd", cloud), "FIELDS ")
 	equal(t, got, "x y z normal_x normal_y normal_z f__0 f__1\nSIZE 8 8 8 8 8 8 1 1\nTYPE F F F F F F U U\nCOUNT 1 1 1 1 1 1 1 1\n"+
-		"WIDTH 1\nHEIGHT 1\nVIEWPOINT 0 0 0 1 0 0 0\nPOINTS 1\nDATA binary\n"+pack([]float64{1, 2, 3, 0, 0, 1}, []uint8{4, 5}))
+		"WIDTH 1\nHEIGHT 1\nVIEWPOINT 0 0 0 1 0 0 0\nPOINTS 1\nDATA binary\n"+pack([]float64{5000000.1, 2, 3, 0, 0, 1}, []uint8{4, 5}))
 }
 
 func TestArchivesUseTheInputNames(t *testing.T) {
@@ -78,10 +78,10 @@ func TestColorsKeepTheirDepth(t *testing.T) {
 	}{
 		{[]float32{1, 0.2, 0}, "uchar red", "z rgb\nSIZE 4 4 4 4\nTYPE F F F F\n"},
 		{[]float32{0, 0, 0}, "uchar red", "z rgb\n"},
-		{[]float32{65280.0 / 65535, 1.0 / 65535, 0}, "uint16 red", "z rgb red green blue\nSIZE 4 4 4 4 2 2 2\n"},
-		{[]float32{0.1234567, 1, 0}, "float red", "z rgb red green blue\nSIZE 4 4 4 4 4 4 4\n"},
-		{[]float32{200.0 / 65535, 0, 0}, "float red", "z rgb red"},
-		{[]float32{1.0 / 255, 0, 0}, "uint16 red", "z rgb red"},
+		{[]float32{65280.0 / 65535, 1.0 / 65535, 0}, "uchar blue\nproperty uint16 red_fine", "z rgb red green blue\nSIZE 4 4 4 4 2 2 2\n"},
+		{[]float32{0.1234567, 1, 0}, "uchar blue\nproperty float red_fine", "z rgb red green blue\nSIZE 4 4 4 4 4 4 4\n"},
+		{[]float32{200.0 / 65535, 0, 0}, "float red_fine", "z rgb red"},
+		{[]float32{1.0 / 255, 0, 0}, "uint16 red_fine", "z rgb red"},
 	} {
 		cloud := pointWith()
 		cloud.Colors = c.colors
@@ -178,11 +178,11 @@ func TestLossesAreNamed(t *testing.T) {
 
 func TestLossesInLAS(t *testing.T) {
 	cloud := geom.NewCloud([]float64{0, 0, 0, 1 << 20, 0, 0, 1.0 / 3, 0, 0, math.NaN(), 0, 0})
-	cloud.Colors, cloud.Attributes = make([]float32, 12), []geom.NamedArray{named("intensity", []float32{0.5, 0, 0, 0}, 4), named("f", make([]float32, 16), 4, 4)}
+	cloud.Colors, cloud.Attributes = make([]float32, 12), []geom.NamedArray{named("intensity", []float32{0.5, 0, 0, 0}, 4), named("f", make([]float32, 16), 4, 2, 2)}
 	cloud.Colors[0] = 0.1234567
 	equal(t, format.Losses("a.las", cloud), []string{
 		"the points that are not finite (1)", "colours finer than 16 bits", "the coordinates' last digits (they move by up to 0.00016)",
-		`the name "intensity" (now "extra_intensity")`, `the shape of "f" (now columns from "f_0" on)`,
+		`the name "intensity" (now "extra_intensity")`, `the shape of "f" (now 4 columns)`,
 	})
 	large := geom.NewCloud(slices.Repeat([]float64{500000.005, 5000000.015, 1}, 100_000))
 	equal(t, format.Losses("a.las", large), nil)

@@ -29,6 +29,17 @@ type NamedArray struct {
 	Role Role
 	// NoData, if set, is the value by which the attribute's file marks a point that lacks it.
 	NoData *float64
+	// Description is the file's own words on the attribute. If it has some for each value in a row, each is a line.
+	Description string
+	// Packing is set if the file stored the attribute with a scale or an offset. LAS output does so again.
+	Packing *Packing
+}
+
+// Packing made each float64 of an attribute from a stored number, as number*Scale + Offset.
+type Packing struct {
+	// Type is that of the stored numbers, as Go names it, such as "int16".
+	Type          string
+	Scale, Offset float64
 }
 
 // NewArray wraps data, without copying it, as an array of the given shape. Without a shape it is one value,

@@ -20,6 +20,8 @@ type Cloud struct {
 	Points Array
 	// Colors holds red, green and blue from 0 to 1 for each point, or nothing.
 	Colors []float32
+	// ColorBits is 8 or 16 if the colours were stored as integers of so many bits, and else 0.
+	ColorBits int
 	// Attributes are the other per-point values, each of N rows.
 	Attributes []NamedArray
 	// RowSplits, if set, cuts the points into items: item b is rows RowSplits[b] up to RowSplits[b+1].
@@ -32,6 +34,11 @@ type Cloud struct {
 	Viewpoint *Viewpoint
 	// Width and Height, if their product is the number of points, make the points the pixels of an image, row by row.
 	Width, Height int
+	// Averaged says that colours and attributes are means of stored ones, and have no more true digits than those had.
+	// A file then rounds them to the ColorBits and to each Packing, where it would otherwise keep every digit.
+	Averaged bool
+	// Omitted names, for people, what the cloud's source has and the cloud has not. Writers count it as lost.
+	Omitted []string
 }
 
 // NewCloud wraps x, y, z triples, without copying them, as a cloud.

@@ -9,6 +9,9 @@ type Georeference struct {
 	GeoKeys    []uint16
 	GeoDoubles []float64
 	GeoASCII   string
+	// Unit and HeightUnit name the units of x and y and of z, if something other than the coordinate system states them:
+	// "metre", "foot", "US survey foot", "millimetre", "centimetre", "kilometre" or "degree".
+	Unit, HeightUnit string
 	// AdjustedGPSTime says that times are GPS seconds less a billion, and not seconds of the week.
 	AdjustedGPSTime bool
 
@@ -19,12 +22,15 @@ type Georeference struct {
 	Computed bool
 	// EightBitColor says that white was stored as 255, although the fields had room for 65535.
 	EightBitColor bool
+
+	// LAS is the rest of a LAS file's header and records.
+	LAS LASMetadata
 }
 
-// System returns the coordinate system alone, for geometry that was derived from a cloud. It is nil if there is none.
+// System returns the coordinate system and the units alone, for geometry that was derived from a cloud. It is nil if there is none.
 func (g *Georeference) System() *Georeference {
-	if g == nil || g.WKT == "" && len(g.GeoKeys) == 0 {
+	if g == nil || g.WKT == "" && len(g.GeoKeys) == 0 && g.Unit == "" && g.HeightUnit == "" {
 		return nil
 	}
-	return &Georeference{WKT: g.WKT, GeoKeys: g.GeoKeys, GeoDoubles: g.GeoDoubles, GeoASCII: g.GeoASCII}
+	return &Georeference{WKT: g.WKT, GeoKeys: g.GeoKeys, GeoDoubles: g.GeoDoubles, GeoASCII: g.GeoASCII, Unit: g.Unit, HeightUnit: g.HeightUnit}
 }

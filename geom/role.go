@@ -16,4 +16,6 @@ const (
 	IDRole
 	// TimeRole is for the moment at which a point was measured. It is never averaged.
 	TimeRole
+	// TextRole is for words. Each row is their bytes as uint8, with zeros after them.
+	TextRole
 )

@@ -105,7 +105,7 @@ func (v *viewing) noteDegrees(ctx context.Context) {
 	defer func() { _ = reader.Close() }() // Nothing was written.
 	if item, err := reader.Open(ctx, input.Entry{Name: v.paths[at]}, input.Want{Bare: true}); err == nil {
 		reader.Warnings = nil // The viewer tells of the file's own.
-		reader.WarnOfDegrees(ctx, item)
+		reader.NoteUnits(ctx, item)
 	}
 	for _, warning := range reader.Warnings {
 		v.options.Warn(warning)

@@ -75,8 +75,9 @@ const tileAttribute = "buffered_tile_id"
 type bufferedPoints struct {
 	*Buffered
 	joined *Item
-	// own has the tile's own scale and offset, which joining may have changed.
-	own *geom.Georeference
+	// own has the tile's own scale, offset and LAS header, which joining may have changed.
+	own     *geom.Georeference
+	omitted []string
 }
 
 func (r *Reader) openBuffered(ctx context.Context, item *Item, buffered *Buffered, want Want) error {
@@ -92,11 +93,11 @@ func (r *Reader) openBuffered(ctx context.Context, item *Item, buffered *Buffere
 	if joined.tiles.Len() != points {
 		return fmt.Errorf("%s or a neighbour changed while the batch ran; run it again once they are complete", item.Name())
 	}
-	own, err := r.Open(ctx, Entry{Name: item.Name()}, Want{Bare: true})
+	own, err := r.Open(ctx, Entry{Name: item.Name()}, Want{Bare: want.Bare})
 	if err != nil {
 		return err
 	}
-	item.Points, item.Schema = &bufferedPoints{buffered, joined, own.Schema.Georeference}, joined.Schema
+	item.Points, item.Schema = &bufferedPoints{buffered, joined, own.Schema.Georeference, own.Schema.Omitted}, joined.Schema
 	return own.Close()
 }
 
@@ -121,9 +122,9 @@ func (b *bufferedPoints) Pieces(ctx context.Context) iter.Seq2[*geom.Cloud, erro
 				return isKept
 			})
 			part.Attributes = append(part.Attributes, geom.NamedArray{Name: tileAttribute, Array: geom.NewArray(tiles, len(tiles)), Role: geom.IDRole})
-			if part.Georeference != nil && b.own != nil {
+			if part.Omitted = b.omitted; part.Georeference != nil && b.own != nil {
 				part.Georeference = new(*part.Georeference)
-				part.Georeference.Scale, part.Georeference.Offset = b.own.Scale, b.own.Offset
+				part.Georeference.Scale, part.Georeference.Offset, part.Georeference.LAS = b.own.Scale, b.own.Offset, b.own.LAS
 			}
 			if !yield(part, nil) {
 				return

@@ -15,6 +15,7 @@ import (
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/format"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/crs"
 	"github.com/voxcast/voxcast/internal/host/progress"
 )
 
@@ -75,9 +76,11 @@ type Reader struct {
 	Alone   bool
 	// Warnings are the job's so far.
 	Warnings []string
+	// Unit is that of the first item that has stated one to NoteUnits.
+	Unit crs.Unit
 
-	sawDegrees bool
-	opened     []*Item
+	warnedOfUnits bool
+	opened        []*Item
 	// frameWarnings guards Warnings while frames are read.
 	frameWarnings *sync.Mutex
 }
@@ -96,7 +99,7 @@ func (r *Reader) warn(lines ...string) {
 
 // Fork returns a reader that starts with these warnings, and has no item open.
 func (r *Reader) Fork() *Reader {
-	return &Reader{Columns: r.Columns, Alone: r.Alone, Warnings: slices.Clone(r.Warnings), sawDegrees: r.sawDegrees}
+	return &Reader{Columns: r.Columns, Alone: r.Alone, Warnings: slices.Clone(r.Warnings), warnedOfUnits: r.warnedOfUnits}
 }
 
 // Close closes every item that the reader has opened.

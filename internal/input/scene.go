@@ -48,7 +48,7 @@ func (r *Reader) Scene(ctx context.Context, entries []Entry, options SceneOption
 		if err != nil {
 			return nil, err
 		}
-		r.WarnOfDegrees(ctx, item)
+		r.NoteUnits(ctx, item)
 		scene = append(scene, item)
 	}
 	for _, item := range scene {

@@ -147,8 +147,8 @@ func (o *carveOptions) Run(ctx context.Context, job *Job) (Result, error) {
 	voxels, err := grid.Read(ctx)
 	return Result{voxels, func(context.Context) (Report, error) {
 		result := carveResult{job.Computed(), o.views, voxels.Len(), before - voxels.Len(), voxels.Size, voxels.Origin, job.Lost}
-		return report(result, fmt.Sprintf("%s of size %g left and %s removed by %s",
-			Counted(result.Voxels, "voxel"), result.Size, Counted(result.Removed, "voxel"), Counted(result.Views, "view"))), nil
+		return report(result, fmt.Sprintf("%s of size %s left and %s removed by %s",
+			Counted(result.Voxels, "voxel"), job.Unit.Amount(result.Size), Counted(result.Removed, "voxel"), Counted(result.Views, "view"))), nil
 	}}, errors.Join(err, grid.Close())
 }
 

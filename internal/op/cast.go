@@ -8,6 +8,7 @@ import (
 
 	"github.com/voxcast/voxcast/format"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/crs"
 	"github.com/voxcast/voxcast/internal/input"
 	"github.com/voxcast/voxcast/internal/render/picture"
 	"github.com/voxcast/voxcast/raycast"
@@ -200,7 +201,7 @@ func (o *castOptions) Run(ctx context.Context, job *Job) (Result, error) {
 	return Result{answer.output, func(context.Context) (Report, error) {
 		shape := append([]int{}, o.rays.Shape()...)
 		result := castResult{job.Computed(), counts, placementOf(o.sensor), shape, product(shape), answer.hits, answer.intersections, invalid, job.Lost}
-		return report(result, result.words()), nil
+		return report(result, result.words(job.Unit)), nil
 	}}, nil
 }
 
@@ -211,7 +212,7 @@ func windowWords(window raycast.Window) string {
 	return fmt.Sprintf(" at a distance from %g to %g", window.TNear, *window.TFar)
 }
 
-func (r castResult) words() string {
+func (r castResult) words(unit crs.Unit) string {
 	words := fmt.Sprintf("%s of %s", Counted(r.Hits, "hit"), Counted(r.Rays, "ray"))
 	if r.Intersections != nil {
 		words += fmt.Sprintf(" (%s)", Counted(*r.Intersections, "intersection"))
@@ -220,7 +221,7 @@ func (r castResult) words() string {
 		words += " from " + vecWords(*r.Eye)
 	}
 	if r.PixelSize > 0 {
-		words += fmt.Sprintf(" (%dx%d pixels of size %g)", r.Shape[1], r.Shape[0], r.PixelSize)
+		words += fmt.Sprintf(" (%dx%d pixels of size %s)", r.Shape[1], r.Shape[0], unit.Amount(r.PixelSize))
 	}
-	return words + " at " + r.sceneCounts.words()
+	return words + " at " + r.sceneCounts.words(unit)
 }

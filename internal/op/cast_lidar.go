@@ -13,6 +13,7 @@ import (
 
 	"github.com/voxcast/voxcast/format"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/record"
 	"github.com/voxcast/voxcast/internal/input"
 	"github.com/voxcast/voxcast/internal/op/hitfile"
 	"github.com/voxcast/voxcast/internal/render/picture"
@@ -137,6 +138,23 @@ func (*castOptions) Columns(*Job, *geom.Cloud) (*geom.Cloud, error) {
 	return returns, nil
 }
 
+// narrow makes returns float32, as PCD's readers want them, where they have no more true digits than that.
+// A scene of float32 has no more unless it lies at map coordinates.
+func (o *castOptions) narrow(returns *geom.Cloud) {
+	const harmless, harmlessInFloat32 = 1e-4, 2e-3
+	limit := harmlessInFloat32
+	if slices.ContainsFunc(o.scene, func(item *input.Item) bool { return isFloat64(item.Schema.Points) }) {
+		limit = harmless
+	}
+	if doubles, ok := returns.Points.Data.([]float64); ok && record.Float32Error(returns) <= limit {
+		singles := make([]float32, len(doubles))
+		for i, value := range doubles {
+			singles[i] = float32(value)
+		}
+		returns.Points.Data = singles
+	}
+}
+
 // scan answers with a LiDAR's returns: a cloud, or for an archive the arrays of a first hit as well.
 func (o *castOptions) scan(ctx context.Context, job *Job, scene *raycast.Scene) (rayAnswer, error) {
 	cloud, err := scene.Scan(ctx, o.sensor.(geom.Lidar))
@@ -156,6 +174,9 @@ func (o *castOptions) scan(ctx context.Context, job *Job, scene *raycast.Scene) 
 	}
 	if !job.IsLast {
 		cloud.Attributes = slices.DeleteFunc(cloud.Attributes, func(a geom.NamedArray) bool { return !slices.Contains(returnAttributes, a.Name) })
+	}
+	if input.HasExtension(job.Output, ".pcd") {
+		o.narrow(cloud)
 	}
 	if !input.HasExtension(job.Output, ".npz") {
 		return rayAnswer{output: cloud, hits: cloud.Len()}, nil

@@ -9,6 +9,7 @@ import (
 
 	"github.com/voxcast/voxcast/format"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/crs"
 	"github.com/voxcast/voxcast/internal/input"
 	"github.com/voxcast/voxcast/internal/op/hitfile"
 	"github.com/voxcast/voxcast/raycast"
@@ -238,6 +239,9 @@ func (r distanceResult) words() string {
 	words := Counted(r.Points, "point") + " against " + Counted(r.Triangles, "triangle")
 	if r.Min != nil {
 		words += fmt.Sprintf(", at distances from %.6g to %.6g", *r.Min, *r.Max)
+		if r.Unit != "" {
+			words += " " + crs.Unit{Name: r.Unit}.Plural()
+		}
 	}
 	if r.Inside != nil {
 		words += ", with " + Counted(*r.Inside, "point") + " inside"

@@ -57,7 +57,7 @@ func (o *downsampleOptions) Margin() Margin {
 }
 
 func (*downsampleOptions) Read(ctx context.Context, job *Job) error {
-	job.Reader.WarnOfDegrees(ctx, job.Input)
+	job.Reader.NoteUnits(ctx, job.Input)
 	return nil
 }
 
@@ -77,7 +77,7 @@ func (o *downsampleOptions) Run(ctx context.Context, job *Job) (Result, error) {
 	return Result{thinned, func(ctx context.Context) (Report, error) {
 		before, beforeErr := points.Count(ctx)
 		voxels, err := thinned.Count(ctx)
-		words := fmt.Sprintf("%s from %s, with voxels of size %g", Counted(voxels, "point"), usedWords(before-left.NotFinite, left.Withheld), o.Size)
+		words := fmt.Sprintf("%s from %s, with voxels of size %s", Counted(voxels, "point"), usedWords(before-left.NotFinite, left.Withheld), job.Unit.Amount(o.Size))
 		return report(downsampleResult{job.Computed(), before, left.NotFinite, left.Withheld, voxels, o.Size, job.Lost}, words), cmp.Or(beforeErr, err)
 	}}, nil
 }

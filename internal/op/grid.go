@@ -92,7 +92,7 @@ func (*gridOptions) Columns(_ *Job, in *geom.Cloud) (*geom.Cloud, error) {
 func (o *gridOptions) Read(ctx context.Context, job *Job) error {
 	item := job.Input
 	job.Reader.EmptyIfFaceless(item)
-	job.Reader.WarnOfDegrees(ctx, item)
+	job.Reader.NoteUnits(ctx, item)
 	switch o.mesh = item.Mesh; {
 	case o.mesh == nil && o.Solid:
 		return noInside(item.Name())
@@ -121,7 +121,7 @@ func (o *gridOptions) Run(ctx context.Context, job *Job) (Result, error) {
 		err = job.countGrid(ctx, job.Input, grid, &counts.gridCounts)
 	}
 	return Result{voxels, func(context.Context) (Report, error) {
-		words := counts.gridCounts.words()
+		words := counts.gridCounts.words(job.Unit)
 		if counts.Triangles > 0 {
 			words += " from " + Counted(counts.Triangles, "triangle")
 		}

@@ -1,6 +1,7 @@
 package op
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strconv"
@@ -22,6 +23,9 @@ type fileInfo struct {
 	HasColor   bool      `json:"has_color"`
 	Attributes []string  `json:"attributes"`
 	Precision  string    `json:"precision"`
+	// Unit is that of x and y, and HeightUnit that of z, where the file states them.
+	Unit       string `json:"unit,omitempty"`
+	HeightUnit string `json:"height_unit,omitempty"`
 	*gridInfo
 }
 
@@ -51,6 +55,8 @@ func (*infoOptions) Effort(float64) Effort { return Effort{} }
 func (*infoOptions) Run(ctx context.Context, job *Job) (Result, error) {
 	item := job.Input
 	info := fileInfo{HasColor: item.HasColor(), Attributes: attributeNames(item.Schema), Precision: "float32"}
+	units := item.Units(ctx)
+	info.Unit, info.HeightUnit = units.Horizontal.Name, units.Vertical.Name
 	if isFloat64(item.Schema.Points) {
 		info.Precision = "float64"
 	}
@@ -76,6 +82,11 @@ func (info *fileInfo) summary() string {
 	}
 	if info.Min != nil {
 		lines = append(lines, "Min         "+info.vector(info.Min), "Max         "+info.vector(info.Max))
+	}
+	if info.HeightUnit != "" && info.HeightUnit != info.Unit {
+		lines = append(lines, "Unit        "+OneLine(cmp.Or(info.Unit, "not stated")+"; for z, "+info.HeightUnit))
+	} else if info.Unit != "" {
+		lines = append(lines, "Unit        "+OneLine(info.Unit))
 	}
 	attributes := info.Attributes
 	if info.HasColor {

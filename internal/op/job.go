@@ -14,6 +14,7 @@ import (
 
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/crs"
 	"github.com/voxcast/voxcast/internal/compute/opaque"
 	"github.com/voxcast/voxcast/internal/host/atomicfile"
 	"github.com/voxcast/voxcast/internal/input"
@@ -35,6 +36,9 @@ type Job struct {
 	// Protected are the files that the chain reads, which no output may replace.
 	Protected []string
 	Started   time.Time
+
+	// Unit is that of the inputs' x and y, if they state one. Read sets it.
+	Unit crs.Unit
 
 	// Device is set for Run.
 	Device *engine.Device
@@ -84,9 +88,15 @@ func (j *Job) Schema() *geom.Cloud {
 
 // Read lets an operation that is a Reader read.
 func (j *Job) Read(ctx context.Context) error {
+	j.Reader.Unit = crs.Unit{}
 	if reader, ok := j.Options.(Reader); ok {
 		j.Reader.Columns = j.BinColumns
-		return reader.Read(ctx, j)
+		if err := reader.Read(ctx, j); err != nil {
+			return err
+		}
+	}
+	if j.Unit = j.Reader.Unit; j.Unit.Name == "" && j.Input != nil {
+		j.Unit = j.Input.Units(ctx).Horizontal
 	}
 	return nil
 }
@@ -122,6 +132,8 @@ type Computed struct {
 	Seconds    float64 `json:"seconds"`
 	// Shares is the fraction of the rays and points that each of several devices answered.
 	Shares map[string]float64 `json:"shares,omitempty"`
+	// Unit is that of the result's lengths, if the input states one.
+	Unit string `json:"unit,omitempty"`
 }
 
 // ComputedOn describes work that ends now.
@@ -134,7 +146,11 @@ func ComputedOn(dev *engine.Device, started time.Time) Computed {
 }
 
 // Computed is for the job's report.
-func (j *Job) Computed() Computed { return ComputedOn(j.Device, j.Started) }
+func (j *Job) Computed() Computed {
+	computed := ComputedOn(j.Device, j.Started)
+	computed.Unit = j.Unit.Name
+	return computed
+}
 
 // UsageError is a mistake in what was asked for, as against a failure of the work.
 type UsageError struct{ Err error }

@@ -120,16 +120,16 @@ func (o *occupancyOptions) Prepare(job *Job) (err error) {
 	return err
 }
 
-// Read tells a forgotten --poses by the first frame.
+// Read tells the unit, and a forgotten --poses, by the first frame.
 func (o *occupancyOptions) Read(ctx context.Context, job *Job) error {
-	if o.Poses.IsGiven() {
-		return nil
-	}
 	first, err := job.Reader.Open(ctx, job.Entries[0], input.Want{Bare: true})
-	if err == nil && first.Schema.Viewpoint == nil {
+	if err != nil {
+		return err
+	}
+	if job.Reader.NoteUnits(ctx, first); !o.Poses.IsGiven() && first.Schema.Viewpoint == nil {
 		return Usagef("occupancy needs --poses FILE, since %s records no pose", first.Name())
 	}
-	return err
+	return nil
 }
 
 // coordinates are the words of --frame.
@@ -185,8 +185,8 @@ func (o *occupancyOptions) Run(ctx context.Context, job *Job) (Result, error) {
 		Occupied: len(occupied) / 3, Free: len(free) / 3, Unknown: len(space.State) - (len(occupied)+len(free))/3,
 		Size: space.Size, Origin: space.Origin, Shape: space.Shape,
 	}
-	words := fmt.Sprintf("%s and %s of size %g from %s in %s", Counted(result.Occupied, "occupied voxel"), Counted(result.Free, "free voxel"),
-		space.Size, usedWords(space.Points-space.Dropped, space.Withheld), Counted(len(scans), "frame"))
+	words := fmt.Sprintf("%s and %s of size %s from %s in %s", Counted(result.Occupied, "occupied voxel"), Counted(result.Free, "free voxel"),
+		job.Unit.Amount(space.Size), usedWords(space.Points-space.Dropped, space.Withheld), Counted(len(scans), "frame"))
 	return Result{arrays, func(context.Context) (Report, error) {
 		result.Computed = job.Computed()
 		return report(result, words), nil

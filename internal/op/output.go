@@ -51,6 +51,9 @@ func (j *Job) Write(ctx context.Context, path string, value any) (err error) {
 		var written format.Written
 		written, err = format.WriteCloud(ctx, path, points)
 		lost = written.Lost
+		for _, warning := range written.Warnings {
+			j.Warnf("%s", warning)
+		}
 	} else if err = format.Write(ctx, path, value); err == nil {
 		lost = format.Losses(path, value)
 	}

@@ -221,7 +221,7 @@ func (o *renderOptions) Run(ctx context.Context, job *Job) (Result, error) {
 		if o.Flight.IsGiven() {
 			what = fmt.Sprintf("%s of %dx%d", Counted(result.Frames, "frame"), result.Width, result.Height)
 		}
-		return report(result, what+" of "+counts.words()), nil
+		return report(result, what+" of "+counts.words(job.Unit)), nil
 	}}, nil
 }
 

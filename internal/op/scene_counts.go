@@ -7,6 +7,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/voxcast/voxcast/internal/compute/crs"
 	"github.com/voxcast/voxcast/internal/input"
 	"github.com/voxcast/voxcast/voxel"
 )
@@ -20,8 +21,8 @@ type gridCounts struct {
 	Size     float64 `json:"voxel_size"`
 }
 
-func (c gridCounts) words() string {
-	words := fmt.Sprintf("%s of size %g", Counted(c.Voxels, "voxel"), c.Size)
+func (c gridCounts) words(unit crs.Unit) string {
+	words := fmt.Sprintf("%s of size %s", Counted(c.Voxels, "voxel"), unit.Amount(c.Size))
 	if c.Points > 0 {
 		words += " from " + usedWords(c.Points-c.Dropped, c.Withheld)
 	}
@@ -58,13 +59,13 @@ type sceneCounts struct {
 	Triangles int `json:"triangles"`
 }
 
-func (c sceneCounts) words() string {
+func (c sceneCounts) words(unit crs.Unit) string {
 	var parts []string
 	if c.Triangles > 0 || c.Size == 0 {
 		parts = append(parts, Counted(c.Triangles, "triangle"))
 	}
 	if c.Size > 0 {
-		parts = append(parts, c.gridCounts.words())
+		parts = append(parts, c.gridCounts.words(unit))
 	}
 	return strings.Join(parts, " and ")
 }

@@ -126,7 +126,7 @@ func (o *splitOptions) Run(ctx context.Context, job *Job) (Result, error) {
 	}
 	return Result{nil, func(context.Context) (Report, error) {
 		result.Computed = job.Computed()
-		words := fmt.Sprintf("%s in %s of length %g", Counted(result.Points-result.Dropped, "point"), Counted(len(result.Tiles), "tile"), o.Length)
+		words := fmt.Sprintf("%s in %s of length %s", Counted(result.Points-result.Dropped, "point"), Counted(len(result.Tiles), "tile"), job.Unit.Amount(o.Length))
 		return report(result, words), nil
 	}}, nil
 }

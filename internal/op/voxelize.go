@@ -12,6 +12,7 @@ import (
 
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/attribute"
+	"github.com/voxcast/voxcast/internal/compute/crs"
 	"github.com/voxcast/voxcast/internal/host/memory"
 	"github.com/voxcast/voxcast/internal/input"
 	"github.com/voxcast/voxcast/voxel"
@@ -120,7 +121,7 @@ func (o *voxelizeOptions) Read(ctx context.Context, job *Job) error {
 			return err
 		}
 		if paths, clouds = append(paths, entry.Name), append(clouds, cloud); len(o.Size) == 1 {
-			job.Reader.WarnOfDegrees(ctx, item)
+			job.Reader.NoteUnits(ctx, item)
 		}
 	}
 	splits := []int64{0}
@@ -196,6 +197,9 @@ func (r voxelizeResult) capWords() string {
 
 func (r voxelizeResult) words() string {
 	words := fmt.Sprintf("%s holding %s of %s in %s", Counted(r.Voxels, "voxel"), humanize.Comma(int64(r.Kept)), Counted(r.Points, "point"), Counted(r.Items, "item"))
+	if r.Unit != "" {
+		words += ", with sizes in " + crs.Unit{Name: r.Unit}.Plural()
+	}
 	var left []string
 	if r.Withheld > 0 {
 		left = append(left, humanize.Comma(int64(r.Withheld))+" withheld")

@@ -33,24 +33,40 @@ func Open(input table.Input) (*table.Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	cloud := &table.Table{}
-	if err = l.survey(input, columns, cloud); err != nil {
+	cloud, words := &table.Table{}, &textColumns{}
+	if !input.SkipAttributes {
+		words = l.findTextColumns(columns)
+	}
+	if l.header != nil {
+		cloud.Georeference = l.header.units()
+	}
+	if err = l.survey(input, columns, words, cloud); err != nil {
 		return nil, err
 	}
 	parser, fields := newRowParser(l, columns, input.SkipAttributes)
 	cloud.Strides = []int{parser.stride}
 	cloud.Start = func(context.Context) (table.Pass, error) {
-		rows := l.newRows(input.SectionReader)
-		next := func() ([]byte, int, error) {
-			point, err := rows.nextPoint()
-			if errors.Is(err, io.EOF) {
-				err = errChanged
-			}
-			return point.text, point.line, err
+		parts := []table.Fill{text.ParseRows(l.pointLines(input.SectionReader), parser.stride, parser.parse)}
+		if words.stride > 0 {
+			parts = append(parts, text.ParseRows(l.pointLines(input.SectionReader), words.stride, words.parse))
 		}
-		return table.Pass{Parts: []table.Fill{text.ParseRows(next, parser.stride, parser.parse)}}, nil
+		return table.Pass{Parts: parts}, nil
 	}
-	return cloud, cloud.AssignByName(fields)
+	err = cloud.AssignByName(fields)
+	words.addTo(cloud, input.Size())
+	return cloud, err
+}
+
+// pointLines returns a function that gives the text and the number of each point's line in turn.
+func (l *layout) pointLines(file *io.SectionReader) func() ([]byte, int, error) {
+	rows := l.newRows(file)
+	return func() ([]byte, int, error) {
+		point, err := rows.nextPoint()
+		if errors.Is(err, io.EOF) {
+			err = errChanged
+		}
+		return point.text, point.line, err
+	}
 }
 
 func (l *layout) findColumns(extension string) ([]*column, error) {
@@ -67,9 +83,9 @@ func (l *layout) findColumns(extension string) ([]*column, error) {
 	return columns, l.nameFromValues(columns, extension)
 }
 
-// survey counts the points, and finds the columns of long whole numbers. It parses only lines that are too short to be
+// survey counts the points, measures their text and finds the columns of long whole numbers. It parses only lines that are too short to be
 // points, so the count never claims more than the file can hold.
-func (l *layout) survey(input table.Input, columns []*column, cloud *table.Table) error {
+func (l *layout) survey(input table.Input, columns []*column, words *textColumns, cloud *table.Table) error {
 	parser, _ := newRowParser(l, columns, input.SkipAttributes)
 	rows, scratch := l.newRows(input.SectionReader), make([]byte, parser.stride)
 	wholes := slices.DeleteFunc(slices.Clone(columns), func(c *column) bool { return input.SkipAttributes || !c.mayBeLong() })
@@ -85,6 +101,7 @@ func (l *layout) survey(input table.Input, columns []*column, cloud *table.Table
 				return point.errorf("%w", err)
 			}
 		}
+		words.measure(point.text)
 		wholes = l.markLong(wholes, point)
 	}
 	if rows.warn(cloud); l.guess != "" {

@@ -7,10 +7,12 @@ import (
 	"encoding/binary"
 	"encoding/xml"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/voxcast/voxcast/format/internal/table"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/crs"
 )
 
 const (
@@ -68,6 +70,8 @@ func Open(input table.Input) (*table.Table, error) {
 	}
 	if system := strings.TrimSpace(root.child("coordinateMetadata").Text); strings.HasSuffix(system, "]") {
 		cloud.Georeference = &geom.Georeference{WKT: system}
+	} else if code, err := strconv.Atoi(strings.TrimPrefix(strings.ToUpper(system), "EPSG:")); err == nil && crs.TextOfCode(code) != "" {
+		cloud.Georeference = &geom.Georeference{WKT: crs.TextOfCode(code)}
 	}
 	cloud.Start = func(context.Context) (table.Pass, error) {
 		d := &decoder{layout: l, file: input.SectionReader, scans: scans, current: -1}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/voxcast/voxcast/format/internal/output"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/attribute"
 	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
@@ -22,35 +23,57 @@ var depths = []depth{
 
 func (d depth) isToldBy(brightest uint16) bool { return brightest == 0 || brightest >= d.least }
 
-// addColors stores colours in the first of 8 bits, 16 bits and floats from which a reader gets the same values.
-func (r *Rows) addColors() {
-	chosen := depth{slot: output.ColorSlot(record.Float32, 0)}
+// ColorForm says what a format's rows have for the readers that know only 8-bit colour.
+type ColorForm int
+
+const (
+	// AnyColor is just the channels, of the depth that they need.
+	AnyColor ColorForm = iota
+	// ByteColor always has channels of bytes. Finer ones follow under other names.
+	ByteColor
+	// PackedColor always has PCL's rgb. Finer channels follow it.
+	PackedColor
+)
+
+// chooseDepth returns the first of 8 bits, 16 bits and floats from which a reader gets the same values, or for means
+// the depth of their source.
+func (r *Rows) chooseDepth() depth {
 	for _, d := range depths {
-		if r.trials.Holds(d.slot) && (!r.complete || d.isToldBy(level(r.brightest, d.slot.White))) {
-			chosen = d
-			break
+		rounds := r.schema.Averaged && r.schema.ColorBits == 8*d.slot.Type.Size()
+		if (rounds || r.trials.Holds(d.slot)) && (!r.complete || d.isToldBy(level(r.brightest, d.slot.White))) {
+			d.slot.Rounds = rounds
+			return d
 		}
 	}
-	start := r.Layout.Stride
-	if r.rules.PackColor {
-		r.addPackedColor(chosen != depths[0])
+	return depth{slot: output.ColorSlot(record.Float32, 0)}
+}
+
+func (r *Rows) addColors() {
+	chosen, names, start := r.chooseDepth(), attribute.ColorNames, r.Layout.Stride
+	bytes := depths[0].slot
+	isFine := chosen.slot.Type != bytes.Type
+	bytes.Rounds = isFine || chosen.slot.Rounds
+	switch r.rules.Color {
+	case ByteColor:
+		r.addParts(bytes, names...)
+		names = attribute.FineColorNames
+	case PackedColor:
+		r.addPackedColor(bytes)
 	}
-	if r.rules.PackColor && chosen == depths[0] {
-		r.names.Reserve("red") // With green and blue, an attribute of that name would pass for the colour.
-	} else {
+	if r.rules.Color == AnyColor || isFine {
 		start = r.Layout.Stride
-		r.addParts(chosen.slot, "red", "green", "blue")
+		r.addParts(chosen.slot, names...)
 	}
+	r.names.Reserve(names[0], attribute.FineColorNames[0]) // With the other two, an attribute of that name would pass for the colour.
 	if chosen.least > 0 && !r.complete {
 		r.watchBrightest(chosen, start)
 	}
 }
 
-func (r *Rows) addPackedColor(rounds bool) {
+func (r *Rows) addPackedColor(s record.Slot) {
 	r.Fields = append(r.Fields, Field{Name: "rgb", Type: record.Float32, Offset: r.Layout.Stride})
 	for channel := range 3 {
-		s := depths[0].slot
-		s.Component, s.Count, s.Offset, s.Rounds = channel, 1, r.Layout.Stride+2-channel, rounds
+		s.Component, s.Count, s.Offset = channel, 1, r.Layout.Stride+2-channel
 		r.Layout.Add(s)
 	}
 	r.Layout.Stride += record.Float32.Size()

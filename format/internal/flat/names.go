@@ -21,7 +21,9 @@ type Names struct {
 // Reserve marks names as in use.
 func (n *Names) Reserve(names ...string) {
 	for _, name := range names {
-		n.Claim(name)
+		if n.uses[n.key(name)] == 0 {
+			n.Claim(name)
+		}
 	}
 }
 
@@ -67,21 +69,22 @@ func Replace(name string, unfit func(rune) bool) string {
 // Renamed words the loss of a name.
 func Renamed(was, now string) string { return fmt.Sprintf("the name %.60q (now %.60q)", was, now) }
 
-// partName names one number of an attribute that has several. The doubled underscore sets it apart from other
+// PartName names one number of an attribute that has several. The doubled underscore sets it apart from other
 // programs' numbered fields.
-func partName(name string, index int) string { return fmt.Sprint(name, "__", index) }
+func PartName(name string, index int) string { return fmt.Sprint(name, "__", index) }
 
 // Regroup joins the runs of single numbers that a writer made of one attribute.
 func Regroup(fields []table.Field) (joined []table.Field) {
 	for len(fields) > 0 {
-		whole, count := table.Field{Name: strings.TrimSuffix(fields[0].Name, partName("", 0))}, 0
-		for ; count < len(fields) && fields[count].Name == partName(whole.Name, count) && len(fields[count].Columns) == 1; count++ {
-			whole.Columns = append(whole.Columns, fields[count].Columns[0])
+		name, count := strings.TrimSuffix(fields[0].Name, PartName("", 0)), 0
+		for count < len(fields) && fields[count].Name == PartName(name, count) && len(fields[count].Columns) == 1 {
+			count++
 		}
-		if whole.Shape = []int{count}; count < 2 {
-			whole, count = fields[0], 1
+		if count < 2 {
+			joined, fields = append(joined, fields[0]), fields[1:]
+		} else {
+			joined, fields = append(joined, table.Join(name, fields[:count])), fields[count:]
 		}
-		joined, fields = append(joined, whole), fields[count:]
 	}
 	return joined
 }

@@ -22,13 +22,13 @@ type Text struct {
 
 // The kinds of text file.
 var (
-	CSV = Text{rules: textRules(cell), separator: ','}
-	TXT = Text{rules: textRules(spacedCell), separator: ' '}
-	XYZ = Text{rules: textRules(spacedCell), separator: ' ', comment: "# "}
+	CSV = Text{rules: textRules(cell, true), separator: ','}
+	TXT = Text{rules: textRules(spacedCell, true), separator: ' '}
+	XYZ = Text{rules: textRules(spacedCell, false), separator: ' ', comment: "# "}
 )
 
-func textRules(spell func(string) string) Rules {
-	return Rules{Normals: [3]string{"nx", "ny", "nz"}, WideIntegers: true, Spell: spell}
+func textRules(spell func(string) string, hasText bool) Rules {
+	return Rules{Normals: [3]string{"nx", "ny", "nz"}, WideIntegers: true, Spell: spell, Text: hasText}
 }
 
 // cell keeps the header on one line, and keeps a spreadsheet from taking a name for a formula. Some split cells at
@@ -65,7 +65,12 @@ func (t Text) Plan(in output.Input) (*output.Plan, error) {
 	}
 	rows.Append = output.Lines(rows.Layout.Stride, func(line, stored []byte) []byte {
 		for _, field := range rows.Fields {
-			line = append(appendNumber(line, field.Type, stored[field.Offset:][:field.Type.Size()]), byte(t.separator))
+			if field.TextBytes > 0 {
+				line = t.appendText(line, stored[field.Offset:][:field.TextBytes])
+			} else {
+				line = appendNumber(line, field.Type, stored[field.Offset:][:field.Type.Size()])
+			}
+			line = append(line, byte(t.separator))
 		}
 		line[len(line)-1] = '\n'
 		return line
@@ -83,6 +88,33 @@ func (t Text) header(fields []Field) ([]byte, error) {
 	cells.Comma = t.separator
 	err := cells.WriteAll([][]string{names})
 	return line.Bytes(), err
+}
+
+// appendText keeps words in one cell on one line, and keeps a spreadsheet from taking them for a formula.
+func (t Text) appendText(line, padded []byte) []byte {
+	words := bytes.TrimRight(padded, "\x00")
+	start := bytes.TrimLeftFunc(words, func(r rune) bool { return r <= ' ' })
+	isFormula := len(start) > 1 && bytes.ContainsAny(start[:1], "=+-@")
+	if _, err := strconv.ParseFloat(string(start), 64); isFormula && err == nil {
+		isFormula = false
+	}
+	isQuoted := bytes.ContainsAny(words, `",;|#%/`) || (t.separator == ' ' && (len(words) == 0 || bytes.ContainsFunc(words, func(r rune) bool { return r <= ' ' })))
+	if isQuoted {
+		line = append(line, '"')
+	}
+	if isFormula {
+		line = append(line, '\'')
+	}
+	for _, b := range words {
+		if b == '"' {
+			line = append(line, b)
+		}
+		line = append(line, max(b, ' '))
+	}
+	if isQuoted {
+		line = append(line, '"')
+	}
+	return line
 }
 
 // appendNumber gives a float32 the digits of the equal float64, since text does not say which a reader should use.

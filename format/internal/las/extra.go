@@ -6,7 +6,10 @@ import (
 	"math"
 	"slices"
 
+	"github.com/voxcast/voxcast/format/internal/flat"
 	"github.com/voxcast/voxcast/format/internal/table"
+	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/attribute"
 	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
@@ -22,7 +25,7 @@ type descriptor struct {
 	NoData        [3]uint64
 	_             [2 * 24]byte
 	Scale, Offset [3]float64
-	_             [descriptionBytes]byte
+	Description   [descriptionBytes]byte
 }
 
 const (
@@ -40,7 +43,7 @@ var extraTypes = []record.Type{
 // addExtraBytes fills the record up to pointBytes with the described fields that fit, then with "extra_bytes".
 func (l *layout) addExtraBytes(found records, pointBytes int) error {
 	// Programs that add a field to a file may describe it in a record of its own.
-	content, err := readJoined(found[extraBytesKey])
+	content, err := readJoined(found.of(extraBytesKey))
 	if err != nil {
 		return err
 	}
@@ -56,13 +59,13 @@ func (l *layout) addExtraBytes(found records, pointBytes int) error {
 		if int(d.Type) > 3*len(extraTypes) || width == 0 || l.bytes+width*t.Size() > pointBytes {
 			break
 		}
-		columns := d.scaled(l.next(t, width))
-		l.addArray(cString(d.Name[:]), columns, d.noData(columns))
+		l.addExtra(d, l.next(t, width))
 	}
 	if rest := pointBytes - l.bytes; rest > 0 {
-		l.addArray("", l.next(record.Uint8, rest), nil)
+		l.addExtra(descriptor{}, l.next(record.Uint8, rest))
 	}
 	l.joinNormals()
+	l.attributes = flat.Regroup(l.attributes)
 	return nil
 }
 
@@ -70,11 +73,11 @@ func (l *layout) addExtraBytes(found records, pointBytes int) error {
 var normalNames = []string{"NormalX", "NormalY", "NormalZ"}
 
 func (l *layout) joinNormals() {
-	isAxis := func(f table.Field, name string) bool { return f.Name == name && len(f.Columns) == 1 }
+	isAxis := func(f table.Field, name string) bool { return len(f.Columns) == 1 && attribute.Same(f.Name, name) }
 	for i := range len(l.attributes) - 2 {
-		if axes := l.attributes[i : i+3]; slices.EqualFunc(axes, normalNames, isAxis) {
-			columns := slices.Concat(axes[0].Columns, axes[1].Columns, axes[2].Columns)
-			l.attributes = slices.Replace(l.attributes, i, i+3, table.Field{Name: "normals", Shape: []int{3}, Columns: columns, NoData: sharedMark(axes[0].NoData, axes[1].NoData, axes[2].NoData)})
+		axes := l.attributes[i : i+3]
+		if slices.ContainsFunc(attribute.NormalSpellings, func(names []string) bool { return slices.EqualFunc(axes, names, isAxis) }) {
+			l.attributes = slices.Replace(l.attributes, i, i+3, table.Join("normals", axes))
 			return
 		}
 	}
@@ -87,58 +90,48 @@ func decodeAll[T any](content []byte) ([]T, error) {
 	return values, err
 }
 
-func (d *descriptor) scaled(columns []record.Column) []record.Column {
-	if d.Type == 0 || d.Options&(hasScale|hasOffset) == 0 {
-		return columns
-	}
-	for i := range columns {
-		columns[i].Scale = 1
-		if d.Options&hasScale != 0 {
-			columns[i].Scale = cmp.Or(d.Scale[i], 1)
-		}
-		if d.Options&hasOffset != 0 {
-			columns[i].Bias = d.Offset[i]
-		}
-	}
-	return columns
-}
-
-// noData returns the value that a field's mark is decoded as, if it has one.
-func (d *descriptor) noData(columns []record.Column) *float64 {
-	if d.Type == 0 || d.Options&hasNoData == 0 {
-		return nil
-	}
-	var marks []*float64
+// addExtra adds the field that a descriptor gives to some columns.
+func (l *layout) addExtra(d descriptor, columns []record.Column) {
+	parts := make([]table.Field, len(columns))
 	for i, column := range columns {
-		mark := math.Float64frombits(d.NoData[i])
-		switch {
-		case column.Type.Kind() == 'u':
-			mark = float64(d.NoData[i])
-		case column.Type.Kind() == 'i':
-			mark = float64(int64(d.NoData[i]))
-		case column.Type == record.Float32:
-			mark = float64(float32(mark))
+		if parts[i].Description = cString(d.Description[:]); d.Type != 0 {
+			column, parts[i].Packing = d.scaled(column, i)
+			parts[i].NoData = d.noData(column, i)
 		}
-		if column.Scale != 0 {
-			mark = lattice{column.Scale, column.Bias}.value(mark)
-		}
-		marks = append(marks, &mark)
+		parts[i].Columns = []record.Column{column}
 	}
-	return sharedMark(marks...)
+	l.attributes = append(l.attributes, table.Join(cmp.Or(cString(d.Name[:]), "extra_bytes"), parts))
 }
 
-// sharedMark returns the mark of an attribute's columns, or nil unless they all have the same.
-func sharedMark(marks ...*float64) *float64 {
-	if slices.Contains(marks, nil) || slices.ContainsFunc(marks, func(mark *float64) bool { return cmp.Compare(*mark, *marks[0]) != 0 }) {
+func (d *descriptor) scaled(column record.Column, i int) (record.Column, *geom.Packing) {
+	if d.Options&(hasScale|hasOffset) == 0 {
+		return column, nil
+	}
+	if column.Scale = 1; d.Options&hasScale != 0 {
+		column.Scale = cmp.Or(d.Scale[i], 1)
+	}
+	if d.Options&hasOffset != 0 {
+		column.Bias = d.Offset[i]
+	}
+	return column, &geom.Packing{Type: column.Type.String(), Scale: column.Scale, Offset: column.Bias}
+}
+
+// noData returns the value that a column's mark is decoded as, if it has one.
+func (d *descriptor) noData(column record.Column, i int) *float64 {
+	if d.Options&hasNoData == 0 {
 		return nil
 	}
-	return marks[0]
-}
-
-func (l *layout) addArray(name string, columns []record.Column, noData *float64) {
-	field := table.Field{Name: cmp.Or(name, "extra_bytes"), Columns: columns, NoData: noData}
-	if len(columns) > 1 {
-		field.Shape = []int{len(columns)}
+	mark := math.Float64frombits(d.NoData[i])
+	switch {
+	case column.Type.Kind() == 'u':
+		mark = float64(d.NoData[i])
+	case column.Type.Kind() == 'i':
+		mark = float64(int64(d.NoData[i]))
+	case column.Type == record.Float32:
+		mark = float64(float32(mark))
 	}
-	l.attributes = append(l.attributes, field)
+	if column.Scale != 0 {
+		mark = lattice{column.Scale, column.Bias}.value(mark)
+	}
+	return &mark
 }

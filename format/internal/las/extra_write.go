@@ -5,16 +5,18 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/voxcast/voxcast/format/internal/flat"
 	"github.com/voxcast/voxcast/format/internal/output"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/attribute"
 	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
 // addLeftOvers places the attributes that are left after the standard fields. It returns the record that describes
 // them, and what is lost of all attributes.
-func (p *plan) addLeftOvers(attributes []geom.NamedArray) (described []byte, lost []string, err error) {
+func (p *plan) addLeftOvers(schema *geom.Cloud, holds func(record.Slot) bool) (described []byte, lost []string, err error) {
 	// Readers refuse a name that is there twice.
 	taken := map[string]bool{}
 	for _, name := range []string{"x", "y", "z", "X", "Y", "Z", "red", "green", "blue"} {
@@ -24,10 +26,17 @@ func (p *plan) addLeftOvers(attributes []geom.NamedArray) (described []byte, los
 		taken[field.Name] = true
 	}
 	var descriptors []descriptor
-	marked := make([]bool, len(attributes))
+	marked := make([]bool, len(schema.Attributes))
 	for _, i := range p.left {
-		a := attributes[i]
-		s := record.SlotOf(record.FirstAttribute+i, a.Array)
+		a := schema.Attributes[i]
+		if attribute.IsText(a) {
+			lost = append(lost, output.LostText(a))
+			continue
+		}
+		s, isPacked := packedSlot(schema, i)
+		if !isPacked || !holds(s) {
+			s = record.SlotOf(record.FirstAttribute+i, a.Array)
+		}
 		if s.Offset = p.bytes; s.Type == record.Bool {
 			s.Type = record.Uint8
 		}
@@ -39,25 +48,13 @@ func (p *plan) addLeftOvers(attributes []geom.NamedArray) (described []byte, los
 			continue
 		}
 		p.slots = append(p.slots, s)
-		names, d := describe(a.Name, s)
-		marked[i] = a.NoData != nil && d.setNoData(s.Type, *a.NoData)
-		for j := range names {
-			for taken[names[j]] && len(names[j]) <= len(d.Name) {
-				names[j] = "extra_" + names[j]
-			}
-			if len(names[j]) > len(d.Name) {
-				return nil, nil, fmt.Errorf("the attribute name %q is longer than LAS's %d bytes; rename it, or write .ply or .npz", names[j], len(d.Name))
-			}
-			taken[names[j]], d.Name = true, padded32(names[j])
-			descriptors = append(descriptors, d)
+		own, lostName, err := describe(a, s, taken)
+		if err != nil {
+			return nil, nil, err
 		}
-		if len(names) == 1 && names[0] != a.Name {
-			lost = append(lost, flat.Renamed(a.Name, names[0]))
-		} else if len(names) > 1 && !slices.Equal(names, normalNames) {
-			lost = append(lost, fmt.Sprintf("the shape of %.60q (now columns from %.60q on)", a.Name, names[0]))
-		}
+		descriptors, lost, marked[i] = append(descriptors, own...), append(lost, lostName...), own[0].Type != 0 && own[0].Options&hasNoData != 0
 	}
-	for i, a := range attributes {
+	for i, a := range schema.Attributes {
 		if a.NoData != nil && !marked[i] {
 			lost = append(lost, output.LostMark(a))
 		}
@@ -66,50 +63,73 @@ func (p *plan) addLeftOvers(attributes []geom.NamedArray) (described []byte, los
 	return described, lost, err
 }
 
-// describe returns the names of the fields that hold a slot, and the descriptor that they share.
-func describe(name string, s record.Slot) (names []string, d descriptor) {
-	d.Type = uint8(slices.Index(extraTypes, s.Type) + 1)
-	switch {
-	case name == "normals" && s.Count == 3:
-		return slices.Clone(normalNames), d
-	case s.Count <= 3:
-		d.Type += uint8((s.Count - 1) * len(extraTypes))
-		return []string{name}, d
-	case s.Type == record.Uint8 && s.Count <= math.MaxUint8:
-		return []string{name}, descriptor{Options: uint8(s.Count)}
+// packedSlot returns the slot that stores an attribute as its source did, if that had a scale or an offset.
+func packedSlot(schema *geom.Cloud, index int) (record.Slot, bool) {
+	a := schema.Attributes[index]
+	s := record.SlotOf(record.FirstAttribute+index, a.Array)
+	if a.Packing == nil || s.Type != record.Float64 || s.Count == 0 {
+		return s, false
 	}
-	for i := range s.Count {
-		names = append(names, fmt.Sprintf("%s_%d", name, i))
-	}
-	return names, d
+	s.Type, s.Scale, s.Bias, s.Rounds = record.TypeNamed(a.Packing.Type), a.Packing.Scale, a.Packing.Offset, schema.Averaged
+	return s, s.Scale != 0 && slices.Contains(extraTypes, s.Type)
 }
 
-// setNoData states the mark of values of a type, and reports whether it could.
-func (d *descriptor) setNoData(t record.Type, mark float64) bool {
-	stored := math.Float64bits(mark)
-	// The largest integers of 64 bits round up to a float that is just past them.
-	switch kind := t.Kind(); {
-	case d.Type == 0:
-		return false
-	case kind == 'f':
-	case mark != math.Trunc(mark):
-		return false
-	case kind == 'u' && mark == math.MaxUint64:
-		stored = math.MaxUint64
-	case kind == 'i' && mark == math.MaxInt64:
-		stored = math.MaxInt64
-	case kind == 'u' && mark >= 0 && mark < math.MaxUint64:
-		stored = uint64(mark)
-	case kind == 'i' && mark >= math.MinInt64 && mark < math.MaxInt64:
-		stored = uint64(int64(mark))
-	default:
-		return false
+// describe returns a descriptor for each value in a slot, since LAS has deprecated its types of pairs and triples.
+func describe(a geom.NamedArray, s record.Slot, taken map[string]bool) (all []descriptor, lost []string, err error) {
+	d, names := descriptor{Type: uint8(slices.Index(extraTypes, s.Type) + 1)}, []string{a.Name}
+	switch {
+	case attribute.Same(a.Name, "normals") && s.Count == 3:
+		names = slices.Clone(normalNames)
+	case s.Count > 3 && s.Count <= math.MaxUint8 && s.Type == record.Uint8 && s.Scale == 0 && a.NoData == nil:
+		d = descriptor{Options: uint8(s.Count)}
+	case s.Count > 1:
+		name := a.Name
+		if room := len(d.Name) - len(flat.PartName("", s.Count-1)); len(name) > room && len(name) <= len(d.Name) {
+			name = strings.ToValidUTF8(name[:room], "")
+			lost = append(lost, flat.Renamed(a.Name, name))
+		}
+		names = nil
+		for i := range s.Count {
+			names = append(names, flat.PartName(name, i))
+		}
 	}
-	d.Options |= hasNoData
-	for i := range int(d.Type-1)/len(extraTypes) + 1 {
-		d.NoData[i] = stored
+	if len(a.Shape) > 2 && s.Count > 1 {
+		lost = append(lost, fmt.Sprintf("the shape of %.60q (now %d columns)", a.Name, s.Count))
 	}
-	return true
+	if s.Scale != 0 {
+		d.Options, d.Scale[0], d.Offset[0] = hasScale|hasOffset, s.Scale, s.Bias
+	}
+	if a.NoData != nil {
+		d.setNoData(s, *a.NoData)
+	}
+	descriptions := strings.SplitN(a.Description, "\n", len(names))
+	for i, wanted := range names {
+		name := wanted
+		for taken[name] && len(name) <= len(d.Name) {
+			name = "extra_" + name
+		}
+		if len(name) > len(d.Name) {
+			return nil, nil, fmt.Errorf("the attribute name %q is longer than LAS's %d bytes; rename it, or write .ply or .npz", name, len(d.Name))
+		}
+		if name != wanted && i == 0 {
+			lost = append(lost, flat.Renamed(wanted, name))
+		}
+		taken[name], d.Name, d.Description = true, padded32(name), padded32(descriptions[i%len(descriptions)])
+		all = append(all, d)
+	}
+	return all, lost, nil
+}
+
+// setNoData states the mark of a slot's values, if the slot can hold it.
+func (d *descriptor) setNoData(s record.Slot, mark float64) {
+	if s.Scale != 0 && s.Type.IsInteger() {
+		mark = lattice{s.Scale, s.Bias}.step(mark)
+	} else if s.Scale != 0 {
+		mark = (mark - s.Bias) / s.Scale
+	}
+	if stored := record.TypeOf(s.Type.Kind(), 8).Store(mark); stored != nil {
+		d.Options, d.NoData[0] = d.Options|hasNoData, binary.LittleEndian.Uint64(stored)
+	}
 }
 
 func padded32(text string) (padded [32]byte) {

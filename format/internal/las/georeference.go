@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/crs"
 	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
@@ -28,25 +29,32 @@ func (r *reader) georeference(found records) (*geom.Georeference, error) {
 		GeoKeys:         record.DecodeAll(record.Uint16, content(geoKeysKey)).([]uint16),
 		GeoDoubles:      record.DecodeAll(record.Float64, content(geoDoublesKey)).([]float64),
 		GeoASCII:        string(content(geoASCIIKey)),
-		AdjustedGPSTime: r.Encoding&adjustedGPSTimeBit != 0,
+		AdjustedGPSTime: r.Encoding&adjustedGPSTimeBit != 0 || r.hasTimeOffset(),
 		Scale:           r.Scale,
 		Offset:          r.Offset,
 	}, failure
 }
 
-func (w *writer) addGeoreference(reference geom.Georeference) {
-	w.addRecord(geoKeysKey, record.Bytes(reference.GeoKeys))
-	w.addRecord(geoDoublesKey, record.Bytes(reference.GeoDoubles))
-	w.addRecord(geoASCIIKey, []byte(reference.GeoASCII))
+func (w *writer) addGeoreference(reference geom.Georeference) (lost []string) {
+	modern := w.PointFormat >= firstModernFormat
+	if modern && reference.WKT == "" && len(reference.GeoKeys) > 0 { // Readers of these point formats ignore the keys.
+		var isWhole bool
+		if reference.WKT, isWhole = crs.TextOfKeys(&reference); !isWhole {
+			lost = append(lost, "the coordinate system as WKT (its GeoTIFF keys are kept)")
+		}
+	}
+	w.addOwnRecord(geoKeysKey, record.Bytes(reference.GeoKeys))
+	w.addOwnRecord(geoDoublesKey, record.Bytes(reference.GeoDoubles))
+	w.addOwnRecord(geoASCIIKey, []byte(reference.GeoASCII))
 	if reference.WKT != "" {
-		w.addRecord(wktKey, []byte(reference.WKT+"\x00"))
+		w.addOwnRecord(wktKey, []byte(reference.WKT+"\x00"))
 	}
 	// The bit picks between the two forms. Older point formats default to the keys, and newer ones to the text.
-	hasKeys, hasText, modern := len(reference.GeoKeys) > 0, reference.WKT != "", w.PointFormat >= firstModernFormat
-	if (hasText && !hasKeys) || (modern && (hasText || !hasKeys)) {
+	if modern || (reference.WKT != "" && len(reference.GeoKeys) == 0) {
 		w.Encoding |= wktBit
 	}
 	if reference.AdjustedGPSTime {
 		w.Encoding |= adjustedGPSTimeBit
 	}
+	return lost
 }

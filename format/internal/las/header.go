@@ -2,7 +2,6 @@ package las
 
 import (
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -13,12 +12,12 @@ import (
 // header is the public header block, as far as all versions share it.
 type header struct {
 	Signature        [4]byte
-	_                uint16
+	SourceID         uint16
 	Encoding         uint16
-	_                [16]byte
+	ProjectID        [16]byte
 	Major, Minor     uint8
 	System, Software [32]byte
-	_                [2]uint16 // The date.
+	Day, Year        uint16
 	Size             uint16
 	PointsAt         uint32
 	Records          uint32
@@ -27,28 +26,39 @@ type header struct {
 	LegacyCount      uint32
 	LegacyByReturn   [5]uint32
 	Scale, Offset    [3]float64
-	// Bounds are often wrong, so they are written but not read.
+	// Bounds are often wrong, so they are used only to warn of damage.
 	Bounds [3]struct{ Max, Min float64 }
 }
 
 // The bits of the header's Encoding.
 const (
-	adjustedGPSTimeBit = 1 << 0
-	wktBit             = 1 << 4
+	adjustedGPSTimeBit   = 1 << 0
+	internalWaveformsBit = 1 << 1
+	externalWaveformsBit = 1 << 2
+	syntheticReturnsBit  = 1 << 3
+	wktBit               = 1 << 4
+	timeOffsetBit        = 1 << 6
 )
 
-// extension is what LAS 1.4 adds to the header.
+// extension is what LAS 1.4 adds to the header. LAS 1.3 has only the first field.
 type extension struct {
-	_                 uint64
+	WaveformsAt       uint64
 	ExtendedRecordsAt uint64
 	ExtendedRecords   uint32
 	Count             uint64
 	ByReturn          [15]uint64
 }
 
+// timeExtension is what LAS 1.5 adds.
+type timeExtension struct {
+	MaxTime, MinTime float64
+	TimeOffset       uint16
+}
+
 type reader struct {
 	header
 	extension
+	timeExtension
 	file       *io.SectionReader
 	compressed bool
 }
@@ -67,8 +77,8 @@ func (r *reader) readHeader() error {
 	r.compressed, r.PointFormat = r.PointFormat&compressedBits != 0, r.PointFormat&^compressedBits
 	shared := binary.Size(r.header)
 	switch {
-	case r.Major != 1 || r.Minor > 4:
-		return fmt.Errorf("LAS %d.%d is not supported; save it as LAS 1.0 to 1.4", r.Major, r.Minor)
+	case r.Major != 1 || r.Minor > 5:
+		return fmt.Errorf("LAS %d.%d is not supported; save it as LAS 1.0 to 1.5", r.Major, r.Minor)
 	case int(r.PointFormat) >= len(pointFormats):
 		return fmt.Errorf("point format %d is not one of LAS's 0 to 10", r.PointFormat)
 	case int(r.Size) < shared || r.PointsAt < uint32(r.Size):
@@ -79,26 +89,19 @@ func (r *reader) readHeader() error {
 			return fmt.Errorf("%c has scale %g and offset %g; the file is damaged", "xyz"[axis], scale, r.Offset[axis])
 		}
 	}
-	if r.Minor == 4 && int(r.Size) >= shared+binary.Size(r.extension) {
-		if err := r.read(int64(shared), &r.extension); err != nil {
-			return err
+	for _, added := range []struct {
+		minor uint8
+		at    int
+		value any
+	}{{3, shared, &r.WaveformsAt}, {4, shared, &r.extension}, {5, shared + binary.Size(r.extension), &r.timeExtension}} {
+		if r.Minor >= added.minor && int(r.Size) >= added.at+binary.Size(added.value) {
+			if err := r.read(int64(added.at), added.value); err != nil {
+				return err
+			}
 		}
 	}
 	if r.Count == 0 {
 		r.Count = uint64(r.LegacyCount)
 	}
 	return nil
-}
-
-// plainPoints returns the point records of a file that is not compressed.
-func (r *reader) plainPoints() (*io.SectionReader, error) {
-	end := r.file.Size()
-	if r.ExtendedRecords > 0 && r.ExtendedRecordsAt >= uint64(r.PointsAt) {
-		end = int64(min(r.ExtendedRecordsAt, uint64(end)))
-	}
-	room := end - int64(r.PointsAt)
-	if r.Count == 0 && room >= int64(r.PointBytes) {
-		return nil, errors.New("the header counts no points, but data follows it; repair it with `lasinfo -repair` or export it again")
-	}
-	return io.NewSectionReader(r.file, int64(r.PointsAt), room), table.CheckRoom(r.Count, "points", int(r.PointBytes), room)
 }

@@ -2,6 +2,7 @@ package las
 
 import (
 	"cmp"
+	"math/bits"
 	"slices"
 
 	"github.com/voxcast/voxcast/format/internal/output"
@@ -25,16 +26,26 @@ type plan struct {
 func newPlan(pointFormat uint8, attributes []geom.NamedArray, holds func(record.Slot) bool) plan {
 	p := plan{pointFormat: pointFormat, layout: standardLayout(pointFormat)}
 	placed := make([]bool, len(attributes))
-	for _, field := range p.attributes {
-		i := attribute.Find(attributes, field.Name)
-		if i < 0 {
-			continue
+	place := func(name string, column record.Column) {
+		i := attribute.Find(attributes, name)
+		if i < 0 || (attributes[i].Name != name && (attributes[i].Packing != nil || attributes[i].Description != "")) { // It was an extra field before.
+			return
 		}
 		s := record.SlotOf(record.FirstAttribute+i, attributes[i].Array)
 		own := s.Column
-		s.Column = field.Columns[0]
+		s.Column = column
 		if isAsStored := own.Type == s.Type && s.Mask == 0; s.Count == 1 && (isAsStored || holds(s)) {
-			p.slots, p.filled, placed[i] = append(p.slots, s), append(p.filled, field.Name), true
+			p.slots, p.filled, placed[i] = append(p.slots, s), append(p.filled, name), true
+		}
+	}
+	for _, field := range p.attributes {
+		place(field.Name, field.Columns[0])
+	}
+	if flags := p.column("classification_flags"); attribute.Find(attributes, "classification_flags") < 0 {
+		for i, name := range attribute.FlagNames[:bits.OnesCount8(flags.Mask)] {
+			bit := flags
+			bit.Mask = (flags.Mask & -flags.Mask) << i
+			place(name, bit)
 		}
 	}
 	for i := range attributes {

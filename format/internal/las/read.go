@@ -1,4 +1,4 @@
-// Package las reads LAS 1.0 to 1.4, compressed or not, and writes LAS 1.4.
+// Package las reads LAS 1.0 to 1.5, compressed or not, and writes LAS 1.4.
 package las
 
 import (
@@ -43,15 +43,17 @@ func Open(input table.Input) (*table.Table, error) {
 	}
 	cloud.Rows, cloud.Strides, cloud.FindsColorDepth = int(r.Count), []int{record.bytes}, true
 	cloud.Points, cloud.Colors, cloud.Attributes = record.xyz, record.colors, record.attributes
-	cloud.Georeference, err = r.georeference(found)
+	if cloud.Georeference, err = r.georeference(found); err != nil {
+		return nil, err
+	}
+	cloud.Georeference.LAS, cloud.Omitted, err = r.metadata(found, !input.SkipAttributes)
 	return cloud, err
 }
 
 // points returns a table that reads the point records, and has yet to describe them.
 func (r *reader) points(found records, skipAttributes bool) (*table.Table, error) {
 	if !r.compressed {
-		plain, err := r.plainPoints()
-		return &table.Table{Start: table.StartAt(plain), Records: plain}, err
+		return r.plainPoints()
 	}
 	scheme, err := found.last(compressionKey)
 	if err != nil {
@@ -67,7 +69,8 @@ func (r *reader) points(found records, skipAttributes bool) (*table.Table, error
 	if err != nil {
 		return nil, err
 	}
-	return &table.Table{Compressed: true, Start: func(context.Context) (table.Pass, error) {
+	cloud := &table.Table{Compressed: true, Start: func(context.Context) (table.Pass, error) {
 		return table.Pass{Parts: []table.Fill{table.FillFrom(points.Records())}}, nil
-	}}, nil
+	}}
+	return cloud, r.checkBounds(cloud, points.PlainRecords(sampleRuns), 1, r.file.Size())
 }

@@ -15,27 +15,45 @@ type recordKey struct {
 	id   uint16
 }
 
-// records holds the contents of each kind's records, in the file's order.
-type records map[recordKey][]*io.SectionReader
+type storedRecord struct {
+	recordKey
+	description string
+	content     *io.SectionReader
+	extended    bool
+}
+
+// records are in the file's order.
+type records []storedRecord
+
+// of returns the contents of the records of a kind.
+func (r records) of(key recordKey) (contents []*io.SectionReader) {
+	for _, stored := range r {
+		if stored.recordKey == key {
+			contents = append(contents, stored.content)
+		}
+	}
+	return contents
+}
 
 // recordHeader has a Length of 16 bits before the points, and of 64 after them.
 type recordHeader[Length uint16 | uint64] struct {
-	_      uint16
-	User   [16]byte
-	ID     uint16
-	Length Length
-	_      [descriptionBytes]byte
+	_           uint16
+	User        [16]byte
+	ID          uint16
+	Length      Length
+	Description [descriptionBytes]byte
 }
 
 const (
 	descriptionBytes = 32
-	// maxRecordBytes limits the records that are read. Others, such as waveforms, may have any size.
+	// maxRecordBytes limits the records that say how to read the points.
 	maxRecordBytes = 16 << 20
 )
 
 // last returns the contents of the last record of a kind, which supersedes the others, or nil.
 func (r records) last(key recordKey) ([]byte, error) {
-	return readJoined(r[key][max(0, len(r[key])-1):])
+	all := r.of(key)
+	return readJoined(all[max(0, len(all)-1):])
 }
 
 func readJoined(parts []*io.SectionReader) ([]byte, error) {
@@ -55,19 +73,26 @@ func readJoined(parts []*io.SectionReader) ([]byte, error) {
 
 // readRecords finds the contents of the variable-length records before and after the points.
 func (r *reader) readRecords() (records, error) {
-	found := records{}
+	var found records
 	// Writers miscount the records before the points, so one that does not fit only ends the list.
-	if _, err := findRecords[uint16](r, found, uint64(r.Size), uint64(r.PointsAt), r.Records); err != nil {
+	if _, err := findRecords[uint16](r, &found, uint64(r.Size), uint64(r.PointsAt), r.Records); err != nil {
 		return nil, err
 	}
-	complete, err := findRecords[uint64](r, found, r.ExtendedRecordsAt, uint64(r.file.Size()), r.ExtendedRecords)
+	complete, err := findRecords[uint64](r, &found, r.ExtendedRecordsAt, uint64(r.file.Size()), r.ExtendedRecords)
 	if err == nil && !complete && r.ExtendedRecordsAt >= uint64(r.PointsAt) {
 		err = fmt.Errorf("the header promises %d records after the points, but %w", r.ExtendedRecords, table.ErrTruncated)
+	}
+	if err == nil && r.WaveformsAt > uint64(r.PointsAt) && found.of(waveformsKey) == nil { // LAS 1.3 does not count this one.
+		var waveforms records
+		if _, err = findRecords[uint64](r, &waveforms, r.WaveformsAt, uint64(r.file.Size()), 1); len(waveforms) > 0 {
+			waveforms[0].recordKey = waveformsKey
+			found = append(found, waveforms...)
+		}
 	}
 	return found, err
 }
 
-func findRecords[Length uint16 | uint64](r *reader, found records, at, end uint64, count uint32) (complete bool, err error) {
+func findRecords[Length uint16 | uint64](r *reader, found *records, at, end uint64, count uint32) (complete bool, err error) {
 	var record recordHeader[Length]
 	size := uint64(binary.Size(record))
 	for range count {
@@ -82,7 +107,8 @@ func findRecords[Length uint16 | uint64](r *reader, found records, at, end uint6
 			return false, nil
 		}
 		key := recordKey{cString(record.User[:]), record.ID}
-		found[key] = append(found[key], io.NewSectionReader(r.file, int64(at), int64(record.Length)))
+		_, extended := any(record.Length).(uint64)
+		*found = append(*found, storedRecord{key, cString(record.Description[:]), io.NewSectionReader(r.file, int64(at), int64(record.Length)), extended})
 		at += uint64(record.Length)
 	}
 	return true, nil

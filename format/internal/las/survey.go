@@ -37,6 +37,11 @@ func newSurvey(in output.Input) (*survey, error) {
 		s.reference = *in.Schema.Georeference
 	}
 	addFieldTrials(&s.trials, in.Schema)
+	for i := range in.Schema.Attributes {
+		if packed, ok := packedSlot(in.Schema, i); ok {
+			s.trials.Add(packed)
+		}
+	}
 	if in.Schema.HasColor() {
 		s.trials.Add(shallowColors)
 		s.trials.Add(deepColors)
@@ -139,12 +144,17 @@ func (s *survey) addSlots(layout *record.Layout, p plan) {
 	}
 	// A source's 8-bit colours stay as they were stored, unless they have since become finer.
 	colors := shallowColors
-	if !s.reference.EightBitColor || !s.trials.Holds(colors) {
+	if colors.Rounds = s.Schema.Averaged; !s.reference.EightBitColor || (!colors.Rounds && !s.trials.Holds(colors)) {
 		colors = deepColors
-		colors.Rounds = s.sourceStep() != 0 || !s.trials.Holds(colors)
+		colors.Rounds = s.roundsColors() || !s.trials.Holds(colors)
 	}
 	colors.Offset = p.colors[0].Offset
 	layout.Add(colors)
+}
+
+// roundsColors reports whether the colours have no true digits beyond 16 bits.
+func (s *survey) roundsColors() bool {
+	return s.sourceStep() != 0 || (s.Schema.Averaged && s.Schema.ColorBits != 0)
 }
 
 // lost names what is lost of the points and their colours.
@@ -152,11 +162,11 @@ func (s *survey) lost() (lost []string) {
 	if s.notFinite > 0 {
 		lost = append(lost, fmt.Sprintf("the points that are not finite (%d)", s.notFinite))
 	}
-	if s.Schema.HasColor() && s.sourceStep() == 0 && !s.trials.Holds(deepColors) {
+	if s.Schema.HasColor() && !s.roundsColors() && !s.trials.Holds(deepColors) {
 		lost = append(lost, "colours finer than 16 bits")
 	}
 	if s.rounding > max(0, s.sourceStep()*negligibleSteps) {
-		lost = append(lost, fmt.Sprintf("the coordinates' last digits (they move by up to %.2g)", s.rounding))
+		lost = append(lost, output.LostDigits(s.rounding))
 	}
 	return lost
 }

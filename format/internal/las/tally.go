@@ -16,11 +16,15 @@ const tallyRows = 1 << 15
 type tally struct {
 	low, high [3]int32
 	// byReturn counts the points of each return number, from 0 on.
-	byReturn [16]uint64
+	byReturn         [16]uint64
+	earliest, latest float64
 }
 
 func emptyTally() tally {
-	return tally{low: [3]int32{math.MaxInt32, math.MaxInt32, math.MaxInt32}, high: [3]int32{math.MinInt32, math.MinInt32, math.MinInt32}}
+	return tally{
+		low: [3]int32{math.MaxInt32, math.MaxInt32, math.MaxInt32}, high: [3]int32{math.MinInt32, math.MinInt32, math.MinInt32},
+		earliest: math.Inf(1), latest: math.Inf(-1),
+	}
 }
 
 // add counts records on all cores. The return number has the lowest bits of its byte.
@@ -38,6 +42,14 @@ func (t *tally) add(records []byte, stride int, returnNumber record.Column) {
 			t.byReturn[number] += count
 		}
 	})
+}
+
+func (t *tally) addTimes(records []byte, stride int, time record.Column) {
+	for at := time.Offset; at < len(records); at += stride {
+		if value := math.Float64frombits(binary.LittleEndian.Uint64(records[at:])); !math.IsNaN(value) {
+			t.earliest, t.latest = min(t.earliest, value), max(t.latest, value)
+		}
+	}
 }
 
 func tallyOf(records []byte, stride int, returnNumber record.Column) tally {

@@ -7,18 +7,22 @@ import (
 	"slices"
 
 	"github.com/voxcast/voxcast/format/internal/output"
+	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
 type writer struct {
 	header
 	extension
+	timeExtension
 	tally tally
 	// before and after are the variable-length records on each side of the points.
 	before, after []byte
+	// waveformsAfter is where in after the waveforms lie, if there are any.
+	waveformsAfter int
 }
 
-// Plan plans a file of LAS 1.4, in the point format that fits the cloud's attributes best.
+// Plan plans a file of LAS 1.4, or 1.5 if its times need that, in the point format that fits the cloud's attributes best.
 func Plan(in output.Input) (*output.Plan, error) {
 	if in.Schema.Dims() != 3 {
 		return nil, fmt.Errorf("LAS holds points of 3 coordinates, not %d; write .npy or .npz", in.Schema.Dims())
@@ -28,7 +32,7 @@ func Plan(in output.Input) (*output.Plan, error) {
 		return nil, err
 	}
 	p := choosePlan(in.Schema, s.trials.Holds)
-	described, lost, err := p.addLeftOvers(in.Schema.Attributes)
+	described, lost, err := p.addLeftOvers(in.Schema, s.trials.Holds)
 	if err != nil {
 		return nil, err
 	}
@@ -36,42 +40,62 @@ func Plan(in output.Input) (*output.Plan, error) {
 	s.addSlots(layout, p)
 	layout.Slots = append(layout.Slots, p.slots...)
 
-	w := &writer{header: header{PointFormat: p.pointFormat, PointBytes: uint16(p.bytes)}, tally: emptyTally()}
+	w := &writer{header: header{Minor: 4, PointFormat: p.pointFormat, PointBytes: uint16(p.bytes)}, tally: emptyTally()}
 	for axis, l := range s.lattices {
 		w.Scale[axis], w.Offset[axis] = l.scale, l.offset
 	}
-	w.addGeoreference(s.reference)
-	w.addRecord(extraBytesKey, described)
+	lost = append(lost, w.addGeoreference(s.reference)...)
+	w.addOwnRecord(extraBytesKey, described)
+	lost = append(lost, w.addMetadata(s.reference)...)
 	return &output.Plan{
 		Layout: layout, Lost: append(s.lost(), lost...), FiniteOnly: s.notFinite > 0,
-		Head:   w.head,
-		Look:   func(records []byte) { w.tally.add(records, layout.Stride, p.column("return_number")) },
+		Head: w.head,
+		Look: func(records []byte) {
+			if w.tally.add(records, layout.Stride, p.column("return_number")); w.Minor == 5 {
+				w.tally.addTimes(records, layout.Stride, p.column("gps_time"))
+			}
+		},
 		Finish: func(f *output.File, _ int) error { return f.Append(w.after) },
 	}, nil
 }
 
-// addRecord puts a record that is not empty before the points, or after them if it is too long for that.
-func (w *writer) addRecord(key recordKey, content []byte) {
+// addOwnRecord adds one that says how to read the points, unless it is empty.
+func (w *writer) addOwnRecord(key recordKey, content []byte) {
+	if len(content) > 0 {
+		w.addRecord(geom.LASRecord{User: key.user, ID: key.id, Data: content})
+	}
+}
+
+// addRecord puts a record before the points, unless it was after them or is too long for that.
+func (w *writer) addRecord(r geom.LASRecord) {
 	var user [16]byte
-	copy(user[:], key.user)
-	switch {
-	case len(content) > math.MaxUint16:
-		w.after = slices.Concat(w.after, packed(recordHeader[uint64]{User: user, ID: key.id, Length: uint64(len(content))}), content)
+	copy(user[:], r.User)
+	if r.Extended || len(r.Data) > math.MaxUint16 {
+		w.after = append(append(w.after, packed(recordHeader[uint64]{User: user, ID: r.ID, Length: uint64(len(r.Data)), Description: padded32(r.Description)})...), r.Data...)
 		w.ExtendedRecords++
-	case len(content) > 0:
-		w.before = slices.Concat(w.before, packed(recordHeader[uint16]{User: user, ID: key.id, Length: uint16(len(content))}), content)
+	} else {
+		w.before = append(append(w.before, packed(recordHeader[uint16]{User: user, ID: r.ID, Length: uint16(len(r.Data)), Description: padded32(r.Description)})...), r.Data...)
 		w.Records++
 	}
 }
 
 // head returns all that precedes the points, as the tally has them so far.
 func (w *writer) head(rows int) []byte {
-	w.Signature, w.Major, w.Minor = [4]byte([]byte("LASF")), 1, 4
-	w.System, w.Software = padded32("OTHER"), padded32("Voxcast")
-	w.Size = uint16(binary.Size(w.header) + binary.Size(w.extension))
+	var times []byte
+	if w.Minor == 5 {
+		if rows > 0 {
+			w.MinTime, w.MaxTime = w.tally.earliest, w.tally.latest
+		}
+		times = packed(w.timeExtension)
+	}
+	w.Signature, w.Major, w.Software = [4]byte([]byte("LASF")), 1, padded32("Voxcast")
+	w.Size = uint16(binary.Size(w.header) + binary.Size(w.extension) + len(times))
 	w.PointsAt, w.Count, w.ByReturn = uint32(w.Size)+uint32(len(w.before)), uint64(rows), [15]uint64(w.tally.byReturn[1:])
 	if w.ExtendedRecords > 0 {
 		w.ExtendedRecordsAt = uint64(w.PointsAt) + w.Count*uint64(w.PointBytes)
+	}
+	if w.Encoding&internalWaveformsBit != 0 {
+		w.WaveformsAt = w.ExtendedRecordsAt + uint64(w.waveformsAfter)
 	}
 	if w.PointFormat < firstModernFormat && w.Count <= math.MaxUint32 {
 		w.LegacyCount = uint32(w.Count)
@@ -84,7 +108,7 @@ func (w *writer) head(rows int) []byte {
 		first, last := l.value(float64(w.tally.low[axis])), l.value(float64(w.tally.high[axis]))
 		w.Bounds[axis].Min, w.Bounds[axis].Max = min(first, last), max(first, last)
 	}
-	return slices.Concat(packed(w.header), packed(w.extension), w.before)
+	return slices.Concat(packed(w.header), packed(w.extension), times, w.before)
 }
 
 func packed(header any) []byte {

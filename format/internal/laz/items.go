@@ -77,6 +77,9 @@ func (p *Points) readScheme(record io.Reader) error {
 	if binary.Read(record, le, p.items) != nil {
 		return errScheme
 	}
+	if p.scheme.ChunkPoints == 0 { // Some writers of COPC mean this.
+		p.scheme.ChunkPoints = varyingChunks
+	}
 	const remedy = "unpack it with the program that wrote it"
 	if p.scheme.Coder != 0 || p.scheme.Arrangement < oneStream || p.scheme.Arrangement > chunksOfLayers {
 		return fmt.Errorf("LAZ compressor %d with coder %d is not supported; %s", p.scheme.Arrangement, p.scheme.Coder, remedy)

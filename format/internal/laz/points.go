@@ -72,6 +72,14 @@ func Open(header Header, record io.Reader) (*Points, error) {
 	return p, err
 }
 
+// PlainRecords returns the places in the file of about so many records that are stored as they are: chunks' first ones.
+func (p *Points) PlainRecords(most int) (places []int64) {
+	for i := 0; i < len(p.chunks); i += max(1, len(p.chunks)/most) {
+		places = append(places, p.chunks[i].at)
+	}
+	return places
+}
+
 func (p *Points) addChunk(c chunk) error {
 	// Some writers end with a chunk of no points, which may still list its layers and end their streams.
 	if c.points == 0 && c.bytes < int64(p.RecordBytes) {
@@ -97,7 +105,7 @@ func (p *Points) findChunkTable() (at int64, err error) {
 	err = p.read(p.PointsAt, &at)
 	if err == nil && at == -1 { // The writer could not seek, so it put the place last.
 		err = p.read(p.File.Size()-8, &at)
-		p.unlisted = at == -1 && p.scheme.ChunkPoints != varyingChunks && p.scheme.ChunkPoints > 0 // Nor could it tell where it was.
+		p.unlisted = at == -1 && p.scheme.ChunkPoints != varyingChunks // Nor could it tell where it was.
 	}
 	if err == nil && !p.unlisted && (at < p.PointsAt+8 || at > p.File.Size()-8) {
 		err = fmt.Errorf("the table of compressed chunks is missing: %w", table.ErrTruncated)

@@ -37,6 +37,8 @@ type cloud struct {
 	*table.Table
 	arrays   []*array
 	rowBytes int
+	// markings holds those of the parts that have one.
+	markings map[int]*marking
 }
 
 func newCloud(points *array) (*cloud, error) {
@@ -81,12 +83,15 @@ func (c *cloud) addPart(a *array) ([]record.Column, error) {
 func (c *cloud) start(context.Context) (table.Pass, error) {
 	var pass table.Pass
 	var readers []io.Reader
-	for _, a := range c.arrays {
+	for part, a := range c.arrays {
 		r, err := a.values()
 		if err != nil {
 			return pass, err
 		}
 		readers, pass.Parts = append(readers, r), append(pass.Parts, table.FillFrom(r))
+		if m := c.markings[part]; m != nil {
+			pass.Parts[part] = m.fill(pass.Parts[part])
+		}
 	}
 	pass.Finish = func() error { return drain(io.MultiReader(readers...)) }
 	return pass, nil

@@ -78,7 +78,7 @@ func (z *archive) openGrid(indexName string) (*table.Table, error) {
 			c.Colors = nil
 		}
 	}
-	return c, c.SetGrid(grid)
+	return c.Table, c.SetGrid(grid)
 }
 
 // numbers reads a small array that a grid needs.

@@ -34,20 +34,23 @@ func OpenArchive(file *io.SectionReader) (*table.Table, error) {
 		}
 		return nil, err
 	}
-	var cloud *table.Table
 	if pointsName == "grid_index" || pointsName == "occupied_index" {
-		cloud, err = z.openGrid(pointsName)
-	} else {
-		cloud, err = z.openCloud(pointsName, z.names)
+		grid, err := z.openGrid(pointsName)
+		if err == nil {
+			metadata.describe(grid)
+		}
+		return grid, err
 	}
-	if err == nil {
-		metadata.describe(cloud)
+	cloud, err := z.openCloud(pointsName, z.names)
+	if err != nil {
+		return nil, err
 	}
-	return cloud, err
+	metadata.describe(cloud.Table)
+	return cloud.Table, cloud.restoreMarks(metadata.Attributes)
 }
 
 // openCloud makes a table of the points, and of those of the named arrays that belong with them.
-func (z *archive) openCloud(pointsName string, names []string) (*table.Table, error) {
+func (z *archive) openCloud(pointsName string, names []string) (*cloud, error) {
 	points, err := z.anyArray(pointsName)
 	if err != nil {
 		return nil, inArray(pointsName, err)
@@ -64,7 +67,7 @@ func (z *archive) openCloud(pointsName string, names []string) (*table.Table, er
 			return nil, inArray(name, err)
 		}
 	}
-	return c.Table, nil
+	return c, nil
 }
 
 func inArray(name string, err error) error { return fmt.Errorf("array %.60q: %w", name, err) }

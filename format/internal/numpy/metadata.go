@@ -26,7 +26,7 @@ const (
 // The words for each geom.Frame, geom.Role and geom.Coordinates.
 var (
 	frameNames      = []string{"", "camera", "y_up"}
-	roleNames       = []string{"", "measurement", "normal", "class", "id", "time"}
+	roleNames       = []string{"", "measurement", "normal", "class", "id", "time", "text"}
 	coordinateNames = []string{"", "sensor", "world"}
 )
 
@@ -37,19 +37,24 @@ type metadata struct {
 	Viewpoint    *viewpoint                   `json:"viewpoint,omitempty"`
 	Width        int                          `json:"width,omitempty"`
 	Height       int                          `json:"height,omitempty"`
+	ColorBits    int                          `json:"color_bits,omitempty"`
+	Averaged     bool                         `json:"averaged,omitempty"`
 	Attributes   map[string]attributeMetadata `json:"attributes,omitempty"`
 }
 
 type georeference struct {
-	WKT             text      `json:"wkt,omitempty"`
-	GeoKeys         []uint16  `json:"geo_keys,omitempty"`
-	GeoDoubles      []number  `json:"geo_doubles,omitempty"`
-	GeoASCII        text      `json:"geo_ascii,omitempty"`
-	AdjustedGPSTime bool      `json:"adjusted_gps_time,omitempty"`
-	Scale           geom.Vec3 `json:"scale,omitzero"`
-	Offset          geom.Vec3 `json:"offset,omitzero"`
-	Computed        bool      `json:"computed,omitempty"`
-	EightBitColor   bool      `json:"eight_bit_color,omitempty"`
+	WKT             text        `json:"wkt,omitempty"`
+	GeoKeys         []uint16    `json:"geo_keys,omitempty"`
+	GeoDoubles      []number    `json:"geo_doubles,omitempty"`
+	GeoASCII        text        `json:"geo_ascii,omitempty"`
+	AdjustedGPSTime bool        `json:"adjusted_gps_time,omitempty"`
+	Scale           geom.Vec3   `json:"scale,omitzero"`
+	Offset          geom.Vec3   `json:"offset,omitzero"`
+	Computed        bool        `json:"computed,omitempty"`
+	EightBitColor   bool        `json:"eight_bit_color,omitempty"`
+	LAS             lasMetadata `json:"las,omitzero"`
+	Unit            string      `json:"unit,omitempty"`
+	HeightUnit      string      `json:"height_unit,omitempty"`
 }
 
 type viewpoint struct {
@@ -63,15 +68,26 @@ func (v viewpoint) pose() geom.Pose { return geom.Pose{Rotation: v.Rotation, Pos
 type attributeMetadata struct {
 	Role   string  `json:"role,omitempty"`
 	NoData *number `json:"no_data,omitempty"`
+	// Type is that of integers which were saved as floats, to have NaN for their mark.
+	Type        string   `json:"type,omitempty"`
+	Description text     `json:"description,omitempty"`
+	Packing     *packing `json:"packing,omitempty"`
 }
 
-// encodeMetadata describes a cloud of so many rows, whose attributes have the given names in the archive.
+type packing struct {
+	Type   string `json:"type"`
+	Scale  number `json:"scale"`
+	Offset number `json:"offset"`
+}
+
+// encodeMetadata describes a cloud of so many rows, whose attributes have the names and types of stored in the archive.
 // It returns nil if there is nothing to say.
-func encodeMetadata(schema *geom.Cloud, names []string, rows int) ([]byte, error) {
+func encodeMetadata(schema *geom.Cloud, stored []geom.NamedArray, rows int) ([]byte, error) {
 	m := metadata{Version: metadataVersion, Frame: nameOf(schema.Frame, frameNames), Attributes: map[string]attributeMetadata{}}
 	if g := schema.Georeference; g != nil {
 		m.Georeference = &georeference{
 			text(g.WKT), g.GeoKeys, converted[number](g.GeoDoubles), text(g.GeoASCII), g.AdjustedGPSTime, g.Scale, g.Offset, g.Computed, g.EightBitColor,
+			encodeLAS(g.LAS), g.Unit, g.HeightUnit,
 		}
 	}
 	if v := schema.Viewpoint; v != nil {
@@ -81,13 +97,21 @@ func encodeMetadata(schema *geom.Cloud, names []string, rows int) ([]byte, error
 		m.Width, m.Height = schema.Width, schema.Height
 	}
 	for i, a := range schema.Attributes {
-		if own := (attributeMetadata{nameOf(a.Role, roleNames), (*number)(a.NoData)}); own != (attributeMetadata{}) {
-			m.Attributes[names[i]] = own
+		own := attributeMetadata{Role: nameOf(a.Role, roleNames), NoData: (*number)(a.NoData), Description: text(a.Description)}
+		if was := record.ElementType(a.Data); was != record.ElementType(stored[i].Data) {
+			own.Type = was.String()
+		}
+		if p := a.Packing; p != nil {
+			own.Packing = &packing{p.Type, number(p.Scale), number(p.Offset)}
+		}
+		if own != (attributeMetadata{}) {
+			m.Attributes[stored[i].Name] = own
 		}
 	}
 	if m.Frame == "" && m.Georeference == nil && m.Viewpoint == nil && m.Width == 0 && len(m.Attributes) == 0 {
 		return nil, nil
 	}
+	m.ColorBits, m.Averaged = schema.ColorBits, schema.Averaged // These alone are not worth an array.
 	content, err := json.Marshal(m)
 	if err != nil {
 		return nil, fmt.Errorf("the scale and offset must be finite: %w", err)
@@ -100,11 +124,7 @@ func encodeMetadata(schema *geom.Cloud, names []string, rows int) ([]byte, error
 
 // Metadata returns the array that describes a cloud whose attributes keep their names, or none.
 func Metadata(cloud *geom.Cloud) ([]geom.NamedArray, error) {
-	var names []string
-	for _, a := range cloud.Attributes {
-		names = append(names, a.Name)
-	}
-	content, err := encodeMetadata(cloud, names, cloud.Len())
+	content, err := encodeMetadata(cloud, cloud.Attributes, cloud.Len())
 	if content == nil {
 		return nil, err
 	}
@@ -176,11 +196,12 @@ func (m metadata) check() error {
 
 // describe gives a table the metadata. That of an attribute which is no longer there is ignored.
 func (m metadata) describe(t *table.Table) {
-	t.Frame = geom.Frame(slices.Index(frameNames, m.Frame))
+	t.Frame, t.ColorBits, t.Averaged = geom.Frame(slices.Index(frameNames, m.Frame)), m.ColorBits, m.Averaged
 	if g := m.Georeference; g != nil {
 		t.Georeference = &geom.Georeference{
 			WKT: string(g.WKT), GeoKeys: g.GeoKeys, GeoDoubles: converted[float64](g.GeoDoubles), GeoASCII: string(g.GeoASCII),
 			AdjustedGPSTime: g.AdjustedGPSTime, Scale: g.Scale, Offset: g.Offset, Computed: g.Computed, EightBitColor: g.EightBitColor,
+			LAS: g.LAS.decode(), Unit: g.Unit, HeightUnit: g.HeightUnit,
 		}
 	}
 	if v := m.Viewpoint; v != nil {
@@ -192,6 +213,9 @@ func (m metadata) describe(t *table.Table) {
 	for i, field := range t.Attributes {
 		own := m.Attributes[field.Name]
 		t.Attributes[i].Role, t.Attributes[i].NoData = geom.Role(slices.Index(roleNames, own.Role)), (*float64)(own.NoData)
+		if t.Attributes[i].Description = string(own.Description); own.Packing != nil {
+			t.Attributes[i].Packing = &geom.Packing{Type: own.Packing.Type, Scale: float64(own.Packing.Scale), Offset: float64(own.Packing.Offset)}
+		}
 	}
 }
 

@@ -22,8 +22,8 @@ var structuralNames = []string{"points", "vertices", "triangles", "faces", "row_
 type cloudWriter struct {
 	output.Input
 	layout *record.Layout
-	// names are those of the attributes, each of which is also the name of a file.
-	names []string
+	// stored is the schema with the archive's types, and names that are fit for files.
+	stored *geom.Cloud
 	// members are all of the archive's, and columns those that have a row for each point, by their numbers.
 	members, columns []*member
 	block            *geom.Cloud
@@ -33,19 +33,35 @@ type cloudWriter struct {
 
 // PlanArchive plans a .npz that OpenArchive reads as the same cloud or mesh.
 func PlanArchive(in output.Input) (*output.Plan, error) {
-	w := &cloudWriter{Input: in, layout: record.Plain(in.Schema), block: in.Schema}
-	plan := &output.Plan{Layout: w.layout, Append: w.split, Finish: w.finish}
+	missing, err := output.FindMissing(in)
+	if err != nil {
+		return nil, err
+	}
+	w := &cloudWriter{Input: in, stored: record.Make(in.Schema, 0)}
+	plan := &output.Plan{Missing: missing, Append: w.split, Finish: w.finish}
 	if in.Len < 0 {
 		plan.Append = w.keep
 	}
 	var taken flat.Names
 	taken.Reserve(structuralNames...)
-	for _, a := range in.Schema.Attributes {
+	floats := map[int]record.Slot{}
+	for i, a := range in.Schema.Attributes {
 		name := taken.Claim(flat.Replace(a.Name, func(r rune) bool { return strings.ContainsRune(`/\`, r) }))
-		if w.names = append(w.names, name); name != a.Name {
+		if w.stored.Attributes[i].Name = name; name != a.Name {
 			plan.Lost = append(plan.Lost, flat.Renamed(a.Name, name))
 		}
+		if s, isMarked := missing.AsFloats(record.SlotOf(record.FirstAttribute+i, a.Array), a); isMarked {
+			floats[s.Array], w.stored.Attributes[i].Data = s, s.Type.Make(0)
+		}
 	}
+	w.layout, w.block = record.Plain(w.stored), w.stored
+	for i, s := range w.layout.Slots {
+		if float, isMarked := floats[s.Array]; isMarked {
+			w.layout.Slots[i].Rounds = float.Rounds
+			missing.Add(w.layout.Slots[i], *in.Schema.Attributes[s.Array-record.FirstAttribute].NoData)
+		}
+	}
+	plan.Layout = w.layout
 	return plan, nil
 }
 
@@ -59,7 +75,7 @@ func (w *cloudWriter) start(f *output.File) (err error) {
 		arrays = append(arrays, geom.NamedArray{Name: name, Array: array})
 		return len(arrays) - 1
 	}
-	empty := record.Arrays(record.WithArrays(w.Schema, w.Len, func(_ int, own geom.Array) any { return own.Data }))
+	empty := record.Arrays(record.WithArrays(w.stored, w.Len, func(_ int, own geom.Array) any { return own.Data }))
 	var columns []int
 	if w.Mesh == nil {
 		columns = append(columns, add("points", empty[record.Points]))
@@ -73,10 +89,10 @@ func (w *cloudWriter) start(f *output.File) (err error) {
 	if w.Schema.HasColor() {
 		columns = append(columns, add("colors", geom.NewArray([]float32{}, w.Len, 3)))
 	}
-	for i, name := range w.names {
-		columns = append(columns, add(name, empty[record.FirstAttribute+i]))
+	for i, a := range w.stored.Attributes {
+		columns = append(columns, add(a.Name, empty[record.FirstAttribute+i]))
 	}
-	text, err := encodeMetadata(w.Schema, w.names, w.Len)
+	text, err := encodeMetadata(w.Schema, w.stored.Attributes, w.Len)
 	if err != nil {
 		return err
 	}
@@ -102,7 +118,7 @@ func (w *cloudWriter) split(f *output.File, records []byte) error {
 	for block := range slices.Chunk(records, w.blockRows()*stride) {
 		rows := len(block) / stride
 		if w.block.Len() < rows {
-			w.block = record.Make(w.Schema, rows)
+			w.block = record.Make(w.stored, rows)
 		}
 		arrays := record.Arrays(record.Cut(w.block, 0, rows))
 		if err := parallel.For(f.Context(), rows, max(1, taskBytes/stride), func(_, start, end int) {

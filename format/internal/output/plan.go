@@ -39,6 +39,10 @@ type Plan struct {
 	Layout *record.Layout
 	// Lost names what the file leaves out or changes of the points, their colours and their attributes.
 	Lost []string
+	// Warnings tell of what other programs will misread. Each follows the file's name in a sentence.
+	Warnings []string
+	// Missing, if set, replaces no-data marks in the records.
+	Missing *Missing
 	// FiniteOnly leaves out the points that are NaN or infinite. It is for a complete input.
 	FiniteOnly bool
 
@@ -94,3 +98,11 @@ func LostBesideCoordinates(cloud *geom.Cloud) (lost []string) {
 func LostMark(a geom.NamedArray) string {
 	return fmt.Sprintf("the no-data mark of %.60q (%g)", a.Name, *a.NoData)
 }
+
+// LostDigits words the rounding of coordinates.
+func LostDigits(moved float64) string {
+	return fmt.Sprintf("the coordinates' last digits (they move by up to %.2g)", moved)
+}
+
+// LostText words the loss of an attribute that holds words.
+func LostText(a geom.NamedArray) string { return fmt.Sprintf("the text column %.60q", a.Name) }

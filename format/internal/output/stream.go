@@ -22,10 +22,10 @@ type Stream struct {
 	Mesh    *geom.Mesh
 	Planner Planner
 
-	// Schema is set by Write and Survey, and so are the plan's Lost and, by Write alone, the number of Rows written.
-	Schema *geom.Cloud
-	Lost   []string
-	Rows   int
+	// Schema is set by Write and Survey, and so are the plan's Lost and Warnings and, by Write alone, the number of Rows written.
+	Schema         *geom.Cloud
+	Lost, Warnings []string
+	Rows           int
 	// SourceFailure is the error, if it came from the source and not from the file.
 	SourceFailure error
 
@@ -104,7 +104,7 @@ func (s *Stream) Survey(ctx context.Context) (*Plan, error) {
 func (s *Stream) plan(complete bool, values func(look func(*geom.Cloud)) error) (*Plan, error) {
 	plan, err := s.Planner(Input{Schema: s.Schema, Len: s.len, Mesh: s.Mesh, Values: values, Complete: complete})
 	if err == nil {
-		s.Lost = plan.Lost
+		s.Lost, s.Warnings = plan.Lost, plan.Warnings
 	}
 	return plan, err
 }
@@ -138,6 +138,11 @@ func (s *Stream) fill(f *File, src geom.Source, planFor func(first *geom.Cloud) 
 }
 
 func (p *Plan) add(f *File, records []byte) error {
+	if p.Missing != nil {
+		if err := p.Missing.replace(records, p.Layout.Stride); err != nil {
+			return err
+		}
+	}
 	write := func() error {
 		if p.Append != nil {
 			return p.Append(f, records)

@@ -9,7 +9,7 @@ import (
 // trialRows are encoded at a time.
 const trialRows = 4096
 
-// Trials finds out which of some slots hold all their values exactly. A slot's place does not matter.
+// Trials finds out which of some slots hold all their values, exactly unless they round. A slot's place does not matter.
 type Trials struct {
 	slots  []record.Slot
 	failed []bool
@@ -17,7 +17,7 @@ type Trials struct {
 }
 
 func unplaced(s record.Slot) record.Slot {
-	s.Offset, s.Rounds = 0, false
+	s.Offset = 0
 	return s
 }
 

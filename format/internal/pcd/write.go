@@ -10,11 +10,11 @@ import (
 	"github.com/voxcast/voxcast/format/internal/output"
 )
 
-// rules say what a point can hold. PDAL misreads a file with a COUNT above 1, and Open3D one whose normals are
-// narrower than its points, both without a word.
+// rules say what a point can hold. PDAL misreads a file with a COUNT above 1, and Open3D one whose normals differ
+// in type from its points, both without a word.
 var rules = flat.Rules{
-	Normals: [3]string{"normal_x", "normal_y", "normal_z"}, NormalsLikePoints: true,
-	Regroups: true, WideIntegers: true, PackColor: true, Spell: flat.Word,
+	Normals:  [3]string{"normal_x", "normal_y", "normal_z"},
+	Regroups: true, WideIntegers: true, Color: flat.PackedColor, Spell: flat.Word,
 }
 
 const writtenHeader = `# .PCD v0.7 - Point Cloud Data file format%s
@@ -32,10 +32,17 @@ DATA binary
 
 // Plan plans a binary file.
 func Plan(in output.Input) (*output.Plan, error) {
+	chosen, err := choosePrecision(in)
+	if err != nil {
+		return nil, err
+	}
+	rules := rules
+	rules.Coordinates = chosen.coordinates
 	rows, err := rules.Lay(in)
 	if err != nil {
 		return nil, err
 	}
+	rows.Lost, rows.Warnings = append(rows.Lost, chosen.lost...), chosen.warnings
 	var names, sizes, kinds []byte
 	for _, f := range rows.Fields {
 		names, sizes = fmt.Append(names, " ", f.Name), fmt.Append(sizes, " ", f.Type.Size())

@@ -10,8 +10,9 @@ import (
 	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
-// rules say what a vertex can hold. Most programs refuse a whole file that has a 64-bit integer.
-var rules = flat.Rules{Normals: [3]string{"nx", "ny", "nz"}, Regroups: true, Spell: flat.Word}
+// rules say what a vertex can hold. Most programs refuse a whole file that has a 64-bit integer, and take
+// any colour to run to 255.
+var rules = flat.Rules{Normals: [3]string{"nx", "ny", "nz"}, Regroups: true, Color: flat.ByteColor, Spell: flat.Word}
 
 // typeNames are the original ones, but for uint16: Open3D's tensor reader skips a property of type ushort.
 var typeNames = map[record.Type]string{

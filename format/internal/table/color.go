@@ -3,6 +3,7 @@ package table
 import (
 	"context"
 	"math"
+	"math/bits"
 	"slices"
 	"sync"
 
@@ -39,6 +40,22 @@ func (t *Table) findWhite(ctx context.Context) (float32, error) {
 	}
 	t.white.Store(white)
 	return float32(white), nil
+}
+
+// MostColorBits returns a depth that holds the colours, from their type alone, or 0 if they are floats.
+func (t *Table) MostColorBits() int {
+	if len(t.Colors) == 0 || !t.Colors[0].Type.IsInteger() {
+		return t.ColorBits
+	}
+	return min(16, 8*t.Colors[0].Type.Size())
+}
+
+// colorBits returns the depth of the colours for a stored value of full brightness, or 0 if they are fractions.
+func (t *Table) colorBits(white float32) int {
+	if len(t.Colors) == 0 || white == 1 {
+		return t.ColorBits
+	}
+	return bits.Len(uint(white))
 }
 
 // brightestOfRecords searches on all cores.

@@ -1,8 +1,10 @@
 package table
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/record"
@@ -12,15 +14,44 @@ import (
 type Field struct {
 	Name string
 	// Shape is that of one row's value; it is empty for a single number.
-	Shape   []int
-	Columns []record.Column
-	Role    geom.Role
-	NoData  *float64
+	Shape       []int
+	Columns     []record.Column
+	Role        geom.Role
+	NoData      *float64
+	Description string
+	Packing     *geom.Packing
 }
 
 // Scalar returns the field of a single number.
 func Scalar(name string, column record.Column) Field {
 	return Field{Name: name, Columns: []record.Column{column}}
+}
+
+// Join makes one field of several. It has the no-data mark and the packing that they share.
+func Join(name string, parts []Field) Field {
+	whole := Field{Name: name, NoData: parts[0].NoData, Packing: parts[0].Packing}
+	var descriptions []string
+	for _, part := range parts {
+		whole.Columns, descriptions = append(whole.Columns, part.Columns...), append(descriptions, part.Description)
+		if !SameMark(part.NoData, whole.NoData) {
+			whole.NoData = nil
+		}
+		if !reflect.DeepEqual(part.Packing, whole.Packing) {
+			whole.Packing = nil
+		}
+	}
+	if whole.Description = descriptions[0]; slices.Max(descriptions) != slices.Min(descriptions) {
+		whole.Description = strings.Join(descriptions, "\n")
+	}
+	if len(whole.Columns) > 1 {
+		whole.Shape = []int{len(whole.Columns)}
+	}
+	return whole
+}
+
+// SameMark reports whether two no-data marks are equal, or both absent.
+func SameMark(a, b *float64) bool {
+	return a == b || (a != nil && b != nil && cmp.Compare(*a, *b) == 0)
 }
 
 // decodedType is the columns' own type if they share one, else float64.

@@ -5,16 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/voxcast/voxcast/internal/compute/attribute"
 	"github.com/voxcast/voxcast/internal/compute/record"
-)
-
-var (
-	colorNames = [][]string{
-		{"red", "green", "blue"},
-		{"r", "g", "b"},
-		{"diffuse_red", "diffuse_green", "diffuse_blue"},
-	}
-	normalNames = [][]string{{"nx", "ny", "nz"}, {"normal_x", "normal_y", "normal_z"}, {"normalx", "normaly", "normalz"}}
 )
 
 // StoredType returns the type of a single value that a header names and declares: PCL's packed colour poses as a float.
@@ -29,7 +21,7 @@ func isPackedName(name string) bool {
 	return strings.EqualFold(name, "rgb") || strings.EqualFold(name, "rgba")
 }
 
-// AssignByName finds the coordinates, colours and normals among fields by their customary names, in any letter case.
+// AssignByName finds the coordinates, colours and normals among fields by their customary names, in any spelling.
 // The other fields become attributes under their own names.
 func (t *Table) AssignByName(fields []Field) error {
 	rest := fieldList(slices.Clone(fields))
@@ -39,8 +31,13 @@ func (t *Table) AssignByName(fields []Field) error {
 	if slices.ContainsFunc(rest, func(f Field) bool { return f.is("x") || f.is("y") || f.is("z") }) {
 		return fmt.Errorf("the fields %.200q name a coordinate twice; rename one", fieldList(fields).names())
 	}
-	if t.Colors = rest.take(colorNames...); t.Colors == nil {
+	if t.Colors = rest.take(attribute.ColorSpellings...); t.Colors == nil {
 		t.Colors = rest.takePackedColor()
+	} else if slices.ContainsFunc(rest, func(f Field) bool { return f.Name == attribute.FineColorNames[0] }) {
+		// In another spelling they have been through a program that did not keep them in step with the colours.
+		if fine := rest.take(attribute.FineColorNames); fine != nil {
+			t.Colors = fine
+		}
 	}
 	if t.Colors == nil {
 		t.shareHarmonics(rest)
@@ -50,7 +47,7 @@ func (t *Table) AssignByName(fields []Field) error {
 			t.Colors[i].Type = record.Uint8
 		}
 	}
-	if normals := rest.take(normalNames...); normals != nil {
+	if normals := rest.take(attribute.NormalSpellings...); normals != nil {
 		t.Attributes = append(t.Attributes, Field{Name: "normals", Shape: []int{3}, Columns: normals})
 	}
 	t.Attributes = append(t.Attributes, rest...)
@@ -74,7 +71,12 @@ func (t *Table) shareHarmonics(fields fieldList) {
 	}
 }
 
-func (f Field) is(name string) bool { return len(f.Columns) == 1 && strings.EqualFold(f.Name, name) }
+func (f Field) is(name string) bool {
+	if len(name) == 1 { // A coordinate's copy among CloudCompare's scalar fields is no second coordinate.
+		return len(f.Columns) == 1 && strings.EqualFold(f.Name, name)
+	}
+	return len(f.Columns) == 1 && attribute.Same(f.Name, name)
+}
 
 type fieldList []Field
 

@@ -75,6 +75,10 @@ type Table struct {
 	Viewpoint    *geom.Viewpoint
 	// Width and Height are those of an organised cloud.
 	Width, Height int
+	// ColorBits, Averaged and Omitted are as in a geom.Cloud. Without ColorBits, the colours' values decide.
+	ColorBits int
+	Averaged  bool
+	Omitted   []string
 	// FindsColorDepth says that the colours' values decide the Georeference's EightBitColor.
 	FindsColorDepth bool
 
@@ -126,17 +130,15 @@ func (t *Table) Pieces(ctx context.Context) iter.Seq2[*geom.Cloud, error] {
 // PiecesBelow yields the points, and those of the other arrays that are numbered below end.
 func (t *Table) PiecesBelow(ctx context.Context, end int) iter.Seq2[*geom.Cloud, error] {
 	return func(yield func(*geom.Cloud, error) bool) {
-		white, reference, err := float32(1), t.Georeference, error(nil)
+		white, err := float32(1), error(nil)
 		if end > record.Colors {
-			if white, err = t.findWhite(ctx); err == nil {
-				reference, err = t.GeoreferenceWithColorDepth(ctx)
-			}
+			white, err = t.findWhite(ctx)
 		}
 		if err != nil {
 			yield(nil, err)
 			return
 		}
-		decode := t.newDecoder(end, t.pieceRows(), white, reference)
+		decode := t.newDecoder(end, t.pieceRows(), white)
 		for rows, err := range t.blocks(ctx, t.pieceRows()) {
 			if err != nil {
 				yield(nil, err)
@@ -150,17 +152,12 @@ func (t *Table) PiecesBelow(ctx context.Context, end int) iter.Seq2[*geom.Cloud,
 }
 
 // Schema returns a cloud without points that is described like the first piece, but for the depth of its colours.
-func (t *Table) Schema() *geom.Cloud { return t.newDecoder(AllArrays, 0, 1, t.Georeference)(block{}) }
+func (t *Table) Schema() *geom.Cloud { return t.newDecoder(AllArrays, 0, 1)(block{}) }
 
-// GeoreferenceWithColorDepth returns the pieces' georeference, which may take a pass over the colours.
-func (t *Table) GeoreferenceWithColorDepth(ctx context.Context) (*geom.Georeference, error) {
-	if !t.FindsColorDepth || len(t.Colors) == 0 || t.Rows == 0 {
-		return t.Georeference, nil
-	}
+// SchemaWithColorDepth is described just like the first piece, which may take a pass over the colours.
+func (t *Table) SchemaWithColorDepth(ctx context.Context) (*geom.Cloud, error) {
 	white, err := t.findWhite(ctx)
-	reference := *t.Georeference
-	reference.EightBitColor = white == math.MaxUint8
-	return &reference, err
+	return t.newDecoder(AllArrays, 0, white)(block{}), err
 }
 
 // fields lists the points, and the other arrays that are numbered below end, by those numbers.
@@ -170,7 +167,7 @@ func (t *Table) fields(end int) []Field {
 }
 
 // newDecoder returns a function that decodes each block, of up to capacity rows, into the same storage.
-func (t *Table) newDecoder(end, capacity int, white float32, reference *geom.Georeference) func(block) *geom.Cloud {
+func (t *Table) newDecoder(end, capacity int, white float32) func(block) *geom.Cloud {
 	fields := t.fields(end)
 	storage := make([]any, len(fields))
 	for i, field := range fields {
@@ -183,16 +180,26 @@ func (t *Table) newDecoder(end, capacity int, white float32, reference *geom.Geo
 		}
 		storage[i] = element.Make(capacity * len(field.Columns))
 	}
-	rowSplits := t.RowSplits
+	rowSplits, reference := t.RowSplits, t.Georeference
+	if t.FindsColorDepth && t.Rows > 0 && t.colorBits(white) == 8 {
+		reference = new(*reference)
+		reference.EightBitColor = true
+	}
 	return func(rows block) *geom.Cloud {
-		piece := &geom.Cloud{RowSplits: slices.Clone(rowSplits), Frame: t.Frame, Georeference: reference, Viewpoint: t.Viewpoint, Width: t.Width, Height: t.Height}
+		piece := &geom.Cloud{
+			RowSplits: slices.Clone(rowSplits), Frame: t.Frame, Georeference: reference, Viewpoint: t.Viewpoint, Width: t.Width, Height: t.Height,
+			ColorBits: t.colorBits(white), Averaged: t.Averaged, Omitted: t.Omitted,
+		}
 		rowSplits = nil
 		for i, field := range fields {
 			switch {
 			case i == record.Points:
 				piece.Points = rows.array(field, storage[i])
 			case i != record.Colors:
-				piece.Attributes = append(piece.Attributes, geom.NamedArray{Name: field.Name, Array: rows.array(field, storage[i]), Role: field.Role, NoData: field.NoData})
+				piece.Attributes = append(piece.Attributes, geom.NamedArray{
+					Name: field.Name, Array: rows.array(field, storage[i]),
+					Role: field.Role, NoData: field.NoData, Description: field.Description, Packing: field.Packing,
+				})
 			case len(field.Columns) > 0:
 				piece.Colors = rows.array(field, storage[i]).Data.([]float32)
 				if t.harmonic {

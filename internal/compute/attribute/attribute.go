@@ -16,7 +16,7 @@ var known = []struct {
 	role   geom.Role
 	others []string
 }{
-	{"normals", geom.NormalRole, nil},
+	{"normals", geom.NormalRole, []string{"normal"}},
 	{"intensity", geom.MeasurementRole, nil},
 	{"nir", geom.MeasurementRole, []string{"infrared", "nearinfrared"}},
 	{"scan_angle", geom.MeasurementRole, nil},
@@ -38,6 +38,17 @@ var known = []struct {
 	{"withheld", geom.IDRole, []string{"withheldflag"}},
 	{"overlap", geom.IDRole, []string{"overlapflag"}},
 }
+
+// Values that files store as three columns have these names, in the spellings that Same allows.
+var (
+	ColorNames = []string{"red", "green", "blue"}
+	// FineColorNames are ours, for colour of more than 8 bits beside its rounded copy.
+	FineColorNames  = []string{"red_fine", "green_fine", "blue_fine"}
+	ColorSpellings  = [][]string{ColorNames, {"r", "g", "b"}, {"diffuse_red", "diffuse_green", "diffuse_blue"}}
+	NormalSpellings = [][]string{{"nx", "ny", "nz"}, {"normal_x", "normal_y", "normal_z"}}
+	// FlagNames are the bits of LAS's classification_flags, from the lowest, which PDAL and laspy hand out one by one.
+	FlagNames = []string{"synthetic", "key_point", "withheld", "overlap"}
+)
 
 // Other names count by their last word. docs/downsampling.md lists these.
 var (
@@ -85,11 +96,18 @@ func Same(a, b string) bool {
 }
 
 // Find returns the index of the attribute of exactly that name, or else of the first in another spelling, or -1.
+// Text is not found, since whatever looks for a name wants numbers.
 func Find(attributes []geom.NamedArray, name string) int {
-	if at := slices.IndexFunc(attributes, func(a geom.NamedArray) bool { return a.Name == name }); at >= 0 {
+	if at := slices.IndexFunc(attributes, func(a geom.NamedArray) bool { return a.Name == name && !IsText(a) }); at >= 0 {
 		return at
 	}
-	return slices.IndexFunc(attributes, func(a geom.NamedArray) bool { return Same(a.Name, name) })
+	return slices.IndexFunc(attributes, func(a geom.NamedArray) bool { return Same(a.Name, name) && !IsText(a) })
+}
+
+// IsText reports whether an attribute holds words.
+func IsText(a geom.NamedArray) bool {
+	_, isBytes := a.Data.([]uint8)
+	return isBytes && a.Role == geom.TextRole
 }
 
 // RoleOfName returns the role that a name alone gives an attribute, if it gives one.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/voxcast/voxcast/geom"
 )
@@ -12,7 +13,6 @@ import (
 var ErrMisfit = errors.New("a value does not fit its place in the record")
 
 // Encode fills little-endian records with the rows of arrays, from the given one on, or returns ErrMisfit.
-// A slot with a Scale must be an Int32.
 func (l *Layout) Encode(records []byte, arrays []geom.Array, row int) error {
 	if clear(records[:min(len(records), l.Stride)]); len(records) > 0 {
 		copy(records, l.Blank)
@@ -31,6 +31,8 @@ func (l *Layout) Encode(records []byte, arrays []geom.Array, row int) error {
 
 func (s Slot) encode(to, from strided, element Type, n int) (fits bool) {
 	switch {
+	case s.Scale != 0 && s.Type != Int32:
+		return encodePacked(to, from, element, n, s)
 	case s.Scale != 0 && element == Float32:
 		return encodeScaled[float32](to, from, n, s)
 	case s.Scale != 0:
@@ -71,6 +73,24 @@ func encodeScaled[From float32 | float64](to, from strided, n int, s Slot) bool 
 		*at[int32](to, i) = int32(step)
 	}
 	return true
+}
+
+// encodePacked is encodeScaled for the rarer stored types.
+func encodePacked(to, from strided, element Type, n int, s Slot) bool {
+	all := make([]float64, 2*n)
+	values, numbers := valuesIn(all, 0, 1, n), valuesIn(all, n, 1, n)
+	convert(values, Float64, from, element, n, false)
+	for i, value := range all[:n] {
+		if all[n+i] = (value - s.Bias) / s.Scale; s.Type.IsInteger() {
+			all[n+i] = Step(value, s.Scale, s.Bias)
+		}
+	}
+	if fits := convert(to, s.Type, numbers, Float64, n, s.Type.IsInteger()); !fits || s.Rounds {
+		return fits
+	}
+	convert(numbers, Float64, to, s.Type, n, false)
+	decodeScaled[float64](numbers, numbers, n, s.Scale, s.Bias)
+	return slices.Compare(all[:n], all[n:]) == 0
 }
 
 func encodeColors[To uint8 | uint16](to, from strided, n int, s Slot) bool {

@@ -2,6 +2,7 @@ package record
 
 import (
 	"encoding/binary"
+	"math"
 	"reflect"
 	"slices"
 	"unsafe"
@@ -59,6 +60,16 @@ func TypeOf(kind byte, size int) Type {
 	return 0
 }
 
+// TypeNamed returns the type whose String is name, or 0 if there is none.
+func TypeNamed(name string) Type {
+	for t := Bool; t <= Float64; t++ {
+		if t.String() == name {
+			return t
+		}
+	}
+	return 0
+}
+
 // ElementType returns the type that stores the elements of a geom.Array's data as they are.
 func ElementType(data any) Type {
 	for t := Bool; t <= Float64; t++ {
@@ -79,6 +90,34 @@ func (t Type) Kind() byte { return types[t].kind }
 
 // IsInteger reports whether t is a signed or unsigned integer.
 func (t Type) IsInteger() bool { return t.Kind() == 'i' || t.Kind() == 'u' }
+
+// Range returns the least value of an integer type, and the number after its greatest.
+func (t Type) Range() (least, end float64) {
+	if end = math.Ldexp(1, 8*t.Size()); t.Kind() == 'i' {
+		return -end / 2, end / 2
+	}
+	return 0, end
+}
+
+// Store returns the bytes of a number as a float32, a float64 or an integer, or nil if it is no such integer.
+func (t Type) Store(value float64) []byte {
+	var bits uint64
+	switch least, end := t.Range(); {
+	case t == Float32:
+		bits = uint64(math.Float32bits(float32(value)))
+	case t == Float64:
+		bits = math.Float64bits(value)
+	case value == end && t.Size() == 8: // The greatest integers of 64 bits round up to a float that is just past them.
+		bits = uint64(end/2)*2 - 1
+	case value != math.Trunc(value) || value < least || value >= end:
+		return nil
+	case value < 0:
+		bits = uint64(int64(value))
+	default:
+		bits = uint64(value)
+	}
+	return binary.LittleEndian.AppendUint64(nil, bits)[:t.Size()]
+}
 
 // Make returns a slice for n decoded values. Go has no float16, so those widen to float32.
 func (t Type) Make(n int) any { return reflect.MakeSlice(types[t].memory, n, n).Interface() }

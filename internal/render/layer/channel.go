@@ -37,6 +37,8 @@ func channelsOf(schema *geom.Cloud) (channels []*channel) {
 	for i, a := range schema.Attributes {
 		width, classLimit := record.Width(a.Shape), 0
 		switch role := attribute.RoleOf(a); {
+		case role == geom.TextRole:
+			continue
 		case role == geom.ClassRole, role == geom.IDRole && attribute.EndsLikeID(a.Name):
 			classLimit = mostClasses
 		case role == geom.IDRole:

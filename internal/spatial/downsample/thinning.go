@@ -26,7 +26,7 @@ type thinning struct {
 // newThinning takes ids, flags and times from one real point, so that no record is made up: that of the voxel's class.
 func newThinning(schema *geom.Cloud, options Options) *thinning {
 	t := &thinning{schema: record.Make(schema, 0), modes: []Mode{options.Position, options.Feature}, voter: voterOf(schema.Attributes)}
-	t.schema.Width, t.schema.Height = 0, 0
+	t.schema.Width, t.schema.Height, t.schema.Averaged = 0, 0, schema.Averaged || options.Feature == Mean
 	for _, a := range schema.Attributes {
 		switch role := attribute.RoleOf(a); {
 		case options.Feature == Nearest, role == geom.MeasurementRole, role == geom.NormalRole:

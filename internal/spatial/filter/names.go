@@ -15,11 +15,8 @@ import (
 )
 
 var (
-	axisNames  = []string{"x", "y", "z"}
-	colorNames = []string{"red", "green", "blue"}
-	// flagNames are those of the bits of classification_flags, from the lowest.
-	flagNames   = []string{"synthetic", "key_point", "withheld", "overlap"}
-	normalNames = []string{"nx", "ny", "nz", "normal_x", "normal_y", "normal_z"}
+	axisNames   = []string{"x", "y", "z"}
+	normalNames = slices.Concat(attribute.NormalSpellings...)
 	truthNames  = []string{"false", "true"}
 )
 
@@ -72,16 +69,16 @@ func find(schema *geom.Cloud, name string) (_ *value, width int) {
 	if axis := slices.Index(axisNames, strings.ToLower(name)); axis >= 0 {
 		return coordinate(schema, axis), 1
 	}
-	if channel := spellingIn(colorNames, name); channel >= 0 && schema.HasColor() {
+	if channel := spellingIn(attribute.ColorNames, name); channel >= 0 && schema.HasColor() {
 		return &value{kind: fieldValue, field: field{array: record.Colors, component: channel, stored: record.Float32}}, 1
 	}
 	if v, width := findAttribute(schema, name); v != nil {
-		if spellingIn(flagNames, name) >= 0 && v.stored == record.Uint8 {
+		if spellingIn(attribute.FlagNames, name) >= 0 && v.stored == record.Uint8 {
 			v.stored = record.Bool
 		}
 		return v, width
 	}
-	if flags, bit := flagsOf(schema), spellingIn(flagNames, name); flags != nil && bit >= 0 {
+	if flags, bit := flagsOf(schema), spellingIn(attribute.FlagNames, name); flags != nil && bit >= 0 {
 		flags.stored, flags.bit = record.Bool, 1<<bit
 		return flags, 1
 	}
@@ -119,7 +116,7 @@ func flagsOf(schema *geom.Cloud) *value {
 func namesOf(schema *geom.Cloud) string {
 	names := slices.Clone(axisNames)
 	if schema.HasColor() {
-		names = append(names, colorNames...)
+		names = append(names, attribute.ColorNames...)
 	}
 	for _, a := range schema.Attributes {
 		name := a.Name
@@ -132,7 +129,7 @@ func namesOf(schema *geom.Cloud) string {
 		names = append(names, name)
 	}
 	if flagsOf(schema) != nil {
-		names = append(names, flagNames...)
+		names = append(names, attribute.FlagNames...)
 	}
 	return strings.Join(names, ", ")
 }

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/crs"
 	"github.com/voxcast/voxcast/internal/spatial/outofcore"
 )
 
@@ -79,4 +80,13 @@ func firstPoint(ctx context.Context, c *outofcore.Cloud, otherwise geom.Vec3) (g
 		}
 	}
 	return otherwise, nil
+}
+
+// convertUnits has a cloud state the units that a scaling takes it to.
+func convertUnits(schema *geom.Cloud, m geom.Mat3) {
+	axes := m.Transpose()
+	var dropped string
+	if schema.Georeference, dropped = crs.Rescaled(schema.Georeference, axes[0].Length(), axes[2].Length()); dropped != "" {
+		schema.Omitted = append(slices.Clone(schema.Omitted), dropped)
+	}
 }

@@ -35,6 +35,7 @@ func Cloud(ctx context.Context, c *outofcore.Cloud, a geom.Affine) (*outofcore.C
 	if schema.Georeference, err = movedReference(ctx, c, a); err != nil {
 		return nil, err
 	}
+	convertUnits(&schema, a.Linear)
 	return c.Map(&schema, func(ctx context.Context, block *device.Cloud, _ int) (*device.Cloud, error) {
 		columns := map[int]*device.Column{}
 		for array, m := range moves {

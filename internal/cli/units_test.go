@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"os"
 	"strings"
 	"testing"
 
@@ -17,7 +18,7 @@ func writeLAS(t *testing.T, path string, x float64, reference geom.Georeference)
 	check(format.Write(t.Context(), path, cloud))
 }
 
-func TestCommandsThatMakeCubesWarnOfDegreesOnce(t *testing.T) {
+func TestCommandsThatMakeCubesNoteUnitsOnce(t *testing.T) {
 	path := sharedtest.Path(t, "data/las/epsg_4326.las")
 	inFolder(t)
 	voxcast(t, "convert --json -o twin.las", path).succeeded(t)
@@ -64,5 +65,40 @@ func TestALocalScanUnderAHeaderOfDegreesGetsNoWarning(t *testing.T) {
 		if got := voxcast(t, "grid local.las --size 1"); got.status != 0 || got.stderr != "" {
 			t.Errorf("a scan of %v gives %+v", corner, got)
 		}
+	}
+}
+
+func TestSummariesNameTheUnit(t *testing.T) {
+	inFolder(t)
+	writeLAS(t, "feet.las", 600_000, geom.Georeference{GeoKeys: []uint16{1, 1, 0, 1, 3072, 0, 1, 2992}})
+	voxcast(t, "convert feet.las --json -o feet.npz").succeeded(t)
+	check(os.WriteFile("feet.csv", []byte("X [ft],Y [ft],Z [ft]\n1,2,3\n"), 0o600))
+	for _, path := range []string{"feet.las", "feet.npz", "feet.csv"} {
+		for line, want := range map[string]string{
+			"downsample --size 0.5": "size 0.5 feet", "grid --size 1": "size 1 foot", "voxelize --size 1": "in feet", "info": "Unit        foot",
+			"render --size 2 --image 8x8 -o a.png": "size 2 feet", "transform --scale 0.3048 then grid --size 2": "size 2 metres",
+		} {
+			command, rest, _ := strings.Cut(line, " ")
+			if got := voxcast(t, command+" "+path+" "+rest); !strings.Contains(got.stdout, want) {
+				t.Errorf("%s of %s gives %+v, want %q", line, path, got, want)
+			}
+		}
+		voxcast(t, "grid --size 1 --json", path).printed(t, map[string]any{"unit": "foot"})
+	}
+}
+
+func TestMixedUnitsAndDegreesAreNoticedInEveryFormat(t *testing.T) {
+	inFolder(t)
+	writeLAS(t, "mixed.las", 600_000, geom.Georeference{GeoKeys: []uint16{1, 1, 0, 2, 3072, 0, 1, 2992, 4096, 0, 1, 5703}})
+	check(os.WriteFile("mixed.csv", []byte("x_ft,y_ft,z_m\n1,2,3\n"), 0o600))
+	check(os.WriteFile("degrees.csv", []byte("lon,lat,height\n1,2,3\n2,3,3\n"), 0o600))
+	for path, want := range map[string]string{"mixed.las": "transform --scale 1,1,3.280839895", "mixed.csv": "in feet but z in metres", "degrees.csv": "is in degrees"} {
+		voxcast(t, "downsample --size 1", path).noted(t, want)
+		voxcast(t, "convert --json -o same.npz", path).succeeded(t)
+		voxcast(t, "grid same.npz --size 1").noted(t, want)
+	}
+	voxcast(t, "transform mixed.las --scale 1,1,3.280839895 --json -o even.las").succeeded(t)
+	if got := voxcast(t, "grid even.las --size 1"); got.status != 0 || got.stderr != "" {
+		t.Errorf("after the advice, grid gives %+v", got)
 	}
 }

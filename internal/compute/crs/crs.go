@@ -1,4 +1,5 @@
-// Package crs compares coordinate systems. Writers state one system in many ways, so it goes by facts and not by text.
+// Package crs compares coordinate systems, and tells their units.
+// Writers state one system in many ways, so it goes by facts and not by text.
 package crs
 
 import (
@@ -6,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/voxcast/voxcast/geom"
 )
@@ -27,9 +29,10 @@ type System struct {
 // Of reads a system. Where a file has both forms, the text wins.
 func Of(reference *geom.Georeference) System {
 	s := System{facts: map[string]string{}, text: reference.WKT}
-	s.addKeys(reference.GeoKeys, reference.GeoDoubles)
-	s.addText(reference.WKT)
-	if len(s.facts) == 0 && !element.MatchString(s.text) {
+	s.addKeys(keysOf(reference))
+	if text := parse(reference.WKT); text != nil {
+		s.addText(text)
+	} else {
 		s.text = ""
 	}
 	return s
@@ -61,30 +64,30 @@ func (s System) Difference(other System) (ours, theirs string, differ bool) {
 	return "", "", false
 }
 
-// GeoTIFF's keys, and its values.
-const (
-	modelKey, rasterKey, geographicKey, projectedKey, verticalKey = 1024, 1025, 2048, 3072, 4096
-	unitKey, verticalUnitKey                                      = 3076, 4099
-	projectedModel, userDefined, doublesTag                       = 1, 32767, 34736
-)
-
-func (s System) addKeys(directory []uint16, doubles []float64) {
-	const entryLength = 4
-	values, isProjected := map[uint16]string{}, false
-	for at := entryLength; at+entryLength <= len(directory); at += entryLength {
-		key, place, value := directory[at], directory[at+1], directory[at+3]
-		isProjected = isProjected || (key == projectedKey && value != 0) || (key == modelKey && value == projectedModel)
-		switch {
-		case key == 0 || key == modelKey || key == rasterKey:
-		case place == doublesTag && int(value) < len(doubles):
-			values[key] = rounded(doubles[value])
-		case place == 0 && value != 0 && value != userDefined:
-			values[key] = strconv.Itoa(int(value))
+// addText takes the codes of the outermost systems, and the numbers that define the ellipsoid and the projection.
+func (s System) addText(text *node) {
+	for fact, keywords := range map[string][]string{horizontal: horizontalWords, vertical: verticalWords} {
+		if code := text.find(keywords...).code(); code != "" {
+			s.facts[fact] = code
 		}
+	}
+	if numbers := slices.Sorted(slices.Values(text.definingNumbers())); numbers != nil {
+		s.facts[parameters] = strings.Join(slices.Compact(numbers), " ")
+	}
+}
+
+func (s System) addKeys(k keys) {
+	values := map[uint16]string{}
+	for key, code := range k.codes {
+		values[key] = strconv.Itoa(code)
+	}
+	for key, value := range k.numbers {
+		values[key] = rounded(value)
 	}
 	for key, value := range values {
 		switch {
-		case key == projectedKey || (key == geographicKey && !isProjected):
+		case key == modelKey || key == rasterKey:
+		case key == projectedKey || (key == geographicKey && !k.isProjected):
 			s.facts[horizontal] = value
 		case key == verticalKey:
 			s.facts[vertical] = value

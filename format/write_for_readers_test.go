@@ -1,0 +1,58 @@
+package format_test
+
+import (
+	"math"
+	"strings"
+	"testing"
+
+	"github.com/voxcast/voxcast/format"
+	"github.com/voxcast/voxcast/geom"
+)
+
+func TestReadersTellTheDepthOfColors(t *testing.T) {
+	for want, colors := range map[int][]float32{8: {1, 0.2, 0}, 16: {1, 300.0 / 65535, 0}, 0: {1, 0.1234567, 0}} {
+		cloud := pointWith()
+		cloud.Colors = colors
+		for _, name := range []string{"a.ply", "a.pcd", "a.csv"} {
+			equal(t, rewritten(t, name, cloud).Vertices.ColorBits, want)
+		}
+	}
+}
+
+func TestMeansOfColorsGetTheDepthOfTheirSource(t *testing.T) {
+	for bits, white := range map[int]float64{8: 255, 16: 65535} {
+		cloud := pointWith()
+		cloud.Colors, cloud.ColorBits, cloud.Averaged = []float32{1, 0.1234567, 0}, bits, true
+		cloud.Georeference = &geom.Georeference{EightBitColor: bits == 8}
+		for _, name := range []string{"a.ply", "a.pcd", "a.csv", "a.las"} {
+			got := rewritten(t, name, cloud).Vertices
+			equal(t, got.ColorBits, bits)
+			equal(t, got.Colors[1], float32(math.Round(0.1234567*white))/float32(white))
+			equal(t, format.Losses(name, cloud), nil)
+		}
+		equal(t, strings.Contains(written(t, "a.ply", cloud), "property uchar red\n"), true)
+	}
+}
+
+func TestPCDHasFloat32CoordinatesWhereThatDoesNoHarm(t *testing.T) {
+	for name, c := range map[string]struct {
+		last            geom.Vec3
+		size, lost, say string
+	}{
+		"a sweep":        {geom.Vec3{100.1, 0, 0}, "4", "move by up to 1.5e-06", ""},
+		"whole and far":  {geom.Vec3{5e6, 0, 0}, "4", "", ""},
+		"on a map":       {geom.Vec3{5e6 + 0.1, 0, 0}, "8", "", "open3d.io"},
+		"tiny, or angle": {geom.Vec3{50.001, 0, 0}, "8", "", "open3d.io"},
+	} {
+		xyz := make([]float64, 3*5000)
+		for i := 0; i < len(xyz); i += 3 {
+			xyz[i] = 50
+		}
+		content, report := streamed(t, "a.pcd", geom.NewCloud(append(xyz, c.last[:]...)))
+		for _, pair := range [][2]string{{content[:200], "SIZE " + c.size}, {strings.Join(report.Lost, ""), c.lost}, {strings.Join(report.Warnings, ""), c.say}} {
+			if got, want := pair[0], pair[1]; !strings.Contains(got, want) || (got == "") != (want == "") {
+				t.Errorf("%s: got %q, want %q", name, got, want)
+			}
+		}
+	}
+}

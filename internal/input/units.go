@@ -1,0 +1,60 @@
+package input
+
+import (
+	"context"
+	"math"
+
+	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/crs"
+)
+
+// NoteUnits is for an operation that makes cubes of an item's points. It sets the reader's Unit, and warns of the first
+// item whose axes differ in theirs.
+func (r *Reader) NoteUnits(ctx context.Context, item *Item) {
+	units := item.Units(ctx)
+	if r.Unit.Name == "" {
+		r.Unit = units.Horizontal
+	} else if units.Horizontal.Name != "" && (crs.Units{Horizontal: r.Unit, Vertical: units.Horizontal}).AreMixed() {
+		r.Warnf("%s is in %s, but an earlier input is in %s; bring them to one unit with transform --scale", item.Name(), units.Horizontal.Plural(), r.Unit.Plural())
+	}
+	switch {
+	case r.warnedOfUnits:
+	case units.Horizontal.IsAngle():
+		r.warnedOfUnits = true
+		r.Warnf("%s is in degrees of longitude and latitude, so beside its height it is as thin as a line; reproject it to metres, such as UTM, with PDAL or las2las", item.names[0])
+	case units.AreMixed():
+		r.warnedOfUnits = true
+		r.Warnf("%s has x and y in %s but z in %s, so its voxels are not cubes; first bring z to that unit with transform --scale 1,1,%.10g",
+			item.names[0], units.Horizontal.Plural(), units.Vertical.Plural(), units.Vertical.Metres/units.Horizontal.Metres)
+	}
+}
+
+// Units returns those that the item states, but no degrees that its points speak against.
+func (item *Item) Units(ctx context.Context) crs.Units {
+	units := crs.UnitsOf(item.Schema.Georeference)
+	if units.Horizontal.IsAngle() && !item.looksLikeDegrees(ctx) {
+		return crs.Units{}
+	}
+	return units
+}
+
+// looksLikeDegrees goes by the first piece, and leaves its faults to the reading of the whole.
+// Scanners write a system of degrees over local coordinates, which a column named longitude does not hold.
+func (item *Item) looksLikeDegrees(ctx context.Context) bool {
+	for piece, err := range item.Points.Pieces(ctx) {
+		if err != nil || piece.Len() == 0 {
+			return false
+		}
+		box, _ := piece.Bounds()
+		return max(math.Abs(box.Min[0]), math.Abs(box.Min[1])) <= 360 && (item.Schema.Georeference.Unit != "" || isLand(box))
+	}
+	return false
+}
+
+// isLand tells land in degrees from a room, a part or a tree in metres: it is thin, or small and away from zero.
+func isLand(box geom.Box) bool {
+	const townDegrees, countyDegrees, leastSlenderness = 0.05, 2, 50
+	sides := box.Size()
+	width := max(sides[0], sides[1])
+	return width <= max(townDegrees, sides[2]/leastSlenderness) || (width <= countyDegrees && math.Hypot(box.Min[0], box.Min[1]) > 5*countyDegrees)
+}
