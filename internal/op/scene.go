@@ -5,13 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
-	"slices"
 
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/opaque"
 	"github.com/voxcast/voxcast/internal/input"
-	"github.com/voxcast/voxcast/internal/spatial/cells"
 	"github.com/voxcast/voxcast/internal/spatial/grid"
 	"github.com/voxcast/voxcast/raycast"
 	"github.com/voxcast/voxcast/voxel"
@@ -24,32 +22,29 @@ func (j *Job) buildScene(ctx context.Context, items input.Scene, size float64) (
 		if item.Mesh != nil {
 			geometries[i], counts.Triangles = item.Mesh, counts.Triangles+item.Mesh.Len()
 		} else if geometries[i], err = j.gridOf(ctx, item, size, &counts.gridCounts); err != nil {
-			return nil, counts, item.Blame(tooWideFirst(ctx, items, size, err))
+			return nil, counts, item.Blame(j.tooWideFirst(ctx, items, size, err))
 		}
 	}
 	scene, err = raycast.NewScene(ctx, j.Device, geometries...)
 	if bad, ok := errors.AsType[*raycast.GeometryError](err); ok {
-		return nil, counts, fmt.Errorf("%s: %w", items[bad.ID].Name(), tooWideFirst(ctx, items, size, bad.Err))
+		return nil, counts, fmt.Errorf("%s: %w", items[bad.ID].Name(), j.tooWideFirst(ctx, items, size, bad.Err))
 	}
 	j.Own(scene)
 	return scene, counts, err
 }
 
 // tooWideFirst replaces a refusal whose remedy would leave some cloud too wide for rays.
-func tooWideFirst(ctx context.Context, items input.Scene, size float64, refusal error) error {
-	widest := 0.0
+func (j *Job) tooWideFirst(ctx context.Context, items input.Scene, size float64, refusal error) error {
+	if !errors.Is(refusal, engine.ErrTooLarge) {
+		return refusal
+	}
+	var clouds []geom.Source
 	for _, item := range items {
-		if errors.Is(refusal, engine.ErrTooLarge) && item.Kind() == Cloud {
-			if box, err := item.Bounds(ctx); err == nil && !box.IsEmpty() {
-				sides := box.Size()
-				widest = max(widest, slices.Max(sides[:]))
-			}
+		if item.Kind() == Cloud {
+			clouds = append(clouds, item.Points)
 		}
 	}
-	if least := grid.LeastCastable(widest); size < least {
-		return grid.TooWide(math.Ceil(widest/size), fmt.Sprintf("use a size of at least %g", cells.SizeAbove(least)))
-	}
-	return refusal
+	return cmp.Or(grid.CheckCastable(ctx, opaque.Unwrap(j.Device), size, clouds...), refusal)
 }
 
 func (j *Job) gridOf(ctx context.Context, item *input.Item, size float64, counts *gridCounts) (grid *voxel.Grid, err error) {

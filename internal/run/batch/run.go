@@ -54,13 +54,15 @@ func (r Runner) Run(ctx context.Context, plan *Plan) (err error) {
 	var telling sync.Mutex
 	room := semaphore.NewWeighted(r.Room)
 	group, running := errgroup.WithContext(ctx)
-	group.SetLimit(inFlight())
+	// An item takes its place before its room, since one that waits for all the room keeps its place.
+	places := semaphore.NewWeighted(int64(inFlight()))
 	for _, item := range plan.Pending {
 		weight := max(1, min(r.Weight(item), r.Heaviest))
-		if room.Acquire(running, weight) != nil {
+		if places.Acquire(running, 1) != nil || room.Acquire(running, weight) != nil {
 			break
 		}
 		group.Go(func() error {
+			defer places.Release(1)
 			started := time.Now()
 			outcome := guarded(item, func() Outcome { return r.Work(running, item) })
 			defer outcome.Drafts.Discard()

@@ -71,14 +71,16 @@ func (c Census) About(size float64) float64 {
 	return min(about, most)
 }
 
+// adviceMargin is how far About may fall short.
+const adviceMargin = 1.5
+
 // LargerSize is the remedy for clouds that have more voxels of some size than there is room for. The size that it
 // names is no less than least.
 func LargerSize(size, least float64, room int, clouds ...Census) string {
-	const margin = 1.5
 	for size = cells.SizeAbove(max(size, least)); cells.CheckSize(size) == nil; {
 		total := 0.0
 		for _, cloud := range clouds {
-			total += min(float64(cloud.Points), margin*cloud.About(size))
+			total += min(float64(cloud.Points), adviceMargin*cloud.About(size))
 		}
 		if total <= float64(room) {
 			return fmt.Sprintf("use a size of at least %g", size)

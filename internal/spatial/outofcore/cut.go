@@ -51,7 +51,7 @@ func (v *Voxels) Cut(ctx context.Context) (err error) {
 			wanted.Close()
 			wanted = c.Only(record.Colors)
 		}
-		survey, err = takeSurvey(ctx, wanted)
+		survey, err = TakeSurvey(ctx, wanted)
 		if wanted.Close(); err != nil {
 			return err
 		}

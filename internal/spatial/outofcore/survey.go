@@ -60,7 +60,8 @@ func (s *Sampler) halve(rows []uint32) []uint32 {
 	return slices.DeleteFunc(rows, func(uint32) bool { return s.random.IntN(2) == 0 })
 }
 
-func takeSurvey(ctx context.Context, c *Cloud) (*Survey, error) {
+// TakeSurvey makes one pass over the cloud.
+func TakeSurvey(ctx context.Context, c *Cloud) (*Survey, error) {
 	s, sampler, taken := &Survey{}, NewSampler(c.most()), 0
 	sample := record.Make(c.Schema, min(sampleRows, c.most())+1)
 	err := c.Each(ctx, 0, func(block *device.Cloud) (err error) {

@@ -246,7 +246,7 @@ func (v *Voxels) workOnVoxel(points *Cloud, key uint64, work func(Part) error) e
 
 // cutAgain is for a range that the sample has misjudged, or that one cut into ranges could not make small enough.
 func (v *Voxels) cutAgain(ctx context.Context, points *Cloud, r keyRange, work func(Part) error, after func(rows int) error) error {
-	survey, err := takeSurvey(ctx, points)
+	survey, err := TakeSurvey(ctx, points)
 	if err != nil {
 		return err
 	}
