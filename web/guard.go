@@ -73,6 +73,8 @@ func (g guard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		g.serveByToken(w, r)
 	case !isLoopback(r.RemoteAddr) || !isLoopback(r.Host):
 		http.Error(w, "Without a token, the viewer answers only to localhost and loopback addresses.", http.StatusForbidden)
+	case !isOwnUser(r):
+		http.Error(w, "Without a token, the viewer answers only to the user who started it.", http.StatusForbidden)
 	default:
 		g.next.ServeHTTP(w, withRole(r, presenter))
 	}

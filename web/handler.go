@@ -39,7 +39,7 @@ type Options struct {
 	// Warn, if set, is told when a lost device has been replaced, stray points are left out, or voxels are made larger to fit.
 	Warn func(message string)
 	// With a token, the presenter's page is at /Token/ and the guests' at /GuestToken/.
-	// With neither, the page is at /, and open to every user of this machine, but to no other machine.
+	// With neither, the page is at /, for this machine alone: on Linux for its own user, and elsewhere for all users.
 	// They must differ, and need no escaping in a path.
 	Token, GuestToken string
 	// GuestURL is shown to the presenter as a link and a QR code.
