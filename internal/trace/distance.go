@@ -52,28 +52,47 @@ func (s *Scene) measureInto(ctx context.Context, answers []float32, points Point
 	if err != nil {
 		return err
 	}
-	if s.device.GPU == nil {
-		return s.eachPoint(ctx, points, answers, func(_ int, local bvh.Vec) float32 {
-			bits := uint32(nanBits)
-			if withDistance {
-				bits = math.Float32bits(s.worldDistance(s.meshes.Closest(local)))
-			}
-			if inside != nil && inside.holds(s.meshes, local) {
-				bits |= 1 << 31
-			}
-			return math.Float32frombits(bits)
-		})
+	behind, err := inside.behindSheets(ctx, s, points)
+	if err != nil {
+		return err
 	}
-	return s.eachPointBatch(ctx, points, answers, func(b *pointBatch) error {
-		if withDistance {
+	if s.device.GPU == nil {
+		return s.measureCPU(ctx, answers, points, withDistance, inside, behind)
+	}
+	return s.eachPointBatch(ctx, s.meshes, points, func(b *pointBatch) error {
+		if b.arrays["answers"] = prim.Filled(b.Job, b.count, nanBits); withDistance {
 			b.launch("closest", s.meshes.Kernel(closestKernel))
 		}
 		if inside != nil {
-			inside.flipSigns(s.meshes, b)
+			inside.flipSigns(b, rowsIn(behind, 1, b.first, b.count))
 		}
-		return nil
+		answers := answers[b.first:][:b.count]
+		if err := gpu.Download(b.Job, answers, b.arrays["answers"]); err != nil || inside == nil {
+			return err
+		}
+		return inside.settleSigns(ctx, b, answers)
 	})
 }
+
+func (s *Scene) measureCPU(ctx context.Context, answers []float32, points Points, withDistance bool, inside *insideTest, behind []int32) error {
+	return s.eachPoint(ctx, points, answers, func(i int, local bvh.Vec) float32 {
+		answer, turns := math.Float32frombits(nanBits), int32(0)
+		if withDistance {
+			const usualTies = 8
+			answer = s.worldDistance(s.meshes.Closest(local, make([]bvh.Nearest, 0, usualTies))[0])
+		}
+		if behind != nil {
+			turns = behind[i]
+		}
+		if inside != nil && inside.holds(s.meshes, local, turns) {
+			return negated(answer)
+		}
+		return answer
+	})
+}
+
+// negated flips the sign bit, of a NaN too.
+func negated(x float32) float32 { return math.Float32frombits(math.Float32bits(x) ^ 1<<31) }
 
 func (s *Scene) worldDistance(nearest bvh.Nearest) float32 {
 	return float32(math.Sqrt(nearest.Squared) / s.meshes.Scale)
@@ -111,57 +130,20 @@ func (s *Scene) closestInto(ctx context.Context, points Points, c *ClosestPoints
 	if err := parallel.For(ctx, points.count, 1<<14, func(_, first, end int) {
 		for i := first; i < end; i++ {
 			*(*[3]float64)(c.Points[3*i:]) = [3]float64{math.NaN(), math.NaN(), math.NaN()}
-			c.GeometryIDs[i], c.PrimitiveIDs[i] = InvalidID, InvalidID
+			c.GeometryIDs[i], c.PrimitiveIDs[i], c.Distance[i] = InvalidID, InvalidID, math.Float32frombits(nanBits)
 		}
 		clear(c.PrimitiveUVs[2*first : 2*end])
 		clear(c.Normals[3*first : 3*end])
 	}); err != nil {
 		return err
 	}
-	switch {
-	case s.meshes == nil:
+	if s.meshes == nil {
 		return s.measureInto(ctx, c.Distance, points, true, nil)
-	case s.device.GPU == nil:
-		return s.eachPoint(ctx, points, c.Distance, func(i int, local bvh.Vec) float32 {
-			nearest := s.meshes.Closest(local)
-			c.set(i, s.meshes, closestDetails{nearest.Point, nearest.Geometry, nearest.Normal(), nearest.Primitive, nearest.UV})
-			return s.worldDistance(nearest)
-		})
 	}
-	return s.eachPointBatch(ctx, points, c.Distance, func(b *pointBatch) error { return s.closestBatch(b, c) })
-}
-
-// closestDetails is one query's `details` in wgsl/trace/closest.wgsl.
-type closestDetails struct {
-	point     bvh.Vec
-	geometry  uint32
-	normal    bvh.Vec
-	primitive uint32
-	uv        [2]float32
-}
-
-func (c *ClosestPoints) set(i int, tree *bvh.Tree, d closestDetails) {
-	point := tree.World(d.point)
-	copy(c.Points[3*i:], point[:])
-	copy(c.Normals[3*i:], d.normal[:])
-	copy(c.PrimitiveUVs[2*i:], d.uv[:])
-	c.GeometryIDs[i], c.PrimitiveIDs[i] = d.geometry, d.primitive
-}
-
-func (s *Scene) closestBatch(b *pointBatch, c *ClosestPoints) error {
-	const words = 12
-	b.arrays["details"] = prim.Filled(b.Job, words*b.count, InvalidID)
-	b.launch("closest", s.meshes.Kernel(closestKernel).With("DETAILS", true))
-	details := make([]uint32, words*b.count)
-	if err := gpu.Download(b.Job, details, b.arrays["details"]); err != nil {
-		return err
-	}
-	for i := range b.count {
-		d := details[words*i:][:words]
-		f := func(word int) float32 { return math.Float32frombits(d[word]) }
-		if d[3] != InvalidID {
-			c.set(b.first+i, s.meshes, closestDetails{bvh.Vec{f(0), f(1), f(2)}, d[3], bvh.Vec{f(4), f(5), f(6)}, d[7], [2]float32{f(8), f(9)}})
-		}
-	}
-	return nil
+	return s.eachNearest(ctx, s.meshes, points, func(i int, _ bvh.Vec, ties []bvh.Nearest) {
+		nearest := &ties[0]
+		*(*[3]float64)(c.Points[3*i:]), *(*[3]float32)(c.Normals[3*i:]) = s.meshes.World(nearest.Point), nearest.Normal()
+		*(*[2]float32)(c.PrimitiveUVs[2*i:]), c.Distance[i] = nearest.UV, s.worldDistance(*nearest)
+		c.GeometryIDs[i], c.PrimitiveIDs[i] = nearest.Geometry, nearest.Primitive
+	})
 }

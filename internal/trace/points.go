@@ -11,7 +11,6 @@ import (
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
-	"github.com/voxcast/voxcast/internal/compute/prim"
 	"github.com/voxcast/voxcast/internal/spatial/bvh"
 )
 
@@ -101,19 +100,23 @@ func (s *Scene) eachPoint(ctx context.Context, points Points, answers []float32,
 	})
 }
 
-// pointBatch is some consecutive points, ready on a GPU, with an answer for each that starts as NaN.
+// pointBatch is some consecutive points, ready on a GPU beside a tree.
 type pointBatch struct {
 	*gpu.Job
 	first, count int
+	tree         *bvh.Tree
+	locals       []float32
 	arrays       gpu.Arrays
 	params       pointParams
 }
 
 // pointParams mirrors wgsl/lib/points.wgsl.
 type pointParams struct {
-	Count, Root, Samples uint32
-	Unit                 float32
+	Count, Root, Samples, Items uint32
+	Unit                        float32
 }
+
+func (b *pointBatch) local(i int) bvh.Vec { return bvh.Vec(b.locals[3*i:]) }
 
 func (b *pointBatch) launch(stage string, kernel gpu.Kernel) {
 	b.Stage(stage)
@@ -123,8 +126,7 @@ func (b *pointBatch) launch(stage string, kernel gpu.Kernel) {
 // spareLocals keeps the memory of a batch's points from one query to the next.
 var spareLocals = sync.Pool{New: func() any { return new([]float32) }}
 
-// eachPointBatch lets work fill "answers", and copies those to the host.
-func (s *Scene) eachPointBatch(ctx context.Context, points Points, answers []float32, work func(*pointBatch) error) error {
+func (s *Scene) eachPointBatch(ctx context.Context, tree *bvh.Tree, points Points, work func(*pointBatch) error) error {
 	spare := spareLocals.Get().(*[]float32)
 	defer spareLocals.Put(spare)
 	return inPieces(s.device, points.count, func(first, count int) (int, error) {
@@ -142,13 +144,11 @@ func (s *Scene) eachPointBatch(ctx context.Context, points Points, answers []flo
 			return 0, err
 		}
 		return first + count, s.device.GPU.Run(ctx, func(j *gpu.Job) error {
-			b := &pointBatch{Job: j, first: first, count: count}
-			b.params = pointParams{Count: uint32(count), Root: s.meshes.Root(), Unit: float32(1 / s.meshes.Scale)}
-			b.arrays = s.meshes.With(gpu.Arrays{"points": gpu.Upload(j, locals), "answers": prim.Filled(j, count, nanBits)})
-			if err := work(b); err != nil {
-				return err
-			}
-			return gpu.Download(j, answers[first:first+count], b.arrays["answers"])
+			return work(&pointBatch{
+				Job: j, first: first, count: count, tree: tree, locals: locals,
+				params: pointParams{Count: uint32(count), Root: tree.Root(), Unit: float32(1 / tree.Scale)},
+				arrays: tree.With(gpu.Arrays{"points": gpu.Upload(j, locals)}),
+			})
 		})
 	})
 }

@@ -53,10 +53,10 @@ type Scene struct {
 	paces   sync.Map  // a *schedule.Pace for each kind of query
 
 	// mutex guards what the signed queries and pictures work out when they first need it.
-	mutex    sync.Mutex
-	open     []uint32 // 1 for each mesh that is not closed
-	windings []*bvh.Winding
-	smooth   *smoothing
+	mutex  sync.Mutex
+	bodies [SignWinding + 1]*bodies
+	placed map[*bodies]*placedBodies
+	smooth *smoothing
 }
 
 // NewScene builds a scene on a device, or on the first of several. It copies meshes, and borrows grids.
@@ -145,8 +145,8 @@ func (s *Scene) Close() {
 	defer s.mutex.Unlock()
 	if !s.closed.Swap(true) && s.meshes != nil {
 		s.meshes.Close()
-		for _, winding := range s.windings {
-			winding.Dipoles.Free()
+		for _, placed := range s.placed {
+			placed.close(s)
 		}
 		if s.smooth != nil {
 			s.smooth.startsBuffer.Free()

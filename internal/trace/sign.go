@@ -12,7 +12,7 @@ import (
 // SignRule decides whether a point is inside the meshes.
 type SignRule int
 
-// The rules: parity for closed meshes and winding numbers for open ones, or one of them for all.
+// The rules: the one that suits each shell (see package shell), or parity or winding numbers for all.
 const (
 	SignAuto SignRule = iota
 	SignParity

@@ -1,5 +1,5 @@
-// A segment tree over the sorted triangles, which gives the union of any range's boxes, or with SUMS the sum of its
-// moments, in logarithmic time. Nodes get their boxes from it, so no workgroup has to see another's writes.
+// A segment tree over the sorted triangles, which gives the union of any range's boxes in logarithmic time. Nodes get
+// their boxes from it, so no workgroup has to see another's writes.
 // Of n triangles, entry n + i is triangle i, and entry i below n combines entries 2i and 2i + 1.
 
 struct Span { first: vec4f, second: vec4f }
@@ -16,11 +16,7 @@ fn store_span(entry: u32, span: Span) {
 }
 
 fn combine(a: Span, b: Span) -> Span {
-#if SUMS
-  return Span(a.first + b.first, a.second + b.second);
-#else
   return Span(min(a.first, b.first), max(a.second, b.second));
-#endif
 }
 
 // Combines the triangles from first to last, both included.

@@ -1,10 +1,10 @@
-// Flips the sign of each query from which most of the sample rays cross the closed meshes an odd number of times.
+// Flips the sign of each query from which most of the sample rays cross the meshes an odd number of times.
 // Ties on edges are broken, so a ray that passes through the surface there counts once, and one that grazes it 0 or 2 times.
 #include lib/points.wgsl
+#include lib/distances.wgsl
 #include lib/watertight.wgsl
 
 var<storage, read> directions: array<vec4f>;
-var<storage, read> by_winding: array<u32>;
 
 @compute @workgroup_size(THREADS)
 fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) me: u32) {
@@ -19,7 +19,7 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_inde
       for (var leaf = advance(&walk, query_of(ray)); leaf.first < leaf.end; leaf.first++) {
         let triangle = load_triangle(leaf.first);
         let crossing = cross_triangle(ray, triangle, true);
-        if crossing.found && crossing.t >= 0.0 { crossings += 1u - by_winding[triangle.geometry]; }
+        if crossing.found && crossing.t >= 0.0 { crossings++; }
       }
     }
     votes += crossings & 1u;

@@ -49,9 +49,7 @@ func (t *Tree) buildCPU(ctx context.Context) error {
 	t.triangles, t.nodes = make([]Triangle, n, n+fanOut/2), make([]node, n-1)
 	if err := parallel.For(ctx, n, blockSize, func(_, first, end int) {
 		for i := first; i < end; i++ {
-			index := order[i]
-			geometry := sort.Search(len(t.Splits), func(g int) bool { return t.Splits[g] > index }) - 1
-			t.triangles[i] = Triangle{t.triangle(int(index)), uint32(geometry), index - t.Splits[geometry], t.unseen[index/32]>>(index%32)&1 == 1}
+			t.triangles[i] = t.Triangle(order[i])
 		}
 	}); err != nil {
 		return err

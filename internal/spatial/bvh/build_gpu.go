@@ -43,14 +43,14 @@ func (t *Tree) buildGPU(j *gpu.Job) error {
 	a["triangles"], a["spans"] = j.Alloc(triangleBytes*n), j.Alloc(2*spanBytes*n)
 	launch(leavesKernel, []uint32{uint32(n), uint32(len(t.Splits) - 1)})
 	j.Free(a["vertices"], a["order"])
-	fillSpans(j, spansLevelKernel, a["spans"], n)
+	fillSpans(j, a["spans"], n)
 	a["nodes"] = j.Alloc(t.nodesBytes())
 	launch(t.Kernel(nodesKernel), uint32(n))
 	if t.hasCapsules {
 		j.Stage("capsules")
 		for end := range uint32(2) {
 			launch(endsKernel, []uint32{uint32(n), end})
-			fillSpans(j, spansLevelKernel, a["spans"], n)
+			fillSpans(j, a["spans"], n)
 			launch(capsulesKernel, []uint32{uint32(n), end})
 		}
 	}
@@ -64,10 +64,10 @@ func (t *Tree) buildGPU(j *gpu.Job) error {
 }
 
 // fillSpans completes the segment tree of wgsl/lib/spans.wgsl over n leaves.
-func fillSpans(j *gpu.Job, kernel gpu.Kernel, spans *gpu.Buffer, n int) {
+func fillSpans(j *gpu.Job, spans *gpu.Buffer, n int) {
 	for end := n; end > 1; end = (end + 1) / 2 {
 		first := (end + 1) / 2
-		j.Launch(kernel, gpu.Groups(end-first, gpu.Threads), []uint32{uint32(first), uint32(end)}, gpu.Arrays{"spans": spans})
+		j.Launch(spansLevelKernel, gpu.Groups(end-first, gpu.Threads), []uint32{uint32(first), uint32(end)}, gpu.Arrays{"spans": spans})
 	}
 }
 

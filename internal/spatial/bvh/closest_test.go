@@ -3,6 +3,7 @@ package bvh
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 )
 
@@ -12,11 +13,8 @@ func TestClosestFindsWhatTryingEveryTriangleFinds(t *testing.T) {
 		random := rand.New(rand.NewPCG(7, 0))
 		for i := range 20 {
 			corner := tree.triangles[random.IntN(tree.Len())].corners[i%3]
-			query, want := narrow(corner.wide().Add(gaussian(random).Scale(math.Ldexp(1, 2*i-8)))), Nearest{Squared: math.Inf(1)}
-			for k := range tree.triangles {
-				tree.triangles[k].improve(&want, query.wide())
-			}
-			if got := tree.Closest(query); got != want {
+			query := narrow(corner.wide().Add(gaussian(random).Scale(math.Ldexp(1, 2*i-8))))
+			if got, want := tree.Closest(query, nil), ClosestOf(tree.triangles, query, nil); len(got) == 0 || !slices.Equal(got, want) {
 				t.Fatalf("%s, from %v: got %+v, want %+v", name, query, got, want)
 			}
 		}

@@ -46,7 +46,7 @@ func (t *Tree) fitToRoom(ctx context.Context) error {
 	return t.checkRoom(ctx)
 }
 
-// checkRoom refuses a tree that cannot fit, with a budget in which it does. It follows buildGPU and NewWinding.
+// checkRoom refuses a tree that cannot fit, with a budget in which it does. It follows buildGPU, and leaves room for a Winding.
 func (t *Tree) checkRoom(ctx context.Context) error {
 	dev, n := t.device.GPU, t.Len()
 	budget, kept, err := dev.Room(ctx)
@@ -57,7 +57,7 @@ func (t *Tree) checkRoom(ctx context.Context) error {
 		throughout = []int{4 * len(t.Corners), 4 * len(t.Splits), 4 * len(t.unseen), 6 * 4, 16 * n, 8 * n, triangleBytes * n, 2 * spanBytes * n}
 		leaves     = slices.Concat(throughout, []int{4 * len(t.Vertices), 4 * n})
 		nodes      = slices.Concat(throughout, []int{t.nodesBytes(), 4 * len(t.Colors)})
-		winding    = []int{triangleBytes * n, t.nodesBytes(), spanBytes * n, 2 * spanBytes * n, 4 * len(t.Splits)}
+		winding    = []int{triangleBytes * n, t.nodesBytes(), triangleBytes * windingItems(n)}
 	)
 	if t.Colors != nil {
 		winding = append(winding, 4*len(t.Corners), 4*len(t.Splits), 4*len(t.Colors))

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sort"
 
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
@@ -33,6 +34,7 @@ type Soup struct {
 	Splits   []uint32 // each geometry's first triangle, and then their number
 	Colors   []float32
 	unseen   []uint32 // a bit for each triangle that rays pass through
+	dropped  []bool   // nil, or for each triangle whether a corner of it is not finite
 
 	// Slender says that long thin triangles, which boxes bound badly, are common enough to slow a walk.
 	Slender bool
@@ -184,6 +186,12 @@ func (s *Soup) corner(corner int) Vec { return Vec(s.Vertices[3*int(s.Corners[co
 
 func (s *Soup) triangle(i int) [3]Vec {
 	return [3]Vec{s.corner(3 * i), s.corner(3*i + 1), s.corner(3*i + 2)}
+}
+
+// Triangle returns the triangle of an index that counts through all geometries.
+func (s *Soup) Triangle(index uint32) Triangle {
+	geometry := sort.Search(len(s.Splits), func(g int) bool { return s.Splits[g] > index }) - 1
+	return Triangle{s.triangle(int(index)), uint32(geometry), index - s.Splits[geometry], s.unseen[index/32]>>(index%32)&1 == 1, s.dropped != nil && s.dropped[index]}
 }
 
 // Color returns the blend of a triangle's vertex colours. The soup must have colours.

@@ -6,6 +6,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/device"
@@ -44,6 +45,9 @@ type Tree struct {
 	Buffers gpu.Arrays
 	// hasCapsules says that the nodes on a GPU have the second bounds of wgsl/lib/capsules.wgsl.
 	hasCapsules bool
+
+	hostMutex sync.Mutex
+	host      *Tree // see OnHost
 }
 
 type node struct {
@@ -55,7 +59,7 @@ type node struct {
 type Triangle struct {
 	corners             [3]Vec
 	Geometry, Primitive uint32
-	unseen              bool
+	unseen, dropped     bool
 }
 
 // areaNormal is in float64, where no product of the corners underflows.

@@ -5,100 +5,103 @@ import (
 	"math"
 
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/compute/gpu"
+	"github.com/voxcast/voxcast/internal/compute/device"
 )
 
-// radiiAway is how far from a node, in its own radii, its dipole stands for its triangles.
-const radiiAway = 3
+// radiiAway is how far from a node along some axis, in its own radii, its dipole stands for its triangles.
+const radiiAway = 2.5
 
-// Winding holds what generalised winding numbers need, for some of a tree's geometries.
-type Winding struct {
-	tree *Tree
-	// ByWinding is 1 for each geometry that counts, and 0 for the others.
-	ByWinding []uint32
-	dipoles   []dipole
-	// Dipoles is dipoles on a GPU.
-	Dipoles *gpu.Buffer
+// Winding gives a soup's generalised winding numbers. It is a tree in the order of a walk, in which each node comes
+// before what it holds. The host makes it for every device, so that all of them approximate alike.
+type Winding []windingItem
+
+// windingItem is a triangle, or a node if skip is not 0. It mirrors `items` in wgsl/trace/inside_winding.wgsl.
+type windingItem struct {
+	// A node has its centroid in a, and the sum of area times normal in b.
+	a     Vec
+	skip  uint32 // the item after the node's last
+	b     Vec
+	reach float32 // within which the node must be opened
+	c     Vec
+	_     uint32
 }
 
-type dipole struct {
-	center, areaNormal Vec
-	// nearSquared is the squared distance within which the node must be opened.
-	nearSquared float32
+// moments are sums over triangles of their area times 1, their centroid and their normal.
+type moments struct {
+	area               float64
+	centroids, normals geom.Vec3
 }
 
-// NewWinding sums the dipoles of a tree's nodes, on its device.
-func (t *Tree) NewWinding(ctx context.Context, byWinding []uint32) (*Winding, error) {
-	w := &Winding{tree: t, ByWinding: byWinding}
-	if t.device.GPU == nil {
-		w.dipoles = make([]dipole, len(t.nodes))
-		w.sum(ctx, t.Root())
-		return w, ctx.Err()
+// NewWinding takes a soup that is not empty.
+func NewWinding(ctx context.Context, soup *Soup) (Winding, error) {
+	tree, err := Build(ctx, new(device.Device), soup)
+	if err != nil {
+		return nil, err
 	}
-	return w, t.device.GPU.Run(ctx, func(j *gpu.Job) error {
-		n, groups := t.Len(), gpu.Groups(t.Len(), gpu.Threads)
-		w.Dipoles = j.Alloc(spanBytes * n)
-		j.Keep(w.Dipoles)
-		arrays := t.With(gpu.Arrays{"by_winding": gpu.Upload(j, byWinding), "spans": j.Alloc(2 * spanBytes * n), "dipoles": w.Dipoles})
-		j.Stage("dipoles")
-		j.Launch(dipoleLeavesKernel, groups, uint32(n), arrays.For(dipoleLeavesKernel))
-		fillSpans(j, spansLevelKernel.With("SUMS", true), arrays["spans"], n)
-		j.Launch(t.Kernel(dipoleNodesKernel), groups, []uint32{uint32(n), math.Float32bits(radiiAway)}, arrays.For(dipoleNodesKernel))
-		return nil
-	})
+	w := make(Winding, 0, windingItems(soup.Len()))
+	w.add(ctx, tree, tree.Root())
+	return w, ctx.Err()
 }
 
-// sum fills the dipoles below a link, and returns its moments.
-func (w *Winding) sum(ctx context.Context, link uint32) (area float64, areaCentroid, areaNormal geom.Vec3) {
+// windingItems is the most that so many triangles take.
+func windingItems(triangles int) int { return 2 * triangles }
+
+// Words returns the memory that a GPU reads.
+func (w Winding) Words() []uint32 { return device.Reinterpret[uint32](w) }
+
+// add appends what lies below a link.
+func (w *Winding) add(ctx context.Context, tree *Tree, link uint32) (m moments) {
 	if link >= leaf {
-		t := &w.tree.triangles[link-leaf]
-		areaNormal = t.areaNormal().Scale(float64(w.ByWinding[t.Geometry]))
-		area = areaNormal.Length()
-		return area, t.corners[0].wide().Add(t.corners[1].wide()).Add(t.corners[2].wide()).Scale(area / 3), areaNormal
+		t := &tree.triangles[link-leaf]
+		*w = append(*w, windingItem{a: t.corners[0], b: t.corners[1], c: t.corners[2]})
+		normal := t.areaNormal()
+		return moments{normal.Length(), t.corners[0].wide().Add(t.corners[1].wide()).Add(t.corners[2].wide()).Scale(normal.Length() / 3), normal}
 	}
-	if ctx.Err() != nil {
-		return area, areaCentroid, areaNormal
+	if Interrupted(ctx, int(link)) != nil {
+		return m
 	}
-	n := &w.tree.nodes[link]
+	n, at := &tree.nodes[link], len(*w)
+	*w = append(*w, windingItem{})
 	for _, child := range n.children {
-		a, c, normal := w.sum(ctx, child)
-		area, areaCentroid, areaNormal = area+a, areaCentroid.Add(c), areaNormal.Add(normal)
+		part := w.add(ctx, tree, child)
+		m = moments{m.area + part.area, m.centroids.Add(part.centroids), m.normals.Add(part.normals)}
 	}
-	d := dipole{nearSquared: -1}
-	if area > 0 {
-		d = dipole{center: narrow(areaCentroid.Scale(1 / area)), areaNormal: narrow(areaNormal)}
-		var b box
-		b.join(&n.boxes)
-		for axis, x := range d.center {
-			reach := radiiAway * max(x-b[0][axis], b[1][axis]-x)
-			d.nearSquared += reach * reach
-		}
+	if m.area == 0 {
+		*w = (*w)[:at]
+		return m
 	}
-	w.dipoles[link] = d
-	return area, areaCentroid, areaNormal
+	var b box
+	b.join(&n.boxes)
+	center, corner := narrow(m.centroids.Scale(1/m.area)), geom.Vec3{}
+	for axis, x := range center {
+		corner[axis] = float64(max(x-b[0][axis], b[1][axis]-x))
+	}
+	(*w)[at] = windingItem{a: center, skip: uint32(len(*w)), b: narrow(m.normals), reach: float32(radiiAway * corner.Length())}
+	return m
 }
 
-// Encloses reports whether the geometries wind around a point more than half a time, either way round.
-func (w *Winding) Encloses(query Vec) bool {
-	return math.Abs(w.solidAngle(w.tree.Root(), query.wide())) > 2*math.Pi
+// Turns returns how many times the triangles wind around a point.
+func (w Winding) Turns(query Vec) float64 {
+	p, angle := query.wide(), 0.0
+	for i := 0; i < len(w); i++ {
+		item := &w[i]
+		if item.skip == 0 {
+			angle += solidAngle(item.a.wide().Sub(p), item.b.wide().Sub(p), item.c.wide().Sub(p))
+		} else if way := (Vec{item.a[0] - query[0], item.a[1] - query[1], item.a[2] - query[2]}); way.reach() > item.reach {
+			x, y, z := item.a.from(&query)
+			squared := x*x + y*y + z*z
+			angle += (x*float64(item.b[0]) + y*float64(item.b[1]) + z*float64(item.b[2])) / (squared * math.Sqrt(squared))
+			i = int(item.skip) - 1
+		}
+	}
+	return angle / (4 * math.Pi)
 }
 
-func (w *Winding) solidAngle(link uint32, p geom.Vec3) float64 {
-	if link >= leaf {
-		t := &w.tree.triangles[link-leaf]
-		a, b, c := t.corners[0].wide().Sub(p), t.corners[1].wide().Sub(p), t.corners[2].wide().Sub(p)
-		volume := a.Dot(b.Cross(c))
-		if w.ByWinding[t.Geometry] == 0 || volume == 0 {
-			return 0
-		}
-		la, lb, lc := a.Length(), b.Length(), c.Length()
-		return 2 * math.Atan2(volume, la*lb*lc+a.Dot(b)*lc+b.Dot(c)*la+c.Dot(a)*lb)
+func solidAngle(a, b, c geom.Vec3) float64 {
+	volume := a.Dot(b.Cross(c))
+	if volume == 0 {
+		return 0
 	}
-	d := &w.dipoles[link]
-	offset := d.center.wide().Sub(p)
-	if squared := max(offset.Dot(offset), 1e-60); squared > float64(d.nearSquared) {
-		return offset.Dot(d.areaNormal.wide()) / (squared * math.Sqrt(squared))
-	}
-	children := w.tree.nodes[link].children
-	return w.solidAngle(children[0], p) + w.solidAngle(children[1], p)
+	la, lb, lc := a.Length(), b.Length(), c.Length()
+	return 2 * math.Atan2(volume, la*lb*lc+a.Dot(b)*lc+b.Dot(c)*la+c.Dot(a)*lb)
 }

@@ -1,0 +1,55 @@
+// A point against boxes and triangles. The walk takes the nearer child first, and passes over any that is further
+// than the query's least_squared.
+#include lib/bvh_walk.wgsl
+
+struct Query { point: vec3f, least_squared: f32 }
+
+fn squared_gap(point: vec3f, box: Box, node: u32, side: u32) -> f32 {
+  var gap = squared(point - clamp(point, box.low, box.high));
+#if SLENDER
+  let to_capsule = clearance(load_capsule(node, side), point);
+  gap = max(gap, to_capsule * to_capsule);
+#endif
+  return gap;
+}
+
+fn choose(query: Query, index: u32, node: Node) -> Choice {
+  let left = squared_gap(query.point, node.left_box, index, 0u);
+  let right = squared_gap(query.point, node.right_box, index, 1u);
+  return Choice(left <= query.least_squared, right <= query.least_squared, right < left);
+}
+
+// A point of a triangle, and its squared distance from the query.
+struct Candidate { uv: vec2f, squared: f32 }
+
+fn along_edge(to_query: vec3f, edge: vec3f, start: vec2f, end: vec2f) -> Candidate {
+  let share = saturate(dot(to_query, edge) / max(squared(edge), 1e-37));
+  return Candidate(mix(start, end, share), squared(to_query - share * edge));
+}
+
+fn nearer(a: Candidate, b: Candidate) -> Candidate {
+  if b.squared < a.squared { return b; }
+  return a;
+}
+
+// The nearest point is the query's foot on the plane if that lies inside, and otherwise on an edge. The foot on a
+// sliver is too uncertain to be taken without a look at the edges.
+fn nearest_on(triangle: Triangle, query: vec3f) -> Candidate {
+  let ab = triangle.b - triangle.a;
+  let ac = triangle.c - triangle.a;
+  let to_query = query - triangle.a;
+  let normal = cross(ab, ac);
+  let size = largest(abs(normal));
+  var best = Candidate(vec2(0.0), 3e38);
+  if size > 1e-37 {
+    let scaled = normal / size;
+    let uv = vec2(dot(cross(to_query, ac), scaled), dot(cross(ab, to_query), scaled)) / dot(normal, scaled);
+    if uv.x >= 0.0 && uv.y >= 0.0 && uv.x + uv.y <= 1.0 {
+      best = Candidate(uv, squared(to_query - uv.x * ab - uv.y * ac));
+      if size > 0.01 * max(squared(ab), squared(ac)) { return best; }
+    }
+  }
+  best = nearer(best, along_edge(to_query, ab, vec2(0.0), vec2(1.0, 0.0)));
+  best = nearer(best, along_edge(to_query, ac, vec2(0.0), vec2(0.0, 1.0)));
+  return nearer(best, along_edge(query - triangle.b, triangle.c - triangle.b, vec2(1.0, 0.0), vec2(0.0, 1.0)));
+}
