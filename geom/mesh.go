@@ -1,5 +1,7 @@
 package geom
 
+import "slices"
+
 // Mesh is a set of triangles over shared vertices.
 type Mesh struct {
 	// Vertices may have colours, which a ray's hit blends.
@@ -18,4 +20,23 @@ func (m *Mesh) Len() int { return len(m.Triangles) / 3 }
 func (m *Mesh) Bounds() Box {
 	box, _ := m.Vertices.Bounds()
 	return box
+}
+
+// Finite returns the mesh without the triangles that have a corner that is not finite, which every operation on
+// surfaces leaves out. The result shares the vertices, and is m itself if all of those are finite.
+func (m *Mesh) Finite() *Mesh {
+	if _, finite := m.Vertices.Bounds(); finite == m.Vertices.Len() {
+		return m
+	}
+	isBroken := func(vertex uint32) bool {
+		return int(vertex) < m.Vertices.Len() && !m.Vertices.Point(int(vertex)).IsFinite()
+	}
+	kept := *m
+	kept.Triangles = make([]uint32, 0, len(m.Triangles))
+	for corners := range slices.Chunk(m.Triangles, 3) {
+		if !slices.ContainsFunc(corners, isBroken) {
+			kept.Triangles = append(kept.Triangles, corners...)
+		}
+	}
+	return &kept
 }

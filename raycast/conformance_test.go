@@ -176,10 +176,11 @@ func TestDistanceGivesOpen3DsAnswers(t *testing.T) {
 	})
 }
 
-// signOptions returns the options that must give Open3D's sign: SignAuto departs from it on open meshes.
+// signOptions returns the options that must give Open3D's sign: SignAuto departs from it on open meshes, and where
+// several overlap.
 func (c recorded) signOptions(t *testing.T) []raycast.SignOptions {
 	options := []raycast.SignOptions{{Rule: raycast.SignParity, Samples: c.Params.Samples}}
-	if len(must(c.scene.OpenMeshes(t.Context()))) == 0 {
+	if len(must(c.scene.OpenMeshes(t.Context()))) == 0 && !strings.HasPrefix(c.Case, "several") {
 		options = append(options, raycast.SignOptions{Samples: c.Params.Samples})
 	}
 	return options

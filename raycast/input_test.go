@@ -1,6 +1,7 @@
 package raycast_test
 
 import (
+	"context"
 	"errors"
 	"math"
 	"slices"
@@ -8,9 +9,11 @@ import (
 
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/diagnose/oracle"
 	"github.com/voxcast/voxcast/internal/testkit/devicetest"
 	"github.com/voxcast/voxcast/raycast"
 	"github.com/voxcast/voxcast/tensor"
+	"github.com/voxcast/voxcast/voxel"
 )
 
 func TestABadMeshIsAnErrorThatNamesIt(t *testing.T) {
@@ -24,8 +27,7 @@ func TestABadMeshIsAnErrorThatNamesIt(t *testing.T) {
 		"an index past the end": {meshOf(corners(0), 0, 1, 3), "vertex 3"},
 		"the largest index":     {meshOf(corners(0), 0, 1, 2, 0, math.MaxUint32, 2), "4294967295"},
 		"no vertices":           {meshOf([]float32{}, 0, 0, 0), "vertex 0"},
-		"a NaN":                 {meshOf(convert[float32](corners(math.NaN())), 0, 1, 2), "finite"},
-		"an infinity":           {meshOf(corners(-inf), 0, 1, 2), "finite"},
+		"a NaN and a bad index": {meshOf(corners(math.NaN()), 0, 1, 2, 0, 1, 3), "triangle 1 uses vertex 3"},
 		"beyond float32":        {meshOf(corners(1e300), 0, 1, 2), ""},
 		"four indices":          {meshOf(corners(0), 0, 1, 2, 0), ""},
 		"flat vertices":         {&geom.Mesh{Vertices: geom.Cloud{Points: geom.NewArray(make([]float32, 6), 3, 2)}, Triangles: []uint32{0, 1, 2}}, ""},
@@ -203,5 +205,28 @@ func TestAResidentCastKeepsOnlyItsFields(t *testing.T) {
 		unknown := raycast.CastOptions{Fields: raycast.FieldT | 1<<20}
 		wantError(t, errorOf(scene.Cast(ctx, ray, unknown)), "0x100000")
 		wantError(t, errorOf(scene.CastResident(ctx, ray, unknown)), "0x100000")
+	})
+}
+
+func TestTrianglesWithCornersThatAreNotFiniteAreDroppedAndCounted(t *testing.T) {
+	broken := []oracle.Triangle{{{math.NaN(), 0, 0}, {}, {50, 0, 0}}, {{}, {1, -inf, 1}, {2, 2, 2}}}
+	mesh := soup(slices.Concat(broken, trianglesOf(cube()), broken[:1])...)
+	devicetest.Each(t, func(t *testing.T, device *engine.Device) {
+		ctx, scene := t.Context(), newScene(t, device, soup(broken...), mesh)
+		if scene.Dropped() != 5 || scene.Bounds() != cube().Bounds() || len(must(scene.OpenMeshes(ctx))) > 0 {
+			t.Errorf("%d were dropped, and the bounds are %v", scene.Dropped(), scene.Bounds())
+		}
+		list := must(scene.List(ctx, fromRows([]float32{1.5, 0.25, 3, 0, 0, -1}), raycast.Window{}))
+		agree(t, "hit", list.PrimitiveIDs, []uint32{12, 2}, nil, exactly)
+		closest := must(scene.Closest(ctx, pointRows([]float32{-1, -1, -1})))
+		agree(t, "closest", slices.Concat(closest.GeometryIDs, closest.PrimitiveIDs), []uint32{1, 2}, nil, exactly)
+		agree(t, "distance", must(scene.SignedDistance(ctx, pointRows([]float32{1, 1, 0.5, 40, 0, 0}), raycast.SignOptions{})), []float32{-0.5, 38}, nil, within(1e-5))
+		for want, build := range map[int]func(context.Context, *engine.Device, *geom.Mesh, voxel.GridOptions) (*voxel.Grid, error){8: raycast.SolidGrid, 26: voxel.GridFromMesh} {
+			grid := must(build(ctx, device, mesh, voxel.GridOptions{Size: 1}))
+			if grid.Len() != want || grid.Dropped() != 3 {
+				t.Errorf("%d voxels, want %d, and %d triangles were dropped", grid.Len(), want, grid.Dropped())
+			}
+			_ = grid.Close()
+		}
 	})
 }

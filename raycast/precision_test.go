@@ -12,6 +12,7 @@ import (
 	"github.com/voxcast/voxcast/internal/diagnose/workload"
 	"github.com/voxcast/voxcast/internal/testkit/devicetest"
 	"github.com/voxcast/voxcast/raycast"
+	"github.com/voxcast/voxcast/tensor"
 )
 
 func TestAGrazingHitOnASliverLiesOnTheRay(t *testing.T) {
@@ -62,9 +63,14 @@ func TestNoRayFromAfarPassesThroughASlenderMesh(t *testing.T) {
 		rays = append(rays, flatten(inside.Sub(direction.Scale(math.Pow(10, 1+4*random.Float64()))), direction)...)
 	}
 	devicetest.Each(t, func(t *testing.T, device *engine.Device) {
-		for i, count := range must(newScene(t, device, rod).Count(t.Context(), fromRows(rays), raycast.Window{})) {
-			if count == 0 || count%2 != 0 {
-				t.Fatalf("ray %v crosses %d times", rays[6*i:][:6], count)
+		// Rays in a tensor are not moved up to the scene.
+		scene, resident := newScene(t, device, rod), must(tensor.From(t.Context(), device, convert[float32](rays), len(rays)/6, 6))
+		defer func() { _ = resident.Close() }()
+		for _, source := range []raycast.Rays{fromRows(rays), raycast.FromTensor(resident)} {
+			for i, count := range must(scene.Count(t.Context(), source, raycast.Window{})) {
+				if count == 0 || count%2 != 0 {
+					t.Fatalf("ray %v crosses %d times", rays[6*i:][:6], count)
+				}
 			}
 		}
 	})
@@ -85,5 +91,36 @@ func TestALongListOfRaysHasTheHitsOfItsParts(t *testing.T) {
 		if !slices.Equal(got.T, slices.Repeat(want.T, repeats)) || !slices.Equal(got.PrimitiveIDs, slices.Repeat(want.PrimitiveIDs, repeats)) {
 			t.Error("the hits differ")
 		}
+	})
+}
+
+func TestARayFromFarAwayHitsWhatItAimsAt(t *testing.T) {
+	var rays, wantT []float64
+	for _, away := range []float64{3, 1e5, 1e8, 1e10, 1e12} {
+		for _, direction := range []geom.Vec3{{0, 0, -1}, {0.3, -0.2, -0.9}, {-3, 1, -7}} {
+			rays, wantT = append(rays, flatten(geom.Vec3{1.5, 0.5, 2}.Sub(direction.Scale(away)), direction)...), append(wantT, away)
+		}
+	}
+	rays, wantT = append(rays, 1.5, 0.5, 1e30, 0, 0, -1), append(wantT, 1e30)
+	past := fromRows([]float64{2.01 - 1e10, 0.5, -1e10, 1, 0, 1, 1, 3, 1e10, 0, 0, -1, 1, 1, 1e10, 0, 0, 1})
+	camera := geom.Orthographic{Eye: geom.Vec3{1, 1, 1e10}, Rotation: geom.Mat3{{1, 0, 0}, {0, -1, 0}, {0, 0, -1}}, PixelSize: 1.5, Width: 4, Height: 1}
+	devicetest.Each(t, func(t *testing.T, device *engine.Device) {
+		ctx, scene := t.Context(), newScene(t, device, cube())
+		hits, list := must(scene.Cast(ctx, fromRows(rays), raycast.CastOptions{})), must(scene.List(ctx, fromRows(rays), raycast.Window{}))
+		resident := must(scene.CastResident(ctx, fromRows(rays), raycast.CastOptions{Fields: raycast.FieldT}))
+		defer func() { _ = resident.Close() }()
+		agree(t, "resident t", must(resident.T.Read(ctx)), hits.T, nil, exactly)
+		for i, want := range wantT {
+			if !near(hits.T[i:i+1], []float64{want}, 1e-6*want) || hits.PrimitiveIDs[i] != 10 || !near(hits.PrimitiveUVs[2*i:][:2], []float64{0.5, 0.25}, 1e-3) {
+				t.Errorf("ray %v hits triangle %d at t %g and uv %v", rays[6*i:][:6], hits.PrimitiveIDs[i], hits.T[i], hits.PrimitiveUVs[2*i:][:2])
+			}
+			if at := list.RaySplits[i]; list.RaySplits[i+1] != at+2 || list.T[at] != hits.T[i] || list.PrimitiveIDs[at] != 10 {
+				t.Errorf("ray %v has a wrong list", rays[6*i:][:6])
+			}
+		}
+		agree(t, "count", must(scene.Count(ctx, fromRows(rays), raycast.Window{})), slices.Repeat([]int32{2}, len(wantT)), nil, exactly)
+		agree(t, "a miss", must(scene.Occluded(ctx, past, raycast.Window{})), []bool{false, false, false}, nil, exactly)
+		agree(t, "a pixel", must(scene.Occluded(ctx, raycast.FromOrthographic(camera), raycast.Window{TNear: 1})), []bool{false, true, true, false}, nil, exactly)
+		agree(t, "a short ray", must(scene.Occluded(ctx, raycast.FromOrthographic(camera), raycast.Window{TFar: new(9e9)})), make([]bool, 4), nil, exactly)
 	})
 }

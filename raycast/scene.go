@@ -89,8 +89,11 @@ func NewScene(ctx context.Context, dev *engine.Device, geometries ...Geometry) (
 // Bounds returns the box around all triangles and voxels.
 func (s *Scene) Bounds() geom.Box { return s.inner().Bounds() }
 
-// OpenMeshes returns the ids of the meshes that are not closed: with coincident vertices merged, they have an edge
-// that an odd number of triangles share.
+// Dropped returns how many triangles were left out for a corner that is not finite. The others keep their ids.
+func (s *Scene) Dropped() int { return s.inner().Dropped() }
+
+// OpenMeshes returns the ids of the meshes that are not closed: with coincident vertices merged and doubled faces taken
+// once, they have a hole or a rim.
 func (s *Scene) OpenMeshes(ctx context.Context) ([]int, error) {
 	ids, err := s.inner().OpenMeshes(ctx)
 	return ids, publicError(err)

@@ -10,8 +10,9 @@ import (
 type SignRule int
 
 const (
-	// SignAuto uses SignParity for the closed meshes and SignWinding for the open ones. A point that is inside by
-	// both is outside, as in the overlap of two closed meshes.
+	// SignAuto takes bodies that face outward as a union, and a shell that faces inward within one as a cavity. Doubled
+	// faces count once. A body with holes goes by its winding number, and a sheet such as a terrain is negative behind
+	// its nearest face. It gives the same answer on every device.
 	SignAuto = SignRule(trace.SignAuto)
 	// SignParity is Open3D's rule: a ray from inside crosses the meshes an odd number of times. It ignores which way
 	// triangles face, so a nested solid is a cavity. A hole in a mesh gives wrong signs behind it.
@@ -26,6 +27,7 @@ type SignOptions struct {
 	// Rule is SignAuto by default.
 	Rule SignRule
 	// Samples is how many rays vote under SignParity: Open3D's nsamples. It is odd, and 1 by default.
+	// The other rules need no vote.
 	Samples int
 }
 

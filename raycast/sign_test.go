@@ -119,9 +119,9 @@ func TestEachRuleOnNestedInvertedAndMixedScenes(t *testing.T) {
 		auto, parity, winding []bool
 	}{
 		"inverted":  {[]raycast.Geometry{inverted(cube())}, []bool{in, in, out, out, out}, []bool{in, in, out, out, out}, []bool{in, in, out, out, out}},
-		"nested":    {[]raycast.Geometry{cube(), core}, []bool{out, in, out, out, out}, []bool{out, in, out, out, out}, []bool{in, in, out, out, out}},
+		"nested":    {[]raycast.Geometry{cube(), core}, []bool{in, in, out, out, out}, []bool{out, in, out, out, out}, []bool{in, in, out, out, out}},
 		"a cavity":  {[]raycast.Geometry{soup(slices.Concat(trianglesOf(cube()), trianglesOf(inverted(core)))...)}, []bool{out, in, out, out, out}, []bool{out, in, out, out, out}, []bool{out, in, out, out, out}},
-		"with open": {[]raycast.Geometry{cube(), moved(lidless(), 1, beside), core}, []bool{out, in, in, out, out}, []bool{out, in, out, out, out}, []bool{in, in, in, out, out}},
+		"with open": {[]raycast.Geometry{cube(), moved(lidless(), 1, beside), core}, []bool{in, in, in, out, out}, []bool{out, in, out, out, out}, []bool{in, in, in, out, out}},
 	}
 	for name, c := range cases {
 		t.Run(name, func(t *testing.T) {

@@ -60,7 +60,7 @@ func NewGrid(ctx context.Context, dev *engine.Device, src geom.Source, options G
 // Len returns the number of voxels.
 func (g *Grid) Len() int { return opaque.Unwrap(g).Counts.Len }
 
-// Dropped returns how many points were left out for not being finite.
+// Dropped returns how many points, or triangles of a mesh, were left out for not being finite.
 func (g *Grid) Dropped() int { return opaque.Unwrap(g).Dropped }
 
 // Withheld returns how many points were left out for being flagged so, which in LAS means deleted.

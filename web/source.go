@@ -125,6 +125,7 @@ func fileOpener(path string, reader input.Reader) opener {
 		case item.Mesh != nil && item.Mesh.Len() == 0:
 			return fetched{layer.Input{Cloud: item.Points}, reader.Warnings}, reader.Close()
 		}
+		reader.CountDroppedTriangles(item)
 		return fetched{layer.Input{Mesh: item.Mesh, Voxels: item.Voxels}, reader.Warnings}, reader.Close()
 	}
 }

@@ -94,3 +94,18 @@ func TestDistanceRefusesWhatItCannotAnswer(t *testing.T) {
 	refused(t, "distance cube.obj scan.ply -o out.npz --resolution 2", exitFailed, "scan.ply is a cloud")
 	refused(t, "distance cube.obj -o out.ply --resolution 2", exitFailed, "out.ply", ".npz")
 }
+
+func TestEveryCommandOnSurfacesDropsAndCountsBrokenTriangles(t *testing.T) {
+	withMeshes(t)
+	writeText("box.obj", cubeOBJ+"v nan nan nan\nf 1 2 9\n")
+	for line, want := range map[string]map[string]any{
+		"distance --resolution 3 --query signed": {"inside": 1},
+		"grid --size 1":                          {"voxels": 26},
+		"grid --size 1 --solid":                  {"voxels": 8},
+		"cast --image 4x4 --projection panorama": {"hits": 16},
+		"render --image 16x12 -o out.png":        {},
+	} {
+		want["triangles"], want["dropped_triangles"] = 13, 1
+		voxcast(t, line+" box.obj --device cpu --json").printed(t, want).noted(t, "box.obj", "dropped 1 triangle")
+	}
+}

@@ -26,6 +26,8 @@ type Item struct {
 	Points geom.Source
 	// Schema has their columns, and no points.
 	Schema *geom.Cloud
+	// DroppedTriangles is set by Reader.CountDroppedTriangles.
+	DroppedTriangles int
 	// Mesh or Voxels is set for an input of that kind, if the caller wanted it.
 	Mesh   *geom.Mesh
 	Voxels *geom.Voxels

@@ -49,6 +49,7 @@ func (r *Reader) Scene(ctx context.Context, entries []Entry, options SceneOption
 			return nil, err
 		}
 		r.NoteUnits(ctx, item)
+		r.CountDroppedTriangles(item)
 		scene = append(scene, item)
 	}
 	for _, item := range scene {
@@ -86,6 +87,16 @@ func (r *Reader) EmptyIfFaceless(item *Item) {
 	if item.Mesh != nil && item.Mesh.Len() == 0 {
 		r.Warnf("%s is a mesh without triangles, so it adds nothing to the scene", item.Name())
 		item.Mesh = emptyMesh()
+	}
+}
+
+// CountDroppedTriangles notes, and warns of, a mesh's triangles that operations on surfaces leave out.
+func (r *Reader) CountDroppedTriangles(item *Item) {
+	if item.Mesh == nil {
+		return
+	}
+	if item.DroppedTriangles = item.Mesh.Len() - item.Mesh.Finite().Len(); item.DroppedTriangles > 0 {
+		r.Warnf("%s: dropped %s with a corner that is not finite", item.Name(), english.Plural(item.DroppedTriangles, "triangle", ""))
 	}
 }
 

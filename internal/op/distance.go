@@ -23,8 +23,8 @@ type distanceOptions struct {
 	Points  Data[PointArray] `flag:"points" help:"ask about the points in {FILE}: a .npy of shape [...,3], or any cloud"`
 	Lattice latticeOptions
 	Query   string `flag:"query" oneof:"closest distance signed occupancy" help:"the {KIND} of answer: closest, distance, signed or occupancy (default distance)"`
-	Sign    string `flag:"sign" oneof:"auto parity winding" help:"the {RULE} for inside: parity (Open3D's), winding, or auto, which is parity for a closed mesh (default auto)"`
-	Samples votes  `flag:"samples" help:"an odd number {N} of rays vote on the parity (default 1)"`
+	Sign    string `flag:"sign" oneof:"auto parity winding" help:"the {RULE} for inside: auto, which joins bodies and signs sheets, parity (Open3D's) or winding (default auto)"`
+	Samples votes  `flag:"samples" help:"an odd number {N} of rays vote under --sign parity (default 1)"`
 
 	scene  input.Scene
 	points raycast.Points
@@ -64,10 +64,10 @@ func (p *PointArray) notFinite() int {
 type distanceResult struct {
 	Computed
 	*lattice
-	Triangles int   `json:"triangles"`
-	Shape     []int `json:"shape"`
-	Points    int   `json:"points"`
-	Invalid   int   `json:"invalid_points"`
+	triangleCounts
+	Shape   []int `json:"shape"`
+	Points  int   `json:"points"`
+	Invalid int   `json:"invalid_points"`
 	// Min and Max are those of the finite distances, and Inside is set by the queries that have a sign.
 	Min    *float32 `json:"min_distance,omitempty"`
 	Max    *float32 `json:"max_distance,omitempty"`
@@ -158,7 +158,7 @@ func (o *distanceOptions) Run(ctx context.Context, job *Job) (Result, error) {
 		return Result{}, err
 	}
 	shape := append([]int{}, o.points.Shape()...)
-	result := distanceResult{lattice: o.placed, Triangles: counts.Triangles, Shape: shape, Points: product(shape)}
+	result := distanceResult{lattice: o.placed, triangleCounts: counts.triangleCounts, Shape: shape, Points: product(shape)}
 	arrays, err := o.answerPoints(ctx, scene, &result)
 	if err == nil && o.hasSign() && cmp.Or(o.Sign, "auto") == "auto" {
 		err = o.warnOfOpenMeshes(ctx, job, scene)
@@ -178,7 +178,7 @@ func (o *distanceOptions) Run(ctx context.Context, job *Job) (Result, error) {
 func (o *distanceOptions) warnOfOpenMeshes(ctx context.Context, job *Job, scene *raycast.Scene) error {
 	open, err := scene.OpenMeshes(ctx)
 	for _, id := range open {
-		job.Warnf("%s is an open mesh, so its winding number decides what is inside; give --sign winding to accept that, or --sign parity for Open3D's rule", o.scene[id].Name())
+		job.Warnf("%s is an open mesh, so the way that its triangles face decides what is inside; --sign parity gives Open3D's rule", o.scene[id].Name())
 	}
 	return err
 }
@@ -236,7 +236,7 @@ func (r *distanceResult) measure(distances []float32) {
 }
 
 func (r distanceResult) words() string {
-	words := Counted(r.Points, "point") + " against " + Counted(r.Triangles, "triangle")
+	words := Counted(r.Points, "point") + " against " + r.triangleCounts.words()
 	if r.Min != nil {
 		words += fmt.Sprintf(", at distances from %.6g to %.6g", *r.Min, *r.Max)
 		if r.Unit != "" {

@@ -93,6 +93,7 @@ func (o *gridOptions) Read(ctx context.Context, job *Job) error {
 	item := job.Input
 	job.Reader.EmptyIfFaceless(item)
 	job.Reader.NoteUnits(ctx, item)
+	job.Reader.CountDroppedTriangles(item)
 	switch o.mesh = item.Mesh; {
 	case o.mesh == nil && o.Solid:
 		return noInside(item.Name())
@@ -116,14 +117,15 @@ func (o *gridOptions) Run(ctx context.Context, job *Job) (Result, error) {
 	var counts sceneCounts
 	voxels, err := grid.Read(ctx)
 	if o.mesh != nil {
-		counts.Triangles, counts.Voxels, counts.Size = o.mesh.Len(), grid.Len(), o.Size
+		counts.addMesh(job.Input)
+		counts.Voxels, counts.Size = grid.Len(), o.Size
 	} else if err == nil {
 		err = job.countGrid(ctx, job.Input, grid, &counts.gridCounts)
 	}
 	return Result{voxels, func(context.Context) (Report, error) {
 		words := counts.gridCounts.words(job.Unit)
 		if counts.Triangles > 0 {
-			words += " from " + Counted(counts.Triangles, "triangle")
+			words += " from " + counts.triangleCounts.words()
 		}
 		return report(gridResult{job.Computed(), counts, voxels.Origin, job.Lost}, words), nil
 	}}, errors.Join(err, grid.Close())
@@ -152,7 +154,7 @@ func (o *gridOptions) fillSolid(ctx context.Context, job *Job, home *device.Devi
 		return nil, err
 	}
 	if isOpen {
-		job.Warnf("%s is an open mesh, so its winding number decides what is inside", path)
+		job.Warnf("%s is an open mesh, so the way that its triangles face decides what is inside", path)
 	}
 	if grid.Counts.Len == 0 && mesh.Len() > 0 {
 		job.Warnf("no voxel's centre is inside %s; use a smaller --size, or leave out --solid if the mesh is flat or open", path)

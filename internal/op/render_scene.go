@@ -68,7 +68,7 @@ func (o *renderOptions) buildModel(ctx context.Context, job *Job) (model *layer.
 	if job.Own(model); look.Coarsen && model.Size() != look.Size {
 		job.Warnf("%s", layer.Coarsened(look.Size, model.Size()))
 	}
-	return model, countModel(job, model, layers), nil
+	return model, countModel(job, model, layers, o.scene), nil
 }
 
 // defaultSize returns the voxel size for a scene that was given none.
@@ -88,12 +88,12 @@ func checkColoring(by string, known []string) error {
 }
 
 // countModel also warns of the points that were dropped.
-func countModel(job *Job, model *layer.Model, layers []*layer.Layer) (counts sceneCounts) {
+func countModel(job *Job, model *layer.Model, layers []*layer.Layer, items input.Scene) (counts sceneCounts) {
 	for i, l := range layers {
 		info, grid := l.Info(), model.Grid(i)
 		switch info.Kind {
 		case layer.KindMesh:
-			counts.Triangles += info.Triangles
+			counts.addMesh(items[i])
 		case layer.KindGrid:
 			counts.Voxels, counts.Size = counts.Voxels+grid.Len(), cmp.Or(counts.Size, grid.Size())
 		default:

@@ -20,7 +20,8 @@ func (j *Job) buildScene(ctx context.Context, items input.Scene, size float64) (
 	geometries := make([]raycast.Geometry, len(items))
 	for i, item := range items {
 		if item.Mesh != nil {
-			geometries[i], counts.Triangles = item.Mesh, counts.Triangles+item.Mesh.Len()
+			geometries[i] = item.Mesh
+			counts.addMesh(item)
 		} else if geometries[i], err = j.gridOf(ctx, item, size, &counts.gridCounts); err != nil {
 			return nil, counts, item.Blame(j.tooWideFirst(ctx, items, size, err))
 		}

@@ -56,13 +56,25 @@ func (c *gridCounts) add(points int, grid *voxel.Grid, size float64) {
 // sceneCounts is what every command that builds a scene says of it.
 type sceneCounts struct {
 	gridCounts
-	Triangles int `json:"triangles"`
+	triangleCounts
 }
+
+type triangleCounts struct {
+	Triangles        int `json:"triangles"`
+	DroppedTriangles int `json:"dropped_triangles,omitempty"`
+}
+
+func (c *triangleCounts) addMesh(item *input.Item) {
+	c.Triangles += item.Mesh.Len()
+	c.DroppedTriangles += item.DroppedTriangles
+}
+
+func (c triangleCounts) words() string { return Counted(c.Triangles-c.DroppedTriangles, "triangle") }
 
 func (c sceneCounts) words(unit crs.Unit) string {
 	var parts []string
 	if c.Triangles > 0 || c.Size == 0 {
-		parts = append(parts, Counted(c.Triangles, "triangle"))
+		parts = append(parts, c.triangleCounts.words())
 	}
 	if c.Size > 0 {
 		parts = append(parts, c.gridCounts.words(unit))

@@ -64,6 +64,10 @@ func (s *Scene) Cast(ctx context.Context, previous *Hits, rays Rays, options Cas
 	if err = cmp.Or(err, options.Fields.check()); err != nil {
 		return nil, err
 	}
+	rays, skipped, err := s.nearer(ctx, rays, limits)
+	if err != nil {
+		return nil, err
+	}
 	each := options.Fields.Bytes()
 	if previous = cmp.Or(previous, &Hits{}); sources != nil {
 		each += lightBytes
@@ -94,12 +98,16 @@ func (s *Scene) Cast(ctx context.Context, previous *Hits, rays Rays, options Cas
 	if err != nil {
 		return nil, err
 	}
+	addSkipped(hits.T, skipped, nil)
 	return hits, nil
 }
 
 // Occluded reports whether each ray has any hit, by the rules of Cast.
 func (s *Scene) Occluded(ctx context.Context, previous []bool, rays Rays, w Window) ([]bool, error) {
 	limits, err := s.prepare(rays, w)
+	if err == nil {
+		rays, _, err = s.nearer(ctx, rays, limits)
+	}
 	if err != nil {
 		return nil, err
 	}

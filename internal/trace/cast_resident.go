@@ -29,7 +29,7 @@ func (s *Scene) CastResident(ctx context.Context, rays Rays, options CastOptions
 	if s.device.GPU == nil {
 		host, err = s.Cast(ctx, nil, rays, options)
 	} else {
-		found, err = s.castAndKeep(ctx, rays, limits)
+		found, err = s.castOnGPU(ctx, rays, limits)
 	}
 	if err != nil {
 		return nil, err
@@ -41,6 +41,29 @@ func (s *Scene) CastResident(ctx context.Context, rays Rays, options CastOptions
 		PrimitiveUVs: asArray(s.device, rays, options.Fields&FieldPrimitiveUVs, host.PrimitiveUVs, found["uvs"], 2),
 		Normals:      asArray(s.device, rays, options.Fields&FieldNormals, host.Normals, found["normals"], 3),
 	}, nil
+}
+
+func (s *Scene) castOnGPU(ctx context.Context, rays Rays, limits window) (gpu.Arrays, error) {
+	rays, skipped, err := s.nearer(ctx, rays, limits)
+	if err != nil {
+		return nil, err
+	}
+	found, err := s.castAndKeep(ctx, rays, limits)
+	if err != nil || skipped == nil {
+		return found, err
+	}
+	if err = s.device.GPU.Run(ctx, func(j *gpu.Job) error {
+		t := make([]float32, rays.count)
+		err := gpu.Download(j, t, found["t_hit"])
+		addSkipped(t, skipped, nil)
+		j.WriteBytes(found["t_hit"], 0, device.Reinterpret[byte](t))
+		return err
+	}); err != nil {
+		for _, buffer := range found {
+			buffer.Free()
+		}
+	}
+	return found, err
 }
 
 // asArray takes over a field's values, or frees them if the field is not wanted.

@@ -29,6 +29,9 @@ type Intersections struct {
 // Count returns how many hits each ray has.
 func (s *Scene) Count(ctx context.Context, previous []int32, rays Rays, w Window) ([]int32, error) {
 	limits, err := s.prepare(rays, w)
+	if err == nil {
+		rays, _, err = s.nearer(ctx, rays, limits)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -69,6 +72,10 @@ func (s *Scene) List(ctx context.Context, previous *Intersections, rays Rays, w 
 	if err != nil {
 		return nil, err
 	}
+	rays, skipped, err := s.nearer(ctx, rays, limits)
+	if err != nil {
+		return nil, err
+	}
 	previous = cmp.Or(previous, &Intersections{})
 	release, err := s.reserve(rays.count, ListedRayBytes, "rays", cap(previous.RaySplits))
 	if err != nil {
@@ -93,7 +100,12 @@ func (s *Scene) List(ctx context.Context, previous *Intersections, rays Rays, w 
 			return nil, err
 		}
 	}
-	return tiles.join(ctx, previous, rays.count)
+	list, err := tiles.join(ctx, previous, rays.count)
+	if err != nil {
+		return nil, err
+	}
+	addSkipped(list.T, skipped, list.RayIDs)
+	return list, nil
 }
 
 // listHits returns a list without its RayIDs, unless it would have more than most hits.

@@ -39,10 +39,11 @@ func (e *GeometryError) Unwrap() error { return e.Err }
 
 // Scene is an immutable set of geometries. It is safe for concurrent use.
 type Scene struct {
-	device *device.Device
-	bounds geom.Box
-	grids  []sceneGrid // without the empty ones
-	meshes *bvh.Tree   // nil if there is no triangle
+	device  *device.Device
+	bounds  geom.Box
+	grids   []sceneGrid // without the empty ones
+	meshes  *bvh.Tree   // nil if there is no triangle
+	dropped int         // triangles
 	// hasColoredGrid counts the empty ones too.
 	hasColoredGrid bool
 	// georeference is the coordinate system of the first geometry that has one.
@@ -85,10 +86,12 @@ func NewScene(ctx context.Context, dev *device.Device, geometries ...Geometry) (
 			err = s.addGrid(ctx, id, voxels)
 		} else if meshes[id] != nil {
 			s.georeference = cmp.Or(s.georeference, meshes[id].Vertices.Georeference.System())
+			var sound *geom.Mesh
 			var box geom.Box
-			if box, err = bvh.Check(ctx, meshes[id]); !box.IsEmpty() {
+			if sound, box, err = bvh.Check(ctx, meshes[id]); !box.IsEmpty() {
 				meshBounds = meshBounds.Union(box)
 			}
+			s.dropped += meshes[id].Len() - sound.Len()
 		}
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
@@ -101,7 +104,7 @@ func NewScene(ctx context.Context, dev *device.Device, geometries ...Geometry) (
 		return s, nil
 	}
 	s.bounds = s.bounds.Union(meshBounds)
-	soup, err := builder.Build(ctx, meshBounds)
+	soup, err := builder.Build(ctx, meshBounds, s.dropped == 0)
 	if err == nil {
 		err = s.buildTree(ctx, soup)
 	}
@@ -126,6 +129,9 @@ func (s *Scene) addGrid(ctx context.Context, id int, g *grid.Grid) error {
 
 // Bounds returns the box around all triangles and voxels.
 func (s *Scene) Bounds() geom.Box { return s.bounds }
+
+// Dropped returns how many triangles were left out for a corner that is not finite.
+func (s *Scene) Dropped() int { return s.dropped }
 
 func (s *Scene) check() error {
 	if s.closed.Load() {

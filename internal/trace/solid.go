@@ -39,5 +39,9 @@ func FillSolid(ctx context.Context, worker, home *device.Device, mesh *geom.Mesh
 		}
 	}
 	filled, err := grid.In(mesh.Vertices.Georeference)(solid.Grid(ctx))
-	return filled, len(open) > 0, err
+	if err != nil {
+		return nil, false, err
+	}
+	filled.Dropped = scene.dropped
+	return filled, len(open) > 0, nil
 }

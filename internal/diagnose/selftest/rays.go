@@ -146,6 +146,7 @@ func checkDistances(t *trial) {
 	scene, points := t.sceneOf(mesh), raycast.PointArray(geom.NewArray(xyz, manyRays, 3))
 	requireNear("distances signed by parity", must(scene.SignedDistance(t.ctx, points, raycast.SignOptions{Rule: raycast.SignParity})), signed, graze)
 	requireNear("distances signed by winding", must(scene.SignedDistance(t.ctx, points, raycast.SignOptions{Rule: raycast.SignWinding})), signed, graze)
+	requireNear("distances signed by crossings", must(scene.SignedDistance(t.ctx, points, raycast.SignOptions{})), signed, graze)
 	closest := must(scene.Closest(t.ctx, points))
 	for i, distance := range signed {
 		on := oracle.Vec(closest.Points[3*i:])

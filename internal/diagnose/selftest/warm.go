@@ -43,7 +43,7 @@ var warmUps = []step{
 	}},
 	{"distance", func(t *trial) {
 		scene := t.sceneOf(workload.Torus(30, 13))
-		for _, rule := range []raycast.SignRule{raycast.SignParity, raycast.SignWinding} {
+		for _, rule := range []raycast.SignRule{raycast.SignAuto, raycast.SignParity} {
 			must(scene.SignedDistance(t.ctx, raycast.PointLattice(scene.Bounds(), [3]int{2, 2, 2}), raycast.SignOptions{Rule: rule}))
 		}
 	}},

@@ -182,8 +182,8 @@ func (c *content) describeMesh(ctx context.Context) error {
 	if c.input.Mesh.Len() == 0 {
 		c.input.Mesh = &geom.Mesh{Vertices: *geom.NewCloud[float32](nil)}
 	}
-	used, err := bvh.Check(ctx, c.input.Mesh)
-	if err == nil {
+	sound, used, err := bvh.Check(ctx, c.input.Mesh)
+	if c.input.Mesh = sound; err == nil {
 		err = c.describe(ctx, onHost(&c.input.Mesh.Vertices), 0)
 	}
 	c.info.Triangles, c.info.Bounds = c.input.Mesh.Len(), used

@@ -2,16 +2,44 @@ package bvh
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
 	"github.com/voxcast/voxcast/internal/compute/prim"
 )
 
-// Check reports what is wrong with a mesh, and returns the box around the vertices that its triangles use.
-func Check(ctx context.Context, mesh *geom.Mesh) (geom.Box, error) {
+// errNotFinite is no fault of a mesh, but makes Check take a second look.
+var errNotFinite = errors.New("a corner is not finite")
+
+// Check reports what is wrong with a mesh. It returns the mesh's sound triangles, which are those whose corners are
+// finite, and the box around them.
+func Check(ctx context.Context, mesh *geom.Mesh) (sound *geom.Mesh, box geom.Box, err error) {
+	if box, err = checkAll(ctx, mesh); errors.Is(err, errNotFinite) {
+		if err = checkIndices(mesh); err == nil {
+			mesh = mesh.Finite()
+			box, err = checkAll(ctx, mesh)
+		}
+	}
+	return mesh, box, err
+}
+
+func checkIndices(mesh *geom.Mesh) error {
+	count := mesh.Vertices.Len()
+	if at := slices.IndexFunc(mesh.Triangles, func(vertex uint32) bool { return int(vertex) >= count }); at >= 0 {
+		return badIndex(at, mesh.Triangles[at], count)
+	}
+	return nil
+}
+
+func badIndex(corner int, vertex uint32, vertices int) error {
+	return fmt.Errorf("triangle %d uses vertex %d, but there are only %d, counted from 0", corner/3, vertex, vertices)
+}
+
+func checkAll(ctx context.Context, mesh *geom.Mesh) (geom.Box, error) {
 	box, cloud := geom.EmptyBox(), &mesh.Vertices
 	if len(mesh.Triangles) == 0 {
 		return box, nil
@@ -49,15 +77,17 @@ func boxOfCorners[T prim.Float](xyz []T, corners []uint32, first int) (geom.Box,
 	for i, vertex := range corners[first:] {
 		at := 3 * int(vertex)
 		if at+3 > len(xyz) {
-			return geom.EmptyBox(), fmt.Errorf("triangle %d uses vertex %d, but there are only %d, counted from 0", (first+i)/3, vertex, len(xyz)/3)
+			return geom.EmptyBox(), badIndex(first+i, vertex, len(xyz)/3)
 		}
 		p := xyz[at : at+3]
 		x, y, z := p[0], p[1], p[2]
 		if x >= lowX && x <= highX && y >= lowY && y <= highY && z >= lowZ && z <= highZ {
 			continue // as most do, which also shows that they are finite
 		}
-		if v := (geom.Vec3{float64(x), float64(y), float64(z)}); !(max(math.Abs(v[0]), math.Abs(v[1]), math.Abs(v[2])) <= maxCoordinate) {
-			return geom.EmptyBox(), fmt.Errorf("vertex %d is %v; a triangle's vertices must be finite, and within ±%g", vertex, v, maxCoordinate)
+		if v := (geom.Vec3{float64(x), float64(y), float64(z)}); !v.IsFinite() {
+			return geom.EmptyBox(), errNotFinite
+		} else if !(max(math.Abs(v[0]), math.Abs(v[1]), math.Abs(v[2])) <= maxCoordinate) {
+			return geom.EmptyBox(), fmt.Errorf("vertex %d is %v; a triangle's vertices must be within ±%g", vertex, v, maxCoordinate)
 		}
 		lowX, lowY, lowZ, highX, highY, highZ = min(lowX, x), min(lowY, y), min(lowZ, z), max(highX, x), max(highY, y), max(highZ, z)
 	}

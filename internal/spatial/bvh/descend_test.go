@@ -31,11 +31,11 @@ func treeOf(t *testing.T, xyz []float64) *Tree {
 		corners[i] = uint32(i)
 	}
 	mesh := &geom.Mesh{Vertices: *geom.NewCloud(xyz), Triangles: corners}
-	bounds, err := Check(t.Context(), mesh)
+	_, bounds, err := Check(t.Context(), mesh)
 	if err != nil {
 		t.Fatal(err)
 	}
-	soup, err := NewSoupBuilder([]*geom.Mesh{mesh}).Build(t.Context(), bounds)
+	soup, err := NewSoupBuilder([]*geom.Mesh{mesh}).Build(t.Context(), bounds, true)
 	if err != nil {
 		t.Fatal(err)
 	}

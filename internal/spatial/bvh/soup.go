@@ -80,8 +80,8 @@ func (b *SoupBuilder) checkSize() error {
 	return nil
 }
 
-// Build returns the soup. The meshes must have passed Check, and lie within bounds.
-func (b *SoupBuilder) Build(ctx context.Context, bounds geom.Box) (*Soup, error) {
+// Build returns the soup. The meshes must have passed Check, and their sound triangles lie within bounds.
+func (b *SoupBuilder) Build(ctx context.Context, bounds geom.Box, allSound bool) (*Soup, error) {
 	if err := b.checkSize(); err != nil {
 		return nil, err
 	}
@@ -100,6 +100,11 @@ func (b *SoupBuilder) Build(ctx context.Context, bounds geom.Box) (*Soup, error)
 			return nil, err
 		}
 		firstVertex += mesh.Vertices.Len()
+	}
+	if !allSound {
+		if err := s.drop(ctx); err != nil {
+			return nil, err
+		}
 	}
 	return s, s.survey(ctx)
 }

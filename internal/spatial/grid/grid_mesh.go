@@ -49,10 +49,19 @@ func FromSurface(ctx context.Context, dev, home *device.Device, mesh *geom.Mesh,
 }
 
 func fromSurface(ctx context.Context, dev, home *device.Device, mesh *geom.Mesh, size float64, origin *geom.Vec3) (*Grid, error) {
-	need, err := meshDemand(ctx, mesh, origin)
+	sound, need, err := meshDemand(ctx, mesh, origin)
 	if err != nil {
 		return nil, err
 	}
+	grid, err := fromSoundSurface(ctx, dev, home, sound, size, need)
+	if err != nil {
+		return nil, err
+	}
+	grid.Dropped = mesh.Len() - sound.Len()
+	return grid, nil
+}
+
+func fromSoundSurface(ctx context.Context, dev, home *device.Device, mesh *geom.Mesh, size float64, need demand) (*Grid, error) {
 	var area, width float64
 	for t := range mesh.Len() {
 		if t%blockSize == 0 && ctx.Err() != nil {
@@ -137,20 +146,21 @@ func (s *surface) whole(ctx context.Context, dev, home *device.Device, origin ge
 	return grid.movedTo(ctx, home)
 }
 
-// meshDemand checks a mesh, and returns a demand with its bounds. As in Open3D, unused vertices count too.
-func meshDemand(ctx context.Context, mesh *geom.Mesh, origin *geom.Vec3) (demand, error) {
+// meshDemand checks a mesh, and returns its sound triangles and a demand with its bounds. As in Open3D, unused vertices count too.
+func meshDemand(ctx context.Context, mesh *geom.Mesh, origin *geom.Vec3) (*geom.Mesh, demand, error) {
 	need := demand{origin: origin}
 	if mesh == nil {
-		return need, errors.New("the mesh is nil")
+		return nil, need, errors.New("the mesh is nil")
 	}
-	if _, err := bvh.Check(ctx, mesh); err != nil || mesh.Len() == 0 {
-		return need, err
+	mesh, _, err := bvh.Check(ctx, mesh)
+	if err != nil || mesh.Len() == 0 {
+		return mesh, need, err
 	}
 	box := mesh.Bounds()
 	for axis, low := range box.Min {
 		need.bounds = append(need.bounds, prim.Interval{Low: low, High: box.Max[axis]})
 	}
-	return need, nil
+	return mesh, need, nil
 }
 
 // place checks the demand, and returns the grid's origin and the cells around the bounds.

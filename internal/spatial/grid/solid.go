@@ -21,7 +21,7 @@ type Solid struct {
 
 // NewSolid refuses a mesh whose grid might not fit on the device.
 func NewSolid(ctx context.Context, dev *device.Device, mesh *geom.Mesh, size float64, origin *geom.Vec3) (*Solid, error) {
-	need, err := meshDemand(ctx, mesh, origin)
+	_, need, err := meshDemand(ctx, mesh, origin)
 	if err != nil {
 		return nil, err
 	}

@@ -38,12 +38,17 @@ func (m *mesh) dropBackSides() {
 		return
 	}
 	// The two sides of a polygon need not be cut into the same triangles.
-	twins := m.findTwins(twoSided)
+	twins, fewest := m.findTwins(twoSided), make([]int32, len(twoSided))
+	for t, shell := range m.shells {
+		if copies := m.copies[t]; copies > 0 && (fewest[shell] == 0 || copies < fewest[shell]) {
+			fewest[shell] = copies
+		}
+	}
 	for t, shell := range m.shells {
 		switch {
 		case !twoSided[shell]:
 		case m.net[t] == 0:
-			m.copies[t] /= 2
+			m.copies[t] /= max(2, fewest[shell])
 			m.net[t] = m.copies[t] % 2
 		case slices.ContainsFunc(twins[3*t:][:3], func(twin uint32) bool { return int(twin) < t && m.copies[twin] > 0 }):
 			m.copies[t], m.net[t] = 0, 0
