@@ -7,12 +7,16 @@ import (
 
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
+	"github.com/voxcast/voxcast/internal/host/memory"
 	"github.com/voxcast/voxcast/internal/spatial/bvh"
 )
 
 // distantRadii is how far from the scene's middle, in its radii, an origin is distant. Trees take rays in float32,
 // which from there on would miss their aim by more than a 4,000th of the scene.
 const distantRadii = 1 << 12
+
+// movedRayBytes is a ray and its skipped t, in float64.
+const movedRayBytes = 7 * 8
 
 // approach moves distant origins along their rays, in float64, to just before the scene.
 type approach struct {
@@ -36,6 +40,9 @@ func (s *Scene) nearer(ctx context.Context, rays Rays, w window) (_ Rays, skippe
 		found, err = anyDistant(ctx, &a, data)
 	}
 	if !found || err != nil {
+		return rays, nil, err
+	}
+	if err := (memory.Need{Count: rays.count, Each: movedRayBytes, What: "distant rays", Remedy: memory.AtATime}).Check(s.device.HostMemory); err != nil {
 		return rays, nil, err
 	}
 	at, values, skipped := rays.at(), make([]float64, 6*rays.count), make([]float64, rays.count)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/voxcast/voxcast/internal/compute/gpu"
+	"github.com/voxcast/voxcast/internal/host/memory"
 	"github.com/voxcast/voxcast/internal/spatial/bvh"
 	"github.com/voxcast/voxcast/internal/spatial/shell"
 )
@@ -57,7 +58,7 @@ func (s *Scene) insideTest(ctx context.Context, rule SignRule, samples int) (*in
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	if s.bodies[rule] == nil {
-		found, err := findBodies(ctx, s.meshes.Soup, rule)
+		found, err := findBodies(ctx, s.meshes.Soup, rule, s.device.HostMemory)
 		if err != nil {
 			return nil, err
 		}
@@ -66,10 +67,27 @@ func (s *Scene) insideTest(ctx context.Context, rule SignRule, samples int) (*in
 	return &insideTest{bodies: s.bodies[rule]}, nil
 }
 
-func findBodies(ctx context.Context, soup *bvh.Soup, rule SignRule) (*bodies, error) {
+// checkHostRoom refuses a step that takes so many bytes for each triangle.
+func checkHostRoom(soup *bvh.Soup, each int, budget int64) error {
+	return memory.Need{Count: soup.Len(), Each: each, What: "triangles to sign"}.Check(budget)
+}
+
+func newWinding(ctx context.Context, soup *bvh.Soup, budget int64) (bvh.Winding, error) {
+	const treeAndItemBytes = 260
+	if err := checkHostRoom(soup, treeAndItemBytes, budget); err != nil {
+		return nil, err
+	}
+	return bvh.NewWinding(ctx, soup)
+}
+
+func findBodies(ctx context.Context, soup *bvh.Soup, rule SignRule, budget int64) (*bodies, error) {
 	if rule == SignWinding {
-		winding, err := bvh.NewWinding(ctx, soup)
+		winding, err := newWinding(ctx, soup, budget)
 		return &bodies{holed: winding}, err
+	}
+	const classifyBytes = 130
+	if err := checkHostRoom(soup, classifyBytes, budget); err != nil {
+		return nil, err
 	}
 	triangles, err := shell.Classify(ctx, soup)
 	if err != nil {
@@ -85,7 +103,7 @@ func findBodies(ctx context.Context, soup *bvh.Soup, rule SignRule) (*bodies, er
 	if triangles.Has(shell.Holed) {
 		holed, err := soup.Part(ctx, triangles.WeightsOf(shell.Holed))
 		if err == nil {
-			b.holed, err = bvh.NewWinding(ctx, holed)
+			b.holed, err = newWinding(ctx, holed, budget)
 		}
 		if err != nil {
 			return nil, err

@@ -50,6 +50,15 @@ func (t *Tree) Above(point Vec, visit func(triangle *Triangle, facing int32)) {
 	}
 }
 
+// pad widens the boxes and capsules of an aimed ray, as if its origin had that reach.
+func (r *ray) pad(reach float32) {
+	for axis, o := range &r.origin {
+		grow := padding * reach * float32(1-2*r.entry[axis])
+		r.entryOffset[axis], r.exitOffset[axis] = -(o+grow)*r.inverse[axis], -(o-grow)*r.inverse[axis]
+	}
+	r.capsuleMargin = capsulePadding * reach
+}
+
 // isBeside reports whether three corners lie to one side of a point, in x or y, by more than snapping moves them.
 func (v *Vec) isBeside(b, c, point *Vec) bool {
 	const margin = 2 * snapStep

@@ -38,7 +38,7 @@ func (s *nearestSet) add(ties []Nearest, t *Triangle, query geom.Vec3) []Nearest
 	}
 	if found.Squared < s.least {
 		distance := math.Sqrt(found.Squared)
-		distance += 0x1p-48 * (distance + 4*halfWidth)
+		distance += 0x1p-48 * (distance + 4*query.Length())
 		s.least, s.limit = found.Squared, distance*distance
 		ties = slices.DeleteFunc(ties, func(tie Nearest) bool { return tie.Squared > s.limit })
 	}

@@ -53,15 +53,6 @@ func (r *ray) aim(origin *Vec, direction *geom.Vec3) {
 	r.capsuleMargin = capsulePadding * reach
 }
 
-// pad widens the boxes and capsules of an aimed ray, as if its origin had that reach.
-func (r *ray) pad(reach float32) {
-	for axis, o := range &r.origin {
-		grow := padding * reach * float32(1-2*r.entry[axis])
-		r.entryOffset[axis], r.exitOffset[axis] = -(o+grow)*r.inverse[axis], -(o-grow)*r.inverse[axis]
-	}
-	r.capsuleMargin = capsulePadding * reach
-}
-
 // project shears a vertex into the plane in which the ray is (0,0). The conversions forbid fusing.
 func (r *ray) project(v *Vec) (x, y, depth float64) {
 	i, j, k := r.axes[0], r.axes[1], r.axes[2]
