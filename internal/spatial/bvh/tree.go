@@ -46,7 +46,7 @@ type Tree struct {
 	// hasCapsules says that the nodes on a GPU have the second bounds of wgsl/lib/capsules.wgsl.
 	hasCapsules bool
 
-	hostMutex sync.Mutex
+	hostMutex *sync.Mutex
 	host      *Tree // see OnHost
 }
 
@@ -87,7 +87,7 @@ func (t *Triangle) Normal() Vec {
 
 // Build builds the tree on a device.
 func Build(ctx context.Context, dev *device.Device, soup *Soup) (*Tree, error) {
-	t := &Tree{Soup: soup, device: dev}
+	t := &Tree{Soup: soup, device: dev, hostMutex: new(sync.Mutex)}
 	var err error
 	if dev.GPU == nil {
 		err = t.buildCPU(ctx)
