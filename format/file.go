@@ -171,6 +171,7 @@ func (f *File) Cloud(ctx context.Context) (*geom.Cloud, error) {
 	need := record.Need(f.shown(f.table.Schema()), f.Len())
 	if f.HasFaces() {
 		need.Each, need.What, need.Remedy = need.Each+4, "vertices", memory.Say("simplify the mesh") // A corner goes with each.
+		need.Later = 2 * table.UsedTriangleBytes
 	}
 	release, err := need.Reserve(0)
 	if err != nil {

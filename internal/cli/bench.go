@@ -19,6 +19,7 @@ import (
 	"github.com/voxcast/voxcast/internal/input"
 	"github.com/voxcast/voxcast/internal/op"
 	"github.com/voxcast/voxcast/internal/run/failover"
+	"github.com/voxcast/voxcast/internal/host/memory"
 )
 
 type benchResult struct {
@@ -89,11 +90,14 @@ func (a *app) readScanWorkload(ctx context.Context, path string) ([]workload.Wor
 	ctx, erase := a.withProgress(ctx)
 	defer erase()
 	var reader input.Reader
-	_, cloud, err := reader.Cloud(ctx, input.Entry{Name: path}, input.Want{Bare: true})
+	_, cloud, err := reader.Cloud(ctx, input.Entry{Name: path}, input.Want{Bare: true, Later: workload.ScanBytes})
 	if err = errors.Join(err, reader.Close()); err != nil {
 		return nil, err
 	}
 	a.warnings = append(a.warnings, reader.Warnings...)
+	if err := (memory.Need{Count: cloud.Len(), Each: workload.ScanBytes, What: "points", Remedy: memory.AtATime}).Check(a.hostMemory); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
 	scan, err := workload.Scan(cloud)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
@@ -105,6 +109,9 @@ func (a *app) bench(ctx context.Context, dev *engine.Device, workloads []workloa
 	var result benchResult
 	var lines []string
 	for _, w := range workloads {
+		if err := w.Need().Check(a.hostMemory); err != nil {
+			return fmt.Errorf("%s: %w", w.Name, err)
+		}
 		prepared := w.Prepare()
 		if inputFolder != "" {
 			if err := saveInput(ctx, inputFolder, w.Name, prepared.Input); err != nil {

@@ -81,6 +81,11 @@ func TestAdviceOnMemoryWorks(t *testing.T) {
 	} {
 		follow(t, inProcess(t), line+smallBudget, exitFailed, strings.Fields(flags)...)
 	}
+	check(format.Write(t.Context(), "waves.ply", waves(400)))
+	for _, line := range []string{"distance waves.ply --resolution 2 --query signed", "render waves.ply --image 8x8 -o out.png"} {
+		follow(t, inProcess(t), line+smallBudget, exitFailed, "--host-memory")
+	}
+	inProcess(t)("bench terrain-1000M"+smallBudget).failed(t, exitFailed, "use terrain-")
 	follow(t, inProcess(t), "distance sheet.obj --resolution 1025 --query closest"+smallBudget, exitUsage, "--resolution")
 }
 

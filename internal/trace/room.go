@@ -35,6 +35,11 @@ func (s *Scene) reserve(count, each int, what string, reused int) (release func(
 	return memory.Need{Count: count, Each: each, What: what, Remedy: memory.AtATime}.Reserve(s.device.HostMemory)
 }
 
+func (s *Scene) checkSmoothed(triangles int) error {
+	const normalsBytes = 128
+	return memory.Need{Count: triangles, Each: normalsBytes, What: "triangles' normals", Remedy: memory.Say("simplify the scene")}.Check(s.device.HostMemory)
+}
+
 // checkListed refuses the hits of a list, once they have been counted.
 func (s *Scene) checkListed(rays, hits int) error {
 	return memory.Need{Count: hits, Each: ListedHitBytes, What: "hits", Remedy: func(most int) string {

@@ -38,6 +38,9 @@ func (s *Scene) smoothing(ctx context.Context) (*smoothing, error) {
 	if err := s.check(); err != nil || s.smooth != nil {
 		return s.smooth, err
 	}
+	if err := s.checkSmoothed(smoothedTriangles(s.meshes.Soup)); err != nil {
+		return nil, err
+	}
 	smooth, err := newSmoothing(ctx, s.meshes.Soup)
 	if err != nil {
 		return nil, err
@@ -53,6 +56,15 @@ func (s *Scene) smoothing(ctx context.Context) (*smoothing, error) {
 	}
 	s.smooth = smooth
 	return smooth, nil
+}
+
+func smoothedTriangles(soup *bvh.Soup) (count int) {
+	for id, end := range soup.Splits[1:] {
+		if own := int(end - soup.Splits[id]); own <= mostSmoothed {
+			count += own
+		}
+	}
+	return count
 }
 
 func newSmoothing(ctx context.Context, soup *bvh.Soup) (*smoothing, error) {

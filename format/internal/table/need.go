@@ -7,7 +7,10 @@ func CheckWhole(bytes int64, remedy string) error {
 	return memory.Need{Count: int(bytes), Each: 1, What: "bytes that must be read at once", Remedy: memory.Say(remedy)}.Check(0)
 }
 
+// UsedTriangleBytes is about the most that work on a mesh takes for each triangle.
+const UsedTriangleBytes = 400
+
 // CheckTriangles is the same for a mesh's faces.
 func CheckTriangles(count int) error {
-	return memory.Need{Count: count, Each: 12, What: "triangles", Remedy: memory.Say("simplify the mesh")}.Check(0)
+	return memory.Need{Count: count, Each: 12, Later: UsedTriangleBytes, What: "triangles", Remedy: memory.Say("simplify the mesh")}.Check(0)
 }

@@ -16,6 +16,7 @@ import (
 // HostNeed returns what the host takes to build the tree over meshes, of which any may be nil.
 func HostNeed(dev *device.Device, meshes []*geom.Mesh) memory.Need {
 	const vertexBytes, besideGPU, onCPU = 24, 16, 192
+	const later = 192 // for smooth normals, or to find what is inside
 	triangles, vertices := 0, 0
 	for _, mesh := range meshes {
 		if mesh != nil && mesh.Vertices.Points.Validate() == nil {
@@ -26,7 +27,7 @@ func HostNeed(dev *device.Device, meshes []*geom.Mesh) memory.Need {
 	if dev.GPU == nil {
 		each = onCPU
 	}
-	return memory.Need{Count: triangles, Each: each + vertexBytes*vertices/max(1, triangles), What: "triangles and their tree", Remedy: func(most int) string {
+	return memory.Need{Count: triangles, Each: each + vertexBytes*vertices/max(1, triangles), Later: later, What: "triangles and their tree", Remedy: func(most int) string {
 		return fmt.Sprintf("simplify the scene to %s triangles", humanize.Comma(int64(most)))
 	}}
 }
