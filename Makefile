@@ -17,6 +17,9 @@ HEADERS := build/headers-$(WGPU_VERSION)-$(VULKAN_VERSION)
 LINTER := build/golangci-lint-$(LINT_VERSION)
 SCRIPT_LINT_VERSIONS := ruff=0.16.9 ty=0.0.28 shellcheck=0.11.0
 SCRIPT_LINTERS := build/script-linters-$(shell echo $(SCRIPT_LINT_VERSIONS) | sed 's|[ =]|-|g')
+# The programs that must read what we write. They take 3 GB, so only the platform of CI gets them.
+READER_VERSIONS := python=3.12 numpy=2.5.4 libpdal-core=2.10.2 laspy=2.7.0 open3d=0.19.0
+READERS := $(if $(filter Linux-x86_64,$(shell uname)-$(shell uname -m)),build/readers-$(shell echo $(READER_VERSIONS) | sed 's|[ =]|-|g'))
 SOFTWARE := $(if $(filter Linux,$(shell uname)),--software)
 # Those for which wgpu-native can be installed.
 TARGETS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
@@ -30,10 +33,10 @@ run: build
 	@bin/voxcast setup || echo "Going on without that; the viewer also runs on cpu." >&2
 	@case $$FILE in "~/"*) FILE=$$HOME/$${FILE#??} ;; esac; exec bin/voxcast view $(ARGS) -- $${FILE:+"$$FILE"}
 
-test: $(HEADERS) build
+test: $(HEADERS) $(READERS) build
 	scripts/system-packages.sh
 	bin/voxcast setup $(SOFTWARE)
-	VOXCAST_WGPU_HEADERS="$$PWD/$(HEADERS)/include" go test -count=1 -vet=off ./...
+	VOXCAST_WGPU_HEADERS="$$PWD/$(HEADERS)/include" VOXCAST_READERS="$(if $(READERS),$$PWD/$(READERS))" go test -count=1 -vet=off ./...
 	CGO_ENABLED=1 go test -race -count=1 -vet=off -run TenThousandOperations ./internal/compute/gpu
 	CGO_ENABLED=1 go test -race -count=1 -vet=off ./web ./internal/run/batch
 	python3 -B -m unittest discover --start-directory bench --pattern '*_test.py'
@@ -64,10 +67,13 @@ clean:
 
 # wgpu.h comes with the library, and webgpu.h from the commit that it was built against.
 $(HEADERS):
-	scripts/conda-forge.sh $@ wgpu-native=$(WGPU_VERSION) webgpu-headers=0.0.0.2024.11.12.bac5208 libvulkan-headers=$(VULKAN_VERSION)
+	scripts/conda-forge.sh $@ --no-deps wgpu-native=$(WGPU_VERSION) webgpu-headers=0.0.0.2024.11.12.bac5208 libvulkan-headers=$(VULKAN_VERSION)
+
+build/readers-%:
+	scripts/conda-forge.sh $@ $(READER_VERSIONS)
 
 $(LINTER):
-	scripts/conda-forge.sh $@ golangci-lint=$(LINT_VERSION)
+	scripts/conda-forge.sh $@ --no-deps golangci-lint=$(LINT_VERSION)
 
 $(SCRIPT_LINTERS):
-	scripts/conda-forge.sh $@ $(SCRIPT_LINT_VERSIONS)
+	scripts/conda-forge.sh $@ --no-deps $(SCRIPT_LINT_VERSIONS)

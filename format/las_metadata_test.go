@@ -174,7 +174,7 @@ func TestOtherProgramsSpellingsFillFlagsColorsAndNormals(t *testing.T) {
 }
 
 func TestModernPointFormatsStateTheirSystemAsText(t *testing.T) {
-	cloud := pointWith(named("classification", []uint8{64}, 1))
+	cloud := pointWith(named("classification", []uint8{64}, 1), named("scan_angle_rank", []int8{3}, 1))
 	equal(t, written(t, "a.las", cloud)[104], 6)
 	cloud.Georeference = &geom.Georeference{GeoKeys: []uint16{1, 1, 0, 1, 3072, 0, 1, 2154}}
 	content := written(t, "a.las", cloud)

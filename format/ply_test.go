@@ -79,6 +79,10 @@ func TestPLYInEveryEncoding(t *testing.T) {
 		},
 		Triangles: []uint32{0, 1, 2, 0, 2, 3, 3, 2, 0},
 	}
+	want.Vertices.Omitted = []string{
+		`the properties "zoom" of the PLY element "camera"`, `the properties "texcoord flags" of the PLY element "face"`,
+		`the properties "weights" of the PLY element "vertex"`, `the properties "from" of the PLY element "edge"`,
+	}
 	for _, encoding := range plyEncodings {
 		equal(t, meshOf(t, awkwardPLY(encoding)), want)
 	}

@@ -56,3 +56,9 @@ func TestPCDHasFloat32CoordinatesWhereThatDoesNoHarm(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatAPLYReaderLeavesOutIsAmongTheLosses(t *testing.T) {
+	mesh := meshOf(t, "ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty float y\nproperty float z\n"+
+		"element face 1\nproperty list uchar int vertex_indices\nproperty int segment\nend_header\n0 0 0\n1 0 0\n0 1 0\n3 0 1 2 7\n")
+	equal(t, format.Losses("a.ply", mesh), []string{`the properties "segment" of the PLY element "face"`})
+}

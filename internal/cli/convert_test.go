@@ -19,8 +19,10 @@ func TestConvertKeepsWhatInfoSees(t *testing.T) {
 		want := voxcast(t, "info --json", input).succeeded(t)
 		for output := range strings.FieldsSeq(outputs) {
 			done := voxcast(t, "convert --json", input, "-o", output).printed(t, map[string]any{"points": want["points"], "triangles": want["triangles"], "lost": "[]"})
-			if diff := cmp.Diff(want, voxcast(t, "info --json", output).succeeded(t)); diff != "" || done.stderr != "" {
+			if diff := cmp.Diff(want, voxcast(t, "info --json", output).succeeded(t)); diff != "" || (done.stderr != "") != (output == "a.pcd") {
 				t.Errorf("%s: %s%s", output, done.stderr, diff)
+			} else if done.stderr != "" {
+				done.noted(t, "a.pcd has float64 coordinates", "open3d.io")
 			}
 		}
 	}

@@ -56,7 +56,8 @@ func newPlan(pointFormat uint8, attributes []geom.NamedArray, holds func(record.
 	return p
 }
 
-// choosePlan returns the point format that has fields for the most attributes, and of those the one with the fewest others.
+// choosePlan returns the point format that has a field for the class and then for the most attributes, and of those
+// the one with the fewest others.
 func choosePlan(schema *geom.Cloud, holds func(record.Slot) bool) plan {
 	var best plan
 	for pointFormat := range uint8(len(pointFormats)) {
@@ -64,11 +65,19 @@ func choosePlan(schema *geom.Cloud, holds func(record.Slot) bool) plan {
 			continue
 		}
 		p := newPlan(pointFormat, schema.Attributes, holds)
-		if best.layout == nil || cmp.Or(len(p.left)-len(best.left), p.bytes-best.bytes) < 0 {
+		if best.layout == nil || cmp.Or(p.classless()-best.classless(), len(p.left)-len(best.left), p.bytes-best.bytes) < 0 {
 			best = p
 		}
 	}
 	return best
+}
+
+// classless is 1 if the standard field of the class stays empty.
+func (p plan) classless() int {
+	if slices.Contains(p.filled, "classification") {
+		return 0
+	}
+	return 1
 }
 
 // addFieldTrials asks about each field that choosePlan may be in doubt of.

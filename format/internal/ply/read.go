@@ -4,9 +4,11 @@ package ply
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/voxcast/voxcast/format/internal/flat"
 	"github.com/voxcast/voxcast/format/internal/table"
@@ -62,9 +64,26 @@ func Open(file *io.SectionReader) (*table.Table, error) {
 	err = cloud.AssignByName(r.fields(vertices))
 	cloud.Attributes = flat.Regroup(cloud.Attributes)
 	if err == nil && h.find("origin") != nil && h.find("voxel_size") != nil {
-		err = r.placeGrid(cloud)
+		return cloud, r.placeGrid(cloud)
 	}
+	cloud.Omitted = h.omitted(vertices)
 	return cloud, err
+}
+
+// omitted names the properties that no cloud or mesh has a place for.
+func (h *header) omitted(vertices *element) (things []string) {
+	for _, e := range h.elements {
+		var names []string
+		for i, p := range e.properties {
+			if isKept := (e == vertices && !p.isList()) || ((e == h.find("face") || e == h.find("tristrips")) && i == e.corners()); !isKept {
+				names = append(names, p.name)
+			}
+		}
+		if names != nil && e.rows > 0 {
+			things = append(things, fmt.Sprintf("the properties %.100q of the PLY element %.60q", strings.Join(names, " "), e.name))
+		}
+	}
+	return things
 }
 
 // locateRecords finds the vertices in a binary body, unless lists make their place or their size vary.

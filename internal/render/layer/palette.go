@@ -4,7 +4,8 @@ import (
 	"fmt"
 	"math"
 	"strconv"
-	"strings"
+
+	"github.com/voxcast/voxcast/internal/compute/attribute"
 )
 
 // An rgba is a colour with red in its lowest byte, as WGSL packs it.
@@ -86,8 +87,8 @@ var lasClasses = map[float64]lasClass{
 }
 
 // lasClassOf returns a class without a name for other attributes and values.
-func lasClassOf(attribute string, value float64) lasClass {
-	if !strings.EqualFold(attribute, "classification") {
+func lasClassOf(name string, value float64) lasClass {
+	if !attribute.Same(name, "classification") {
 		return lasClass{}
 	}
 	return lasClasses[value]
