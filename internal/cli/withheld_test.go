@@ -36,3 +36,12 @@ func TestWithheldPointsAreLeftOutOfVoxelsAndPassThroughOtherCommands(t *testing.
 	voxcast(t, "filter a.las --where x>=0 --json then transform --translate 1,0,0 -o moved.las").succeeded(t)
 	voxcast(t, "grid moved.las --size 1 --json").printed(t, counts)
 }
+
+func TestAMissingValueStaysMissingThroughEveryFormat(t *testing.T) {
+	inFolder(t)
+	writeFlagged(t, "a.las", "a.ply", "a.pcd", "a.csv", "a.npz")
+	for _, path := range []string{"a.las", "a.ply", "a.pcd", "a.csv", "a.npz"} {
+		voxcast(t, "downsample "+path+" --size 100 --json -o thin.npz").succeeded(t)
+		voxcast(t, "filter thin.npz --where height==3 --json").printed(t, map[string]any{"points": 1, "kept_points": 1})
+	}
+}
