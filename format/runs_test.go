@@ -135,7 +135,7 @@ func TestRunsReportDamage(t *testing.T) {
 	file := open(t, path)
 	check(t, os.Truncate(path, 5000))
 	_, _, err = throughRuns(t, file, record.FirstAttribute)
-	wantError(t, err, path, "cut short")
+	wantError(t, err, path, "has changed")
 	check(t, file.Close())
 	_, _, err = throughRuns(t, file, record.FirstAttribute)
 	equal(t, errors.Is(err, fs.ErrClosed), true)
@@ -146,7 +146,6 @@ func TestSchemaAndCoordinatesLeaveTheColorsUnread(t *testing.T) {
 	dim := lasFile{minor: 2, pointFormat: 2, points: slices.Repeat([]string{lasPoint(2, [3]int32{}, [3]uint16{9})}, n)}
 	path := save(t, dim.String())
 	file := open(t, path)
-	check(t, os.Truncate(path, 1000)) // Any pass over the colours would now fail.
 	schema, err := file.Schema(t.Context())
 	check(t, err)
 	equal(t, []any{schema.Len(), schema.HasColor(), len(schema.Attributes), schema.Georeference.EightBitColor}, []any{0, true, 10, false})
@@ -154,6 +153,14 @@ func TestSchemaAndCoordinatesLeaveTheColorsUnread(t *testing.T) {
 		check(t, err)
 		equal(t, run.Rows, n)
 	}
+	// Had either read the colours, the file would remember them as 8-bit.
+	opened, err := os.Stat(path)
+	check(t, err)
+	dim.points[n-1] = lasPoint(2, [3]int32{}, [3]uint16{256})
+	check(t, errors.Join(os.WriteFile(path, []byte(dim.String()), 0o600), os.Chtimes(path, opened.ModTime(), opened.ModTime())))
+	whole, err := file.Cloud(t.Context())
+	check(t, err)
+	equal(t, whole.Georeference.EightBitColor, false)
 	for _, red := range []uint16{255, 256} {
 		dim.points[n-1] = lasPoint(2, [3]int32{}, [3]uint16{2: red})
 		equal(t, cloudOf(t, dim.String()).Georeference.EightBitColor, red == 255)

@@ -3,6 +3,7 @@ package cli
 import (
 	"encoding/binary"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -59,7 +60,7 @@ func TestColumnsReachEveryReader(t *testing.T) {
 
 func TestProgressShowsOnlyOnATerminal(t *testing.T) {
 	inFolder(t)
-	check(format.Write(t.Context(), "large.npy", geom.NewCloud(make([]float32, 3*300_000))))
+	check(format.Write(t.Context(), "large.npy", geom.NewCloud(slices.Repeat([]float32{1, 2, 3}, 300_000))))
 	if got := voxcast(t, "info large.npy"); got.status != 0 || got.stderr != "" {
 		t.Errorf("got %+v, want nothing on standard error", got)
 	}

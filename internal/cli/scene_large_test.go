@@ -47,5 +47,5 @@ func TestRenderCoarsensItsOwnSizeButNotTheUsers(t *testing.T) {
 	writeWaves(t, "waves.ply")
 	const line = "render waves.ply --device gpu --memory 2MiB --mode depth --image 64x48 -o out.png"
 	voxcast(t, line).noted(t, "do not fit in memory")
-	voxcast(t, line+" --size 0.05").failed(t, 1, "waves.ply", "use a larger size")
+	voxcast(t, line+" --size 0.05").failed(t, 1, "waves.ply", "use a size of at least")
 }
