@@ -136,7 +136,7 @@ func TestDownsampleKeepsEveryAttributeAndItem(t *testing.T) {
 		attributeOf("normals", 4, 0, 0, 3, math.NaN(), 1, 1, 0, 3, 0, 1, 0, 0),
 	}
 	want := geom.NewCloud([]float32{0.5, 0, 0, 0.5, 0, 0})
-	want.RowSplits, want.Frame = []int64{0, 1, 1, 2}, geom.CameraFrame
+	want.RowSplits, want.Frame, want.Averaged = []int64{0, 1, 1, 2}, geom.CameraFrame, true
 	want.Attributes = []geom.NamedArray{
 		attributeOf[uint8]("classification", 2, 200, 5),
 		attributeOf[uint16]("intensity", 2, 43690, 7),

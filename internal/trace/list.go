@@ -90,12 +90,12 @@ func (s *Scene) List(ctx context.Context, previous *Intersections, rays Rays, w 
 			spare = previous
 		}
 		list, err := t.listHits(ctx, spare, tileRays, limits, maxListed-int(tiles.hits.Load()))
-		t.commits = append(t.commits, func() { tiles.add(t.first, list) })
+		t.commits = append(t.commits, func() { tiles.add(t.first, list, spare == previous) })
 		return err
 	}); err != nil {
 		return nil, err
 	}
-	if len(tiles.byFirst) > 1 {
+	if !tiles.isWhole {
 		if err := s.checkListed(rays.count, int(tiles.hits.Load())); err != nil {
 			return nil, err
 		}

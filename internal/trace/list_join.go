@@ -15,15 +15,17 @@ type tileLists struct {
 	hits    atomic.Int64
 	mutex   sync.Mutex
 	byFirst map[int]*Intersections
+	// isWhole says that one list has all rays, in the slices of the previous result.
+	isWhole bool
 }
 
-func (l *tileLists) add(first int, list *Intersections) {
+func (l *tileLists) add(first int, list *Intersections, isWhole bool) {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	if l.byFirst == nil {
 		l.byFirst = map[int]*Intersections{}
 	}
-	l.byFirst[first] = list
+	l.byFirst[first], l.isWhole = list, isWhole
 	l.hits.Add(int64(len(list.T)))
 }
 
@@ -33,7 +35,7 @@ func (l *tileLists) join(ctx context.Context, previous *Intersections, rays int)
 	if total > maxListed {
 		return nil, errTooManyHits
 	}
-	if len(l.byFirst) != 1 {
+	if !l.isWhole {
 		all = newIntersections(previous, parallel.Reuse(previous.RaySplits, rays+1), total)
 		all.RaySplits[0] = 0
 		for _, first := range slices.Sorted(maps.Keys(l.byFirst)) {
