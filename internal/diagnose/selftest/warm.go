@@ -36,8 +36,7 @@ var warmUps = []step{
 	{"cast", func(t *trial) {
 		rays := raycast.FromArray(geom.NewArray([]float32{0, 0, 5, 0, 0, -1}, 1, 6))
 		// Few keys are sorted by another kernel than many.
-		triangles := &geom.Mesh{Vertices: *geom.NewCloud([]float32{0, 0, 0, 1, 0, 0, 0, 1, 0, 1, 1, 0}), Triangles: []uint32{0, 1, 2, 1, 3, 2}}
-		for _, geometry := range []raycast.Geometry{workload.Torus(30, 13), triangles, t.block(2)} {
+		for _, geometry := range []raycast.Geometry{workload.Torus(30, 13), square(), t.block(2)} {
 			must(t.sceneOf(geometry).Cast(t.ctx, rays, raycast.CastOptions{}))
 		}
 	}},
@@ -46,6 +45,8 @@ var warmUps = []step{
 		for _, rule := range []raycast.SignRule{raycast.SignAuto, raycast.SignParity} {
 			must(scene.SignedDistance(t.ctx, raycast.PointLattice(scene.Bounds(), [3]int{2, 2, 2}), raycast.SignOptions{Rule: rule}))
 		}
+		sheet := t.sceneOf(square())
+		must(sheet.SignedDistance(t.ctx, raycast.PointLattice(sheet.Bounds(), [3]int{2, 2, 2}), raycast.SignOptions{}))
 	}},
 }
 
@@ -105,4 +106,8 @@ func eachCloud(use func(*trial, *geom.Cloud)) func(*trial) {
 func warmPicture(t *trial, model *layer.Model) {
 	view := picture.PinholeView(must(model.Survey().Camera(picture.DefaultFOV, 16, 16)))
 	t.photograph(model.Scene(), model.Survey(), view, picture.Shaded, picture.Final)
+}
+
+func square() *geom.Mesh {
+	return &geom.Mesh{Vertices: *geom.NewCloud([]float32{0, 0, 0, 1, 0, 0, 0, 1, 0, 1, 1, 0}), Triangles: []uint32{0, 1, 2, 1, 3, 2}}
 }
