@@ -99,6 +99,13 @@ func TestTheDefaultRuleFindsWhatIsInside(t *testing.T) {
 	flat := terrain(func(_, _ float64) float64 { return 0.5 })
 	hills := terrain(func(x, y float64) float64 { return 1 + 1.5*math.Sin(1.5*x)*math.Cos(y) })
 	bowl := terrain(func(x, y float64) float64 { return ((x-1)*(x-1) + (y-1)*(y-1)) / 6 })
+	pit := terrain(func(x, y float64) float64 { return ((x-2)*(x-2) + (y-2)*(y-2)) * 0.4 })
+	tower := joined(cube())
+	for i := 2; i < len(tower.Vertices.Points.Data.([]float32)); i += 3 {
+		tower.Vertices.Points.Data.([]float32)[i] *= 16
+	}
+	inTower := func(p geom.Vec3) bool { return inOne(geom.Vec3{p[0], p[1], p[2] / 16}) }
+	atEdge := geom.Vec3{2, 2, 0}
 	rough := terrain(func(x, y float64) float64 { return 1 + math.Sin(1e3*x+777*y*y) })
 	tray := joined(lidless())
 	for i := 2; i < len(tray.Vertices.Points.Data.([]float32)); i += 3 {
@@ -130,6 +137,10 @@ func TestTheDefaultRuleFindsWhatIsInside(t *testing.T) {
 		"some faces turned":         {meshes{withTurned(cube(), 3), overlapping}, inOverlapping, 0},
 		"touching":                  {meshes{joined(cube(), touching)}, inTouching, 0},
 		"touching and two-sided":    {meshes{twoSided(joined(cube(), touching))}, inTouching, 0},
+		"touching, first two-sided": {meshes{joined(twoSided(cube()), touching)}, inTouching, 0},
+		"touching, last two-sided":  {meshes{joined(cube(), twoSided(inverted(touching)))}, inTouching, 0},
+		"two-sided at an edge":      {meshes{joined(twoSided(cube()), moved(cube(), 1, atEdge))}, inOne.or(inCube(atEdge, 2)), 0},
+		"a deep pit":                {meshes{pit}, under(pit), 1},
 		"touching, one inverted":    {meshes{joined(cube(), inverted(touching))}, inTouching, 0},
 		"touching, some turned":     {meshes{withTurned(joined(cube(), touching), 3)}, inTouching, 0},
 		"without a lid":             {meshes{lidless()}, inOne, 1},
@@ -145,6 +156,7 @@ func TestTheDefaultRuleFindsWhatIsInside(t *testing.T) {
 		"hills, some turned":        {meshes{withTurned(hills, 5)}, under(hills), 1},
 		"a ceiling":                 {meshes{inverted(flat)}, func(p geom.Vec3) bool { return p[2] > 0.5 }, 1},
 		"a two-sided square":        {meshes{bothDiagonals(square(geom.Vec3{-2, -2, 0.5}, geom.Vec3{8, 0, 0}, geom.Vec3{0, 8, 0}))}, under(flat), 1},
+		"a tower on a small plot":   {meshes{joined(flat, tower)}, under(flat).or(inTower), 1},
 		"a body in the ground":      {meshes{joined(hills, cube())}, under(hills).or(inOne), 1},
 		"a holed one in the ground": {meshes{flat, lidless()}, under(flat).or(inOne), 2},
 	}

@@ -57,6 +57,46 @@ func (m *mesh) dropBackSides() {
 	m.keepFaces()
 }
 
+// dropBackSidesOfBodies keeps the outer side of a two-sided body that shares a shell with one-sided faces. Its faces
+// close up by themselves, which those of a wall between two bodies do not.
+func (m *mesh) dropBackSidesOfBodies() {
+	var found bool
+	bothWays := make([]bool, len(m.net))
+	for t, net := range m.net {
+		bothWays[t] = m.copies[t] > max(net, -net)
+		found = found || bothWays[t]
+	}
+	if !found {
+		return
+	}
+	patches := newGroups(len(m.net))
+	var rim, faces []uint32
+	for edge := range m.edges {
+		faces = slices.DeleteFunc(append(faces[:0], edge...), func(corner uint32) bool { return !bothWays[corner/3] })
+		if len(faces) == 2 {
+			patches.join(faces[0]/3, faces[1]/3, -m.direction(faces[0])*m.direction(faces[1]))
+		} else {
+			rim = append(rim, faces...)
+		}
+	}
+	volumes := make([]float64, len(m.net))
+	for t := range uint32(len(m.net)) {
+		if root, facing := patches.find(t); bothWays[t] {
+			volumes[root] += float64(facing) * m.areaNormal(t).Dot(m.point(3*t).Sub(m.point(3*root)))
+		}
+	}
+	for _, corner := range rim {
+		root, _ := patches.find(corner / 3)
+		volumes[root] = 0
+	}
+	for t := range m.net {
+		if root, facing := patches.find(uint32(t)); volumes[root] != 0 {
+			m.copies[t]--
+			m.net[t] += facing * int32(cmp.Compare(volumes[root], 0))
+		}
+	}
+}
+
 // twoSided reports for each shell whether its normals cancel at every vertex.
 func (m *mesh) twoSided() []bool {
 	const (

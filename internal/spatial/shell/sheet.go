@@ -25,16 +25,17 @@ func (s *shape) add(other *shape) {
 // isSheet reports whether the faces spread out at their rim more than they bulge from it.
 //
 // Spread is how nearly the faces at the rim face as the whole does: 1 for a plane, 0 for the walls of a box without a
-// lid, and -1 around a hole in a wall. Depth is the volume behind the rim, in cubes on its opening.
+// lid, and -1 around a hole in a wall. Depth is the volume behind the rim, in cubes on its opening. It is negative for a
+// hollow that lies in front of its faces, such as a pit, which is a sheet at any depth if its walls lean outward.
 func (s *shape) isSheet() bool {
-	const rounding = 1e-6
+	const rounding, steepestPit = 1e-6, 0.2
 	opening := s.areaNormal.Length()
 	if s.rim == 0 || opening <= rounding*s.area {
 		return false
 	}
 	spread := s.rimNormals.Dot(s.areaNormal) / (s.rim * opening)
-	depth := math.Abs(s.volume-s.rimMiddle.Dot(s.areaNormal)/(3*s.rim)) / math.Pow(opening, 1.5)
-	return spread > depth+rounding
+	depth := (s.volume - s.rimMiddle.Dot(s.areaNormal)/(3*s.rim)) / math.Pow(opening, 1.5)
+	return spread > max(depth, min(-depth, steepestPit))+rounding
 }
 
 // shapes returns that of each shell, without its rim.
@@ -78,7 +79,7 @@ func (m *mesh) findSheets() {
 			isSheet[shell] = shapes[shell].isSheet()
 		}
 	}
-	if !whole.isSheet() || !m.reachAcrossHalf(isSheet) {
+	if !whole.isSheet() || !m.reachAcrossHalf(isSheet, whole.areaNormal.Unit()) {
 		return
 	}
 	for t, shell := range m.shells {
@@ -88,11 +89,14 @@ func (m *mesh) findSheets() {
 	}
 }
 
-func (m *mesh) reachAcrossHalf(shells []bool) bool {
+// reachAcrossHalf looks along up, so that the height of what stands on a sheet does not count.
+func (m *mesh) reachAcrossHalf(shells []bool, up geom.Vec3) bool {
 	all, some := geom.EmptyBox(), geom.EmptyBox()
 	for _, corner := range m.byEdge {
-		if all = all.Extend(m.point(corner)); shells[m.shells[corner/3]] {
-			some = some.Extend(m.point(corner))
+		p := m.point(corner)
+		p = p.Sub(up.Scale(p.Dot(up)))
+		if all = all.Extend(p); shells[m.shells[corner/3]] {
+			some = some.Extend(p)
 		}
 	}
 	return !some.IsEmpty() && 2*some.Size().Length() >= all.Size().Length()

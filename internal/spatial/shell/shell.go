@@ -67,7 +67,7 @@ func Classify(ctx context.Context, soup *bvh.Soup) (*Triangles, error) {
 		if err := m.findEdges(ctx); err != nil {
 			return nil, err
 		}
-		for _, step := range []func(){m.findShells, m.mergeCopies, m.dropBackSides, m.orient, m.findClosed, m.findSheets} {
+		for _, step := range []func(){m.findShells, m.mergeCopies, m.dropBackSides, m.dropBackSidesOfBodies, m.orient, m.findClosed, m.findSheets} {
 			if step(); ctx.Err() != nil {
 				return nil, ctx.Err()
 			}
