@@ -96,6 +96,8 @@ func (u *union) conform(piece *geom.Cloud, end int) *geom.Cloud {
 			}
 		} else if coarse, ok := piece.Attribute(coarseAngle); ok && wanted.Name == fineAngle && u.refinesAngles {
 			values = refinedAngles(coarse.Data.([]int8))
+		} else if len(rowShape(wanted.Array)) == 0 {
+			values = flagsFromOtherForm(piece, wanted.Name)
 		}
 		wanted.Array = arrayLike(wanted.Array, piece.Len(), values)
 		if values == nil && wanted.NoData != nil {

@@ -187,7 +187,8 @@ func (u *union) warnings(keepsRowSplits bool) []string {
 			lacking = append(lacking, "colours")
 		}
 		for _, a := range u.like.Attributes {
-			isHarmless := attribute.MarksWithheld(a.Name) || a.NoData != nil // A flag that is not there is not set, and a mark says what is so.
+			// A flag that is not there is not set, and a mark says what is so.
+			isHarmless := flagBit(a.Name) >= 0 || attribute.Same(a.Name, packedFlags) || a.NoData != nil
 			if !isHarmless && !slices.Contains(m.attributes, a.Name) && (a.Name != fineAngle || !u.refinesAngles || !slices.Contains(m.attributes, coarseAngle)) {
 				lacking = append(lacking, fmt.Sprintf("%.60q", a.Name))
 			}

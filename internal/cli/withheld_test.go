@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"os"
 	"testing"
 
 	"github.com/voxcast/voxcast/format"
@@ -43,5 +44,18 @@ func TestAMissingValueStaysMissingThroughEveryFormat(t *testing.T) {
 	for _, path := range []string{"a.las", "a.ply", "a.pcd", "a.csv", "a.npz"} {
 		voxcast(t, "downsample "+path+" --size 100 --json -o thin.npz").succeeded(t)
 		voxcast(t, "filter thin.npz --where height==3 --json").printed(t, map[string]any{"points": 1, "kept_points": 1})
+	}
+}
+
+func TestTilesAreWithheldWhetherTheirFlagsAreBitsOrColumns(t *testing.T) {
+	inFolder(t)
+	writeFlagged(t, "a.las")
+	check(os.WriteFile("b.csv", []byte("X,Y,Z,Synthetic,Withheld\n50,0,0,1,0\n60,0,0,0,1\n"), 0o600))
+	for _, tiles := range []string{"a.las b.csv", "b.csv a.las"} {
+		voxcast(t, "convert "+tiles+" --json -o joined.las").succeeded(t)
+		for _, line := range []string{"grid " + tiles, "downsample " + tiles, "grid joined.las"} {
+			voxcast(t, line+" --size 1 --json").printed(t, map[string]any{"withheld_points": 3, "voxels": 3})
+		}
+		voxcast(t, "filter joined.las --where classification_flags==1 --json").printed(t, map[string]any{"kept_points": 2})
 	}
 }
