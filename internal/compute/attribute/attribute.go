@@ -52,8 +52,8 @@ var (
 
 // Other names count by their last word. docs/downsampling.md lists these.
 var (
-	classEndings       = regexp.MustCompile(`(?i)(^|_)(labels?|class|classification)$`)
-	idEndings          = regexp.MustCompile(`(?i:(^|_)(ring|id))$|[a-z0-9]I[dD]$`)
+	classEndings       = regexp.MustCompile(`(?i)(^|_)(labels?|class|classification|semantic)$`)
+	idEndings          = regexp.MustCompile(`(?i:(^|_)(ring|idx|cloud_index|point_index|scan_index|(tree|point|object|instance|segment|cluster)?id|instance|segment|cluster))$|[a-z0-9]I[dD]$`)
 	timeEndings        = regexp.MustCompile(`(?i)(^|_)(t|time|timestamp)$`)
 	measurementEndings = regexp.MustCompile(`(?i)(^|_)(features|normals|intensity|reflectivity|reflectance|amplitude|ambient|nir|range|angle|angle_rank)$`)
 	separators         = strings.NewReplacer("_", "", " ", "")

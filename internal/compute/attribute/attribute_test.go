@@ -45,10 +45,13 @@ func TestFindPrefersTheExactName(t *testing.T) {
 func TestARoleIsStatedOrElseComesFromTheNameOrTheType(t *testing.T) {
 	floats, integers := geom.NewArray([]float32{}, 0), geom.NewArray([]uint8{}, 0)
 	for want, attributes := range map[geom.Role][]geom.NamedArray{
-		geom.NormalRole:      {{Name: "normals", Array: floats}, {Name: "intensity", Array: floats, Role: geom.NormalRole}},
-		geom.ClassRole:       {{Name: "scalar_Classification", Array: floats}, {Name: "semantic_label", Array: integers}},
-		geom.TimeRole:        {{Name: "GpsTime", Array: floats}, {Name: "t", Array: integers}, {Name: "scan_timestamp", Array: floats}},
-		geom.IDRole:          {{Name: "treeID", Array: floats}, {Name: "ring", Array: floats}, {Name: "ReturnNumber", Array: floats}, {Name: "other", Array: integers}},
+		geom.NormalRole: {{Name: "normals", Array: floats}, {Name: "intensity", Array: floats, Role: geom.NormalRole}},
+		geom.ClassRole:  {{Name: "scalar_Classification", Array: floats}, {Name: "semantic_label", Array: integers}, {Name: "semantic", Array: floats}},
+		geom.TimeRole:   {{Name: "GpsTime", Array: floats}, {Name: "t", Array: integers}, {Name: "scan_timestamp", Array: floats}},
+		geom.IDRole: {
+			{Name: "treeid", Array: floats}, {Name: "scalar_instance", Array: floats}, {Name: "Original_cloud_index", Array: floats},
+			{Name: "treeID", Array: floats}, {Name: "ring", Array: floats}, {Name: "ReturnNumber", Array: floats}, {Name: "other", Array: integers},
+		},
 		geom.MeasurementRole: {{Name: "reflectivity", Array: integers}, {Name: "centroid", Array: floats}, {Name: "bearing", Array: floats}, {Name: "height", Array: floats}},
 	} {
 		for _, a := range attributes {
