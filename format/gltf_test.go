@@ -107,8 +107,17 @@ var quantizedGLTF = gltfFile{
 func TestGLTFInterleavedNormalizedAndSparseAccessors(t *testing.T) {
 	want := geom.NewCloud([]float64{1, -1, 0, -1, 0, 0, 0, 0, 0, 5, 6, 7, 0, 0, 0})
 	want.Colors = []float32{1, 0, 0.48452920, 0, 1, 0, 1, 1, 1, 1, 1, 1, 1, 1, 1}
-	want.Frame = geom.YUpFrame
+	want.Frame, want.Omitted = geom.YUpFrame, []string{"the lines between the vertices"}
 	equal(t, meshOf(t, quantizedGLTF.glb()), &geom.Mesh{Vertices: *want})
+}
+
+func TestGLTFAlphaIsAmongTheLosses(t *testing.T) {
+	file := gltfFile{
+		parts:     []string{pack([]float32{1, 1, 1, 0.5})},
+		accessors: `{"bufferView":0,"componentType":5126,"count":1,"type":"VEC3"},{"bufferView":0,"componentType":5126,"count":1,"type":"VEC4"}`,
+		rest:      `"meshes":[{"primitives":[{"mode":0,"attributes":{"POSITION":0,"COLOR_0":1}}]}]`,
+	}
+	equal(t, format.Losses("a.npz", &meshOf(t, file.glb()).Vertices), []string{"the colours' alpha"})
 }
 
 func TestGLTFStripsAndFans(t *testing.T) {

@@ -146,7 +146,8 @@ func (o *castOptions) narrow(returns *geom.Cloud) {
 	if slices.ContainsFunc(o.scene, func(item *input.Item) bool { return isFloat64(item.Schema.Points) }) {
 		limit = harmless
 	}
-	if doubles, ok := returns.Points.Data.([]float64); ok && record.Float32Error(returns) <= limit {
+	moved, _ := record.Float32Error(returns)
+	if doubles, ok := returns.Points.Data.([]float64); ok && moved <= limit {
 		singles := make([]float32, len(doubles))
 		for i, value := range doubles {
 			singles[i] = float32(value)

@@ -93,6 +93,7 @@ func (p *primitive) census() census {
 	return census{
 		placements: 1, vertices: float64(p.positions.count), triangles: float64(p.triangles), points: float64(p.points),
 		hasColor: p.colors != nil, lacksNormals: p.normals == nil,
+		hasAlpha: p.colors != nil && p.colors.width == 4, hasLines: p.mode > pointList && p.mode < triangleList,
 		needsFloat64: p.positions.normalized || p.positions.component == record.Uint32,
 	}
 }

@@ -57,6 +57,12 @@ func Open(input table.Input) (*table.Table, error) {
 	if root.points > 0 {
 		mesh.Loose = func(ctx context.Context) ([]uint32, error) { return placePoints(ctx, root) }
 	}
+	if root.hasAlpha {
+		mesh.Omitted = append(mesh.Omitted, table.OmittedAlpha)
+	}
+	if root.hasLines {
+		mesh.Omitted = append(mesh.Omitted, "the lines between the vertices")
+	}
 	if b.zeros > 0 {
 		mesh.WarnOfZeros(b.zeros, "element")
 	}

@@ -18,6 +18,7 @@ var errDeep = fmt.Errorf("nodes are nested deeper than the limit of %d; flatten 
 type census struct {
 	placements, vertices, triangles, points, blends float64
 	hasColor, lacksNormals, needsFloat64            bool
+	hasAlpha, hasLines                              bool
 }
 
 func (c *census) add(part census, times int) {
@@ -27,6 +28,7 @@ func (c *census) add(part census, times int) {
 	c.points += part.points * float64(times)
 	c.blends += part.blends * float64(times)
 	c.hasColor = c.hasColor || part.hasColor
+	c.hasAlpha, c.hasLines = c.hasAlpha || part.hasAlpha, c.hasLines || part.hasLines
 	c.lacksNormals = c.lacksNormals || part.lacksNormals
 	c.needsFloat64 = c.needsFloat64 || part.needsFloat64
 }

@@ -12,6 +12,10 @@ import (
 // a millimetre, if they are in metres.
 const coarsestRounding = 0.001
 
+// meanShare of a thinned cloud's size is the most that its step may be, if its source had none. The finest step would
+// leave no room in 32 bits for a neighbouring tile.
+const meanShare = 1e-6
+
 // lattice is the values that an int32 can stand for on one axis.
 type lattice struct{ scale, offset float64 }
 
@@ -48,7 +52,8 @@ type search struct {
 }
 
 // newSearch keeps the source's scale for computed values, which have no true digits beyond it.
-func newSearch(low, high float64, source lattice, computed bool, noise float64) *search {
+// Values that fit no decimal scale are rounded to lastResort, unless that is 0 or too fine to span them.
+func newSearch(low, high float64, source lattice, computed bool, noise, lastResort float64) *search {
 	s := &search{low: low, high: high, source: source, noise: noise}
 	middle := low/2 + high/2
 	switch shifted := (lattice{source.scale, math.Round(middle)}); {
@@ -66,6 +71,9 @@ func newSearch(low, high float64, source lattice, computed bool, noise float64) 
 	_, exponent := math.Frexp(max((high/2-low/2)/(math.MaxInt32-2), math.Abs(middle)*0x1p-53, 0x1p-100))
 	s.finest.scale = math.Ldexp(1, exponent)
 	s.finest.offset = math.Round(middle/s.finest.scale) * s.finest.scale
+	if lastResort > s.finest.scale && (lattice{lastResort, math.Round(middle)}).spans(low, high) {
+		s.finest = lattice{lastResort, math.Round(middle)}
+	}
 
 	all := []lattice{source}
 	for digits := 2; digits <= 12; digits++ {

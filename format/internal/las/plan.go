@@ -2,6 +2,7 @@ package las
 
 import (
 	"cmp"
+	"math"
 	"math/bits"
 	"slices"
 
@@ -23,7 +24,8 @@ type plan struct {
 }
 
 // newPlan gives each field the attribute that has its name, in any spelling, if the field holds it.
-func newPlan(pointFormat uint8, attributes []geom.NamedArray, holds func(record.Slot) bool) plan {
+func newPlan(pointFormat uint8, schema *geom.Cloud, holds func(record.Slot) bool) plan {
+	attributes := schema.Attributes
 	p := plan{pointFormat: pointFormat, layout: standardLayout(pointFormat)}
 	placed := make([]bool, len(attributes))
 	place := func(name string, column record.Column) {
@@ -48,12 +50,31 @@ func newPlan(pointFormat uint8, attributes []geom.NamedArray, holds func(record.
 			place(name, bit)
 		}
 	}
+	if i := attribute.Find(attributes, "intensity"); schema.Averaged && i >= 0 {
+		if s, ok := roundedIntensity(record.SlotOf(record.FirstAttribute+i, attributes[i].Array), p.column("intensity"), holds); ok && !placed[i] {
+			p.slots = append(p.slots, s)
+		}
+	}
 	for i := range attributes {
 		if !placed[i] {
 			p.left = append(p.left, i)
 		}
 	}
 	return p
+}
+
+// roundedIntensity returns a slot that shows mean intensities of a float type in the standard field, where other programs
+// look. Their extra bytes keep the fractions. Intensities from 0 to 1 get none.
+func roundedIntensity(s record.Slot, field record.Column, holds func(record.Slot) bool) (record.Slot, bool) {
+	if s.Count != 1 || s.Type.Kind() != 'f' {
+		return s, false
+	}
+	s.Column, s.Rounds = field, true
+	s.Scale = 1
+	fraction := s
+	fraction.Column = record.Column{Type: record.Uint8, Scale: 1.0 / math.MaxUint8}
+	fits, isFraction := holds(s), holds(fraction)
+	return s, fits && !isFraction
 }
 
 // choosePlan returns the point format that has a field for the class and then for the most attributes, and of those
@@ -64,7 +85,7 @@ func choosePlan(schema *geom.Cloud, holds func(record.Slot) bool) plan {
 		if hasColor := standardLayout(pointFormat).colors != nil; hasColor != schema.HasColor() {
 			continue
 		}
-		p := newPlan(pointFormat, schema.Attributes, holds)
+		p := newPlan(pointFormat, schema, holds)
 		if best.layout == nil || cmp.Or(p.classless()-best.classless(), len(p.left)-len(best.left), p.bytes-best.bytes) < 0 {
 			best = p
 		}

@@ -86,7 +86,7 @@ func (s *survey) searchLattices() error {
 	}
 	searches := make([]*search, len(s.lattices))
 	for axis := range searches {
-		searches[axis] = newSearch(s.box.Min[axis], s.box.Max[axis], s.sourceLattice(axis), s.reference.Computed, noise)
+		searches[axis] = newSearch(s.box.Min[axis], s.box.Max[axis], s.sourceLattice(axis), s.reference.Computed, noise, s.stepOfMeans(axis))
 	}
 	if slices.ContainsFunc(searches, func(s *search) bool { return s.chosen == nil }) {
 		var values [3][]float64
@@ -109,6 +109,17 @@ func (s *survey) searchLattices() error {
 		s.lattices[axis], s.rounding = best, max(s.rounding, rounding)
 	}
 	return nil
+}
+
+// stepOfMeans returns a power of ten to which thinned points may be rounded, or 0 for other points.
+// Only z goes by the height, since its unit may be another.
+func (s *survey) stepOfMeans(axis int) float64 {
+	extent := s.box.Size()
+	size := max(extent[0], extent[1], extent[axis])
+	if !s.Schema.Averaged || !(size > 0) {
+		return 0
+	}
+	return min(coarsestRounding, math.Pow10(int(math.Floor(math.Log10(size*meanShare)))))
 }
 
 // appendFinite appends one coordinate of each finite point.

@@ -127,6 +127,9 @@ func (c *cloud) setColors(a *array) error {
 	if err == nil {
 		c.Colors = columns[:3]
 	}
+	if a.shape[1] == 4 {
+		c.Omitted = append(c.Omitted, table.OmittedAlpha)
+	}
 	return err
 }
 

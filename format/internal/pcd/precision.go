@@ -2,6 +2,7 @@ package pcd
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/voxcast/voxcast/format/internal/output"
@@ -14,6 +15,7 @@ const (
 	// harmlessMetres is how far a point may move for the sake of the readers that know only float32.
 	harmlessMetres = 1e-4
 	// harmlessShare of the cloud's size is a second limit, since its unit may be unknown and large, as a degree is.
+	// It also holds for x and y alone, whose unit need not be that of z.
 	harmlessShare = 1e-4
 	// negligibleSteps is the share of its source's scale by which a point may move without a word.
 	negligibleSteps = 0.01
@@ -38,10 +40,11 @@ func choosePrecision(in output.Input) (precision, error) {
 	if record.ElementType(in.Schema.Points.Data) == record.Float32 {
 		return precision{coordinates: record.Float32}, nil
 	}
-	moved, box, points := 0.0, geom.EmptyBox(), 0
+	moved, movedAcross, box, points := 0.0, 0.0, geom.EmptyBox(), 0
 	if err := in.Values(func(piece *geom.Cloud) {
 		own, _ := piece.Bounds()
-		moved, box, points = max(moved, record.Float32Error(piece)), box.Union(own), points+piece.Len()
+		whole, across := record.Float32Error(piece)
+		moved, movedAcross, box, points = max(moved, whole), max(movedAcross, across), box.Union(own), points+piece.Len()
 	}); err != nil {
 		return precision{}, err
 	}
@@ -49,10 +52,13 @@ func choosePrecision(in output.Input) (precision, error) {
 	if in.Schema.Georeference != nil {
 		reference = *in.Schema.Georeference
 	}
-	switch size := box.Size().Length(); {
+	size := box.Size()
+	exceeds := func(moved, size float64) bool { return in.Complete && size > 0 && moved > harmlessShare*size }
+	switch {
 	case points == 0:
 		return precision{coordinates: record.Float64}, nil
-	case moved*metresIn(crs.UnitsOf(&reference).Horizontal) > harmlessMetres || (in.Complete && size > 0 && moved > harmlessShare*size):
+	case moved*metresIn(crs.UnitsOf(&reference).Horizontal) > harmlessMetres ||
+		exceeds(moved, size.Length()) || exceeds(movedAcross, math.Hypot(size[0], size[1])):
 		return precision{coordinates: record.Float64, warnings: []string{
 			"has float64 coordinates, since float32 would move the points; open3d.io reads those as zeros and PCL's point types skip them, " +
 				"so for these write .ply, or first move the cloud near zero with transform --translate",

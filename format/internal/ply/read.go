@@ -66,7 +66,7 @@ func Open(file *io.SectionReader) (*table.Table, error) {
 	if err == nil && h.find("origin") != nil && h.find("voxel_size") != nil {
 		return cloud, r.placeGrid(cloud)
 	}
-	cloud.Omitted = h.omitted(vertices)
+	cloud.Omitted = append(cloud.Omitted, h.omitted(vertices)...)
 	return cloud, err
 }
 

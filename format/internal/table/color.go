@@ -14,6 +14,9 @@ import (
 // deepColor is the least value that 8 bits cannot hold. The search for the brightest ends at it.
 const deepColor = math.MaxUint8 + 1
 
+// OmittedAlpha is for Table.Omitted, where colours have a fourth channel.
+const OmittedAlpha = "the colours' alpha"
+
 // findWhite returns the stored value of full brightness. No format records it: 16-bit fields often hold 8-bit
 // colour, and floats run to 1, 255 or 65535. So the brightest value in the whole file decides, once.
 func (t *Table) findWhite(ctx context.Context) (float32, error) {

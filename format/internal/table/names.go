@@ -32,7 +32,10 @@ func (t *Table) AssignByName(fields []Field) error {
 		return fmt.Errorf("the fields %.200q name a coordinate twice; rename one", fieldList(fields).names())
 	}
 	if t.Colors = rest.take(attribute.ColorSpellings...); t.Colors == nil {
-		t.Colors = rest.takePackedColor()
+		var hasAlpha bool
+		if t.Colors, hasAlpha = rest.takePackedColor(); hasAlpha {
+			t.Omitted = append(t.Omitted, OmittedAlpha)
+		}
 	} else if slices.ContainsFunc(rest, func(f Field) bool { return f.Name == attribute.FineColorNames[0] }) {
 		// In another spelling they have been through a program that did not keep them in step with the colours.
 		if fine := rest.take(attribute.FineColorNames); fine != nil {
@@ -108,7 +111,7 @@ func (l *fieldList) take(groups ...[]string) []record.Column {
 }
 
 // takePackedColor removes a field of 0xAARRGGBB, or of three or four separate channels, and returns the colour's columns.
-func (l *fieldList) takePackedColor() []record.Column {
+func (l *fieldList) takePackedColor() (_ []record.Column, hasAlpha bool) {
 	for i, field := range *l {
 		first, count := field.Columns[0], len(field.Columns)
 		var channels []record.Column
@@ -126,9 +129,9 @@ func (l *fieldList) takePackedColor() []record.Column {
 			slices.Reverse(channels)
 		}
 		*l = slices.Delete(*l, i, i+1)
-		return channels
+		return channels, count == 4 || (count == 1 && strings.EqualFold(field.Name, "rgba"))
 	}
-	return nil
+	return nil, false
 }
 
 // ColumnName names the column at an index, for a file that does not.

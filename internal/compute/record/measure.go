@@ -171,14 +171,14 @@ func extendByRows[T float32 | float64](extent *Extent, values []T, dims int) {
 	}
 }
 
-// Float32Error returns the furthest that a finite point of a cloud moves if it is rounded to float32.
-func Float32Error(cloud *geom.Cloud) float64 {
-	var square float64
+// Float32Error returns the furthest that a finite point of a cloud moves if it is rounded to float32: in all, and in
+// x and y alone.
+func Float32Error(cloud *geom.Cloud) (whole, across float64) {
 	for row := range cloud.Len() {
 		p := cloud.Point(row)
-		if off := p.Sub(geom.Vec3{float64(float32(p[0])), float64(float32(p[1])), float64(float32(p[2]))}); off.Dot(off) > square {
-			square = off.Dot(off)
+		if off := p.Sub(geom.Vec3{float64(float32(p[0])), float64(float32(p[1])), float64(float32(p[2]))}); !math.IsNaN(off.Dot(off)) {
+			whole, across = max(whole, off.Dot(off)), max(across, off[0]*off[0]+off[1]*off[1])
 		}
 	}
-	return math.Sqrt(square)
+	return math.Sqrt(whole), math.Sqrt(across)
 }
