@@ -72,7 +72,7 @@ func init() {
 		Defaults: &castOptions{Query: "hit"},
 		Fixes: []Fix{
 			{Words: "a sweep records its frame and pose", With: "lidar"},
-			{Words: "a ray from very far away hits, or counts as invalid", With: "rays"},
+			{Words: "a ray from very far away hits, or counts as invalid", With: "rays eye camera"},
 		},
 	})
 }

@@ -20,7 +20,7 @@ type Fix struct {
 const files = "files"
 
 var fileFixes = []Fix{
-	{Words: "withheld points and no-data values are left out, and more of a LAS file is kept", Reads: ".las .laz"},
+	{Words: "withheld points and no-data values are left out, and more metadata is kept", Reads: ".las .laz .npz .e57"},
 	{Words: "glTF is read with its skins, morphs, points and linear colours", Reads: ".gltf .glb"},
 	{Words: "more names of attributes, colours and digits are read", Reads: ".ply .pcd .npy .xyz .txt .csv .tsv .asc .pts .xyzn .xyzrgb"},
 	{Words: "LAS, PLY and PCD are written as other programs read them", Writes: ".las .ply .pcd"},

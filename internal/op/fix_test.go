@@ -30,3 +30,28 @@ func TestAFixAppliesOnlyToEarlierResultsThatItCanChange(t *testing.T) {
 		t.Error("no fix of a reader applies to the first release's picture of a glTF")
 	}
 }
+
+// The first release makes each of these differently from some files.
+func TestEveryKindOfChangedResultHasAFix(t *testing.T) {
+	for _, c := range []struct {
+		command       string
+		given         Setting
+		read, written string
+	}{
+		{"voxelize", Setting{"size", "0.1"}, "a.bin", "b.npz"},
+		{"cast", Setting{"eye", "0,0,1e10"}, "a.stl", "b.npz"},
+		{"cast", Setting{"lidar", "vlp16"}, "a.stl", "b.npz"},
+		{"grid", Setting{"size", "1"}, "withheld.npz", "b.npz"},
+		{"grid", Setting{"size", "1"}, "georeferenced.e57", "b.npz"},
+		{"grid", Setting{"solid", "true"}, "a.stl", "b.npz"},
+		{"distance", Setting{"query", "signed"}, "a.stl", "b.npz"},
+		{"carve", Setting{"by", "depth"}, "a.binvox", "b.npz"},
+		{"downsample", Setting{"size", "1"}, "a.bin", "b.npz"},
+		{"occupancy", Setting{"size", "1"}, "a.bin", "b.npz"},
+	} {
+		steps := []*Step{{Operation: Lookup(c.command), Given: []Setting{c.given}}}
+		if Revisions(nil).FixesSince(steps, []string{c.read}, c.written) == nil {
+			t.Errorf("no fix applies to %+v", c)
+		}
+	}
+}

@@ -44,7 +44,7 @@ func init() {
 		Takes: Cloud, Inputs: Separate,
 		Output:   "write the arrays to {FILE}.npz",
 		Defaults: &voxelizeOptions{},
-		Fixes:    []Fix{{Words: "no cell lies past a range of whole voxels", With: "max"}},
+		Fixes:    []Fix{{Words: "no cell lies past a range of whole voxels"}},
 	})
 }
 
