@@ -79,14 +79,17 @@ func e57MixedScans() []e57Scan {
 }
 
 func TestE57ScansWithDifferentFieldsJoin(t *testing.T) {
-	const system = `<coordinateMetadata type="String"><![CDATA[LOCAL_CS["site"]]]></coordinateMetadata></e57Root>`
+	const system = `<coordinateMetadata type="String"><![CDATA[LOCAL_CS["site"]]]></coordinateMetadata>` +
+		`<images2D type="Vector"><vectorChild type="Structure"/></images2D></e57Root>`
+	none := math.NaN()
 	equal(t, cloudOf(t, e57Paged(e57Logical(e57MixedScans(), "</e57Root>", system))), geom.Cloud{
 		Points: geom.NewArray([]float32{1, 0, 0, 2, 0, 0, 3, 0, 0}, 3, 3),
 		Colors: []float32{1, 0.2, 0, 0, 0, 0, 0, 0, 0},
 		Attributes: []geom.NamedArray{
-			named("intensity", []int16{2000, -7, 7}, 3), named("time", []float64{1e9 + 0.25, 0, 0}, 3), named("scan_index", []uint8{0, 2, 2}, 3),
-			named("echo_width", []float32{0, 0.5, 0}, 3), named("gain", []float64{0, 98, 100.5}, 3),
+			named("intensity", []int16{2000, -7, 7}, 3), named("time", []float64{1e9 + 0.25, none, none}, 3), named("scan_index", []uint8{0, 2, 2}, 3),
+			named("echo_width", []float32{float32(none), 0.5, 0}, 3), named("gain", []float64{none, 98, 100.5}, 3),
 		},
+		Omitted:      []string{"the E57 file's images"},
 		Georeference: &geom.Georeference{WKT: `LOCAL_CS["site"]`},
 	})
 	equal(t, cloudOf(t, e57File()).Points.Shape, []int{0, 3})

@@ -311,3 +311,8 @@ func FuzzGLTF(f *testing.F) {
 	fuzz(f, readSoundGLTF, quantizedGLTF.glb(), quantizedGLTF.embedded(), nestedGLTF.glb(), instancedGLTF().glb(), gltfChain(3, 2).embedded(),
 		skinnedGLTF().glb(), morphedGLTF().glb(), mixedGLTF.glb())
 }
+
+func TestGLTFMaterialsAndAnimationsAreNamedAsLost(t *testing.T) {
+	mesh := meshNamed(t, "a.gltf", gltfTriangle(`"materials":[{"name":"paint"}],"animations":[{"channels":[]}],`).embedded())
+	equal(t, format.Losses("a.ply", mesh), []string{"the materials and textures", "the animations"})
+}

@@ -86,6 +86,7 @@ func TestArchiveOfACloud(t *testing.T) {
 			Colors:    []float32{1, 0.2, 0, 0, 0, 1},
 			Omitted:   []string{"the colours' alpha"},
 			RowSplits: []int64{0, 1, 1, 2},
+			Omitted:   []string{`the array "name"`, `the array "pose"`},
 			Attributes: []geom.NamedArray{
 				named("labels", []int16{-1, 300}, 2), named("features", []uint8{1, 2, 3, 4}, 2, 1, 2), named("valid", []bool{false, true}, 2),
 			},

@@ -59,13 +59,15 @@ func wantSameWhenResaved(t *testing.T, name, content string) {
 }
 
 func TestOBJReadsEveryFormOfVertexAndFace(t *testing.T) {
-	equal(t, meshNamed(t, "a.obj", awkwardOBJ), &geom.Mesh{
+	want := &geom.Mesh{
 		Vertices: *geom.NewCloud([]float64{
 			500000.005, 5000000.015, 0.1, 500001.005, 5000000.015, 0.1, 500001.005, 5000001.015, 0.1, 500000.005, 5000001.015, 0.1,
 		}),
 		Triangles: []uint32{0, 1, 2, 0, 1, 2, 0, 1, 2, 0, 2, 3},
 		Points:    []uint32{0},
-	})
+	}
+	want.Vertices.Omitted = []string{"the materials and textures", "the lines between the vertices"}
+	equal(t, meshNamed(t, "a.obj", awkwardOBJ), want)
 	wantSameWhenResaved(t, "a.obj", awkwardOBJ)
 }
 

@@ -18,8 +18,9 @@ import (
 
 // Tiles is several files of 3D points as one cloud. It is a geom.Source that reads one file at a time.
 //
-// The cloud has the colours and attributes of all files, each in a type that holds every file's values, and zeros or
-// the no-data mark where a file lacks them. A file without points adds nothing. Warnings tells of what does not match.
+// The cloud has the colours and attributes of all files, each in a type that holds every file's values, and where a file
+// lacks them the no-data mark, or NaN for a measurement of one float, or else zeros.
+// A file without points adds nothing. Warnings tells of what does not match.
 type Tiles struct {
 	handle
 	tiles   []tile

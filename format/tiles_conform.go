@@ -101,9 +101,11 @@ func (u *union) conform(piece *geom.Cloud, end int) *geom.Cloud {
 		}
 		wanted.Array = arrayLike(wanted.Array, piece.Len(), values)
 		if values == nil && wanted.NoData != nil {
-			wanted.Data = withMark(wanted, 0)
+			wanted.Data = withMark(wanted, 0, *wanted.NoData)
+		} else if values == nil && takesNaN(wanted) {
+			wanted.Data = withMark(wanted, 0, math.NaN())
 		} else if at >= 0 && hasOtherMark(piece.Attributes[at], wanted) {
-			wanted.Data = withMark(wanted, *piece.Attributes[at].NoData)
+			wanted.Data = withMark(wanted, *piece.Attributes[at].NoData, *wanted.NoData)
 		}
 		made.Attributes = append(made.Attributes, wanted)
 	}
@@ -114,10 +116,15 @@ func hasOtherMark(own, wanted geom.NamedArray) bool {
 	return own.NoData != nil && !table.SameMark(own.NoData, wanted.NoData)
 }
 
-// withMark returns a copy of an attribute's values in which its no-data mark stands for each that was old.
-func withMark(a geom.NamedArray, old float64) any {
+// takesNaN reports whether NaN stands for an attribute's missing value, and so enters no mean.
+func takesNaN(a geom.NamedArray) bool {
+	return record.ElementType(a.Data).Kind() == 'f' && record.Width(a.Shape) == 1 && attribute.RoleOf(a) == geom.MeasurementRole
+}
+
+// withMark returns a copy of an attribute's values in which missing stands for each that was old.
+func withMark(a geom.NamedArray, old, missing float64) any {
 	t := record.ElementType(a.Data)
-	marked, mark := record.DecodeAll(t, record.Bytes(a.Data)), t.Store(*a.NoData)
+	marked, mark := record.DecodeAll(t, record.Bytes(a.Data)), t.Store(missing)
 	stored := record.Bytes(marked)
 	for i, value := range table.Floats(a.Data) {
 		if cmp.Compare(value, old) == 0 {

@@ -44,10 +44,11 @@ func TestTilesKeepEveryValueOfEveryFile(t *testing.T) {
 		"red.ply")
 	equal(t, cloud.Points, geom.NewArray([]float64{1, 2, 3, 5000000.001, 0, 4, 7, 8, math.Inf(1)}, 3, 3))
 	equal(t, cloud.Colors, []float32{0, 0, 0, 0, 0, 0, 1, 0, 0})
-	equal(t, cloud.Attributes, []geom.NamedArray{named("label", []int16{-1, 200, 0}, 3), named("intensity", []float32{65535, 0.5, 0}, 3)})
+	equal(t, cloud.Attributes, []geom.NamedArray{named("label", []int16{-1, 200, 0}, 3), named("intensity", []float32{65535, 0.5, float32(math.NaN())}, 3)})
 	equal(t, tiles.Warnings(), []string{
 		"a.npz (and 1 more) has no colours, which other tiles have; its points get zeros there",
-		`red.ply has no "label" or "intensity", which other tiles have; its points get zeros there`,
+		`red.ply has no "label", which other tiles have; its points get zeros there`,
+		`red.ply has no "intensity", which other tiles have; its points get NaN there`,
 	})
 	box, err := tiles.Bounds(t.Context())
 	check(t, err)
@@ -117,7 +118,7 @@ func TestTilesOfOddFiles(t *testing.T) {
 	twice := save(t, "ply\nformat ascii 1.0\nelement vertex 1\nproperty float x\nproperty float y\nproperty float z\n"+
 		"property int64 a\nproperty float a\nend_header\n1 2 3 4 5\n")
 	cloud, _ := joinTiles(t, twice, writeTile(t, "column.npz", []float32{1, 2, 3}, nil, named("a", []int8{6}, 1, 1)))
-	equal(t, cloud.Attributes, []geom.NamedArray{named("a", []int64{4, 6}, 2), named("a_2", []float32{5, 0}, 2)})
+	equal(t, cloud.Attributes, []geom.NamedArray{named("a", []int64{4, 6}, 2), named("a_2", []float32{5, float32(math.NaN())}, 2)})
 
 	none := writeTile(t, "none.npz", []float32{}, nil, named("label", []uint8{}, 0))
 	cloud, _ = joinTiles(t, none, none)

@@ -182,19 +182,26 @@ func (u *union) warnings(keepsRowSplits bool) []string {
 		if m.isBatch && !keepsRowSplits {
 			all.add(m.path, "has row splits; its items are joined like the tiles")
 		}
-		var lacking []string
+		var lacking, unknown []string
 		if u.like.Colors != nil && !m.hasColor {
 			lacking = append(lacking, "colours")
 		}
 		for _, a := range u.like.Attributes {
 			// A flag that is not there is not set, and a mark says what is so.
 			isHarmless := flagBit(a.Name) >= 0 || attribute.Same(a.Name, packedFlags) || a.NoData != nil
-			if !isHarmless && !slices.Contains(m.attributes, a.Name) && (a.Name != fineAngle || !u.refinesAngles || !slices.Contains(m.attributes, coarseAngle)) {
+			switch {
+			case isHarmless || slices.Contains(m.attributes, a.Name):
+			case takesNaN(a):
+				unknown = append(unknown, fmt.Sprintf("%.60q", a.Name))
+			case a.Name != fineAngle || !u.refinesAngles || !slices.Contains(m.attributes, coarseAngle):
 				lacking = append(lacking, fmt.Sprintf("%.60q", a.Name))
 			}
 		}
 		if lacking != nil {
 			all.add(m.path, "has no "+oneOf(lacking)+", which other tiles have; its points get zeros there")
+		}
+		if unknown != nil {
+			all.add(m.path, "has no "+oneOf(unknown)+", which other tiles have; its points get NaN there")
 		}
 	}
 	return all.lines()

@@ -6,6 +6,7 @@ import (
 	"image"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -30,6 +31,10 @@ func requireSameAsOneByOne(t *testing.T, device, input, output string, steps ...
 		}
 		alone, keys := voxcast(t, fmt.Sprintf(step, input)+" --json -o "+written+device).succeeded(t), reported[i].(map[string]any)
 		alone["command"], alone["seconds"] = strings.Fields(step)[0], keys["seconds"]
+		if lost, ok := alone["lost"].([]any); ok && i > 0 && strings.Contains(line, "--lidar") {
+			// Only a sweep's file holds its range image too, and so only a step that reads the file can lose that.
+			alone["lost"] = slices.DeleteFunc(lost, func(thing any) bool { return strings.HasPrefix(thing.(string), "the array ") })
+		}
 		for key, value := range alone {
 			if fmt.Sprint(keys[key]) != fmt.Sprint(value) {
 				t.Errorf("%s: step %d's %s is %v, and alone %v", line, i+1, key, keys[key], value)

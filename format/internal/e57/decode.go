@@ -26,7 +26,7 @@ type decoder struct {
 }
 
 func (d *decoder) fill(rows []byte) error {
-	clear(rows) // A field that a scan lacks is 0.
+	clear(rows) // A colour, normal or integer that a scan lacks is 0.
 	for len(rows) > 0 {
 		for d.left == 0 {
 			d.current++
@@ -131,6 +131,13 @@ func (d *decoder) normals(s *scan, rows []byte, count int) error {
 }
 
 func (d *decoder) attributes(s *scan, rows []byte, count int) error {
+	for name, column := range d.others {
+		if column.Type.Kind() == 'f' && s.find(name) < 0 {
+			for i := range count {
+				put(rows[i*d.stride:], column, math.NaN())
+			}
+		}
+	}
 	for _, f := range s.others {
 		stored, err := d.unpack(s, f, count)
 		if err != nil {

@@ -55,6 +55,9 @@ func Open(input table.Input) (*table.Table, error) {
 		return nil, err
 	}
 	cloud := l.table()
+	if len(root.child("images2D").Children) > 0 {
+		cloud.Omitted = []string{"the E57 file's images"}
+	}
 	room, uncounted := 8*input.Size(), 0
 	for _, s := range scans {
 		bits := max(s.bits, (8*l.stride+maxExpansion-1)/maxExpansion)

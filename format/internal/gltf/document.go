@@ -15,7 +15,7 @@ import (
 	"github.com/voxcast/voxcast/format/internal/text"
 )
 
-// document is the part of the JSON that bears on geometry. Keys match the fields' names in any letter case.
+// document is the part of the JSON that bears on geometry, or on what is lost. Keys match the fields' names in any letter case.
 type document struct {
 	Asset                              struct{ Version string }
 	ExtensionsUsed, ExtensionsRequired []string
@@ -23,6 +23,7 @@ type document struct {
 	Scenes                             []struct{ Nodes []whole }
 	Nodes                              []nodeSpec
 	Meshes                             []meshSpec
+	Materials, Animations              []struct{}
 	Skins                              []skinSpec
 	Accessors                          []accessorSpec
 	BufferViews                        []struct{ Buffer, ByteOffset, ByteLength, ByteStride whole }

@@ -61,7 +61,13 @@ func Open(input table.Input) (*table.Table, error) {
 		mesh.Omitted = append(mesh.Omitted, table.OmittedAlpha)
 	}
 	if root.hasLines {
-		mesh.Omitted = append(mesh.Omitted, "the lines between the vertices")
+		mesh.Omitted = append(mesh.Omitted, polygon.Lines)
+	}
+	if len(s.Materials) > 0 {
+		mesh.Omitted = append(mesh.Omitted, polygon.Materials)
+	}
+	if len(s.Animations) > 0 {
+		mesh.Omitted = append(mesh.Omitted, "the animations")
 	}
 	if b.zeros > 0 {
 		mesh.WarnOfZeros(b.zeros, "element")

@@ -14,7 +14,7 @@ import (
 	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
-// perPointNames must have a row for each point. Arrays of other names are kept if they have, and ignored if not.
+// perPointNames must have a row for each point. Arrays of other names are kept if they have, and left out if not.
 var perPointNames = []string{"colors", "normals", "features", "labels"}
 
 // OpenArchive opens a .npz of a cloud, a mesh or a voxel grid.
@@ -96,6 +96,7 @@ func (c *cloud) add(z *archive, name string) error {
 	perPoint, isFaces := slices.Contains(perPointNames, name), name == "triangles" || (name == "faces" && !z.has("triangles") && z.has("vertices"))
 	switch {
 	case errors.Is(err, errNotNumbers) && !perPoint && !isFaces && name != "row_splits":
+		c.omit(name)
 		return nil
 	case err != nil:
 		return err
@@ -107,6 +108,9 @@ func (c *cloud) add(z *archive, name string) error {
 		if perPoint && a.count() > 0 { // Open3D gives an empty array for what a cloud lacks.
 			return fmt.Errorf("its shape is %v, but there are %d points; give it a row for each", a.shape, c.Rows)
 		}
+		if a.count() > 0 {
+			c.omit(name)
+		}
 		return nil
 	case name == "colors":
 		return c.setColors(a)
@@ -116,6 +120,10 @@ func (c *cloud) add(z *archive, name string) error {
 	columns, err := c.addPart(a)
 	c.Attributes = append(c.Attributes, table.Field{Name: name, Shape: a.shape[1:], Columns: columns})
 	return err
+}
+
+func (c *cloud) omit(name string) {
+	c.Omitted = append(c.Omitted, fmt.Sprintf("the array %.60q", name))
 }
 
 func (c *cloud) setColors(a *array) error {

@@ -24,6 +24,7 @@ type reader struct {
 	file                         *io.SectionReader
 	vertices, normals, triangles int
 	hasColor, hasPoints          bool
+	hasTexture, hasLines         bool
 	// cornerNormals says that some corner's normal is not numbered as its vertex is.
 	cornerNormals bool
 }
@@ -57,6 +58,12 @@ func Open(input table.Input) (*table.Table, error) {
 	if r.hasPoints {
 		mesh.Loose = r.readPoints
 	}
+	if r.hasTexture {
+		mesh.Omitted = append(mesh.Omitted, polygon.Materials)
+	}
+	if r.hasLines {
+		mesh.Omitted = append(mesh.Omitted, polygon.Lines)
+	}
 	return mesh, nil
 }
 
@@ -77,6 +84,10 @@ func (r *reader) survey() error {
 			corners = r.countFace(rest)
 		case points:
 			r.hasPoints = true
+		case texture:
+			r.hasTexture = true
+		case polyline:
+			r.hasLines = true
 		case surface:
 			err = errors.New("free-form surfaces (surf) are not read; export the model as polygons")
 		case bareNumbers:

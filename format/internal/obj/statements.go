@@ -22,6 +22,8 @@ const (
 	normal
 	face
 	points
+	texture
+	polyline
 	surface
 	bareNumbers
 	endOfFile
@@ -91,6 +93,10 @@ func kindOf(keyword []byte) kind {
 		return face
 	case "p", "P":
 		return points
+	case "vt", "VT", "Vt", "usemtl", "USEMTL":
+		return texture
+	case "l", "L":
+		return polyline
 	case "surf", "SURF":
 		return surface
 	}

@@ -9,6 +9,12 @@ import (
 	"github.com/voxcast/voxcast/geom"
 )
 
+// These name, among the losses, what no reader keeps.
+const (
+	Materials = "the materials and textures"
+	Lines     = "the lines between the vertices"
+)
+
 // Builder collects triangles over a set of vertices.
 type Builder struct {
 	Triangles []uint32
