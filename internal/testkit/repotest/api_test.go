@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -75,8 +76,8 @@ func readAPI() surface {
 
 // upgradeSteps returns what stands under the changelog's headings "Upgrading".
 func upgradeSteps(changelog string) (steps string) {
-	for _, section := range strings.Split(changelog, "\n#") {
-		if heading, text, _ := strings.Cut(section, "\n"); strings.Trim(heading, "# ") == "Upgrading" {
+	for _, section := range regexp.MustCompile(`\n#{1,3} `).Split(changelog, -1) {
+		if heading, text, _ := strings.Cut(section, "\n"); heading == "Upgrading" {
 			steps += text
 		}
 	}
@@ -111,7 +112,7 @@ func TestAPIHoldsOrHasItsUpgradeStep(t *testing.T) {
 }
 
 func TestOnlyAnUpgradeStepExcusesABreak(t *testing.T) {
-	const changelog = "# Changelog\n\n### Changed\n\n- `b` is gone.\n\n### Upgrading\n\n- Use `c` in place of `a`.\n\n## Before\n\n- Use `e`.\n"
+	const changelog = "# Changelog\n\n### Changed\n\n- `b` is gone.\n\n### Upgrading\n\n#### Commands\n\n- Use `c` in place of `a`.\n\n## Before\n\n- Use `e`.\n"
 	want := []string{"command b" + stepMark + "`b` is gone", "command d", "command e" + stepMark + "Use `e`"}
 	listed := surface{"command a" + stepMark + "in place of `a`": true, "command c": true, want[0]: true, want[1]: true, want[2]: true}
 	if got := listed.broken(surface{"command c": true}, changelog); !slices.Equal(got, want) {
