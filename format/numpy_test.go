@@ -84,9 +84,8 @@ func TestArchiveOfACloud(t *testing.T) {
 		equal(t, cloudOf(t, awkwardArchive(method)), geom.Cloud{
 			Points:    geom.NewArray([]float32{1, 2, 3, 4, 5, 6}, 2, 3),
 			Colors:    []float32{1, 0.2, 0, 0, 0, 1},
-			Omitted:   []string{"the colours' alpha"},
+			Omitted:   []string{`the array "name"`, `the array "pose"`, "the colours' alpha"},
 			RowSplits: []int64{0, 1, 1, 2},
-			Omitted:   []string{`the array "name"`, `the array "pose"`},
 			Attributes: []geom.NamedArray{
 				named("labels", []int16{-1, 300}, 2), named("features", []uint8{1, 2, 3, 4}, 2, 1, 2), named("valid", []bool{false, true}, 2),
 			},
