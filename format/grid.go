@@ -86,5 +86,8 @@ func centersOf(piece *geom.Cloud, grid *table.Grid) *geom.Cloud {
 		centers[i] = grid.Origin[i%3] + float64((index+0.5)*grid.Size)
 	}
 	piece.Points.Data = centers
+	for i, sum := range piece.Colors {
+		piece.Colors[i] = min(sum, 1)
+	}
 	return piece
 }

@@ -1,6 +1,7 @@
 package format_test
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -114,4 +115,14 @@ func TestAnOccupancyMapWithoutAVersionOpensAsItsOccupiedVoxels(t *testing.T) {
 	})))
 	check(t, err)
 	equal(t, got, &geom.Voxels{Origin: geom.Vec3{1, 2, 3}, Size: 0.5, Index: []int32{2, 0, 0}})
+}
+
+func TestASavedGridKeepsSumsOfColors(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "sums.npz")
+	check(t, format.Write(t.Context(), path, &geom.Voxels{Size: 1, Index: []int32{0, 0, 0}, Colors: []float32{2.5, 0.5, 300}}))
+	voxels, err := voxelsIn(t, path)
+	check(t, err)
+	centers, err := load(t, path)
+	check(t, err)
+	equal(t, [][]float32{voxels.Colors, centers.Vertices.Colors}, [][]float32{{2.5, 0.5, 300}, {1, 0.5, 1}})
 }

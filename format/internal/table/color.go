@@ -139,11 +139,11 @@ func (b block) brightest(colors []record.Column) (brightest float32) {
 	return brightest
 }
 
-// normalizeColors brings colours into the range from 0 to 1. NaN becomes 0.
-func normalizeColors(colors []float32, white float32) {
+// normalizeColors brings colours into the range from 0 to 1, which only a grid's sums may pass. NaN becomes 0.
+func normalizeColors(colors []float32, white float32, isGrid bool) {
 	for i, value := range colors {
 		switch {
-		case value > white:
+		case value > white && (!isGrid || white != 1 || value > math.MaxFloat32):
 			colors[i] = 1
 		case value >= 0:
 			colors[i] = value / white

@@ -205,7 +205,7 @@ func (t *Table) newDecoder(end, capacity int, white float32) func(block) *geom.C
 				if t.harmonic {
 					evaluateHarmonics(piece.Colors)
 				}
-				normalizeColors(piece.Colors, white)
+				normalizeColors(piece.Colors, white, t.Grid != nil)
 			}
 		}
 		return piece
