@@ -1,6 +1,6 @@
 #!/bin/sh
-# Down-samples a made-up survey in LAS tiles, prints the time and the peak resident memory, and checks the voxels.
-# Usage: bench/tiles.sh [TILES [DEVICE]]. A tile has 500,000 points. The default, 400, takes 7 GB under $TMPDIR.
+# Down-samples a made-up survey in LAS tiles under a cap on memory, prints the time and the peak resident memory, and checks the voxels.
+# Usage: bench/tiles.sh [TILES [DEVICE]]. A tile has 500,000 points. The default, 400, takes 14 GB under $TMPDIR.
 # It needs Linux and GNU time, and fails if the voxels differ or the memory reaches 2 GiB.
 set -eu
 tiles=${1:-400}
@@ -15,7 +15,7 @@ mkdir "$work/survey"
 "$work/tiles" write "$tiles" "$work/survey"
 
 env -u GOGC -u GOMEMLIMIT time -o "$work/usage" -f '%e %U %S %M' \
-	"$work/voxcast" downsample "$work"/survey/*.las --size 0.5 --device "$device" -o "$work/thin.las"
+	"$work/voxcast" downsample "$work"/survey/*.las --size 0.5 --device "$device" --host-memory 1536MiB -o "$work/thin.las"
 read -r seconds user system kib <"$work/usage"
 echo "$seconds s ($user s user, $system s system), $((kib / 1024)) MiB resident at most"
 

@@ -14,33 +14,34 @@ import (
 	"github.com/voxcast/voxcast/voxel"
 )
 
-// tolerance is in metres or seconds. The output's integers round a mean by less.
-const tolerance = 1e-6
+// tolerance is in metres: half a step of the tiles' finest scale, to which the output rounds a mean.
+const tolerance = 0.0005 + 1e-6
 
-// sums is one voxel's points, added up in the plainest way. Positions and times count from the first point's.
+// sums is one voxel's points, added up in the plainest way. Positions count from the first point's.
 type sums struct {
 	cell             [3]int32
 	count, intensity int
-	first, rest      [4]float64
+	first, rest      [3]float64
 	color            [3]float64
 	votes            [5]int32
+	// times has that of the first point of each class.
+	times [5]float64
 	// classes lists them as they were met, which settles a tie.
 	classes []uint8
 }
 
 func (s *sums) add(p *point, xyz [3]float64) {
-	values := [4]float64{xyz[0], xyz[1], xyz[2], p.time}
 	if s.count++; s.count == 1 {
-		s.first = values
+		s.first = xyz
 	}
-	for i, value := range values {
+	for i, value := range xyz {
 		s.rest[i] += value - s.first[i]
 	}
 	for channel, value := range p.color {
 		s.color[channel] += float64(value)
 	}
 	if s.votes[p.class]++; s.votes[p.class] == 1 {
-		s.classes = append(s.classes, p.class)
+		s.classes, s.times[p.class] = append(s.classes, p.class), p.time
 	}
 	s.intensity += int(p.intensity)
 }
@@ -93,8 +94,8 @@ func checkAgainstRecipe(ctx context.Context, count int, path string) error {
 	for i, want := range voxels {
 		n, xyz := float64(want.count), got.Point(i)
 		majority := slices.MaxFunc(want.classes, func(a, b uint8) int { return int(want.votes[a] - want.votes[b]) })
-		same := classes[i] == majority && int(intensities[i]) == want.intensity/want.count
-		for j, value := range [4]float64{xyz[0], xyz[1], xyz[2], times[i]} {
+		same := classes[i] == majority && times[i] == want.times[majority] && int(intensities[i]) == want.intensity/want.count
+		for j, value := range xyz {
 			same = same && math.Abs(value-want.first[j]-want.rest[j]/n) <= tolerance
 		}
 		for channel, sum := range want.color {
@@ -154,7 +155,7 @@ func checkAgainstMemory(ctx context.Context, count int, folder, path string) err
 		return err
 	}
 	for i := range want.Len() {
-		if !(got.Point(i).Sub(want.Point(i)).Length() <= tolerance) {
+		if offset := got.Point(i).Sub(want.Point(i)); !(max(math.Abs(offset[0]), math.Abs(offset[1]), math.Abs(offset[2])) <= tolerance) {
 			return fmt.Errorf("point %d is %v, but %v in memory", i, got.Point(i), want.Point(i))
 		}
 	}
