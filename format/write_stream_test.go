@@ -19,7 +19,7 @@ import (
 	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
-var streamedNames = []string{"a.las", "a.ply", "a.pcd", "a.npz", "a.npy", "a.csv", "a.xyz", "a.obj"}
+var streamedNames = []string{"a.las", "a.laz", "a.ply", "a.pcd", "a.npz", "a.npy", "a.csv", "a.xyz", "a.obj"}
 
 // cutCloud is a source that does not know its length. It starts with an empty piece.
 type cutCloud struct {
@@ -224,7 +224,7 @@ func TestABadSourceLeavesNoFile(t *testing.T) {
 		{"a.ply", "not those that were counted", &changingCloud{[][]*geom.Cloud{{small, large}, {small}, {large}}}},
 		{"a.ply", "not those that were counted", &changingCloud{[][]*geom.Cloud{{small, large}, {pointWith()}}}},
 		{"a.stl", "only triangles", &cutCloud{cloud: small, size: 1}},
-		{"a.laz", "the extension picks", small},
+		{"a.e57", "the extension picks", small},
 		{"a.ply", "is nil", nil},
 		{"a.ply", "is nil", (*format.File)(nil)},
 	} {

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Checks that NumPy, PDAL, laspy and Open3D read the values that Voxcast wrote.
 
-Usage: scripts/read-back.py [VOXCAST]    (default bin/voxcast; needs numpy, laspy and open3d, and pdal on the path)
+Usage: scripts/read-back.py [VOXCAST]    (default bin/voxcast; needs numpy, laspy, lazrs and open3d, and pdal on the path)
 """
 
 import json
@@ -117,7 +117,7 @@ def open3d_legacy(path):
 def check_cloud(folder, cloud, white):
     np.savez(folder / "in.npz", **cloud)
 
-    for extension in ("npz", "npy", "csv", "txt", "xyz", "ply", "pcd", "las"):
+    for extension in ("npz", "npy", "csv", "txt", "xyz", "ply", "pcd", "las", "laz"):
         run(VOXCAST, "convert", folder / "in.npz", "-o", folder / f"out.{extension}")
 
     def check(extension, reader, read, names=cloud, tolerances=None):
@@ -138,7 +138,8 @@ def check_cloud(folder, cloud, white):
         reads_color = extension == "ply" or white == 65535 or (white == 255 and extension != "pcd")
         check(extension, "PDAL", lambda path: pdal(path, white), cloud if reads_color else without("colors"))
     for reader, read in (("PDAL", partial(pdal, white=65535)), ("laspy", laspy_points)):
-        check("las", reader, read, cloud, {"points": 1e-7, "colors": 1e-5 if white == 1 else 0})
+        for extension in ("las", "laz"):
+            check(extension, reader, read, cloud, {"points": 1e-7, "colors": 1e-5 if white == 1 else 0})
     for extension in ("ply", "pcd"):
         check(extension, "Open3D tensor", lambda path: open3d_tensor(path, white))
         if extension == "ply" or cloud["points"].dtype == np.float32:
@@ -191,6 +192,45 @@ def check_thinned(folder):
         compare(f"Open3D thinned {tile} as .ply", partial(open3d_legacy, path), {"colors": colors}, {"colors": 1e-6})
     compare("PDAL thinned .ply", partial(pdal, path, 65535), {"shown": colors, "height": [2, 5, np.nan]}, {"shown": 1e-6})
     compare("NumPy thinned .npz", lambda: np.load(thin("a.las", "thin.npz")), {"height": [2, 5, np.nan]})
+
+
+def check_laz(folder: Path, random: np.random.Generator, point_format: int) -> None:
+    """Compresses two chunks in which every field changes, on all scanner channels and five clocks."""
+    count = 52_000
+    header = laspy.LasHeader(point_format=point_format, version="1.4")
+    header.add_extra_dim(laspy.ExtraBytesParams("height", "i2"))
+    scan = laspy.LasData(header, laspy.ScaleAwarePointRecord.zeros(count, header=header))
+    records = scan.points.array
+
+    def in_runs(values: np.ndarray) -> np.ndarray:
+        return values[np.maximum.accumulate(np.where(random.random(count) < 0.2, np.arange(count), 0))]
+
+    for name in records.dtype.names:
+        if name in "XYZ":
+            records[name] = np.cumsum(np.clip(random.standard_cauchy(count) * 50, -1e6, 1e6))
+        elif name == "gps_time":
+            steps = random.choice([0, 1, 1, 1, 1, 2, 30, 600, -1, -30, 0.01], count) * 1e-5
+            records[name] = 1e5 * in_runs(random.integers(1, 6, count)) + np.cumsum(steps)
+        else:
+            limits = np.iinfo(records.dtype[name])
+            records[name] = in_runs(random.integers(limits.min, limits.max, count, limits.dtype, endpoint=True))
+    scan.write(folder / "in.las")
+    scan.write(folder / "peer.laz")
+    run(VOXCAST, "convert", folder / "in.las", "-o", folder / "out.laz")
+
+    def fields(path: Path) -> dict[str, np.ndarray]:
+        stored = laspy.read(path).points.array
+        return {name: stored[name] for name in stored.dtype.names}
+
+    def unpacked_by_pdal(name: str) -> dict[str, np.ndarray]:
+        run("pdal", "translate", folder / name, folder / "pdal.las", "--writers.las.forward=all", "--writers.las.extra_dims=all")
+        return fields(folder / "pdal.las")
+
+    title = f".laz of point format {point_format}"
+    compare(f"laspy {title}", partial(fields, folder / "out.laz"), fields(folder / "in.las"))
+    compare(f"PDAL {title}", partial(unpacked_by_pdal, "out.laz"), unpacked_by_pdal("in.las"))
+    ratio = (folder / "out.laz").stat().st_size / (folder / "peer.laz").stat().st_size
+    compare(f"size of {title}", lambda: {"ratio": ratio}, {"ratio": 1}, {"ratio": 0.05})
 
 
 def check_sweep(folder):
@@ -246,6 +286,8 @@ def main():
         check_grid(folder, make_cloud(random, np.float64, 255))
         check_thinned(folder)
         check_sweep(folder)
+        for point_format in (0, 1, 2, 3, 6, 7, 8):
+            check_laz(folder, random, point_format)
     sys.exit(1 if failures else 0)
 
 

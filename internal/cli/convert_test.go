@@ -41,7 +41,7 @@ func TestConvertRefusalsLeaveFilesAlone(t *testing.T) {
 	writeText("old.stl", "kept")
 	voxcast(t, "convert scan.ply").failed(t, exitUsage, "output")
 	voxcast(t, "convert scan.ply -o ./scan.ply").failed(t, exitUsage, "overwrite the input")
-	voxcast(t, "convert absent.ply -o a.laz").failed(t, exitFailed, "a.laz", ".ply")
+	voxcast(t, "convert absent.ply -o a.e57").failed(t, exitFailed, "a.e57", ".ply")
 	voxcast(t, "convert scan.ply -o old.stl").failed(t, exitFailed, "old.stl", "only triangles")
 	if got := string(must(os.ReadFile("old.stl"))); got != "kept" {
 		t.Errorf("the old output now holds %q", got)

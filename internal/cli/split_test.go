@@ -44,3 +44,13 @@ func TestTilesOfMixedInputsTakeNeitherOnesFormat(t *testing.T) {
 		t.Errorf("got %v", got)
 	}
 }
+
+func TestTilesOfLAZAreLAZUnlessTheyHaveWaveforms(t *testing.T) {
+	for pointFormat, want := range map[string]string{"3": ".laz", "5": ".las"} {
+		input, folder := must(filepath.Glob("../../format/internal/laz/testdata/" + pointFormat + "-*.laz"))[0], filepath.Join(t.TempDir(), "tiles")
+		voxcast(t, "split "+input+" --length 1e6 --device cpu --json --out "+folder).printed(t, map[string]any{"points": 120})
+		if got := filepath.Ext(must(os.ReadDir(folder))[0].Name()); got != want {
+			t.Errorf("point format %s gives %s, want %s", pointFormat, got, want)
+		}
+	}
+}

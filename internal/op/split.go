@@ -13,6 +13,7 @@ import (
 	"github.com/voxcast/voxcast/cloud"
 	"github.com/voxcast/voxcast/format"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/attribute"
 	"github.com/voxcast/voxcast/internal/host/atomicfile"
 	"github.com/voxcast/voxcast/internal/host/progress"
 )
@@ -90,6 +91,8 @@ func (o *splitOptions) extension(job *Job) string {
 	switch {
 	case o.Extension != "":
 		return o.Extension
+	case slices.Equal(extensions, []string{"laz"}) && attribute.Find(job.Input.Schema.Attributes, "wavepacket_index") >= 0:
+		return "las" // LAZ is not written with waveforms.
 	case len(extensions) == 1 && o.checkExtension(extensions[0]) == nil:
 		return extensions[0]
 	case job.Input.Schema.Georeference != nil:

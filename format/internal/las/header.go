@@ -63,8 +63,8 @@ type reader struct {
 	compressed bool
 }
 
-// compressedBits of the point format mark a LAZ file.
-const compressedBits = 0xc0
+// compressedBits of the point format mark a LAZ file. Today only compressedBit is set.
+const compressedBits, compressedBit = 0xc0, 0x80
 
 func (r *reader) read(at int64, value any) error {
 	return table.EndIsTruncation(binary.Read(io.NewSectionReader(r.file, at, r.file.Size()), binary.LittleEndian, value))

@@ -1,4 +1,4 @@
-// Package las reads LAS 1.0 to 1.5, compressed or not, and writes LAS 1.4.
+// Package las reads LAS 1.0 to 1.5 and writes LAS 1.4, compressed or not.
 package las
 
 import (

@@ -20,21 +20,27 @@ type writer struct {
 	before, after []byte
 	// waveformsAfter is where in after the waveforms lie, if there are any.
 	waveformsAfter int
+	compressed     bool
 }
 
 // Plan plans a file of LAS 1.4, or 1.5 if its times need that, in the point format that fits the cloud's attributes best.
 func Plan(in output.Input) (*output.Plan, error) {
+	_, plan, err := newWriter(in)
+	return plan, err
+}
+
+func newWriter(in output.Input) (*writer, *output.Plan, error) {
 	if in.Schema.Dims() != 3 {
-		return nil, fmt.Errorf("LAS holds points of 3 coordinates, not %d; write .npy or .npz", in.Schema.Dims())
+		return nil, nil, fmt.Errorf("LAS holds points of 3 coordinates, not %d; write .npy or .npz", in.Schema.Dims())
 	}
 	s, err := newSurvey(in)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	p := choosePlan(in.Schema, s.trials.Holds)
 	described, lost, err := p.addLeftOvers(in.Schema, s.trials.Holds)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	layout := &record.Layout{Stride: p.bytes, Blank: p.blank()}
 	s.addSlots(layout, p)
@@ -47,9 +53,9 @@ func Plan(in output.Input) (*output.Plan, error) {
 	lost = append(lost, w.addGeoreference(s.reference)...)
 	w.addOwnRecord(extraBytesKey, described)
 	lost = append(lost, w.addMetadata(s.reference)...)
-	return &output.Plan{
+	return w, &output.Plan{
 		Layout: layout, Lost: append(s.lost(), lost...), FiniteOnly: s.notFinite > 0,
-		Head: w.head,
+		Head: func(rows int) []byte { return w.head(rows, uint64(rows)*uint64(w.PointBytes)) },
 		Look: func(records []byte) {
 			if w.tally.add(records, layout.Stride, p.column("return_number")); w.Minor == 5 {
 				w.tally.addTimes(records, layout.Stride, p.column("gps_time"))
@@ -79,8 +85,8 @@ func (w *writer) addRecord(r geom.LASRecord) {
 	}
 }
 
-// head returns all that precedes the points, as the tally has them so far.
-func (w *writer) head(rows int) []byte {
+// head returns all that precedes the points, as the tally has them so far. They take pointBytes in all.
+func (w *writer) head(rows int, pointBytes uint64) []byte {
 	var times []byte
 	if w.Minor == 5 {
 		if rows > 0 {
@@ -92,7 +98,7 @@ func (w *writer) head(rows int) []byte {
 	w.Size = uint16(binary.Size(w.header) + binary.Size(w.extension) + len(times))
 	w.PointsAt, w.Count, w.ByReturn = uint32(w.Size)+uint32(len(w.before)), uint64(rows), [15]uint64(w.tally.byReturn[1:])
 	if w.ExtendedRecords > 0 {
-		w.ExtendedRecordsAt = uint64(w.PointsAt) + w.Count*uint64(w.PointBytes)
+		w.ExtendedRecordsAt = uint64(w.PointsAt) + pointBytes
 	}
 	if w.Encoding&internalWaveformsBit != 0 {
 		w.WaveformsAt = w.ExtendedRecordsAt + uint64(w.waveformsAfter)
@@ -108,7 +114,11 @@ func (w *writer) head(rows int) []byte {
 		first, last := l.value(float64(w.tally.low[axis])), l.value(float64(w.tally.high[axis]))
 		w.Bounds[axis].Min, w.Bounds[axis].Max = min(first, last), max(first, last)
 	}
-	return slices.Concat(packed(w.header), packed(w.extension), times, w.before)
+	stored := w.header
+	if w.compressed {
+		stored.PointFormat |= compressedBit
+	}
+	return slices.Concat(packed(stored), packed(w.extension), times, w.before)
 }
 
 func packed(header any) []byte {

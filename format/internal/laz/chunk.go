@@ -56,7 +56,7 @@ func (c *chunkDecoder) skip(bytes int64) { c.at, c.bytes = c.at+bytes, c.bytes-b
 func (c *chunkDecoder) open() error {
 	size, points := c.RecordBytes, c.points-c.done
 	if c.layered() {
-		size += 4 + 4*c.layers()
+		size += 4 + 4*countLayers(c.items)
 	}
 	if c.unlisted {
 		points = min(points, int(c.scheme.ChunkPoints))
@@ -138,7 +138,7 @@ func (c *chunkDecoder) openLayers(sizes []byte, layers *io.SectionReader, points
 	for layer := range point.layers {
 		point.layers[layer] = take(1, layer <= zLayer || layer == flagsLayer || !c.SkipAttributes)[0]
 	}
-	point.tune(uint32(c.record[flagsAt]&channelBits>>4), c.record)
+	point.tune(channelOf(c.record), c.record)
 
 	var followers []*follower
 	at := layeredPointBytes

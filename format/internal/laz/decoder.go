@@ -9,7 +9,11 @@ import (
 	"github.com/voxcast/voxcast/format/internal/table"
 )
 
-const windowBytes = 32 << 10
+const (
+	windowBytes = 32 << 10
+	// mostRawBits are coded in one step without a model.
+	mostRawBits = 19
+)
 
 // decoder reads one arithmetic-coded stream. Any bytes decode to something, and zeros follow
 // the last, so that the hot paths need no errors: check and finish report them afterwards.
@@ -80,7 +84,7 @@ func (d *decoder) symbol(m *model, symbols uint32) uint32 {
 	value, length := d.value-m.likelyStart*unit, m.likelyWidth*unit
 	if value >= length {
 		if m.cells == nil {
-			m.start(symbols)
+			m.startDecoding(symbols)
 		}
 		place, cells := min(d.value/unit, 1<<symbolBits-1), m.cells
 		symbol = uint32(m.guesses[place>>(m.shift&15)])
@@ -120,7 +124,7 @@ func (d *decoder) bit(m *bitModel) uint32 {
 
 // raw decodes up to 32 bits that have no model.
 func (d *decoder) raw(count uint32) uint32 {
-	if count > 19 {
+	if count > mostRawBits {
 		low := d.raw(16)
 		return d.raw(count-16)<<16 | low
 	}
@@ -136,7 +140,7 @@ func (d *decoder) raw64() uint64 {
 	return uint64(d.raw(32))<<32 | uint64(low)
 }
 
-// corrector decodes how far integers lie from their predictions: first a class, which is
+// corrector codes how far integers lie from their predictions: first a class, which is
 // the number of bits in the distance, and then those bits.
 type corrector struct {
 	// class is that of the latest correction.
@@ -146,12 +150,16 @@ type corrector struct {
 	classes []model
 }
 
-// correction returns what to add to the prediction of an integer of the given width in bits.
-func (d *decoder) correction(c *corrector, width, context uint32) int32 {
+func (c *corrector) classModel(context uint32) *model {
 	if int(context) >= len(c.classes) {
 		c.classes = append(c.classes, make([]model, int(context)+1-len(c.classes))...)
 	}
-	class := d.symbol(&c.classes[context], width+1)
+	return &c.classes[context]
+}
+
+// correction returns what to add to the prediction of an integer of the given width in bits.
+func (d *decoder) correction(c *corrector, width, context uint32) int32 {
+	class := d.symbol(c.classModel(context), width+1)
 	c.class = class
 	if class == 0 {
 		return int32(d.bit(&c.small))

@@ -22,6 +22,9 @@ func (c *colorV1) next(color []byte) {
 	}
 }
 
+// Where the channels lie in a colour, and the bit of its first symbol that says that they differ.
+const red, green, blue, notGrey = 0, 2, 4, 1 << 6
+
 // colorV2 is the colour from version 2 on. Low and high bytes go apart, and green and blue follow the change in red.
 type colorV2 struct {
 	*decoder
@@ -30,7 +33,6 @@ type colorV2 struct {
 }
 
 func (c *colorV2) next(fields []byte) {
-	const red, green, blue, notGrey = 0, 2, 4, 1 << 6
 	color := (*[6]byte)(fields)
 	changed, lastRed := c.symbol(&c.changes, 128), [2]byte(fields)
 	for half := range 2 {

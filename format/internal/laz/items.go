@@ -58,13 +58,32 @@ var formatItems = [][]uint16{
 	{layeredPointItem, layeredInfraredItem, layeredWaveItem},
 }
 
+// itemsOf returns those of a record, with its extra bytes.
+func itemsOf(format, recordBytes int, version uint16) (items []item) {
+	extra := item{extraItem, uint16(recordBytes), version}
+	if formatItems[format][0] == layeredPointItem {
+		extra.Type = layeredExtraItem
+	}
+	for _, itemType := range formatItems[format] {
+		items = append(items, item{itemType, itemSizes[itemType], version})
+		extra.Size -= itemSizes[itemType]
+	}
+	if extra.Size > 0 {
+		items = append(items, extra)
+	}
+	return items
+}
+
 // scheme is the start of the record that says how a file is compressed. The items follow it.
 type scheme struct {
 	Arrangement, Coder uint16
-	_                  [8]byte
-	ChunkPoints        uint32
-	_                  [16]byte
-	Items              uint16
+	// Major and Minor are the version of LASzip whose format this is.
+	Major, Minor uint8
+	_            [6]byte
+	ChunkPoints  uint32
+	// SpecialRecords and their place are -1 if there are none.
+	SpecialRecords, SpecialRecordsAt int64
+	Items                            uint16
 }
 
 var errScheme = errors.New("the LAZ record does not describe the header's point format; the file is damaged")
@@ -87,18 +106,11 @@ func (p *Points) readScheme(record io.Reader) error {
 	if p.RecordBytes > maxRecordBytes {
 		return fmt.Errorf("a compressed point of %d bytes is past the limit of %d; %s", p.RecordBytes, maxRecordBytes, remedy)
 	}
-	extra, oldest := item{Type: extraItem, Size: uint16(p.RecordBytes)}, uint16(1)
+	oldest := uint16(1)
 	if p.layered() {
-		extra.Type, oldest = layeredExtraItem, 3
+		oldest = 3
 	}
-	var want []item
-	for _, itemType := range formatItems[p.Format] {
-		want = append(want, item{Type: itemType, Size: itemSizes[itemType]})
-		extra.Size -= itemSizes[itemType]
-	}
-	if extra.Size > 0 {
-		want = append(want, extra)
-	}
+	want := itemsOf(p.Format, p.RecordBytes, oldest)
 	p.items = slices.DeleteFunc(p.items, func(i item) bool { return i.Size == 0 }) // Some writers list extra bytes that are not there.
 	if !slices.EqualFunc(p.items, want, func(a, b item) bool { return a.Type == b.Type && a.Size == b.Size }) {
 		return errScheme
@@ -158,10 +170,10 @@ func (i item) layerGroups() []layerGroup {
 	return nil
 }
 
-// layers counts the layers in a chunk of layers.
-func (p *Points) layers() int {
+// countLayers counts those in a chunk of layers.
+func countLayers(items []item) int {
 	count := pointLayers
-	for _, item := range p.items {
+	for _, item := range items {
 		for _, group := range item.layerGroups() {
 			count += group.layers
 		}

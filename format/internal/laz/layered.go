@@ -45,6 +45,20 @@ var layeredKinds = [16]uint64{
 	0x5334444444455544, 0x5334444444445554, 0x5334444444444555, 0x5334444444444455,
 }
 
+func channelOf(point []byte) uint32 { return uint32(point[flagsAt] & channelBits >> 4) }
+
+// flagsOf returns the six flags without the channel that lies among them.
+func flagsOf(point []byte) byte { return point[flagsAt]>>6<<4 | point[flagsAt]&15 }
+
+func layeredReturn(point []byte) (number, returns uint32) {
+	return uint32(point[returnsAt] & 15), uint32(point[returnsAt] >> 4)
+}
+
+// placeInPulse is 2 for the first return plus 1 for the last.
+func placeInPulse(number, returns uint32) uint32 {
+	return 2*oneIf(number == 1) + oneIf(number >= returns)
+}
+
 // scanner is what is known of the points of one scanner channel.
 type scanner struct {
 	last        [layeredPointBytes]byte
@@ -59,6 +73,23 @@ type scanner struct {
 	intensity, angle, source corrector
 	time                     timeV2
 }
+
+func (s *scanner) changeModel() *model {
+	number, returns := layeredReturn(s.last[:])
+	return &s.changes[oneIf(number == 1)+2*oneIf(number >= returns)+4*s.timeChanged]
+}
+
+func (s *scanner) kind(number, returns uint32) uint32 {
+	return 2*uint32(layeredKinds[returns]>>(60-4*number)&15) + s.timeChanged
+}
+
+func (s *scanner) classModel(place uint32) *model {
+	return &s.classes[2*uint32(s.last[classAt]&31)+oneIf(place == 3)]
+}
+
+func (s *scanner) lastIntensity(place uint32) *uint16 { return &s.intensities[2*place+s.timeChanged] }
+
+func (s *scanner) userDataModel() *model { return &s.userData[s.last[userDataAt]/4] }
 
 // layeredPoint is versions 3 and 4 of the first 30 bytes. A layer is nil if its field never changes or is not wanted.
 type layeredPoint struct {
@@ -85,13 +116,12 @@ func (p *layeredPoint) tune(channel uint32, point []byte) *scanner {
 // next decodes a point into record, and reports whether its channel is another than the last point's.
 func (p *layeredPoint) next(record []byte) bool {
 	d, s := p.layers[xyLayer], p.scanners[p.channel]
-	number, returns := uint32(s.last[returnsAt]&15), uint32(s.last[returnsAt]>>4)
-	changed := d.symbol(&s.changes[oneIf(number == 1)+2*oneIf(number >= returns)+4*s.timeChanged], 128)
+	changed := d.symbol(s.changeModel(), 128)
 	if changed&channelChanged != 0 {
 		s = p.tune((p.channel+d.symbol(&s.channels, 3)+1)%4, s.last[:])
-		number, returns = uint32(s.last[returnsAt]&15), uint32(s.last[returnsAt]>>4)
 	}
 	point := s.last[:]
+	number, returns := layeredReturn(point)
 	s.timeChanged = oneIf(changed&timeChanged != 0)
 	if changed&returnsChanged != 0 {
 		returns = d.symbol(&s.returns[returns], 16)
@@ -109,29 +139,26 @@ func (p *layeredPoint) next(record []byte) bool {
 	number %= 16
 	point[returnsAt] = byte(returns<<4 | number)
 
-	kind := uint32(layeredKinds[returns] >> (60 - 4*number) & 15)
-	s.position.decodeXY(d, point, 2*kind+s.timeChanged, oneIf(returns == 1))
+	s.position.decodeXY(d, point, s.kind(number, returns), oneIf(returns == 1))
 	if d := p.layers[zLayer]; d != nil {
 		s.position.decodeZ(d, point, number, returns)
 	}
-	p.decodeAttributes(s, changed, 2*oneIf(number == 1)+oneIf(number >= returns))
+	p.decodeAttributes(s, changed, placeInPulse(number, returns))
 	*(*[layeredPointBytes]byte)(record) = s.last
 	return changed&channelChanged != 0
 }
 
-// decodeAttributes takes the return's place in its pulse: 2 for the first plus 1 for the last.
 func (p *layeredPoint) decodeAttributes(s *scanner, changed, place uint32) {
 	point := s.last[:]
 	if d := p.layers[classLayer]; d != nil {
-		point[classAt] = d.byte(&s.classes[2*uint32(point[classAt]&31)+oneIf(place == 3)])
+		point[classAt] = d.byte(s.classModel(place))
 	}
 	if d := p.layers[flagsLayer]; d != nil {
-		last := point[flagsAt]
-		flags := byte(d.symbol(&s.flags[last>>6<<4|last&15], 64))
-		point[flagsAt] = flags>>4<<6 | last&channelBits | flags&15
+		flags := byte(d.symbol(&s.flags[flagsOf(point)], 64))
+		point[flagsAt] = flags>>4<<6 | point[flagsAt]&channelBits | flags&15
 	}
 	if d := p.layers[intensityLayer]; d != nil {
-		intensity := &s.intensities[2*place+s.timeChanged]
+		intensity := s.lastIntensity(place)
 		*intensity += uint16(d.correction(&s.intensity, 16, place))
 		le.PutUint16(point[intensityAt:], *intensity)
 	}
@@ -139,7 +166,7 @@ func (p *layeredPoint) decodeAttributes(s *scanner, changed, place uint32) {
 		d.correct16(point[angleAt:], &s.angle, s.timeChanged)
 	}
 	if d := p.layers[userDataLayer]; d != nil {
-		point[userDataAt] = d.byte(&s.userData[point[userDataAt]/4])
+		point[userDataAt] = d.byte(s.userDataModel())
 	}
 	if d := p.layers[sourceLayer]; d != nil && changed&sourceChanged != 0 {
 		d.correct16(point[sourceAt:], &s.source, 0)
@@ -149,7 +176,7 @@ func (p *layeredPoint) decodeAttributes(s *scanner, changed, place uint32) {
 	}
 }
 
-// follower decodes fields that come after the first 30 bytes, with a predictor for each scanner channel.
+// follower codes fields that come after the first 30 bytes, with a predictor for each scanner channel.
 type follower struct {
 	at           int
 	version      uint16

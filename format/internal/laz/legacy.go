@@ -68,6 +68,11 @@ func (p *legacyModels) decodeUserAndSource(record []byte, changed uint32) {
 // legacyKinds holds, by number of returns, a hexadecimal digit for each return number, from the left.
 var legacyKinds = [8]uint32{0xfedcba98, 0xe0136aa9, 0xd1247bba, 0xc3458ccb, 0xb6789ddc, 0xaabcdeed, 0x9abcdefe, 0x89abcdef}
 
+func legacyReturn(record []byte) (number, returns, kind uint32) {
+	number, returns = uint32(record[returnsAt]&7), uint32(record[returnsAt]>>3&7)
+	return number, returns, legacyKinds[returns] >> (28 - 4*number) & 15
+}
+
 // pointV2 is version 2 of the first 20 bytes.
 type pointV2 struct {
 	legacyModels
@@ -76,14 +81,16 @@ type pointV2 struct {
 	intensities [16]uint16
 }
 
+// angleModel goes by the direction of the scan.
+func (p *pointV2) angleModel(record []byte) *model { return &p.angles[record[returnsAt]>>6&1] }
+
 func (p *pointV2) next(record []byte) {
 	_ = record[legacyPointBytes-1]
 	changed := p.symbol(&p.changes, 64)
 	if changed&32 != 0 {
 		p.replace(&record[returnsAt], &p.returns)
 	}
-	number, returns := uint32(record[returnsAt]&7), uint32(record[returnsAt]>>3&7)
-	kind := legacyKinds[returns] >> (28 - 4*number) & 15
+	number, returns, kind := legacyReturn(record)
 	if changed&16 != 0 {
 		p.intensities[kind] += uint16(p.correction(&p.intensity, 16, min(kind, 3)))
 	}
@@ -92,7 +99,7 @@ func (p *pointV2) next(record []byte) {
 		p.replace(&record[legacyClassAt], &p.classes)
 	}
 	if changed&4 != 0 {
-		record[legacyAngleAt] += p.byte(&p.angles[record[returnsAt]>>6&1])
+		record[legacyAngleAt] += p.byte(p.angleModel(record))
 	}
 	if changed&3 != 0 {
 		p.decodeUserAndSource(record, changed)

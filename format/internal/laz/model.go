@@ -46,21 +46,27 @@ type model struct {
 	shift   uint8
 }
 
-func (m *model) start(symbols uint32) {
+func (m *model) startDecoding(symbols uint32) {
 	guessBits := max(bits.Len32(symbols-1), 7)
-	m.cells, m.guesses, m.shift = make([]cell, symbols+1), make([]uint16, 1<<guessBits+1), uint8(symbolBits-guessBits)
+	m.guesses, m.shift = make([]uint16, 1<<guessBits+1), uint8(symbolBits-guessBits)
+	m.start(symbols, m.update)
+}
+
+func (m *model) start(symbols uint32, update func()) {
+	m.cells = make([]cell, symbols+1)
 	for i := range symbols {
 		m.cells[i].count = 1
 	}
 	m.cells[symbols].start = 1 << symbolBits
 	m.cycle = symbols
-	m.update()
+	update()
 	m.cycle = (symbols + 6) / 2
 	m.untilUpdate = m.cycle
 }
 
-func (m *model) update() {
-	cells, guesses, shift := m.cells[:len(m.cells)-1], m.guesses, m.shift&15
+// nextCycle returns the symbols' cells, and what a count is worth of 2^31.
+func (m *model) nextCycle() (cells []cell, scale uint32) {
+	cells = m.cells[:len(m.cells)-1]
 	if m.total += m.cycle; m.total > 1<<symbolBits {
 		m.total = 0
 		for i := range cells {
@@ -68,8 +74,25 @@ func (m *model) update() {
 			m.total += uint32(cells[i].count)
 		}
 	}
+	m.cycle = min(5*m.cycle/4, 8*uint32(len(cells)+6))
+	m.untilUpdate = m.cycle
+	return cells, 1 << 31 / m.total
+}
+
+// updateCells is all that an encoder needs of update.
+func (m *model) updateCells() {
+	cells, scale := m.nextCycle()
+	sum := uint32(0)
+	for i := range cells {
+		cells[i].start = uint16(scale * sum >> (31 - symbolBits))
+		sum += uint32(cells[i].count)
+	}
+}
+
+func (m *model) update() {
+	cells, scale := m.nextCycle()
+	guesses, shift, sum := m.guesses, m.shift&15, uint32(0)
 	clear(guesses)
-	scale, sum := 1<<31/m.total, uint32(0)
 	for i := range cells {
 		start := scale * sum >> (31 - symbolBits)
 		cells[i].start = uint16(start)
@@ -88,6 +111,4 @@ func (m *model) update() {
 	if width := uint32(m.cells[m.likely+1].start) - m.likelyStart; width > 7<<symbolBits/8 && int(m.likely) < len(cells)-1 {
 		m.likelyWidth = width
 	}
-	m.cycle = min(5*m.cycle/4, 8*uint32(len(cells)+6))
-	m.untilUpdate = m.cycle
 }

@@ -1,4 +1,4 @@
-// Package laz decompresses the point records of a LAZ file.
+// Package laz compresses and decompresses the point records of a LAZ file.
 package laz
 
 import (
@@ -85,7 +85,7 @@ func (p *Points) addChunk(c chunk) error {
 	if c.points == 0 && c.bytes < int64(p.RecordBytes) {
 		return nil
 	}
-	if c.points == 0 && p.layered() && c.bytes <= int64(4+8*p.layers()) {
+	if c.points == 0 && p.layered() && c.bytes <= int64(4+8*countLayers(p.items)) {
 		return nil
 	}
 	if c.points == 0 || int64(c.points) > c.bytes*mostPointsPerByte {

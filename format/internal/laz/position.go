@@ -22,11 +22,21 @@ type position struct {
 	heights [8]int32
 }
 
+func (p *position) yContext(single uint32) uint32 { return single + min(p.x.class&^1, 20) }
+
+func (p *position) zContext(returns uint32) uint32 {
+	return oneIf(returns == 1) + min((p.x.class+p.y.class)/2&^1, 18)
+}
+
+func (p *position) height(number, returns uint32) *int32 {
+	return &p.heights[min(max(number, returns)-min(number, returns), 7)]
+}
+
 // decodeXY takes the kind of return, and 1 if it is its pulse's only one.
 func (p *position) decodeXY(d *decoder, record []byte, kind, single uint32) {
 	steps := &p.steps[kind]
 	x := steps.x.sorted[2] + d.correction(&p.x, 32, single)
-	y := steps.y.sorted[2] + d.correction(&p.y, 32, single+min(p.x.class&^1, 20))
+	y := steps.y.sorted[2] + d.correction(&p.y, 32, p.yContext(single))
 	steps.x.add(x)
 	steps.y.add(y)
 	add32(record, x)
@@ -34,7 +44,7 @@ func (p *position) decodeXY(d *decoder, record []byte, kind, single uint32) {
 }
 
 func (p *position) decodeZ(d *decoder, record []byte, number, returns uint32) {
-	height := &p.heights[min(max(number, returns)-min(number, returns), 7)]
-	*height += d.correction(&p.z, 32, oneIf(returns == 1)+min((p.x.class+p.y.class)/2&^1, 18))
+	height := p.height(number, returns)
+	*height += d.correction(&p.z, 32, p.zContext(returns))
 	le.PutUint32(record[8:], uint32(*height))
 }

@@ -70,6 +70,41 @@ type timeV2 struct {
 	unchanged uint32
 }
 
+// A running clock's first symbols are the multiples of its step from 0 up to the largest, and then from -1 down to the smallest.
+const (
+	largestMultiple, smallestMultiple = 500, -10
+	multipleSymbols                   = largestMultiple - smallestMultiple + 1
+	newClockContext                   = 8
+)
+
+func (t *timeV2) restingSymbols() uint32 { return 1 + t.unchanged + 4 }
+func (t *timeV2) runningSymbols() uint32 { return multipleSymbols + t.unchanged + 4 }
+
+// predict returns the step that a multiple's symbol stands for, and the context of its correction.
+func (c *clock) predict(symbol uint32) (step int32, context uint32) {
+	switch {
+	case symbol == 1:
+		return c.step, 1
+	case symbol == 0:
+		return 0, 7
+	case symbol <= largestMultiple:
+		return int32(symbol) * c.step, 2 + oneIf(symbol >= 10) + oneIf(symbol == largestMultiple)
+	}
+	return (largestMultiple - int32(symbol)) * c.step, 5 + oneIf(symbol == multipleSymbols-1)
+}
+
+// take advances by the step that came with a multiple's symbol.
+func (c *clock) take(symbol uint32, step int32) {
+	switch symbol {
+	case 1:
+		c.time, c.outliers = c.time+int64(step), 0
+	case 0, largestMultiple, multipleSymbols - 1:
+		c.jump(step)
+	default:
+		c.time += int64(step)
+	}
+}
+
 func (t *timeV2) next(field []byte) {
 	t.clocks[t.current].time = int64(le.Uint64(field))
 	for range t.clocks {
@@ -85,9 +120,8 @@ func (t *timeV2) next(field []byte) {
 
 // advance decodes a time, or returns how many clocks further on the right one is.
 func (t *timeV2) advance(c *clock) uint32 {
-	const largest, smallest, multiples = 500, -10, 511
 	if c.step == 0 {
-		symbol := t.symbol(&t.resting, 5+t.unchanged)
+		symbol := t.symbol(&t.resting, t.restingSymbols())
 		if symbol > t.unchanged {
 			return t.change(symbol - t.unchanged - 1)
 		}
@@ -97,21 +131,11 @@ func (t *timeV2) advance(c *clock) uint32 {
 		}
 		return 0
 	}
-	switch symbol := t.symbol(&t.multiples, multiples+t.unchanged+4); {
-	case symbol == 1:
-		c.time, c.outliers = c.time+int64(t.stepNear(c.step, 1)), 0
-	case symbol == 0:
-		c.jump(t.stepNear(0, 7))
-	case symbol < largest:
-		c.time += int64(t.stepNear(int32(symbol)*c.step, 2+oneIf(symbol >= 10)))
-	case symbol == largest:
-		c.jump(t.stepNear(largest*c.step, 4))
-	case symbol < largest-smallest:
-		c.time += int64(t.stepNear((largest-int32(symbol))*c.step, 5))
-	case symbol == largest-smallest:
-		c.jump(t.stepNear(smallest*c.step, 6))
-	case symbol >= multiples+t.unchanged:
-		return t.change(symbol - multiples - t.unchanged)
+	switch symbol := t.symbol(&t.multiples, t.runningSymbols()); {
+	case symbol < multipleSymbols:
+		c.take(symbol, t.stepNear(c.predict(symbol)))
+	case symbol >= multipleSymbols+t.unchanged:
+		return t.change(symbol - multipleSymbols - t.unchanged)
 	}
 	return 0
 }
@@ -119,10 +143,14 @@ func (t *timeV2) advance(c *clock) uint32 {
 // change starts a new clock in place of the oldest if other is 0.
 func (t *timeV2) change(other uint32) uint32 {
 	if other == 0 {
-		high := t.stepNear(int32(t.clocks[t.current].time>>32), 8)
-		t.newest = (t.newest + 1) % 4
-		t.current = t.newest
-		t.clocks[t.current] = clock{time: int64(high)<<32 | int64(t.raw(32))}
+		high := t.stepNear(int32(t.clocks[t.current].time>>32), newClockContext)
+		t.startClock(int64(high)<<32 | int64(t.raw(32)))
 	}
 	return other
+}
+
+func (t *timeV2) startClock(time int64) {
+	t.newest = (t.newest + 1) % 4
+	t.current = t.newest
+	t.clocks[t.current] = clock{time: time}
 }

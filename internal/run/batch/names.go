@@ -30,7 +30,11 @@ func nameOutputs(places []string, given map[string]string, inputs map[string]boo
 		return fmt.Sprintf("%s_%x", strings.ToValidUTF8(names[place][max(0, len(names[place])-longestName):], ""), sum[:4])
 	}
 	for _, place := range places {
-		if names[place] = strings.ReplaceAll(prefixes[filepath.Dir(place)], "/", "_") + stem(place); len(names[place]) > longestName {
+		name := stem(place)
+		if kind := filepath.Ext(name); strings.EqualFold(kind, ".copc") && strings.EqualFold(suffix, ".laz") { // The output is plain LAZ.
+			name = strings.TrimSuffix(name, kind) + "_" + kind[1:]
+		}
+		if names[place] = strings.ReplaceAll(prefixes[filepath.Dir(place)], "/", "_") + name; len(names[place]) > longestName {
 			names[place] = hashed(place)
 		}
 	}
