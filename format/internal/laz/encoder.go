@@ -27,26 +27,28 @@ func (e *encoder) finish() []byte {
 	return binary.BigEndian.AppendUint64(e.out[:e.at], e.low)[4:]
 }
 
-// narrow moves to a part of the range and puts out the 0 to 3 bytes that widen it again, without a branch on their number.
-func (e *encoder) narrow(start, length uint32) {
-	low, carry := bits.Add64(e.low, uint64(start), 0)
-	if carry != 0 {
-		e.carry()
-	}
+// isReady reports whether narrow can move the range by so much: out has room, and low takes the carry.
+func (e *encoder) isReady(start uint32) bool {
+	return e.at+8 <= len(e.out) && e.low+uint64(start) >= e.low
+}
+
+// prepare does the rare work that narrow leaves out, so that it is inlined.
+func (e *encoder) prepare(start uint32) {
 	if e.at+8 > len(e.out) {
 		e.out = append(e.out, make([]byte, max(256, len(e.out)))...)
 	}
-	binary.BigEndian.PutUint64(e.out[e.at:], low)
-	shift := uint(bits.LeadingZeros32(length|1)) & 24
-	e.low, e.length, e.at = low<<shift, length<<shift, e.at+int(shift/8)
+	for i, carries := e.at-1, e.low+uint64(start) < e.low; carries; i-- {
+		e.out[i]++
+		carries = e.out[i] == 0
+	}
 }
 
-func (e *encoder) carry() {
-	for i := e.at - 1; ; i-- {
-		if e.out[i]++; e.out[i] != 0 {
-			return
-		}
-	}
+// narrow moves to a part of the range and puts out the 0 to 3 bytes that widen it again, without a branch on their number.
+func (e *encoder) narrow(start, length uint32) {
+	low, shift := e.low+uint64(start), bits.LeadingZeros32(length|1)&24
+	binary.BigEndian.PutUint64(e.out[e.at:e.at+8], low)
+	e.low, e.length = low<<shift, length<<shift
+	e.at += shift >> 3
 }
 
 // symbol encodes one of m's symbols, whose number must be the same in every call.
@@ -58,6 +60,9 @@ func (e *encoder) symbol(m *model, symbols, symbol uint32) {
 	start, end := uint32(cells[0].start)*unit, uint32(cells[1].start)*unit
 	if symbol == symbols-1 {
 		end = e.length
+	}
+	if !e.isReady(start) {
+		e.prepare(start)
 	}
 	e.narrow(start, end-start)
 	cells[0].count++
@@ -73,6 +78,9 @@ func (e *encoder) bit(m *bitModel, bit uint32) {
 		m.start()
 	}
 	split := m.zeroShare * (e.length >> bitBits)
+	if !e.isReady(split & -bit) {
+		e.prepare(split & -bit)
+	}
 	e.narrow(split&-bit, split+(e.length-2*split)&-bit)
 	m.zeros += 1 - bit
 	if m.untilUpdate--; m.untilUpdate == 0 {
@@ -87,7 +95,11 @@ func (e *encoder) raw(count, value uint32) {
 		count, value = count-16, value>>16
 	}
 	unit := e.length >> count
-	e.narrow(value&(1<<count-1)*unit, unit)
+	start := value & (1<<count - 1) * unit
+	if !e.isReady(start) {
+		e.prepare(start)
+	}
+	e.narrow(start, unit)
 }
 
 // correction encodes what to add to the prediction of an integer of the given width in bits.

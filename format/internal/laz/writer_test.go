@@ -110,7 +110,11 @@ func TestTheWidestRecordsComeBack(t *testing.T) {
 }
 
 func TestACarryPassesTheBytesThatWerePutOut(t *testing.T) {
-	e := &encoder{low: math.MaxUint64, out: []byte{0, 0, 0, 0, 7, 255, 255}, at: 7}
+	e := &encoder{low: math.MaxUint64, out: []byte{0, 0, 0, 0, 7, 255, 255, 14: 0}, at: 7}
+	if e.isReady(2) {
+		t.Fatal("the carry is not noticed")
+	}
+	e.prepare(2)
 	e.narrow(2, 1<<24)
 	if got, want := e.finish(), []byte{8, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1}; !bytes.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
