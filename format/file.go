@@ -19,6 +19,7 @@ import (
 	"github.com/voxcast/voxcast/format/internal/table"
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/attribute"
+	"github.com/voxcast/voxcast/internal/compute/crs"
 	"github.com/voxcast/voxcast/internal/compute/opaque"
 	"github.com/voxcast/voxcast/internal/compute/record"
 	"github.com/voxcast/voxcast/internal/host/memory"
@@ -38,6 +39,9 @@ type Options struct {
 	// ThreeAxes takes an array of more than three columns as 3D points with an attribute: "intensity" for one further
 	// column, and "features" for several. Without it, every column is a coordinate. OpenTiles always sets it.
 	ThreeAxes bool
+	// CRS names the coordinate system of a file that states none, as "EPSG:2992" or as well-known text. It moves no
+	// point, so a file that states another system or unit is refused.
+	CRS string
 	// Progress, if set, is told how far a stage has come; done equals total at its end. Each pass over the points is a
 	// stage, and so is Open for a large file that has to be counted or parsed whole. Calls never overlap.
 	Progress func(done, total int64)
@@ -74,6 +78,12 @@ func Open(ctx context.Context, path string, options Options) (*File, error) {
 		Columns:        options.Columns,
 		SkipAttributes: options.SkipAttributes,
 	})
+	if err == nil && options.CRS != "" {
+		var isInDoubt bool
+		if cloud.Georeference, isInDoubt, err = crs.Assign(cloud.Georeference, options.CRS); isInDoubt {
+			cloud.Warnf("states a coordinate system that cannot be compared with the given one, and keeps its own")
+		}
+	}
 	if err = cmp.Or(ctx.Err(), err); err != nil { // a reader may have taken the interruption for a fault of the file
 		_ = file.Close() // Nothing was written.
 		return nil, inFile(path, err)

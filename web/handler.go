@@ -36,6 +36,8 @@ type Options struct {
 	Size float64
 	// Columns is the number of values for each point in the .bin files that are opened; see format.Options.
 	Columns int
+	// CRS names the coordinate system of the files that state none; see format.Options.
+	CRS string
 	// Warn, if set, is told when a lost device has been replaced, stray points are left out, or voxels are made larger to fit.
 	Warn func(message string)
 	// With a token, the presenter's page is at /Token/ and the guests' at /GuestToken/.
@@ -126,7 +128,7 @@ func (h *Handler) AddFiles(ctx context.Context, paths ...string) error {
 		if err != nil {
 			return err
 		}
-		sources[i] = source{name: filepath.Base(path), argument: argument, path: path, open: fileOpener(path, input.Reader{Columns: h.scene.options.Columns})}
+		sources[i] = source{name: filepath.Base(path), argument: argument, path: path, open: fileOpener(path, input.Reader{Columns: h.scene.options.Columns, CRS: h.scene.options.CRS})}
 	}
 	return h.scene.add(ctx, sources...)
 }
@@ -141,7 +143,7 @@ func (h *Handler) AddCloud(ctx context.Context, name string, src geom.Source) er
 
 // addUpload returns at once, with 0 if the viewer has stopped. It calls remove when the layer has failed or is gone.
 func (h *Handler) addUpload(name, tempPath string, remove func()) (layerID int) {
-	reader := input.Reader{Columns: h.scene.options.Columns, Alone: true}
+	reader := input.Reader{Columns: h.scene.options.Columns, CRS: h.scene.options.CRS, Alone: true}
 	arrival, err := h.scene.announce(source{name: name, path: tempPath, open: fileOpener(tempPath, reader), remove: remove})
 	if err != nil {
 		remove()

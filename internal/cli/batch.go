@@ -98,6 +98,7 @@ func (a *app) runBatch(ctx context.Context, b batch.Batch, shard *batch.Shard) (
 			return err
 		}
 	}
+	b.Chain[0].CRS = a.crs
 	tally := a.newTally()
 	b.Planned, b.Finished = tally.start, tally.add
 	b.Warn = func(warning string) { a.note("voxcast: warning: " + warning) }

@@ -51,6 +51,7 @@ func addOptions(flags *pflag.FlagSet, step *op.Step) {
 }
 
 func (a *app) runChain(ctx context.Context, chain run.Chain) error {
+	chain[0].CRS = a.crs
 	task, err := run.NewTask(chain, a.started)
 	if err != nil {
 		return err

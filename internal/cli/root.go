@@ -33,7 +33,7 @@ type app struct {
 	// warnings wait for the result, so that a job that fails says one line only.
 	warnings []string
 
-	device             string
+	device, crs        string
 	memory, hostMemory int64
 	minimal            bool
 	json               bool
@@ -115,6 +115,7 @@ func (a *app) addSharedFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&a.device, "device", a.device, "the device `SPEC`: auto, cpu, gpu, gpu:N, part of a name, a comma list of these, or all (default $VOXCAST_DEVICE, else the saved one, else auto)")
 	flags.Func("memory", "cap device memory at `SIZE`, such as 256MiB or 4GiB", into(&a.memory, parseBytes))
 	flags.Func("host-memory", "cap the host's memory at `SIZE` (default: two thirds of what is available)", into(&a.hostMemory, parseBytes))
+	flags.Func("crs", "the coordinate `SYSTEM` of inputs that state none, as EPSG:CODE or FILE.wkt; it moves nothing", into(&a.crs, parseSystem))
 	flags.BoolVar(&a.minimal, "minimal", a.minimal, "use only what every WebGPU device offers")
 	flags.BoolVar(&a.json, "json", a.json, "print one JSON object instead of a summary")
 }

@@ -101,7 +101,7 @@ func (v *viewing) noteDegrees(ctx context.Context) {
 	if at < 0 {
 		return
 	}
-	var reader input.Reader
+	reader := input.Reader{CRS: v.crs}
 	defer func() { _ = reader.Close() }() // Nothing was written.
 	if item, err := reader.Open(ctx, input.Entry{Name: v.paths[at]}, input.Want{Bare: true}); err == nil {
 		reader.Warnings = nil // The viewer tells of the file's own.
@@ -117,6 +117,7 @@ func (v *viewing) run(ctx context.Context, dev *engine.Device, listener net.List
 	access := planAccess(listener.Addr().(*net.TCPAddr).AddrPort(), v.share, machineAddresses(), settings.ViewerToken)
 	v.options.Token, v.options.GuestToken, v.options.GuestURL = access.token, access.guestToken, access.GuestURL
 	v.options.Columns, v.options.Warn = int(v.columns), func(message string) { v.note("voxcast: warning: " + message) }
+	v.options.CRS = v.crs
 	handler, err := web.NewHandler(dev, v.options)
 	if err != nil {
 		return err

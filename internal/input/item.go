@@ -212,7 +212,7 @@ type frame struct {
 
 func (f frame) Pieces(ctx context.Context) iter.Seq2[*geom.Cloud, error] {
 	return func(yield func(*geom.Cloud, error) bool) {
-		reader := Reader{Columns: f.job.Columns}
+		reader := Reader{Columns: f.job.Columns, CRS: f.job.CRS}
 		defer func() { _ = reader.Close() }() // Nothing was written.
 		if item, err := reader.Open(ctx, f.entry, Want{}); err != nil {
 			yield(nil, err)

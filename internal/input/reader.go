@@ -71,7 +71,8 @@ type Want struct {
 
 // Reader opens the inputs of one job, and keeps their files open until Close. It is not safe for concurrent use.
 type Reader struct {
-	// Columns and Alone are those of format.Options.
+	// Columns, Alone and CRS are those of format.Options.
+	CRS     string
 	Columns int
 	Alone   bool
 	// Warnings are the job's so far.
@@ -99,7 +100,7 @@ func (r *Reader) warn(lines ...string) {
 
 // Fork returns a reader that starts with these warnings, and has no item open.
 func (r *Reader) Fork() *Reader {
-	return &Reader{Columns: r.Columns, Alone: r.Alone, Warnings: slices.Clone(r.Warnings), warnedOfUnits: r.warnedOfUnits}
+	return &Reader{Columns: r.Columns, Alone: r.Alone, CRS: r.CRS, Warnings: slices.Clone(r.Warnings), warnedOfUnits: r.warnedOfUnits}
 }
 
 // Close closes every item that the reader has opened.
@@ -142,7 +143,7 @@ func (r *Reader) Open(ctx context.Context, entry Entry, want Want) (*Item, error
 // fill gives an item its data. A mesh without faces counts as a cloud, since its vertices are all there is to it.
 func (r *Reader) fill(ctx context.Context, item *Item, entry Entry, want Want) (found Kind, err error) {
 	if entry.Value == nil && entry.Name == Demo {
-		if entry.Value, err = demo(ctx); err != nil {
+		if entry.Value, err = demo(ctx, r.CRS); err != nil {
 			return 0, err
 		}
 	}
@@ -186,17 +187,20 @@ func (r *Reader) fill(ctx context.Context, item *Item, entry Entry, want Want) (
 
 func (r *Reader) options(ctx context.Context, stage *string, want Want) format.Options {
 	return format.Options{
-		SkipAttributes: want.Bare, KeepWithheld: true, ThreeAxes: want.ThreeAxes || !want.AnyDims, Columns: r.Columns, Alone: r.Alone,
+		SkipAttributes: want.Bare, KeepWithheld: true, ThreeAxes: want.ThreeAxes || !want.AnyDims, Columns: r.Columns, Alone: r.Alone, CRS: r.CRS,
 		Progress: func(done, total int64) { progress.Report(ctx, *stage, done, total) },
 	}
 }
 
-func demo(ctx context.Context) (*geom.Cloud, error) {
+func demo(ctx context.Context, system string) (*geom.Cloud, error) {
 	dev, err := engine.Open(ctx, engine.Options{Device: "cpu"})
 	if err != nil {
 		return nil, err
 	}
 	cloud, err := assets.Demo(ctx, dev)
+	if err == nil && system != "" {
+		cloud.Georeference, _, err = crs.Assign(cloud.Georeference, system)
+	}
 	return cloud, errors.Join(err, dev.Close())
 }
 

@@ -3,14 +3,14 @@ package op
 import (
 	"cmp"
 	"context"
-	"fmt"
+	"math"
 	"strconv"
-	"strings"
-
-	"github.com/dustin/go-humanize"
 
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/compute/record"
+	"github.com/voxcast/voxcast/internal/compute/attribute"
+	"github.com/voxcast/voxcast/internal/compute/census"
+	"github.com/voxcast/voxcast/internal/compute/crs"
+	"github.com/voxcast/voxcast/internal/input"
 )
 
 type fileInfo struct {
@@ -23,10 +23,22 @@ type fileInfo struct {
 	HasColor   bool      `json:"has_color"`
 	Attributes []string  `json:"attributes"`
 	Precision  string    `json:"precision"`
-	// Unit is that of x and y, and HeightUnit that of z, where the file states them.
-	Unit       string `json:"unit,omitempty"`
-	HeightUnit string `json:"height_unit,omitempty"`
+	// CRS and Unit are those of x and y, and the next two those of z, where the file states them.
+	CRS        *string        `json:"crs"`
+	Unit       *string        `json:"unit"`
+	HeightCRS  string         `json:"height_crs,omitempty"`
+	HeightUnit string         `json:"height_unit,omitempty"`
+	Density    *float64       `json:"density"`
+	Classes    map[string]int `json:"classes"`
+	Returns    map[string]int `json:"returns"`
+	// Ranges keep each attribute's type, since a float64 does not hold every integer.
+	Ranges map[string][]any `json:"ranges"`
 	*gridInfo
+
+	system, heightSystem crs.Label
+	unit                 crs.Unit
+	area                 float64
+	classes, returns     map[float64]int
 }
 
 // gridInfo describes a saved grid, whose points are its voxels' centres.
@@ -39,7 +51,7 @@ type gridInfo struct {
 func init() {
 	register(Operation{
 		Name: "info", Usage: "IN...",
-		Summary: "Describe a file, or several as one cloud: counts, bounds and attributes",
+		Summary: "Describe a file, or several as one cloud: bounds, coordinate system, density, classes and attributes",
 		Example: "  voxcast info scan.las --json",
 		Takes:   Cloud | Mesh | Grid, AnyDims: true, OnHost: true,
 		Defaults: &infoOptions{},
@@ -56,7 +68,9 @@ func (*infoOptions) Run(ctx context.Context, job *Job) (Result, error) {
 	item := job.Input
 	info := fileInfo{HasColor: item.HasColor(), Attributes: attributeNames(item.Schema), Precision: "float32"}
 	units := item.Units(ctx)
-	info.Unit, info.HeightUnit = units.Horizontal.Name, units.Vertical.Name
+	info.unit, info.Unit, info.HeightUnit = units.Horizontal, orNull(units.Horizontal.Name), units.Vertical.Name
+	info.system, info.heightSystem = crs.LabelsOf(item.Schema.Georeference)
+	info.CRS, info.HeightCRS = orNull(cmp.Or(info.system.Code, info.system.Name)), cmp.Or(info.heightSystem.Code, info.heightSystem.Name)
 	if isFloat64(item.Schema.Points) {
 		info.Precision = "float64"
 	}
@@ -66,47 +80,54 @@ func (*infoOptions) Run(ctx context.Context, job *Job) (Result, error) {
 	if item.Mesh != nil {
 		info.Triangles = item.Mesh.Len()
 	}
-	extent, err := record.Measure(ctx, item.Points, item.Schema)
-	info.Points, info.FinitePoints, info.Min, info.Max = extent.Points, extent.Finite, extent.Min, extent.Max
+	err := info.measure(ctx, item)
 	return Result{Report: func(context.Context) (Report, error) { return report(info, info.summary()), nil }}, err
 }
 
-func (info *fileInfo) summary() string {
-	lines := []string{fmt.Sprintf("Points      %s (%s finite), %s",
-		humanize.Comma(int64(info.Points)), humanize.Comma(int64(info.FinitePoints)), info.Precision)}
-	if grid := info.gridInfo; grid != nil {
-		lines = []string{fmt.Sprintf("Voxels      %s of size %g", humanize.Comma(int64(grid.Voxels)), grid.Size), "Origin      " + info.vector(grid.Origin[:])}
+func (info *fileInfo) measure(ctx context.Context, item *input.Item) error {
+	attributes := item.Schema.Attributes
+	classes, returns := attribute.Find(attributes, "classification"), attribute.Find(attributes, "return_number")
+	found, err := census.Take(ctx, item.Points, item.Schema, classes, returns)
+	if err != nil {
+		return err
 	}
-	if info.Triangles > 0 {
-		lines = append(lines, "Triangles   "+humanize.Comma(int64(info.Triangles)))
+	info.Points, info.FinitePoints, info.Min, info.Max = found.Points, found.Finite, found.Min, found.Max
+	if density := float64(found.Finite) / found.Area; density <= math.MaxFloat64 && info.Triangles == 0 && info.gridInfo == nil {
+		info.Density, info.area = &density, found.Area
 	}
-	if info.Min != nil {
-		lines = append(lines, "Min         "+info.vector(info.Min), "Max         "+info.vector(info.Max))
+	info.Ranges, info.Classes, info.Returns = map[string][]any{}, map[string]int{}, map[string]int{}
+	for i, summary := range found.Attributes {
+		if name := attributes[i].Name; summary.Least == nil || attribute.IsText(attributes[i]) {
+			info.Ranges[name] = nil
+		} else {
+			info.Ranges[name] = []any{summary.Least, summary.Greatest}
+		}
+		switch i {
+		case classes:
+			info.classes, info.Classes = summary.Counts, keyed(summary.Counts)
+		case returns:
+			info.returns, info.Returns = summary.Counts, keyed(summary.Counts)
+		}
 	}
-	if info.HeightUnit != "" && info.HeightUnit != info.Unit {
-		lines = append(lines, "Unit        "+OneLine(cmp.Or(info.Unit, "not stated")+"; for z, "+info.HeightUnit))
-	} else if info.Unit != "" {
-		lines = append(lines, "Unit        "+OneLine(info.Unit))
-	}
-	attributes := info.Attributes
-	if info.HasColor {
-		attributes = append([]string{"colour"}, attributes...)
-	}
-	if len(attributes) > 0 {
-		lines = append(lines, "Attributes  "+OneLine(strings.Join(attributes, ", ")))
-	}
-	return strings.Join(lines, "\n")
+	return nil
 }
 
-// vector gives the shortest text that --min and --max read back as the same stored values.
-func (info *fileInfo) vector(values []float64) string {
-	bits := 64
-	if info.Precision == "float32" {
-		bits = 32
+func orNull(text string) *string {
+	if text == "" {
+		return nil
 	}
-	parts := make([]string, len(values))
-	for i, value := range values {
-		parts[i] = strconv.FormatFloat(value, 'f', -1, bits)
-	}
-	return strings.Join(parts, ",")
+	return &text
 }
+
+func keyed(counts map[float64]int) map[string]int {
+	if counts == nil {
+		return nil
+	}
+	byKey := map[string]int{}
+	for value, count := range counts {
+		byKey[keyOf(value)] = count
+	}
+	return byKey
+}
+
+func keyOf(value float64) string { return strconv.FormatFloat(value, 'f', -1, 64) }

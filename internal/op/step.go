@@ -23,6 +23,8 @@ type Step struct {
 	Output string
 	// BinColumns is the number of values in each point of a .bin file, or 0.
 	BinColumns int
+	// CRS is that of format.Options. The first step's holds for a whole chain.
+	CRS string
 	// Given are the options that were set, as the user wrote them.
 	Given []Setting
 }

@@ -71,6 +71,7 @@ func newTask(chain Chain, entries []input.Entry, reader *input.Reader) (*Task, e
 	if err != nil {
 		return nil, err
 	}
+	reader.CRS = chain[0].CRS
 	t, protected := &Task{reader: reader, result: result}, chain.Files()
 	for _, entry := range entries {
 		protected = append(protected, entry.Name)

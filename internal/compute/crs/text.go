@@ -12,7 +12,8 @@ var (
 
 	// The keywords of each kind of system, in both versions of well-known text.
 	geographicWords = []string{"GEOGCS", "GEOGCRS", "GEOGRAPHICCRS"}
-	horizontalWords = slices.Concat(geographicWords, []string{"PROJCS", "PROJCRS", "PROJECTEDCRS", "GEOCCS", "GEODCRS", "GEODETICCRS", "LOCAL_CS", "ENGCRS"})
+	horizontalWords = slices.Concat(geographicWords, localWords, []string{"PROJCS", "PROJCRS", "PROJECTEDCRS", "GEOCCS", "GEODCRS", "GEODETICCRS"})
+	localWords      = []string{"LOCAL_CS", "ENGCRS"}
 	verticalWords   = []string{"VERT_CS", "VERTCS", "VERTCRS", "VERTICALCRS"}
 )
 

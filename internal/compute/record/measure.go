@@ -29,7 +29,8 @@ func (e Extent) Box() (box geom.Box) {
 	return box
 }
 
-func (e *Extent) add(other Extent) {
+// Add takes in other points. It may keep their slices.
+func (e *Extent) Add(other Extent) {
 	e.Points, e.Finite = e.Points+other.Points, e.Finite+other.Finite
 	if e.Min == nil {
 		e.Min, e.Max = other.Min, other.Max
@@ -41,17 +42,7 @@ func (e *Extent) add(other Extent) {
 
 // Measure makes a pass over the coordinates alone, on all cores. Schema is the source's.
 func Measure(ctx context.Context, src geom.Source, schema *geom.Cloud) (whole Extent, err error) {
-	runs := func(yield func(Run, error) bool) {
-		for piece, err := range src.Pieces(ctx) {
-			if !yield(Run{Piece: piece}, err) {
-				return
-			}
-		}
-	}
-	if reader := ReaderOf(src); reader != nil {
-		runs = reader.Runs(ctx, Colors)
-	}
-	for run, err := range runs {
+	for run, err := range RunsOf(ctx, src, Colors) {
 		var parts []Extent
 		if err == nil && run.Piece != nil {
 			parts, err = measurePiece(ctx, run.Piece)
@@ -62,7 +53,7 @@ func Measure(ctx context.Context, src geom.Source, schema *geom.Cloud) (whole Ex
 			return Extent{}, err
 		}
 		for _, part := range parts {
-			whole.add(part)
+			whole.Add(part)
 		}
 	}
 	return whole, nil
@@ -71,7 +62,7 @@ func Measure(ctx context.Context, src geom.Source, schema *geom.Cloud) (whole Ex
 func measurePiece(ctx context.Context, piece *geom.Cloud) ([]Extent, error) {
 	const rows = taskBytes / 16
 	points, parts := &geom.Cloud{Points: piece.Points}, make([]Extent, parallel.Blocks(piece.Len(), rows))
-	return parts, parallel.For(ctx, piece.Len(), rows, func(block, start, end int) { parts[block] = extentOf(Cut(points, start, end)) })
+	return parts, parallel.For(ctx, piece.Len(), rows, func(block, start, end int) { parts[block] = ExtentOf(Cut(points, start, end)) })
 }
 
 func measureRecords(ctx context.Context, run Run, schema *geom.Cloud) ([]Extent, error) {
@@ -95,7 +86,7 @@ func measureRecords(ctx context.Context, run Run, schema *geom.Cloud) ([]Extent,
 			records = keepCorners(records, offset, stride)
 		}
 		run.Layout.Decode([]geom.Array{s.cloud.Points}, 0, records)
-		if parts[block] = extentOf(Cut(s.cloud, 0, len(records)/stride)); isScaled {
+		if parts[block] = ExtentOf(Cut(s.cloud, 0, len(records)/stride)); isScaled {
 			parts[block].Points, parts[block].Finite = end-start, end-start
 		}
 	})
@@ -137,7 +128,8 @@ func keepCorners(records []byte, offset, stride int) []byte {
 	return records[:2*stride]
 }
 
-func extentOf(cloud *geom.Cloud) Extent {
+// ExtentOf measures a cloud that is in memory.
+func ExtentOf(cloud *geom.Cloud) Extent {
 	extent, dims := Extent{Points: cloud.Len()}, cloud.Dims()
 	if dims <= 3 {
 		var box geom.Box

@@ -42,6 +42,24 @@ func ReaderOf(src geom.Source) *Reader {
 	return reader
 }
 
+// RunsOf makes a Reader's pass over any source. One without a Reader gives its pieces, which may be empty.
+func RunsOf(ctx context.Context, src geom.Source, end int) iter.Seq2[Run, error] {
+	if reader := ReaderOf(src); reader != nil {
+		return reader.Runs(ctx, end)
+	}
+	return func(yield func(Run, error) bool) {
+		for piece, err := range src.Pieces(ctx) {
+			run := Run{Piece: piece}
+			if err == nil {
+				run.Rows = piece.Len()
+			}
+			if !yield(run, err) {
+				return
+			}
+		}
+	}
+}
+
 // EncoderOf returns a source's Encoder, or nil.
 func EncoderOf(src geom.Source) Encoder {
 	encoder, _ := opaque.Inside(src).(Encoder)

@@ -197,7 +197,7 @@ func TestLayersShareALegendAndFallBack(t *testing.T) {
 		}
 		return Input{Cloud: cloud}
 	}
-	low, high, ground, building := hex(heightRamp[0]), hex(heightRamp[4]), hex(lasClasses[2].color), hex(lasClasses[6].color)
+	low, high, ground, building := hex(heightRamp[0]), hex(heightRamp[4]), hex(classColors[2]), hex(classColors[6])
 	devicetest.Each(t, func(t *testing.T, dev *engine.Device) {
 		layers := []*Layer{
 			load(t, dev, point(10, 2, 1, 0, 0)), load(t, dev, point(20, 6, 0, 0, 0)), load(t, dev, point(30, 0)), load(t, dev, Input{Mesh: square(2)}),

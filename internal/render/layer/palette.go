@@ -74,16 +74,11 @@ type lasClass struct {
 	color uint32
 }
 
-// lasClasses are the classes of LAS 1.4, with the two that only earlier versions define.
-var lasClasses = map[float64]lasClass{
-	0: {"Never classified", 0xb9b4ab}, 1: {"Unclassified", 0xd9d9d9}, 2: {"Ground", 0xb58a5a},
-	3: {"Low vegetation", 0xb5dd7a}, 4: {"Medium vegetation", 0x6fbf5a}, 5: {"High vegetation", 0x2f8f4e},
-	6: {"Building", 0xe8684a}, 7: {"Low noise", 0xd94fd0}, 8: {"Model key point", 0xf2a1b5},
-	9: {"Water", 0x3f8fe8}, 10: {"Rail", 0x8a5a78}, 11: {"Road surface", 0x5c6270},
-	12: {"Overlap", 0xe8dc9a}, 13: {"Wire guard", 0xf2b13d}, 14: {"Wire conductor", 0xf7e64a},
-	15: {"Transmission tower", 0xb8433f}, 16: {"Wire connector", 0x5fd9d0}, 17: {"Bridge deck", 0x8f8fe0},
-	18: {"High noise", 0x9b3fd9}, 19: {"Overhead structure", 0x3f9ba8}, 20: {"Ignored ground", 0x7a6248},
-	21: {"Snow", 0xf0f8ff}, 22: {"Temporal exclusion", 0xa8b89a},
+// classColors are those of the classes that LAS names.
+var classColors = map[float64]uint32{
+	0: 0xb9b4ab, 1: 0xd9d9d9, 2: 0xb58a5a, 3: 0xb5dd7a, 4: 0x6fbf5a, 5: 0x2f8f4e, 6: 0xe8684a, 7: 0xd94fd0,
+	8: 0xf2a1b5, 9: 0x3f8fe8, 10: 0x8a5a78, 11: 0x5c6270, 12: 0xe8dc9a, 13: 0xf2b13d, 14: 0xf7e64a, 15: 0xb8433f,
+	16: 0x5fd9d0, 17: 0x8f8fe0, 18: 0x9b3fd9, 19: 0x3f9ba8, 20: 0x7a6248, 21: 0xf0f8ff, 22: 0xa8b89a,
 }
 
 // lasClassOf returns a class without a name for other attributes and values.
@@ -91,7 +86,7 @@ func lasClassOf(name string, value float64) lasClass {
 	if !attribute.Same(name, "classification") {
 		return lasClass{}
 	}
-	return lasClasses[value]
+	return lasClass{attribute.ClassName(value), classColors[value]}
 }
 
 // describeClass names and colours the class at a place in an attribute's legend.

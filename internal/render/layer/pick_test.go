@@ -7,6 +7,7 @@ import (
 
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/attribute"
 	"github.com/voxcast/voxcast/internal/testkit/devicetest"
 	"github.com/voxcast/voxcast/raycast"
 )
@@ -34,7 +35,7 @@ func TestAPickDescribesTheVoxelsPoints(t *testing.T) {
 				t.Fatalf("got %+v, want voxel %v with %d points around %v", pick, top, len(rows), mean)
 			}
 			class, time := float64(mostCommon(valuesAt(classes, rows))), meanWithin(valuesAt(times, rows), 0, 1e9)
-			if got := pick.Attributes[0]; got != (Value{"classification", class, lasClasses[class].name}) || uint8(readLegend(m.Legend(), class)) != pick.Color[0] {
+			if got := pick.Attributes[0]; got != (Value{"classification", class, attribute.ClassName(class)}) || uint8(readLegend(m.Legend(), class)) != pick.Color[0] {
 				t.Fatalf("got %+v, want class %g", pick, class)
 			}
 			if got := pick.Attributes[1:]; math.IsNaN(time) != (len(got) == 0) || (len(got) > 0 && math.Abs(got[0].Value-time) > 1e-5) {

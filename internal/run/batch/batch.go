@@ -105,6 +105,9 @@ func (b *Batch) job() (Job, error) {
 		Words: append(b.Chain.Words(), b.Device.Device), Files: b.Chain.Files(), Columns: b.Chain[0].BinColumns,
 		Steps: b.Chain, Permissions: b.Permissions,
 	}
+	if system := b.Chain[0].CRS; system != "" {
+		job.Words = append(job.Words, "--crs="+system)
+	}
 	if b.Buffer == 0 {
 		return job, nil
 	}
