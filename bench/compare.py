@@ -4,7 +4,7 @@
     bench/compare.py gpu --scan SCAN.laz      needs nvcc, g++ and Embree 4
     bench/compare.py cpu --laz SCAN.laz...    needs g++, Embree 4, pdal, and open3d, laspy and lazrs in this Python
     bench/compare.py gpu files                whole jobs on files; needs CuPy in this Python, and 60 GB in --scratch
-    bench/compare.py cpu files                the same beside pdal
+    bench/compare.py cpu files                the same beside pdal, and laspy and lazrs in this Python
 
 It fails if outputs differ or a row is missing. $VOXCAST and $SURVEY name a built voxcast and bench/survey; without them, Go builds them.
 $EMBREE_PREFIX and $OCTOMAP_PREFIX hold include/ and lib/ if /usr does not. Every figure is saved in a new file in
@@ -46,7 +46,7 @@ GROUPS = {
         "auto": [f"survey-{size}:auto" for size in "100k 1M 3M 10M 30M 100M".split()],
         "large": ["survey-1B:bounded", "town-1B:bounded"],
     },
-    "cpu": {"jobs": ["survey-10M:downsample", "survey-10M:convert"]},
+    "cpu": {"jobs": [f"survey-10M:{job}" for job in "downsample convert to_laz from_laz".split()]},
 }
 TIMEOUTS = {"gpu": 120, "cpu": 3600}
 WORKLOAD = re.compile(

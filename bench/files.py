@@ -25,13 +25,15 @@ COMMANDS = {
     "chain": ([*FILTER, "then", "transform", "--translate", ",".join(map(str, SHIFT)), "then", *DOWNSAMPLE], ".las"),
 }
 FORMS = {"las3": ".las", "las7": ".las", "shuffled": ".las", "ply": ".ply", "pcd": ".pcd"}
-JOBS = [*COMMANDS, *FORMS, "convert", "info", "auto", "growth", "bounded"]
+JOBS = [*COMMANDS, *FORMS, "convert", "to_laz", "from_laz", "info", "auto", "growth", "bounded"]
+LASPY = (sys.executable, BENCH / "laspy_convert.py")
 CAPS_MIB = {"--memory": 8 << 10, "--host-memory": 16 << 10}
 # How many timeouts a program gets for what may be a billion points.
 LARGE_TIMEOUTS = 3
 ONCE = Repeats(least=1, most=1, warm_up=False)
 # PDAL's cells start elsewhere, and PCD's float32 moves points across borders, so both have about as many voxels and not the same ones.
 OTHER_CELLS_TOLERANCE = 0.02
+LAZ_SIZE_TOLERANCE = 0.05
 UNITS = {"B": 10**9, "M": 10**6, "k": 10**3, "": 1}
 
 
@@ -217,6 +219,26 @@ class Files:
         run.peer = as_peer("cp", timing)
         run.ours = self.voxcast(["convert"], source, output, self.left_to_auto())
         self.survey("kept", "-1", source, output)
+
+    def laspy(self, source: Path, output: Path) -> Report:
+        timing, printed = self.timed(*LASPY, source, output, output=output)
+        return as_peer("laspy", timing, device_name=f"{CORES} cores", version=printed.strip())
+
+    def to_laz(self, cloud: str, _: str, run: Run, scratch: Path) -> None:
+        source, ours, peer, unpacked = self.plain(cloud), scratch / "ours.laz", scratch / "peer.laz", scratch / "unpacked.las"
+        run.peer = self.laspy(source, peer)
+        run.ours = self.voxcast(["convert"], source, ours, self.left_to_auto())
+        require_near("the size of our LAZ", ours.stat().st_size, peer.stat().st_size, LAZ_SIZE_TOLERANCE * peer.stat().st_size)
+        output_of(*LASPY, ours, unpacked, limit=self.timeout)
+        self.survey("kept", "-1", source, unpacked)
+
+    def from_laz(self, cloud: str, _: str, run: Run, scratch: Path) -> None:
+        source, ours, peer = scratch / "peer.laz", scratch / "ours.las", scratch / "peer.las"
+        output_of(*LASPY, self.plain(cloud), source, limit=self.timeout)
+        run.peer = self.laspy(source, peer)
+        run.ours = self.voxcast(["convert"], source, ours, self.left_to_auto())
+        for output in (ours, peer):
+            self.survey("kept", "-1", self.plain(cloud), output)
 
     def info(self, cloud: str, _: str, run: Run, _scratch: Path) -> None:
         source = self.plain(cloud)

@@ -52,6 +52,7 @@ TARGETS = {
     ("gpu", "town-1B", "bounded"): Target("≤", 5, 2.5),
     ("cpu", "survey-10M", "downsample"): Target("≥", 5, 15),
     ("cpu", "survey-10M", "convert"): Target("≤", 3, 1.5),
+    **{("cpu", "survey-10M", job): Target("≥", 1, 2) for job in ("to_laz", "from_laz")},
 }
 # For every size and file.
 BYTES_A_POINT, UNKIND, LAZ = Target("≤", 24, 16), Target("≤", 4), Target("≥", 1, 2)
@@ -106,7 +107,7 @@ def file_rows(device: str, name: str, run: Run) -> Iterator[Row]:
     measure = f"{cloud}, {job}"
     target = OTHER_FORM if job in FORMS else {"auto": AUTO, "growth": GROWTH}.get(job) or TARGETS.get((device, cloud, job))
     ours, peer = (side.get("timings", [{}])[0] for side in (run.ours, run.peer))
-    speed = run.peer.get("name") == "PDAL" or job in FORMS
+    speed = run.peer.get("name") in ("PDAL", "laspy") or job in FORMS
     row = beside(measure, ours, run.peer.get("name", ""), None if run.error else peer.get("seconds"), target, speed=speed)
     if row.value is None:
         yield row

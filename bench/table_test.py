@@ -72,6 +72,13 @@ class TableTest(unittest.TestCase):
         ):
             self.assertIn(line, text)
 
+    def test_laz_in_each_direction_is_measured_by_speed(self) -> None:
+        laspy = report({"process": 3}, name="laspy")
+        runs = {"survey-10M:to_laz": Run(report({"process": 1}), laspy, ""), "survey-10M:from_laz": Run(report({"process": 4}), laspy, "")}
+        _, text = shown("cpu", runs)
+        self.assertIn("to_laz | 1,000 ms | laspy 3,000 ms | 3.00 × speed | ≥ 1 | ≥ 2 | yes, and the goal |", text)
+        self.assertIn("from_laz | 4,000 ms | laspy 3,000 ms | 0.750 × speed | ≥ 1 | ≥ 2 | **no** |", text)
+
     def test_a_run_that_disagreed_has_no_ratio(self) -> None:
         status, text = shown("cpu", {"downsample-10M": Run(report({"host_to_host": 1}), report({"host_to_host": 9}), "the outputs differ")})
         self.assertEqual(status, 1)

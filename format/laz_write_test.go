@@ -35,6 +35,18 @@ func TestLAZOfEachSampleHoldsWhatItsLASDoes(t *testing.T) {
 	}
 }
 
+func TestASecondPassOverManyChunksStartsAfresh(t *testing.T) {
+	const n = 300_000 // a whole number of chunks
+	cloud := scannedCloud(n)
+	cloud.Attributes[2].Data.([]uint8)[n-1] = 200 // This class needs another point format.
+	pieces, path := &cutCloud{cloud: cloud, size: 7000}, filepath.Join(t.TempDir(), "a.laz")
+	_, err := format.WriteCloud(t.Context(), path, pieces)
+	check(t, err)
+	equal(t, pieces.passes > 1, true)
+	got, _ := streamed(t, "a.las", open(t, path))
+	equal(t, lasRecords(got) == lasRecords(written(t, "a.las", cloud)), true)
+}
+
 func TestLAZRefusesWhatItCannotHold(t *testing.T) {
 	waveforms, _ := lazFixture(t, 9)
 	wide := geom.NewCloud([]float64{1, 2, 3})

@@ -132,14 +132,14 @@ func TestALateValueGivesTheFileOfAnEarlyOne(t *testing.T) {
 			early, late := scannedCloud(n), scannedCloud(n)
 			change(early, 0)
 			change(late, n-1)
-			for _, name := range []string{"a.las", "a.ply", "a.pcd"} {
+			for _, name := range []string{"a.las", "a.laz", "a.ply", "a.pcd"} {
 				content, report := streamed(t, name, &cutCloud{cloud: late, size: 700})
 				equal(t, content == written(t, name, late), true)
 				equal(t, report.Lost, format.Losses(name, early))
 				got, like := cloudOf(t, content), cloudOf(t, written(t, name, early))
 				equal(t, record.Make(&got, 0), record.Make(&like, 0))
 				equal(t, report.Points, got.Len())
-				if name != "a.las" {
+				if name != "a.las" && name != "a.laz" {
 					equal(t, slices.Equal(got.Colors, late.Colors), true)
 				}
 			}

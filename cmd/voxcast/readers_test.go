@@ -18,9 +18,24 @@ func TestOtherProgramsReadWhatWeMeant(t *testing.T) {
 	if output, err := exec.CommandContext(t.Context(), "go", "build", "-o", program, ".").CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, output)
 	}
-	check := exec.CommandContext(t.Context(), filepath.Join(readers, "bin", "python"), "-B", "../../scripts/read-back.py", program)
-	check.Env = append(os.Environ(), "PATH="+filepath.Join(readers, "bin"), "PROJ_DATA="+filepath.Join(readers, "share", "proj"))
-	if output, err := check.CombinedOutput(); err != nil {
-		t.Fatalf("%v:\n%s", err, output)
+	run := func(t *testing.T, script string, files ...string) {
+		t.Helper()
+		check := exec.CommandContext(t.Context(), filepath.Join(readers, "bin", "python"), append([]string{"-B", "../../scripts/" + script, program}, files...)...)
+		check.Env = append(os.Environ(), "PATH="+filepath.Join(readers, "bin"), "PROJ_DATA="+filepath.Join(readers, "share", "proj"))
+		if output, err := check.CombinedOutput(); err != nil {
+			t.Fatalf("%v:\n%s", err, output)
+		}
 	}
+	t.Run("generated", func(t *testing.T) {
+		t.Parallel()
+		run(t, "read-back.py")
+	})
+	t.Run("samples as LAZ", func(t *testing.T) {
+		t.Parallel()
+		samples, err := filepath.Glob(sharedtest.Path(t, "data/*/*.la[sz]"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		run(t, "read-back-samples.py", samples...)
+	})
 }

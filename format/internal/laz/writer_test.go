@@ -2,10 +2,12 @@ package laz
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"math"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"testing"
 )
@@ -107,6 +109,25 @@ func TestWholeChunksComeBack(t *testing.T) {
 
 func TestTheWidestRecordsComeBack(t *testing.T) {
 	roundTrip(t, 6, maxRecordBytes, usualChunkPoints, randomRecords(rand.New(rand.NewPCG(3, 0)), 6, maxRecordBytes, 20, 0.1))
+}
+
+func TestFewChunksWaitAndAFailureToPutOneIsReturned(t *testing.T) {
+	const size = 20
+	full, mostWaiting := errors.New("the disk is full"), 2*runtime.GOMAXPROCS(0)
+	put := func([]byte) error { return full }
+	for _, chunks := range []int{1, mostWaiting + 1} {
+		w, err := NewWriter(0, size)
+		if err != nil {
+			t.Fatal(err)
+		}
+		w.scheme.ChunkPoints = 1
+		if err = w.Add(make([]byte, chunks*size), put); chunks == 1 && err == nil {
+			_, _, err = w.Finish(put)
+		}
+		if !errors.Is(err, full) {
+			t.Errorf("with %d chunks: got %v, want %v", chunks, err, full)
+		}
+	}
 }
 
 func TestACarryPassesTheBytesThatWerePutOut(t *testing.T) {
