@@ -174,6 +174,24 @@ func (c *Cloud) Read(ctx context.Context) (*geom.Cloud, error) {
 	return host, nil
 }
 
+// ReadRows copies the given rows to those of a cloud on the host, from the row at on.
+func (c *Cloud) ReadRows(ctx context.Context, rows []uint32, host *geom.Cloud, at int) error {
+	if len(rows) == 0 {
+		return nil
+	}
+	listed, err := Lend(ctx, c.Device, rows)
+	if err != nil {
+		return err
+	}
+	defer listed.Close()
+	selected, err := c.Select(ctx, listed)
+	if err != nil {
+		return err
+	}
+	defer selected.Close()
+	return selected.ReadInto(ctx, host, at)
+}
+
 // ReadInto copies the cloud to the rows of one on the host, from the given row on.
 func (c *Cloud) ReadInto(ctx context.Context, host *geom.Cloud, row int) error {
 	var readbacks []gpu.Readback

@@ -105,11 +105,11 @@ func newSurface(ctx context.Context, dev *device.Device, mesh *geom.Mesh, bounds
 
 // firstOfEach returns the word of each voxel's first point.
 func firstOfEach(ctx context.Context, members reduce.Groups, words []uint32) (*device.Array[uint32], error) {
-	starts, err := members.Splits.Read(ctx)
+	firsts, err := members.FirstRows(ctx)
 	if err != nil {
 		return nil, err
 	}
-	rows, err := readRows(ctx, reduce.Column[uint32]{Array: members.Order, Width: 1}, starts[:members.Len()])
+	rows, err := firsts.Take(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
+	"github.com/voxcast/voxcast/internal/compute/record"
 	"github.com/voxcast/voxcast/internal/spatial/grid"
 	"github.com/voxcast/voxcast/internal/spatial/outofcore"
 	"github.com/voxcast/voxcast/internal/spatial/reduce"
@@ -85,17 +86,8 @@ func groupVoxels(ctx context.Context, cloud *device.Cloud, size float64) (*voxel
 
 // readPoints copies some rows of a cloud to the host.
 func readPoints(ctx context.Context, cloud *device.Cloud, rows []uint32) (*geom.Cloud, error) {
-	list, err := device.Lend(ctx, cloud.Device, rows)
-	if err != nil {
-		return nil, err
-	}
-	defer list.Close()
-	selected, err := cloud.Select(ctx, list)
-	if err != nil {
-		return nil, err
-	}
-	defer selected.Close()
-	return selected.Read(ctx)
+	host := record.Make(cloud.Schema, len(rows))
+	return host, cloud.ReadRows(ctx, rows, host, 0)
 }
 
 // readRows copies some rows of a column to the host.

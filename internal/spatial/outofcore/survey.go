@@ -77,7 +77,7 @@ func TakeSurvey(ctx context.Context, c *Cloud) (*Survey, error) {
 		if taken > sample.Len() {
 			return nil // The source outgrows its count, so the pass ends in an error.
 		}
-		return readRows(ctx, block, rows, sample, taken-len(rows))
+		return block.ReadRows(ctx, rows, sample, taken-len(rows))
 	})
 	if err != nil {
 		return nil, err
@@ -100,22 +100,4 @@ func (s *Sampler) halveSample(sample *geom.Cloud, taken int) int {
 		device.GatherRows(values, values, kept, len(values)/sample.Len())
 	}
 	return len(kept)
-}
-
-// readRows copies some rows of a block to those of a cloud on the host, from the given one on.
-func readRows(ctx context.Context, block *device.Cloud, rows []uint32, host *geom.Cloud, at int) error {
-	if len(rows) == 0 {
-		return nil
-	}
-	listed, err := device.Lend(ctx, block.Device, rows)
-	if err != nil {
-		return err
-	}
-	defer listed.Close()
-	selected, err := block.Select(ctx, listed)
-	if err != nil {
-		return err
-	}
-	defer selected.Close()
-	return selected.ReadInto(ctx, host, at)
 }
