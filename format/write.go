@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/voxcast/voxcast/format/internal/binvox"
+	"github.com/voxcast/voxcast/format/internal/geotiff"
 	"github.com/voxcast/voxcast/format/internal/numpy"
 	"github.com/voxcast/voxcast/format/internal/output"
 	"github.com/voxcast/voxcast/format/internal/ply"
@@ -27,6 +28,10 @@ var writers = []writer{
 	writerOf(".npz", numpy.WriteGrid),
 	writerOf(".ply", ply.WriteGrid),
 	writerOf(".binvox", inOrder(binvox.Write)),
+	writerOf(".tif", geotiff.Write),
+	writerOf(".tiff", geotiff.Write),
+	writerOf(".npz", numpy.WriteRaster),
+	writerOf(".png", writeRelief),
 	writerOf(".npz", numpy.WriteArchive),
 	writerOf(".npy", numpy.WriteArray),
 	writerOf(".png", inOrder(writePNG)),
@@ -66,6 +71,7 @@ func inOrder[T any](write func(io.Writer, T) error) func(*output.File, T) error 
 //	*geom.Cloud        .ply, .pcd, .las, .laz, .xyz, .txt, .csv, .npy, .npz or .obj
 //	*geom.Mesh         .ply, .obj, .stl or .npz, or its vertices in any format for clouds
 //	*geom.Voxels       .npz, .ply (Open3D's voxel grid) or .binvox
+//	*geom.Raster       .tif, .tiff, .npz or .png, as [WriteRaster] describes
 //	[]geom.NamedArray  .npz
 //	geom.Array         .npy
 //	image.Image        .png
@@ -161,6 +167,8 @@ func validate(value any) error {
 			return fmt.Errorf("the mesh's points are not among its %d vertices", value.Vertices.Len())
 		}
 		return value.Vertices.Validate()
+	case *geom.Raster:
+		return value.Validate()
 	case *geom.Voxels:
 		return value.Validate()
 	}

@@ -110,6 +110,9 @@ func Losses(path string, value any) []string {
 	if voxels, ok := value.(*geom.Voxels); ok && voxels != nil {
 		return gridLosses(path, voxels)
 	}
+	if raster, ok := value.(*geom.Raster); ok && raster != nil {
+		return rasterLosses(path, raster)
+	}
 	f, err := findCloudFormat(path)
 	if err != nil || !isCloudOrMesh(value) || validate(value) != nil {
 		return []string{}

@@ -45,7 +45,7 @@ func (a *app) batchCommand() *cobra.Command {
 	})
 	flags := command.Flags()
 	flags.Func("out", "write the outputs and the report in the folder `DIR`, which is made if need be", into(&b.Folder, op.ParsePath))
-	flags.Func("ext", "the outputs' format `EXT`, such as ply (default npz, or png for render)", into(&b.Extension, parseExtension))
+	flags.Func("ext", "the outputs' format `EXT`, such as ply (default npz, or png for render and tif for a raster)", into(&b.Extension, parseExtension))
 	flags.Func("shard", "do only part `I/N` of the inputs, counting from 0 (default: that of a Slurm job array or a Kubernetes indexed Job)",
 		into(&shard, optional(batch.ParseShard)))
 	flags.Func("buffer", "lend each tile its neighbours' points within `D`, and write only what is its own, so that no seam shows", into(&b.Buffer, op.ParseLength))

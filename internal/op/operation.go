@@ -62,6 +62,7 @@ const (
 	Grid         = input.Grid
 	Arrays  Kind = Grid << 1
 	Picture Kind = Grid << 2
+	Raster  Kind = Grid << 3
 )
 
 // Options is a pointer to an operation's options struct. Each job has its own shallow copy, and may keep what it has

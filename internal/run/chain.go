@@ -127,7 +127,7 @@ func (c Chain) Gives() op.Kind {
 
 func kindWords(kinds op.Kind) string {
 	var words []string
-	for bit, word := range []string{"a cloud", "a mesh", "a voxel grid", "arrays", "a picture"} {
+	for bit, word := range []string{"a cloud", "a mesh", "a voxel grid", "arrays", "a picture", "a raster"} {
 		if kinds&(1<<bit) != 0 {
 			words = append(words, word)
 		}

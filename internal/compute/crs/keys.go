@@ -15,6 +15,7 @@ const (
 	flatteningKey, meridianLongitudeKey                          = 2059, 2061
 	projectedKey, projectionKey, methodKey, unitKey, unitSizeKey = 3072, 3074, 3075, 3076, 3077
 	verticalKey, verticalDatumKey, verticalUnitKey               = 4096, 4098, 4099
+	projectedCitationKey, verticalCitationKey                    = 3073, 4097
 )
 
 // Their values, and the tags of the lists that hold longer ones.

@@ -10,6 +10,9 @@ import (
 	"github.com/voxcast/voxcast/geom"
 )
 
+// orthometric is the type of a vertical datum that follows the geoid.
+const orthometric = 2005
+
 // parameter is one of a projection's, and the keys that writers state it in, best first.
 type parameter struct {
 	name string
@@ -156,7 +159,6 @@ func (k keys) vertical() *node {
 	if datum == nil && unit == nil {
 		return nil
 	}
-	const orthometric = 2005
 	datum = cmp.Or(datum, element("VERT_DATUM", "unknown", number(orthometric)))
 	return element("VERT_CS", datum.value(0), datum, cmp.Or(unit, Metre.element()))
 }

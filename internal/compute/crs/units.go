@@ -89,6 +89,14 @@ func (u Units) AreMixed() bool {
 	return u.Horizontal.Metres > 0 && u.Vertical.Metres > 0 && math.Abs(u.Horizontal.Metres/u.Vertical.Metres-1) > 1e-4
 }
 
+// HeightScale is the length of a unit of z in units of x and y. It is 1 unless they are mixed.
+func (u Units) HeightScale() float64 {
+	if !u.AreMixed() {
+		return 1
+	}
+	return u.Vertical.Metres / u.Horizontal.Metres
+}
+
 // UnitsOf returns what a reference, which may be nil, states. Where it has both forms of a system, the text wins.
 func UnitsOf(reference *geom.Georeference) (u Units) {
 	if reference == nil {

@@ -97,8 +97,11 @@ func (b *Batch) Run(ctx context.Context) (summary Summary, err error) {
 
 func (b *Batch) job() (Job, error) {
 	usual := "npz"
-	if b.Chain.Gives() == op.Picture {
+	switch b.Chain.Gives() {
+	case op.Picture:
 		usual = "png"
+	case op.Raster:
+		usual = "tif"
 	}
 	job := Job{
 		Inputs: b.Inputs, Folder: b.Folder, Suffix: "." + cmp.Or(b.Extension, usual), Shard: b.Shard,

@@ -1,0 +1,96 @@
+package geotiff
+
+import (
+	"bytes"
+	"encoding/binary"
+	"sync"
+
+	"github.com/klauspost/compress/zlib"
+
+	"github.com/voxcast/voxcast/internal/compute/parallel"
+)
+
+const tileSide = 256
+
+// image is one band of little-endian values: floats, or unsigned integers of 4 bytes.
+type image struct {
+	cells                    []byte
+	rows, columns, cellBytes int
+	isFloat                  bool
+}
+
+func (m image) tilesAcross() int { return parallel.Blocks(m.columns, tileSide) }
+func (m image) tiles() int       { return m.tilesAcross() * parallel.Blocks(m.rows, tileSide) }
+
+func (m image) fields(offsets, sizes []uint64) []field {
+	const deflate, blackIsZero, contiguous = 8, 1, 1
+	const integerPredictor, floatPredictor, unsignedFormat, floatFormat = 2, 3, 1, 3
+	predictor, format := uint16(integerPredictor), uint16(unsignedFormat)
+	if m.isFloat {
+		predictor, format = floatPredictor, floatFormat
+	}
+	return []field{
+		{widthTag, []uint32{uint32(m.columns)}}, {heightTag, []uint32{uint32(m.rows)}},
+		{bitsTag, []uint16{uint16(8 * m.cellBytes)}}, {compressionTag, []uint16{deflate}},
+		{photometricTag, []uint16{blackIsZero}}, {samplesTag, []uint16{1}}, {planarTag, []uint16{contiguous}},
+		{predictorTag, []uint16{predictor}}, {tileWidthTag, []uint16{tileSide}}, {tileHeightTag, []uint16{tileSide}},
+		{tileOffsetsTag, offsets}, {tileSizesTag, sizes}, {sampleFormatTag, []uint16{format}},
+	}
+}
+
+type compressor struct {
+	*zlib.Writer
+	tile [tileSide * tileSide * 8]byte
+}
+
+var compressors = sync.Pool{New: func() any {
+	writer, _ := zlib.NewWriterLevel(nil, zlib.BestSpeed) // Only a wrong level fails.
+	return &compressor{Writer: writer}
+}}
+
+// appendTile appends a compressed tile. What lies past the image's edge is zero.
+func (m image) appendTile(to []byte, index int) ([]byte, error) {
+	c := compressors.Get().(*compressor)
+	defer compressors.Put(c)
+	top, left := index/m.tilesAcross()*tileSide, index%m.tilesAcross()*tileSide
+	rowBytes := tileSide * m.cellBytes
+	tile := c.tile[:tileSide*rowBytes]
+	clear(tile)
+	for y := range min(tileSide, m.rows-top) {
+		var row [tileSide * 8]byte
+		copy(row[:], m.cells[((top+y)*m.columns+left)*m.cellBytes:][:min(tileSide, m.columns-left)*m.cellBytes])
+		if m.isFloat {
+			predictFloats(tile[y*rowBytes:][:rowBytes], row[:rowBytes])
+		} else {
+			predictIntegers(tile[y*rowBytes:][:rowBytes], row[:rowBytes])
+		}
+	}
+	packed := bytes.NewBuffer(to)
+	c.Reset(packed)
+	if _, err := c.Write(tile); err != nil {
+		return nil, err
+	}
+	err := c.Close()
+	return packed.Bytes(), err
+}
+
+// predictFloats puts all values' highest bytes first, then their next ones, and stores each as its step from the one before.
+func predictFloats(to, row []byte) {
+	size, last := len(row)/tileSide, byte(0)
+	for plane := range size {
+		steps, from := (*[tileSide]byte)(to[plane*tileSide:]), row[size-1-plane:]
+		for x := range steps {
+			value := from[x*size]
+			steps[x], last = value-last, value
+		}
+	}
+}
+
+func predictIntegers(to, row []byte) {
+	var last uint32
+	for at := 0; at < len(row); at += 4 {
+		value := binary.LittleEndian.Uint32(row[at:])
+		binary.LittleEndian.PutUint32(to[at:], value-last)
+		last = value
+	}
+}

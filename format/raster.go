@@ -1,0 +1,40 @@
+package format
+
+import (
+	"context"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"github.com/voxcast/voxcast/format/internal/output"
+	"github.com/voxcast/voxcast/format/internal/relief"
+	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/crs"
+)
+
+// WriteRaster is [Write] for a raster. The extension picks the format:
+//
+//	.tif, .tiff  tiled, compressed GeoTIFF with the coordinate system, in which NaN marks a cell without data
+//	.npz         the arrays raster (north first), origin (its north-west corner) and cell_size, and the coordinate system
+//	.png         shaded relief, lit from the north-west, in which empty cells are transparent
+func WriteRaster(ctx context.Context, path string, raster *geom.Raster) error {
+	return Write(ctx, path, raster)
+}
+
+func writeRelief(f *output.File, raster *geom.Raster) error {
+	picture, err := relief.Shade(f.Context(), raster)
+	if err != nil {
+		return err
+	}
+	return f.AppendFrom(func(w io.Writer) error { return writePNG(w, picture) })
+}
+
+// rasterLosses has none for a picture, which nobody takes for the data.
+func rasterLosses(path string, raster *geom.Raster) []string {
+	if strings.HasPrefix(strings.ToLower(filepath.Ext(path)), ".tif") {
+		if _, isWhole := crs.ForGeoTIFF(raster.Georeference); !isWhole {
+			return []string{"the coordinate system, which has no EPSG code and too long a text"}
+		}
+	}
+	return []string{}
+}
