@@ -26,6 +26,7 @@ var checks = []step{
 	{"filtering", checkFilter},
 	{"moving points", checkTransform},
 	{"splitting", checkSplit},
+	{"filling gaps", checkGaps},
 	{"grid from points", checkGridFromPoints},
 	{"grid from a mesh", checkGridFromMesh},
 	{"combining grids", checkCombining},
