@@ -1,7 +1,6 @@
 // Applies one operator to two values of each row, in float64.
-#include lib/ieee.wgsl
 #include lib/launch.wgsl
-#include lib/operand.wgsl
+#include lib/operand_number.wgsl
 
 struct Params { left: Field, right: Field, left_constant: F64, right_constant: F64, count: u32, operation: u32 }
 
@@ -14,15 +13,6 @@ const SUBTRACT = 1u;
 const MULTIPLY = 2u;
 const DIVIDE = 3u;
 const ONE = F64(0u, 0x3ff00000u);
-
-fn number_of(field: Field, bits: U64) -> F64 {
-  if field.kind == FLOAT { return select(ieee_from_f32(bits.x), bits, field.bytes == 8u); }
-  let top = top_bit_of(field);
-  let is_negative = (field.kind == SIGNED) & !u64_is_zero(bits & top);
-  let magnitude = select(bits, u64_sub(u64_shift_left(top, 1u), bits), is_negative);
-  let shift = magnitude.y >> 31u;
-  return f64_round(Parts(select(0u, SIGN, is_negative), i32(shift), shift_right_sticky(magnitude, shift)));
-}
 
 fn order(a: F64, b: F64) -> F64 {
   if ieee_is_nan(a) | ieee_is_nan(b) { return F64_NAN; }

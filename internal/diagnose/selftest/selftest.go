@@ -27,6 +27,7 @@ var checks = []step{
 	{"moving points", checkTransform},
 	{"splitting", checkSplit},
 	{"filling gaps", checkGaps},
+	{"rasters", checkRasters},
 	{"grid from points", checkGridFromPoints},
 	{"grid from a mesh", checkGridFromMesh},
 	{"combining grids", checkCombining},

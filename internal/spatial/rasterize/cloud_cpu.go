@@ -1,0 +1,237 @@
+package rasterize
+
+import (
+	"context"
+	"image"
+	"math"
+	"math/bits"
+	"runtime"
+	"sync"
+
+	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/device"
+	"github.com/voxcast/voxcast/internal/compute/parallel"
+	"github.com/voxcast/voxcast/internal/compute/record"
+)
+
+// taskRows is how many points a core takes at a time.
+const taskRows = 1 << 12
+
+// totalsOnHost needs no atomics. The cores first find the points' cells, and sort them by the owner of the cell's row.
+// Then each owner adds its own.
+type totalsOnHost struct {
+	pages [][]uint32
+	// adding guards the pages and the table.
+	adding sync.Mutex
+	tasks  []task
+}
+
+// task is the scratch memory for some rows of a block.
+type task struct {
+	byOwner         [][]entry
+	values, numbers []float64
+	isUsed          []bool
+	tally           Tally
+}
+
+// entry is a point that is used. Its cell is numbered through all pages, and its offsets have east in the low half.
+type entry struct {
+	cell, offsets uint32
+	value         float64
+}
+
+func (g *gathering) addCPU(ctx context.Context, block *geom.Cloud) error {
+	owners := 1 << bits.Len(uint(min(PageSide, runtime.GOMAXPROCS(0))-1))
+	h, arrays := &g.onHost, record.Arrays(block)
+	batchRows := 16 * taskRows * owners
+	for first := 0; first < block.Len(); first += batchRows {
+		rows := min(batchRows, block.Len()-first)
+		for len(h.tasks) < parallel.Blocks(rows, taskRows) {
+			h.tasks = append(h.tasks, task{})
+		}
+		tasks := h.tasks[:parallel.Blocks(rows, taskRows)]
+		if err := parallel.Try(ctx, rows, taskRows, func(i, start, end int) error {
+			return g.locate(&tasks[i], arrays, first+start, first+end, owners)
+		}); err != nil {
+			return err
+		}
+		parallel.Do(owners, func(owner int) {
+			for i := range tasks {
+				g.addEntries(tasks[i].byOwner[owner])
+			}
+		})
+		for _, t := range tasks {
+			g.tally.add(t.tally)
+		}
+	}
+	return nil
+}
+
+func (t *Tally) add(other Tally) {
+	t.Used, t.Far, t.Huge = t.Used+other.Used, t.Far+other.Far, t.Huge+other.Huge
+}
+
+func (g *gathering) locate(t *task, arrays []geom.Array, start, end, owners int) error {
+	if len(t.byOwner) != owners {
+		t.byOwner = make([][]entry, owners)
+	}
+	for owner := range t.byOwner {
+		t.byOwner[owner] = t.byOwner[owner][:0]
+	}
+	t.isUsed = parallel.Reuse(t.isUsed, end-start)
+	fill(t.isUsed, true)
+	t.keep(arrays, g.class, &g.usedClasses, start)
+	t.keep(arrays, g.withheld, &g.usedFlags, start)
+	var values []float64
+	if g.value.array != record.Points {
+		t.values = g.value.read(arrays, t.values, start, end-start)
+		values = t.values
+	}
+	if points, ok := arrays[record.Points].Data.([]float64); ok {
+		return locatePoints(g, t, points[3*start:3*end], values)
+	}
+	return locatePoints(g, t, arrays[record.Points].Data.([]float32)[3*start:3*end], values)
+}
+
+// keep leaves out the rows whose field is not in a set. A field that is missing counts as 0.
+func (t *task) keep(arrays []geom.Array, f field, used *byteSet, start int) {
+	isUsed := t.isUsed
+	if f.width == 0 {
+		if !used[0] {
+			clear(isUsed)
+		}
+	} else if stored, ok := arrays[f.array].Data.([]uint8); ok {
+		marks, allowed := device.Reinterpret[uint8](isUsed), device.Reinterpret[uint8](used[:])[:256]
+		for i, number := range stored[start:][:len(marks)] {
+			marks[i] &= allowed[number]
+		}
+	} else {
+		t.numbers = f.read(arrays, t.numbers, start, len(isUsed))
+		for i, number := range t.numbers {
+			isUsed[i] = isUsed[i] && used[byteOf(number)]
+		}
+	}
+}
+
+func (f field) read(arrays []geom.Array, previous []float64, start, rows int) []float64 {
+	numbers, data := parallel.Reuse(previous, rows), arrays[f.array].Data
+	stored := record.ElementType(data)
+	stride := f.width * stored.Size()
+	record.Column{Type: stored, Offset: f.component * stored.Size()}.Decode(numbers, 0, 1, record.Bytes(data)[start*stride:], stride, rows)
+	return numbers
+}
+
+// locatePoints takes z for the value if values is nil.
+func locatePoints[P float32 | float64](g *gathering, t *task, points []P, values []float64) error {
+	lattice, noData, valueLimit, byOwner := g.Lattice, g.noData, g.valueLimit, t.byOwner
+	var tally Tally
+	lastPage, firstCell := image.Pt(math.MaxInt, 0), uint32(0)
+	for i, isUsed := range t.isUsed {
+		if !isUsed {
+			continue
+		}
+		point := points[3*i : 3*i+3]
+		x, y, z := float64(point[0]), float64(point[1]), float64(point[2])
+		value := z
+		if values != nil {
+			if value = values[i]; value == noData || !isFinite(z) {
+				continue
+			}
+		}
+		if isNear := lattice.reaches(x, y); !isNear || !(math.Abs(value) < valueLimit) {
+			if isCounted := isFinite(x) && isFinite(y) && isFinite(value); isCounted && isNear {
+				tally.Huge++
+			} else if isCounted {
+				tally.Far++
+			}
+			continue
+		}
+		east, north := lattice.steps(x), lattice.steps(y)
+		cell := image.Pt(int(east>>offsetBits), int(north>>offsetBits))
+		if page := pageOf(cell); page != lastPage {
+			number := g.table.find(page)
+			if number == noPage {
+				var err error
+				if number, err = g.addHostPage(page); err != nil {
+					return err
+				}
+			}
+			lastPage, firstCell = page, uint32(number*PageCells)
+		}
+		own := &byOwner[cell.Y&(len(byOwner)-1)]
+		*own = append(*own, entry{firstCell + uint32(withinPage(cell)), uint32(uint16(east)) | uint32(north)<<offsetBits, value})
+		tally.Used++
+	}
+	t.tally = tally
+	return nil
+}
+
+func isFinite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
+
+// addHostPage returns the number of a page that another core may just have added.
+func (g *gathering) addHostPage(page image.Point) (int, error) {
+	h := &g.onHost
+	h.adding.Lock()
+	defer h.adding.Unlock()
+	if number := g.table.find(page); number != noPage {
+		return number, nil
+	}
+	if err := g.makeHostPage(); err != nil {
+		return noPage, err
+	}
+	return g.addPage(page)
+}
+
+func (g *gathering) makeHostPage() error {
+	h := &g.onHost
+	if err := checkRoom(g.dev, len(h.pages), g.pageBytes()); err != nil {
+		return err
+	}
+	h.pages = append(h.pages, device.Reinterpret[uint32](make([]uint64, g.pageBytes()/8)))
+	return nil
+}
+
+func (g *gathering) addEntries(entries []entry) {
+	pages, flips := g.onHost.pages, g.flips()
+	pairsOf := func(e entry) []uint64 {
+		return device.Reinterpret[uint64](pages[e.cell/PageCells][int(e.cell%PageCells)*g.words:][:g.words])
+	}
+	switch {
+	case g.Statistic == Count:
+		for _, e := range entries {
+			pages[e.cell/PageCells][e.cell%PageCells]++
+		}
+	case g.Statistic == Mean:
+		for _, e := range entries {
+			cell := pairsOf(e)
+			low, high := inUnits(e.value, g.fractionBits)
+			addWide(cell, low, high)
+			if g.Offsets {
+				addWide(cell[2:], uint64(uint16(e.offsets))<<32|1, uint64(e.offsets&0xffff0000))
+			} else {
+				cell[2]++
+			}
+		}
+	case g.isDouble:
+		for _, e := range entries {
+			cell := &pairsOf(e)[0]
+			*cell = max(*cell, doubleOrdinal(e.value)^flips)
+		}
+	case g.Offsets:
+		for _, e := range entries {
+			cell := &pairsOf(e)[0]
+			*cell = max(*cell, uint64(singleOrdinal(float32(e.value))^uint32(flips))<<32|uint64(e.offsets))
+		}
+	default:
+		for _, e := range entries {
+			cell := &pages[e.cell/PageCells][e.cell%PageCells]
+			*cell = max(*cell, singleOrdinal(float32(e.value))^uint32(flips))
+		}
+	}
+}
+
+func addWide(sum []uint64, low, high uint64) {
+	var carry uint64
+	sum[0], carry = bits.Add64(sum[0], low, 0)
+	sum[1] += high + carry
+}

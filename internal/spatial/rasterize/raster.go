@@ -1,0 +1,131 @@
+// Package rasterize puts the points of a cloud of any size into square cells, whose edges lie at multiples of their size.
+//
+// Cloud makes a Raster in one pass, with the same bits on every device, in any order of the points and wherever blocks
+// are cut. Cell (0, 0) has its south-west corner at zero, X runs east and Y north. Cells are image.Points, and boxes of
+// them image.Rectangles. Dense arrays go row by row from the south.
+//
+// A raster lies on the host, in square pages that exist only where there are values, so its memory follows the area that
+// is covered. Work on neighbouring cells goes through dense windows:
+//
+//	result := rasterize.New(lowest.Size, 1, float32(math.NaN()))
+//	for _, w := range lowest.Windows(0, margin, mostCells) {
+//		heights, err := lowest.Dense(ctx, dev, w.Box, rasterize.ValueBand)
+//		...
+//		err = result.PutArray(ctx, w, 0, smoothed)
+//	}
+//
+// Points find their cells with Locate and At on the host, and on a GPU with Upload and wgsl/lib/raster_pages.wgsl.
+package rasterize
+
+import (
+	"context"
+	"image"
+	"math"
+	"slices"
+
+	"github.com/voxcast/voxcast/internal/compute/device"
+	"github.com/voxcast/voxcast/internal/compute/gpu"
+	"github.com/voxcast/voxcast/internal/compute/parallel"
+)
+
+// Raster is a value in each of some bands, for every cell of a lattice. Any number of callers may read it at once.
+type Raster[T gpu.Word] struct {
+	Lattice
+	Bands int
+	// Empty is the value of cells that were given none.
+	Empty T
+	// Extent holds all cells that were given a value.
+	Extent image.Rectangle
+
+	table *pageTable
+	// A page holds one band after another.
+	values [][]T
+}
+
+// New returns a raster of empty cells.
+func New[T gpu.Word](size float64, bands int, empty T) *Raster[T] {
+	return &Raster[T]{Lattice: NewLattice(size), Bands: bands, Empty: empty, table: new(pageTable)}
+}
+
+// Pages returns the number of pages.
+func (r *Raster[T]) Pages() int { return len(r.values) }
+
+// Page returns the cells of the page with a number below Pages, and their values in one band, which may be changed.
+func (r *Raster[T]) Page(number, band int) (image.Rectangle, []T) {
+	return cellsOf(r.table.pages[number]), r.values[number][band*PageCells:][:PageCells]
+}
+
+// At returns the value of a cell.
+func (r *Raster[T]) At(cell image.Point, band int) T {
+	number := r.table.find(pageOf(cell))
+	if number == noPage {
+		return r.Empty
+	}
+	return r.values[number][band*PageCells+withinPage(cell)]
+}
+
+func (r *Raster[T]) pageBytes() int {
+	return r.Bands * PageCells * len(device.Reinterpret[byte]([]T{0}))
+}
+
+// OnGPU is a raster as wgsl/lib/raster_pages.wgsl reads it.
+type OnGPU struct{ Table, Values *gpu.Buffer }
+
+// Upload returns a copy that outlives the job, and that its caller closes. If there is no room, the job fails with
+// gpu.ErrTooLarge.
+func (r *Raster[T]) Upload(j *gpu.Job) *OnGPU {
+	size := r.pageBytes()
+	held := &OnGPU{Table: r.table.upload(j), Values: j.Alloc(r.Pages() * size)}
+	j.Write(held.Values, 0, r.Pages()*size, func(at int, staged []byte) error {
+		first := at / size
+		parallel.Do(parallel.Blocks(at+len(staged), size)-first, func(i int) {
+			start := (first+i)*size - at
+			copy(staged[max(0, start):], device.Reinterpret[byte](r.values[first+i])[max(0, -start):])
+		})
+		return nil
+	})
+	j.Keep(held.Table, held.Values)
+	return held
+}
+
+// Close frees the copy. A nil one is left alone.
+func (r *OnGPU) Close() {
+	if r != nil {
+		r.Table.Free()
+		r.Values.Free()
+	}
+}
+
+// isEmpty also holds for a NaN, if that is the empty value.
+func (r *Raster[T]) isEmpty(value T) bool {
+	return value == r.Empty || math.IsNaN(float64(value)) && math.IsNaN(float64(r.Empty))
+}
+
+// measure sets the extent to that of the values in the first band.
+func (r *Raster[T]) measure(ctx context.Context) error {
+	var all image.Rectangle
+	for _, page := range r.table.pages {
+		all = all.Union(cellsOf(page))
+	}
+	boxes, isGiven := make([]image.Rectangle, r.Pages()), func(value T) bool { return !r.isEmpty(value) }
+	err := parallel.For(ctx, r.Pages(), 1, func(number, _, _ int) {
+		cells, values := r.Page(number, 0)
+		if cells.In(all.Inset(1)) { // Every page has a value, so only the outermost ones count.
+			return
+		}
+		for y := range PageSide {
+			row := values[y*PageSide:][:PageSide]
+			if first := slices.IndexFunc(row, isGiven); first >= 0 {
+				end := PageSide
+				for !isGiven(row[end-1]) {
+					end--
+				}
+				boxes[number] = boxes[number].Union(image.Rect(first, y, end, y+1).Add(cells.Min))
+			}
+		}
+	})
+	for _, box := range boxes {
+		r.Extent = r.Extent.Union(box)
+	}
+	return err
+}
