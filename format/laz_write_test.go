@@ -57,7 +57,7 @@ func TestLAZRefusesWhatItCannotHold(t *testing.T) {
 	}{
 		{"a.laz", "waveforms (point format 9) are not written as LAZ; write .las", new(cloudOf(t, waveforms))},
 		{"a.laz", "limit of 4096; write .las", wide},
-		{"a.COPC.laz", "COPC is not written", geom.NewCloud([]float64{1, 2, 3})},
+		{"a.COPC.laz", "limit of 4096; write .las", wide},
 	} {
 		folder := t.TempDir()
 		path := filepath.Join(folder, c.name)

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/voxcast/voxcast/format/internal/cast"
+	"github.com/voxcast/voxcast/format/internal/las"
 	"github.com/voxcast/voxcast/format/internal/table"
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/attribute"
@@ -146,7 +147,7 @@ func widened(text geom.Array, width int) []uint8 {
 func refinedAngles(degrees []int8) []int16 {
 	steps := make([]int16, len(degrees))
 	for i, angle := range degrees {
-		steps[i] = int16(math.Round(float64(angle) / fineAngleDegrees))
+		steps[i] = int16(math.Round(float64(angle) / las.AngleStep))
 	}
 	return steps
 }

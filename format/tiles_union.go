@@ -14,10 +14,7 @@ import (
 )
 
 // LAS's older point formats hold the scan angle in whole degrees, and the newer ones in finer steps by another name.
-const (
-	coarseAngle, fineAngle = "scan_angle_rank", "scan_angle"
-	fineAngleDegrees       = 0.006
-)
+const coarseAngle, fineAngle = "scan_angle_rank", "scan_angle"
 
 // union is what a cloud must have to hold the points of several files.
 type union struct {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -16,7 +15,6 @@ import (
 	"github.com/voxcast/voxcast/format/internal/pcd"
 	"github.com/voxcast/voxcast/format/internal/ply"
 	"github.com/voxcast/voxcast/format/internal/stl"
-	"github.com/voxcast/voxcast/format/internal/table"
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/crs"
 	"github.com/voxcast/voxcast/internal/compute/record"
@@ -33,10 +31,12 @@ type cloudFormat struct {
 	units bool
 }
 
+// cloudFormats has an extension before any shorter one that ends it.
 var cloudFormats = []cloudFormat{
 	{extension: ".ply", plan: ply.Plan, faces: true},
 	{extension: ".pcd", plan: pcd.Plan, scan: true},
 	{extension: ".las", plan: las.Plan, georeference: true},
+	{extension: ".copc.laz", plan: las.PlanCOPC, georeference: true},
 	{extension: ".laz", plan: las.PlanCompressed, georeference: true},
 	{extension: ".xyz", plan: flat.XYZ.Plan},
 	{extension: ".txt", plan: flat.TXT.Plan},
@@ -48,12 +48,9 @@ var cloudFormats = []cloudFormat{
 }
 
 func findCloudFormat(path string) (cloudFormat, error) {
-	if strings.HasSuffix(strings.ToLower(path), ".copc.laz") { // Other programs would take its name at its word.
-		return cloudFormat{}, table.OfKind(ErrUnknownFormat, errors.New("COPC is not written; for plain LAZ, leave .copc out of the name"))
-	}
 	var extensions []string
 	for _, f := range cloudFormats {
-		if strings.EqualFold(filepath.Ext(path), f.extension) {
+		if strings.HasSuffix(strings.ToLower(path), f.extension) {
 			return f, nil
 		}
 		extensions = append(extensions, f.extension)

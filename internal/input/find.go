@@ -239,6 +239,17 @@ func InFile(path string, err error) error {
 	return fmt.Errorf("%s: %w", path, err)
 }
 
+// COPCExtension is the only one of two parts.
+const COPCExtension = ".copc.laz"
+
+// Extension is filepath.Ext, but takes both parts of COPC's.
+func Extension(path string) string {
+	if start := len(path) - len(COPCExtension); start >= 0 && strings.EqualFold(path[start:], COPCExtension) {
+		return path[start:]
+	}
+	return filepath.Ext(path)
+}
+
 // HasExtension ignores letter case.
 func HasExtension(path, extension string) bool {
 	return strings.EqualFold(filepath.Ext(path), extension)

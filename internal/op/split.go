@@ -16,6 +16,7 @@ import (
 	"github.com/voxcast/voxcast/internal/compute/attribute"
 	"github.com/voxcast/voxcast/internal/host/atomicfile"
 	"github.com/voxcast/voxcast/internal/host/progress"
+	"github.com/voxcast/voxcast/internal/input"
 )
 
 type splitResult struct {
@@ -82,15 +83,19 @@ func (o *splitOptions) checkExtension(extension string) error {
 // extension is the one that was given, or else the one that all the chain's inputs have.
 func (o *splitOptions) extension(job *Job) string {
 	var extensions []string
+	areCOPC := true
 	for _, path := range job.Protected {
 		if format.HasKnownExtension(path) {
 			extensions = append(extensions, strings.TrimPrefix(strings.ToLower(filepath.Ext(path)), "."))
+			areCOPC = areCOPC && strings.EqualFold(input.Extension(path), input.COPCExtension)
 		}
 	}
 	extensions = slices.Compact(extensions)
 	switch {
 	case o.Extension != "":
 		return o.Extension
+	case len(extensions) == 1 && areCOPC:
+		return input.COPCExtension[1:]
 	case slices.Equal(extensions, []string{"laz"}) && attribute.Find(job.Input.Schema.Attributes, "wavepacket_index") >= 0:
 		return "las" // LAZ is not written with waveforms.
 	case len(extensions) == 1 && o.checkExtension(extensions[0]) == nil:

@@ -29,8 +29,8 @@ var pointFormats = [][]func(*layout){
 	10: {core, gpsTime, color, infrared, waveform},
 }
 
-// firstModernFormat is the first of the point formats that LAS 1.4 added.
-const firstModernFormat = 6
+// firstModernFormat is the first of the point formats that LAS 1.4 added. COPC has those up to lastCOPCFormat.
+const firstModernFormat, lastCOPCFormat = 6, 8
 
 func standardLayout(pointFormat uint8) *layout {
 	l := &layout{}

@@ -63,7 +63,7 @@ func (r *reader) metadata(found records, withRecords bool) (m geom.LASMetadata, 
 
 func (r *reader) hasTimeOffset() bool { return r.Minor >= 5 && r.Encoding&timeOffsetBit != 0 }
 
-func (w *writer) addMetadata(reference geom.Georeference) (lost []string) {
+func (w *writer) addMetadata(reference geom.Georeference, isCOPC bool) (lost []string) {
 	m := reference.LAS
 	w.SourceID, w.ProjectID, w.Day, w.Year, w.System = m.SourceID, m.ProjectID, m.Day, m.Year, padded32(cmp.Or(m.System, unknownSystem))
 	if m.SyntheticReturns {
@@ -74,7 +74,7 @@ func (w *writer) addMetadata(reference geom.Georeference) (lost []string) {
 	}
 	switch start := m.TimeShift/timeStep + adjustedStart; {
 	case m.TimeShift == 0:
-	case w.PointFormat >= firstModernFormat && start == math.Trunc(start) && start >= 0 && start <= math.MaxUint16:
+	case w.PointFormat >= firstModernFormat && !isCOPC && start == math.Trunc(start) && start >= 0 && start <= math.MaxUint16:
 		w.Minor, w.TimeOffset, w.Encoding = 5, uint16(start), w.Encoding|timeOffsetBit
 	default:
 		lost = append(lost, lostTimeShift(m))
@@ -84,8 +84,8 @@ func (w *writer) addMetadata(reference geom.Georeference) (lost []string) {
 		if slices.Contains(remadeKeys, key) || (key == oldWKTKey && cString(r.Data) != reference.WKT) {
 			continue
 		}
-		if key == waveformsKey {
-			r.Extended, w.waveformsAfter, w.Encoding = true, len(w.after), w.Encoding|internalWaveformsBit
+		if r.Extended = r.Extended || key == waveformsKey; key == waveformsKey && !isCOPC {
+			w.waveformsAfter, w.Encoding = len(w.after), w.Encoding|internalWaveformsBit
 		}
 		w.addRecord(r)
 	}

@@ -21,10 +21,12 @@ type plan struct {
 	filled []string
 	// left holds the indices of the other attributes.
 	left []int
+	// hasCoarseAngle says that the scan angle's field holds the whole degrees of an older point format, until modernize.
+	hasCoarseAngle bool
 }
 
 // newPlan gives each field the attribute that has its name, in any spelling, if the field holds it.
-func newPlan(pointFormat uint8, schema *geom.Cloud, holds func(record.Slot) bool) plan {
+func newPlan(pointFormat uint8, schema *geom.Cloud, isCOPC bool, holds func(record.Slot) bool) plan {
 	attributes := schema.Attributes
 	p := plan{pointFormat: pointFormat, layout: standardLayout(pointFormat)}
 	placed := make([]bool, len(attributes))
@@ -42,6 +44,10 @@ func newPlan(pointFormat uint8, schema *geom.Cloud, holds func(record.Slot) bool
 	}
 	for _, field := range p.attributes {
 		place(field.Name, field.Columns[0])
+	}
+	if isCOPC && !slices.Contains(p.filled, "scan_angle") {
+		place("scan_angle_rank", record.Column{Type: record.Int8, Offset: p.column("scan_angle").Offset})
+		p.hasCoarseAngle = slices.Contains(p.filled, "scan_angle_rank")
 	}
 	if flags := p.column("classification_flags"); attribute.Find(attributes, "classification_flags") < 0 {
 		for i, name := range attribute.FlagNames[:bits.OnesCount8(flags.Mask)] {
@@ -79,13 +85,16 @@ func roundedIntensity(s record.Slot, field record.Column, holds func(record.Slot
 
 // choosePlan returns the point format that has a field for the class and then for the most attributes, and of those
 // the one with the fewest others.
-func choosePlan(schema *geom.Cloud, holds func(record.Slot) bool) plan {
+func choosePlan(schema *geom.Cloud, isCOPC bool, holds func(record.Slot) bool) plan {
 	var best plan
 	for pointFormat := range uint8(len(pointFormats)) {
 		if hasColor := standardLayout(pointFormat).colors != nil; hasColor != schema.HasColor() {
 			continue
 		}
-		p := newPlan(pointFormat, schema, holds)
+		if isCOPC && (pointFormat < firstModernFormat || pointFormat > lastCOPCFormat) {
+			continue
+		}
+		p := newPlan(pointFormat, schema, isCOPC, holds)
 		if best.layout == nil || cmp.Or(p.classless()-best.classless(), len(p.left)-len(best.left), p.bytes-best.bytes) < 0 {
 			best = p
 		}
@@ -102,8 +111,8 @@ func (p plan) classless() int {
 }
 
 // addFieldTrials asks about each field that choosePlan may be in doubt of.
-func addFieldTrials(trials *output.Trials, schema *geom.Cloud) {
-	choosePlan(schema, func(s record.Slot) bool {
+func addFieldTrials(trials *output.Trials, schema *geom.Cloud, isCOPC bool) {
+	choosePlan(schema, isCOPC, func(s record.Slot) bool {
 		trials.Add(s)
 		return true
 	})

@@ -46,6 +46,8 @@ type recordHeader[Length uint16 | uint64] struct {
 
 const (
 	descriptionBytes = 32
+	// The sizes of a recordHeader before the points, and after them.
+	recordHeaderBytes, extendedHeaderBytes = 54, 60
 	// maxRecordBytes limits the records that say how to read the points.
 	maxRecordBytes = 16 << 20
 )

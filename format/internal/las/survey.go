@@ -31,12 +31,12 @@ type survey struct {
 	rounding float64
 }
 
-func newSurvey(in output.Input) (*survey, error) {
+func newSurvey(in output.Input, isCOPC bool) (*survey, error) {
 	s := &survey{Input: in, box: geom.EmptyBox()}
 	if in.Schema.Georeference != nil {
 		s.reference = *in.Schema.Georeference
 	}
-	addFieldTrials(&s.trials, in.Schema)
+	addFieldTrials(&s.trials, in.Schema, isCOPC)
 	for i := range in.Schema.Attributes {
 		if packed, ok := packedSlot(in.Schema, i); ok {
 			s.trials.Add(packed)

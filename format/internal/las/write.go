@@ -6,8 +6,10 @@ import (
 	"math"
 	"slices"
 
+	"github.com/voxcast/voxcast/format/internal/copc"
 	"github.com/voxcast/voxcast/format/internal/output"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/attribute"
 	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
@@ -15,6 +17,7 @@ type writer struct {
 	header
 	extension
 	timeExtension
+	plan  plan
 	tally tally
 	// before and after are the variable-length records on each side of the points.
 	before, after []byte
@@ -25,19 +28,19 @@ type writer struct {
 
 // Plan plans a file of LAS 1.4, or 1.5 if its times need that, in the point format that fits the cloud's attributes best.
 func Plan(in output.Input) (*output.Plan, error) {
-	_, plan, err := newWriter(in)
+	_, plan, err := newWriter(in, false)
 	return plan, err
 }
 
-func newWriter(in output.Input) (*writer, *output.Plan, error) {
+func newWriter(in output.Input, isCOPC bool) (*writer, *output.Plan, error) {
 	if in.Schema.Dims() != 3 {
 		return nil, nil, fmt.Errorf("LAS holds points of 3 coordinates, not %d; write .npy or .npz", in.Schema.Dims())
 	}
-	s, err := newSurvey(in)
+	s, err := newSurvey(in, isCOPC)
 	if err != nil {
 		return nil, nil, err
 	}
-	p := choosePlan(in.Schema, s.trials.Holds)
+	p := choosePlan(in.Schema, isCOPC, s.trials.Holds)
 	described, lost, err := p.addLeftOvers(in.Schema, s.trials.Holds)
 	if err != nil {
 		return nil, nil, err
@@ -46,18 +49,24 @@ func newWriter(in output.Input) (*writer, *output.Plan, error) {
 	s.addSlots(layout, p)
 	layout.Slots = append(layout.Slots, p.slots...)
 
-	w := &writer{header: header{Minor: 4, PointFormat: p.pointFormat, PointBytes: uint16(p.bytes)}, tally: emptyTally()}
+	w := &writer{header: header{Minor: 4, PointFormat: p.pointFormat, PointBytes: uint16(p.bytes)}, plan: p, tally: emptyTally()}
 	for axis, l := range s.lattices {
 		w.Scale[axis], w.Offset[axis] = l.scale, l.offset
 	}
+	if isCOPC {
+		w.addOwnRecord(recordKey{copc.User, copc.InfoID}, make([]byte, copc.InfoBytes))
+	}
 	lost = append(lost, w.addGeoreference(s.reference)...)
 	w.addOwnRecord(extraBytesKey, described)
-	lost = append(lost, w.addMetadata(s.reference)...)
+	lost = append(lost, w.addMetadata(s.reference, isCOPC)...)
+	if isCOPC && attribute.Find(in.Schema.Attributes, "wavepacket_index") >= 0 {
+		lost = append(lost, "the waveforms as such (their fields become extra bytes)")
+	}
 	return w, &output.Plan{
 		Layout: layout, Lost: append(s.lost(), lost...), FiniteOnly: s.notFinite > 0,
 		Head: func(rows int) []byte { return w.head(rows, uint64(rows)*uint64(w.PointBytes)) },
 		Look: func(records []byte) {
-			if w.tally.add(records, layout.Stride, p.column("return_number")); w.Minor == 5 {
+			if w.tally.add(records, layout.Stride, p.column("return_number")); w.Minor == 5 || isCOPC {
 				w.tally.addTimes(records, layout.Stride, p.column("gps_time"))
 			}
 		},

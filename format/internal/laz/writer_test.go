@@ -64,9 +64,9 @@ func roundTrip(t *testing.T, format, size, chunkPoints int, records []byte) int 
 	for part := range slices.Chunk(records, 777*size) {
 		check(w.Add(part, put))
 	}
-	table, chunkBytes, err := w.Finish(put)
+	table, _, err := w.Finish(put)
 	check(err)
-	le.PutUint64(file, uint64(8+chunkBytes))
+	le.PutUint64(file, uint64(len(file)))
 	file = append(file, table...)
 
 	header := Header{File: io.NewSectionReader(bytes.NewReader(file), 0, int64(len(file))), Count: uint64(len(records) / size), Format: format, RecordBytes: size}

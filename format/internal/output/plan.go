@@ -56,6 +56,8 @@ type Plan struct {
 	Misfit func() bool
 	// Finish writes what follows the records.
 	Finish func(f *File, rows int) error
+	// Close frees what Append has taken, whether or not the file was finished.
+	Close func()
 }
 
 // CountPadding returns the spaces that give a header one length, whatever the count that it states in digits.

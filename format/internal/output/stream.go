@@ -112,6 +112,11 @@ func (s *Stream) plan(complete bool, values func(look func(*geom.Cloud)) error) 
 func (s *Stream) fill(f *File, src geom.Source, planFor func(first *geom.Cloud) (*Plan, error)) error {
 	var plan *Plan
 	var own error
+	defer func() {
+		if plan != nil && plan.Close != nil {
+			plan.Close()
+		}
+	}()
 	s.Rows = 0
 	err := record.Records(f.ctx, src, func(first *geom.Cloud) (*record.Layout, error) {
 		if plan, own = planFor(first); own != nil {

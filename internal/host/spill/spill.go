@@ -46,6 +46,12 @@ func (f *File) ReadAt(to []byte, offset int64) (int, error) {
 	return n, explain(err)
 }
 
+// WriteAt replaces data that was appended. It may be called from many goroutines at once.
+func (f *File) WriteAt(data []byte, offset int64) (int, error) {
+	n, err := f.file.WriteAt(data, offset)
+	return n, explain(err)
+}
+
 // Close frees the file's space. A nil one is left alone.
 func (f *File) Close() {
 	if f != nil {

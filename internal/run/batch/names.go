@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/voxcast/voxcast/internal/input"
 )
 
 // longestName leaves room, within the 255 bytes of a file's name, for a hash, a frame's number and an extension.
@@ -31,8 +33,12 @@ func nameOutputs(places []string, given map[string]string, inputs map[string]boo
 	}
 	for _, place := range places {
 		name := stem(place)
-		if kind := filepath.Ext(name); strings.EqualFold(kind, ".copc") && strings.EqualFold(suffix, ".laz") { // The output is plain LAZ.
+		switch kind := filepath.Ext(name); {
+		case !strings.EqualFold(kind, ".copc"):
+		case strings.EqualFold(suffix, ".laz"): // The output is plain LAZ.
 			name = strings.TrimSuffix(name, kind) + "_" + kind[1:]
+		case strings.EqualFold(suffix, input.COPCExtension):
+			name = strings.TrimSuffix(name, kind)
 		}
 		if names[place] = strings.ReplaceAll(prefixes[filepath.Dir(place)], "/", "_") + name; len(names[place]) > longestName {
 			names[place] = hashed(place)

@@ -59,8 +59,8 @@ func TestNamesAreUniqueWhicheverShardStartsFirst(t *testing.T) {
 	}
 }
 
-func TestPlainLAZIsNotNamedAsCOPC(t *testing.T) {
-	for suffix, want := range map[string]string{".laz": "a_copc.laz", ".las": "a.copc.las"} {
+func TestOnlyCOPCIsNamedAsCOPC(t *testing.T) {
+	for suffix, want := range map[string]string{".laz": "a_copc.laz", ".las": "a.copc.las", ".copc.laz": "a.copc.laz"} {
 		if got := nameOutputs([]string{"a.copc.laz"}, nil, nil, suffix)["a.copc.laz"]; got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}

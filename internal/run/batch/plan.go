@@ -73,7 +73,7 @@ func NewPlan(ctx context.Context, job Job) (plan *Plan, err error) {
 	// The records are read second. Another shard claims a name before it writes the file, so none of its files is missed.
 	items, leftOut := Find(job.Inputs)
 	maps.DeleteFunc(leftOut, func(place, _ string) bool { // An earlier run's pictures and reports are no news.
-		return filepath.Dir(place) == plan.place && slices.Contains([]string{job.Suffix, ".jsonl"}, filepath.Ext(place))
+		return filepath.Dir(place) == plan.place && slices.Contains([]string{job.Suffix, ".jsonl"}, input.Extension(place))
 	})
 	plan.LeftOut = leftOut
 	if plan.records, err = plan.readRecords(); err != nil {
@@ -194,7 +194,7 @@ func (p *Plan) withoutOwnFiles(items []*Item) []*Item {
 	})
 }
 
-func (p *Plan) isOfThisFormat(r record) bool { return filepath.Ext(string(r.Name)) == p.Suffix }
+func (p *Plan) isOfThisFormat(r record) bool { return input.Extension(string(r.Name)) == p.Suffix }
 
 // name gives each item its output, and its earlier records. An input that has moved brings them along.
 func (p *Plan) name(items []*Item) {
