@@ -3,12 +3,9 @@
 #include lib/operand_number.wgsl
 #include lib/raster.wgsl
 #include lib/raster_points.wgsl
+#include lib/raster_selector.wgsl
 
-// The sets have a bit for each result of byte_of.
-struct Params {
-  lattice: Lattice, value: Field, classification: Field, withheld: Field,
-  used_classes: array<vec4u, 3>, used_flags: array<vec4u, 3>, no_data: F64, value_limit: F64, count: u32,
-}
+struct Params { lattice: Lattice, value: Field, selector: Selector, no_data: F64, value_limit: F64, count: u32 }
 
 #if DOUBLE
 var<storage, read> points: array<vec2u>;
@@ -18,8 +15,6 @@ var<storage, read> points: array<u32>;
 fn coordinate(index: u32) -> F64 { return ieee_from_f32(points[index]); }
 #endif
 var<storage, read> stored: array<u32>;
-var<storage, read> classes: array<u32>;
-var<storage, read> flags: array<u32>;
 var<storage, read_write> places: array<vec4u>;
 var<storage, read_write> values: array<vec2u>;
 var<storage, read_write> counts: array<atomic<u32>>;
@@ -31,23 +26,6 @@ const HUGE = 2u;
 const LEFT_OUT = 3u;
 
 var<workgroup> own_counts: array<atomic<u32>, 3>;
-
-// Returns the whole part of a number from 0 up to 256, and 256 for any other. A missing field counts as 0.
-fn byte_of(field: Field, row: u32, contents: vec2u) -> u32 {
-  if field.kind == CONSTANT { return 0u; }
-  let bits = bits_of(field, row, contents);
-  if (field.bytes == 1u) & (field.kind != SIGNED) { return bits.x; }
-  let number = number_of(field, bits);
-  return select(256u, u32(f64_to_fixed(number).whole), (number.y < 0x40700000u) | ieee_is_zero(number));
-}
-
-fn is_selected(row: u32) -> bool {
-  let class_words = select(words_of(params.classification, row), vec2(0u), params.classification.kind == CONSTANT);
-  let flag_words = select(words_of(params.withheld, row), vec2(0u), params.withheld.kind == CONSTANT);
-  let c = byte_of(params.classification, row, vec2(classes[class_words.x], classes[class_words.y]));
-  let f = byte_of(params.withheld, row, vec2(flags[flag_words.x], flags[flag_words.y]));
-  return ((params.used_classes[c >> 7u][(c >> 5u) & 3u] >> (c & 31u)) & (params.used_flags[f >> 7u][(f >> 5u) & 3u] >> (f & 31u)) & 1u) != 0u;
-}
 
 fn locate(row: u32) -> u32 {
   let x = coordinate(3u * row);

@@ -83,16 +83,15 @@ func (g *gathering) addGPU(ctx context.Context, block *device.Cloud) error {
 func (g *gathering) locateGPU(j *gpu.Job, block *device.Cloud) (places, values, counts *gpu.Buffer) {
 	params := struct {
 		Lattice
-		Value, Class, Withheld fieldParams
-		Classes, Flags         [12]uint32
-		NoData, ValueLimit     float64
-		Count, _, _, _         uint32
-	}{Lattice: g.Lattice, Classes: g.usedClasses.onGPU(), Flags: g.usedFlags.onGPU(), NoData: g.noData, ValueLimit: g.valueLimit, Count: uint32(block.Len)}
+		Value              fieldParams
+		Selector           SelectorParams
+		NoData, ValueLimit float64
+		Count, _, _, _     uint32
+	}{Lattice: g.Lattice, NoData: g.noData, ValueLimit: g.valueLimit, Count: uint32(block.Len)}
 	places, values, counts = j.Alloc(16*block.Len), j.Alloc(8*block.Len), j.Zeros(12)
 	arrays := gpu.Arrays{"points": block.Columns[record.Points].Buffer, "places": places, "values": values, "counts": counts}
 	params.Value, arrays["stored"] = g.value.onGPU(block)
-	params.Class, arrays["classes"] = g.class.onGPU(block)
-	params.Withheld, arrays["flags"] = g.withheld.onGPU(block)
+	params.Selector = g.bind(block, arrays)
 	j.Launch(locateKernel.With("DOUBLE", block.Double() != nil), gpu.Groups(block.Len, gpu.Threads), &params, arrays)
 	return places, values, counts
 }

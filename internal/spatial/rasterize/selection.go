@@ -29,7 +29,7 @@ type field struct{ array, component, width int }
 // byteSet has a place for each byte, and then one for any other number.
 type byteSet [257]bool
 
-// byteOf is byte_of in wgsl/rasterize/locate.wgsl.
+// byteOf is byte_of in wgsl/lib/raster_selector.wgsl.
 func byteOf(number float64) int {
 	if number >= 0 && number < 256 {
 		return int(number)
