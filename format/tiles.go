@@ -1,13 +1,11 @@
 package format
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"iter"
-	"os"
 	"sync/atomic"
 
 	"github.com/voxcast/voxcast/format/internal/table"
@@ -16,7 +14,7 @@ import (
 	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
-// Tiles is several files of 3D points as one cloud. It is a geom.Source that reads one file at a time.
+// Tiles is several files of 3D points as one cloud. It is a geom.Source that reads one file after another.
 //
 // The cloud has the colours and attributes of all files, each in a type that holds every file's values, and where a file
 // lacks them the no-data mark, or NaN for a measurement of one float, or else zeros.
@@ -37,7 +35,9 @@ type tile struct {
 	path string
 	info fs.FileInfo
 	// names are those that the union has for the file's attributes.
-	names []string
+	names        []string
+	rows         int
+	isCompressed bool
 }
 
 // OpenTiles checks the files' headers, and refuses files whose coordinate systems differ.
@@ -87,7 +87,8 @@ func (t *Tiles) add(ctx context.Context, path string, file *File) error {
 	if err := t.union.add(ctx, path, file); err != nil || file.Len() == 0 {
 		return err
 	}
-	t.tiles, t.points = append(t.tiles, tile{path, info, t.union.members[len(t.tiles)].attributes}), t.points+file.Len()
+	added := tile{path: path, info: info, names: t.union.members[len(t.tiles)].attributes, rows: file.Len(), isCompressed: file.table.Compressed}
+	t.tiles, t.points = append(t.tiles, added), t.points+file.Len()
 	return nil
 }
 
@@ -117,7 +118,7 @@ func (t *Tiles) Pieces(ctx context.Context) iter.Seq2[*geom.Cloud, error] {
 			yield(record.Make(t.union.like, 0), nil)
 			return
 		}
-		for run, err := range t.pass(ctx, table.AllArrays, true) {
+		for run, err := range t.pass(ctx, t.tiles, table.AllArrays, true) {
 			if !yield(run.Piece, err) {
 				return
 			}
@@ -126,7 +127,7 @@ func (t *Tiles) Pieces(ctx context.Context) iter.Seq2[*geom.Cloud, error] {
 }
 
 func (t *Tiles) runs(ctx context.Context, end int) iter.Seq2[record.Run, error] {
-	return t.pass(ctx, end, false)
+	return t.pass(ctx, t.tiles, end, false)
 }
 
 // Bounds reads the coordinates alone, and returns the box around the finite points. No header is trusted.
@@ -134,53 +135,6 @@ func (t *Tiles) Bounds(ctx context.Context) (geom.Box, error) {
 	schema, _ := t.Schema(ctx) // It cannot fail.
 	extent, err := record.Measure(ctx, t, schema)
 	return extent.Box(), err
-}
-
-// pass opens each file in turn, and yields the arrays that are numbered below end.
-func (t *Tiles) pass(ctx context.Context, end int, asPieces bool) iter.Seq2[record.Run, error] {
-	return func(yield func(record.Run, error) bool) {
-		if t.closed.Load() {
-			yield(record.Run{}, fmt.Errorf("the tiles: %w", fs.ErrClosed))
-			return
-		}
-		options := t.options
-		if end <= record.FirstAttribute {
-			options.SkipAttributes, options.KeepWithheld = true, false
-		}
-		var done int64
-		readTile := func(tile tile) (more bool) {
-			file, err := tile.reopen(ctx, options)
-			if err != nil {
-				yield(record.Run{}, err)
-				return false
-			}
-			defer func() { _ = file.Close() }() // Nothing was written.
-			for run, err := range t.union.conformed(ctx, file, end, asPieces) {
-				if !yield(run, err) || err != nil {
-					return false
-				}
-				done += int64(run.Rows)
-				t.progress.report(done, int64(t.points))
-			}
-			return true
-		}
-		for _, tile := range t.tiles {
-			if !readTile(tile) {
-				return
-			}
-		}
-	}
-}
-
-func (t tile) reopen(ctx context.Context, options Options) (*File, error) {
-	if now, err := os.Stat(t.path); err != nil || now.Size() != t.info.Size() || !now.ModTime().Equal(t.info.ModTime()) {
-		return nil, inFile(t.path, cmp.Or(err, errors.New("the file changed while the tiles were read; start again once it is complete")))
-	}
-	file, err := Open(ctx, t.path, options)
-	for i := 0; err == nil && len(file.table.Attributes) == len(t.names) && i < len(t.names); i++ {
-		file.table.Attributes[i].Name = t.names[i]
-	}
-	return file, err
 }
 
 // Close releases the files. Later reads give fs.ErrClosed. It may be repeated.

@@ -70,7 +70,8 @@ func (r *reader) points(found records, skipAttributes bool) (*table.Table, error
 		return nil, err
 	}
 	cloud := &table.Table{Compressed: true, Start: func(context.Context) (table.Pass, error) {
-		return table.Pass{Parts: []table.Fill{table.FillFrom(points.Records())}}, nil
+		records := points.Records()
+		return table.Pass{Parts: []table.Fill{table.FillFrom(records)}, Batch: records.Batch}, nil
 	}}
 	return cloud, r.checkBounds(cloud, points.PlainRecords(sampleRuns), 1, r.file.Size())
 }

@@ -1,78 +1,125 @@
 package laz
 
 import (
+	"cmp"
 	"io"
 	"runtime"
+	"sync"
+
+	"github.com/voxcast/voxcast/internal/host/memory"
 )
 
 const (
-	// batchBytes holds the usual chunk of 50,000 points whole. A larger one is decoded in several batches.
-	batchBytes = 4 << 20
-	// mostBatches bounds memory on machines with very many cores.
-	mostBatches = 64
+	// A batch holds coreBytes for each core, up to mostBatchBytes, which is enough to be worth a transfer to a device.
+	coreBytes, mostBatchBytes = 1 << 20, 8 << 20
+	// stepBytes holds the usual chunk of 50,000 points whole. A larger one is decoded in several batches.
+	stepBytes = 4 << 20
+	// mostRunningChunks bounds memory on machines with very many cores.
+	mostRunningChunks = 128
 )
 
-// batch is some decoded records of one chunk. They may be used once done has delivered.
+// batchStorage serves one batch after another, also of different files.
+var batchStorage = sync.Pool{New: func() any { return new([]byte) }}
+
+// batch is the records of some whole chunks, or a part of a large one. They may be used once decoding has ended.
 type batch struct {
-	decoder *chunkDecoder
-	rows    []byte
-	done    chan error
+	decoders []*chunkDecoder
+	failures []error
+	decoding sync.WaitGroup
+	rows     *[]byte
 }
 
-// reader decodes the chunks ahead of its caller. Each goroutine decodes one batch and ends,
-// so a reader that is dropped needs no closing.
-type reader struct {
-	points  *Points
-	waiting []chunk
-	running []batch
-	// unread is the end of delivered, whose storage a later batch takes over.
-	delivered, unread []byte
-	err               error
+// Reader decodes chunks on all cores, ahead of its caller. Each goroutine decodes its part of one batch and ends,
+// so a Reader that is dropped needs no closing.
+type Reader struct {
+	points        *Points
+	waiting       []chunk
+	running       []*batch
+	runningChunks int
+	// unread is the end of the batch that Read is at, and release frees that.
+	unread  []byte
+	release func()
+	err     error
 }
 
-// Records returns the records as an uncompressed file would hold them. Chunks are decoded on all cores.
-func (p *Points) Records() io.Reader { return &reader{points: p, waiting: p.chunks} }
+// Records returns the records as an uncompressed file would hold them.
+func (p *Points) Records() *Reader { return &Reader{points: p, waiting: p.chunks} }
 
-func (r *reader) Read(rows []byte) (int, error) {
+func (r *Reader) Read(rows []byte) (int, error) {
+	unread, release, err := r.Batch()
+	n := copy(rows, unread)
+	if r.unread, r.release = unread[n:], release; err == nil && n == len(unread) {
+		release()
+	}
+	return n, err
+}
+
+// Batch hands over the next records where they were decoded, without a copy. Its caller may release their memory.
+func (r *Reader) Batch() (rows []byte, release func(), err error) {
 	if len(r.unread) == 0 && r.err == nil {
 		r.err = r.advance()
 	}
-	if r.err != nil {
-		return 0, r.err
-	}
-	n := copy(rows, r.unread)
-	r.unread = r.unread[n:]
-	return n, nil
+	rows, r.unread = r.unread, nil
+	return rows, r.release, r.err
 }
 
-func (r *reader) advance() error {
-	for len(r.waiting) > 0 && len(r.running) < min(2*runtime.GOMAXPROCS(0), mostBatches) {
-		r.running = append(r.running, r.launch(&chunkDecoder{Points: r.points, chunk: r.waiting[0]}))
-		r.waiting = r.waiting[1:]
+func (r *Reader) advance() error {
+	cores := runtime.GOMAXPROCS(0)
+	for len(r.waiting) > 0 && (len(r.running) < 2 || r.runningChunks < min(3*cores, mostRunningChunks)) {
+		decoders := r.takeChunks(min(cores*coreBytes, mostBatchBytes))
+		r.running, r.runningChunks = append(r.running, launch(decoders)), r.runningChunks+len(decoders)
 	}
 	if len(r.running) == 0 {
 		return io.EOF
 	}
 	first := r.running[0]
-	if err := <-first.done; err != nil {
+	first.decoding.Wait()
+	if err := cmp.Or(first.failures...); err != nil {
 		return err
 	}
-	if first.decoder.done < first.decoder.points {
-		r.running[0] = r.launch(first.decoder)
+	if last := first.decoders[len(first.decoders)-1]; last.done < last.points {
+		r.running[0], r.runningChunks = launch([]*chunkDecoder{last}), r.runningChunks+1
 	} else {
-		r.running[0], r.running = batch{}, r.running[1:]
+		r.running[0], r.running = nil, r.running[1:]
 	}
-	r.delivered, r.unread = first.rows, first.rows
+	rows := first.rows
+	r.runningChunks -= len(first.decoders)
+	r.unread, r.release = *rows, func() { batchStorage.Put(rows) }
 	return nil
 }
 
-func (r *reader) launch(c *chunkDecoder) batch {
-	size := min(c.points-c.done, batchBytes/c.RecordBytes) * c.RecordBytes
-	rows := r.delivered
-	if r.delivered = nil; cap(rows) < size {
-		rows = make([]byte, size)
+// takeChunks takes one, and as many more as fit into so many bytes. Only the last may need a further batch.
+func (r *Reader) takeChunks(room int) (decoders []*chunkDecoder) {
+	for len(r.waiting) > 0 && len(decoders) < mostRunningChunks {
+		c := &chunkDecoder{Points: r.points, chunk: r.waiting[0]}
+		if room -= c.step() * c.RecordBytes; room < 0 && len(decoders) > 0 {
+			break
+		}
+		if decoders, r.waiting = append(decoders, c), r.waiting[1:]; c.step() < c.points {
+			break
+		}
 	}
-	b := batch{c, rows[:size], make(chan error, 1)}
-	go func() { b.done <- c.decode(b.rows) }()
+	return decoders
+}
+
+// step returns the number of points that the chunk gives to its next batch.
+func (c *chunkDecoder) step() int { return min(c.points-c.done, stepBytes/c.RecordBytes) }
+
+func launch(decoders []*chunkDecoder) *batch {
+	b := &batch{decoders: decoders, failures: make([]error, len(decoders)), rows: batchStorage.Get().(*[]byte)}
+	size := 0
+	for _, c := range decoders {
+		size += c.step() * c.RecordBytes
+	}
+	if cap(*b.rows) < size {
+		*b.rows = memory.Large[byte](size)
+	}
+	*b.rows = (*b.rows)[:size]
+	rest := *b.rows
+	for i, c := range decoders {
+		own := rest[:c.step()*c.RecordBytes]
+		rest = rest[len(own):]
+		b.decoding.Go(func() { b.failures[i] = c.decode(own) })
+	}
 	return b
 }

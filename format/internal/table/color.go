@@ -108,7 +108,7 @@ func (t *Table) brightestInOrder(ctx context.Context) (brightest float32, err er
 		}
 	}
 	if !seen.failed {
-		t.kept.Store(&Pass{Parts: []Fill{seen.before(pass.Parts[0])}, Finish: pass.Finish})
+		t.kept.Store(seen.before(pass, t.Strides[0]))
 	}
 	return brightest, nil
 }

@@ -2,6 +2,7 @@ package table
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"io"
 	"iter"
@@ -10,12 +11,8 @@ import (
 	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
-const (
-	// plainRunBytes keeps word of progress coming while a large file is read.
-	plainRunBytes = 256 << 20
-	// decompressedRunBytes is enough to be worth a transfer to a device.
-	decompressedRunBytes = 8 << 20
-)
+// plainRunBytes keeps word of progress coming while a large file is read.
+const plainRunBytes = 256 << 20
 
 // Runs yields the points as records if a layout can describe them, and else as pieces. See record.Reader.
 func (t *Table) Runs(ctx context.Context, end int) iter.Seq2[record.Run, error] {
@@ -35,17 +32,32 @@ func (t *Table) Runs(ctx context.Context, end int) iter.Seq2[record.Run, error] 
 				}
 			}
 		case t.Compressed:
-			for rows, err := range t.blocks(ctx, min(t.Rows, max(1, decompressedRunBytes/layout.Stride))) {
-				run := record.Run{Rows: rows.rows, Layout: layout}
-				if err == nil {
-					run.Records = bytes.NewReader(rows.parts[0])
-				}
-				if !yield(run, err) {
-					return
-				}
-			}
+			t.decompressedRuns(ctx, layout, yield)
 		default:
 			t.plainRuns(ctx, layout, yield)
+		}
+	}
+}
+
+func (t *Table) decompressedRuns(ctx context.Context, layout *record.Layout, yield func(record.Run, error) bool) {
+	pass, err := t.begin(ctx)
+	if err != nil {
+		yield(record.Run{}, err)
+		return
+	}
+	for left, more := t.Rows, true; left > 0 && more; {
+		rows, release, err := pass.Batch()
+		if err = cmp.Or(EndIsTruncation(err), ctx.Err()); err != nil {
+			yield(record.Run{}, err)
+			return
+		}
+		run, isKept := record.Run{Rows: len(rows) / layout.Stride, Layout: layout, Records: bytes.NewReader(rows)}, false
+		run.Keep = func() func() {
+			isKept = true
+			return release
+		}
+		if left, more = left-run.Rows, yield(run, nil); !isKept {
+			release()
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 const (
 	spoolMemoryBytes = 32 << 20
+	spoolBatchBytes  = 8 << 20
 	spoolFileBytes   = 8 << 30
 )
 
@@ -62,15 +63,23 @@ func (s *spool) Read(content []byte) (int, error) {
 	return n, err
 }
 
-// before returns a Fill that takes the spool's rows, and then those of rest.
-func (s *spool) before(rest Fill) Fill {
-	return func(rows []byte) error {
+// before returns a pass that takes the spool's rows, of stride bytes each, and then those of rest.
+func (s *spool) before(rest Pass, stride int) *Pass {
+	fill := func(rows []byte) error {
 		kept := min(int64(len(rows)), s.size)
 		if err := FillFrom(s)(rows[:kept]); err != nil {
 			return err
 		}
-		return rest(rows[kept:])
+		return rest.Parts[0](rows[kept:])
 	}
+	batch := func() ([]byte, func(), error) {
+		if s.size == 0 {
+			return rest.Batch()
+		}
+		rows := borrow(int(min(s.size, int64(spoolBatchBytes/stride*stride))))
+		return *rows, func() { blockStorage.Put(rows) }, fill(*rows)
+	}
+	return &Pass{Parts: []Fill{fill}, Batch: batch, Finish: rest.Finish}
 }
 
 func (s *spool) discard() {

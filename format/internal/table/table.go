@@ -37,6 +37,8 @@ func FillFrom(r io.Reader) Fill {
 // Pass is one reading of a table, from its first row.
 type Pass struct {
 	Parts []Fill
+	// Batch is set for a Compressed table. It hands over the next rows without a copy, until they are released.
+	Batch func() (rows []byte, release func(), err error)
 	// Finish, if set, checks whatever follows the last row.
 	Finish func() error
 }
@@ -230,12 +232,18 @@ func borrow(size int) *[]byte {
 	return storage
 }
 
+// begin takes the pass that is kept, or else starts one.
+func (t *Table) begin(ctx context.Context) (Pass, error) {
+	if kept := t.kept.Swap(nil); kept != nil {
+		return *kept, nil
+	}
+	return t.Start(ctx)
+}
+
 // blocks makes one pass, so many rows at a time.
 func (t *Table) blocks(ctx context.Context, size int) iter.Seq2[block, error] {
 	return func(yield func(block, error) bool) {
-		if kept := t.kept.Swap(nil); kept != nil {
-			t.blocksOf(ctx, *kept, size)(yield)
-		} else if pass, err := t.Start(ctx); err != nil {
+		if pass, err := t.begin(ctx); err != nil {
 			yield(block{}, err)
 		} else {
 			t.blocksOf(ctx, pass, size)(yield)

@@ -17,6 +17,8 @@ type Run struct {
 	// Records may be read from many goroutines at once. They are a *bytes.Reader if they had to be decompressed.
 	Records io.ReaderAt
 	Piece   *geom.Cloud
+	// Keep, if set, leaves the Records valid until release is called.
+	Keep func() (release func())
 }
 
 // Reader is how files hand over their points as they are stored. A geom.Source carries it in an opaque handle.

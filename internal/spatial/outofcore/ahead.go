@@ -1,35 +1,38 @@
 package outofcore
 
 import (
-	"bytes"
 	"context"
 	"iter"
 	"math"
-	"sync/atomic"
+
+	"golang.org/x/sync/semaphore"
 
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/compute/device"
-	"github.com/voxcast/voxcast/internal/compute/opaque"
 	"github.com/voxcast/voxcast/internal/compute/record"
-	"github.com/voxcast/voxcast/internal/host/memory"
 )
 
-type readerHandle = opaque.Handle[record.Reader]
+const (
+	// leadBytes may be decompressed beyond the backlog, once that is in use. So no core waits while a device takes it.
+	leadBytes = 512 << 20
+	// mostAheadRuns only has to exceed what a budget usually holds.
+	mostAheadRuns = 1 << 12
+)
 
-// readAhead is a file whose first pass has begun.
+// readAhead is the first pass over a file, which a goroutine makes.
 type readAhead struct {
-	readerHandle
-	geom.Source
+	file  *record.Reader
+	queue chan aheadRun
+	// err is how the pass ended, once the queue is closed.
+	err error
+	// isFree holds a value until someone has taken the pass.
+	isFree chan struct{}
+	// want ends the wait for the device, and cancel the pass.
+	want, cancel context.CancelFunc
+}
 
-	file *record.Reader
-	// next and stop go on with that pass, after the runs that are kept.
-	next func() (record.Run, error, bool)
-	stop func()
-	kept []record.Run
-	err  error
-
-	isWanted atomic.Bool
-	paused   chan struct{}
+type aheadRun struct {
+	record.Run
+	used func()
 }
 
 // ReadAhead starts to read a file, and to decompress it into at most so many bytes, for a caller whose device is still opening.
@@ -40,85 +43,105 @@ func ReadAhead(ctx context.Context, src geom.Source, budget int64) (ahead geom.S
 	if file == nil {
 		return src, func() {}
 	}
-	r := &readAhead{Source: src, file: file, paused: make(chan struct{})}
-	r.readerHandle = opaque.Wrap(&record.Reader{Schema: file.Schema, Len: file.Len, Runs: r.runs})
-	r.next, r.stop = iter.Pull2(file.Runs(ctx, math.MaxInt))
-	go r.read(ctx, budget)
-	return r, func() {
-		if r.takeOver() {
-			r.stop()
+	r := &readAhead{file: file, queue: make(chan aheadRun, mostAheadRuns), isFree: make(chan struct{}, 1)}
+	r.isFree <- struct{}{}
+	close(r.isFree)
+	ctx, r.cancel = context.WithCancel(ctx)
+	unwanted, want := context.WithCancel(ctx)
+	r.want = want
+	go func() {
+		defer close(r.queue)
+		r.err = r.read(ctx, unwanted, budget)
+	}()
+	reader := *file
+	reader.Runs = r.runs
+	return reader.Source(), r.stop
+}
+
+func (r *readAhead) read(ctx, unwanted context.Context, budget int64) error {
+	lead := max(1, min(budget/2, leadBytes))
+	backlogRoom, leadRoom := semaphore.NewWeighted(max(0, budget-lead)), semaphore.NewWeighted(lead)
+	for run, err := range r.file.Runs(ctx, math.MaxInt) {
+		if err != nil {
+			return err
 		}
+		if run.Keep == nil {
+			if err := r.lend(ctx, unwanted, run); err != nil {
+				return err
+			}
+			continue
+		}
+		room, size := backlogRoom, int64(run.Rows)*int64(run.Layout.Stride)
+		if unwanted.Err() != nil || !room.TryAcquire(size) {
+			room, size = leadRoom, min(size, lead)
+			if err := room.Acquire(ctx, size); err != nil {
+				return err
+			}
+		}
+		release := run.Keep()
+		run.Keep = nil
+		if err := r.put(ctx, run, func() { release(); room.Release(size) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *readAhead) put(ctx context.Context, run record.Run, used func()) error {
+	select {
+	case r.queue <- aheadRun{run, used}:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
 	}
 }
 
-// Len returns the number of points.
-func (r *readAhead) Len() int { return r.file.Len }
-
-func (r *readAhead) read(ctx context.Context, budget int64) {
-	defer close(r.paused)
-	for !r.isWanted.Load() {
-		run, err, more := r.next()
-		if r.err = err; err != nil || !more {
-			return
+// lend is for a run that is valid only until the next. While nobody wants it, it brings records that lie in a file into
+// the system's cache. A copy of our own would only cost time.
+func (r *readAhead) lend(ctx, unwanted context.Context, run record.Run) error {
+	if run.Records != nil && unwanted.Err() == nil {
+		chunk := make([]byte, 1<<20)
+		for at := int64(0); unwanted.Err() == nil; at += int64(len(chunk)) {
+			if _, err := run.Records.ReadAt(chunk, at); err != nil { // That is their end, or else the pass will report it.
+				break
+			}
 		}
-		// A run stays valid until the next, so the last one needs no copy.
-		r.kept = append(r.kept, run)
-		decoded, isDecoded := run.Records.(*bytes.Reader)
-		if !isDecoded {
-			r.warm(run)
-			return
-		}
-		if budget -= decoded.Size(); budget < 0 {
-			return
-		}
-		records := memory.Large[byte](int(decoded.Size()))
-		if r.err = device.ReadRecords(ctx, decoded, records); r.err != nil {
-			return
-		}
-		r.kept[len(r.kept)-1].Records = bytes.NewReader(records)
 	}
+	used := make(chan struct{})
+	if err := r.put(ctx, run, func() { close(used) }); err != nil {
+		return err
+	}
+	<-used
+	return ctx.Err()
 }
 
-// warm brings records that lie in a file into the system's cache. A copy of our own would only cost time.
-func (r *readAhead) warm(run record.Run) {
-	if run.Records == nil {
-		return
+// stop returns once the file is no longer read.
+func (r *readAhead) stop() {
+	r.cancel()
+	for run := range r.queue {
+		run.used()
 	}
-	chunk := make([]byte, 1<<20)
-	for at := int64(0); !r.isWanted.Load(); at += int64(len(chunk)) {
-		if _, err := run.Records.ReadAt(chunk, at); err != nil { // That is their end, or else the pass will report it.
-			return
-		}
-	}
-}
-
-// takeOver reports whether its caller is the first, and so gets the pass that has begun.
-func (r *readAhead) takeOver() bool {
-	isFirst := !r.isWanted.Swap(true)
-	<-r.paused
-	return isFirst
 }
 
 func (r *readAhead) runs(ctx context.Context, end int) iter.Seq2[record.Run, error] {
 	return func(yield func(record.Run, error) bool) {
-		if !r.takeOver() {
+		if _, isFirst := <-r.isFree; !isFirst {
 			r.file.Runs(ctx, end)(yield)
 			return
 		}
+		r.want()
 		defer r.stop()
-		if r.err != nil {
-			yield(record.Run{}, r.err)
-			return
+		use := func(run aheadRun) bool {
+			defer run.used()
+			return yield(run.Run, nil)
 		}
-		kept := r.kept
-		r.kept = nil
-		for i, run := range kept {
-			if kept[i] = (record.Run{}); !yield(run, nil) {
+		for run := range r.queue {
+			if !use(run) {
 				return
 			}
 		}
-		for run, err, more := r.next(); more && yield(run, err) && err == nil; {
-			run, err, more = r.next()
+		if r.err != nil {
+			yield(record.Run{}, r.err)
 		}
 	}
 }
