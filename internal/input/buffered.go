@@ -133,11 +133,14 @@ func (b *bufferedPoints) Pieces(ctx context.Context) iter.Seq2[*geom.Cloud, erro
 	}
 }
 
-// OwnPart returns the tile's share of a geom.Source or a *geom.Voxels that was made from it. Other values stay whole.
+// OwnPart returns the tile's share of a geom.Source, a *geom.Voxels or a *geom.Raster that was made from it.
+// Other values stay whole.
 func (b *Buffered) OwnPart(value any) any {
 	switch value := value.(type) {
 	case *geom.Voxels:
 		return b.ownVoxels(value)
+	case *geom.Raster:
+		return b.ownRaster(value)
 	case geom.Source:
 		return ownPoints{b, value}
 	}

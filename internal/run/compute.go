@@ -7,7 +7,6 @@ import (
 
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/internal/host/atomicfile"
-	"github.com/voxcast/voxcast/internal/input"
 	"github.com/voxcast/voxcast/internal/op"
 )
 
@@ -44,10 +43,8 @@ func (t *Task) Draft(ctx context.Context, dev *engine.Device) (outcome *Outcome,
 		return nil, err
 	}
 	last, value := attempt.jobs[len(results)-1], results[len(results)-1].Value
-	if entries := t.jobs[0].Entries; len(entries) > 0 {
-		if tile, ok := entries[0].Value.(*input.Buffered); ok {
-			value = tile.OwnPart(value)
-		}
+	if last.Tile != nil {
+		value = last.Tile.OwnPart(value)
 	}
 	if last.Output != "" && value != nil {
 		if err := last.Write(ctx, last.Output, value); err != nil {

@@ -58,6 +58,9 @@ func (t *Task) For(entry input.Entry, output string) (*Task, error) {
 	if err != nil {
 		return nil, err
 	}
+	for _, job := range task.jobs {
+		job.Tile, _ = entry.Value.(*input.Buffered)
+	}
 	task.jobs[0].IsFed, task.chain.Last().Output = true, output
 	return task, task.check()
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
-	"github.com/voxcast/voxcast/internal/compute/prim"
 	"github.com/voxcast/voxcast/internal/spatial/outofcore"
 )
 
@@ -46,8 +45,26 @@ type Options struct {
 	// Offsets adds EastBand and NorthBand: for Mean the mean place of the cell's points, and for Max and Min, which must
 	// then be float32, the place of the point that has the value.
 	Offsets bool
-	// Accept, if set, is shown the box of all pages whenever that grows, and may end the work.
-	Accept func(pages image.Rectangle) error
+
+	// accept, if set, is asked whenever the box of all pages grows, and may end the work.
+	accept func(growth) error
+}
+
+// growth is how far a raster has come.
+type growth struct {
+	box           image.Rectangle
+	pages, points int
+}
+
+// Value lists the types of a raster that Cloud makes. Only Count may be uint32.
+type Value interface{ float32 | float64 | uint32 }
+
+// emptyValue is NaN, or 0 for an integer.
+func emptyValue[T Value]() T {
+	if _, isInteger := any(T(0)).(uint32); isInteger {
+		return 0
+	}
+	return T(math.NaN())
 }
 
 // Tally counts the points that a raster was made from.
@@ -58,9 +75,9 @@ type Tally struct {
 	Far, Huge int
 }
 
-// Cloud returns a statistic of the points in each cell, and NaN for cells without any.
+// Cloud returns a statistic of the points in each cell, and NaN (or the integer 0) for cells without any.
 // A GPU that runs out of room for the pages hands them to the host, which goes on from there.
-func Cloud[T prim.Float](ctx context.Context, c *outofcore.Cloud, options Options) (*Raster[T], Tally, error) {
+func Cloud[T Value](ctx context.Context, c *outofcore.Cloud, options Options) (*Raster[T], Tally, error) {
 	if err := cmp.Or(c.Check3D(), CheckSize(options.Size)); err != nil {
 		return nil, Tally{}, err
 	}
@@ -68,8 +85,9 @@ func Cloud[T prim.Float](ctx context.Context, c *outofcore.Cloud, options Option
 	if err != nil {
 		return nil, Tally{}, err
 	}
-	g := &gathering{dev: c.Device, Lattice: NewLattice(options.Size), selection: s, accept: options.Accept, table: new(pageTable)}
-	if g.totals, err = newTotals(options, prim.IsDouble[T](), s.isCoarse); err != nil {
+	g := &gathering{dev: c.Device, Lattice: NewLattice(options.Size), selection: s, accept: options.accept, table: new(pageTable)}
+	_, isDouble := any(T(0)).(float64)
+	if g.totals, err = newTotals(options, isDouble, s.isCoarse); err != nil {
 		return nil, Tally{}, err
 	}
 	if c.Device.GPU != nil {
@@ -94,7 +112,7 @@ type gathering struct {
 	selection
 	totals
 	tally  Tally
-	accept func(image.Rectangle) error
+	accept func(growth) error
 
 	table  *pageTable
 	box    image.Rectangle
@@ -127,7 +145,7 @@ func (g *gathering) addPage(page image.Point) (int, error) {
 		return noPage, fmt.Errorf("%w: the points cover over 4 billion cells; use larger cells", gpu.ErrTooLarge)
 	}
 	if box := g.box.Union(cellsOf(page)); box != g.box && g.accept != nil {
-		if err := g.accept(box); err != nil {
+		if err := g.accept(growth{box, len(g.table.pages), g.tally.Points}); err != nil {
 			return noPage, err
 		}
 		g.box = box
@@ -135,8 +153,8 @@ func (g *gathering) addPage(page image.Point) (int, error) {
 	return g.table.add(page), nil
 }
 
-func finish[T prim.Float](ctx context.Context, g *gathering) (*Raster[T], error) {
-	r := New(g.Size, g.bands(), T(math.NaN()))
+func finish[T Value](ctx context.Context, g *gathering) (*Raster[T], error) {
+	r := New(g.Size, g.bands(), emptyValue[T]())
 	r.table, r.values = g.table, make([][]T, len(g.table.pages))
 	use := func(first int, pages [][]uint32, isOwn bool) error {
 		return parallel.Try(ctx, len(pages), 1, func(i, _, _ int) error {

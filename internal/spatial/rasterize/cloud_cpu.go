@@ -78,10 +78,7 @@ func (g *gathering) locate(t *task, arrays []geom.Array, start, end, owners int)
 	for owner := range t.byOwner {
 		t.byOwner[owner] = t.byOwner[owner][:0]
 	}
-	t.isUsed = parallel.Reuse(t.isUsed, end-start)
-	fill(t.isUsed, true)
-	t.keep(arrays, g.class, &g.usedClasses, start)
-	t.keep(arrays, g.withheld, &g.usedFlags, start)
+	t.selectRows(&g.selection, arrays, start, end-start)
 	var values []float64
 	if g.value.array != record.Points {
 		t.values = g.value.read(arrays, t.values, start, end-start)
@@ -91,6 +88,13 @@ func (g *gathering) locate(t *task, arrays []geom.Array, start, end, owners int)
 		return locatePoints(g, t, points[3*start:3*end], values)
 	}
 	return locatePoints(g, t, arrays[record.Points].Data.([]float32)[3*start:3*end], values)
+}
+
+func (t *task) selectRows(s *selection, arrays []geom.Array, start, rows int) {
+	t.isUsed = parallel.Reuse(t.isUsed, rows)
+	fill(t.isUsed, true)
+	t.keep(arrays, s.class, &s.usedClasses, start)
+	t.keep(arrays, s.withheld, &s.usedFlags, start)
 }
 
 // keep leaves out the rows whose field is not in a set. A field that is missing counts as 0.

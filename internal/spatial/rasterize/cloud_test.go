@@ -2,7 +2,6 @@ package rasterize_test
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"image"
 	"io/fs"
@@ -223,25 +222,6 @@ func TestARasterMayOutgrowTheGPU(t *testing.T) {
 		checkCells[float32](ctx, t, inside(dev), c, rasterize.Options{Size: 0.5, Statistic: rasterize.Min, Offsets: true})
 		if launches != 6 {
 			t.Errorf("the GPU added points in %d launches; want two for each of the first three blocks", launches)
-		}
-	})
-}
-
-func TestAcceptEndsTheWork(t *testing.T) {
-	devicetest.Each(t, func(t *testing.T, dev *engine.Device) {
-		points, err := outofcore.Open(t.Context(), inside(dev), survey([2]float64{}, 100))
-		if err != nil {
-			t.Fatal(err)
-		}
-		defer points.Close()
-		refusal := errors.New("too wide")
-		if _, _, err := rasterize.Cloud[float32](t.Context(), points, rasterize.Options{Size: 1, Accept: func(pages image.Rectangle) error {
-			if pages.Dx() > 1000 {
-				return refusal
-			}
-			return nil
-		}}); !errors.Is(err, refusal) {
-			t.Errorf("got %v", err)
 		}
 	})
 }

@@ -19,6 +19,8 @@ type selection struct {
 	noData float64
 	// isCoarse is set for integers and times, which may be large and have no small digits.
 	isCoarse bool
+	// needsDouble is set for values that a float32 may not hold.
+	needsDouble bool
 	// These sets are indexed by byteOf.
 	usedClasses, usedFlags byteSet
 }
@@ -78,6 +80,7 @@ func valueSelection(schema *geom.Cloud, name string) (selection, error) {
 	}
 	stored := record.ElementType(a.Data)
 	s.value, s.isCoarse = field{record.FirstAttribute + at, 0, 1}, stored.IsInteger() || attribute.RoleOf(a) == geom.TimeRole
+	s.needsDouble = stored.Size() == 8 || stored.Size() == 4 && stored.IsInteger()
 	if a.NoData != nil {
 		if s.noData = *a.NoData; stored == record.Float32 {
 			s.noData = float64(float32(s.noData))

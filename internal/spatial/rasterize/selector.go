@@ -17,10 +17,8 @@ func NewSelector(schema *geom.Cloud, classes []uint8) (*Selector, error) {
 
 // Mark sets isSelected for the rows of a cloud's arrays from start on.
 func (s *Selector) Mark(isSelected []bool, arrays []geom.Array, start int) {
-	fill(isSelected, true)
 	t := task{isUsed: isSelected}
-	t.keep(arrays, s.class, &s.usedClasses, start)
-	t.keep(arrays, s.withheld, &s.usedFlags, start)
+	t.selectRows(&s.selection, arrays, start, len(isSelected))
 }
 
 // SelectorParams mirrors Selector in wgsl/lib/raster_selector.wgsl.

@@ -6,7 +6,6 @@ import (
 	"math/bits"
 
 	"github.com/voxcast/voxcast/internal/compute/device"
-	"github.com/voxcast/voxcast/internal/compute/prim"
 )
 
 // totals is what a cell holds while points arrive. It starts as zeros, and is the same in any order of the points.
@@ -127,8 +126,8 @@ func meanInUnits(low, high uint64, count uint32) float64 {
 }
 
 // finishPage turns a page of totals into bands. The two may share their memory if a cell has one size in both.
-func finishPage[T prim.Float](t totals, values []T, page []uint32) {
-	empty, flips, pairs := T(math.NaN()), t.flips(), device.Reinterpret[uint64](page)
+func finishPage[T Value](t totals, values []T, page []uint32) {
+	empty, flips, pairs := emptyValue[T](), t.flips(), device.Reinterpret[uint64](page)
 	switch {
 	case t.Statistic == Count:
 		for i, count := range page {
@@ -163,8 +162,8 @@ func finishPage[T prim.Float](t totals, values []T, page []uint32) {
 	}
 }
 
-func finishMeans[T prim.Float](t totals, values []T, pairs []uint64) {
-	fill(values, T(math.NaN()))
+func finishMeans[T Value](t totals, values []T, pairs []uint64) {
+	fill(values, emptyValue[T]())
 	unit := math.Ldexp(1, -t.fractionBits)
 	for i := range PageCells {
 		cell := pairs[i*t.words/2:]
