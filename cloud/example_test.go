@@ -32,3 +32,19 @@ func Example() {
 	// [500 100] [500.25 100 1]
 	// [510 100] [512 100 2]
 }
+
+func ExampleHeight() {
+	ctx := context.Background()
+	device := must(engine.Open(ctx, engine.Options{}))
+	defer func() { _ = device.Close() }()
+	scan := geom.NewCloud([]float32{0, 0, 0, 10, 0, 5, 0, 10, 0, 10, 10, 5, 4, 5, 14}) // a slope, and the top of a tree
+	scan.Attributes = []geom.NamedArray{{Name: "classification", Array: geom.NewArray([]uint8{2, 2, 2, 2, 5}, 5)}}
+
+	measured, _, err := cloud.Height(ctx, must(cloud.Stream(ctx, device, scan)), cloud.HeightOptions{})
+	if err != nil {
+		panic(err)
+	}
+	heights := must(measured.Read(ctx)).Attributes[1]
+	fmt.Printf("%s %.2f\n", heights.Name, heights.Data)
+	// Output: height_above_ground [0.00 0.00 0.00 0.00 12.00]
+}

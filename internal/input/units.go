@@ -2,6 +2,7 @@ package input
 
 import (
 	"context"
+	"fmt"
 	"math"
 
 	"github.com/voxcast/voxcast/geom"
@@ -57,4 +58,12 @@ func isLand(box geom.Box) bool {
 	sides := box.Size()
 	width := max(sides[0], sides[1])
 	return width <= max(townDegrees, sides[2]/leastSlenderness) || (width <= countyDegrees && math.Hypot(box.Min[0], box.Min[1]) > 5*countyDegrees)
+}
+
+// CheckLengths refuses an item in degrees, for an operation that measures across and up in one way.
+func (item *Item) CheckLengths(ctx context.Context) error {
+	if item.Units(ctx).Horizontal.IsAngle() {
+		return fmt.Errorf("%s is in degrees of longitude and latitude, which are no lengths; reproject it to metres, such as UTM, with PDAL or las2las", item.names[0])
+	}
+	return nil
 }

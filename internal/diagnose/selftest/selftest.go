@@ -27,6 +27,7 @@ var checks = []step{
 	{"moving points", checkTransform},
 	{"splitting", checkSplit},
 	{"filling gaps", checkGaps},
+	{"heights", checkHeight},
 	{"rasters", checkRasters},
 	{"grid from points", checkGridFromPoints},
 	{"grid from a mesh", checkGridFromMesh},

@@ -64,6 +64,16 @@ func (r *Raster[T]) At(cell image.Point, band int) T {
 	return r.values[number][band*PageCells+withinPage(cell)]
 }
 
+// Square returns the values of a cell and of those to its east, north and north-east.
+func (r *Raster[T]) Square(cell image.Point, band int) [4]T {
+	const last = PageSide - 1
+	if number := r.table.find(pageOf(cell)); number != noPage && cell.X&last != last && cell.Y&last != last {
+		v := r.values[number][band*PageCells+withinPage(cell):][:PageSide+2]
+		return [4]T{v[0], v[1], v[PageSide], v[PageSide+1]}
+	}
+	return [4]T{r.At(cell, band), r.At(cell.Add(image.Pt(1, 0)), band), r.At(cell.Add(image.Pt(0, 1)), band), r.At(cell.Add(image.Pt(1, 1)), band)}
+}
+
 func (r *Raster[T]) pageBytes() int {
 	return r.Bands * PageCells * len(device.Reinterpret[byte]([]T{0}))
 }

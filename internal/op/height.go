@@ -1,0 +1,75 @@
+package op
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/voxcast/voxcast/cloud"
+	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/spatial/height"
+)
+
+type heightResult struct {
+	Computed
+	Points int      `json:"points"`
+	Ground int      `json:"ground_points"`
+	Lost   []string `json:"lost"`
+}
+
+func init() {
+	register(Operation{
+		Name: "height", Usage: "IN... [--size S] [-o OUT]",
+		Summary: "Add each point's height above the ground",
+		Example: "  voxcast height classified.laz -o heights.laz\n" +
+			"  voxcast ground tiles/ then height then raster --of height_above_ground --size 1 -o canopy.tif",
+		Takes:    Cloud,
+		Output:   "write the cloud to {FILE}, in any format that convert writes clouds in",
+		Defaults: &heightOptions{},
+	})
+}
+
+type heightOptions struct {
+	Size float64 `flag:"size" number:"positive" help:"the edge {S} of the cells in which the ground is averaged (default half a metre)"`
+}
+
+func (*heightOptions) Gives(Kind) Kind             { return Cloud }
+func (*heightOptions) Effort(bytes float64) Effort { return Effort{Grouped: bytes} }
+
+// Margin is enough for open ground and trees. A roof needs its own width.
+func (o *heightOptions) Margin() Margin {
+	const cells = 20
+	return Margin{Reach: cells * cmp.Or(o.Size, height.DefaultMetres)}
+}
+
+func (*heightOptions) Columns(_ *Job, in *geom.Cloud) (*geom.Cloud, error) {
+	out, err := height.Schema(in)
+	return out, withGroundAdvice(err)
+}
+
+func (*heightOptions) Read(ctx context.Context, job *Job) error { return job.Input.CheckLengths(ctx) }
+
+func withGroundAdvice(err error) error {
+	if errors.Is(err, cloud.ErrNoGround) {
+		return fmt.Errorf("%w; find it first, as in: voxcast ground IN then height -o OUT", err)
+	}
+	return err
+}
+
+func (o *heightOptions) Run(ctx context.Context, job *Job) (Result, error) {
+	points, err := cloud.Stream(ctx, job.Device, job.Input.Points)
+	if err != nil {
+		return Result{}, job.Input.Blame(err)
+	}
+	job.Own(points)
+	measured, ground, err := cloud.Height(ctx, points, cloud.HeightOptions{Size: o.Size})
+	if err != nil {
+		return Result{}, job.Input.Blame(withGroundAdvice(err))
+	}
+	job.Own(measured)
+	return Result{measured, func(context.Context) (Report, error) {
+		words := fmt.Sprintf("Measured the height of %s above %s", Counted(measured.Len(), "point"), Counted(ground, "ground point"))
+		return report(heightResult{job.Computed(), measured.Len(), ground, job.Lost}, words), nil
+	}}, nil
+}
