@@ -22,36 +22,37 @@ const (
 type directory map[uint16]any
 
 // ForGeoTIFF returns a reference, which may be nil, as the keys of an image whose pixels are areas. They are nil if it
-// states nothing, and isWhole is false if they lack the system of x and y.
+// says nothing of x and y, or if its system has no code and too long a text; then isWhole is false.
 func ForGeoTIFF(reference *geom.Georeference) (_ *geom.Georeference, isWhole bool) {
 	if reference.System() == nil {
 		return nil, true
 	}
-	d, isWhole := directory{}, true
+	d := directory{rasterKey: pixelIsArea}
 	tree, units := treeOf(reference), UnitsOf(reference)
 	across, up := tree.find(horizontalWords...), tree.find(verticalWords...)
 	switch k := keysOf(reference); {
 	case parse(reference.WKT).find(horizontalWords...) == nil && (k.isGeographic() || k.isGeocentric() || k.hasProjection()):
 		d.copyHorizontal(reference, k)
+	case (across == nil || across.is(localWords...)) && units.Horizontal.Metres == 0:
+		return nil, true
 	case across == nil || across.is(localWords...):
-		if units.Horizontal.Metres > 0 {
-			d[citationKey] = cmp.Or(across.value(0), "unknown")
-			d.setUnit(units.Horizontal)
-		}
+		// GDAL takes a vertical system beside a local one for an error.
+		local := element("LOCAL_CS", cmp.Or(across.value(0), "unknown"), units.Horizontal.element())
+		d[modelKey], d[projectedCitationKey] = userDefined, textPrefix+local.String()
 	case !d.setCode(across):
-		// The text is all that a reader then looks at, so it has the heights too.
-		if text := textPrefix + withHeights(tree, across, up, units.Vertical).String(); len(text) <= longestCitation {
-			d[modelKey], d[projectedCitationKey] = userDefined, text
-		} else {
-			isWhole = false
+		text := textPrefix + withHeights(tree, across, up, units.Vertical).String()
+		if len(text) > longestCitation {
+			return nil, false
 		}
+		d[modelKey], d[projectedCitationKey] = userDefined, text
 	}
-	d.setVertical(up, units.Vertical)
-	if len(d) == 0 {
-		return nil, isWhole
+	if d[modelKey] != userDefined { // Otherwise the text is all that a reader looks at.
+		d.setVertical(up, units.Vertical)
 	}
-	d[rasterKey] = pixelIsArea
-	return d.encode(), isWhole
+	if d[verticalKey] != nil && d[citationKey] == nil {
+		d[citationKey] = cmp.Or(across.value(0), "unknown") + " + " + cmp.Or(up.value(0), "unknown")
+	}
+	return d.encode(), true
 }
 
 func (k keys) hasProjection() bool {
@@ -108,12 +109,6 @@ func (d directory) setCode(system *node) bool {
 		return false
 	}
 	return true
-}
-
-func (d directory) setUnit(unit Unit) {
-	if d[unitKey] = unit.code; unit.code == 0 {
-		d[unitKey], d[unitSizeKey] = userDefined, []float64{unit.Metres}
-	}
 }
 
 // setVertical states heights by their datum unless they are in their code's own unit, since readers go by the code.

@@ -42,10 +42,15 @@ func parse(text string) *node {
 			last.word, last.parts, open = strings.ToUpper(last.word), []*node{}, append(open, last)
 		}
 	}
-	if first := slices.IndexFunc(open[0].parts, func(n *node) bool { return n.parts != nil }); first >= 0 {
-		return open[0].parts[first]
+	first := slices.IndexFunc(open[0].parts, func(n *node) bool { return n.parts != nil })
+	if first < 0 {
+		return nil
 	}
-	return nil
+	// ArcGIS writes the system of the heights after the other, with nothing around the two.
+	if across, up := open[0].parts[first], open[0].child("VERTCS"); up != nil && across.is("PROJCS", "GEOGCS") {
+		return element("COMPD_CS", across.value(0)+" + "+up.value(0), across, up)
+	}
+	return open[0].parts[first]
 }
 
 // element makes one of a name, and of numbers and other elements.

@@ -78,6 +78,9 @@ func (u Unit) Amount(number float64) string {
 }
 
 func (u Unit) element() *node {
+	if u.code == 0 {
+		return element("UNIT", u.Name, number(u.Metres))
+	}
 	return element("UNIT", u.Name, number(u.Metres), element("AUTHORITY", "EPSG", &node{word: fmt.Sprintf(`"%d"`, u.code)}))
 }
 
