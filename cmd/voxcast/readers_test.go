@@ -30,12 +30,17 @@ func TestOtherProgramsReadWhatWeMeant(t *testing.T) {
 		t.Parallel()
 		run(t, "read-back.py")
 	})
-	t.Run("samples as LAZ", func(t *testing.T) {
+	t.Run("generated as GeoTIFF", func(t *testing.T) {
+		t.Parallel()
+		run(t, "read-back-rasters.py")
+	})
+	t.Run("samples as LAZ and GeoTIFF", func(t *testing.T) {
 		t.Parallel()
 		samples, err := filepath.Glob(sharedtest.Path(t, "data/*/*.la[sz]"))
 		if err != nil {
 			t.Fatal(err)
 		}
 		run(t, "read-back-samples.py", samples...)
+		run(t, "read-back-rasters.py", samples...)
 	})
 }

@@ -35,9 +35,11 @@ type lidarOptions struct {
 // lidarModel is a preset, or a file of beam angles.
 type lidarModel struct{ geom.Lidar }
 
-func (*lidarModel) isPreset(name string) bool {
-	_, err := geom.LidarPreset(name)
-	return err == nil
+func (*lidarModel) files(name string) []string {
+	if _, err := geom.LidarPreset(name); err == nil {
+		return nil
+	}
+	return []string{name}
 }
 
 func (m *lidarModel) Load(_ context.Context, _ *input.Reader, name string) (err error) {

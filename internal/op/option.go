@@ -166,15 +166,20 @@ func (d *Data[T]) load(ctx context.Context, reader *input.Reader) error {
 	return loader.Load(ctx, reader, d.Path)
 }
 
-// namesFile lets a type say that a word, such as the name of a preset, is no path.
-func (d *Data[T]) namesFile(text string) bool {
-	presets, ok := any(new(T)).(interface{ isPreset(string) bool })
-	return text != input.Demo && (!ok || !presets.isPreset(text))
+// files lets a type say that a word is no path, as the name of a preset, or stands for several, as a folder does.
+func (d *Data[T]) files(text string) []string {
+	if text == input.Demo {
+		return nil
+	}
+	if own, ok := any(new(T)).(interface{ files(string) []string }); ok {
+		return own.files(text)
+	}
+	return []string{text}
 }
 
 type anyData interface {
 	load(context.Context, *input.Reader) error
-	namesFile(text string) bool
+	files(text string) []string
 }
 
 // data returns the option's value, or each of its values, if it is Data.

@@ -87,8 +87,8 @@ func (o *rasterOptions) Columns(_ *Job, in *geom.Cloud) (*geom.Cloud, error) {
 }
 
 func (o *rasterOptions) Run(ctx context.Context, job *Job) (Result, error) {
-	if job.Unit.IsAngle() {
-		return Result{}, fmt.Errorf("%s is in degrees of longitude and latitude, so its cells would not be square; reproject it to metres, such as UTM, with PDAL or las2las", job.Input.Name())
+	if err := refuseDegrees(ctx, job.Input); err != nil {
+		return Result{}, err
 	}
 	points, err := outofcore.Open(ctx, opaque.Unwrap(job.Device), job.Input.Points)
 	if err != nil {

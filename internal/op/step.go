@@ -100,8 +100,8 @@ func (s *Step) DataFiles() (paths []string) {
 	options := s.Flags()
 	for _, setting := range s.sorted() {
 		data := options[slices.IndexFunc(options, func(o Option) bool { return o.Name == setting.Name })].data()
-		if path := strings.TrimSpace(setting.Text); len(data) > 0 && data[0].namesFile(path) {
-			paths = append(paths, path)
+		if len(data) > 0 {
+			paths = append(paths, data[0].files(strings.TrimSpace(setting.Text))...)
 		}
 	}
 	return paths

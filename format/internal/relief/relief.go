@@ -88,7 +88,8 @@ func rise(before, own, after float64) float64 {
 func lightOn(east, north float64) float64 {
 	up := 1 / math.Sqrt(1+float64(east*east)+float64(north*north))
 	sun := (sunUp - float64(sunEast*east) - float64(sunNorth*north)) * up
-	return float64(sunShare*max(sun, 0)) + float64((1-sunShare)*(1+up)/2)
+	light := float64(sunShare*max(sun, 0)) + float64((1-sunShare)*(1+up)/2)
+	return (light + math.Sqrt(light)) / 2 // A screen darkens the middle tones.
 }
 
 // rampEnds are the 1st and the 99th percentile of a sample, so that a stray cell does not flatten the ramp.
