@@ -19,7 +19,7 @@ import (
 	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
-var streamedNames = []string{"a.las", "a.laz", "a.ply", "a.pcd", "a.npz", "a.npy", "a.csv", "a.xyz", "a.obj"}
+var streamedNames = []string{"a.las", "a.laz", "a.copc.laz", "a.ply", "a.pcd", "a.npz", "a.npy", "a.csv", "a.xyz", "a.obj"}
 
 // cutCloud is a source that does not know its length. It starts with an empty piece.
 type cutCloud struct {

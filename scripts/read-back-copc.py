@@ -24,30 +24,32 @@ Fields = dict[str, np.ndarray]
 
 
 def fields_of(points: laspy.PackedPointRecord) -> Fields:
-    """Returns the stored values, as point formats 6 to 8 have them."""
-    stored = points.array
-    fields = {name: stored[name] if name in stored.dtype.names else np.asarray(points[name]) for name in points.point_format.dimension_names}
+    """Returns the stored values, as point formats 6 to 8 have them, and the bytes of each record by their distance from its end."""
+    stored = np.ascontiguousarray(points.array)
+    fields = {name.replace("__", ""): stored[name] if name in stored.dtype.names else np.asarray(points[name]) for name in points.point_format.dimension_names}
     if points.point_format.id < 6:
-        fields["scan_angle"] = np.round(fields.pop("scan_angle_rank") / ANGLE_STEP)
+        fields["scan_angle"] = np.round(fields["scan_angle_rank"] / ANGLE_STEP)
         fields["overlap"] = fields["classification"] == OVERLAP_CLASS
-    return fields
+    return fields | {str(i): stored.view(np.uint8)[stored.itemsize - 1 - i :: stored.itemsize] for i in range(stored.itemsize)}
 
 
-def as_set(fields: Fields, names: list[str]) -> np.ndarray:
+def standard_names(source: laspy.PointFormat) -> list[str]:
+    names = [name.removesuffix("_rank") for name in source.standard_dimension_names]
+    return names if "overlap" in names else [*names, "overlap"]
+
+
+def as_set(points: laspy.PackedPointRecord, names: list[str]) -> np.ndarray:
     """Returns a sorted hash of each point's values."""
-    hashes = np.zeros(len(fields["X"]), np.uint64)
+    fields, hashes = fields_of(points), np.zeros(len(points.array), np.uint64)
     for name in names:
-        values = fields[name] if name in fields else np.column_stack([v for part, v in fields.items() if part.startswith(name + "__")])
-        for column in np.atleast_2d(values.T):
-            hashes = (hashes ^ column.astype(np.float64).view(np.uint64)) * np.uint64(0x9E3779B97F4A7C15)
-            hashes ^= hashes >> np.uint64(32)
+        hashes = (hashes ^ fields[name].astype(np.float64).view(np.uint64)) * np.uint64(0x9E3779B97F4A7C15)
+        hashes ^= hashes >> np.uint64(32)
     return np.sort(hashes)
 
 
-def differs(got: laspy.PackedPointRecord, want: laspy.PackedPointRecord, only_standard: bool = False) -> bool:
-    wanted = fields_of(want)
-    names = [name for name in wanted if not only_standard or name in laspy.PointFormat(COPC_FORMATS[want.point_format.id]).dimension_names]
-    return not np.array_equal(as_set(fields_of(got), names), as_set(wanted, names))
+def differs(got: laspy.PackedPointRecord, want: laspy.PackedPointRecord, names: list[str] | None = None) -> bool:
+    names = names or [*standard_names(want.point_format), *map(str, range(want.point_format.num_extra_bytes))]
+    return not np.array_equal(as_set(got, names), as_set(want, names))
 
 
 def read_by_pdal(path: Path, *options: str) -> laspy.LasData:
@@ -71,6 +73,10 @@ def check_sample(source: Path, voxcast: str, ours: Path) -> list[str]:
     with laspy.open(source) as file:
         header = file.header
     times = np.asarray(got.gps_time) if len(got) else np.zeros(1)
+    by_pdal = read_by_pdal(ours).points
+    shared = [name for name in standard_names(want.point_format) if name in by_pdal.point_format.standard_dimension_names]
+    # PDAL stores extra fields in its own way, so they are held against what it makes of the source.
+    extra = samples.unpacked_by_pdal(source, ours.parent).points if header.vlrs.get("ExtraBytesVlr") else None
     faults = {
         "format": got.header.point_format.id != COPC_FORMATS[header.point_format.id],
         "scale or offset": [*got.header.scales, *got.header.offsets] != [*header.scales, *header.offsets],
@@ -79,7 +85,8 @@ def check_sample(source: Path, voxcast: str, ours: Path) -> list[str]:
         "range of times": (info.gps_min, info.gps_max) != (times.min(), times.max()),
         "laspy's records": differs(got.points, want.points),
         "laspy's query": differs(queried, want.points),
-        "PDAL's records": differs(read_by_pdal(ours).points, want.points, only_standard=True),
+        "PDAL's records": differs(by_pdal, want.points, shared),
+        "PDAL's extra fields": extra is not None and differs(by_pdal, extra, ["X", "Y", "Z", *extra.point_format.extra_dimension_names]),
     }
     return [name for name, is_wrong in faults.items() if is_wrong]
 
@@ -90,7 +97,7 @@ def made_survey(with_strays: bool) -> laspy.LasData:
     header = laspy.LasHeader(point_format=1)
     header.scales, header.offsets = [0.01] * 3, [5e5, 54e5, 0]
     scan = laspy.LasData(header)
-    xy = random.integers(0, 25_600, (2, count), endpoint=True)
+    xy = random.integers(0, 25_000, (2, count))
     xy[:, ::2] //= 5
     scan.X, scan.Y, scan.Z = xy[0], xy[1], (500 * np.sin(xy[0] / 2000) * np.cos(xy[1] / 3000)).astype(np.int32)
     scan.gps_time, scan.classification, scan.scan_angle_rank = random.random(count), random.integers(0, 32, count), random.integers(-90, 91, count)
@@ -125,8 +132,7 @@ def check_queries(with_strays: bool, voxcast: str, ours: Path) -> list[str]:
 
     for name, got in results.items():
         found, counts = np.unique(cells(np.column_stack([got.x, got.y, got.z])), return_counts=True)
-        # The second level's leaves are whole, but no cell there is as full as the corner's are.
-        if not np.array_equal(found, np.unique(cells(xyz))) or (counts[np.isin(found, cells(xyz[::2]))] != 1).any():
+        if not np.array_equal(found, np.unique(cells(xyz))) or (counts != 1).any():
             wrong.append(f"{name}'s sample is not one point of each cell")
     return wrong
 
@@ -139,7 +145,7 @@ def main() -> int:
         with tempfile.TemporaryDirectory() as folder:
             try:
                 wrong = check(sys.argv[1], Path(folder) / "ours.copc.laz")
-            except (RuntimeError, ValueError, laspy.LaspyException) as error:
+            except (RuntimeError, KeyError, ValueError, laspy.LaspyException) as error:
                 wrong = [repr(error)]
         print("FAIL" if wrong else "ok  ", name, "; ".join(wrong))
         failed += bool(wrong)

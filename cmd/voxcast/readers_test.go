@@ -34,13 +34,14 @@ func TestOtherProgramsReadWhatWeMeant(t *testing.T) {
 		t.Parallel()
 		run(t, "read-back-rasters.py")
 	})
-	t.Run("samples as LAZ and GeoTIFF", func(t *testing.T) {
+	t.Run("samples as LAZ, COPC and GeoTIFF", func(t *testing.T) {
 		t.Parallel()
 		samples, err := filepath.Glob(sharedtest.Path(t, "data/*/*.la[sz]"))
 		if err != nil {
 			t.Fatal(err)
 		}
 		run(t, "read-back-samples.py", samples...)
+		run(t, "read-back-copc.py", samples...)
 		run(t, "read-back-rasters.py", samples...)
 	})
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/voxcast/voxcast/internal/input"
 	"github.com/voxcast/voxcast/internal/op"
 	"github.com/voxcast/voxcast/internal/run"
 	"github.com/voxcast/voxcast/internal/run/batch"
@@ -76,10 +77,11 @@ func (a *app) parseBatchChain(words []string) (run.Chain, error) {
 }
 
 func parseExtension(text string) (string, error) {
-	if text = strings.TrimPrefix(text, "."); text == "" || strings.ContainsAny(text, `./\`) {
+	text = strings.ToLower(strings.TrimPrefix(text, "."))
+	if text == "" || (strings.ContainsAny(text, `./\`) && "."+text != input.COPCExtension) {
 		return "", errors.New("give one extension, such as npz")
 	}
-	return strings.ToLower(text), nil
+	return text, nil
 }
 
 // runBatch takes the shard from the environment if none is given.

@@ -1,7 +1,6 @@
 package las
 
 import (
-	"cmp"
 	"encoding/binary"
 	"math"
 	"slices"
@@ -42,22 +41,42 @@ func sortByTime(records []byte, stride, timeAt int) {
 	if sorted >= count {
 		return
 	}
-	type timed struct {
-		time uint64
-		row  int
-	}
-	order := make([]timed, count)
+	order, ends := make([]timed, count), []int{}
 	for row := range order {
-		order[row] = timed{timeOf(row), row}
-	}
-	slices.SortFunc(order, func(a, b timed) int {
-		if a.time != b.time {
-			return cmp.Compare(a.time, b.time)
+		if order[row] = (timed{timeOf(row), row}); row > 0 && order[row].time < order[row-1].time {
+			ends = append(ends, row)
 		}
-		return a.row - b.row
-	})
+	}
 	former := slices.Clone(records)
-	for row, from := range order {
+	for row, from := range mergeRuns(order, append(ends, count)) {
 		copy(records[row*stride:], former[from.row*stride:][:stride])
 	}
+}
+
+type timed struct {
+	time uint64
+	row  int
+}
+
+// mergeRuns sorts rows that are in order up to each of some ends. A node has few such runs: one for each leaf and strip.
+func mergeRuns(rows []timed, ends []int) []timed {
+	for spare := make([]timed, len(rows)); len(ends) > 1; rows, spare = spare, rows {
+		merged, at := ends[:0], 0
+		for pair := range slices.Chunk(ends, 2) {
+			end := pair[len(pair)-1]
+			a, b := rows[at:pair[0]], rows[pair[0]:end]
+			for ; len(a) > 0 && len(b) > 0; at++ {
+				if b[0].time < a[0].time {
+					spare[at], b = b[0], b[1:]
+				} else {
+					spare[at], a = a[0], a[1:]
+				}
+			}
+			at += copy(spare[at:], a)
+			at += copy(spare[at:], b)
+			merged = append(merged, end)
+		}
+		ends = merged
+	}
+	return rows
 }

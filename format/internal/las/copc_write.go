@@ -58,7 +58,7 @@ func (w *copcWriter) prepare(records []byte) {
 }
 
 func (w *copcWriter) finish(f *output.File, rows int) error {
-	at := uint64(len(w.head(rows)))
+	at := uint64(len(w.head(rows))) // That also sets the bounds.
 	if err := w.writeNodes(f, rows); err != nil {
 		return err
 	}

@@ -24,7 +24,7 @@ var waveformsKey = recordKey{"LASF_Spec", 65535}
 // remadeKeys are of the records that a writer makes anew, and those that are about the order of one file's points.
 var remadeKeys = []recordKey{
 	wktKey, geoKeysKey, geoDoublesKey, geoASCIIKey, extraBytesKey, compressionKey,
-	{"copc", 1}, {"copc", 1000}, {"LAStools", 30},
+	{"copc", 1}, {"copc", 1000}, {"copc", 10000}, {"LAStools", 30},
 }
 
 // metadata also names what is too large to be kept.

@@ -1,6 +1,7 @@
 package octree
 
 import (
+	"cmp"
 	"slices"
 	"sync/atomic"
 
@@ -20,6 +21,8 @@ type part struct {
 	key   Key
 	count int
 	runs  []run
+	// isCrowded has it split, though it is small.
+	isCrowded bool
 }
 
 // batch is some consecutive points of a part.
@@ -34,24 +37,25 @@ type splitBuffers struct {
 	records, sorted []byte
 	cells           []uint16
 	counts          [passCells]int
+	occupied        cellSet
 }
 
 // divide finds the leaves of a part, depth first. Each batch is sorted in its own place, so the store never grows.
 func (t *tree) divide(whole part) error {
-	if whole.count <= t.mostLeaf || whole.key.Level == t.deepest {
+	if (whole.count <= t.mostLeaf && !whole.isCrowded) || whole.key.Level == t.deepest {
 		return t.addLeaf(whole)
 	}
 	var batches []batch
 	for left, size := whole.count, max(1, batchBytes/t.format.Stride); left > 0; left -= size {
 		count := min(left, size)
-		batches = append(batches, batch{part: part{whole.key, count, cut(&whole.runs, count, nil)}})
+		batches = append(batches, batch{part: part{key: whole.key, count: count, runs: cut(&whole.runs, count, nil)}})
 	}
 	counts, err := t.countCells(batches)
 	if err != nil {
 		return err
 	}
 	s := split{top: whole.key, counts: counts, most: max(t.mostLeaf, whole.count/leastShare), deepest: min(t.deepest, whole.key.Level+passLevels)}
-	s.add(whole.key)
+	s.addChildren(whole.key)
 	if err := t.eachBatch(batches, func(b *batch, own *splitBuffers) error { return t.sortBatch(b, &s, own) }); err != nil {
 		return err
 	}
@@ -59,6 +63,9 @@ func (t *tree) divide(whole part) error {
 		for i, share := range b.shares {
 			s.parts[i].runs = cut(&b.runs, int(share), s.parts[i].runs)
 		}
+	}
+	if err := t.markCrowded(s.parts); err != nil {
+		return err
 	}
 	for i, smaller := range s.parts {
 		s.parts[i] = part{}
@@ -69,29 +76,33 @@ func (t *tree) divide(whole part) error {
 	return nil
 }
 
-// eachBatch reads each batch and finds its points' cells, and then calls use, on all workers.
-func (t *tree) eachBatch(batches []batch, use func(*batch, *splitBuffers) error) error {
+// onWorkers calls use for each index below n, with the buffers of the worker that it runs on.
+func (t *tree) onWorkers(n int, use func(i int, own *splitBuffers) error) error {
 	if t.spares == nil {
 		t.spares = make([]splitBuffers, t.workers)
 	}
 	var next atomic.Int64
-	stride := t.format.Stride
-	return parallel.Try(t.ctx, min(t.workers, len(batches)), 1, func(worker, _, _ int) error {
-		own := &t.spares[worker]
-		for i := int(next.Add(1) - 1); i < len(batches) && t.ctx.Err() == nil; i = int(next.Add(1) - 1) {
-			b := &batches[i]
-			own.records, own.cells = parallel.Reuse(own.records, b.count*stride), parallel.Reuse(own.cells, b.count)
-			if err := t.store.read(own.records, b.runs); err != nil {
-				return err
-			}
-			for row := range own.cells {
-				own.cells[row] = uint16(t.placeOf(own.records[row*stride:]).within(b.key.Level, passLevels))
-			}
-			if err := use(b, own); err != nil {
-				return err
-			}
+	return parallel.Try(t.ctx, min(t.workers, n), 1, func(worker, _, _ int) (err error) {
+		for i := int(next.Add(1) - 1); i < n && err == nil; i = int(next.Add(1) - 1) {
+			err = cmp.Or(use(i, &t.spares[worker]), t.ctx.Err())
 		}
-		return t.ctx.Err()
+		return err
+	})
+}
+
+// eachBatch reads each batch and finds its points' cells, and then calls use.
+func (t *tree) eachBatch(batches []batch, use func(*batch, *splitBuffers) error) error {
+	stride := t.format.Stride
+	return t.onWorkers(len(batches), func(i int, own *splitBuffers) error {
+		b := &batches[i]
+		own.records, own.cells = parallel.Reuse(own.records, b.count*stride), parallel.Reuse(own.cells, b.count)
+		if err := t.store.read(own.records, b.runs); err != nil {
+			return err
+		}
+		for row := range own.cells {
+			own.cells[row] = uint16(t.placeOf(own.records[row*stride:]).within(b.key.Level, passLevels))
+		}
+		return use(b, own)
 	})
 }
 
@@ -145,13 +156,17 @@ type split struct {
 	partOf [passCells]uint16
 }
 
+func (s *split) addChildren(key Key) {
+	for octant := range 8 {
+		s.add(key.child(octant))
+	}
+}
+
 func (s *split) add(key Key) {
 	count := 0
 	s.eachCell(key, func(cell int) { count += s.counts[cell] })
 	if count > s.most && key.Level < s.deepest {
-		for octant := range 8 {
-			s.add(key.child(octant))
-		}
+		s.addChildren(key)
 	} else if count > 0 {
 		s.eachCell(key, func(cell int) { s.partOf[cell] = uint16(len(s.parts)) })
 		s.parts = append(s.parts, part{key: key, count: count})

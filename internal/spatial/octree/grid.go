@@ -10,6 +10,17 @@ const (
 	probeCells             = 1 << (3 * probeBits)
 )
 
+// cellSet has a bit for each cell of a grid.
+type cellSet []uint64
+
+// add reports whether the cell is new.
+func (s cellSet) add(cell uint32) bool {
+	word, bit := &s[cell/64], uint64(1)<<(cell%64)
+	isNew := *word&bit == 0
+	*word |= bit
+	return isNew
+}
+
 // chooseGrid returns the bits of the nodes' grids. Points that fill a volume get fewer, or a node would take millions of them.
 func (t *tree) chooseGrid() (int32, error) {
 	if t.store.count <= t.mostLeaf {
@@ -36,12 +47,11 @@ func (t *tree) chooseGrid() (int32, error) {
 // mostOccupied goes down through the fullest children, and returns the most cells that the sample occupies in one of them.
 func mostOccupied(sample []place) (most int) {
 	for level := int32(0); level < deepestLevel && len(sample) > most; level++ {
-		var seen [probeCells]bool
+		seen := make(cellSet, probeCells/64)
 		var children [8]int
 		occupied := 0
 		for _, p := range sample {
-			if cell := p.within(level, probeBits); !seen[cell] {
-				seen[cell] = true
+			if seen.add(p.within(level, probeBits)) {
 				occupied++
 			}
 			children[p.within(level, 1)]++

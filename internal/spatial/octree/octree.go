@@ -1,6 +1,6 @@
 // Package octree sorts the points of a cloud of any size into levels of detail.
 //
-// A cube is split while it holds too many points. Each node that was split has a grid, and takes the first point of each
+// A cube is split while it holds too many points, in all or for its grid. It then takes the first point of each
 // cell that has none in a node above. The leaves keep the rest. So the levels down to any one hold exactly one point of each
 // occupied cell, where they have no leaf. The tree follows from the points and their order alone.
 package octree
@@ -14,7 +14,7 @@ import (
 )
 
 // A cube is split if it holds more than leafPoints, or more than leafBytes.
-const leafPoints, leafBytes = 100_000, 16 << 20
+const leafPoints, leafBytes = 64_000, 16 << 20
 
 // Format describes records that start with x, y and z as little-endian int32, in steps of Scale from Offset.
 type Format struct {

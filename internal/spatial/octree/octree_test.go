@@ -176,9 +176,24 @@ func TestNodesAreOfAUsefulSize(t *testing.T) {
 	for name, point := range map[string]func(*rand.Rand, int) [3]int32{"hills": hills, "volume": volume} {
 		_, nodes, _ := cloudOf(mapFormat, 600_000, point).build(t, leafPoints, math.MaxInt64)
 		for _, n := range nodes {
-			if count := len(n.records) / testStride; count < 5000 || count > leafPoints {
+			if count := len(n.records) / testStride; count < 4000 || count > leafPoints {
 				t.Errorf("%s: %v has %d points", name, n.Key, count)
 			}
+		}
+	}
+}
+
+func TestTheEdgeOfACloudIsNoDensePatchInACoarseLevel(t *testing.T) {
+	// The root's edge is 1024, so its upper half in x takes in a strip of 25,000 points.
+	c := cloudOf(mapFormat, 450_000, func(r *rand.Rand, _ int) [3]int32 { return [3]int32{r.Int32N(54_000), r.Int32N(50_000), 0} })
+	root, nodes, _ := c.build(t, leafPoints, math.MaxInt64)
+	for _, n := range nodes {
+		cells := map[[3]int32]bool{}
+		for record := range slices.Chunk([]byte(n.records), testStride) {
+			cells[root.cellOf(c.point(record), math.Ldexp(root.Spacing, -int(n.Level)))] = true
+		}
+		if count := len(n.records) / testStride; count > mostPerCell*len(cells) && count >= leafPoints/leastCrowd {
+			t.Errorf("%v has %d points in %d cells", n.Key, count, len(cells))
 		}
 	}
 }

@@ -14,7 +14,7 @@ type leaf struct {
 	records []byte
 	taken   [deepestLevel][]byte
 	// occupied has a bit for each cell in the leaf. Those of a grid of n cells start at bit n.
-	occupied [2 << (3 * (mostGridBits - 1)) / 64]uint64
+	occupied cellSet
 }
 
 // ancestor is a node that was split.
@@ -30,7 +30,7 @@ func (t *tree) addLeaf(p part) error {
 		}
 	}
 	if t.waiting == len(t.leaves) {
-		t.leaves = append(t.leaves, leaf{})
+		t.leaves = append(t.leaves, leaf{occupied: make(cellSet, 2<<(3*(t.gridBits-1))/64)})
 	}
 	l := &t.leaves[t.waiting]
 	l.part, l.firstLevel = p, 0
@@ -48,9 +48,9 @@ func (t *tree) addLeaf(p part) error {
 	return t.visitLeaves()
 }
 
-// need allows for a copy of a node's records by whoever visits it.
+// need allows for a copy of a node's records by whoever visits it. With more memory, the store would take some too.
 func (t *tree) need(count int, what, remedy string) memory.Need {
-	return memory.Need{Count: count, Each: 2 * t.format.Stride, What: what, Remedy: memory.Say(remedy)}
+	return memory.Need{Count: count, Each: 2 * t.format.Stride, Later: t.format.Stride, What: what, Remedy: memory.Say(remedy)}
 }
 
 func (t *tree) visitLeaves() error {
@@ -120,7 +120,7 @@ func (t *tree) sample(l *leaf) error {
 	if err := t.store.read(l.records, l.runs); err != nil || own == 0 {
 		return err
 	}
-	clear(l.occupied[:])
+	clear(l.occupied)
 	for level := range l.taken {
 		l.taken[level] = l.taken[level][:0]
 	}
@@ -128,7 +128,7 @@ func (t *tree) sample(l *leaf) error {
 	for at := 0; at < len(l.records); at += stride {
 		record := l.records[at : at+stride]
 		p, level := t.placeOf(record), own
-		for bits := t.gridBits - 1; bits >= 0 && level > 0 && l.occupy(1<<(3*bits)|p.within(own, bits)); bits-- {
+		for bits := t.gridBits - 1; bits >= 0 && level > 0 && l.occupied.add(1<<(3*bits)|p.within(own, bits)); bits-- {
 			level--
 		}
 		if at == 0 {
@@ -142,12 +142,4 @@ func (t *tree) sample(l *leaf) error {
 	}
 	l.records = l.records[:kept]
 	return nil
-}
-
-// occupy reports whether the cell was empty.
-func (l *leaf) occupy(cell uint32) bool {
-	word, bit := &l.occupied[cell/64], uint64(1)<<(cell%64)
-	wasEmpty := *word&bit == 0
-	*word |= bit
-	return wasEmpty
 }
