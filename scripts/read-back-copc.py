@@ -98,7 +98,7 @@ def made_survey(with_strays: bool) -> laspy.LasData:
     header.scales, header.offsets = [0.01] * 3, [5e5, 54e5, 0]
     scan = laspy.LasData(header)
     xy = random.integers(0, 25_000, (2, count))
-    xy[:, ::2] //= 5
+    xy[:, ::4] //= 5
     scan.X, scan.Y, scan.Z = xy[0], xy[1], (500 * np.sin(xy[0] / 2000) * np.cos(xy[1] / 3000)).astype(np.int32)
     scan.gps_time, scan.classification, scan.scan_angle_rank = random.random(count), random.integers(0, 32, count), random.integers(-90, 91, count)
     if with_strays:

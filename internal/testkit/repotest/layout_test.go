@@ -45,7 +45,7 @@ func (p listed) imports(yield func(file, path string) bool) {
 	}
 }
 
-var knownToFormat = []string{"format", "geom", "internal/host", "internal/compute/attribute", "internal/compute/crs", "internal/compute/record", "internal/compute/opaque", "internal/compute/parallel"}
+var knownToFormat = []string{"format", "geom", "internal/host", "internal/compute/attribute", "internal/compute/crs", "internal/compute/record", "internal/compute/opaque", "internal/compute/parallel", "internal/spatial/octree"}
 
 func TestImportsPointDownTheLayoutTable(t *testing.T) {
 	table := readLayout()
