@@ -64,14 +64,28 @@ func (r *Raster[T]) At(cell image.Point, band int) T {
 	return r.values[number][band*PageCells+withinPage(cell)]
 }
 
-// Square returns the values of a cell and of those to its east, north and north-east.
-func (r *Raster[T]) Square(cell image.Point, band int) [4]T {
-	const last = PageSide - 1
-	if number := r.table.find(pageOf(cell)); number != noPage && cell.X&last != last && cell.Y&last != last {
-		v := r.values[number][band*PageCells+withinPage(cell):][:PageSide+2]
-		return [4]T{v[0], v[1], v[PageSide], v[PageSide+1]}
+// Squares gives, for each of some cells, the first band's values in it and to its east, north and north-east.
+// The loads come in a loop of their own, where the processor waits for many at once.
+func (r *Raster[T]) Squares(squares [][4]T, cells []image.Point) {
+	const last, batch = PageSide - 1, 64
+	var inPage [batch]*[PageSide + 2]T
+	for first := 0; first < len(cells); first += batch {
+		own := squares[first:min(first+batch, len(cells))]
+		for i, cell := range cells[first:][:len(own)] {
+			if number := r.table.find(pageOf(cell)); number != noPage && cell.X&last != last && cell.Y&last != last {
+				inPage[i] = (*[PageSide + 2]T)(r.values[number][withinPage(cell):])
+				continue
+			}
+			inPage[i] = nil
+			own[i] = [4]T{r.At(cell, 0), r.At(cell.Add(image.Pt(1, 0)), 0), r.At(cell.Add(image.Pt(0, 1)), 0), r.At(cell.Add(image.Pt(1, 1)), 0)}
+		}
+		for i, v := range inPage[:len(own)] {
+			if v != nil {
+				square := &own[i]
+				square[0], square[1], square[2], square[3] = v[0], v[1], v[PageSide], v[PageSide+1]
+			}
+		}
 	}
-	return [4]T{r.At(cell, band), r.At(cell.Add(image.Pt(1, 0)), band), r.At(cell.Add(image.Pt(0, 1)), band), r.At(cell.Add(image.Pt(1, 1)), band)}
 }
 
 func (r *Raster[T]) pageBytes() int {
