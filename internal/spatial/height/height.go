@@ -83,5 +83,5 @@ func Cloud(ctx context.Context, c *outofcore.Cloud, size float64) (_ *outofcore.
 			}
 		}
 		return device.NewCloud(schema, block.Len, append(columns, heights)), nil
-	}).Counted(tally.Points).Owning(t.close), tally.Used, nil
+	}).InBlocksOfAnySize(c).Counted(tally.Points).Owning(t.close), tally.Used, nil
 }

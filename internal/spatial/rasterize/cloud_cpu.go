@@ -196,6 +196,7 @@ func (g *gathering) makeHostPage() error {
 }
 
 func (g *gathering) addEntries(entries []entry) {
+	const countWord = 4
 	pages, flips := g.onHost.pages, g.flips()
 	pairsOf := func(e entry) []uint64 {
 		return device.Reinterpret[uint64](pages[e.cell/PageCells][int(e.cell%PageCells)*g.words:][:g.words])
@@ -206,14 +207,15 @@ func (g *gathering) addEntries(entries []entry) {
 			pages[e.cell/PageCells][e.cell%PageCells]++
 		}
 	case g.Statistic == Mean:
+		for _, e := range entries { // In so short a loop the processor waits for many cells at once.
+			pages[e.cell/PageCells][int(e.cell%PageCells)*g.words+countWord]++
+		}
 		for _, e := range entries {
 			cell := pairsOf(e)
 			low, high := inUnits(e.value, g.fractionBits)
 			addWide(cell, low, high)
 			if g.Offsets {
-				addWide(cell[2:], uint64(uint16(e.offsets))<<32|1, uint64(e.offsets&0xffff0000))
-			} else {
-				cell[2]++
+				addWide(cell[2:], uint64(uint16(e.offsets))<<32, uint64(e.offsets&0xffff0000))
 			}
 		}
 	case g.isDouble:
