@@ -4,6 +4,7 @@ import (
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
+	"github.com/voxcast/voxcast/internal/spatial/outofcore"
 )
 
 // Selector tells the points that are of some classes and not withheld, just as Cloud does.
@@ -20,6 +21,9 @@ func (s *Selector) Mark(isSelected []bool, arrays []geom.Array, start int) {
 	t := task{isUsed: isSelected}
 	t.selectRows(&s.selection, arrays, start, len(isSelected))
 }
+
+// Narrow returns the cloud without the attributes after those that the selector reads. Its caller closes it.
+func (s *Selector) Narrow(c *outofcore.Cloud) *outofcore.Cloud { return s.narrow(c) }
 
 // SelectorParams mirrors Selector in wgsl/lib/raster_selector.wgsl.
 type SelectorParams struct {

@@ -25,7 +25,13 @@ type Surface struct {
 
 // NewSurface takes a survey's ground alone, if it has any.
 func NewSurface(ctx context.Context, survey *outofcore.Cloud, size float64, statistic rasterize.Statistic) (*Surface, error) {
-	points, err := survey.Resident(ctx)
+	selector, err := rasterize.NewSelector(survey.Schema, nil)
+	if err != nil {
+		return nil, err
+	}
+	needed := selector.Narrow(survey)
+	defer needed.Close()
+	points, err := needed.Resident(ctx)
 	if err != nil {
 		return nil, err
 	}
