@@ -36,6 +36,7 @@ func TestCommandsReopenALostDeviceOnce(t *testing.T) {
 		"voxelize mesh.ply --size 1":                    "out.npz",
 		"downsample scan.ply --size 1":                  "out.ply",
 		"grid scan.ply --size 1":                        "out.npz",
+		"raster scan.ply --size 1 --fill":               "out.tif",
 		"cast mesh.ply --rays rays.npy":                 "out.npz",
 		"distance mesh.ply --resolution 2":              "out.npz",
 		"render mesh.ply --image 8x8 --mode depth":      "out.png",

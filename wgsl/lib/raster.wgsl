@@ -45,7 +45,7 @@ fn raster_offset(place: RasterPlace) -> vec2f {
   return (vec2f(place.steps) - 32767.5) * 0x1p-16f;
 }
 
-fn page_hash(page: vec2i) -> u32 {
-  let mixed = bitcast<u32>(page.x) * 0x9e3779b1u + bitcast<u32>(page.y) * 0x85ebca6bu;
-  return mixed ^ (mixed >> 15u);
+// Hashes a page to one of so many slots, which are a power of two above 1.
+fn first_slot(page: vec2i, slots: u32) -> u32 {
+  return (bitcast<u32>(page.x) * 0xc13fa9a9u + bitcast<u32>(page.y) * 0x91e10da5u) >> (32u - firstLeadingBit(slots));
 }

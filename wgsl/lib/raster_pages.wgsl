@@ -1,19 +1,19 @@
 // Finds cells among the pages of a raster. Bind OnGPU.Table here, and OnGPU.Values to an array of your own.
 #include lib/raster.wgsl
 
-// The first element holds the mask of the hash table that follows. A slot is a page and its number plus one, or 0 if free.
+// The first element holds the size of the hash table that follows. A slot is a page and its number plus one, or 0 if free.
 var<storage, read> page_table: array<vec4i>;
 
 const NO_PAGE = 0xffffffffu;
 const NO_CELL = 0xffffffffu;
 
 fn page_number(page: vec2i) -> u32 {
-  let mask = u32(page_table[0].x);
-  var at = page_hash(page);
-  var slot = page_table[1u + (at & mask)];
+  let slots = u32(page_table[0].x);
+  var at = first_slot(page, slots);
+  var slot = page_table[1u + at];
   while (slot.z != 0) & any(slot.xy != page) {
-    at++;
-    slot = page_table[1u + (at & mask)];
+    at = (at + 1u) & (slots - 1u);
+    slot = page_table[1u + at];
   }
   return u32(slot.z) - 1u;
 }

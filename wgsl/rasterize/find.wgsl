@@ -23,7 +23,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     places[row] = vec4(NUMBERED, 0u, number * PAGE_CELLS + place.z, place.w);
     return;
   }
-  let claim = page_hash(page) % MOST_MISSING;
+  let claim = first_slot(page, MOST_MISSING);
   if atomicLoad(&claims[claim]) != 0u { return; }
   if atomicExchange(&claims[claim], 1u) != 0u { return; }
   let at = 2u + 2u * atomicAdd(&missing[0], 1u);

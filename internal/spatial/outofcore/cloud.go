@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"iter"
 	"math"
+	"slices"
 	"sync/atomic"
 
 	"github.com/voxcast/voxcast/geom"
@@ -166,6 +167,23 @@ func (c *Cloud) Only(end int) *Cloud {
 	}
 	only := newCloud(c.Device, &schema, c.Most, c.pass, c.Share().Close)
 	only.isDirect, only.isHeld, only.stored, only.count = c.isDirect, c.isHeld, c.stored, c.count
+	return only
+}
+
+// Reading is Only for work that reads just the points and the arrays of these numbers. Those between keep their numbers,
+// but have no values.
+func (c *Cloud) Reading(arrays ...int) *Cloud {
+	only := c.Only(slices.Max(append([]int{record.Points}, arrays...)) + 1)
+	schema := only.Schema
+	if !slices.Contains(arrays, record.Colors) {
+		schema.Colors = nil
+	}
+	schema.Attributes = slices.Clone(schema.Attributes)
+	for i := range schema.Attributes {
+		if !slices.Contains(arrays, record.FirstAttribute+i) {
+			schema.Attributes[i].Shape = []int{0, 0}
+		}
+	}
 	return only
 }
 

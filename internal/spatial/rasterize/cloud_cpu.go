@@ -1,6 +1,7 @@
 package rasterize
 
 import (
+	"bytes"
 	"context"
 	"image"
 	"math"
@@ -14,8 +15,11 @@ import (
 	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
-// taskRows is how many points a core takes at a time.
-const taskRows = 1 << 12
+const (
+	// taskRows is how many points a core takes at a time.
+	taskRows   = 1 << 12
+	mostOwners = 32
+)
 
 // totalsOnHost needs no atomics. The cores first find the points' cells, and sort them by the owner of the cell's row.
 // Then each owner adds its own.
@@ -41,7 +45,7 @@ type entry struct {
 }
 
 func (g *gathering) addCPU(ctx context.Context, block *geom.Cloud) error {
-	owners := 1 << bits.Len(uint(min(PageSide, runtime.GOMAXPROCS(0))-1))
+	owners := 1 << bits.Len(uint(min(mostOwners, runtime.GOMAXPROCS(0))-1))
 	h, arrays := &g.onHost, record.Arrays(block)
 	batchRows := 16 * taskRows * owners
 	for first := 0; first < block.Len(); first += batchRows {
@@ -75,9 +79,6 @@ func (g *gathering) locate(t *task, arrays []geom.Array, start, end, owners int)
 	if len(t.byOwner) != owners {
 		t.byOwner = make([][]entry, owners)
 	}
-	for owner := range t.byOwner {
-		t.byOwner[owner] = t.byOwner[owner][:0]
-	}
 	t.selectRows(&g.selection, arrays, start, end-start)
 	var values []float64
 	if g.value.array != record.Points {
@@ -106,7 +107,10 @@ func (t *task) keep(arrays []geom.Array, f field, used *byteSet, start int) {
 		}
 	} else if stored, ok := arrays[f.array].Data.([]uint8); ok {
 		marks, allowed := device.Reinterpret[uint8](isUsed), device.Reinterpret[uint8](used[:])[:256]
-		for i, number := range stored[start:][:len(marks)] {
+		if stored = stored[start:][:len(marks)]; len(stored) > 0 && used[stored[0]] && bytes.Equal(stored[1:], stored[:len(stored)-1]) {
+			return // All are the same, as flags nearly always are.
+		}
+		for i, number := range stored {
 			marks[i] &= allowed[number]
 		}
 	} else {
@@ -127,9 +131,13 @@ func (f field) read(arrays []geom.Array, previous []float64, start, rows int) []
 
 // locatePoints takes z for the value if values is nil.
 func locatePoints[P float32 | float64](g *gathering, t *task, points []P, values []float64) error {
-	lattice, noData, valueLimit, byOwner := g.Lattice, g.noData, g.valueLimit, t.byOwner
+	lattice, noData, valueLimit, slots := g.Lattice, g.noData, g.valueLimit, g.table.current()
 	var tally Tally
-	lastPage, firstCell := image.Pt(math.MaxInt, 0), uint32(0)
+	var byOwner [mostOwners][]entry // On the heap, their lengths would share cache lines with another core's.
+	lastOwner := len(t.byOwner) - 1
+	for owner, entries := range t.byOwner {
+		byOwner[owner] = entries[:0]
+	}
 	for i, isUsed := range t.isUsed {
 		if !isUsed {
 			continue
@@ -152,19 +160,20 @@ func locatePoints[P float32 | float64](g *gathering, t *task, points []P, values
 		}
 		east, north := lattice.steps(x), lattice.steps(y)
 		cell := image.Pt(int(east>>offsetBits), int(north>>offsetBits))
-		if page := pageOf(cell); page != lastPage {
-			number := g.table.find(page)
-			if number == noPage {
-				var err error
-				if number, err = g.addHostPage(page); err != nil {
-					return err
-				}
+		page := pageOf(cell)
+		s := &slots[firstSlot(int32(page.X), int32(page.Y), len(slots))]
+		number := int(s.number.Load()) - 1
+		if number == noPage || int(s.x) != page.X || int(s.y) != page.Y {
+			var err error
+			if number, err = g.hostPage(page); err != nil {
+				return err
 			}
-			lastPage, firstCell = page, uint32(number*PageCells)
 		}
-		own := &byOwner[cell.Y&(len(byOwner)-1)]
-		*own = append(*own, entry{firstCell + uint32(withinPage(cell)), uint32(uint16(east)) | uint32(north)<<offsetBits, value})
-		tally.Used++
+		own := &byOwner[cell.Y&lastOwner&(mostOwners-1)]
+		*own = append(*own, entry{uint32(number*PageCells + withinPage(cell)), uint32(uint16(east)) | uint32(north)<<offsetBits, value})
+	}
+	for owner := range t.byOwner {
+		t.byOwner[owner], tally.Used = byOwner[owner], tally.Used+len(byOwner[owner])
 	}
 	t.tally = tally
 	return nil
@@ -172,8 +181,11 @@ func locatePoints[P float32 | float64](g *gathering, t *task, points []P, values
 
 func isFinite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
 
-// addHostPage returns the number of a page that another core may just have added.
-func (g *gathering) addHostPage(page image.Point) (int, error) {
+// hostPage returns the number of a page, and adds it unless another core just has.
+func (g *gathering) hostPage(page image.Point) (int, error) {
+	if number := g.table.find(page); number != noPage {
+		return number, nil
+	}
 	h := &g.onHost
 	h.adding.Lock()
 	defer h.adding.Unlock()

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"math"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/voxcast/voxcast/geom"
@@ -94,7 +96,7 @@ func newMap[T Value](ctx context.Context, c *outofcore.Cloud, o MapOptions, s *s
 	}
 	box := r.Extent
 	if tally.Used == 0 {
-		box, err = image.Rect(0, 0, 1, 1), noPoints(tally.Points, o.Classes)
+		box = image.Rect(0, 0, 1, 1)
 	}
 	values := memory.Large[T](box.Dx() * box.Dy())
 	m.Tally, m.Raster = tally, &geom.Raster{
@@ -102,10 +104,15 @@ func newMap[T Value](ctx context.Context, c *outofcore.Cloud, o MapOptions, s *s
 		Origin: [2]float64{float64(box.Min.X) * o.Size, float64(box.Max.Y) * o.Size},
 	}
 	m.Measured = m.Raster
-	m.Cells = countGiven(values, box.Dx(), func(row int) {
-		r.ReadRow(values[row*box.Dx():][:box.Dx()], image.Pt(box.Min.X, box.Max.Y-1-row), ValueBand)
+	m.Cells, err = sumOverRows(ctx, box.Dy(), func(row int) int {
+		own := values[row*box.Dx():][:box.Dx()]
+		r.ReadRow(own, image.Pt(box.Min.X, box.Max.Y-1-row), ValueBand)
+		return countGiven(own)
 	})
-	return m, cmp.Or(err, ctx.Err())
+	if err == nil && tally.Used == 0 {
+		err = noPoints(tally.Points, o.Classes)
+	}
+	return m, err
 }
 
 func noPoints(points int, classes []uint8) error {
@@ -118,27 +125,35 @@ func noPoints(points int, classes []uint8) error {
 	return fmt.Errorf("%w: all are withheld, are noise (classes 7 and 18) or lack a finite value", ErrNoPoints)
 }
 
-// countGiven returns the number of cells that are not empty. It first lets prepare make each row.
-func countGiven[T Value](values []T, columns int, prepare func(row int)) (total int) {
-	counts, empty := make([]int, len(values)/columns), emptyValue[T]()
-	_ = parallel.For(context.Background(), len(counts), 16, func(_, start, end int) { // Only a context's end fails it.
-		for row := start; row < end; row++ {
-			prepare(row)
-			count := 0
-			for _, value := range values[row*columns:][:columns] {
-				given := 0
-				if value > 0 || value <= 0 && empty != 0 {
-					given = 1
-				}
-				count += given
+// countGiven returns the number of values that are not empty.
+func countGiven[T Value](values []T) (count int) {
+	if emptyValue[T]() == 0 {
+		for _, value := range values {
+			if value != 0 {
+				count++
 			}
-			counts[row] = count
 		}
-	})
-	for _, count := range counts {
-		total += count
+		return count
 	}
-	return total
+	for _, value := range values {
+		if !math.IsNaN(float64(value)) {
+			count++
+		}
+	}
+	return count
+}
+
+// sumOverRows adds up what count returns for each row, on all cores.
+func sumOverRows(ctx context.Context, rows int, count func(row int) int) (int, error) {
+	var sum atomic.Int64
+	err := parallel.For(ctx, rows, 16, func(_, start, end int) {
+		own := 0
+		for row := start; row < end; row++ {
+			own += count(row)
+		}
+		sum.Add(int64(own))
+	})
+	return int(sum.Load()), err
 }
 
 func newFilledMap[T prim.Float](ctx context.Context, c *outofcore.Cloud, o MapOptions, s *selection) (Map, error) {
@@ -154,9 +169,10 @@ func newFilledMap[T prim.Float](ctx context.Context, c *outofcore.Cloud, o MapOp
 	if err != nil {
 		return Map{}, err
 	}
+	given, err := sumOverRows(ctx, m.Measured.Rows(), func(row int) int { return countGiven(filled[row*columns:][:columns]) })
 	m.Raster = new(*m.Measured)
-	m.Raster.Values.Data, m.Filled = filled, countGiven(filled, columns, func(int) {})-m.Cells
-	return m, nil
+	m.Raster.Values.Data, m.Filled = filled, given-m.Cells
+	return m, err
 }
 
 func fillOn[T prim.Float](ctx context.Context, dev *device.Device, values []T, columns int) ([]T, error) {

@@ -104,5 +104,5 @@ func valueNames(schema *geom.Cloud) []string {
 
 // narrow returns the cloud with no more arrays than the selection reads.
 func (s *selection) narrow(c *outofcore.Cloud) *outofcore.Cloud {
-	return c.Only(max(s.value.array, s.class.array, s.withheld.array) + 1)
+	return c.Reading(s.value.array, s.class.array, s.withheld.array)
 }

@@ -24,20 +24,26 @@ type slot struct {
 
 const noPage = -1
 
-// pageHash is page_hash in wgsl/lib/raster.wgsl.
-func pageHash(x, y int32) uint32 {
-	mixed := uint32(x)*0x9e3779b1 + uint32(y)*0x85ebca6b
-	return mixed ^ mixed>>15
+// firstSlot is that of wgsl/lib/raster.wgsl. Its factors are 2^32 over the plastic number and its square, which spread
+// the pages of a box so evenly that they hardly ever share a slot.
+func firstSlot(x, y int32, slots int) int {
+	return int(uint64(uint32(x)*0xc13fa9a9+uint32(y)*0x91e10da5) * uint64(slots) >> 32)
 }
 
-func (t *pageTable) find(page image.Point) int {
-	held := t.slots.Load()
-	if held == nil {
-		return noPage
+// current returns the slots, of which there are a power of two. They may lack pages that are added later.
+func (t *pageTable) current() []slot {
+	if held := t.slots.Load(); held != nil {
+		return *held
 	}
-	slots, x, y := *held, int32(page.X), int32(page.Y)
-	for at := pageHash(x, y); ; at++ {
-		s := &slots[at&uint32(len(slots)-1)]
+	return noSlots
+}
+
+var noSlots = make([]slot, 2)
+
+func (t *pageTable) find(page image.Point) int {
+	slots, x, y := t.current(), int32(page.X), int32(page.Y)
+	for at := firstSlot(x, y, len(slots)); ; at++ {
+		s := &slots[at&(len(slots)-1)]
 		if number := s.number.Load(); number == 0 || s.x == x && s.y == y {
 			return int(number) - 1
 		}
@@ -47,29 +53,25 @@ func (t *pageTable) find(page image.Point) int {
 // add numbers a page that is not in the table.
 func (t *pageTable) add(page image.Point) int {
 	t.pages = append(t.pages, page)
-	held, first := t.slots.Load(), len(t.pages)-1
-	if held == nil || 4*len(t.pages) > len(*held) {
-		held, first = new(make([]slot, 8*max(1, first))), 0
+	slots, first := t.current(), len(t.pages)-1
+	if 4*len(t.pages) > len(slots) {
+		slots, first = make([]slot, max(1024, 2*len(slots))), 0
 	}
 	for number := first; number < len(t.pages); number++ {
-		slots, x, y := *held, int32(t.pages[number].X), int32(t.pages[number].Y)
-		at := pageHash(x, y)
-		for slots[at&uint32(len(slots)-1)].number.Load() != 0 {
-			at++
+		x, y := int32(t.pages[number].X), int32(t.pages[number].Y)
+		at := firstSlot(x, y, len(slots))
+		for slots[at].number.Load() != 0 {
+			at = (at + 1) & (len(slots) - 1)
 		}
-		s := &slots[at&uint32(len(slots)-1)]
-		s.x, s.y = x, y
-		s.number.Store(int32(number + 1))
+		slots[at].x, slots[at].y = x, y
+		slots[at].number.Store(int32(number + 1))
 	}
-	t.slots.Store(held)
+	t.slots.Store(&slots)
 	return len(t.pages) - 1
 }
 
 // upload returns page_table of wgsl/lib/raster_pages.wgsl.
 func (t *pageTable) upload(j *gpu.Job) *gpu.Buffer {
-	slots := make([]slot, 1)
-	if held := t.slots.Load(); held != nil {
-		slots = *held
-	}
-	return gpu.Upload(j, []int32{int32(len(slots) - 1), 0, 0, 0}, device.Reinterpret[int32](slots))
+	slots := t.current()
+	return gpu.Upload(j, []int32{int32(len(slots)), 0, 0, 0}, device.Reinterpret[int32](slots))
 }

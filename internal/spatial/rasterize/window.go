@@ -86,8 +86,8 @@ func (r *Raster[T]) ReadRow(row []T, first image.Point, band int) {
 }
 
 func fill[T any](values []T, value T) {
-	for i := range values {
-		values[i] = value
+	for done := copy(values, []T{value}); done < len(values); done *= 2 {
+		copy(values[done:], values[:done])
 	}
 }
 
