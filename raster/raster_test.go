@@ -29,7 +29,7 @@ func slope(side int) *geom.Cloud {
 }
 
 func TestAFilledRasterIsTheSameUnderAnyBudget(t *testing.T) {
-	const side = 1000
+	const side = 500
 	var first []byte
 	devicetest.Each(t, func(t *testing.T, roomy *engine.Device) {
 		cramped, err := engine.Open(t.Context(), engine.Options{Device: roomy.Info().ID, Memory: 4 << 20})

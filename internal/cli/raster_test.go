@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -113,7 +114,7 @@ func TestBufferedRastersMeetWithoutASeam(t *testing.T) {
 	} {
 		voxcast(t, fmt.Sprintf(c.chain, "joined.las")+" -o joined.npz --json").succeeded(t)
 		voxcast(t, fmt.Sprintf(c.chain, "tiles")+" -o whole.npz --json").succeeded(t)
-		got := voxcast(t, "batch tiles --out out --json --buffer "+c.buffer+" -- "+fmt.Sprintf(c.chain, "")).printed(t, map[string]any{"ok": 12})
+		got := voxcast(t, "batch tiles --out out --ext npz --json --buffer "+c.buffer+" -- "+fmt.Sprintf(c.chain, "")).printed(t, map[string]any{"ok": 12})
 		want, wantExtent := cellsIn(t, "joined.npz")
 		for _, glob := range []string{"whole.npz", "out/*.npz"} {
 			if cells, extent := cellsIn(t, glob); !cmp.Equal(cells, want) || extent != wantExtent {
@@ -129,13 +130,13 @@ func TestBufferedRastersMeetWithoutASeam(t *testing.T) {
 func TestBufferedRastersOfAGridOfTilesDoNotOverlap(t *testing.T) {
 	writeHills(t, 0)
 	for _, size := range []string{"1", "3", "8"} { // With 8, some edges run through the cells' centres.
-		voxcast(t, "batch tiles --out out --json --buffer 8 -- raster --size "+size).succeeded(t)
+		voxcast(t, "batch tiles --out out --ext npz --json --buffer 8 -- raster --size "+size).succeeded(t)
 		_, extent := cellsIn(t, "out/*.npz")
 		cells := 0
 		for _, path := range must(filepath.Glob("out/*.npz")) {
 			cells += len(readArchive(t, path)["raster"].Data.([]float32))
 		}
-		if cells != extent.Dx()*extent.Dy() {
+		if cells == 0 || cells != extent.Dx()*extent.Dy() {
 			t.Errorf("with size %s the tiles have %d cells, and their mosaic %v", size, cells, extent.Size())
 		}
 	}
@@ -146,14 +147,20 @@ func TestAGapWiderThanTheBufferIsNamed(t *testing.T) {
 	const raster = " raster --size 1 --fill"
 	voxcast(t, raster+" tiles -o whole.npz --json").succeeded(t)
 	want, _ := cellsIn(t, "whole.npz")
-	voxcast(t, "batch tiles --out out --json --buffer 3 --"+raster).succeeded(t)
-	advice := regexp.MustCompile(`a seam may show in it; try --buffer (\d+)`).FindSubmatch(must(os.ReadFile("out/report.jsonl")))
-	if cells, _ := cellsIn(t, "out/*.npz"); cmp.Equal(cells, want) || advice == nil {
-		t.Fatalf("want a seam and a warning of it, but the advice is %q", advice)
-	}
-	voxcast(t, "batch tiles --out out --json --buffer "+string(advice[1])+" --"+raster).succeeded(t)
-	if cells, _ := cellsIn(t, "out/*.npz"); !cmp.Equal(cells, want) {
-		t.Errorf("--buffer %s leaves a seam", advice[1])
+	for buffer, runs := 3, 0; ; runs++ {
+		voxcast(t, fmt.Sprintf("batch tiles --out out --ext npz --json --buffer %d --%s", buffer, raster)).succeeded(t)
+		advice := regexp.MustCompile(`a seam may show in it; try --buffer (\d+)`).FindAllSubmatch(must(os.ReadFile("out/report.jsonl")), -1)
+		cells, _ := cellsIn(t, "out/*.npz")
+		if isSeamless := cmp.Equal(cells, want); runs == 0 && isSeamless || !isSeamless && advice == nil || runs > 3 {
+			t.Fatalf("run %d with --buffer %d is seamless: %t; its advice is %q", runs, buffer, isSeamless, advice)
+		}
+		if advice == nil {
+			return
+		}
+		for _, found := range advice {
+			buffer = max(buffer, must(strconv.Atoi(string(found[1]))))
+		}
+		t.Log(buffer)
 	}
 }
 

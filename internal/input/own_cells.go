@@ -7,10 +7,11 @@ import (
 	"github.com/voxcast/voxcast/geom"
 )
 
-// cellOwners shares out the cells of a raster. Each goes to the first of the tiles that are nearest to its centre.
+// cellOwners shares out the cells of a raster. Each goes to the first of the tiles that are nearest to its centre, and
+// to one whose area reaches into it if any does. Distances along x and y are added, so a grid of tiles gets whole rectangles.
 type cellOwners struct {
 	own int
-	// These hold each tile's distance from each column, and from each row.
+	// These hold each tile's distance from each column, and from each row, in cells.
 	across, along [][]float64
 }
 
@@ -26,10 +27,12 @@ func firstCell(r *geom.Raster) (west, north float64) {
 func (b *Buffered) cellOwners(r *geom.Raster) cellOwners {
 	west, north := firstCell(r)
 	distances := func(area *Area, axis, count int, first, step float64) []float64 {
-		all := make([]float64, count)
+		all, low, high := make([]float64, count), area.Min[axis]/r.CellSize, area.Max[axis]/r.CellSize
 		for i := range all {
-			center := float64((first + step*(float64(i)+0.5)) * r.CellSize)
-			all[i] = max(0, max(area.Min[axis]-center, center-area.Max[axis])-float64(tieSlack*r.CellSize))
+			center := first + step*(float64(i)+0.5)
+			if all[i] = max(0, max(low-center, center-high)-tieSlack); center < math.Floor(low) || center > math.Floor(high)+1 {
+				all[i]++
+			}
 		}
 		return all
 	}
@@ -41,10 +44,7 @@ func (b *Buffered) cellOwners(r *geom.Raster) cellOwners {
 }
 
 func (o cellOwners) distance(tile, row, column int) float64 {
-	if across := o.across[tile][column]; across > o.along[tile][row] {
-		return across
-	}
-	return o.along[tile][row]
+	return o.across[tile][column] + o.along[tile][row]
 }
 
 func (o cellOwners) isOwn(row, column int) bool {
@@ -115,9 +115,9 @@ func (b *Buffered) BufferForGaps(measured, filled *geom.Raster) (needed float64)
 		if steps == 0 || reach <= b.Distance || !hasValue(at) || !owners.isOwn(row, column) {
 			continue
 		}
-		center := [2]float64{filled.Origin[0] + (float64(column)+0.5)*size, filled.Origin[1] - (float64(row)+0.5)*size}
+		center := geom.Vec3{filled.Origin[0] + (float64(column)+0.5)*size, filled.Origin[1] - (float64(row)+0.5)*size}
 		for i, tile := range b.Tiles {
-			for axis := 0; axis < 2 && i != b.Own && owners.distance(i, row, column) <= reach; axis++ {
+			for axis := 0; axis < 2 && i != b.Own && tile.Area.distanceTo(center) <= reach; axis++ {
 				needed = max(needed, min(center[axis]+reach, tile.Area.Max[axis])-area.Max[axis], area.Min[axis]-max(center[axis]-reach, tile.Area.Min[axis]))
 			}
 		}

@@ -87,7 +87,7 @@ func (o *rasterOptions) Columns(_ *Job, in *geom.Cloud) (*geom.Cloud, error) {
 }
 
 func (o *rasterOptions) Run(ctx context.Context, job *Job) (Result, error) {
-	if err := refuseDegrees(ctx, job.Input); err != nil {
+	if err := job.Input.CheckLengths(ctx); err != nil {
 		return Result{}, err
 	}
 	points, err := outofcore.Open(ctx, opaque.Unwrap(job.Device), job.Input.Points)

@@ -46,13 +46,14 @@ type Options struct {
 	// then be float32, the place of the point that has the value.
 	Offsets bool
 
-	// accept, if set, is asked whenever the box of all pages grows, and may end the work.
+	// accept, if set, is asked before each new page, and may end the work.
 	accept func(growth) error
 }
 
 // growth is how far a raster has come.
 type growth struct {
 	box           image.Rectangle
+	isWider       bool
 	pages, points int
 }
 
@@ -144,8 +145,8 @@ func (g *gathering) addPage(page image.Point) (int, error) {
 	if len(g.table.pages) == mostPages {
 		return noPage, fmt.Errorf("%w: the points cover over 4 billion cells; use larger cells", gpu.ErrTooLarge)
 	}
-	if box := g.box.Union(cellsOf(page)); box != g.box && g.accept != nil {
-		if err := g.accept(growth{box, len(g.table.pages), g.tally.Points}); err != nil {
+	if box := g.box.Union(cellsOf(page)); g.accept != nil {
+		if err := g.accept(growth{box, box != g.box, len(g.table.pages), g.tally.Points}); err != nil {
 			return noPage, err
 		}
 		g.box = box

@@ -206,7 +206,7 @@ func TestARasterMayOutgrowTheGPU(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		defer dev.Close()
+		defer func() { _ = dev.Close() }()
 		c := survey([2]float64{}, 3000)
 		xyz := c.Points.Data.([]float64)
 		for i := 1500; i < c.Len(); i += 2 { // The first blocks fit, and later ones add to their cells.

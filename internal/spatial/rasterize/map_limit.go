@@ -21,8 +21,11 @@ import (
 const (
 	// Past smallMap cells, a map has at most mostCellsAPoint for each point.
 	smallMap, mostCellsAPoint = 1 << 26, 1000
-	// Pages that still spread when they have so many bytes, and so many cells for each point, are cause to look ahead.
+	// Past doubtfulBytes of pages, a pass to look ahead is worth its time. One cause is a box that still grows, and has
+	// so many cells for each point.
 	doubtfulBytes, doubtfulCellsAPoint = 128 << 20, 16
+	// allPages stands for every page of a box.
+	allPages = math.MaxInt
 )
 
 // mapLimit says which dense rasters can be made of a cloud.
@@ -35,9 +38,7 @@ type mapLimit struct {
 	points int
 	// A cell takes denseBytes in the result, and fillBytes more while that is filled.
 	denseBytes, fillBytes int
-	// covered is the share of the cells that is thought to have pages.
-	covered float64
-	room    int64
+	room                  int64
 }
 
 func newMapLimit(c *outofcore.Cloud, o MapOptions, s *selection, valueBytes int) (*mapLimit, error) {
@@ -51,19 +52,19 @@ func newMapLimit(c *outofcore.Cloud, o MapOptions, s *selection, valueBytes int)
 }
 
 // bytes returns the most that the host holds at a time: totals, then pages beside the result, then that while it is filled.
-func (l *mapLimit) bytes(box image.Rectangle, covered float64) float64 {
-	paged := covered * Area(pagesOf(box)) * PageCells
+func (l *mapLimit) bytes(box image.Rectangle, pages int) float64 {
+	paged := min(float64(pages), Area(pagesOf(box))) * PageCells
 	dense := float64(l.denseBytes)
 	return max(paged*float64(4*l.words), (paged+Area(box))*dense, Area(box)*(dense+float64(l.fillBytes)))
 }
 
 // objection says what is wrong with a box of cells, if anything is.
-func (l *mapLimit) objection(box image.Rectangle, covered float64, room int64) string {
-	switch bytes := l.bytes(box, covered); {
+func (l *mapLimit) objection(box image.Rectangle, pages int, room int64) string {
+	switch bytes := l.bytes(box, pages); {
 	case max(box.Dx(), box.Dy()) > gaps.MaxSide:
 		return "are more than a raster holds"
 	case Area(box) > max(smallMap, mostCellsAPoint*float64(l.points)):
-		return fmt.Sprintf("are over %d for each point", mostCellsAPoint)
+		return fmt.Sprintf("are over %s for each point", humanize.Comma(mostCellsAPoint))
 	case bytes > float64(room):
 		return memory.Shortfall(int64(bytes), room, "need")
 	}
@@ -72,12 +73,14 @@ func (l *mapLimit) objection(box image.Rectangle, covered float64, room int64) s
 
 var errDoubt = fmt.Errorf("%w: the raster outgrows its limit; use larger cells", gpu.ErrTooLarge)
 
-// accept knows only that each outermost page has a point somewhere.
+// accept stops the work if the pages are too many already, or have taken much memory and may well become so.
 func (l *mapLimit) accept(g growth) error {
-	paged := float64(g.pages) * PageCells
-	l.covered = paged / Area(g.box)
-	isDoubtful := g.pages*l.pageBytes() > doubtfulBytes && paged > doubtfulCellsAPoint*float64(g.points)
-	if least := g.box.Inset(PageSide - 1); isDoubtful || l.objection(least, l.covered, l.room) != "" {
+	least := g.box.Inset(PageSide - 1) // Each outermost page has a point somewhere.
+	if l.objection(least, g.pages, l.room) != "" {
+		return errDoubt
+	}
+	isSpreading := g.isWider && g.pages*PageCells > doubtfulCellsAPoint*g.points
+	if g.pages*l.pageBytes() > doubtfulBytes && (isSpreading || l.objection(least, allPages, l.room) != "") {
 		return errDoubt
 	}
 	return nil
@@ -90,10 +93,8 @@ func withinLimit[T Value](ctx context.Context, c *outofcore.Cloud, options Optio
 	for {
 		r, tally, err := Cloud[T](ctx, c, options)
 		if err == nil {
-			if l.points = min(l.points, max(tally.Points, knownMost(c))); r.Pages() > 0 {
-				l.covered = float64(r.Pages()) / Area(pagesOf(r.Extent))
-			}
-			if tally.Far == 0 && l.objection(r.Extent, l.covered, l.room) == "" {
+			l.points = min(l.points, max(tally.Points, knownMost(c)))
+			if tally.Far == 0 && l.objection(r.Extent, r.Pages(), l.room) == "" {
 				return r, tally, nil
 			}
 			err = errDoubt
@@ -101,7 +102,7 @@ func withinLimit[T Value](ctx context.Context, c *outofcore.Cloud, options Optio
 		if !errors.Is(err, gpu.ErrTooLarge) {
 			return nil, tally, err
 		}
-		o, failure := findOutline(ctx, c, l.selection)
+		o, failure := findOutline(ctx, c, l.selection, NewLattice(l.size), int(l.room)/l.pageBytes())
 		if failure != nil {
 			return nil, tally, failure
 		}
@@ -129,7 +130,7 @@ func (l *mapLimit) refusal(o *outline) error {
 	whole := o.bounds(0)
 	cause := fmt.Sprintf("cells of size %g cannot reach from zero to points so far away", l.size)
 	if box, ok := whole.cells(l.size); ok {
-		objection := l.objection(box, l.covered, l.room)
+		objection := l.objection(box, o.pages, l.room)
 		if objection == "" {
 			return nil
 		}
@@ -151,7 +152,7 @@ func (l *mapLimit) refusal(o *outline) error {
 
 func (l *mapLimit) surelyFits(b bounds, size float64) bool {
 	box, ok := b.cells(size)
-	return ok && l.objection(box, 1, memory.Spare(l.room)) == ""
+	return ok && l.objection(box, allPages, memory.Spare(l.room)) == ""
 }
 
 func strayWords(count int) string {

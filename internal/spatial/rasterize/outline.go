@@ -1,12 +1,12 @@
 package rasterize
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"image"
 	"math"
 	"slices"
-	"sort"
 
 	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/record"
@@ -19,8 +19,12 @@ const mostStrays = 100
 // outline is the outermost of the points that are used. It is for explaining a refusal.
 type outline struct {
 	points, used int
+	// pages is allPages if they were too many to count.
+	pages int
 	// sides are west, east, south and north. Each lists its points from the outside in.
 	sides [4][]outerPoint
+	// innermost is how far out a further point must be to count.
+	innermost [4]float64
 }
 
 type outerPoint struct {
@@ -30,10 +34,10 @@ type outerPoint struct {
 
 func (p outerPoint) outwards(side int) float64 { return float64(side%2*2-1) * p.at[side/2] }
 
-func findOutline(ctx context.Context, c *outofcore.Cloud, s *selection) (*outline, error) {
+func findOutline(ctx context.Context, c *outofcore.Cloud, s *selection, l Lattice, mostPages int) (*outline, error) {
 	needed := s.narrow(c)
 	defer needed.Close()
-	o := new(outline)
+	o, table := new(outline), new(pageTable)
 	var t task
 	var coordinates [3][]float64
 	err := needed.Each(ctx, 0, func(block *device.Cloud) error {
@@ -49,36 +53,51 @@ func findOutline(ctx context.Context, c *outofcore.Cloud, s *selection) (*outlin
 			for axis := range coordinates {
 				coordinates[axis] = field{record.Points, axis, 3}.read(arrays, coordinates[axis], start, rows)
 			}
-			for i, value := range t.values {
-				x, y := coordinates[0][i], coordinates[1][i]
-				if t.isUsed[i] && value != s.noData && isFinite(value) && isFinite(x) && isFinite(y) && isFinite(coordinates[2][i]) {
-					o.add(outerPoint{o.points + start + i, [2]float64{x, y}})
+			for n := range taskRows {
+				i := n * 2531 % taskRows // In the order of a sorted file, each point would be a new outermost one.
+				if i >= rows || !t.isUsed[i] {
+					continue
+				}
+				x, y, value := coordinates[0][i], coordinates[1][i], t.values[i]
+				if value == s.noData || !isFinite(value) || !isFinite(x) || !isFinite(y) || !isFinite(coordinates[2][i]) {
+					continue
+				}
+				o.add(outerPoint{o.points + start + i, [2]float64{x, y}})
+				if len(table.pages) <= mostPages && l.reaches(x, y) {
+					if page := image.Pt(int(l.steps(x)>>(offsetBits+pageBits)), int(l.steps(y)>>(offsetBits+pageBits))); table.find(page) == noPage {
+						table.add(page)
+					}
 				}
 			}
 		}
 		o.points += block.Len
 		return nil
 	})
-	o.trim()
+	if o.pages = len(table.pages); o.pages > mostPages {
+		o.pages = allPages
+	}
+	for side := range o.sides {
+		o.trim(side)
+	}
 	return o, err
 }
 
-// add lets a side grow between trims, since in a sorted file each point is a new outermost one.
 func (o *outline) add(p outerPoint) {
-	o.used++
-	for side, held := range o.sides {
-		if len(held) <= mostStrays || p.outwards(side) > held[mostStrays].outwards(side) {
-			if o.sides[side] = append(held, p); len(held) == mostStrays || len(held) > 8*mostStrays {
-				o.trim()
+	for side, outwards := range [4]float64{-p.at[0], p.at[0], -p.at[1], p.at[1]} {
+		if o.used <= mostStrays || outwards > o.innermost[side] {
+			if o.sides[side] = append(o.sides[side], p); o.used == mostStrays || len(o.sides[side]) > 2*mostStrays {
+				o.trim(side)
 			}
 		}
 	}
+	o.used++
 }
 
-func (o *outline) trim() {
-	for side, held := range o.sides {
-		sort.Slice(held, func(a, b int) bool { return held[a].outwards(side) > held[b].outwards(side) })
-		o.sides[side] = held[:min(len(held), mostStrays+1)]
+func (o *outline) trim(side int) {
+	held := o.sides[side]
+	slices.SortFunc(held, func(a, b outerPoint) int { return cmp.Compare(b.outwards(side), a.outwards(side)) })
+	if len(held) > mostStrays {
+		o.sides[side], o.innermost[side] = held[:mostStrays+1], held[mostStrays].outwards(side)
 	}
 }
 
