@@ -24,6 +24,8 @@ func TestHeight(t *testing.T) {
 	})
 	voxcast(t, "height scan.ply -o none.ply").failed(t, exitFailed, "class 2", "voxcast ground")
 	voxcast(t, "filter slope.csv --where z>10 then height -o none.ply").failed(t, exitFailed, "class 2", "voxcast ground")
+	writeText("map.csv", "x,y,z,classification\n500000,4000000,0,2\n")
+	voxcast(t, "height map.csv --size 1e-9").failed(t, exitFailed, "larger cells")
 	writeText("degrees.csv", "longitude,latitude,z,classification\n-123.07,44.05,120,2\n-123.071,44.051,125,2\n")
 	voxcast(t, "height degrees.csv -o none.ply").failed(t, exitFailed, "degrees", "reproject")
 }

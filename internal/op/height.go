@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"github.com/voxcast/voxcast/cloud"
+	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/spatial/height"
 )
@@ -45,14 +46,17 @@ func (o *heightOptions) Margin() Margin {
 
 func (*heightOptions) Columns(_ *Job, in *geom.Cloud) (*geom.Cloud, error) {
 	out, err := height.Schema(in)
-	return out, withGroundAdvice(err)
+	return out, withHeightAdvice(err)
 }
 
 func (*heightOptions) Read(ctx context.Context, job *Job) error { return job.Input.CheckLengths(ctx) }
 
-func withGroundAdvice(err error) error {
-	if errors.Is(err, cloud.ErrNoGround) {
+func withHeightAdvice(err error) error {
+	switch {
+	case errors.Is(err, cloud.ErrNoGround):
 		return fmt.Errorf("%w; find it first, as in: voxcast ground IN then height -o OUT", err)
+	case errors.Is(err, engine.ErrTooLarge):
+		return fmt.Errorf("%w (--size sets the cells of the ground, and twice the size takes a quarter of the memory)", err)
 	}
 	return err
 }
@@ -65,7 +69,7 @@ func (o *heightOptions) Run(ctx context.Context, job *Job) (Result, error) {
 	job.Own(points)
 	measured, ground, err := cloud.Height(ctx, points, cloud.HeightOptions{Size: o.Size})
 	if err != nil {
-		return Result{}, job.Input.Blame(withGroundAdvice(err))
+		return Result{}, job.Input.Blame(withHeightAdvice(err))
 	}
 	job.Own(measured)
 	return Result{measured, func(context.Context) (Report, error) {

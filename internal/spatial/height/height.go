@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/voxcast/voxcast/geom"
@@ -64,7 +65,11 @@ func Cloud(ctx context.Context, c *outofcore.Cloud, size float64) (_ *outofcore.
 	if err != nil {
 		return nil, 0, err
 	}
-	if tally.Used == 0 && tally.Points > 0 {
+	switch {
+	case tally.Used > 0:
+	case tally.Far > 0:
+		return nil, 0, fmt.Errorf("the ground lies over %d cells of size %g from zero; use larger cells", int64(rasterize.Reach), size)
+	case tally.Points > 0:
 		return nil, 0, ErrNoGround
 	}
 	t, err := newTerrain(ctx, c, means)
