@@ -81,7 +81,7 @@ func (o *volumeOptions) Read(ctx context.Context, job *Job) (err error) {
 	if err := polygons.CheckSimple(ctx, valueOr(o.Polygon.Value, nil)); err != nil {
 		return fmt.Errorf("%s: %w", o.Polygon.Path, err)
 	}
-	if err := refuseDegrees(ctx, job.Input); err != nil || len(o.Base.Value.paths) == 0 {
+	if err := job.Input.CheckLengths(ctx); err != nil || len(o.Base.Value.paths) == 0 {
 		return err
 	}
 	if o.survey, err = job.Reader.Join(ctx, input.Files(o.Base.Value.paths...), input.Want{Kinds: Cloud}); err != nil {
@@ -95,7 +95,7 @@ func (o *volumeOptions) Read(ctx context.Context, job *Job) (err error) {
 		job.Warnf("%s states its coordinate system or its unit of height in a way that cannot be compared with that of %s; they are taken to be the same", o.Base.Path, job.Input.Name())
 	}
 	job.Reader.Unit = cmp.Or(job.Input.Units(ctx).Horizontal, o.survey.Units(ctx).Horizontal)
-	return refuseDegrees(ctx, o.survey)
+	return o.survey.CheckLengths(ctx)
 }
 
 func (o *volumeOptions) Run(ctx context.Context, job *Job) (Result, error) {
