@@ -25,6 +25,9 @@ func (o FilterOptions) Check(schema *geom.Cloud) error { return filter.Options(o
 
 // Filter returns the points that pass all tests, in their order and with all their attributes. The items of a batch
 // stay apart. Each use of the result filters c anew, a block at a time, so it takes hardly any memory; Load keeps it.
+//
+// If c streams a format.File or format.Tiles, the tiles and COPC nodes that lie where no point can pass are not read.
+// Should their stated bounds turn out to have hidden such points, that use fails, and a new Filter of c reads everything.
 func Filter(ctx context.Context, c *Cloud, options FilterOptions) (*Cloud, error) {
 	inside, err := c.usable()
 	if err != nil {

@@ -54,7 +54,7 @@ type File struct {
 	opened   fs.FileInfo
 	table    *table.Table
 	progress *progress
-	closed   atomic.Bool
+	closed   *atomic.Bool
 	// skipAttributes hides a grid's counts from Pieces. They stay in the table, for Voxels.
 	skipAttributes bool
 }
@@ -101,8 +101,8 @@ func Open(ctx context.Context, path string, options Options) (*File, error) {
 		cloud.Attributes = slices.DeleteFunc(cloud.Attributes, func(f table.Field) bool { return !options.KeepWithheld || !attribute.MarksWithheld(f.Name) })
 	}
 	nameApart(cloud.Attributes)
-	f := &File{file: file, opened: opened, table: cloud, progress: meter.progress, skipAttributes: options.SkipAttributes && cloud.Grid != nil}
-	f.handle = opaque.Wrap(&record.Reader{Schema: f.schemaWithColorDepth, Len: f.Len(), Runs: f.runs})
+	f := &File{file: file, opened: opened, table: cloud, progress: meter.progress, closed: new(atomic.Bool), skipAttributes: options.SkipAttributes && cloud.Grid != nil}
+	f.handle = opaque.Wrap(f.reader())
 	return f, nil
 }
 

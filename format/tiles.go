@@ -35,9 +35,12 @@ type tile struct {
 	path string
 	info fs.FileInfo
 	// names are those that the union has for the file's attributes.
-	names        []string
-	rows         int
-	isCompressed bool
+	names []string
+	// rows are those that are read: all, or else those of spans.
+	rows                    int
+	spans                   []record.Span
+	claim                   *table.Claim
+	isCompressed, hasOctree bool
 }
 
 // OpenTiles checks the files' headers, and refuses files whose coordinate systems differ.
@@ -69,7 +72,7 @@ func OpenTiles(ctx context.Context, paths []string, options Options) (*Tiles, er
 	t.union.joinAngles()
 	t.union.systems.joinLattices()
 	t.union.omit(t.union.systems.omitted...)
-	t.handle = opaque.Wrap(&record.Reader{Schema: t.Schema, Len: t.points, Runs: t.runs})
+	t.handle = opaque.Wrap(t.reader(t.tiles))
 	if t.lone != nil {
 		t.handle = t.lone.handle
 	}
@@ -87,7 +90,10 @@ func (t *Tiles) add(ctx context.Context, path string, file *File) error {
 	if err := t.union.add(ctx, path, file); err != nil || file.Len() == 0 {
 		return err
 	}
-	added := tile{path: path, info: info, names: t.union.members[len(t.tiles)].attributes, rows: file.Len(), isCompressed: file.table.Compressed}
+	added := tile{
+		path: path, info: info, names: t.union.members[len(t.tiles)].attributes, rows: file.Len(),
+		claim: file.table.Claim, isCompressed: file.table.Compressed, hasOctree: file.table.Octree != nil,
+	}
 	t.tiles, t.points = append(t.tiles, added), t.points+file.Len()
 	return nil
 }
@@ -124,10 +130,6 @@ func (t *Tiles) Pieces(ctx context.Context) iter.Seq2[*geom.Cloud, error] {
 			}
 		}
 	}
-}
-
-func (t *Tiles) runs(ctx context.Context, end int) iter.Seq2[record.Run, error] {
-	return t.pass(ctx, t.tiles, end, false)
 }
 
 // Bounds reads the coordinates alone, and returns the box around the finite points. No header is trusted.

@@ -107,7 +107,7 @@ func (t *Tiles) runsOf(ctx context.Context, tile tile, end int, asPieces bool) i
 			return
 		}
 		defer func() { _ = file.Close() }() // Nothing was written.
-		t.union.conformed(ctx, file, end, asPieces)(yield)
+		t.union.conformed(ctx, file.only(tile.spans), end, asPieces)(yield)
 	}
 }
 

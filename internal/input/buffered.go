@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
 // Extent is what must be known of each tile of a survey to find its neighbours. Batches store it.
@@ -22,6 +23,8 @@ type Area struct {
 	Min [2]float64 `json:"min"`
 	Max [2]float64 `json:"max"`
 }
+
+func areaOf(box geom.Box) Area { return Area{[2]float64(box.Min[:2]), [2]float64(box.Max[:2])} }
 
 // Distance is the greater of the gaps in x and in y, and 0 for areas that meet. It is NaN for a point that is.
 func (a Area) Distance(b Area) float64 {
@@ -46,7 +49,7 @@ func (r *Reader) Extent(ctx context.Context, path string) (extent Extent, err er
 		return extent, err
 	}
 	if !box.IsEmpty() {
-		extent.Area = &Area{[2]float64(box.Min[:2]), [2]float64(box.Max[:2])}
+		extent.Area = new(areaOf(box))
 	}
 	extent.Points, err = item.Count(ctx)
 	return extent, err
@@ -65,68 +68,114 @@ type Buffered struct {
 	// Own is the index of the one that is lent the others' points.
 	Own      int
 	Distance float64
+
+	// lenders go by Tiles. ShareRims sets them, and must be called before the entry is opened.
+	lenders []*lender
 }
 
 // tileAttribute holds the index of each point's tile. Operations carry it along as any other id, so a voxel takes that
 // of one of its points, and all tiles agree on whose it is.
 const tileAttribute = "buffered_tile_id"
 
-// bufferedPoints is the source of an open Buffered.
+func (b *Buffered) area() Area { return *b.Tiles[b.Own].Area }
+
+// bufferedPoints are those of an open Buffered. Both lists go by its Tiles.
 type bufferedPoints struct {
 	*Buffered
-	joined *Item
-	// own has the tile's own scale, offset and LAS header, which joining may have changed.
-	own     *geom.Georeference
-	omitted []string
+	tiles []*record.Reader
+	rims  []*rim
 }
 
 func (r *Reader) openBuffered(ctx context.Context, item *Item, buffered *Buffered, want Want) error {
 	var paths []string
-	points := 0
+	var spans []record.Span
 	for _, tile := range buffered.Tiles {
-		paths, points = append(paths, tile.Path), points+tile.Points
+		paths, spans = append(paths, tile.Path), append(spans, record.Span{First: record.RowsOf(spans), Rows: tile.Points})
 	}
 	joined, err := r.Join(ctx, Files(paths...), want)
 	if err != nil {
 		return err
 	}
-	if joined.tiles.Len() != points {
+	if joined.tiles.Len() != record.RowsOf(spans) {
 		return fmt.Errorf("%s or a neighbour changed while the batch ran; run it again once they are complete", item.Name())
+	}
+	b, points := &bufferedPoints{Buffered: buffered, rims: make([]*rim, len(spans))}, spans[buffered.Own].Rows
+	item.release = func() {
+		for _, rim := range b.rims {
+			rim.drop()
+		}
+	}
+	for i := range spans {
+		if b.tiles = append(b.tiles, record.ReaderOf(joined.tiles).Index.Only(spans[i:i+1])); i == b.Own {
+			continue
+		}
+		if b.rims[i], err = b.lenders[i].lend(ctx, buffered, b.tiles[i]); err != nil {
+			return err
+		}
+		points += b.rims[i].rows
 	}
 	own, err := r.Open(ctx, Entry{Name: item.Name()}, Want{Bare: want.Bare})
 	if err != nil {
 		return err
 	}
-	item.Points, item.Schema = &bufferedPoints{buffered, joined, own.Schema.Georeference, own.Schema.Omitted}, joined.Schema
+	schema := withTile(joined.Schema, []uint32{})
+	// Joining may have changed the tile's own scale, offset and LAS header.
+	if schema.Omitted = own.Schema.Omitted; schema.Georeference != nil && own.Schema.Georeference != nil {
+		made, stated := *schema.Georeference, own.Schema.Georeference
+		made.Scale, made.Offset, made.LAS, schema.Georeference = stated.Scale, stated.Offset, stated.LAS, &made
+	}
+	reader := &record.Reader{Schema: func(context.Context) (*geom.Cloud, error) { return record.Make(schema, 0), nil }, Len: points, Runs: b.runs}
+	item.Points, item.Schema = reader.Source(), joined.Schema
 	return own.Close()
 }
 
-func (b *bufferedPoints) Pieces(ctx context.Context) iter.Seq2[*geom.Cloud, error] {
+func withTile(piece *geom.Cloud, tiles []uint32) *geom.Cloud {
+	marked := *piece
+	marked.Attributes = append(slices.Clip(piece.Attributes), geom.NamedArray{Name: tileAttribute, Array: geom.NewArray(tiles, len(tiles)), Role: geom.IDRole})
+	return &marked
+}
+
+func (b *bufferedPoints) runs(ctx context.Context, _ int) iter.Seq2[record.Run, error] {
+	return func(yield func(record.Run, error) bool) {
+		for tile := range b.Tiles {
+			var ids []uint32
+			for piece, err := range b.piecesOf(ctx, tile) {
+				if err != nil {
+					yield(record.Run{}, err)
+					return
+				}
+				rows := piece.Len()
+				if len(ids) < rows {
+					ids = slices.Repeat([]uint32{uint32(tile)}, rows)
+				}
+				if rows > 0 && !yield(record.Run{Rows: rows, Piece: withTile(piece, ids[:rows])}, nil) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// piecesOf yields all of the own tile, or another's rim.
+func (b *bufferedPoints) piecesOf(ctx context.Context, tile int) iter.Seq2[*geom.Cloud, error] {
+	if tile == b.Own {
+		return b.tiles[tile].Source().Pieces(ctx)
+	}
 	return func(yield func(*geom.Cloud, error) bool) {
-		tile, left, area := 0, b.Tiles[0].Points, *b.Tiles[b.Own].Area
-		for piece, err := range b.joined.Points.Pieces(ctx) {
-			if err != nil {
-				yield(nil, err)
+		rim := b.rims[tile]
+		for _, piece := range rim.pieces {
+			if !yield(piece, nil) {
 				return
 			}
-			tiles := []uint32{}
-			part := rowsWhere(piece, func(row int) bool {
-				for ; left == 0; left = b.Tiles[tile].Points {
-					tile++
-				}
-				left--
-				isKept := tile == b.Own || area.distanceTo(piece.Point(row)) <= b.Distance
-				if isKept {
-					tiles = append(tiles, uint32(tile))
-				}
-				return isKept
-			})
-			part.Attributes = append(part.Attributes, geom.NamedArray{Name: tileAttribute, Array: geom.NewArray(tiles, len(tiles)), Role: geom.IDRole})
-			if part.Omitted = b.omitted; part.Georeference != nil && b.own != nil {
-				part.Georeference = new(*part.Georeference)
-				part.Georeference.Scale, part.Georeference.Offset, part.Georeference.LAS = b.own.Scale, b.own.Offset, b.own.LAS
+		}
+		if rim.isHeld {
+			return
+		}
+		for piece, err := range piecesNear(ctx, b.tiles[tile], []*Buffered{b.Buffered}, rim.isMisplaced) {
+			if err == nil {
+				piece = b.rimOf(piece)
 			}
-			if !yield(part, nil) {
+			if !yield(piece, err) {
 				return
 			}
 		}

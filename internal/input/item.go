@@ -26,6 +26,8 @@ type Item struct {
 	Points geom.Source
 	// Schema has their columns, and no points.
 	Schema *geom.Cloud
+	// Skipped counts the points that Reader.Narrow has left out of Points.
+	Skipped int
 	// DroppedTriangles is set by Reader.CountDroppedTriangles.
 	DroppedTriangles int
 	// Mesh or Voxels is set for an input of that kind, if the caller wanted it.
@@ -35,8 +37,10 @@ type Item struct {
 	names []string
 	file  *format.File
 	tiles *format.Tiles
-	// stopReading is set while the points are read ahead.
-	stopReading func()
+	// whole is Points as they were before Narrow.
+	whole geom.Source
+	// release, if set, ends the reading ahead, or frees what neighbours have lent.
+	release func()
 }
 
 func (item *Item) readFile(ctx context.Context, wanted Kind) (found Kind, err error) {
@@ -75,8 +79,8 @@ func Centers(voxels *geom.Voxels) *geom.Cloud {
 
 // Close releases the item's files. It may be repeated.
 func (item *Item) Close() error {
-	if item.stopReading != nil {
-		item.stopReading()
+	if item.release != nil {
+		item.release()
 	}
 	return errors.Join(item.file.Close(), item.tiles.Close())
 }

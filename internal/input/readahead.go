@@ -18,7 +18,7 @@ func (r *Reader) ReadAhead(ctx context.Context, budget int64) {
 		return
 	}
 	item := r.opened[at]
-	item.Points, item.stopReading = outofcore.ReadAhead(ctx, item.Points, budget)
+	item.Points, item.release = outofcore.ReadAhead(ctx, item.Points, budget)
 }
 
 // FillCache brings files into the system's cache until ctx ends. Opening them reports their faults.

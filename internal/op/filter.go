@@ -10,6 +10,8 @@ import (
 
 	"github.com/voxcast/voxcast/cloud"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/record"
+	"github.com/voxcast/voxcast/internal/spatial/filter"
 )
 
 type filterResult struct {
@@ -71,11 +73,20 @@ func (o *filterOptions) checkWhere(schema *geom.Cloud) error {
 	return nil
 }
 
-func (o *filterOptions) Run(ctx context.Context, job *Job) (Result, error) {
+func (o *filterOptions) tests() cloud.FilterOptions {
 	options := cloud.FilterOptions{Where: valueOr(o.Where, ""), Polygons: valueOr(o.Polygon.Value, nil), Every: o.Every}
 	if o.Min != nil {
 		options.Box = &geom.Box{Min: *o.Min, Max: *o.Max}
 	}
+	return options
+}
+
+func (o *filterOptions) Region(ctx context.Context, job *Job) (record.Region, error) {
+	return filter.Options(o.tests()).Region(ctx, job.Schema())
+}
+
+func (o *filterOptions) Run(ctx context.Context, job *Job) (Result, error) {
+	options := o.tests()
 	points, err := cloud.Stream(ctx, job.Device, job.Input.Points)
 	if err != nil {
 		return Result{}, job.Input.Blame(err)
@@ -89,7 +100,7 @@ func (o *filterOptions) Run(ctx context.Context, job *Job) (Result, error) {
 	return Result{passed, func(ctx context.Context) (Report, error) {
 		kept, keptErr := passed.Count(ctx)
 		all, err := points.Count(ctx)
-		if kept == 0 && all > 0 && mayBeInDegrees(options.Polygons) {
+		if all += job.Input.Skipped; kept == 0 && all > 0 && mayBeInDegrees(options.Polygons) {
 			job.Warnf("no point is kept; if the polygons are in degrees of longitude and latitude and the cloud is not, save them in the cloud's coordinate system")
 		}
 		words := fmt.Sprintf("Kept %s of %s", Counted(kept, "point"), humanize.Comma(int64(all)))

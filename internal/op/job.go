@@ -88,8 +88,24 @@ func (j *Job) Schema() *geom.Cloud {
 	return j.Input.Schema
 }
 
+// narrow leaves out what a Narrower has no use for.
+func (j *Job) narrow(ctx context.Context) error {
+	narrower, ok := j.Options.(Narrower)
+	if !ok || j.Input == nil || !j.Input.CanNarrow() {
+		return nil
+	}
+	region, err := narrower.Region(ctx, j)
+	if err != nil {
+		return err
+	}
+	return j.Reader.Narrow(ctx, j.Input, region)
+}
+
 // Read lets an operation that is a Reader read.
 func (j *Job) Read(ctx context.Context) error {
+	if err := j.narrow(ctx); err != nil {
+		return err
+	}
 	j.Reader.Unit = crs.Unit{}
 	if reader, ok := j.Options.(Reader); ok {
 		j.Reader.Columns = j.BinColumns

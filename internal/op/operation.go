@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/record"
 	"github.com/voxcast/voxcast/internal/input"
 )
 
@@ -66,7 +67,8 @@ const (
 )
 
 // Options is a pointer to an operation's options struct. Each job has its own shallow copy, and may keep what it has
-// read in unexported fields. It may also be a Checker, a Preparer, a ColumnChecker or a Reader, which are called in that order.
+// read in unexported fields. It may also be a Checker, a Preparer, a ColumnChecker, a Narrower or a Reader,
+// which are called in that order.
 type Options interface {
 	// Gives returns the kinds that its result may be of, for an input of one of these.
 	Gives(in Kind) Kind
@@ -88,6 +90,12 @@ type Preparer interface{ Prepare(job *Job) error }
 // An operation that is no ColumnChecker gives the columns that it takes.
 type ColumnChecker interface {
 	Columns(job *Job, in *geom.Cloud) (out *geom.Cloud, err error)
+}
+
+// A Narrower uses only the points of its Input that lie in a region, so tiles and COPC nodes outside that are not read.
+// The Input's Skipped counts their points.
+type Narrower interface {
+	Region(ctx context.Context, job *Job) (record.Region, error)
 }
 
 // A Reader reads what it needs on the host. The first of a chain does so while the device opens.

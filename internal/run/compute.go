@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/voxcast/voxcast/engine"
+	"github.com/voxcast/voxcast/internal/compute/record"
 	"github.com/voxcast/voxcast/internal/host/atomicfile"
 	"github.com/voxcast/voxcast/internal/op"
 )
@@ -33,7 +34,15 @@ func (t *Task) Compute(ctx context.Context, dev *engine.Device) (*Outcome, error
 }
 
 // Draft is Compute that leaves it to the caller to publish the files, and to discard them in the end.
-func (t *Task) Draft(ctx context.Context, dev *engine.Device) (outcome *Outcome, err error) {
+func (t *Task) Draft(ctx context.Context, dev *engine.Device) (*Outcome, error) {
+	outcome, err := t.attempt(ctx, dev)
+	if errors.Is(err, record.ErrMissed) && t.reader.Widen() {
+		return t.attempt(ctx, dev)
+	}
+	return outcome, err
+}
+
+func (t *Task) attempt(ctx context.Context, dev *engine.Device) (outcome *Outcome, err error) {
 	attempt := t.onDevice(dev)
 	defer func() {
 		outcome, err = attempt.finish(outcome, err)

@@ -90,7 +90,7 @@ func (t *Task) Run(ctx context.Context, choice Choice) (outcome *Outcome, err er
 		return t.Read(reading)
 	}
 	// Large files settle the choice unread. Small ones are quick to read, and then show the rays or cells that they come to.
-	if choice.IsAuto() && t.Cost().SuitsCPU() {
+	if choice.IsAuto() && (t.Cost().SuitsCPU() || t.mayNarrow()) {
 		if err := read(ctx); err != nil {
 			return nil, err
 		}

@@ -2,6 +2,7 @@ package run
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/voxcast/voxcast/internal/input"
@@ -150,7 +151,15 @@ func (t *Task) checkColumns() error {
 // Cost estimates the work. It is a better guess after Read.
 func (t *Task) Cost() Cost {
 	bytes := float64(input.Bytes(input.Distinct(t.jobs[0].Protected)...))
-	return t.CostOf(bytes)
+	return t.CostOf(bytes * t.reader.ShareRead())
+}
+
+// mayNarrow reports whether Read may find that only a part of the input is needed.
+func (t *Task) mayNarrow() bool {
+	_, narrows := t.jobs[0].Options.(op.Narrower)
+	return narrows && slices.ContainsFunc(t.jobs[0].Entries, func(e input.Entry) bool {
+		return input.HasExtension(e.Name, ".las") || input.HasExtension(e.Name, ".laz")
+	})
 }
 
 // CostOf is Cost for an input of so many bytes. Each step is taken to get as many.

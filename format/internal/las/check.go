@@ -71,9 +71,10 @@ func (r *reader) countSpare(cloud *table.Table, plain *io.SectionReader) error {
 	return nil
 }
 
-// checkBounds warns if a record in one of some runs lies far outside the header's bounds.
+// checkBounds holds the header's bounds against the records in some runs, and warns of one that lies far outside.
 func (r *reader) checkBounds(cloud *table.Table, starts []int64, run, end int64) error {
 	stride := int64(r.PointBytes)
+	cloud.Claim = r.claim()
 	storage := make([]byte, run*stride)
 	for _, start := range starts {
 		stored := storage[:min(run, max(0, end-start)/stride)*stride]
@@ -81,6 +82,9 @@ func (r *reader) checkBounds(cloud *table.Table, starts []int64, run, end int64)
 			return err
 		}
 		for point := range slices.Chunk(stored, int(stride)) {
+			if cloud.Claim != nil && !r.liesIn(cloud.Claim.Box, point) {
+				cloud.Claim.IsWrong = true
+			}
 			if r.isFar(point) {
 				p := r.position(point)
 				cloud.Warnf("has points far outside its header's bounds, such as %.10g,%.10g,%.10g; if it is an unfinished download or damaged, copy it again", p[0], p[1], p[2])

@@ -26,7 +26,7 @@ type header struct {
 	LegacyCount      uint32
 	LegacyByReturn   [5]uint32
 	Scale, Offset    [3]float64
-	// Bounds are often wrong, so they are used only to warn of damage.
+	// Bounds are often wrong, so they only warn of damage and, while no point speaks against them, let a tile be passed over.
 	Bounds [3]struct{ Max, Min float64 }
 }
 

@@ -7,9 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"sync"
 
+	"github.com/voxcast/voxcast/format/internal/copc"
 	"github.com/voxcast/voxcast/format/internal/laz"
 	"github.com/voxcast/voxcast/format/internal/table"
+	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
 // Signature matches the start of a LAS or LAZ file.
@@ -69,9 +72,16 @@ func (r *reader) points(found records, skipAttributes bool) (*table.Table, error
 	if err != nil {
 		return nil, err
 	}
-	cloud := &table.Table{Compressed: true, Start: func(context.Context) (table.Pass, error) {
-		records := points.Records()
-		return table.Pass{Parts: []table.Fill{table.FillFrom(records)}, Batch: records.Batch}, nil
-	}}
+	cloud := &table.Table{Compressed: true, Start: func(context.Context) (table.Pass, error) { return passOf(points.Records()), nil }}
+	if info := found.of(recordKey{copc.User, copc.InfoID}); info != nil {
+		cloud.Octree = &table.Octree{
+			Nodes: sync.OnceValues(func() ([]record.Part, error) { return r.nodes(info[0], points) }),
+			Start: func(spans []record.Span) table.Pass { return passOf(points.RecordsIn(spans)) },
+		}
+	}
 	return cloud, r.checkBounds(cloud, points.PlainRecords(sampleRuns), 1, r.file.Size())
+}
+
+func passOf(records *laz.Reader) table.Pass {
+	return table.Pass{Parts: []table.Fill{table.FillFrom(records)}, Batch: records.Batch}
 }

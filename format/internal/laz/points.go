@@ -74,10 +74,17 @@ func Open(header Header, record io.Reader) (*Points, error) {
 
 // PlainRecords returns the places in the file of about so many records that are stored as they are: chunks' first ones.
 func (p *Points) PlainRecords(most int) (places []int64) {
-	for i := 0; i < len(p.chunks); i += max(1, len(p.chunks)/most) {
-		places = append(places, p.chunks[i].at)
+	for i, c := range p.chunks {
+		if i%max(1, len(p.chunks)/most) == 0 || i == len(p.chunks)-1 {
+			places = append(places, c.at)
+		}
 	}
 	return places
+}
+
+// IsChunk reports whether the chunk of that number, among those with points, lies at a place and has so many.
+func (p *Points) IsChunk(number int, at int64, points int) bool {
+	return number < len(p.chunks) && p.chunks[number].at == at && p.chunks[number].points == points
 }
 
 func (p *Points) addChunk(c chunk) error {

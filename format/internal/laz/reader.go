@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"sync"
 
+	"github.com/voxcast/voxcast/internal/compute/record"
 	"github.com/voxcast/voxcast/internal/host/memory"
 )
 
@@ -44,6 +45,21 @@ type Reader struct {
 
 // Records returns the records as an uncompressed file would hold them.
 func (p *Points) Records() *Reader { return &Reader{points: p, waiting: p.chunks} }
+
+// RecordsIn is Records for the chunks that start in some spans, which are in order.
+func (p *Points) RecordsIn(spans []record.Span) *Reader {
+	r, first := &Reader{points: p}, 0
+	for _, c := range p.chunks {
+		for len(spans) > 0 && spans[0].End() <= first {
+			spans = spans[1:]
+		}
+		if len(spans) > 0 && spans[0].First <= first {
+			r.waiting = append(r.waiting, c)
+		}
+		first += c.points
+	}
+	return r
+}
 
 func (r *Reader) Read(rows []byte) (int, error) {
 	unread, release, err := r.Batch()

@@ -66,6 +66,9 @@ type Table struct {
 	CheckRest func(context.Context) error
 	// Compressed marks a table of one part whose rows cost more to decode again than to keep.
 	Compressed bool
+	// Claim and Octree, if set, say where the points lie.
+	Claim  *Claim
+	Octree *Octree
 
 	Points []record.Column
 	// Colors is red, green and blue, or nothing.

@@ -43,20 +43,29 @@ func (e *Extent) Add(other Extent) {
 // Measure makes a pass over the coordinates alone, on all cores. Schema is the source's.
 func Measure(ctx context.Context, src geom.Source, schema *geom.Cloud) (whole Extent, err error) {
 	for run, err := range RunsOf(ctx, src, Colors) {
-		var parts []Extent
-		if err == nil && run.Piece != nil {
-			parts, err = measurePiece(ctx, run.Piece)
-		} else if err == nil {
-			parts, err = measureRecords(ctx, run, schema)
+		var own Extent
+		if err == nil {
+			own, err = run.measure(ctx, schema)
 		}
 		if err != nil {
 			return Extent{}, err
 		}
-		for _, part := range parts {
-			whole.Add(part)
-		}
+		whole.Add(own)
 	}
 	return whole, nil
+}
+
+func (r Run) measure(ctx context.Context, schema *geom.Cloud) (whole Extent, err error) {
+	var parts []Extent
+	if r.Piece != nil {
+		parts, err = measurePiece(ctx, r.Piece)
+	} else {
+		parts, err = measureRecords(ctx, r, schema)
+	}
+	for _, part := range parts {
+		whole.Add(part)
+	}
+	return whole, err
 }
 
 func measurePiece(ctx context.Context, piece *geom.Cloud) ([]Extent, error) {

@@ -29,6 +29,10 @@ type Reader struct {
 	Len    int
 	// Runs makes a pass, in runs that are not empty. Only the arrays that are numbered below end need to be there.
 	Runs func(ctx context.Context, end int) iter.Seq2[Run, error]
+	// Index is nil if the source does not say where its points lie.
+	Index *Index
+	// Spans are set by Within. They are the rows of the whole source that this one has.
+	Spans []Span
 }
 
 // Encoder is how a cloud on a device hands over its points as a file stores them.

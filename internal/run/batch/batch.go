@@ -73,7 +73,9 @@ func (b *Batch) Run(ctx context.Context) (summary Summary, err error) {
 	var cost run.Cost
 	makePlan := func(ctx context.Context) (err error) {
 		if plan == nil {
-			plan, err = NewPlan(ctx, job)
+			if plan, err = NewPlan(ctx, job); err == nil {
+				plan.shareRims(b.Device.HostMemory)
+			}
 		}
 		return err
 	}

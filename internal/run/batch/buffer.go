@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/voxcast/voxcast/internal/compute/parallel"
+	"github.com/voxcast/voxcast/internal/host/memory"
 	"github.com/voxcast/voxcast/internal/host/progress"
 	"github.com/voxcast/voxcast/internal/input"
 )
@@ -67,6 +68,20 @@ func (p *Plan) findNeighbors(items []*Item) {
 	for tile, others := range neighbors {
 		tile.borrow(append(others, tile), p.Buffer)
 	}
+}
+
+// The host's budget over rimShare may hold the points that tiles lend.
+const rimShare = 4
+
+// shareRims lets the pending items share the reading of their neighbours.
+func (p *Plan) shareRims(hostMemory int64) {
+	var borrowers []*input.Buffered
+	for _, item := range p.Pending {
+		if item.buffered != nil {
+			borrowers = append(borrowers, item.buffered)
+		}
+	}
+	input.ShareRims(borrowers, memory.Budget(hostMemory)/rimShare)
 }
 
 // borrow takes the item's neighbours and itself.

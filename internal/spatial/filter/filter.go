@@ -69,9 +69,10 @@ func (o Options) condition(schema *geom.Cloud) (*condition, error) {
 
 // filter is the options, made ready for one cloud.
 type filter struct {
-	condition *condition
-	area      *polygons.Index
-	areaOnGPU *polygons.OnGPU
+	condition  *condition
+	countsRows bool
+	area       *polygons.Index
+	areaOnGPU  *polygons.OnGPU
 }
 
 // Cloud returns the points that pass, which are found anew in each pass over them. Only for a cloud with row splits
@@ -80,11 +81,19 @@ func Cloud(ctx context.Context, c *outofcore.Cloud, options Options) (*outofcore
 	if err := cmp.Or(c.Check3D(), options.Check(nil), ctx.Err()); err != nil {
 		return nil, err
 	}
-	f, err := newFilter(ctx, c, options)
+	f, err := newFilter(ctx, c.Schema, options)
 	if err != nil {
 		return nil, err
 	}
-	passed, err := f.cloud(ctx, c, f.keep)
+	near, err := c.Within(ctx, f.meets)
+	if err != nil {
+		return nil, err
+	}
+	defer near.Close()
+	if err := f.upload(ctx, c.Device); err != nil {
+		return nil, err
+	}
+	passed, err := f.cloud(ctx, near, f.keep)
 	if err != nil {
 		f.areaOnGPU.Close()
 		return nil, err
@@ -101,18 +110,25 @@ func (f *filter) cloud(ctx context.Context, c *outofcore.Cloud, keep outofcore.S
 		}
 		count = int(schema.RowSplits[len(schema.RowSplits)-1])
 	}
+	if f.countsRows {
+		return c.MapInFile(&schema, keep).Counted(count), nil
+	}
 	return c.Map(&schema, keep).Counted(count), nil
 }
 
-func newFilter(ctx context.Context, c *outofcore.Cloud, options Options) (f *filter, err error) {
-	f = new(filter)
-	if f.condition, err = options.condition(c.Schema); err != nil || options.Polygons == nil {
-		return f, err
+func newFilter(ctx context.Context, schema *geom.Cloud, options Options) (f *filter, err error) {
+	f = &filter{countsRows: options.Every > 1}
+	if f.condition, err = options.condition(schema); err == nil && options.Polygons != nil {
+		f.area, err = polygons.NewIndex(ctx, options.Polygons, scaleOf(schema))
 	}
-	if f.area, err = polygons.NewIndex(ctx, options.Polygons, scaleOf(c.Schema)); err != nil || c.Device.GPU == nil {
-		return f, err
+	return f, err
+}
+
+func (f *filter) upload(ctx context.Context, dev *device.Device) error {
+	if f.area == nil || dev.GPU == nil {
+		return nil
 	}
-	return f, c.Device.GPU.Run(ctx, func(j *gpu.Job) error {
+	return dev.GPU.Run(ctx, func(j *gpu.Job) error {
 		f.areaOnGPU = f.area.Upload(j)
 		return nil
 	})

@@ -29,6 +29,8 @@ type Cloud struct {
 	Most int
 
 	pass pass
+	// file is set if the pass gives its points as they are.
+	file *record.Reader
 	// isDirect says that the pass makes a block of any size without a further copy, and isHeld that it makes none at all.
 	isDirect, isHeld bool
 	// stored is how a file held the points, once a pass has seen that. It is often the smallest form to spill them in.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"math"
 	"slices"
 
 	"github.com/voxcast/voxcast/geom"
@@ -47,7 +48,7 @@ func Open(ctx context.Context, dev *device.Device, src geom.Source) (*Cloud, err
 		if err != nil {
 			return nil, err
 		}
-		return fromRuns(dev, schema, inside.Runs, inside.Len).Counted(inside.Len), nil
+		return fromFile(dev, schema, inside), nil
 	case *geom.Cloud:
 		if err := inside.Validate(); err != nil {
 			return nil, err
@@ -151,7 +152,12 @@ func piecesAsRuns(src geom.Source) runs {
 	}
 }
 
-func fromRuns(dev *device.Device, schema *geom.Cloud, source runs, most int) (c *Cloud) {
+func fromRuns(dev *device.Device, schema *geom.Cloud, source runs, most int) *Cloud {
+	return fromRunsUpTo(dev, schema, source, most, func(int) int { return math.MaxInt })
+}
+
+// fromRunsUpTo lets no block that starts at a row go on to the row that limit gives.
+func fromRunsUpTo(dev *device.Device, schema *geom.Cloud, source runs, most int, limit func(row int) int) (c *Cloud) {
 	c = newCloud(dev, schema, most, func(ctx context.Context, schema *geom.Cloud, rows int, yield func(*device.Cloud) bool) error {
 		var block *device.Builder
 		defer func() { block.Close() }()
@@ -159,6 +165,7 @@ func fromRuns(dev *device.Device, schema *geom.Cloud, source runs, most int) (c 
 			defer func() { block.Close(); block = nil }()
 			return yield(block.Finish())
 		}
+		row := 0
 		for run, err := range source(ctx, arraysIn(schema)) {
 			if err != nil {
 				return err
@@ -168,7 +175,7 @@ func fromRuns(dev *device.Device, schema *geom.Cloud, source runs, most int) (c 
 			}
 			for done := 0; done < run.Rows; {
 				if block == nil {
-					if block, err = device.NewBuilder(ctx, dev, schema, max(1, min(rows, c.most()))); err != nil {
+					if block, err = device.NewBuilder(ctx, dev, schema, max(1, min(rows, c.most(), limit(row)-row))); err != nil {
 						return err
 					}
 				}
@@ -176,7 +183,7 @@ func fromRuns(dev *device.Device, schema *geom.Cloud, source runs, most int) (c 
 				if err := block.AddRun(ctx, run, done, count); err != nil {
 					return err
 				}
-				if done += count; block.Room() == 0 && !hand() {
+				if done, row = done+count, row+count; block.Room() == 0 && !hand() {
 					return nil
 				}
 			}
