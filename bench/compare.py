@@ -43,6 +43,7 @@ GROUPS = {
     "gpu": {
         "jobs": [f"survey-100M:{job}" for job in "downsample grid render filter chain convert info".split()],
         "forms": [f"survey-100M:{job}" for job in [*FORMS, "growth"]],
+        "tiles": ["survey-100M:tiles"],
         "auto": [f"survey-{size}:auto" for size in "100k 1M 3M 10M 30M 100M".split()],
         "large": ["survey-1B:bounded", "town-1B:bounded"],
     },
@@ -183,7 +184,8 @@ def main() -> int:
     with tempfile.TemporaryDirectory(dir=arguments.scratch.resolve()) as scratch:
         os.environ["TMPDIR"] = scratch  # so that a stopped program leaves nothing behind
         started = time.perf_counter()
-        programs = Programs({"voxcast"} | {DRIVERS[kind] for kind in map(kind_of, runs) if kind in DRIVERS}, Path(scratch))
+        drivers = {DRIVERS[kind] for kind in map(kind_of, runs) if kind in DRIVERS} | {"laz" for name in runs if name.endswith(":tiles")}
+        programs = Programs({"voxcast"} | drivers, Path(scratch))
         results = Results(arguments.device, describe_machine(programs["voxcast"]), runs)
         results.save(saved)
         print(f"Built in {time.perf_counter() - started:.0f} s. The figures go to {saved}")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 import struct
 import sys
 from collections.abc import Callable, Sequence
@@ -25,7 +26,7 @@ COMMANDS = {
     "chain": ([*FILTER, "then", "transform", "--translate", ",".join(map(str, SHIFT)), "then", *DOWNSAMPLE], ".las"),
 }
 FORMS = {"las3": ".las", "las7": ".las", "shuffled": ".las", "ply": ".ply", "pcd": ".pcd"}
-JOBS = [*COMMANDS, *FORMS, "convert", "to_laz", "from_laz", "info", "auto", "growth", "bounded"]
+JOBS = [*COMMANDS, *FORMS, "convert", "to_laz", "from_laz", "tiles", "info", "auto", "growth", "bounded"]
 LASPY = (sys.executable, BENCH / "laspy_convert.py")
 CAPS_MIB = {"--memory": 8 << 10, "--host-memory": 16 << 10}
 # How many timeouts a program gets for what may be a billion points.
@@ -34,6 +35,7 @@ ONCE = Repeats(least=1, most=1, warm_up=False)
 # PDAL's cells start elsewhere, and PCD's float32 moves points across borders, so both have about as many voxels and not the same ones.
 OTHER_CELLS_TOLERANCE = 0.02
 LAZ_SIZE_TOLERANCE = 0.05
+TILE_POINTS = 4 * 10**6
 UNITS = {"B": 10**9, "M": 10**6, "k": 10**3, "": 1}
 
 
@@ -60,6 +62,13 @@ def header_of(las: Path) -> Header:
     (points,) = struct.unpack_from("<Q", head, 247) if head[25] >= 4 else struct.unpack_from("<I", head, 107)
     bounds = struct.unpack_from("<6d", head, 179)
     return Header(points, list(bounds[1::2]), list(bounds[::2]))
+
+
+def tile_length(survey: Header) -> float:
+    """Returns a length for split that gives tiles of about TILE_POINTS, with an edge just before the survey's corner."""
+    across = max(2, round(math.sqrt(survey.points / TILE_POINTS)))
+    corner = math.gcd(round(survey.low[0]), round(survey.low[1]))
+    return corner / math.floor(corner * across / (survey.high[0] - survey.low[0] + 1)) * (1 - 1e-12)
 
 
 def require_near(what: str, got: float, want: float, tolerance: float = 0) -> None:
@@ -239,6 +248,18 @@ class Files:
         run.ours = self.voxcast(["convert"], source, ours, self.left_to_auto())
         for output in (ours, peer):
             self.survey("kept", "-1", self.plain(cloud), output)
+
+    def tiles(self, cloud: str, _: str, run: Run, scratch: Path) -> None:
+        source, folder, output = self.plain(cloud), scratch / "tiles", scratch / "ours.las"
+        want = header_of(source)
+        self.voxcast(["split", "--length", str(tile_length(want)), "--out", str(folder), "--ext", "laz"], source, None, repeats=ONCE)
+        paths = sorted(folder.glob("*.laz"))
+        timing, printed = self.timed(self.programs["laz"], "--decode", *paths)
+        if (got := Header(**json.loads(printed))) != want:
+            raise Failure(f"decoding the tiles gives {got}, but the survey has {want}")
+        run.peer = as_peer(f"decoding {len(paths)} tiles", timing)
+        run.ours = self.voxcast(DOWNSAMPLE, folder, output)
+        self.survey("voxels", cloud, source, output)
 
     def info(self, cloud: str, _: str, run: Run, _scratch: Path) -> None:
         source = self.plain(cloud)

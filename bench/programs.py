@@ -120,7 +120,7 @@ class Programs:
 
     def __init__(self, names: set[str], folder: Path) -> None:
         def build(name: str) -> Path:
-            if name in ("voxcast", "survey") and (built := os.environ.get(name.upper())):
+            if name in ("voxcast", "survey", "laz") and (built := os.environ.get(name.upper())):
                 return Path(built).absolute() if os.sep in built else Path(built)
             try:
                 output_of(*build_command(name, folder / name), limit=BUILD_SECONDS)
@@ -128,6 +128,7 @@ class Programs:
                 remedy = {
                     "voxcast": "; $VOXCAST can name a built one",
                     "survey": "; $SURVEY can name a built one",
+                    "laz": "; $LAZ can name a built one",
                     "embree": "; see $EMBREE_PREFIX",
                     "octomap": "; see $OCTOMAP_PREFIX",
                 }

@@ -47,6 +47,7 @@ TARGETS = {
     ("gpu", "survey-100M", "downsample"): Target("≤", 1, 0.5),
     **{("gpu", "survey-100M", job): Target("≤", 1.25, 0.6) for job in ("grid", "render", "filter", "chain")},
     ("gpu", "survey-100M", "convert"): Target("≤", 2, 1.2),
+    ("gpu", "survey-100M", "tiles"): Target("≤", 1.5, 1.1),
     ("gpu", "survey-100M", "info"): Target("≤", 2, 1),
     ("gpu", "survey-1B", "bounded"): Target("≤", 3, 1.5),
     ("gpu", "town-1B", "bounded"): Target("≤", 5, 2.5),

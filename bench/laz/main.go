@@ -1,4 +1,5 @@
 // Command laz reads a cloud piece by piece, with all its attributes, and keeps nothing. bench/pdal_laz.py times it.
+// With --decode it only decompresses some files, for bench/files.py.
 package main
 
 import (
@@ -14,7 +15,14 @@ import (
 
 func main() {
 	summary := flag.Bool("summary", false, "print the number of points and their mean, as JSON")
+	decode := flag.Bool("decode", false, "decompress all the files, and print the number of points and their bounds, as JSON")
 	flag.Parse()
+	if *decode {
+		if err := decodeAll(context.Background(), flag.Args()); err != nil {
+			log.Fatal(err)
+		}
+		return
+	}
 	file, err := format.Open(context.Background(), flag.Arg(0), format.Options{})
 	if err != nil {
 		log.Fatal(err)
