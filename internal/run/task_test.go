@@ -28,7 +28,8 @@ func TestTheCostFollowsTheTilesThatAreRead(t *testing.T) {
 	task, err := NewTask(Chain{step}, time.Now())
 	check(err)
 	whole := task.Cost().Core
-	check(errors.Join(task.Prepare(t.Context()), task.Read(t.Context()), task.Close()))
+	check(errors.Join(task.Prepare(t.Context()), task.Read(t.Context())))
+	defer func() { check(task.Close()) }()
 	if share := task.Cost().Core / whole; !(math.Abs(share-0.25) < 1e-9) || !task.mayNarrow() {
 		t.Errorf("one tile of four has %g of the cost", share)
 	}
