@@ -33,6 +33,24 @@ func Example() {
 	// [510 100] [512 100 2]
 }
 
+func ExampleGround() {
+	ctx := context.Background()
+	device := must(engine.Open(ctx, engine.Options{}))
+	defer func() { _ = device.Close() }()
+	xyz := []float32{10, 10, 9} // the top of a tree, and then a slope
+	for i := range 400 {
+		xyz = append(xyz, float32(i%20), float32(i/20), float32(i%20)/4)
+	}
+
+	classified, err := cloud.Ground(ctx, must(cloud.Stream(ctx, device, geom.NewCloud(xyz))), cloud.GroundOptions{})
+	if err != nil {
+		panic(err)
+	}
+	classes := must(classified.Read(ctx)).Attributes[0]
+	fmt.Println(classes.Name, classes.Data.([]uint8)[:4])
+	// Output: classification [1 2 2 2]
+}
+
 func ExampleHeight() {
 	ctx := context.Background()
 	device := must(engine.Open(ctx, engine.Options{}))

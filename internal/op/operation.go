@@ -112,6 +112,8 @@ type Margin struct {
 	Shift float64
 	// Whole, if set, says why no reach would do, and any remedy. It follows the operation's name in a sentence.
 	Whole string
+	// Usual, if set, says what smaller buffer will mostly do. It follows a semicolon in a warning.
+	Usual string
 }
 
 // Effort counts a job's work in units whose cost on each kind of device is known. Reading is left out: no GPU shortens it.

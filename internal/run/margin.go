@@ -15,7 +15,7 @@ func (c Chain) CheckBuffer(buffer float64) (reach float64, warning string, err e
 	}
 	// Further is the reach of the steps so far, from the points as they are by now.
 	// Mover moves the points anywhere. Gridder makes cells of them, which only their place can assign to a tile.
-	further, mover, gridder := 0.0, "", ""
+	further, mover, gridder, usual := 0.0, "", "", ""
 	for i, step := range c {
 		margin := step.Options.Margin()
 		if math.IsInf(margin.Shift, 1) {
@@ -33,12 +33,14 @@ func (c Chain) CheckBuffer(buffer float64) (reach float64, warning string, err e
 			reach = further + margin.Reach
 		}
 		if reach > buffer && warning == "" {
-			warning = fmt.Sprintf("%s reaches further than --buffer %g, so seams may show", step.Name, buffer)
+			warning, usual = fmt.Sprintf("%s reaches further than --buffer %g, so seams may show", step.Name, buffer), margin.Usual
 		}
 		further += margin.Reach + margin.Shift
 	}
 	switch {
 	case warning == "":
+	case usual != "":
+		warning += "; " + usual
 	case !math.IsInf(reach, 1):
 		warning += fmt.Sprintf("; --buffer %.6g would hide them", reach)
 	case mover != "":

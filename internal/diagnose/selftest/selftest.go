@@ -29,6 +29,7 @@ var checks = []step{
 	{"filling gaps", checkGaps},
 	{"heights", checkHeight},
 	{"rasters", checkRasters},
+	{"ground", checkGround},
 	{"grid from points", checkGridFromPoints},
 	{"grid from a mesh", checkGridFromMesh},
 	{"combining grids", checkCombining},

@@ -88,6 +88,15 @@ func (r *Raster[T]) Squares(squares [][4]T, cells []image.Point) {
 	}
 }
 
+// Address returns where the value of a cell lies, for reading. Loading many at once lets the waits for them overlap.
+func (r *Raster[T]) Address(cell image.Point, band int) *T {
+	number := r.table.find(pageOf(cell))
+	if number == noPage {
+		return &r.Empty
+	}
+	return &r.values[number][band*PageCells+withinPage(cell)]
+}
+
 func (r *Raster[T]) pageBytes() int {
 	return r.Bands * PageCells * len(device.Reinterpret[byte]([]T{0}))
 }

@@ -1,0 +1,97 @@
+package op
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/voxcast/voxcast/cloud"
+	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/opaque"
+	"github.com/voxcast/voxcast/internal/spatial/ground"
+	"github.com/voxcast/voxcast/internal/spatial/outofcore"
+)
+
+type groundResult struct {
+	Computed
+	Points    int      `json:"points"`
+	Ground    int      `json:"ground_points"`
+	Unchanged int      `json:"unchanged_points"`
+	CellSize  float64  `json:"cell_size"`
+	Lost      []string `json:"lost"`
+}
+
+func init() {
+	register(Operation{
+		Name: "ground", Usage: "IN... [--size S] [--building WIDTH] [--slope RISE] [--threshold HEIGHT] [-o OUT]",
+		Summary: "Find the ground in an airborne scan, and give it class 2",
+		Example: "  voxcast ground scan.laz -o classified.laz\n" +
+			"  voxcast ground tiles/ then filter --where 'classification == 2' then raster --size 1 --stat mean --fill -o terrain.tif",
+		Takes:    Cloud,
+		Output:   "write the cloud to {FILE}, in any format that convert writes clouds in",
+		Defaults: &groundOptions{},
+	})
+}
+
+type groundOptions struct {
+	CellSize        float64 `flag:"size" number:"positive" help:"the edge {S} of the cells whose lowest points are judged, in the cloud's unit (default 1 metre)"`
+	LargestBuilding float64 `flag:"building" number:"positive" help:"the {WIDTH} of the widest roof (default 200 metres)"`
+	Slope           float64 `flag:"slope" number:"positive" help:"the {RISE} over run up to which a bump is ground without further proof; more keeps more (default 0.1)"`
+	Threshold       float64 `flag:"threshold" number:"positive" help:"the {HEIGHT} above level ground up to which a point belongs to it, in the unit of z (default 0.45 metres)"`
+}
+
+func (*groundOptions) Gives(Kind) Kind             { return Cloud }
+func (*groundOptions) Effort(bytes float64) Effort { return Effort{Grouped: bytes, Scanned: bytes} }
+
+func (o *groundOptions) Margin() Margin {
+	return Margin{Reach: ground.Options(*o).Reach(), Usual: "30 to 50 metres will do, except at steep hilltops and at roofs that are wider than the buffer"}
+}
+
+func (o *groundOptions) Check(*Job) error {
+	if err := ground.Options(*o).Check(); err != nil {
+		return UsageError{err}
+	}
+	return nil
+}
+
+func (*groundOptions) Columns(_ *Job, in *geom.Cloud) (*geom.Cloud, error) { return ground.Schema(in) }
+
+func (o *groundOptions) Run(ctx context.Context, job *Job) (Result, error) {
+	if job.Unit.IsAngle() {
+		return Result{}, fmt.Errorf("%s is in degrees of longitude and latitude, so it has no slopes; reproject it to metres, such as UTM, with PDAL or las2las", job.Input.Name())
+	}
+	points, err := outofcore.Open(ctx, opaque.Unwrap(job.Device), job.Input.Points)
+	if err != nil {
+		return Result{}, job.Input.Blame(err)
+	}
+	defer points.Close()
+	found, err := ground.Cloud(ctx, points, ground.Options(*o), ground.Tuned)
+	if err != nil {
+		return Result{}, job.Input.Blame(err)
+	}
+	classified := opaque.Fill(new(cloud.Cloud), found.Cloud)
+	job.Own(classified)
+	size := job.Unit.Amount(cmp.Or(o.CellSize, math.Round(100*found.Options.CellSize)/100))
+	if found.AreCellsTooLarge {
+		job.Warnf("%s spans only a few cells of size %s, too few to tell the ground; give a smaller --size, or reproject it if it is in degrees", job.Input.Name(), size)
+	}
+	if found.AreCellsTooSmall {
+		job.Warnf("the points of %s lie too far apart for cells of size %s; give a --size near their spacing, or --crs if the unit is wrong", job.Input.Name(), size)
+	}
+	return Result{classified, func(ctx context.Context) (Report, error) {
+		counts, err := found.Count(ctx)
+		all := classified.Len()
+		unchanged := all - counts.Ground - counts.Other
+		words := fmt.Sprintf("Found %s of %s, with cells of size %s", Counted(counts.Ground, "ground point"), humanize.Comma(int64(all)), size)
+		if job.Unit.Name == "" && o.CellSize == 0 {
+			words += " (the unit is taken for metres)"
+		}
+		if unchanged > 0 {
+			words += fmt.Sprintf("; %s withheld or of other classes, and unchanged", Counted(unchanged, "point"))
+		}
+		return report(groundResult{job.Computed(), all, counts.Ground, unchanged, found.Options.CellSize, job.Lost}, words), err
+	}}, nil
+}
