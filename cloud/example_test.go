@@ -47,7 +47,7 @@ func ExampleGround() {
 		panic(err)
 	}
 	classes := must(classified.Read(ctx)).Attributes[0]
-	fmt.Println(classes.Name, classes.Data.([]uint8)[:4])
+	fmt.Printf("%s %d\n", classes.Name, classes.Data.([]uint8)[:4])
 	// Output: classification [1 2 2 2]
 }
 
