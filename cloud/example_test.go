@@ -66,3 +66,19 @@ func ExampleHeight() {
 	fmt.Printf("%s %.2f\n", heights.Name, heights.Data)
 	// Output: height_above_ground [0.00 0.00 0.00 0.00 12.00]
 }
+
+func ExampleVisibility() {
+	ctx := context.Background()
+	device := must(engine.Open(ctx, engine.Options{}))
+	defer func() { _ = device.Close() }()
+	xyz := []float32{5, 0, 0, 15, 0, 0, 25, 0, 0} // three places on the ground
+	for i := range 11 * 11 {
+		xyz = append(xyz, 10, float32(i/11-5)/5, float32(i%11)/5) // a wall 2 high
+	}
+
+	viewshed := must(cloud.Visibility(ctx, must(cloud.Stream(ctx, device, geom.NewCloud(xyz))), cloud.VisibilityOptions{Eyes: []geom.Vec3{{0, 0, 4}}}))
+	defer func() { _ = viewshed.Close() }()
+	visible := must(viewshed.Read(ctx)).Attributes[0]
+	fmt.Println(visible.Name, visible.Data.([]uint16)[:3])
+	// Output: visible [1 0 1]
+}

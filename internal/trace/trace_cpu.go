@@ -117,7 +117,7 @@ func (s *Scene) traceGrids(r *ray, p *probe, every bool, visit func(hit) float32
 		}
 		tPerCell := grid.Size / p.longest
 		start := float64(inGrids.near) / tPerCell
-		walkTree(grid.tree, &grid.Extent, &local, start, inGrids.searchEnd(1/tPerCell), every, func(at cellHit) {
+		walkTree(grid.tree, &grid.Extent, &local, start, inGrids.searchEnd(1/tPerCell), every, nil, func(at cellHit) {
 			if cutAxis >= 0 && at.t == start {
 				at.axis = cutAxis
 			}

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/bits"
 
+	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/spatial/grid"
 )
 
@@ -70,9 +71,47 @@ func (w *walk) enter(near float64, cell *[3]int32) (at cellHit, ok bool) {
 	return at, true
 }
 
+// Partial is a tree whose voxels are not full.
+type Partial struct {
+	Tree   *grid.Tree
+	Extent [3]int32
+	// Tops holds, for each node, a height in cells above which nothing in it stops a ray.
+	Tops []float32
+	// IsStoppedIn is asked about the voxels on the ray, by their place in Tree.Rows and their cell.
+	IsStoppedIn func(slot uint32, cell [3]int32) bool
+}
+
+// Stops reports whether a voxel stops a ray, which is given in cells, between 0 and far.
+func (p *Partial) Stops(origin, direction geom.Vec3, far float64) (isStopped bool) {
+	walkTree(p.Tree, &p.Extent, &ray{origin, direction}, 0, far, false, p, func(cellHit) { isStopped = true })
+	return isStopped
+}
+
+// mayStop is for the child of a node, which is 2^shift cells wide and holds the walk's cell.
+func (p *Partial) mayStop(w *walk, r *ray, cell [3]int32, shift uint, at cellHit, far float64) bool {
+	if shift == 0 {
+		for axis := range cell {
+			if w.mirrorBits>>(2*axis)&1 != 0 {
+				cell[axis] = w.end[axis] - 1 - cell[axis]
+			}
+		}
+		return p.IsStoppedIn(at.slot, cell)
+	}
+	lowestAt := at.t
+	if r.direction[2] < 0 {
+		lowestAt = far
+		for axis := range cell {
+			if t := w.tAtPlane(axis, cell[axis]|(1<<(shift&31)-1)+1); t < lowestAt {
+				lowestAt = t
+			}
+		}
+	}
+	return r.origin[2]+lowestAt*r.direction[2] <= float64(p.Tops[at.slot])
+}
+
 // walkTree is walk_tree of wgsl/lib/tree_walk.wgsl, which explains it, in float64. It visits the first voxel that
-// the ray meets, or with every, each one that it passes through.
-func walkTree(tree *grid.Tree, extent *[3]int32, r *ray, near, far float64, every bool, visit func(cellHit)) {
+// the ray meets, or with every, each one that it passes through. Partial is nil if voxels are full.
+func walkTree(tree *grid.Tree, extent *[3]int32, r *ray, near, far float64, every bool, partial *Partial, visit func(cellHit)) {
 	var w walk
 	var cell [3]int32
 	w.aim(tree.Levels, extent, r)
@@ -85,7 +124,11 @@ func walkTree(tree *grid.Tree, extent *[3]int32, r *ray, near, far float64, ever
 		mask, bit := uint64(node[0])|uint64(node[1])<<32, (grid.ChildBit(cell, shift&31)^w.mirrorBits)&63
 		occupied := mask>>bit&1 != 0
 		if occupied {
-			if at.slot = node[2] + uint32(bits.OnesCount64(mask&(1<<bit-1))); shift > 0 {
+			at.slot = node[2] + uint32(bits.OnesCount64(mask&(1<<bit-1)))
+			occupied = partial == nil || partial.mayStop(&w, r, cell, shift, at, far)
+		}
+		if occupied {
+			if shift > 0 {
 				shift -= 2
 				ancestors[shift/2] = at.slot
 				continue

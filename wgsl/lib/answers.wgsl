@@ -5,10 +5,10 @@
 //            and the high half counts such rounds.
 //   EVERY    advances the ray's cursor for each hit, and if batch.mode is 1 writes the hit there. Counting and
 //            listing share one pipeline, so that they cannot round differently.
+#include lib/far.wgsl
 #include lib/rays.wgsl
 
 const INFINITY = 0x7f800000u;
-const FAR = 1e30;
 
 struct Hit { t: f32, geometry: u32, primitive: u32, uv: vec2f }
 

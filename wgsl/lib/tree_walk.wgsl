@@ -6,7 +6,9 @@
 // crosses at a time, so a ray cannot slip between voxels that share an edge.
 //
 // The walk returns the first voxel. With EVERY it calls the kernel's pass_voxel for each that it passes through.
-#include lib/answers.wgsl
+// With PARTIAL a voxel is not full: the walk returns the first for which the kernel's is_stopped_in holds, and does not
+// enter a node if the ray stays above the kernel's top_of it.
+#include lib/far.wgsl
 #include lib/tree.wgsl
 
 const MAX_LEVELS = 10u;
@@ -80,9 +82,19 @@ fn walk_tree(tree: Tree, original: CellRay, t_near: f32, t_far: f32) -> CellHit 
 #if EVERY
     var voxel = miss;
 #endif
-    if ((half >> (bit & 31u)) & 1u) != 0u {
-      let child = node.z + countOneBits(half & ((1u << (bit & 31u)) - 1u)) + select(0u, countOneBits(node.x), bit >= 32u);
-      if shift > 0u {
+    if has_child(node, bit) {
+      let child = child_index(node, bit);
+      var enters = shift > 0u;
+#if PARTIAL
+      if enters {
+        let ends = select(vec3(FAR), plane_distances(ray, (cell | vec3((1 << shift) - 1)) + 1) * inverse, moving);
+        let lowest_at = select(t, min(min(ends.x, ends.y), min(ends.z, t_far)), mirrored.z);
+        enters = original.offset.z + lowest_at * original.direction.z <= top_of(child) - f32(original.cell.z);
+      } else if is_stopped_in(child, select(cell, side - 1 - cell, mirrored)) {
+        return CellHit(true, t, child, axis);
+      }
+#endif
+      if enters {
         shift -= 2u;
         ancestors[shift / 2u] = child;
         node = nodes[child];
@@ -91,7 +103,9 @@ fn walk_tree(tree: Tree, original: CellRay, t_near: f32, t_far: f32) -> CellHit 
 #if EVERY
       voxel = CellHit(true, t, child, axis);
 #else
+#if !PARTIAL
       return CellHit(true, t, child, axis);
+#endif
 #endif
     }
 

@@ -41,6 +41,7 @@ var checks = []step{
 	{"rays at slivers", checkRaysAtSlivers},
 	{"distances", checkDistances},
 	{"shadows", checkShadows},
+	{"visibility", checkVisibility},
 	{"pictures", checkPictures},
 	{"levels of detail", checkLevels},
 	{"tensor maths", checkTensorMaths},

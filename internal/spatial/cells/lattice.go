@@ -119,6 +119,16 @@ func OfGrids(bounds []prim.Interval, splits []uint32, size float64, origin *geom
 	})
 }
 
+// OfStretched is OfGrid for cells that are so many times as high as they are wide.
+func OfStretched(bounds []prim.Interval, splits []uint32, size, stretch float64, origin geom.Vec3) (Lattice, error) {
+	return around(bounds, splits, size, divided, func(a *Axis, axis int) (first, last float64) {
+		if a.Origin = origin[axis]; axis == 2 {
+			a.Size *= stretch
+		}
+		return math.Floor((a.Low - a.Origin) / a.Size), math.Floor((a.High - a.Origin) / a.Size)
+	})
+}
+
 // OfSquares returns a lattice one cell high, whose other edges lie at the multiples of size from an origin.
 func OfSquares(bounds []prim.Interval, splits []uint32, size float64, origin [2]float64) (Lattice, error) {
 	return around(bounds, splits, size, divided, func(a *Axis, axis int) (first, last float64) {

@@ -77,16 +77,24 @@ const adviceMargin = 1.5
 // LargerSize is the remedy for clouds that have more voxels of some size than there is room for. The size that it
 // names is no less than least.
 func LargerSize(size, least float64, room int, clouds ...Census) string {
+	if size, fits := SizeThatFits(size, least, room, clouds...); fits {
+		return fmt.Sprintf("use a size of at least %g", size)
+	}
+	return "use a larger size"
+}
+
+// SizeThatFits is the size that LargerSize names, if there is one.
+func SizeThatFits(size, least float64, room int, clouds ...Census) (_ float64, fits bool) {
 	for size = cells.SizeAbove(max(size, least)); cells.CheckSize(size) == nil; {
 		total := 0.0
 		for _, cloud := range clouds {
 			total += min(float64(cloud.Points), adviceMargin*cloud.About(size))
 		}
 		if total <= float64(room) {
-			return fmt.Sprintf("use a size of at least %g", size)
+			return size, true
 		}
 		// No cloud loses voxels faster than a solid does.
 		size = cells.SizeAbove(size * max(1.1, math.Cbrt(total/float64(max(room, 1)))))
 	}
-	return "use a larger size"
+	return 0, false
 }

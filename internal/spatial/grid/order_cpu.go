@@ -9,7 +9,7 @@ import (
 
 // sortCellsCPU returns the sorted keys of the grid's cells, which count from its First, and the row that each came from.
 func (g *Grid) sortCellsCPU(ctx context.Context, keyBits int, keyOf func(x, y, z uint32) uint64) (keys []uint64, rows []uint32, err error) {
-	keys = make([]uint64, g.Counts.Len)
+	keys = make([]uint64, g.Cells.Len/3)
 	if err := parallel.For(ctx, len(keys), blockSize, func(_, first, end int) {
 		for voxel := first; voxel < end; voxel++ {
 			cell := g.Cells.Host[3*voxel:][:3]

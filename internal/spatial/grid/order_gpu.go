@@ -19,7 +19,9 @@ type boxedCells struct {
 	first, extent [3]int32
 }
 
-func (g *Grid) boxed() boxedCells { return boxedCells{g.Cells.Buffer, g.Counts.Len, g.First, g.Extent} }
+func (g *Grid) boxed() boxedCells {
+	return boxedCells{g.Cells.Buffer, g.Cells.Len / 3, g.First, g.Extent}
+}
 
 // sort returns the cells' keys in an order, for which they take so many bits, and the row that each came from.
 func (b boxedCells) sort(j *gpu.Job, order string, keyBits int) (keys prim.Keys, rows *gpu.Buffer) {

@@ -64,7 +64,7 @@ func (g *Grid) Tree(ctx context.Context) (*Tree, error) {
 	}
 	build := buildTreeGPU
 	if dev := g.Cells.Device; dev.GPU == nil {
-		if err := (memory.Need{Count: g.Counts.Len, Each: treeBytes, What: "voxels' tree", Remedy: memory.Say("use a larger size")}).Check(dev.HostMemory); err != nil {
+		if err := (memory.Need{Count: g.Cells.Len / 3, Each: treeBytes, What: "voxels' tree", Remedy: memory.Say("use a larger size")}).Check(dev.HostMemory); err != nil {
 			return nil, err
 		}
 		build = buildTreeCPU

@@ -16,7 +16,7 @@ type level struct {
 }
 
 func buildTreeGPU(ctx context.Context, grid *Grid, tree *Tree) error {
-	dev, voxels := grid.Cells.Device, grid.Counts.Len
+	dev, voxels := grid.Cells.Device, grid.Cells.Len/3
 	return dev.GPU.Run(ctx, func(j *gpu.Job) error {
 		j.Stage("tree")
 		keys, rows := grid.boxed().sort(j, byPath, levelBits*tree.Levels)
