@@ -111,7 +111,7 @@ func Cloud(ctx context.Context, c *outofcore.Cloud, options Options, tuning Tuni
 	judge.tally.points = seen.Points
 	covered := min(rasterize.Area(lowest.Extent), float64(lowest.Pages()*rasterize.PageCells))
 	return &Result{
-		Cloud:   c.Map(schema, judge.classify).Counted(seen.Points).Owning(judge.onGPU.Close),
+		Cloud:   c.Map(schema, judge.classify).InBlocksOfAnySize(c).Counted(seen.Points).Owning(judge.onGPU.Close),
 		Options: r.used, AreCellsTooLarge: width > 0 && width < nearby, AreCellsTooSmall: covered > float64(seen.Used)*nearbyCells/2, tally: &judge.tally,
 	}, nil
 }
