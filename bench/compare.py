@@ -43,11 +43,14 @@ GROUPS = {
     "gpu": {
         "jobs": [f"survey-100M:{job}" for job in "downsample grid render filter chain convert info".split()],
         "forms": [f"survey-100M:{job}" for job in [*FORMS, "growth"]],
-        "tiles": ["survey-100M:tiles"],
+        "survey": ["survey-100M:tiles", "town-100M:canopy"],
         "auto": [f"survey-{size}:auto" for size in "100k 1M 3M 10M 30M 100M".split()],
         "large": ["survey-1B:bounded", "town-1B:bounded"],
     },
-    "cpu": {"jobs": [f"survey-10M:{job}" for job in "downsample convert to_laz from_laz".split()]},
+    "cpu": {
+        "jobs": [f"survey-10M:{job}" for job in "downsample convert".split()],
+        "survey": [*(f"survey-10M:{job}" for job in "to_laz from_laz raster".split()), "town-10M:ground"],
+    },
 }
 TIMEOUTS = {"gpu": 120, "cpu": 3600}
 WORKLOAD = re.compile(

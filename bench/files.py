@@ -26,7 +26,9 @@ COMMANDS = {
     "chain": ([*FILTER, "then", "transform", "--translate", ",".join(map(str, SHIFT)), "then", *DOWNSAMPLE], ".las"),
 }
 FORMS = {"las3": ".las", "las7": ".las", "shuffled": ".las", "ply": ".ply", "pcd": ".pcd"}
-JOBS = [*COMMANDS, *FORMS, "convert", "to_laz", "from_laz", "tiles", "info", "auto", "growth", "bounded"]
+JOBS = [*COMMANDS, *FORMS, "convert", "to_laz", "from_laz", "tiles", "raster", "ground", "canopy", "info", "auto", "growth", "bounded"]
+RASTER = ["raster", "--size", SIZE]
+CANOPY = ["ground", "then", "height", "then", *RASTER, "--of", "height_above_ground"]
 LASPY = (sys.executable, BENCH / "laspy_convert.py")
 CAPS_MIB = {"--memory": 8 << 10, "--host-memory": 16 << 10}
 # How many timeouts a program gets for what may be a billion points.
@@ -184,12 +186,15 @@ class Files:
         said = json.loads(printed)
         return as_peer("CuPy", timing | {"stages": said["stages"]}, device_name="the same GPU", version=said["version"], voxels=said["voxels"])
 
-    def pdal(self, source: Path, output: Path) -> Report:
+    def translated(self, source: Path, output: Path, words: str) -> Report:
         version = output_of("pdal", "--version", limit=self.timeout).split()[2]
+        timing, _ = self.timed("sh", "-c", f'pdal translate "$0" "$1" {words} && sync "$1"', source, output, output=output)
+        return as_peer("PDAL", timing, device_name=f"{CORES} cores", version=version)
+
+    def pdal(self, source: Path, output: Path) -> Report:
         stage = "voxelcenternearestneighbor"
-        script = f'pdal translate "$0" "$1" {stage} --filters.{stage}.cell={SIZE} --writers.las.forward=all && sync "$1"'
-        timing, _ = self.timed("sh", "-c", script, source, output, output=output)
-        return as_peer("PDAL", timing, device_name=f"{CORES} cores", version=version, voxels=header_of(output).points)
+        report = self.translated(source, output, f"{stage} --filters.{stage}.cell={SIZE} --writers.las.forward=all")
+        return report | {"voxels": header_of(output).points}
 
     def beside_peer(self, cloud: str, job: str, run: Run, scratch: Path) -> None:
         (words, extension), source = COMMANDS[job], self.plain(cloud)
@@ -260,6 +265,26 @@ class Files:
         run.peer = as_peer(f"decoding {len(paths)} tiles", timing)
         run.ours = self.voxcast(DOWNSAMPLE, folder, output)
         self.survey("voxels", cloud, source, output)
+
+    def raster(self, cloud: str, _: str, run: Run, scratch: Path) -> None:
+        source, output = self.plain(cloud), scratch / "ours.tif"
+        options = (f"resolution={SIZE}", "output_type=max", "binmode=true", "data_type=float32")
+        run.peer = self.translated(source, scratch / "peer.tif", " ".join(f"--writers.gdal.{option}" for option in options))
+        run.ours = self.voxcast(RASTER, source, output)
+        self.survey("surface", cloud, output)
+
+    def ground(self, cloud: str, _: str, run: Run, scratch: Path) -> None:
+        source, output = self.plain(cloud), scratch / "ours.las"
+        run.peer = self.translated(source, scratch / "peer.las", "smrf --writers.las.forward=all")
+        run.ours = self.voxcast(["ground"], source, output)
+        self.survey("ground", cloud, output)
+
+    def canopy(self, cloud: str, _: str, run: Run, scratch: Path) -> None:
+        source, output = self.plain(cloud), scratch / "ours.tif"
+        run.ours = self.voxcast(CANOPY, source, output)
+        self.survey("canopy", cloud, output)
+        if self.device == "gpu":
+            self.require_as_on_cpu(CANOPY, source, output, scratch)
 
     def info(self, cloud: str, _: str, run: Run, _scratch: Path) -> None:
         source = self.plain(cloud)

@@ -20,7 +20,7 @@ class FilesTest(unittest.TestCase):
 
     def test_rows_go_on_after_one_fails_and_leave_no_files(self) -> None:
         (scratch := self.folder / "scratch").mkdir()
-        names = ["survey-5B:info", "survey-20k:info", "survey-20k:growth", "survey-20k:tiles", "town-20k:convert"]
+        names = ["survey-5B:info", "survey-20k:info", "survey-20k:growth", "survey-20k:tiles", "town-20k:convert", "town-400k:canopy"]
         command = [sys.executable, "-B", BENCH / "compare.py", "cpu", *names, "--repeats=1", f"--scratch={scratch}"]
         done = subprocess.run(command, env=os.environ | {"RESULTS": str(self.folder)}, capture_output=True, text=True, check=False)
         self.assertEqual((done.returncode, done.stderr), (1, ""))

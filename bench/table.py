@@ -48,11 +48,14 @@ TARGETS = {
     **{("gpu", "survey-100M", job): Target("≤", 1.25, 0.6) for job in ("grid", "render", "filter", "chain")},
     ("gpu", "survey-100M", "convert"): Target("≤", 2, 1.2),
     ("gpu", "survey-100M", "tiles"): Target("≤", 1.5, 1.1),
+    ("gpu", "town-100M", "canopy"): Target("≤", 6, 2),  # seconds
     ("gpu", "survey-100M", "info"): Target("≤", 2, 1),
     ("gpu", "survey-1B", "bounded"): Target("≤", 3, 1.5),
     ("gpu", "town-1B", "bounded"): Target("≤", 5, 2.5),
     ("cpu", "survey-10M", "downsample"): Target("≥", 5, 15),
     ("cpu", "survey-10M", "convert"): Target("≤", 3, 1.5),
+    ("cpu", "survey-10M", "raster"): Target("≥", 12, 25),
+    ("cpu", "town-10M", "ground"): Target("≥", 5, 20),
     **{("cpu", "survey-10M", job): Target("≥", 1, 2) for job in ("to_laz", "from_laz")},
 }
 # For every size and file.
@@ -110,7 +113,9 @@ def file_rows(device: str, name: str, run: Run) -> Iterator[Row]:
     ours, peer = (side.get("timings", [{}])[0] for side in (run.ours, run.peer))
     speed = run.peer.get("name") in ("PDAL", "laspy") or job in FORMS
     row = beside(measure, ours, run.peer.get("name", ""), None if run.error else peer.get("seconds"), target, speed=speed)
-    if row.value is None:
+    if job == "canopy" and not run.error:
+        yield row._replace(ratio=f"{rounded(ours['seconds'])} s", value=ours["seconds"])
+    elif row.value is None:
         yield row
     elif job in FORMS:
         ratio = row.value * run.ours["input_bytes"] / run.peer["input_bytes"]

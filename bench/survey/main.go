@@ -16,6 +16,9 @@ const usage = `usage:
   survey voxels CLOUD IN OUT      check that OUT.las has a point for each voxel of 0.5 of IN.las, which is CLOUD
   survey alike A B                check that two LAS files have the same points, to within one step
   survey kept ABOVE IN OUT        check that OUT.las has the records of IN.las whose intensity is over ABOVE
+  survey ground CLOUD OUT         check that OUT.las has class 2 on the land of CLOUD, and nowhere else
+  survey surface CLOUD OUT        check that OUT.tif has the greatest z of each cell of CLOUD
+  survey canopy CLOUD OUT         check that OUT.tif has the greatest height above the land
   survey pictures A B             check that two PNG files show the same`
 
 func main() {
@@ -42,6 +45,12 @@ func run(args []string) error {
 			return err
 		}
 		return checkKept(above, args[2], args[3])
+	case len(args) == 3 && terrainChecks[args[0]] != nil:
+		c, err := parseCloud(args[1])
+		if err != nil {
+			return err
+		}
+		return terrainChecks[args[0]](c, args[2])
 	case len(args) == 3 && args[0] == "alike":
 		return checkAlike(args[1], args[2])
 	case len(args) == 3 && args[0] == "pictures":
