@@ -115,8 +115,13 @@ func TestCRSNamesTheSystemAndMovesNothing(t *testing.T) {
 	voxcast(t, "batch bare.las --out named --ext las -- convert --crs EPSG:32610")
 	voxcast(t, "info named/bare.las --json").printed(t, map[string]any{"crs": "EPSG:32610"})
 
+	voxcast(t, "convert bare.las --crs EPSG:2992+6360 --json -o both.laz").succeeded(t)
+	voxcast(t, "info both.laz --json").printed(t, map[string]any{"crs": "EPSG:2992", "height_crs": "EPSG:6360", "height_unit": "US survey foot"})
+	writeText("map.xyz", "500000 4000000 0\n")
+	voxcast(t, "info map.xyz --crs EPSG:4326 --json").noted(t, "map.xyz", "converts nothing")
+
 	check(os.WriteFile("cut.wkt", []byte(`PROJCS["half`), 0o600))
-	for word, cause := range map[string]string{"EPSG:99": "no known", "2992": "such as EPSG:2992", "EPSG:5703": "x and y", "cut.wkt": "no whole"} {
+	for word, cause := range map[string]string{"EPSG:99": "no known", "EPSG:2992+2992": "no known", "EPSG:2992+": "no known", "2992": "such as EPSG:2992", "EPSG:5703": "x and y", "cut.wkt": "no whole"} {
 		voxcast(t, "info bare.las --crs", word).failed(t, exitUsage, "--crs", cause)
 	}
 }

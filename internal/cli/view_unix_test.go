@@ -200,3 +200,18 @@ func TestViewWarnsOfDegrees(t *testing.T) {
 	}
 	interrupt(t, command)
 }
+
+func TestViewTakesACoordinateSystem(t *testing.T) {
+	inFolder(t)
+	writeLAS(t, "bare.las", -94, geom.Georeference{})
+	command := process(t, "view --no-open --listen 127.0.0.1:0 --size 1 --crs EPSG:4326 bare.las")
+	stderr := bufio.NewScanner(must(command.StderrPipe()))
+	startViewer(t, command, 1)
+	if !stderr.Scan() || !strings.Contains(stderr.Text(), "bare.las is in degrees") {
+		t.Errorf("it warns %q", stderr.Text())
+	}
+	interrupt(t, command)
+
+	writeLAS(t, "stated.las", -94, geom.Georeference{WKT: geographicWKT})
+	voxcast(t, "view --no-open --listen 127.0.0.1:0 --crs EPSG:2992 stated.las").failed(t, exitFailed, "stated.las", "reproject")
+}

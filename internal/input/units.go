@@ -52,6 +52,23 @@ func (item *Item) looksLikeDegrees(ctx context.Context) bool {
 	return false
 }
 
+// NoteGivenDegrees warns if the reader's CRS is in degrees and the item's points cannot be. Whoever gave it has
+// probably hoped that they would be converted.
+func (r *Reader) NoteGivenDegrees(ctx context.Context, item *Item) {
+	if !crs.UnitsOf(&geom.Georeference{WKT: r.CRS}).Horizontal.IsAngle() {
+		return
+	}
+	for piece, err := range item.Points.Pieces(ctx) {
+		if err != nil {
+			return
+		}
+		if box, _ := piece.Bounds(); !box.IsEmpty() && max(math.Abs(box.Min[0]), math.Abs(box.Min[1])) > 360 {
+			r.Warnf("--crs names a system in degrees, but %s has coordinates past 360; it converts nothing, so give the system that the points are in", item.Name())
+		}
+		return
+	}
+}
+
 // isLand tells land in degrees from a room, a part or a tree in metres: it is thin, or small and away from zero.
 func isLand(box geom.Box) bool {
 	const townDegrees, countyDegrees, leastSlenderness = 0.05, 2, 50

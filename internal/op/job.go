@@ -113,6 +113,9 @@ func (j *Job) Read(ctx context.Context) error {
 			return err
 		}
 	}
+	if j.Input != nil && j.Entries[0].Value == nil {
+		j.Reader.NoteGivenDegrees(ctx, j.Input)
+	}
 	if j.Unit = j.Reader.Unit; j.Unit.Name == "" && j.Input != nil {
 		j.Unit = j.Input.Units(ctx).Horizontal
 	}

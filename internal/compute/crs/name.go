@@ -28,7 +28,17 @@ func LabelsOf(reference *geom.Georeference) (across, up Label) {
 	if reference == nil {
 		return across, up
 	}
-	text, facts := treeOf(reference), Of(reference).facts
+	text, facts, k := treeOf(reference), Of(reference).facts, keysOf(reference)
+	if text.is("GEOCCS") { // Its keys give the code of the geographic system on the same datum.
+		delete(facts, horizontal)
+	}
+	// The first version of GeoTIFF has these codes for heights, which name ellipsoids and datums, and not systems.
+	const firstEllipsoid, firstDatum, lastDatum = 5001, 5101, 5106
+	if code := k.codes[verticalKey]; code >= firstEllipsoid && code <= lastDatum && facts[vertical] == strconv.Itoa(code) {
+		if delete(facts, vertical); code < firstDatum {
+			up.Name = "height above the ellipsoid"
+		}
+	}
 	label := func(fact string, keywords []string) (l Label) {
 		system := text.find(keywords...)
 		code := cmp.Or(system.code(), facts[fact])
@@ -42,7 +52,7 @@ func LabelsOf(reference *geom.Georeference) (across, up Label) {
 		}
 		return l
 	}
-	return label(horizontal, horizontalWords), label(vertical, verticalWords)
+	return label(horizontal, horizontalWords), cmp.Or(label(vertical, verticalWords), up)
 }
 
 // treeOf returns a reference's well-known text, or else that of its keys.
@@ -54,12 +64,11 @@ func treeOf(reference *geom.Georeference) *node {
 	return parse(text)
 }
 
-// Text returns the well-known text of a system that is given as such, or as "EPSG:2992".
+// Text returns the well-known text of a system that is given as such, as "EPSG:2992", or with that of z as "EPSG:2992+6360".
 func Text(given string) (string, error) {
 	given = strings.TrimSpace(given)
 	if digits, isCode := strings.CutPrefix(strings.ToUpper(given), "EPSG:"); isCode {
-		code, _ := strconv.Atoi(strings.TrimSpace(digits)) // Anything else is 0, which is no code.
-		if given = TextOfCode(code); given == "" {
+		if given = textOfCodes(digits); given == "" {
 			return "", fmt.Errorf("EPSG:%.20s is no known coordinate system; check the code, or give its well-known text", digits)
 		}
 	}
@@ -67,6 +76,27 @@ func Text(given string) (string, error) {
 		return "", errors.New("it is no whole coordinate system for x and y; give an EPSG code such as EPSG:2992, or well-known text such as PROJCS[...]")
 	}
 	return given, nil
+}
+
+// textOfCodes returns "" unless it is given one known code, or one for x and y, a plus sign and one for z.
+func textOfCodes(digits string) string {
+	textOf := func(digits string) string {
+		code, _ := strconv.Atoi(strings.TrimSpace(digits)) // Anything else is 0, which is no code.
+		return TextOfCode(code)
+	}
+	first, second, isPair := strings.Cut(digits, "+")
+	if !isPair {
+		return textOf(first)
+	}
+	across, up := parse(textOf(first)), parse(textOf(strings.TrimPrefix(strings.TrimSpace(second), "EPSG:")))
+	if !across.is("PROJCS", "GEOGCS") || !up.is("VERT_CS") {
+		return ""
+	}
+	return compound(across, up)
+}
+
+func compound(across, up *node) string {
+	return element("COMPD_CS", across.value(0)+" + "+up.value(0), across, up).String()
 }
 
 // Assign returns a reference, which may be nil, in the system that Text finds. One that has a system is returned as it
@@ -97,7 +127,7 @@ func Assign(own *geom.Georeference, system string) (assigned *geom.Georeference,
 	assigned = new(*own)
 	assigned.WKT, assigned.GeoKeys, assigned.GeoDoubles, assigned.GeoASCII = text, nil, nil, ""
 	if across, up := parse(text), stated.find("VERT_CS"); up != nil && across.is("PROJCS", "GEOGCS") {
-		assigned.WKT = element("COMPD_CS", across.value(0)+" + "+up.value(0), across, up).String()
+		assigned.WKT = compound(across, up)
 	} else if theirs.Vertical.Name == "" {
 		assigned.HeightUnit = ours.Vertical.Name
 	}

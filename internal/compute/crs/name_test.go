@@ -27,3 +27,15 @@ func TestAssignLeavesASystemThatItCannotCompare(t *testing.T) {
 		t.Errorf("got %v, %v, %v", across, isInDoubt, err)
 	}
 }
+
+func TestLabelsGiveNoCodeThatIsAnotherSystems(t *testing.T) {
+	geocentric := &geom.Georeference{GeoKeys: []uint16{1, 1, 0, 2, modelKey, 0, 1, geocentricModel, geographicKey, 0, 1, 4326}}
+	if across, _ := LabelsOf(geocentric); across != (Label{Name: "WGS 84"}) {
+		t.Errorf("a geocentric system is called %v", across)
+	}
+	for code, want := range map[uint16]Label{5030: {Name: "height above the ellipsoid"}, 5103: {Name: "North American Vertical Datum 1988"}} {
+		if _, up := LabelsOf(&geom.Georeference{GeoKeys: []uint16{1, 1, 0, 1, verticalKey, 0, 1, code}}); up != want {
+			t.Errorf("the vertical key %d is called %v", code, up)
+		}
+	}
+}
