@@ -269,7 +269,8 @@ class Files:
     def raster(self, cloud: str, _: str, run: Run, scratch: Path) -> None:
         source, output = self.plain(cloud), scratch / "ours.tif"
         options = (f"resolution={SIZE}", "output_type=max", "binmode=true", "data_type=float32")
-        run.peer = self.translated(source, scratch / "peer.tif", " ".join(f"--writers.gdal.{option}" for option in options))
+        words = ["--nostream", *(f"--writers.gdal.{option}" for option in options)]  # A stream regrows its raster, at ten times the cost.
+        run.peer = self.translated(source, scratch / "peer.tif", " ".join(words))
         run.ours = self.voxcast(RASTER, source, output)
         self.survey("surface", cloud, output)
 
