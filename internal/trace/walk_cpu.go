@@ -78,7 +78,7 @@ type Partial struct {
 	// Tops holds, for each node, a height in cells above which nothing in it stops a ray.
 	Tops []float32
 	// IsStoppedIn is asked about the voxels on the ray, by their place in Tree.Rows and their cell.
-	IsStoppedIn func(slot uint32, cell [3]int32) bool
+	IsStoppedIn func(slot uint32, x, y, z int32) bool
 }
 
 // Stops reports whether a voxel stops a ray, which is given in cells, between 0 and far.
@@ -87,20 +87,22 @@ func (p *Partial) Stops(origin, direction geom.Vec3, far float64) (isStopped boo
 	return isStopped
 }
 
+func (w *walk) unmirrored(cell *[3]int32, axis int) int32 {
+	if w.mirrorBits>>(2*axis)&1 != 0 {
+		return w.end[axis] - 1 - cell[axis]
+	}
+	return cell[axis]
+}
+
 // mayStop is for the child of a node, which is 2^shift cells wide and holds the walk's cell.
-func (p *Partial) mayStop(w *walk, r *ray, cell [3]int32, shift uint, at cellHit, far float64) bool {
+func (p *Partial) mayStop(w *walk, r *ray, cell *[3]int32, shift uint, at *cellHit, far float64) bool {
 	if shift == 0 {
-		for axis := range cell {
-			if w.mirrorBits>>(2*axis)&1 != 0 {
-				cell[axis] = w.end[axis] - 1 - cell[axis]
-			}
-		}
-		return p.IsStoppedIn(at.slot, cell)
+		return p.IsStoppedIn(at.slot, w.unmirrored(cell, 0), w.unmirrored(cell, 1), w.unmirrored(cell, 2))
 	}
 	lowestAt := at.t
 	if r.direction[2] < 0 {
 		lowestAt = far
-		for axis := range cell {
+		for axis := range 3 {
 			if t := w.tAtPlane(axis, cell[axis]|(1<<(shift&31)-1)+1); t < lowestAt {
 				lowestAt = t
 			}
@@ -121,11 +123,11 @@ func walkTree(tree *grid.Tree, extent *[3]int32, r *ray, near, far float64, ever
 	ancestors[shift/2] = uint32(tree.Root())
 	for inside && at.t <= far {
 		node := tree.Nodes.Host[grid.NodeWords*int(ancestors[shift/2]):][:3]
-		mask, bit := uint64(node[0])|uint64(node[1])<<32, (grid.ChildBit(cell, shift&31)^w.mirrorBits)&63
+		mask, bit := uint64(node[0])|uint64(node[1])<<32, (grid.ChildBit(cell[0], cell[1], cell[2], shift&31)^w.mirrorBits)&63
 		occupied := mask>>bit&1 != 0
 		if occupied {
 			at.slot = node[2] + uint32(bits.OnesCount64(mask&(1<<bit-1)))
-			occupied = partial == nil || partial.mayStop(&w, r, cell, shift, at, far)
+			occupied = partial == nil || partial.mayStop(&w, r, &cell, shift, &at, far)
 		}
 		if occupied {
 			if shift > 0 {

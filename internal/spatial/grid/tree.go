@@ -38,8 +38,8 @@ type Tree struct {
 func (t *Tree) Root() int { return t.Nodes.Len/NodeWords - 1 }
 
 // ChildBit returns the bit of the child that holds a cell, in a node whose children are 2^shift cells wide.
-func ChildBit(cell [3]int32, shift uint) uint {
-	return uint(cell[0]>>shift&3 | cell[1]>>shift&3<<2 | cell[2]>>shift&3<<4)
+func ChildBit(x, y, z int32, shift uint) uint {
+	return uint(x>>shift&3 | y>>shift&3<<2 | z>>shift&3<<4)
 }
 
 // LeastCastable returns the smallest size at which rays can cross the grid of points that span a length.

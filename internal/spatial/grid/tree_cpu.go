@@ -9,7 +9,7 @@ import (
 func buildTreeCPU(ctx context.Context, grid *Grid, tree *Tree) error {
 	keys, rows, err := grid.sortCellsCPU(ctx, levelBits*tree.Levels, func(x, y, z uint32) (path uint64) {
 		for level := range uint(tree.Levels) {
-			path |= uint64(ChildBit([3]int32{int32(x), int32(y), int32(z)}, 2*level)) << (levelBits * level)
+			path |= uint64(ChildBit(int32(x), int32(y), int32(z), 2*level)) << (levelBits * level)
 		}
 		return path
 	})

@@ -139,7 +139,7 @@ func (w *window) partByConsensus() {
 		tried.normal = across.Unit()
 		tried.offset = tried.normal.Dot(origin)
 		cost := 0.
-		for i := range w.count {
+		for i := 0; i < w.count && cost < leastCost; i++ {
 			cost += min(w.distance(&tried, i), flatness)
 		}
 		if cost < leastCost-1e-4 { // Of equals the first wins, however a device rounds.

@@ -28,21 +28,16 @@ func (s *surface) lookCPU(ctx context.Context, points *device.Cloud, eyes []geom
 	column := device.NewHostColumn(points.Device, record.Uint16, points.Len, 1)
 	visible, totals := column.Data().([]uint16), make([]uint32, 1+len(eyes))
 	return column, totals, parallel.For(ctx, points.Len, max(16, coreRows/len(eyes)), func(_, start, end int) {
-		l := s.takeWalker()
-		defer s.walkers.Put(l)
-		sights := l.sights[:end-start]
-		for i := range sights {
-			sights[i] = sight{}
-			if p := host.Point(start + i); p.IsFinite() {
-				sights[i].locate(l, s.frame.place(p))
-			}
-		}
+		w := s.takeWalker()
+		defer s.walkers.Put(w)
+		sights := w.sights[:end-start]
+		w.locate(sights, &s.frame, host, start)
 		clear(visible[start:end])
 		for number, eye := range eyes {
 			var seen, first uint32
 			eye = s.frame.place(eye)
 			for i := range sights {
-				if sights[i].isFinite && l.sees(&eye, &sights[i]) {
+				if sights[i].isFinite && w.sees(&eye, &sights[i]) {
 					if seen++; visible[start+i] == 0 {
 						first++
 					}
@@ -58,33 +53,53 @@ func (s *surface) lookCPU(ctx context.Context, points *device.Cloud, eyes []geom
 // sight is a point that is looked at, with the patches of its cell.
 type sight struct {
 	isFinite bool
+	cell     [3]int32
+	// index is that of the node, and at last the row of the tree, that holds the cell.
+	index uint32
 	// The point is at centre + offset.
 	centre, offset geom.Vec3
 	own            [2]packedPatch
 }
 
-func (s *sight) locate(l *walker, place geom.Vec3) {
-	var cell [3]int32
-	isInside := true
-	for axis, x := range place {
-		s.centre[axis] = math.Floor(x) + 0.5
-		s.offset[axis], cell[axis], isInside = x-s.centre[axis], int32(x), isInside && x >= 0 && x < float64(l.Extent[axis])
-	}
-	if s.isFinite = true; !isInside {
-		return
-	}
-	index := uint32(l.Tree.Root())
-	for shift := 2 * (l.Tree.Levels - 1); shift >= 0; shift -= 2 {
-		node := l.Tree.Nodes.Host[grid.NodeWords*int(index):][:3]
-		mask, bit := uint64(node[0])|uint64(node[1])<<32, grid.ChildBit(cell, uint(shift)&31)&63
-		if mask>>bit&1 == 0 {
-			return
+// noNode is the index of a sight whose cell is not in the tree.
+const noNode = math.MaxUint32
+
+// locate fills sights from so many points. They go down the tree together, so that their fetches from memory overlap.
+func (w *walker) locate(sights []sight, f *frame, points *geom.Cloud, first int) {
+	for i := range sights {
+		s, p := &sights[i], points.Point(first+i)
+		s.isFinite, s.index = p.IsFinite(), uint32(w.Tree.Root())
+		for axis := range 3 {
+			x := f.along(axis, p[axis])
+			s.centre[axis], s.cell[axis] = math.Floor(x)+0.5, int32(x)
+			if s.offset[axis] = x - s.centre[axis]; !(x >= 0 && x < float64(w.Extent[axis])) {
+				s.index = noNode
+			}
 		}
-		index = node[2] + uint32(bits.OnesCount64(mask&(1<<bit-1)))
 	}
-	s.own = l.patches[index]
-	if s.own[1].exists() {
-		s.dropFarther()
+	nodes := w.Tree.Nodes.Host
+	for shift := 2 * (w.Tree.Levels - 1); shift >= 0; shift -= 2 {
+		for i := range sights {
+			if s := &sights[i]; s.index != noNode {
+				node := nodes[grid.NodeWords*int(s.index):][:3]
+				mask, bit := uint64(node[0])|uint64(node[1])<<32, grid.ChildBit(s.cell[0], s.cell[1], s.cell[2], uint(shift)&31)&63
+				if s.index = node[2] + uint32(bits.OnesCount64(mask&(1<<bit-1))); mask>>bit&1 == 0 {
+					s.index = noNode
+				}
+			}
+		}
+	}
+	for i := range sights {
+		if s := &sights[i]; s.index != noNode {
+			s.own = w.patches[s.index]
+		} else {
+			s.own = [2]packedPatch{}
+		}
+	}
+	for i := range sights {
+		if sights[i].own[1].exists() {
+			sights[i].dropFarther()
+		}
 	}
 }
 
@@ -139,7 +154,7 @@ func (d *departure) stepOff(p *packedPatch, point, toEye *geom.Vec3, otherSide b
 	d.isInDoubt = d.isInDoubt || isInDoubt
 }
 
-func (l *walker) sees(eye *geom.Vec3, s *sight) bool {
+func (w *walker) sees(eye *geom.Vec3, s *sight) bool {
 	var toEye, fromEye, start, toBend geom.Vec3
 	for axis := range 3 {
 		toEye[axis] = eye[axis] - s.centre[axis] - s.offset[axis]
@@ -156,10 +171,10 @@ func (l *walker) sees(eye *geom.Vec3, s *sight) bool {
 			start[axis] = s.centre[axis] + d.start[axis]
 			toBend[axis] = eye[axis] + fromEye[axis] - start[axis]
 		}
-		if !otherSide && l.isStoppedFromEye(eye, &fromEye) { // This leg is the same for both sides.
+		if !otherSide && w.isStoppedFromEye(eye, &fromEye) { // This leg is the same for both sides.
 			return false
 		}
-		if isSeen := !l.isStopped(&start, &toBend); isSeen || !d.isInDoubt {
+		if isSeen := !w.isStopped(&start, &toBend); isSeen || !d.isInDoubt {
 			return isSeen
 		}
 	}

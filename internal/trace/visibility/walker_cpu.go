@@ -21,7 +21,7 @@ type walker struct {
 	sights   [coreRows]sight
 }
 
-const blockerBits = 17
+const blockerBits = 18
 
 type blocker struct {
 	patch packedPatch
@@ -62,7 +62,7 @@ func (w *walker) isStopped(start, way *geom.Vec3) bool {
 // isStoppedFromEye is isStopped for legs of which many start at one place.
 func (w *walker) isStoppedFromEye(eye, way *geom.Vec3) bool {
 	// Ground is seen edge on, so it takes finer steps in height.
-	const stepsAcross, stepsUp = 128, 1024
+	const stepsAcross, stepsUp = 64, 512
 	length := w.aim(eye, way)
 	if length == 0 {
 		return false
@@ -89,7 +89,8 @@ func (w *walker) isWithin(cell *[3]int32) bool {
 	return true
 }
 
-func (w *walker) isStoppedIn(slot uint32, cell [3]int32) bool {
+func (w *walker) isStoppedIn(slot uint32, x, y, z int32) bool {
+	cell := [3]int32{x, y, z}
 	for i := range 2 {
 		if p := &w.patches[slot][i]; p.hasVolume() && w.enters(p, &cell) {
 			w.last = blocker{*p, cell}

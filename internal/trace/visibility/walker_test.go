@@ -37,7 +37,7 @@ func TestAWalkFindsWhatTryingEveryPatchDoes(t *testing.T) {
 		isSure, isPossible := false, false
 		for slot, row := range s.tree.Rows.Host {
 			cell := (*[3]int32)(s.cells.Cells.Host[3*row:])
-			if w.isStoppedIn(uint32(slot), *cell) { // A patch reaches a little past its cell.
+			if w.isStoppedIn(uint32(slot), cell[0], cell[1], cell[2]) { // A patch reaches a little past its cell.
 				isSure, isPossible = isSure || w.isWithin(cell), true
 			}
 		}
