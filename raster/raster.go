@@ -58,6 +58,7 @@ type Counts struct {
 
 // FromPoints returns the smallest raster that holds the points that are used. It reads src a block at a time, so only the raster
 // must fit, and only on the host. One that does not is refused with engine.ErrTooLarge and a size that would.
+// A cloud in degrees is refused too.
 //
 // Values are float32, or float64 for an attribute of 64 bits or of 32-bit integers. Counts are uint32.
 func FromPoints(ctx context.Context, dev *engine.Device, src geom.Source, options Options) (*geom.Raster, Counts, error) {

@@ -7,8 +7,10 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/voxcast/voxcast/cloud"
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/crs"
 	"github.com/voxcast/voxcast/internal/compute/record"
 	"github.com/voxcast/voxcast/internal/testkit/devicetest"
 	"github.com/voxcast/voxcast/raster"
@@ -67,6 +69,43 @@ func TestColoursAndClassesCanBeChosen(t *testing.T) {
 		r, _, err := raster.FromPoints(t.Context(), dev, scan, raster.Options{Size: 1, Statistic: raster.Mean, Of: "green", Classes: []uint8{2, 7}})
 		if err != nil || !slices.Equal(r.Values.Data.([]float32), []float32{0.375}) {
 			t.Errorf("got %+v, %v", r, err)
+		}
+	})
+}
+
+func TestDegreesAreRefusedWhereLengthsAreNeeded(t *testing.T) {
+	devicetest.Each(t, func(t *testing.T, dev *engine.Device) {
+		// Scanners state degrees over local coordinates too.
+		for areDegrees, scan := range map[bool]*geom.Cloud{
+			true:  geom.NewCloud([]float64{8.51, 47.31, 400, 8.52, 47.31, 410, 8.51, 47.32, 405}),
+			false: geom.NewCloud([]float64{0, 0, 0, 9, 0, 1, 0, 9, 2}),
+		} {
+			scan.Georeference = &geom.Georeference{WKT: crs.TextOfCode(4326)}
+			scan.Attributes = []geom.NamedArray{{Name: "classification", Array: geom.NewArray([]uint8{2, 2, 2}, 3)}}
+			points, err := cloud.Stream(t.Context(), dev, scan)
+			if err != nil {
+				t.Fatal(err)
+			}
+			defer points.Close()
+			errs := map[string]error{}
+			_, _, errs["FromPoints"] = raster.FromPoints(t.Context(), dev, scan, raster.Options{Size: 1})
+			_, errs["Volume"] = raster.Volume(t.Context(), dev, scan, raster.VolumeOptions{Size: 1})
+			_, errs["the base"] = raster.Volume(t.Context(), dev, geom.NewCloud(scan.Points.Data.([]float64)), raster.VolumeOptions{Size: 1, Base: scan})
+			var ground, heights *cloud.Cloud
+			var view *cloud.Viewshed
+			ground, errs["Ground"] = cloud.Ground(t.Context(), points, cloud.GroundOptions{})
+			heights, _, errs["Height"] = cloud.Height(t.Context(), points, cloud.HeightOptions{})
+			view, errs["Visibility"] = cloud.Visibility(t.Context(), points, cloud.VisibilityOptions{Eyes: []geom.Vec3{{1, 1, 500}}, Size: 1})
+			for name, err := range errs {
+				if (err != nil) != areDegrees || areDegrees && !errors.Is(err, crs.ErrDegrees) {
+					t.Fatalf("%s, in degrees %t: got %v", name, areDegrees, err)
+				}
+			}
+			if !areDegrees {
+				ground.Close()
+				heights.Close()
+				view.Close()
+			}
 		}
 	})
 }

@@ -22,6 +22,7 @@ type VolumeOptions struct {
 	// Size is the edge of a cell, in the unit of x and y.
 	Size float64
 	// Statistic gives a cell its height: Mean, Min or Max. If it is nil, it is Mean.
+	// A mean is corrected to the cell's centre, so that it does not follow where on a slope the points lie.
 	Statistic *Statistic
 	// Base is another survey of the site. If it is nil, the base is the height Level.
 	Base  geom.Source
@@ -43,8 +44,8 @@ type Measurement struct {
 }
 
 // Volume measures what lies between the filled raster of a survey and a level, or that of another survey. It refuses
-// surveys in different coordinate systems or units, and those that have no area in common with each other or the polygons.
-// The result is the same on every device.
+// surveys in degrees or in different coordinate systems or units, and those that have no area in common with each other
+// or the polygons. The result is the same on every device.
 func Volume(ctx context.Context, dev *engine.Device, src geom.Source, options VolumeOptions) (Measurement, error) {
 	statistic := *cmp.Or(options.Statistic, new(Mean))
 	if statistic == Count || math.IsNaN(options.Level) || math.IsInf(options.Level, 0) {

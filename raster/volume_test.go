@@ -1,9 +1,11 @@
 package raster_test
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -25,7 +27,21 @@ func earthworks(x, y float64) float64 {
 	return 5*max(0, 1-math.Hypot(x-11, y-15)/8) - 3*max(0, 1-math.Pow(math.Hypot(x-30, y-14)/6, 2))
 }
 
-func hillside(x, y float64) float64 { return 250 + 0.1*x - 0.05*y }
+// scattered samples the site at random, with so many points in a unit of area.
+func scattered(seed uint64, density int, height func(x, y float64) float64) *geom.Cloud {
+	random := rand.New(rand.NewPCG(seed, 0))
+	var points []float64
+	for range 40 * 30 * density {
+		x, y := 40*random.Float64(), 30*random.Float64()
+		points = append(points, siteEast+x, siteNorth+y, height(x, y))
+	}
+	return geom.NewCloud(points)
+}
+
+// hillside rises by slope, along no axis.
+func hillside(slope float64) func(x, y float64) float64 {
+	return func(x, y float64) float64 { return 250 + slope*(0.8*x-0.6*y) }
+}
 
 // surveyOf samples the site at a random place in each square of 0.1, where its height is a number.
 func surveyOf(seed uint64, height func(x, y float64) float64) *geom.Cloud {
@@ -73,15 +89,74 @@ func measures(t *testing.T, dev *engine.Device, survey *geom.Cloud, options rast
 }
 
 func TestAConeAndAPitMeasureWithinOnePercent(t *testing.T) {
-	onLevel := surveyOf(1, func(x, y float64) float64 { return 100 + earthworks(x, y) })
-	before, after := surveyOf(2, hillside), surveyOf(1, func(x, y float64) float64 { return hillside(x, y) + earthworks(x, y) })
-	results := map[[4]float64]bool{}
 	devicetest.Each(t, func(t *testing.T, dev *engine.Device) {
-		measures(t, dev, onLevel, raster.VolumeOptions{Size: 0.5, Level: 100}, coneVolume, pitVolume, 1200, 0)
+		for density, sizes := range map[int][]float64{10: {0.3, 0.5, 1}, 33: {0.17, 0.5, 1}} {
+			for _, slope := range []float64{0, 0.22, 0.5} {
+				ground, options := hillside(slope), raster.VolumeOptions{Level: 250}
+				after := scattered(1, density, func(x, y float64) float64 { return ground(x, y) + earthworks(x, y) })
+				if slope > 0 {
+					options.Base = scattered(2, density, ground)
+				}
+				for _, options.Size = range sizes {
+					t.Run(fmt.Sprintf("density %d, slope %g, size %g", density, slope, options.Size), func(t *testing.T) {
+						measures(t, dev, after, options, coneVolume, pitVolume, 1200)
+					})
+				}
+			}
+		}
+	})
+}
+
+func TestTwoSurveysOfOneSlopeHardlyDiffer(t *testing.T) {
+	devicetest.Each(t, func(t *testing.T, dev *engine.Device) {
+		for _, size := range []float64{0.3, 2} {
+			m := measures(t, dev, scattered(1, 10, hillside(0.5)), raster.VolumeOptions{Size: size, Base: scattered(2, 10, hillside(0.5))})
+			if mean := (m.Above + m.Below) / m.Area; !(mean < 1e-4) {
+				t.Errorf("cells of %g differ by %g in the mean", size, mean)
+			}
+		}
+	})
+}
+
+func TestWallsDoNotTiltTheCellsBesideThem(t *testing.T) {
+	const size, tall = 0.5, 10
+	devicetest.Each(t, func(t *testing.T, dev *engine.Device) {
+		for name, isHigh := range map[string]func(x, y float64) bool{
+			"block": func(x, y float64) bool { return math.Abs(x-20) < 9.2 && math.Abs(y-15) < 7.1 },
+			"tower": func(x, y float64) bool { return math.Hypot(x-20, y-15) < 9 },
+		} {
+			height := func(x, y float64) float64 { return map[bool]float64{true: tall}[isHigh(x, y)] }
+			for seed := range uint64(6) {
+				survey := scattered(seed, []int{10, 33}[seed%2], height)
+				counts, _, err := raster.FromPoints(t.Context(), dev, survey, raster.Options{Size: size, Statistic: raster.Count})
+				if err != nil {
+					t.Fatal(err)
+				}
+				d := measures(t, dev, survey, raster.VolumeOptions{Size: size}).Difference
+				for i, got := range d.Values.Data.([]float32) {
+					west, north := d.Origin[0]-siteEast+size*float64(i%d.Columns()), d.Origin[1]-siteNorth-size*float64(i/d.Columns())
+					corners := []float64{height(west, north), height(west+size, north), height(west, north-size), height(west+size, north-size)}
+					if counts.Values.Data.([]uint32)[i] == 0 { // It is filled, perhaps from both sides of the wall.
+						corners = append(corners, 0, tall)
+					}
+					if float64(got) < slices.Min(corners)-1e-4 || float64(got) > slices.Max(corners)+1e-4 {
+						t.Errorf("%s, seed %d: cell %d has %g, and its corners %g", name, seed, i, got, corners)
+					}
+				}
+			}
+		}
+	})
+}
+
+func TestVolumesAreTheSameOnEveryDeviceAndAnyCores(t *testing.T) {
+	before, after := surveyOf(2, hillside(0.22)), surveyOf(1, func(x, y float64) float64 { return hillside(0.22)(x, y) + earthworks(x, y) })
+	rough := scattered(3, 3, func(x, y float64) float64 { return math.Mod(x*y, 7) })
+	results := map[[5]float64]bool{}
+	devicetest.Each(t, func(t *testing.T, dev *engine.Device) {
 		for _, cores := range []int{1, 5} {
 			defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(cores))
 			m := measures(t, dev, after, raster.VolumeOptions{Size: 0.5, Base: before}, coneVolume, pitVolume, 1200)
-			results[[4]float64{m.Above, m.Below, m.Area, m.MissingArea}] = true
+			results[[5]float64{m.Above, m.Below, m.Area, m.MissingArea, measures(t, dev, rough, raster.VolumeOptions{Size: 0.5}).Above}] = true
 		}
 	})
 	if len(results) != 1 {
@@ -99,6 +174,7 @@ func TestCellsAtAnEdgeCountByTheirShare(t *testing.T) {
 	}
 	whole, west, east := flatWhere(func(_, _ float64) bool { return true }), flatWhere(func(x, _ float64) bool { return x < 25 }), flatWhere(func(x, _ float64) bool { return x > 10 })
 	devicetest.Each(t, func(t *testing.T, dev *engine.Device) {
+		measures(t, dev, whole, raster.VolumeOptions{Size: 0.5}, 2400, 0, 1200, 0)
 		coarse := raster.VolumeOptions{Size: 2}
 		measures(t, dev, flatWhere(func(x, y float64) bool { return math.Hypot(x-20, y-15) < 14 }), coarse, 2*math.Pi*196, 0, math.Pi*196, 0)
 		for _, square := range []*geom.Cloud{lattice(0, 0.5, 21), lattice(0, 0.5, 20), lattice(1, 2, 5)} {

@@ -26,6 +26,8 @@ func TestFilter(t *testing.T) {
 	voxcast(t, "filter scan.ply --min 0,0,0").failed(t, exitUsage, "--max")
 	voxcast(t, "filter missing.ply --where z=1").failed(t, exitUsage, "character 2", "==")
 	voxcast(t, "downsample scan.ply --size 1 then filter --where class==2").failed(t, exitUsage, "step 2", "x, y, z, red, green, blue, intensity")
+	writeText("crossed.geojson", `{"type":"Polygon","coordinates":[[[0,0],[2,2],[2,0],[0,2],[0,0]]]}`)
+	voxcast(t, "filter scan.ply --polygon crossed.geojson").failed(t, exitFailed, "crossed.geojson: polygon 1 crosses itself near 1,1")
 	voxcast(t, "filter scan.ply --polygon scan.ply").failed(t, exitFailed, "scan.ply", "GeoJSON")
 }
 

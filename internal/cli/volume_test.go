@@ -27,7 +27,7 @@ func writeSlabs(t *testing.T) {
 
 func TestVolume(t *testing.T) {
 	writeSlabs(t)
-	writeText("site.geojson", `{"type":"Polygon","coordinates":[[[1006.5,2000],[1009,2000],[1009,2002],[1006.5,2002],[1006.5,2000]]]}`)
+	writeText("site.geojson", `{"type":"Polygon","coordinates":[[[1006.5,2000],[1009,2000],[1009,2002],[1006.5,2002]]]}`)
 	eachDevice(t, func(t *testing.T, device string) {
 		for _, base := range []string{"may", "may/*.csv"} {
 			voxcast(t, "volume june.csv --size 1 --json -o change.npz --base "+base+device).printed(t, map[string]any{"above": 20, "below": 0, "area": 8, "missing_area": 24})
@@ -58,7 +58,6 @@ func TestVolumeRefusals(t *testing.T) {
 	writeText("degrees.csv", "longitude,latitude,height\n7.001,46.001,500\n7.002,46.001,500\n7.001,46.002,510\n")
 	const start = "volume june.csv --size 1 -o out.tif "
 	for cause, ring := range map[string]string{
-		"is not closed":       "[1004,2000],[1006,2000],[1006,2002]",
 		"at least 3 vertices": "[1004,2000],[1006,2000],[1004,2000]",
 		"crosses itself":      "[1004,2000],[1006,2002],[1006,2000],[1004,2002],[1004,2000]",
 		"in degrees":          "[7,46],[8,46],[8,47],[7,46]",

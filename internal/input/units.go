@@ -33,23 +33,10 @@ func (r *Reader) NoteUnits(ctx context.Context, item *Item) {
 // Units returns those that the item states, but no degrees that its points speak against.
 func (item *Item) Units(ctx context.Context) crs.Units {
 	units := crs.UnitsOf(item.Schema.Georeference)
-	if units.Horizontal.IsAngle() && !item.looksLikeDegrees(ctx) {
+	if units.Horizontal.IsAngle() && !crs.AreDegrees(ctx, item.Schema.Georeference, item.Points) {
 		return crs.Units{}
 	}
 	return units
-}
-
-// looksLikeDegrees goes by the first piece, and leaves its faults to the reading of the whole.
-// Scanners write a system of degrees over local coordinates, which a column named longitude does not hold.
-func (item *Item) looksLikeDegrees(ctx context.Context) bool {
-	for piece, err := range item.Points.Pieces(ctx) {
-		if err != nil || piece.Len() == 0 {
-			return false
-		}
-		box, _ := piece.Bounds()
-		return max(math.Abs(box.Min[0]), math.Abs(box.Min[1])) <= 360 && (item.Schema.Georeference.Unit != "" || isLand(box))
-	}
-	return false
 }
 
 // NoteGivenDegrees warns if the reader's CRS is in degrees and the item's points cannot be. Whoever gave it has
@@ -69,18 +56,10 @@ func (r *Reader) NoteGivenDegrees(ctx context.Context, item *Item) {
 	}
 }
 
-// isLand tells land in degrees from a room, a part or a tree in metres: it is thin, or small and away from zero.
-func isLand(box geom.Box) bool {
-	const townDegrees, countyDegrees, leastSlenderness = 0.05, 2, 50
-	sides := box.Size()
-	width := max(sides[0], sides[1])
-	return width <= max(townDegrees, sides[2]/leastSlenderness) || (width <= countyDegrees && math.Hypot(box.Min[0], box.Min[1]) > 5*countyDegrees)
-}
-
 // CheckLengths refuses an item in degrees, for an operation that measures across and up in one way.
 func (item *Item) CheckLengths(ctx context.Context) error {
 	if item.Units(ctx).Horizontal.IsAngle() {
-		return fmt.Errorf("%s is in degrees of longitude and latitude, which are no lengths; reproject it to metres, such as UTM, with PDAL or las2las", item.names[0])
+		return fmt.Errorf("%s %w", item.names[0], crs.ErrDegrees)
 	}
 	return nil
 }

@@ -59,10 +59,9 @@ func (o *groundOptions) Check(*Job) error {
 
 func (*groundOptions) Columns(_ *Job, in *geom.Cloud) (*geom.Cloud, error) { return ground.Schema(in) }
 
+func (*groundOptions) Read(ctx context.Context, job *Job) error { return job.Input.CheckLengths(ctx) }
+
 func (o *groundOptions) Run(ctx context.Context, job *Job) (Result, error) {
-	if job.Unit.IsAngle() {
-		return Result{}, fmt.Errorf("%s is in degrees of longitude and latitude, so it has no slopes; reproject it to metres, such as UTM, with PDAL or las2las", job.Input.Name())
-	}
 	points, err := outofcore.Open(ctx, opaque.Unwrap(job.Device), job.Input.Points)
 	if err != nil {
 		return Result{}, job.Input.Blame(err)

@@ -2,17 +2,24 @@ package op
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/voxcast/voxcast/format"
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/input"
+	"github.com/voxcast/voxcast/internal/spatial/polygons"
 )
 
 // Polygons is the value of a Data option that is an area in x and y.
 type Polygons []geom.Polygon
 
-// Load reads a GeoJSON file.
-func (p *Polygons) Load(_ context.Context, _ *input.Reader, path string) (err error) {
-	*p, err = format.ReadPolygons(path)
-	return err
+// Load reads a GeoJSON file, and refuses a polygon that crosses itself.
+func (p *Polygons) Load(ctx context.Context, _ *input.Reader, path string) (err error) {
+	if *p, err = format.ReadPolygons(path); err != nil {
+		return err
+	}
+	if err := polygons.CheckSimple(ctx, *p); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return nil
 }

@@ -11,7 +11,6 @@ import (
 
 	"github.com/voxcast/voxcast/internal/compute/crs"
 	"github.com/voxcast/voxcast/internal/input"
-	"github.com/voxcast/voxcast/internal/spatial/polygons"
 	"github.com/voxcast/voxcast/internal/spatial/rasterize"
 	"github.com/voxcast/voxcast/raster"
 )
@@ -66,21 +65,7 @@ func (o *volumeOptions) Check(*Job) error {
 	return nil
 }
 
-// Prepare is stricter than filter, since a broken polygon shows in the points that are kept, but not in a number.
-func (o *volumeOptions) Prepare(*Job) error {
-	all := valueOr(o.Polygon.Value, nil)
-	for i, polygon := range all {
-		if slices.ContainsFunc(polygon, func(ring [][2]float64) bool { return ring[0] != ring[len(ring)-1] }) {
-			return fmt.Errorf("%s: polygon %d is not closed; end each ring with its first vertex", o.Polygon.Path, i+1)
-		}
-	}
-	return nil
-}
-
 func (o *volumeOptions) Read(ctx context.Context, job *Job) (err error) {
-	if err := polygons.CheckSimple(ctx, valueOr(o.Polygon.Value, nil)); err != nil {
-		return fmt.Errorf("%s: %w", o.Polygon.Path, err)
-	}
 	if err := job.Input.CheckLengths(ctx); err != nil || len(o.Base.Value.paths) == 0 {
 		return err
 	}

@@ -73,7 +73,7 @@ const classification = "classification"
 
 // Cloud finds the ground in one pass. Each pass over the result then classifies the points anew.
 func Cloud(ctx context.Context, c *outofcore.Cloud, options Options, tuning Tuning) (*Result, error) {
-	if err := cmp.Or(c.Check3D(), options.Check(), ctx.Err()); err != nil {
+	if err := cmp.Or(c.CheckLengths(ctx), options.Check(), ctx.Err()); err != nil {
 		return nil, err
 	}
 	if items := len(c.Schema.RowSplits) - 1; items > 1 {
@@ -97,9 +97,6 @@ func Cloud(ctx context.Context, c *outofcore.Cloud, options Options, tuning Tuni
 		return nil, err
 	}
 	width := max(lowest.Extent.Dx(), lowest.Extent.Dy())
-	if units.Horizontal.IsAngle() && width > 0 && float64(width-2)*r.used.CellSize < nearby { // Scanners also state degrees over local coordinates.
-		return nil, errors.New("the points are in degrees of longitude and latitude; reproject them to metres, such as UTM")
-	}
 	planes, err := findPlanes(ctx, c.Device, lowest, r)
 	if err != nil {
 		return nil, err

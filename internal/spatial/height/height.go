@@ -47,7 +47,7 @@ func isHeight(a geom.NamedArray) bool { return attribute.Same(a.Name, Name) }
 // Cloud returns the points with their heights, which are worked out anew in each pass, and how many points are ground.
 // Size is that of a cell, or 0 for the default.
 func Cloud(ctx context.Context, c *outofcore.Cloud, size float64) (_ *outofcore.Cloud, groundPoints int, err error) {
-	if err := cmp.Or(c.Check3D(), ctx.Err()); err != nil {
+	if err := cmp.Or(c.CheckLengths(ctx), ctx.Err()); err != nil {
 		return nil, 0, err
 	}
 	schema, err := Schema(c.Schema)

@@ -9,24 +9,6 @@ import (
 	"github.com/voxcast/voxcast/internal/spatial/rasterize"
 )
 
-func (w *window) fitPlanesGPU(ctx context.Context, filled *array) (heights *array, err error) {
-	z := w.bands[rasterize.ValueBand]
-	arrays := gpu.Arrays{"means": z.Buffer, "easts": w.bands[rasterize.EastBand].Buffer, "norths": w.bands[rasterize.NorthBand].Buffer}
-	if filled != nil {
-		arrays["filled"] = filled.Buffer
-	}
-	if err := z.Device.GPU.Run(ctx, func(j *gpu.Job) error {
-		j.Stage("fit planes")
-		heights = device.Keep[float32](j, z.Device, j.Alloc(4*z.Len), z.Len)
-		arrays["heights"] = heights.Buffer
-		j.Launch(planeKernel.With("RIM", filled != nil), gpu.Groups(z.Len, gpu.Threads), [2]int32{int32(w.columns), int32(z.Len / w.columns)}, arrays)
-		return nil
-	}); err != nil {
-		return nil, err
-	}
-	return heights, nil
-}
-
 // upload puts the first level on the GPU, if that leaves most of the room to the points.
 func (t *terrain) upload(ctx context.Context) error {
 	const shareOfRoom = 3

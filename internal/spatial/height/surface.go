@@ -9,6 +9,7 @@ import (
 	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/spatial/gaps"
+	"github.com/voxcast/voxcast/internal/spatial/planes"
 	"github.com/voxcast/voxcast/internal/spatial/rasterize"
 )
 
@@ -17,10 +18,8 @@ type (
 	array  = device.Array[float32]
 )
 
-// Distances are in cells. wgsl/height/plane.wgsl explains the first two.
+// Distances are in cells.
 const (
-	widestSearch = 64
-	rimWidth     = 6
 	// reach is how far the surface goes beyond the ground. Past the rim it is level.
 	reach = 64
 	// Windows do not follow the memory, so that it has no bearing on the result. A gap that is wider than their margin may show a seam.
@@ -45,20 +44,12 @@ func newSurface(ctx context.Context, dev *device.Device, means *raster, hasRim b
 	return surface, nil
 }
 
-// window is the mean points of a box of cells, band by band.
-type window struct {
-	bands   [3]*array
-	columns int
-}
-
 func windowOfSurface(ctx context.Context, dev *device.Device, means *raster, box image.Rectangle, hasRim bool) (_ []float32, err error) {
-	w := window{columns: box.Dx()}
-	for band := range w.bands {
-		if w.bands[band], err = means.Dense(ctx, dev, box, band); err != nil {
-			return nil, err
-		}
-		defer w.bands[band].Close()
+	w, err := rasterize.DenseMeans(ctx, dev, means, box)
+	if err != nil {
+		return nil, err
 	}
+	defer w.Close()
 	var heights *array
 	defer func() { heights.Close() }()
 	step := func(next *array, err error) error {
@@ -66,28 +57,19 @@ func windowOfSurface(ctx context.Context, dev *device.Device, means *raster, box
 		heights = next
 		return err
 	}
-	if err := step(w.fitPlanes(ctx, nil)); err != nil {
+	if err := step(w.AtCentres(ctx, false)); err != nil {
 		return nil, err
 	}
 	if hasRim {
-		if err := step(gaps.Fill(ctx, heights, gaps.Options{Columns: w.columns})); err != nil {
+		if err := step(gaps.Fill(ctx, heights, gaps.Options{Columns: w.Columns})); err != nil {
 			return nil, err
 		}
-		if err := step(w.fitPlanes(ctx, heights)); err != nil {
+		if err := step(w.WithRim(ctx, heights)); err != nil {
 			return nil, err
 		}
 	}
-	if err := step(gaps.Fill(ctx, heights, gaps.Options{Columns: w.columns, Extend: reach - rimWidth})); err != nil {
+	if err := step(gaps.Fill(ctx, heights, gaps.Options{Columns: w.Columns, Extend: reach - planes.RimWidth})); err != nil {
 		return nil, err
 	}
 	return heights.Take(ctx)
-}
-
-// fitPlanes returns the heights at the centres of the cells that have points. If it is given a filled surface, it
-// returns that with a rim instead.
-func (w *window) fitPlanes(ctx context.Context, filled *array) (*array, error) {
-	if w.bands[0].Device.GPU != nil {
-		return w.fitPlanesGPU(ctx, filled)
-	}
-	return w.fitPlanesCPU(ctx, filled)
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/crs"
 	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/opaque"
 	"github.com/voxcast/voxcast/internal/compute/record"
@@ -77,6 +78,14 @@ func (c *Cloud) Check3D() error {
 		return err
 	}
 	return fmt.Errorf("the points have shape %v; it must be [N,3]", []int{max(0, c.Len()), c.Schema.Dims()})
+}
+
+// CheckLengths is Check3D, and also reports points in degrees, for an operation that measures across and up in one way.
+func (c *Cloud) CheckLengths(ctx context.Context) error {
+	if err := c.Check3D(); err != nil || !crs.AreDegrees(ctx, c.Schema.Georeference, c) {
+		return err
+	}
+	return fmt.Errorf("the cloud %w", crs.ErrDegrees)
 }
 
 func fromHost(dev *device.Device, host *geom.Cloud) *Cloud {

@@ -93,7 +93,7 @@ func (c Cover) eachSpan(top, bottom float64, visit func(west, east, height float
 		crossings = crossings[:0]
 		for _, e := range band.edges {
 			if e.Y0 <= y && y < e.Y1 {
-				crossings = append(crossings, crossing{e.X0 + (e.X1-e.X0)*((y-e.Y0)/(e.Y1-e.Y0)), e.Polygon})
+				crossings = append(crossings, crossing{e.xAt(y), e.Polygon})
 			}
 		}
 		// A polygon's crossings then come in pairs, each around a span of it.

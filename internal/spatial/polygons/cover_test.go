@@ -4,7 +4,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/voxcast/voxcast/geom"
@@ -52,20 +51,6 @@ func TestAPolygonWithinACellHasItsExactArea(t *testing.T) {
 	NewCover([]geom.Polygon{{{{12.5, 1.01}, {12.75, 1.02}, {12.5, 1.03}}}}, [2]float64{10, 2}, 2).Row(0, shares)
 	if want := 0.25 * 0.02 / 2 / 4; shares[0] != 0 || shares[2] != 0 || math.Abs(shares[1]/want-1) > 1e-9 {
 		t.Errorf("got %v, want %g in the middle", shares, want)
-	}
-}
-
-func TestEdgesMayTouchButNotCross(t *testing.T) {
-	square := [][2]float64{{0, 0}, {4, 0}, {4, 4}, {0, 4}, {0, 0}}
-	for want, polygon := range map[string]geom.Polygon{
-		"":                    {square, {{0, 2}, {2, 1}, {2, 3}}},
-		"itself near 2,2;":    {{{0, 0}, {4, 4}, {4, 0}, {0, 4}}},
-		"itself near 2,0;":    {square, {{2, -1}, {2, 1}, {0, 0}}},
-		"at least 3 vertices": {square[:2]},
-	} {
-		if err := CheckSimple(t.Context(), []geom.Polygon{{square}, polygon}); (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
-			t.Errorf("got %v, want %q", err, want)
-		}
 	}
 }
 

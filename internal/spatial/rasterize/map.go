@@ -30,6 +30,8 @@ type MapOptions struct {
 	Of        string
 	Classes   []uint8
 	Fill      bool
+	// AtCentres corrects a Mean of z for where in its cell the points lie.
+	AtCentres bool
 }
 
 // Check reports options that cannot work on a cloud of that schema, or with nil, on any cloud.
@@ -59,7 +61,7 @@ type Map struct {
 
 // NewMap returns the smallest raster that holds the points that are used. With ErrNoPoints it returns one empty cell.
 func NewMap(ctx context.Context, c *outofcore.Cloud, o MapOptions) (Map, error) {
-	if err := c.Check3D(); err != nil {
+	if err := c.CheckLengths(ctx); err != nil {
 		return Map{}, err
 	}
 	if err := o.Check(c.Schema); err != nil {
@@ -78,7 +80,7 @@ func NewMap(ctx context.Context, c *outofcore.Cloud, o MapOptions) (Map, error) 
 }
 
 func (o MapOptions) options() Options {
-	return Options{Size: o.Size, Statistic: o.Statistic, Of: o.Of, Classes: o.Classes}
+	return Options{Size: o.Size, Statistic: o.Statistic, Of: o.Of, Classes: o.Classes, Offsets: o.AtCentres}
 }
 
 func newMap[T Value](ctx context.Context, c *outofcore.Cloud, o MapOptions, s *selection) (m Map, err error) {
@@ -93,6 +95,13 @@ func newMap[T Value](ctx context.Context, c *outofcore.Cloud, o MapOptions, s *s
 	if tally.Huge > 0 {
 		return m, fmt.Errorf("%s is beyond ±%.2g at %d of the points, which is more than a cell holds; leave them out with filter",
 			cmp.Or(o.Of, "z"), limit.valueLimit, tally.Huge)
+	}
+	if means, isSingle := any(r).(*Raster[float32]); isSingle && o.AtCentres {
+		centres, err := atCentres(ctx, c.Device, means)
+		if err != nil {
+			return m, err
+		}
+		*means = *centres
 	}
 	box := r.Extent
 	if tally.Used == 0 {

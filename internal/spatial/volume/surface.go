@@ -36,7 +36,7 @@ func NewSurface(ctx context.Context, survey *outofcore.Cloud, size float64, stat
 		return nil, err
 	}
 	defer points.Close()
-	options := rasterize.MapOptions{Size: size, Statistic: statistic, Fill: true}
+	options := rasterize.MapOptions{Size: size, Statistic: statistic, Fill: true, AtCentres: statistic == rasterize.Mean}
 	if attribute.Find(points.Schema.Attributes, "classification") >= 0 {
 		options.Classes = []uint8{groundClass}
 	}

@@ -78,7 +78,7 @@ type View struct {
 
 // New reads c at once to find its surfaces, and keeps it open.
 func New(ctx context.Context, c *outofcore.Cloud, options Options) (*View, error) {
-	if err := cmp.Or(options.Check(), c.Check3D(), ctx.Err()); err != nil {
+	if err := cmp.Or(options.Check(), c.CheckLengths(ctx), ctx.Err()); err != nil {
 		return nil, err
 	}
 	obstacles, err := obstaclesOf(ctx, c)
