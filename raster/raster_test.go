@@ -86,7 +86,7 @@ func TestDegreesAreRefusedWhereLengthsAreNeeded(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			defer points.Close()
+			defer func() { _ = points.Close() }()
 			errs := map[string]error{}
 			_, _, errs["FromPoints"] = raster.FromPoints(t.Context(), dev, scan, raster.Options{Size: 1})
 			_, errs["Volume"] = raster.Volume(t.Context(), dev, scan, raster.VolumeOptions{Size: 1})
@@ -102,9 +102,7 @@ func TestDegreesAreRefusedWhereLengthsAreNeeded(t *testing.T) {
 				}
 			}
 			if !areDegrees {
-				ground.Close()
-				heights.Close()
-				view.Close()
+				_, _, _ = ground.Close(), heights.Close(), view.Close()
 			}
 		}
 	})
