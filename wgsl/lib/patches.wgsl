@@ -13,7 +13,8 @@ struct Patch {
 // The second word has the clearance, which is never 0.
 fn is_patch(words: vec4u) -> bool { return words.y != 0u; }
 
-fn has_volume(p: Patch) -> bool { return all(p.low <= p.high); }
+// The words of no patch unpack to a box of one point.
+fn has_volume(p: Patch) -> bool { return all(p.low <= p.high) & (p.clearance > 0.0); }
 
 fn join_bytes(bytes: vec3f) -> u32 { return u32(bytes.x) | (u32(bytes.y) << 8u) | (u32(bytes.z) << 16u); }
 fn split_bytes(word: u32) -> vec3f { return vec3f((vec3(word) >> vec3(0u, 8u, 16u)) & vec3(255u)); }
