@@ -18,13 +18,14 @@ var (
 	codeSpan = regexp.MustCompile("`([^`]+)`")
 	// An invocation ends with its line, or at a comment, a pipe or a bracket.
 	invocation = regexp.MustCompile(`(?m)(?:^|[ (]|bin/|\./)voxcast ([^\n#|\\)]+)`)
+	quotedWord = regexp.MustCompile(`'[^']*'|"[^"]*"|\S+`)
 	// What a shell would make of a continued line, a recipe's variable, and a glob that must give a pair.
 	shellWords = strings.NewReplacer("\\\n", "", `"$eye"`, "3,0,0", "views/*", "000.json 000.png")
 )
 
 func invocationsIn(code string) (lines [][]string) {
 	for _, found := range invocation.FindAllStringSubmatch(shellWords.Replace(code), -1) {
-		lines = append(lines, strings.Fields(found[1]))
+		lines = append(lines, quotedWord.FindAllString(found[1], -1))
 	}
 	return lines
 }
