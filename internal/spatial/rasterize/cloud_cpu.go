@@ -203,7 +203,9 @@ func (g *gathering) makeHostPage() error {
 	if err := checkRoom(g.dev, len(h.pages), g.pageBytes()); err != nil {
 		return err
 	}
-	h.pages = append(h.pages, device.Reinterpret[uint32](make([]uint64, g.pageBytes()/8)))
+	// Pages start at different places, or a row of cells across them would fall into the same few sets of a cache.
+	skipped := len(h.pages) % 8 * 64
+	h.pages = append(h.pages, device.Reinterpret[uint32](make([]uint64, skipped+g.pageBytes()/8)[skipped:]))
 	return nil
 }
 
