@@ -82,3 +82,21 @@ func ExampleVisibility() {
 	fmt.Println(visible.Name, visible.Data.([]uint16)[:3])
 	// Output: visible [1 0 1]
 }
+
+func ExampleIndex() {
+	ctx := context.Background()
+	device := must(engine.Open(ctx, engine.Options{}))
+	defer func() { _ = device.Close() }()
+	index := must(cloud.NewIndex(ctx, device, geom.NewCloud([]float32{0, 0, 0, 1, 0, 0, 3, 0, 0, 7, 0, 0})))
+	defer func() { _ = index.Close() }()
+
+	found := must(index.Find(ctx, geom.NewCloud([]float32{2, 0, 0, 9, 0, 0}), cloud.Search{K: 2, Radius: 3}))
+	defer func() { _ = found.Close() }()
+	fmt.Println(must(found.Indices.Read(ctx)), must(found.SquaredDistances.Read(ctx)), must(found.RowSplits.Read(ctx)))
+
+	counts := must(index.Count(ctx, nil, 2)) // each point asks
+	fmt.Println(must(counts.Read(ctx)))
+	// Output:
+	// [1 2 3] [1 1 4] [0 2 3]
+	// [2 3 2 1]
+}

@@ -30,6 +30,7 @@ var checks = []step{
 	{"heights", checkHeight},
 	{"rasters", checkRasters},
 	{"ground", checkGround},
+	{"neighbours", checkNeighbors},
 	{"grid from points", checkGridFromPoints},
 	{"grid from a mesh", checkGridFromMesh},
 	{"combining grids", checkCombining},
