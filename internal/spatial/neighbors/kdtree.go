@@ -1,33 +1,86 @@
 package neighbors
 
 import (
-	"context"
 	"math"
-	"math/bits"
-	"slices"
 
 	"github.com/voxcast/voxcast/internal/compute/device"
-	"github.com/voxcast/voxcast/internal/compute/parallel"
 	"github.com/voxcast/voxcast/internal/compute/record"
-	"github.com/voxcast/voxcast/internal/host/memory"
 )
 
 const kdLeafSize = 16
 
-type entry struct {
-	place [3]float64
-	row   uint32
-}
-
-type kdNode struct {
-	low, high [3]float64
-	leastRow  uint32
-}
-
-// kdTree is the index of one item on cpu. Node 1 is the root, and node n is cut in half between 2n and 2n+1.
+// kdTree is the index of one item on cpu. A slot is a point's place in the tree's order.
 type kdTree struct {
-	entries []entry
-	nodes   []kdNode
+	// columns hold x, y and z by slot. Only the last leaf may have slots to spare, and those hold NaN and None.
+	columns [3][]float64
+	rows    []uint32
+	// nodes start with the root, which is there even if the item is empty.
+	nodes []kdNode
+}
+
+// kdNode fills one cache line.
+type kdNode struct {
+	box
+	// Its points have the slots from first up to end.
+	first, end uint32
+	leastRow   uint32
+	// Its children are the nodes left and left+1. A leaf has 0.
+	left uint32
+}
+
+func (t *kdTree) root() *kdNode { return &t.nodes[0] }
+
+func (t *kdTree) children(n *kdNode) (left, right *kdNode) {
+	return &t.nodes[n.left], &t.nodes[n.left+1]
+}
+
+func (t *kdTree) place(slot uint32) [3]float64 {
+	return [3]float64{t.columns[0][slot], t.columns[1][slot], t.columns[2][slot]}
+}
+
+func (t *kdTree) square(slot uint32, q *[3]float64) float64 {
+	return Square(q[0]-t.columns[0][slot], q[1]-t.columns[1][slot], q[2]-t.columns[2][slot])
+}
+
+func (n *kdNode) isLeaf() bool { return n.left == 0 }
+
+func (n *kdNode) len() int { return int(n.end - n.first) }
+
+// box bounds some points. Rounding is monotonic, so its measures hold exactly for the Square of each.
+type box struct{ low, high [3]float64 }
+
+func emptyBox() box {
+	inf := math.Inf(1)
+	return box{[3]float64{inf, inf, inf}, [3]float64{-inf, -inf, -inf}}
+}
+
+func (b *box) join(other *box) {
+	for axis := range b.low {
+		b.low[axis], b.high[axis] = min(b.low[axis], other.low[axis]), max(b.high[axis], other.high[axis])
+	}
+}
+
+// positiveMax is max(a, b, 0) for numbers. It compares their bits, since Go's max is slow on floats.
+func positiveMax(a, b float64) float64 {
+	return math.Float64frombits(uint64(max(int64(math.Float64bits(a)), int64(math.Float64bits(b)), 0)))
+}
+
+// nearest returns the least square from q to the box.
+func (b *box) nearest(q *[3]float64) float64 {
+	return Square(positiveMax(b.low[0]-q[0], q[0]-b.high[0]), positiveMax(b.low[1]-q[1], q[1]-b.high[1]), positiveMax(b.low[2]-q[2], q[2]-b.high[2]))
+}
+
+// farthest returns the greatest square from q to the box.
+func (b *box) farthest(q *[3]float64) float64 {
+	return Square(positiveMax(q[0]-b.low[0], b.high[0]-q[0]), positiveMax(q[1]-b.low[1], b.high[1]-q[1]), positiveMax(q[2]-b.low[2], b.high[2]-q[2]))
+}
+
+// gap returns the least square from one box to another.
+func (b *box) gap(other *box) float64 {
+	return Square(
+		positiveMax(b.low[0]-other.high[0], other.low[0]-b.high[0]),
+		positiveMax(b.low[1]-other.high[1], other.low[1]-b.high[1]),
+		positiveMax(b.low[2]-other.high[2], other.low[2]-b.high[2]))
 }
 
 func isFinite(p [3]float64) bool { return !math.IsNaN(p[0]*0 + p[1]*0 + p[2]*0) }
@@ -44,168 +97,10 @@ func placesOf(t record.Type, values []byte) func(row int) [3]float64 {
 	}
 }
 
-func (ix *Index) buildCPU(ctx context.Context) error {
-	if err := (memory.Need{Count: ix.Len(), Each: 48, What: "points to index"}).Check(ix.Device().HostMemory); err != nil {
-		return err
+// oneIf compiles without a branch.
+func oneIf(condition bool) int {
+	if condition {
+		return 1
 	}
-	entries, at := make([]entry, 0, ix.Len()), placesOf(ix.points.Type, ix.points.Bytes)
-	for item, end := range ix.points.splits[1:] {
-		first := len(entries)
-		for row := ix.points.splits[item]; row < end; row++ {
-			if p := at(int(row)); isFinite(p) {
-				entries = append(entries, entry{p, row})
-			}
-		}
-		t := &kdTree{entries: entries[first:]}
-		t.nodes = make([]kdNode, 2<<bits.Len(uint(max(len(t.entries)-1, 0)/kdLeafSize)))
-		t.build(ctx, 1, t.entries)
-		ix.kdTrees = append(ix.kdTrees, t)
-	}
-	ix.NotFinite = ix.Len() - len(entries)
-	return ctx.Err()
-}
-
-func (t *kdTree) isLeaf(node int) bool { return 2*node >= len(t.nodes) }
-
-func (t *kdTree) build(ctx context.Context, node int, entries []entry) {
-	inf := math.Inf(1)
-	n := kdNode{[3]float64{inf, inf, inf}, [3]float64{-inf, -inf, -inf}, None}
-	for _, e := range entries {
-		for axis, x := range e.place {
-			n.low[axis], n.high[axis] = min(n.low[axis], x), max(n.high[axis], x)
-		}
-		n.leastRow = min(n.leastRow, e.row)
-	}
-	if t.nodes[node] = n; t.isLeaf(node) {
-		return
-	}
-	widths := []float64{n.high[0] - n.low[0], n.high[1] - n.low[1], n.high[2] - n.low[2]}
-	half := len(entries) / 2
-	partition(entries, half, slices.Index(widths, slices.Max(widths)))
-	if len(entries) < 1<<16 {
-		t.build(ctx, 2*node, entries[:half])
-		t.build(ctx, 2*node+1, entries[half:])
-	} else if ctx.Err() == nil {
-		parallel.Do(2, func(side int) { t.build(ctx, 2*node+side, [][]entry{entries[:half], entries[half:]}[side]) })
-	}
-}
-
-// partition puts the so many lowest entries along an axis first. Rows break ties.
-func partition(entries []entry, lowest, axis int) {
-	isBefore := func(a, b *entry) bool {
-		return a.place[axis] < b.place[axis] || a.place[axis] == b.place[axis] && a.row < b.row
-	}
-	for low, high, seed := 0, len(entries)-1, uint32(1); low < high; seed = seed*1664525 + 1013904223 {
-		pivot, i, j := entries[low+int(uint64(seed)*uint64(high-low+1)>>32)], low, high
-		for i <= j {
-			for isBefore(&entries[i], &pivot) {
-				i++
-			}
-			for isBefore(&pivot, &entries[j]) {
-				j--
-			}
-			if i <= j {
-				entries[i], entries[j] = entries[j], entries[i]
-				i, j = i+1, j-1
-			}
-		}
-		if lowest <= j {
-			high = j
-		} else {
-			low = max(i, j+1)
-			if lowest < i {
-				return
-			}
-		}
-	}
-}
-
-// neighbor is a point's rank for some query.
-type neighbor struct {
-	square float64
-	row    uint32
-}
-
-func (a neighbor) isBefore(b neighbor) bool {
-	return a.square < b.square || a.square == b.square && a.row < b.row
-}
-
-func (e *entry) rank(q [3]float64) neighbor {
-	return neighbor{Square(q[0]-e.place[0], q[1]-e.place[1], q[2]-e.place[2]), e.row}
-}
-
-// best returns a rank that none of the node's points comes before, since rounding is monotonic.
-func (n *kdNode) best(q [3]float64) neighbor {
-	gap := func(axis int) float64 { return max(n.low[axis]-q[axis], q[axis]-n.high[axis], 0) }
-	return neighbor{Square(gap(0), gap(1), gap(2)), n.leastRow}
-}
-
-func (n *kdNode) farthest(q [3]float64) float64 {
-	reach := func(axis int) float64 { return max(q[axis]-n.low[axis], n.high[axis]-q[axis]) }
-	return Square(reach(0), reach(1), reach(2))
-}
-
-// kdSearch keeps the k best points that rank no later than limit, or all of them if k is 0.
-type kdSearch struct {
-	*kdTree
-	query [3]float64
-	k     int
-	limit neighbor
-	found []neighbor
-}
-
-func (s *kdSearch) visit(node int, entries []entry) {
-	if s.isLeaf(node) {
-		for i := range entries {
-			if rank := entries[i].rank(s.query); !s.limit.isBefore(rank) {
-				s.keep(rank)
-			}
-		}
-		return
-	}
-	halves := [2][]entry{entries[:len(entries)/2], entries[len(entries)/2:]}
-	best, near := [2]neighbor{s.nodes[2*node].best(s.query), s.nodes[2*node+1].best(s.query)}, 0
-	if best[1].isBefore(best[0]) {
-		near = 1
-	}
-	for _, side := range [2]int{near, 1 - near} {
-		if !s.limit.isBefore(best[side]) {
-			s.visit(2*node+side, halves[side])
-		}
-	}
-}
-
-func (s *kdSearch) keep(rank neighbor) {
-	if s.k == 0 || len(s.found) < s.k {
-		s.found = append(s.found, rank)
-	}
-	if s.k == 0 {
-		return
-	}
-	at := len(s.found) - 1
-	for ; at > 0 && rank.isBefore(s.found[at-1]); at-- {
-		s.found[at] = s.found[at-1]
-	}
-	if s.found[at] = rank; len(s.found) == s.k {
-		s.limit = s.found[s.k-1]
-	}
-}
-
-// count may stop once it has enough.
-func (t *kdTree) count(node int, entries []entry, q [3]float64, mostSquare float64, enough int) (count int) {
-	switch n := &t.nodes[node]; {
-	case enough <= 0 || n.best(q).square > mostSquare:
-		return 0
-	case n.farthest(q) <= mostSquare:
-		return len(entries)
-	case !t.isLeaf(node):
-		count = t.count(2*node, entries[:len(entries)/2], q, mostSquare, enough)
-		return count + t.count(2*node+1, entries[len(entries)/2:], q, mostSquare, enough-count)
-	}
-	for i := range entries {
-		if entries[i].rank(q).square <= mostSquare {
-			count++
-		}
-	}
-	return count
+	return 0
 }

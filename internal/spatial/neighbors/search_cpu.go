@@ -23,9 +23,7 @@ func (ix *Index) orderCPU(asking points) []uint32 {
 	isOwn, at := asking.Column == ix.points.Column, placesOf(asking.Type, asking.Bytes)
 	if isOwn {
 		for _, t := range ix.kdTrees {
-			for i := range t.entries {
-				order = append(order, t.entries[i].row)
-			}
+			order = append(order, t.rows[:t.root().end]...)
 		}
 	}
 	for row := range asking.Len {
@@ -50,7 +48,7 @@ func (ix *Index) searchCPU(ctx context.Context, asking points, asked []uint32, s
 			row := int(asked[i])
 			search = kdSearch{ix.treeOf(asking, row), at(row), s.K, neighbor{s.mostSquare(), None}, search.found[:0]}
 			if isFinite(search.query) {
-				search.visit(1, search.entries)
+				search.visit(search.root())
 			}
 			if s.K == 0 {
 				slices.SortFunc(search.found, func(a, b neighbor) int { return cmp.Or(cmp.Compare(a.square, b.square), cmp.Compare(a.row, b.row)) })
@@ -92,7 +90,7 @@ func (ix *Index) countCPU(ctx context.Context, asking points, s Search, enough i
 	return device.OnCPU(ix.Device(), counts), parallel.For(ctx, len(order), coreQueries, func(_, start, end int) {
 		for _, row := range order[start:end] {
 			if t, q := ix.treeOf(asking, int(row)), at(int(row)); isFinite(q) {
-				counts[row] = uint32(min(enough, t.count(1, t.entries, q, s.mostSquare(), enough)))
+				counts[row] = uint32(min(enough, t.count(t.root(), &q, s.mostSquare(), enough)))
 			}
 		}
 	})
