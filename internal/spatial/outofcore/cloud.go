@@ -285,6 +285,9 @@ func (c *Cloud) Each(ctx context.Context, rows int, work func(block *device.Clou
 	return nil
 }
 
+// IsHeld reports whether the points are on the device, and have their room already.
+func (c *Cloud) IsHeld() bool { return c.isHeld }
+
 // most is Most, or the count if that has been found since.
 func (c *Cloud) most() int {
 	if count := c.Len(); count >= 0 {

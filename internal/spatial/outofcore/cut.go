@@ -30,8 +30,7 @@ type cut struct {
 // keyRange has the keys from low up to high.
 type keyRange struct {
 	low, high uint64
-	rows      int
-	extents   []extent
+	bin
 }
 
 // Cut sorts the points into ranges of their keys, and spills them. One pass finds the bounds and a sample, from which
@@ -69,7 +68,7 @@ func (v *Voxels) Cut(ctx context.Context) (err error) {
 		return err
 	}
 	v.capacity.Store(min(cmp.Or(v.capacity.Load(), math.MaxInt), int64(capacity)))
-	v.memory.Store(spillMemory(c.Device))
+	v.spill = NewSpill(c.Device)
 	if v.cut, err = v.partition(ctx, c, survey, 0, math.MaxUint64); err == nil {
 		v.Dropped = c.Len() - v.cut.rows
 	}
@@ -102,9 +101,7 @@ func (v *Voxels) partition(ctx context.Context, c *Cloud, survey *Survey, low, h
 	if err != nil {
 		return nil, err
 	}
-	// The store's writers hold a few blocks, which must fit the host too.
-	hostRows := int(spillMemory(c.Device)) / (spillFiles + 1) / rowBytes(c.Schema)
-	for rows := min(int(v.capacity.Load())/2, partRows(c.Device)/4, hostRows); ; rows /= 2 {
+	for rows := min(int(v.capacity.Load())/2, BlockRows(c.Device, c.Schema)); ; rows /= 2 {
 		made, err := v.fill(ctx, c, max(fewestRows, rows), slices.Concat([]uint64{low}, limits, []uint64{high}))
 		if !errors.Is(err, gpu.ErrTooLarge) || rows <= fewestRows {
 			return made, err
@@ -137,10 +134,7 @@ func (v *Voxels) limitsFor(ctx context.Context, survey *Survey) (limits []uint64
 
 // fill spills the points by ranges that lie between ascending edges.
 func (v *Voxels) fill(ctx context.Context, c *Cloud, rows int, edges []uint64) (*cut, error) {
-	made := &cut{store: newStore(c, &v.memory), ranges: make([]keyRange, len(edges)-1)}
-	for i := range made.ranges {
-		made.ranges[i].low, made.ranges[i].high = edges[i], edges[i+1]
-	}
+	bins := v.spill.NewBins(c.Device, c.Schema, c, len(edges)-1)
 	err := c.Each(ctx, rows, func(block *device.Cloud) error {
 		l, err := v.latticeFor(ctx, block)
 		if err != nil {
@@ -151,36 +145,17 @@ func (v *Voxels) fill(ctx context.Context, c *Cloud, rows int, edges []uint64) (
 			return err
 		}
 		defer order.Close()
-		return made.add(ctx, block, order, counts)
+		return bins.Add(ctx, block, order, counts)
 	})
-	if err = cmp.Or(made.store.flush(), err); err != nil {
-		made.store.close()
+	if err = cmp.Or(bins.Flush(), err); err != nil {
+		bins.Close()
 		return nil, err
 	}
-	made.ranges = slices.DeleteFunc(made.ranges, func(r keyRange) bool { return r.rows == 0 })
-	return made, nil
-}
-
-func (c *cut) add(ctx context.Context, block *device.Cloud, order *device.Array[uint32], counts []int) error {
-	if order.Len == 0 {
-		return nil
-	}
-	sorted, err := block.Select(ctx, order)
-	if err != nil {
-		return err
-	}
-	defer sorted.Close()
-	kept, err := c.store.add(ctx, sorted)
-	if err != nil {
-		return err
-	}
-	first := 0
-	for i, rows := range counts {
-		if r := &c.ranges[i]; rows > 0 {
-			r.rows, r.extents = r.rows+rows, append(r.extents, extent{kept, first, rows})
-			first += rows
+	made := &cut{store: bins.store}
+	for i, filled := range bins.bins {
+		if filled.rows > 0 {
+			made.ranges, made.rows = append(made.ranges, keyRange{edges[i], edges[i+1], filled}), made.rows+filled.rows
 		}
 	}
-	c.rows += first
-	return nil
+	return made, nil
 }

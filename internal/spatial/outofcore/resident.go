@@ -15,7 +15,7 @@ func (c *Cloud) Resident(ctx context.Context) (*Cloud, error) {
 	if err := c.Check(); err != nil {
 		return nil, err
 	}
-	rows, err := c.rowsThatFit(ctx, shareOfRoom*rowBytes(c.Schema))
+	rows, err := c.RowsThatFit(ctx, shareOfRoom*rowBytes(c.Schema))
 	if err != nil {
 		return nil, err
 	}

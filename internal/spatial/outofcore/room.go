@@ -40,10 +40,11 @@ func rowBytes(schema *geom.Cloud) int { return record.Plain(schema).Stride }
 
 // capacity returns how many of the cloud's points the device has room to sort and reduce at once, as things stand.
 func (c *Cloud) capacity(ctx context.Context) (int, error) {
-	return c.rowsThatFit(ctx, 2*rowBytes(c.Schema)+sortBytes)
+	return c.RowsThatFit(ctx, 2*rowBytes(c.Schema)+sortBytes)
 }
 
-func (c *Cloud) rowsThatFit(ctx context.Context, bytesEach int) (int, error) {
+// RowsThatFit returns how many of the cloud's points the device has room for as things stand, at so many bytes each.
+func (c *Cloud) RowsThatFit(ctx context.Context, bytesEach int) (int, error) {
 	widest, mostValues := 1, 1
 	for _, array := range record.Arrays(c.Schema) {
 		width := record.Width(array.Shape)

@@ -49,8 +49,8 @@ type extent struct {
 	first, rows int
 }
 
-func newStore(c *Cloud, left *atomic.Int64) *store {
-	return &store{dev: c.Device, schema: c.Schema, source: c.stored, left: left, writer: parallel.NewQueue(spillFiles, spillFiles+1)}
+func newStore(dev *device.Device, schema *geom.Cloud, source *atomic.Pointer[record.Layout], left *atomic.Int64) *store {
+	return &store{dev: dev, schema: schema, source: source, left: left, writer: parallel.NewQueue(spillFiles, spillFiles+1)}
 }
 
 // compact returns a layout for a schema's values, with those that a file stored in fewer bytes as they were there.

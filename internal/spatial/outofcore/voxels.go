@@ -37,7 +37,7 @@ type Voxels struct {
 	splits []uint32
 	// capacity falls whenever the device proves to have less room.
 	capacity atomic.Int64
-	memory   atomic.Int64
+	spill    *Spill
 	cut      *cut
 }
 
@@ -62,7 +62,7 @@ func (v *Voxels) AtOnce(ctx context.Context, work func(Part) error) (done bool, 
 		return true, err
 	}
 	if c.isHeld { // Its columns have their room already.
-		if capacity, err = c.rowsThatFit(ctx, rowBytes(c.Schema)+sortBytes); err != nil {
+		if capacity, err = c.RowsThatFit(ctx, rowBytes(c.Schema)+sortBytes); err != nil {
 			return true, err
 		}
 	}
