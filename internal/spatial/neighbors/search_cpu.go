@@ -1,12 +1,11 @@
 package neighbors
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"runtime"
 	"slices"
-	"sort"
+	"sync"
 
 	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
@@ -14,85 +13,123 @@ import (
 	"github.com/voxcast/voxcast/internal/host/memory"
 )
 
-// coreQueries is how many a core takes at a time.
-const coreQueries = 256
+const (
+	// groupQueries is the most that share a list of leaves.
+	groupQueries = 64
+	// coreGroups is how many a core takes at a time.
+	coreGroups = 8
+)
 
-// orderCPU returns the rows of the queries, with those that lie together side by side where that is known.
-func (ix *Index) orderCPU(asking points) []uint32 {
-	order := make([]uint32, 0, asking.Len)
-	isOwn, at := asking.Column == ix.points.Column, placesOf(asking.Type, asking.Bytes)
-	if isOwn {
-		for _, t := range ix.kdTrees {
-			order = append(order, t.rows[:t.root().end]...)
-		}
-	}
-	for row := range asking.Len {
-		if !isOwn || !isFinite(at(row)) {
-			order = append(order, uint32(row))
-		}
-	}
-	return order
+// group is a node in a tree of the queries, and the tree that they ask.
+type group struct {
+	*kdNode
+	queries, asked *kdTree
+	// before counts the queries of the groups before it.
+	before int
 }
 
-// treeOf returns that of a query's item.
-func (ix *Index) treeOf(asking points, row int) *kdTree {
-	return ix.kdTrees[sort.Search(len(ix.kdTrees), func(item int) bool { return int(asking.splits[item+1]) > row })]
+// groupsOf returns the finite queries in groups, and how many they are.
+func (ix *Index) groupsOf(ctx context.Context, asking points) (groups []group, finite int, err error) {
+	trees := ix.kdTrees
+	if asking.Column != ix.points.Column || !slices.Equal(asking.splits, ix.points.splits) {
+		if trees, err = buildKDTrees(ctx, asking); err != nil {
+			return nil, 0, err
+		}
+	}
+	var add func(item int, n *kdNode)
+	add = func(item int, n *kdNode) {
+		if n.len() > groupQueries {
+			left, right := trees[item].children(n)
+			add(item, left)
+			add(item, right)
+		} else if n.len() > 0 {
+			groups, finite = append(groups, group{n, trees[item], ix.kdTrees[item], finite}), finite+n.len()
+		}
+	}
+	for item, t := range trees {
+		add(item, t.root())
+	}
+	return groups, finite, nil
 }
 
-// searchCPU lends use the neighbours of each of some queries, on all cores.
-func (ix *Index) searchCPU(ctx context.Context, asking points, asked []uint32, s Search, use func(i int, found []neighbor)) error {
-	at := placesOf(asking.Type, asking.Bytes)
-	return parallel.For(ctx, len(asked), coreQueries, func(_, start, end int) {
-		var search kdSearch
-		for i := start; i < end; i++ {
-			row := int(asked[i])
-			search = kdSearch{ix.treeOf(asking, row), at(row), s.K, neighbor{s.mostSquare(), None}, search.found[:0]}
-			if isFinite(search.query) {
-				search.visit(search.root())
+var groupSearches = sync.Pool{New: func() any { return new(groupSearch) }}
+
+// eachQuery calls answer on all cores, with a query's number in the order of the groups, its row and its place.
+func eachQuery(ctx context.Context, groups []group, answer func(g *groupSearch, number int, row uint32, q *[3]float64)) error {
+	return parallel.For(ctx, len(groups), coreGroups, func(_, start, end int) {
+		g := groupSearches.Get().(*groupSearch)
+		g.usual = 0
+		var q [3]float64
+		for _, group := range groups[start:end] {
+			g.start(group.asked, &group.box)
+			for slot := group.first; slot < group.end; slot++ {
+				q = group.queries.place(slot)
+				answer(g, group.before+int(slot-group.first), group.queries.rows[slot], &q)
 			}
-			if s.K == 0 {
-				slices.SortFunc(search.found, func(a, b neighbor) int { return cmp.Or(cmp.Compare(a.square, b.square), cmp.Compare(a.row, b.row)) })
-			}
-			use(i, search.found)
 		}
+		// The pool must not keep an index alive.
+		g.start(nil, nil)
+		g.walk = kdSearch{}
+		groupSearches.Put(g)
 	})
 }
 
-// store fills rows and squares, with None and infinity after what was found.
-func store(rows []uint32, squares []float64, found []neighbor) {
+func markMissing(rows []uint32, squares []float64) {
 	for i := range rows {
 		rows[i], squares[i] = None, math.Inf(1)
-		if i < len(found) {
-			rows[i], squares[i] = found[i].row, found[i].square
-		}
 	}
 }
 
 func (ix *Index) eachTableCPU(ctx context.Context, asking points, s Search, use func(*Table) error) error {
-	dev, size := ix.Device(), min(asking.Len, 16*coreQueries*runtime.GOMAXPROCS(0))
-	rows, squares := make([]uint32, size*s.K), make([]float64, size*s.K)
-	for asked := range slices.Chunk(ix.orderCPU(asking), max(1, size)) {
-		if err := ix.searchCPU(ctx, asking, asked, s, func(i int, found []neighbor) {
-			store(rows[i*s.K:][:s.K], squares[i*s.K:], found)
+	groups, finite, err := ix.groupsOf(ctx, asking)
+	if err != nil {
+		return err
+	}
+	dev, k, limit, tableGroups := ix.Device(), s.K, s.mostSquare(), 16*coreGroups*runtime.GOMAXPROCS(0)
+	size := min(asking.Len, tableGroups*groupQueries)
+	asked, rows, squares := make([]uint32, size), make([]uint32, size*k), make([]float64, size*k)
+	lend := func(n int) error {
+		return use(&Table{k, device.OnCPU(dev, asked[:n]), device.OnCPU(dev, rows[:n*k]), device.OnCPU(dev, squares[:n*k])})
+	}
+	for groups := range slices.Chunk(groups, tableGroups) {
+		first, last := groups[0].before, groups[len(groups)-1]
+		if err := eachQuery(ctx, groups, func(g *groupSearch, number int, row uint32, q *[3]float64) {
+			i := number - first
+			rows, squares := rows[i*k:][:k], squares[i*k:][:k]
+			found := g.nearest(q, limit, rows, squares)
+			asked[i] = row
+			markMissing(rows[found:], squares[found:])
 		}); err != nil {
 			return err
 		}
-		places := len(asked) * s.K
-		if err := use(&Table{s.K, device.OnCPU(dev, asked), device.OnCPU(dev, rows[:places]), device.OnCPU(dev, squares[:places])}); err != nil {
+		if err := lend(last.before + last.len() - first); err != nil {
 			return err
 		}
+	}
+	// The queries that are not finite come last.
+	for at, row, left := placesOf(asking.Type, asking.Bytes), 0, asking.Len-finite; left > 0; {
+		n := min(left, size)
+		for i := 0; i < n; row++ {
+			asked[i] = uint32(row)
+			i += oneIf(!isFinite(at(row)))
+		}
+		markMissing(rows[:n*k], squares)
+		if err := lend(n); err != nil {
+			return err
+		}
+		left -= n
 	}
 	return nil
 }
 
 func (ix *Index) countCPU(ctx context.Context, asking points, s Search, enough int) (*device.Array[uint32], error) {
-	counts, order, at := make([]uint32, asking.Len), ix.orderCPU(asking), placesOf(asking.Type, asking.Bytes)
-	return device.OnCPU(ix.Device(), counts), parallel.For(ctx, len(order), coreQueries, func(_, start, end int) {
-		for _, row := range order[start:end] {
-			if t, q := ix.treeOf(asking, int(row)), at(int(row)); isFinite(q) {
-				counts[row] = uint32(min(enough, t.count(t.root(), &q, s.mostSquare(), enough)))
-			}
-		}
+	groups, _, err := ix.groupsOf(ctx, asking)
+	if err != nil {
+		return nil, err
+	}
+	counts, most := memory.Large[uint32](asking.Len), s.mostSquare()
+	return device.OnCPU(ix.Device(), counts), eachQuery(ctx, groups, func(g *groupSearch, _ int, row uint32, q *[3]float64) {
+		counts[row] = uint32(g.count(q, most, enough))
 	})
 }
 
@@ -105,16 +142,19 @@ func (ix *Index) newListsCPU(starts []uint32, pairs int) (*Lists, error) {
 }
 
 func (ix *Index) nearestCPU(ctx context.Context, asking points, s Search) (*Lists, error) {
-	starts, order := make([]uint32, asking.Len+1), ix.orderCPU(asking)
+	groups, _, err := ix.groupsOf(ctx, asking)
+	if err != nil {
+		return nil, err
+	}
+	starts := memory.Large[uint32](asking.Len + 1)
 	lists, err := ix.newListsCPU(starts, asking.Len*s.K)
 	if err != nil {
 		return nil, err
 	}
-	rows, squares := lists.Rows.Host, lists.Squares.Host
-	if err := ix.searchCPU(ctx, asking, order, s, func(i int, found []neighbor) {
-		first := int(order[i]) * s.K
-		starts[order[i]] = uint32(len(found))
-		store(rows[first:][:len(found)], squares[first:], found)
+	rows, squares, limit := lists.Rows.Host, lists.Squares.Host, s.mostSquare()
+	if err := eachQuery(ctx, groups, func(g *groupSearch, _ int, row uint32, q *[3]float64) {
+		first := int(row) * s.K
+		starts[row] = uint32(g.nearest(q, limit, rows[first:][:s.K], squares[first:]))
 	}); err != nil {
 		return nil, err
 	}
@@ -131,13 +171,16 @@ func (ix *Index) nearestCPU(ctx context.Context, asking points, s Search) (*List
 }
 
 func (ix *Index) withinCPU(ctx context.Context, asking points, s Search, starts []uint32) (*Lists, error) {
+	groups, _, err := ix.groupsOf(ctx, asking)
+	if err != nil {
+		return nil, err
+	}
 	lists, err := ix.newListsCPU(starts, int(starts[asking.Len]))
 	if err != nil {
 		return nil, err
 	}
-	order := ix.orderCPU(asking)
-	return lists, ix.searchCPU(ctx, asking, order, s, func(i int, found []neighbor) {
-		first := starts[order[i]]
-		store(lists.Rows.Host[first:][:len(found)], lists.Squares.Host[first:], found)
+	rows, squares, most := lists.Rows.Host, lists.Squares.Host, s.mostSquare()
+	return lists, eachQuery(ctx, groups, func(g *groupSearch, _ int, row uint32, q *[3]float64) {
+		g.within(q, most, rows[starts[row]:starts[row+1]], squares[starts[row]:])
 	})
 }

@@ -77,3 +77,19 @@ func (t *kdTree) count(n *kdNode, q *[3]float64, mostSquare float64, enough int)
 	}
 	return count
 }
+
+// smallestNear descends towards q for as long as a node has so many points.
+func (t *kdTree) smallestNear(q *[3]float64, least int) *kdNode {
+	n := t.root()
+	for !n.isLeaf() {
+		near, far := t.children(n)
+		if far.nearest(q) < near.nearest(q) {
+			near = far
+		}
+		if near.len() < least {
+			break
+		}
+		n = near
+	}
+	return n
+}

@@ -1,0 +1,123 @@
+package neighbors
+
+import (
+	"math"
+	"slices"
+)
+
+const (
+	// lanes is how many values the assembly takes at a time. It may touch as many past the end of a list.
+	lanes = 8
+	// A key is a point's square, in steps of the sieve's bound, above its index in the sieve.
+	indexBits, stepBits = 12, 18
+	indexMask           = 1<<indexBits - 1
+	mostLeaves          = 1 << indexBits / kdLeafSize
+	// mostSorted is where counting the lesser keys, which is quadratic, stops being quick.
+	mostSorted = 512
+	// sortedAtOnce is how many keys the assembly ranks in one pass.
+	sortedAtOnce = 3 * lanes
+)
+
+// sieve finds the points within a bound of one query after another, among the leaves near them all. It takes no branch
+// that depends on a single point. Its three steps have twins in assembly.
+type sieve struct {
+	// The listed leaves' boxes and first slots.
+	low, high [3][mostLeaves + lanes]float64
+	listed    [mostLeaves + lanes]uint32
+	leaves    int
+
+	query [3]float64
+	// most is the greatest square that passes, and perStep turns one into steps.
+	most, perStep float64
+	// touched are the first slots of the leaves in reach, and squares those of all their points.
+	touched [mostLeaves + lanes]uint32
+	squares [mostLeaves * kdLeafSize]float64
+	// keys are those of the points that passed.
+	keys   [mostLeaves*kdLeafSize + sortedAtOnce]uint32
+	sorted [mostSorted]uint32
+}
+
+// canSift reports whether squares up to a bound can be counted in steps.
+func canSift(most float64) bool { return most > 1e-290 && most < 1e290 }
+
+// list adds the leaves under a node that are in reach of a box. It reports whether there was room for them.
+func (s *sieve) list(t *kdTree, n *kdNode, around *box, reach float64) bool {
+	for !n.isLeaf() {
+		left, right := t.children(n)
+		switch isLeftNear, isRightNear := left.gap(around) <= reach, right.gap(around) <= reach; {
+		case !isLeftNear && !isRightNear:
+			return true
+		case !isRightNear:
+			n = left
+		case isLeftNear && !s.list(t, left, around, reach):
+			return false
+		default:
+			n = right
+		}
+	}
+	i := s.leaves
+	if i == mostLeaves {
+		return false
+	}
+	s.low[0][i], s.low[1][i], s.low[2][i] = n.low[0], n.low[1], n.low[2]
+	s.high[0][i], s.high[1][i], s.high[2][i] = n.high[0], n.high[1], n.high[2]
+	s.listed[i], s.leaves = n.first, i+1
+	return true
+}
+
+// aim readies the sieve for a query, and returns how many leaves it touches.
+func (s *sieve) aim(q *[3]float64, most float64) int {
+	s.query, s.most, s.perStep = *q, most, (1<<stepBits)/most
+	return s.touchFast()
+}
+
+// touch fills touched, and returns its length.
+func (s *sieve) touch() (touched int) {
+	for i, first := range s.listed[:s.leaves] {
+		bounds := box{[3]float64{s.low[0][i], s.low[1][i], s.low[2][i]}, [3]float64{s.high[0][i], s.high[1][i], s.high[2][i]}}
+		s.touched[touched] = first
+		touched += oneIf(bounds.nearest(&s.query) <= s.most)
+	}
+	return touched
+}
+
+// sift fills squares and keys, in any order, from some of the touched leaves. It returns how many points passed.
+func (s *sieve) sift(t *kdTree, leaves []uint32) (passed int) {
+	q, most, perStep := s.query, s.most, s.perStep
+	for leaf, first := range leaves {
+		xs, ys, zs := t.columns[0][first:][:kdLeafSize], t.columns[1][first:][:kdLeafSize], t.columns[2][first:][:kdLeafSize]
+		for i := range kdLeafSize {
+			index, square := leaf*kdLeafSize+i, Square(q[0]-xs[i], q[1]-ys[i], q[2]-zs[i])
+			// Adding 2^52 leaves the nearest whole number in the low bits.
+			steps := uint32(math.Float64bits(float64(square*perStep) + 0x1p52))
+			s.squares[index], s.keys[passed] = square, steps<<indexBits|uint32(index)
+			passed += oneIf(square <= most)
+		}
+	}
+	return passed
+}
+
+// sort fills sorted with so many keys, which are no more than mostSorted.
+func (s *sieve) sort(passed int) {
+	slices.Sort(s.sorted[:copy(s.sorted[:], s.keys[:passed])])
+}
+
+// take fills rows and squares with the best of the points that passed, which are no fewer.
+func (s *sieve) take(t *kdTree, passed int, rows []uint32, squares []float64) {
+	s.sortFast(passed)
+	sorted, treeRows, squares := s.sorted[:passed], t.rows, squares[:len(rows)]
+	rank := func(key uint32) neighbor {
+		index := key & indexMask
+		return neighbor{s.squares[index], treeRows[s.touched[index/kdLeafSize]+index%kdLeafSize]}
+	}
+	for i := range rows {
+		// Keys of one step are in no true order.
+		for next := i + 1; next < len(sorted) && sorted[next]^sorted[i] <= indexMask; next++ {
+			if rank(sorted[next]).isBefore(rank(sorted[i])) {
+				sorted[i], sorted[next] = sorted[next], sorted[i]
+			}
+		}
+		best := rank(sorted[i])
+		rows[i], squares[i] = best.row, best.square
+	}
+}
