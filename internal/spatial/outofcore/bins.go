@@ -39,9 +39,9 @@ func (s *Spill) NewBins(dev *device.Device, schema *geom.Cloud, source *Cloud, c
 	return &Bins{newStore(dev, schema, stored, &s.left), make([]bin, count)}
 }
 
-// BlockRows returns how many rows of a schema to add at a time. The writers hold a few blocks, which must fit the host.
-func BlockRows(dev *device.Device, schema *geom.Cloud) int {
-	return max(fewestRows, min(partRows(dev)/4, int(spillMemory(dev))/(spillFiles+1)/rowBytes(schema)))
+// BinRows returns how many rows of a schema to add at a time. The writers hold a few blocks, which must fit the host.
+func BinRows(dev *device.Device, schema *geom.Cloud) int {
+	return max(fewestRows, min(PartRows(dev)/4, int(spillMemory(dev))/(spillFiles+1)/rowBytes(schema)))
 }
 
 // Add puts the rows of a block that order lists into the bins, so many into each.

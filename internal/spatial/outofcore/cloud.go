@@ -126,7 +126,7 @@ func (c *Cloud) blocks(ctx context.Context, rows int, yield func(*device.Cloud) 
 		return err
 	}
 	if rows == 0 {
-		if rows, err = c.blockRows(ctx); err != nil {
+		if rows, err = c.BlockRows(ctx); err != nil {
 			return err
 		}
 	}

@@ -101,7 +101,7 @@ func (v *Voxels) partition(ctx context.Context, c *Cloud, survey *Survey, low, h
 	if err != nil {
 		return nil, err
 	}
-	for rows := min(int(v.capacity.Load())/2, BlockRows(c.Device, c.Schema)); ; rows /= 2 {
+	for rows := min(int(v.capacity.Load())/2, BinRows(c.Device, c.Schema)); ; rows /= 2 {
 		made, err := v.fill(ctx, c, max(fewestRows, rows), slices.Concat([]uint64{low}, limits, []uint64{high}))
 		if !errors.Is(err, gpu.ErrTooLarge) || rows <= fewestRows {
 			return made, err
@@ -120,7 +120,7 @@ func (v *Voxels) limitsFor(ctx context.Context, survey *Survey) (limits []uint64
 		return nil, err
 	}
 	slices.Sort(keys)
-	part := min(int(v.capacity.Load()), partRows(v.Points.Device))
+	part := min(int(v.capacity.Load()), PartRows(v.Points.Device))
 	count := min(cells.MaxLimits, rangesInPart*parallel.Blocks(survey.Points, part))
 	for i := range count {
 		key := keys[i*len(keys)/count]

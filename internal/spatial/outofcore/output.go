@@ -28,7 +28,7 @@ func (c *Cloud) Pieces(ctx context.Context) iter.Seq2[*geom.Cloud, error] {
 			yield(nil, err)
 			return
 		}
-		rows, err := c.blockRows(ctx)
+		rows, err := c.BlockRows(ctx)
 		if err != nil {
 			yield(nil, err)
 			return

@@ -61,8 +61,8 @@ func (c *Cloud) RowsThatFit(ctx context.Context, bytesEach int) (int, error) {
 	return max(fewestRows, min(rows, int(g.Usable()-kept)/bytesEach, bound/widest)), err
 }
 
-// blockRows leaves room for the blocks of several steps, and for whatever collects them.
-func (c *Cloud) blockRows(ctx context.Context) (int, error) {
+// BlockRows is the size that Blocks picks. It leaves room for the blocks of several steps, and for whatever collects them.
+func (c *Cloud) BlockRows(ctx context.Context) (int, error) {
 	capacity, err := c.capacity(ctx)
 	rows := gpuBlockRows
 	if c.Device.GPU == nil {
@@ -71,7 +71,8 @@ func (c *Cloud) blockRows(ctx context.Context) (int, error) {
 	return max(fewestRows, min(rows, capacity/4)), err
 }
 
-func partRows(dev *device.Device) int {
+// PartRows returns how many points make a part as fast as it gets.
+func PartRows(dev *device.Device) int {
 	if dev.GPU == nil {
 		return cpuPartRows
 	}

@@ -172,7 +172,7 @@ func (v *Voxels) walk(ctx context.Context, work func(Part) error, next func() bo
 func (v *Voxels) walkCut(ctx context.Context, c *cut, work func(Part) error, after func(rows int) error) error {
 	for rest := c.ranges; len(rest) > 0; {
 		capacity := int(v.capacity.Load())
-		part, taken := joinRanges(rest, min(capacity, partRows(v.Points.Device)))
+		part, taken := joinRanges(rest, min(capacity, PartRows(v.Points.Device)))
 		points := c.store.open(part.extents, part.rows)
 		var err error
 		switch {

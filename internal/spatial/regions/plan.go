@@ -159,6 +159,7 @@ func (p *Plan) Each(ctx context.Context, work func(*Part) error) error {
 		if p.cut, err = newCut(ctx, p); err != nil {
 			return err
 		}
+		p.cut.aim = min(p.cut.aim, p.cut.root.count()*2/3) // The whole was too large.
 	}
 	return p.cut.each(ctx, work)
 }

@@ -262,7 +262,9 @@ func TestEmptyCloudsHaveNoNeighbours(t *testing.T) {
 		none, some := shape(flat).cloud(r, 0, 1, false), shape(flat).cloud(r, 600, 1, false)
 		nowhere := shape(func(*rand.Rand) geom.Vec3 { return geom.Vec3{math.NaN()} }).cloud(r, 600, 1, false)
 		for _, clouds := range [][2]*geom.Cloud{{none}, {nowhere}, {none, some}, {nowhere, some}, {some, none}} {
-			(&trial{points: clouds[0], queries: clouds[1], search: searches[0]}).check(context.Background(), t, dev)
+			for _, ctx := range []context.Context{context.Background(), inPartsOf(300)} {
+				(&trial{points: clouds[0], queries: clouds[1], search: searches[0]}).check(ctx, t, dev)
+			}
 		}
 	})
 }

@@ -2,6 +2,8 @@ package regions
 
 import (
 	"context"
+	"fmt"
+	"math"
 	"slices"
 	"sort"
 
@@ -12,6 +14,9 @@ import (
 	"github.com/voxcast/voxcast/internal/spatial/filter"
 	"github.com/voxcast/voxcast/internal/spatial/outofcore"
 )
+
+// MostPoints is the limit of a cloud, whose rows have 32 bits.
+const MostPoints = math.MaxUint32
 
 // source is one of a job's clouds.
 type source struct {
@@ -54,6 +59,37 @@ func (c *Counts) usable(ctx context.Context, block *device.Cloud, schema *geom.C
 	}
 	points, err = named.Select(ctx, device.Values[uint32](listed))
 	return points, append([]uint32{}, rows...), err
+}
+
+// numbered returns the usable points with their rows. A pass over it counts the source.
+func (s *source) numbered() *outofcore.Cloud {
+	read, plain := s.read(), s.schema()
+	defer read.Close()
+	schema := withRows(plain)
+	return read.Map(schema, func(ctx context.Context, block *device.Cloud, first int) (*device.Cloud, error) {
+		if first+block.Len > MostPoints {
+			return nil, fmt.Errorf("a search for neighbours takes at most %d points; give tiles to `voxcast batch --buffer`", MostPoints)
+		}
+		if first == 0 {
+			s.counts = Counts{}
+		}
+		points, rows, err := s.counts.usable(ctx, block, plain)
+		if err != nil {
+			return nil, err
+		}
+		defer points.Close()
+		if rows == nil {
+			rows = ascending(0, block.Len)
+		}
+		for i := range rows {
+			rows[i] += uint32(first)
+		}
+		column, err := device.Lend(ctx, block.Device, rows)
+		if err != nil {
+			return nil, err
+		}
+		return points.With(schema, map[int]*device.Column{len(points.Columns): device.ColumnOf(column, 1)}), nil
+	})
 }
 
 // splitsAmong returns where items start among some ascending rows of their source.

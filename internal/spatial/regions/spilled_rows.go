@@ -41,25 +41,9 @@ func newSpilledRows(dev *device.Device, blanks []any, rows int) *spilledRows {
 	}
 	s := &spilledRows{dev: dev, host: dev.Host(), blank: blank, schema: record.Make(blank, 0), rows: rows}
 	s.numbered = withRows(s.schema)
-	s.rangeRows = outofcore.BlockRows(s.host, s.numbered)
+	s.rangeRows = outofcore.BinRows(s.host, s.numbered)
 	s.bins = outofcore.NewSpill(dev).NewBins(s.host, s.numbered, nil, parallel.Blocks(rows, s.rangeRows))
 	return s
-}
-
-// withRows adds a last attribute, for each point's row in its source.
-func withRows(schema *geom.Cloud) *geom.Cloud {
-	numbered := *schema
-	numbered.Attributes = append(slices.Clone(schema.Attributes), geom.NamedArray{Name: "row", Array: geom.NewArray([]uint32{}, 0)})
-	return &numbered
-}
-
-// numbered returns points on the host with their rows, for a further owner.
-func numbered(points *device.Cloud, schema *geom.Cloud, rows []uint32) *device.Cloud {
-	return points.With(schema, map[int]*device.Column{len(points.Columns): device.ColumnOf(device.OnCPU(points.Device, rows), 1)})
-}
-
-func rowsOf(numbered *device.Cloud) []uint32 {
-	return device.Values[uint32](numbered.Columns[len(numbered.Columns)-1]).Host
 }
 
 // cloudOf takes over a part's columns.
@@ -81,7 +65,8 @@ func (s *spilledRows) add(ctx context.Context, part *Part, made *device.Cloud) e
 	if own == nil {
 		own = ascending(0, made.Len)
 	}
-	block := numbered(device.OnHost(s.host, values), s.numbered, rows)
+	unnumbered := device.OnHost(s.host, values)
+	block := unnumbered.With(s.numbered, map[int]*device.Column{len(made.Columns): device.ColumnOf(device.OnCPU(s.host, rows), 1)})
 	defer block.Close()
 	for some := range slices.Chunk(own, s.rangeRows) {
 		counts := make([]int, int(rows[some[len(some)-1]])/s.rangeRows+1)
@@ -93,14 +78,6 @@ func (s *spilledRows) add(ctx context.Context, part *Part, made *device.Cloud) e
 		}
 	}
 	return nil
-}
-
-func ascending(first, count int) []uint32 {
-	rows := make([]uint32, count)
-	for i := range rows {
-		rows[i] = uint32(first + i)
-	}
-	return rows
 }
 
 // read returns consecutive rows on the job's device.
@@ -137,7 +114,7 @@ func (s *spilledRows) readRange(ctx context.Context, number int) (*geom.Cloud, e
 		}
 		return bin.Each(ctx, 0, func(block *device.Cloud) error {
 			at := 1 + bin.Len() - b.Room()
-			for i, row := range rowsOf(block) {
+			for i, row := range (numbered{block}).rows() {
 				places[int(row)-first] = uint32(at + i)
 			}
 			return b.AddCloud(ctx, block, 0, block.Len)
