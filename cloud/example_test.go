@@ -94,9 +94,29 @@ func ExampleIndex() {
 	defer func() { _ = found.Close() }()
 	fmt.Println(must(found.Indices.Read(ctx)), must(found.SquaredDistances.Read(ctx)), must(found.RowSplits.Read(ctx)))
 
-	counts := must(index.Count(ctx, nil, 2)) // each point asks
+	own := must(index.FindHost(ctx, nil, cloud.Search{K: 2})) // each point asks
+	fmt.Println(own.Indices)
+	counts := must(index.Count(ctx, nil, 2))
 	fmt.Println(must(counts.Read(ctx)))
 	// Output:
 	// [1 2 3] [1 1 4] [0 2 3]
+	// [0 1 1 0 2 1 3 2]
 	// [2 3 2 1]
+}
+
+func ExampleDistance() {
+	ctx := context.Background()
+	device := must(engine.Open(ctx, engine.Options{}))
+	defer func() { _ = device.Close() }()
+	may := must(cloud.Stream(ctx, device, geom.NewCloud([]float32{0, 0, 0, 10, 0, 0, 20, 0, 0})))
+	june := must(cloud.Stream(ctx, device, geom.NewCloud([]float32{0, 0, 0, 10, 0, 3, 20, 0, 0})))
+
+	change, deviation, err := cloud.Distance(ctx, june, may)
+	if err != nil {
+		panic(err)
+	}
+	defer func() { _ = change.Close() }()
+	distances := must(change.Read(ctx)).Attributes[0]
+	fmt.Println(distances.Name, distances.Data, deviation.Mean, deviation.Max)
+	// Output: distance [0 3 0] 1 3
 }

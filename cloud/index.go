@@ -12,7 +12,7 @@ import (
 	"github.com/voxcast/voxcast/internal/compute/ndarray"
 	"github.com/voxcast/voxcast/internal/compute/opaque"
 	"github.com/voxcast/voxcast/internal/spatial/neighbors"
-	"github.com/voxcast/voxcast/internal/spatial/outofcore"
+	"github.com/voxcast/voxcast/internal/spatial/search"
 	"github.com/voxcast/voxcast/tensor"
 )
 
@@ -24,8 +24,9 @@ import (
 // one's. If the points are a batch, the queries are one of as many items, and each item asks its own.
 type Index struct {
 	// inUse makes Close wait for the searches that have begun.
-	inUse sync.RWMutex
-	index *neighbors.Index
+	inUse  sync.RWMutex
+	index  *neighbors.Index
+	points *device.Cloud
 }
 
 // Search asks for the K nearest points, for those at most Radius away, or for the K nearest of those. 0 is no limit,
@@ -67,27 +68,18 @@ func (n *NeighborArrays) Close() error {
 // NewIndex indexes the points of src on a device, and no longer needs src. If they do not fit there, it fails with
 // engine.ErrTooLarge.
 func NewIndex(ctx context.Context, dev *engine.Device, src geom.Source) (*Index, error) {
-	lent, err := positionsOf(ctx, opaque.Unwrap(dev), src)
+	lent, err := search.Positions(ctx, opaque.Unwrap(dev), src)
 	if err != nil {
 		return nil, err
 	}
 	defer lent.Close()
 	points := lent.Own()
-	defer points.Close()
 	index, err := neighbors.Build(ctx, points)
 	if err != nil {
+		points.Close()
 		return nil, err
 	}
-	return &Index{index: index}, nil
-}
-
-func positionsOf(ctx context.Context, dev *device.Device, src geom.Source) (*device.Cloud, error) {
-	c, err := outofcore.Open3D(ctx, dev, src)
-	if err != nil {
-		return nil, err
-	}
-	defer c.Close()
-	return c.Whole(ctx)
+	return &Index{index: index, points: points}, nil
 }
 
 // ask lends work the index, and the queries on its device.
@@ -103,9 +95,9 @@ func (ix *Index) ask(ctx context.Context, queries geom.Source, work func(*neighb
 	if err := ix.index.Device().Check(); err != nil {
 		return err
 	}
-	var asking *device.Cloud
+	asking := ix.points
 	if queries != nil {
-		if asking, err = positionsOf(ctx, ix.index.Device(), queries); err != nil {
+		if asking, err = search.Positions(ctx, ix.index.Device(), queries); err != nil {
 			return err
 		}
 		defer asking.Close()
@@ -114,10 +106,10 @@ func (ix *Index) ask(ctx context.Context, queries geom.Source, work func(*neighb
 }
 
 // Find returns the neighbours of each query, and leaves them on the device. A result that would not fit there is
-// refused with engine.ErrTooLarge.
+// refused with engine.ErrTooLarge. For a radius, a sample of the queries shows that early, and the error names one that would.
 func (ix *Index) Find(ctx context.Context, queries geom.Source, s Search) (found *NeighborArrays, err error) {
 	err = ix.ask(ctx, queries, func(index *neighbors.Index, asking *device.Cloud) error {
-		lists, err := index.Find(ctx, asking, neighbors.Search(s))
+		lists, err := search.OnDevice(ctx, index, asking, neighbors.Search(s))
 		if err != nil {
 			return err
 		}
@@ -132,6 +124,18 @@ func (ix *Index) Find(ctx context.Context, queries geom.Source, s Search) (found
 		}
 		found = &NeighborArrays{asTensor[int32](lists.Rows), asTensor[float64](lists.Squares), asTensor[int64](splits)}
 		return nil
+	})
+	return found, err
+}
+
+// FindHost is Find with the result on the host. Only the host needs room for it, since a GPU goes a piece at a time.
+func (ix *Index) FindHost(ctx context.Context, queries geom.Source, s Search) (found *Neighbors, err error) {
+	err = ix.ask(ctx, queries, func(index *neighbors.Index, asking *device.Cloud) error {
+		lists, err := search.OnHost(ctx, index, asking, neighbors.Search(s))
+		if err == nil {
+			found = &Neighbors{device.Reinterpret[int32](lists.Rows), lists.Squares, lists.Splits}
+		}
+		return err
 	})
 	return found, err
 }
@@ -162,7 +166,8 @@ func (ix *Index) Close() error {
 	defer ix.inUse.Unlock()
 	if ix.index != nil {
 		ix.index.Close()
-		ix.index = nil
+		ix.points.Close()
+		ix.index, ix.points = nil, nil
 	}
 	return nil
 }

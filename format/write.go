@@ -33,6 +33,7 @@ var writers = []writer{
 	writerOf(".npz", numpy.WriteRaster),
 	writerOf(".png", writeRelief),
 	writerOf(".npz", numpy.WriteArchive),
+	writerOf(".npz", numpy.WriteStream),
 	writerOf(".npy", numpy.WriteArray),
 	writerOf(".png", inOrder(writePNG)),
 	writerOf(".gif", inOrder(gif.EncodeAll)),

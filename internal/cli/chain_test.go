@@ -100,7 +100,7 @@ func TestAChainThatCannotWorkIsRefusedUnread(t *testing.T) {
 		"then grid scan.ply --size 1":         {"step 2 (grid)", "only the first step names an input", "scan.ply"},
 		"then convert":                        {"step 2 (convert)", "needs an output"},
 		"then convert -o bad.ply":             {"would overwrite"},
-		"then distance --resolution 2":        {"step 2 (distance)", "takes a mesh, but downsample gives a cloud"},
+		"then distance --resolution 2":        {"step 2 (distance)", "--resolution needs a mesh, but the result of downsample is none"},
 		"then voxelize --size 1 then info":    {"step 3 (info)", "voxelize gives arrays"},
 		"then info then convert -o out.ply":   {"step 3 (convert)", "info gives nothing"},
 		"then grid --size 1 --solid":          {"step 2 (grid)", "the result of downsample has no faces"},

@@ -153,7 +153,8 @@ func (item *Item) Bounds(ctx context.Context) (geom.Box, error) {
 	return extent.Box(), err
 }
 
-func (item *Item) collect(ctx context.Context, later int) (*geom.Cloud, error) {
+// Collect reads all points into the host's memory. Later is as in Want.
+func (item *Item) Collect(ctx context.Context, later int) (*geom.Cloud, error) {
 	if _, isWhole := item.Points.(*geom.Cloud); isWhole {
 		return geom.Collect(ctx, item.Points)
 	}

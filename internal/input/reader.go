@@ -235,7 +235,7 @@ func (r *Reader) Cloud(ctx context.Context, entry Entry, want Want) (*Item, *geo
 	if err != nil {
 		return nil, nil, err
 	}
-	cloud, err := item.collect(ctx, want.Later)
+	cloud, err := item.Collect(ctx, want.Later)
 	item.Points = cloud
 	return item, cloud, errors.Join(err, item.Close())
 }

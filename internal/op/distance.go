@@ -3,13 +3,12 @@ package op
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"strconv"
 
-	"github.com/voxcast/voxcast/format"
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/compute/crs"
 	"github.com/voxcast/voxcast/internal/input"
 	"github.com/voxcast/voxcast/internal/op/hitfile"
 	"github.com/voxcast/voxcast/raycast"
@@ -20,68 +19,37 @@ const maxSamples = 255
 var signRules = map[string]raycast.SignRule{"auto": raycast.SignAuto, "parity": raycast.SignParity, "winding": raycast.SignWinding}
 
 type distanceOptions struct {
-	Points  Data[PointArray] `flag:"points" help:"ask about the points in {FILE}: a .npy of shape [...,3], or any cloud"`
+	Points  Data[distancePoints] `flag:"points" help:"ask about the points in {FILE}: any cloud, also as a folder or a glob, or a .npy of shape [...,3]"`
 	Lattice latticeOptions
 	Query   string `flag:"query" oneof:"closest distance signed occupancy" help:"the {KIND} of answer: closest, distance, signed or occupancy (default distance)"`
 	Sign    string `flag:"sign" oneof:"auto parity winding" help:"the {RULE} for inside: auto, which joins bodies and signs sheets, parity (Open3D's) or winding (default auto)"`
 	Samples votes  `flag:"samples" help:"an odd number {N} of rays vote under --sign parity (default 1)"`
 
+	// The scene is meshes, or else a survey.
 	scene  input.Scene
-	points raycast.Points
-	// placed is nil for points from a file.
-	placed *lattice
+	survey *input.Item
+	// asking is nil for a lattice, and shape is set for an array that is not [N,3].
+	asking *input.Item
+	shape  []int
+
+	// The rest are for meshes whose answers are arrays. Placed is nil for points from a file.
+	points    raycast.Points
+	placed    *lattice
+	notFinite int
 	// wide says that the points or a mesh are float64.
 	wide bool
 }
 
-// PointArray is a cloud's coordinates, or an array of shape [...,3].
-type PointArray struct{ geom.Array }
-
-// Load keeps an array's leading shape, which a cloud cannot.
-func (p *PointArray) Load(ctx context.Context, reader *input.Reader, path string) (err error) {
-	if input.HasExtension(path, ".npy") {
-		p.Array, err = format.ReadArray(ctx, path)
-	}
-	if err == nil && p.Data != nil { // An array that is refused may be a cloud with named fields.
-		// As a cloud, [N,3] may be whole numbers too.
-		if err = checkRows(path, p.Array, "points", 3, "x, y and z"); err == nil || len(p.Shape) != 2 || p.Shape[1] != 3 {
-			return err
-		}
-	}
-	_, cloud, err := reader.Cloud(ctx, input.Entry{Name: path}, input.Want{Bare: true})
-	if err == nil {
-		p.Array = cloud.Points
-	}
-	return err
-}
-
-func (p *PointArray) notFinite() int {
-	flat := geom.Cloud{Points: geom.Array{Shape: []int{product(p.Shape) / 3, 3}, Data: p.Data}}
-	_, finite := flat.Bounds()
-	return flat.Len() - finite
-}
-
-type distanceResult struct {
-	Computed
-	*lattice
-	triangleCounts
-	Shape   []int `json:"shape"`
-	Points  int   `json:"points"`
-	Invalid int   `json:"invalid_points"`
-	// Min and Max are those of the finite distances, and Inside is set by the queries that have a sign.
-	Min    *float32 `json:"min_distance,omitempty"`
-	Max    *float32 `json:"max_distance,omitempty"`
-	Inside *int     `json:"inside,omitempty"`
-}
-
 func init() {
 	register(Operation{
-		Name: "distance", Usage: "MESH... (--points FILE | --resolution N) [-o OUT.npz]",
-		Summary: "Find how far points are from meshes, and whether they are inside",
-		Example: "  voxcast distance part.stl --points scan.ply -o deviation.npz\n" +
-			"  voxcast distance part.stl --resolution 128 --query signed -o field.npz",
-		Takes: Mesh, Inputs: Separate,
-		Output:   "write the arrays to {FILE}.npz",
+		Name: "distance", Usage: "SCENE... (--points FILE | --resolution N) [-o OUT]",
+		Summary: "Find how far points are from meshes or another cloud, and whether they are inside a mesh",
+		Example: "  voxcast distance may.laz --points june.laz -o change.laz\n" +
+			"  voxcast distance part.stl --points scan.ply --query signed -o deviation.ply\n" +
+			"  voxcast distance part.stl --resolution 128 --query signed -o field.npz\n" +
+			"  voxcast batch june/ --out change --ext laz -- distance may/",
+		Takes: Mesh | Cloud, Inputs: Separate, AddsArguments: true,
+		Output:   "write the arrays to {FILE}.npz, or the points with the attribute distance to any other format for clouds",
 		Defaults: &distanceOptions{Query: "distance"},
 		Fixes: []Fix{
 			{Words: "overlapping bodies, doubled faces and open sheets have the right inside", With: "query=signed query=occupancy"},
@@ -90,16 +58,38 @@ func init() {
 	})
 }
 
-func (*distanceOptions) Gives(Kind) Kind { return Arrays }
-func (*distanceOptions) Margin() Margin  { return Margin{Whole: "measures to whole meshes"} }
+func (o *distanceOptions) Gives(Kind) Kind {
+	if o.Lattice != (latticeOptions{}) || o.Query == "closest" || o.Query == "occupancy" {
+		return Arrays
+	}
+	return Cloud
+}
+
+// endsInArrays reports whether nothing has any use for the points beside their answers.
+func endsInArrays(job *Job) bool {
+	return job.Options.Gives(Cloud) == Arrays || job.IsLast && (job.Output == "" || input.HasExtension(job.Output, ".npz"))
+}
+
+func (*distanceOptions) Margin() Margin {
+	return Margin{Whole: "measures to the whole scene, and so has none; leave it out"}
+}
 
 func (o *distanceOptions) Effort(bytes float64) Effort {
+	const pointBytes = 30
 	points, triangles := o.Lattice.Counts.points(), float64(o.scene.Triangles())
-	if given := o.Points.Value; given != nil {
-		points = float64(product(given.Shape) / 3)
+	switch {
+	case o.survey != nil:
+		return Effort{Grouped: 2 * bytes}
+	case o.points.Shape() != nil:
+		points = float64(product(o.points.Shape()))
+	case o.asking != nil:
+		points = bytes / pointBytes
 	}
 	return Effort{Grouped: bytes, Triangles: triangles, Closest: points * math.Sqrt(triangles), Rays: points * float64(max(o.Samples, 1))}
 }
+
+// Columns returns nil, since those of the points are not known before Read.
+func (*distanceOptions) Columns(*Job, *geom.Cloud) (*geom.Cloud, error) { return nil, nil }
 
 type votes int
 
@@ -113,66 +103,112 @@ func (v *votes) UnmarshalText(text []byte) error {
 
 func (o *distanceOptions) hasSign() bool { return o.Query == "signed" || o.Query == "occupancy" }
 
-func (o *distanceOptions) Check(*Job) error {
+// needsMesh returns the flag that a cloud cannot answer, or "".
+func (o *distanceOptions) needsMesh() string {
+	switch {
+	case o.Query != "distance":
+		return "--query " + o.Query
+	case o.Lattice != latticeOptions{}:
+		return "--resolution"
+	}
+	return ""
+}
+
+func (o *distanceOptions) Check(job *Job) error {
 	switch {
 	case o.Points.IsGiven() && o.Lattice != latticeOptions{}:
 		return Usagef("--points and the lattice of --resolution, --min and --max both give the points; use one or the other")
-	case !o.Points.IsGiven() && o.Lattice.Counts == resolution{}:
+	case !o.Points.IsGiven() && o.Lattice.Counts == resolution{} && !o.asksInput(job):
 		return Usagef("distance needs points; give --points FILE or --resolution N")
+	case job.Kinds == Cloud && !o.asksInput(job) && o.needsMesh() != "":
+		return Usagef("%s needs a mesh, but %s is none", o.needsMesh(), job.Entries[0].Name)
 	case !o.hasSign() && (o.Sign != "" || o.Samples != 0):
 		return Usagef("--sign and --samples decide what is inside; they need --query signed or occupancy")
 	case o.Sign == "winding" && o.Samples > 1:
 		return Usagef("--samples counts the rays of --sign parity; leave it out with --sign winding")
 	}
+	if input.HasExtension(job.Output, ".npy") { // As a cloud it would hold only the positions.
+		return job.CanWrite(job.Output, Arrays)
+	}
 	return checkRange(o.Lattice.Min, o.Lattice.Max)
 }
 
-func (o *distanceOptions) Read(ctx context.Context, job *Job) (err error) {
-	o.scene, err = job.Reader.Scene(ctx, job.Entries, input.SceneOptions{Bare: true, Refuse: func(name string) error {
-		return fmt.Errorf("%s is a cloud (it has no faces), and distances are measured to triangles; give a mesh as the scene, and a cloud as --points", name)
-	}})
+func (o *distanceOptions) Read(ctx context.Context, job *Job) error {
+	entries := job.Entries
+	if o.asksInput(job) {
+		entries = entries[1:]
+	}
+	cloudName, err := o.readMeshes(ctx, job, entries)
+	switch {
+	case cloudName != "":
+		return o.readSurvey(ctx, job, entries, cloudName)
+	case err != nil:
+		return err
+	case o.Lattice != latticeOptions{}:
+		bounds, err := o.scene.Bounds(ctx, 0)
+		o.points, o.placed = o.Lattice.over(bounds)
+		return err
+	}
+	if err := o.openPoints(ctx, job, endsInArrays(job)); err != nil || !endsInArrays(job) {
+		return err
+	}
+	whole, err := o.asking.Collect(ctx, answerBytes[o.Query])
 	if err != nil {
 		return err
 	}
+	_, finite := whole.Bounds()
+	o.points = raycast.PointArray(geom.Array{Shape: withWidth(o.shapeOf(whole.Len()), 3), Data: whole.Points.Data})
+	o.notFinite, o.wide = whole.Len()-finite, o.wide || isFloat64(whole.Points)
+	return nil
+}
+
+// readMeshes stops at a cloud, and then returns its name and leaves nothing open.
+func (o *distanceOptions) readMeshes(ctx context.Context, job *Job, entries []input.Entry) (cloudName string, err error) {
+	reader, errCloud := job.Reader.Fork(), errors.New("a cloud")
+	o.scene, err = reader.Scene(ctx, entries, input.SceneOptions{Bare: true, Refuse: func(name string) error {
+		cloudName = name
+		return errCloud
+	}})
+	if err = errors.Join(err, reader.Close()); errors.Is(err, errCloud) {
+		return cloudName, nil
+	}
+	job.Reader.Warnings, job.Reader.Unit = reader.Warnings, reader.Unit
 	for _, item := range o.scene {
 		if item.Mesh == nil {
-			return fmt.Errorf("%s is a voxel grid, and distances are measured to triangles; give a mesh as the scene", item.Name())
+			return "", fmt.Errorf("%s is a voxel grid, and distances are measured to triangles or points; give a mesh or a cloud as the scene", item.Name())
 		}
 		o.wide = o.wide || isFloat64(item.Mesh.Vertices.Points)
 	}
-	if given := o.Points.Value; given != nil {
-		o.points, o.wide = raycast.PointArray(given.Array), o.wide || isFloat64(given.Array)
-		return nil
-	}
-	bounds, err := o.scene.Bounds(ctx, 0)
-	o.points, o.placed = o.Lattice.over(bounds)
-	return err
+	return "", err
 }
 
 func (o *distanceOptions) Run(ctx context.Context, job *Job) (Result, error) {
+	if o.survey != nil {
+		return o.runToSurvey(ctx, job)
+	}
 	scene, counts, err := job.buildScene(ctx, o.scene, 0)
-	if err != nil {
-		return Result{}, err
+	if err == nil && endsInArrays(job) {
+		err = o.checkRoom(job)
 	}
-	if err := o.checkRoom(job); err != nil {
-		return Result{}, err
-	}
-	shape := append([]int{}, o.points.Shape()...)
-	result := distanceResult{lattice: o.placed, triangleCounts: counts.triangleCounts, Shape: shape, Points: product(shape)}
-	arrays, err := o.answerPoints(ctx, scene, &result)
 	if err == nil && o.hasSign() && cmp.Or(o.Sign, "auto") == "auto" {
 		err = o.warnOfOpenMeshes(ctx, job, scene)
 	}
-	if given := o.Points.Value; given != nil {
-		result.Invalid = given.notFinite()
+	if err != nil {
+		return Result{}, err
 	}
-	if result.Invalid > 0 {
-		job.Warnf("%s: no answer for %s with a coordinate that is not finite", o.Points.Path, Counted(result.Invalid, "point"))
+	result := distanceResult{lattice: o.placed, triangleCounts: counts.triangleCounts}
+	if !endsInArrays(job) {
+		return o.runToMeshes(ctx, job, scene, result)
 	}
-	return Result{append(arrays, o.placed.arrays()...), func(context.Context) (Report, error) {
-		result.Computed = job.Computed()
-		return report(result, result.words()), nil
-	}}, err
+	result.Shape = append([]int{}, o.points.Shape()...)
+	result.Points, result.Invalid = product(result.Shape), o.notFinite
+	arrays, err := o.answerPoints(ctx, scene, &result)
+	job.warnOfNotFinite(o.asking, result.Invalid, "no answer")
+	return Result{append(arrays, o.placed.arrays()...), func(context.Context) (Report, error) { return result.report(job), nil }}, err
+}
+
+func (o *distanceOptions) sign() raycast.SignOptions {
+	return raycast.SignOptions{Rule: signRules[cmp.Or(o.Sign, "auto")], Samples: int(o.Samples)}
 }
 
 func (o *distanceOptions) warnOfOpenMeshes(ctx context.Context, job *Job, scene *raycast.Scene) error {
@@ -185,7 +221,7 @@ func (o *distanceOptions) warnOfOpenMeshes(ctx context.Context, job *Job, scene 
 
 // answerPoints returns a query's arrays, and sums them up in result.
 func (o *distanceOptions) answerPoints(ctx context.Context, scene *raycast.Scene, result *distanceResult) ([]geom.NamedArray, error) {
-	shape, sign := result.Shape, raycast.SignOptions{Rule: signRules[cmp.Or(o.Sign, "auto")], Samples: int(o.Samples)}
+	shape, sign := result.Shape, o.sign()
 	switch o.Query {
 	case "distance":
 		distances, err := scene.Distance(ctx, o.points)
@@ -221,30 +257,4 @@ func (o *distanceOptions) answerPoints(ctx context.Context, scene *raycast.Scene
 		points.Data = narrow
 	}
 	return append([]geom.NamedArray{points}, hitfile.PrimitiveArrays(shape, closest.GeometryIDs, closest.PrimitiveIDs, closest.PrimitiveUVs, closest.Normals)...), nil
-}
-
-func (r *distanceResult) measure(distances []float32) {
-	low, high := float32(math.Inf(1)), float32(math.Inf(-1))
-	for _, distance := range distances {
-		if math.Abs(float64(distance)) <= math.MaxFloat32 {
-			low, high = min(low, distance), max(high, distance)
-		}
-	}
-	if low <= high {
-		r.Min, r.Max = &low, &high
-	}
-}
-
-func (r distanceResult) words() string {
-	words := Counted(r.Points, "point") + " against " + r.triangleCounts.words()
-	if r.Min != nil {
-		words += fmt.Sprintf(", at distances from %.6g to %.6g", *r.Min, *r.Max)
-		if r.Unit != "" {
-			words += " " + crs.Unit{Name: r.Unit}.Plural()
-		}
-	}
-	if r.Inside != nil {
-		words += ", with " + Counted(*r.Inside, "point") + " inside"
-	}
-	return words
 }

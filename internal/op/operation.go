@@ -26,6 +26,8 @@ type Operation struct {
 	InputWords string
 	// InputOption names the option that holds the input, if the arguments are something else.
 	InputOption string
+	// AddsArguments lets a later step of a chain name files too. They follow what it is given, as Job.Entries.
+	AddsArguments bool
 	// Extensions are those of the files that a folder then gives.
 	Extensions []string
 	// Bare says that it reads no attributes, and AnyDims that its points need not be 3D where its output can hold others.

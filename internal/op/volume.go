@@ -72,15 +72,7 @@ func (o *volumeOptions) Read(ctx context.Context, job *Job) (err error) {
 	if o.survey, err = job.Reader.Join(ctx, input.Files(o.Base.Value.paths...), input.Want{Kinds: Cloud}); err != nil {
 		return err
 	}
-	_, isInDoubt, err := crs.Common(job.Schema().Georeference, o.survey.Schema.Georeference)
-	if err != nil {
-		return fmt.Errorf("%s and %s: %w", job.Input.Name(), o.Base.Path, err)
-	}
-	if isInDoubt {
-		job.Warnf("%s states its coordinate system or its unit of height in a way that cannot be compared with that of %s; they are taken to be the same", o.Base.Path, job.Input.Name())
-	}
-	job.Reader.Unit = cmp.Or(job.Input.Units(ctx).Horizontal, o.survey.Units(ctx).Horizontal)
-	return o.survey.CheckLengths(ctx)
+	return job.checkComparable(ctx, job.Input, o.survey)
 }
 
 func (o *volumeOptions) Run(ctx context.Context, job *Job) (Result, error) {

@@ -88,7 +88,7 @@ func (c Chain) checkInput(index int, isFed bool) error {
 	switch step := c[index]; {
 	case index == 0 && !isFed:
 		return step.CheckArguments()
-	case index > 0 && step.InputOption == "" && len(step.Arguments) > 0:
+	case index > 0 && step.InputOption == "" && !step.AddsArguments && len(step.Arguments) > 0:
 		return op.Usagef("only the first step names an input, and %s takes what %s gives; leave out %s", step.Name, c[index-1].Name, step.Arguments[0])
 	default:
 		return step.CheckFed()

@@ -83,6 +83,9 @@ func newTask(chain Chain, entries []input.Entry, reader *input.Reader) (*Task, e
 	for i, step := range chain {
 		if i > 0 {
 			entries = []input.Entry{{Name: "the result of " + chain[i-1].Name}}
+			if step.AddsArguments {
+				entries = append(entries, input.Files(step.Arguments...)...)
+			}
 		}
 		job := &op.Job{Step: step.Clone(), Reader: reader, Entries: entries, Kinds: taken[i], IsFed: i > 0, IsLast: i == len(chain)-1, Protected: protected}
 		t.chain, t.jobs = append(t.chain, job.Step), append(t.jobs, job)

@@ -72,6 +72,20 @@ func WriteArchive(f *output.File, arrays []geom.NamedArray) error {
 	return writeArrays(f, arrays)
 }
 
+// WriteStream is WriteArchive for arrays that come in stretches.
+func WriteStream(f *output.File, stream record.ArrayStream) error {
+	members, err := placeMembers(stream.Arrays)
+	if err != nil {
+		return err
+	}
+	if err := stream.Fill(f.Context(), func(values ...any) error {
+		return parallel.Try(f.Context(), len(members), 1, func(i, _, _ int) error { return members[i].append(f, record.Bytes(values[i])) })
+	}); err != nil {
+		return err
+	}
+	return closeArchive(f, members)
+}
+
 // writeArrays takes an array without values for one of zeros.
 func writeArrays(f *output.File, arrays []geom.NamedArray) error {
 	members, err := placeMembers(arrays)

@@ -38,8 +38,7 @@ func rankAll(points *geom.Cloud) (ranked [][]neighbor) {
 		for query := points.RowSplits[item]; query < end; query++ {
 			var all []neighbor
 			for row := points.RowSplits[item]; row < end; row++ {
-				d := points.Point(int(row)).Sub(points.Point(int(query)))
-				if square := float64(d[0]*d[0]) + float64(d[1]*d[1]) + float64(d[2]*d[2]); !math.IsNaN(square) {
+				if square := squareOf(points.Point(int(row)).Sub(points.Point(int(query)))); !math.IsNaN(square) {
 					all = append(all, neighbor{square, int32(row)})
 				}
 			}
@@ -68,4 +67,21 @@ func searchAll(t *trial, points *geom.Cloud, searches ...cloud.Search) {
 		requireEqual("the neighbours"+of, download(t, found.Indices), want.Indices)
 		requireEqual("the squared distances"+of, download(t, found.SquaredDistances), want.SquaredDistances)
 	}
+}
+
+func checkCloudDistances(t *trial) {
+	scattered := func(count int) *geom.Cloud {
+		return geom.NewCloud(tabulate(3*count, func(int) float64 { return surveyBias + 50*t.random.Float64() }))
+	}
+	scene, points := scattered(300), scattered(500)
+	want := tabulate(points.Len(), func(i int) float32 {
+		return float32(math.Sqrt(slices.Min(tabulate(scene.Len(), func(row int) float64 { return squareOf(scene.Point(row).Sub(points.Point(i))) }))))
+	})
+	measured, _, err := cloud.Distance(t.ctx, hold(t, must(cloud.Stream(t.ctx, t.device, points))), hold(t, must(cloud.Stream(t.ctx, t.device, scene))))
+	succeed(err)
+	requireEqual("the distances", must(hold(t, measured).Read(t.ctx)).Attributes[0].Data.([]float32), want)
+}
+
+func squareOf(d geom.Vec3) float64 {
+	return float64(d[0]*d[0]) + float64(d[1]*d[1]) + float64(d[2]*d[2])
 }

@@ -31,6 +31,7 @@ var checks = []step{
 	{"rasters", checkRasters},
 	{"ground", checkGround},
 	{"neighbours", checkNeighbors},
+	{"distances to a cloud", checkCloudDistances},
 	{"grid from points", checkGridFromPoints},
 	{"grid from a mesh", checkGridFromMesh},
 	{"combining grids", checkCombining},

@@ -140,6 +140,9 @@ func (p *Plan) asking() *source { return p.sources[len(p.sources)-1] }
 
 func (p *Plan) device() *device.Device { return p.job.Points.Device }
 
+// Whole lends the only part until Each or Close. It is nil if the job is cut.
+func (p *Plan) Whole() *Part { return p.whole }
+
 // Each lends work one part after another. Each usable query is the own of exactly one, but two calls may cut
 // differently. Work that fails with gpu.ErrTooLarge must have had no effect, since its points come again in smaller parts.
 func (p *Plan) Each(ctx context.Context, work func(*Part) error) error {
