@@ -30,7 +30,8 @@ type systems struct {
 }
 
 type statement struct {
-	path string
+	path  string
+	label crs.Label
 	crs.System
 }
 
@@ -123,12 +124,16 @@ func (s *systems) addSystem(path string, own *geom.Georeference) error {
 	if slices.ContainsFunc(s.stated, func(other statement) bool { return other.Equal(system) }) {
 		return nil
 	}
+	label, _ := crs.LabelsOf(own)
 	for _, other := range s.stated {
 		if ours, theirs, differ := system.Difference(other.System); differ {
+			if label.IsNamedOtherThan(other.label) {
+				ours, theirs = fmt.Sprintf("the name %.100q", label), fmt.Sprintf("%.100q", other.label)
+			}
 			return fmt.Errorf("its coordinate system has %s, but that of %s has %s; reproject the tiles to one system", ours, other.path, theirs)
 		}
 	}
-	s.stated = append(s.stated, statement{path, system})
+	s.stated = append(s.stated, statement{path, label, system})
 	return nil
 }
 

@@ -60,3 +60,25 @@ func TestGroundOfBufferedTilesIsThatOfTheWhole(t *testing.T) {
 		t.Errorf("the classes of %d points in tiles are not those of %d in the whole", len(tiles), len(whole))
 	}
 }
+
+func TestGroundAndHeightSuitTheirCellsToASparseSurvey(t *testing.T) {
+	inFolder(t)
+	const side, spacing, treeHeight = 150, 30, 40
+	var xyz []float64
+	for i := range side * side {
+		x, y, z := float64(i%side*spacing), float64(i/side*spacing), 0.
+		if i%side%10 == 5 && i/side%10 == 5 {
+			z = treeHeight
+		}
+		xyz = append(xyz, x, y, z+0.01*x)
+	}
+	check(format.Write(t.Context(), "sparse.las", geom.NewCloud(xyz)))
+	voxcast(t, "ground sparse.las --json -o classes.las").printed(t, map[string]any{"cell_size": 8, "ground_points": side*side - side*side/100})
+	voxcast(t, "height classes.las then filter --where height_above_ground>39.9&&height_above_ground<40.1 --json -o trees.npz").succeeded(t)
+	if trees := len(readArchive(t, "trees.npz")["height_above_ground"].Data.([]float32)); trees != side*side/100 {
+		t.Errorf("%d trees have their height", trees)
+	}
+	for _, command := range []string{"ground", "height"} {
+		voxcast(t, command+" classes.las --size 0.001 -o none.las").failed(t, exitFailed, "over 1,000 for each point", "spacing")
+	}
+}

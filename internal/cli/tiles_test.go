@@ -127,7 +127,7 @@ func TestTilesThatDoNotMatchAreNamed(t *testing.T) {
 	east := geom.NewCloud([]float64{5e5, 5e6, 0})
 	east.Georeference = &geom.Georeference{WKT: `PROJCS["11N",AUTHORITY["EPSG","26911"]]`}
 	check(format.Write(t.Context(), "east.las", east))
-	refused(t, "downsample --size 1 -o out.las "+surveyTiles+" east.las", exitFailed, "east.las: ", "26911", "tiles/1.las has 26910", "reproject")
+	refused(t, "downsample --size 1 -o out.las "+surveyTiles+" east.las", exitFailed, "east.las: ", `11N (EPSG:26911)"`, `tiles/1.las has "NAD83 / UTM zone 10N (EPSG:26910)"`, "reproject")
 	check(os.Truncate("tiles/2.las", 1000))
 	refused(t, "grid --size 1 -o out.npz "+surveyTiles, exitFailed, "voxcast: tiles/2.las: ", "cut short")
 }

@@ -37,7 +37,7 @@ func init() {
 }
 
 type groundOptions struct {
-	CellSize        float64 `flag:"size" number:"positive" help:"the edge {S} of the cells whose lowest points are judged, in the cloud's unit (default 1 metre)"`
+	CellSize        float64 `flag:"size" number:"positive" help:"the edge {S} of the cells whose lowest points are judged, in the cloud's unit (default 1 metre, or more if the points lie over 5 apart)"`
 	LargestBuilding float64 `flag:"building" number:"positive" help:"the {WIDTH} of the widest roof (default 200 metres)"`
 	Slope           float64 `flag:"slope" number:"positive" help:"the {RISE} over run up to which a bump is ground without further proof; more keeps more (default 0.1)"`
 	Threshold       float64 `flag:"threshold" number:"positive" help:"the {HEIGHT} above level ground up to which a point belongs to it, in the unit of z (default 0.45 metres)"`

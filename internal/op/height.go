@@ -32,7 +32,7 @@ func init() {
 }
 
 type heightOptions struct {
-	Size float64 `flag:"size" number:"positive" help:"the edge {S} of the cells in which the ground is averaged (default half a metre)"`
+	Size float64 `flag:"size" number:"positive" help:"the edge {S} of the cells in which the ground is averaged (default half a metre, or more if it is very sparse)"`
 }
 
 func (*heightOptions) Gives(Kind) Kind             { return Cloud }

@@ -17,7 +17,7 @@ func Common(first, second *geom.Georeference) (common *geom.Georeference, isInDo
 	const different = "the surveys are in different coordinate systems: one has %s, and the other %s; reproject one with PDAL or las2las"
 	ourFact, theirFact, differ := a.Difference(b)
 	ourName, _ := LabelsOf(first)
-	if theirName, _ := LabelsOf(second); differ && ourName != theirName && ourName.Name != "" && theirName.Name != "" {
+	if theirName, _ := LabelsOf(second); differ && ourName.IsNamedOtherThan(theirName) {
 		return nil, false, fmt.Errorf(different, fmt.Sprintf("%.100q", ourName), fmt.Sprintf("%.100q", theirName))
 	}
 	ours, theirs := UnitsOf(first), UnitsOf(second)

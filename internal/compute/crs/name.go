@@ -23,6 +23,11 @@ func (l Label) String() string {
 	return l.Code + l.Name
 }
 
+// IsNamedOtherThan says whether the labels tell a reader that two systems differ.
+func (l Label) IsNamedOtherThan(other Label) bool {
+	return l != other && l.Name != "" && other.Name != ""
+}
+
 // LabelsOf returns those of the systems of x and y, and of z, that a reference states. It may be nil.
 func LabelsOf(reference *geom.Georeference) (across, up Label) {
 	if reference == nil {

@@ -92,10 +92,12 @@ func Cloud(ctx context.Context, c *outofcore.Cloud, options Options, tuning Tuni
 		return nil, err
 	}
 	defer c.Close()
-	lowest, seen, err := rasterize.Cloud[float32](ctx, c, rasterize.Options{Size: r.used.CellSize, Statistic: rasterize.Min, Offsets: true})
+	lowest, seen, err := rasterize.ForSpacing(ctx, c, rasterize.Options{Size: r.used.CellSize, Statistic: rasterize.Min, Offsets: true}, options.CellSize == 0, cellsAPoint)
 	if err != nil {
 		return nil, err
 	}
+	options.CellSize = lowest.Size
+	r = newRules(options, tuning, units)
 	width := max(lowest.Extent.Dx(), lowest.Extent.Dy())
 	planes, err := findPlanes(ctx, c.Device, lowest, r)
 	if err != nil {

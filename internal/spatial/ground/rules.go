@@ -45,6 +45,8 @@ const (
 	// nearby is how far a cell looks for neighbours.
 	nearby      = 5
 	nearbyCells = (2*nearby+1)*(2*nearby+1) - 1
+	// The default cells are enlarged until a point has at most cellsAPoint, and so several neighbours nearby.
+	cellsAPoint = nearbyCells / 5
 	// Roofs and clumps of noise are found on square blocks. A clump is compared with the ring of blocks around it.
 	blockSide            = 4
 	ringStart, ringReach = 3, 4
@@ -126,7 +128,8 @@ func newRules(o Options, t Tuning, units crs.Units) *rules {
 		Above:     height(o.Threshold * up), Below: height(max(1, o.Threshold*up)), SlopeShare: whole(256 * t.SlopeShare),
 	}}
 	r.noise, r.pits = supportTest{height(2), slope(0.3), 4, 3}, supportTest{height(1), slope(0.15), 5, nearbyCells / 5}
-	widest := cells(min(widestOpening, o.LargestBuilding*across/2))
+	// Large cells mean sparse points, and an opening must reach from one to the next.
+	widest := cells(min(max(widestOpening, nearby*cell), o.LargestBuilding*across/2))
 	for _, radius := range []int{1, 2, 3, 4, 6, 8, 11, 14, 18, 24, 32, 42, 55, mostRadius} {
 		radius = min(radius, widest)
 		diagonal := (29*radius + 30) / 100

@@ -2,7 +2,7 @@
 //
 // One pass takes the mean point of the ground in each cell of a raster. A plane through its neighbours moves that to the
 // cell's centre, and the gaps between cells are filled. Points are then measured against the four centres around them.
-// The cells do not depend on the points, so tiles agree with the whole, and every device gives the same bits.
+// Unless the ground is very sparse the cells do not depend on it, so tiles agree with the whole, and every device gives the same bits.
 package height
 
 import (
@@ -26,6 +26,10 @@ const Name = "height_above_ground"
 
 // DefaultMetres is the size of a cell. A cloud that states no unit is taken to be in metres.
 const DefaultMetres = 0.5
+
+// The default cells are enlarged until a ground point has at most cellsAPoint. That is far more than under a forest, so
+// that the tiles of a survey all keep the same size.
+const cellsAPoint = 512
 
 // ErrNoGround is cloud.ErrNoGround.
 var ErrNoGround = errors.New("no point is classified as ground (class 2)")
@@ -54,14 +58,15 @@ func Cloud(ctx context.Context, c *outofcore.Cloud, size float64) (_ *outofcore.
 	if err != nil {
 		return nil, 0, err
 	}
-	if size == 0 {
+	isDefault := size == 0
+	if isDefault {
 		size = DefaultMetres / cmp.Or(crs.UnitsOf(c.Schema.Georeference).Horizontal.Metres, 1)
 	}
 	if c, err = c.Resident(ctx); err != nil {
 		return nil, 0, err
 	}
 	defer c.Close()
-	means, tally, err := rasterize.Cloud[float32](ctx, c, rasterize.Options{Size: size, Statistic: rasterize.Mean, Classes: groundClasses, Offsets: true})
+	means, tally, err := rasterize.ForSpacing(ctx, c, rasterize.Options{Size: size, Statistic: rasterize.Mean, Classes: groundClasses, Offsets: true}, isDefault, cellsAPoint)
 	if err != nil {
 		return nil, 0, err
 	}
