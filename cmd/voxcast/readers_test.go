@@ -34,6 +34,10 @@ func TestOtherProgramsReadWhatWeMeant(t *testing.T) {
 		t.Parallel()
 		run(t, "read-back-rasters.py")
 	})
+	t.Run("clusters as in Open3D", func(t *testing.T) {
+		t.Parallel()
+		run(t, "compare-clusters.py", sharedtest.Path(t, "data"))
+	})
 	t.Run("samples as LAZ, COPC and GeoTIFF", func(t *testing.T) {
 		t.Parallel()
 		samples, err := filepath.Glob(sharedtest.Path(t, "data/*/*.la[sz]"))

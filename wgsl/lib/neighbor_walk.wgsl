@@ -127,12 +127,15 @@ const ROUGH_LEAVES = 0u; // leaves that reach within limit.outer
 const LEAVES = 1u;       // leaves that may reach within the limit
 const WHOLE_NODES = 2u;  // the same, but a node that is all within the limit comes as one
 
-// Returns 0 when there is none left.
+// Returns 0 when there is none left. With the flag PRUNED, the kernel's own is_node_needed may rule out any node.
 fn next_node(sought: u32) -> u32 {
   var gap = rough_gap(walk.node);
   while walk.node != 0u {
     let node = walk.node;
     var is_wanted = gap <= limit.outer;
+#if PRUNED
+    if is_wanted { is_wanted = is_node_needed(node); }
+#endif
     if is_wanted & (sought != ROUGH_LEAVES) & (gap >= limit.inner) { is_wanted = may_reach_limit(node); }
     if !is_wanted {
       leave_node();

@@ -32,6 +32,7 @@ var checks = []step{
 	{"ground", checkGround},
 	{"neighbours", checkNeighbors},
 	{"distances to a cloud", checkCloudDistances},
+	{"clusters", checkClusters},
 	{"grid from points", checkGridFromPoints},
 	{"grid from a mesh", checkGridFromMesh},
 	{"combining grids", checkCombining},

@@ -71,6 +71,7 @@ func TestABrokenKernelFailsItsCheck(t *testing.T) {
 			{"tensor indexing", "ndarray/claim", "&winners[row], i)", "&winners[row], min(i, 256u))", "scattered values"},
 			{"rays at triangles", "trace/mesh_colors", "uv.y * (c - a)", "uv.x * (c - a)", "the colour of ray"},
 			{"distances", "trace/inside_winding", "thread_index(id)", "id.x % THREADS", "signed by winding"},
+			{"clusters", "neighbors/join", "join_sets(own.x, label);", "", "cluster ids"},
 			{"pictures", "trace/smooth_normals", "!= FLAT", "== FLAT", "draft picture"},
 			{"levels of detail", "grid/pyramid_merge", "params.merge == BLEND", "params.merge != BLEND", "the colour of cell"},
 		} {

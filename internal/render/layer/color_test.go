@@ -189,6 +189,28 @@ func TestIDsAreClassesWhileTheyAreFew(t *testing.T) {
 	}
 }
 
+func TestNeighbouringObjectsDifferInColorHoweverMany(t *testing.T) {
+	devicetest.Each(t, func(t *testing.T, dev *engine.Device) {
+		for _, n := range []int{20, 1000} {
+			xyz, ids := make([]float32, 3*n), make([]int32, n)
+			for i := range ids {
+				xyz[3*i], ids[i] = float32(i), int32(i-1)
+			}
+			cloud := geom.NewCloud(xyz)
+			cloud.Attributes = []geom.NamedArray{attributeOf("cluster_id", ids)}
+			colors := shown(t, build(t, dev, Look{Size: 1, Color: "cluster_id"}, load(t, dev, Input{Cloud: cloud})), 0).Colors
+			if noise := pack(colors); noise != hex(grey) {
+				t.Errorf("among %d, no object is %s", n, css(noise))
+			}
+			for i := 1; i < n; i++ {
+				if a, b := pack(colors[3*i-3:]), pack(colors[3*i:]); apart(a, b) < 30 {
+					t.Fatalf("among %d, the objects %d and %d are %s and %s", n, i-2, i-1, css(a), css(b))
+				}
+			}
+		}
+	})
+}
+
 func TestLayersShareALegendAndFallBack(t *testing.T) {
 	point := func(x float64, class uint8, color ...float32) Input {
 		cloud := geom.NewCloud([]float64{x, 0, x})

@@ -3,6 +3,7 @@ package layer
 import (
 	"fmt"
 	"math"
+	"regexp"
 	"strconv"
 
 	"github.com/voxcast/voxcast/internal/compute/attribute"
@@ -89,16 +90,27 @@ func lasClassOf(name string, value float64) lasClass {
 	return lasClass{attribute.ClassName(value), classColors[value]}
 }
 
+// objectNames are those of ids that tell objects apart. Their order means nothing, and a negative one is no object.
+var objectNames = regexp.MustCompile(`(?i)(^|_)(tree|object|instance|segment|cluster)(_?id)?$`)
+
 // describeClass names and colours the class at a place in an attribute's legend.
 func describeClass(attribute string, value float64, place int) (string, rgba) {
 	if class := lasClassOf(attribute, value); class.name != "" {
 		return class.name, hex(class.color)
 	}
-	// Steps of the golden angle keep hues apart, however many there are.
+	label := strconv.FormatFloat(value, 'f', -1, 64)
+	if value < 0 && objectNames.MatchString(attribute) {
+		return label, hex(grey)
+	}
+	return label, distinctColor(place)
+}
+
+// distinctColor takes steps of the golden angle, which keep hues apart however many there are.
+func distinctColor(place int) rgba {
 	const goldenAngle, firstHue = 2.39996323, 3.6
 	var channels [3]float32
 	for i := range channels {
 		channels[i] = float32(0.64 - 0.09*float64(place%3) + 0.32*math.Cos(firstHue+goldenAngle*float64(place)-2*math.Pi*float64(i)/3))
 	}
-	return strconv.FormatFloat(value, 'f', -1, 64), pack(channels[:])
+	return pack(channels[:])
 }

@@ -2,6 +2,7 @@ package layer
 
 import (
 	"context"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -82,6 +83,7 @@ type scheme struct {
 	span span
 	up   geom.Vec3
 	// attribute names the channel of meanValue or class. The shade of classes[i] is i+1.
+	// Without classes, the values are ids of objects, which take the shades in turn.
 	attribute  string
 	classes    [mostClasses]float64
 	classCount int
@@ -101,6 +103,11 @@ func (s *scheme) shadeOf(value float64) uint32 {
 	switch {
 	case !isFinite(value):
 		return 0
+	case s.basis == class && s.classCount == 0:
+		if value < 0 {
+			return 0
+		}
+		return 1 + uint32(math.Mod(value, mostClasses))
 	case s.basis == class:
 		place, _ := slices.BinarySearch(s.classes[:s.classCount], value)
 		return uint32(place + 1)
@@ -196,6 +203,13 @@ func (s *scheme) fitAttribute(ctx context.Context, parts []*part, name string) (
 	}
 	slices.Sort(all.classes)
 	s.attribute, all.classes = name, slices.Compact(all.classes)
+	if len(all.classes) > classLimit && classLimit == mostClasses && objectNames.MatchString(name) {
+		s.basis, s.palette = class, palette{hex(grey)}
+		for place := range mostClasses {
+			s.palette[place+1] = distinctColor(place)
+		}
+		return nil, nil
+	}
 	if len(all.classes) == 0 || len(all.classes) > classLimit {
 		ramp := valueRamp
 		if brightnessNames.MatchString(name) {

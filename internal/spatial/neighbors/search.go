@@ -67,9 +67,9 @@ func (ix *Index) Count(ctx context.Context, queries *device.Cloud, radius float6
 		enough = math.MaxInt32
 	}
 	if ix.tree != nil {
-		return ix.countGPU(ctx, asking, s, enough)
+		return ix.countGPU(ctx, asking, s.mostSquare(), enough)
 	}
-	return ix.countCPU(ctx, asking, s, enough)
+	return ix.countCPU(ctx, asking, s.mostSquare(), enough)
 }
 
 // Find returns the neighbours of all queries at once.

@@ -122,14 +122,14 @@ func (ix *Index) eachTableCPU(ctx context.Context, asking points, s Search, use 
 	return nil
 }
 
-func (ix *Index) countCPU(ctx context.Context, asking points, s Search, enough int) (*device.Array[uint32], error) {
+func (ix *Index) countCPU(ctx context.Context, asking points, mostSquare float64, enough int) (*device.Array[uint32], error) {
 	groups, _, err := ix.groupsOf(ctx, asking)
 	if err != nil {
 		return nil, err
 	}
-	counts, most := memory.Large[uint32](asking.Len), s.mostSquare()
+	counts := memory.Large[uint32](asking.Len)
 	return device.OnCPU(ix.Device(), counts), eachQuery(ctx, groups, func(g *groupSearch, _ int, row uint32, q *[3]float64) {
-		counts[row] = uint32(g.count(q, most, enough))
+		counts[row] = uint32(g.count(q, mostSquare, enough))
 	})
 }
 

@@ -114,12 +114,12 @@ func (ix *Index) eachTableGPU(ctx context.Context, asking points, s Search, use 
 	return nil
 }
 
-func (ix *Index) countGPU(ctx context.Context, asking points, s Search, enough int) (counts *device.Array[uint32], err error) {
+func (ix *Index) countGPU(ctx context.Context, asking points, mostSquare float64, enough int) (counts *device.Array[uint32], err error) {
 	t := ix.tree
 	if err := ix.run(ctx, func(j *gpu.Job) error {
 		buffer := j.Alloc(4 * asking.Len)
 		t.eachRound(j, asking, func(r round) {
-			j.Launch(t.Kernel(countKernel), r.groups(), searchParams{t.Shape, s.mostSquare(), uint32(r.count), uint32(enough), 0},
+			j.Launch(t.Kernel(countKernel), r.groups(), searchParams{t.Shape, mostSquare, uint32(r.count), uint32(enough), 0},
 				t.With(gpu.Arrays{"queries": r.queries, "counts": buffer}))
 		})
 		counts = device.Keep[uint32](j, ix.Device(), buffer, asking.Len)
