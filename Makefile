@@ -18,7 +18,7 @@ LINTER := build/golangci-lint-$(LINT_VERSION)
 SCRIPT_LINT_VERSIONS := ruff=0.16.9 ty=0.0.28 shellcheck=0.11.0
 SCRIPT_LINTERS := build/script-linters-$(shell echo $(SCRIPT_LINT_VERSIONS) | sed 's|[ =]|-|g')
 # The programs that must read what we write. They take 3 GB, so only the platform of CI gets them.
-READER_VERSIONS := python=3.12 numpy=2.5.4 libpdal-core=2.10.2 laspy=2.7.0 open3d=0.19.0
+READER_VERSIONS := python=3.12 numpy=2.5.4 libpdal-core=2.10.2 laspy=2.7.0 open3d=0.19.0 scipy=1.18.1
 READERS := $(if $(filter Linux-x86_64,$(shell uname)-$(shell uname -m)),build/readers-$(shell echo $(READER_VERSIONS) | sed 's|[ =]|-|g'))
 SOFTWARE := $(if $(filter Linux,$(shell uname)),--software)
 # Those for which wgpu-native can be installed.

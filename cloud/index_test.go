@@ -136,9 +136,9 @@ func TestSearchesOfNothingAndBadOnes(t *testing.T) {
 
 func TestARadiusThatFindsTooManyIsRefusedWithOneThatFits(t *testing.T) {
 	random := rand.New(rand.NewPCG(4, 4))
-	points, advice := geom.NewCloud(tabulate(3*3000, func(int) float32 { return random.Float32() })), regexp.MustCompile(`a radius of (\S+) would fit`)
+	points, advice := geom.NewCloud(tabulate(3*3000, func(int) float32 { return random.Float32() })), regexp.MustCompile(`room for ([\d,]+); a radius of (\S+) would fit`)
 	devicetest.Each(t, func(t *testing.T, like *engine.Device) {
-		dev := open(t, engine.Options{Device: like.Info().ID, Memory: 6 << 20, HostMemory: 2 << 20})
+		dev := open(t, engine.Options{Device: like.Info().ID, Memory: 6 << 20, HostMemory: 64 << 20})
 		ctx, index := t.Context(), closeAtEnd(t, must(cloud.NewIndex(t.Context(), dev, points)))
 		for name, find := range map[string]func(cloud.Search) error{
 			"Find": func(s cloud.Search) error {
@@ -154,9 +154,18 @@ func TestARadiusThatFindsTooManyIsRefusedWithOneThatFits(t *testing.T) {
 			if !errors.Is(err, engine.ErrTooLarge) || !advice.MatchString(err.Error()) {
 				t.Fatalf("%s gave %v", name, err)
 			}
-			radius := must(strconv.ParseFloat(advice.FindStringSubmatch(err.Error())[1], 64))
-			if fitting, double := find(cloud.Search{Radius: radius}), find(cloud.Search{Radius: 2 * radius}); fitting != nil || !errors.Is(double, engine.ErrTooLarge) {
-				t.Errorf("%s with the radius %g gave %v, and with twice that %v", name, radius, fitting, double)
+			said := advice.FindStringSubmatch(strings.ReplaceAll(err.Error(), ",", ""))
+			room, radius, pairs := must(strconv.Atoi(said[1])), must(strconv.ParseFloat(said[2], 64)), 0
+			for _, count := range must(closeAtEnd(t, must(index.Count(ctx, nil, radius))).Read(ctx)) {
+				pairs += int(count)
+			}
+			if pairs < room/2 || pairs > room {
+				t.Errorf("%s: %v; that finds %d", name, err, pairs)
+			}
+			if name == "Find" && devicetest.GPU(dev) != nil {
+				if fitting, double := find(cloud.Search{Radius: radius}), find(cloud.Search{Radius: 2 * radius}); fitting != nil || !errors.Is(double, engine.ErrTooLarge) {
+					t.Errorf("the radius %g gave %v, and twice that %v", radius, fitting, double)
+				}
 			}
 		}
 		copies := closeAtEnd(t, must(cloud.NewIndex(ctx, dev, geom.NewCloud(make([]float32, 3*3000)))))

@@ -38,6 +38,10 @@ func TestOtherProgramsReadWhatWeMeant(t *testing.T) {
 		t.Parallel()
 		run(t, "compare-clusters.py", sharedtest.Path(t, "data"))
 	})
+	t.Run("neighbours and distances", func(t *testing.T) {
+		t.Parallel()
+		run(t, "agree-neighbors.py", sharedtest.Path(t, "data/laz/autzen_trim.laz"), sharedtest.Path(t, "data/pcd/room_scan1.pcd"))
+	})
 	t.Run("samples as LAZ, COPC and GeoTIFF", func(t *testing.T) {
 		t.Parallel()
 		samples, err := filepath.Glob(sharedtest.Path(t, "data/*/*.la[sz]"))
