@@ -8,6 +8,7 @@ import (
 
 // groupSearch answers queries that lie together, from one list of the leaves near them. A search for the nearest guesses
 // its bound from the answers before. What the sieve cannot take, such as copies of one point, is left to a walk.
+// All its queries are of one search.
 type groupSearch struct {
 	sieve sieve
 	walk  kdSearch
@@ -108,10 +109,13 @@ func (g *groupSearch) within(q *[3]float64, most float64, rows []uint32, squares
 }
 
 func (g *groupSearch) walkTo(q *[3]float64, k int, limit float64, rows []uint32, squares []float64) int {
-	g.walk = kdSearch{g.tree, *q, k, neighbor{limit, None}, g.walk.found[:0]}
-	g.walk.visit(g.tree.root())
-	if k == 0 {
-		slices.SortFunc(g.walk.found, func(a, b neighbor) int { return cmp.Or(cmp.Compare(a.square, b.square), cmp.Compare(a.row, b.row)) })
+	// Copies of one point come side by side, and share their answer.
+	if g.walk.kdTree != g.tree || g.walk.query != *q {
+		g.walk = kdSearch{g.tree, *q, k, neighbor{limit, None}, g.walk.found[:0]}
+		g.walk.visit(g.tree.root())
+		if k == 0 {
+			slices.SortFunc(g.walk.found, func(a, b neighbor) int { return cmp.Or(cmp.Compare(a.square, b.square), cmp.Compare(a.row, b.row)) })
+		}
 	}
 	for i, found := range g.walk.found {
 		rows[i], squares[i] = found.row, found.square

@@ -1,9 +1,6 @@
 package neighbors
 
-import (
-	"math"
-	"slices"
-)
+import "math"
 
 const (
 	// lanes is how many values the assembly takes at a time. It may touch as many past the end of a list.
@@ -73,21 +70,22 @@ func (s *sieve) aim(q *[3]float64, most float64) int {
 
 // touch fills touched, and returns its length.
 func (s *sieve) touch() (touched int) {
+	x, y, z, most := s.query[0], s.query[1], s.query[2], s.most
 	for i, first := range s.listed[:s.leaves] {
-		bounds := box{[3]float64{s.low[0][i], s.low[1][i], s.low[2][i]}, [3]float64{s.high[0][i], s.high[1][i], s.high[2][i]}}
+		square := Square(positiveMax(s.low[0][i]-x, x-s.high[0][i]), positiveMax(s.low[1][i]-y, y-s.high[1][i]), positiveMax(s.low[2][i]-z, z-s.high[2][i]))
 		s.touched[touched] = first
-		touched += oneIf(bounds.nearest(&s.query) <= s.most)
+		touched += oneIf(square <= most)
 	}
 	return touched
 }
 
 // sift fills squares and keys, in any order, from some of the touched leaves. It returns how many points passed.
 func (s *sieve) sift(t *kdTree, leaves []uint32) (passed int) {
-	q, most, perStep := s.query, s.most, s.perStep
+	x, y, z, most, perStep := s.query[0], s.query[1], s.query[2], s.most, s.perStep
 	for leaf, first := range leaves {
 		xs, ys, zs := t.columns[0][first:][:kdLeafSize], t.columns[1][first:][:kdLeafSize], t.columns[2][first:][:kdLeafSize]
 		for i := range kdLeafSize {
-			index, square := leaf*kdLeafSize+i, Square(q[0]-xs[i], q[1]-ys[i], q[2]-zs[i])
+			index, square := leaf*kdLeafSize+i, Square(x-xs[i], y-ys[i], z-zs[i])
 			// Adding 2^52 leaves the nearest whole number in the low bits.
 			steps := uint32(math.Float64bits(float64(square*perStep) + 0x1p52))
 			s.squares[index], s.keys[passed] = square, steps<<indexBits|uint32(index)
@@ -97,27 +95,53 @@ func (s *sieve) sift(t *kdTree, leaves []uint32) (passed int) {
 	return passed
 }
 
-// sort fills sorted with so many keys, which are no more than mostSorted.
+// sort fills sorted with so many keys, which are no more than mostSorted. Squares spread evenly, so placing the keys by
+// their highest bits leaves little to insert.
 func (s *sieve) sort(passed int) {
-	slices.Sort(s.sorted[:copy(s.sorted[:], s.keys[:passed])])
+	const bucketBits = 6
+	const shift = indexBits + stepBits - bucketBits
+	var places [1<<bucketBits + 2]uint16
+	keys, sorted := s.keys[:passed], s.sorted[:passed]
+	for _, key := range keys {
+		places[key>>shift+1]++
+	}
+	before := uint16(0)
+	for bucket, count := range places {
+		before += count
+		places[bucket] = before
+	}
+	for _, key := range keys {
+		sorted[places[key>>shift]] = key
+		places[key>>shift]++
+	}
+	for i, key := range sorted {
+		for ; i > 0 && sorted[i-1] > key; i-- {
+			sorted[i] = sorted[i-1]
+		}
+		sorted[i] = key
+	}
 }
 
 // take fills rows and squares with the best of the points that passed, which are no fewer.
 func (s *sieve) take(t *kdTree, passed int, rows []uint32, squares []float64) {
 	s.sortFast(passed)
-	sorted, treeRows, squares := s.sorted[:passed], t.rows, squares[:len(rows)]
-	rank := func(key uint32) neighbor {
-		index := key & indexMask
-		return neighbor{s.squares[index], treeRows[s.touched[index/kdLeafSize]+index%kdLeafSize]}
-	}
-	for i := range rows {
+	treeRows, squares, previous := t.rows, squares[:len(rows)], uint32(math.MaxUint32)
+	for at, key := range s.sorted[:passed] {
+		index, isTied := key&indexMask, key^previous <= indexMask
+		if !isTied && at >= len(rows) {
+			return
+		}
+		rank := neighbor{s.squares[index], treeRows[s.touched[index/kdLeafSize]+index%kdLeafSize]}
 		// Keys of one step are in no true order.
-		for next := i + 1; next < len(sorted) && sorted[next]^sorted[i] <= indexMask; next++ {
-			if rank(sorted[next]).isBefore(rank(sorted[i])) {
-				sorted[i], sorted[next] = sorted[next], sorted[i]
+		if previous = key; isTied {
+			for at = min(at, len(rows)); at > 0 && rank.isBefore(neighbor{squares[at-1], rows[at-1]}); at-- {
+				if at < len(rows) {
+					rows[at], squares[at] = rows[at-1], squares[at-1]
+				}
 			}
 		}
-		best := rank(sorted[i])
-		rows[i], squares[i] = best.row, best.square
+		if at < len(rows) {
+			rows[at], squares[at] = rank.row, rank.square
+		}
 	}
 }
