@@ -45,12 +45,17 @@ func fitCPU[T prim.Float](ctx context.Context, p *Planes, xyz []T, t *neighbors.
 	})
 }
 
-// covarianceOf sums offsets from one of the points, so that their distance from zero costs no digits.
-func covarianceOf[T prim.Float](xyz []T, place vec, rows []uint32) covariance {
+// foundAmong returns a query's rows of a table without those that are left over.
+func foundAmong(rows []uint32) []uint32 {
 	for len(rows) > 0 && rows[len(rows)-1] == neighbors.None {
 		rows = rows[:len(rows)-1]
 	}
-	if len(rows) < 3 {
+	return rows
+}
+
+// covarianceOf sums offsets from one of the points, so that their distance from zero costs no digits.
+func covarianceOf[T prim.Float](xyz []T, place vec, rows []uint32) covariance {
+	if rows = foundAmong(rows); len(rows) < 3 {
 		return covariance{}
 	}
 	var sum vec
