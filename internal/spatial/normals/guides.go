@@ -12,6 +12,10 @@ import (
 // guideBytes is what a guide takes on cpu while it is oriented, beside its place and its index.
 const guideBytes = 110
 
+func guidesNeed(count, each int) memory.Need {
+	return memory.Need{Count: count, Each: each, What: "normals to orient", Remedy: func(int) string { return "give a place that they all face, with --toward" }}
+}
+
 // guides are points whose normals are made to agree.
 type guides struct {
 	cloud *device.Cloud
@@ -29,7 +33,7 @@ func newGuides(ctx context.Context, c *device.Cloud) (*guides, error) {
 		g.records, g.links, g.order = newWords(2*c.Len), newWords(allLinks*c.Len), newWords(c.Len)
 	}
 	if c.Device.GPU == nil {
-		if err := (memory.Need{Count: c.Len, Each: guideBytes, What: "normals to orient"}).Check(c.Device.HostMemory); err != nil {
+		if err := guidesNeed(c.Len, guideBytes).Check(c.Device.HostMemory); err != nil {
 			return nil, err
 		}
 		arrays(func(n int) *device.Array[uint32] { return device.OnCPU(c.Device, memory.Large[uint32](n)) })

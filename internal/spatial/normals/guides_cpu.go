@@ -179,7 +179,7 @@ func (p *patches) appendBorders(borders []border, number int, g *guides, weights
 			if at < first {
 				at, borders = len(borders), append(borders, border{low: uint32(number), high: patch / 2})
 			}
-borders[at].total += magnitude(weight)
+			borders[at].total += magnitude(weight)
 			borders[at].weight += weight * (1 - 2*int32((patch^p.labels[row])&1))
 		}
 	}

@@ -1,13 +1,14 @@
 package normals
 
 import (
+	"github.com/voxcast/voxcast/format"
 	"math"
 	"math/rand/v2"
 	"sort"
-"testing"
-"github.com/voxcast/voxcast/format"
+	"testing"
 
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/testkit/sharedtest"
 )
 
 func surfaceOf(m *geom.Mesh) shape {
@@ -28,4 +29,22 @@ func readMesh(t *testing.T, path string) *geom.Mesh {
 	file := must(format.Open(t.Context(), path, format.Options{}))
 	defer file.Close()
 	return must(file.Mesh(t.Context()))
+}
+
+func TestSamplesOfRealMeshesFaceOutward(t *testing.T) {
+	dev := openCPU(t)
+	// The skull has teeth and plates that are thinner than the points' spacing.
+	for name, allowed := range map[string]float64{"obj/skull.obj": 0.01, "obj/spot_low_resolution.obj": 0, "ply/horse.ply": 0.002, "stl/featuretype.STL": 0.02} {
+		places, want := surfaceOf(readMesh(t, sharedtest.Path(t, "data/"+name))).draw(30000, 1)
+		volume := 0.0
+		for i, place := range places {
+			volume += place.minus(places[0]).dot(want[i])
+		}
+		for i := range want {
+			want[i] = want[i].times(math.Copysign(1, volume)) // the horse is wound inside out
+		}
+		if share := wrongShare(t, normalsOf(t.Context(), dev, cloudOf(places, false), Options{}), want); share > allowed {
+			t.Errorf("%s: %.2f%% of the normals face inward", name, 100*share)
+		}
+	}
 }

@@ -149,7 +149,7 @@ var shapes = map[string]shape{
 	"torus":              torus,
 	"box":                box(1, 2, 1.5),
 	"plate":              box(2, 2, 0.08).tilted(),
-	"level plate":        box(2, 2, 0.06),
+	"level plate":        box(2, 2, 0.08),
 	"objects":            mixture(share{sphere, 1}, share{shape(torus).tilted().moved(vec{x: 4}), 1}, share{box(1, 1, 1).moved(vec{z: -3}), 0.5}),
 	"town on a map":      town().moved(mapPlace),
 	"steep terrain":      terrain(func(x, y float64) float64 { return 0.5*math.Sin(7*x)*math.Cos(5*y) + x }),
