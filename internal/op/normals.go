@@ -73,15 +73,11 @@ func (o *normalsOptions) Run(ctx context.Context, job *Job) (Result, error) {
 		return Result{}, job.Input.Blame(err)
 	}
 	job.Own(with)
-	schema, err := with.Schema(ctx)
-	if err != nil {
-		return Result{}, err
-	}
 	if used := counts.Points - counts.NotFinite - counts.Withheld; o.Radius > 0 && 2*counts.Undefined > used {
 		job.Warnf("most points of %s have too few neighbours within %s for a normal; give a larger --radius, or none", job.Input.Name(), job.Unit.Amount(o.Radius))
 	}
 	return Result{with, func(context.Context) (Report, error) {
-		zero, toward := counts.Undefined+counts.NotFinite+counts.Withheld, cmp.Or(o.Toward, normals.Sensor(schema))
+		zero, toward := counts.Undefined+counts.NotFinite+counts.Withheld, cmp.Or(o.Toward, normals.Sensor(with.Schema()))
 		keys := normalsResult{job.Computed(), counts.Points, zero, counts.Undefined, counts.NotFinite, counts.Withheld, toward, job.Lost}
 		return report(keys, o.words(keys)), nil
 	}}, nil

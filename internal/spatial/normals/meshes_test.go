@@ -19,9 +19,9 @@ func surfaceOf(m *geom.Mesh) shape {
 		total += math.Sqrt(normal(t).dot(normal(t)))
 		ends[t] = total
 	}
-	return func(r *rand.Rand) sample {
+	return func(r *rand.Rand) oriented {
 		t, u, v := sort.SearchFloat64s(ends, total*r.Float64()), math.Sqrt(r.Float64()), r.Float64()
-		return sample{corner(t, 0).times(1 - u).plus(corner(t, 1).times(u * v)).plus(corner(t, 2).times(u - u*v)), normal(t).unit()}
+		return oriented{corner(t, 0).times(1 - u).plus(corner(t, 1).times(u * v)).plus(corner(t, 2).times(u - u*v)), normal(t).unit()}
 	}
 }
 

@@ -5,29 +5,29 @@ import (
 	"math/rand/v2"
 )
 
-// A sample is a point of a surface, and the normal there. That is zero where either side will do.
-type sample struct{ place, normal vec }
+// An oriented point is one of a surface, and the normal there. That is zero where either side will do.
+type oriented struct{ place, normal vec }
 
-type shape func(r *rand.Rand) sample
+type shape func(r *rand.Rand) oriented
 
 func direction(r *rand.Rand) vec {
 	return vec{r.NormFloat64(), r.NormFloat64(), r.NormFloat64()}.unit()
 }
 
-func sphere(r *rand.Rand) sample { n := direction(r); return sample{n, n} }
+func sphere(r *rand.Rand) oriented { n := direction(r); return oriented{n, n} }
 
-func torus(r *rand.Rand) sample {
+func torus(r *rand.Rand) oriented {
 	for {
 		sinA, cosA := math.Sincos(2 * math.Pi * r.Float64())
 		sinB, cosB := math.Sincos(2 * math.Pi * r.Float64())
 		if n := (vec{cosA * cosB, sinA * cosB, sinB}); 1.3*r.Float64() < 1+0.3*cosB {
-			return sample{vec{cosA, sinA, 0}.plus(n.times(0.3)), n}
+			return oriented{vec{cosA, sinA, 0}.plus(n.times(0.3)), n}
 		}
 	}
 }
 
 func box(edges ...float64) shape {
-	return func(r *rand.Rand) sample {
+	return func(r *rand.Rand) oriented {
 		axis := r.IntN(3)
 		for r.Float64()*edges[axis] > min(edges[0], edges[1], edges[2]) {
 			axis = r.IntN(3)
@@ -38,26 +38,26 @@ func box(edges ...float64) shape {
 		}
 		normal[axis] = math.Copysign(1, place[axis])
 		place[axis] = normal[axis] * edges[axis] / 2
-		return sample{vecOf(place), vecOf(normal)}
+		return oriented{vecOf(place), vecOf(normal)}
 	}
 }
 
 // terrain is even over the surface up to a slope of 4.
 func terrain(height func(x, y float64) float64) shape {
-	return func(r *rand.Rand) sample {
+	return func(r *rand.Rand) oriented {
 		for {
 			const step = 1e-6
 			x, y := 2*r.Float64()-1, 2*r.Float64()-1
 			z := height(x, y)
 			if n := (vec{z - height(x+step, y), z - height(x, y+step), step}).unit(); 4*r.Float64()*n.z < 1 {
-				return sample{vec{x, y, z}, n}
+				return oriented{vec{x, y, z}, n}
 			}
 		}
 	}
 }
 
 func (s shape) where(keeps func(p vec) bool) shape {
-	return func(r *rand.Rand) sample {
+	return func(r *rand.Rand) oriented {
 		for {
 			if p := s(r); keeps(p.place) {
 				return p
@@ -67,30 +67,30 @@ func (s shape) where(keeps func(p vec) bool) shape {
 }
 
 func (s shape) moved(by vec) shape {
-	return func(r *rand.Rand) sample { p := s(r); return sample{p.place.plus(by), p.normal} }
+	return func(r *rand.Rand) oriented { p := s(r); return oriented{p.place.plus(by), p.normal} }
 }
 
 func (s shape) tilted() shape {
 	z := vec{1, 2, 2}.unit()
 	x, y := across(z)
 	turn := func(v vec) vec { return x.times(v.x).plus(y.times(v.y)).plus(z.times(v.z)) }
-	return func(r *rand.Rand) sample { p := s(r); return sample{turn(p.place), turn(p.normal)} }
+	return func(r *rand.Rand) oriented { p := s(r); return oriented{turn(p.place), turn(p.normal)} }
 }
 
 func (s shape) noisy(deviation float64) shape {
-	return func(r *rand.Rand) sample {
+	return func(r *rand.Rand) oriented {
 		p := s(r)
-		return sample{p.place.plus(p.normal.times(deviation * r.NormFloat64())), p.normal}
+		return oriented{p.place.plus(p.normal.times(deviation * r.NormFloat64())), p.normal}
 	}
 }
 
 func (s shape) insideOut() shape {
-	return func(r *rand.Rand) sample { p := s(r); return sample{p.place, p.normal.times(-1)} }
+	return func(r *rand.Rand) oriented { p := s(r); return oriented{p.place, p.normal.times(-1)} }
 }
 
 // clutter fills a ball, as leaves or strays do.
 func clutter(radius float64) shape {
-	return func(r *rand.Rand) sample { return sample{place: direction(r).times(radius * math.Cbrt(r.Float64()))} }
+	return func(r *rand.Rand) oriented { return oriented{place: direction(r).times(radius * math.Cbrt(r.Float64()))} }
 }
 
 type share struct {
@@ -103,7 +103,7 @@ func mixture(shares ...share) shape {
 	for _, s := range shares {
 		total += s.weight
 	}
-	return func(r *rand.Rand) sample {
+	return func(r *rand.Rand) oriented {
 		left, i := total*r.Float64(), 0
 		for ; left > shares[i].weight && i < len(shares)-1; i++ {
 			left -= shares[i].weight
