@@ -67,6 +67,22 @@ func ExampleHeight() {
 	// Output: height_above_ground [0.00 0.00 0.00 0.00 12.00]
 }
 
+func ExampleNormals() {
+	ctx := context.Background()
+	device := must(engine.Open(ctx, engine.Options{}))
+	defer func() { _ = device.Close() }()
+	roof := geom.NewCloud([]float32{0, 0, 0, 6, 0, -4, 0, 6, -4, 6, 6, -8})
+
+	with, counts, err := cloud.Normals(ctx, must(cloud.Stream(ctx, device, roof)), cloud.NormalsOptions{})
+	if err != nil {
+		panic(err)
+	}
+	defer func() { _ = with.Close() }()
+	normals := must(with.Read(ctx)).Attributes[0]
+	fmt.Printf("%s %.2f, and %d undefined\n", normals.Name, normals.Data.([]float32)[:3], counts.Undefined)
+	// Output: normals [0.49 0.49 0.73], and 0 undefined
+}
+
 func ExampleVisibility() {
 	ctx := context.Background()
 	device := must(engine.Open(ctx, engine.Options{}))

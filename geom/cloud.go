@@ -26,7 +26,7 @@ type Cloud struct {
 	Attributes []NamedArray
 	// RowSplits, if set, cuts the points into items: item b is rows RowSplits[b] up to RowSplits[b+1].
 	RowSplits []int64
-	// Frame says which way is up in pictures. It changes no result.
+	// Frame says which way is up in pictures, and which side estimated normals face.
 	Frame Frame
 	// Georeference is nil if the file had none.
 	Georeference *Georeference

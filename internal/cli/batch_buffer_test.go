@@ -49,7 +49,9 @@ func rowsIn(t *testing.T, glob string) (rows []string) {
 		for row := range cloud.Len() {
 			text := fmt.Sprint(cloud.Point(row))
 			for _, attribute := range cloud.Attributes {
-				text += fmt.Sprintf(" %s=%v", attribute.Name, reflect.ValueOf(attribute.Data).Index(row))
+				values := reflect.ValueOf(attribute.Data)
+				width := values.Len() / cloud.Len()
+				text += fmt.Sprintf(" %s=%v", attribute.Name, values.Slice(row*width, (row+1)*width))
 			}
 			rows = append(rows, text)
 		}

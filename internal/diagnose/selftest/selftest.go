@@ -33,6 +33,7 @@ var checks = []step{
 	{"neighbours", checkNeighbors},
 	{"distances to a cloud", checkCloudDistances},
 	{"clusters", checkClusters},
+	{"normals", checkNormals},
 	{"grid from points", checkGridFromPoints},
 	{"grid from a mesh", checkGridFromMesh},
 	{"combining grids", checkCombining},

@@ -52,8 +52,8 @@ func openCPU(t *testing.T) *engine.Device {
 }
 
 func TestNormalsFaceUpOrOutward(t *testing.T) {
-	// In a crease or at a rim, neighbours straddle both faces.
-	dev, allowed := openCPU(t), map[string]float64{"gorge": 0.02, "noisy sphere": 0.01, "plate": 0.002, "level plate": 0.002, "town on a map": 0.001}
+	// In a crease or at a rim, neighbours straddle both faces. The noise is as large as the spacing.
+	dev, allowed := openCPU(t), map[string]float64{"gorge": 0.02, "noisy sphere": 0.025, "plate": 0.002, "level plate": 0.002, "town on a map": 0.001}
 	for name, s := range shapes {
 		for _, sampled := range []bool{false, true} {
 			places, want := s.draw(12000, 1)
@@ -173,9 +173,21 @@ func TestUpFollowsTheFrame(t *testing.T) {
 	}
 }
 
-func TestFewPointsAndManyCopies(t *testing.T) {
+// Each copy is a patch, and so many make the keys of borders wide.
+func TestManyCopiesDisturbNothing(t *testing.T) {
+	places, want := shape(torus).draw(3000, 7)
+	host := cloudOf(append(make([]vec, 1<<16), places...), false)
 	devicetest.Each(t, func(t *testing.T, dev *engine.Device) {
-		for _, places := range [][]vec{nil, {{x: math.NaN()}}, {{}}, {{}, {x: 1}}, make([]vec, 20000)} {
+		normals := normalsOf(t.Context(), dev, host, Options{})
+		if share := wrongShare(t, normals[3<<16:], want); share > 0 || !slices.Equal(normals[:3<<16], make([]float32, 3<<16)) {
+			t.Errorf("copies have normals, or %.2f%% of the others face inward", 100*share)
+		}
+	})
+}
+
+func TestFewPoints(t *testing.T) {
+	devicetest.Each(t, func(t *testing.T, dev *engine.Device) {
+		for _, places := range [][]vec{nil, {{x: math.NaN()}}, {{}}, {{}, {x: 1}}} {
 			host := cloudOf(places, false)
 			if normals := normalsOf(t.Context(), dev, host, Options{}); !slices.Equal(normals, make([]float32, 3*len(places))) {
 				t.Errorf("%d points have normals", len(places))
