@@ -33,6 +33,23 @@ func Example() {
 	// [510 100] [512 100 2]
 }
 
+func ExampleDenoise() {
+	ctx := context.Background()
+	device := must(engine.Open(ctx, engine.Options{}))
+	defer func() { _ = device.Close() }()
+	xyz := []float32{5, 5, 30} // a bird, and then a field
+	for i := range 100 {
+		xyz = append(xyz, float32(i%10), float32(i/10), 0)
+	}
+
+	clean, noise, err := cloud.Denoise(ctx, must(cloud.Stream(ctx, device, geom.NewCloud(xyz))), cloud.DenoiseOptions{K: 8})
+	if err != nil {
+		panic(err)
+	}
+	fmt.Println(noise, clean.Len(), must(clean.Read(ctx)).Point(0))
+	// Output: 1 100 [0 0 0]
+}
+
 func ExampleGround() {
 	ctx := context.Background()
 	device := must(engine.Open(ctx, engine.Options{}))

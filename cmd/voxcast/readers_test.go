@@ -30,6 +30,10 @@ func TestOtherProgramsReadWhatWeMeant(t *testing.T) {
 		t.Parallel()
 		run(t, "read-back.py")
 	})
+	t.Run("outliers of real scans", func(t *testing.T) {
+		t.Parallel()
+		run(t, "compare-denoise.py", sharedtest.Path(t, "data/laz/autzen_trim.laz"), sharedtest.Path(t, "data/pcd/room_scan1.pcd"))
+	})
 	t.Run("generated as GeoTIFF", func(t *testing.T) {
 		t.Parallel()
 		run(t, "read-back-rasters.py")

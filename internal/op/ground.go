@@ -10,6 +10,7 @@ import (
 
 	"github.com/voxcast/voxcast/cloud"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/attribute"
 	"github.com/voxcast/voxcast/internal/compute/opaque"
 	"github.com/voxcast/voxcast/internal/spatial/ground"
 	"github.com/voxcast/voxcast/internal/spatial/outofcore"
@@ -57,7 +58,9 @@ func (o *groundOptions) Check(*Job) error {
 	return nil
 }
 
-func (*groundOptions) Columns(_ *Job, in *geom.Cloud) (*geom.Cloud, error) { return ground.Schema(in) }
+func (*groundOptions) Columns(_ *Job, in *geom.Cloud) (*geom.Cloud, error) {
+	return attribute.WithClassification(in)
+}
 
 func (*groundOptions) Read(ctx context.Context, job *Job) error { return job.Input.CheckLengths(ctx) }
 

@@ -3,6 +3,7 @@
 #include lib/launch.wgsl
 #include lib/raster_pages.wgsl
 #include lib/raster_selector.wgsl
+#include lib/store_class.wgsl
 
 // Scale turns z into 65,536s of steps. The bits are the two classes in the stored type, which has so many bytes.
 struct Params {
@@ -17,7 +18,7 @@ var<storage, read> points: array<u32>;
 fn coordinate(index: u32) -> F64 { return ieee_from_f32(points[index]); }
 #endif
 var<storage, read> planes: array<vec2u>;
-// It starts as the old classes, of which several may share a word.
+// It starts as the old classes.
 var<storage, read_write> result: array<atomic<u32>>;
 // The other points, and then the ground's.
 var<storage, read_write> counts: array<atomic<u32>>;
@@ -40,18 +41,6 @@ fn is_ground(row: u32) -> bool {
   return (plane.x != 0u) & (max(above - params.limits.above, -above - params.limits.below) <= allowance);
 }
 
-fn store(row: u32, bits: U64) {
-  if params.bytes == 8u {
-    atomicStore(&result[2u * row], bits.x);
-    atomicStore(&result[2u * row + 1u], bits.y);
-    return;
-  }
-  let word = row >> (2u - (params.bytes >> 1u));
-  let shift = 8u * ((row * params.bytes) & 3u);
-  let old = (atomicLoad(&result[word]) >> shift) & (0xffffffffu >> (32u - 8u * params.bytes));
-  atomicXor(&result[word], (old ^ bits.x) << shift);
-}
-
 @compute @workgroup_size(THREADS)
 fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) me: u32) {
   if me < 2u { atomicStore(&own_counts[me], 0u); }
@@ -59,7 +48,7 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_inde
   let row = thread_index(id);
   if row < params.count && is_selected(row) {
     let on_ground = is_ground(row);
-    store(row, select(params.other_bits, params.ground_bits, on_ground));
+    store_class(row, select(params.other_bits, params.ground_bits, on_ground), params.bytes);
     atomicAdd(&own_counts[u32(on_ground)], 1u);
   }
   workgroupBarrier();

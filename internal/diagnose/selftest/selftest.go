@@ -27,6 +27,7 @@ var checks = []step{
 	{"moving points", checkTransform},
 	{"splitting", checkSplit},
 	{"filling gaps", checkGaps},
+	{"noise", checkDenoise},
 	{"heights", checkHeight},
 	{"rasters", checkRasters},
 	{"ground", checkGround},

@@ -2,7 +2,6 @@ package ground
 
 import (
 	"context"
-	"math"
 	"sync"
 
 	"github.com/voxcast/voxcast/geom"
@@ -34,17 +33,12 @@ type classifier struct {
 }
 
 func newClassifier(ctx context.Context, in *outofcore.Cloud, schema *geom.Cloud, planes *rasterize.Raster[plane], r *rules) (c *classifier, err error) {
-	at := attribute.Find(schema.Attributes, classification)
+	at := attribute.Find(schema.Attributes, attribute.Classification)
 	c = &classifier{
 		rules: r, planes: planes, schema: schema, array: record.FirstAttribute + at, isNew: at == len(in.Schema.Attributes),
-		stored: record.ElementType(schema.Attributes[at].Data), otherBits: 1, groundBits: 2,
+		stored: record.ElementType(schema.Attributes[at].Data),
 	}
-	switch c.stored {
-	case record.Float32:
-		c.otherBits, c.groundBits = uint64(math.Float32bits(1)), uint64(math.Float32bits(2))
-	case record.Float64:
-		c.otherBits, c.groundBits = math.Float64bits(1), math.Float64bits(2)
-	}
+	c.otherBits, c.groundBits = attribute.ClassBits(1, c.stored), attribute.ClassBits(2, c.stored)
 	replaced := []uint8{0, 1, 2}
 	if c.isNew {
 		replaced = nil

@@ -14,14 +14,10 @@ package ground
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"slices"
 
-	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/attribute"
 	"github.com/voxcast/voxcast/internal/compute/crs"
-	"github.com/voxcast/voxcast/internal/compute/record"
 	"github.com/voxcast/voxcast/internal/spatial/outofcore"
 	"github.com/voxcast/voxcast/internal/spatial/rasterize"
 )
@@ -54,23 +50,6 @@ func (r *Result) Count(ctx context.Context) (Counts, error) {
 	return counts, nil
 }
 
-// Schema returns that of a classified cloud, or says why a cloud cannot be classified.
-func Schema(in *geom.Cloud) (*geom.Cloud, error) {
-	out := *in
-	at := attribute.Find(in.Attributes, classification)
-	if at < 0 {
-		if slices.ContainsFunc(in.Attributes, func(a geom.NamedArray) bool { return a.Name == classification }) {
-			return nil, errors.New("the classification is text; rename it, or give it as the numbers of LAS")
-		}
-		out.Attributes = append(slices.Clip(in.Attributes), geom.NamedArray{Name: classification, Array: geom.NewArray([]uint8{}, 0)})
-	} else if width := record.Width(in.Attributes[at].Shape); width != 1 {
-		return nil, fmt.Errorf("%s has %d values for each point, and a class is one; rename it", in.Attributes[at].Name, width)
-	}
-	return &out, nil
-}
-
-const classification = "classification"
-
 // Cloud finds the ground in one pass. Each pass over the result then classifies the points anew.
 func Cloud(ctx context.Context, c *outofcore.Cloud, options Options, tuning Tuning) (*Result, error) {
 	if err := cmp.Or(c.CheckLengths(ctx), options.Check(), ctx.Err()); err != nil {
@@ -79,7 +58,7 @@ func Cloud(ctx context.Context, c *outofcore.Cloud, options Options, tuning Tuni
 	if items := len(c.Schema.RowSplits) - 1; items > 1 {
 		return nil, fmt.Errorf("the cloud has %d items, and the ground is found in one at a time; split it first", items)
 	}
-	schema, err := Schema(c.Schema)
+	schema, err := attribute.WithClassification(c.Schema)
 	if err != nil {
 		return nil, err
 	}

@@ -1,0 +1,116 @@
+package op
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/voxcast/voxcast/cloud"
+	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/opaque"
+	"github.com/voxcast/voxcast/internal/spatial/denoise"
+	"github.com/voxcast/voxcast/internal/spatial/outofcore"
+)
+
+type denoiseResult struct {
+	Computed
+	Points    int      `json:"points"`
+	Kept      int      `json:"kept_points"`
+	Withheld  int      `json:"withheld_points"`
+	NotFinite int      `json:"not_finite_points"`
+	Limit     *float64 `json:"distance_limit,omitempty"`
+	Lost      []string `json:"lost"`
+}
+
+func init() {
+	register(Operation{
+		Name: "denoise", Usage: "IN... [--k K --std-ratio X] [--radius R --min-points N] [--mark] [-o OUT]",
+		Summary: "Remove stray points, or give them class 7",
+		Example: "  voxcast denoise scan.ply -o clean.ply\n" +
+			"  voxcast denoise survey.laz --radius 2 --min-points 4 --mark then ground -o classified.laz",
+		Takes:    Cloud,
+		Output:   "write the cloud to {FILE}, in any format that convert writes clouds in",
+		Defaults: &denoiseOptions{},
+	})
+}
+
+type denoiseOptions struct {
+	K         int     `flag:"k" min:"2" max:"256" help:"take each point's mean distance to its {K} nearest points, of which it is one (default 20)"`
+	StdRatio  float64 `flag:"std-ratio" number:"positive" help:"a point is noise if that is over {X} standard deviations above the cloud's mean; less removes more (default 2)"`
+	Radius    float64 `flag:"radius" number:"positive" help:"instead, count the other points within {R} of each"`
+	MinPoints int     `flag:"min-points" min:"1" help:"with --radius, a point is noise if those are fewer than {N}"`
+	Mark      bool    `flag:"mark" help:"keep the noise, and give it class 7"`
+}
+
+func (*denoiseOptions) Gives(Kind) Kind { return Cloud }
+func (*denoiseOptions) Effort(bytes float64) Effort {
+	return Effort{Grouped: 4 * bytes, Scanned: bytes}
+}
+
+func (o *denoiseOptions) Margin() Margin {
+	if o.Radius == 0 {
+		return Margin{Whole: "holds each point against the mean of the whole cloud; give it --radius and --min-points, or all tiles at once without batch"}
+	}
+	return Margin{Reach: o.Radius}
+}
+
+func (o *denoiseOptions) Check(*Job) error {
+	switch isByRadius := o.Radius != 0; {
+	case isByRadius != (o.MinPoints != 0):
+		return Usagef("--radius and --min-points go together; give both")
+	case isByRadius && (o.K != 0 || o.StdRatio != 0):
+		return Usagef("--radius and --min-points take the place of --k and --std-ratio; give one pair, or chain two steps with then")
+	}
+	if err := denoise.Options(*o).Check(); err != nil {
+		return UsageError{err}
+	}
+	return nil
+}
+
+func (o *denoiseOptions) Columns(_ *Job, in *geom.Cloud) (*geom.Cloud, error) {
+	return denoise.Options(*o).Schema(in)
+}
+
+func (*denoiseOptions) Read(ctx context.Context, job *Job) error { return job.Input.CheckLengths(ctx) }
+
+func (o *denoiseOptions) Run(ctx context.Context, job *Job) (Result, error) {
+	points, err := outofcore.Open(ctx, opaque.Unwrap(job.Device), job.Input.Points)
+	if err != nil {
+		return Result{}, job.Input.Blame(err)
+	}
+	defer points.Close()
+	found, err := denoise.Cloud(ctx, points, denoise.Options(*o))
+	if err != nil {
+		return Result{}, job.Input.Blame(err)
+	}
+	denoised := opaque.Fill(new(cloud.Cloud), found.Cloud)
+	job.Own(denoised)
+	if found.IsLimitWide {
+		job.Warnf("some points of %s lie so far off that nearer noise passes; run denoise twice, or give --radius and --min-points", job.Input.Name())
+	}
+	if found.Used() > 0 && found.Kept == found.Withheld {
+		job.Warnf("every point of %s is noise; give a larger --radius, or fewer --min-points", job.Input.Name())
+	}
+	return Result{denoised, func(context.Context) (Report, error) {
+		keys := denoiseResult{job.Computed(), found.All, found.Kept, found.Withheld, found.NotFinite, nil, job.Lost}
+		words := fmt.Sprintf("Kept %s of %s", Counted(found.Kept, "point"), humanize.Comma(int64(found.All)))
+		if o.Mark {
+			words = fmt.Sprintf("Gave class 7 to %s of %s", Counted(found.All-found.Kept, "point"), humanize.Comma(int64(found.All)))
+		}
+		if len(found.Limits) == 1 && found.Limits[0] > 0 {
+			keys.Limit = &found.Limits[0]
+			words += ", where the mean distance may be up to " + threeDigits(found.Limits[0])
+			if job.Unit.Name != "" {
+				words += " " + job.Unit.Plural()
+			}
+		}
+		if found.NotFinite > 0 {
+			words += fmt.Sprintf("; the noise includes %s not finite", humanize.Comma(int64(found.NotFinite)))
+		}
+		if found.Withheld > 0 {
+			words += fmt.Sprintf("; %s withheld, and unchanged", Counted(found.Withheld, "point"))
+		}
+		return report(keys, words), nil
+	}}, nil
+}
