@@ -75,11 +75,11 @@ func (g guide) agreement(offset vec, normal steps) int32 {
 }
 
 // weight is that of a link from one guide to another.
-func (g guide) weight(other guide, offset vec) int32 {
+func (g guide) weight(other guide, agreement int32) int32 {
 	if g.reach > other.reach+strayReach || other.reach > g.reach+strayReach {
 		return 0
 	}
-	return other.agreement(offset, g.facing()) * int32(g.trust) / 512
+	return agreement * int32(g.trust) / 512
 }
 
 // size is what the guide adds to that of its component, whose borders must be the stronger for it.

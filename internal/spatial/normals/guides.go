@@ -10,7 +10,7 @@ import (
 )
 
 // guideBytes is what a guide takes on cpu while it is oriented, beside its place and its index.
-const guideBytes = 110
+const guideBytes = 150
 
 func guidesNeed(count, each int) memory.Need {
 	return memory.Need{Count: count, Each: each, What: "normals to orient", Remedy: func(int) string { return "give a place that they all face, with --toward" }}
@@ -70,31 +70,33 @@ func (g *guides) link(ctx context.Context, p *Planes, t *neighbors.Table) error 
 }
 
 // orient turns the guides, once all are linked. Each first joins a neighbour's patch, patches merge into components, and
-// each of those votes on its side.
-func (g *guides) orient(ctx context.Context, up vec) error {
+// each of those votes on its side. If the guides' own normals are given, those follow at once, and no others can.
+func (g *guides) orient(ctx context.Context, own *device.Array[float32], up vec) error {
 	switch c := g.cloud; {
 	case c.Device.GPU != nil:
-		return c.Device.GPU.Run(ctx, func(j *gpu.Job) error { return g.orientGPU(j, up) })
+		if err := c.Device.GPU.Run(ctx, func(j *gpu.Job) error { return g.orientGPU(j, up) }); err != nil || own == nil {
+			return err
+		}
+		return g.leadGPU(ctx, followers{c, g.order, g.links, allLinks}, true, own, up)
 	case c.Double() != nil:
-		return orientCPU(ctx, g, c.Double().Host, up)
+		return orientCPU(ctx, g, c.Double().Host, own, up)
 	}
-	return orientCPU(ctx, g, g.cloud.Single().Host, up)
+	return orientCPU(ctx, g, g.cloud.Single().Host, own, up)
 }
 
 // followers are points of a cloud, with their nearest guides.
 type followers struct {
 	cloud *device.Cloud
-	// Each point that has asked has so many rows, at its own row if byRow is set.
+	// Each point that has asked has so many rows.
 	asked, rows *device.Array[uint32]
 	k           int
-	byRow       bool
 }
 
 // lead turns the followers' normals, in place, to the side that their guides agree on, or else up.
 func (g *guides) lead(ctx context.Context, f followers, normals *device.Array[float32], up vec) error {
 	switch c := g.cloud; {
 	case c.Device.GPU != nil:
-		return g.leadGPU(ctx, f, normals, up)
+		return g.leadGPU(ctx, f, false, normals, up)
 	case c.Double() != nil:
 		return leadCPU(ctx, g, c.Double().Host, f.cloud.Double().Host, f, normals.Host, up)
 	}
@@ -119,10 +121,7 @@ func estimateOriented(ctx context.Context, c *device.Cloud, ix *neighbors.Index,
 		return g.link(ctx, p, t)
 	})
 	if err == nil {
-		err = g.orient(ctx, up)
-	}
-	if err == nil {
-		err = g.lead(ctx, followers{c, g.order, g.links, allLinks, true}, p.Normals, up)
+		err = g.orient(ctx, p.Normals, up)
 	}
 	if err != nil {
 		p.Close()

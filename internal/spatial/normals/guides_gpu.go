@@ -108,11 +108,11 @@ func mergeGPU(j *gpu.Job, b bordersGPU, components, sizes *gpu.Buffer, patches, 
 	return components, err
 }
 
-func (g *guides) leadGPU(ctx context.Context, f followers, normals *device.Array[float32], up vec) error {
+func (g *guides) leadGPU(ctx context.Context, f followers, areLinks bool, normals *device.Array[float32], up vec) error {
 	return g.cloud.Device.GPU.Run(ctx, func(j *gpu.Job) error {
 		j.Stage("follow")
 		byRow := uint32(0)
-		if f.byRow {
+		if areLinks {
 			byRow = 1
 		}
 		launch(j, forPoints(followKernel, g.cloud), f.asked.Len, gpu.Arrays{

@@ -36,7 +36,7 @@ func newLeader(ctx context.Context, s *sample, points *device.Column, splits []i
 		err = l.index.EachTable(ctx, nil, s.search, func(t *neighbors.Table) error { return l.guides.link(ctx, p, t) })
 	}
 	if err == nil && c.Len > 0 {
-		err = l.guides.orient(ctx, l.up)
+		err = l.guides.orient(ctx, nil, l.up)
 	}
 	if err != nil {
 		l.close()

@@ -90,7 +90,9 @@ func (s shape) insideOut() shape {
 
 // clutter fills a ball, as leaves or strays do.
 func clutter(radius float64) shape {
-	return func(r *rand.Rand) oriented { return oriented{place: direction(r).times(radius * math.Cbrt(r.Float64()))} }
+	return func(r *rand.Rand) oriented {
+		return oriented{place: direction(r).times(radius * math.Cbrt(r.Float64()))}
+	}
 }
 
 type share struct {
