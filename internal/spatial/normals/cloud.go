@@ -152,7 +152,7 @@ func (w *work) orient(ctx context.Context, part *regions.Part, p *Planes) error 
 		return p.face(ctx, part.Cloud, *w.Toward)
 	}
 	if err := w.sample.add(ctx, part, p); err != nil || !part.IsOnly {
-		w.isPending = !part.IsOnly
+		w.isPending = w.isPending || !part.IsOnly
 		return err
 	}
 	lead, err := w.sample.leader(ctx)
