@@ -29,7 +29,10 @@ func (a *app) parseChain(words []string) (chain run.Chain, err error) {
 			return nil, fmt.Errorf("a chain cannot run %q; after %s give one of %s", words[0], run.Then, operationNames(func(*op.Operation) bool { return true }))
 		}
 		chain = append(chain, operation.NewStep())
-		if words, hasNext, err = a.parseStep(chain.Last(), words[1:]); err != nil {
+		if words, hasNext, err = a.parseStep(chain.Last(), words[1:]); err == nil {
+			err = chain.Last().TakeLastArgument()
+		}
+		if err != nil {
 			return nil, chain.Blame(len(chain)-1, err)
 		}
 	}

@@ -16,3 +16,12 @@ func (m *Matrix) Load(_ context.Context, _ *input.Reader, path string) (err erro
 	m.Affine, err = format.ReadAffine(path)
 	return err
 }
+
+// rowsOf gives a transform as a result's "transformation".
+func rowsOf(affine geom.Affine) (rows [4][4]float64) {
+	for axis, row := range affine.Linear {
+		rows[axis] = [4]float64{row[0], row[1], row[2], affine.Translation[axis]}
+	}
+	rows[3][3] = 1
+	return rows
+}

@@ -28,6 +28,8 @@ type Operation struct {
 	InputOption string
 	// AddsArguments lets a later step of a chain name files too. They follow what it is given, as Job.Entries.
 	AddsArguments bool
+	// LastArgument names an option that the last argument stands for, so that a chain or a batch can give the input.
+	LastArgument string
 	// Extensions are those of the files that a folder then gives.
 	Extensions []string
 	// Bare says that it reads no attributes, and AnyDims that its points need not be 3D where its output can hold others.

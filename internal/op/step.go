@@ -119,6 +119,20 @@ func (s *Step) Load(ctx context.Context, reader *input.Reader) error {
 	return nil
 }
 
+// TakeLastArgument sets the operation's LastArgument from the arguments, unless it was given as a flag.
+func (s *Step) TakeLastArgument() error {
+	count := len(s.Arguments)
+	if _, isGiven := s.last(s.LastArgument); s.LastArgument == "" || isGiven || count == 0 {
+		return nil
+	}
+	if count > 2 {
+		return Usagef("%s takes %s, but has %d names; give tiles as a folder or as a glob in quotes, and put -o before an output", s.Name, s.InputWords, count)
+	}
+	last := s.Arguments[count-1]
+	s.Arguments = s.Arguments[:count-1]
+	return s.Set(s.LastArgument, last)
+}
+
 // CheckArguments reports a step that should name its own input, and names none.
 func (s *Step) CheckArguments() error {
 	if s.InputOption == "" && len(s.Arguments) == 0 {

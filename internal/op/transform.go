@@ -94,11 +94,7 @@ func (o *transformOptions) Run(ctx context.Context, job *Job) (Result, error) {
 }
 
 func (o *transformOptions) report(job *Job, points, triangles int) Report {
-	result := transformResult{Computed: job.Computed(), Points: points, Triangles: triangles, Lost: job.Lost}
-	for axis, row := range o.affine.Linear {
-		result.Transformation[axis] = [4]float64{row[0], row[1], row[2], o.affine.Translation[axis]}
-	}
-	result.Transformation[3][3] = 1
+	result := transformResult{Computed: job.Computed(), Points: points, Triangles: triangles, Transformation: rowsOf(o.affine), Lost: job.Lost}
 	words := "Moved " + Counted(points, "point")
 	if triangles > 0 {
 		words += " and " + Counted(triangles, "triangle")

@@ -10,24 +10,22 @@ import (
 // volumeBase is the value of --base: a level, or else the files of a survey, which each job opens for itself.
 type volumeBase struct {
 	level float64
-	paths []string
+	survey
 }
 
-func (b *volumeBase) Load(_ context.Context, reader *input.Reader, text string) error {
+func (b *volumeBase) Load(ctx context.Context, reader *input.Reader, text string) error {
 	if level, err := parseFinite(text); err == nil {
 		if b.level = level; exists(text) {
 			reader.Warnf("--base %s is taken as a height; write ./%[1]s for the survey of that name", text)
 		}
 		return nil
 	}
-	paths, leftOut, err := input.Expand([]string{text}, input.Wanted{})
-	switch {
-	case err == nil && paths[0] == text && text != input.Demo && !exists(text):
+	switch err := b.survey.Load(ctx, reader, text); {
+	case err == nil && b.paths[0] == text && text != input.Demo && !exists(text):
 		return fmt.Errorf("--base %s is neither a number nor a file; give a height such as 102.5, or another survey", text)
 	case err != nil:
 		return fmt.Errorf("--base: %w", err)
 	}
-	b.paths, reader.Warnings = input.Distinct(paths), append(reader.Warnings, leftOut.Warnings()...)
 	return nil
 }
 

@@ -29,6 +29,7 @@ var checks = []step{
 	{"filling gaps", checkGaps},
 	{"noise", checkDenoise},
 	{"heights", checkHeight},
+	{"alignment", checkAlignment},
 	{"rasters", checkRasters},
 	{"ground", checkGround},
 	{"neighbours", checkNeighbors},

@@ -1,0 +1,209 @@
+package icp
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"github.com/voxcast/voxcast/internal/spatial/normals"
+
+	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/device"
+	"github.com/voxcast/voxcast/internal/compute/parallel"
+	"github.com/voxcast/voxcast/internal/spatial/bvh"
+	"github.com/voxcast/voxcast/internal/spatial/neighbors"
+	"github.com/voxcast/voxcast/internal/spatial/outofcore"
+)
+
+const (
+	// So many points are drawn from each cloud, and the samples are spread from those.
+	sourceDraws, targetDraws     = 1 << 14, 1 << 13
+	sourceSamples, targetSamples = 1 << 13, 1 << 12
+	// margin is how far from one cloud the other is looked at, as a share of the first one's diagonal.
+	margin          = 0.7
+	normalNeighbors = 16
+)
+
+// The items of a problem's points.
+const (
+	wholeTarget = iota // empty for a mesh
+	targetSample
+	sourceSample
+)
+
+// A problem is both clouds on the device, in float32 around the middle of what they share and in units of its size.
+type problem struct {
+	dev    *device.Device
+	centre geom.Vec3
+	size   float64
+
+	// points are the items above, with one index and their normals.
+	points  *device.Cloud
+	index   *neighbors.Index
+	normals *device.Array[float32]
+	mesh    *bvh.Tree
+
+	// source is the coordinates of all that is kept of it, and sample those of its sample with their normals.
+	source, sample []float32
+	rarities       []float64
+
+	// coarseSpacing is that of the target's sample, and fineSpacing that of the whole.
+	coarseSpacing, fineSpacing float64
+	// mostShare is the share of the source's sample that the target has the area to cover.
+	mostShare float64
+	// bulk is the box around the source's sample.
+	bulk geom.Box
+	// wander is how far from the given start others are tried.
+	wander    float64
+	isThinned bool
+}
+
+var errApart = errors.New("the clouds are far apart")
+
+func (p *problem) close() {
+	if p.index != nil {
+		p.index.Close()
+	}
+	if p.mesh != nil {
+		p.mesh.Close()
+	}
+	p.normals.Close()
+	p.points.Close()
+}
+
+// item returns the first row of one, and their number.
+func (p *problem) item(item int) (first, rows int) {
+	splits := p.points.Schema.RowSplits
+	return int(splits[item]), int(splits[item+1] - splits[item])
+}
+
+// prepare returns errApart if the target is nowhere near the source.
+func (p *problem) prepare(ctx context.Context, source *outofcore.Cloud, target Target, o Options) error {
+	moving, isThinned, err := gather(ctx, source, roomFor(p.dev), func(v geom.Vec3) (geom.Vec3, bool) {
+		return o.Initial.Linear.Apply(v).Add(o.Initial.Translation), true
+	})
+	if err != nil {
+		return err
+	}
+	p.isThinned = isThinned
+	if len(moving) < leastPoints {
+		return tooFew("source", len(moving))
+	}
+	sourceBox := bulkOf(moving)
+	if p.size = diagonal(sourceBox); !(p.size > 1e-100 && p.size < 1e100) {
+		return errors.New("the source has no shape to align by: its points are all in one place, or too far apart to measure")
+	}
+	near := grown(sourceBox, margin*p.size+o.MaxDistance)
+	fixed, err := p.gatherTarget(ctx, target, near)
+	if err != nil {
+		return err
+	}
+	targetBox := bulkOf(fixed)
+	var from, to *patchwork
+	if err := parallel.Both(func() (err error) {
+		shared := grown(targetBox, margin*diagonal(targetBox)+o.MaxDistance)
+		from, err = newPatchwork(ctx, draw(within(moving, intersection(shared, grown(sourceBox, 0.1*p.size))), sourceDraws, 3))
+		return err
+	}, func() (err error) {
+		to, err = newPatchwork(ctx, draw(fixed, targetDraws, 4))
+		return err
+	}); err != nil {
+		return err
+	}
+	if min(len(from.points), len(to.points)) < leastPoints {
+		return errApart
+	}
+	items := [][]geom.Vec3{wholeTarget: fixed, targetSample: to.spread(targetSamples), sourceSample: from.spread(sourceSamples)}
+	if target.Mesh != nil {
+		items[wholeTarget] = nil
+	} else {
+		p.fineSpacing = to.spacing(len(fixed))
+	}
+	box := bulkOf(items[sourceSample])
+	p.centre, p.size = box.Min.Add(box.Max).Scale(0.5), cmp.Or(diagonal(box), p.size)
+	p.bulk = geom.Box{Min: p.local(box.Min), Max: p.local(box.Max)}
+	p.coarseSpacing, p.fineSpacing = to.spacing(len(items[targetSample]))/p.size, p.fineSpacing/p.size
+	p.wander = min(margin, max(0.25, 0.15*diagonal(sourceBox.Union(targetBox))/p.size))
+	p.mostShare = min(1, to.area/from.area)
+	return p.upload(ctx, items, moving)
+}
+
+// gatherTarget returns the target's points in a box, or some that stand for a mesh there.
+func (p *problem) gatherTarget(ctx context.Context, target Target, box geom.Box) ([]geom.Vec3, error) {
+	if target.Mesh == nil {
+		measured := 0
+		points, isThinned, err := gather(ctx, target.Points, roomFor(p.dev), func(v geom.Vec3) (geom.Vec3, bool) {
+			measured++
+			return v, holds(box, v)
+		})
+		switch p.isThinned = p.isThinned || isThinned; {
+		case err != nil:
+		case measured < leastPoints:
+			err = tooFew("target", measured)
+		case len(points) < leastPoints:
+			err = errApart
+		}
+		return points, err
+	}
+	sound, bounds, err := bvh.Check(ctx, target.Mesh)
+	if err != nil {
+		return nil, err
+	}
+	if sound.Len() == 0 {
+		return nil, errors.New("the target has no triangle with finite corners")
+	}
+	points := within(scatter(sound, box, 4*targetDraws), box)
+	if len(points) < leastPoints {
+		return nil, errApart
+	}
+	p.mesh, err = buildTree(ctx, p.dev, sound, bounds)
+	return points, err
+}
+
+func (p *problem) local(v geom.Vec3) geom.Vec3 { return v.Sub(p.centre).Scale(1 / p.size) }
+
+func (p *problem) upload(ctx context.Context, items [][]geom.Vec3, source []geom.Vec3) (err error) {
+	host := p.localCloud(items...)
+	p.source = p.localCloud(source).Points.Data.([]float32)
+	if p.points, err = device.LendCloud(ctx, p.dev, host); err != nil {
+		return err
+	}
+	if p.index, err = neighbors.Build(ctx, p.points); err != nil {
+		return err
+	}
+	planes, err := normals.Estimate(ctx, p.points, p.index, neighbors.Search{K: normalNeighbors})
+	if err != nil {
+		return err
+	}
+	planes.Curvatures.Close()
+	p.normals = planes.Normals
+	return p.readSample(ctx, host.Points.Data.([]float32))
+}
+
+func (p *problem) localCloud(items ...[]geom.Vec3) *geom.Cloud {
+	const farthest = 1e9 // for strays, whose squares must stay finite
+	splits := []int64{0}
+	for i, item := range items {
+		splits = append(splits, splits[i]+int64(len(item)))
+	}
+	xyz, perUnit := make([]float32, 0, 3*splits[len(items)]), 1/p.size
+	for _, item := range items {
+		for i := range item {
+			for axis, centre := range p.centre {
+				x := (item[i][axis] - centre) * perUnit
+				if !(x*x < farthest*farthest) {
+					x = farthest
+				}
+				xyz = append(xyz, float32(x))
+			}
+		}
+	}
+	c := geom.NewCloud(xyz)
+	c.RowSplits = splits
+	return c
+}
+
+// world returns a motion of the problem's coordinates as one of the clouds' own.
+func (p *problem) world(local geom.Affine) geom.Affine {
+	return geom.Affine{Linear: local.Linear, Translation: p.centre.Sub(local.Linear.Apply(p.centre)).Add(local.Translation.Scale(p.size))}
+}

@@ -1,0 +1,63 @@
+package icp
+
+import (
+	"context"
+
+	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/gpu"
+)
+
+// queryWidth is the values of a point with its normal.
+const queryWidth = 6
+
+// readSample sets the problem's sample from its points, and from their normals on the device.
+func (p *problem) readSample(ctx context.Context, points []float32) (err error) {
+	first, rows := p.item(sourceSample)
+	var normals []float32
+	if g := p.dev.GPU; g == nil {
+		normals = p.normals.Host[3*first:]
+	} else {
+		normals = make([]float32, 3*rows)
+		err = g.Run(ctx, func(j *gpu.Job) error { return j.Read(gpu.Into(normals, p.normals.Buffer).From(3 * first)) })
+	}
+	p.sample = make([]float32, 0, queryWidth*rows)
+	for row := range rows {
+		p.sample = append(append(p.sample, points[3*(first+row):][:3]...), normals[3*row:][:3]...)
+	}
+	p.rarities = raritiesOf(p.sample)
+	return err
+}
+
+// raritiesOf returns, for each query, how much it adds to the direction that the fewest normals have.
+func raritiesOf(queries []float32) []float64 {
+	rarities := make([]float64, len(queries)/queryWidth)
+	floor := 1e-3 * float64(len(rarities))
+	scatter := symmetric{floor, floor, floor}
+	for i := range rarities {
+		normal := widen(queries[queryWidth*i+3:])
+		for k, value := range outer(normal, normal) {
+			scatter[k] += value
+		}
+	}
+	inverse := geom.Mat3{scatter.apply(geom.Vec3{1, 0, 0}), scatter.apply(geom.Vec3{0, 1, 0}), scatter.apply(geom.Vec3{0, 0, 1})}.Inverse()
+	for i := range rarities {
+		normal := widen(queries[queryWidth*i+3:])
+		rarities[i] = normal.Dot(inverse.Apply(normal))
+	}
+	return rarities
+}
+
+// telling returns at most so many of the sample, and favours rare normals. A few walls or trees are all that holds a
+// flat scene (Rusinkiewicz and Levoy, "Efficient Variants of the ICP Algorithm", 2001).
+func (p *problem) telling(count int) (queries []float32) {
+	if len(p.rarities) <= count {
+		return p.sample
+	}
+	for _, i := range pick(p.rarities, count) {
+		queries = append(queries, p.sample[queryWidth*i:][:queryWidth]...)
+	}
+	if len(queries) == 0 {
+		return p.sample[:queryWidth*count]
+	}
+	return queries
+}

@@ -1,0 +1,93 @@
+package icp
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/prim"
+)
+
+// A patchwork is points along a Morton curve, each with the area that it stands for.
+type patchwork struct {
+	points []geom.Vec3
+	areas  []float64
+	area   float64
+}
+
+func newPatchwork(ctx context.Context, points []geom.Vec3) (*patchwork, error) {
+	const axisBits = 10
+	tight := geom.EmptyBox()
+	for _, p := range points {
+		tight = tight.Union(geom.Box{Min: p, Max: p})
+	}
+	span := tight.Max.Sub(tight.Min)
+	keys, cellsPerUnit := make([]uint32, len(points)), (1<<axisBits-1)/max(span[0], span[1], span[2], 1e-300)
+	for i, p := range points {
+		cell := p.Sub(tight.Min).Scale(cellsPerUnit)
+		keys[i] = uint32(prim.Morton(uint32(cell[0]), uint32(cell[1]), uint32(cell[2])))
+	}
+	_, order, err := prim.SortCPU(ctx, keys, 3*axisBits)
+	if err != nil {
+		return nil, err
+	}
+	w := &patchwork{points: make([]geom.Vec3, len(points)), areas: make([]float64, len(points))}
+	for i, row := range order {
+		w.points[i] = points[row]
+	}
+	w.measure()
+	return w, nil
+}
+
+// measure goes by the shorter of the ways to a few points before and after, since the curve may jump on one side.
+// The sparsest points count no more than the others, or strays would outweigh the surface.
+func (w *patchwork) measure() {
+	const steps = 6
+	n := len(w.points)
+	var sample []float64
+	for i, p := range w.points {
+		before, after := p.Sub(w.points[(i+n-steps%n)%n]), p.Sub(w.points[(i+steps)%n])
+		if w.areas[i] = min(before.Dot(before), after.Dot(after)) * 2 / steps; w.areas[i] > 0 && i%(1+n/256) == 0 {
+			sample = append(sample, w.areas[i])
+		}
+	}
+	most := 1e-300
+	if slices.Sort(sample); len(sample) > 0 {
+		most = sample[len(sample)*9/10]
+	}
+	for i, area := range w.areas {
+		w.areas[i] = min(max(area, 1e-6*most), most)
+		w.area += w.areas[i]
+	}
+}
+
+// spread returns at most so many points, about evenly over the area. Without that, the ground at a scanner's feet
+// would decide everything.
+func (w *patchwork) spread(count int) []geom.Vec3 {
+	if len(w.points) <= count {
+		return w.points
+	}
+	picked := make([]geom.Vec3, 0, count)
+	for _, i := range pick(w.areas, count) {
+		picked = append(picked, w.points[i])
+	}
+	return picked
+}
+
+// pick returns at most so many indices, at even steps through the sum of their weights. None is picked twice.
+func pick(weights []float64, count int) (picked []int) {
+	each, owed := 0.0, 0.0
+	for _, weight := range weights {
+		each += weight / float64(count)
+	}
+	for i, weight := range weights {
+		if owed += min(weight, each); owed > each {
+			picked, owed = append(picked, i), owed-each
+		}
+	}
+	return picked
+}
+
+// spacing returns that of so many points on the area.
+func (w *patchwork) spacing(count int) float64 { return math.Sqrt(w.area / float64(max(count, 1))) }
