@@ -95,7 +95,7 @@ func (p *problem) freeMotions(ctx context.Context, t track, g *grip) (free []twi
 		return nil, err
 	}
 	short, floor := min(max(3*p.fineSpacing, 0.005), long/4), p.fineSpacing/100+leastScale
-	s := p.newStage(p.telling(1024), wholeTarget, 1)
+	s := p.newStage(p.evenly(2048), wholeTarget, 1)
 	s.steps, s.Hold, s.LeastScale = 4, g.hold(weak), float32(max(4*float64(t.Scale), p.fineSpacing/2, 10*leastScale))
 	for _, motion := range weak {
 		for _, way := range []float64{short, -1.37 * short, long, -1.13 * long} { // unequal, for points on a lattice

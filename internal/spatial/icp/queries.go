@@ -5,6 +5,7 @@ import (
 
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
+	"github.com/voxcast/voxcast/internal/compute/parallel"
 )
 
 // queryWidth is the values of a point with its normal.
@@ -58,6 +59,14 @@ func (p *problem) telling(count int) (queries []float32) {
 	}
 	if len(queries) == 0 {
 		return p.sample[:queryWidth*count]
+	}
+	return queries
+}
+
+// evenly returns at most so many of the sample, at equal steps.
+func (p *problem) evenly(count int) (queries []float32) {
+	for at := 0; at < len(p.sample); at += queryWidth * parallel.Blocks(len(p.rarities), count) {
+		queries = append(queries, p.sample[at:][:queryWidth]...)
 	}
 	return queries
 }

@@ -19,8 +19,8 @@ var (
 	// An invocation ends with its line, or at a comment, a pipe or a bracket.
 	invocation = regexp.MustCompile(`(?m)(?:^|[ (]|bin/|\./)voxcast ([^\n#|\\)]+)`)
 	quotedWord = regexp.MustCompile(`'[^']*'|"[^"]*"|\S+`)
-	// What a shell would make of a continued line, a recipe's variable, and a glob that must give a pair.
-	shellWords = strings.NewReplacer("\\\n", "", `"$eye"`, "3,0,0", "views/*", "000.json 000.png")
+	// What a shell would make of a continued line, a recipe's variable, a glob that must give a pair, and a redirection.
+	shellWords = strings.NewReplacer("\\\n", "", `"$eye"`, "3,0,0", "views/*", "000.json 000.png", " > pose.json", "")
 )
 
 func invocationsIn(code string) (lines [][]string) {
