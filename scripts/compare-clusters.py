@@ -13,7 +13,12 @@ import numpy as np
 import open3d as o3d
 
 # A file, a radius and a least number of points.
-CASES = (("pcd/room_scan1.pcd", 0.03, 8), ("laz/autzen_trim.laz", 3.0, 6), ("pcd/samp11-utm.pcd", 1.0, 1))
+CASES = (
+    ("laz/lone-star-split-2.laz", 0.1, 10),
+    ("bin/kitti_000008.bin", 0.4, 5),
+    ("laz/autzen_trim.laz", 3.0, 6),
+    ("pcd/samp11-utm.pcd", 1.0, 1),
+)
 
 
 def count_differences(voxcast: str, source: Path, radius: float, min_points: int, folder: Path) -> int:

@@ -232,10 +232,12 @@ func TestCrowdsAndChains(t *testing.T) {
 	}
 }
 
+// Even the arrays of one word a point take two segments.
 func TestLabelsInSegments(t *testing.T) {
-	r, o := rand.New(rand.NewPCG(5, 6)), cluster.Options{Radius: 0.06, MinPoints: 4}
-	c := cloudOf(5000, func(int) geom.Vec3 { return uniform(r) })
-	check(t.Context(), t, devicetest.Segmented(t), c, o, grow(c, o))
+	const n, lines = devicetest.SegmentBytes/4 + 1000, 4
+	c := cloudOf(n, func(row int) geom.Vec3 { return geom.Vec3{float64(row / lines), 2 * float64(row%lines)} })
+	want := answer{slices.Repeat([]int32{0, 1, 2, 3}, n/lines), cluster.Counts{Clusters: lines}}
+	check(t.Context(), t, devicetest.Segmented(t), c, cluster.Options{Radius: 1.5, MinPoints: 3}, want)
 }
 
 func TestPartsGiveTheLabelsOfTheWhole(t *testing.T) {
