@@ -246,3 +246,12 @@ func TestPartsGiveTheLabelsOfTheWhole(t *testing.T) {
 		check(outofcore.WithMostRows(t.Context(), 400), t, dev, c, o, want)
 	})
 }
+
+// The first point past a cut is a core point only by the second, which is out of the part's own reach.
+func TestAChainHoldsAcrossCuts(t *testing.T) {
+	const n = 1000
+	c := cloudOf(n, func(row int) geom.Vec3 { return geom.Vec3{float64(row * 377 % n)} })
+	devicetest.Each(t, func(t *testing.T, dev *engine.Device) {
+		check(outofcore.WithMostRows(t.Context(), 400), t, dev, c, cluster.Options{Radius: 1.1, MinPoints: 3}, answer{make([]int32, n), cluster.Counts{Clusters: 1}})
+	})
+}
