@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 
 from programs import Failure
-from results import Report, timing_in
+from results import NEIGHBOR_KINDS, Report, timing_in
 
 # Two float32 tracers may differ on the few rays in a million that graze a silhouette or an edge.
 RAY_TOLERANCE = 2e-5
@@ -15,6 +15,16 @@ VOXEL_TOLERANCE = 1e-3
 MEAN_TOLERANCE = 1e-7
 # PDAL prints ten digits.
 PRINTED_TOLERANCE = 2e-9
+# Of the sums of the distances, the normals' components, the kept coordinates and the ids. Open3D may find normals in float32.
+SUM_TOLERANCES = {"neighbors": 1e-10, "normals": 1e-5, "denoise": 1e-9, "cluster": 0}
+# Two good fits of a pair of sweeps differ by less, in their unit and in degrees.
+SHIFT_TOLERANCE, TURN_TOLERANCE = 0.06, 0.6
+
+
+def apart(a: list[list[float]], b: list[list[float]]) -> tuple[float, float]:
+    """Returns the distance between two rigid motions' translations, and the degrees between their rotations."""
+    trace = sum(a[row][column] * b[row][column] for row in range(3) for column in range(3))
+    return math.dist([row[3] for row in a], [row[3] for row in b]), math.degrees(math.acos(max(-1, min(1, (trace - 1) / 2))))
 
 
 def require_agreement(kind: str, ours: Report, peer: Report) -> None:
@@ -33,6 +43,14 @@ def require_agreement(kind: str, ours: Report, peer: Report) -> None:
             count, differing = peer[state]["voxels"], peer[state]["differing"]
             if differing > VOXEL_TOLERANCE * count:
                 raise Failure(f"the outputs differ: OctoMap has {count:,} {state} voxels, and {differing:,} are {state} in only one map")
+    elif kind == "align":
+        for timing in ours["timings"]:
+            shift, turn = apart(timing["transformation"], peer["transformation"])
+            if not (shift <= SHIFT_TOLERANCE and turn <= TURN_TOLERANCE):
+                raise Failure(f"the outputs differ: the fit of {timing['name']} is {shift:.3g} and {turn:.3g} degrees from {peer['name']}'s")
+    elif kind in NEIGHBOR_KINDS:
+        ours_sum = timing_in(ours, NEIGHBOR_KINDS[kind]).get("outcome", {}).get("sum", 0)
+        require("the sum of the output", ours_sum, peer["sum"], SUM_TOLERANCES[kind])
     elif kind == "laz":
         require("the number of points", ours["points"], peer["points"])
         for axis, name in enumerate("xyz"):

@@ -5,6 +5,7 @@
     bench/compare.py cpu --laz SCAN.laz...    needs g++, Embree 4, pdal, and open3d, laspy and lazrs in this Python
     bench/compare.py gpu files                whole jobs on files; needs CuPy in this Python, and 60 GB in --scratch
     bench/compare.py cpu files                the same beside pdal, and laspy and lazrs in this Python
+    bench/compare.py cpu neighbors --align SOURCE TARGET    needs scipy and open3d in this Python; gpu needs nothing
 
 It fails if outputs differ or a row is missing. $VOXCAST and $SURVEY name a built voxcast and bench/survey; without them, Go builds them.
 $EMBREE_PREFIX and $OCTOMAP_PREFIX hold include/ and lib/ if /usr does not. Every figure is saved in a new file in
@@ -31,7 +32,7 @@ import table
 from agreement import require_agreement
 from files import FORMS, JOBS, Files
 from programs import BENCH, CORES, Failure, Programs, Repeats, output_of, report_of
-from results import MINIMAL, Report, Results, Run, kind_of
+from results import MINIMAL, NEIGHBOR_KINDS, Report, Results, Run, kind_of
 
 # The longest comes last, so that a run that is cut short loses least.
 SUITES = {
@@ -52,10 +53,11 @@ GROUPS = {
         "survey": [*(f"survey-10M:{job}" for job in "to_laz from_laz raster".split()), "town-10M:ground"],
     },
 }
+NEIGHBORS = {"gpu": "neighbors-10M normals-10M denoise-10M cluster-10M".split(), "cpu": "neighbors-10M normals-1M denoise-1M cluster-1M".split()}
 TIMEOUTS = {"gpu": 120, "cpu": 3600}
 WORKLOAD = re.compile(
-    rf"((terrain|downsample|grid|unkind)-\d+[kM]?|frames|torus|torus-rays|slivers|occupancy)({re.escape(MINIMAL)})?|laz-\d+[kM]?|scan"
-    rf"|(survey|town)-\d+[kMB]:({'|'.join(JOBS)})"
+    rf"((terrain|downsample|grid|unkind|neighbors|normals|denoise|cluster)-\d+[kM]?|frames|torus|torus-rays|slivers|occupancy|align)"
+    rf"({re.escape(MINIMAL)})?|laz-\d+[kM]?|scan|(survey|town)-\d+[kMB]:({'|'.join(JOBS)})"
 )
 # The program that each kind of workload needs built, beside voxcast.
 DRIVERS = {"terrain": "voxelize", "frames": "frames", "torus": "embree", "occupancy": "octomap", "laz": "laz", "files": "survey"}
@@ -66,6 +68,7 @@ class Comparison:
     results: Results
     programs: Programs
     scan: Path | None
+    pair: list[Path]
     timeout: float
     files: Files
 
@@ -82,10 +85,12 @@ class Comparison:
         else:
             if kind in ("terrain", "frames", "torus"):  # Their peers never see our output, so one run serves minimal mode too.
                 run.peer = self.results.runs.get(workload, run).peer
-            needs_peer = not run.peer and (kind in DRIVERS or kind == "downsample")
+            needs_peer = not run.peer and (kind in DRIVERS or kind == "downsample" or (kind in NEIGHBOR_KINDS and self.results.device == "cpu"))
             flags = ["--minimal"] if workload != name else []
-            job = f"--scan={self.scan}" if kind == "scan" else workload
-            printed = self.voxcast("bench", job, *flags, *([f"--save-input={folder}"] if needs_peer else []))
+            job = [f"--scan={self.scan}" if kind == "scan" else workload]
+            if kind == "align":
+                job = [f"--align-source={self.pair[0]}", f"--align-target={self.pair[1]}"]
+            printed = self.voxcast("bench", *job, *flags, *([f"--save-input={folder}"] if needs_peer else []))
             run.ours = printed["workloads"][0] | {"device_name": printed["device_name"]}
             if needs_peer:
                 run.peer = self.run_peer(workload, folder, flags)
@@ -94,6 +99,9 @@ class Comparison:
 
     def run_peer(self, workload: str, folder: Path, flags: list[str]) -> Report:
         kind, points = kind_of(workload), folder / f"{workload}.npy"
+        if kind in NEIGHBOR_KINDS:
+            saved = points.with_suffix(".npz") if kind == "align" else points
+            return report_of(sys.executable, BENCH / "neighbor_peers.py", kind, saved, limit=self.timeout)
         if kind == "downsample":
             thinned, size = folder / "thinned.npy", "0.5"
             self.voxcast("downsample", points, "--size", size, "-o", thinned, *flags)
@@ -149,6 +157,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("device", choices=SUITES)
     parser.add_argument("workloads", nargs="*", default=[], help=f"only these, such as terrain-2M, frames{MINIMAL}, laz-1M, survey-1M:grid or files")
     parser.add_argument("--scan", type=Path, help="also voxelize this real scan, beside terrain of as many points")
+    parser.add_argument("--align", type=Path, nargs=2, default=[], metavar=("SOURCE", "TARGET"), help="also align these two scans, in metres")
     parser.add_argument("--laz", type=Path, nargs="+", default=[], help="the scans that laz-N repeats to N points and reads")
     parser.add_argument("--timeout", type=float, help=f"seconds after which a program is stopped; by device, {TIMEOUTS}")
     parser.add_argument("--repeats", type=int, default=3, help="the least number of timed runs of a whole job on files; 3 by default")
@@ -159,17 +168,20 @@ def parse_arguments() -> argparse.Namespace:
     if not arguments.scratch.is_dir():
         parser.error(f"{arguments.scratch} is not a folder")
     groups = GROUPS[arguments.device] | {"files": [name for group in GROUPS[arguments.device].values() for name in group]}
+    groups["neighbors"] = NEIGHBORS[arguments.device]
     arguments.workloads = [name for given in arguments.workloads for name in groups.get(given, [given])]
     for name in arguments.workloads:
         if not WORKLOAD.fullmatch(name):
             choices = dict.fromkeys([*SUITES["gpu"], *SUITES["cpu"], "occupancy", *groups])
             parser.error(f"there is no workload {name!r}; name any of {' '.join(choices)}, or survey-N:JOB with one of {' '.join(JOBS)}")
-    for path in filter(None, [arguments.scan, *arguments.laz]):
+    for path in filter(None, [arguments.scan, *arguments.align, *arguments.laz]):
         if not path.is_file():
             parser.error(f"{path} is not a file")
     arguments.workloads = arguments.workloads or SUITES[arguments.device]
     if "scan" in arguments.workloads and not arguments.scan:
         parser.error("scan needs a file; name one with --scan")
+    if "align" in map(kind_of, arguments.workloads) and not arguments.align:
+        parser.error("align needs two files; name them with --align")
     if arguments.laz and "laz" not in map(kind_of, arguments.workloads):
         parser.error("--laz needs a workload that reads it, such as laz-5M")
     return arguments
@@ -178,7 +190,7 @@ def parse_arguments() -> argparse.Namespace:
 def main() -> int:
     arguments = parse_arguments()
     runs: dict[str, Run] = {}
-    for name in arguments.workloads + (["scan"] if arguments.scan else []):
+    for name in arguments.workloads + (["scan"] if arguments.scan else []) + (["align"] if arguments.align else []):
         files = arguments.laz if kind_of(name) == "laz" else []
         runs |= {each: Run() for each in [f"{name} {path}" for path in files] or [name]}
     saved = Path(os.environ.get("RESULTS") or BENCH.parent / "build/results") / time.strftime(f"{arguments.device}-%Y%m%d-%H%M%S.json")
@@ -195,7 +207,7 @@ def main() -> int:
         print(f"The scratch folder {scratch} has {shutil.disk_usage(scratch).free / 1e9:.0f} GB free.", flush=True)
         timeout = arguments.timeout or TIMEOUTS[arguments.device]
         on_files = Files(arguments.device, programs, Path(tempfile.mkdtemp(dir=scratch)), timeout, Repeats(arguments.repeats))
-        comparison = Comparison(results, programs, arguments.scan, timeout, on_files)
+        comparison = Comparison(results, programs, arguments.scan, arguments.align, timeout, on_files)
         for done, (name, run) in enumerate(runs.items(), 1):
             started = time.perf_counter()
             with tempfile.TemporaryDirectory(dir=scratch) as folder:

@@ -10,6 +10,8 @@ from typing import Any
 
 VERSION = 1
 MINIMAL = "+minimal"
+# The kinds of workload about neighbours, and the timing of each that does what its peer does.
+NEIGHBOR_KINDS = {"neighbors": "terrain", "normals": "toward_a_place", "denoise": "host_to_host", "cluster": "host_to_host", "align": "within_1"}
 
 # One workload's object from `voxcast bench --json`, or a peer's in the same shape.
 Report = dict[str, Any]

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from files import FORMS
-from results import MINIMAL, Report, Results, Run, kind_of, load, timing_in
+from results import MINIMAL, NEIGHBOR_KINDS, Report, Results, Run, kind_of, load, timing_in
 
 
 class Target(NamedTuple):
@@ -57,6 +57,11 @@ TARGETS = {
     ("cpu", "survey-10M", "raster"): Target("≥", 12, 25),
     ("cpu", "town-10M", "ground"): Target("≥", 5, 20),
     **{("cpu", "survey-10M", job): Target("≥", 1, 2) for job in ("to_laz", "from_laz")},
+    ("gpu", "neighbors-10M", "terrain"): Target("≤", 50, 20),  # milliseconds
+    ("gpu", "neighbors-10M", "scanner"): Target("≤", 3, 1.5),
+    ("gpu", "align", "defaults"): Target("≤", 10, 3),  # milliseconds
+    ("cpu", "neighbors-10M", "terrain"): Target("≥", 1.5, 4),
+    **{("cpu", name, NEIGHBOR_KINDS[kind_of(name)]): Target("≥", 2, 5) for name in ("normals-1M", "denoise-1M", "cluster-1M", "align")},
 }
 # For every size and file.
 BYTES_A_POINT, UNKIND, LAZ = Target("≤", 24, 16), Target("≤", 4), Target("≥", 1, 2)
@@ -135,6 +140,20 @@ def memory_row(measure: str, timing: dict, peer: str, peer_mib: float, target: T
     return Row(f"{measure}, peak memory", f"{used:,.0f} MiB", f"{peer} {peer_mib:,.0f} MiB", f"{rounded(used / peer_mib)} ×", used / peer_mib, target)
 
 
+def neighbor_rows(device: str, name: str, run: Run) -> Iterator[Row]:
+    """On a GPU they have no peer, and a target is in milliseconds."""
+    for timing in run.ours.get("timings") or [{"name": NEIGHBOR_KINDS[kind_of(name)]}]:
+        measure, target = f"{name}, {timing['name'].replace('_', ' ')}", TARGETS.get((device, name, timing["name"]))
+        if "ratio" in timing:
+            yield beside(measure, timing, "terrain", timing["seconds"] / timing["ratio"], target, speed=False)
+        elif device == "gpu":
+            seconds = timing.get("seconds")
+            yield Row(measure, figure(seconds), value=seconds and 1e3 * seconds, target=target)
+        else:
+            peer = {} if run.error else run.peer.get("timings", [{}])[0]
+            yield beside(measure, timing, f"{run.peer.get('name')} ({peer.get('name')})", peer.get("seconds"), target, speed=True)
+
+
 def rows_of(results: Results, name: str, run: Run) -> Iterator[Row]:
     kind = kind_of(name)
 
@@ -152,6 +171,8 @@ def rows_of(results: Results, name: str, run: Run) -> Iterator[Row]:
 
     if kind == "files":
         yield from file_rows(results.device, name, run)
+    elif kind in NEIGHBOR_KINDS:
+        yield from neighbor_rows(results.device, name, run)
     elif kind in ("terrain", "frames") and name.endswith(MINIMAL):
         yield from beside_peer("resident", speed=False)
         if tuned := results.runs.get(name.removesuffix(MINIMAL)):

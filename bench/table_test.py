@@ -79,6 +79,14 @@ class TableTest(unittest.TestCase):
         self.assertIn("to_laz | 1,000 ms | laspy 3,000 ms | 3.00 × speed | ≥ 1 | ≥ 2 | yes, and the goal |", text)
         self.assertIn("from_laz | 4,000 ms | laspy 3,000 ms | 0.750 × speed | ≥ 1 | ≥ 2 | **no** |", text)
 
+    def test_neighbors_are_measured_by_time_on_a_gpu_and_by_speed_on_cpu(self) -> None:
+        ours = {"timings": [{"name": "terrain", "seconds": 0.04}, {"name": "scanner", "seconds": 0.16, "ratio": 4}]}
+        _, text = shown("gpu", {"neighbors-10M": Run(ours, {}, "")})
+        self.assertIn("terrain | 40.0 ms |  |  | ≤ 50 | ≤ 20 | yes |", text)
+        self.assertIn("scanner | 160 ms | terrain 40.0 ms | 4.00 × time | ≤ 3 | ≤ 1.5 | **no** |", text)
+        _, text = shown("cpu", {"align": Run(report({"defaults": 3, "within_1": 2}), report({"tensor": 6}), "")})
+        self.assertIn("within 1 | 2,000 ms | Peer (tensor) 6,000 ms | 3.00 × speed | ≥ 2 | ≥ 5 | yes |", text)
+
     def test_a_run_that_disagreed_has_no_ratio(self) -> None:
         status, text = shown("cpu", {"downsample-10M": Run(report({"host_to_host": 1}), report({"host_to_host": 9}), "the outputs differ")})
         self.assertEqual(status, 1)
@@ -87,7 +95,7 @@ class TableTest(unittest.TestCase):
 
     def test_an_empty_report_fails_for_every_kind(self) -> None:
         names = "terrain-1M frames+minimal torus torus-rays grid-1M unkind-1M slivers scan downsample-1M occupancy laz-1M town-1B:bounded"
-        for name in names.split():
+        for name in [*names.split(), "neighbors-1M", "align"]:
             with self.subTest(name):
                 self.assertEqual(shown("gpu", {name: Run(error="")})[0], 1)
 
@@ -97,12 +105,20 @@ class AgreementTest(unittest.TestCase):
         def cast(found: int) -> Report:
             return {"timings": [{"name": "primary", "outcome": {"found": found, "sum": 9.0}}]}
 
+        def moved(x: float, sine: float) -> Report:
+            cosine = (1 - sine**2) ** 0.5
+            return {"transformation": [[cosine, -sine, 0, x], [sine, cosine, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]]}
+
+        fit = {**moved(1, 0), "timings": [{"name": "defaults", **moved(1, 0)}]}
         thinned = {"voxels": 5, "sum": 9.0, "timings": [{"outcome": {"sum": 9.0}}]}
         for kind, same, change in (
             ("terrain", {"voxels": 5, "checksum": "ab"}, {"checksum": "ac"}),
             ("torus", cast(10_000), cast(10_001)),
             ("downsample", thinned, {"voxels": 6}),
             ("downsample", thinned, {"sum": 9.0001}),
+            ("cluster", {"sum": 9, "timings": [{"name": "host_to_host", "outcome": {"sum": 9}}]}, {"sum": 10}),
+            ("align", fit, moved(1.1, 0)),
+            ("align", fit, moved(1, 0.02)),
             ("laz", {"points": 5, "mean": [1, 2, 3]}, {"points": 6}),
             ("laz", {"points": 5, "mean": [1, 2, 3]}, {"mean": [1, 2, 3.0001]}),
         ):

@@ -27,8 +27,12 @@ type benchResult struct {
 	Workloads []workload.Report `json:"workloads"`
 }
 
+// benchFiles are the user's clouds that make workloads of their own.
+type benchFiles struct{ scan, source, target string }
+
 func (a *app) benchCommand() *cobra.Command {
-	var inputFolder, scanPath string
+	var inputFolder string
+	var files benchFiles
 	command := &cobra.Command{
 		Use:   "bench [WORKLOAD...]",
 		Short: "Time standard workloads and check their output",
@@ -39,6 +43,10 @@ func (a *app) benchCommand() *cobra.Command {
 			"  unkind-N      voxelize terrain-N, then its points in one voxel, sorted, as float64 map coordinates, and with 60-bit keys\n" +
 			"  grid-N        build the grid of terrain-N and cast 1080p rays into it\n" +
 			"  viewer-N      serve terrain-N to a client on loopback: 720p hit maps, and new voxel sizes\n" +
+			"  neighbors-N   index terrain-N and find each point's 16 nearest; then the same on a scanner's uneven cloud\n" +
+			"  normals-N     the normals of terrain-N, from 30 neighbours\n" +
+			"  denoise-N     its statistical outliers, from 20 neighbours\n" +
+			"  cluster-N     its clusters, by DBSCAN\n" +
 			"  torus         build the tree of 1M triangles; cast primary and random rays; signed distance on a 128³ lattice\n" +
 			"  torus-rays    the same without signed distance\n" +
 			"  slivers       the torus's build and rays, then the same on 1M long, thin triangles\n" +
@@ -46,7 +54,10 @@ func (a *app) benchCommand() *cobra.Command {
 			"  split         signed distance to the torus on several devices (--device all), beside the best of them alone\n\n" +
 			"The default is " + strings.Join(workload.Defaults, " ") + ".",
 		RunE: job(func(ctx context.Context, names []string) (err error) {
-			if len(names) == 0 && scanPath == "" {
+			if (files.source == "") != (files.target == "") {
+				return op.UsageError{Err: errors.New("--align-source and --align-target go together; give both")}
+			}
+			if len(names) == 0 && files == (benchFiles{}) {
 				names = workload.Defaults
 			}
 			workloads := make([]workload.Workload, len(names))
@@ -55,22 +66,24 @@ func (a *app) benchCommand() *cobra.Command {
 					return op.UsageError{Err: err}
 				}
 			}
-			return a.runBench(ctx, workloads, scanPath, inputFolder)
+			return a.runBench(ctx, workloads, files, inputFolder)
 		}),
 	}
 	command.Flags().Func("save-input", "write each workload's input to `DIR`/WORKLOAD.npy or .npz, for a peer to read", into(&inputFolder, op.ParsePath))
-	command.Flags().Func("scan", "also voxelize the points of `FILE`, beside terrain of as many; then no workload runs by default", into(&scanPath, op.ParsePath))
+	command.Flags().Func("scan", "also voxelize the points of `FILE`, beside terrain of as many; then no workload runs by default", into(&files.scan, op.ParsePath))
+	command.Flags().Func("align-source", "also align the scan in `FILE` to that of --align-target; then no workload runs by default", into(&files.source, op.ParsePath))
+	command.Flags().Func("align-target", "the `FILE` that --align-source is laid onto", into(&files.target, op.ParsePath))
 	return command
 }
 
-func (a *app) runBench(ctx context.Context, workloads []workload.Workload, scanPath, inputFolder string) error {
+func (a *app) runBench(ctx context.Context, workloads []workload.Workload, files benchFiles, inputFolder string) error {
 	choice, err := a.chooseDevice()
 	if err != nil {
 		return err
 	}
 	read := func(ctx context.Context) error {
-		scan, err := a.readScanWorkload(ctx, scanPath)
-		workloads = append(workloads, scan...)
+		ofFiles, err := a.readFileWorkloads(ctx, files)
+		workloads = append(workloads, ofFiles...)
 		return err
 	}
 	return choice.With(ctx, read, func(device *failover.Device) error {
@@ -82,11 +95,33 @@ func (a *app) runBench(ctx context.Context, workloads []workload.Workload, scanP
 	})
 }
 
-// readScanWorkload returns the workload of --scan, or none without the flag.
-func (a *app) readScanWorkload(ctx context.Context, path string) ([]workload.Workload, error) {
-	if path == "" {
-		return nil, nil
+func (a *app) readFileWorkloads(ctx context.Context, files benchFiles) (workloads []workload.Workload, err error) {
+	if files.scan != "" {
+		cloud, err := a.readBenchCloud(ctx, files.scan)
+		if err != nil {
+			return nil, err
+		}
+		scan, err := workload.Scan(cloud)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", files.scan, err)
+		}
+		workloads = append(workloads, scan)
 	}
+	if files.source != "" {
+		source, err := a.readBenchCloud(ctx, files.source)
+		if err != nil {
+			return nil, err
+		}
+		target, err := a.readBenchCloud(ctx, files.target)
+		if err != nil {
+			return nil, err
+		}
+		workloads = append(workloads, workload.Align(source, target))
+	}
+	return workloads, nil
+}
+
+func (a *app) readBenchCloud(ctx context.Context, path string) (*geom.Cloud, error) {
 	ctx, erase := a.withProgress(ctx)
 	defer erase()
 	var reader input.Reader
@@ -98,11 +133,7 @@ func (a *app) readScanWorkload(ctx context.Context, path string) ([]workload.Wor
 	if err := (memory.Need{Count: cloud.Len(), Each: workload.ScanBytes, What: "points", Remedy: memory.AtATime}).Check(a.hostMemory); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	scan, err := workload.Scan(cloud)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return []workload.Workload{scan}, nil
+	return cloud, nil
 }
 
 func (a *app) bench(ctx context.Context, dev *engine.Device, workloads []workload.Workload, inputFolder string) error {
@@ -142,7 +173,10 @@ func saveInput(ctx context.Context, folder, name string, arrays []geom.NamedArra
 }
 
 func describeReport(report workload.Report) []string {
-	title := fmt.Sprintf("%s: %s, %s", report.Name, op.Counted(report.Points, "point"), op.Counted(report.Voxels, "voxel"))
+	title := report.Name + ": " + op.Counted(report.Points, "point")
+	if report.Voxels > 0 {
+		title += ", " + op.Counted(report.Voxels, "voxel")
+	}
 	switch {
 	case report.Viewer != nil:
 		return describeViewer(title, report)

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"encoding/json"
+	"math"
 	"os"
 	"strings"
 	"testing"
@@ -47,5 +48,35 @@ func TestBenchPrintsATableOfGridAndRays(t *testing.T) {
 		if got.status != 0 || !strings.Contains(got.stdout, part) {
 			t.Fatalf("got %+v, want %q", got, part)
 		}
+	}
+}
+
+func TestBenchTimesWorkOnNeighbors(t *testing.T) {
+	got := voxcast(t, "bench neighbors-300 normals-300 denoise-300 cluster-300")
+	for _, part := range []string{"neighbors-300: 300 points\n", "scanner", "times as long", "toward a place", "agreeing", "denoise-300", "cluster-300"} {
+		if got.status != 0 || !strings.Contains(got.stdout, part) {
+			t.Fatalf("got %+v, want %q", got, part)
+		}
+	}
+}
+
+func TestBenchAlignsTwoFiles(t *testing.T) {
+	inFolder(t)
+	voxcast(t, "bench terrain-2k --save-input . --json").succeeded(t)
+	voxcast(t, "transform terrain-2k.npy --translate 0.25,0,0 -o moved.npy --json").succeeded(t)
+	outcome := voxcast(t, "bench --align-source terrain-2k.npy --align-target moved.npy --json")
+	outcome.succeeded(t)
+	var result benchResult
+	check(json.Unmarshal([]byte(outcome.stdout), &result))
+	if len(result.Workloads) != 1 || len(result.Workloads[0].Timings) != 2 {
+		t.Fatalf("got %+v", result.Workloads)
+	}
+	for _, timing := range result.Workloads[0].Timings {
+		if shift := timing.Transformation[0][3]; math.Abs(shift-0.25) > 0.01 {
+			t.Errorf("%s shifts by %g", timing.Name, shift)
+		}
+	}
+	if got := voxcast(t, "bench --align-source moved.npy"); got.status != 2 || !strings.Contains(got.stderr, "--align-target") {
+		t.Errorf("without a target: %+v", got)
 	}
 }

@@ -15,7 +15,7 @@ func (w Workload) Need() memory.Need {
 	const pointBytes, fixedBytes, pictureBytes = 96, 400_000_000, 192 << 20
 	parts := sizedName.FindStringSubmatch(w.Name)
 	if parts == nil {
-		if w.Name == "scan" || w.Name == "occupancy" { // One is in memory already, and the other is small.
+		if w.Name == "scan" || w.Name == "align" || w.Name == "occupancy" { // Two are in memory already, and the last is small.
 			return memory.Need{}
 		}
 		return memory.Need{Count: fixedBytes, Each: 1, What: "bytes of inputs and results", Remedy: memory.Say("choose a workload such as terrain-500k")}
@@ -26,6 +26,10 @@ func (w Workload) Need() memory.Need {
 	switch parts[1] {
 	case "unkind":
 		need.Each = ScanBytes
+	case "neighbors":
+		need.Each += 20 * neighborsK // the result, and a copy of its squares
+	case "normals", "denoise", "cluster":
+		need.Each *= 2
 	case "grid", "viewer":
 		beside = pictureBytes / pointBytes
 	}

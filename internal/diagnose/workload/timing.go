@@ -25,6 +25,8 @@ type Timing struct {
 	Count   int     `json:"count,omitempty"`
 	Unit    string  `json:"unit,omitempty"`
 	Outcome Outcome `json:"outcome,omitzero"`
+	// Transformation is an alignment's result, in 4 rows.
+	Transformation [][4]float64 `json:"transformation,omitempty"`
 	// Ratio is an unkind case's time over that of the ordinary workload of its size.
 	Ratio float64 `json:"ratio,omitempty"`
 	// Stages come from one more run, because taking timestamps slows the job down.
@@ -37,7 +39,7 @@ type Timing struct {
 type Outcome struct {
 	// Found counts the rays that hit, or the points that are inside.
 	Found int `json:"found"`
-	// Sum adds up the hits' t, all points' unsigned distances, or a thinned cloud's coordinates.
+	// Sum adds up the hits' t, distances, coordinates, the sizes of normals' components, or clusters' ids.
 	Sum float64 `json:"sum"`
 }
 

@@ -49,11 +49,11 @@ type Report struct {
 }
 
 var (
-	sizedName = regexp.MustCompile(`^(terrain|downsample|unkind|grid|viewer)-(\d+)([kKmM]?)$`)
+	sizedName = regexp.MustCompile(`^(terrain|downsample|unkind|grid|viewer|neighbors|normals|denoise|cluster)-(\d+)([kKmM]?)$`)
 	suffixes  = map[string]int{"": 1, "k": 1e3, "K": 1e3, "m": 1e6, "M": 1e6}
 )
 
-// Parse returns the workload called terrain-N, downsample-N, unkind-N, grid-N, viewer-N, frames, torus, torus-rays, slivers, occupancy or split.
+// Parse returns the workload of a name.
 func Parse(name string) (Workload, error) {
 	switch name {
 	case "frames":
@@ -71,7 +71,8 @@ func Parse(name string) (Workload, error) {
 	}
 	parts := sizedName.FindStringSubmatch(name)
 	if parts == nil {
-		return Workload{}, fmt.Errorf("there is no workload %q; use terrain-N, downsample-N, unkind-N, grid-N, viewer-N, frames, torus, torus-rays, slivers, occupancy or split, with N such as 500k or 10M", name)
+		return Workload{}, fmt.Errorf("there is no workload %q; use terrain-N, downsample-N, unkind-N, grid-N, viewer-N, neighbors-N, normals-N, denoise-N, cluster-N, "+
+			"frames, torus, torus-rays, slivers, occupancy or split, with N such as 500k or 10M", name)
 	}
 	count, err := strconv.Atoi(parts[2])
 	unit := suffixes[parts[3]]
@@ -88,6 +89,14 @@ func Parse(name string) (Workload, error) {
 		run = runGrid
 	case "viewer":
 		run = fullViewer.run
+	case "neighbors":
+		run = runNeighbors
+	case "normals":
+		run = runNormals
+	case "denoise":
+		run = runDenoise
+	case "cluster":
+		run = runCluster
 	}
 	return Workload{name, func() Job { return cloudJob(terrain(count*unit), run) }}, nil
 }
