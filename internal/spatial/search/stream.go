@@ -50,7 +50,7 @@ func NewStream(ctx context.Context, points, queries *outofcore.Cloud, s neighbor
 		plan.Close()
 	}
 	if err != nil {
-		stream.Close()
+		_ = stream.Close()
 		return nil, err
 	}
 	return stream, nil
