@@ -78,11 +78,14 @@ func (c *cut) leavesAround(n *node, box *geom.Box, last rank) (leaves []*node) {
 
 // readWhere returns a leaf's points that pass a test, which is given each as a box.
 func (c *cut) readWhere(ctx context.Context, leaf *node, passes func(*geom.Box) bool) (numbered, error) {
-	all, err := c.read(ctx, leaf, 0)
+	bin := leaf.open(0)
+	defer bin.Close()
+	whole, err := bin.Whole(ctx)
 	if err != nil {
-		return all, err
+		return numbered{}, err
 	}
-	defer all.Close()
+	defer whole.Close()
+	all := numbered{whole}
 	places, box := all.places(), new(geom.Box)
 	return all.take(ctx, rowsWhere(all.Len, func(row int) bool {
 		*box = boxAt(places[row])

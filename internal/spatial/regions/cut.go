@@ -183,7 +183,7 @@ func (c *cut) read(ctx context.Context, n *node, source int) (numbered, error) {
 	points, err := device.Build(ctx, c.host, c.schemas[source], n.sets[source].count, func(b *device.Builder) error {
 		for _, leaf := range n.appendLeaves(nil) {
 			bin := leaf.open(source)
-			err := bin.Each(ctx, 0, func(block *device.Cloud) error { return b.AddCloud(ctx, block, 0, block.Len) })
+			err := bin.Each(ctx, c.blockRows, func(block *device.Cloud) error { return b.AddCloud(ctx, block, 0, block.Len) })
 			if bin.Close(); err != nil {
 				return err
 			}

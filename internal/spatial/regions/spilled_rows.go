@@ -112,7 +112,7 @@ func (s *spilledRows) readRange(ctx context.Context, number int) (*geom.Cloud, e
 		if err := b.AddHost(ctx, s.blank, 0, 1); err != nil {
 			return err
 		}
-		return bin.Each(ctx, 0, func(block *device.Cloud) error {
+		return bin.Each(ctx, s.rangeRows, func(block *device.Cloud) error {
 			at := 1 + bin.Len() - b.Room()
 			for i, row := range (numbered{block}).rows() {
 				places[int(row)-first] = uint32(at + i)
