@@ -15,7 +15,7 @@ func BenchmarkNormals(b *testing.B) {
 		for name, o := range map[string]Options{"toward": {Toward: &geom.Vec3{}}, "oriented": {}} {
 			b.Run(spec+"/"+name, func(b *testing.B) {
 				dev := must(engine.Open(b.Context(), engine.Options{Device: spec}))
-				defer dev.Close()
+				defer func() { _ = dev.Close() }()
 				normalsOf(b.Context(), dev, cloudOf(places[:1000], false), o) // compiles the kernels
 				for b.Loop() {
 					normalsOf(b.Context(), dev, host, o)

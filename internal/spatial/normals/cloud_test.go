@@ -126,11 +126,18 @@ func TestTheHostOrientsWhatCrowdsAGPU(t *testing.T) {
 	host := cloudOf(places, false)
 	devicetest.EachGPU(t, func(t *testing.T, dev *engine.Device) {
 		small := must(engine.Open(t.Context(), engine.Options{Device: dev.Info().ID, Memory: 20000 * gpuBytes, Minimal: opaque.Unwrap[device.Device](dev).Minimal}))
-		defer small.Close()
+		defer func() { _ = small.Close() }()
 		if !slices.Equal(normalsOf(t.Context(), small, host, Options{}), normalsOf(t.Context(), dev, host, Options{})) {
 			t.Error("the host chooses other sides than the GPU")
 		}
 	})
+}
+
+func TestSegmentedBuffersChangeNothing(t *testing.T) {
+	places, want := shape(torus).draw(3000, 8)
+	if share := wrongShare(t, normalsOf(t.Context(), devicetest.Segmented(t), cloudOf(places, false), Options{K: 12}), want); share > 0 {
+		t.Errorf("%.2f%% of the normals face inward", 100*share)
+	}
 }
 
 func TestNormalsFaceTheSensor(t *testing.T) {

@@ -27,7 +27,7 @@ func surfaceOf(m *geom.Mesh) shape {
 
 func readMesh(t *testing.T, path string) *geom.Mesh {
 	file := must(format.Open(t.Context(), path, format.Options{}))
-	defer file.Close()
+	defer func() { _ = file.Close() }()
 	return must(file.Mesh(t.Context()))
 }
 
