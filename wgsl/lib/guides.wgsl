@@ -34,6 +34,8 @@ fn agreement(guide: Guide, guide_place: Exact, normal: vec3i, place: Exact) -> i
   let offset = offset_steps(place, guide_place, exponent >> 1u);
   let noise = i32(((guide.reach & 0xfffffu) | 0x100000u) >> u32(14 - (exponent & 1)));
   let mirrored = 2 * dot(guide.normal, offset) * dot(normal, offset) / (dot(offset, offset) + noise);
-  let cosine = (dot(guide.normal, normal) - mirrored) / 128;
+  let plain = dot(guide.normal, normal);
+  var cosine = (plain - mirrored) / 128;
+  if plain * cosine < 0 { cosine /= 2; }
   return cosine * cosine * cosine / 1024 * guide.trust;
 }

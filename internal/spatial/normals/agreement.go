@@ -71,6 +71,9 @@ func (g guide) agreement(offset vec, normal steps) int32 {
 	noise := int32(g.reach&0xfffff|0x100000) >> (14 - exponent&1)
 	own := g.facing()
 	cosine := (own.dot(normal) - 2*own.dot(o)*normal.dot(o)/(o.dot(o)+noise)) / 128
+	if own.dot(normal)*cosine < 0 {
+		cosine /= 2 // A roof's edge above the ground looks like a plate too.
+	}
 	return cosine * cosine * cosine / 1024 * int32(g.trust)
 }
 

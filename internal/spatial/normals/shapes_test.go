@@ -141,6 +141,15 @@ func town() shape {
 	})
 }
 
+// roofs are seen from above, without walls. They are 100 of all heights, up to some six times the spacing of 12,000 points.
+func roofs(r *rand.Rand) oriented {
+	p := vec{10 * r.Float64(), 10 * r.Float64(), 0}
+	if column, row := math.Floor(p.x), math.Floor(p.y); p.x-column < 0.6 && p.y-row < 0.6 {
+		p.z = 0.006 * (10*row + column)
+	}
+	return oriented{p, vec{z: 1}}
+}
+
 var shapes = map[string]shape{
 	"sphere":             sphere,
 	"noisy sphere":       shape(sphere).noisy(0.02),
@@ -155,6 +164,7 @@ var shapes = map[string]shape{
 	"objects":            mixture(share{sphere, 1}, share{shape(torus).tilted().moved(vec{x: 4}), 1}, share{box(1, 1, 1).moved(vec{z: -3}), 0.5}),
 	"town on a map":      town().moved(mapPlace),
 	"steep terrain":      terrain(func(x, y float64) float64 { return 0.5*math.Sin(7*x)*math.Cos(5*y) + x }),
+	"roofs":              roofs,
 	"valley":             terrain(func(x, y float64) float64 { return x*x + y*y }),
 	"gorge":              terrain(func(x, _ float64) float64 { return 3 * math.Abs(x) }),
 	"bowl":               shape(sphere).where(func(p vec) bool { return p.z < 0 }).insideOut(),
