@@ -169,7 +169,7 @@ func TestAGPUClassifiesUnlessItHasNoRoomForThePlanes(t *testing.T) {
 		ctx, points, r := t.Context(), mixed(60, 1), newRules(Options{}, Tuned, crs.Units{})
 		source := must(outofcore.Open(ctx, opaque.Unwrap(dev), points))
 		defer source.Close()
-		c := must(newClassifier(ctx, source, must(Schema(source.Schema)), must(findPlanes(ctx, cpu, lowestOf(t, points, 1), r)), r))
+		c := must(newClassifier(ctx, source, must(attribute.WithClassification(source.Schema)), must(findPlanes(ctx, cpu, lowestOf(t, points, 1), r)), r))
 		if c.onGPU == nil {
 			t.Fatal("the planes are not on the GPU")
 		}
@@ -248,7 +248,7 @@ func TestRefusals(t *testing.T) {
 		"2 items":          {points(func(c *geom.Cloud) { c.RowSplits = []int64{0, 1, 2} }), Options{}},
 		"in degrees":       {points(func(c *geom.Cloud) { c.Georeference = &geom.Georeference{WKT: crs.TextOfCode(4326)} }), Options{}},
 		"has 2 values": {points(func(c *geom.Cloud) {
-			c.Attributes = []geom.NamedArray{{Name: classification, Array: geom.NewArray(make([]uint8, 4), 2, 2)}}
+			c.Attributes = []geom.NamedArray{{Name: attribute.Classification, Array: geom.NewArray(make([]uint8, 4), 2, 2)}}
 		}), Options{}},
 	} {
 		source := must(outofcore.Open(context.Background(), new(device.Device), c.points))

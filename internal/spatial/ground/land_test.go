@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/attribute"
 	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/spatial/outofcore"
 	"github.com/voxcast/voxcast/internal/testkit/landtest"
@@ -27,7 +28,7 @@ func classesOf(t *testing.T, dev *device.Device, points *geom.Cloud, options Opt
 	defer source.Close()
 	result := must(Cloud(t.Context(), source, options, Tuned))
 	defer result.Cloud.Close()
-	classes, _ := must(result.Cloud.Read(t.Context())).Attribute(classification)
+	classes, _ := must(result.Cloud.Read(t.Context())).Attribute(attribute.Classification)
 	return classes.Data.([]uint8)
 }
 
