@@ -160,7 +160,7 @@ func TestNoiseIsThatOfBruteForceOnEveryDeviceAndForAnyCuts(t *testing.T) {
 						firstLimits = result.Limits
 					}
 					isNear := func(a, b float64) bool { return math.Abs(a-b) <= 1e-12*b }
-					if o.K > 0 && !(slices.Equal(result.Limits, firstLimits) && slices.EqualFunc(result.Limits, limits, isNear)) {
+					if o.K > 0 && (!slices.Equal(result.Limits, firstLimits) || !slices.EqualFunc(result.Limits, limits, isNear)) {
 						t.Errorf("the limits are %v, want %v and the bits of %v", result.Limits, limits, firstLimits)
 					}
 					marking.Mark = true

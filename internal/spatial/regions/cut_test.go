@@ -20,7 +20,7 @@ func inPartsOf(rows int) context.Context { return outofcore.WithMostRows(context
 
 func onCPU(t *testing.T) *engine.Device {
 	dev := must(engine.Open(context.Background(), engine.Options{Device: "cpu"}))
-	t.Cleanup(func() { dev.Close() })
+	t.Cleanup(func() { _ = dev.Close() })
 	return dev
 }
 
