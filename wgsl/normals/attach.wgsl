@@ -42,5 +42,5 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
       chosen = abs(weight);
     }
   }
-  parents[row] = select(parent, 2u * row, (4 * chosen < 3 * strongest) | (chosen < LEAST_WEIGHT));
+  parents[row] = select(parent, 2u * row, (4 * chosen < 3 * strongest) | (chosen < max(LEAST_WEIGHT, own.trust * own.trust)));
 }

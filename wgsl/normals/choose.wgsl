@@ -13,7 +13,7 @@ var<storage, read_write> parents: array<u32>;
 #endif
 
 const BORDER_BITS = 25u;
-const WEIGHT_PER_ROOT_SIZE = 24u;
+const WEIGHT_PER_ROOT_SIZE = 32u;
 
 // As border.rank in internal/spatial/normals/merge_cpu.go.
 fn rank_of(number: u32, weight: vec2i, smaller_size: u32) -> u32 {

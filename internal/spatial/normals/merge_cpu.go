@@ -20,7 +20,7 @@ const borderBits = 25
 // rank orders borders by their strength, within a fifth, and then at random. Links that dissent count twice. The rank is 0
 // if the border is too weak for the smaller side, as when leaves touch a roof or one object another.
 func (b border) rank(number int, sizes []uint32) uint32 {
-	const weightPerRootSize = 24
+	const weightPerRootSize = 32
 	strength := magnitude(b.weight)
 	strength -= min(strength, (b.total-strength)/2)
 	if enoughFor := min(strength/weightPerRootSize, 0xffff); enoughFor*enoughFor <= min(sizes[b.low], sizes[b.high]) {

@@ -11,7 +11,8 @@ import (
 )
 
 // attach finds a guide's agreements, and returns its parent: across its strongest link to one that comes before it in a
-// random order, if that is nearly as strong as any. So the trees are small.
+// random order, if that is nearly as strong as any. So the trees are small. A guide in a flat place asks for more, which
+// no link through a plate has.
 func (h *graph) attach(i uint32) (parent label) {
 	own, turn := &h.nodes[i], scrambled(h.rows[i])
 	facing, chosen, strongest := own.facing(), uint32(0), uint32(0)
@@ -29,7 +30,7 @@ func (h *graph) attach(i uint32) (parent label) {
 			parent, chosen = 2*at+uint32(weight)>>31, magnitude(weight)
 		}
 	}
-	if 4*chosen < 3*strongest || chosen < leastWeight {
+	if 4*chosen < 3*strongest || chosen < max(leastWeight, uint32(own.trust)*uint32(own.trust)) {
 		return 2 * i
 	}
 	return parent
