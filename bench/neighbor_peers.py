@@ -67,7 +67,9 @@ def normals(points: numpy.ndarray) -> dict[str, Form]:
 def denoise(points: numpy.ndarray) -> dict[str, Form]:
     return {
         "legacy": Form(lambda: legacy_cloud(points), lambda c: c.remove_statistical_outlier(20, 2), lambda kept: summed(kept[0].points)),
-        "tensor": Form(lambda: tensor_cloud(points), lambda c: c.remove_statistical_outliers(20, 2), lambda kept: summed(kept[0].point.positions.numpy())),
+        "tensor": Form(
+            lambda: tensor_cloud(points), lambda c: c.remove_statistical_outliers(20, 2), lambda kept: summed(kept[0].point.positions.numpy())
+        ),
     }
 
 

@@ -55,13 +55,17 @@ func (ix *Index) groupsOf(ctx context.Context, asking points) (groups []group, f
 var groupSearches = sync.Pool{New: func() any { return new(groupSearch) }}
 
 // eachQuery calls answer on all cores, with a query's number in the order of the groups, its row and its place.
-func eachQuery(ctx context.Context, groups []group, answer func(g *groupSearch, number int, row uint32, q *[3]float64)) error {
+// It first calls prepare, if that is set, with each row of the group.
+func eachQuery(ctx context.Context, groups []group, prepare func(row uint32), answer func(g *groupSearch, number int, row uint32, q *[3]float64)) error {
 	return parallel.For(ctx, len(groups), coreGroups, func(_, start, end int) {
 		g := groupSearches.Get().(*groupSearch)
 		g.usual = 0
 		var q [3]float64
 		for _, group := range groups[start:end] {
 			g.start(group.asked, &group.box)
+			for slot := group.first; slot < group.end && prepare != nil; slot++ {
+				prepare(group.queries.rows[slot])
+			}
 			for slot := group.first; slot < group.end; slot++ {
 				q = group.queries.place(slot)
 				answer(g, group.before+int(slot-group.first), group.queries.rows[slot], &q)
@@ -93,7 +97,7 @@ func (ix *Index) eachTableCPU(ctx context.Context, asking points, s Search, use 
 	}
 	for groups := range slices.Chunk(groups, tableGroups) {
 		first, last := groups[0].before, groups[len(groups)-1]
-		if err := eachQuery(ctx, groups, func(g *groupSearch, number int, row uint32, q *[3]float64) {
+		if err := eachQuery(ctx, groups, nil, func(g *groupSearch, number int, row uint32, q *[3]float64) {
 			i := number - first
 			rows, squares := rows[i*k:][:k], squares[i*k:][:k]
 			found := g.nearest(q, limit, rows, squares)
@@ -128,7 +132,7 @@ func (ix *Index) countCPU(ctx context.Context, asking points, mostSquare float64
 		return nil, err
 	}
 	counts := memory.Large[uint32](asking.Len)
-	return device.OnCPU(ix.Device(), counts), eachQuery(ctx, groups, func(g *groupSearch, _ int, row uint32, q *[3]float64) {
+	return device.OnCPU(ix.Device(), counts), eachQuery(ctx, groups, nil, func(g *groupSearch, _ int, row uint32, q *[3]float64) {
 		counts[row] = uint32(g.count(q, mostSquare, enough))
 	})
 }
@@ -139,6 +143,14 @@ func (ix *Index) newListsCPU(starts []uint32, pairs int) (*Lists, error) {
 		return nil, err
 	}
 	return &Lists{device.OnCPU(dev, starts), device.OnCPU(dev, memory.Large[uint32](pairs)), device.OnCPU(dev, memory.Large[float64](pairs))}, nil
+}
+
+// warm brings the room for an answer into the cache. Done for a whole group in one go, the waits for memory overlap.
+func warm(rows []uint32, squares []float64) {
+	const lineSquares = 8
+	for i := len(rows) - 1; i >= 0; i -= lineSquares {
+		rows[i], squares[i] = 0, 0
+	}
 }
 
 func (ix *Index) nearestCPU(ctx context.Context, asking points, s Search) (*Lists, error) {
@@ -152,7 +164,8 @@ func (ix *Index) nearestCPU(ctx context.Context, asking points, s Search) (*List
 		return nil, err
 	}
 	rows, squares, limit := lists.Rows.Host, lists.Squares.Host, s.mostSquare()
-	if err := eachQuery(ctx, groups, func(g *groupSearch, _ int, row uint32, q *[3]float64) {
+	prepare := func(row uint32) { warm(rows[int(row)*s.K:][:s.K], squares[int(row)*s.K:]) }
+	if err := eachQuery(ctx, groups, prepare, func(g *groupSearch, _ int, row uint32, q *[3]float64) {
 		first := int(row) * s.K
 		starts[row] = uint32(g.nearest(q, limit, rows[first:][:s.K], squares[first:]))
 	}); err != nil {
@@ -180,7 +193,8 @@ func (ix *Index) withinCPU(ctx context.Context, asking points, s Search, starts 
 		return nil, err
 	}
 	rows, squares, most := lists.Rows.Host, lists.Squares.Host, s.mostSquare()
-	return lists, eachQuery(ctx, groups, func(g *groupSearch, _ int, row uint32, q *[3]float64) {
+	prepare := func(row uint32) { warm(rows[starts[row]:starts[row+1]], squares[starts[row]:]) }
+	return lists, eachQuery(ctx, groups, prepare, func(g *groupSearch, _ int, row uint32, q *[3]float64) {
 		g.within(q, most, rows[starts[row]:starts[row+1]], squares[starts[row]:])
 	})
 }
