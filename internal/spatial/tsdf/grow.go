@@ -1,0 +1,143 @@
+package tsdf
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/voxcast/voxcast/internal/compute/gpu"
+	"github.com/voxcast/voxcast/internal/compute/parallel"
+	"github.com/voxcast/voxcast/internal/host/memory"
+	"github.com/voxcast/voxcast/internal/spatial/cells"
+)
+
+// TooLarge is the memory.ErrTooLarge of a volume.
+type TooLarge struct {
+	// Blocks is how many were wanted, perhaps by an estimate, and Most how many there is room for.
+	Blocks float64
+	Most   int
+	Layout Layout
+}
+
+// SizeThatFits returns a voxel size at which the same surface would take about half of the room.
+func (e *TooLarge) SizeThatFits() float64 {
+	return cells.SizeAbove(e.Layout.Size * math.Sqrt(2*max(e.Blocks/float64(max(e.Most, 1)), 1)))
+}
+
+func (e *TooLarge) Error() string {
+	mib := float64(e.Layout.BlockBytes()) / (1 << 20)
+	return fmt.Sprintf("%v: with voxels of %g the volume takes %.0f MiB, and has room to grow to %.0f MiB; what was seen so far fits at a size of %g",
+		memory.ErrTooLarge, e.Layout.Size, math.Ceil(e.Blocks*mib), math.Floor(float64(e.Most)*mib), e.SizeThatFits())
+}
+
+func (e *TooLarge) Unwrap() error { return memory.ErrTooLarge }
+
+// Add returns the slots of some blocks, which may repeat. Those that the volume lacks are added in canonical order, so
+// their slots do not depend on the order given, and with all values 0. After an error the volume is as it was.
+// Add may run a job, so it must not be called from one.
+func (v *Volume) Add(ctx context.Context, blocks []Block) (slots []uint32, err error) {
+	if err := v.Check(); err != nil {
+		return nil, err
+	}
+	slots = make([]uint32, len(blocks))
+	var missing []int
+	var fresh Directory
+	for i, b := range blocks {
+		if slot := v.Find(b); slot >= 0 {
+			slots[i] = uint32(slot)
+			continue
+		}
+		if !b.inRange() {
+			return nil, v.tooWide(math.Abs(float64(b[0])) + math.Abs(float64(b[1])) + math.Abs(float64(b[2])))
+		}
+		missing = append(missing, i)
+		fresh.insert(b)
+	}
+	if err := v.Reserve(ctx, v.Len()+fresh.Len()); err != nil {
+		return nil, err
+	}
+	slices.SortFunc(fresh.Blocks, Block.Compare)
+	for _, b := range fresh.Blocks {
+		v.insert(b)
+	}
+	for _, i := range missing {
+		slots[i] = uint32(v.Find(blocks[i]))
+	}
+	return slots, nil
+}
+
+// tooWide reports a place that lies so many blocks from the origin.
+func (v *Volume) tooWide(blocks float64) error {
+	return fmt.Errorf("%w: the volume would reach %.3g voxels from where it began, and can reach %d; check the poses, or use a size of at least %g",
+		memory.ErrTooLarge, blocks*Side, MaxBlock*Side, cells.SizeAbove(v.Size*2*blocks/MaxBlock))
+}
+
+// Reserve makes room for so many blocks in all, or returns a *TooLarge.
+func (v *Volume) Reserve(ctx context.Context, blocks int) error {
+	if blocks <= v.capacity {
+		return nil
+	}
+	most, err := v.MostBlocks(ctx, blocks)
+	if err != nil {
+		return err
+	}
+	if blocks > most {
+		return &TooLarge{float64(blocks), most, v.Layout}
+	}
+	// Doubling keeps the copies few. The old memory and the new are held at once, so the last step comes early.
+	capacity := max(blocks, 2*v.capacity)
+	if capacity > most/2 && v.capacity > 0 {
+		capacity = most
+	}
+	if err = v.resize(ctx, capacity); errors.Is(err, memory.ErrTooLarge) {
+		return &TooLarge{float64(blocks), v.capacity, v.Layout}
+	}
+	return err
+}
+
+// MostBlocks returns how many blocks the volume could grow to now. It looks harder for room if they seem to be fewer than wanted.
+func (v *Volume) MostBlocks(ctx context.Context, wanted int) (int, error) {
+	each := int64(v.BlockBytes())
+	var room int64
+	if v.Device.GPU == nil {
+		room = memory.Room(v.Device.HostMemory, int64(min(wanted, MaxBlocks))*each*3/2)
+	} else {
+		budget, kept, err := v.Device.GPU.Room(ctx)
+		if err != nil {
+			return 0, err
+		}
+		room = budget - kept
+	}
+	// A third is left for the frames and the mesh.
+	return max(v.capacity, int(min(room/3*2/each, MaxBlocks))), nil
+}
+
+func (v *Volume) resize(ctx context.Context, capacity int) error {
+	fields := v.fields()
+	grown := make([]Field, len(fields))
+	if v.Device.GPU == nil {
+		for i, field := range fields {
+			grown[i].Host = memory.Large[float32](capacity * field.perBlock)
+			parallel.Copy(grown[i].Host, field.Host[:v.Len()*field.perBlock])
+		}
+	} else if err := v.Device.GPU.Run(ctx, func(j *gpu.Job) error {
+		for i, field := range fields {
+			grown[i].Buffer = j.Zeros(4 * capacity * field.perBlock)
+			if v.Len() > 0 {
+				j.Copy(grown[i].Buffer, 0, field.Buffer, 4*v.Len()*field.perBlock)
+			}
+			j.Keep(grown[i].Buffer)
+		}
+		return nil
+	}); err != nil {
+		return err
+	}
+	for i, field := range fields {
+		field.Buffer.Free()
+		*field.Field = grown[i]
+	}
+	v.capacity = capacity
+	return nil
+}
