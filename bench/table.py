@@ -142,8 +142,8 @@ def memory_row(measure: str, timing: dict, peer: str, peer_mib: float, target: T
 
 def neighbor_rows(device: str, name: str, run: Run) -> Iterator[Row]:
     """On a GPU they have no peer, and a target is in milliseconds."""
-    timings: list[dict] = run.ours.get("timings") or [{"name": NEIGHBOR_KINDS[kind_of(name)]}]
-    for timing in timings:
+    missing: Report = {"name": NEIGHBOR_KINDS[kind_of(name)]}
+    for timing in run.ours.get("timings") or [missing]:
         measure, target = f"{name}, {timing['name'].replace('_', ' ')}", TARGETS.get((device, name, timing["name"]))
         if "ratio" in timing:
             yield beside(measure, timing, "terrain", timing["seconds"] / timing["ratio"], target, speed=False)

@@ -23,18 +23,18 @@ func Align(source, target *geom.Cloud) Workload {
 }
 
 // runAlign times the defaults, and the distance that a peer needs to be told.
-func runAlign(ctx context.Context, dev *engine.Device, source, target *geom.Cloud) (Report, error) {
+func runAlign(ctx context.Context, dev *engine.Device, source, target *geom.Cloud) (report Report, err error) {
 	moving, err := cloud.Load(ctx, dev, source)
 	if err != nil {
 		return Report{}, err
 	}
-	defer moving.Close()
+	defer func() { err = errors.Join(err, moving.Close()) }()
 	fixed, err := cloud.Load(ctx, dev, target)
 	if err != nil {
 		return Report{}, err
 	}
-	defer fixed.Close()
-	report := Report{Points: source.Len()}
+	defer func() { err = errors.Join(err, fixed.Close()) }()
+	report.Points = source.Len()
 	for i, options := range []register.Options{{}, {MaxDistance: 1}} {
 		fit, timing, err := measure(ctx, []string{"defaults", "within_1"}[i], func(ctx context.Context) (register.Result, error) {
 			return register.Align(ctx, dev, moving, fixed, options)

@@ -2,6 +2,7 @@ package workload
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/voxcast/voxcast/cloud"
@@ -13,17 +14,17 @@ import (
 func timeOnCloud(ctx context.Context, dev *engine.Device, name string, input *geom.Cloud,
 	operate func(context.Context, *cloud.Cloud) (*cloud.Cloud, error), check func(*geom.Cloud) (float64, error),
 ) (Timing, error) {
-	output, timing, err := measure(ctx, name, func(ctx context.Context) (*geom.Cloud, error) {
+	output, timing, err := measure(ctx, name, func(ctx context.Context) (_ *geom.Cloud, err error) {
 		loaded, err := cloud.Load(ctx, dev, input)
 		if err != nil {
 			return nil, err
 		}
-		defer loaded.Close()
+		defer func() { err = errors.Join(err, loaded.Close()) }()
 		result, err := operate(ctx, loaded)
 		if err != nil {
 			return nil, err
 		}
-		defer result.Close()
+		defer func() { err = errors.Join(err, result.Close()) }()
 		return result.Read(ctx)
 	}, leaveToGC)
 	if err != nil {

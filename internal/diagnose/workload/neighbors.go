@@ -2,6 +2,7 @@ package workload
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -39,18 +40,18 @@ func runNeighbors(ctx context.Context, dev *engine.Device, input *geom.Cloud) (R
 }
 
 // timeNeighbors times building the index and asking it, from and to the device.
-func timeNeighbors(ctx context.Context, dev *engine.Device, input *geom.Cloud) (Timing, error) {
+func timeNeighbors(ctx context.Context, dev *engine.Device, input *geom.Cloud) (_ Timing, err error) {
 	resident, err := cloud.Load(ctx, dev, input)
 	if err != nil {
 		return Timing{}, err
 	}
-	defer resident.Close()
-	arrays, timing, err := measure(ctx, "terrain", func(ctx context.Context) (*cloud.NeighborArrays, error) {
+	defer func() { err = errors.Join(err, resident.Close()) }()
+	arrays, timing, err := measure(ctx, "terrain", func(ctx context.Context) (_ *cloud.NeighborArrays, err error) {
 		index, err := cloud.NewIndex(ctx, dev, resident)
 		if err != nil {
 			return nil, err
 		}
-		defer index.Close()
+		defer func() { err = errors.Join(err, index.Close()) }()
 		return index.Find(ctx, nil, cloud.Search{K: neighborsK})
 	}, (*cloud.NeighborArrays).Close)
 	if err != nil {
@@ -68,12 +69,12 @@ func timeNeighbors(ctx context.Context, dev *engine.Device, input *geom.Cloud) (
 
 // takeNeighbors frees the largest array first, since on cpu its copy takes as much again.
 func takeNeighbors(ctx context.Context, arrays *cloud.NeighborArrays) (found *cloud.Neighbors, err error) {
-	defer arrays.Close()
+	defer func() { err = errors.Join(err, arrays.Close()) }()
 	found = new(cloud.Neighbors)
-	if found.SquaredDistances, err = arrays.SquaredDistances.Read(ctx); err != nil {
+	found.SquaredDistances, err = arrays.SquaredDistances.Read(ctx)
+	if err = errors.Join(err, arrays.SquaredDistances.Close()); err != nil {
 		return nil, err
 	}
-	arrays.SquaredDistances.Close()
 	if found.Indices, err = arrays.Indices.Read(ctx); err != nil {
 		return nil, err
 	}

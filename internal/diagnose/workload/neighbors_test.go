@@ -34,7 +34,7 @@ func loadTerrain(t *testing.T) (*geom.Cloud, *cloud.Cloud) {
 
 func readResult[Counts any](t *testing.T) func(*cloud.Cloud, Counts, error) *geom.Cloud {
 	return func(result *cloud.Cloud, _ Counts, err error) *geom.Cloud {
-		defer must(result, err).Close()
+		closeAfter(t, must(result, err).Close)
 		return must(result.Read(t.Context()))
 	}
 }

@@ -16,7 +16,7 @@ import (
 
 func openCPU(t *testing.T) *engine.Device {
 	dev := must(engine.Open(t.Context(), engine.Options{Device: "cpu"}))
-	t.Cleanup(func() { dev.Close() })
+	t.Cleanup(func() { must(0, dev.Close()) })
 	return dev
 }
 

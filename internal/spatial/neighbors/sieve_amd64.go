@@ -3,17 +3,18 @@ package neighbors
 import "golang.org/x/sys/cpu"
 
 // setLanes lists the bits that are set in each byte, so that one permutation moves the lanes of a mask to the front.
-var setLanes = func() (table [1 << lanes][lanes]uint8) {
-	for mask := range table {
-		set := table[mask][:0]
+var setLanes [1 << lanes][lanes]uint8
+
+func init() {
+	for mask := range setLanes {
+		set := setLanes[mask][:0]
 		for lane := range uint8(lanes) {
 			if mask>>lane&1 == 1 {
 				set = append(set, lane)
 			}
 		}
 	}
-	return table
-}()
+}
 
 func (s *sieve) touchFast() int {
 	if cpu.X86.HasAVX2 {
