@@ -8,6 +8,9 @@
 //  4. The ground grows from the seeds over cells that continue it, which recovers ridges, banks and the rims of cliffs.
 //  5. Each cell gets a plane, with which its points are compared in each later pass.
 //
+// If that ground has pits, another pass looks for a layer of points over them. What lies under one is noise, and the
+// steps are done again without it.
+//
 // All of it is in integers and has a bounded reach, so the classes depend on neither the device nor the cuts.
 package ground
 
@@ -81,6 +84,13 @@ func Cloud(ctx context.Context, c *outofcore.Cloud, options Options, tuning Tuni
 	planes, err := findPlanes(ctx, c.Device, lowest, r)
 	if err != nil {
 		return nil, err
+	}
+	if isChanged, err := removeClumps(ctx, c, schema, lowest, planes, r); err != nil {
+		return nil, err
+	} else if isChanged {
+		if planes, err = findPlanes(ctx, c.Device, lowest, r); err != nil {
+			return nil, err
+		}
 	}
 	judge, err := newClassifier(ctx, c, schema, planes, r)
 	if err != nil {

@@ -122,6 +122,22 @@ func TestGPUsFindTheSamePlanes(t *testing.T) {
 	})
 }
 
+func TestGPUsFindCornerRoofsAndWideClumps(t *testing.T) {
+	scene := landtest.Land{
+		Side: 150, Density: 1.5, Noise: 0.03, Ground: func(x, y float64) float64 { return min(max(40-max(x, 150-y), 0), 7) },
+		Object: either(echoes(15, 0.5, 12), roof(150, 150, 60, 80, 0, 9), roof(0, 0, 70, 70, 0.2, 9)),
+	}.Scan()
+	want := classesOf(t, cpu, scene.Cloud, Options{})
+	if score := scene.Score(want); score.LostShare() > 0.2 || score.Admitted > 0 {
+		t.Errorf("the score is %+v", score)
+	}
+	devicetest.EachGPU(t, func(t *testing.T, dev *engine.Device) {
+		if differing := differences(classesOf(t, opaque.Unwrap(dev), scene.Cloud, Options{}), want); differing > 0 {
+			t.Errorf("%d classes differ", differing)
+		}
+	})
+}
+
 func TestWindowsChangeNoPlane(t *testing.T) {
 	strip := landtest.Land{Side: 1400, Density: 0.4, Noise: 0.1, Trees: 0.3, LowNoise: 0.004, Ground: func(x, y float64) float64 {
 		return landtest.Quarry.Ground(math.Mod(x, 300), y+100)

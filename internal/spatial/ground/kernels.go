@@ -8,7 +8,7 @@ var (
 	centresKernel     = gpu.Declare("ground/centres", gpu.Reads("eroded near"), gpu.Writes("centres"))
 	compareKernel     = gpu.Declare("ground/compare", gpu.Reads("opened"), gpu.Writes("before seeds"))
 	blockLowestKernel = gpu.Declare("ground/block_lowest", gpu.Reads("seeds"), gpu.Writes("lowest"))
-	blockBoundsKernel = gpu.Declare("ground/block_bounds", gpu.Reads("lowest"), gpu.Writes("bounds"))
+	blockBoundsKernel = gpu.Declare("ground/block_bounds", gpu.Reads("lowest clean"), gpu.Writes("bounds"))
 	statesKernel      = gpu.Declare("ground/states", gpu.Reads("seeds bounds"), gpu.Writes("clean states"))
 	joinKernel        = gpu.Declare("ground/join", gpu.Reads("clean sectors gradients"), gpu.Writes("states"))
 	fitKernel         = gpu.Declare("ground/fit", gpu.Reads("clean sectors states"), gpu.Writes("gradients"))

@@ -83,6 +83,24 @@ func clumps(x, y, ground float64) float64 {
 	return math.NaN()
 }
 
+// echoes puts a share of the points within a radius of 75, 75 from 8 metres under the ground down to a depth.
+func echoes(radius, share, depth float64) func(x, y, ground float64) float64 {
+	return func(x, y, ground float64) float64 {
+		if math.Hypot(x-75, y-75) < radius && math.Mod(1000*y, 1) < share {
+			return ground - 8 - (depth-8)*math.Mod(1000*x, 1)
+		}
+		return math.NaN()
+	}
+}
+
+// pit is 9 metres deep, with sheer sides.
+func pit(x, y float64) float64 {
+	if math.Hypot(x-75, y-75) < 20 {
+		return -9
+	}
+	return 0
+}
+
 func TestMadeUpLand(t *testing.T) {
 	rolling := func(name string, side, density float64, object func(x, y, ground float64) float64) landtest.Land {
 		return landtest.Land{Name: name, Side: side, Density: density, Noise: 0.03, Trees: 0.1, Ground: landtest.Rolling, Object: object}
@@ -118,6 +136,20 @@ func TestMadeUpLand(t *testing.T) {
 		{rolling("roofs on two levels", 220, 1, either(roof(80, 110, 70, 100, 0, 16), roof(110, 110, 160, 120, 0, 9))), 0.2, 0.1, Options{}},
 		{rolling("a roof of 300 metres", 340, 0.5, roof(170, 170, 300, 300, 0, 9)), 0.2, 0.1, Options{LargestBuilding: 300}},
 		{steep("a mesa, with small buildings", 1, func(x, y float64) float64 { return min(max(3*(55-math.Hypot(x-75, y-75)), 0), 9) }), 0.5, 3, Options{LargestBuilding: 30}},
+		{rolling("a roof of 30 metres in a corner", 150, 4, roof(150, 150, 60, 60, 0, 9)), 0.2, 0.1, Options{}},
+		{rolling("a roof of 80 metres in a corner", 200, 1, roof(0, 0, 160, 160, 0, 9)), 0.2, 0.1, Options{}},
+		{rolling("a long roof in a corner", 200, 1, roof(0, 200, 50, 240, 0, 7)), 0.2, 0.1, Options{}},
+		{rolling("a turned roof in a corner", 200, 1, roof(200, 0, 120, 120, 0.3, 9)), 0.2, 0.1, Options{}},
+		{rolling("a sparse roof in a corner", 200, 0.2, roof(200, 200, 120, 100, 0, 9)), 0.5, 1.5, Options{}},
+		{steep("a cliff across a corner", 1, func(x, y float64) float64 { return 6 * math.Floor((x+y)/220) }), 0.5, 1.5, Options{}},
+		{steep("a terrace with banks in a corner", 2, func(x, y float64) float64 { return min(max(50-max(x, y), 0), 7) }), 0.5, 3, Options{}},
+		{steep("a round terrace in a corner", 2, func(x, y float64) float64 { return min(max(2*(60-math.Hypot(x, y)), 0), 8) }), 0.5, 3, Options{}},
+		{rolling("echoes of 12 metres", 150, 4, echoes(6, 0.5, 9)), 0.05, 0.1, Options{}},
+		{rolling("echoes of 20 metres", 150, 4, echoes(10, 0.7, 20)), 0.05, 0.1, Options{}},
+		{rolling("echoes of 60 metres", 150, 4, echoes(30, 0.5, 12)), 0.05, 0.1, Options{}},
+		{rolling("sparse echoes", 150, 0.7, echoes(15, 0.5, 10)), 0.2, 0.1, Options{}},
+		{landtest.Land{Name: "echoes under a slope", Side: 150, Density: 4, Noise: 0.03, Object: echoes(15, 0.5, 10), Ground: func(x, y float64) float64 { return 0.3*x - 0.2*y }}, 0.05, 0.1, Options{}},
+		{landtest.Land{Name: "a wooded pit", Side: 150, Density: 8, Noise: 0.03, Trees: 0.38, Ground: pit}, 0.25, 0.25, Options{}},
 		{landtest.Quarry, 1.5, 6, Options{}},
 		{landtest.Banks, 1, 2, Options{}},
 	} {

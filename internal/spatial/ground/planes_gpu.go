@@ -121,7 +121,7 @@ func (r recorder) states(clean, seeds *gpu.Buffer) *gpu.Buffer {
 	j, count := r.job, len(r.spots)/(blockSide*blockSide)
 	lowest, bounds, states := j.Alloc(4*count), j.Alloc(16*count), r.newWords()
 	r.launchOver(blockSide, blockLowestKernel, gpu.Arrays{"seeds": seeds, "lowest": lowest})
-	r.launchOver(blockSide, blockBoundsKernel, gpu.Arrays{"lowest": lowest, "bounds": bounds})
+	r.launchOver(blockSide, blockBoundsKernel, gpu.Arrays{"lowest": lowest, "clean": clean, "bounds": bounds})
 	r.launch(statesKernel, gpu.Arrays{"clean": clean, "seeds": seeds, "bounds": bounds, "states": states})
 	j.Free(lowest, bounds)
 	return states

@@ -3,7 +3,6 @@ package ground
 import (
 	"context"
 	"image"
-	"math"
 
 	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
@@ -96,8 +95,8 @@ func readWindow(ctx context.Context, dev *device.Device, lowest *rasterize.Raste
 			lowest.ReadRow(north, first, rasterize.NorthBand)
 			row := w.spots[(y-box.Min.Y)*w.columns+data.Min.X-box.Min.X:]
 			for x, z := range heights {
-				if steps := math.Floor(float64(z) * r.stepsPerUnit); !math.IsNaN(steps) {
-					row[x] = spot(min(max(steps, -heightLimit), heightLimit)+zeroHeight)<<8 | spot(sixteenth(east[x])<<4|sixteenth(north[x]))
+				if height, ok := r.steps(z); ok {
+					row[x] = spot(height)<<8 | spot(sixteenth(east[x])<<4|sixteenth(north[x]))
 				}
 			}
 		}
