@@ -20,8 +20,10 @@ type scenery struct {
 	spacing, noise float64
 	isScattered    bool
 	mostWrong      float64
-	random         *rand.Rand
-	points         []geom.Vec3
+	// isLenient allows mostWrong even on an exact lattice.
+	isLenient bool
+	random    *rand.Rand
+	points    []geom.Vec3
 }
 
 func newScenery(spacing, noise float64, isScattered bool) *scenery {
@@ -110,7 +112,7 @@ func (s *scenery) require(t *testing.T, got sight, what string, rows [2]int, wan
 		}
 	}
 	share := 0.
-	if s.noise > 0 || s.isScattered {
+	if s.noise > 0 || s.isScattered || s.isLenient {
 		share = s.mostWrong
 	}
 	if count == 0 || float64(len(wrong)) > math.Ceil(share*float64(count)) {
@@ -163,6 +165,39 @@ func TestAWallsShadowEndsWhereSimilarTrianglesSay(t *testing.T) {
 			s.require(t, got, "in its shadow", ground, 0, func(p geom.Vec3) bool { return p[0] > distance+foot && p[0] < shadowEnd-short })
 			s.require(t, got, "right behind it", ground, 0, func(p geom.Vec3) bool { return p[0] > distance+foot && p[0] < distance+1 })
 			s.require(t, got, "past the shadow", ground, 1, func(p geom.Vec3) bool { return p[0] > shadowEnd+got.size })
+		}
+	})
+}
+
+func TestAWallCastsItsWholeShadowAtAnySpacing(t *testing.T) {
+	const distance, halfWidth, height, eyeHeight = 15, 5, 5, 1.7
+	devicetest.Each(t, func(t *testing.T, dev *engine.Device) {
+		for _, spacing := range []float64{0.05, 0.1, 0.5, 1.25} {
+			for _, angle := range []float64{0, 0.4, math.Pi / 2} {
+				s := newScenery(0.25, 0, false)
+				ground := s.add(geom.Vec3{0, -15, 0}, geom.Vec3{35, 0, 0}, geom.Vec3{0, 30, 0})
+				s.spacing, s.isLenient, s.mostWrong = spacing, true, 0.001 // A few points at the wall's foot are misjudged.
+				s.add(geom.Vec3{distance, -halfWidth, 0}, geom.Vec3{0, 2 * halfWidth, 0}, geom.Vec3{0, 0, height})
+				sin, cos := math.Sincos(angle)
+				turned := s.cloud(func(p geom.Vec3) geom.Vec3 { return geom.Vec3{cos*p[0] - sin*p[1], sin*p[0] + cos*p[1], p[2]} })
+				got, what := look(t.Context(), t, dev, turned, 0, geom.Vec3{0, 0, eyeHeight}), fmt.Sprintf("a spacing of %g, turned by %.1f", spacing, angle)
+				// past is how far the line of sight passes the wall's end.
+				past := func(p geom.Vec3) float64 { return math.Abs(p[1])*distance/p[0] - halfWidth }
+				s.require(t, got, what+": the shadow", ground, 0, func(p geom.Vec3) bool { return p[0] > distance+got.size && past(p) < -got.size/8 })
+				s.require(t, got, what+": the rest", ground, 1, func(p geom.Vec3) bool { return p[0] < distance-got.size || past(p) > got.size })
+			}
+		}
+	})
+}
+
+func TestLeavesAndStraysDoNotEnlargeTheDefaultSize(t *testing.T) {
+	devicetest.Each(t, func(t *testing.T, dev *engine.Device) {
+		s, _, _ := yard(0)
+		for range 250 {
+			s.points = append(s.points, geom.Vec3{30 * s.random.Float64(), 6*s.random.Float64() - 3, 5 + 5*s.random.Float64()})
+		}
+		if got := look(t.Context(), t, dev, s.cloud(asItIs), 0, yardEye); got.size > 2.5*s.spacing {
+			t.Errorf("the size is %g", got.size)
 		}
 	})
 }

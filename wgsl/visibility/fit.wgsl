@@ -24,6 +24,7 @@ const FEWEST_TO_TRUST = 10u;
 
 // The fourth component is the number of the plane that a sample belongs to.
 var<private> window: array<vec4f, 64>;
+var<private> footprints: array<u32, 64>;
 var<private> count: u32;
 
 struct Plane { normal: vec3f, offset: f32, deviation: f32, count: u32, low: vec3f, high: vec3f }
@@ -126,6 +127,24 @@ fn extended_to(own: Plane, number: f32, other: Plane) -> Plane {
   return plane;
 }
 
+// Other is all zeros if there is no other plane.
+fn widened(own: Plane, whole: ptr<function, Plane>, number: f32, other: Plane) -> Plane {
+  var plane = own;
+  let apart = dot(abs(other.normal), vec3(0.5));
+  for (var i = 0u; i < count && own.deviation <= MOST_NOISE; i++) {
+    if window[i].w != number || abs(height_over(other, window[i].xyz)) < apart { continue; }
+    let side = floor(2.0 * window[i].xy) / 2.0;
+    let taken = vec2(footprints[i] & 0xffffu, footprints[i] >> STRIPES);
+    let low = vec3(side + vec2f(firstTrailingBit(taken) + 1u) / f32(2u * STRIPES), window[i].z);
+    let high = vec3(side + vec2f(firstLeadingBit(taken)) / f32(2u * STRIPES), window[i].z);
+    plane.low = min(plane.low, low);
+    plane.high = max(plane.high, high);
+    (*whole).low = min((*whole).low, low);
+    (*whole).high = max((*whole).high, high);
+  }
+  return plane;
+}
+
 fn patch_of(plane: Plane, farthest: f32, whole: Plane) -> vec4u {
   let thickness = 1.0 / 256.0 + select(plane.deviation, farthest, plane.deviation > MOST_NOISE);
   let least_clearance = select(0.25, 1.0 / 32.0, whole.count >= FEWEST_TO_TRUST);
@@ -136,8 +155,9 @@ fn patch_of(plane: Plane, farthest: f32, whole: Plane) -> vec4u {
 fn fit_patches() -> array<vec4u, 2> {
   let none = vec4(0u);
   if count < 3u { return array(none, none); }
-  let whole = fit_plane(0.0, LEVEL);
+  var whole = fit_plane(0.0, LEVEL);
   let bulge = farthest_from(whole, 0.0);
+  if bulge <= FLATNESS { whole = widened(whole, &whole, 0.0, Plane()); }
   let as_one = array(patch_of(whole, bulge, whole), none);
   if count < FEWEST_TO_SPLIT || bulge <= FLATNESS { return as_one; }
   part_by_consensus();
@@ -151,9 +171,9 @@ fn fit_patches() -> array<vec4u, 2> {
   if first.count < 3u || farthest_from(first, 1.0) <= LEAST_STEP { return as_one; }
   if second.count == 1u { return array(patch_of(first, farthest_from(first, 0.0), whole), none); }
   if bulge <= LEAST_STEP && abs(dot(first.normal, second.normal)) > PARALLEL_COSINE { return as_one; }
-  return array(
-    patch_of(extended_to(first, 0.0, second), farthest_from(first, 0.0), whole),
-    patch_of(extended_to(second, 1.0, first), farthest_from(second, 1.0), whole));
+  let wide_first = widened(extended_to(first, 0.0, second), &whole, 0.0, second);
+  let wide_second = widened(extended_to(second, 1.0, first), &whole, 1.0, first);
+  return array(patch_of(wide_first, farthest_from(first, 0.0), whole), patch_of(wide_second, farthest_from(second, 1.0), whole));
 }
 
 @compute @workgroup_size(THREADS)
@@ -165,9 +185,11 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
   for (var position = splits[row]; position < splits[row + 1u]; position++) {
     let corner = order[position];
     for (var voxel = 0u; voxel < 8u; voxel++) {
-      let sample = samples[(corner & ~7u) + voxel];
+      let at = corner / 8u * BLOCK_WORDS + voxel;
+      let sample = samples[at];
       if sample == 0u { continue; }
       window[count] = vec4(sample_offset(sample, voxel) - vec3f(corner_at(corner & 7u)), 0.0);
+      footprints[count] = samples[at + 8u];
       count++;
     }
   }

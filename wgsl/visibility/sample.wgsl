@@ -1,4 +1,4 @@
-// Picks each voxel's sample, from points that are sorted by block. A thread takes one point.
+// Picks each voxel's sample and marks its footprint, from points that are sorted by block. A thread takes one point.
 #include lib/cell_place.wgsl
 #include lib/launch.wgsl
 #include lib/samples.wgsl
@@ -16,8 +16,10 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
   if position >= params.count { return; }
   let steps = vec3u(place_of(order[position]).offset * SAMPLE_STEPS);
   let voxel = dot(steps >> vec3(8u), vec3(1u, 2u, 4u));
-  let at = 8u * part_holding(position, params.blocks) + voxel;
+  let at = BLOCK_WORDS * part_holding(position, params.blocks) + voxel;
   let sample = sample_of(steps, voxel);
   // In a full voxel, few points get past the load.
   if sample > atomicLoad(&samples[at]) { atomicMax(&samples[at], sample); }
+  let footprint = footprint_of(steps);
+  if (footprint & ~atomicLoad(&samples[at + 8u])) != 0u { atomicOr(&samples[at + 8u], footprint); }
 }

@@ -25,7 +25,7 @@ func (b *blocks) describeEye(eye geom.Vec3, bulk geom.Box) (described Eye) {
 		if math.Abs(float64(index[0])+0.5-place[0]) > 1.5 || math.Abs(float64(index[1])+0.5-place[1]) > 1.5 {
 			continue
 		}
-		for voxel, sample := range b.samples[8*block:][:8] {
+		for voxel, sample := range b.samples[blockWords*block:][:8] {
 			if _, _, z := sampleOffset(sample, voxel); sample != 0 {
 				lowest = min(lowest, float64(index[2])+z)
 			}

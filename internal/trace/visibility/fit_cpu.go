@@ -26,10 +26,12 @@ const (
 )
 
 // window is the samples of the eight blocks that meet at a cell's centre. It reaches half a cell past each face, so a
-// surface that crosses the cell fills it, and one that ends there ends at its last sample.
+// surface that crosses the cell fills it, and one that ends there ends at its last point.
 type window struct {
 	count   int
 	x, y, z [64]float64
+	// footprints are those of the samples' voxels.
+	footprints [64]uint32
 	// second has a bit for each sample that belongs to the second of two planes.
 	second uint64
 }
@@ -52,6 +54,12 @@ var (
 func outer(x, y, z float64) symmetric { return symmetric{x * x, y * y, z * z, x * y, x * z, y * z} }
 
 func (m symmetric) trace() float64 { return m.xx + m.yy + m.zz }
+
+// along returns the scatter in a direction.
+func (m symmetric) along(n geom.Vec3) float64 {
+	x, y, z := n[0], n[1], n[2]
+	return m.xx*x*x + m.yy*y*y + m.zz*z*z + 2*(m.xy*x*y+m.xz*x*z+m.yz*y*z)
+}
 
 func (m symmetric) plus(s float64, n symmetric) symmetric {
 	return symmetric{m.xx + s*n.xx, m.yy + s*n.yy, m.zz + s*n.zz, m.xy + s*n.xy, m.xz + s*n.xz, m.yz + s*n.yz}
@@ -105,7 +113,7 @@ func (w *window) fitPlane(members uint64, forALine symmetric) (p plane) {
 	p.normal, p.low, p.high = leastAxis(m, forALine), geom.Vec3{lowX, lowY, lowZ}, geom.Vec3{highX, highY, highZ}
 	x, y, z := p.normal[0], p.normal[1], p.normal[2]
 	p.offset = (x*sumX + y*sumY + z*sumZ) / n
-	p.deviation = math.Sqrt(max(0, m.xx*x*x+m.yy*y*y+m.zz*z*z+2*(m.xy*x*y+m.xz*x*z+m.yz*y*z)) / max(1, n-3))
+	p.deviation = math.Sqrt(max(0, m.along(p.normal)) / max(1, n-3))
 	return p
 }
 
@@ -186,6 +194,26 @@ func (w *window) extendTo(p *plane, members uint64, other *plane) {
 	}
 }
 
+// widen takes a plane's box, and the window's, from its samples out to the other points of their voxels. It leaves out the
+// voxels that another plane may cross, if there is one, since their points may be that one's.
+func (w *window) widen(p, whole *plane, members uint64, other *plane) {
+	if p.deviation > mostNoise {
+		return
+	}
+	for ; members != 0; members &= members - 1 {
+		i := bits.TrailingZeros64(members) & 63
+		if other != nil && w.distance(other, i) < (math.Abs(other.normal[0])+math.Abs(other.normal[1])+math.Abs(other.normal[2]))/2 {
+			continue
+		}
+		for axis, x := range [2]float64{w.x[i], w.y[i]} {
+			side, taken := math.Floor(2*x)/2, uint16(w.footprints[i]>>(stripes*axis))
+			low, high := side+float64(bits.TrailingZeros16(taken)+1)/(2*stripes), side+float64(bits.Len16(taken)-1)/(2*stripes)
+			p.low[axis], p.high[axis] = min(p.low[axis], low), max(p.high[axis], high)
+			whole.low[axis], whole.high[axis] = min(whole.low[axis], low), max(whole.high[axis], high)
+		}
+	}
+}
+
 // patch makes the slab thick enough to close the cracks between noisy neighbours, and around all of what is no plane,
 // such as leaves.
 func (w *window) patch(p *plane, members uint64, whole *plane) packedPatch {
@@ -215,6 +243,9 @@ func (w *window) patches() (fitted [2]packedPatch) {
 	}
 	whole := w.fitPlane(w.all(), level)
 	bulge := w.farthestFrom(&whole, w.all())
+	if bulge <= flatness {
+		w.widen(&whole, &whole, w.all(), nil)
+	}
 	if w.count < fewestToSplit || bulge <= flatness {
 		return [2]packedPatch{w.patch(&whole, w.all(), &whole)}
 	}
@@ -234,5 +265,7 @@ func (w *window) patches() (fitted [2]packedPatch) {
 	}
 	w.extendTo(&first, w.all()&^w.second, &second)
 	w.extendTo(&second, w.second, &first)
+	w.widen(&first, &whole, w.all()&^w.second, &second)
+	w.widen(&second, &whole, w.second, &first)
 	return [2]packedPatch{w.patch(&first, w.all()&^w.second, &whole), w.patch(&second, w.second, &whole)}
 }

@@ -19,7 +19,7 @@ import (
 )
 
 // The constants of wgsl/lib/samples.wgsl, which explains them.
-const sampleSteps, sampleMask = 512, 1<<27 - 1
+const sampleSteps, sampleMask, blockWords, stripes = 512, 1<<27 - 1, 16, 16
 
 // These go by the low two bits of a voxel's number.
 var scramble, unscramble = [4]uint32{0x4f1bbcd, 1, 1, 0x4f1bbcd}, [4]uint32{0x81a905, 1, 1, 0x81a905}
@@ -29,7 +29,7 @@ const coreRows = 1 << 11
 // blocks are the occupied groups of 2×2×2 voxels, on the host.
 type blocks struct {
 	frame frame
-	// indices has three numbers for each, and samples eight.
+	// indices has three numbers for each, and samples blockWords.
 	indices []int32
 	samples []uint32
 }
@@ -91,7 +91,7 @@ func samplePart(ctx context.Context, part outofcore.Part, f frame) (own blocks, 
 }
 
 func sampleCrowd(ctx context.Context, part outofcore.Part, f frame) (blocks, error) {
-	own := blocks{indices: part.Cell, samples: make([]uint32, 8)}
+	own := blocks{indices: part.Cell, samples: make([]uint32, blockWords)}
 	return own, part.Crowd.Each(ctx, 0, func(some *device.Cloud) error {
 		all, err := reduce.OneGroup(ctx, some.Device, some.Len)
 		if err != nil {
@@ -99,15 +99,16 @@ func sampleCrowd(ctx context.Context, part outofcore.Part, f frame) (blocks, err
 		}
 		defer all.Close()
 		samples, err := pickSamples(ctx, all, some, f)
-		for voxel, sample := range samples {
+		for voxel, sample := range samples[:min(8, len(samples))] {
 			own.samples[voxel] = max(own.samples[voxel], sample)
+			own.samples[8+voxel] |= samples[8+voxel]
 		}
 		return err
 	})
 }
 
 func pickSamples(ctx context.Context, groups reduce.Groups, points *device.Cloud, f frame) ([]uint32, error) {
-	samples := memory.Large[uint32](8 * groups.Len())
+	samples := memory.Large[uint32](blockWords * groups.Len())
 	if points.Device.GPU == nil {
 		if single := points.Single(); single != nil {
 			return samples, pickSamplesCPU(ctx, samples, groups, single.Host, f)
@@ -141,11 +142,12 @@ func pickSamplesCPU[T prim.Float](ctx context.Context, samples []uint32, groups 
 	}
 	return parallel.For(ctx, groups.Len(), coreRows, func(_, start, end int) {
 		for block := start; block < end; block++ {
-			own := samples[8*block:][:8]
+			own := samples[blockWords*block:][:blockWords]
 			for _, row := range order[splits[block]:splits[block+1]] {
 				packed := steps[row]
 				voxel := packed>>8&1 | packed>>16&2 | packed>>24&4
 				own[voxel] = max(own[voxel], 1+packed*scramble[voxel&3]&sampleMask)
+				own[8+voxel] |= 1<<(packed>>4&15) | 1<<(stripes+packed>>13&15)
 			}
 		}
 	})

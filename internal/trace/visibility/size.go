@@ -19,8 +19,8 @@ import (
 )
 
 // defaultSize is wide enough that hardly a voxel on a surface is empty by chance, even where points are sparser than
-// most. It is 1 if they have no spacing.
-func defaultSize(survey *outofcore.Survey, stretch float64) float64 {
+// most, and on sparse walls. It is 1 if they have no spacing.
+func defaultSize(ctx context.Context, survey *outofcore.Survey, stretch float64) (float64, error) {
 	const probes, neighbours, sparse, margin = 256, 12, 0.9, 1.25
 	var sample []geom.Vec3
 	for row := range survey.Sample.Len() {
@@ -29,7 +29,7 @@ func defaultSize(survey *outofcore.Survey, stretch float64) float64 {
 		}
 	}
 	if len(sample) <= neighbours {
-		return 1
+		return 1, nil
 	}
 	random, radii := rand.New(rand.NewPCG(1, 2)), make([]float64, probes)
 	rows := make([]int, probes)
@@ -40,11 +40,18 @@ func defaultSize(survey *outofcore.Survey, stretch float64) float64 {
 	slices.Sort(radii)
 	// On a surface, the disc of that radius holds so many of the sample's points.
 	share := float64(survey.Sample.Len()) / float64(survey.Points)
-	size := cells.SizeAbove(margin * radii[int(sparse*(probes-1.)+0.5)] * math.Sqrt(math.Pi*share/neighbours))
-	if cells.CheckSize(size) != nil {
-		return 1
+	spacing := func(quantile float64) float64 {
+		return radii[int(quantile*(probes-1.)+0.5)] * math.Sqrt(math.Pi/neighbours)
 	}
-	return size
+	onWalls, err := wallSpacing(ctx, sample, spacing(0.5))
+	if err != nil {
+		return 0, err
+	}
+	size := cells.SizeAbove(max(margin*spacing(sparse), onWalls) * math.Sqrt(share))
+	if cells.CheckSize(size) != nil {
+		return 1, nil
+	}
+	return size, nil
 }
 
 // radiusAround returns the distance of the nth nearest place that has a point, other than the centre.
@@ -101,7 +108,7 @@ func withinReach(bounds []prim.Interval, bulk geom.Box, size, stretch float64) (
 }
 
 // What a block takes at the peak, while its corners are sorted or its cells are fitted. On a GPU the host only gathers it.
-const blockBytes, gatheredBytes = 560, 96
+const blockBytes, gatheredBytes = 600, 160
 
 // mostBlocks returns how many there is room for.
 func mostBlocks(ctx context.Context, dev *device.Device) (int, error) {

@@ -141,10 +141,12 @@ func (s *surface) pairs() [][2]packedPatch { return device.Reinterpret[[2]packed
 func (w *window) gather(corners, samples []uint32) {
 	w.count = 0
 	for _, corner := range corners {
-		for voxel, sample := range samples[corner&^7:][:8] {
+		own := samples[corner/8*blockWords:][:blockWords]
+		for voxel, sample := range own[:8] {
 			if sample != 0 {
 				x, y, z := sampleOffset(sample, voxel)
 				w.x[w.count], w.y[w.count], w.z[w.count] = x-float64(corner&1), y-float64(corner>>1&1), z-float64(corner>>2&1)
+				w.footprints[w.count] = own[8+voxel]
 				w.count++
 			}
 		}

@@ -141,10 +141,12 @@ func (v *View) build(ctx context.Context, obstacles *outofcore.Cloud) error {
 	}
 	dev, stretch, bulk := obstacles.Device, stretchOf(obstacles.Schema), bulkOf(survey.Sample)
 	if v.Size == 0 {
-		v.Size = defaultSize(survey, stretch)
+		if v.Size, err = defaultSize(ctx, survey, stretch); err != nil {
+			return err
+		}
 	}
 	if survey.Bounds == nil { // One block without samples stops no ray.
-		v.surface, err = newSurface(ctx, dev, &blocks{newFrame(geom.Vec3{}, 1, 1), make([]int32, 3), make([]uint32, 8)})
+		v.surface, err = newSurface(ctx, dev, &blocks{newFrame(geom.Vec3{}, 1, 1), make([]int32, 3), make([]uint32, blockWords)})
 		return err
 	}
 	if bulk.IsEmpty() {
