@@ -21,6 +21,14 @@ func TestFilter(t *testing.T) {
 	})
 	voxcast(t, "filter scan.ply --every 3 --json").printed(t, map[string]any{"kept_points": 2})
 	voxcast(t, "filter scan.ply --polygon far.geojson --json -o none.ply").printed(t, map[string]any{"kept_points": 0}).noted(t, "degrees")
+	writeText("map.csv", "x,y,z\n500000,4000000,0\n500010,4000010,1\n")
+	voxcast(t, "convert map.csv -o map.copc.laz --json").succeeded(t)
+	for _, name := range []string{"map.csv", "map.copc.laz"} {
+		voxcast(t, "filter "+name+" --polygon far.geojson -o empty.las").failed(t, exitFailed, "degrees", "map coordinates")
+	}
+	if _, err := os.Stat("empty.las"); err == nil {
+		t.Error("a refused filter has written its output")
+	}
 	voxcast(t, "filter scan.ply").failed(t, exitUsage, "--where", "--every")
 	voxcast(t, "filter scan.ply --where=").failed(t, exitUsage, "--where is empty")
 	voxcast(t, "filter scan.ply --min 0,0,0").failed(t, exitUsage, "--max")

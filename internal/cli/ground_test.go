@@ -27,6 +27,7 @@ func TestGround(t *testing.T) {
 	voxcast(t, "ground town.las then height then raster --of height_above_ground --size 2 --json -o canopy.tif").succeeded(t)
 
 	voxcast(t, "ground town.las --building 5000 -o none.las").failed(t, exitFailed, "largest building", "at most 4096")
+	voxcast(t, "ground town.las --slope 15 -o none.las").failed(t, exitUsage, "rise over run", "for 15 degrees, give 0.27")
 	writeText("degrees.csv", "longitude,latitude,z\n-123.07,44.05,120\n-123.071,44.051,125\n")
 	voxcast(t, "ground degrees.csv -o none.las").failed(t, exitFailed, "degrees", "reproject")
 	if run := voxcast(t, "ground town.las --size 0.1"); !strings.Contains(run.stderr, "too far apart") {

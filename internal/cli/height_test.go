@@ -22,6 +22,8 @@ func TestHeight(t *testing.T) {
 			t.Errorf("the tree's height is %v, not 12", got)
 		}
 	})
+	writeText("trees.csv", "x,y,z,classification\n0,0,0,5\n10,0,5,5\n0,10,0,6\n")
+	voxcast(t, "ground trees.csv then height -o none.ply").failed(t, exitFailed, "class 2", "changes only points of class 0, 1 or 2")
 	voxcast(t, "height scan.ply -o none.ply").failed(t, exitFailed, "class 2", "voxcast ground")
 	voxcast(t, "filter slope.csv --where z>10 then height -o none.ply").failed(t, exitFailed, "class 2", "voxcast ground")
 	writeText("map.csv", "x,y,z,classification\n500000,4000000,0,2\n")

@@ -1,6 +1,7 @@
 package input
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -54,6 +55,20 @@ func (r *Reader) NoteGivenDegrees(ctx context.Context, item *Item) {
 		}
 		return
 	}
+}
+
+// LiesOnMap holds if the item's first points are too far from zero to be in degrees, or in a site's own coordinates.
+func (item *Item) LiesOnMap(ctx context.Context) bool {
+	const far = 1e5
+	for piece, err := range cmp.Or(item.whole, item.Points).Pieces(ctx) {
+		if err != nil {
+			return false
+		}
+		if box, _ := piece.Bounds(); !box.IsEmpty() {
+			return max(-box.Min[0], -box.Min[1], box.Max[0], box.Max[1]) > far
+		}
+	}
+	return false
 }
 
 // CheckLengths refuses an item in degrees, for an operation that measures across and up in one way.

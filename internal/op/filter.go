@@ -101,6 +101,9 @@ func (o *filterOptions) Run(ctx context.Context, job *Job) (Result, error) {
 		kept, keptErr := passed.Count(ctx)
 		all, err := points.Count(ctx)
 		if all += job.Input.Skipped; kept == 0 && all > 0 && mayBeInDegrees(options.Polygons) {
+			if job.Input.LiesOnMap(ctx) {
+				return Report{}, fmt.Errorf("the polygon seems to be in degrees of longitude and latitude, but %s is in map coordinates; save it in the cloud's coordinate system", job.Input.Name())
+			}
 			job.Warnf("no point is kept; if the polygons are in degrees of longitude and latitude and the cloud is not, save them in the cloud's coordinate system")
 		}
 		words := fmt.Sprintf("Kept %s of %s", Counted(kept, "point"), humanize.Comma(int64(all)))

@@ -44,6 +44,9 @@ type groundOptions struct {
 	Threshold       float64 `flag:"threshold" number:"positive" help:"the {HEIGHT} above level ground up to which a point belongs to it, in the unit of z (default 0.45 metres)"`
 }
 
+// Past steepestSlope nearly everything would be ground, so such a number is meant in another unit. That slope is steepestAngle degrees.
+const steepestSlope, steepestAngle = 2.0, 63
+
 func (*groundOptions) Gives(Kind) Kind             { return Cloud }
 func (*groundOptions) Effort(bytes float64) Effort { return Effort{Grouped: bytes, Scanned: bytes} }
 
@@ -52,6 +55,13 @@ func (o *groundOptions) Margin() Margin {
 }
 
 func (o *groundOptions) Check(*Job) error {
+	if o.Slope > steepestSlope {
+		const hint = "--slope is a rise over run of at most %g, not degrees or percent"
+		if o.Slope > steepestAngle {
+			return Usagef(hint+"; the default of 0.1 is about 6 degrees", steepestSlope)
+		}
+		return Usagef(hint+"; for %g degrees, give %.2f", steepestSlope, o.Slope, math.Tan(o.Slope*math.Pi/180))
+	}
 	if err := ground.Options(*o).Check(); err != nil {
 		return UsageError{err}
 	}

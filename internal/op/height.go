@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/voxcast/voxcast/cloud"
 	"github.com/voxcast/voxcast/engine"
@@ -44,15 +45,17 @@ func (o *heightOptions) Margin() Margin {
 	return Margin{Reach: cells * cmp.Or(o.Size, height.DefaultMetres)}
 }
 
-func (*heightOptions) Columns(_ *Job, in *geom.Cloud) (*geom.Cloud, error) {
+func (*heightOptions) Columns(job *Job, in *geom.Cloud) (*geom.Cloud, error) {
 	out, err := height.Schema(in)
-	return out, withHeightAdvice(err)
+	return out, withHeightAdvice(job, err)
 }
 
 func (*heightOptions) Read(ctx context.Context, job *Job) error { return job.Input.CheckLengths(ctx) }
 
-func withHeightAdvice(err error) error {
+func withHeightAdvice(job *Job, err error) error {
 	switch {
+	case errors.Is(err, cloud.ErrNoGround) && slices.ContainsFunc(job.Earlier, func(s *Step) bool { return s.Name == "ground" }):
+		return fmt.Errorf("%w; ground changes only points of class 0, 1 or 2 that are not withheld, so check the classes with voxcast info, and that no step removes the ground", err)
 	case errors.Is(err, cloud.ErrNoGround):
 		return fmt.Errorf("%w; find it first, as in: voxcast ground IN then height -o OUT", err)
 	case errors.Is(err, engine.ErrTooLarge):
@@ -69,7 +72,7 @@ func (o *heightOptions) Run(ctx context.Context, job *Job) (Result, error) {
 	job.Own(points)
 	measured, ground, err := cloud.Height(ctx, points, cloud.HeightOptions{Size: o.Size})
 	if err != nil {
-		return Result{}, job.Input.Blame(withHeightAdvice(err))
+		return Result{}, job.Input.Blame(withHeightAdvice(job, err))
 	}
 	job.Own(measured)
 	return Result{measured, func(context.Context) (Report, error) {

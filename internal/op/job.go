@@ -33,6 +33,8 @@ type Job struct {
 	Kinds Kind
 	// IsFed says that a batch or an earlier step gives the input, and IsLast that no step follows.
 	IsFed, IsLast bool
+	// Earlier are the steps of the chain before this one.
+	Earlier []*Step
 	// Tile is set if a batch lends the chain's input the points of its neighbours.
 	Tile *input.Buffered
 	// Protected are the files that the chain reads, which no output may replace.

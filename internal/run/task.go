@@ -87,7 +87,7 @@ func newTask(chain Chain, entries []input.Entry, reader *input.Reader) (*Task, e
 				entries = append(entries, input.Files(step.Arguments...)...)
 			}
 		}
-		job := &op.Job{Step: step.Clone(), Reader: reader, Entries: entries, Kinds: taken[i], IsFed: i > 0, IsLast: i == len(chain)-1, Protected: protected}
+		job := &op.Job{Step: step.Clone(), Reader: reader, Entries: entries, Kinds: taken[i], IsFed: i > 0, IsLast: i == len(chain)-1, Earlier: t.chain, Protected: protected}
 		t.chain, t.jobs = append(t.chain, job.Step), append(t.jobs, job)
 	}
 	return t, nil
