@@ -89,13 +89,14 @@ func newRelief(ctx context.Context, dev *device.Device, lowest *rasterize.Raster
 	return land, err
 }
 
-// cross starts on the ground, and needs a wall down and then one up to the ground again. It passes over roofs and crowns.
+// cross starts on the ground, and needs a wall down and then one up to the ground again. It passes over roofs and
+// crowns, under which the ground may be steep.
 func (r relief) cross(start, direction image.Point, rim int) (_ crossing, ok bool) {
 	last, gap, isInside := rim, 0, false
 	for length := 1; length <= int(r.RoofBlocks); length++ {
 		word := r.At(start.Add(direction.Mul(length)), 0)
 		gap++
-		height, isGround, wall := int(word>>1), word&1 != 0, int(r.WallHeight)+int(r.WallSlope)*blockSide*min(gap, 4)>>4
+		height, isGround, wall := int(word>>1), word&1 != 0, int(r.WallHeight)+(int(r.WallSlope)+int(r.DropSlope)*(gap-1))*blockSide>>4
 		switch {
 		case word == 0:
 		case isInside && isGround && height-last > wall:
