@@ -62,13 +62,14 @@ func (g *grip) weakest() float64 { return slices.Min(g.shares[:]) }
 // weakMotions returns those with hardly any grip. Copies of one small cloud share the noise of their normals, which then
 // passes for some grip, so that must also hold a little way off.
 func (p *problem) weakMotions(ctx context.Context, t track, g *grip) (weak []twist, err error) {
-	areCopies, way := t.Scale < 2*leastScale && p.fineSpacing > p.coarseSpacing/4, 3*p.coarseSpacing
+	areCopies, way := t.Scale < 2*leastScale, 3*p.coarseSpacing
+	sampled := min(1, math.Pow(p.fineSpacing/p.coarseSpacing, 2))
 	var doubtful []twist
 	var moved []track
 	for i, motion := range g.motions {
 		if share := g.shares[i]; share < leastGrip {
 			weak = append(weak, motion)
-		} else if share < sureGrip && areCopies {
+		} else if share < sampled*sureGrip && areCopies {
 			doubtful, moved = append(doubtful, motion), append(moved, t.along(motion.times(way)))
 		}
 	}

@@ -111,7 +111,7 @@ func (p *problem) align(ctx context.Context, o Options, result *Result) error {
 // judge sets the result's measures for a track, and returns what holds it.
 func (p *problem) judge(ctx context.Context, t track, result *Result) (grip, error) {
 	distance := min(result.Distance/p.size, farthestQuery)
-	sample := p.newStage(p.sample, wholeTarget, distance).with(t.as(inlierTerm, distance))
+	sample := p.newStage(p.evenly(2048), wholeTarget, distance).with(t.as(inlierTerm, distance))
 	whole := sample.with(t.as(inlierTerm, distance))
 	whole.queries, whole.Width, whole.Count = p.source, 3, uint32(len(p.source)/3)
 	shape := p.newStage(p.sample, targetSample, 1).probing([]track{t}, max(float64(t.Scale), p.coarseSpacing/2))

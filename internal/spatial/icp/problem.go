@@ -58,6 +58,8 @@ type problem struct {
 	isThinned bool
 }
 
+var unmoved = geom.Affine{Linear: geom.Identity()}
+
 var errApart = errors.New("the clouds are far apart")
 
 func (p *problem) close() {
@@ -79,13 +81,18 @@ func (p *problem) item(item int) (first, rows int) {
 
 // prepare returns errApart if the target is nowhere near the source.
 func (p *problem) prepare(ctx context.Context, source *outofcore.Cloud, target Target, o Options) error {
-	moving, isThinned, err := gather(ctx, source, roomFor(p.dev), func(v geom.Vec3) (geom.Vec3, bool) {
-		return o.Initial.Linear.Apply(v).Add(o.Initial.Translation), true
-	})
-	if err != nil {
+	from, to := gathering{motion: o.Initial, box: everywhere, most: roomFor(p.dev)}, gathering{motion: unmoved, box: everywhere, most: roomFor(p.dev)}
+	// A target that may have to be thinned waits until it is known where the source is.
+	isSmall := target.Mesh == nil && target.Points.Len() >= 0 && target.Points.Len() <= to.most
+	if err := parallel.Both(func() error { return from.read(ctx, source) }, func() error {
+		if isSmall {
+			return to.read(ctx, target.Points)
+		}
+		return nil
+	}); err != nil {
 		return err
 	}
-	p.isThinned = isThinned
+	moving := from.points
 	if len(moving) < leastPoints {
 		return tooFew("source", len(moving))
 	}
@@ -93,19 +100,35 @@ func (p *problem) prepare(ctx context.Context, source *outofcore.Cloud, target T
 	if p.size = diagonal(sourceBox); !(p.size > 1e-100 && p.size < 1e100) {
 		return errors.New("the source has no shape to align by: its points are all in one place, or too far apart to measure")
 	}
-	near := grown(sourceBox, margin*p.size+o.MaxDistance)
-	fixed, err := p.gatherTarget(ctx, target, near)
-	if err != nil {
-		return err
+	var err error
+	if to.box = grown(sourceBox, margin*p.size+o.MaxDistance); target.Mesh != nil {
+		to.points, err = p.takeMesh(ctx, target.Mesh, to.box)
+	} else if !isSmall {
+		err = to.read(ctx, target.Points)
 	}
+	p.isThinned = from.isThinned() || to.isThinned()
+	switch fixed := mostlyWithin(to.points, to.box); {
+	case err != nil:
+		return err
+	case target.Mesh == nil && to.measured < leastPoints:
+		return tooFew("target", int(to.measured))
+	case len(fixed) < leastPoints:
+		return errApart
+	default:
+		return p.spread(ctx, moving, fixed, sourceBox, o.MaxDistance)
+	}
+}
+
+// spread picks the samples and the coordinates, and puts the points on the device.
+func (p *problem) spread(ctx context.Context, moving, fixed []geom.Vec3, sourceBox geom.Box, maxDistance float64) error {
 	targetBox := bulkOf(fixed)
 	var from, to *patchwork
 	if err := parallel.Both(func() (err error) {
-		shared := grown(targetBox, margin*diagonal(targetBox)+o.MaxDistance)
-		from, err = newPatchwork(ctx, draw(within(moving, intersection(shared, grown(sourceBox, 0.1*p.size))), sourceDraws, 3))
+		shared := intersection(grown(targetBox, margin*diagonal(targetBox)+maxDistance), grown(sourceBox, 0.1*p.size))
+		from, err = newPatchwork(ctx, within(draw(mostlyWithin(moving, shared), sourceDraws, 3), shared))
 		return err
 	}, func() (err error) {
-		to, err = newPatchwork(ctx, draw(fixed, targetDraws, 4))
+		to, err = newPatchwork(ctx, within(draw(fixed, targetDraws, 4), grown(targetBox, diagonal(targetBox))))
 		return err
 	}); err != nil {
 		return err
@@ -114,7 +137,7 @@ func (p *problem) prepare(ctx context.Context, source *outofcore.Cloud, target T
 		return errApart
 	}
 	items := [][]geom.Vec3{wholeTarget: fixed, targetSample: to.spread(targetSamples), sourceSample: from.spread(sourceSamples)}
-	if target.Mesh != nil {
+	if p.mesh != nil {
 		items[wholeTarget] = nil
 	} else {
 		p.fineSpacing = to.spacing(len(fixed))
@@ -125,46 +148,29 @@ func (p *problem) prepare(ctx context.Context, source *outofcore.Cloud, target T
 	p.coarseSpacing, p.fineSpacing = to.spacing(len(items[targetSample]))/p.size, p.fineSpacing/p.size
 	p.wander = min(margin, max(0.25, 0.15*diagonal(sourceBox.Union(targetBox))/p.size))
 	p.mostShare = min(1, to.area/from.area)
-	return p.upload(ctx, items, moving)
+	return parallel.Both(func() error { return p.upload(ctx, items) }, func() error {
+		p.source = p.localCloud(moving).Points.Data.([]float32)
+		return nil
+	})
 }
 
-// gatherTarget returns the target's points in a box, or some that stand for a mesh there.
-func (p *problem) gatherTarget(ctx context.Context, target Target, box geom.Box) ([]geom.Vec3, error) {
-	if target.Mesh == nil {
-		measured := 0
-		points, isThinned, err := gather(ctx, target.Points, roomFor(p.dev), func(v geom.Vec3) (geom.Vec3, bool) {
-			measured++
-			return v, holds(box, v)
-		})
-		switch p.isThinned = p.isThinned || isThinned; {
-		case err != nil:
-		case measured < leastPoints:
-			err = tooFew("target", measured)
-		case len(points) < leastPoints:
-			err = errApart
-		}
-		return points, err
-	}
-	sound, bounds, err := bvh.Check(ctx, target.Mesh)
+// takeMesh builds its tree, and returns points that stand for it in a box.
+func (p *problem) takeMesh(ctx context.Context, mesh *geom.Mesh, box geom.Box) ([]geom.Vec3, error) {
+	sound, bounds, err := bvh.Check(ctx, mesh)
 	if err != nil {
 		return nil, err
 	}
 	if sound.Len() == 0 {
 		return nil, errors.New("the target has no triangle with finite corners")
 	}
-	points := within(scatter(sound, box, 4*targetDraws), box)
-	if len(points) < leastPoints {
-		return nil, errApart
-	}
 	p.mesh, err = buildTree(ctx, p.dev, sound, bounds)
-	return points, err
+	return scatter(sound, box, 4*targetDraws), err
 }
 
 func (p *problem) local(v geom.Vec3) geom.Vec3 { return v.Sub(p.centre).Scale(1 / p.size) }
 
-func (p *problem) upload(ctx context.Context, items [][]geom.Vec3, source []geom.Vec3) (err error) {
+func (p *problem) upload(ctx context.Context, items [][]geom.Vec3) (err error) {
 	host := p.localCloud(items...)
-	p.source = p.localCloud(source).Points.Data.([]float32)
 	if p.points, err = device.LendCloud(ctx, p.dev, host); err != nil {
 		return err
 	}

@@ -33,17 +33,19 @@ func (p *problem) readSample(ctx context.Context, points []float32) (err error) 
 func raritiesOf(queries []float32) []float64 {
 	rarities := make([]float64, len(queries)/queryWidth)
 	floor := 1e-3 * float64(len(rarities))
-	scatter := symmetric{floor, floor, floor}
-	for i := range rarities {
-		normal := widen(queries[queryWidth*i+3:])
-		for k, value := range outer(normal, normal) {
-			scatter[k] += value
-		}
+	s := symmetric{floor, floor, floor}
+	products := func(i int) (xx, yy, zz, xy, xz, yz float64) {
+		x, y, z := float64(queries[queryWidth*i+3]), float64(queries[queryWidth*i+4]), float64(queries[queryWidth*i+5])
+		return x * x, y * y, z * z, x * y, x * z, y * z
 	}
-	inverse := geom.Mat3{scatter.apply(geom.Vec3{1, 0, 0}), scatter.apply(geom.Vec3{0, 1, 0}), scatter.apply(geom.Vec3{0, 0, 1})}.Inverse()
 	for i := range rarities {
-		normal := widen(queries[queryWidth*i+3:])
-		rarities[i] = normal.Dot(inverse.Apply(normal))
+		xx, yy, zz, xy, xz, yz := products(i)
+		s[0], s[1], s[2], s[3], s[4], s[5] = s[0]+xx, s[1]+yy, s[2]+zz, s[3]+xy, s[4]+xz, s[5]+yz
+	}
+	m := geom.Mat3{{s[0], s[3], s[4]}, {s[3], s[1], s[5]}, {s[4], s[5], s[2]}}.Inverse()
+	for i := range rarities {
+		xx, yy, zz, xy, xz, yz := products(i)
+		rarities[i] = m[0][0]*xx + m[1][1]*yy + m[2][2]*zz + 2*(m[0][1]*xy+m[0][2]*xz+m[1][2]*yz)
 	}
 	return rarities
 }

@@ -46,7 +46,7 @@ func (p *problem) sumBlock(s *stage, t *track, first int, last []uint32) (sum wi
 	var ties []bvh.Nearest
 	for i := range last {
 		query := s.queries[(first+i)*int(s.Width):]
-		pair := pair{point: pose.Linear.Apply(widen(query)).Add(pose.Translation)}
+		pair := pair{point: moved(&pose.Linear, query, &pose.Translation)}
 		if s.isOnMesh() {
 			if pair.point.Length() > farthestQuery {
 				continue
@@ -69,11 +69,16 @@ func (p *problem) sumBlock(s *stage, t *track, first int, last []uint32) (sum wi
 			pair.offset, pair.targetNormal = pair.point.Sub(widen(points[3*last[i]:])), widen(p.normals.Host[3*last[i]:])
 		}
 		if t.Term != inlierTerm {
-			pair.normal = pose.Linear.Apply(widen(query[3:]))
+			pair.normal = moved(&pose.Linear, query[3:], &geom.Vec3{})
 		}
 		sum.add(t.Term, &pair, float64(t.Scale), float64(s.Spacing))
 	}
 	return sum
+}
+
+func moved(m *geom.Mat3, v []float32, shift *geom.Vec3) geom.Vec3 {
+	x, y, z := float64(v[0]), float64(v[1]), float64(v[2])
+	return geom.Vec3{m[0][0]*x + m[0][1]*y + m[0][2]*z + shift[0], m[1][0]*x + m[1][1]*y + m[1][2]*z + shift[1], m[2][0]*x + m[2][1]*y + m[2][2]*z + shift[2]}
 }
 
 // wideSums are sums in float64, in the same order.

@@ -22,9 +22,9 @@ var (
 	// withinReach keeps off the target's sample, whose points may be further apart than a pair may be.
 	withinReach    = []round{{1024, wholeTarget, 16, 1, 0.1}}
 	fromManyStarts = []round{
-		{128, targetSample, 10, 32, 0.05},
-		{512, targetSample, 12, 8, 0.02},
-		{1024, wholeTarget, 12, 1, 0.02},
+		{128, targetSample, 10, 32, 0.025},
+		{512, targetSample, 12, 8, 0.01},
+		{1024, wholeTarget, 12, 1, 0.005},
 	}
 	manyStarts = 384
 )

@@ -7,6 +7,7 @@ import (
 
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/prim"
+	"github.com/voxcast/voxcast/internal/spatial/neighbors"
 )
 
 // A patchwork is points along a Morton curve, each with the area that it stands for.
@@ -18,15 +19,12 @@ type patchwork struct {
 
 func newPatchwork(ctx context.Context, points []geom.Vec3) (*patchwork, error) {
 	const axisBits = 10
-	tight := geom.EmptyBox()
-	for _, p := range points {
-		tight = tight.Union(geom.Box{Min: p, Max: p})
-	}
+	tight := boxAround(points)
 	span := tight.Max.Sub(tight.Min)
 	keys, cellsPerUnit := make([]uint32, len(points)), (1<<axisBits-1)/max(span[0], span[1], span[2], 1e-300)
-	for i, p := range points {
-		cell := p.Sub(tight.Min).Scale(cellsPerUnit)
-		keys[i] = uint32(prim.Morton(uint32(cell[0]), uint32(cell[1]), uint32(cell[2])))
+	for i := range points {
+		cell := func(axis int) uint32 { return uint32((points[i][axis] - tight.Min[axis]) * cellsPerUnit) }
+		keys[i] = uint32(prim.Morton(cell(0), cell(1), cell(2)))
 	}
 	_, order, err := prim.SortCPU(ctx, keys, 3*axisBits)
 	if err != nil {
@@ -46,9 +44,18 @@ func (w *patchwork) measure() {
 	const steps = 6
 	n := len(w.points)
 	var sample []float64
-	for i, p := range w.points {
-		before, after := p.Sub(w.points[(i+n-steps%n)%n]), p.Sub(w.points[(i+steps)%n])
-		if w.areas[i] = min(before.Dot(before), after.Dot(after)) * 2 / steps; w.areas[i] > 0 && i%(1+n/256) == 0 {
+	square := func(i, other int) float64 {
+		if other < 0 || other >= n {
+			other = 2*i - other
+		}
+		a, b := &w.points[i], &w.points[max(0, min(other, n-1))]
+		return neighbors.Square(a[0]-b[0], a[1]-b[1], a[2]-b[2])
+	}
+	for i := range w.points {
+		w.areas[i] = min(square(i, i-steps), square(i, i+steps)) * 2 / steps
+	}
+	for i := 0; i < n; i += 1 + n/256 {
+		if w.areas[i] > 0 {
 			sample = append(sample, w.areas[i])
 		}
 	}
@@ -79,8 +86,9 @@ func (w *patchwork) spread(count int) []geom.Vec3 {
 func pick(weights []float64, count int) (picked []int) {
 	each, owed := 0.0, 0.0
 	for _, weight := range weights {
-		each += weight / float64(count)
+		each += weight
 	}
+	picked, each = make([]int, 0, count), each/float64(count)
 	for i, weight := range weights {
 		if owed += min(weight, each); owed > each {
 			picked, owed = append(picked, i), owed-each
