@@ -54,7 +54,8 @@ type Result struct {
 	// Fitness is the share of the source's points that end within Distance of the target, and InlierRMSE the root of
 	// their mean squared distance. Distance is MaxDistance if that was given.
 	Fitness, InlierRMSE, Distance float64
-	// Overlap is the share of the smaller surface that lies within Distance of the other, by area.
+	// Overlap is the share of the smaller surface that lies within Distance of the other, by area. If the residuals stay
+	// wide, it counts only where their normals agree too.
 	Overlap float64
 	// Free are the directions that the shared shape leaves open. The source was not moved along them.
 	Free []Freedom

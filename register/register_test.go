@@ -218,6 +218,17 @@ func TestCloudsThatDoNotMeetAreNoFit(t *testing.T) {
 	})
 }
 
+func TestUnlikeShapesAreNoFit(t *testing.T) {
+	cpu := must(engine.Open(t.Context(), engine.Options{Device: "cpu"}))
+	defer cpu.Close()
+	fog := func(seed uint64) *geom.Cloud {
+		return cloudOf(surface(seed, 3000, 1, func(_, _ float64) geom.Vec3 { return geom.Vec3{} }), unmoved)
+	}
+	if fit := must(register.Align(t.Context(), cpu, fog(1), fog(2), register.Options{})); fit.Converged {
+		t.Errorf("got %+v", fit)
+	}
+}
+
 func TestBadInputIsRefused(t *testing.T) {
 	cpu := must(engine.Open(t.Context(), engine.Options{Device: "cpu"}))
 	defer cpu.Close()

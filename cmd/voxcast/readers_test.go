@@ -42,6 +42,10 @@ func TestOtherProgramsReadWhatWeMeant(t *testing.T) {
 		t.Parallel()
 		run(t, "agree-normals.py", sharedtest.Path(t, "data/laz/autzen_trim.laz"), sharedtest.Path(t, "data/bin/kitti_000008.bin"), sharedtest.Path(t, "data/e57/bunnyInt32.e57"))
 	})
+	t.Run("alignment as in Open3D", func(t *testing.T) {
+		t.Parallel()
+		run(t, "agree-align.py", sharedtest.Path(t, "work/align/source.ply"), sharedtest.Path(t, "work/align/target.ply"))
+	})
 	t.Run("clusters as in Open3D", func(t *testing.T) {
 		t.Parallel()
 		run(t, "compare-clusters.py", sharedtest.Path(t, "data"))

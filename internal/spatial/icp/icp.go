@@ -29,6 +29,8 @@ const (
 	leastPoints = 6
 	// With so much overlap and grip, no other start is tried.
 	sureOverlap, sureGrip = 0.9, 0.02
+	// A fit is loose if its mean residual is over this.
+	looseResidual = 0.002
 )
 
 // Target is a mesh, or else points.
@@ -121,5 +123,9 @@ func (p *problem) judge(ctx context.Context, t track, result *Result) (grip, err
 	result.Fitness = float64(inliers.Weight) / float64(whole.Count)
 	result.InlierRMSE = p.size * math.Sqrt(float64(inliers.Squares/max(inliers.Weight, 1)))
 	result.Overlap = min(1, float64(sample.tracks[0].Sums.Weight)/float64(sample.Count)/p.mostShare)
-	return gripOf(shape.tracks), err
+	grip := gripOf(shape.tracks)
+	if t.Sums.Residuals > looseResidual*t.Sums.Weight { // Any two shapes can be brought that near in places, but their normals do not agree there.
+		result.Overlap = min(result.Overlap, grip.weight/float64(shape.Count)/p.mostShare)
+	}
+	return grip, err
 }

@@ -146,7 +146,7 @@ func (p *problem) spread(ctx context.Context, moving, fixed []geom.Vec3, sourceB
 	p.centre, p.size = box.Min.Add(box.Max).Scale(0.5), cmp.Or(diagonal(box), p.size)
 	p.bulk = geom.Box{Min: p.local(box.Min), Max: p.local(box.Max)}
 	p.coarseSpacing, p.fineSpacing = to.spacing(len(items[targetSample]))/p.size, p.fineSpacing/p.size
-	p.wander = min(margin, max(0.25, 0.15*diagonal(sourceBox.Union(targetBox))/p.size))
+	p.wander = min(margin, max(0.25, 0.21*diagonal(sourceBox.Union(targetBox))/p.size))
 	p.mostShare = min(1, to.area/from.area)
 	return parallel.Both(func() error { return p.upload(ctx, items) }, func() error {
 		p.source = p.localCloud(moving).Points.Data.([]float32)

@@ -26,10 +26,11 @@ var (
 		{512, targetSample, 12, 8, 0.01},
 		{1024, wholeTarget, 12, 1, 0.005},
 	}
-	manyStarts = 384
 )
 
 const (
+	manyStarts, mostStartAngle = 512, 0.25
+	narrowScale                = 0.006
 	// fineSteps are taken between two looks at whether the track has settled, for at most fineRounds.
 	fineSteps, fineRounds = 8, 16
 	// leastScale is a few times the rounding of float32.
@@ -55,14 +56,17 @@ type search struct {
 func (p *problem) around() (starts []track) {
 	random, span := rand.New(rand.NewPCG(1, 2)), p.bulk.Max.Sub(p.bulk.Min)
 	inBall := func() geom.Vec3 {
-		return geom.Vec3{random.NormFloat64(), random.NormFloat64(), random.NormFloat64()}.Unit().Scale(math.Sqrt(random.Float64()))
+		return geom.Vec3{random.NormFloat64(), random.NormFloat64(), random.NormFloat64()}.Unit().Scale(math.Pow(random.Float64(), 0.6))
 	}
-	for range manyStarts - 1 {
+	for i := range manyStarts - 1 {
 		start, shift := given, inBall().Scale(p.wander)
 		for axis := range shift {
 			shift[axis] *= math.Sqrt(max(span[axis]/max(span[0], span[1], span[2], 1e-30), 0.3))
 		}
-		start.move(inBall().Scale(0.25), shift)
+		start.move(inBall().Scale(mostStartAngle), shift)
+		if i%3 > 0 { // A wide loss reaches further, but draws a narrow overlap into a wrong, larger one.
+			start.Scale = narrowScale
+		}
 		starts = append(starts, start)
 	}
 	return starts
@@ -72,7 +76,7 @@ func (p *problem) around() (starts []track) {
 func (s search) solve(ctx context.Context, rounds []round, tracks ...track) (_ track, err error) {
 	for _, r := range rounds {
 		stage := s.newStage(s.telling(r.queries), r.target, s.mostReach).with(tracks...)
-		stage.steps, stage.Hold, stage.LeastScale, stage.Tolerance = r.steps, s.hold, float32(leastScale+float64(stage.Spacing)*0.02), 0.05
+		stage.steps, stage.Hold, stage.LeastScale, stage.Tolerance = r.steps, s.hold, float32(leastScale+float64(stage.Spacing)/50), 0.05
 		for i, t := range tracks {
 			tracks[i] = t.as(planeTerm, min(2*float64(t.Scale), r.firstScale, s.mostReach))
 		}
@@ -94,19 +98,21 @@ func (p *problem) best(ctx context.Context, s stage, count int) (kept []track, e
 	if len(tracks) == 1 {
 		return tracks, nil
 	}
+	// All are measured at the narrowest scale that one with some overlap has reached.
 	for _, t := range tracks {
 		if t.State != lost && t.Sums.Weight > float32(s.Count)/20 {
 			scales = append(scales, t.Scale)
 		}
 	}
 	scale := float64(slices.Min(append(scales, 0.1)))
-	s = s.probing(tracks, max(scale, float64(s.Spacing)*0.05))
+	s = s.probing(tracks, max(scale, float64(s.Spacing)/20))
 	if err := p.run(ctx, s); err != nil {
 		return nil, err
 	}
 	scores, order := make([]float64, len(tracks)), make([]int, len(tracks))
 	for i, t := range tracks {
 		grip := gripOf(s.tracks[2*i:])
+		// Past 40 degrees, a track has more likely laid a floor on a wall than found its place.
 		farTurned := math.Pow(widen(t.Turn[:]).Length()/math.Sin(math.Pi/9), 4)
 		order[i], scores[i] = i, grip.weight*math.Pow(max(grip.weakest(), leastGrip), 0.25)/(1+farTurned)
 	}
