@@ -20,7 +20,7 @@ func must[T any](value T, err error) T {
 
 func read(t *testing.T, name string) *geom.Cloud {
 	file := must(format.Open(t.Context(), sharedtest.Path(t, name), format.Options{}))
-	defer file.Close()
+	defer func() { _ = file.Close() }()
 	return must(file.Cloud(t.Context()))
 }
 

@@ -17,6 +17,12 @@ import (
 
 var methods = []register.Method{register.PointToPlane, register.PointToPoint, register.Generalized}
 
+func openCPU(t *testing.T, hostMemory int64) *engine.Device {
+	dev := must(engine.Open(t.Context(), engine.Options{Device: "cpu", HostMemory: hostMemory}))
+	t.Cleanup(func() { _ = dev.Close() })
+	return dev
+}
+
 func requireFit(t *testing.T, fit register.Result, want geom.Affine, at geom.Vec3, mostDegrees, mostDistance float64) {
 	t.Helper()
 	if degrees, distance := errorOf(fit.Transformation, want, at); !(degrees <= mostDegrees && distance <= mostDistance && fit.Converged) {
@@ -52,8 +58,7 @@ func TestTheSweepsMeet(t *testing.T) {
 }
 
 func TestCroppedScansAreFoundFromAfar(t *testing.T) {
-	cpu := must(engine.Open(t.Context(), engine.Options{Device: "cpu"}))
-	defer cpu.Close()
+	cpu := openCPU(t, 0)
 	for seed, name := range []string{"e57/bunnyInt32.e57", "ply/horse.ply", "laz/indoor.laz", "laz/autzen_trim.laz", "bin/kitti_000008.bin", "pcd/samp11-utm.pcd"} {
 		t.Run(name, func(t *testing.T) {
 			c := newCase(measured(read(t, "data/"+name), 60000), rand.New(rand.NewPCG(uint64(seed), 7)), seed%3 != 2, seed%2 == 1)
@@ -124,8 +129,7 @@ func TestWhatWasNotMeasuredIsIgnored(t *testing.T) {
 }
 
 func TestLargeCloudsAreThinned(t *testing.T) {
-	small := must(engine.Open(t.Context(), engine.Options{Device: "cpu", HostMemory: 16 << 20}))
-	defer small.Close()
+	small := openCPU(t, 16<<20)
 	source, target := surface(1, 100000, 0.005, hills), append(surface(2, 100000, 0.005, hills), geom.Vec3{1e30, 0, 0})
 	fit := must(register.Align(t.Context(), small, cloudOf(append(source, geom.Vec3{-1e9, 5, 5}), nudge), cloudOf(target, unmoved), register.Options{}))
 	if requireFit(t, fit, inverse(nudge), geom.Vec3{5, 5, 1}, 0.02, 0.002); !fit.Thinned {
@@ -219,8 +223,7 @@ func TestCloudsThatDoNotMeetAreNoFit(t *testing.T) {
 }
 
 func TestUnlikeShapesAreNoFit(t *testing.T) {
-	cpu := must(engine.Open(t.Context(), engine.Options{Device: "cpu"}))
-	defer cpu.Close()
+	cpu := openCPU(t, 0)
 	fog := func(seed uint64) *geom.Cloud {
 		return cloudOf(surface(seed, 3000, 1, func(_, _ float64) geom.Vec3 { return geom.Vec3{} }), unmoved)
 	}
@@ -230,8 +233,7 @@ func TestUnlikeShapesAreNoFit(t *testing.T) {
 }
 
 func TestBadInputIsRefused(t *testing.T) {
-	cpu := must(engine.Open(t.Context(), engine.Options{Device: "cpu"}))
-	defer cpu.Close()
+	cpu := openCPU(t, 0)
 	points := surface(1, 500, 0, hills)
 	in := func(unit, heightUnit string) *geom.Cloud {
 		c := cloudOf(points, unmoved)

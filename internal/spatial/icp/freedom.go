@@ -63,7 +63,7 @@ func (g *grip) weakest() float64 { return slices.Min(g.shares[:]) }
 // passes for some grip, so that must also hold a little way off.
 func (p *problem) weakMotions(ctx context.Context, t track, g *grip) (weak []twist, err error) {
 	areCopies, way := t.Scale < 2*leastScale, 3*p.coarseSpacing
-	sampled := min(1, math.Pow(p.fineSpacing/p.coarseSpacing, 2))
+	sampled := min(1, p.fineSpacing*p.fineSpacing/(p.coarseSpacing*p.coarseSpacing))
 	var doubtful []twist
 	var moved []track
 	for i, motion := range g.motions {
