@@ -30,6 +30,7 @@ var checks = []step{
 	{"noise", checkDenoise},
 	{"heights", checkHeight},
 	{"alignment", checkAlignment},
+	{"marching cubes", checkIsosurface},
 	{"rasters", checkRasters},
 	{"ground", checkGround},
 	{"neighbours", checkNeighbors},
