@@ -58,4 +58,7 @@ func (v *Volume) Blocks() (n int) {
 }
 
 // Close frees the volume. A nil or closed one is left alone.
-func (v *Volume) Close() { opaque.Unwrap(v).Close() }
+func (v *Volume) Close() error {
+	opaque.Unwrap(v).Close()
+	return nil
+}

@@ -87,7 +87,7 @@ func Upload[T Word](j *Job, data ...[]T) *Buffer {
 		bytes = append(bytes, reinterpret[byte](slice))
 	}
 	b := j.Alloc(bytes.size())
-	j.writeJoined(b, 0, bytes)
+	j.WriteBytes(b, 0, bytes...)
 	return b
 }
 
@@ -112,12 +112,9 @@ func (all joined) fill(dst []byte, offset int) {
 	})
 }
 
-// WriteBytes is Write for bytes in memory.
-func (j *Job) WriteBytes(dst *Buffer, offset int, data []byte) {
-	j.writeJoined(dst, offset, joined{data})
-}
-
-func (j *Job) writeJoined(dst *Buffer, offset int, data joined) {
+// WriteBytes is Write for slices in memory, one after another.
+func (j *Job) WriteBytes(dst *Buffer, offset int, slices ...[]byte) {
+	data := joined(slices)
 	j.Write(dst, offset, data.size(), func(at int, staged []byte) error {
 		data.fill(staged, at)
 		return nil

@@ -31,6 +31,7 @@ var checks = []step{
 	{"heights", checkHeight},
 	{"alignment", checkAlignment},
 	{"marching cubes", checkIsosurface},
+	{"fusing depth frames", checkDepthFrames},
 	{"rasters", checkRasters},
 	{"ground", checkGround},
 	{"neighbours", checkNeighbors},

@@ -7,6 +7,7 @@ import (
 	"math"
 
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/device"
 )
 
 // Frame is fusion.Frame, with its defaults filled in.
@@ -47,16 +48,16 @@ func (f *Frame) Validate(colored bool) error {
 	return nil
 }
 
-// depth returns a pixel's depth as a length, or 0 if it says nothing.
-func (f *Frame) depth(pixel int) float64 {
-	var d float64
+// farthest returns the greatest stored depth that says something.
+func (f *Frame) farthest() float32 { return float32(min(f.DepthMax*f.DepthScale, math.MaxFloat32)) }
+
+// depthBytes returns the memory of the depths.
+func (f *Frame) depthBytes() []byte {
 	if len(f.Depth) > 0 {
-		d = float64(f.Depth[pixel])
-	} else {
-		d = float64(f.FloatDepth[pixel])
+		return device.Reinterpret[byte](f.Depth)
 	}
-	if d /= f.DepthScale; d > 0 && d <= f.DepthMax && d < math.MaxFloat32 {
-		return d
-	}
-	return 0
+	return device.Reinterpret[byte](f.FloatDepth)
 }
+
+// storedDepth lists the types of a frame's depths.
+type storedDepth interface{ uint16 | float32 }

@@ -41,31 +41,43 @@ func (v *Volume) Add(ctx context.Context, blocks []Block) (slots []uint32, err e
 	if err := v.Check(); err != nil {
 		return nil, err
 	}
-	slots = make([]uint32, len(blocks))
-	var missing []int
-	var fresh Directory
-	for i, b := range blocks {
-		if slot := v.Find(b); slot >= 0 {
-			slots[i] = uint32(slot)
-			continue
-		}
-		if !b.inRange() {
-			return nil, v.tooWide(math.Abs(float64(b[0])) + math.Abs(float64(b[1])) + math.Abs(float64(b[2])))
-		}
-		missing = append(missing, i)
-		fresh.insert(b)
-	}
-	if err := v.Reserve(ctx, v.Len()+fresh.Len()); err != nil {
+	if err := v.addGroups(ctx, [][]Block{blocks}); err != nil {
 		return nil, err
 	}
-	slices.SortFunc(fresh.Blocks, Block.Compare)
+	slots = make([]uint32, len(blocks))
+	for i, b := range blocks {
+		slots[i] = uint32(v.Find(b))
+	}
+	return slots, nil
+}
+
+// addGroups adds the blocks that the volume lacks, as one call of Add for each group would, but all or none.
+func (v *Volume) addGroups(ctx context.Context, groups [][]Block) error {
+	var fresh Directory
+	ends := make([]int, len(groups))
+	for i, group := range groups {
+		for _, b := range group {
+			if !b.inRange() {
+				return v.tooWide(math.Abs(float64(b[0])) + math.Abs(float64(b[1])) + math.Abs(float64(b[2])))
+			}
+			if v.Find(b) < 0 {
+				fresh.insert(b)
+			}
+		}
+		ends[i] = fresh.Len()
+	}
+	if err := v.Reserve(ctx, v.Len()+fresh.Len()); err != nil {
+		return err
+	}
+	start := 0
+	for _, end := range ends {
+		slices.SortFunc(fresh.Blocks[start:end], Block.Compare)
+		start = end
+	}
 	for _, b := range fresh.Blocks {
 		v.insert(b)
 	}
-	for _, i := range missing {
-		slots[i] = uint32(v.Find(blocks[i]))
-	}
-	return slots, nil
+	return nil
 }
 
 // tooWide reports a place that lies so many blocks from the origin.

@@ -1,68 +1,148 @@
 package tsdf
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"math"
+	"runtime"
+	"slices"
 
-	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
 )
 
-// Integrate fuses valid frames, in their order.
+const (
+	// BatchFrames is the most that are fused in one pass over the blocks: one for each bit of a visit.
+	BatchFrames = 32
+	batchBytes  = 64 << 20
+)
+
+// A visit is a block and the frames of a batch that update it, as bits.
+type visit struct {
+	Block        Block
+	Slot, Frames uint32
+}
+
+// Integrate fuses valid frames, in their order. The host picks each frame's blocks, from a sixteenth of its pixels, so
+// they are the same on every device and are known to fit before anything changes. The device updates their samples.
 func (v *Volume) Integrate(ctx context.Context, frames []Frame) error {
-	if v.Device.GPU != nil {
-		return fmt.Errorf("depth frames on a GPU are %w", gpu.ErrUnsupported)
-	}
-	for i := range frames {
-		if err := v.integrateOnCPU(ctx, &frames[i]); err != nil {
+	for len(frames) > 0 {
+		batch := frames[:v.batchLen(frames)]
+		visits, err := v.plan(ctx, batch)
+		if err != nil {
 			return err
 		}
+		views := make([]view, len(batch))
+		for i := range batch {
+			views[i] = newView(v.Layout, &batch[i])
+		}
+		if v.Device.GPU == nil {
+			err = v.updateOnCPU(ctx, batch, views, visits)
+		} else {
+			err = v.updateOnGPU(ctx, batch, views, visits)
+		}
+		if err != nil {
+			return err
+		}
+		frames = frames[len(batch):]
 	}
 	return nil
 }
 
-func (v *Volume) integrateOnCPU(ctx context.Context, f *Frame) error {
-	c := f.Camera
-	v.Anchor(c.Eye)
-	var touched Directory
-	unproject := c.Unprojection()
-	for y := 0; y < c.Height; y += 4 {
-		for x := 0; x < c.Width; x += 4 {
-			d := f.depth(y*c.Width + x)
-			ray := unproject.Apply(geom.Vec3{float64(x) + 0.5, float64(y) + 0.5, 1})
-			for step := 0.0; d > 0 && step < 4; step++ {
-				p := c.Eye.Sub(v.Origin).Add(ray.Scale(d + v.Truncation*(step/1.5-1))).Scale(1 / v.Edge())
-				touched.insert(Block{int32(math.Floor(p[0])), int32(math.Floor(p[1])), int32(math.Floor(p[2]))})
-			}
+// batchLen returns how many of the first frames go together.
+func (v *Volume) batchLen(frames []Frame) int {
+	room := int64(batchBytes)
+	if v.Device.GPU != nil {
+		room = min(room, v.Device.GPU.Budget()/16)
+	}
+	for i := range frames {
+		if room -= int64(len(frames[i].depthBytes()) + len(frames[i].Color)); room < 0 || i == BatchFrames {
+			return max(i, 1)
 		}
 	}
-	slots, err := v.Add(ctx, touched.Blocks)
-	if err != nil {
-		return err
-	}
-	project := c.Intrinsic.Mul(c.Rotation)
-	parallel.Do(len(slots), func(i int) {
-		corner := v.Corner(touched.Blocks[i]).Sub(c.Eye)
-		for s := range Samples {
-			p := project.Apply(corner.Add(geom.Vec3{float64(s % Side), float64(s / Side % Side), float64(s / Side / Side)}.Scale(v.Size)))
-			x, y := p[0]/p[2], p[1]/p[2]
-			if !(p[2] > 0 && x >= 0 && y >= 0 && x < float64(c.Width) && y < float64(c.Height)) {
-				continue
-			}
-			pixel, at := int(y)*c.Width+int(x), int(slots[i])*Samples+s
-			d := f.depth(pixel)
-			if d == 0 || d-p[2] < -v.Truncation {
-				continue
-			}
-			v.Weight.Host[at]++
-			share := 1 / v.Weight.Host[at]
-			v.Distance.Host[at] += (float32(min(d-p[2], v.Truncation)) - v.Distance.Host[at]) * share
-			for k := range v.channels() {
-				v.Color.Host[3*at+k] += (float32(f.Color[3*pixel+k])/255 - v.Color.Host[3*at+k]) * share
-			}
-		}
-	})
-	return nil
+	return len(frames)
 }
+
+// plan adds the blocks that a batch sees, and returns their visits.
+func (v *Volume) plan(ctx context.Context, batch []Frame) ([]visit, error) {
+	bands, err := v.bandsThatFit(ctx, batch)
+	if err != nil {
+		return nil, err
+	}
+	type strip struct {
+		slots   []uint32
+		missing []Block
+	}
+	perFrame := min(8, parallel.Blocks(runtime.GOMAXPROCS(0), len(batch)))
+	strips := make([]strip, len(batch)*perFrame)
+	if err := parallel.For(ctx, len(strips), 1, func(i, _, _ int) {
+		b, part := &bands[i/perFrame], i%perFrame
+		blocks := b.blocks(b.tileRows()*part/perFrame, b.tileRows()*(part+1)/perFrame)
+		s := strip{slots: make([]uint32, 0, len(blocks))}
+		for _, block := range blocks {
+			if slot := v.Find(block); slot >= 0 {
+				s.slots = append(s.slots, uint32(slot))
+			} else {
+				s.missing = append(s.missing, block)
+			}
+		}
+		strips[i] = s
+	}); err != nil {
+		return nil, err
+	}
+
+	missing := make([][]Block, len(batch))
+	for i, s := range strips {
+		missing[i/perFrame] = append(missing[i/perFrame], s.missing...)
+	}
+	if err := v.addGroups(ctx, missing); err != nil {
+		return nil, err
+	}
+
+	v.marks = append(v.marks, make([]uint32, v.Len()-len(v.marks))...)
+	visits := make([]visit, 0, perFrame*len(strips[0].slots))
+	for i, s := range strips {
+		for _, block := range s.missing {
+			s.slots = append(s.slots, uint32(v.Find(block)))
+		}
+		for _, slot := range s.slots {
+			if v.marks[slot] == 0 {
+				visits = append(visits, visit{Block: v.Blocks[slot], Slot: slot})
+			}
+			v.marks[slot] |= 1 << (i / perFrame)
+		}
+	}
+	for i := range visits {
+		visits[i].Frames, v.marks[visits[i].Slot] = v.marks[visits[i].Slot], 0
+	}
+	return visits, nil
+}
+
+// bandsThatFit anchors an empty volume, and refuses frames that have too many blocks even to list.
+func (v *Volume) bandsThatFit(ctx context.Context, batch []Frame) ([]band, error) {
+	v.Anchor(batch[0].Camera.Eye)
+	bands, extents := make([]band, len(batch)), make([]extent, len(batch))
+	parallel.Do(len(batch), func(i int) {
+		bands[i] = newBand(v.Layout, &batch[i])
+		extents[i] = bands[i].extent()
+	})
+	area := slices.MaxFunc(extents, func(a, b extent) int { return cmp.Compare(a.area, b.area) }).area
+	if !(area <= float64(v.capacity)) {
+		most, err := v.MostBlocks(ctx, int(min(area, MaxBlocks)))
+		if err != nil {
+			return nil, err
+		}
+		if !(area <= float64(most)) {
+			refusal := &TooLarge{float64(v.Len()) + area*v.blocksPerArea(), most, v.Layout}
+			return nil, fmt.Errorf("%w; check the depth scale and the greatest depth too", refusal)
+		}
+	}
+	for _, e := range extents {
+		if e.area > 0 && !(e.reach < MaxBlock) {
+			return nil, v.tooWide(e.reach)
+		}
+	}
+	return bands, nil
+}
+
+// blocksPerArea returns about how many blocks a surface takes for each that it covers in a picture.
+func (l Layout) blocksPerArea() float64 { return 2 + 2*l.Truncation/l.Edge() }

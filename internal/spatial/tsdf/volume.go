@@ -45,6 +45,11 @@ func (l Layout) Corner(b Block) geom.Vec3 {
 	return l.Origin.Add(geom.Vec3{float64(b[0]), float64(b[1]), float64(b[2])}.Scale(l.Edge()))
 }
 
+// Place returns that of one of a block's samples.
+func (l Layout) Place(b Block, sample int) geom.Vec3 {
+	return l.Corner(b).Add(geom.Vec3{float64(sample % Side), float64(sample / Side % Side), float64(sample / (Side * Side))}.Scale(l.Size))
+}
+
 // BlockBytes returns the memory of one block's samples.
 func (l Layout) BlockBytes() int { return 4 * Samples * (2 + l.channels()) }
 
@@ -87,7 +92,8 @@ type Volume struct {
 	// red, green and blue from 0 to 1 for each sample in turn.
 	Distance, Weight, Color Field
 
-	capacity int // in blocks
+	capacity int      // in blocks
+	marks    []uint32 // for each slot; all 0 between batches of frames
 	closed   bool
 	turn     sync.Mutex
 }
@@ -141,7 +147,7 @@ func (v *Volume) Close() {
 		field.Buffer.Free()
 		*field.Field = Field{}
 	}
-	v.Directory, v.capacity, v.closed = Directory{}, 0, true
+	v.Directory, v.capacity, v.marks, v.closed = Directory{}, 0, nil, true
 }
 
 // A sizedField is a field with its number of values in a block.
