@@ -69,10 +69,10 @@ func withContent[T any](path string, read func(*io.SectionReader) (T, error)) (v
 }
 
 // readLarge is withContent that stops when ctx ends.
-func readLarge(ctx context.Context, path string, read func(*io.SectionReader) (geom.Array, error)) (geom.Array, error) {
-	return withContent(path, func(content *io.SectionReader) (geom.Array, error) {
-		array, err := read(io.NewSectionReader(&meter{ctx: ctx, content: content, progress: &progress{}}, 0, content.Size()))
-		return array, cmp.Or(ctx.Err(), err) // read may have taken the interruption for a fault of the file
+func readLarge[T any](ctx context.Context, path string, read func(*io.SectionReader) (T, error)) (T, error) {
+	return withContent(path, func(content *io.SectionReader) (T, error) {
+		value, err := read(io.NewSectionReader(&meter{ctx: ctx, content: content, progress: &progress{}}, 0, content.Size()))
+		return value, cmp.Or(ctx.Err(), err) // read may have taken the interruption for a fault of the file
 	})
 }
 

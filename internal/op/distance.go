@@ -204,7 +204,11 @@ func (o *distanceOptions) Run(ctx context.Context, job *Job) (Result, error) {
 	result.Points, result.Invalid = product(result.Shape), o.notFinite
 	arrays, err := o.answerPoints(ctx, scene, &result)
 	job.warnOfNotFinite(o.asking, result.Invalid, "no answer")
-	return Result{append(arrays, o.placed.arrays()...), func(context.Context) (Report, error) { return result.report(job), nil }}, err
+	var value any = append(arrays, o.placed.arrays()...)
+	if kind, isField := fieldKinds[o.Query]; isField && o.placed != nil && !job.IsLast && err == nil {
+		value = &geom.Field{Origin: o.placed.Origin, Spacing: o.placed.Spacing, Counts: o.Lattice.Counts, Values: arrays[0].Data.([]float32), Kind: kind}
+	}
+	return Result{value, func(context.Context) (Report, error) { return result.report(job), nil }}, err
 }
 
 func (o *distanceOptions) sign() raycast.SignOptions {

@@ -66,6 +66,9 @@ func (r resolution) lower(most int) string {
 // answerBytes is what the host takes for one point of each query, with the arrays that are written.
 var answerBytes = map[string]int{"distance": 4, "signed": 4, "occupancy": 9, "closest": trace.ClosestBytes + 12}
 
+// fieldKinds has the queries whose answers on a lattice can go on to mesh.
+var fieldKinds = map[string]geom.FieldKind{"signed": geom.SignedField, "distance": geom.UnsignedField, "occupancy": geom.OccupancyField}
+
 // checkRoom comes after the scene is built, so that its advice counts only on what that has left.
 func (o *distanceOptions) checkRoom(job *Job) error {
 	const most = maxResolution * maxResolution * maxResolution

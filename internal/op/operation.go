@@ -60,7 +60,7 @@ const (
 // Kind is a set of the things that an operation takes or gives.
 type Kind = input.Kind
 
-// Only the first three can go on to another operation. One that gives 0 only reports, or writes files of its own.
+// The first three can go on to another operation, and so can arrays that are a field. One that gives 0 only reports, or writes files of its own.
 const (
 	Cloud        = input.Cloud
 	Mesh         = input.Mesh

@@ -19,6 +19,10 @@ func ReadArray(file *io.SectionReader) (geom.Array, error) {
 	if err != nil {
 		return geom.Array{}, err
 	}
+	return a.whole()
+}
+
+func (a *array) whole() (geom.Array, error) {
 	bytes := int64(a.count() * a.value.Size())
 	if a.value == record.Float16 || a.value == record.Bool {
 		bytes *= 3 // They are decoded into a copy.

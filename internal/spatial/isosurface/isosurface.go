@@ -96,6 +96,8 @@ type tally uint32
 func (t tally) vertices() int  { return int(t & 0xffff) }
 func (t tally) triangles() int { return int(t >> 16) }
 
+const largerVoxels = "use larger voxels"
+
 // allot makes room for the mesh, given the tally of each block in the order of m.around.
 func (m *march) allot(tallies []tally) error {
 	m.starts = make([]start, len(tallies))
@@ -104,13 +106,12 @@ func (m *march) allot(tallies []tally) error {
 		m.starts[m.around[i][itself]] = start{uint32(vertices), uint32(triangles)}
 		vertices, triangles = vertices+t.vertices(), triangles+t.triangles()
 	}
-	const remedy = "use larger voxels"
 	if most := device.MaxElements / 3; max(vertices, triangles) > most {
-		return fmt.Errorf("%w: the surface has %d triangles, and the limit is %d; %s", memory.ErrTooLarge, triangles, most, remedy)
+		return fmt.Errorf("%w: the surface has %d triangles, and the limit is %d; %s", memory.ErrTooLarge, triangles, most, largerVoxels)
 	}
 	const triangleBytes, vertexBytes = 12, 40
 	each := triangleBytes + vertexBytes*vertices/max(triangles, 1)
-	release, err := memory.Need{Count: triangles, Each: each, What: "triangles", Remedy: memory.Say(remedy)}.Reserve(m.Device.HostMemory)
+	release, err := memory.Need{Count: triangles, Each: each, What: "triangles", Remedy: memory.Say(largerVoxels)}.Reserve(m.Device.HostMemory)
 	if err != nil {
 		return err
 	}
@@ -119,6 +120,7 @@ func (m *march) allot(tallies []tally) error {
 	m.mesh = &geom.Mesh{Vertices: *geom.NewCloud(m.points), Triangles: memory.Large[uint32](3 * triangles)}
 	if m.colored {
 		m.mesh.Vertices.Colors = memory.Large[float32](3 * vertices)
+		m.mesh.Vertices.ColorBits, m.mesh.Vertices.Averaged = 8, true
 	}
 	return nil
 }

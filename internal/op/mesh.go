@@ -1,0 +1,119 @@
+package op
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/opaque"
+	"github.com/voxcast/voxcast/internal/input"
+	"github.com/voxcast/voxcast/internal/spatial/isosurface"
+)
+
+type meshResult struct {
+	Computed
+	Vertices  int      `json:"vertices"`
+	Triangles int      `json:"triangles"`
+	Lost      []string `json:"lost"`
+}
+
+type meshOptions struct {
+	Size  float64  `flag:"size" number:"positive" help:"the edge {S} of the voxels in which a cloud is meshed"`
+	Level *float64 `flag:"level" help:"draw the surface where the values are {L} (default 0, and 0.5 for occupancy)"`
+
+	// field is the input, if that is one. Otherwise the job has an Input.
+	field *geom.Field
+}
+
+func init() {
+	register(Operation{
+		Name: "mesh", Usage: "IN [--size S] [--level 0] [-o OUT]",
+		Summary: "Make the surface of a fused volume, a distance field, a voxel grid or a cloud",
+		Example: "  voxcast mesh field.npz --level 0.5 -o thicker.stl\n  voxcast grid part.stl --size 0.5 --solid then mesh -o solid.stl",
+		Takes:   Cloud | Grid | Arrays, Inputs: Separate,
+		Output:   "write the mesh to {FILE}.ply, .obj, .stl or .npz",
+		Defaults: &meshOptions{},
+	})
+}
+
+func (*meshOptions) Gives(Kind) Kind             { return Mesh }
+func (*meshOptions) Margin() Margin              { return Margin{Whole: "makes one surface of its whole input"} }
+func (*meshOptions) Effort(bytes float64) Effort { return Effort{Scanned: bytes} }
+
+// Columns returns nil, since whether there are colours is not known before Read.
+func (*meshOptions) Columns(*Job, *geom.Cloud) (*geom.Cloud, error) { return nil, nil }
+
+func (o *meshOptions) Read(ctx context.Context, job *Job) (err error) {
+	if o.field, err = fieldOf(ctx, job.Entries); err != nil {
+		return err
+	}
+	if o.field != nil {
+		return o.refuseSize(job, "a field")
+	}
+	if job.Input, err = job.Reader.Join(ctx, job.Entries, input.Want{Kinds: Cloud | Grid}); err != nil {
+		return err
+	}
+	switch {
+	case job.Input.Voxels == nil:
+		return fmt.Errorf("%s is a cloud; make a grid of it first, as in `voxcast grid IN --size S then mesh`", job.Input.Name())
+	case o.Level != nil && *o.Level != 0:
+		return Usagef("%s is a voxel grid, whose surface has no level; leave out --level", job.Input.Name())
+	}
+	return o.refuseSize(job, "a voxel grid")
+}
+
+func (o *meshOptions) refuseSize(job *Job, kind string) error {
+	if o.Size != 0 {
+		return Usagef("%s is %s, which has its own voxels; leave out --size", job.Entries[0].Name, kind)
+	}
+	return nil
+}
+
+func (o *meshOptions) Run(ctx context.Context, job *Job) (Result, error) {
+	mesh, err := o.extract(ctx, job)
+	if err != nil {
+		return Result{}, fmt.Errorf("%s: %w", job.Entries[0].Name, err)
+	}
+	return Result{mesh, func(context.Context) (Report, error) {
+		result := meshResult{job.Computed(), mesh.Vertices.Len(), mesh.Len(), job.Lost}
+		return report(result, fmt.Sprintf("%s on %s vertices", Counted(result.Triangles, "triangle"), humanize.Comma(int64(result.Vertices)))), nil
+	}}, nil
+}
+
+func (o *meshOptions) extract(ctx context.Context, job *Job) (*geom.Mesh, error) {
+	switch {
+	case o.field != nil:
+		return o.meshField(ctx, job)
+	case job.Input.Voxels.Len() == 0:
+		return nil, errors.New("the grid has no voxels, and so no surface")
+	}
+	return isosurface.OfVoxels(ctx, opaque.Unwrap(job.Device), job.Input.Voxels)
+}
+
+// valueRange is that of the known values of a field or a volume.
+type valueRange struct {
+	low, high float32
+	hasAny    bool
+}
+
+func (r *valueRange) add(value float32) {
+	if math.IsNaN(float64(value)) {
+		return
+	}
+	if !r.hasAny {
+		*r = valueRange{value, value, true}
+	}
+	r.low, r.high = min(r.low, value), max(r.high, value)
+}
+
+// noSurface says why a level gave no triangles.
+func (r *valueRange) noSurface(level float64, remedy string) error {
+	if !r.hasAny {
+		return fmt.Errorf("there is no surface at level %g, since no value is known", level)
+	}
+	return fmt.Errorf("there is no surface at level %g, and the values run from %.4g to %.4g; %s", level, r.low, r.high, remedy)
+}

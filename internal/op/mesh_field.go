@@ -1,0 +1,63 @@
+package op
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/voxcast/voxcast/format"
+	"github.com/voxcast/voxcast/fusion"
+	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/record"
+	"github.com/voxcast/voxcast/internal/input"
+	"github.com/voxcast/voxcast/internal/spatial/cells"
+)
+
+// fieldOf returns nil if the entries are something else than one field.
+func fieldOf(ctx context.Context, entries []input.Entry) (*geom.Field, error) {
+	switch value := entries[0].Value.(type) {
+	case *geom.Field:
+		return value, nil
+	case []geom.NamedArray, record.ArrayStream:
+		return nil, Usagef("%s is no field; `distance --resolution N --query signed` gives one", entries[0].Name)
+	}
+	if len(entries) > 1 || entries[0].Value != nil || !input.HasExtension(entries[0].Name, ".npz") {
+		return nil, nil
+	}
+	field, err := format.ReadField(ctx, entries[0].Name)
+	if errors.Is(err, format.ErrUnknownFormat) {
+		return nil, nil
+	}
+	return field, err
+}
+
+func (o *meshOptions) meshField(ctx context.Context, job *Job) (*geom.Mesh, error) {
+	field, level := o.field, valueOr(o.Level, 0)
+	if field.Kind == geom.OccupancyField {
+		level = valueOr(o.Level, 0.5)
+	}
+	mesh, err := fusion.MeshField(ctx, job.Device, field, level)
+	if err != nil {
+		return nil, err
+	}
+	// A sheet may pass midway between two samples, and a shell around it needs one of them inside.
+	unbroken := cells.SizeAbove(slices.Max(field.Spacing[:]) / 2)
+	if mesh.Len() > 0 {
+		if field.Kind == geom.UnsignedField && level < slices.Max(field.Spacing[:])/2 {
+			job.Warnf("%s has distances without a sign, so a --level under %g leaves holes", job.Entries[0].Name, unbroken)
+		}
+		return mesh, nil
+	}
+	var values valueRange
+	for _, value := range field.Values {
+		values.add(value)
+	}
+	switch {
+	case field.Kind == geom.UnsignedField && level < unbroken:
+		return nil, values.noSurface(level, fmt.Sprintf("they have no sign, so give --level %g or more, or use distance --query signed", unbroken))
+	case values.low == values.high:
+		return nil, values.noSurface(level, "make the field with a higher --resolution, or over another box")
+	}
+	return nil, values.noSurface(level, "give a --level between those")
+}
