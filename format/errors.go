@@ -14,6 +14,8 @@ var (
 	ErrUnknownFormat = table.ErrUnknownFormat
 	// ErrVersion reports a file that a newer Voxcast saved in a form that this one does not know.
 	ErrVersion = table.ErrVersion
+	// ErrVolume reports a file that Open cannot take as points, and that [ReadVolume] reads.
+	ErrVolume = table.ErrVolume
 )
 
 // inFile names the file in an error, once and on one line.

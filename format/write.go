@@ -28,6 +28,7 @@ var writers = []writer{
 	writerOf(".npz", numpy.WriteGrid),
 	writerOf(".ply", ply.WriteGrid),
 	writerOf(".binvox", inOrder(binvox.Write)),
+	writerOf(".npz", numpy.WriteVolume),
 	writerOf(".tif", geotiff.Write),
 	writerOf(".tiff", geotiff.Write),
 	writerOf(".npz", numpy.WriteRaster),
@@ -72,13 +73,14 @@ func inOrder[T any](write func(io.Writer, T) error) func(*output.File, T) error 
 //	*geom.Cloud        .ply, .pcd, .las, .laz, .copc.laz, .xyz, .txt, .csv, .npy, .npz or .obj
 //	*geom.Mesh         .ply, .obj, .stl or .npz, or its vertices in any format for clouds
 //	*geom.Voxels       .npz, .ply (Open3D's voxel grid) or .binvox
+//	*geom.Volume       .npz
 //	*geom.Raster       .tif, .tiff, .npz or .png, as [WriteRaster] describes
 //	[]geom.NamedArray  .npz
 //	geom.Array         .npy
 //	image.Image        .png
 //	*gif.GIF           .gif
 //
-// To write any other [geom.Source], such as a [File], call [WriteCloud]. To write a voxel.Grid, call its Read.
+// To write any other [geom.Source], such as a [File], call [WriteCloud]. To write a voxel.Grid or a fusion.Volume, call its Read.
 func Write(ctx context.Context, path string, value any) error {
 	write, err := findWriter(path, value)
 	if err == nil {
@@ -147,6 +149,10 @@ func remedyFor(value any) string {
 		Read(context.Context) (*geom.Voxels, error)
 	}:
 		return "; copy it to the host with its Read method, and write the *geom.Voxels"
+	case interface {
+		Read(context.Context) (*geom.Volume, error)
+	}:
+		return "; copy it to the host with its Read method, and write the *geom.Volume"
 	case geom.Source:
 		return "; write it with WriteCloud, or read it with geom.Collect first"
 	}
@@ -169,6 +175,8 @@ func validate(value any) error {
 		}
 		return value.Vertices.Validate()
 	case *geom.Raster:
+		return value.Validate()
+	case *geom.Volume:
 		return value.Validate()
 	case *geom.Voxels:
 		return value.Validate()

@@ -29,6 +29,9 @@ func (v *Volume) Mesh(ctx context.Context, options MeshOptions) (mesh *geom.Mesh
 	}
 	err = opaque.Unwrap(v).Use(func(inside *tsdf.Volume) error {
 		mesh, err = isosurface.OfVolume(ctx, inside, isosurface.Options{Level: float32(options.Level), MinWeight: float32(options.MinWeight)})
+		if err == nil {
+			mesh.Vertices.Frame, mesh.Vertices.Georeference = inside.Frame(), inside.Georeference
+		}
 		return err
 	})
 	return mesh, err

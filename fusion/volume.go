@@ -6,6 +6,7 @@ import (
 	"context"
 
 	"github.com/voxcast/voxcast/engine"
+	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/opaque"
 	"github.com/voxcast/voxcast/internal/spatial/tsdf"
 )
@@ -19,6 +20,8 @@ type Options struct {
 	Truncation float64
 	// Color gives the volume colours. Every frame must then have them.
 	Color bool
+	// Georeference is the poses' coordinate system, if they have one. Saved volumes and meshes keep it.
+	Georeference *geom.Georeference
 }
 
 type volumeHandle = opaque.Handle[tsdf.Volume]
@@ -32,7 +35,11 @@ type Volume struct {
 // NewVolume returns an empty volume.
 func NewVolume(_ context.Context, dev *engine.Device, options Options) (*Volume, error) {
 	truncation := cmp.Or(options.Truncation, tsdf.DefaultTruncation*options.Size)
-	return wrap(tsdf.New(opaque.Unwrap(dev), tsdf.Layout{Size: options.Size, Truncation: truncation, Colored: options.Color}))
+	inside, err := tsdf.New(opaque.Unwrap(dev), tsdf.Layout{Size: options.Size, Truncation: truncation, Colored: options.Color})
+	if err == nil {
+		inside.Georeference = options.Georeference.System()
+	}
+	return wrap(inside, err)
 }
 
 func wrap(inside *tsdf.Volume, err error) (*Volume, error) {
@@ -45,7 +52,7 @@ func wrap(inside *tsdf.Volume, err error) (*Volume, error) {
 // Options returns those of the volume, with the defaults filled in.
 func (v *Volume) Options() Options {
 	inside := opaque.Unwrap(v)
-	return Options{Size: inside.Size, Truncation: inside.Truncation, Color: inside.Colored}
+	return Options{Size: inside.Size, Truncation: inside.Truncation, Color: inside.Colored, Georeference: inside.Georeference}
 }
 
 // Blocks returns the number of blocks. Each takes 4 KiB, or 10 KiB with colours.

@@ -116,7 +116,7 @@ func fileOpener(path string, reader input.Reader) opener {
 			}
 		})
 		reader := reader.Fork()
-		item, err := reader.Open(ctx, input.Entry{Name: path}, input.Want{Kinds: input.Cloud | input.Mesh | input.Grid})
+		item, err := reader.Open(ctx, input.Entry{Name: path}, input.Want{Kinds: input.Cloud | input.Mesh | input.Grid, Shown: true})
 		switch {
 		case err != nil:
 			return fetched{}, errors.Join(err, reader.Close())

@@ -20,9 +20,9 @@ import (
 	"github.com/voxcast/voxcast/internal/host/memory"
 )
 
-// Item is an open input: a cloud, a mesh or a voxel grid.
+// Item is an open input: a cloud, a mesh, a voxel grid or a fused volume.
 type Item struct {
-	// Points are a cloud's, a mesh's vertices or a grid's centres. A cloud's are read in each pass over them.
+	// Points are a cloud's, a mesh's vertices or a grid's centres, and a volume has none. A cloud's are read in each pass over them.
 	Points geom.Source
 	// Schema has their columns, and no points.
 	Schema *geom.Cloud
@@ -30,9 +30,10 @@ type Item struct {
 	Skipped int
 	// DroppedTriangles is set by Reader.CountDroppedTriangles.
 	DroppedTriangles int
-	// Mesh or Voxels is set for an input of that kind, if the caller wanted it.
+	// Mesh, Voxels or Volume is set for an input of that kind, if the caller wanted it.
 	Mesh   *geom.Mesh
 	Voxels *geom.Voxels
+	Volume *geom.Volume
 
 	names []string
 	file  *format.File
@@ -92,6 +93,8 @@ func (item *Item) Kind() Kind {
 		return Mesh
 	case item.Voxels != nil:
 		return Grid
+	case item.Volume != nil:
+		return Volume
 	}
 	return Cloud
 }

@@ -36,13 +36,14 @@ const (
 	Cloud Kind = 1 << iota
 	Mesh
 	Grid
+	Volume
 )
 
 // Entry is an input that has not been opened: a file, the demo, or data that is in no file.
 type Entry struct {
 	// Name is the file's path, or else words for the user.
 	Name string
-	// Value is nil for a file, and otherwise a geom.Source, a *geom.Mesh, a *geom.Voxels or a *Buffered.
+	// Value is nil for a file, and otherwise a geom.Source, a *geom.Mesh, a *geom.Voxels, a *geom.Volume or a *Buffered.
 	Value any
 }
 
@@ -57,9 +58,11 @@ func Files(paths ...string) []Entry {
 
 // Want says what the caller makes of an input.
 type Want struct {
-	// Kinds are kept as they are. Any other mesh stands for its vertices, and any other grid for its voxels' centres,
-	// with a warning.
+	// Kinds are kept as they are. Any other mesh stands for its vertices, any other grid for its voxels' centres, and any
+	// other volume for its surface, with a warning.
 	Kinds Kind
+	// Shown is for a scene's member. A volume is then meant as its surface, whose Viewpoint is its first camera.
+	Shown bool
 	// Bare allows the attributes to be left out, except for the one that says which points are withheld.
 	Bare bool
 	// AnyDims allows points that have more or fewer coordinates than three. Without it, or with ThreeAxes, further
@@ -129,6 +132,10 @@ func (r *Reader) Open(ctx context.Context, entry Entry, want Want) (*Item, error
 	case found == Mesh && want.Kinds&Mesh == 0:
 		r.Warnf("%s is a mesh; only its vertices are used", entry.Name)
 		item.Mesh = nil
+	case found == Volume && want.Kinds&(Volume|Mesh) == 0:
+		r.Warnf("%s is a fused volume; the vertices of its surface are used", entry.Name)
+	case found == Volume && want.Kinds&Volume == 0 && !want.Shown:
+		r.Warnf("%s is a fused volume; its surface is used", entry.Name)
 	case found == Grid && want.Kinds&Grid == 0:
 		r.Warnf("%s is a voxel grid; its voxels' centres are used", entry.Name)
 		item.Voxels = nil
@@ -152,7 +159,13 @@ func (r *Reader) fill(ctx context.Context, item *Item, entry Entry, want Want) (
 	case nil:
 		name := filepath.Base(entry.Name)
 		stage := Opening + name
-		if item.file, err = format.Open(ctx, entry.Name, r.options(ctx, &stage, want)); err != nil {
+		if item.file, err = format.Open(ctx, entry.Name, r.options(ctx, &stage, want)); errors.Is(err, format.ErrVolume) {
+			volume, err := r.readVolume(ctx, item, entry.Name)
+			if err != nil {
+				return 0, err
+			}
+			return Volume, item.fillVolume(ctx, volume, want)
+		} else if err != nil {
 			return 0, err
 		}
 		stage = Reading + name
@@ -168,6 +181,8 @@ func (r *Reader) fill(ctx context.Context, item *Item, entry Entry, want Want) (
 		} else {
 			item.Points = value.Centers()
 		}
+	case *geom.Volume:
+		return Volume, item.fillVolume(ctx, value, want)
 	case *geom.Mesh:
 		if item.Points = &value.Vertices; want.Kinds&Mesh != 0 {
 			item.Mesh = value
@@ -242,7 +257,7 @@ func (r *Reader) Cloud(ctx context.Context, entry Entry, want Want) (*Item, *geo
 
 // Grid reads a saved grid, and refuses anything else.
 func (r *Reader) Grid(ctx context.Context, entry Entry) (*geom.Voxels, error) {
-	item, err := r.Open(ctx, entry, Want{Kinds: Cloud | Mesh | Grid, AnyDims: true})
+	item, err := r.Open(ctx, entry, Want{Kinds: Cloud | Mesh | Grid | Volume, AnyDims: true})
 	switch {
 	case err != nil:
 		return nil, err

@@ -28,11 +28,11 @@ type SceneOptions struct {
 	Refuse func(name string) error
 }
 
-// Scene opens meshes, clouds and saved grids. The points beside a mesh's triangles are a cloud, which comes after all
+// Scene opens meshes, clouds, saved grids, and volumes as their surfaces. The points beside a mesh's triangles are a cloud, which comes after all
 // entries, so that those keep their numbers.
 func (r *Reader) Scene(ctx context.Context, entries []Entry, options SceneOptions) (scene Scene, err error) {
 	for _, entry := range entries {
-		item, err := r.Open(ctx, entry, Want{Kinds: Cloud | Mesh | Grid, Bare: options.Bare})
+		item, err := r.Open(ctx, entry, Want{Kinds: Cloud | Mesh | Grid, Bare: options.Bare, Shown: true})
 		if err != nil {
 			return nil, err
 		}

@@ -34,6 +34,7 @@ type fileInfo struct {
 	// Ranges keep each attribute's type, since a float64 does not hold every integer.
 	Ranges map[string][]any `json:"ranges"`
 	*gridInfo
+	Volume *volumeInfo `json:"volume,omitempty"`
 
 	system, heightSystem crs.Label
 	unit                 crs.Unit
@@ -48,12 +49,33 @@ type gridInfo struct {
 	Origin geom.Vec3 `json:"origin"`
 }
 
+// volumeInfo describes a fused volume, whose points and triangles are those of its surface.
+type volumeInfo struct {
+	Blocks int `json:"blocks"`
+	// Voxels counts the samples that are known.
+	Voxels     int       `json:"voxels"`
+	Size       float64   `json:"voxel_size"`
+	Truncation float64   `json:"truncation"`
+	Origin     geom.Vec3 `json:"origin"`
+	MaxWeight  float32   `json:"max_weight"`
+}
+
+func describeVolume(v *geom.Volume) *volumeInfo {
+	info := &volumeInfo{Blocks: len(v.Blocks), Size: v.Size, Truncation: v.Truncation, Origin: v.Origin}
+	for _, weight := range v.Weights {
+		if weight > 0 {
+			info.Voxels, info.MaxWeight = info.Voxels+1, max(info.MaxWeight, weight)
+		}
+	}
+	return info
+}
+
 func init() {
 	register(Operation{
 		Name: "info", Usage: "IN...",
 		Summary: "Describe a file, or several as one cloud: bounds, coordinate system, density, classes and attributes",
 		Example: "  voxcast info scan.las --json",
-		Takes:   Cloud | Mesh | Grid, AnyDims: true, OnHost: true,
+		Takes:   Cloud | Mesh | Grid | Volume, AnyDims: true, OnHost: true,
 		Defaults: &infoOptions{},
 	})
 }
@@ -80,14 +102,22 @@ func (*infoOptions) Run(ctx context.Context, job *Job) (Result, error) {
 	if item.Mesh != nil {
 		info.Triangles = item.Mesh.Len()
 	}
-	err := info.measure(ctx, item)
+	points := item.Points
+	if item.Volume != nil {
+		surface, err := input.Surface(ctx, item.Volume)
+		if err != nil {
+			return Result{}, item.Blame(err)
+		}
+		points, info.Volume, info.Triangles = &surface.Vertices, describeVolume(item.Volume), surface.Len()
+	}
+	err := info.measure(ctx, points, item.Schema)
 	return Result{Report: func(context.Context) (Report, error) { return report(info, info.summary()), nil }}, err
 }
 
-func (info *fileInfo) measure(ctx context.Context, item *input.Item) error {
-	attributes := item.Schema.Attributes
+func (info *fileInfo) measure(ctx context.Context, points geom.Source, schema *geom.Cloud) error {
+	attributes := schema.Attributes
 	classes, returns := attribute.Find(attributes, "classification"), attribute.Find(attributes, "return_number")
-	found, err := census.Take(ctx, item.Points, item.Schema, classes, returns)
+	found, err := census.Take(ctx, points, schema, classes, returns)
 	if err != nil {
 		return err
 	}

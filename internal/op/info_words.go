@@ -27,6 +27,9 @@ func (info *fileInfo) summary() string {
 	if grid := info.gridInfo; grid != nil {
 		add("Voxels", fmt.Sprintf("%s of size %g", humanize.Comma(int64(grid.Voxels)), grid.Size))
 		add("Origin", info.vector(grid.Origin[:]))
+	} else if v := info.Volume; v != nil {
+		add("Volume", fmt.Sprintf("%s of size %g in %s, truncated at %g", Counted(v.Voxels, "known voxel"), v.Size, Counted(v.Blocks, "block"), v.Truncation))
+		add("Weights", fmt.Sprintf("up to %g", v.MaxWeight))
 	} else {
 		add("Points", fmt.Sprintf("%s (%s finite), %s", humanize.Comma(int64(info.Points)), humanize.Comma(int64(info.FinitePoints)), info.Precision))
 	}

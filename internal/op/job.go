@@ -56,8 +56,8 @@ type Job struct {
 
 // Result is what an operation gives.
 type Result struct {
-	// Value goes to the next step or to the output: a geom.Source, a *geom.Mesh, a *geom.Voxels, a *geom.Raster, a
-	// *geom.Field, a []geom.NamedArray or a record.ArrayStream. It is nil if there is nothing more to write.
+	// Value goes to the next step or to the output: a geom.Source, a *geom.Mesh, a *geom.Voxels, a *geom.Volume,
+	// a *geom.Raster, a *geom.Field, a []geom.NamedArray or a record.ArrayStream. It is nil if there is nothing more to write.
 	Value any
 	// Report is called once the last step has written, since only then are the points of a streamed cloud counted.
 	Report func(ctx context.Context) (Report, error)

@@ -60,14 +60,15 @@ const (
 // Kind is a set of the things that an operation takes or gives.
 type Kind = input.Kind
 
-// The first three can go on to another operation, and so can arrays that are a field. One that gives 0 only reports, or writes files of its own.
+// The first four can go on to another operation, and so can arrays that are a field. One that gives 0 only reports, or writes files of its own.
 const (
 	Cloud        = input.Cloud
 	Mesh         = input.Mesh
 	Grid         = input.Grid
-	Arrays  Kind = Grid << 1
-	Picture Kind = Grid << 2
-	Raster  Kind = Grid << 3
+	Volume       = input.Volume
+	Arrays  Kind = Volume << 1
+	Picture Kind = Volume << 2
+	Raster  Kind = Volume << 3
 )
 
 // Options is a pointer to an operation's options struct. Each job has its own shallow copy, and may keep what it has
@@ -137,6 +138,9 @@ type Effort struct {
 
 // Accepts returns what an input of one of the given kinds becomes for the operation, or 0 if it cannot take any.
 func (o *Operation) Accepts(given Kind) Kind {
+	if given&^o.Takes&Volume != 0 {
+		given |= Mesh
+	}
 	if others := given &^ o.Takes; others&(Mesh|Grid) != 0 {
 		given |= Cloud
 	}

@@ -32,6 +32,8 @@ func (j *Job) CanWrite(path string, kinds Kind) error {
 		sample = &geom.Cloud{}
 	case kinds&Grid != 0:
 		sample = &geom.Voxels{}
+	case kinds&Volume != 0:
+		sample = &geom.Volume{}
 	case kinds&Raster != 0:
 		sample = &geom.Raster{}
 	case kinds&Picture != 0 && input.HasExtension(path, ".gif"):

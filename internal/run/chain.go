@@ -80,7 +80,7 @@ func (c Chain) Check(isFed bool) error {
 			return c.Blame(i, err)
 		}
 	}
-	_, _, err := c.kinds(op.Cloud | op.Mesh | op.Grid)
+	_, _, err := c.kinds(op.Cloud | op.Mesh | op.Grid | op.Volume)
 	return err
 }
 
@@ -121,13 +121,13 @@ func (c Chain) kinds(given op.Kind) (taken []op.Kind, result op.Kind, err error)
 
 // Gives returns the kinds that the result may be of.
 func (c Chain) Gives() op.Kind {
-	_, result, _ := c.kinds(op.Cloud | op.Mesh | op.Grid)
+	_, result, _ := c.kinds(op.Cloud | op.Mesh | op.Grid | op.Volume)
 	return result
 }
 
 func kindWords(kinds op.Kind) string {
 	var words []string
-	for bit, word := range []string{"a cloud", "a mesh", "a voxel grid", "arrays", "a picture", "a raster"} {
+	for bit, word := range []string{"a cloud", "a mesh", "a voxel grid", "a fused volume", "arrays", "a picture", "a raster"} {
 		if kinds&(1<<bit) != 0 {
 			words = append(words, word)
 		}

@@ -67,7 +67,7 @@ func (t *Task) For(entry input.Entry, output string) (*Task, error) {
 }
 
 func newTask(chain Chain, entries []input.Entry, reader *input.Reader) (*Task, error) {
-	given := op.Cloud | op.Mesh | op.Grid
+	given := op.Cloud | op.Mesh | op.Grid | op.Volume
 	if len(entries) > 1 && chain[0].Inputs == op.Joined {
 		given = op.Cloud
 	}

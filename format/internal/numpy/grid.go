@@ -32,24 +32,24 @@ func WriteGrid(f *output.File, voxels *geom.Voxels) error {
 }
 
 // checkVersion passes an archive that states none.
-func (z *archive) checkVersion() error {
+func (z *archive) checkVersion(kind string, latest float64) error {
 	if !z.has("format_version") {
 		return nil
 	}
 	switch version, err := z.numbers("format_version", 1); {
 	case err != nil:
 		return err
-	case version[0] > gridVersion:
-		return table.OfKind(table.ErrVersion, fmt.Errorf("the grid's format has version %g, and this program reads version %d; update Voxcast", version[0], gridVersion))
-	case version[0] != gridVersion:
-		return fmt.Errorf("the grid's format has version %g, which never existed; save the grid again", version[0])
+	case version[0] > latest:
+		return table.OfKind(table.ErrVersion, fmt.Errorf("the %s's format has version %g, and this program reads version %g; update Voxcast", kind, version[0], latest))
+	case version[0] != latest:
+		return fmt.Errorf("the %s's format has version %g, which never existed; save the %[1]s again", kind, version[0])
 	}
 	return nil
 }
 
 // openGrid opens what WriteGrid wrote, or the occupied voxels of a map. Only the indices, the origin and the size are needed.
 func (z *archive) openGrid(indexName string) (*table.Table, error) {
-	if err := z.checkVersion(); err != nil {
+	if err := z.checkVersion("grid", gridVersion); err != nil {
 		return nil, err
 	}
 	origin, err := z.numbers("origin", 3)
@@ -81,7 +81,7 @@ func (z *archive) openGrid(indexName string) (*table.Table, error) {
 	return c.Table, c.SetGrid(grid)
 }
 
-// numbers reads a small array that a grid needs.
+// numbers reads a small array that a grid or a volume needs.
 func (z *archive) numbers(name string, count int) ([]float64, error) {
 	if !z.has(name) {
 		return nil, fmt.Errorf("the archive has voxels' indices but no %s; save that with them", name)

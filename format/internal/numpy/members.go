@@ -1,6 +1,7 @@
 package numpy
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,13 +24,16 @@ func OpenArchive(file *io.SectionReader) (*table.Table, error) {
 	if err != nil {
 		return nil, err
 	}
+	if z.isVolume() {
+		return nil, cmp.Or(z.checkVersion("volume", volumeVersion), table.ErrVolume)
+	}
 	metadata, err := z.metadata()
 	if err != nil {
 		return nil, err
 	}
 	pointsName, err := z.pointsName()
 	if err != nil {
-		if newer := z.checkVersion(); errors.Is(newer, table.ErrVersion) { // A later grid may have other arrays.
+		if newer := z.checkVersion("grid", gridVersion); errors.Is(newer, table.ErrVersion) { // A later grid may have other arrays.
 			return nil, newer
 		}
 		return nil, err

@@ -11,7 +11,11 @@ import (
 var (
 	ErrUnknownFormat = errors.New("the format is unknown")
 	ErrVersion       = errors.New("the file is from a newer version of Voxcast")
+	ErrVolume        = errors.New("this is a fused volume, without points; `voxcast mesh` makes its surface")
 )
+
+// ErrNoVolume reports any other file where a volume is wanted.
+var ErrNoVolume = OfKind(ErrUnknownFormat, errors.New("this is not a fused volume; `voxcast fuse` writes one to a .npz"))
 
 // ErrTruncated reports a file that holds less than its header promises.
 var ErrTruncated = errors.New("the file is cut short; copy or export it again")

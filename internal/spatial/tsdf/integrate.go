@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"slices"
 
+	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
 )
 
@@ -30,6 +31,9 @@ func (v *Volume) Integrate(ctx context.Context, frames []Frame) error {
 		visits, err := v.plan(ctx, batch)
 		if err != nil {
 			return err
+		}
+		if camera := batch[0].Camera; v.FirstCamera == nil {
+			v.FirstCamera = &geom.Pose{Rotation: camera.Rotation.Transpose(), Position: camera.Eye}
 		}
 		views := make([]view, len(batch))
 		for i := range batch {

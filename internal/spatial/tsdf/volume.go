@@ -16,7 +16,7 @@ import (
 const (
 	// Side is the number of samples along a block's edge, and Samples that in a block. Sample (i,j,k) of a block is
 	// its element i + Side*(j + Side*k).
-	Side    = 8
+	Side    = geom.BlockSide
 	Samples = Side * Side * Side
 	// MaxBlock bounds a block's coordinates, so that those of its samples fit 32 bits.
 	MaxBlock = 1 << 27
@@ -91,6 +91,9 @@ type Volume struct {
 	// Distance is positive in front of the surface. A Weight of 0 means unknown. Color, if the volume is Colored, is
 	// red, green and blue from 0 to 1 for each sample in turn.
 	Distance, Weight, Color Field
+	// FirstCamera and Georeference are as in a geom.Volume.
+	FirstCamera  *geom.Pose
+	Georeference *geom.Georeference
 
 	capacity int      // in blocks
 	marks    []uint32 // for each slot; all 0 between batches of frames
@@ -114,6 +117,20 @@ func (v *Volume) Anchor(near geom.Vec3) {
 	for axis, x := range near {
 		v.Origin[axis] = math.Floor(x/v.Edge()) * v.Edge()
 	}
+}
+
+// Frame tells how the world's axes lie from where the first camera had the foot of its picture. A map has z up.
+func (v *Volume) Frame() geom.Frame {
+	const mostly = 0.7
+	switch {
+	case v.FirstCamera == nil || v.Georeference != nil:
+		return geom.WorldFrame
+	case v.FirstCamera.Rotation[1][1] > mostly:
+		return geom.CameraFrame
+	case v.FirstCamera.Rotation[1][1] < -mostly:
+		return geom.YUpFrame
+	}
+	return geom.WorldFrame
 }
 
 // Check reports a volume that can no longer be used.
