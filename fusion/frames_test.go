@@ -154,7 +154,7 @@ func TestBlocksCoverTheSurfaceAndLittleElse(t *testing.T) {
 			t.Errorf("%+v: %d of %d pixels lie in no block", options, missed, points)
 		}
 		for _, b := range host.Blocks {
-			if off := math.Abs(host.Place(b, 292).Length() - 0.5); off > 1.1*host.Truncation+host.Edge()+0.03 {
+			if off := math.Abs(host.Place(b, 292).Length() - 0.5); off > 1.1*max(host.Truncation, host.Edge())+host.Edge()+0.03 {
 				t.Fatalf("%+v: block %v lies %g from the surface", options, b, off)
 			}
 		}

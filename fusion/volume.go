@@ -16,7 +16,7 @@ type Options struct {
 	// Size is the voxel's edge, in the units of the poses. It is required.
 	Size float64
 	// Truncation is how far a measurement reaches before and behind its surface, as a length of 1 to 64 voxels.
-	// The default is 4 voxels. Noisy depths want more, and thin things less.
+	// The default is 3 voxels. Noisy depths want more, and thin things less.
 	Truncation float64
 	// Color gives the volume colours. Every frame must then have them.
 	Color bool

@@ -17,13 +17,15 @@ const (
 // A band finds the blocks that lie within the truncation of a frame's surface. Its lengths are in blocks.
 //
 // As in Open3D, it takes four points on the ray of one pixel in each tile. It takes more points or rays where those
-// would be too far apart to meet every block, and another pixel where the first says nothing.
+// would be too far apart to meet every block, and another pixel where the first says nothing. It starts at least a block
+// before the surface, or the samples just outside a corner stay unknown and leave a hole.
 type band struct {
 	*Frame
 	eye               geom.Vec3
 	right, down, zero geom.Vec3 // pixel (x,y) looks along zero + x*right + y*down
 	perStored         float64   // the depth of a stored 1
-	truncation, last  float64   // last is the greatest depth
+	before, behind    float64   // the surface
+	last              float64   // the greatest depth
 	tileWidth         float64   // at a depth of 1
 	steps             int
 }
@@ -32,10 +34,10 @@ func newBand(l Layout, f *Frame) band {
 	axes := f.Camera.Unprojection().Transpose()
 	b := band{
 		Frame: f, eye: f.Camera.Eye.Sub(l.Origin).Scale(1 / l.Edge()), right: axes[0], down: axes[1], zero: axes[2],
-		perStored: 1 / (f.DepthScale * l.Edge()), truncation: l.Truncation / l.Edge(), last: f.DepthMax / l.Edge(),
+		perStored: 1 / (f.DepthScale * l.Edge()), before: max(l.Truncation/l.Edge(), 1), behind: l.Truncation / l.Edge(), last: f.DepthMax / l.Edge(),
 	}
 	b.tileWidth = tileSide * max(b.right.Length(), b.down.Length())
-	b.steps = max(3, int(math.Ceil(3*b.truncation-1e-6)))
+	b.steps = int(math.Ceil(1.5*(b.before+b.behind) - 1e-6))
 	return b
 }
 
@@ -73,7 +75,7 @@ func extentOf[D storedDepth](b *band, depths []D) extent {
 		}
 	}
 	scale := b.perStored * b.tileWidth
-	return extent{squares * scale * scale, b.eye.Length() + (float64(deepest)*b.perStored+b.truncation)*b.longestRay()}
+	return extent{squares * scale * scale, b.eye.Length() + (float64(deepest)*b.perStored+b.behind)*b.longestRay()}
 }
 
 func (b *band) longestRay() float64 {
@@ -140,7 +142,7 @@ type walker struct {
 
 func (w *walker) walk(u, v float64, stored float32) {
 	depth := float64(stored) * w.perStored
-	near, far := depth-w.truncation, depth+w.truncation
+	near, far := depth-w.before, depth+w.behind
 	if near < 0 {
 		near = 0
 	}
@@ -155,9 +157,9 @@ func (w *walker) walk(u, v float64, stored float32) {
 	dx, dy, dz := int64(step*rayX), int64(step*rayY), int64(step*rayZ)
 	for i := range w.previous {
 		bx, by, bz := int32(x>>fixedBits), int32(y>>fixedBits), int32(z>>fixedBits)
-		if before := &w.previous[i]; (before[0]^bx)|(before[1]^by)|(before[2]^bz) != 0 {
-			*before = Block{bx, by, bz}
-			w.found.insert(*before)
+		if met := &w.previous[i]; (met[0]^bx)|(met[1]^by)|(met[2]^bz) != 0 {
+			*met = Block{bx, by, bz}
+			w.found.insert(*met)
 		}
 		x, y, z = x+dx, y+dy, z+dz
 	}

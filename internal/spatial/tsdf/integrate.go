@@ -149,4 +149,4 @@ func (v *Volume) bandsThatFit(ctx context.Context, batch []Frame) ([]band, error
 }
 
 // blocksPerArea returns about how many blocks a surface takes for each that it covers in a picture.
-func (l Layout) blocksPerArea() float64 { return 2 + 2*l.Truncation/l.Edge() }
+func (l Layout) blocksPerArea() float64 { return 3 + 2*l.Truncation/l.Edge() }

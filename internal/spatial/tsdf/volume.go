@@ -23,7 +23,7 @@ const (
 	// MaxBlocks keeps the colours within one array.
 	MaxBlocks = device.MaxElements / (3 * Samples)
 	// DefaultTruncation and MaxTruncation are in voxels.
-	DefaultTruncation = 4
+	DefaultTruncation = 3
 	MaxTruncation     = 64
 )
 
