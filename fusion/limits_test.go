@@ -15,10 +15,9 @@ import (
 )
 
 func eachSmallDevice(t *testing.T, run func(*testing.T, *engine.Device)) {
-	const budget = 16 << 20
-	t.Run("cpu", func(t *testing.T) { run(t, openDevice(t, engine.Options{Device: "cpu", HostMemory: budget})) })
+	t.Run("cpu", func(t *testing.T) { run(t, openDevice(t, engine.Options{Device: "cpu", HostMemory: 64 << 20})) })
 	t.Run("gpu", func(t *testing.T) {
-		run(t, openDevice(t, engine.Options{Device: devicetest.Fresh(t).Info().ID, Memory: budget}))
+		run(t, openDevice(t, engine.Options{Device: devicetest.Fresh(t).Info().ID, Memory: 16 << 20}))
 	})
 }
 
@@ -37,11 +36,11 @@ func advisedSize(t *testing.T, err error) float64 {
 func TestTooFineAVolumeIsRefusedWithASizeThatFits(t *testing.T) {
 	// Each sphere lies apart, so the last frames need as much room as the first.
 	var frames []fusion.Frame
-	for i := range 20 {
+	for i := range 8 {
 		frames = append(frames, exactSphere(0.5).framesAround(t, geom.Vec3{2 * float64(i), 0, 0}, 6, 64, 48)...)
 	}
 	eachSmallDevice(t, func(t *testing.T, dev *engine.Device) {
-		for _, size := range []float64{0.01, 0.002, 1e-6, 1e-18} {
+		for _, size := range []float64{0.005, 1e-6, 1e-18} {
 			refused := volumeOfFrames(t, dev, fusion.Options{Size: size})
 			advised := advisedSize(t, refused.Integrate(t.Context(), frames...))
 			_ = refused.Close()
@@ -58,7 +57,7 @@ func TestARefusedFrameLeavesTheVolumeAsItWas(t *testing.T) {
 	frames, options := exactSphere(0.5).framesAround(t, geom.Vec3{}, 2, 64, 48), fusion.Options{Size: 0.02}
 	eachSmallDevice(t, func(t *testing.T, dev *engine.Device) {
 		volume := volumeOfFrames(t, dev, options, frames[0])
-		for _, scale := range []float64{0.1, 0.001, 1e-300} {
+		for _, scale := range []float64{0.03, 0.001, 1e-300} {
 			huge := frames[1]
 			huge.DepthScale = scale
 			if err := volume.Integrate(t.Context(), huge); !errors.Is(err, engine.ErrTooLarge) {

@@ -27,8 +27,11 @@ func (e *TooLarge) SizeThatFits() float64 {
 }
 
 func (e *TooLarge) Error() string {
+	if cells.CheckSize(e.SizeThatFits()) != nil {
+		return fmt.Sprintf("%v: the volume fits at no voxel size; check the poses and the scale of the depths", memory.ErrTooLarge)
+	}
 	mib := float64(e.Layout.BlockBytes()) / (1 << 20)
-	return fmt.Sprintf("%v: with voxels of %g the volume takes %.0f MiB, and has room to grow to %.0f MiB; what was seen so far fits at a size of %g",
+	return fmt.Sprintf("%v: with voxels of %g the volume needs about %.6g MiB, and has room to grow to %.0f MiB; use a size of %g or more, or leave out what is far away",
 		memory.ErrTooLarge, e.Layout.Size, math.Ceil(e.Blocks*mib), math.Floor(float64(e.Most)*mib), e.SizeThatFits())
 }
 

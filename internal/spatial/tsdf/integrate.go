@@ -3,7 +3,7 @@ package tsdf
 import (
 	"cmp"
 	"context"
-	"fmt"
+	"errors"
 	"runtime"
 	"slices"
 
@@ -29,7 +29,10 @@ func (v *Volume) Integrate(ctx context.Context, frames []Frame) error {
 	for len(frames) > 0 {
 		batch := frames[:v.batchLen(frames)]
 		visits, err := v.plan(ctx, batch)
-		if err != nil {
+		if refusal, ok := errors.AsType[*TooLarge](err); ok {
+			forecast := NewForecast(v, refusal)
+			return cmp.Or(forecast.Add(ctx, frames), error(forecast.Refusal()))
+		} else if err != nil {
 			return err
 		}
 		if camera := batch[0].Camera; v.FirstCamera == nil {
@@ -136,8 +139,7 @@ func (v *Volume) bandsThatFit(ctx context.Context, batch []Frame) ([]band, error
 			return nil, err
 		}
 		if !(area <= float64(most)) {
-			refusal := &TooLarge{float64(v.Len()) + area*v.blocksPerArea(), most, v.Layout}
-			return nil, fmt.Errorf("%w; check the depth scale and the greatest depth too", refusal)
+			return nil, &TooLarge{area, most, v.Layout}
 		}
 	}
 	for _, e := range extents {
@@ -147,6 +149,3 @@ func (v *Volume) bandsThatFit(ctx context.Context, batch []Frame) ([]band, error
 	}
 	return bands, nil
 }
-
-// blocksPerArea returns about how many blocks a surface takes for each that it covers in a picture.
-func (l Layout) blocksPerArea() float64 { return 3 + 2*l.Truncation/l.Edge() }
