@@ -205,8 +205,8 @@ func (o *distanceOptions) Run(ctx context.Context, job *Job) (Result, error) {
 	arrays, err := o.answerPoints(ctx, scene, &result)
 	job.warnOfNotFinite(o.asking, result.Invalid, "no answer")
 	var value any = append(arrays, o.placed.arrays()...)
-	if kind, isField := fieldKinds[o.Query]; isField && o.placed != nil && !job.IsLast && err == nil {
-		value = &geom.Field{Origin: o.placed.Origin, Spacing: o.placed.Spacing, Counts: o.Lattice.Counts, Values: arrays[0].Data.([]float32), Kind: kind}
+	if o.givesField() && !job.IsLast && err == nil {
+		value = &geom.Field{Origin: o.placed.Origin, Spacing: o.placed.Spacing, Counts: o.Lattice.Counts, Values: arrays[0].Data.([]float32), Kind: fieldKinds[o.Query]}
 	}
 	return Result{value, func(context.Context) (Report, error) { return result.report(job), nil }}, err
 }

@@ -69,6 +69,11 @@ var answerBytes = map[string]int{"distance": 4, "signed": 4, "occupancy": 9, "cl
 // fieldKinds has the queries whose answers on a lattice can go on to mesh.
 var fieldKinds = map[string]geom.FieldKind{"signed": geom.SignedField, "distance": geom.UnsignedField, "occupancy": geom.OccupancyField}
 
+func (o *distanceOptions) givesField() bool {
+	_, hasKind := fieldKinds[o.Query]
+	return hasKind && o.Lattice != latticeOptions{}
+}
+
 // checkRoom comes after the scene is built, so that its advice counts only on what that has left.
 func (o *distanceOptions) checkRoom(job *Job) error {
 	const most = maxResolution * maxResolution * maxResolution

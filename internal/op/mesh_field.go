@@ -9,18 +9,25 @@ import (
 	"github.com/voxcast/voxcast/format"
 	"github.com/voxcast/voxcast/fusion"
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/compute/record"
 	"github.com/voxcast/voxcast/internal/input"
 	"github.com/voxcast/voxcast/internal/spatial/cells"
 )
 
+// Check refuses the arrays of an earlier step that are no field.
+func (*meshOptions) Check(job *Job) error {
+	if job.Kinds != Arrays {
+		return nil
+	}
+	if distance, ok := job.Earlier[len(job.Earlier)-1].Options.(*distanceOptions); ok && distance.givesField() {
+		return nil
+	}
+	return Usagef("%s is no field; `distance --resolution N --query signed` gives one", job.Entries[0].Name)
+}
+
 // fieldOf returns nil if the entries are something else than one field.
 func fieldOf(ctx context.Context, entries []input.Entry) (*geom.Field, error) {
-	switch value := entries[0].Value.(type) {
-	case *geom.Field:
-		return value, nil
-	case []geom.NamedArray, record.ArrayStream:
-		return nil, Usagef("%s is no field; `distance --resolution N --query signed` gives one", entries[0].Name)
+	if field, ok := entries[0].Value.(*geom.Field); ok {
+		return field, nil
 	}
 	if len(entries) > 1 || entries[0].Value != nil || !input.HasExtension(entries[0].Name, ".npz") {
 		return nil, nil

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/voxcast/voxcast/internal/spatial/tsdf"
 )
@@ -23,8 +24,12 @@ type cube struct {
 }
 
 func (m *march) extractCPU(ctx context.Context) error {
+	all := make([]signs, len(m.around))
+	if err := m.eachBlock(ctx, func(block int) { all[block] = m.signsOf(block) }); err != nil {
+		return err
+	}
 	cuts, tallies := make([]*cut, len(m.around)), make([]tally, len(m.around))
-	if err := m.eachBlock(ctx, func(i int) { cuts[m.around[i][itself]], tallies[i] = m.classify(&m.around[i]) }); err != nil {
+	if err := m.eachBlock(ctx, func(i int) { cuts[m.around[i][itself]], tallies[i] = classify(gather(&m.around[i], all)) }); err != nil {
 		return err
 	}
 	if err := m.allot(tallies); err != nil {
@@ -41,31 +46,41 @@ func (m *march) extractCPU(ctx context.Context) error {
 // rows holds a bit for each sample of a block and of the layer around it. Sample (x,y,z) is bit x+1 of [z+1][y+1].
 type rows [tsdf.Side + 2][tsdf.Side + 2]uint16
 
-func (m *march) gather(around *neighbors) (known, inside rows) {
-	for z := range known {
-		for y := range known[z] {
-			for _, run := range [3]struct{ x, length int }{{-1, 1}, {0, tsdf.Side}, {tsdf.Side, 1}} {
-				if block, sample := around.locate(run.x, y-1, z-1); block != absent {
-					isKnown, isInside := m.signs(int(block)*tsdf.Samples+sample, run.length)
-					known[z][y] |= isKnown << (run.x + 1)
-					inside[z][y] |= isInside << (run.x + 1)
-				}
-			}
+// signs has a byte for each row of a block along x, with a bit for each sample.
+type signs struct{ known, inside [tsdf.Side * tsdf.Side]uint8 }
+
+func (m *march) signsOf(block int) (s signs) {
+	const exponent = 0x7f800000
+	level, minWeight := m.Level, m.MinWeight
+	for row := range s.known {
+		first := block*tsdf.Samples + row*tsdf.Side
+		var known, inside, heavy uint16
+		for _, value := range slices.Backward(m.Values.Host[first:][:tsdf.Side]) {
+			known, inside = known<<1|bit(math.Float32bits(value)&exponent != exponent), inside<<1|bit(value < level)
 		}
+		if m.weighted {
+			for _, weight := range slices.Backward(m.Weights.Host[first:][:tsdf.Side]) {
+				heavy = heavy<<1 | bit(weight >= minWeight)
+			}
+			known &= heavy
+		}
+		s.known[row], s.inside[row] = uint8(known), uint8(inside)
 	}
-	return known, inside
+	return s
 }
 
-// signs returns a bit for each of so many samples.
-func (m *march) signs(first, length int) (known, inside uint16) {
-	const exponent = 0x7f800000
-	for x, value := range m.Values.Host[first:][:length] {
-		known |= bit(math.Float32bits(value)&exponent != exponent) << (x & 7)
-		inside |= bit(value < m.Level) << (x & 7)
-	}
-	if m.weighted {
-		for x, weight := range m.Weights.Host[first:][:length] {
-			known &^= bit(!(weight >= m.MinWeight)) << (x & 7)
+func gather(around *neighbors, all []signs) (known, inside rows) {
+	for z := range known {
+		for y := range known[z] {
+			var knownRow, insideRow uint32
+			for x := range 3 {
+				if block, sample := around.locate(tsdf.Side*(x-1), y-1, z-1); block != absent {
+					knownRow |= uint32(all[block].known[sample>>3&63]) << (tsdf.Side * x)
+					insideRow |= uint32(all[block].inside[sample>>3&63]) << (tsdf.Side * x)
+				}
+			}
+			const rowMask = 1<<(tsdf.Side+2) - 1
+			known[z][y], inside[z][y] = uint16(knownRow>>(tsdf.Side-1)&rowMask), uint16(insideRow>>(tsdf.Side-1)&rowMask)
 		}
 	}
 	return known, inside
@@ -79,8 +94,7 @@ func bit(set bool) uint16 {
 }
 
 // classify returns nil for a block that the surface misses.
-func (m *march) classify(around *neighbors) (*cut, tally) {
-	known, inside := m.gather(around)
+func classify(known, inside rows) (*cut, tally) {
 	var whole rows // the cubes whose corners are all known
 	for z := range tsdf.Side + 1 {
 		for y := range tsdf.Side + 1 {
