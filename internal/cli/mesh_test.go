@@ -101,21 +101,50 @@ func TestMeshOfAGrid(t *testing.T) {
 	voxcast(t, "mesh grid.npz then render --image 32x32 --device cpu --json -o out.png").succeeded(t)
 }
 
+// writeFusedFloor saves a block that holds the plane z = 1.25, with a weight of 3 up to x = 2 and of 1 past that.
+func writeFusedFloor(t *testing.T, path string) {
+	volume := &geom.Volume{Size: 0.5, Truncation: 2.25, Blocks: [][3]int32{{}}}
+	for sample := range volume.Len() {
+		volume.Distances = append(volume.Distances, float32(sample/64)/2-1.25)
+		volume.Weights = append(volume.Weights, float32(3-2*(sample%8/5)))
+	}
+	check(format.Write(t.Context(), path, volume))
+}
+
+func TestMeshOfAVolume(t *testing.T) {
+	inFolder(t)
+	writeFusedFloor(t, "floor.npz")
+	eachDevice(t, func(t *testing.T, device string) {
+		voxcast(t, "mesh floor.npz --json"+device).printed(t, map[string]any{"vertices": 64, "triangles": 98})
+		voxcast(t, "mesh floor.npz --min-weight 3 --level 0.125 --json -o out.ply"+device).printed(t, map[string]any{"triangles": 56})
+		if box, _ := readCloud(t, "out.ply").Bounds(); box != (geom.Box{Min: geom.Vec3{0, 0, 1.375}, Max: geom.Vec3{2, 3.5, 1.375}}) {
+			t.Errorf("the bounds are %v", box)
+		}
+	})
+}
+
 func TestMeshRefusals(t *testing.T) {
 	withBrick(t)
 	const field = "distance brick.obj --device cpu --resolution 9 --min 499998,5399997.5,97 --max 500006,5400005.5,105 --query "
 	voxcast(t, field+"signed --json -o field.npz").succeeded(t)
+	writeFusedFloor(t, "floor.npz")
 	for line, parts := range map[string][]string{
-		"mesh field.npz --level 5":   {"field.npz", "no surface at level 5", "from -1 to 4.387"},
-		"mesh field.npz --level=-1":  {"no surface at level -1", "from -1 to 4.387"},
-		field + "distance then mesh": {"no surface at level 0", "from 0 to 4.387", "--query signed"},
-		"convert field.npz":          {"field.npz", "voxcast mesh"},
+		"mesh floor.npz --level 3":      {"floor.npz", "no surface at level 3", "from -1.25 to 2.25"},
+		"mesh floor.npz --min-weight 4": {"up to 3", "lower --min-weight"},
+		"mesh brick.obj":                {"brick.obj", "a mesh already"},
+		"mesh field.npz --level 5":      {"field.npz", "no surface at level 5", "from -1 to 4.387"},
+		"mesh field.npz --level=-1":     {"no surface at level -1", "from -1 to 4.387"},
+		field + "distance then mesh":    {"no surface at level 0", "from 0 to 4.387", "--query signed"},
+		"convert field.npz":             {"field.npz", "voxcast mesh"},
 		"distance brick.obj --resolution 9,9,1 then mesh --device cpu":            {"9 by 9 by 1", "at least 2"},
 		"filter scan.ply --where x>1e9 then grid --size 1 then mesh --device cpu": {"no voxels"},
 	} {
 		voxcast(t, line+" -o out.ply").failed(t, 1, parts...)
 	}
 	for line, part := range map[string]string{
+		"mesh floor.npz --size 1":                    "leave out --size",
+		"mesh field.npz --min-weight 1":              "leave out --min-weight",
+		"voxelize scan.ply --size 1 then mesh":       "is no field",
 		"mesh field.npz --size 1":                    "leave out --size",
 		"grid scan.ply --size 1 then mesh --size 1":  "leave out --size",
 		"grid scan.ply --size 1 then mesh --level 1": "leave out --level",

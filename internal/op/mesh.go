@@ -22,8 +22,9 @@ type meshResult struct {
 }
 
 type meshOptions struct {
-	Size  float64  `flag:"size" number:"positive" help:"the edge {S} of the voxels in which a cloud is meshed"`
-	Level *float64 `flag:"level" help:"draw the surface where the values are {L} (default 0, and 0.5 for occupancy)"`
+	Size      float64  `flag:"size" number:"positive" help:"the edge {S} of the voxels in which a cloud is meshed"`
+	Level     *float64 `flag:"level" help:"draw the surface where the values are {L} (default 0, and 0.5 for occupancy)"`
+	MinWeight *float64 `flag:"min-weight" number:"length" help:"mesh only what has a weight of {W} in a fused volume (default 1)"`
 
 	// field is the input, if that is one. Otherwise the job has an Input.
 	field *geom.Field
@@ -31,10 +32,11 @@ type meshOptions struct {
 
 func init() {
 	register(Operation{
-		Name: "mesh", Usage: "IN [--size S] [--level 0] [-o OUT]",
+		Name: "mesh", Usage: "IN [--size S] [--level 0] [--min-weight W] [-o OUT]",
 		Summary: "Make the surface of a fused volume, a distance field, a voxel grid or a cloud",
-		Example: "  voxcast mesh field.npz --level 0.5 -o thicker.stl\n  voxcast grid part.stl --size 0.5 --solid then mesh -o solid.stl",
-		Takes:   Cloud | Grid | Arrays, Inputs: Separate,
+		Example: "  voxcast mesh room.npz --min-weight 3 -o room.ply\n" +
+			"  voxcast mesh field.npz --level 0.5 -o thicker.stl\n  voxcast grid part.stl --size 0.5 --solid then mesh -o solid.stl",
+		Takes: Cloud | Grid | Volume | Arrays, Inputs: Separate,
 		Output:   "write the mesh to {FILE}.ply, .obj, .stl or .npz",
 		Defaults: &meshOptions{},
 	})
@@ -52,23 +54,30 @@ func (o *meshOptions) Read(ctx context.Context, job *Job) (err error) {
 		return err
 	}
 	if o.field != nil {
-		return o.refuseSize(job, "a field")
+		return o.refuseFlags(job, "a field")
 	}
-	if job.Input, err = job.Reader.Join(ctx, job.Entries, input.Want{Kinds: Cloud | Grid}); err != nil {
+	if job.Input, err = job.Reader.Join(ctx, job.Entries, input.Want{Kinds: Cloud | Mesh | Grid | Volume}); err != nil {
 		return err
 	}
 	switch {
+	case job.Input.Volume != nil:
+		return o.refuseFlags(job, "a fused volume")
+	case job.Input.Mesh != nil && job.Input.Mesh.Len() > 0:
+		return fmt.Errorf("%s is a mesh already; to make it anew in voxels, use `voxcast grid IN --size S --solid then mesh`", job.Input.Name())
 	case job.Input.Voxels == nil:
 		return fmt.Errorf("%s is a cloud; make a grid of it first, as in `voxcast grid IN --size S then mesh`", job.Input.Name())
 	case o.Level != nil && *o.Level != 0:
 		return Usagef("%s is a voxel grid, whose surface has no level; leave out --level", job.Input.Name())
 	}
-	return o.refuseSize(job, "a voxel grid")
+	return o.refuseFlags(job, "a voxel grid")
 }
 
-func (o *meshOptions) refuseSize(job *Job, kind string) error {
-	if o.Size != 0 {
+func (o *meshOptions) refuseFlags(job *Job, kind string) error {
+	switch {
+	case o.Size != 0:
 		return Usagef("%s is %s, which has its own voxels; leave out --size", job.Entries[0].Name, kind)
+	case o.MinWeight != nil && (job.Input == nil || job.Input.Volume == nil):
+		return Usagef("%s is %s, which has no weights; leave out --min-weight", job.Entries[0].Name, kind)
 	}
 	return nil
 }
@@ -88,6 +97,8 @@ func (o *meshOptions) extract(ctx context.Context, job *Job) (*geom.Mesh, error)
 	switch {
 	case o.field != nil:
 		return o.meshField(ctx, job)
+	case job.Input.Volume != nil:
+		return o.meshVolume(ctx, job)
 	case job.Input.Voxels.Len() == 0:
 		return nil, errors.New("the grid has no voxels, and so no surface")
 	}
@@ -109,6 +120,8 @@ func (r *valueRange) add(value float32) {
 	}
 	r.low, r.high = min(r.low, value), max(r.high, value)
 }
+
+const levelBetween = "give a --level between those"
 
 // noSurface says why a level gave no triangles.
 func (r *valueRange) noSurface(level float64, remedy string) error {

@@ -66,5 +66,5 @@ func (o *meshOptions) meshField(ctx context.Context, job *Job) (*geom.Mesh, erro
 	case values.low == values.high:
 		return nil, values.noSurface(level, "make the field with a higher --resolution, or over another box")
 	}
-	return nil, values.noSurface(level, "give a --level between those")
+	return nil, values.noSurface(level, levelBetween)
 }
