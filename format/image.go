@@ -2,6 +2,7 @@ package format
 
 import (
 	"context"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"image"
@@ -30,11 +31,7 @@ func ReadImage(ctx context.Context, path string) (geom.Array, error) {
 		if err != nil {
 			return geom.Array{}, table.OfKind(ErrUnknownFormat, errors.New("this is not a PNG or .npy image; save it as one"))
 		}
-		if max(size.Width, size.Height) > geom.MaxImageSide {
-			return geom.Array{}, fmt.Errorf("the image is %dx%d; scale it to at most %d pixels a side", size.Width, size.Height, geom.MaxImageSide)
-		}
-		const pixelBytes = 9 // 16-bit colour, and the result
-		if err := (memory.Need{Count: size.Width * size.Height, Each: pixelBytes, What: "pixels", Remedy: memory.Say("scale the image and its camera down")}).Check(0); err != nil {
+		if err := checkImageSize(size); err != nil {
 			return geom.Array{}, err
 		}
 		picture, err := png.Decode(content)
@@ -45,6 +42,14 @@ func ReadImage(ctx context.Context, path string) (geom.Array, error) {
 	})
 }
 
+func checkImageSize(size image.Config) error {
+	if max(size.Width, size.Height) > geom.MaxImageSide {
+		return fmt.Errorf("the image is %dx%d; scale it to at most %d pixels a side", size.Width, size.Height, geom.MaxImageSide)
+	}
+	const pixelBytes = 9 // 16-bit colour, and the result
+	return memory.Need{Count: size.Width * size.Height, Each: pixelBytes, What: "pixels", Remedy: memory.Say("scale the image and its camera down")}.Check(0)
+}
+
 // pngImage is what every image from png.Decode can do.
 type pngImage interface {
 	image.RGBA64Image
@@ -53,7 +58,11 @@ type pngImage interface {
 
 func oneChannel(picture pngImage) geom.Array {
 	if deep, ok := picture.(*image.Gray16); ok {
-		return eachPixel(picture, func(x, y int) uint16 { return deep.Gray16At(x, y).Y })
+		values := make([]uint16, len(deep.Pix)/2)
+		for i := range values {
+			values[i] = binary.BigEndian.Uint16(deep.Pix[2*i:])
+		}
+		return geom.NewArray(values, deep.Rect.Dy(), deep.Rect.Dx())
 	}
 	cutOut := !picture.Opaque()
 	return eachPixel(picture, func(x, y int) uint8 {
@@ -66,9 +75,9 @@ func oneChannel(picture pngImage) geom.Array {
 	})
 }
 
-func eachPixel[T uint8 | uint16](picture image.Image, at func(x, y int) T) geom.Array {
+func eachPixel(picture image.Image, at func(x, y int) uint8) geom.Array {
 	size := picture.Bounds().Size()
-	values := make([]T, 0, size.X*size.Y)
+	values := make([]uint8, 0, size.X*size.Y)
 	for y := range size.Y {
 		for x := range size.X {
 			values = append(values, at(x, y))

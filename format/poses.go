@@ -8,19 +8,32 @@ import (
 	"github.com/voxcast/voxcast/geom"
 )
 
+// PoseError is the fault of one pose in a file. Its Index counts from 0.
+type PoseError = poses.Error
+
 // ReadPoses reads poses that take a sensor's coordinates to the world's. Each line of text, or row of a .npy, is a 3×4
 // matrix row by row (KITTI), a 4×4 one, or time, x, y, z, qx, qy, qz, qw (TUM). Text may be a spreadsheet's, and a
-// header that names the position and the quaternion puts them in any order.
+// header that names the position and the quaternion puts them in any order. Redwood's .log has five lines to a pose:
+// three whole numbers, and then the rows of a 4×4 matrix.
 func ReadPoses(path string) ([]geom.Pose, error) {
+	trajectory, err := ReadTrajectory(path)
+	return trajectory.Poses, err
+}
+
+// ReadTrajectory is ReadPoses with the poses' times, if the file has a number beside each.
+func ReadTrajectory(path string) (trajectory geom.Trajectory, err error) {
 	if !strings.EqualFold(filepath.Ext(path), ".npy") {
-		return readWhole(path, poses.Read)
+		trajectory, err = readWhole(path, poses.Read)
+	} else if array, arrayErr := readWhole(path, readArray); arrayErr != nil {
+		err = arrayErr
+	} else {
+		trajectory, err = poses.FromArray(array)
+		err = inFile(path, err)
 	}
-	array, err := readWhole(path, readArray)
 	if err != nil {
-		return nil, err
+		return geom.Trajectory{}, err
 	}
-	list, err := poses.FromArray(array)
-	return list, inFile(path, err)
+	return trajectory, nil
 }
 
 // ReadKITTIPoses returns the LiDAR's poses in a KITTI odometry sequence. The data set gives those of its camera, P, and in

@@ -37,6 +37,10 @@ func readArray(content *io.SectionReader) (geom.Array, error) {
 // ReadCamera reads a camera in Open3D's PinholeCameraParameters JSON.
 func ReadCamera(path string) (geom.Camera, error) { return readWhole(path, camera.Read) }
 
+// ReadIntrinsics reads the size and the intrinsic matrix in Open3D's PinholeCameraIntrinsic or PinholeCameraParameters
+// JSON. The camera stands at the origin, and is not turned.
+func ReadIntrinsics(path string) (geom.Camera, error) { return readWhole(path, camera.ReadIntrinsics) }
+
 // ReadLidar reads a spinning LiDAR's beams from a table of angles, Ouster's JSON metadata or the YAML calibration of
 // Velodyne's ROS driver. It stands level at the origin, with no limit in range, and 1024 columns unless the file says.
 func ReadLidar(path string) (geom.Lidar, error) { return readWhole(path, beams.Read) }

@@ -78,6 +78,8 @@ func find(arguments, extensions []string) ([]*Found, LeftOut) {
 type Wanted struct {
 	// Extensions, if set, are those of files of another kind.
 	Extensions []string
+	// OrClouds takes the clouds and meshes of a folder or a glob instead, if it has more of those.
+	OrClouds bool
 	// Except are files that the command reads for something else, such as the poses beside their frames.
 	Except []string
 }
@@ -94,6 +96,11 @@ func Expand(arguments []string, wanted Wanted) (paths []string, leftOut LeftOut,
 			continue
 		}
 		found, others := find([]string{argument}, wanted.Extensions)
+		if wanted.OrClouds {
+			if clouds, besideClouds := find([]string{argument}, nil); countSound(clouds) > countSound(found) {
+				found, others = clouds, besideClouds
+			}
+		}
 		maps.Copy(leftOut, others)
 		for _, file := range found {
 			if file.Fault != nil {
@@ -110,6 +117,15 @@ func Expand(arguments []string, wanted Wanted) (paths []string, leftOut LeftOut,
 		}
 	}
 	return paths, leftOut, nil
+}
+
+func countSound(files []*Found) (count int) {
+	for _, file := range files {
+		if file.Fault == nil {
+			count++
+		}
+	}
+	return count
 }
 
 // Distinct lists each file once, where it is first named.

@@ -35,6 +35,8 @@ type Job struct {
 	IsFed, IsLast bool
 	// Earlier are the steps of the chain before this one.
 	Earlier []*Step
+	// Next is the operation of the step that follows, or nil.
+	Next *Operation
 	// Tile is set if a batch lends the chain's input the points of its neighbours.
 	Tile *input.Buffered
 	// Protected are the files that the chain reads, which no output may replace.

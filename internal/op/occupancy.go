@@ -9,19 +9,15 @@ import (
 	"math"
 
 	"github.com/voxcast/voxcast/engine"
-	"github.com/voxcast/voxcast/format"
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/host/memory"
-	"github.com/voxcast/voxcast/internal/input"
 	"github.com/voxcast/voxcast/internal/spatial/cells"
 	"github.com/voxcast/voxcast/voxel"
 )
 
 type occupancyOptions struct {
-	Poses    Data[lateFile]     `flag:"poses" help:"a {FILE} with a line for each frame: 12 numbers (KITTI), or time, position and quaternion (TUM) (default: the frames' own)"`
-	Frame    string             `flag:"frame" oneof:"sensor world" help:"the {KIND} of the frames' coordinates: sensor or world (default: as each records, or else sensor)"`
+	Poses    poseOptions
 	Rule     string             `flag:"rule" oneof:"returns octomap" help:"the {RULE}: returns keeps every voxel that holds one (the default), and octomap lets later scans clear it"`
-	Calib    Data[lateFile]     `flag:"calib" help:"KITTI's calib.txt {FILE}, when the poses are those of its camera"`
 	Size     float64            `flag:"size" number:"positive" required:"true" help:"the voxel's edge {S}"`
 	Min      *geom.Vec3         `flag:"min" help:"the lower corner {X,Y,Z} of the range; a range adds the dense arrays (default: around all beams)"`
 	Max      *geom.Vec3         `flag:"max" help:"the upper corner {X,Y,Z} of the range"`
@@ -30,11 +26,6 @@ type occupancyOptions struct {
 
 	poses []geom.Pose
 }
-
-// lateFile is left for Prepare to read, since the poses and their calibration are read together.
-type lateFile struct{}
-
-func (*lateFile) Load(context.Context, *input.Reader, string) error { return nil }
 
 // mapVersion is that of a saved grid, as which a map is opened.
 const mapVersion = 1
@@ -91,49 +82,27 @@ func (r *beamRange) UnmarshalText(text []byte) error {
 }
 
 func (o *occupancyOptions) Check(*Job) error {
-	if o.Calib.IsGiven() && !o.Poses.IsGiven() {
-		return Usagef("--calib needs --poses FILE")
-	}
-	if err := checkRange(o.Min, o.Max); err != nil || o.Min != nil || len(o.Cameras) == 0 {
+	if err := cmp.Or(o.Poses.check(), checkRange(o.Min, o.Max)); err != nil || o.Min != nil || len(o.Cameras) == 0 {
 		return err
 	}
 	return Usagef("--camera makes a dense mask, which needs a range; add --min and --max")
 }
 
-func (o *occupancyOptions) Prepare(job *Job) (err error) {
-	if o.Poses.IsGiven() || o.Rule == "octomap" {
+func (o *occupancyOptions) Prepare(job *Job) error {
+	if o.Poses.File.IsGiven() || o.Rule == "octomap" {
 		job.Reader.WarnOfTextOrder(job.Entries)
 	}
-	if !o.Poses.IsGiven() {
-		o.poses = make([]geom.Pose, len(job.Entries))
-		return nil
-	}
-	if o.Calib.IsGiven() {
-		o.poses, err = format.ReadKITTIPoses(o.Poses.Path, o.Calib.Path)
-	} else {
-		o.poses, err = format.ReadPoses(o.Poses.Path)
-	}
-	if err == nil && len(o.poses) != len(job.Entries) {
-		return fmt.Errorf("%s has %s for %s; give one line for each frame, in their order",
-			o.Poses.Path, Counted(len(o.poses), "pose"), Counted(len(job.Entries), "frame"))
-	}
-	return err
-}
-
-// Read tells the unit, and a forgotten --poses, by the first frame.
-func (o *occupancyOptions) Read(ctx context.Context, job *Job) error {
-	first, err := job.Reader.Open(ctx, job.Entries[0], input.Want{Bare: true})
+	trajectory, err := o.Poses.read(job.Entries)
 	if err != nil {
 		return err
 	}
-	if job.Reader.NoteUnits(ctx, first); !o.Poses.IsGiven() && first.Schema.Viewpoint == nil {
-		return Usagef("occupancy needs --poses FILE, since %s records no pose", first.Name())
-	}
-	return nil
+	o.poses = trajectory.Poses
+	return o.Poses.checkCount(trajectory, job.Entries)
 }
 
-// coordinates are the words of --frame.
-var coordinates = map[string]geom.Coordinates{"sensor": geom.SensorCoordinates, "world": geom.WorldCoordinates}
+func (o *occupancyOptions) Read(ctx context.Context, job *Job) error {
+	return o.Poses.openFirstScan(ctx, job, job.Entries[0])
+}
 
 func (o *occupancyOptions) Run(ctx context.Context, job *Job) (Result, error) {
 	options := voxel.OccupancyOptions{Size: o.Size, MaxRange: float64(o.MaxRange)}
@@ -146,10 +115,7 @@ func (o *occupancyOptions) Run(ctx context.Context, job *Job) (Result, error) {
 	for _, camera := range o.Cameras {
 		options.Cameras = append(options.Cameras, camera.Value.Camera)
 	}
-	scans := make([]voxel.Scan, len(job.Entries))
-	for i, entry := range job.Entries {
-		scans[i] = voxel.Scan{Points: job.Reader.Frame(entry), Pose: o.poses[i], Coordinates: coordinates[o.Frame]}
-	}
+	scans := o.Poses.scans(job, job.Entries, o.poses)
 	space, err := voxel.NewOccupancy(ctx, job.Device, scans, options)
 	if errors.Is(err, engine.ErrTooLarge) && options.Range == nil {
 		return Result{}, fmt.Errorf("%w (the range is around all beams; --max-range, or --min and --max, set it)", err)

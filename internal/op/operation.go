@@ -30,8 +30,9 @@ type Operation struct {
 	AddsArguments bool
 	// LastArgument names an option that the last argument stands for, so that a chain or a batch can give the input.
 	LastArgument string
-	// Extensions are those of the files that a folder then gives.
+	// Extensions are those of the files that a folder then gives. OrClouds is as in input.Wanted.
 	Extensions []string
+	OrClouds   bool
 	// Bare says that it reads no attributes, and AnyDims that its points need not be 3D where its output can hold others.
 	Bare, AnyDims bool
 	// OnHost says that it only reads and writes, and so opens no GPU by itself.

@@ -167,7 +167,7 @@ func (s *Step) Expand() error {
 	if whole := strings.Join(s.Arguments, " "); len(s.Arguments) > 1 && exists(whole) && !exists(s.Arguments[0]) {
 		return Usagef("%q is taken for %d files; put quotes around a name with spaces", whole, len(s.Arguments))
 	}
-	paths, leftOut, err := input.Expand(s.Arguments, input.Wanted{Extensions: s.Extensions, Except: s.DataFiles()})
+	paths, leftOut, err := input.Expand(s.Arguments, input.Wanted{Extensions: s.Extensions, OrClouds: s.OrClouds, Except: s.DataFiles()})
 	if err == nil {
 		s.Arguments, s.LeftOut = paths, leftOut
 	}

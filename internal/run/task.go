@@ -88,6 +88,9 @@ func newTask(chain Chain, entries []input.Entry, reader *input.Reader) (*Task, e
 			}
 		}
 		job := &op.Job{Step: step.Clone(), Reader: reader, Entries: entries, Kinds: taken[i], IsFed: i > 0, IsLast: i == len(chain)-1, Earlier: t.chain, Protected: protected}
+		if !job.IsLast {
+			job.Next = chain[i+1].Operation
+		}
 		t.chain, t.jobs = append(t.chain, job.Step), append(t.jobs, job)
 	}
 	return t, nil

@@ -1,4 +1,4 @@
-// Package camera reads Open3D's PinholeCameraParameters JSON.
+// Package camera reads Open3D's PinholeCameraParameters and PinholeCameraIntrinsic JSON.
 package camera
 
 import (
@@ -15,67 +15,100 @@ import (
 const (
 	maxBytes = 1 << 20
 	remedy   = "save a camera with open3d.io.write_pinhole_camera_parameters"
+
+	intrinsicsRemedy = `give Open3D's intrinsics file: {"width": W, "height": H, "intrinsic_matrix": [fx,0,0, 0,fy,0, cx,cy,1]}`
 )
 
 // parameters holds its matrices column by column. A null in one stays nil.
 type parameters struct {
 	Class     string     `json:"class_name"`
 	Extrinsic []*float64 `json:"extrinsic"`
-	Intrinsic struct {
-		Width  float64    `json:"width"`
-		Height float64    `json:"height"`
-		Matrix []*float64 `json:"intrinsic_matrix"`
-	} `json:"intrinsic"`
+	Intrinsic intrinsic  `json:"intrinsic"`
+}
+
+type intrinsic struct {
+	Width  float64    `json:"width"`
+	Height float64    `json:"height"`
+	Matrix []*float64 `json:"intrinsic_matrix"`
 }
 
 // Read reads one camera.
 func Read(file *io.SectionReader) (geom.Camera, error) {
-	if file.Size() > maxBytes {
-		return geom.Camera{}, fmt.Errorf("%d bytes are too many for a camera; %s", file.Size(), remedy)
+	var p parameters
+	if err := decode(file, remedy, &p); err != nil {
+		return geom.Camera{}, err
 	}
-	data, err := io.ReadAll(text.Decode(file))
+	return p.camera()
+}
+
+// ReadIntrinsics reads a camera without its pose, which the file need not have.
+func ReadIntrinsics(file *io.SectionReader) (geom.Camera, error) {
+	var bare intrinsic
+	var whole parameters
+	if err := decode(file, intrinsicsRemedy, &bare, &whole); err != nil {
+		return geom.Camera{}, err
+	}
+	if bare.Matrix == nil {
+		bare = whole.Intrinsic
+	}
+	camera, err := bare.camera("intrinsic_matrix", intrinsicsRemedy)
 	if err != nil {
 		return geom.Camera{}, err
 	}
-	var p parameters
-	if err := json.Unmarshal(data, &p); err != nil {
-		return geom.Camera{}, fmt.Errorf("%s; %s", text.DescribeJSON(err, data), remedy)
+	return camera, camera.Validate()
+}
+
+func decode(file *io.SectionReader, remedy string, values ...any) error {
+	if file.Size() > maxBytes {
+		return fmt.Errorf("%d bytes are too many for a camera; %s", file.Size(), remedy)
 	}
-	return p.camera()
+	data, err := io.ReadAll(text.Decode(file))
+	if err != nil {
+		return err
+	}
+	for _, value := range values {
+		if err := json.Unmarshal(data, value); err != nil {
+			return fmt.Errorf("%s; %s", text.DescribeJSON(err, data), remedy)
+		}
+	}
+	return nil
 }
 
 func (p *parameters) camera() (geom.Camera, error) {
 	if p.Class != "" && p.Class != "PinholeCameraParameters" {
 		return geom.Camera{}, fmt.Errorf("this is a %.60q, not a PinholeCameraParameters; %s", p.Class, remedy)
 	}
-	extrinsic, err := columns("extrinsic", p.Extrinsic, 4)
+	extrinsic, err := columns("extrinsic", p.Extrinsic, 4, remedy)
 	if err != nil {
 		return geom.Camera{}, err
 	}
-	intrinsic, err := columns("intrinsic.intrinsic_matrix", p.Intrinsic.Matrix, 3)
+	camera, err := p.Intrinsic.camera("intrinsic.intrinsic_matrix", remedy)
 	if err != nil {
 		return geom.Camera{}, err
-	}
-	width, height := p.Intrinsic.Width, p.Intrinsic.Height
-	if width != math.Trunc(width) || height != math.Trunc(height) || max(math.Abs(width), math.Abs(height)) > math.MaxInt32 {
-		return geom.Camera{}, fmt.Errorf("the image is %gx%g; each side must be a whole number up to %d", width, height, geom.MaxImageSide)
 	}
 	toWorld := geom.Mat3(extrinsic[:3])
-	camera := geom.Camera{
-		Width:     int(width),
-		Height:    int(height),
-		Intrinsic: geom.Mat3(intrinsic).Transpose(),
-		Rotation:  toWorld.Transpose(),
-		Eye:       toWorld.Apply(extrinsic[3]).Scale(-1),
-	}
 	if !isOrthonormal(toWorld) {
 		return geom.Camera{}, errors.New("extrinsic scales or shears; it must be a rotation and a translation")
 	}
+	camera.Rotation, camera.Eye = toWorld.Transpose(), toWorld.Apply(extrinsic[3]).Scale(-1)
 	return camera, camera.Validate()
 }
 
+// camera returns one at the origin that is not turned.
+func (i *intrinsic) camera(matrixName, remedy string) (geom.Camera, error) {
+	matrix, err := columns(matrixName, i.Matrix, 3, remedy)
+	if err != nil {
+		return geom.Camera{}, err
+	}
+	width, height := i.Width, i.Height
+	if width != math.Trunc(width) || height != math.Trunc(height) || max(math.Abs(width), math.Abs(height)) > math.MaxInt32 {
+		return geom.Camera{}, fmt.Errorf("the image is %gx%g; each side must be a whole number up to %d", width, height, geom.MaxImageSide)
+	}
+	return geom.Camera{Width: int(width), Height: int(height), Intrinsic: geom.Mat3(matrix).Transpose(), Rotation: geom.Identity()}, nil
+}
+
 // columns returns the top three rows of each column of a square matrix whose last row is 0 ... 0 1.
-func columns(name string, values []*float64, side int) ([]geom.Vec3, error) {
+func columns(name string, values []*float64, side int, remedy string) ([]geom.Vec3, error) {
 	if len(values) != side*side {
 		return nil, fmt.Errorf("%s has %d numbers, not %d; %s", name, len(values), side*side, remedy)
 	}

@@ -1,4 +1,4 @@
-// Package poses reads the trajectory of a sensor: KITTI's and TUM's text, or an array of the same rows.
+// Package poses reads the trajectory of a sensor: KITTI's, TUM's and Redwood's text, or an array of the same rows.
 package poses
 
 import (
@@ -16,28 +16,58 @@ const tumWidth, kittiWidth, squareWidth = 8, 12, 16
 
 const layouts = "12 numbers (KITTI: a 3x4 matrix, row by row), 16 (a 4x4 one), either with an index or time, or 8 (TUM: time x y z qx qy qz qw)"
 
+// Error is the fault of one pose, whose Index counts from 0.
+type Error struct {
+	Index int
+	Err   error
+}
+
+func (e *Error) Error() string { return e.Err.Error() }
+func (e *Error) Unwrap() error { return e.Err }
+
 // FromArray takes a pose from each row of an array, such as [N,4,4].
-func FromArray(array geom.Array) ([]geom.Pose, error) {
+func FromArray(array geom.Array) (geom.Trajectory, error) {
+	var list geom.Trajectory
 	values, ok := array.Data.([]float64)
 	if narrow, is := array.Data.([]float32); is {
 		for _, value := range narrow {
 			values = append(values, float64(value))
 		}
 	} else if !ok {
-		return nil, errors.New("the poses are not floats; save them as float32 or float64")
+		return list, errors.New("the poses are not floats; save them as float32 or float64")
 	}
 	if len(array.Shape) < 2 || len(values) == 0 {
-		return nil, fmt.Errorf("the poses have shape %v; it must be [N,4,4], [N,3,4] or [N,8], with a row for each frame", array.Shape)
+		return list, fmt.Errorf("the poses have shape %v; it must be [N,4,4], [N,3,4] or [N,8], with a row for each frame", array.Shape)
 	}
-	var poses []geom.Pose
 	for row := range slices.Chunk(values, len(values)/array.Rows()) {
 		pose, err := fromRow(row)
 		if err != nil {
-			return nil, fmt.Errorf("pose %d: %w", len(poses)+1, err)
+			return list, &Error{len(list.Poses), fmt.Errorf("pose %d: %w", len(list.Poses)+1, err)}
 		}
-		poses = append(poses, pose)
+		list.Poses, list.Times = append(list.Poses, pose), append(list.Times, timeOf(row))
 	}
-	return poses, nil
+	return withSoundTimes(list), nil
+}
+
+// timeOf returns the number that a sound row has beside its pose, or NaN.
+func timeOf(row []float64) float64 {
+	switch len(row) {
+	case kittiWidth, squareWidth:
+		return math.NaN()
+	case kittiWidth + 1, squareWidth + 1:
+		if _, err := fromRow(row[1:]); err != nil {
+			return row[len(row)-1]
+		}
+	}
+	return row[0]
+}
+
+// withSoundTimes drops the times unless every pose has one.
+func withSoundTimes(list geom.Trajectory) geom.Trajectory {
+	if slices.ContainsFunc(list.Times, func(time float64) bool { return math.IsNaN(time) || math.IsInf(time, 0) }) {
+		list.Times = nil
+	}
+	return list
 }
 
 func fromRow(row []float64) (pose geom.Pose, err error) {

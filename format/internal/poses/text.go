@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -26,30 +27,63 @@ var (
 		regexp.MustCompile(quaternionPrefix + `x$`), regexp.MustCompile(quaternionPrefix + `y$`), regexp.MustCompile(quaternionPrefix + `z$`),
 		regexp.MustCompile(quaternionPrefix + `?w$`),
 	}
+	timeName = regexp.MustCompile(`^(t|time|(time)?stamp)$`)
 	// calibrationLabel allows for what a spreadsheet puts around it.
 	calibrationLabel = regexp.MustCompile(`^"?Tr\s*:"?\s*[,;|]?`)
 )
 
-// Read reads a pose from each row of a table.
-func Read(file *io.SectionReader) (poses []geom.Pose, err error) {
+// Read reads Redwood's .log, or a pose from each row of a table.
+func Read(file *io.SectionReader) (list geom.Trajectory, err error) {
+	if isLog(file) {
+		return readLog(file)
+	}
 	var columns []int
+	timeColumn := -1
 	err = delimited.EachRow(file, func(row delimited.Row) (err error) {
-		if poses == nil {
+		if list.Poses == nil {
 			if columns, err = quaternionColumns(row); err != nil {
 				return err
 			}
+			timeColumn = findTimeColumn(row, columns)
 		}
 		pose, err := fromCells(row, columns)
-		poses = append(poses, pose)
-		return err
+		if err != nil {
+			return &Error{len(list.Poses), err}
+		}
+		list.Poses, list.Times = append(list.Poses, pose), append(list.Times, timeInCells(row, columns, timeColumn))
+		return nil
 	})
-	if err != nil {
-		return nil, err
+	if err == nil && list.Poses == nil {
+		err = errors.New("there are no poses; give a line for each frame, of " + layouts)
 	}
-	if poses == nil {
-		return nil, errors.New("there are no poses; give a line for each frame, of " + layouts)
+	return withSoundTimes(list), err
+}
+
+// findTimeColumn returns the column beside a position and a quaternion that holds their time, or -1.
+func findTimeColumn(row delimited.Row, quaternionColumns []int) int {
+	for _, names := range row.Headers {
+		if at := slices.IndexFunc(names, timeName.MatchString); at >= 0 && !slices.Contains(quaternionColumns, at) {
+			return at
+		}
 	}
-	return poses, nil
+	if slices.Contains(quaternionColumns, 0) {
+		return -1
+	}
+	return 0
+}
+
+// timeInCells returns NaN for a row that has no time, or has it in other words than a number.
+func timeInCells(row delimited.Row, quaternionColumns []int, timeColumn int) float64 {
+	if quaternionColumns == nil {
+		if values, err := row.Numbers(); err == nil {
+			return timeOf(values)
+		}
+	} else if timeColumn >= 0 {
+		if values, err := row.Numbers(timeColumn); err == nil {
+			return values[0]
+		}
+	}
+	return math.NaN()
 }
 
 // quaternionColumns returns where x y z qx qy qz qw are, or nil for a matrix. No value shows that w comes first, so a

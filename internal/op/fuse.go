@@ -1,0 +1,175 @@
+package op
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/voxcast/voxcast/fusion"
+	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/input"
+	"github.com/voxcast/voxcast/internal/input/frames"
+	"github.com/voxcast/voxcast/internal/spatial/tsdf"
+)
+
+type fuseOptions struct {
+	Poses      poseOptions
+	Size       float64              `flag:"size" number:"positive" help:"the voxel's edge {S}, unless a volume is gone on from"`
+	Truncation float64              `flag:"truncation" number:"positive" help:"the length {D} that a depth reaches before and behind its surface (default: 4 voxels)"`
+	Camera     Data[intrinsicsFile] `flag:"camera" help:"the depth camera's intrinsics, as Open3D's {FILE}.json (default: PrimeSense's, for 640x480 frames)"`
+	Color      Data[colorImages]    `flag:"color" help:"take colours from the PNG or JPEG images in {DIR}, a folder or a glob, paired by time, name or order"`
+	DepthScale float64              `flag:"depth-scale" number:"positive" help:"the images store depth times {N} (default 1000; TUM RGB-D has 5000)"`
+	DepthMax   beamRange            `flag:"depth-max" help:"leave out depths and ranges beyond {D} (default inf)"`
+	MinWeight  float64              `flag:"min-weight" number:"length" help:"mesh only what has a weight of {W}, which is about the frames that saw it"`
+
+	// start is the volume to go on from, or nil.
+	start   *geom.Volume
+	frames  []frames.Frame
+	leftOut int
+	// images is nil for scans.
+	images *frames.Images
+}
+
+type fuseResult struct {
+	Computed
+	Frames     int      `json:"frames"`
+	LeftOut    int      `json:"left_out_frames"`
+	Blocks     int      `json:"blocks"`
+	Size       float64  `json:"voxel_size"`
+	Truncation float64  `json:"truncation"`
+	Color      bool     `json:"color"`
+	Vertices   *int     `json:"vertices,omitempty"`
+	Triangles  *int     `json:"triangles,omitempty"`
+	Lost       []string `json:"lost"`
+}
+
+const fusingStage = "Fusing frames"
+
+func init() {
+	register(Operation{
+		Name: "fuse", Usage: "[VOLUME.npz] FRAME... --poses FILE --size S [--camera FILE.json] [--color DIR] [-o OUT]",
+		Summary: "Fuse posed depth images or scans into a surface",
+		Example: "  voxcast fuse depth/ --poses trajectory.log --camera camera.json --color color/ --size 0.01 --depth-max 3 -o room.ply\n" +
+			"  voxcast fuse depth/ --poses groundtruth.txt --color rgb/ --depth-scale 5000 --size 0.01 -o desk.npz\n" +
+			"  voxcast fuse desk.npz more/ --poses more.txt --color more-rgb/ --depth-scale 5000 -o desk.glb",
+		Takes: Cloud | Volume, Inputs: Separate, AddsArguments: true, InputWords: "the frames: 16-bit depth images, or scans",
+		Extensions: []string{".png"}, OrClouds: true,
+		Output:   "write the surface to a mesh {FILE}, or the volume to a .npz",
+		Defaults: &fuseOptions{MinWeight: 1},
+	})
+}
+
+func (*fuseOptions) Gives(Kind) Kind { return Mesh | Volume }
+func (*fuseOptions) Margin() Margin  { return Margin{Whole: "takes each frame as its sensor saw it"} }
+
+func (o *fuseOptions) Check(job *Job) error {
+	if o.Size == 0 && !job.IsFed && !mayBeVolume(job.Entries[0]) {
+		return errFuseNeedsSize
+	}
+	return o.Poses.check()
+}
+
+// Columns returns nil, since the frames' own do not reach the surface.
+func (*fuseOptions) Columns(*Job, *geom.Cloud) (*geom.Cloud, error) { return nil, nil }
+
+// Effort leaves out decoding, which no GPU shortens.
+func (o *fuseOptions) Effort(bytes float64) Effort {
+	const pixelsPerByte, cellsPerPixel = 2, 0.1
+	pixels := pixelsPerByte * bytes
+	if o.images != nil {
+		pixels = float64(len(o.frames) * o.images.Shared.Camera.Width * o.images.Shared.Camera.Height)
+	}
+	return Effort{Cells: cellsPerPixel * pixels}
+}
+
+func (o *fuseOptions) Read(ctx context.Context, job *Job) error {
+	entries, err := o.readStart(ctx, job)
+	if err != nil {
+		return err
+	}
+	if err := o.checkLengths(); err != nil {
+		return err
+	}
+	if odd := slices.IndexFunc(entries, func(e input.Entry) bool { return isImage(e) != isImage(entries[0]) }); odd >= 0 {
+		return Usagef("of %s and %s, only one is a depth image; give frames of one kind, after any volume to go on from", entries[0].Name, entries[odd].Name)
+	}
+	return o.readImages(ctx, job, entries)
+}
+
+func (o *fuseOptions) Run(ctx context.Context, job *Job) (Result, error) {
+	volume, err := o.startVolume(ctx, job)
+	if err != nil {
+		return Result{}, err
+	}
+	defer func() { _ = volume.Close() }() // It cannot fail, and later steps get the room.
+	if err := o.fuseImages(ctx, job, volume); err != nil {
+		return Result{}, err
+	}
+	options := volume.Options()
+	result := fuseResult{Frames: len(o.frames), LeftOut: o.leftOut, Blocks: volume.Blocks(), Size: options.Size, Truncation: options.Truncation, Color: options.Color}
+	words := fmt.Sprintf("%s with voxels of size %s from %s", Counted(result.Blocks, "block"), job.Unit.Amount(result.Size), Counted(result.Frames, "frame"))
+	value, err := o.give(ctx, job, volume)
+	if err != nil {
+		return Result{}, err
+	}
+	if mesh, ok := value.(*geom.Mesh); ok {
+		result.Vertices, result.Triangles = new(mesh.Vertices.Len()), new(mesh.Len())
+		words = Counted(mesh.Len(), "triangle") + " in " + words
+	}
+	return Result{value, func(context.Context) (Report, error) {
+		result.Computed, result.Lost = job.Computed(), job.Lost
+		return report(result, words), nil
+	}}, nil
+}
+
+// give returns the volume for a .npz and for a step that takes one, and otherwise its surface.
+func (o *fuseOptions) give(ctx context.Context, job *Job, volume *fusion.Volume) (any, error) {
+	switch {
+	case job.Next == job.Operation || input.HasExtension(job.Output, ".npz"):
+		if _, isGiven := job.last("min-weight"); isGiven {
+			job.Warnf("a volume keeps all of its weights, so --min-weight has no effect on it")
+		}
+		return volume.Read(ctx)
+	case job.Next != nil && job.Next.Takes&Volume != 0:
+		host, err := volume.Read(ctx)
+		if err == nil {
+			forgetBelow(host.Weights, float32(o.MinWeight))
+		}
+		return host, err
+	}
+	mesh, err := volume.Mesh(ctx, fusion.MeshOptions{MinWeight: o.MinWeight})
+	switch {
+	case err != nil:
+		return nil, err
+	case mesh.Len() == 0 && o.MinWeight > 1:
+		return nil, fmt.Errorf("no part of the surface has a weight of %g after %s; lower --min-weight", o.MinWeight, Counted(len(o.frames), "frame"))
+	case mesh.Len() == 0:
+		return nil, fmt.Errorf("the frames from %s on give no surface in voxels of %g; check --size against the unit of the poses and depths", o.frames[0].Name, o.Size)
+	}
+	return mesh, nil
+}
+
+func forgetBelow(weights []float32, least float32) {
+	for i, weight := range weights {
+		if weight < least {
+			weights[i] = 0
+		}
+	}
+}
+
+// blame names the frames from first up to end in their error. For a volume that has outgrown its room, it advises a size
+// at which the frames to come may each see as much that is new as those so far.
+func (o *fuseOptions) blame(err error, first, end, _ int) error {
+	where := o.frames[first].Name
+	if end > first+1 {
+		where += " to " + o.frames[end-1].Name
+	}
+	refusal, ok := errors.AsType[*tsdf.TooLarge](err)
+	if !ok {
+		return fmt.Errorf("%s: %w", where, err)
+	}
+	whole := *refusal
+	whole.Blocks *= float64(len(o.frames)) / float64(end)
+	return fmt.Errorf("%s: %w; use --size %g for all of the frames", where, err, whole.SizeThatFits())
+}

@@ -1,0 +1,100 @@
+package op
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/voxcast/voxcast/format"
+	"github.com/voxcast/voxcast/fusion"
+	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/host/memory"
+	"github.com/voxcast/voxcast/internal/host/progress"
+	"github.com/voxcast/voxcast/internal/input"
+	"github.com/voxcast/voxcast/internal/input/frames"
+)
+
+// primeSense is the camera of the first Kinect and its kin, with which most data sets were taken.
+var primeSense = geom.Camera{Width: 640, Height: 480, Intrinsic: geom.Mat3{{525, 0, 319.5}, {0, 525, 239.5}, {0, 0, 1}}}
+
+type intrinsicsFile struct{ geom.Camera }
+
+func (f *intrinsicsFile) Load(_ context.Context, _ *input.Reader, path string) (err error) {
+	f.Camera, err = format.ReadIntrinsics(path)
+	return err
+}
+
+// colorImages are those of a folder or a glob.
+type colorImages struct{ paths []string }
+
+func (c *colorImages) Load(_ context.Context, _ *input.Reader, path string) (err error) {
+	c.paths, err = frames.FindColors(path)
+	return err
+}
+
+func (*colorImages) files(path string) []string {
+	paths, _ := frames.FindColors(path) // Load reports a fault.
+	return paths
+}
+
+// isImage holds for a JPEG too, so that one is refused as a depth image and not as a cloud.
+func isImage(entry input.Entry) bool {
+	return entry.Value == nil && (input.HasExtension(entry.Name, ".png") || input.HasExtension(entry.Name, ".jpg") || input.HasExtension(entry.Name, ".jpeg"))
+}
+
+// readImages finds every fault that shows without decoding all of the frames.
+func (o *fuseOptions) readImages(ctx context.Context, job *Job, entries []input.Entry) (err error) {
+	first, err := frames.DepthHeader(entries[0].Name)
+	if err != nil {
+		return err
+	}
+	camera, cameraWords := primeSense, "the usual PrimeSense camera"
+	switch {
+	case !o.Poses.File.IsGiven():
+		return Usagef("fuse needs --poses FILE, since a depth image such as %s records no pose", entries[0].Name)
+	case o.Poses.Calib.IsGiven() || o.Poses.Frame != "":
+		return Usagef("--calib and --frame are for scans, and %s is a depth image; leave them out", entries[0].Name)
+	case o.Camera.IsGiven():
+		camera, cameraWords = o.Camera.Value.Camera, "the camera of "+o.Camera.Path
+	case first.Width != camera.Width || first.Height != camera.Height:
+		return Usagef("fuse needs --camera FILE.json with the intrinsics of %s, which is %dx%d; only 640x480 frames have a usual camera",
+			entries[0].Name, first.Width, first.Height)
+	default:
+		job.Warnf("took the usual PrimeSense camera for 640x480 frames, with a focal length of 525 pixels; --camera gives another")
+	}
+	if o.frames, err = o.pair(job, entries); err != nil {
+		return err
+	}
+	if o.DepthScale == 0 && frames.Times(entries) != nil {
+		job.Warnf("took the depths for millimetres, but the frames are named as in TUM RGB-D, which needs --depth-scale 5000; give that, or --depth-scale 1000")
+	}
+	scale := cmp.Or(o.DepthScale, defaultDepthScale)
+	unsaturated := (frames.Saturated - 0.5) / scale
+	o.images = &frames.Images{
+		Frames: o.frames,
+		Shared: fusion.Frame{Camera: camera, DepthScale: scale, DepthMax: min(cmp.Or(float64(o.DepthMax), unsaturated), unsaturated)},
+	}
+	if err := o.images.CheckHeaders(ctx, cameraWords); err != nil {
+		return err
+	}
+	return o.images.CheckRange(ctx, o.Size)
+}
+
+// The host's room over decodingShare is for frames that wait. The rest is left to the volume.
+const decodingShare = 8
+
+func (o *fuseOptions) fuseImages(ctx context.Context, job *Job, volume *fusion.Volume) error {
+	camera := o.images.Shared.Camera
+	if err := job.fit(memory.Need{
+		Count: camera.Width * camera.Height, Each: frames.PixelBytes, What: "pixels of a frame", Remedy: memory.Say("scale the images and their camera down"),
+	}); err != nil {
+		return err
+	}
+	return o.images.Decode(ctx, job.room()/decodingShare, func(first int, batch []fusion.Frame) error {
+		done, before := first+len(batch), volume.Blocks()
+		if err := volume.Integrate(ctx, batch...); err != nil {
+			return o.blame(err, first, done, before)
+		}
+		progress.Report(ctx, fusingStage, int64(done), int64(len(o.frames)))
+		return nil
+	})
+}

@@ -1,0 +1,84 @@
+package op
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/voxcast/voxcast/format"
+	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/input"
+	"github.com/voxcast/voxcast/internal/input/frames"
+	"github.com/voxcast/voxcast/voxel"
+)
+
+// poseOptions place the frames of a moving sensor.
+type poseOptions struct {
+	File  Data[lateFile] `flag:"poses" help:"a {FILE} with a line for each frame: 12 numbers (KITTI), or time, position and quaternion (TUM); or a Redwood .log (default: the frames' own)"`
+	Frame string         `flag:"frame" oneof:"sensor world" help:"the {KIND} of the frames' coordinates: sensor or world (default: as each records, or else sensor)"`
+	Calib Data[lateFile] `flag:"calib" help:"KITTI's calib.txt {FILE}, when the poses are those of its camera"`
+}
+
+// lateFile is left for the operation to read, since the poses and their calibration are read together.
+type lateFile struct{}
+
+func (*lateFile) Load(context.Context, *input.Reader, string) error { return nil }
+
+// coordinates are the words of --frame.
+var coordinates = map[string]geom.Coordinates{"sensor": geom.SensorCoordinates, "world": geom.WorldCoordinates}
+
+func (o *poseOptions) check() error {
+	if o.Calib.IsGiven() && !o.File.IsGiven() {
+		return Usagef("--calib needs --poses FILE")
+	}
+	return nil
+}
+
+// read returns the poses. Without a file each frame gets the zero pose, which stands for the one that it records.
+func (o *poseOptions) read(entries []input.Entry) (geom.Trajectory, error) {
+	if !o.File.IsGiven() {
+		return geom.Trajectory{Poses: make([]geom.Pose, len(entries))}, nil
+	}
+	trajectory, err := format.ReadTrajectory(o.File.Path)
+	if fault, ok := errors.AsType[*format.PoseError](err); ok && fault.Index < len(entries) && frames.Times(entries) == nil {
+		return trajectory, fmt.Errorf("%w (this is the pose of %s)", err, entries[fault.Index].Name)
+	}
+	if err == nil && o.Calib.IsGiven() {
+		trajectory.Poses, err = format.ReadKITTIPoses(o.File.Path, o.Calib.Path)
+	}
+	return trajectory, err
+}
+
+// checkCount refuses poses that cannot be paired with the frames by their order.
+func (o *poseOptions) checkCount(trajectory geom.Trajectory, entries []input.Entry) error {
+	count := len(trajectory.Poses)
+	if count == len(entries) {
+		return nil
+	}
+	consequence := "the last is " + entries[len(entries)-1].Name
+	if count < len(entries) {
+		consequence = entries[count].Name + " is the first without one"
+	}
+	return fmt.Errorf("%s has %s for %s, of which %s; give one pose for each frame, in their order",
+		o.File.Path, Counted(count, "pose"), Counted(len(entries), "frame"), consequence)
+}
+
+// openFirstScan tells the unit, and a forgotten --poses.
+func (o *poseOptions) openFirstScan(ctx context.Context, job *Job, entry input.Entry) error {
+	first, err := job.Reader.Open(ctx, entry, input.Want{Bare: true})
+	if err != nil {
+		return err
+	}
+	if job.Reader.NoteUnits(ctx, first); !o.File.IsGiven() && first.Schema.Viewpoint == nil {
+		return Usagef("%s needs --poses FILE, since %s records no pose", job.Name, first.Name())
+	}
+	return nil
+}
+
+func (o *poseOptions) scans(job *Job, entries []input.Entry, poses []geom.Pose) []voxel.Scan {
+	scans := make([]voxel.Scan, len(entries))
+	for i, entry := range entries {
+		scans[i] = voxel.Scan{Points: job.Reader.Frame(entry), Pose: poses[i], Coordinates: coordinates[o.Frame]}
+	}
+	return scans
+}
