@@ -1,17 +1,16 @@
 package voxel
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/opaque"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
 	"github.com/voxcast/voxcast/internal/spatial/cells"
 	"github.com/voxcast/voxcast/internal/spatial/occupancy"
+	"github.com/voxcast/voxcast/internal/spatial/scan"
 )
 
 // The states of a voxel in an Occupancy: no beam reached it, beams passed through it, or beams ended in it.
@@ -141,12 +140,8 @@ func (o OccupancyOptions) check(scans []Scan) error {
 	if o.Rule != KeepReturns && o.Rule != OctoMap {
 		return fmt.Errorf("there is no rule %d; use KeepReturns or OctoMap", o.Rule)
 	}
-	for i, scan := range scans {
-		err := device.CheckSource(scan.Points)
-		if scan.Pose != (geom.Pose{}) {
-			err = cmp.Or(err, scan.Pose.Validate())
-		}
-		if err != nil {
+	for i, s := range scans {
+		if err := scan.Scan(s).Check(); err != nil {
 			return fmt.Errorf("scan %d: %w", i+1, err)
 		}
 	}

@@ -13,53 +13,19 @@ import (
 	"github.com/voxcast/voxcast/internal/compute/parallel"
 	"github.com/voxcast/voxcast/internal/host/memory"
 	"github.com/voxcast/voxcast/internal/spatial/occupancy"
+	"github.com/voxcast/voxcast/internal/spatial/scan"
 )
 
-// placedPiece is some of a scan's points, with what it takes to make their beams.
-type placedPiece struct {
-	*geom.Cloud
-	*placement
-	// withheld is nil if no point can be.
-	withheld func(row int) bool
-}
-
-func (p *placedPiece) isWithheld(row int) bool { return p.withheld != nil && p.withheld(row) }
-
-func (s Scan) eachPiece(ctx context.Context, use func(*placedPiece) error) error {
-	var place *placement
-	for piece, err := range s.Points.Pieces(ctx) {
-		if err == nil {
-			err = piece.Validate()
-		}
-		if err != nil {
-			return err
-		}
-		if piece.Dims() != 3 {
-			return fmt.Errorf("the points have shape %v; it must be [N,3]", piece.Points.Shape)
-		}
-		if place == nil {
-			if place, err = s.place(piece); err != nil {
-				return err
-			}
-		}
-		if err := use(&placedPiece{piece, place, attribute.WithheldRows(piece.Attributes)}); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// beamEnd returns where the beam to a point ends in the world, and its mark there. Sensors write a beam without a
-// return as NaN or at their own position, which is not ok.
-func (o *OccupancyOptions) beamEnd(place *placement, point geom.Vec3) (end geom.Vec3, mark int32, ok bool) {
-	beam := point.Sub(place.sensor)
-	if !point.IsFinite() || beam == (geom.Vec3{}) {
+// beamEnd returns where the beam to a point ends in the world, and its mark there. It is not ok without a return.
+func (o *OccupancyOptions) beamEnd(place *scan.Placement, point geom.Vec3) (end geom.Vec3, mark int32, ok bool) {
+	if !place.IsReturn(point) {
 		return end, occupancy.Unknown, false
 	}
+	beam := point.Sub(place.Sensor)
 	if o.MaxRange > 0 && beam.Length() > o.MaxRange {
-		return place.toWorld(place.sensor.Add(beam.Unit().Scale(o.MaxRange))), occupancy.Unknown, true
+		return place.ToWorld(place.Sensor.Add(beam.Unit().Scale(o.MaxRange))), occupancy.Unknown, true
 	}
-	return place.toWorld(point), occupancy.Occupied, true
+	return place.ToWorld(point), occupancy.Occupied, true
 }
 
 func (o *OccupancyOptions) volume(ctx context.Context, dev *device.Device, scans []Scan) (occupancy.Volume, error) {
@@ -71,14 +37,14 @@ func (o *OccupancyOptions) volume(ctx context.Context, dev *device.Device, scans
 	}
 	const pointsPerTask = 1 << 12
 	bounds := geom.EmptyBox()
-	for i, scan := range scans {
-		if err := scan.eachPiece(ctx, func(piece *placedPiece) error {
-			bounds = bounds.Extend(piece.pose.Position)
+	for i, s := range scans {
+		if err := scan.Scan(s).EachPiece(ctx, func(piece *scan.Piece) error {
+			bounds = bounds.Extend(piece.Pose.Position)
 			boxes := slices.Repeat([]geom.Box{bounds}, parallel.Blocks(piece.Len(), pointsPerTask))
 			err := parallel.For(ctx, piece.Len(), pointsPerTask, func(block, start, stop int) {
 				box := bounds
 				for point := start; point < stop; point++ {
-					if end, _, ok := o.beamEnd(piece.placement, piece.Point(point)); ok && !piece.isWithheld(point) {
+					if end, _, ok := o.beamEnd(piece.Placement, piece.Point(point)); ok && !piece.IsWithheld(point) {
 						box = box.Extend(end)
 					}
 				}
@@ -105,14 +71,14 @@ type integrator struct {
 	hostMemory        int64
 }
 
-func (in *integrator) add(ctx context.Context, scan Scan) error {
-	if err := scan.eachPiece(ctx, func(piece *placedPiece) error { return in.addPiece(ctx, piece) }); err != nil {
+func (in *integrator) add(ctx context.Context, s Scan) error {
+	if err := scan.Scan(s).EachPiece(ctx, func(piece *scan.Piece) error { return in.addPiece(ctx, piece) }); err != nil {
 		return err
 	}
 	return in.into.EndScan(ctx)
 }
 
-func (in *integrator) addPiece(ctx context.Context, piece *placedPiece) (err error) {
+func (in *integrator) addPiece(ctx context.Context, piece *scan.Piece) (err error) {
 	var labels []float64
 	if in.Labels {
 		if labels, err = votingLabels(piece); err != nil {
@@ -128,16 +94,16 @@ func (in *integrator) addPiece(ctx context.Context, piece *placedPiece) (err err
 	}
 	votes := slices.Repeat([]occupancy.Vote{occupancy.NoVote}, len(labels))
 	err = in.into.Scan(ctx, piece.Len(), func(i int) occupancy.Beam {
-		if piece.isWithheld(i) {
+		if piece.IsWithheld(i) {
 			in.withheld.Add(1)
 			return occupancy.Beam{}
 		}
-		end, mark, ok := in.beamEnd(piece.placement, piece.Point(i))
+		end, mark, ok := in.beamEnd(piece.Placement, piece.Point(i))
 		if !ok {
 			in.dropped.Add(1)
 			return occupancy.Beam{}
 		}
-		beam := in.into.Beam(piece.pose.Position, end, mark)
+		beam := in.into.Beam(piece.Pose.Position, end, mark)
 		if labels != nil && labels[i] >= 0 {
 			if cell, hit := in.into.Hit(beam); hit {
 				votes[i] = occupancy.NewVote(cell, int32(labels[i]))
@@ -160,7 +126,7 @@ func findLabels(attributes []geom.NamedArray) int {
 }
 
 // votingLabels returns each point's label, which is NaN if it is missing, or nil if the piece has none.
-func votingLabels(piece *placedPiece) ([]float64, error) {
+func votingLabels(piece *scan.Piece) ([]float64, error) {
 	at := findLabels(piece.Attributes)
 	if at < 0 {
 		return nil, nil
@@ -171,7 +137,7 @@ func votingLabels(piece *placedPiece) ([]float64, error) {
 		return nil, fmt.Errorf("%q has shape %v; give one label for each point", found.Name, found.Shape)
 	}
 	for i, label := range labels {
-		if (label > math.Floor(label) || label > occupancy.MaxLabel) && !piece.isWithheld(i) {
+		if (label > math.Floor(label) || label > occupancy.MaxLabel) && !piece.IsWithheld(i) {
 			return nil, fmt.Errorf("%q holds %.10g; labels must be whole numbers up to %d", found.Name, label, occupancy.MaxLabel)
 		}
 	}

@@ -39,6 +39,21 @@ func Estimate(ctx context.Context, c *device.Cloud, ix *neighbors.Index, s neigh
 	return p, nil
 }
 
+// EachFit is Estimate for a caller that needs the neighbours too. It lends use each table, once its queries have their planes.
+func EachFit(ctx context.Context, c *device.Cloud, ix *neighbors.Index, s neighbors.Search, use func(*Planes, *neighbors.Table) error) error {
+	p, err := newPlanes(ctx, c)
+	if err != nil {
+		return err
+	}
+	defer p.Close()
+	return ix.EachTable(ctx, nil, s, func(t *neighbors.Table) error {
+		if err := p.fit(ctx, c, t); err != nil {
+			return err
+		}
+		return use(p, t)
+	})
+}
+
 func newPlanes(ctx context.Context, c *device.Cloud) (*Planes, error) {
 	if c.Device.GPU != nil {
 		return newPlanesGPU(ctx, c)

@@ -159,7 +159,7 @@ func (w *walker) walk(u, v float64, stored float32) {
 		bx, by, bz := int32(x>>fixedBits), int32(y>>fixedBits), int32(z>>fixedBits)
 		if met := &w.previous[i]; (met[0]^bx)|(met[1]^by)|(met[2]^bz) != 0 {
 			*met = Block{bx, by, bz}
-			w.found.insert(*met)
+			w.found.Insert(*met)
 		}
 		x, y, z = x+dx, y+dy, z+dz
 	}

@@ -66,8 +66,8 @@ func (d *Directory) entryFor(b Block) *entry {
 	}
 }
 
-// insert returns a block's slot, which is the next one if the block is new.
-func (d *Directory) insert(b Block) int {
+// Insert returns a block's slot, which is the next one if the block is new.
+func (d *Directory) Insert(b Block) int {
 	if 2*d.Len() >= len(d.table) {
 		d.table = make([]entry, max(2*len(d.table), 256))
 		for slot, known := range d.Blocks {

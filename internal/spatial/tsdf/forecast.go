@@ -21,7 +21,7 @@ type Forecast struct {
 func NewForecast(v *Volume, refusal *TooLarge) *Forecast {
 	f := &Forecast{refusal: *refusal, coarse: v.Layout}
 	for _, b := range v.Blocks {
-		f.blocks.insert(b)
+		f.blocks.Insert(b)
 	}
 	return f
 }
@@ -49,7 +49,7 @@ func (f *Forecast) Add(ctx context.Context, frames []Frame) error {
 			return err
 		}
 		for _, b := range slices.Concat(found...) {
-			f.blocks.insert(b)
+			f.blocks.Insert(b)
 		}
 	}
 	return nil
@@ -64,7 +64,7 @@ func (f *Forecast) coarsen() bool {
 	fine := f.blocks.Blocks
 	f.coarse.Size, f.coarse.Truncation, f.blocks = 2*f.coarse.Size, 2*f.coarse.Truncation, Directory{}
 	for _, b := range fine {
-		f.blocks.insert(Block{b[0] >> 1, b[1] >> 1, b[2] >> 1})
+		f.blocks.Insert(Block{b[0] >> 1, b[1] >> 1, b[2] >> 1})
 	}
 	return true
 }

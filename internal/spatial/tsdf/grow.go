@@ -64,7 +64,7 @@ func (v *Volume) addGroups(ctx context.Context, groups [][]Block) error {
 				return v.tooWide(math.Abs(float64(b[0])) + math.Abs(float64(b[1])) + math.Abs(float64(b[2])))
 			}
 			if v.Find(b) < 0 {
-				fresh.insert(b)
+				fresh.Insert(b)
 			}
 		}
 		ends[i] = fresh.Len()
@@ -78,7 +78,7 @@ func (v *Volume) addGroups(ctx context.Context, groups [][]Block) error {
 		start = end
 	}
 	for _, b := range fresh.Blocks {
-		v.insert(b)
+		v.Insert(b)
 	}
 	return nil
 }

@@ -89,7 +89,7 @@ func FromHost(ctx context.Context, dev *device.Device, host *Host) (*Volume, err
 
 func (v *Volume) fill(ctx context.Context, host *Host) error {
 	for i, b := range host.Blocks {
-		if !b.inRange() || v.insert(b) != i {
+		if !b.inRange() || v.Insert(b) != i {
 			return fmt.Errorf("the volume's block %v is listed twice, or lies over %d blocks from its origin", b, MaxBlock)
 		}
 	}

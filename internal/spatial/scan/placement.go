@@ -1,4 +1,4 @@
-package voxel
+package scan
 
 import (
 	"cmp"
@@ -9,28 +9,29 @@ import (
 	"github.com/voxcast/voxcast/internal/compute/attribute"
 )
 
-// placement takes a scan's points to the world.
-type placement struct {
-	// pose is the sensor's in the world, and sensor its position among the points.
-	pose   geom.Pose
-	sensor geom.Vec3
+// Placement takes a scan's points to the world.
+type Placement struct {
+	// Pose is the sensor's in the world, and Sensor its position among the points.
+	Pose   geom.Pose
+	Sensor geom.Vec3
 	// turn takes the points' directions to the world's. It is not needed if they lie there already.
 	turn      geom.Mat3
 	isInWorld bool
 }
 
-func (p *placement) toWorld(point geom.Vec3) geom.Vec3 {
+// ToWorld places one of the points.
+func (p *Placement) ToWorld(point geom.Vec3) geom.Vec3 {
 	if p.isInWorld {
 		return point
 	}
-	return p.turn.Apply(point.Sub(p.sensor)).Add(p.pose.Position)
+	return p.turn.Apply(point.Sub(p.Sensor)).Add(p.Pose.Position)
 }
 
 var errUnstatedCoordinates = errors.New("it has a viewpoint, but does not say whether that has been applied to its points; " +
 	"give --frame world if so, and --frame sensor if not (in Go, Scan.Coordinates)")
 
 // place goes by the scan's first piece.
-func (s Scan) place(first *geom.Cloud) (*placement, error) {
+func (s Scan) place(first *geom.Cloud) (*Placement, error) {
 	recorded, pose := geom.Viewpoint{Pose: s.Pose}, s.Pose
 	if first.Viewpoint != nil {
 		recorded = *first.Viewpoint
@@ -49,11 +50,11 @@ func (s Scan) place(first *geom.Cloud) (*placement, error) {
 	mayBeApplied := first.Viewpoint != nil && (recorded.Pose.Position != geom.Vec3{} || s.Pose == geom.Pose{})
 	switch {
 	case coordinates == geom.WorldCoordinates:
-		return &placement{pose, recorded.Pose.Position, pose.Rotation.Mul(recorded.Pose.Rotation.Transpose()), pose == recorded.Pose}, nil
+		return &Placement{pose, recorded.Pose.Position, pose.Rotation.Mul(recorded.Pose.Rotation.Transpose()), pose == recorded.Pose}, nil
 	case coordinates == geom.UnstatedCoordinates && mayBeApplied:
 		return nil, errUnstatedCoordinates
 	}
-	return &placement{pose: pose, turn: pose.Rotation}, nil
+	return &Placement{Pose: pose, turn: pose.Rotation}, nil
 }
 
 // coordinatesByRange tells whether the attribute "range" is measured from the origin, or from the sensor's position in

@@ -1,0 +1,48 @@
+package fusion
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+
+	"github.com/voxcast/voxcast/internal/compute/opaque"
+	"github.com/voxcast/voxcast/internal/spatial/discs"
+	"github.com/voxcast/voxcast/internal/spatial/scan"
+	"github.com/voxcast/voxcast/internal/spatial/tsdf"
+	"github.com/voxcast/voxcast/voxel"
+)
+
+// ScanOptions are the arguments of IntegrateScan.
+type ScanOptions struct {
+	// MaxRange, if above 0, is the distance from the sensor beyond which a return says nothing.
+	MaxRange float64
+}
+
+// ScanCounts are a scan's points, and those among them that said nothing.
+type ScanCounts struct {
+	// Dropped are not finite or lie at the sensor, as for a beam without a return. TooFar lie beyond MaxRange, or
+	// beyond 524,288 voxels.
+	Points, Dropped, Withheld, TooFar int
+}
+
+// IntegrateScan fuses a LiDAR's scan into the volume. Its returns become discs that face the sensor, and each sample
+// near them takes its distance from their planes, with a weight of 1 for the scan. Returns whose neighbours within 12
+// voxels are few, or lie on one line, say nothing. A volume with colours needs a scan with colours, and one without
+// ignores them.
+//
+// A volume that would pass the memory budget is engine.ErrTooLarge, with a size that fits, and stays as it was.
+func (v *Volume) IntegrateScan(ctx context.Context, s voxel.Scan, options ScanOptions) (counts ScanCounts, err error) {
+	if !(options.MaxRange >= 0) {
+		return counts, fmt.Errorf("the greatest range is %g; it must be positive, or 0 for no limit", options.MaxRange)
+	}
+	if err := scan.Scan(s).Check(); err != nil {
+		return counts, err
+	}
+	err = opaque.Unwrap(v).Use(func(inside *tsdf.Volume) error {
+		found, err := discs.FuseScan(ctx, inside, scan.Scan(s), cmp.Or(options.MaxRange, math.Inf(1)))
+		counts = ScanCounts(found)
+		return err
+	})
+	return counts, err
+}
