@@ -70,8 +70,8 @@ func inOrder[T any](write func(io.Writer, T) error) func(*output.File, T) error 
 // Write saves value in the format that path's extension names. The file appears whole or not at all, and the same
 // value always gives the same bytes. Losses says what a format would leave out. The value is one of:
 //
-//	*geom.Cloud        .ply, .pcd, .las, .laz, .copc.laz, .xyz, .txt, .csv, .npy, .npz or .obj
-//	*geom.Mesh         .ply, .obj, .stl or .npz, or its vertices in any format for clouds
+//	*geom.Cloud        .ply, .pcd, .las, .laz, .copc.laz, .xyz, .txt, .csv, .npy, .npz, .obj or .glb
+//	*geom.Mesh         .ply, .obj, .stl, .glb or .npz, or its vertices in any format for clouds
 //	*geom.Voxels       .npz, .ply (Open3D's voxel grid) or .binvox
 //	*geom.Volume       .npz
 //	*geom.Raster       .tif, .tiff, .npz or .png, as [WriteRaster] describes

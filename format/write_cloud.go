@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/voxcast/voxcast/format/internal/flat"
+	"github.com/voxcast/voxcast/format/internal/gltf"
 	"github.com/voxcast/voxcast/format/internal/las"
 	"github.com/voxcast/voxcast/format/internal/numpy"
 	"github.com/voxcast/voxcast/format/internal/obj"
@@ -45,6 +46,7 @@ var cloudFormats = []cloudFormat{
 	{extension: ".npz", plan: numpy.PlanArchive, faces: true, georeference: true, rowSplits: true, scan: true, units: true},
 	{extension: ".obj", plan: obj.Plan, faces: true},
 	{extension: ".stl", plan: stl.Plan, faces: true},
+	{extension: ".glb", plan: gltf.Plan, faces: true},
 }
 
 func findCloudFormat(path string) (cloudFormat, error) {

@@ -64,6 +64,18 @@ func (v *Volume) Blocks() (n int) {
 	return n
 }
 
+// Bounds returns the box around the blocks, which is empty if there are none.
+func (v *Volume) Bounds() geom.Box {
+	box := geom.EmptyBox()
+	_ = opaque.Unwrap(v).Use(func(inside *tsdf.Volume) error { // a closed volume has none
+		for _, block := range inside.Blocks {
+			box = box.Extend(inside.Corner(block)).Extend(inside.Place(block, tsdf.Samples-1))
+		}
+		return nil
+	})
+	return box
+}
+
 // Close frees the volume. A nil or closed one is left alone.
 func (v *Volume) Close() error {
 	opaque.Unwrap(v).Close()

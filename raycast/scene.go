@@ -14,17 +14,19 @@
 package raycast
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
 	"github.com/voxcast/voxcast/engine"
+	"github.com/voxcast/voxcast/fusion"
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/opaque"
 	"github.com/voxcast/voxcast/internal/trace"
 	"github.com/voxcast/voxcast/voxel"
 )
 
-// Geometry is what a scene is made of: a *geom.Mesh or a *voxel.Grid. NewScene refuses any other type.
+// Geometry is what a scene is made of: a *geom.Mesh, a *voxel.Grid or a *fusion.Volume. NewScene refuses any other type.
 // A mesh without triangles adds nothing: to cast rays at a cloud, make it a grid with voxel.NewGrid.
 type Geometry interface {
 	Bounds() geom.Box
@@ -68,6 +70,7 @@ func (s *Scene) inner() *trace.Scene {
 //
 // Meshes are copied, in float32 around an origin of their own, so a scene at map coordinates is as exact as one at
 // zero. Grids must be on the same device, at most 2^20 voxels wide, and stay open while the scene is in use.
+// A volume is taken as the mesh that it has now, so later frames need a new scene.
 //
 // On several devices the scene lives on the first. The others get copies when a query is long enough to pay for them,
 // and which of them answers a ray or point then varies from run to run.
@@ -77,6 +80,12 @@ func NewScene(ctx context.Context, dev *engine.Device, geometries ...Geometry) (
 		inner[id] = geometry
 		if grid, ok := geometry.(*voxel.Grid); ok && opaque.Unwrap(grid) != nil {
 			inner[id] = opaque.Unwrap(grid)
+		} else if volume, ok := geometry.(*fusion.Volume); ok {
+			surface, err := volume.Mesh(ctx, fusion.MeshOptions{})
+			if err != nil {
+				return nil, cmp.Or(ctx.Err(), error(&GeometryError{ID: id, Err: err}))
+			}
+			inner[id] = surface
 		}
 	}
 	scene, err := trace.NewScene(ctx, opaque.Unwrap(dev), inner...)

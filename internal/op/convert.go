@@ -17,7 +17,7 @@ func init() {
 		Summary: "Rewrite a cloud or mesh in another format, or join clouds, keeping precision and attributes",
 		Example: "  voxcast convert scan.laz -o scan.ply\n  voxcast convert tiles/ -o survey.las",
 		Takes:   Cloud | Mesh, AnyDims: true, OnHost: true,
-		Output: "write {FILE}.ply, .pcd, .las, .laz, .copc.laz, .xyz, .txt, .csv, .obj, .stl, .npy or .npz", NeedsOutput: true,
+		Output: "write {FILE}.ply, .pcd, .las, .laz, .copc.laz, .xyz, .txt, .csv, .obj, .stl, .glb, .npy or .npz", NeedsOutput: true,
 		Defaults: &convertOptions{},
 	})
 }

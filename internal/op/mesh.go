@@ -37,7 +37,7 @@ func init() {
 		Example: "  voxcast mesh room.npz --min-weight 3 -o room.ply\n" +
 			"  voxcast mesh field.npz --level 0.5 -o thicker.stl\n  voxcast grid part.stl --size 0.5 --solid then mesh -o solid.stl",
 		Takes: Cloud | Grid | Volume | Arrays, Inputs: Separate,
-		Output:   "write the mesh to {FILE}.ply, .obj, .stl or .npz",
+		Output:   "write the mesh to {FILE}.ply, .obj, .stl, .glb or .npz",
 		Defaults: &meshOptions{},
 	})
 }

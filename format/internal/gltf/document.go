@@ -35,6 +35,7 @@ type nodeSpec struct {
 	Mesh, Skin                           *whole
 	Matrix, Translation, Rotation, Scale numbers
 	Weights                              numbers
+	Extras                               json.RawMessage
 	Extensions                           struct {
 		Instancing struct{ Attributes map[string]whole } `json:"EXT_mesh_gpu_instancing"`
 	}

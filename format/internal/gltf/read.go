@@ -1,4 +1,4 @@
-// Package gltf reads the geometry of a glTF 2 or GLB scene as one mesh.
+// Package gltf reads the geometry of a glTF 2 or GLB scene as one mesh, and writes a mesh or a cloud as GLB.
 package gltf
 
 import (
@@ -24,12 +24,13 @@ func Open(input table.Input) (*table.Table, error) {
 	if err != nil {
 		return nil, err
 	}
+	frame, isOurs := s.undoUpright()
 	b := newBuilder(s)
 	root, err := b.scene()
 	if err != nil {
 		return nil, err
 	}
-	mesh := &table.Table{Rows: int(root.vertices), Strides: []int{0}, Frame: geom.YUpFrame}
+	mesh := &table.Table{Rows: int(root.vertices), Strides: []int{0}, Frame: frame}
 	triple := func(t record.Type) []record.Column {
 		first := record.Column{Type: t, Offset: mesh.Strides[0]}
 		mesh.Strides[0] += 3 * t.Size()
@@ -63,7 +64,7 @@ func Open(input table.Input) (*table.Table, error) {
 	if root.hasLines {
 		mesh.Omitted = append(mesh.Omitted, polygon.Lines)
 	}
-	if len(s.Materials) > 0 {
+	if len(s.Materials) > 1 || len(s.Materials) == 1 && !isOurs {
 		mesh.Omitted = append(mesh.Omitted, polygon.Materials)
 	}
 	if len(s.Animations) > 0 {

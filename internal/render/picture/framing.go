@@ -18,6 +18,9 @@ func (s Survey) Camera(fovDegrees float64, width, height int) (geom.Camera, erro
 
 // Viewpoint returns where Camera stands and a point amid the data that it looks at. Aspect is width over height.
 func (s Survey) Viewpoint(fovDegrees, aspect float64) (eye, target geom.Vec3) {
+	if s.sensor != nil {
+		return s.sensor.eye, s.sensor.target
+	}
 	eye, target = s.uprightViewpoint(fovDegrees, aspect)
 	toWorld := s.upright.Transpose()
 	return toWorld.Apply(eye), toWorld.Apply(target)

@@ -24,6 +24,8 @@ type Survey struct {
 	upright geom.Mat3
 	// corners are the vertices that the meshes' triangles use.
 	corners []geom.Vec3
+	// sensor, if set, is the camera that saw a mesh, in the world.
+	sensor *sensorView
 
 	// The rest is of the clouds alone.
 	finite int
@@ -56,12 +58,16 @@ func NewSceneSurvey(parts []*geom.Mesh, up geom.Vec3) Survey {
 		}
 	}
 	s.measureClouds(clouds)
+	s.sensor = s.findSensor(parts)
 	return s
 }
 
 var frameUps = map[geom.Frame]geom.Vec3{geom.WorldFrame: {0, 0, 1}, geom.CameraFrame: {0, -1, 0}, geom.YUpFrame: {0, 1, 0}}
 
 func commonFrame(parts []*geom.Mesh) geom.Frame {
+	if seen := slices.IndexFunc(parts, hasSensor); seen >= 0 { // The others are taken to share the axes of its poses.
+		return parts[seen].Vertices.Frame
+	}
 	if len(parts) == 0 || slices.ContainsFunc(parts, func(p *geom.Mesh) bool { return p.Vertices.Frame != parts[0].Vertices.Frame }) {
 		return geom.WorldFrame
 	}
