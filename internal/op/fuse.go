@@ -2,7 +2,6 @@ package op
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -10,13 +9,12 @@ import (
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/input"
 	"github.com/voxcast/voxcast/internal/input/frames"
-	"github.com/voxcast/voxcast/internal/spatial/tsdf"
 )
 
 type fuseOptions struct {
 	Poses      poseOptions
 	Size       float64              `flag:"size" number:"positive" help:"the voxel's edge {S}, unless a volume is gone on from"`
-	Truncation float64              `flag:"truncation" number:"positive" help:"the length {D} that a depth reaches before and behind its surface (default: 4 voxels)"`
+	Truncation float64              `flag:"truncation" number:"positive" help:"the length {D} that a depth reaches before and behind its surface (default: 3 voxels)"`
 	Camera     Data[intrinsicsFile] `flag:"camera" help:"the depth camera's intrinsics, as Open3D's {FILE}.json (default: PrimeSense's, for 640x480 frames)"`
 	Color      Data[colorImages]    `flag:"color" help:"take colours from the PNG or JPEG images in {DIR}, a folder or a glob, paired by time, name or order"`
 	DepthScale float64              `flag:"depth-scale" number:"positive" help:"the images store depth times {N} (default 1000; TUM RGB-D has 5000)"`
@@ -27,21 +25,24 @@ type fuseOptions struct {
 	start   *geom.Volume
 	frames  []frames.Frame
 	leftOut int
+	// fresh are the options of a new volume that the frames decide.
+	fresh fusion.Options
 	// images is nil for scans.
 	images *frames.Images
 }
 
 type fuseResult struct {
 	Computed
-	Frames     int      `json:"frames"`
-	LeftOut    int      `json:"left_out_frames"`
-	Blocks     int      `json:"blocks"`
-	Size       float64  `json:"voxel_size"`
-	Truncation float64  `json:"truncation"`
-	Color      bool     `json:"color"`
-	Vertices   *int     `json:"vertices,omitempty"`
-	Triangles  *int     `json:"triangles,omitempty"`
-	Lost       []string `json:"lost"`
+	Frames     int     `json:"frames"`
+	LeftOut    int     `json:"left_out_frames"`
+	Blocks     int     `json:"blocks"`
+	Size       float64 `json:"voxel_size"`
+	Truncation float64 `json:"truncation"`
+	Color      bool    `json:"color"`
+	*fusedReturns
+	Vertices  *int     `json:"vertices,omitempty"`
+	Triangles *int     `json:"triangles,omitempty"`
+	Lost      []string `json:"lost"`
 }
 
 const fusingStage = "Fusing frames"
@@ -73,14 +74,16 @@ func (o *fuseOptions) Check(job *Job) error {
 // Columns returns nil, since the frames' own do not reach the surface.
 func (*fuseOptions) Columns(*Job, *geom.Cloud) (*geom.Cloud, error) { return nil, nil }
 
-// Effort leaves out decoding, which no GPU shortens.
+// Effort takes the frames for images until they are read. Those are less work for their size, so Read comes before the choice of cpu.
 func (o *fuseOptions) Effort(bytes float64) Effort {
-	const pixelsPerByte, cellsPerPixel = 2, 0.1
-	pixels := pixelsPerByte * bytes
-	if o.images != nil {
-		pixels = float64(len(o.frames) * o.images.Shared.Camera.Width * o.images.Shared.Camera.Height)
+	const cellsPerPixel, cellsPerImageByte, cellsPerScanByte = 0.3, 0.3, 3
+	switch {
+	case o.images != nil:
+		return Effort{Cells: cellsPerPixel * float64(len(o.frames)*o.images.Shared.Camera.Width*o.images.Shared.Camera.Height)}
+	case o.frames != nil:
+		return Effort{Cells: cellsPerScanByte * bytes}
 	}
-	return Effort{Cells: cellsPerPixel * pixels}
+	return Effort{Cells: cellsPerImageByte * bytes}
 }
 
 func (o *fuseOptions) Read(ctx context.Context, job *Job) error {
@@ -94,7 +97,10 @@ func (o *fuseOptions) Read(ctx context.Context, job *Job) error {
 	if odd := slices.IndexFunc(entries, func(e input.Entry) bool { return isImage(e) != isImage(entries[0]) }); odd >= 0 {
 		return Usagef("of %s and %s, only one is a depth image; give frames of one kind, after any volume to go on from", entries[0].Name, entries[odd].Name)
 	}
-	return o.readImages(ctx, job, entries)
+	if isImage(entries[0]) {
+		return o.readImages(ctx, job, entries)
+	}
+	return o.readScans(ctx, job, entries)
 }
 
 func (o *fuseOptions) Run(ctx context.Context, job *Job) (Result, error) {
@@ -103,11 +109,18 @@ func (o *fuseOptions) Run(ctx context.Context, job *Job) (Result, error) {
 		return Result{}, err
 	}
 	defer func() { _ = volume.Close() }() // It cannot fail, and later steps get the room.
-	if err := o.fuseImages(ctx, job, volume); err != nil {
+	var returns *fusedReturns
+	if o.images != nil {
+		err = o.fuseImages(ctx, job, volume)
+	} else {
+		returns, err = o.fuseScans(ctx, job, volume)
+	}
+	if err != nil {
 		return Result{}, err
 	}
 	options := volume.Options()
 	result := fuseResult{Frames: len(o.frames), LeftOut: o.leftOut, Blocks: volume.Blocks(), Size: options.Size, Truncation: options.Truncation, Color: options.Color}
+	result.fusedReturns = returns
 	words := fmt.Sprintf("%s with voxels of size %s from %s", Counted(result.Blocks, "block"), job.Unit.Amount(result.Size), Counted(result.Frames, "frame"))
 	value, err := o.give(ctx, job, volume)
 	if err != nil {
@@ -156,20 +169,4 @@ func forgetBelow(weights []float32, least float32) {
 			weights[i] = 0
 		}
 	}
-}
-
-// blame names the frames from first up to end in their error. For a volume that has outgrown its room, it advises a size
-// at which the frames to come may each see as much that is new as those so far.
-func (o *fuseOptions) blame(err error, first, end, _ int) error {
-	where := o.frames[first].Name
-	if end > first+1 {
-		where += " to " + o.frames[end-1].Name
-	}
-	refusal, ok := errors.AsType[*tsdf.TooLarge](err)
-	if !ok {
-		return fmt.Errorf("%s: %w", where, err)
-	}
-	whole := *refusal
-	whole.Blocks *= float64(len(o.frames)) / float64(end)
-	return fmt.Errorf("%s: %w; use --size %g for all of the frames", where, err, whole.SizeThatFits())
 }

@@ -3,14 +3,21 @@ package op
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
+	"slices"
 
 	"github.com/voxcast/voxcast/format"
 	"github.com/voxcast/voxcast/fusion"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/crs"
+	"github.com/voxcast/voxcast/internal/compute/opaque"
+	"github.com/voxcast/voxcast/internal/compute/parallel"
 	"github.com/voxcast/voxcast/internal/host/memory"
 	"github.com/voxcast/voxcast/internal/host/progress"
 	"github.com/voxcast/voxcast/internal/input"
 	"github.com/voxcast/voxcast/internal/input/frames"
+	"github.com/voxcast/voxcast/internal/spatial/tsdf"
 )
 
 // primeSense is the camera of the first Kinect and its kin, with which most data sets were taken.
@@ -64,6 +71,11 @@ func (o *fuseOptions) readImages(ctx context.Context, job *Job, entries []input.
 	if o.frames, err = o.pair(job, entries); err != nil {
 		return err
 	}
+	if o.fresh.Color = o.Color.IsGiven(); job.Reader.CRS != "" {
+		if o.fresh.Georeference, _, err = crs.Assign(nil, job.Reader.CRS); err != nil {
+			return err
+		}
+	}
 	if o.DepthScale == 0 && frames.Times(entries) != nil {
 		job.Warnf("took the depths for millimetres, but the frames are named as in TUM RGB-D, which needs --depth-scale 5000; give that, or --depth-scale 1000")
 	}
@@ -89,12 +101,37 @@ func (o *fuseOptions) fuseImages(ctx context.Context, job *Job, volume *fusion.V
 	}); err != nil {
 		return err
 	}
-	return o.images.Decode(ctx, job.room()/decodingShare, func(first int, batch []fusion.Frame) error {
-		done, before := first+len(batch), volume.Blocks()
+	done := 0
+	err := o.images.Decode(ctx, job.room()/decodingShare, func(batch []fusion.Frame) error {
 		if err := volume.Integrate(ctx, batch...); err != nil {
-			return o.blame(err, first, done, before)
+			return fmt.Errorf("from %s on: %w", o.frames[done].Name, err)
 		}
+		done += len(batch)
 		progress.Report(ctx, fusingStage, int64(done), int64(len(o.frames)))
 		return nil
 	})
+	if refusal, ok := errors.AsType[*tsdf.TooLarge](err); ok {
+		if refusal, err = o.forecast(ctx, job, tsdf.NewForecast(opaque.Unwrap(volume), refusal), o.frames[done:]); err == nil {
+			err = fmt.Errorf("from %s on: %w (--depth-max does that, and a wrong --depth-scale makes all far)", o.frames[done].Name, refusal)
+		}
+	}
+	return err
+}
+
+// forecast counts what the frames that were not fused would add, so that the advised size fits them too. Neighbouring
+// frames see much the same, so a sample of a long recording will do.
+func (o *fuseOptions) forecast(ctx context.Context, job *Job, forecast *tsdf.Forecast, rest []frames.Frame) (*tsdf.TooLarge, error) {
+	const mostFrames = 256
+	sample := frames.Images{Shared: o.images.Shared}
+	for run := range slices.Chunk(rest, parallel.Blocks(len(rest), mostFrames)) {
+		sample.Frames = append(sample.Frames, frames.Frame{Entry: run[0].Entry, Pose: run[0].Pose})
+	}
+	err := sample.Decode(ctx, job.room()/decodingShare, func(batch []fusion.Frame) error {
+		inside := make([]tsdf.Frame, len(batch))
+		for i, frame := range batch {
+			inside[i] = tsdf.Frame(frame)
+		}
+		return forecast.Add(ctx, inside)
+	})
+	return forecast.Refusal(), err
 }

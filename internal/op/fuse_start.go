@@ -7,6 +7,7 @@ import (
 	"github.com/voxcast/voxcast/fusion"
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/input"
+	"github.com/voxcast/voxcast/internal/spatial/tsdf"
 )
 
 var errFuseNeedsSize = Usagef("fuse needs --size S")
@@ -46,7 +47,7 @@ func (o *fuseOptions) readStart(ctx context.Context, job *Job) ([]input.Entry, e
 
 // checkLengths also catches a truncation that was given in voxels, as Open3D takes it.
 func (o *fuseOptions) checkLengths() error {
-	const mostVoxels = 64
+	const mostVoxels = tsdf.MaxTruncation
 	if o.Size == 0 {
 		return errFuseNeedsSize
 	}
@@ -58,7 +59,9 @@ func (o *fuseOptions) checkLengths() error {
 
 func (o *fuseOptions) startVolume(ctx context.Context, job *Job) (*fusion.Volume, error) {
 	if o.start == nil {
-		return fusion.NewVolume(ctx, job.Device, fusion.Options{Size: o.Size, Truncation: o.Truncation, Color: o.Color.IsGiven()})
+		options := o.fresh
+		options.Size, options.Truncation = o.Size, o.Truncation
+		return fusion.NewVolume(ctx, job.Device, options)
 	}
 	volume, err := fusion.VolumeFrom(ctx, job.Device, o.start)
 	if err != nil {

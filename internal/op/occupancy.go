@@ -101,7 +101,8 @@ func (o *occupancyOptions) Prepare(job *Job) error {
 }
 
 func (o *occupancyOptions) Read(ctx context.Context, job *Job) error {
-	return o.Poses.openFirstScan(ctx, job, job.Entries[0])
+	_, err := o.Poses.openFirstScan(ctx, job, job.Entries[0])
+	return err
 }
 
 func (o *occupancyOptions) Run(ctx context.Context, job *Job) (Result, error) {
@@ -115,7 +116,10 @@ func (o *occupancyOptions) Run(ctx context.Context, job *Job) (Result, error) {
 	for _, camera := range o.Cameras {
 		options.Cameras = append(options.Cameras, camera.Value.Camera)
 	}
-	scans := o.Poses.scans(job, job.Entries, o.poses)
+	scans := make([]voxel.Scan, len(job.Entries))
+	for i, entry := range job.Entries {
+		scans[i] = o.Poses.scan(job, entry, o.poses[i])
+	}
 	space, err := voxel.NewOccupancy(ctx, job.Device, scans, options)
 	if errors.Is(err, engine.ErrTooLarge) && options.Range == nil {
 		return Result{}, fmt.Errorf("%w (the range is around all beams; --max-range, or --min and --max, set it)", err)

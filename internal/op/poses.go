@@ -64,21 +64,17 @@ func (o *poseOptions) checkCount(trajectory geom.Trajectory, entries []input.Ent
 }
 
 // openFirstScan tells the unit, and a forgotten --poses.
-func (o *poseOptions) openFirstScan(ctx context.Context, job *Job, entry input.Entry) error {
+func (o *poseOptions) openFirstScan(ctx context.Context, job *Job, entry input.Entry) (*input.Item, error) {
 	first, err := job.Reader.Open(ctx, entry, input.Want{Bare: true})
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if job.Reader.NoteUnits(ctx, first); !o.File.IsGiven() && first.Schema.Viewpoint == nil {
-		return Usagef("%s needs --poses FILE, since %s records no pose", job.Name, first.Name())
+		return nil, Usagef("%s needs --poses FILE, since %s records no pose", job.Name, first.Name())
 	}
-	return nil
+	return first, nil
 }
 
-func (o *poseOptions) scans(job *Job, entries []input.Entry, poses []geom.Pose) []voxel.Scan {
-	scans := make([]voxel.Scan, len(entries))
-	for i, entry := range entries {
-		scans[i] = voxel.Scan{Points: job.Reader.Frame(entry), Pose: poses[i], Coordinates: coordinates[o.Frame]}
-	}
-	return scans
+func (o *poseOptions) scan(job *Job, entry input.Entry, pose geom.Pose) voxel.Scan {
+	return voxel.Scan{Points: job.Reader.Frame(entry), Pose: pose, Coordinates: coordinates[o.Frame]}
 }

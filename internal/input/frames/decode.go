@@ -34,7 +34,7 @@ const PixelBytes = 20
 
 // Decode gives use the frames in their order, a batch at a time, within about so many bytes. All cores decode the next
 // batch meanwhile.
-func (images Images) Decode(ctx context.Context, room int64, use func(first int, batch []fusion.Frame) error) error {
+func (images Images) Decode(ctx context.Context, room int64, use func(batch []fusion.Frame) error) error {
 	camera := images.Shared.Camera
 	size := max(1, int(min(int64(max(tsdf.BatchFrames, 2*runtime.GOMAXPROCS(0))), room/int64(PixelBytes*camera.Width*camera.Height))))
 	decodeFrom := func(first int) ([]fusion.Frame, error) {
@@ -44,7 +44,7 @@ func (images Images) Decode(ctx context.Context, room int64, use func(first int,
 	next, err := decodeFrom(0)
 	for first := 0; err == nil && len(next) > 0; first += size {
 		batch := next
-		err = parallel.Both(func() error { return use(first, batch) }, func() (err error) {
+		err = parallel.Both(func() error { return use(batch) }, func() (err error) {
 			next, err = decodeFrom(first + size)
 			return err
 		})
