@@ -18,23 +18,26 @@ type meshResult struct {
 	Computed
 	Vertices  int      `json:"vertices"`
 	Triangles int      `json:"triangles"`
+	Size      float64  `json:"voxel_size,omitempty"`
 	Lost      []string `json:"lost"`
 }
 
 type meshOptions struct {
-	Size      float64  `flag:"size" number:"positive" help:"the edge {S} of the voxels in which a cloud is meshed"`
+	Size      float64  `flag:"size" number:"positive" help:"the edge {S} of the voxels in which a cloud is meshed (default: its points' spacing)"`
 	Level     *float64 `flag:"level" help:"draw the surface where the values are {L} (default 0, and 0.5 for occupancy)"`
 	MinWeight *float64 `flag:"min-weight" number:"length" help:"mesh only what has a weight of {W} in a fused volume (default 1)"`
 
 	// field is the input, if that is one. Otherwise the job has an Input.
 	field *geom.Field
+	// cloudSize is that of the voxels in which a cloud was meshed.
+	cloudSize float64
 }
 
 func init() {
 	register(Operation{
 		Name: "mesh", Usage: "IN [--size S] [--level 0] [--min-weight W] [-o OUT]",
 		Summary: "Make the surface of a fused volume, a distance field, a voxel grid or a cloud",
-		Example: "  voxcast mesh room.npz --min-weight 3 -o room.ply\n" +
+		Example: "  voxcast mesh scan.laz -o scan.ply\n  voxcast mesh room.npz --min-weight 3 -o room.ply\n" +
 			"  voxcast mesh field.npz --level 0.5 -o thicker.stl\n  voxcast grid part.stl --size 0.5 --solid then mesh -o solid.stl",
 		Takes: Cloud | Grid | Volume | Arrays, Inputs: Separate,
 		Output:   "write the mesh to {FILE}.ply, .obj, .stl, .glb or .npz",
@@ -65,7 +68,7 @@ func (o *meshOptions) Read(ctx context.Context, job *Job) (err error) {
 	case job.Input.Mesh != nil && job.Input.Mesh.Len() > 0:
 		return fmt.Errorf("%s is a mesh already; to make it anew in voxels, use `voxcast grid IN --size S --solid then mesh`", job.Input.Name())
 	case job.Input.Voxels == nil:
-		return fmt.Errorf("%s is a cloud; make a grid of it first, as in `voxcast grid IN --size S then mesh`", job.Input.Name())
+		return o.checkCloud(ctx, job)
 	case o.Level != nil && *o.Level != 0:
 		return Usagef("%s is a voxel grid, whose surface has no level; leave out --level", job.Input.Name())
 	}
@@ -88,8 +91,12 @@ func (o *meshOptions) Run(ctx context.Context, job *Job) (Result, error) {
 		return Result{}, fmt.Errorf("%s: %w", job.Entries[0].Name, err)
 	}
 	return Result{mesh, func(context.Context) (Report, error) {
-		result := meshResult{job.Computed(), mesh.Vertices.Len(), mesh.Len(), job.Lost}
-		return report(result, fmt.Sprintf("%s on %s vertices", Counted(result.Triangles, "triangle"), humanize.Comma(int64(result.Vertices)))), nil
+		result := meshResult{job.Computed(), mesh.Vertices.Len(), mesh.Len(), o.cloudSize, job.Lost}
+		words := fmt.Sprintf("%s on %s vertices", Counted(result.Triangles, "triangle"), humanize.Comma(int64(result.Vertices)))
+		if result.Size > 0 {
+			words += ", from voxels of size " + job.Unit.Amount(result.Size)
+		}
+		return report(result, words), nil
 	}}, nil
 }
 
@@ -99,6 +106,8 @@ func (o *meshOptions) extract(ctx context.Context, job *Job) (*geom.Mesh, error)
 		return o.meshField(ctx, job)
 	case job.Input.Volume != nil:
 		return o.meshVolume(ctx, job)
+	case job.Input.Voxels == nil:
+		return o.meshCloud(ctx, job)
 	case job.Input.Voxels.Len() == 0:
 		return nil, errors.New("the grid has no voxels, and so no surface")
 	}
