@@ -142,7 +142,8 @@ func TestASphereLiesAtItsLevel(t *testing.T) {
 				t.Fatalf("vertex %d is %g from the centre", i, got)
 			}
 		}
-		if share := meshtest.Volume(mesh) / (4 * math.Pi / 3 * math.Pow(radius*host.Size, 3)); share < 0.995 || share > 1 {
+		length := radius * host.Size
+		if share := meshtest.Volume(mesh) / (4 * math.Pi / 3 * length * length * length); share < 0.995 || share > 1 {
 			t.Errorf("the volume is %g of the sphere's", share)
 		}
 	})
