@@ -101,6 +101,17 @@ func TestMeshOfAGrid(t *testing.T) {
 	voxcast(t, "mesh grid.npz then render --image 32x32 --device cpu --json -o out.png").succeeded(t)
 }
 
+func TestAMeshedSTLIsBinaryUnlessThatLosesItsPlace(t *testing.T) {
+	withBrick(t)
+	for shift, isBinary := range map[string]bool{"-499990,-5399990,-90": true, "1,1,1": false} {
+		voxcast(t, "transform brick.obj --translate="+shift+" then grid --size 0.1 --solid then mesh --device cpu --json -o out.stl").succeeded(t)
+		triangles := readCloud(t, "out.stl").Len() / 3
+		if size := must(os.Stat("out.stl")).Size(); (size == int64(84+50*triangles)) != isBinary {
+			t.Errorf("after a move by %s, %d triangles take %d bytes", shift, triangles, size)
+		}
+	}
+}
+
 // writeFusedFloor saves a block that holds the plane z = 1.25, with a weight of 3 up to x = 2 and of 1 past that.
 func writeFusedFloor(t *testing.T, path string) {
 	volume := &geom.Volume{Size: 0.5, Truncation: 2.25, Blocks: [][3]int32{{}}}

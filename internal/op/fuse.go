@@ -160,6 +160,7 @@ func (o *fuseOptions) give(ctx context.Context, job *Job, volume *fusion.Volume)
 	case mesh.Len() == 0:
 		return nil, fmt.Errorf("the frames from %s on give no surface in voxels of %g; check --size against the unit of the poses and depths", o.frames[0].Name, o.Size)
 	}
+	job.roundForSTL(mesh)
 	return mesh, nil
 }
 

@@ -90,6 +90,7 @@ func (o *meshOptions) Run(ctx context.Context, job *Job) (Result, error) {
 	if err != nil {
 		return Result{}, fmt.Errorf("%s: %w", job.Entries[0].Name, err)
 	}
+	job.roundForSTL(mesh)
 	return Result{mesh, func(context.Context) (Report, error) {
 		result := meshResult{job.Computed(), mesh.Vertices.Len(), mesh.Len(), o.cloudSize, job.Lost}
 		words := fmt.Sprintf("%s on %s vertices", Counted(result.Triangles, "triangle"), humanize.Comma(int64(result.Vertices)))
