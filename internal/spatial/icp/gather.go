@@ -4,9 +4,11 @@ import (
 	"context"
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/device"
+	"github.com/voxcast/voxcast/internal/compute/parallel"
 	"github.com/voxcast/voxcast/internal/compute/prim"
 	"github.com/voxcast/voxcast/internal/compute/record"
 	"github.com/voxcast/voxcast/internal/spatial/filter"
@@ -18,6 +20,8 @@ const (
 	MostPoints = 1 << 21
 	// pointBytes is what a point of each cloud takes of a budget, with the index and the room to build it.
 	pointBytes = 400
+	// Points are read in blocks, of which each core takes so many at a time.
+	blockRows, coreRows = 1 << 17, 1 << 12
 )
 
 // roomFor returns how many points of each cloud to keep.
@@ -55,9 +59,9 @@ func (g *gathering) read(ctx context.Context, c *outofcore.Cloud) error {
 	if v := c.Schema.Viewpoint; v != nil && v.Coordinates != geom.SensorCoordinates {
 		sensor = v.Pose.Position
 	}
-	g.points = make([]geom.Vec3, 0, min(g.most, max(c.Len(), 0)))
+	g.points = make([]geom.Vec3, 0, min(g.most+blockRows, max(c.Len(), 0)))
 	g.random.Seed(1, 2)
-	return live.Each(ctx, 0, func(block *device.Cloud) error {
+	return live.Each(ctx, blockRows, func(block *device.Cloud) error {
 		host, err := block.View(ctx)
 		if err != nil {
 			return err
@@ -72,29 +76,48 @@ func (g *gathering) read(ctx context.Context, c *outofcore.Cloud) error {
 	})
 }
 
-// addPoints spells out its vectors, which Go would keep in memory.
+// inStretches is for work on all cores that is too short to be worth cancelling.
+func inStretches(n int, work func(start, end int)) {
+	parallel.Do(parallel.Blocks(n, coreRows), func(i int) { work(i*coreRows, min(n, (i+1)*coreRows)) })
+}
+
+// addPoints moves them on all cores, into the room after those that it has, and then takes them in order.
 func addPoints[T prim.Float](g *gathering, xyz []T, sensor *geom.Vec3) {
-	m, t := &g.motion.Linear, &g.motion.Translation
+	n := len(xyz) / 3
+	g.points = slices.Grow(g.points, n)
+	room := g.points[len(g.points):][:n]
+	inside, measured := make([][]geom.Vec3, parallel.Blocks(n, coreRows)), make([]int, parallel.Blocks(n, coreRows))
+	inStretches(n, func(start, end int) {
+		inside[start/coreRows], measured[start/coreRows] = moveInto(room[start:end], g, xyz[3*start:3*end], sensor)
+	})
+	for i, points := range inside {
+		taken := min(len(points), g.most-len(g.points))
+		g.points, g.inside, g.measured = append(g.points, points[:taken]...), g.inside+uint64(taken), g.measured+uint64(measured[i])
+		for _, p := range points[taken:] {
+			g.inside++
+			if at := g.random.Uint64() % g.inside; at < uint64(g.most) {
+				g.points[at] = p
+			}
+		}
+	}
+}
+
+// moveInto spells out its vectors, which Go would keep in memory.
+func moveInto[T prim.Float](room []geom.Vec3, g *gathering, xyz []T, sensor *geom.Vec3) (inside []geom.Vec3, measured int) {
+	m, t, count := &g.motion.Linear, &g.motion.Translation, 0
 	for ; len(xyz) >= 3; xyz = xyz[3:] {
 		x, y, z := float64(xyz[0]), float64(xyz[1]), float64(xyz[2])
 		if x*0+y*0+z*0 != 0 || x == 0 && y == 0 && z == 0 || x == sensor[0] && y == sensor[1] && z == sensor[2] {
 			continue
 		}
 		x, y, z = m[0][0]*x+m[0][1]*y+m[0][2]*z+t[0], m[1][0]*x+m[1][1]*y+m[1][2]*z+t[1], m[2][0]*x+m[2][1]*y+m[2][2]*z+t[2]
-		if g.measured++; !holds(&g.box, x, y, z) {
-			continue
-		}
-		at := g.inside
-		if g.inside++; g.isThinned() {
-			at = g.random.Uint64() % g.inside
-		} else {
-			g.points = append(g.points, geom.Vec3{})
-		}
-		if at < uint64(g.most) {
-			p := &g.points[at]
+		if measured++; holds(&g.box, x, y, z) {
+			p := &room[count]
 			p[0], p[1], p[2] = x, y, z
+			count++
 		}
 	}
+	return room[:count], measured
 }
 
 // draw returns at most so many points, one at random from each of equal stretches, since scanners repeat themselves.

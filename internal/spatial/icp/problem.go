@@ -84,7 +84,14 @@ func (p *problem) prepare(ctx context.Context, source *outofcore.Cloud, target T
 	from, to := gathering{motion: o.Initial, box: everywhere, most: roomFor(p.dev)}, gathering{motion: unmoved, box: everywhere, most: roomFor(p.dev)}
 	// A target that may have to be thinned waits until it is known where the source is.
 	isSmall := target.Mesh == nil && target.Points.Len() >= 0 && target.Points.Len() <= to.most
-	if err := parallel.Both(func() error { return from.read(ctx, source) }, func() error {
+	var sourceBox geom.Box
+	if err := parallel.Both(func() error {
+		if err := from.read(ctx, source); err != nil || len(from.points) < leastPoints {
+			return cmp.Or(err, tooFew("source", len(from.points)))
+		}
+		sourceBox = bulkOf(from.points)
+		return nil
+	}, func() error {
 		if isSmall {
 			return to.read(ctx, target.Points)
 		}
@@ -93,10 +100,6 @@ func (p *problem) prepare(ctx context.Context, source *outofcore.Cloud, target T
 		return err
 	}
 	moving := from.points
-	if len(moving) < leastPoints {
-		return tooFew("source", len(moving))
-	}
-	sourceBox := bulkOf(moving)
 	if p.size = diagonal(sourceBox); !(p.size > 1e-100 && p.size < 1e100) {
 		return errors.New("the source has no shape to align by: its points are all in one place, or too far apart to measure")
 	}
@@ -123,26 +126,28 @@ func (p *problem) prepare(ctx context.Context, source *outofcore.Cloud, target T
 func (p *problem) spread(ctx context.Context, moving, fixed []geom.Vec3, sourceBox geom.Box, maxDistance float64) error {
 	targetBox := bulkOf(fixed)
 	var from, to *patchwork
+	var box geom.Box
+	items := [][]geom.Vec3{wholeTarget: fixed, targetSample: nil, sourceSample: nil}
 	if err := parallel.Both(func() (err error) {
 		shared := intersection(grown(targetBox, margin*diagonal(targetBox)+maxDistance), grown(sourceBox, 0.1*p.size))
-		from, err = newPatchwork(ctx, within(draw(mostlyWithin(moving, shared), sourceDraws, 3), shared))
+		if from, err = newPatchwork(ctx, within(draw(mostlyWithin(moving, shared), sourceDraws, 3), shared)); err == nil {
+			items[sourceSample] = from.spread(sourceSamples)
+			box = bulkOf(items[sourceSample])
+		}
 		return err
 	}, func() (err error) {
-		to, err = newPatchwork(ctx, within(draw(fixed, targetDraws, 4), grown(targetBox, diagonal(targetBox))))
+		if to, err = newPatchwork(ctx, within(draw(fixed, targetDraws, 4), grown(targetBox, diagonal(targetBox)))); err == nil {
+			items[targetSample] = to.spread(targetSamples)
+		}
 		return err
 	}); err != nil {
 		return err
 	}
-	if min(len(from.points), len(to.points)) < leastPoints {
-		return errApart
-	}
-	items := [][]geom.Vec3{wholeTarget: fixed, targetSample: to.spread(targetSamples), sourceSample: from.spread(sourceSamples)}
 	if p.mesh != nil {
 		items[wholeTarget] = nil
 	} else {
 		p.fineSpacing = to.spacing(len(fixed))
 	}
-	box := bulkOf(items[sourceSample])
 	p.centre, p.size = box.Min.Add(box.Max).Scale(0.5), cmp.Or(diagonal(box), p.size)
 	p.bulk = geom.Box{Min: p.local(box.Min), Max: p.local(box.Max)}
 	p.coarseSpacing, p.fineSpacing = to.spacing(len(items[targetSample]))/p.size, p.fineSpacing/p.size
@@ -192,17 +197,20 @@ func (p *problem) localCloud(items ...[]geom.Vec3) *geom.Cloud {
 	for i, item := range items {
 		splits = append(splits, splits[i]+int64(len(item)))
 	}
-	xyz, perUnit := make([]float32, 0, 3*splits[len(items)]), 1/p.size
-	for _, item := range items {
-		for i := range item {
-			for axis, centre := range p.centre {
-				x := (item[i][axis] - centre) * perUnit
-				if !(x*x < farthest*farthest) {
-					x = farthest
+	xyz, perUnit := make([]float32, 3*splits[len(items)]), 1/p.size
+	for number, item := range items {
+		inStretches(len(item), func(start, end int) {
+			own := xyz[3*splits[number]:]
+			for i := start; i < end; i++ {
+				for axis, centre := range &p.centre {
+					x := (item[i][axis] - centre) * perUnit
+					if !(x*x < farthest*farthest) {
+						x = farthest
+					}
+					own[3*i+axis] = float32(x)
 				}
-				xyz = append(xyz, float32(x))
 			}
-		}
+		})
 	}
 	c := geom.NewCloud(xyz)
 	c.RowSplits = splits

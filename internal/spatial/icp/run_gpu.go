@@ -11,10 +11,10 @@ import (
 const matchBytes, sumsBytes = 32, 128
 
 // recordGPU records all steps of a stage, and returns what reads its tracks back. Those that have settled cost nothing more.
-func (p *problem) recordGPU(j *gpu.Job, s *stage) gpu.Readback {
+func (p *problem) recordGPU(j *gpu.Job, s *stage, queries *gpu.Buffer) gpu.Readback {
 	words, groups := device.Reinterpret[uint32](s.tracks), len(s.tracks)*gpu.Groups(int(s.Count), gpu.Threads)
 	arrays := gpu.Arrays{
-		"tracks": gpu.Upload(j, words), "queries": gpu.Upload(j, s.queries), "normals": p.normals.Buffer,
+		"tracks": gpu.Upload(j, words), "queries": queries, "normals": p.normals.Buffer,
 		"matches": j.Alloc(groups * gpu.Threads * matchBytes), "partial": j.Alloc(groups * sumsBytes),
 	}
 	// Words are recorded several times as fast as a struct is.

@@ -19,13 +19,18 @@ type patchwork struct {
 
 func newPatchwork(ctx context.Context, points []geom.Vec3) (*patchwork, error) {
 	const axisBits = 10
+	if len(points) < leastPoints {
+		return nil, errApart
+	}
 	tight := boxAround(points)
 	span := tight.Max.Sub(tight.Min)
 	keys, cellsPerUnit := make([]uint32, len(points)), (1<<axisBits-1)/max(span[0], span[1], span[2], 1e-300)
-	for i := range points {
-		cell := func(axis int) uint32 { return uint32((points[i][axis] - tight.Min[axis]) * cellsPerUnit) }
-		keys[i] = uint32(prim.Morton(cell(0), cell(1), cell(2)))
-	}
+	inStretches(len(points), func(start, end int) {
+		for i := start; i < end; i++ {
+			cell := func(axis int) uint32 { return uint32((points[i][axis] - tight.Min[axis]) * cellsPerUnit) }
+			keys[i] = uint32(prim.Morton(cell(0), cell(1), cell(2)))
+		}
+	})
 	_, order, err := prim.SortCPU(ctx, keys, 3*axisBits)
 	if err != nil {
 		return nil, err
@@ -51,9 +56,11 @@ func (w *patchwork) measure() {
 		a, b := &w.points[i], &w.points[max(0, min(other, n-1))]
 		return neighbors.Square(a[0]-b[0], a[1]-b[1], a[2]-b[2])
 	}
-	for i := range w.points {
-		w.areas[i] = min(square(i, i-steps), square(i, i+steps)) * 2 / steps
-	}
+	inStretches(n, func(start, end int) {
+		for i := start; i < end; i++ {
+			w.areas[i] = min(square(i, i-steps), square(i, i+steps)) * 2 / steps
+		}
+	})
 	for i := 0; i < n; i += 1 + n/256 {
 		if w.areas[i] > 0 {
 			sample = append(sample, w.areas[i])
@@ -64,7 +71,11 @@ func (w *patchwork) measure() {
 		most = sample[len(sample)*9/10]
 	}
 	for i, area := range w.areas {
-		w.areas[i] = min(max(area, 1e-6*most), most)
+		if area > most {
+			w.areas[i] = most
+		} else if area < 1e-6*most {
+			w.areas[i] = 1e-6 * most
+		}
 		w.area += w.areas[i]
 	}
 }

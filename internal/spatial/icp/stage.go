@@ -45,9 +45,13 @@ func (s stage) with(tracks ...track) stage {
 func (p *problem) run(ctx context.Context, stages ...stage) error {
 	if g := p.dev.GPU; g != nil {
 		return g.Run(ctx, func(j *gpu.Job) error {
+			var queries []*gpu.Buffer
+			for i := range stages { // An upload after a launch would wait for it.
+				queries = append(queries, gpu.Upload(j, stages[i].queries))
+			}
 			var results []gpu.Readback
 			for i := range stages {
-				results = append(results, p.recordGPU(j, &stages[i]))
+				results = append(results, p.recordGPU(j, &stages[i], queries[i]))
 			}
 			return j.Read(results...)
 		})
