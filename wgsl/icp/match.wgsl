@@ -2,18 +2,23 @@
 #include lib/icp_queries.wgsl
 #include lib/neighbor_walk.wgsl
 
-struct Params { level: Level, tree: Tree, has_matches: u32 }
+// One thread in `stride` has a query. Walks that run in step wait for each other, so a few are best spread thin.
+struct Params { level: Level, tree: Tree, has_matches: u32, stride: u32 }
 
 var<storage, read> normals: array<u32>;
 var<storage, read_write> matches: array<vec4u>;
+
+// So many points are under way from memory at once.
+const LOADS = 6u;
 
 // Only what is nearer is worth a visit, so copies of one point are not.
 fn below(square: f32) -> f32 { return square * (1.0 - 0x1p-20f) - 0x1p-120f; }
 
 @compute @workgroup_size(THREADS)
-fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) me: u32) {
-  let asker = load_asker(group_index(group), me);
-  if !asker.is_active { return; }
+fn main(@builtin(global_invocation_id) id: vec3u) {
+  let slot = thread_index(id) / params.stride;
+  let asker = load_asker(slot / THREADS, slot % THREADS);
+  if !asker.is_active | (thread_index(id) % params.stride != 0u) { return; }
   let origin = vec3(f64_to_f32(params.tree.origin_xy.xy), f64_to_f32(params.tree.origin_xy.zw), f64_to_f32(params.tree.origin_z));
   query.rough = asker.point - origin;
   query.first_row = params.level.target_first;
@@ -30,11 +35,14 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) me
   walk = Walk(1u, 0u);
   for (var leaf = next_node(ROUGH_LEAVES); leaf != 0u; leaf = next_node(ROUGH_LEAVES)) {
     let first = (leaf - params.tree.leaves) * params.tree.leaf_size;
-    for (var i = 0u; i < params.tree.leaf_size; i++) {
-      let point = sorted[first + i];
-      let square = rough_square(point);
-      row = select(row, point.w, square <= limit.outer);
-      limit.outer = min(limit.outer, below(square));
+    for (var i = 0u; i < params.tree.leaf_size; i += LOADS) {
+      #unroll
+      for (var next = 0u; next < LOADS; next++) {
+        let point = sorted[first + min(i + next, params.tree.leaf_size - 1u)];
+        let square = rough_square(point);
+        row = select(row, point.w, square <= limit.outer);
+        limit.outer = min(limit.outer, below(square));
+      }
     }
   }
   let at = 3u * select(row, 0u, row == UNMATCHED);

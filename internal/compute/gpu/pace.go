@@ -32,6 +32,9 @@ func widthOf(kind wgpu.AdapterType) int {
 	return 32
 }
 
+// Width returns about how many workgroups the device runs at once.
+func (d *Device) Width() int { return d.width }
+
 // cost is what has been learned of a kernel. An ordinary workgroup is a load of 1.
 type cost struct {
 	each float64 // nanoseconds for a load of 1
