@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"sync"
 
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/device"
@@ -47,6 +48,12 @@ type gathering struct {
 
 var everywhere = grown(geom.Box{}, math.MaxFloat64)
 
+// sparePoints serve one alignment after another. For a LiDAR's sweeps, new memory takes as long as filling it does.
+var sparePoints = sync.Pool{New: func() any { return new([]geom.Vec3) }}
+
+// release ends the use of the points.
+func (g *gathering) release() { sparePoints.Put(new(g.points)) }
+
 func (g *gathering) isThinned() bool { return g.inside > uint64(g.most) }
 
 func (g *gathering) read(ctx context.Context, c *outofcore.Cloud) error {
@@ -59,7 +66,7 @@ func (g *gathering) read(ctx context.Context, c *outofcore.Cloud) error {
 	if v := c.Schema.Viewpoint; v != nil && v.Coordinates != geom.SensorCoordinates {
 		sensor = v.Pose.Position
 	}
-	g.points = make([]geom.Vec3, 0, min(g.most+blockRows, max(c.Len(), 0)))
+	g.points = slices.Grow((*sparePoints.Get().(*[]geom.Vec3))[:0], min(g.most+blockRows, max(c.Len(), 0)))
 	g.random.Seed(1, 2)
 	return live.Each(ctx, blockRows, func(block *device.Cloud) error {
 		host, err := block.View(ctx)

@@ -82,6 +82,8 @@ func (p *problem) item(item int) (first, rows int) {
 // prepare returns errApart if the target is nowhere near the source.
 func (p *problem) prepare(ctx context.Context, source *outofcore.Cloud, target Target, o Options) error {
 	from, to := gathering{motion: o.Initial, box: everywhere, most: roomFor(p.dev)}, gathering{motion: unmoved, box: everywhere, most: roomFor(p.dev)}
+	defer from.release()
+	defer to.release()
 	// A target that may have to be thinned waits until it is known where the source is.
 	isSmall := target.Mesh == nil && target.Points.Len() >= 0 && target.Points.Len() <= to.most
 	var sourceBox geom.Box
