@@ -63,7 +63,7 @@ func init() {
 			"  voxcast cast scan.ply --size 0.05 --eye 0,-5,2 --target 0,0,0 --image 640x480 -o depth.npz\n" +
 			"  voxcast cast site.laz --size 0.5 --projection orthographic --pixel-size 0.5 -o heights.npz\n" +
 			"  voxcast cast town.obj --lidar vlp16 --eye 0,0,1.8 --heading 90 --noise 0.02 -o sweep.pcd",
-		Takes: Cloud | Mesh | Grid, Inputs: Separate,
+		Takes: Cloud | Mesh | Grid | Volume, Inputs: Separate,
 		Output: "write the arrays to {FILE}.npz, or a LiDAR's returns in any cloud format",
 		Help: map[string]string{
 			"eye":   "the camera's or LiDAR's position {X,Y,Z} (default for a LiDAR: the middle of the scene)",

@@ -64,7 +64,7 @@ func init() {
 			"  voxcast render scan.pcd --eye 0,-5,2 --target 0,0,0 --mode depth16 -o depth.png\n" +
 			"  voxcast render :demo --color classification --clip=-20,-20,-5,20,20,6 -o cut.png\n" +
 			"  voxcast render site.laz --path tour.json --image 640x360 -o tour.gif",
-		Takes: Cloud | Mesh | Grid, Inputs: Separate,
+		Takes: Cloud | Mesh | Grid | Volume, Inputs: Separate,
 		Output: "write the picture to {FILE}.png; with --path, to FILE-0000.png and on, or to FILE.gif", NeedsOutput: true,
 		Help:     map[string]string{"light-samples": fmt.Sprintf("cast {N} rays a pixel for ambient occlusion (default %d)", picture.DefaultSamples)},
 		Defaults: &renderOptions{Color: "auto", Mode: picture.Shaded, Background: hexColor(picture.DefaultBackground)},
