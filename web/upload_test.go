@@ -141,10 +141,18 @@ func TestAnUploadIsALayerAndItsFileGoesWithIt(t *testing.T) {
 	if good.Name != "<i>a</i>.XYZ" || good.State != wire.Ready || good.Points != 3 {
 		t.Errorf("got %+v", good)
 	}
+	saved, err := os.ReadFile("../format/testdata/volume-v1.npz")
+	check(t, err)
+	volume := upload("volume.npz", string(saved))
+	if volume.State != wire.Ready || volume.Kind != "mesh" || volume.Triangles != 98 {
+		t.Errorf("got %+v", volume)
+	}
+	_, err = host.Call("remove_layer", wire.Request{Layer: volume.ID})
+	check(t, err)
 	if bad := upload("letter.ply", "Dear reader"); bad.State != wire.Failed || bad.Error == "" || strings.Contains(bad.Error, "upload.ply") {
 		t.Errorf("got %+v", bad)
 	}
-	_, err := host.Call("remove_layer", wire.Request{Layer: good.ID})
+	_, err = host.Call("remove_layer", wire.Request{Layer: good.ID})
 	check(t, err)
 	settles(t, func() error {
 		if len(list()) > 0 {

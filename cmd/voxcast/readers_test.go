@@ -38,6 +38,10 @@ func TestOtherProgramsReadWhatWeMeant(t *testing.T) {
 		t.Parallel()
 		run(t, "read-back-rasters.py")
 	})
+	t.Run("generated as GLB", func(t *testing.T) {
+		t.Parallel()
+		run(t, "read-back-glb.py")
+	})
 	t.Run("normals as in Open3D", func(t *testing.T) {
 		t.Parallel()
 		run(t, "agree-normals.py", sharedtest.Path(t, "data/laz/autzen_trim.laz"), sharedtest.Path(t, "data/bin/kitti_000008.bin"), sharedtest.Path(t, "data/e57/bunnyInt32.e57"))

@@ -80,7 +80,7 @@ func NewScene(ctx context.Context, dev *device.Device, geometries ...Geometry) (
 	defer release()
 	builder := bvh.NewSoupBuilder(meshes)
 	for id, geometry := range geometries {
-		err := fmt.Errorf("it is %T; give a *geom.Mesh or a *voxel.Grid that is not nil", geometry)
+		err := fmt.Errorf("it is %T; give a *geom.Mesh, a *voxel.Grid or a *fusion.Volume that is not nil", geometry)
 		if voxels, ok := geometry.(*grid.Grid); ok {
 			s.georeference = cmp.Or(s.georeference, voxels.Georeference.System())
 			err = s.addGrid(ctx, id, voxels)

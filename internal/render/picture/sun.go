@@ -5,6 +5,9 @@ import "github.com/voxcast/voxcast/geom"
 // Sun returns the direction towards a sun that suits the automatic camera, for views that move around the scene.
 func (s Survey) Sun() geom.Vec3 {
 	forward := s.upright.Transpose().Apply(s.lineOfSight(extended(s.core, s.corners).Size()))
+	if s.sensor != nil {
+		forward = s.sensor.target.Sub(s.sensor.eye).Unit()
+	}
 	return s.sunBehind(forward.Cross(s.Up()), forward)
 }
 
