@@ -78,7 +78,7 @@ func TestAnErrorNamesItsTile(t *testing.T) {
 	first := writeTile(t, "first.las", point, inZone(26910, 1), named("key", []uint64{1}, 1))
 	check(t, format.Write(t.Context(), "flat.npy", geom.NewArray([]float32{1, 2}, 1, 2)))
 	for path, cause := range map[string]string{
-		writeTile(t, "east.las", point, inZone(26911, 1)):                       "26911, but that of first.las has 26910",
+		writeTile(t, "east.las", point, inZone(26911, 1)):                       `(EPSG:26911)", but that of first.las has "NAD83 / UTM zone 10N (EPSG:26910)"`,
 		writeTile(t, "wide.npz", point, nil, named("key", []uint8{1, 2}, 1, 2)): "of first.las",
 		writeTile(t, "signed.npz", point, nil, named("key", []int8{-1}, 1)):     "cannot be joined",
 		"flat.npy":    "[N,3]",

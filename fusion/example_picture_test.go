@@ -20,12 +20,12 @@ func ExampleVolume_picture() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	defer device.Close()
+	defer func() { _ = device.Close() }()
 	volume, err := fusion.NewVolume(ctx, device, fusion.Options{Size: 0.03, Color: true})
 	if err != nil {
 		log.Fatal(err)
 	}
-	defer volume.Close()
+	defer func() { _ = volume.Close() }()
 	const width, height, middle = 160, 120, 60*160 + 80
 	camera, err := geom.LookAt(geom.Vec3{}, geom.Vec3{1, 0, 0}, geom.Vec3{0, 0, 1}, 60, width, height)
 	if err != nil {
@@ -42,7 +42,7 @@ func ExampleVolume_picture() {
 			log.Fatal(err)
 		}
 		picture, err := scene.Cast(ctx, raycast.FromCamera(camera), raycast.CastOptions{})
-		scene.Close()
+		_ = scene.Close()
 		if err != nil {
 			log.Fatal(err)
 		}

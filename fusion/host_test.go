@@ -32,7 +32,7 @@ func TestFusingGoesOnFromASavedVolume(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		defer resumed.Close()
+		defer func() { _ = resumed.Close() }()
 		fusing := resumed.Integrate(t.Context(), frames[2:]...)
 		got, reading := resumed.Read(t.Context())
 		want, err := volumeOfFrames(t, dev, options, frames...).Read(t.Context())
@@ -54,7 +54,7 @@ func TestAVolumeStandsInASceneBesideAMesh(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		defer scene.Close()
+		defer func() { _ = scene.Close() }()
 		if box := volume.Bounds(); box.Min[0] > -1 || box.Max[0] < 1 || box.Size()[0] > 4 {
 			t.Errorf("the bounds are %v", box)
 		}

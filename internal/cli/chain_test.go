@@ -132,7 +132,7 @@ func TestEachStepHasItsOwnHelpAndCompletion(t *testing.T) {
 			t.Errorf("%s gave %+v", line, got)
 		}
 	}
-	for line, want := range map[string]string{"grid a.ply then d": "[distance downsample :4]", "grid a.ply then downsample --origin ": "[min world :4]"} {
+	for line, want := range map[string]string{"grid a.ply then d": "[denoise distance downsample :4]", "grid a.ply then downsample --origin ": "[min world :4]"} {
 		if got := fmt.Sprint(offers(t, line)); got != want {
 			t.Errorf("%q offers %s, want %s", line, got, want)
 		}

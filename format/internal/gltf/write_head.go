@@ -11,7 +11,7 @@ import (
 
 // The specification's numbers for types of component, and for what a buffer view holds.
 const (
-	unsignedInt, float           = 5125, 5126
+	unsignedInt, float          = 5125, 5126
 	vertexTarget, indicesTarget = 34962, 34963
 )
 
