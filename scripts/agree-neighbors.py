@@ -47,7 +47,8 @@ def check(voxcast: str, points: np.ndarray, folder: Path) -> list[str]:
     np.save(asking, queries)
     nearest, within = tree.query(queries, K)[0], tree.query_ball_point(queries, radius, return_length=True)
     agrees = {}
-    for flags, lengths in {f"--k {K}": np.full(len(queries), K), f"--radius {radius}": within, f"--k {K} --radius {radius}": np.minimum(within, K)}.items():
+    searches = {f"--k {K}": np.full(len(queries), K), f"--radius {radius}": within, f"--k {K} --radius {radius}": np.minimum(within, K)}
+    for flags, lengths in searches.items():
         run(voxcast, "neighbors", scene, "--queries", asking, *flags.split(), "-o", output)
         with np.load(output) as found:
             splits, is_found = found["neighbors_row_splits"], np.arange(K) < lengths[:, None]

@@ -23,7 +23,8 @@ CASES = (
 
 def count_differences(voxcast: str, source: Path, radius: float, min_points: int, folder: Path) -> int:
     output = folder / "labeled.npz"
-    subprocess.run([voxcast, "cluster", source, "--radius", str(radius), "--min-points", str(min_points), "--device", "cpu", "-o", output], check=True)
+    flags = ["--radius", str(radius), "--min-points", str(min_points), "--device", "cpu"]
+    subprocess.run([voxcast, "cluster", source, *flags, "-o", output], check=True)
     with np.load(output) as ours:
         cloud = o3d.geometry.PointCloud(o3d.utility.Vector3dVector(ours["points"].astype(np.float64)))
         return int(np.count_nonzero(ours["cluster_id"] != np.asarray(cloud.cluster_dbscan(radius, min_points))))

@@ -26,7 +26,8 @@ Fields = dict[str, np.ndarray]
 def fields_of(points: laspy.PackedPointRecord) -> Fields:
     """Returns the stored values, as point formats 6 to 8 have them, and the bytes of each record by their distance from its end."""
     stored = np.ascontiguousarray(points.array)
-    fields = {name.replace("__", ""): stored[name] if name in stored.dtype.names else np.asarray(points[name]) for name in points.point_format.dimension_names}
+    names = points.point_format.dimension_names
+    fields = {name.replace("__", ""): stored[name] if name in stored.dtype.names else np.asarray(points[name]) for name in names}
     if points.point_format.id < 6:
         fields["scan_angle"] = np.round(fields["scan_angle_rank"] / ANGLE_STEP)
         fields["overlap"] = fields["classification"] == OVERLAP_CLASS
@@ -125,7 +126,8 @@ def check_queries(with_strays: bool, voxcast: str, ours: Path) -> list[str]:
             wrong.append("laspy's query of all")
         if with_strays:
             return wrong
-        results = {"laspy": reader.query(resolution=info.spacing / 2), "PDAL": read_by_pdal(ours, f"--readers.copc.resolution={info.spacing / 2}").points}
+        resolution = info.spacing / 2
+        results = {"laspy": reader.query(resolution=resolution), "PDAL": read_by_pdal(ours, f"--readers.copc.resolution={resolution}").points}
 
     def cells(points: np.ndarray) -> np.ndarray:
         return np.floor((points - (info.center - info.halfsize)) / (info.spacing / 2)).astype(np.int64) @ [1, 1 << 20, 1 << 40]

@@ -24,7 +24,7 @@ func TestCompletion(t *testing.T) {
 		"bench --save-input ":                 {folders},
 		"downsample a.las --origin ":          {"min", "world", noFiles},
 		"render a.las --mode=":                {"shaded", "depth", "depth16", "normal", "id", noFiles},
-		"batch a --out b -- d":                {"distance", "downsample", noFiles},
+		"batch a --out b -- d":                {"denoise", "distance", "downsample", noFiles},
 		"batch a --out b -- distance --sign ": {"auto", "parity", "winding", noFiles},
 	} {
 		if got := offers(t, line); !slices.Equal(got, want) {

@@ -25,7 +25,7 @@ func TestDenoise(t *testing.T) {
 			t.Error("a cloud that is not marked has gained a classification")
 		}
 		voxcast(t, "denoise field.csv --radius 1 --min-points 3 --mark --json -o marked.npz"+device).printed(t, map[string]any{"points": 903, "kept_points": 896})
-		if classes := readArchive(t, "marked.npz")["classification"].Data.([]uint8); len(classes) != 903 || fmt.Sprint(classes[:5]) != "[7 7 7 7 0]" {
+		if classes := readArchive(t, "marked.npz")["classification"].Data.([]uint8); len(classes) != 903 || [5]uint8(classes) != [5]uint8{7, 7, 7, 7, 0} {
 			t.Errorf("the classes start with %v", classes[:5])
 		}
 	})
