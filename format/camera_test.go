@@ -1,10 +1,12 @@
 package format_test
 
 import (
+	"io"
 	"strings"
 	"testing"
 
 	"github.com/voxcast/voxcast/format"
+	"github.com/voxcast/voxcast/format/internal/camera"
 	"github.com/voxcast/voxcast/geom"
 )
 
@@ -47,4 +49,30 @@ func TestCameraRefusals(t *testing.T) {
 		_, err := format.ReadCamera(path)
 		wantError(t, err, path, cause)
 	}
+}
+
+const intrinsicsJSON = `{"height": 480, "intrinsic_matrix": [500, 0, 0, 0, 510, 0, 319.5, 239.5, 1], "width": 640}`
+
+func TestReadIntrinsics(t *testing.T) {
+	for _, content := range []string{intrinsicsJSON, cameraJSON} {
+		camera, err := format.ReadIntrinsics(save(t, content))
+		check(t, err)
+		equal(t, camera, geom.Camera{Width: 640, Height: 480, Intrinsic: geom.Mat3{{500, 0, 319.5}, {0, 510, 239.5}, {0, 0, 1}}, Rotation: geom.Identity()})
+	}
+	for content, cause := range map[string]string{
+		`{"fx": 500}`: "[fx,0,0, 0,fy,0, cx,cy,1]",
+		`{"width": 640, "height": 480, "intrinsic_matrix": [500, 0, 319.5, 0, 510, 239.5, 0, 0, 1]}`: "column by column",
+		`{"intrinsic_matrix": [500, 0, 0, 0, 510, 0, 319.5, 239.5, 1]}`:                              "each side must be",
+	} {
+		path := save(t, content)
+		_, err := format.ReadIntrinsics(path)
+		wantError(t, err, path, cause)
+	}
+}
+
+func FuzzIntrinsics(f *testing.F) {
+	fuzz(f, func(_ *testing.T, content *io.SectionReader) error {
+		_, err := camera.ReadIntrinsics(content)
+		return err
+	}, intrinsicsJSON, cameraJSON)
 }

@@ -13,7 +13,7 @@ import (
 
 type fuseOptions struct {
 	Poses      poseOptions
-	Size       float64              `flag:"size" number:"positive" help:"the voxel's edge {S}, unless a volume is gone on from"`
+	Size       float64              `flag:"size" number:"positive" help:"the voxel's edge {S}; a volume to go on from has its own"`
 	Truncation float64              `flag:"truncation" number:"positive" help:"the length {D} that a depth reaches before and behind its surface (default: 3 voxels)"`
 	Camera     Data[intrinsicsFile] `flag:"camera" help:"the depth camera's intrinsics, as Open3D's {FILE}.json (default: PrimeSense's, for 640x480 frames)"`
 	Color      Data[colorImages]    `flag:"color" help:"take colours from the PNG or JPEG images in {DIR}, a folder or a glob, paired by time, name or order"`
@@ -76,7 +76,7 @@ func (*fuseOptions) Columns(*Job, *geom.Cloud) (*geom.Cloud, error) { return nil
 
 // Effort takes the frames for images until they are read. Those are less work for their size, so Read comes before the choice of cpu.
 func (o *fuseOptions) Effort(bytes float64) Effort {
-	const cellsPerPixel, cellsPerImageByte, cellsPerScanByte = 0.3, 0.3, 3
+	const cellsPerPixel, cellsPerImageByte, cellsPerScanByte = 0.4, 0.5, 2
 	switch {
 	case o.images != nil:
 		return Effort{Cells: cellsPerPixel * float64(len(o.frames)*o.images.Shared.Camera.Width*o.images.Shared.Camera.Height)}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/voxcast/voxcast/format"
@@ -79,16 +80,15 @@ func (o *fuseOptions) readImages(ctx context.Context, job *Job, entries []input.
 	if o.DepthScale == 0 && frames.Times(entries) != nil {
 		job.Warnf("took the depths for millimetres, but the frames are named as in TUM RGB-D, which needs --depth-scale 5000; give that, or --depth-scale 1000")
 	}
-	scale := cmp.Or(o.DepthScale, defaultDepthScale)
-	unsaturated := (frames.Saturated - 0.5) / scale
+	scale, farthest := cmp.Or(o.DepthScale, defaultDepthScale), cmp.Or(float64(o.DepthMax), math.Inf(1))
 	o.images = &frames.Images{
 		Frames: o.frames,
-		Shared: fusion.Frame{Camera: camera, DepthScale: scale, DepthMax: min(cmp.Or(float64(o.DepthMax), unsaturated), unsaturated)},
+		Shared: fusion.Frame{Camera: camera, DepthScale: scale, DepthMax: min(farthest, (frames.Saturated-0.5)/scale)},
 	}
 	if err := o.images.CheckHeaders(ctx, cameraWords); err != nil {
 		return err
 	}
-	return o.images.CheckRange(ctx, o.Size)
+	return o.images.CheckRange(ctx, o.Size, farthest)
 }
 
 // The host's room over decodingShare is for frames that wait. The rest is left to the volume.
@@ -112,7 +112,7 @@ func (o *fuseOptions) fuseImages(ctx context.Context, job *Job, volume *fusion.V
 	})
 	if refusal, ok := errors.AsType[*tsdf.TooLarge](err); ok {
 		if refusal, err = o.forecast(ctx, job, tsdf.NewForecast(opaque.Unwrap(volume), refusal), o.frames[done:]); err == nil {
-			err = fmt.Errorf("from %s on: %w (--depth-max does that, and a wrong --depth-scale makes all far)", o.frames[done].Name, refusal)
+			err = fmt.Errorf("from %s on: %w with --depth-max; check --depth-scale too", o.frames[done].Name, refusal)
 		}
 	}
 	return err

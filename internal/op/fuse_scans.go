@@ -52,7 +52,7 @@ func (o *fuseOptions) fuseScans(ctx context.Context, job *Job, volume *fusion.Vo
 		counts, err := volume.IntegrateScan(ctx, o.Poses.scan(job, frame.Entry, frame.Pose), fusion.ScanOptions{MaxRange: float64(o.DepthMax)})
 		if refusal, ok := errors.AsType[*tsdf.TooLarge](err); ok { // On a drive, the scans to come see as much that is new.
 			refusal.Blocks *= float64(len(o.frames)) / float64(i+1)
-			err = fmt.Errorf("%w (--depth-max does that)", refusal)
+			err = fmt.Errorf("%w with --depth-max", refusal)
 		}
 		if err != nil {
 			if !strings.Contains(err.Error(), frame.Name) {

@@ -53,10 +53,10 @@ const Saturated = math.MaxUint16
 // errFound ends a search.
 var errFound = errors.New("found")
 
-// CheckRange refuses frames of which none has a depth between one voxel and the greatest depth. It mostly decodes only
-// the first few.
-func (images Images) CheckRange(ctx context.Context, voxel float64) error {
-	scale, farthest := images.Shared.DepthScale, images.Shared.DepthMax
+// CheckRange refuses frames of which none has a depth between one voxel and the farthest. It mostly decodes only the
+// first few.
+func (images Images) CheckRange(ctx context.Context, voxel, farthest float64) error {
+	scale := images.Shared.DepthScale
 	type span struct{ low, high uint16 }
 	spans := make([]span, len(images.Frames))
 	err := parallel.Try(ctx, len(spans), 1, func(i, _, _ int) error {
@@ -84,7 +84,7 @@ func (images Images) CheckRange(ctx context.Context, voxel float64) error {
 		return fmt.Errorf("%s has no depth in any pixel, and nor has any other frame; check how the images were exported", images.Frames[0].Name)
 	}
 	low, high := float64(spans[first].low), float64(spans[first].high)
-	fault, remedy := fmt.Sprintf("beyond --depth-max %g", farthest), fmt.Sprintf("--depth-max %.3g", 1.01*high/scale)
+	fault, remedy := fmt.Sprintf("beyond --depth-max %g", farthest), fmt.Sprintf("--depth-max %.4g", 1.01*high/scale)
 	if low/scale < voxel {
 		fault, remedy = fmt.Sprintf("nearer than one voxel of %g", voxel), "a smaller --size"
 	}
