@@ -19,6 +19,8 @@ PRINTED_TOLERANCE = 2e-9
 SUM_TOLERANCES = {"neighbors": 1e-10, "normals": 1e-5, "denoise": 1e-9, "cluster": 0}
 # Two good fits of a pair of sweeps differ by less, in their unit and in degrees.
 SHIFT_TOLERANCE, TURN_TOLERANCE = 0.06, 0.6
+# Open3D's blocks may be larger than ours, and it leaves out an image's last row and column.
+AREA_TOLERANCE = 0.02
 
 
 def apart(a: list[list[float]], b: list[list[float]]) -> tuple[float, float]:
@@ -48,6 +50,8 @@ def require_agreement(kind: str, ours: Report, peer: Report) -> None:
             shift, turn = apart(timing["transformation"], peer["transformation"])
             if not (shift <= SHIFT_TOLERANCE and turn <= TURN_TOLERANCE):
                 raise Failure(f"the outputs differ: the fit of {timing['name']} is {shift:.3g} and {turn:.3g} degrees from {peer['name']}'s")
+    elif kind == "room":
+        require("the mesh's area", timing_in(ours, "mesh")["outcome"]["sum"], peer["area"], AREA_TOLERANCE)
     elif kind in NEIGHBOR_KINDS:
         ours_sum = timing_in(ours, NEIGHBOR_KINDS[kind]).get("outcome", {}).get("sum", 0)
         require("the sum of the output", ours_sum, peer["sum"], SUM_TOLERANCES[kind])

@@ -6,6 +6,7 @@
     bench/compare.py gpu files                whole jobs on files; needs CuPy in this Python, and 60 GB in --scratch
     bench/compare.py cpu files                the same beside pdal, and laspy and lazrs in this Python
     bench/compare.py cpu neighbors --align SOURCE TARGET    needs scipy and open3d in this Python; gpu needs nothing
+    bench/compare.py cpu room --room FOLDER   needs open3d in this Python; gpu needs nothing
 
 It fails if outputs differ or a row is missing. $VOXCAST and $SURVEY name a built voxcast and bench/survey; without them, Go builds them.
 $EMBREE_PREFIX and $OCTOMAP_PREFIX hold include/ and lib/ if /usr does not. Every figure is saved in a new file in
@@ -56,7 +57,7 @@ GROUPS = {
 NEIGHBORS = {"gpu": "neighbors-10M normals-10M denoise-10M cluster-10M".split(), "cpu": "neighbors-10M normals-1M denoise-1M cluster-1M".split()}
 TIMEOUTS = {"gpu": 120, "cpu": 3600}
 WORKLOAD = re.compile(
-    rf"((terrain|downsample|grid|unkind|neighbors|normals|denoise|cluster)-\d+[kM]?|frames|torus|torus-rays|slivers|occupancy|align)"
+    rf"((terrain|downsample|grid|unkind|neighbors|normals|denoise|cluster)-\d+[kM]?|frames|torus|torus-rays|slivers|occupancy|align|room)"
     rf"({re.escape(MINIMAL)})?|laz-\d+[kM]?|scan|(survey|town)-\d+[kMB]:({'|'.join(JOBS)})"
 )
 # The program that each kind of workload needs built, beside voxcast.
@@ -69,6 +70,7 @@ class Comparison:
     programs: Programs
     scan: Path | None
     pair: list[Path]
+    room: Path | None
     timeout: float
     files: Files
 
@@ -85,9 +87,10 @@ class Comparison:
         else:
             if kind in ("terrain", "frames", "torus"):  # Their peers never see our output, so one run serves minimal mode too.
                 run.peer = self.results.runs.get(workload, run).peer
-            needs_peer = not run.peer and (kind in DRIVERS or kind == "downsample" or (kind in NEIGHBOR_KINDS and self.results.device == "cpu"))
+            has_cpu_peer = kind in (*NEIGHBOR_KINDS, "room") and self.results.device == "cpu"
+            needs_peer = not run.peer and (kind in DRIVERS or kind == "downsample" or has_cpu_peer)
             flags = ["--minimal"] if workload != name else []
-            job = [f"--scan={self.scan}" if kind == "scan" else workload]
+            job = [{"scan": f"--scan={self.scan}", "room": f"--room={self.room}"}.get(kind, workload)]
             if kind == "align":
                 job = [f"--align-source={self.pair[0]}", f"--align-target={self.pair[1]}"]
             printed = self.voxcast("bench", *job, *flags, *([f"--save-input={folder}"] if needs_peer else []))
@@ -102,6 +105,8 @@ class Comparison:
         if kind in NEIGHBOR_KINDS:
             saved = points.with_suffix(".npz") if kind == "align" else points
             return report_of(sys.executable, BENCH / "neighbor_peers.py", kind, saved, limit=self.timeout)
+        if kind == "room":
+            return report_of(sys.executable, BENCH / "open3d_fusion.py", folder / "room.npz", limit=self.timeout)
         if kind == "downsample":
             thinned, size = folder / "thinned.npy", "0.5"
             self.voxcast("downsample", points, "--size", size, "-o", thinned, *flags)
@@ -158,6 +163,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("workloads", nargs="*", default=[], help=f"only these, such as terrain-2M, frames{MINIMAL}, laz-1M, survey-1M:grid or files")
     parser.add_argument("--scan", type=Path, help="also voxelize this real scan, beside terrain of as many points")
     parser.add_argument("--align", type=Path, nargs=2, default=[], metavar=("SOURCE", "TARGET"), help="also align these two scans, in metres")
+    parser.add_argument("--room", type=Path, metavar="FOLDER", help="also fuse the depth frames of this folder, as `voxcast bench --room` does")
     parser.add_argument("--laz", type=Path, nargs="+", default=[], help="the scans that laz-N repeats to N points and reads")
     parser.add_argument("--timeout", type=float, help=f"seconds after which a program is stopped; by device, {TIMEOUTS}")
     parser.add_argument("--repeats", type=int, default=3, help="the least number of timed runs of a whole job on files; 3 by default")
@@ -182,6 +188,8 @@ def parse_arguments() -> argparse.Namespace:
         parser.error("scan needs a file; name one with --scan")
     if "align" in map(kind_of, arguments.workloads) and not arguments.align:
         parser.error("align needs two files; name them with --align")
+    if ("room" in map(kind_of, arguments.workloads) or arguments.room) and not (arguments.room and arguments.room.is_dir()):
+        parser.error("room needs a folder of frames; name one with --room")
     if arguments.laz and "laz" not in map(kind_of, arguments.workloads):
         parser.error("--laz needs a workload that reads it, such as laz-5M")
     return arguments
@@ -190,7 +198,7 @@ def parse_arguments() -> argparse.Namespace:
 def main() -> int:
     arguments = parse_arguments()
     runs: dict[str, Run] = {}
-    for name in arguments.workloads + (["scan"] if arguments.scan else []) + (["align"] if arguments.align else []):
+    for name in arguments.workloads + [name for name in ("scan", "align", "room") if getattr(arguments, name)]:
         files = arguments.laz if kind_of(name) == "laz" else []
         runs |= {each: Run() for each in [f"{name} {path}" for path in files] or [name]}
     saved = Path(os.environ.get("RESULTS") or BENCH.parent / "build/results") / time.strftime(f"{arguments.device}-%Y%m%d-%H%M%S.json")
@@ -207,7 +215,7 @@ def main() -> int:
         print(f"The scratch folder {scratch} has {shutil.disk_usage(scratch).free / 1e9:.0f} GB free.", flush=True)
         timeout = arguments.timeout or TIMEOUTS[arguments.device]
         on_files = Files(arguments.device, programs, Path(tempfile.mkdtemp(dir=scratch)), timeout, Repeats(arguments.repeats))
-        comparison = Comparison(results, programs, arguments.scan, arguments.align, timeout, on_files)
+        comparison = Comparison(results, programs, arguments.scan, arguments.align, arguments.room, timeout, on_files)
         for done, (name, run) in enumerate(runs.items(), 1):
             started = time.perf_counter()
             with tempfile.TemporaryDirectory(dir=scratch) as folder:

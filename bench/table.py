@@ -62,6 +62,9 @@ TARGETS = {
     ("gpu", "align", "defaults"): Target("≤", 10, 3),  # milliseconds
     ("cpu", "neighbors-10M", "terrain"): Target("≥", 1.5, 4),
     **{("cpu", name, NEIGHBOR_KINDS[kind_of(name)]): Target("≥", 2, 5) for name in ("normals-1M", "denoise-1M", "cluster-1M", "align")},
+    **{("gpu", "room", timing): Target("≥", 1000, 5000) for timing in ("one_at_a_time", "together")},  # frames a second
+    ("gpu", "room", "mesh"): Target("≤", 10, 2),  # milliseconds
+    **{("cpu", "room", timing): Target("≥", 1, 3) for timing in ("one_at_a_time", "together")},
 }
 # For every size and file.
 BYTES_A_POINT, UNKIND, LAZ = Target("≤", 24, 16), Target("≤", 4), Target("≥", 1, 2)
@@ -155,6 +158,20 @@ def neighbor_rows(device: str, name: str, run: Run) -> Iterator[Row]:
             yield beside(measure, timing, f"{run.peer.get('name')} ({peer.get('name')})", peer.get("seconds"), target, speed=True)
 
 
+def room_rows(device: str, name: str, run: Run) -> Iterator[Row]:
+    """Open3D has one way to take frames, which both of ours stand beside. On a GPU there is no peer."""
+    for job in ("one_at_a_time", "together", "mesh"):
+        measure, target, timing = f"{name}, {job.replace('_', ' ')}", TARGETS.get((device, name, job)), timing_in(run.ours, job)
+        seconds = None if run.error else timing.get("seconds")
+        if device == "cpu":
+            peer_seconds = seconds and timing_in(run.peer, "mesh" if job == "mesh" else "fuse").get("seconds")
+            yield beside(measure, timing, run.peer.get("name", ""), peer_seconds, target, speed=True)
+        elif job == "mesh" or not seconds:
+            yield Row(measure, figure(seconds), value=seconds and 1e3 * seconds, target=target)
+        else:
+            yield Row(measure, f"{rounded(timing['count'] / seconds)} frames a second", value=timing["count"] / seconds, target=target)
+
+
 def rows_of(results: Results, name: str, run: Run) -> Iterator[Row]:
     kind = kind_of(name)
 
@@ -172,6 +189,8 @@ def rows_of(results: Results, name: str, run: Run) -> Iterator[Row]:
 
     if kind == "files":
         yield from file_rows(results.device, name, run)
+    elif kind == "room":
+        yield from room_rows(results.device, name, run)
     elif kind in NEIGHBOR_KINDS:
         yield from neighbor_rows(results.device, name, run)
     elif kind in ("terrain", "frames") and name.endswith(MINIMAL):

@@ -27,8 +27,8 @@ type benchResult struct {
 	Workloads []workload.Report `json:"workloads"`
 }
 
-// benchFiles are the user's clouds that make workloads of their own.
-type benchFiles struct{ scan, source, target string }
+// benchFiles are the user's files that make workloads of their own.
+type benchFiles struct{ scan, source, target, room string }
 
 func (a *app) benchCommand() *cobra.Command {
 	var inputFolder string
@@ -73,6 +73,7 @@ func (a *app) benchCommand() *cobra.Command {
 	command.Flags().Func("scan", "also voxelize the points of `FILE`, beside terrain of as many; then no workload runs by default", into(&files.scan, op.ParsePath))
 	command.Flags().Func("align-source", "also align the scan in `FILE` to that of --align-target; then no workload runs by default", into(&files.source, op.ParsePath))
 	command.Flags().Func("align-target", "the `FILE` that --align-source is laid onto", into(&files.target, op.ParsePath))
+	command.Flags().Func("room", "also fuse and mesh the frames in `DIR`: depth/, color/, a .log of poses and a camera's .json; then no workload runs by default", into(&files.room, op.ParsePath))
 	return command
 }
 
@@ -117,6 +118,13 @@ func (a *app) readFileWorkloads(ctx context.Context, files benchFiles) (workload
 			return nil, err
 		}
 		workloads = append(workloads, workload.Align(source, target))
+	}
+	if files.room != "" {
+		frames, err := a.readRoom(ctx, files.room)
+		if err != nil {
+			return nil, fmt.Errorf("--room: %w", err)
+		}
+		workloads = append(workloads, workload.Room(frames, workload.RoomFrames))
 	}
 	return workloads, nil
 }
@@ -193,6 +201,9 @@ func describeReport(report workload.Report) []string {
 	for _, timing := range report.Timings {
 		count, unit := cmp.Or(timing.Count, report.Points), cmp.Or(timing.Unit, "points")
 		row := func(name string, seconds float64) string {
+			if unit == "frames" {
+				return fmt.Sprintf("  %-24s %10.3f ms %10.1f frames/s", name, 1e3*seconds, float64(count)/seconds)
+			}
 			return fmt.Sprintf("  %-24s %10.3f ms %10.1f M%s/s", name, 1e3*seconds, float64(count)/seconds/1e6, unit)
 		}
 		line := row(strings.ReplaceAll(timing.Name, "_", " "), timing.Seconds)

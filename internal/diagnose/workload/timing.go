@@ -39,7 +39,7 @@ type Timing struct {
 type Outcome struct {
 	// Found counts the rays that hit, or the points that are inside.
 	Found int `json:"found"`
-	// Sum adds up the hits' t, distances, coordinates, the sizes of normals' components, or clusters' ids.
+	// Sum adds up the hits' t, distances, coordinates, the sizes of normals' components, clusters' ids, or triangles' areas.
 	Sum float64 `json:"sum"`
 }
 

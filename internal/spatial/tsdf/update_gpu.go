@@ -28,6 +28,7 @@ func (v *Volume) updateOnGPU(ctx context.Context, batch []Frame, views []view, v
 		j.RoundSizes()
 		packet := j.Alloc(size)
 		j.WriteBytes(packet, 0, parts...)
+		j.Stage("fuse frames")
 		params := struct{ Size, Truncation float32 }{float32(v.Size), float32(v.Truncation)}
 		j.Launch(integrateKernel.With("COLOR", v.Colored), len(visits)*Samples/gpu.Threads, params, gpu.Arrays{
 			"views": gpu.Upload(j, device.Reinterpret[uint32](views)), "packet": packet,
