@@ -87,6 +87,14 @@ class TableTest(unittest.TestCase):
         _, text = shown("cpu", {"align": Run(report({"defaults": 3, "within_1": 2}), report({"tensor": 6}), "")})
         self.assertIn("within 1 | 2,000 ms | Peer (tensor) 6,000 ms | 3.00 × speed | ≥ 2 | ≥ 5 | yes |", text)
 
+    def test_the_room_is_measured_in_frames_on_a_gpu_and_by_speed_on_cpu(self) -> None:
+        ours = {"timings": [{"name": name, "seconds": time, "count": 500} for name, time in (("one_at_a_time", 1), ("together", 0.05), ("mesh", 0.004))]}
+        _, text = shown("gpu", {"room": Run(ours, {}, "")})
+        self.assertIn("one at a time | 500 frames a second |  |  | ≥ 1,000 | ≥ 5,000 | **no** |", text)
+        self.assertIn("mesh | 4.00 ms |  |  | ≤ 10 | ≤ 2 | yes |", text)
+        _, text = shown("cpu", {"room": Run(ours, report({"fuse": 2, "mesh": 1}), "")})
+        self.assertIn("one at a time | 1,000 ms | Peer 2,000 ms | 2.00 × speed | ≥ 1 | ≥ 3 | yes |", text)
+
     def test_a_run_that_disagreed_has_no_ratio(self) -> None:
         status, text = shown("cpu", {"downsample-10M": Run(report({"host_to_host": 1}), report({"host_to_host": 9}), "the outputs differ")})
         self.assertEqual(status, 1)
@@ -95,7 +103,7 @@ class TableTest(unittest.TestCase):
 
     def test_an_empty_report_fails_for_every_kind(self) -> None:
         names = "terrain-1M frames+minimal torus torus-rays grid-1M unkind-1M slivers scan downsample-1M occupancy laz-1M town-1B:bounded"
-        for name in [*names.split(), "neighbors-1M", "align"]:
+        for name in [*names.split(), "neighbors-1M", "align", "room"]:
             with self.subTest(name):
                 self.assertEqual(shown("gpu", {name: Run(error="")})[0], 1)
 
@@ -119,6 +127,7 @@ class AgreementTest(unittest.TestCase):
             ("cluster", {"sum": 9, "timings": [{"name": "host_to_host", "outcome": {"sum": 9}}]}, {"sum": 10}),
             ("align", fit, moved(1.1, 0)),
             ("align", fit, moved(1, 0.02)),
+            ("room", {"area": 5.0, "timings": [{"name": "mesh", "outcome": {"sum": 5.05}}]}, {"area": 5.2}),
             ("laz", {"points": 5, "mean": [1, 2, 3]}, {"points": 6}),
             ("laz", {"points": 5, "mean": [1, 2, 3]}, {"mean": [1, 2, 3.0001]}),
         ):

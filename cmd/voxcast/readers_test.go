@@ -50,6 +50,10 @@ func TestOtherProgramsReadWhatWeMeant(t *testing.T) {
 		t.Parallel()
 		run(t, "agree-align.py", sharedtest.Path(t, "work/align/source.ply"), sharedtest.Path(t, "work/align/target.ply"))
 	})
+	t.Run("fusion as in Open3D", func(t *testing.T) {
+		t.Parallel()
+		run(t, "agree-fusion.py", sharedtest.Path(t, "work/rgbd"))
+	})
 	t.Run("clusters as in Open3D", func(t *testing.T) {
 		t.Parallel()
 		run(t, "compare-clusters.py", sharedtest.Path(t, "data"))

@@ -6,6 +6,8 @@ import (
 	"os"
 	"strings"
 	"testing"
+
+	"github.com/voxcast/voxcast/internal/testkit/sharedtest"
 )
 
 func TestBenchGivesOneChecksumOnEveryDeviceAndSavesItsInput(t *testing.T) {
@@ -78,5 +80,17 @@ func TestBenchAlignsTwoFiles(t *testing.T) {
 	}
 	if got := voxcast(t, "bench --align-source moved.npy"); got.status != 2 || !strings.Contains(got.stderr, "--align-target") {
 		t.Errorf("without a target: %+v", got)
+	}
+}
+
+func TestBenchReadsAFolderOfFrames(t *testing.T) {
+	room := sharedtest.Path(t, "work/rgbd")
+	decoded, err := new(app).readRoom(t.Context(), room)
+	if err != nil || len(decoded) != 5 || len(decoded[4].Color) != 3*len(decoded[4].Depth) || decoded[4].Camera.Eye == decoded[0].Camera.Eye {
+		t.Fatalf("got %d frames, and %v", len(decoded), err)
+	}
+	inFolder(t)
+	if got := voxcast(t, "bench --room ."); got.status == 0 || !strings.Contains(got.stderr, "--room: ") || !strings.Contains(got.stderr, "depth") {
+		t.Errorf("without frames: %+v", got)
 	}
 }
