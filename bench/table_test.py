@@ -88,7 +88,9 @@ class TableTest(unittest.TestCase):
         self.assertIn("within 1 | 2,000 ms | Peer (tensor) 6,000 ms | 3.00 × speed | ≥ 2 | ≥ 5 | yes |", text)
 
     def test_the_room_is_measured_in_frames_on_a_gpu_and_by_speed_on_cpu(self) -> None:
-        ours = {"timings": [{"name": name, "seconds": time, "count": 500} for name, time in (("one_at_a_time", 1), ("together", 0.05), ("mesh", 0.004))]}
+        ours = {
+            "timings": [{"name": name, "seconds": time, "count": 500} for name, time in (("one_at_a_time", 1), ("together", 0.05), ("mesh", 0.004))]
+        }
         _, text = shown("gpu", {"room": Run(ours, {}, "")})
         self.assertIn("one at a time | 500 frames a second |  |  | ≥ 1,000 | ≥ 5,000 | **no** |", text)
         self.assertIn("mesh | 4.00 ms |  |  | ≤ 10 | ≤ 2 | yes |", text)
