@@ -11,20 +11,21 @@ import statistics
 import sys
 import time
 from itertools import cycle, islice
+from typing import Any
 
 import numpy
 import open3d
-from open3d.core import Tensor, float32, uint16
 
 from programs import CORES
 
+Tensor, float32, uint16 = open3d.core.Tensor, open3d.core.float32, open3d.core.uint16
 FRAMES, TRIAL_FRAMES, RUNS = 500, 15, 3
 SIZE, TRUNCATION_VOXELS, DEPTH_SCALE, DEPTH_MAX = 0.01, 3.0, 1000.0, 3.0
 SAMPLES = 10_000_000
 FORMS = {f"blocks of {side}, {name}": (side, kind) for side in (8, 16) for name, kind in (("float32", float32), ("uint16", uint16))}
 
 
-def fuse(frames: list[tuple], count: int, form: str) -> tuple[float, object]:
+def fuse(frames: list[tuple], count: int, form: str) -> tuple[float, Any]:
     side, kind = FORMS[form]
     grid = open3d.t.geometry.VoxelBlockGrid(("tsdf", "weight", "color"), (float32, kind, kind), (1, 1, 3), SIZE, side, SAMPLES // side**3)
     start = time.perf_counter()

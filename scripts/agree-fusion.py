@@ -17,7 +17,8 @@ def ours(program: str, room: Path, flags: list[str]) -> tuple[np.ndarray, np.nda
     inputs = [room / "depth", "--color", room / "color", "--poses", room / "trajectory.log", "--camera", room / "camera_primesense.json"]
     with tempfile.TemporaryDirectory() as folder:
         output = Path(folder, "room.ply")
-        subprocess.run([program, "fuse", *inputs, f"--size={SIZE}", f"--depth-max={DEPTH_MAX}", *flags, "-o", output], check=True, capture_output=True)
+        settings = [f"--size={SIZE}", f"--depth-max={DEPTH_MAX}", *flags]
+        subprocess.run([program, "fuse", *inputs, *settings, "-o", output], check=True, capture_output=True)
         mesh = o3d.io.read_triangle_mesh(str(output))
     return np.asarray(mesh.vertices), np.asarray(mesh.vertex_colors)
 

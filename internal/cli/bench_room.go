@@ -26,7 +26,7 @@ func (a *app) readRoom(ctx context.Context, folder string) (decoded []fusion.Fra
 	if err := cmp.Or(images.CheckHeaders(ctx, "the folder's camera"), need.Check(a.hostMemory)); err != nil {
 		return nil, err
 	}
-	err = images.Decode(ctx, memory.Budget(a.hostMemory), func(_ int, batch []fusion.Frame) error {
+	err = images.Decode(ctx, memory.Budget(a.hostMemory), func(batch []fusion.Frame) error {
 		decoded = append(decoded, batch...)
 		return nil
 	})

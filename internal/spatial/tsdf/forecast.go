@@ -9,25 +9,25 @@ import (
 	"github.com/voxcast/voxcast/internal/spatial/cells"
 )
 
-// A forecast goes on counting blocks after a refusal, so that the size it names fits the frames to come as well.
+// A Forecast goes on counting blocks after a refusal, so that the size it names fits the frames to come as well.
 // It holds no samples, and doubles its blocks whenever they get too many to list quickly.
-type forecast struct {
+type Forecast struct {
 	refusal TooLarge
 	coarse  Layout
 	blocks  Directory
 }
 
-// newForecast starts from the blocks of a volume that has refused to grow.
-func newForecast(v *Volume, refusal *TooLarge) *forecast {
-	f := &forecast{refusal: *refusal, coarse: v.Layout}
+// NewForecast starts from the blocks of a volume that has refused to grow.
+func NewForecast(v *Volume, refusal *TooLarge) *Forecast {
+	f := &Forecast{refusal: *refusal, coarse: v.Layout}
 	for _, b := range v.Blocks {
 		f.blocks.Insert(b)
 	}
 	return f
 }
 
-// add counts valid frames.
-func (f *forecast) add(ctx context.Context, frames []Frame) error {
+// Add counts valid frames.
+func (f *Forecast) Add(ctx context.Context, frames []Frame) error {
 	const mostArea = 4096
 	for batch := range slices.Chunk(frames, BatchFrames) {
 		for i := range batch {
@@ -56,7 +56,7 @@ func (f *forecast) add(ctx context.Context, frames []Frame) error {
 }
 
 // coarsen doubles the blocks, unless that passes the largest size.
-func (f *forecast) coarsen() bool {
+func (f *Forecast) coarsen() bool {
 	if cells.CheckSize(2*f.coarse.Size) != nil {
 		f.refusal.Blocks = math.Inf(1)
 		return false
@@ -69,8 +69,8 @@ func (f *forecast) coarsen() bool {
 	return true
 }
 
-// result returns the refusal that holds for all that has been counted.
-func (f *forecast) result() *TooLarge {
+// Refusal returns the one that holds for all that has been counted.
+func (f *Forecast) Refusal() *TooLarge {
 	refusal, times := f.refusal, f.coarse.Size/f.refusal.Layout.Size
 	refusal.Blocks = max(refusal.Blocks, float64(f.blocks.Len())*times*times)
 	return &refusal

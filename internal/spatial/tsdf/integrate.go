@@ -30,8 +30,8 @@ func (v *Volume) Integrate(ctx context.Context, frames []Frame) error {
 		batch := frames[:v.batchLen(frames)]
 		visits, err := v.plan(ctx, batch)
 		if refusal, ok := errors.AsType[*TooLarge](err); ok {
-			ahead := newForecast(v, refusal)
-			return cmp.Or(ahead.add(ctx, frames), error(ahead.result()))
+			forecast := NewForecast(v, refusal)
+			return cmp.Or(forecast.Add(ctx, frames), error(forecast.Refusal()))
 		} else if err != nil {
 			return err
 		}
