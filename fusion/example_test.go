@@ -18,12 +18,12 @@ func ExampleVolume_Integrate() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	defer device.Close()
+	defer func() { _ = device.Close() }()
 	volume, err := fusion.NewVolume(ctx, device, fusion.Options{Size: 0.03})
 	if err != nil {
 		log.Fatal(err)
 	}
-	defer volume.Close()
+	defer func() { _ = volume.Close() }()
 
 	for x := range 3 {
 		camera, err := geom.LookAt(geom.Vec3{float64(x), 0, 2}, geom.Vec3{float64(x), 0, 0}, geom.Vec3{0, 1, 0}, 90, 160, 120)
