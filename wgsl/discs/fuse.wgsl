@@ -2,7 +2,7 @@
 // Lengths are in voxels.
 #include lib/launch.wgsl
 
-struct Params { size: f32, truncation: f32, overhang: f32 }
+struct Params { size: f32, truncation: f32, overhang_voxels: f32, overhang_share: f32 }
 
 // A block's slot, its first disc, and the end of its discs.
 var<storage, read> visits: array<vec4u>;
@@ -18,10 +18,12 @@ const SIDE = 8u;
 const SAMPLES = SIDE * SIDE * SIDE;
 const LEAST_WEIGHT = 1e-9;
 
-// Past the edge of the data, all discs lie to one side of a sample. The mean offset is in radii.
-fn is_over_data(offset: vec3f, normal: vec3f) -> bool {
+// Past the edge of the data, all discs lie to one side of a sample.
+fn is_over_data(offset: vec3f, normal_and_radius: vec4f) -> bool {
+  let normal = normal_and_radius.xyz;
+  let limit = params.overhang_voxels + params.overhang_share * normal_and_radius.w;
   let along = dot(offset, normal);
-  return (dot(offset, offset) - params.overhang * params.overhang) * dot(normal, normal) <= along * along;
+  return (dot(offset, offset) - limit * limit) * dot(normal, normal) <= along * along;
 }
 
 @compute @workgroup_size(THREADS)
@@ -49,7 +51,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
 #endif
   }
   if weight < LEAST_WEIGHT { return; }
-  if !is_over_data(offset_and_height.xyz / normal_and_radius.w, normal_and_radius.xyz / weight) { return; }
+  if !is_over_data(offset_and_height.xyz / weight, normal_and_radius / weight) { return; }
 
   let at = visit.x * SAMPLES + within;
   let seen = weights[at] + 1.0;

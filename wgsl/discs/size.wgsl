@@ -4,7 +4,7 @@
 struct Params {
   count: u32, k: u32, scale: f32, is_scan: u32,
   least_radius: f32, most_radius: f32, spread: f32,
-  least_cosine: f32, least_width: f32, most_roughness: f32,
+  least_cosine: f32, least_width: f32, smooth_roughness: f32, most_roughness: f32,
 }
 
 var<storage, read> normals: array<f32>;
@@ -39,9 +39,9 @@ fn disc_of(row: u32, first: u32) -> vec4f {
   let trace = moments.x + moments.y;
   let is_line = moments.x * moments.y - moments.z * moments.z < params.least_width * trace * trace;
   let cosine = -dot(normal, normalize(vec3(f64_to_f32(place.x), f64_to_f32(place.y), f64_to_f32(place.z))));
-  if is_line || abs(cosine) < params.least_cosine { return vec4(0.0); }
-  let is_rough = moments.w > params.most_roughness * params.most_roughness;
-  return vec4(normal * sign(cosine), select(radius, params.least_radius, is_rough));
+  let roughness = sqrt(moments.w);
+  if is_line || abs(cosine) < params.least_cosine || roughness > params.most_roughness { return vec4(0.0); }
+  return vec4(normal * sign(cosine), select(radius, params.least_radius, roughness > params.smooth_roughness));
 }
 
 @compute @workgroup_size(THREADS)

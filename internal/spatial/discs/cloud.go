@@ -25,11 +25,12 @@ const (
 	// cloudReach is how far a point looks for them, in voxels, and so mostSpacing is the widest that a size can bridge.
 	cloudReach  = 16
 	mostSpacing = 4
-	// cloudOverhang is lenient, since a random cloud's gaps look like edges.
-	cloudOverhang = 0.55
 	// pointBytes is what a thinned point takes on the host, with its index, its disc and its places in lists.
 	pointBytes = 160
 )
+
+// cloudOverhang is lenient, since a random cloud's gaps look like edges.
+var cloudOverhang = overhang{Share: 0.55}
 
 // FromCloud returns a new volume of a cloud's signed distance. A size of 0 follows the points' spacing and the memory.
 func FromCloud(ctx context.Context, c *outofcore.Cloud, size float64) (*tsdf.Volume, error) {

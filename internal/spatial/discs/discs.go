@@ -18,12 +18,15 @@ type disc struct {
 type cover struct {
 	points *geom.Cloud
 	// A point p lies at origin + p×scale voxels from the volume's origin.
-	origin geom.Vec3
-	scale  float64
-	discs  []disc
-	// overhang is how far a known sample may lie to the side of its discs' weighted centre, as a share of their radius.
-	overhang float32
+	origin   geom.Vec3
+	scale    float64
+	discs    []disc
+	overhang overhang
 }
+
+// overhang is how far a known sample may lie to the side of its discs' weighted centre: so many voxels, plus a share of
+// their radius.
+type overhang struct{ Voxels, Share float32 }
 
 // leastRadius reaches every corner of the cubes that the surface crosses between the points of two neighbouring voxels.
 const leastRadius = 2.5
@@ -31,7 +34,9 @@ const leastRadius = 2.5
 func (c *cover) place(row int) geom.Vec3 { return c.origin.Add(c.points.Point(row).Scale(c.scale)) }
 
 // depth returns how far a disc reaches along its normal. A wide one may lie further from a curved surface.
-func (d disc) depth(truncation float32) float32 { return max(truncation, d.radius/2) }
+func (d disc) depth(truncation float32) float32 {
+	return max(leastRadius, truncation*leastRadius/tsdf.DefaultTruncation, d.radius/2)
+}
 
 // eachBlock visits the blocks that have a sample within a disc's reach, and a few more.
 func (d disc) eachBlock(place geom.Vec3, truncation float32, visit func(tsdf.Block)) {

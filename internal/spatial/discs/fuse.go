@@ -30,7 +30,8 @@ func (c *cover) placeAll(b tsdf.Block, rows []uint32, truncation float32, into [
 
 // blend is how the discs become samples. It is the struct Params of wgsl/discs/fuse.wgsl.
 type blend struct {
-	Size, Truncation, Overhang float32
+	Size, Truncation float32
+	Overhang         overhang
 }
 
 // fuse gives each sample that the discs know their weighted mean distance, as one observation. A sample sums its discs

@@ -72,14 +72,15 @@ func addScaled(sum *[3]float32, w, x, y, z float32) {
 const leastWeight = 1e-9
 
 // isKnown is false past the edge of the data, where all discs lie to one side of the sample.
-func (s *sums) isKnown(overhang float32) bool {
+func (s *sums) isKnown(most overhang) bool {
 	if s.weight < leastWeight {
 		return false
 	}
 	var offsetSquare, normalSquare, product float32
 	for axis := range 3 {
-		offset, normal := s.offset[axis]/s.radius, s.normal[axis]/s.weight
+		offset, normal := s.offset[axis]/s.weight, s.normal[axis]/s.weight
 		offsetSquare, normalSquare, product = offsetSquare+offset*offset, normalSquare+normal*normal, product+offset*normal
 	}
-	return (offsetSquare-overhang*overhang)*normalSquare <= product*product
+	limit := most.Voxels + most.Share*s.radius/s.weight
+	return (offsetSquare-limit*limit)*normalSquare <= product*product
 }

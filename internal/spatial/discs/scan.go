@@ -22,10 +22,10 @@ const scanReach = 12
 
 var scanSizing = sizing{
 	K: 24, Scale: 1, IsScan: 1, LeastRadius: leastRadius, MostRadius: scanReach, Spread: 1,
-	LeastCosine: 0.03, LeastWidth: 0.02, MostRoughness: 0.25,
+	LeastCosine: 0.05, LeastWidth: 0.03, Smooth: 0.2, MostRoughness: 1.3,
 }
 
-const scanOverhang = 0.35
+var scanOverhang = overhang{Voxels: 0.3, Share: 0.2}
 
 // ScanCounts are fusion.ScanCounts.
 type ScanCounts struct{ Points, Dropped, Withheld, TooFar int }

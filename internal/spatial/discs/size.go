@@ -16,15 +16,16 @@ type sizing struct {
 	K uint32
 	// Scale is the voxels in a unit of the points.
 	Scale float32
-	// IsScan is 1 for points around a sensor at zero. Their normals are turned to it, and the last three limits apply.
+	// IsScan is 1 for points around a sensor at zero. Their normals are turned to it, and the limits below the radius's apply.
 	IsScan uint32
 	// The radius is Spread times the distance to the last neighbour, within these limits.
 	LeastRadius, MostRadius, Spread float32
 	// One ring of a scan has no plane. It is either a line, whose variance across is under about LeastWidth of that
 	// along, or it bends around a corner, and then the beam meets its plane at under LeastCosine. It says nothing.
 	LeastCosine, LeastWidth float32
-	// A disc whose neighbours lie further from it than MostRoughness, as a root mean square, gets the least radius.
-	MostRoughness float32
+	// A disc's roughness is the root mean square of its neighbours' heights. Past Smooth it gets the least radius. Past
+	// MostRoughness they lie on different things, and it says nothing.
+	Smooth, MostRoughness float32
 }
 
 // discsOf returns those of a cloud's points. Without given normals it fits them, in the same search.
