@@ -7,7 +7,6 @@ import (
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/fusion"
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/testkit/devicetest"
 	"github.com/voxcast/voxcast/raycast"
 	"github.com/voxcast/voxcast/voxel"
 )
@@ -83,25 +82,25 @@ func TestADriveThroughTheTownFusesIntoItsSurface(t *testing.T) {
 			wall = append(wall, x, house[1]-house[3], z)
 		}
 	}
-		volume, err := fusion.NewVolume(t.Context(), cpu, fusion.Options{Size: size})
-		if err != nil {
+	volume, err := fusion.NewVolume(t.Context(), cpu, fusion.Options{Size: size})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer volume.Close()
+	for _, sweep := range sweeps {
+		if _, err := volume.IntegrateScan(t.Context(), voxel.Scan{Points: sweep}, fusion.ScanOptions{}); err != nil {
 			t.Fatal(err)
 		}
-		defer volume.Close()
-		for _, sweep := range sweeps {
-			if _, err := volume.IntegrateScan(t.Context(), voxel.Scan{Points: sweep}, fusion.ScanOptions{}); err != nil {
-				t.Fatal(err)
-			}
-		}
-		mesh, err := volume.Mesh(t.Context(), fusion.MeshOptions{MinWeight: 1})
-		if err != nil {
-			t.Fatal(err)
-		}
-		fused := sceneOf(t, cpu, mesh)
-		right, seen, paved := shareWithin(t, truth, mesh.Vertices.Points.Data.([]float64), size), shareWithin(t, fused, returns, size/2), shareWithin(t, fused, street, size/4)
-		walled := shareWithin(t, fused, wall, size/2)
-		t.Logf("of %d vertices %.4f are right; %.4f of the returns, %.4f of the street and %.4f of the wall are covered", mesh.Vertices.Len(), right, seen, paved, walled)
-		if right < 0.95 || seen < 0.9 || paved < 0.99 || walled < 0.99 {
-			t.Fail()
-		}
+	}
+	mesh, err := volume.Mesh(t.Context(), fusion.MeshOptions{MinWeight: 1})
+	if err != nil {
+		t.Fatal(err)
+	}
+	fused := sceneOf(t, cpu, mesh)
+	right, seen, paved := shareWithin(t, truth, mesh.Vertices.Points.Data.([]float64), size), shareWithin(t, fused, returns, size/2), shareWithin(t, fused, street, size/4)
+	walled := shareWithin(t, fused, wall, size/2)
+	t.Logf("of %d vertices %.4f are right; %.4f of the returns, %.4f of the street and %.4f of the wall are covered", mesh.Vertices.Len(), right, seen, paved, walled)
+	if right < 0.95 || seen < 0.9 || paved < 0.99 || walled < 0.99 {
+		t.Fail()
+	}
 }

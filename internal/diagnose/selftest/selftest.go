@@ -32,6 +32,7 @@ var checks = []step{
 	{"alignment", checkAlignment},
 	{"marching cubes", checkIsosurface},
 	{"fusing depth frames", checkDepthFrames},
+	{"fusing scans", checkScan},
 	{"rasters", checkRasters},
 	{"ground", checkGround},
 	{"neighbours", checkNeighbors},

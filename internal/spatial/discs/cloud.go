@@ -30,7 +30,7 @@ const (
 )
 
 // cloudOverhang is lenient, since a random cloud's gaps look like edges.
-var cloudOverhang = overhang{Share: 0.55}
+var cloudOverhang = overhang{Share: 0.45}
 
 // FromCloud returns a new volume of a cloud's signed distance. A size of 0 follows the points' spacing and the memory.
 func FromCloud(ctx context.Context, c *outofcore.Cloud, size float64) (*tsdf.Volume, error) {
