@@ -20,7 +20,7 @@ func ReadPoses(path string) ([]geom.Pose, error) {
 	return trajectory.Poses, err
 }
 
-// ReadTrajectory is ReadPoses with the poses' times, if the file has a number beside each.
+// ReadTrajectory is ReadPoses with the poses' times, if the file has numbers beside them.
 func ReadTrajectory(path string) (trajectory geom.Trajectory, err error) {
 	if !strings.EqualFold(filepath.Ext(path), ".npy") {
 		trajectory, err = readWhole(path, poses.Read)

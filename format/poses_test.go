@@ -108,11 +108,11 @@ func TestTrajectoriesKeepTheirTimes(t *testing.T) {
 		"1305031102.160407 1 2 3 0 0 0 1\n":                {1305031102.160407},
 		"x,y,z,qx,qy,qz,qw,time [s]\n1,2,3,0,0,0,1,7.5\n":  {7.5},
 		"id,time,x,y,z,qx,qy,qz,qw\n1,7.5,1,2,3,0,0,0,1\n": {7.5},
-		"7.5 " + matrix:                         {7.5},
-		matrix + " 7.5":                         {7.5},
-		matrix:                                  nil,
-		"x,y,z,qx,qy,qz,qw\n1,2,3,0,0,0,1\n":    nil,
-		"1,1,2,3,0,0,0,1\n#N/A,1,2,3,0,0,0,1\n": nil,
+		"7.5 " + matrix:                      {7.5},
+		matrix + " 7.5":                      {7.5},
+		matrix:                               nil,
+		"x,y,z,qx,qy,qz,qw\n1,2,3,0,0,0,1\n": nil,
+		"a.png,1,2,3,0,0,0,1\nb.png,1,2,3,0,0,0,1\n": nil,
 	} {
 		got, err := format.ReadTrajectory(save(t, content))
 		check(t, err)

@@ -5,7 +5,7 @@ import "math"
 // Trajectory is the poses of a moving sensor.
 type Trajectory struct {
 	Poses []Pose
-	// Times has one for each pose, in the unit of their file, or is nil.
+	// Times has one for each pose, in the unit of their file, or is nil. One that the file lacks is NaN.
 	Times []float64
 }
 

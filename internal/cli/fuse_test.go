@@ -159,6 +159,8 @@ func TestFusePairsByTime(t *testing.T) {
 	check(os.Remove("rgb/1305031102.088000.jpg"))
 	voxcast(t, line+"--depth-scale 5000 --color rgb").printed(t, map[string]any{"frames": 2}).noted(t, "no colour image near in time", "1305031102.076000.png")
 
+	writeText("groundtruth.txt", "1305031102,0,0,0,0,0,0,1\n#N/A,0,0,0,0,0,0,1\n")
+	refused(t, line, exitFailed, "groundtruth.txt", "the time of pose 2")
 	writeText("groundtruth.txt", "0 0.1 0 0.1 0 0 0 1\n1 0.43 0 0.43 0 0 0 1\n")
 	refused(t, line+"--depth-scale 5000", exitFailed, "1305031102.010000.png is at 1305031102.010 s", "from 0.000 to 1.000 s")
 	check(os.Remove("depth/1305031102.076000.png"))

@@ -2,6 +2,7 @@ package op
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/voxcast/voxcast/geom"
@@ -52,6 +53,10 @@ func (o *fuseOptions) pairPoses(job *Job, entries []input.Entry) ([]*geom.Pose, 
 		return nil, err
 	}
 	if times := frames.Times(entries); times != nil && trajectory.Times != nil {
+		if at := slices.IndexFunc(trajectory.Times, math.IsNaN); at >= 0 {
+			return nil, fmt.Errorf("%s: the time of pose %d is not a number, and frames such as %s find their poses by time; correct or delete its row",
+				o.Poses.File.Path, at+1, entries[0].Name)
+		}
 		poses := frames.PosesAt(trajectory, times)
 		if slices.ContainsFunc(poses, func(pose *geom.Pose) bool { return pose != nil }) {
 			return poses, nil

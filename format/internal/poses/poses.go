@@ -62,9 +62,14 @@ func timeOf(row []float64) float64 {
 	return row[0]
 }
 
-// withSoundTimes drops the times unless every pose has one.
+// withSoundTimes marks each time that is missing as NaN, and drops them if all are.
 func withSoundTimes(list geom.Trajectory) geom.Trajectory {
-	if slices.ContainsFunc(list.Times, func(time float64) bool { return math.IsNaN(time) || math.IsInf(time, 0) }) {
+	for i, time := range list.Times {
+		if math.IsInf(time, 0) {
+			list.Times[i] = math.NaN()
+		}
+	}
+	if !slices.ContainsFunc(list.Times, func(time float64) bool { return !math.IsNaN(time) }) {
 		list.Times = nil
 	}
 	return list

@@ -1,6 +1,7 @@
 package frames
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -46,11 +47,13 @@ func PairColors(entries []input.Entry, colors []string) (paired []string, unpair
 	for _, path := range colors {
 		byName[sharedName(path)] = path
 	}
+	isUnique, owners := len(byName) == len(colors), map[string]string{}
 	for i, entry := range entries {
-		paired[i] = byName[sharedName(entry.Name)]
+		name := sharedName(entry.Name)
+		isUnique = isUnique && cmp.Or(owners[name], entry.Name) == entry.Name
+		paired[i], owners[name] = byName[name], entry.Name
 	}
 	unpaired = slices.Index(paired, "")
-	isUnique := len(byName) == len(colors)
 	switch {
 	case isUnique && unpaired < 0:
 		return paired, -1

@@ -61,6 +61,7 @@ func TestColoursPairByTimeNameOrOrder(t *testing.T) {
 		{"0_cam1.png 1_cam1.png", "0_cam1.jpg 1_cam1.jpg", "0_cam1.jpg,1_cam1.jpg", -1},
 		{"a/1.png b/1.png", "a/1.jpg b/1.jpg", "a/1.jpg,b/1.jpg", -1},
 		{"0.png 1.png 2.png", "0.jpg 2.jpg", "", 1},
+		{"a/1.png b/1.png", "a/1.jpg", "", 1},
 		{"a.png b.png", "x.jpg", "", 1},
 		{"a.png", "x.jpg y.jpg", "", 1},
 	} {
