@@ -76,13 +76,24 @@ func (m image) appendTile(to []byte, index int) ([]byte, error) {
 
 // predictFloats puts all values' highest bytes first, then their next ones, and stores each as its step from the one before.
 func predictFloats(to, row []byte) {
-	size, last := len(row)/tileSide, byte(0)
-	for plane := range size {
-		steps, from := (*[tileSide]byte)(to[plane*tileSide:]), row[size-1-plane:]
-		for x := range steps {
-			value := from[x*size]
-			steps[x], last = value-last, value
-		}
+	size := len(row) / tileSide
+	for word := range size / 4 {
+		predictPlanes((*[4 * tileSide]byte)(to[4*word*tileSide:]), row[size-4-4*word:], size)
+	}
+	for plane := 1; plane < size; plane++ { // A plane's first step is from the end of the plane before.
+		to[plane*tileSide] -= row[len(row)-plane]
+	}
+}
+
+// predictPlanes does four planes at once, from words that lie so many bytes apart.
+func predictPlanes(to *[4 * tileSide]byte, words []byte, stride int) {
+	const highBits = 0x80808080
+	var last uint32
+	for x := range tileSide {
+		word := binary.LittleEndian.Uint32(words[x*stride:])
+		steps := (word | highBits - last&^highBits) ^ (word^^last)&highBits // No byte borrows from the next.
+		to[x], to[tileSide+x], to[2*tileSide+x], to[3*tileSide+x] = byte(steps>>24), byte(steps>>16), byte(steps>>8), byte(steps)
+		last = word
 	}
 }
 

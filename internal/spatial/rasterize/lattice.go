@@ -53,10 +53,19 @@ func (l *Lattice) reaches(x, y float64) bool { return math.Abs(x) < l.Limit && m
 
 // steps returns a coordinate in the offsetSteps of a cell. Only next to an edge does that take a division.
 func (l *Lattice) steps(x float64) int64 {
-	if steps := int64(math.Floor(x * l.Inverse * offsetSteps)); uint16(steps+edgeSteps) >= 2*edgeSteps {
+	if steps := floor(x * l.Inverse * offsetSteps); uint16(steps+edgeSteps) >= 2*edgeSteps {
 		return steps
 	}
-	return int64(math.Floor(x / l.Size * offsetSteps))
+	return floor(x / l.Size * offsetSteps)
+}
+
+// floor avoids math.Floor, which on amd64 may be a call, and so costs the loop around it its registers.
+func floor(x float64) int64 {
+	whole := int64(x)
+	if float64(whole) > x {
+		return whole - 1
+	}
+	return whole
 }
 
 // offsetOf turns steps from a cell's edge into cells from its centre.
