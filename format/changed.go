@@ -10,6 +10,9 @@ var errChanged = errors.New("the file has changed since it was opened; open it a
 // Changed reports whether the file has been written to since Open. Its points can then no longer be read.
 // One that was replaced under its name, or deleted, has not changed: it is still read as it was.
 func (f *File) Changed() bool {
+	if f.file == nil {
+		return false
+	}
 	now, err := f.file.Stat()
 	return err == nil && (now.Size() != f.opened.Size() || !now.ModTime().Equal(f.opened.ModTime()))
 }

@@ -10,5 +10,10 @@ import (
 // ReadField reads a .npz as `voxcast distance --resolution` writes it: origin, spacing, and one of signed_distance,
 // distance and occupancy, of shape [nx,ny,nz] and any type. Any other file is ErrUnknownFormat.
 func ReadField(ctx context.Context, path string) (*geom.Field, error) {
-	return readLarge(ctx, path, numpy.ReadField)
+	return InMemory(nil).ReadField(ctx, path)
+}
+
+// ReadField takes the arrays of such a file.
+func (m InMemory) ReadField(ctx context.Context, path string) (*geom.Field, error) {
+	return readArchive(ctx, m, path, numpy.ErrNoField, (*numpy.Archive).Field)
 }

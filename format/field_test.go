@@ -67,7 +67,11 @@ var threeZeros = npy("<f4", "3,", pack([3]float32{}))
 
 func FuzzField(f *testing.F) {
 	fuzz(f, func(_ *testing.T, content *io.SectionReader) error {
-		_, err := numpy.ReadField(content)
+		archive, err := numpy.NewArchive(content)
+		if err != nil {
+			return err
+		}
+		_, err = archive.Field()
 		return err
 	}, fieldArchive("signed_distance", secondOfEight))
 }

@@ -42,6 +42,8 @@ type Options struct {
 	// CRS names the coordinate system of a file that states none, as "EPSG:2992" or as well-known text. It moves no
 	// point, so a file that states another system or unit is refused.
 	CRS string
+	// InMemory has the paths that stand for arrays. [File.Cloud] then copies only those that it must convert.
+	InMemory InMemory
 	// Progress, if set, is told how far a stage has come; done equals total at its end. Each pass over the points is a
 	// stage, and so is Open for a large file that has to be counted or parsed whole. Calls never overlap.
 	Progress func(done, total int64)
@@ -50,6 +52,8 @@ type Options struct {
 // File is an open cloud, mesh or voxel grid. It is a geom.Source, and safe for concurrent use.
 type File struct {
 	handle
+	name string
+	// file and opened are nil for arrays in memory.
 	file     *os.File
 	opened   fs.FileInfo
 	table    *table.Table
@@ -62,6 +66,16 @@ type File struct {
 // Open checks the header of a cloud, mesh or grid file. The points are read when they are asked for.
 // Some formats have to be counted or parsed whole; ctx stops that, and has no effect once Open has returned.
 func Open(ctx context.Context, path string, options Options) (*File, error) {
+	if arrays, ok := options.InMemory[path]; ok {
+		cloud, err := borrowTable(arrays)
+		if err == nil {
+			err = assignSystem(cloud, options.CRS)
+		}
+		if err != nil {
+			return nil, inFile(path, err)
+		}
+		return (&File{name: path, table: cloud, progress: &progress{show: options.Progress}}).ready(options), nil
+	}
 	file, content, err := openRegular(path)
 	if err != nil {
 		return nil, inFile(path, err)
@@ -78,32 +92,46 @@ func Open(ctx context.Context, path string, options Options) (*File, error) {
 		Columns:        options.Columns,
 		SkipAttributes: options.SkipAttributes,
 	})
-	if err == nil && options.CRS != "" {
-		var isInDoubt bool
-		if cloud.Georeference, isInDoubt, err = crs.Assign(cloud.Georeference, options.CRS); isInDoubt {
-			cloud.Warnf("states a coordinate system that cannot be compared with the given one, and keeps its own")
-		}
+	if err == nil {
+		err = assignSystem(cloud, options.CRS)
 	}
 	if err = cmp.Or(ctx.Err(), err); err != nil { // a reader may have taken the interruption for a fault of the file
 		_ = file.Close() // Nothing was written.
 		return nil, inFile(path, err)
 	}
 	meter.stop()
-	if options.ThreeAxes {
-		cloud.KeepThreeAxes()
-	}
 	if cloud.Records != nil && cloud.Grid == nil {
 		cloud.WarnOfZeroTail(cloud.Records, cloud.Rows, cloud.Strides[0], "point")
 	} else if cloud.Compressed {
 		cloud.WarnOfZeroBytes(content)
 	}
+	return (&File{name: path, file: file, opened: opened, table: cloud, progress: meter.progress}).ready(options), nil
+}
+
+func assignSystem(cloud *table.Table, system string) (err error) {
+	if system == "" {
+		return nil
+	}
+	var isInDoubt bool
+	if cloud.Georeference, isInDoubt, err = crs.Assign(cloud.Georeference, system); isInDoubt {
+		cloud.Warnf("states a coordinate system that cannot be compared with the given one, and keeps its own")
+	}
+	return err
+}
+
+// ready completes a file whose table has been opened.
+func (f *File) ready(options Options) *File {
+	cloud := f.table
+	if options.ThreeAxes {
+		cloud.KeepThreeAxes()
+	}
 	if options.SkipAttributes && cloud.Grid == nil {
 		cloud.Attributes = slices.DeleteFunc(cloud.Attributes, func(f table.Field) bool { return !options.KeepWithheld || !attribute.MarksWithheld(f.Name) })
 	}
 	nameApart(cloud.Attributes)
-	f := &File{file: file, opened: opened, table: cloud, progress: meter.progress, closed: new(atomic.Bool), skipAttributes: options.SkipAttributes && cloud.Grid != nil}
+	f.closed, f.skipAttributes = new(atomic.Bool), options.SkipAttributes && cloud.Grid != nil
 	f.handle = opaque.Wrap(f.reader())
-	return f, nil
+	return f
 }
 
 // Schema returns a cloud without points that has the file's types, attributes, row splits and georeference.
@@ -114,7 +142,7 @@ func (f *File) Schema(context.Context) (*geom.Cloud, error) { return f.shown(f.t
 // Open finds most of them, and Mesh those about faces.
 func (f *File) Warnings() (lines []string) {
 	for _, words := range f.table.WarningsSoFar() {
-		lines = append(lines, f.file.Name()+" "+words)
+		lines = append(lines, f.name+" "+words)
 	}
 	return lines
 }
@@ -138,7 +166,7 @@ func (f *File) Pieces(ctx context.Context) iter.Seq2[*geom.Cloud, error] {
 			if err == nil {
 				piece = f.shown(piece)
 			}
-			if !yield(piece, inFile(f.file.Name(), err)) {
+			if !yield(piece, inFile(f.name, err)) {
 				return
 			}
 		}
@@ -178,6 +206,10 @@ func (f *File) storedPieces(ctx context.Context) iter.Seq2[*geom.Cloud, error] {
 
 // Cloud reads all the points, or a mesh's vertices.
 func (f *File) Cloud(ctx context.Context) (*geom.Cloud, error) {
+	if f.table.Parts != nil && !f.IsGrid() && !f.closed.Load() {
+		cloud, err := f.table.Borrow(ctx)
+		return cloud, inFile(f.name, err)
+	}
 	need := record.Need(f.shown(f.table.Schema()), f.Len())
 	if f.HasFaces() {
 		need.Each, need.What, need.Remedy = need.Each+4, "vertices", memory.Say("simplify the mesh") // A corner goes with each.
@@ -185,7 +217,7 @@ func (f *File) Cloud(ctx context.Context) (*geom.Cloud, error) {
 	}
 	release, err := need.Reserve(0)
 	if err != nil {
-		return nil, inFile(f.file.Name(), err)
+		return nil, inFile(f.name, err)
 	}
 	defer release()
 	return geom.Collect(ctx, f)
@@ -200,12 +232,12 @@ func (f *File) Mesh(ctx context.Context) (*geom.Mesh, error) {
 	mesh := &geom.Mesh{Vertices: *vertices}
 	if f.HasFaces() {
 		if mesh.Triangles, err = f.table.Triangles(ctx, vertices); err != nil {
-			return nil, inFile(f.file.Name(), err)
+			return nil, inFile(f.name, err)
 		}
 	}
 	if f.HasFaces() && f.table.Loose != nil {
 		if mesh.Points, err = f.table.Loose(ctx); err != nil {
-			return nil, inFile(f.file.Name(), err)
+			return nil, inFile(f.name, err)
 		}
 	}
 	return mesh, nil
@@ -214,8 +246,8 @@ func (f *File) Mesh(ctx context.Context) (*geom.Mesh, error) {
 // Close releases the file. Clouds and meshes that were read from it stay valid, and later reads give fs.ErrClosed.
 // It may be repeated.
 func (f *File) Close() error {
-	if f == nil || f.closed.Swap(true) {
+	if f == nil || f.closed.Swap(true) || f.file == nil {
 		return nil
 	}
-	return inFile(f.file.Name(), f.file.Close())
+	return inFile(f.name, f.file.Close())
 }

@@ -21,11 +21,11 @@ func (f *File) IsGrid() bool { return f.table.Grid != nil }
 // absence is stored. So are colours that are all black, unless the file says that it has colours.
 func (f *File) Voxels(ctx context.Context) (*geom.Voxels, error) {
 	if !f.IsGrid() {
-		return nil, inFile(f.file.Name(), errors.New("this is a cloud or a mesh, not a saved voxel grid; make one with `voxcast grid`"))
+		return nil, inFile(f.name, errors.New("this is a cloud or a mesh, not a saved voxel grid; make one with `voxcast grid`"))
 	}
 	const voxelBytes = 32
 	if err := (memory.Need{Count: f.Len(), Each: voxelBytes, What: "voxels", Remedy: memory.Say("make the grid with a larger size")}).Check(0); err != nil {
-		return nil, inFile(f.file.Name(), err)
+		return nil, inFile(f.name, err)
 	}
 	voxels := &geom.Voxels{Origin: f.table.Grid.Origin, Size: f.table.Grid.Size, Index: make([]int32, 0, 3*f.Len()), Georeference: f.table.Georeference}
 	if f.HasColor() {
@@ -39,7 +39,7 @@ func (f *File) Voxels(ctx context.Context) (*geom.Voxels, error) {
 			voxels.Counts, err = appendWhole(voxels.Counts, piece.Attributes[0].Array, "count", 0, math.MaxUint32)
 		}
 		if err != nil {
-			return nil, inFile(f.file.Name(), err)
+			return nil, inFile(f.name, err)
 		}
 		voxels.Colors = append(voxels.Colors, piece.Colors...)
 	}

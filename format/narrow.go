@@ -37,7 +37,7 @@ func (f *File) only(spans []record.Span) *File {
 	if spans == nil || record.RowsOf(spans) == f.Len() {
 		return f
 	}
-	return &File{file: f.file, opened: f.opened, table: f.table.Only(spans), progress: f.progress, closed: f.closed}
+	return &File{name: f.name, file: f.file, opened: f.opened, table: f.table.Only(spans), progress: f.progress, closed: f.closed}
 }
 
 // reader describes the points of some tiles. It has an index if they are all whole.

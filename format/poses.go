@@ -1,9 +1,11 @@
 package format
 
 import (
+	"cmp"
 	"path/filepath"
 	"strings"
 
+	"github.com/voxcast/voxcast/format/internal/matrix"
 	"github.com/voxcast/voxcast/format/internal/poses"
 	"github.com/voxcast/voxcast/geom"
 )
@@ -39,11 +41,21 @@ func ReadTrajectory(path string) (trajectory geom.Trajectory, err error) {
 // ReadKITTIPoses returns the LiDAR's poses in a KITTI odometry sequence. The data set gives those of its camera, P, and in
 // calib.txt the transform Tr from the LiDAR to that camera. Each result is Tr⁻¹ P Tr.
 func ReadKITTIPoses(posesPath, calibrationPath string) ([]geom.Pose, error) {
-	list, err := ReadPoses(posesPath)
+	return InMemory(nil).ReadKITTIPoses(posesPath, calibrationPath)
+}
+
+// ReadKITTIPoses takes Tr as an array of shape [3,4] or [4,4].
+func (m InMemory) ReadKITTIPoses(posesPath, calibrationPath string) ([]geom.Pose, error) {
+	trajectory, err := m.ReadTrajectory(posesPath)
 	if err != nil {
 		return nil, err
 	}
-	toCamera, err := readWhole(calibrationPath, poses.ReadCalibration)
+	list, read := trajectory.Poses, func(path string) (geom.Pose, error) { return readWhole(path, poses.ReadCalibration) }
+	toCamera, err := fromOne(m, calibrationPath, read, func(array geom.Array) (geom.Pose, error) {
+		affine, err := matrix.FromArray(array)
+		pose := geom.Pose{Rotation: affine.Linear, Position: affine.Translation}
+		return pose, cmp.Or(err, pose.Validate())
+	})
 	if err != nil {
 		return nil, err
 	}

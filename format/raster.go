@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/voxcast/voxcast/format/internal/numpy"
 	"github.com/voxcast/voxcast/format/internal/output"
 	"github.com/voxcast/voxcast/format/internal/relief"
 	"github.com/voxcast/voxcast/geom"
@@ -37,4 +38,9 @@ func rasterLosses(path string, raster *geom.Raster) []string {
 		}
 	}
 	return []string{}
+}
+
+// ReadRaster takes the arrays of a raster's .npz, in memory or in a file. Any other is [ErrUnknownFormat].
+func (m InMemory) ReadRaster(ctx context.Context, path string) (*geom.Raster, error) {
+	return readArchive(ctx, m, path, numpy.ErrNoRaster, (*numpy.Archive).Raster)
 }

@@ -19,28 +19,28 @@ type handle = opaque.Handle[record.Reader]
 // schemaWithColorDepth is Schema as the first piece has it, which may take a pass over the colours.
 func (f *File) schemaWithColorDepth(ctx context.Context) (*geom.Cloud, error) {
 	schema, err := f.table.SchemaWithColorDepth(ctx)
-	return f.shown(schema), inFile(f.file.Name(), err)
+	return f.shown(schema), inFile(f.name, err)
 }
 
 // runs yields the arrays that are numbered below end, and reports the progress. See record.Reader.
 func (f *File) runs(ctx context.Context, end int) iter.Seq2[record.Run, error] {
 	return func(yield func(record.Run, error) bool) {
 		if f.closed.Load() {
-			yield(record.Run{}, inFile(f.file.Name(), fs.ErrClosed))
+			yield(record.Run{}, inFile(f.name, fs.ErrClosed))
 			return
 		}
 		var done int64
 		for run, err := range whileUnchanged(f, f.table.Runs(ctx, end)) {
 			switch {
 			case err != nil:
-				yield(record.Run{}, inFile(f.file.Name(), err))
+				yield(record.Run{}, inFile(f.name, err))
 				return
 			case run.Rows == 0:
 				continue
 			case run.Piece != nil:
 				run.Piece = f.shown(run.Piece)
 			case !isInMemory(run.Records):
-				run.Records = namedRecords{run.Records, f.file.Name(), int64(run.Rows) * int64(run.Layout.Stride)}
+				run.Records = namedRecords{run.Records, f.name, int64(run.Rows) * int64(run.Layout.Stride)}
 				run.Records = f.progress.within(run, done, int64(f.Len()))
 			}
 			if !yield(run, nil) {

@@ -80,10 +80,6 @@ func OpenTiles(ctx context.Context, paths []string, options Options) (*Tiles, er
 }
 
 func (t *Tiles) add(ctx context.Context, path string, file *File) error {
-	info, err := file.file.Stat()
-	if err != nil {
-		return err
-	}
 	if dims := len(file.table.Points); dims != 3 {
 		return fmt.Errorf("the points have shape [%d %d]; it must be [N,3]", file.Len(), dims)
 	}
@@ -91,7 +87,7 @@ func (t *Tiles) add(ctx context.Context, path string, file *File) error {
 		return err
 	}
 	added := tile{
-		path: path, info: info, names: t.union.members[len(t.tiles)].attributes, rows: file.Len(),
+		path: path, info: file.opened, names: t.union.members[len(t.tiles)].attributes, rows: file.Len(),
 		claim: file.table.Claim, isCompressed: file.table.Compressed, hasOctree: file.table.Octree != nil,
 	}
 	t.tiles, t.points = append(t.tiles, added), t.points+file.Len()

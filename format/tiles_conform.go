@@ -27,7 +27,7 @@ func (u *union) conformed(ctx context.Context, file *File, end int, asPieces boo
 		if asPieces || numbers == nil {
 			for piece, err := range file.table.PiecesBelow(ctx, ownEnd) {
 				if err != nil {
-					yield(record.Run{}, inFile(file.file.Name(), err))
+					yield(record.Run{}, inFile(file.name, err))
 					return
 				}
 				if !yield(record.Run{Rows: piece.Len(), Piece: u.conform(file.shown(piece), end)}, nil) {

@@ -112,7 +112,7 @@ func (t *Tiles) runsOf(ctx context.Context, tile tile, end int, asPieces bool) i
 }
 
 func (t tile) reopen(ctx context.Context, options Options) (*File, error) {
-	if now, err := os.Stat(t.path); err != nil || now.Size() != t.info.Size() || !now.ModTime().Equal(t.info.ModTime()) {
+	if now, err := os.Stat(t.path); t.info != nil && (err != nil || now.Size() != t.info.Size() || !now.ModTime().Equal(t.info.ModTime())) {
 		return nil, inFile(t.path, cmp.Or(err, errors.New("the file changed while the tiles were read; start again once it is complete")))
 	}
 	file, err := Open(ctx, t.path, options)

@@ -2,7 +2,6 @@ package format
 
 import (
 	"context"
-	"io"
 
 	"github.com/voxcast/voxcast/format/internal/numpy"
 	"github.com/voxcast/voxcast/format/internal/table"
@@ -11,14 +10,10 @@ import (
 
 // ReadVolume reads a fused volume that [Write] has saved. Any other file is [ErrUnknownFormat].
 func ReadVolume(ctx context.Context, path string) (*geom.Volume, error) {
-	return readLarge(ctx, path, func(content *io.SectionReader) (*geom.Volume, error) {
-		start, err := readStart(content)
-		if err != nil {
-			return nil, err
-		}
-		if !numpy.IsArchive(start) {
-			return nil, table.ErrNoVolume
-		}
-		return numpy.ReadVolume(content)
-	})
+	return InMemory(nil).ReadVolume(ctx, path)
+}
+
+// ReadVolume takes the arrays of such a file.
+func (m InMemory) ReadVolume(ctx context.Context, path string) (*geom.Volume, error) {
+	return readArchive(ctx, m, path, table.ErrNoVolume, (*numpy.Archive).Volume)
 }

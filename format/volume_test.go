@@ -107,7 +107,11 @@ func TestALaterVolumeAsksForAnUpdate(t *testing.T) {
 
 func FuzzVolume(f *testing.F) {
 	fuzz(f, func(t *testing.T, content *io.SectionReader) error {
-		volume, err := numpy.ReadVolume(content)
+		archive, err := numpy.NewArchive(content)
+		if err != nil {
+			return err
+		}
+		volume, err := archive.Volume()
 		if err == nil {
 			check(t, volume.Validate())
 		}

@@ -3,11 +3,9 @@ package cli
 import (
 	"context"
 	"fmt"
-	"os"
 
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/internal/host/memory"
-	"github.com/voxcast/voxcast/internal/host/settings"
 	"github.com/voxcast/voxcast/internal/run"
 )
 
@@ -24,14 +22,8 @@ func (a *app) chooseDevice() (run.Choice, error) {
 }
 
 func (a *app) defaultDevice() (run.Choice, error) {
-	if spec := os.Getenv("VOXCAST_DEVICE"); spec != "" {
-		return a.choice(spec, "$VOXCAST_DEVICE"), nil
-	}
-	saved, err := settings.Load()
-	if saved.Device != "" {
-		return a.choice(saved.Device, "the default saved by `voxcast devices --use`"), nil
-	}
-	return a.choice("auto", "the default device"), err
+	spec, source, err := run.DefaultDevice()
+	return a.choice(spec, source), err
 }
 
 // chooseFor leaves the default device out of a chain that computes nothing, so that a bad one does not stop it.

@@ -15,14 +15,6 @@ import (
 	"github.com/voxcast/voxcast/internal/run"
 )
 
-type devicesResult struct {
-	Devices []engine.Info `json:"devices"`
-	// Auto is the id that auto picks. Default is the spec that commands use when --device is not given.
-	Auto       string `json:"auto"`
-	AutoReason string `json:"auto_reason"`
-	Default    string `json:"default"`
-}
-
 func (a *app) devicesCommand() *cobra.Command {
 	var use string
 	command := &cobra.Command{
@@ -90,7 +82,7 @@ func (a *app) listDevices(ctx context.Context) error {
 			a.warnf("%s: %v", choice.Source, err)
 		}
 	}
-	return a.report(devicesResult{listing.Devices, listing.Auto, listing.Reason, choice.Device}, strings.Join(lines, "\n"))
+	return a.report(run.DevicesResult{Devices: listing.Devices, Auto: listing.Auto, AutoReason: listing.Reason, Default: choice.Device}, strings.Join(lines, "\n"))
 }
 
 func describeDevice(info engine.Info, isAuto bool) []string {

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/voxcast/voxcast/internal/host/memory"
+	"github.com/voxcast/voxcast/internal/input"
 	"github.com/voxcast/voxcast/internal/op"
 	"github.com/voxcast/voxcast/internal/run"
 )
@@ -113,9 +114,9 @@ func (a *app) rootCommand() *cobra.Command {
 // addSharedFlags keeps the values that the flags have been given so far.
 func (a *app) addSharedFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&a.device, "device", a.device, "the device `SPEC`: auto, cpu, gpu, gpu:N, part of a name, a comma list of these, or all (default $VOXCAST_DEVICE, else the saved one, else auto)")
-	flags.Func("memory", "cap device memory at `SIZE`, such as 256MiB or 4GiB", into(&a.memory, parseBytes))
-	flags.Func("host-memory", "cap the host's memory at `SIZE` (default: two thirds of what is available)", into(&a.hostMemory, parseBytes))
-	flags.Func("crs", "the coordinate `SYSTEM` of inputs that state none, as EPSG:CODE or FILE.wkt; it moves nothing", into(&a.crs, parseSystem))
+	flags.Func("memory", "cap device memory at `SIZE`, such as 256MiB or 4GiB", into(&a.memory, run.ParseBytes))
+	flags.Func("host-memory", "cap the host's memory at `SIZE` (default: two thirds of what is available)", into(&a.hostMemory, run.ParseBytes))
+	flags.Func("crs", "the coordinate `SYSTEM` of inputs that state none, as EPSG:CODE or FILE.wkt; it moves nothing", into(&a.crs, input.ParseSystem))
 	flags.BoolVar(&a.minimal, "minimal", a.minimal, "use only what every WebGPU device offers")
 	flags.BoolVar(&a.json, "json", a.json, "print one JSON object instead of a summary")
 }

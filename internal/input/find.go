@@ -130,6 +130,9 @@ func countSound(files []*Found) (count int) {
 
 // Distinct lists each file once, where it is first named.
 func Distinct(paths []string) []string {
+	if len(paths) < 2 {
+		return slices.Clone(paths)
+	}
 	listed := map[string]bool{}
 	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
 		place, err := filepath.Abs(path)

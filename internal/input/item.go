@@ -213,6 +213,13 @@ func (r *Reader) Frame(entry Entry) geom.Source {
 	return frame{r, entry}
 }
 
+// CheckFrame refuses an entry that Frame could not open.
+func (r *Reader) CheckFrame(ctx context.Context, entry Entry) error {
+	reader := r.Fork()
+	_, err := reader.Open(ctx, entry, Want{Bare: true})
+	return errors.Join(err, reader.Close())
+}
+
 type frame struct {
 	job   *Reader
 	entry Entry
@@ -220,7 +227,7 @@ type frame struct {
 
 func (f frame) Pieces(ctx context.Context) iter.Seq2[*geom.Cloud, error] {
 	return func(yield func(*geom.Cloud, error) bool) {
-		reader := Reader{Columns: f.job.Columns, CRS: f.job.CRS}
+		reader := Reader{Columns: f.job.Columns, CRS: f.job.CRS, Given: f.job.Given}
 		defer func() { _ = reader.Close() }() // Nothing was written.
 		if item, err := reader.Open(ctx, f.entry, Want{}); err != nil {
 			yield(nil, err)

@@ -78,6 +78,8 @@ type Reader struct {
 	CRS     string
 	Columns int
 	Alone   bool
+	// Given has the names that stand for no file.
+	Given Given
 	// Warnings are the job's so far.
 	Warnings []string
 	// Unit is that of the first item that has stated one to NoteUnits.
@@ -103,7 +105,7 @@ func (r *Reader) warn(lines ...string) {
 
 // Fork returns a reader that starts with these warnings, and has no item open.
 func (r *Reader) Fork() *Reader {
-	return &Reader{Columns: r.Columns, Alone: r.Alone, CRS: r.CRS, Warnings: slices.Clone(r.Warnings), warnedOfUnits: r.warnedOfUnits}
+	return &Reader{Columns: r.Columns, Alone: r.Alone, CRS: r.CRS, Given: r.Given, Warnings: slices.Clone(r.Warnings), warnedOfUnits: r.warnedOfUnits}
 }
 
 // Close closes every item that the reader has opened.
@@ -149,6 +151,9 @@ func (r *Reader) Open(ctx context.Context, entry Entry, want Want) (*Item, error
 
 // fill gives an item its data. A mesh without faces counts as a cloud, since its vertices are all there is to it.
 func (r *Reader) fill(ctx context.Context, item *Item, entry Entry, want Want) (found Kind, err error) {
+	if entry.Value == nil {
+		entry.Value = r.Given.Values[entry.Name]
+	}
 	if entry.Value == nil && entry.Name == Demo {
 		if entry.Value, err = demo(ctx, r.CRS); err != nil {
 			return 0, err
@@ -170,6 +175,9 @@ func (r *Reader) fill(ctx context.Context, item *Item, entry Entry, want Want) (
 		}
 		stage = Reading + name
 		found, err = item.readFile(ctx, want.Kinds)
+		if err == nil && r.Given.HasArrays(entry.Name) && found != Grid && item.Mesh == nil {
+			item.Points, err = item.file.Cloud(ctx)
+		}
 		r.warn(item.file.Warnings()...)
 		return found, err
 	case *geom.Voxels:
@@ -202,7 +210,7 @@ func (r *Reader) fill(ctx context.Context, item *Item, entry Entry, want Want) (
 
 func (r *Reader) options(ctx context.Context, stage *string, want Want) format.Options {
 	return format.Options{
-		SkipAttributes: want.Bare, KeepWithheld: true, ThreeAxes: want.ThreeAxes || !want.AnyDims, Columns: r.Columns, Alone: r.Alone, CRS: r.CRS,
+		SkipAttributes: want.Bare, KeepWithheld: true, ThreeAxes: want.ThreeAxes || !want.AnyDims, Columns: r.Columns, Alone: r.Alone, CRS: r.CRS, InMemory: r.Given.InMemory,
 		Progress: func(done, total int64) { progress.Report(ctx, *stage, done, total) },
 	}
 }
@@ -226,7 +234,7 @@ func (r *Reader) Join(ctx context.Context, entries []Entry, want Want) (item *It
 	}
 	item = new(Item)
 	for _, entry := range entries {
-		if entry.Value != nil || entry.Name == Demo {
+		if entry.Value != nil || entry.Name == Demo || r.Given.Values[entry.Name] != nil {
 			return nil, fmt.Errorf("%s cannot be joined with files; write it to one first", entry.Name)
 		}
 		item.names = append(item.names, entry.Name)

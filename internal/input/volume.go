@@ -5,14 +5,13 @@ import (
 	"errors"
 
 	"github.com/voxcast/voxcast/engine"
-	"github.com/voxcast/voxcast/format"
 	"github.com/voxcast/voxcast/fusion"
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/crs"
 )
 
 func (r *Reader) readVolume(ctx context.Context, item *Item, path string) (*geom.Volume, error) {
-	volume, err := format.ReadVolume(ctx, path)
+	volume, err := r.Given.ReadVolume(ctx, path)
 	if err == nil && r.CRS != "" {
 		volume.Georeference, _, err = crs.Assign(volume.Georeference, r.CRS)
 	}

@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/voxcast/voxcast/format"
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/input"
 	"github.com/voxcast/voxcast/internal/render/picture"
@@ -38,8 +37,8 @@ type cameraOptions struct {
 
 type cameraFile struct{ geom.Camera }
 
-func (c *cameraFile) Load(_ context.Context, _ *input.Reader, path string) (err error) {
-	c.Camera, err = format.ReadCamera(path)
+func (c *cameraFile) Load(_ context.Context, reader *input.Reader, path string) (err error) {
+	c.Camera, err = reader.Given.ReadCamera(path)
 	return err
 }
 

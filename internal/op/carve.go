@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/voxcast/voxcast/format"
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/input"
 	"github.com/voxcast/voxcast/voxel"
@@ -135,8 +134,8 @@ func (o *carveOptions) Run(ctx context.Context, job *Job) (Result, error) {
 	}
 	before := grid.Len()
 	for pair := range slices.Chunk(job.Arguments, 2) {
-		carved, err := o.carveView(ctx, grid, pair[0], pair[1])
-		if err = errors.Join(err, grid.Close()); err != nil {
+		carved, err := o.carveView(ctx, job.Reader.Given, grid, pair[0], pair[1])
+		if err = errors.Join(job.blameLent(err), grid.Close()); err != nil {
 			return Result{}, err
 		}
 		if carved.Len() == 0 && grid.Len() > 0 {
@@ -152,12 +151,12 @@ func (o *carveOptions) Run(ctx context.Context, job *Job) (Result, error) {
 	}}, errors.Join(err, grid.Close())
 }
 
-func (o *carveOptions) carveView(ctx context.Context, grid *voxel.Grid, cameraPath, imagePath string) (*voxel.Grid, error) {
-	camera, err := format.ReadCamera(cameraPath)
+func (o *carveOptions) carveView(ctx context.Context, lent input.Given, grid *voxel.Grid, cameraPath, imagePath string) (*voxel.Grid, error) {
+	camera, err := lent.ReadCamera(cameraPath)
 	if err != nil {
 		return nil, err
 	}
-	image, err := format.ReadImage(ctx, imagePath)
+	image, err := lent.ReadImage(ctx, imagePath)
 	if err != nil {
 		return nil, err
 	}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/voxcast/voxcast/format"
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/crs"
 	"github.com/voxcast/voxcast/internal/input"
@@ -36,8 +35,8 @@ type castOptions struct {
 type rayArray struct{ geom.Array }
 
 // Load checks the array here, where the error can name the file, and before any scene is built.
-func (r *rayArray) Load(ctx context.Context, _ *input.Reader, path string) (err error) {
-	if r.Array, err = format.ReadArray(ctx, path); err != nil {
+func (r *rayArray) Load(ctx context.Context, reader *input.Reader, path string) (err error) {
+	if r.Array, err = reader.Given.ReadArray(ctx, path); err != nil {
 		return err
 	}
 	return checkRows(path, r.Array, "rays", 6, "origin then direction")
@@ -143,17 +142,19 @@ func (o *castOptions) checkSource() error {
 }
 
 func (o *castOptions) Read(ctx context.Context, job *Job) (err error) {
-	if o.scene, err = job.Reader.Scene(ctx, job.Entries, input.SceneOptions{Size: o.Size, Bare: true, Refuse: o.checkCloud}); err != nil {
+	if o.scene, err = job.readScene(ctx, job.Reader, job.Entries, input.SceneOptions{Size: o.Size, Bare: true, Refuse: o.checkCloud}); err != nil {
 		return err
 	}
-	if o.Size > 0 && !o.scene.Has(Cloud) {
+	if o.Size > 0 && job.keptScene() != nil {
+		return Usagef("the scene has its voxels already; give --size when it is built")
+	} else if o.Size > 0 && !o.scene.Has(Cloud) {
 		job.Warnf("--size has no effect: it is for clouds, and meshes and saved grids are used as they are")
 	}
 	if o.window = (raycast.Window{TNear: valueOr(o.Near, 0), TFar: o.Far}); o.Rays.IsGiven() {
 		o.rays = raycast.FromArray(o.Rays.Value.Array)
 		return nil
 	}
-	if o.bounds, err = o.scene.Bounds(ctx, o.Size); err != nil {
+	if o.bounds, err = job.sceneBounds(ctx, o.scene, o.Size); err != nil {
 		return err
 	}
 	if o.Lidar.Model.IsGiven() {

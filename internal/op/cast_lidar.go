@@ -42,14 +42,14 @@ func (*lidarModel) files(name string) []string {
 	return []string{name}
 }
 
-func (m *lidarModel) Load(_ context.Context, _ *input.Reader, name string) (err error) {
+func (m *lidarModel) Load(_ context.Context, reader *input.Reader, name string) (err error) {
 	if m.Lidar, err = geom.LidarPreset(name); err == nil {
 		return nil
 	}
-	if _, err := os.Stat(name); err != nil && filepath.Ext(name) == "" {
+	if _, err := os.Stat(name); err != nil && filepath.Ext(name) == "" && !reader.Given.Has(name) {
 		return Usagef("--lidar %s is neither a model nor a file; give %s", name, lidarChoices())
 	}
-	m.Lidar, err = format.ReadLidar(name)
+	m.Lidar, err = reader.Given.ReadLidar(name)
 	return err
 }
 
@@ -181,7 +181,7 @@ func (o *castOptions) scan(ctx context.Context, job *Job, scene *raycast.Scene) 
 	if input.HasExtension(job.Output, ".pcd") {
 		o.narrow(cloud)
 	}
-	if !input.HasExtension(job.Output, ".npz") {
+	if !job.givesArchive() {
 		return rayAnswer{output: cloud, hits: cloud.Len()}, nil
 	}
 	hits, err := o.firstHits(ctx, scene, raycast.Window{})

@@ -14,6 +14,10 @@ import (
 type cloudFiles struct{ paths []string }
 
 func (c *cloudFiles) Load(_ context.Context, reader *input.Reader, text string) error {
+	if reader.Given.Has(text) {
+		c.paths = []string{text}
+		return nil
+	}
 	paths, leftOut, err := input.Expand([]string{text}, input.Wanted{})
 	c.paths, reader.Warnings = input.Distinct(paths), append(reader.Warnings, leftOut.Warnings()...)
 	return err

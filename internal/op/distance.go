@@ -67,7 +67,7 @@ func (o *distanceOptions) Gives(Kind) Kind {
 
 // endsInArrays reports whether nothing has any use for the points beside their answers.
 func endsInArrays(job *Job) bool {
-	return job.Options.Gives(Cloud) == Arrays || job.IsLast && (job.Output == "" || input.HasExtension(job.Output, ".npz"))
+	return job.Options.Gives(Cloud) == Arrays || job.IsLast && (job.Output == "" && job.Returns != Value || job.givesArchive())
 }
 
 func (*distanceOptions) Margin() Margin {
@@ -145,7 +145,7 @@ func (o *distanceOptions) Read(ctx context.Context, job *Job) error {
 	case err != nil:
 		return err
 	case o.Lattice != latticeOptions{}:
-		bounds, err := o.scene.Bounds(ctx, 0)
+		bounds, err := job.sceneBounds(ctx, o.scene, 0)
 		o.points, o.placed = o.Lattice.over(bounds)
 		return err
 	}
@@ -165,7 +165,7 @@ func (o *distanceOptions) Read(ctx context.Context, job *Job) error {
 // readMeshes stops at a cloud, and then returns its name and leaves nothing open.
 func (o *distanceOptions) readMeshes(ctx context.Context, job *Job, entries []input.Entry) (cloudName string, err error) {
 	reader, errCloud := job.Reader.Fork(), errors.New("a cloud")
-	o.scene, err = reader.Scene(ctx, entries, input.SceneOptions{Bare: true, Refuse: func(name string) error {
+	o.scene, err = job.readScene(ctx, reader, entries, input.SceneOptions{Bare: true, Refuse: func(name string) error {
 		cloudName = name
 		return errCloud
 	}})
@@ -205,7 +205,7 @@ func (o *distanceOptions) Run(ctx context.Context, job *Job) (Result, error) {
 	arrays, err := o.answerPoints(ctx, scene, &result)
 	job.warnOfNotFinite(o.asking, result.Invalid, "no answer")
 	var value any = append(arrays, o.placed.arrays()...)
-	if o.givesField() && !job.IsLast && err == nil {
+	if o.givesField() && (!job.IsLast || job.Returns == Value) && err == nil {
 		value = &geom.Field{Origin: o.placed.Origin, Spacing: o.placed.Spacing, Counts: o.Lattice.Counts, Values: arrays[0].Data.([]float32), Kind: fieldKinds[o.Query]}
 	}
 	return Result{value, func(context.Context) (Report, error) { return result.report(job), nil }}, err

@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/voxcast/voxcast/format"
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/input"
 )
@@ -17,10 +16,11 @@ type distancePoints struct {
 
 // Load keeps an array's leading shape, which a cloud cannot.
 func (p *distancePoints) Load(ctx context.Context, reader *input.Reader, text string) error {
-	if err := p.cloudFiles.Load(ctx, reader, text); err != nil || len(p.paths) > 1 || !input.HasExtension(p.paths[0], ".npy") {
+	_, isBare := reader.Given.Bare(text)
+	if err := p.cloudFiles.Load(ctx, reader, text); err != nil || len(p.paths) > 1 || !isBare && !input.HasExtension(p.paths[0], ".npy") {
 		return err
 	}
-	array, err := format.ReadArray(ctx, p.paths[0])
+	array, err := reader.Given.ReadArray(ctx, p.paths[0])
 	if err != nil {
 		return nil //nolint:nilerr // It may be a cloud with named fields, or a large one. Opening it as one reports any fault.
 	}

@@ -65,7 +65,7 @@ func (*fuseOptions) Gives(Kind) Kind { return Mesh | Volume }
 func (*fuseOptions) Margin() Margin  { return Margin{Whole: "takes each frame as its sensor saw it"} }
 
 func (o *fuseOptions) Check(job *Job) error {
-	if o.Size == 0 && !job.IsFed && !mayBeVolume(job.Entries[0]) {
+	if o.Size == 0 && !job.IsFed && !job.mayBeVolume(job.Entries[0]) {
 		return errFuseNeedsSize
 	}
 	return o.Poses.check()
@@ -94,10 +94,10 @@ func (o *fuseOptions) Read(ctx context.Context, job *Job) error {
 	if err := o.checkLengths(); err != nil {
 		return err
 	}
-	if odd := slices.IndexFunc(entries, func(e input.Entry) bool { return isImage(e) != isImage(entries[0]) }); odd >= 0 {
+	if odd := slices.IndexFunc(entries, func(e input.Entry) bool { return job.isImage(e) != job.isImage(entries[0]) }); odd >= 0 {
 		return Usagef("of %s and %s, only one is a depth image; give frames of one kind, after any volume to go on from", entries[0].Name, entries[odd].Name)
 	}
-	if isImage(entries[0]) {
+	if job.isImage(entries[0]) {
 		return o.readImages(ctx, job, entries)
 	}
 	return o.readScans(ctx, job, entries)
@@ -139,7 +139,7 @@ func (o *fuseOptions) Run(ctx context.Context, job *Job) (Result, error) {
 // give returns the volume for a .npz and for a step that takes one, and otherwise its surface.
 func (o *fuseOptions) give(ctx context.Context, job *Job, volume *fusion.Volume) (any, error) {
 	switch {
-	case job.Next == job.Operation || input.HasExtension(job.Output, ".npz"):
+	case job.Next == job.Operation || job.givesArchive():
 		if _, isGiven := job.last("min-weight"); isGiven {
 			job.Warnf("a volume keeps all of its weights, so --min-weight has no effect on it")
 		}

@@ -16,7 +16,7 @@ func (o *fuseOptions) pair(job *Job, entries []input.Entry) ([]frames.Frame, err
 	if err != nil {
 		return nil, err
 	}
-	colors, err := o.pairColors(entries)
+	colors, err := o.pairColors(job, entries)
 	if err != nil {
 		return nil, err
 	}
@@ -48,7 +48,7 @@ func (o *fuseOptions) pair(job *Job, entries []input.Entry) ([]frames.Frame, err
 
 // pairPoses goes by time if both the frames' names and the poses have one, and otherwise by order. Some frame gets a pose.
 func (o *fuseOptions) pairPoses(job *Job, entries []input.Entry) ([]*geom.Pose, error) {
-	trajectory, err := o.Poses.read(entries)
+	trajectory, err := o.Poses.read(job, entries)
 	if err != nil {
 		return nil, err
 	}
@@ -81,12 +81,17 @@ func (o *fuseOptions) pairPoses(job *Job, entries []input.Entry) ([]*geom.Pose, 
 	return poses, nil
 }
 
-func (o *fuseOptions) pairColors(entries []input.Entry) ([]string, error) {
+func (o *fuseOptions) pairColors(job *Job, entries []input.Entry) ([]string, error) {
 	if !o.Color.IsGiven() {
 		return make([]string, len(entries)), nil
 	}
 	colors := o.Color.Value.paths
 	paired, unpaired := frames.PairColors(entries, colors)
+	if job.Reader.Given.Has(o.Color.Path) { // Their names say nothing.
+		if paired, unpaired = colors, -1; len(colors) != len(entries) {
+			unpaired = min(len(colors), len(entries))
+		}
+	}
 	if unpaired < 0 {
 		return paired, nil
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/voxcast/voxcast/format"
 	"github.com/voxcast/voxcast/fusion"
@@ -26,17 +27,28 @@ var primeSense = geom.Camera{Width: 640, Height: 480, Intrinsic: geom.Mat3{{525,
 
 type intrinsicsFile struct{ geom.Camera }
 
-func (f *intrinsicsFile) Load(_ context.Context, _ *input.Reader, path string) (err error) {
-	f.Camera, err = format.ReadIntrinsics(path)
+func (f *intrinsicsFile) Load(_ context.Context, reader *input.Reader, path string) (err error) {
+	f.Camera, err = reader.Given.ReadIntrinsics(path)
 	return err
 }
 
-// colorImages are those of a folder or a glob.
+// colorImages are those of a folder or a glob, or arrays of one or several.
 type colorImages struct{ paths []string }
 
-func (c *colorImages) Load(_ context.Context, _ *input.Reader, path string) (err error) {
-	c.paths, err = frames.FindColors(path)
-	return err
+func (c *colorImages) Load(_ context.Context, reader *input.Reader, path string) (err error) {
+	if !reader.Given.HasArrays(path) {
+		c.paths, err = frames.FindColors(path)
+		return err
+	}
+	each := format.InMemory{}
+	for _, arrays := range reader.Given.InMemory[path] {
+		for _, image := range input.Unstack(arrays.Array, 3) {
+			name := fmt.Sprintf("%s %d>", strings.TrimSuffix(path, ">"), len(c.paths)+1)
+			c.paths, each[name] = append(c.paths, name), []geom.NamedArray{{Array: image}}
+		}
+	}
+	reader.Given = reader.Given.With(input.Given{InMemory: each})
+	return nil
 }
 
 func (*colorImages) files(path string) []string {
@@ -44,14 +56,20 @@ func (*colorImages) files(path string) []string {
 	return paths
 }
 
-// isImage holds for a JPEG too, so that one is refused as a depth image and not as a cloud.
-func isImage(entry input.Entry) bool {
-	return entry.Value == nil && (input.HasExtension(entry.Name, ".png") || input.HasExtension(entry.Name, ".jpg") || input.HasExtension(entry.Name, ".jpeg"))
+// isImage holds for a JPEG too, so that one is refused as a depth image and not as a cloud. An array is an image if it
+// has more columns than a cloud can.
+func (j *Job) isImage(entry input.Entry) bool {
+	const mostColumns = 8
+	if arrays := j.Reader.Given.InMemory[entry.Name]; len(arrays) == 1 {
+		return len(arrays[0].Shape) > 2 || len(arrays[0].Shape) == 2 && arrays[0].Shape[1] > mostColumns
+	}
+	return entry.Value == nil && hasAnyExtension(entry.Name, ".png", ".jpg", ".jpeg")
 }
 
 // readImages finds every fault that shows without decoding all of the frames.
 func (o *fuseOptions) readImages(ctx context.Context, job *Job, entries []input.Entry) (err error) {
-	first, err := frames.DepthHeader(entries[0].Name)
+	lent := job.Reader.Given.InMemory
+	first, err := frames.DepthHeader(lent, entries[0].Name)
 	if err != nil {
 		return err
 	}
@@ -82,8 +100,11 @@ func (o *fuseOptions) readImages(ctx context.Context, job *Job, entries []input.
 	}
 	scale, farthest := cmp.Or(o.DepthScale, defaultDepthScale), cmp.Or(float64(o.DepthMax), math.Inf(1))
 	o.images = &frames.Images{
-		Frames: o.frames,
+		Frames: o.frames, InMemory: lent, HasFloats: frames.HasFloats(lent, entries[0].Name),
 		Shared: fusion.Frame{Camera: camera, DepthScale: scale, DepthMax: min(farthest, (frames.Saturated-0.5)/scale)},
+	}
+	if o.images.HasFloats {
+		o.images.Shared.DepthScale, o.images.Shared.DepthMax = cmp.Or(o.DepthScale, 1), min(farthest, math.MaxFloat32)
 	}
 	if err := o.images.CheckHeaders(ctx, cameraWords); err != nil {
 		return err
@@ -122,7 +143,7 @@ func (o *fuseOptions) fuseImages(ctx context.Context, job *Job, volume *fusion.V
 // frames see much the same, so a sample of a long recording will do.
 func (o *fuseOptions) forecast(ctx context.Context, job *Job, forecast *tsdf.Forecast, rest []frames.Frame) (*tsdf.TooLarge, error) {
 	const mostFrames = 256
-	sample := frames.Images{Shared: o.images.Shared}
+	sample := frames.Images{Shared: o.images.Shared, InMemory: o.images.InMemory, HasFloats: o.images.HasFloats}
 	for run := range slices.Chunk(rest, parallel.Blocks(len(rest), mostFrames)) {
 		sample.Frames = append(sample.Frames, frames.Frame{Entry: run[0].Entry, Pose: run[0].Pose})
 	}

@@ -37,7 +37,7 @@ func (o *fuseOptions) readScans(ctx context.Context, job *Job, entries []input.E
 		return err
 	}
 	for _, frame := range o.frames {
-		if frame.Value == nil && frame.Name != input.Demo {
+		if frame.Value == nil && frame.Name != input.Demo && !job.Reader.Given.Has(frame.Name) {
 			if _, err := os.Stat(frame.Name); err != nil {
 				return input.InFile(frame.Name, err)
 			}

@@ -12,15 +12,15 @@ import (
 
 var errFuseNeedsSize = Usagef("fuse needs --size S")
 
-func mayBeVolume(entry input.Entry) bool {
+func (j *Job) mayBeVolume(entry input.Entry) bool {
 	_, isVolume := entry.Value.(*geom.Volume)
-	return isVolume || entry.Value == nil && input.HasExtension(entry.Name, ".npz")
+	return isVolume || entry.Value == nil && j.Reader.Given.MayBeArchive(entry.Name) && !j.isImage(entry)
 }
 
 // readStart takes the volume that the entries may begin with, and returns the frames.
 func (o *fuseOptions) readStart(ctx context.Context, job *Job) ([]input.Entry, error) {
 	first, rest := job.Entries[0], job.Entries[1:]
-	if !mayBeVolume(first) {
+	if !job.mayBeVolume(first) {
 		return job.Entries, nil
 	}
 	item, err := job.Reader.Open(ctx, first, input.Want{Kinds: Cloud | Mesh | Grid | Volume, Bare: true})
@@ -36,7 +36,7 @@ func (o *fuseOptions) readStart(ctx context.Context, job *Job) ([]input.Entry, e
 		return nil, Usagef("%s has voxels of size %g, and cannot go on at %g; leave out --size, or fuse all of the frames anew", first.Name, o.start.Size, o.Size)
 	case o.Truncation != 0 && float32(o.Truncation) != float32(o.start.Truncation):
 		return nil, Usagef("%s is truncated at %g, and cannot go on at %g; leave out --truncation, or fuse all of the frames anew", first.Name, o.start.Truncation, o.Truncation)
-	case isImage(rest[0]) && o.start.HasColor() && !o.Color.IsGiven():
+	case job.isImage(rest[0]) && o.start.HasColor() && !o.Color.IsGiven():
 		return nil, Usagef("%s has colours, so the frames from %s on need theirs; add --color DIR", first.Name, rest[0].Name)
 	case !o.start.HasColor() && o.Color.IsGiven():
 		return nil, Usagef("%s has no colours; leave out --color, or fuse all of the frames anew", first.Name)

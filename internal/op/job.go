@@ -59,7 +59,8 @@ type Job struct {
 // Result is what an operation gives.
 type Result struct {
 	// Value goes to the next step or to the output: a geom.Source, a *geom.Mesh, a *geom.Voxels, a *geom.Volume,
-	// a *geom.Raster, a *geom.Field, a []geom.NamedArray or a record.ArrayStream. It is nil if there is nothing more to write.
+	// a *geom.Raster, a *geom.Field, a []geom.NamedArray or a record.ArrayStream. A step that Returns may also give
+	// an image.Image, a []image.Image or a Kept. It is nil if there is nothing more to write.
 	Value any
 	// Report is called once the last step has written, since only then are the points of a streamed cloud counted.
 	Report func(ctx context.Context) (Report, error)
@@ -75,13 +76,22 @@ type Report struct {
 // report is how every operation makes one, so that its keys can be checked against api.txt.
 func report(keys any, words string) Report { return Report{Keys: keys, Words: words} }
 
+// Prepare fills the Data options, and lets an operation that is a Preparer look at them.
+func (j *Job) Prepare(ctx context.Context) error {
+	err := j.Load(ctx, j.Reader)
+	if preparer, ok := j.Options.(Preparer); ok && err == nil {
+		err = preparer.Prepare(j)
+	}
+	return j.blameLent(err)
+}
+
 // Open opens the entries as Input, unless the operation keeps them Separate.
 func (j *Job) Open(ctx context.Context) (err error) {
 	if j.Reader.Columns = j.BinColumns; j.Inputs != Separate {
 		isArray := j.Output == "" || input.HasExtension(j.Output, ".npy") || input.HasExtension(j.Output, ".npz")
 		j.Input, err = j.Reader.Join(ctx, j.Entries, input.Want{Kinds: j.Takes, Bare: j.Bare, AnyDims: j.AnyDims && j.IsLast && isArray})
 	}
-	return err
+	return j.blameLent(err)
 }
 
 // Schema returns the columns of the Input, or nil if there is none.
@@ -114,10 +124,10 @@ func (j *Job) Read(ctx context.Context) error {
 	if reader, ok := j.Options.(Reader); ok {
 		j.Reader.Columns = j.BinColumns
 		if err := reader.Read(ctx, j); err != nil {
-			return err
+			return j.blameLent(err)
 		}
 	}
-	if j.Input != nil && j.Entries[0].Value == nil {
+	if j.Input != nil && j.Entries[0].Value == nil && j.Reader.CRS != "" {
 		j.Reader.NoteGivenDegrees(ctx, j.Input)
 	}
 	if j.Unit = j.Reader.Unit; j.Unit.Name == "" && j.Input != nil {

@@ -3,7 +3,6 @@ package op
 import (
 	"context"
 
-	"github.com/voxcast/voxcast/format"
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/input"
 )
@@ -12,8 +11,8 @@ import (
 type Matrix struct{ geom.Affine }
 
 // Load reads 4×4 text, or JSON.
-func (m *Matrix) Load(_ context.Context, _ *input.Reader, path string) (err error) {
-	m.Affine, err = format.ReadAffine(path)
+func (m *Matrix) Load(_ context.Context, reader *input.Reader, path string) (err error) {
+	m.Affine, err = reader.Given.ReadAffine(path)
 	return err
 }
 

@@ -53,7 +53,7 @@ func (*meshOptions) Effort(bytes float64) Effort { return Effort{Scanned: bytes}
 func (*meshOptions) Columns(*Job, *geom.Cloud) (*geom.Cloud, error) { return nil, nil }
 
 func (o *meshOptions) Read(ctx context.Context, job *Job) (err error) {
-	if o.field, err = fieldOf(ctx, job.Entries); err != nil {
+	if o.field, err = fieldOf(ctx, job.Reader.Given, job.Entries); err != nil {
 		return err
 	}
 	if o.field != nil {

@@ -25,14 +25,14 @@ func (*meshOptions) Check(job *Job) error {
 }
 
 // fieldOf returns nil if the entries are something else than one field.
-func fieldOf(ctx context.Context, entries []input.Entry) (*geom.Field, error) {
+func fieldOf(ctx context.Context, lent input.Given, entries []input.Entry) (*geom.Field, error) {
 	if field, ok := entries[0].Value.(*geom.Field); ok {
 		return field, nil
 	}
-	if len(entries) > 1 || entries[0].Value != nil || !input.HasExtension(entries[0].Name, ".npz") {
+	if len(entries) > 1 || entries[0].Value != nil || !lent.MayBeArchive(entries[0].Name) {
 		return nil, nil
 	}
-	field, err := format.ReadField(ctx, entries[0].Name)
+	field, err := lent.ReadField(ctx, entries[0].Name)
 	if errors.Is(err, format.ErrUnknownFormat) {
 		return nil, nil
 	}

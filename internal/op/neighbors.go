@@ -76,6 +76,9 @@ func (o *neighborsOptions) Read(ctx context.Context, job *Job) (err error) {
 }
 
 func (o *neighborsOptions) Run(ctx context.Context, job *Job) (Result, error) {
+	if kept, ok := job.Input.Points.(*keptIndex); ok {
+		return o.askKept(ctx, job, kept)
+	}
 	points, err := job.stream(ctx, job.Input)
 	var queries *cloud.Cloud
 	if err == nil && o.queries != nil {
@@ -92,14 +95,19 @@ func (o *neighborsOptions) Run(ctx context.Context, job *Job) (Result, error) {
 	if job.warnOfNotFinite(job.Input, found.Points.NotFinite, "no neighbours"); o.queries != nil {
 		job.warnOfNotFinite(o.queries, found.Queries.NotFinite, "no neighbours")
 	}
-	return Result{neighborArrays(found), func(context.Context) (Report, error) {
-		result := neighborsResult{job.Computed(), found.Points.All, found.Queries.All, found.Pairs, found.Points.NotFinite, found.Queries.NotFinite, found.Points.Withheld}
-		words := Counted(found.Pairs, "neighbour") + " of " + Counted(result.Queries, "point")
+	result := neighborsResult{Computed{}, found.Points.All, found.Queries.All, found.Pairs, found.Points.NotFinite, found.Queries.NotFinite, found.Points.Withheld}
+	return Result{neighborArrays(found), o.report(job, result)}, nil
+}
+
+func (o *neighborsOptions) report(job *Job, result neighborsResult) func(context.Context) (Report, error) {
+	return func(context.Context) (Report, error) {
+		result.Computed = job.Computed()
+		words := Counted(result.Neighbors, "neighbour") + " of " + Counted(result.Queries, "point")
 		if o.queries != nil {
 			words += " among " + humanize.Comma(int64(result.Points))
 		}
-		return report(result, fmt.Sprintf("%s, %.1f for each", words, float64(found.Pairs)/float64(max(1, result.Queries)))), nil
-	}}, nil
+		return report(result, fmt.Sprintf("%s, %.1f for each", words, float64(result.Neighbors)/float64(max(1, result.Queries)))), nil
+	}
 }
 
 // stream returns an item's points on the job's device. The job owns them.

@@ -92,7 +92,7 @@ func (o *occupancyOptions) Prepare(job *Job) error {
 	if o.Poses.File.IsGiven() || o.Rule == "octomap" {
 		job.Reader.WarnOfTextOrder(job.Entries)
 	}
-	trajectory, err := o.Poses.read(job.Entries)
+	trajectory, err := o.Poses.read(job, job.Entries)
 	if err != nil {
 		return err
 	}

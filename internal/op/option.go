@@ -134,7 +134,8 @@ func (p *Path) UnmarshalText(text []byte) error {
 }
 
 // Data is an option that is data, such as a cloud, a polygon or a matrix. A path fills it before the input is opened,
-// through the method of *T that Loader names. A caller that has the data sets Value instead.
+// through the method of *T that Loader names, and so does a name from Step.Lend.
+// A caller that has the data sets Value instead.
 type Data[T any] struct {
 	Path  string
 	Value *T
@@ -195,6 +196,20 @@ func (o Option) data() (all []anyData) {
 		}
 	}
 	return all
+}
+
+// isData reports whether the option is Data, or a list of those.
+func (o Option) isData() bool {
+	own := o.field.Type()
+	if own.Kind() == reflect.Slice {
+		own = own.Elem()
+	}
+	return reflect.PointerTo(own).Implements(reflect.TypeFor[anyData]())
+}
+
+// IsList reports whether each time that the option is given adds to its value.
+func (o Option) IsList() bool {
+	return o.field.Kind() == reflect.Slice && o.field.Type() != reflect.TypeFor[[]float64]()
 }
 
 // valueOr returns an optional flag's value, or else its default.

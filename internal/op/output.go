@@ -24,6 +24,8 @@ func (j *Job) CanWrite(path string, kinds Kind) error {
 	}
 	var sample any = []geom.NamedArray{}
 	switch {
+	case j.Operation == WriteFile: // Its input decides.
+		return nil
 	case kinds&Mesh != 0:
 		sample = &geom.Mesh{}
 	case kinds&Cloud != 0 && input.HasExtension(path, ".stl"):

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/voxcast/voxcast/format"
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/input"
 	"github.com/voxcast/voxcast/internal/spatial/polygons"
@@ -14,8 +13,8 @@ import (
 type Polygons []geom.Polygon
 
 // Load reads a GeoJSON file, and refuses a polygon that crosses itself.
-func (p *Polygons) Load(ctx context.Context, _ *input.Reader, path string) (err error) {
-	if *p, err = format.ReadPolygons(path); err != nil {
+func (p *Polygons) Load(ctx context.Context, reader *input.Reader, path string) (err error) {
+	if *p, err = reader.Given.ReadPolygons(path); err != nil {
 		return err
 	}
 	if err := polygons.CheckSimple(ctx, *p); err != nil {

@@ -35,16 +35,16 @@ func (o *poseOptions) check() error {
 }
 
 // read returns the poses. Without a file each frame gets the zero pose, which stands for the one that it records.
-func (o *poseOptions) read(entries []input.Entry) (geom.Trajectory, error) {
+func (o *poseOptions) read(job *Job, entries []input.Entry) (geom.Trajectory, error) {
 	if !o.File.IsGiven() {
 		return geom.Trajectory{Poses: make([]geom.Pose, len(entries))}, nil
 	}
-	trajectory, err := format.ReadTrajectory(o.File.Path)
+	trajectory, err := job.Reader.Given.ReadTrajectory(o.File.Path)
 	if fault, ok := errors.AsType[*format.PoseError](err); ok && fault.Index < len(entries) && frames.Times(entries) == nil {
 		return trajectory, fmt.Errorf("%w (this is the pose of %s)", err, entries[fault.Index].Name)
 	}
 	if err == nil && o.Calib.IsGiven() {
-		trajectory.Poses, err = format.ReadKITTIPoses(o.File.Path, o.Calib.Path)
+		trajectory.Poses, err = job.Reader.Given.ReadKITTIPoses(o.File.Path, o.Calib.Path)
 	}
 	return trajectory, err
 }
@@ -65,6 +65,13 @@ func (o *poseOptions) checkCount(trajectory geom.Trajectory, entries []input.Ent
 
 // openFirstScan tells the unit, and a forgotten --poses.
 func (o *poseOptions) openFirstScan(ctx context.Context, job *Job, entry input.Entry) (*input.Item, error) {
+	for _, other := range job.Entries[1:] {
+		if job.Reader.Given.HasArrays(other.Name) { // Its faults cost nothing to find now.
+			if err := job.Reader.CheckFrame(ctx, other); err != nil {
+				return nil, err
+			}
+		}
+	}
 	first, err := job.Reader.Open(ctx, entry, input.Want{Bare: true})
 	if err != nil {
 		return nil, err

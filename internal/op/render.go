@@ -206,7 +206,13 @@ func (o *renderOptions) Run(ctx context.Context, job *Job) (Result, error) {
 	if shoot.studio, err = picture.NewStudio(ctx, model.Scene(), model.Survey(), style, plan.views); err != nil {
 		return Result{}, err
 	}
-	if err := o.writeFrames(ctx, job, shoot, plan); err != nil {
+	var pictures any
+	if job.Returns != Nothing {
+		pictures, err = o.keepFrames(ctx, job, shoot, plan)
+	} else {
+		err = o.writeFrames(ctx, job, shoot, plan)
+	}
+	if err != nil {
 		return Result{}, err
 	}
 	if counts.Voxels+counts.Triangles > 0 && !shoot.shows {
@@ -215,7 +221,7 @@ func (o *renderOptions) Run(ctx context.Context, job *Job) (Result, error) {
 	if shoot.tooNear {
 		job.Warnf("some depths are below %g and were stored as 1, since 0 is a miss; raise --depth-scale", 0.5/shoot.depthScale)
 	}
-	return Result{Report: func(context.Context) (Report, error) {
+	return Result{pictures, func(context.Context) (Report, error) {
 		result := renderResult{job.Computed(), counts, plan.placement, plan.views[0].Width, plan.views[0].Height, len(plan.views), shoot.depthScale}
 		what := fmt.Sprintf("A %dx%d picture", result.Width, result.Height)
 		if o.Flight.IsGiven() {

@@ -19,7 +19,10 @@ import (
 
 type flightFile struct{ picture.Path }
 
-func (f *flightFile) Load(_ context.Context, _ *input.Reader, path string) error {
+func (f *flightFile) Load(_ context.Context, reader *input.Reader, path string) error {
+	if reader.Given.Has(path) {
+		return fmt.Errorf("%s: a fly-through is read from a file; give its path", path)
+	}
 	file, err := os.Open(path)
 	if err != nil {
 		return fmt.Errorf("%s: %w; check --path", path, errors.Unwrap(err))
@@ -44,7 +47,7 @@ func (o *renderOptions) frameName(frame int) string {
 
 func (o *renderOptions) checkFrames(job *Job) error {
 	switch {
-	case !o.Flight.IsGiven() || o.isGIF():
+	case !o.Flight.IsGiven() || o.isGIF() || job.Returns != Nothing:
 		return nil
 	case !input.HasExtension(o.output, ".png"):
 		return fmt.Errorf("%s: a fly-through is written as .png, which gives numbered frames, or as .gif", o.output)
@@ -114,6 +117,23 @@ func (o *renderOptions) writeFrames(ctx context.Context, job *Job, shoot *shoot,
 		job.Warnf("%s is left from a longer fly-through; remove it and those after it before making a video", o.frameName(count))
 	}
 	return err
+}
+
+// keepFrames returns the picture, or those of a fly-through.
+func (o *renderOptions) keepFrames(ctx context.Context, job *Job, shoot *shoot, plan renderPlan) (any, error) {
+	if !o.Flight.IsGiven() {
+		return shoot.take(ctx, plan.views[0])
+	}
+	const pixelBytes = 4 + 3
+	need := memory.Need{Count: len(plan.views), Each: pixelBytes * plan.views[0].Width * plan.views[0].Height, What: "frames", Remedy: memory.Say("write them to files")}
+	if err := job.fit(need); err != nil {
+		return nil, err
+	}
+	pictures := make([]image.Image, len(plan.views))
+	return pictures, eachView(ctx, plan.views, func(frame int, view picture.View) (err error) {
+		pictures[frame], err = shoot.take(ctx, view)
+		return err
+	})
 }
 
 func writeGIF(ctx context.Context, job *Job, shoot *shoot, plan renderPlan) error {

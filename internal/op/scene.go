@@ -15,8 +15,34 @@ import (
 	"github.com/voxcast/voxcast/voxel"
 )
 
-// buildScene returns a scene of the meshes, the saved grids, and a grid of that size for each cloud. The job owns it.
-func (j *Job) buildScene(ctx context.Context, items input.Scene, size float64) (scene *raycast.Scene, counts sceneCounts, err error) {
+// readScene opens a scene's members, unless it is kept.
+func (j *Job) readScene(ctx context.Context, reader *input.Reader, entries []input.Entry, options input.SceneOptions) (input.Scene, error) {
+	if kept := j.keptScene(); kept != nil {
+		reader.Unit = kept.unit
+		return kept.items, nil
+	}
+	return reader.Scene(ctx, entries, options)
+}
+
+func (j *Job) sceneBounds(ctx context.Context, items input.Scene, size float64) (geom.Box, error) {
+	if kept := j.keptScene(); kept != nil {
+		return kept.bounds, nil
+	}
+	return items.Bounds(ctx, size)
+}
+
+// buildScene returns the kept scene, or else a new one that the job owns.
+func (j *Job) buildScene(ctx context.Context, items input.Scene, size float64) (*raycast.Scene, sceneCounts, error) {
+	if kept := j.keptScene(); kept != nil {
+		return kept.Scene, kept.counts, nil
+	}
+	scene, counts, err := j.newScene(ctx, items, size)
+	j.Own(scene)
+	return scene, counts, err
+}
+
+// newScene returns a scene of the meshes, the saved grids, and a grid of that size for each cloud.
+func (j *Job) newScene(ctx context.Context, items input.Scene, size float64) (scene *raycast.Scene, counts sceneCounts, err error) {
 	geometries := make([]raycast.Geometry, len(items))
 	for i, item := range items {
 		if item.Mesh != nil {
@@ -30,7 +56,6 @@ func (j *Job) buildScene(ctx context.Context, items input.Scene, size float64) (
 	if bad, ok := errors.AsType[*raycast.GeometryError](err); ok {
 		return nil, counts, fmt.Errorf("%s: %w", items[bad.ID].Name(), j.tooWideFirst(ctx, items, size, bad.Err))
 	}
-	j.Own(scene)
 	return scene, counts, err
 }
 

@@ -27,6 +27,10 @@ type Step struct {
 	CRS string
 	// Given are the options that were set, as the user wrote them.
 	Given []Setting
+	// Lent is the data from Lend, which clones share.
+	Lent input.Given
+	// Returns is for a last step without an Output.
+	Returns Returns
 }
 
 // Setting is an option as text.
@@ -100,7 +104,7 @@ func (s *Step) DataFiles() (paths []string) {
 	options := s.Flags()
 	for _, setting := range s.sorted() {
 		data := options[slices.IndexFunc(options, func(o Option) bool { return o.Name == setting.Name })].data()
-		if len(data) > 0 {
+		if len(data) > 0 && !s.Lent.Has(setting.Text) {
 			paths = append(paths, data[0].files(strings.TrimSpace(setting.Text))...)
 		}
 	}
@@ -144,7 +148,7 @@ func (s *Step) CheckArguments() error {
 // CheckOutput reports a last step that lacks the output that it needs.
 func (s *Step) CheckOutput() error {
 	switch arguments := s.Arguments; {
-	case !s.NeedsOutput || s.Output != "":
+	case !s.NeedsOutput || s.Output != "" || s.Returns != Nothing:
 		return nil
 	case len(arguments) > 1:
 		return Usagef("%s needs an output, and %s is taken as an input; put -o before the output", s.Name, arguments[len(arguments)-1])
@@ -164,6 +168,9 @@ func (s *Step) CheckRequired() error {
 
 // Expand replaces the folders and globs among the arguments by their files.
 func (s *Step) Expand() error {
+	if len(s.Arguments) > 0 && !slices.ContainsFunc(s.Arguments, func(name string) bool { return !s.Lent.Has(name) }) {
+		return nil
+	}
 	if whole := strings.Join(s.Arguments, " "); len(s.Arguments) > 1 && exists(whole) && !exists(s.Arguments[0]) {
 		return Usagef("%q is taken for %d files; put quotes around a name with spaces", whole, len(s.Arguments))
 	}

@@ -10,7 +10,7 @@ import (
 // volumeBase is the value of --base: a level, or else the files of a survey, which each job opens for itself.
 type volumeBase struct {
 	level float64
-	survey
+	cloudFiles
 }
 
 func (b *volumeBase) Load(ctx context.Context, reader *input.Reader, text string) error {
@@ -20,8 +20,8 @@ func (b *volumeBase) Load(ctx context.Context, reader *input.Reader, text string
 		}
 		return nil
 	}
-	switch err := b.survey.Load(ctx, reader, text); {
-	case err == nil && b.paths[0] == text && text != input.Demo && !exists(text):
+	switch err := b.cloudFiles.Load(ctx, reader, text); {
+	case err == nil && b.paths[0] == text && text != input.Demo && !reader.Given.Has(text) && !exists(text):
 		return fmt.Errorf("--base %s is neither a number nor a file; give a height such as 102.5, or another survey", text)
 	case err != nil:
 		return fmt.Errorf("--base: %w", err)

@@ -19,6 +19,9 @@ type Outcome struct {
 	Computed op.Computed
 	// Files are those that were written.
 	Files, Warnings []string
+	// Value is the result of a last step that Returns. A cloud is a *geom.Cloud, and arrays are a []geom.NamedArray.
+	// It may share the memory of lent data.
+	Value any
 	// Drafts holds them after Task.Draft.
 	Drafts *atomicfile.Group
 }
@@ -61,6 +64,11 @@ func (t *Task) attempt(ctx context.Context, dev *engine.Device) (outcome *Outcom
 		}
 	}
 	outcome = &Outcome{Files: last.Files, Drafts: last.Drafts}
+	if last.Returns != op.Nothing {
+		if outcome.Value, err = onHost(ctx, last, value); err != nil {
+			return nil, err
+		}
+	}
 	for i, result := range results {
 		report, err := result.Report(ctx)
 		if err != nil {

@@ -41,6 +41,9 @@ func (c Cost) Add(other Cost) Cost { return Cost{c.Core + other.Core, c.GPU + ot
 func (c Cost) Times(count float64) Cost { return Cost{c.Core * count, c.GPU * count} }
 
 // SuitsCPU reports whether cpu would be done before a GPU that has yet to be opened.
-func (c Cost) SuitsCPU() bool {
-	return c.Core/float64(min(runtime.GOMAXPROCS(0), usefulCores)) < openingSeconds+c.GPU
+func (c Cost) SuitsCPU() bool { return c.Saving() < openingSeconds }
+
+// Saving is the seconds by which a GPU that is open would be done before cpu.
+func (c Cost) Saving() float64 {
+	return c.Core/float64(min(runtime.GOMAXPROCS(0), usefulCores)) - c.GPU
 }

@@ -10,6 +10,7 @@ import (
 )
 
 // Task is a chain with its input. Call Prepare, Read and Compute in that order, and then Close.
+// To run from memory to memory, give the steps their data with Lend, and set the last one's Returns.
 type Task struct {
 	chain Chain
 	// jobs have a copy of each step. Only the first is read before Compute.
@@ -27,7 +28,11 @@ func NewTask(chain Chain, started time.Time) (*Task, error) {
 	if err := chain.Expand(); err != nil {
 		return nil, err
 	}
-	task, err := newTask(chain, input.Files(chain[0].Paths()...), &input.Reader{Warnings: chain[0].LeftOut.Warnings()})
+	reader := &input.Reader{Warnings: chain[0].LeftOut.Warnings()}
+	for _, step := range chain {
+		reader.Given = reader.Given.With(step.Lent)
+	}
+	task, err := newTask(chain, reader.Given.Entries(chain[0].Paths()...), reader)
 	if err != nil {
 		return nil, err
 	}
@@ -80,11 +85,12 @@ func newTask(chain Chain, entries []input.Entry, reader *input.Reader) (*Task, e
 	for _, entry := range entries {
 		protected = append(protected, entry.Name)
 	}
+	protected = slices.DeleteFunc(protected, reader.Given.Has)
 	for i, step := range chain {
 		if i > 0 {
 			entries = []input.Entry{{Name: "the result of " + chain[i-1].Name}}
 			if step.AddsArguments {
-				entries = append(entries, input.Files(step.Arguments...)...)
+				entries = append(entries, reader.Given.Entries(step.Arguments...)...)
 			}
 		}
 		job := &op.Job{Step: step.Clone(), Reader: reader, Entries: entries, Kinds: taken[i], IsFed: i > 0, IsLast: i == len(chain)-1, Earlier: t.chain, Protected: protected}
@@ -122,13 +128,7 @@ func (t *Task) check() error {
 
 // Prepare reads the files that the options name.
 func (t *Task) Prepare(ctx context.Context) error {
-	return t.eachJob(func(job *op.Job) error {
-		err := job.Load(ctx, job.Reader)
-		if preparer, ok := job.Options.(op.Preparer); ok && err == nil {
-			return preparer.Prepare(job)
-		}
-		return err
-	})
+	return t.eachJob(func(job *op.Job) error { return job.Prepare(ctx) })
 }
 
 // Read opens the input, refuses a step that needs a column which it will not get, and then lets the first step read
@@ -156,7 +156,7 @@ func (t *Task) checkColumns() error {
 
 // Cost estimates the work. It is a better guess after Read.
 func (t *Task) Cost() Cost {
-	bytes := float64(input.Bytes(input.Distinct(t.jobs[0].Protected)...))
+	bytes := float64(input.Bytes(input.Distinct(t.jobs[0].Protected)...) + t.reader.Given.Bytes())
 	return t.CostOf(bytes * t.reader.ShareRead())
 }
 

@@ -10,12 +10,14 @@ import (
 	"io"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/voxcast/voxcast/format/internal/delimited"
+	"github.com/voxcast/voxcast/format/internal/table"
 	"github.com/voxcast/voxcast/format/internal/text"
 	"github.com/voxcast/voxcast/geom"
 )
@@ -109,4 +111,21 @@ func readVelodyne(data []byte) (beams []geom.Beam, err error) {
 		beams = append(beams, geom.Beam{Elevation: *laser.Elevation * 180 / math.Pi, Azimuth: laser.Azimuth * 180 / math.Pi})
 	}
 	return beams, nil
+}
+
+// FromArray takes a beam from each row of an array: its elevation, and perhaps its azimuth.
+func FromArray(array geom.Array) (geom.Lidar, error) {
+	lidar := geom.Lidar{Columns: defaultColumns, Pose: geom.Pose{Rotation: geom.Identity()}}
+	width := len(array.Shape)
+	if width != 1 && (width != 2 || array.Shape[1] != 2) {
+		return lidar, fmt.Errorf("the beams have shape %v; give their elevations in degrees as [N], or with their azimuths as [N,2]", array.Shape)
+	}
+	for row := range slices.Chunk(table.Floats(array.Data), width) {
+		beam := geom.Beam{Elevation: row[0]}
+		if width == 2 {
+			beam.Azimuth = row[1]
+		}
+		lidar.Beams = append(lidar.Beams, beam)
+	}
+	return lidar, lidar.Validate()
 }

@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/voxcast/voxcast/format/internal/delimited"
+	"github.com/voxcast/voxcast/format/internal/table"
 	"github.com/voxcast/voxcast/format/internal/text"
 	"github.com/voxcast/voxcast/geom"
 )
@@ -86,4 +87,12 @@ func fromRows(rows [][]float64) (a geom.Affine, err error) {
 		a.Linear[axis], a.Translation[axis] = geom.Vec3(rows[axis]), rows[axis][3]
 	}
 	return a, a.Validate()
+}
+
+// FromArray takes the rows of an array.
+func FromArray(array geom.Array) (geom.Affine, error) {
+	if shape := array.Shape; len(shape) != 2 || shape[1] != 4 || (shape[0] != 3 && shape[0] != 4) {
+		return geom.Affine{}, fmt.Errorf("the matrix has shape %v; it must be [4,4] or [3,4]", shape)
+	}
+	return fromRows(slices.Collect(slices.Chunk(table.Floats(array.Data), 4)))
 }

@@ -24,21 +24,22 @@ func IsArchive(start []byte) bool {
 	return bytes.HasPrefix(start, []byte("PK\x03\x04")) || bytes.HasPrefix(start, []byte("PK\x05\x06"))
 }
 
-type archive struct {
-	size    int64
+// Archive is named arrays, in a .npz or in memory.
+type Archive struct {
 	names   []string
-	members map[string]*zip.File
+	members map[string]func() (*array, error)
 }
 
-func openArchive(file *io.SectionReader) (*archive, error) {
+// NewArchive reads the index of a .npz.
+func NewArchive(file *io.SectionReader) (*Archive, error) {
 	directory, err := zip.NewReader(file, file.Size())
 	if err != nil {
 		return nil, fmt.Errorf("the archive's index is damaged, or %w", table.ErrTruncated)
 	}
-	z := &archive{size: file.Size(), members: map[string]*zip.File{}}
+	z := &Archive{members: map[string]func() (*array, error){}}
 	for _, member := range directory.File {
 		if name, ok := strings.CutSuffix(member.Name, ".npy"); ok && !z.has(name) {
-			z.names, z.members[name] = append(z.names, name), member
+			z.names, z.members[name] = append(z.names, name), func() (*array, error) { return openMember(member, file.Size()) }
 		}
 	}
 	switch {
@@ -50,18 +51,19 @@ func openArchive(file *io.SectionReader) (*archive, error) {
 	return z, nil
 }
 
-func (z *archive) has(name string) bool { return z.members[name] != nil }
+func (z *Archive) has(name string) bool { return z.members[name] != nil }
 
-func (z *archive) array(name string) (*array, error) { return plain(z.anyArray(name)) }
+func (z *Archive) array(name string) (*array, error) { return plain(z.anyArray(name)) }
 
 // anyArray may have named fields.
-func (z *archive) anyArray(name string) (*array, error) {
-	member := z.members[name]
+func (z *Archive) anyArray(name string) (*array, error) { return z.members[name]() }
+
+func openMember(member *zip.File, archiveSize int64) (*array, error) {
 	ratio := uint64(maxDeflateRatio)
 	if member.Method == zip.Store {
 		ratio = 1
 	}
-	if member.CompressedSize64 > uint64(z.size) || member.UncompressedSize64 > ratio*member.CompressedSize64 {
+	if member.CompressedSize64 > uint64(archiveSize) || member.UncompressedSize64 > ratio*member.CompressedSize64 {
 		return nil, fmt.Errorf("the archive promises %d bytes, but %w", member.UncompressedSize64, table.ErrTruncated)
 	}
 	return openArray(func() (io.Reader, error) {

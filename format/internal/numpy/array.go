@@ -23,6 +23,9 @@ func ReadArray(file *io.SectionReader) (geom.Array, error) {
 }
 
 func (a *array) whole() (geom.Array, error) {
+	if a.borrowed != nil {
+		return geom.Array{Shape: a.shape, Data: a.borrowed}, nil
+	}
 	bytes := int64(a.count() * a.value.Size())
 	if a.value == record.Float16 || a.value == record.Bool {
 		bytes *= 3 // They are decoded into a copy.

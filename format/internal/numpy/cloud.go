@@ -53,7 +53,9 @@ func newCloud(points *array) (*cloud, error) {
 		return nil, fmt.Errorf("the points are %v; %w", points.value, errNotNumbers)
 	}
 	c := &cloud{Table: &table.Table{Rows: points.shape[0]}}
-	c.Start = c.start
+	if c.Start = c.start; points.borrowed != nil {
+		c.Parts = c.borrowedParts
+	}
 	var err error
 	c.Points, err = c.addPart(points)
 	return c, err

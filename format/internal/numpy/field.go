@@ -3,7 +3,6 @@ package numpy
 import (
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 
 	"github.com/voxcast/voxcast/format/internal/table"
@@ -14,22 +13,21 @@ import (
 var fieldNames = []string{"signed_distance", "distance", "occupancy"}
 
 // fieldKind is negative if the archive holds no field.
-func (z *archive) fieldKind() geom.FieldKind {
+func (z *Archive) fieldKind() geom.FieldKind {
 	if !z.has("spacing") || z.has("points") || z.has("vertices") {
 		return -1
 	}
 	return geom.FieldKind(slices.IndexFunc(fieldNames, z.has))
 }
 
-// ReadField reads a .npz of values on a lattice.
-func ReadField(file *io.SectionReader) (*geom.Field, error) {
-	z, err := openArchive(file)
-	if err != nil {
-		return nil, table.OfKind(table.ErrUnknownFormat, err)
-	}
+// ErrNoField reports other arrays than a field's.
+var ErrNoField = table.OfKind(table.ErrUnknownFormat, errors.New("this is no field; that needs origin, spacing, and signed_distance, distance or occupancy"))
+
+// Field reads values on a lattice.
+func (z *Archive) Field() (*geom.Field, error) {
 	kind := z.fieldKind()
 	if kind < 0 {
-		return nil, table.OfKind(table.ErrUnknownFormat, errors.New("this is no field; that needs origin, spacing, and signed_distance, distance or occupancy"))
+		return nil, ErrNoField
 	}
 	if !z.has("origin") {
 		return nil, errors.New("the field has a spacing but no origin; save that with it")
@@ -49,7 +47,7 @@ func ReadField(file *io.SectionReader) (*geom.Field, error) {
 	return field, field.Validate()
 }
 
-func (z *archive) readSamples(field *geom.Field) error {
+func (z *Archive) readSamples(field *geom.Field) error {
 	a, err := z.array(fieldNames[field.Kind])
 	if err != nil {
 		return err

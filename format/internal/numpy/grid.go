@@ -15,12 +15,23 @@ const gridVersion = 1
 
 // WriteGrid writes voxels as a .npz. Colours and counts that they lack are zeros, so has_color tells none from black.
 func WriteGrid(f *output.File, voxels *geom.Voxels) error {
-	n := voxels.Len()
-	metadata, err := Metadata(&geom.Cloud{Georeference: voxels.Georeference})
+	arrays, err := gridArrays(voxels)
 	if err != nil {
 		return err
 	}
-	return writeArrays(f, append([]geom.NamedArray{
+	return writeArrays(f, arrays)
+}
+
+// GridArrays returns what WriteGrid writes.
+func GridArrays(voxels *geom.Voxels) ([]geom.NamedArray, error) { return withZeros(gridArrays(voxels)) }
+
+func gridArrays(voxels *geom.Voxels) ([]geom.NamedArray, error) {
+	n := voxels.Len()
+	metadata, err := Metadata(&geom.Cloud{Georeference: voxels.Georeference})
+	if err != nil {
+		return nil, err
+	}
+	return append([]geom.NamedArray{
 		{Name: "grid_index", Array: geom.NewArray(voxels.Index, n, 3)},
 		{Name: "origin", Array: geom.NewArray(voxels.Origin[:], 3)},
 		{Name: "voxel_size", Array: geom.NewArray([]float64{voxels.Size})},
@@ -28,11 +39,11 @@ func WriteGrid(f *output.File, voxels *geom.Voxels) error {
 		{Name: "counts", Array: geom.NewArray(voxels.Counts, n)},
 		{Name: "has_color", Array: geom.NewArray([]bool{voxels.HasColor()})},
 		{Name: "format_version", Array: geom.NewArray([]int32{gridVersion})},
-	}, metadata...))
+	}, metadata...), nil
 }
 
 // checkVersion passes an archive that states none.
-func (z *archive) checkVersion(kind string, latest float64) error {
+func (z *Archive) checkVersion(kind string, latest float64) error {
 	if !z.has("format_version") {
 		return nil
 	}
@@ -48,7 +59,7 @@ func (z *archive) checkVersion(kind string, latest float64) error {
 }
 
 // openGrid opens what WriteGrid wrote, or the occupied voxels of a map. Only the indices, the origin and the size are needed.
-func (z *archive) openGrid(indexName string) (*table.Table, error) {
+func (z *Archive) openGrid(indexName string) (*table.Table, error) {
 	if err := z.checkVersion("grid", gridVersion); err != nil {
 		return nil, err
 	}
@@ -82,7 +93,7 @@ func (z *archive) openGrid(indexName string) (*table.Table, error) {
 }
 
 // numbers reads a small array that a grid or a volume needs.
-func (z *archive) numbers(name string, count int) ([]float64, error) {
+func (z *Archive) numbers(name string, count int) ([]float64, error) {
 	if !z.has(name) {
 		return nil, fmt.Errorf("the archive has voxels' indices but no %s; save that with them", name)
 	}

@@ -36,6 +36,8 @@ type array struct {
 	// open returns all of the stored bytes, of which the first headerBytes are the header.
 	open        func() (io.Reader, error)
 	headerBytes int64
+	// borrowed holds the values of an array in memory, which has no header.
+	borrowed any
 
 	value     record.Type
 	bigEndian bool

@@ -20,10 +20,15 @@ var perPointNames = []string{"colors", "normals", "features", "labels"}
 
 // OpenArchive opens a .npz of a cloud, a mesh or a voxel grid.
 func OpenArchive(file *io.SectionReader) (*table.Table, error) {
-	z, err := openArchive(file)
+	z, err := NewArchive(file)
 	if err != nil {
 		return nil, err
 	}
+	return z.Table()
+}
+
+// Table returns the cloud, the mesh or the voxel grid.
+func (z *Archive) Table() (*table.Table, error) {
 	if z.isVolume() {
 		return nil, cmp.Or(z.checkVersion("volume", volumeVersion), table.ErrVolume)
 	}
@@ -54,7 +59,7 @@ func OpenArchive(file *io.SectionReader) (*table.Table, error) {
 }
 
 // openCloud makes a table of the points, and of those of the named arrays that belong with them.
-func (z *archive) openCloud(pointsName string, names []string) (*cloud, error) {
+func (z *Archive) openCloud(pointsName string, names []string) (*cloud, error) {
 	points, err := z.anyArray(pointsName)
 	if err != nil {
 		return nil, inArray(pointsName, err)
@@ -76,7 +81,7 @@ func (z *archive) openCloud(pointsName string, names []string) (*cloud, error) {
 
 func inArray(name string, err error) error { return fmt.Errorf("array %.60q: %w", name, err) }
 
-func (z *archive) pointsName() (string, error) {
+func (z *Archive) pointsName() (string, error) {
 	switch {
 	case z.has("vertices") && (z.has("triangles") || !z.has("points")):
 		return "vertices", nil
@@ -97,7 +102,7 @@ func (z *archive) pointsName() (string, error) {
 		strings.Join(z.names, ", "))
 }
 
-func (c *cloud) add(z *archive, name string) error {
+func (c *cloud) add(z *Archive, name string) error {
 	a, err := z.array(name)
 	perPoint, isFaces := slices.Contains(perPointNames, name), name == "triangles" || (name == "faces" && !z.has("triangles") && z.has("vertices"))
 	switch {

@@ -132,7 +132,7 @@ func Metadata(cloud *geom.Cloud) ([]geom.NamedArray, error) {
 }
 
 // metadata returns none for an archive without any.
-func (z *archive) metadata() (m metadata, err error) {
+func (z *Archive) metadata() (m metadata, err error) {
 	if !z.has(metadataName) {
 		return m, nil
 	}

@@ -2,7 +2,6 @@ package numpy
 
 import (
 	"fmt"
-	"io"
 	"slices"
 
 	"github.com/voxcast/voxcast/format/internal/output"
@@ -22,9 +21,18 @@ const side = geom.BlockSide
 
 // WriteVolume writes a volume as a .npz. The axes of its samples are block, z, y and x.
 func WriteVolume(f *output.File, v *geom.Volume) error {
-	metadata, err := Metadata(&geom.Cloud{Georeference: v.Georeference})
+	arrays, err := VolumeArrays(v)
 	if err != nil {
 		return err
+	}
+	return writeArrays(f, arrays)
+}
+
+// VolumeArrays returns what WriteVolume writes.
+func VolumeArrays(v *geom.Volume) ([]geom.NamedArray, error) {
+	metadata, err := Metadata(&geom.Cloud{Georeference: v.Georeference})
+	if err != nil {
+		return nil, err
 	}
 	n := len(v.Blocks)
 	index := make([]int32, 0, 3*n)
@@ -50,19 +58,15 @@ func WriteVolume(f *output.File, v *geom.Volume) error {
 		}
 		arrays = append(arrays, geom.NamedArray{Name: "first_camera", Array: geom.NewArray(matrix, 4, 4)})
 	}
-	return writeArrays(f, append(arrays, metadata...))
+	return append(arrays, metadata...), nil
 }
 
-func (z *archive) isVolume() bool {
+func (z *Archive) isVolume() bool {
 	return z.has(blockIndexName) && !z.has("points") && !z.has("vertices")
 }
 
-// ReadVolume reads what WriteVolume wrote. NumPy may have saved it again, with compression or in other types.
-func ReadVolume(file *io.SectionReader) (*geom.Volume, error) {
-	z, err := openArchive(file)
-	if err != nil {
-		return nil, err
-	}
+// Volume reads what WriteVolume wrote. NumPy may have saved it again, with compression or in other types.
+func (z *Archive) Volume() (*geom.Volume, error) {
 	if !z.isVolume() {
 		return nil, table.ErrNoVolume
 	}
@@ -83,7 +87,7 @@ func ReadVolume(file *io.SectionReader) (*geom.Volume, error) {
 	return v, nil
 }
 
-func (z *archive) readPlacement(v *geom.Volume) error {
+func (z *Archive) readPlacement(v *geom.Volume) error {
 	metadata, err := z.metadata()
 	if err != nil {
 		return err
@@ -119,7 +123,7 @@ func (z *archive) readPlacement(v *geom.Volume) error {
 	return nil
 }
 
-func (z *archive) readBlocks(v *geom.Volume) error {
+func (z *Archive) readBlocks(v *geom.Volume) error {
 	a, err := z.array(blockIndexName)
 	if err != nil {
 		return inArray(blockIndexName, err)
@@ -147,7 +151,7 @@ func (z *archive) readBlocks(v *geom.Volume) error {
 	return nil
 }
 
-func (z *archive) readBlockValues(v *geom.Volume) (err error) {
+func (z *Archive) readBlockValues(v *geom.Volume) (err error) {
 	shape := []int{len(v.Blocks), side, side, side}
 	if v.Distances, err = z.float32s("distances", shape); err == nil {
 		v.Weights, err = z.float32s("weights", shape)
@@ -158,7 +162,7 @@ func (z *archive) readBlockValues(v *geom.Volume) (err error) {
 	return err
 }
 
-func (z *archive) float32s(name string, shape []int) ([]float32, error) {
+func (z *Archive) float32s(name string, shape []int) ([]float32, error) {
 	a, err := z.array(name)
 	if err != nil {
 		return nil, inArray(name, err)

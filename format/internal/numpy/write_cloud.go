@@ -8,6 +8,7 @@ import (
 	"github.com/voxcast/voxcast/format/internal/flat"
 	"github.com/voxcast/voxcast/format/internal/output"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/attribute"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
 	"github.com/voxcast/voxcast/internal/compute/record"
 )
@@ -33,9 +34,44 @@ type cloudWriter struct {
 
 // PlanArchive plans a .npz that OpenArchive reads as the same cloud or mesh.
 func PlanArchive(in output.Input) (*output.Plan, error) {
-	missing, err := output.FindMissing(in)
+	_, plan, err := newCloudWriter(in)
+	return plan, err
+}
+
+// CloudArrays returns what the plan writes of a cloud, or of a mesh whose vertices it is.
+func CloudArrays(cloud *geom.Cloud, mesh *geom.Mesh) ([]geom.NamedArray, error) {
+	values := func(look func(*geom.Cloud)) error {
+		look(cloud)
+		return nil
+	}
+	w, _, err := newCloudWriter(output.Input{Schema: record.Make(cloud, 0), Len: cloud.Len(), Mesh: mesh, Values: values, Complete: true})
 	if err != nil {
 		return nil, err
+	}
+	arrays, columns, err := w.arrays()
+	if err != nil {
+		return nil, err
+	}
+	if arrays[columns[0]].Data = cloud.Points.Data; cloud.HasColor() {
+		arrays[columns[1]].Data = cloud.Colors
+	}
+	for i, at := range columns[len(columns)-len(cloud.Attributes):] {
+		switch a := cloud.Attributes[i]; {
+		case a.NoData == nil || record.ElementType(arrays[at].Data).Kind() != 'f':
+			arrays[at].Data = a.Data
+		case record.ElementType(arrays[at].Data) == record.Float32:
+			arrays[at].Data = record.Floats[float32](attribute.Values(a))
+		default:
+			arrays[at].Data = attribute.Values(a)
+		}
+	}
+	return arrays, nil
+}
+
+func newCloudWriter(in output.Input) (*cloudWriter, *output.Plan, error) {
+	missing, err := output.FindMissing(in)
+	if err != nil {
+		return nil, nil, err
 	}
 	w := &cloudWriter{Input: in, stored: record.Make(in.Schema, 0)}
 	plan := &output.Plan{Missing: missing, Append: w.split, Finish: w.finish}
@@ -62,21 +98,16 @@ func PlanArchive(in output.Input) (*output.Plan, error) {
 		}
 	}
 	plan.Layout = w.layout
-	return plan, nil
+	return w, plan, nil
 }
 
-// start places the arrays, unless that is done, and writes those that are not made of records.
-func (w *cloudWriter) start(f *output.File) (err error) {
-	if w.members != nil {
-		return nil
-	}
-	var arrays []geom.NamedArray
+// arrays lists those of the archive. Columns are the indices of those that are made of records, and have no values yet.
+func (w *cloudWriter) arrays() (arrays []geom.NamedArray, columns []int, err error) {
 	add := func(name string, array geom.Array) int {
 		arrays = append(arrays, geom.NamedArray{Name: name, Array: array})
 		return len(arrays) - 1
 	}
 	empty := record.Arrays(record.WithArrays(w.stored, w.Len, func(_ int, own geom.Array) any { return own.Data }))
-	var columns []int
 	if w.Mesh == nil {
 		columns = append(columns, add("points", empty[record.Points]))
 	} else {
@@ -93,11 +124,20 @@ func (w *cloudWriter) start(f *output.File) (err error) {
 		columns = append(columns, add(a.Name, empty[record.FirstAttribute+i]))
 	}
 	text, err := encodeMetadata(w.Schema, w.stored.Attributes, w.Len)
-	if err != nil {
-		return err
-	}
 	if text != nil {
 		add(metadataName, geom.NewArray(text, len(text)))
+	}
+	return arrays, columns, err
+}
+
+// start places the arrays, unless that is done, and writes those that are not made of records.
+func (w *cloudWriter) start(f *output.File) error {
+	if w.members != nil {
+		return nil
+	}
+	arrays, columns, err := w.arrays()
+	if err != nil {
+		return err
 	}
 	if w.members, err = placeMembers(arrays); err != nil {
 		return err

@@ -64,6 +64,8 @@ type Table struct {
 	// CheckRest, if set, then checks what follows them, as a pass's Finish does.
 	Records   io.ReaderAt
 	CheckRest func(context.Context) error
+	// Parts is set for a table in memory. It returns all rows of each part, which must not be changed.
+	Parts func() ([][]byte, error)
 	// Compressed marks a table of one part whose rows cost more to decode again than to keep.
 	Compressed bool
 	// Claim and Octree, if set, say where the points lie.

@@ -10,6 +10,7 @@ import (
 	"github.com/voxcast/voxcast/fusion"
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
+	"github.com/voxcast/voxcast/internal/compute/record"
 	"github.com/voxcast/voxcast/internal/input"
 	"github.com/voxcast/voxcast/internal/spatial/tsdf"
 )
@@ -27,6 +28,9 @@ type Images struct {
 	Frames []Frame
 	// Shared has the camera's intrinsics, the depth scale and the greatest depth.
 	Shared fusion.Frame
+	// InMemory has the images that are in no file. HasFloats says that the depths are floats, as only those can be.
+	InMemory  format.InMemory
+	HasFloats bool
 }
 
 // PixelBytes is about what a pixel takes while its frame is decoded, and the one before it is in use.
@@ -61,13 +65,23 @@ func (images Images) decode(ctx context.Context, frames []Frame) ([]fusion.Frame
 	// Colours take longest, so they go first and the cores end together.
 	return batch, each(ctx, 2*len(frames), func(task int) (err error) {
 		switch i := task % len(frames); {
+		case task >= len(frames) && images.HasFloats:
+			batch[i].FloatDepth, err = images.floats(ctx, frames[i].Name)
 		case task >= len(frames):
-			batch[i].Depth, err = readValues[uint16](ctx, format.ReadImage, frames[i].Name)
+			batch[i].Depth, err = readValues[uint16](ctx, images.InMemory.ReadImage, frames[i].Name)
 		case frames[i].Color != "":
-			batch[i].Color, err = readValues[uint8](ctx, format.ReadColorImage, frames[i].Color)
+			batch[i].Color, err = readValues[uint8](ctx, images.InMemory.ReadColorImage, frames[i].Color)
 		}
 		return err
 	})
+}
+
+func (images Images) floats(ctx context.Context, name string) ([]float32, error) {
+	array, err := images.InMemory.ReadImage(ctx, name)
+	if singles, ok := array.Data.([]float32); ok || err != nil {
+		return singles, err
+	}
+	return record.Floats[float32](array.Data), nil
 }
 
 func readValues[T any](ctx context.Context, read func(context.Context, string) (geom.Array, error), path string) ([]T, error) {

@@ -1,4 +1,4 @@
-package cli
+package input
 
 import (
 	"errors"
@@ -12,8 +12,8 @@ import (
 	"github.com/voxcast/voxcast/internal/compute/crs"
 )
 
-// parseSystem returns the well-known text of an EPSG code, or that in a file.
-func parseSystem(word string) (string, error) {
+// ParseSystem returns the well-known text of an EPSG code, or that in a file.
+func ParseSystem(word string) (string, error) {
 	if strings.HasPrefix(strings.ToUpper(word), "EPSG:") {
 		return crs.Text(word)
 	}
