@@ -107,7 +107,7 @@ func (a *app) rootCommand() *cobra.Command {
 	for _, operation := range op.All() {
 		root.AddCommand(a.operationCommand(operation))
 	}
-	root.AddCommand(a.withVersion(a.viewCommand()), a.batchCommand(), a.devicesCommand(), a.doctorCommand(), a.selftestCommand(), a.setupCommand(), a.benchCommand())
+	root.AddCommand(a.withVersion(a.viewCommand()), a.batchCommand(), a.devicesCommand(), a.doctorCommand(), a.selftestCommand(), a.setupCommand(), a.benchCommand(), workerCommand())
 	return a.withVersion(root)
 }
 

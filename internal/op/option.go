@@ -54,6 +54,9 @@ func optionsOf(fields reflect.Value) (options []Option) {
 	return options
 }
 
+// Type is that of the option's field.
+func (o Option) Type() reflect.Type { return o.field.Type() }
+
 func (o Option) withHelp(help string) Option {
 	_, rest, _ := strings.Cut(help, "{")
 	o.Value, _, _ = strings.Cut(rest, "}")
