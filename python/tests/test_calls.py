@@ -9,9 +9,9 @@ import typing
 import warnings
 
 import numpy as np
-from support import Case, cloud, needs_linux
 
 import voxcast
+from support import Case, cloud, needs_linux
 from voxcast import _line, _operations, _wording
 
 TRIANGLE = {"vertices": [[0.0, 0, 0], [4, 0, 0], [0, 4, 0]], "triangles": [[0, 1, 2]]}
@@ -179,7 +179,8 @@ class MistakesTest(Case):
             (ValueError, "inputs", lambda: voxcast.downsample({}, size=1)),
             (ValueError, "inputs has masked", lambda: voxcast.downsample(np.ma.masked_less(points, 5), size=1)),
             (ValueError, "input", lambda: voxcast.downsample(points[:, :2], size=1)),
-            (ValueError, "input", lambda: voxcast.downsample(points.ravel(), size=1)),
+            (ValueError, r"inputs\[1\]", lambda: voxcast.downsample([points, points.ravel()], size=1)),
+            (ValueError, "data", lambda: voxcast.write(self.folder / "a.las", points.ravel())),
             (ValueError, "input.*colors", lambda: voxcast.downsample({"points": points, "colors": points[:5]}, size=1)),
             (ValueError, "rays", lambda: voxcast.cast(TRIANGLE, rays=points)),
             (TypeError, "size", lambda: voxcast.downsample(points)),
@@ -223,6 +224,8 @@ class MistakesTest(Case):
             "add --origin world, so that": 'add origin="world", so that',
             "needs --max-points N; add -o FILE": "needs max_points=N; add output=FILE",
             "--size has 2 values (--device cpu)": '`size` has 2 values (device="cpu")',
+            "--origin far: give min": 'origin="far": give min',
+            "<input 2> and <max-points of step 3>, but <b>": "`inputs[1]` and `max_points` of step 3, but <b>",
             "-o a.las would overwrite": "`output` a.las would overwrite",
             "run `voxcast view --size 1` on a--size or --size.ply, -old --other": None,
         }.items():

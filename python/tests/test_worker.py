@@ -9,9 +9,10 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from unittest import mock
 
-from support import Case, children_of, cloud, has_ended, needs_linux, open_files
+import numpy as np
 
 import voxcast
+from support import Case, children_of, cloud, has_ended, needs_linux, open_files, resident_bytes
 from voxcast import _worker
 
 # A call of some minutes, which no test waits for.
@@ -212,6 +213,13 @@ class LimitsTest(Case):
             print(all((result["points"] == at).all() for at, result in enumerate(held)))
         """
         self.assertEqual(self.finish(self.start(script)), "True\n")
+
+    def test_an_idle_worker_gives_back_what_a_large_call_took(self):
+        voxcast.convert(cloud())
+        pid = _worker.current().pid
+        before = resident_bytes(pid)
+        voxcast.convert(np.zeros((8_000_000, 3)))
+        self.wait_until(lambda: resident_bytes(pid) < before + (64 << 20), "the memory is returned")
 
     def test_large_arrays_need_no_room_in_dev_shm(self):
         small = ["unshare", "--map-root-user", "--mount", "sh", "-c", 'mount -t tmpfs -o size=64m none /dev/shm && exec "$@"', "sh"]

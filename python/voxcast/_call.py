@@ -31,6 +31,7 @@ class Step(NamedTuple):
     inputs: tuple[object, ...] = ()
     options: Mapping[str, object] = {}
     kinds: Mapping[str, str] = {}
+    inputs_name: str = "inputs"
 
 
 @functools.cache
@@ -71,7 +72,7 @@ def call(steps: Sequence[Step], settings: Mapping[str, object]) -> tuple[Result,
 
 
 def packed(step: Step, cargo: Cargo) -> dict[str, Any]:
-    inputs = cargo.inputs("inputs", step.inputs)
+    inputs = cargo.inputs(step.inputs_name, step.inputs)
     options = [
         {"name": name.rstrip("_").replace("_", "-"), **sent}
         for name, value in step.options.items()
@@ -88,7 +89,8 @@ def current_folder() -> str:
 
 
 def worded(message: str, steps: Sequence[Step]) -> str:
-    return in_keywords(message, {**SETTINGS, "output": "Path", **{name: kind for step in steps for name, kind in step.kinds.items()}})
+    kinds = {name: kind for step in steps for name, kind in step.kinds.items()}
+    return in_keywords(message, {**SETTINGS, "output": "Path", **kinds}, steps[0].inputs_name)
 
 
 def callers_level() -> int:

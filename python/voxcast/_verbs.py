@@ -34,7 +34,7 @@ def write(path: Path, data: Input, *, crs: Path | None = None) -> None:
     """
     if not isinstance(path, PATH_TYPES):
         raise TypeError(f"path must be a str or a PathLike, and cannot be {type(path).__name__}; it comes before the data")
-    call([Step("write", (data,), {"output": path}, {"output": "Path"})], {"crs": crs})
+    call([Step("write", (data,), {"output": path}, {"output": "Path"}, "data")], {"crs": crs})
 
 
 def devices() -> list[dict[str, Any]]:

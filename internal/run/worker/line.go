@@ -111,11 +111,7 @@ func (l *line) send(ctx context.Context, reply any, values [][]byte) error {
 		room += aligned(len(data))
 	}
 	if room <= len(l.out) {
-		rest := l.out
-		for _, data := range values {
-			parallel.Copy(rest[:len(data)], data)
-			rest = rest[aligned(len(data)):]
-		}
+		fill(l.out, values)
 		return writeFrame(l.replies, body)
 	}
 	err = writeFrame(l.replies, body)
@@ -123,6 +119,24 @@ func (l *line) send(ctx context.Context, reply any, values [][]byte) error {
 		err = l.push(ctx, values[i])
 	}
 	return err
+}
+
+// fill shares all arrays among the cores at once, since each of a frame's is too small to be shared by itself.
+func fill(window []byte, values [][]byte) {
+	const pieceSize = 256 << 10
+	var from, to [][]byte
+	total := 0
+	for _, data := range values {
+		from = slices.AppendSeq(from, slices.Chunk(data, pieceSize))
+		to = slices.AppendSeq(to, slices.Chunk(window[total:][:len(data)], pieceSize))
+		total += aligned(len(data))
+	}
+	cores := parallel.Blocks(total, pieceSize)
+	parallel.Do(cores, func(first int) {
+		for i := first; i < len(from); i += cores {
+			copy(to[i], from[i])
+		}
+	})
 }
 
 func (l *line) push(ctx context.Context, data []byte) error {

@@ -31,7 +31,12 @@ func Serve(ctx context.Context, control *os.File) error {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	var session calls.Session
-	s := &server{do: session.Do, stuck: func() { stop(errors.New("a cancelled call did not stop, so the worker ends")) }}
+	heap := newHeap()
+	s := &server{stuck: func() { stop(errors.New("a cancelled call did not stop, so the worker ends")) }}
+	s.do = func(ctx context.Context, call calls.Call) (calls.Answer, error) {
+		defer heap.used()
+		return session.Do(ctx, call)
+	}
 	go watchParent(ctx, func() { stop(io.EOF) })
 	go func() {
 		for {
