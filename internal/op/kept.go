@@ -46,7 +46,9 @@ type sceneOptions struct {
 
 // keptScene stands for the members of a scene, in cast and distance.
 type keptScene struct {
-	*raycast.Scene
+	scene *raycast.Scene
+	// Closer frees the scene and its grids.
+	io.Closer
 	items  input.Scene
 	counts sceneCounts
 	bounds geom.Box
@@ -69,7 +71,9 @@ func (o *sceneOptions) Run(ctx context.Context, job *Job) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	return Result{&keptScene{scene, o.items, counts, bounds, job.Unit}, reportOf(func() any {
+	kept := &keptScene{scene, &Job{owned: append(job.owned, scene)}, o.items, counts, bounds, job.Unit}
+	job.owned = nil
+	return Result{kept, reportOf(func() any {
 		return struct {
 			Computed
 			sceneCounts

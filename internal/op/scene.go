@@ -34,7 +34,7 @@ func (j *Job) sceneBounds(ctx context.Context, items input.Scene, size float64) 
 // buildScene returns the kept scene, or else a new one that the job owns.
 func (j *Job) buildScene(ctx context.Context, items input.Scene, size float64) (*raycast.Scene, sceneCounts, error) {
 	if kept := j.keptScene(); kept != nil {
-		return kept.Scene, kept.counts, nil
+		return kept.scene, kept.counts, nil
 	}
 	scene, counts, err := j.newScene(ctx, items, size)
 	j.Own(scene)
