@@ -7,8 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/input"
@@ -37,18 +39,36 @@ type Option struct {
 	Words []string
 
 	field reflect.Value
+	index []int
 	tag   reflect.StructTag
 }
 
-func optionsOf(fields reflect.Value) (options []Option) {
-	for i := range fields.NumField() {
-		field, tag := fields.Field(i), fields.Type().Field(i).Tag
+// parsedTags holds the options of each type of struct, without their fields, since Python asks for them in every call.
+var parsedTags sync.Map
+
+func optionsOf(fields reflect.Value) []Option {
+	parsed, ok := parsedTags.Load(fields.Type())
+	if !ok {
+		parsed = parseTags(fields.Type(), nil)
+		parsedTags.Store(fields.Type(), parsed)
+	}
+	const shared = 2 // Step.Flags adds the output and the columns.
+	options := append(make([]Option, 0, len(parsed.([]Option))+shared), parsed.([]Option)...)
+	for i := range options {
+		options[i].field = fields.FieldByIndex(options[i].index)
+	}
+	return options
+}
+
+func parseTags(fields reflect.Type, within []int) (options []Option) {
+	for field := range fields.Fields() {
+		tag, index := field.Tag, slices.Concat(within, field.Index)
 		if name := tag.Get("flag"); name != "" {
-			option := Option{Name: name, Required: tag.Get("required") != "", IsSwitch: field.Kind() == reflect.Bool, field: field, tag: tag}
+			option := Option{Name: name, Required: tag.Get("required") != "", IsSwitch: field.Type.Kind() == reflect.Bool, index: index, tag: tag}
 			option.Words = strings.Fields(tag.Get("oneof"))
 			options = append(options, option.withHelp(tag.Get("help")))
-		} else if field.Kind() == reflect.Struct && field.CanSet() {
-			options = append(options, optionsOf(field)...)
+		} else if field.Type.Kind() == reflect.Struct && field.IsExported() {
+			options = append(options, parseTags(field.Type, index)...)
 		}
 	}
 	return options
