@@ -37,6 +37,8 @@ type Operation struct {
 	Bare, AnyDims bool
 	// OnHost says that it only reads and writes, and so opens no GPU by itself.
 	OnHost bool
+	// NeedsGPU says that cpu cannot do it, so "auto" takes a WebGPU device however small the job, a software one if it must.
+	NeedsGPU bool
 	// Output is the help of -o, which it lacks if this is empty. NeedsOutput makes -o required at the end of a chain.
 	Output      string
 	NeedsOutput bool

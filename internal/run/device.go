@@ -12,6 +12,7 @@ import (
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/internal/compute/wgpu"
 	"github.com/voxcast/voxcast/internal/host/memory"
+	"github.com/voxcast/voxcast/internal/op"
 	"github.com/voxcast/voxcast/internal/run/failover"
 )
 
@@ -38,11 +39,13 @@ func (c Choice) Open(ctx context.Context) (*engine.Device, error) {
 func (c Choice) IsAuto() bool { return failover.IsAuto(c.Device) }
 
 // For returns the choice for a chain of that cost: cpu if there is nothing to compute, or if "auto" finds it too small
-// for a GPU. The runtime then stays unloaded, and a warning says if there is none.
+// for a GPU. The runtime then stays unloaded, and a warning says if there is none. A chain that cpu cannot do gets any GPU.
 func (c Choice) For(chain Chain, cost Cost) (_ Choice, warnings []string) {
-	switch {
+	switch needy := slices.IndexFunc(chain, func(step *op.Step) bool { return step.NeedsGPU }); {
 	case chain.IsOnHost():
 		c.Device = "cpu"
+	case c.IsAuto() && needy >= 0:
+		c.Device, c.Source = "gpu", chain[needy].Name+" needs a WebGPU device"
 	case c.IsAuto() && cost.SuitsCPU():
 		c.Device = "cpu"
 		if reason := wgpu.Missing(); reason != nil {

@@ -59,6 +59,7 @@ type Device struct {
 
 	pool     pool
 	kernels  map[Kernel]*compiled
+	programs []*program // the one that was used last comes last
 	groups   map[string]wgpu.BindGroup
 	walks    map[string]*cost // by pipeline and data
 	arena    *block           // uniforms and small uploads of one submission
@@ -138,8 +139,15 @@ func (d *Device) noteFault(fault wgpu.Fault) {
 	case fault.OutOfMemory:
 		d.fault = errOutOfMemory
 	default:
-		d.fault = fmt.Errorf("GPU runtime: %s", message)
+		d.fault = runtimeError(fault.Message)
 	}
+}
+
+// runtimeError keeps the runtime's lines, in which a compiler points at a place.
+type runtimeError string
+
+func (e runtimeError) Error() string {
+	return "GPU runtime: " + strings.Join(strings.Fields(string(e)), " ")
 }
 
 // takeFault returns what went wrong in the native calls since it was last called.
@@ -163,10 +171,9 @@ func (d *Device) Close() {
 	d.pool.timer.Stop()
 	d.dropGroups()
 	for _, kernel := range d.kernels {
-		for _, variant := range kernel.pipelines {
-			variant.native.Release()
-		}
+		kernel.release()
 	}
+	d.keepPrograms(0)
 	for b := range d.pool.blocks {
 		b.native.Release()
 	}

@@ -98,6 +98,7 @@ func (j *Job) finish(succeeded bool) {
 	d.pool.jobs++
 	d.trim(idleJobs)
 	d.pool.restartIdleTime()
+	d.keepPrograms(maxPrograms)
 	if len(d.groups) > maxGroups {
 		d.dropGroups()
 	}

@@ -26,6 +26,12 @@ type compiled struct {
 	pipelines map[string]*pipeline
 }
 
+func (c *compiled) release() {
+	for _, variant := range c.pipelines {
+		variant.native.Release()
+	}
+}
+
 type pipeline struct {
 	native wgpu.Pipeline
 	serial int
@@ -60,7 +66,11 @@ func (j *Job) Launch(kernel Kernel, workgroups int, params any, arrays Arrays) {
 	if j.err != nil {
 		return
 	}
-	cost := j.costOf(kernel, variant, arrays)
+	j.dispatch(variant, group, j.costOf(kernel, variant, arrays), workgroups, load, make([]byte, 4), uniform)
+}
+
+// dispatch records the workgroups in as many pieces as it takes. Each piece's first is put at the start of header.
+func (j *Job) dispatch(variant *pipeline, group wgpu.BindGroup, cost *cost, workgroups, load int, header, uniform []byte) {
 	for first := 0; first < workgroups && j.err == nil; {
 		count := min(workgroups-first, j.device.Limits.DispatchGroups, j.pace.room(cost, load))
 		if count == 0 {
@@ -68,7 +78,8 @@ func (j *Job) Launch(kernel Kernel, workgroups int, params any, arrays Arrays) {
 			continue
 		}
 		j.pace.add(cost, count, load)
-		offsets := [2]uint32{j.stash(binary.LittleEndian.AppendUint32(nil, uint32(first))), j.stash(uniform)}
+		binary.LittleEndian.PutUint32(header, uint32(first))
+		offsets := [2]uint32{j.stash(header), j.stash(uniform)}
 		j.record(command{stage: j.stage, pipeline: variant, group: group, offsets: offsets, workgroups: count})
 		first += count
 	}
@@ -87,6 +98,19 @@ func (j *Job) prepare(kernel Kernel, files fs.FS, arrays Arrays) (*pipeline, wgp
 		entry = &compiled{source: source, pipelines: map[string]*pipeline{}}
 		d.kernels[kernel] = entry
 	}
+	return j.variantFor(kernel.File, entry, arrays, func(segments []int) *pipeline {
+		variant, err := j.compile(kernel.File, "main", entry.source.Bind(segments), entry.source.Arrays, segments)
+		if err != nil {
+			j.fail(fmt.Errorf("compiling kernel %s: %w", kernel.File, err))
+		}
+		return variant
+	})
+}
+
+// variantFor returns the pipeline for the segments that the buffers have, and their bind group. Compile makes one that
+// is missing, or fails the job.
+func (j *Job) variantFor(name string, entry *compiled, arrays Arrays, compile func(segments []int) *pipeline) (*pipeline, wgpu.BindGroup) {
+	d := j.device
 	var (
 		segments = make([]int, 0, usualArrays)
 		pattern  = make([]byte, 0, usualArrays)
@@ -95,7 +119,7 @@ func (j *Job) prepare(kernel Kernel, files fs.FS, arrays Arrays) (*pipeline, wgp
 	for _, array := range entry.source.Arrays {
 		buffer := arrays[array.Name]
 		if buffer == nil {
-			j.fail(fmt.Errorf("kernel %s: buffer %s is missing", kernel.File, array.Name))
+			j.fail(fmt.Errorf("kernel %s: buffer %s is missing", name, array.Name))
 		}
 		if !j.usable(buffer) {
 			return nil, 0
@@ -111,7 +135,7 @@ func (j *Job) prepare(kernel Kernel, files fs.FS, arrays Arrays) (*pipeline, wgp
 	}
 	variant := entry.pipelines[string(pattern)]
 	if variant == nil {
-		if variant = j.compile(kernel.File, entry.source, slices.Clone(segments)); variant == nil {
+		if variant = compile(slices.Clone(segments)); variant == nil {
 			return nil, 0
 		}
 		entry.pipelines[string(pattern)] = variant
@@ -119,10 +143,10 @@ func (j *Job) prepare(kernel Kernel, files fs.FS, arrays Arrays) (*pipeline, wgp
 	return variant, j.bind(variant, blocks)
 }
 
-func (j *Job) compile(name string, source *shader.Source, segments []int) *pipeline {
+func (j *Job) compile(name, entry, code string, arrays []shader.Array, segments []int) (*pipeline, error) {
 	d := j.device
 	bindings := []wgpu.BindingType{wgpu.BindUniform, wgpu.BindUniform}
-	for i, array := range source.Arrays {
+	for i, array := range arrays {
 		kind := wgpu.BindReadOnly
 		if array.Writable {
 			kind = wgpu.BindStorage
@@ -132,14 +156,13 @@ func (j *Job) compile(name string, source *shader.Source, segments []int) *pipel
 		}
 	}
 	j.reach(Compiling)
-	native := d.native.NewPipeline(name, source.Bind(segments), bindings)
+	native := d.native.NewPipelineAt(entry, name, code, bindings)
 	if err := d.takeFault(); err != nil {
 		native.Release()
-		j.fail(fmt.Errorf("compiling kernel %s: %w", name, err))
-		return nil
+		return nil, err
 	}
 	d.pool.made++
-	return &pipeline{native: native, serial: d.pool.made, cost: cost{each: float64(firstGuess) / float64(d.width)}}
+	return &pipeline{native: native, serial: d.pool.made, cost: cost{each: float64(firstGuess) / float64(d.width)}}, nil
 }
 
 // bind returns the bind group of blocks for a pipeline. Creating one costs more than the dispatch, so they are kept.
@@ -152,7 +175,7 @@ func (j *Job) bind(variant *pipeline, blocks []*block) wgpu.BindGroup {
 	if group, ok := d.groups[string(key)]; ok {
 		return group
 	}
-	bindings := []wgpu.Binding{{Buffer: d.arena.native, Size: largestElement}, {Buffer: d.arena.native, Size: maxParamsBytes}}
+	bindings := []wgpu.Binding{{Buffer: d.arena.native, Size: maxParamsBytes}, {Buffer: d.arena.native, Size: maxParamsBytes}}
 	for _, b := range blocks {
 		bindings = append(bindings, wgpu.Binding{Buffer: b.native, Size: b.size})
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/voxcast/voxcast/internal/compute/wgpu"
@@ -20,6 +21,8 @@ type Profile struct {
 	mutex  sync.Mutex
 	stages []Stage
 	blocks map[int]int64 // the size of each block that was lent, by serial
+	// ReadBack counts the bytes that have been copied to the host.
+	ReadBack atomic.Int64
 }
 
 type profileKey struct{}

@@ -84,6 +84,9 @@ func (j *Job) startLoad(l load) (drain func()) {
 	if s == nil {
 		return func() {}
 	}
+	if j.profile != nil {
+		j.profile.ReadBack.Add(l.size)
+	}
 	starts := make([]int64, len(l.parts)+1)
 	for i, p := range l.parts {
 		j.record(command{kind: copyCommand, dst: s.native, dstOffset: starts[i], src: p.block.native, srcOffset: p.offset, size: p.size})

@@ -7,6 +7,8 @@
 //	#unroll                    repeats the body of the counted for loop below
 //
 // Buffers are declared without @group and @binding, and are numbered here.
+//
+// A user's own kernel is plain WGSL, and becomes a Program.
 package shader
 
 import (

@@ -16,9 +16,13 @@ const uniforms = 2
 // An array of several segments is reached through generated functions, so kernels need not know of segments.
 // Every segment but the last must have the same power-of-two length.
 func (s *Source) Bind(segments []int) string {
+	buffers, body := s.inSegments(segments)
+	return "@group(0) @binding(0) var<uniform> first_group: u32;\n@group(0) @binding(1) var<uniform> params: Params;\n" + buffers + body
+}
+
+// inSegments returns the declarations of the buffers with their accessors, and the text that uses them.
+func (s *Source) inSegments(segments []int) (buffers, body string) {
 	var out strings.Builder
-	out.WriteString("@group(0) @binding(0) var<uniform> first_group: u32;\n")
-	out.WriteString("@group(0) @binding(1) var<uniform> params: Params;\n")
 	var edits []edit
 	binding := uniforms
 	for i, array := range s.Arrays {
@@ -36,14 +40,19 @@ func (s *Source) Bind(segments []int) string {
 			binding++
 		}
 	}
+	return out.String(), edited(s.text, edits)
+}
+
+func edited(text string, edits []edit) string {
+	var out strings.Builder
 	slices.SortFunc(edits, func(a, b edit) int { return a.offset - b.offset })
 	done := 0
 	for _, e := range edits {
-		out.WriteString(s.text[done:e.offset])
+		out.WriteString(text[done:e.offset])
 		out.WriteString(e.replacement)
 		done = e.offset + len(e.text)
 	}
-	return out.String() + s.text[done:]
+	return out.String() + text[done:]
 }
 
 func (a *Array) segmentNames(count int) (names []string) {

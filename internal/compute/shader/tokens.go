@@ -68,10 +68,18 @@ func tokenize(text string) (tokens, error) {
 	return append(all, token{offset: len(text)}), nil
 }
 
-// faultAt quotes the token's line, since includes and #unroll leave no useful line number.
-func faultAt(text string, t token, complaint string) error {
-	line, _, _ := strings.Cut(text[strings.LastIndexByte(text[:t.offset], '\n')+1:], "\n")
-	return errors.New(complaint + ", in `" + strings.TrimSpace(line) + "`")
+// fault is a complaint about a place in a text.
+type fault struct {
+	text, complaint string
+	offset          int
+}
+
+func faultAt(text string, t token, complaint string) error { return &fault{text, complaint, t.offset} }
+
+// Error quotes the line, since includes and #unroll leave no useful line number.
+func (f *fault) Error() string {
+	line, _, _ := strings.Cut(f.text[strings.LastIndexByte(f.text[:f.offset], '\n')+1:], "\n")
+	return f.complaint + ", in `" + strings.TrimSpace(line) + "`"
 }
 
 func (t tokens) is(at int, texts ...string) bool {

@@ -27,11 +27,12 @@ func (a *Adapter) Open(features []Feature, defaultLimits bool, report func(Fault
 	d := &Device{receivers: [2]uintptr{
 		register(func(_, _ uintptr, message string) { report(Fault{Message: message, Lost: true}) }),
 		register(func(_, kind uintptr, message string) {
-			// The runtime files both of these under "validation".
+			// The runtime files both of these under "validation". What it quotes of a shader says nothing of the device.
+			own, _, _ := strings.Cut(message, "┌─")
 			report(Fault{
 				Message:     message,
-				Lost:        strings.Contains(message, "device is lost"),
-				OutOfMemory: uint32(kind) == errorOutOfMemory || strings.Contains(message, "Not enough memory"),
+				Lost:        strings.Contains(own, "device is lost"),
+				OutOfMemory: uint32(kind) == errorOutOfMemory || strings.Contains(own, "Not enough memory"),
 			})
 		}),
 	}}

@@ -8,6 +8,11 @@ type Pipeline struct {
 // NewPipeline compiles the function "main" of code. Binding i has type bindings[i]; uniforms take a dynamic offset.
 // The layout is explicit because an automatic one drops the bindings that the shader does not use.
 func (d *Device) NewPipeline(name, code string, bindings []BindingType) Pipeline {
+	return d.NewPipelineAt("main", name, code, bindings)
+}
+
+// NewPipelineAt is NewPipeline for another entry point.
+func (d *Device) NewPipelineAt(entry, name, code string, bindings []BindingType) Pipeline {
 	entries := make([]bindGroupLayoutEntry, len(bindings))
 	for i, kind := range bindings {
 		entries[i] = bindGroupLayoutEntry{binding: uint32(i), visibility: stageCompute, buffer: bufferBindingLayout{Type: kind}}
@@ -24,7 +29,7 @@ func (d *Device) NewPipeline(name, code string, bindings []BindingType) Pipeline
 	descriptor := computePipelineDescriptor{
 		label:   view(name),
 		layout:  layout,
-		compute: programmableStageDescriptor{module: module, entryPoint: view("main")},
+		compute: programmableStageDescriptor{module: module, entryPoint: view(entry)},
 	}
 	return Pipeline{handle: c.createComputePipeline(d.handle, &descriptor), layout: group}
 }

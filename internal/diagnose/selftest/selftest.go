@@ -55,6 +55,7 @@ var checks = []step{
 	{"levels of detail", checkLevels},
 	{"tensor maths", checkTensorMaths},
 	{"tensor indexing", checkTensorIndexing},
+	{"a user's kernel", checkUsersKernel},
 }
 
 // Outcome is that of one check.

@@ -133,3 +133,37 @@ func namesOf(schema *geom.Cloud) string {
 	}
 	return strings.Join(names, ", ")
 }
+
+// Stored says where a cloud keeps a value of each point.
+type Stored struct {
+	// Array is the column's number, and Component the first of Width values in its rows.
+	Array, Component, Width int
+	// Bit, if set, is the one that a flag has in a byte.
+	Bit uint8
+}
+
+// Find looks a name up as a condition does.
+func Find(schema *geom.Cloud, name string) (_ Stored, isFound bool) {
+	v, width := find(schema, name)
+	if v == nil || v.kind != fieldValue {
+		return Stored{}, false
+	}
+	return Stored{Array: v.array, Component: v.component, Width: width, Bit: v.bit}, true
+}
+
+// Names returns those that Find knows, each in one spelling.
+func Names(schema *geom.Cloud) []string {
+	names := slices.Clone(axisNames)
+	if schema.HasColor() {
+		names = append(names, attribute.ColorNames...)
+	}
+	for _, a := range schema.Attributes {
+		if !attribute.IsText(a) && record.Width(a.Shape) > 0 {
+			names = append(names, a.Name)
+		}
+	}
+	if flagsOf(schema) != nil {
+		names = append(names, attribute.FlagNames...)
+	}
+	return names
+}

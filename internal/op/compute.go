@@ -1,0 +1,98 @@
+package op
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/shader"
+	"github.com/voxcast/voxcast/internal/input"
+	"github.com/voxcast/voxcast/internal/spatial/custom"
+	"github.com/voxcast/voxcast/kernel"
+)
+
+type computeResult struct {
+	Computed
+	Points    int      `json:"points"`
+	Attribute string   `json:"attribute"`
+	Lost      []string `json:"lost"`
+}
+
+func init() {
+	register(Operation{
+		Name: "compute", Usage: "IN... --shader FILE.wgsl [--name NAME] [-o OUT]",
+		Summary: "Add an attribute that your own WGSL function works out for each point",
+		Example: "  echo 'fn compute(i: u32) -> f32 { return position(i).z - 0.01 * get_intensity(i); }' > score.wgsl\n" +
+			"  voxcast compute scan.laz --shader score.wgsl --name score -o scored.laz\n" +
+			"  voxcast compute tiles/ --shader score.wgsl then filter --where 'value > 0' -o kept.laz",
+		Takes:    Cloud,
+		NeedsGPU: true,
+		Output:   "write the cloud, with the new attribute, to {FILE}",
+		Defaults: &computeOptions{Name: "value"},
+	})
+}
+
+// Shader is the value of a Data option that is a user's WGSL. File is what errors call it.
+type Shader struct{ File, Source string }
+
+// Load reads no more of a file than it takes to refuse one that is too long.
+func (s *Shader) Load(_ context.Context, _ *input.Reader, path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close() //nolint:errcheck // it was only read
+	text, err := io.ReadAll(io.LimitReader(file, shader.MaxProgramBytes+1))
+	s.File, s.Source = path, string(text)
+	return err
+}
+
+type computeOptions struct {
+	Shader Data[Shader] `flag:"shader" required:"true" help:"the WGSL in {FILE}, with fn compute(i: u32) -> f32, which may call position(i), local(i) and get_NAME(i)"`
+	Name   string       `flag:"name" help:"the {NAME} of the new attribute"`
+
+	program *shader.Program
+}
+
+func (*computeOptions) Gives(Kind) Kind             { return Cloud }
+func (*computeOptions) Margin() Margin              { return Margin{} }
+func (*computeOptions) Effort(bytes float64) Effort { return Effort{Scanned: bytes} }
+
+func (o *computeOptions) Check(*Job) error {
+	if err := custom.CheckName(o.Name); err != nil {
+		return Usagef("--name: %w", err)
+	}
+	return nil
+}
+
+func (o *computeOptions) Prepare(*Job) (err error) {
+	if o.program, err = shader.NewProgram(o.Shader.Value.File, o.Shader.Value.Source); err != nil {
+		return err
+	}
+	return custom.CheckFunction(o.program)
+}
+
+func (o *computeOptions) Columns(job *Job, in *geom.Cloud) (*geom.Cloud, error) {
+	if job.Tile != nil && (custom.UsesCorner(o.program) || custom.NeedsAll(o.program, nil)) {
+		return nil, Usagef("--buffer cannot hide the seams, since %s uses local(i) or other points than point i; use position(i), or run it on all tiles at once", o.program.File)
+	}
+	return custom.Schema(o.program, in, o.Name)
+}
+
+func (o *computeOptions) Run(ctx context.Context, job *Job) (Result, error) {
+	compiled, err := kernel.Compile(ctx, job.Device, o.Shader.Value.File, o.Shader.Value.Source)
+	if err != nil {
+		return Result{}, err
+	}
+	points, err := compiled.AddColumn(ctx, job.Input.Points, o.Name, nil)
+	if err != nil {
+		return Result{}, job.Input.Blame(err)
+	}
+	job.Own(points)
+	return Result{points, func(ctx context.Context) (Report, error) {
+		count, err := points.Count(ctx)
+		return report(computeResult{job.Computed(), count, o.Name, job.Lost}, fmt.Sprintf("Computed %s for %s", o.Name, Counted(count, "point"))), err
+	}}, nil
+}

@@ -1,0 +1,5 @@
+package custom
+
+import "github.com/voxcast/voxcast/internal/compute/gpu"
+
+var valuesKernel = gpu.Declare("custom/values", gpu.Reads("column"), gpu.Writes("values"))
