@@ -12,6 +12,7 @@ import (
 func TestCompute(t *testing.T) {
 	requireGPU(t)
 	inFolder(t)
+	t.Setenv("VOXCAST_DEVICE", "auto")
 	writeText("f.wgsl", "fn compute(i: u32) -> f32 { return position(i).x - 0.5 * get_intensity(i) + get_red(i); }\n")
 	require := func(path, name string, want ...float32) {
 		t.Helper()
@@ -34,6 +35,7 @@ func TestCompute(t *testing.T) {
 func TestComputeRefuses(t *testing.T) {
 	requireGPU(t)
 	inFolder(t)
+	t.Setenv("VOXCAST_DEVICE", "auto")
 	writeText("f.wgsl", "fn compute(i: u32) -> f32 { return local(i).x; }")
 	writeText("typo.wgsl", "fn compute(i: u32) -> f32 {\r\n  return 1.0 * i;\r\n}")
 	writeText("absent.wgsl", "fn compute(i: u32) -> f32 {\n\n  return get_range(i);\n}")
@@ -43,7 +45,5 @@ func TestComputeRefuses(t *testing.T) {
 	voxcast(t, "compute scan.ply --shader f.wgsl --device cpu").failed(t, exitFailed, "WebGPU")
 	voxcast(t, "compute scan.ply --shader f.wgsl --name Z").failed(t, exitUsage, "--name")
 	voxcast(t, "compute scan.ply").failed(t, exitUsage, "--shader")
-	if got := voxcast(t, "batch scan.ply --out out --ext ply --buffer 1 -- compute --shader f.wgsl"); got.status == 0 || !strings.Contains(got.stderr, "seams") {
-		t.Errorf("a buffer with local gives %+v", got)
-	}
+	voxcast(t, "batch scan.ply --out out --ext ply --buffer 1 -- compute --shader f.wgsl").failed(t, exitUsage, "seams", "local(i)")
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"reflect"
+	"regexp"
 
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/shader"
@@ -37,8 +39,22 @@ func init() {
 // Shader is the value of a Data option that is a user's WGSL. File is what errors call it.
 type Shader struct{ File, Source string }
 
+var looksLikeWGSL = regexp.MustCompile(`\n|\bfn\s`)
+
+// IsSource reports whether the option takes WGSL, and a text is that and no path. A step is lent it as a string.
+func (o Option) IsSource(text string) bool {
+	return o.field.Type() == reflect.TypeFor[Data[Shader]]() && looksLikeWGSL.MatchString(text) && !exists(text)
+}
+
 // Load reads no more of a file than it takes to refuse one that is too long.
-func (s *Shader) Load(_ context.Context, _ *input.Reader, path string) error {
+func (s *Shader) Load(_ context.Context, reader *input.Reader, path string) error {
+	if source, isLent := reader.Given.Values[path].(string); isLent {
+		s.File, s.Source = path, source
+		return nil
+	}
+	if reader.Given.Has(path) {
+		return Usagef("--shader takes a path or WGSL source, not arrays")
+	}
 	file, err := os.Open(path)
 	if err != nil {
 		return err
@@ -57,8 +73,15 @@ type computeOptions struct {
 }
 
 func (*computeOptions) Gives(Kind) Kind             { return Cloud }
-func (*computeOptions) Margin() Margin              { return Margin{} }
 func (*computeOptions) Effort(bytes float64) Effort { return Effort{Scanned: bytes} }
+
+// Margin is known only after Prepare.
+func (o *computeOptions) Margin() Margin {
+	if o.program != nil && (custom.UsesCorner(o.program) || custom.NeedsAll(o.program, nil)) {
+		return Margin{Whole: "uses local(i) or other points than point i; use position(i), or run it on all tiles at once"}
+	}
+	return Margin{}
+}
 
 func (o *computeOptions) Check(*Job) error {
 	if err := custom.CheckName(o.Name); err != nil {
@@ -74,10 +97,7 @@ func (o *computeOptions) Prepare(*Job) (err error) {
 	return custom.CheckFunction(o.program)
 }
 
-func (o *computeOptions) Columns(job *Job, in *geom.Cloud) (*geom.Cloud, error) {
-	if job.Tile != nil && (custom.UsesCorner(o.program) || custom.NeedsAll(o.program, nil)) {
-		return nil, Usagef("--buffer cannot hide the seams, since %s uses local(i) or other points than point i; use position(i), or run it on all tiles at once", o.program.File)
-	}
+func (o *computeOptions) Columns(_ *Job, in *geom.Cloud) (*geom.Cloud, error) {
 	return custom.Schema(o.program, in, o.Name)
 }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/voxcast/voxcast/engine"
+	"github.com/voxcast/voxcast/internal/compute/shader"
 )
 
 // Returns says in what form the last step gives its result to the caller, if it has no output to write.
@@ -41,7 +42,7 @@ func (s *Step) givesArchive() bool {
 
 // blameLent makes a UsageError of a fault in opening lent data, since that is in the caller's hands and not in a file.
 func (j *Job) blameLent(err error) error {
-	if err == nil || errors.As(err, new(UsageError)) || slices.ContainsFunc(notOfUsage, func(kind error) bool { return errors.Is(err, kind) }) {
+	if err == nil || errors.As(err, new(UsageError)) || errors.As(err, new(*shader.Error)) || slices.ContainsFunc(notOfUsage, func(kind error) bool { return errors.Is(err, kind) }) {
 		return err
 	}
 	lent := j.Reader.Given

@@ -45,6 +45,14 @@ func (c Chain) IsOnHost() bool {
 	return !slices.ContainsFunc(c, func(step *op.Step) bool { return !step.OnHost })
 }
 
+// NeedingGPU returns the first step that cpu cannot do, or nil.
+func (c Chain) NeedingGPU() *op.Step {
+	if at := slices.IndexFunc(c, func(step *op.Step) bool { return step.NeedsGPU }); at >= 0 {
+		return c[at]
+	}
+	return nil
+}
+
 // Words returns what the user asked for. Batches store a digest of it, so its form must not change.
 func (c Chain) Words() []string {
 	words := c[0].Words()

@@ -12,7 +12,6 @@ import (
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/internal/compute/wgpu"
 	"github.com/voxcast/voxcast/internal/host/memory"
-	"github.com/voxcast/voxcast/internal/op"
 	"github.com/voxcast/voxcast/internal/run/failover"
 )
 
@@ -41,11 +40,11 @@ func (c Choice) IsAuto() bool { return failover.IsAuto(c.Device) }
 // For returns the choice for a chain of that cost: cpu if there is nothing to compute, or if "auto" finds it too small
 // for a GPU. The runtime then stays unloaded, and a warning says if there is none. A chain that cpu cannot do gets any GPU.
 func (c Choice) For(chain Chain, cost Cost) (_ Choice, warnings []string) {
-	switch needy := slices.IndexFunc(chain, func(step *op.Step) bool { return step.NeedsGPU }); {
+	switch needy := chain.NeedingGPU(); {
 	case chain.IsOnHost():
 		c.Device = "cpu"
-	case c.IsAuto() && needy >= 0:
-		c.Device, c.Source = "gpu", chain[needy].Name+" needs a WebGPU device"
+	case c.IsAuto() && needy != nil:
+		c.Device, c.Source = "gpu", needy.Name+" needs a WebGPU device"
 	case c.IsAuto() && cost.SuitsCPU():
 		c.Device = "cpu"
 		if reason := wgpu.Missing(); reason != nil {

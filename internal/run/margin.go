@@ -48,3 +48,9 @@ func (c Chain) CheckBuffer(buffer float64) (reach float64, warning string, err e
 	}
 	return reach, warning, nil
 }
+
+// CheckBuffer refuses a prepared task whose options' files, such as a shader, show that it cannot be done tile by tile.
+func (t *Task) CheckBuffer(buffer float64) error {
+	_, _, err := t.chain.CheckBuffer(buffer)
+	return err
+}

@@ -11,7 +11,7 @@ from ._call import Steps, operate
 from ._result import Result
 from ._types import Bytes, Data, DataList, Input, Numbers, Path, Places, Size, Words
 
-__all__ = ["Chain", "align", "carve", "cast", "cluster", "convert", "denoise", "distance", "downsample", "filter", "fuse", "grid", "ground", "height", "info", "mesh", "neighbors", "normals", "occupancy", "raster", "render", "split", "transform", "visibility", "volume", "voxelize"]
+__all__ = ["Chain", "align", "carve", "cast", "cluster", "compute", "convert", "denoise", "distance", "downsample", "filter", "fuse", "grid", "ground", "height", "info", "mesh", "neighbors", "normals", "occupancy", "raster", "render", "split", "transform", "visibility", "volume", "voxelize"]
 
 
 def align(inputs: Input, target: Data, *, init: Data | None = None, max_distance: float | None = None, method: Literal["plane", "point", "gicp"] | None = None, output: Path | None = None, columns: int | None = None, device: str | None = None, memory: Bytes | None = None, host_memory: Bytes | None = None, crs: Path | None = None) -> Result:
@@ -106,6 +106,23 @@ def cluster(*inputs: Input, radius: float, min_points: int | None = None, output
         crs: the coordinate system of inputs that state none, as "EPSG:CODE" or a .wkt file
     """
     return operate(cluster, locals())
+
+
+def compute(*inputs: Input, shader: Data, name: str | None = None, output: Path | None = None, columns: int | None = None, device: str | None = None, memory: Bytes | None = None, host_memory: Bytes | None = None, crs: Path | None = None) -> Result:
+    """Add an attribute that your own WGSL function works out for each point.
+
+    Args:
+        inputs: what it works on. Each is a path, an array, a mapping of arrays or a list of these
+        shader: the WGSL in FILE, with fn compute(i: u32) -> f32, which may call position(i), local(i) and get_NAME(i)
+        name: the NAME of the new attribute
+        output: write the cloud, with the new attribute, to FILE, and return no arrays
+        columns: each point of a .bin file has N float32 values (default 4, or 5 in a .pcd.bin)
+        device: "auto", "cpu", "gpu", "gpu:N" or part of a name (default $VOXCAST_DEVICE, else the saved one, else auto)
+        memory: a cap on the device's memory, such as "4GiB"
+        host_memory: a cap on the host's memory
+        crs: the coordinate system of inputs that state none, as "EPSG:CODE" or a .wkt file
+    """
+    return operate(compute, locals())
 
 
 def convert(*inputs: Input, output: Path | None = None, columns: int | None = None, device: str | None = None, memory: Bytes | None = None, host_memory: Bytes | None = None, crs: Path | None = None) -> Result:
@@ -541,6 +558,10 @@ class Chain(Steps):
     def cluster(self, *, radius: float, min_points: int | None = None, columns: int | None = None) -> Chain:
         """Number the groups of points that lie close together. See `voxcast.cluster`."""
         return self._then(cluster, locals())
+
+    def compute(self, *, shader: Data, name: str | None = None, columns: int | None = None) -> Chain:
+        """Add an attribute that your own WGSL function works out for each point. See `voxcast.compute`."""
+        return self._then(compute, locals())
 
     def convert(self, *, columns: int | None = None) -> Chain:
         """Rewrite a cloud or mesh in another format, or join clouds, keeping precision and attributes. See `voxcast.convert`."""

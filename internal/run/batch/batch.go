@@ -60,6 +60,9 @@ func (b *Batch) Run(ctx context.Context) (summary Summary, err error) {
 	}
 	defer job.Reserve()()
 	template, err := run.NewTemplate(ctx, b.Chain, filepath.Join(job.Folder, "NAME"+job.Suffix))
+	if err == nil && b.Buffer > 0 {
+		err = template.CheckBuffer(b.Buffer)
+	}
 	if err = cmp.Or(err, job.CheckFiles()); err != nil {
 		return summary, op.UsageError{Err: err}
 	}

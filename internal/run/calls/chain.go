@@ -60,6 +60,8 @@ func (f filler) fill(given Step) error {
 		}
 		words := option.Name
 		switch {
+		case option.isText() && options[at].IsSource(option.Text):
+			option.Text = f.Lend(words+f.suffix, option.Text)
 		case option.isText():
 		case !f.TakesData(options[at]):
 			return op.Usagef("--%s of %s takes no arrays; give it as the command takes it", option.Name, f.Name)

@@ -54,7 +54,7 @@ func (d *devices) choiceOf(call Call) (choice run.Choice, err error) {
 
 // narrow is run.Choice.For, where a GPU may be open already, and serves many calls once it is.
 func (d *devices) narrow(choice run.Choice, chain run.Chain, task *run.Task) (_ run.Choice, warnings []string) {
-	if chain.IsOnHost() {
+	if chain.IsOnHost() || chain.NeedingGPU() != nil {
 		return choice.For(chain, run.Cost{})
 	}
 	if !choice.IsAuto() {

@@ -16,6 +16,7 @@ import (
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/crs"
 	"github.com/voxcast/voxcast/internal/compute/record"
+	"github.com/voxcast/voxcast/internal/testkit/devicetest"
 )
 
 func must[T any](value T, err error) T {
@@ -102,6 +103,7 @@ func newDesk(t *testing.T) desk {
 	d.saveText("matrix.txt", "0 -1 0 0.1\n1 0 0 0\n0 0 1 0\n", array("", []float64{0, -1, 0, 0.1, 1, 0, 0, 0, 0, 0, 1, 0}, 3, 4))
 	d.saveText("nudge.txt", "1 0 0 0.25\n0 1 0 0\n0 0 1 0\n", array("", []float32{1, 0, 0, 0.25, 0, 1, 0, 0, 0, 0, 1, 0}, 3, 4))
 	d.saveText("calib.txt", "Tr: 0 -1 0 0.1 1 0 0 0 0 0 1 0\n", d.arrays["matrix.txt"]...)
+	d.saveText("heat.wgsl", "fn compute(i: u32) -> f32 { return local(i).z + get_heat(i); }")
 	d.saveText("beams.txt", "-20\n0\n10\n", array("", []int32{-20, 0, 10}, 3))
 	d.saveText("area.json", `{"type":"Polygon","coordinates":[[[1,1],[8,2],[4,9]]]}`, array("", []int64{1, 1, 8, 2, 4, 9}, 3, 2))
 	d.saveText("camera.json", `{"extrinsic":[1,0,0,0, 0,1,0,0, 0,0,1,0, -3,-2,9,1], "intrinsic":{"width":16,"height":12,"intrinsic_matrix":[14,0,0, 0,15,0, 7.5,5.5,1]}}`,
@@ -147,6 +149,10 @@ func (d desk) call(line string) Call {
 			} else {
 				step.Inputs = append(step.Inputs, value(word))
 			}
+		}
+		if step.Name == "compute" {
+			devicetest.Segmented(d.T) // skips without an adapter
+			call.Device = "auto"
 		}
 		call.Steps = append(call.Steps, step)
 	}

@@ -26,6 +26,7 @@ var lines = []string{
 	"cast @survey.npz @volume.npz --size=0.5 --camera=@camera.json --query=list",
 	"cast @mesh.npz --lidar=@beams.txt --lidar-columns=16 --eye=1,1,1",
 	"cluster @survey.npz --radius=0.2",
+	"compute @survey.npz --shader=heat.wgsl",
 	"convert @survey.npz", "convert @mesh.npz", "convert @grid.npz", "convert @loose.npz", "convert @wide.npy", "convert @survey.npz @bare.npy",
 	"denoise @survey.npz --k=4",
 	"distance @mesh.npz --points=@cells.npy --query=closest",
@@ -58,7 +59,7 @@ var lines = []string{
 }
 
 // onlyFiles are the options whose data has no form as arrays.
-var onlyFiles = []string{"render --path"}
+var onlyFiles = []string{"render --path", "compute --shader"}
 
 func TestTheLinesCoverTheTable(t *testing.T) {
 	for _, operation := range op.All() {
@@ -98,7 +99,7 @@ func (d desk) command(line string) (arrays []geom.NamedArray, outcome *run.Outco
 	} else if last.Operation.Output != "" {
 		last.Output = "out.npz"
 	}
-	outcome = must(must(run.NewTask(chain, time.Now())).Run(d.Context(), run.Choice{Options: engine.Options{Device: "cpu"}}))
+	outcome = must(must(run.NewTask(chain, time.Now())).Run(d.Context(), run.Choice{Options: engine.Options{Device: d.call(line).Device}}))
 	switch chain.Last().Output {
 	case "out.npz":
 		arrays = must(format.ReadArrays(d.Context(), "out.npz"))
