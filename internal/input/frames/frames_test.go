@@ -70,3 +70,19 @@ func TestColoursPairByTimeNameOrOrder(t *testing.T) {
 		}
 	}
 }
+
+func FuzzTimes(f *testing.F) {
+	f.Add("depth/1305031102.5.png", "cam0_1403636579500000.pcd", "rgb/1305031102.51.jpg")
+	f.Add("d_2.png", "d_0.png", "c002.jpg")
+	f.Fuzz(func(t *testing.T, first, second, color string) {
+		entries := input.Files(first, second)
+		for _, seconds := range Times(entries) {
+			if !(seconds >= 0) || math.IsInf(seconds, 0) {
+				t.Errorf("a frame is at %g s", seconds)
+			}
+		}
+		if paired, unpaired := PairColors(entries, []string{color}); (unpaired < 0) != (len(paired) == len(entries)) {
+			t.Errorf("the colours are %q, and the first frame without one is %d", paired, unpaired)
+		}
+	})
+}
