@@ -13,6 +13,7 @@ import (
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/spatial/tsdf"
 	"github.com/voxcast/voxcast/internal/testkit/devicetest"
+	"github.com/voxcast/voxcast/internal/testkit/meshtest"
 	"github.com/voxcast/voxcast/voxel"
 )
 
@@ -66,6 +67,31 @@ func TestRingsOnAFloorGiveItsDistanceBetweenThem(t *testing.T) {
 			t.Errorf("%d samples lie between the rings, want %.0f", between, want)
 		}
 	})
+}
+
+func TestRingsFarApartLeaveNoHoles(t *testing.T) {
+	const size = 0.1
+	cpu := openDevice(t, engine.Options{Device: "cpu"})
+	tilted := geom.Pose{Rotation: geom.Mat3{{1, 0, 0}, {0, 0.8, -0.6}, {0, 0.6, 0.8}}}
+	for _, apart := range []float64{3 * size, 5 * size, 7 * size} {
+		volume := volumeOfFrames(t, cpu, fusion.Options{Size: size})
+		fuseScan(t, volume, floorScan(4, apart), tilted, 0)
+		mesh, err := volume.Mesh(t.Context(), fusion.MeshOptions{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		rim, err := meshtest.Rim(mesh)
+		if err != nil || len(rim) == 0 {
+			t.Fatalf("%d edges on the rim, and %v", len(rim), err)
+		}
+		for _, edge := range rim {
+			p := tilted.Rotation.Transpose().Apply(mesh.Vertices.Point(int(edge[0])))
+			if radius := math.Hypot(p[0], p[1]); radius > 2+2*size && radius < 2+3*apart-2*size {
+				t.Errorf("rings %g apart leave a hole at %v", apart, p)
+				break
+			}
+		}
+	}
 }
 
 func TestBeamsWithoutAUsableReturnSayNothing(t *testing.T) {

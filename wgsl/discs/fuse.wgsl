@@ -32,7 +32,9 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
   let within = thread_index(id) % SAMPLES;
   let place = vec3f(vec3(within, within / SIDE, within / (SIDE * SIDE)) % SIDE);
   var weight = 0.0;
-  var offset_and_height = vec4(0.0);
+  var heights = 0.0;
+  // The offsets' weights fall off slowly, or the gap between two rings of a scan would look like the edge of the nearer one.
+  var offset_and_weight = vec4(0.0);
   var normal_and_radius = vec4(0.0);
   var color = vec3(0.0);
   for (var i = visit.y; i < visit.z; i++) {
@@ -44,18 +46,19 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let left = max(1.0 - dot(offset, offset) * across - height * height * (1.0 / (centre.w * centre.w) - across), 0.0);
     let share = (left * left) * (left * left) * across;
     weight += share;
-    offset_and_height += share * vec4(offset, height);
+    heights += share * height;
+    offset_and_weight += left * across * vec4(offset, 1.0);
     normal_and_radius += share * face;
 #if COLOR
     color += share * discs[3u * i + 2u].xyz;
 #endif
   }
   if weight < LEAST_WEIGHT { return; }
-  if !is_over_data(offset_and_height.xyz / weight, normal_and_radius / weight) { return; }
+  if !is_over_data(offset_and_weight.xyz / offset_and_weight.w, normal_and_radius / weight) { return; }
 
   let at = visit.x * SAMPLES + within;
   let seen = weights[at] + 1.0;
-  let distance = clamp(offset_and_height.w / weight, -params.truncation, params.truncation) * params.size;
+  let distance = clamp(heights / weight, -params.truncation, params.truncation) * params.size;
   weights[at] = seen;
   distances[at] += (distance - distances[at]) / seen;
 #if COLOR

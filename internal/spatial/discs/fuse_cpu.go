@@ -2,10 +2,14 @@ package discs
 
 import "github.com/voxcast/voxcast/internal/spatial/tsdf"
 
-// sums are weighted by each disc's share in a sample. An offset leads from the disc to the sample.
+// sums are weighted by each disc's share in a sample.
 type sums struct {
 	weight, distance, radius float32
-	offset, normal, color    [3]float32
+	normal, color            [3]float32
+	// An offset leads from a disc to the sample. Its weights fall off slowly, or the gap between two rings of a scan would
+	// look like the edge of the nearer one.
+	offset       [3]float32
+	offsetWeight float32
 }
 
 // fuseBlock is the twin of wgsl/discs/fuse.wgsl. It takes each disc to the samples of its box.
@@ -50,11 +54,12 @@ func (d *placed) addTo(all *[tsdf.Samples]sums, truncation float32) {
 				if w <= 0 {
 					continue
 				}
+				s := &all[uint(i+tsdf.Side*(j+tsdf.Side*k))%tsdf.Samples]
+				s.offsetWeight += w * across
+				addScaled(&s.offset, w*across, x, y, z)
 				w *= w
 				w *= w * across
-				s := &all[uint(i+tsdf.Side*(j+tsdf.Side*k))%tsdf.Samples]
 				s.weight, s.distance, s.radius = s.weight+w, s.distance+w*height, s.radius+w*d.radius
-				addScaled(&s.offset, w, x, y, z)
 				addScaled(&s.normal, w, nx, ny, nz)
 				addScaled(&s.color, w, d.color[0], d.color[1], d.color[2])
 			}
@@ -78,7 +83,7 @@ func (s *sums) isKnown(most overhang) bool {
 	}
 	var offsetSquare, normalSquare, product float32
 	for axis := range 3 {
-		offset, normal := s.offset[axis]/s.weight, s.normal[axis]/s.weight
+		offset, normal := s.offset[axis]/s.offsetWeight, s.normal[axis]/s.weight
 		offsetSquare, normalSquare, product = offsetSquare+offset*offset, normalSquare+normal*normal, product+offset*normal
 	}
 	limit := most.Voxels + most.Share*s.radius/s.weight
