@@ -138,6 +138,8 @@ func TestFuseGoesOnAsIfItHadNeverStopped(t *testing.T) {
 	requireSameFile(t, "direct.ply", "meshed.ply")
 	voxcast(t, fuseWall+"then render --image 32x24 --json -o wall.png").succeeded(t)
 	refused(t, fuseWall+"--min-weight 4 -o out.ply", exitFailed, "lower --min-weight")
+	refused(t, fuseWall+"--min-weight 4 then render -o out.png", exitFailed, "lower --min-weight")
+	refused(t, "mesh first.npz all.npz -o out.ply", exitUsage, "mesh it alone")
 }
 
 func TestFusePairsByTime(t *testing.T) {
@@ -268,6 +270,7 @@ func TestFuseTakesAFolderOfScans(t *testing.T) {
 	voxcast(t, line+"--depth-max 1.5").printed(t, map[string]any{"far_points": 441})
 	requireWall(t, "wall.ply", 3, 3)
 	refused(t, line+"--depth-max 0.5", exitFailed, "0.xyz", "raise --depth-max")
+	refused(t, line+"--size 0.001 -o empty.npz", exitFailed, "0.xyz", "no surface", "--size")
 }
 
 // Open3D's mesh of the room has 5.78 m² at these settings.

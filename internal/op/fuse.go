@@ -139,6 +139,8 @@ func (o *fuseOptions) Run(ctx context.Context, job *Job) (Result, error) {
 // give returns the volume for a .npz and for a step that takes one, and otherwise its surface.
 func (o *fuseOptions) give(ctx context.Context, job *Job, volume *fusion.Volume) (any, error) {
 	switch {
+	case volume.Blocks() == 0:
+		return nil, o.noSurface()
 	case job.Next == job.Operation || job.givesArchive():
 		if _, isGiven := job.last("min-weight"); isGiven {
 			job.Warnf("a volume keeps all of its weights, so --min-weight has no effect on it")
@@ -146,22 +148,38 @@ func (o *fuseOptions) give(ctx context.Context, job *Job, volume *fusion.Volume)
 		return volume.Read(ctx)
 	case job.Next != nil && job.Next.Takes&Volume != 0:
 		host, err := volume.Read(ctx)
-		if err == nil {
-			forgetBelow(host.Weights, float32(o.MinWeight))
+		if err != nil {
+			return nil, err
 		}
-		return host, err
+		if forgetBelow(host.Weights, float32(o.MinWeight)); slices.Max(host.Weights) == 0 {
+			return nil, o.noSurfaceOfWeight()
+		}
+		return host, nil
 	}
 	mesh, err := volume.Mesh(ctx, fusion.MeshOptions{MinWeight: o.MinWeight})
 	switch {
 	case err != nil:
 		return nil, err
-	case mesh.Len() == 0 && o.MinWeight > 1:
-		return nil, fmt.Errorf("no part of the surface has a weight of %g after %s; lower --min-weight", o.MinWeight, Counted(len(o.frames), "frame"))
 	case mesh.Len() == 0:
-		return nil, fmt.Errorf("the frames from %s on give no surface in voxels of %g; check --size against the unit of the poses and depths", o.frames[0].Name, o.Size)
+		return nil, o.noSurfaceOfWeight()
 	}
 	job.roundForSTL(mesh)
 	return mesh, nil
+}
+
+func (o *fuseOptions) noSurfaceOfWeight() error {
+	if o.MinWeight <= 1 {
+		return o.noSurface()
+	}
+	return fmt.Errorf("no part of the surface has a weight of %g after %s; lower --min-weight", o.MinWeight, Counted(len(o.frames), "frame"))
+}
+
+func (o *fuseOptions) noSurface() error {
+	remedy := "check --size against the unit of the poses and depths"
+	if o.images == nil {
+		remedy = "give a --size that is near the gaps between a scan's rings"
+	}
+	return fmt.Errorf("the frames from %s on give no surface in voxels of %g; %s", o.frames[0].Name, o.Size, remedy)
 }
 
 func forgetBelow(weights []float32, least float32) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/voxcast/voxcast/format"
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/opaque"
 	"github.com/voxcast/voxcast/internal/input"
@@ -59,7 +60,9 @@ func (o *meshOptions) Read(ctx context.Context, job *Job) (err error) {
 	if o.field != nil {
 		return o.refuseFlags(job, "a field")
 	}
-	if job.Input, err = job.Reader.Join(ctx, job.Entries, input.Want{Kinds: Cloud | Mesh | Grid | Volume}); err != nil {
+	if job.Input, err = job.Reader.Join(ctx, job.Entries, input.Want{Kinds: Cloud | Mesh | Grid | Volume}); errors.Is(err, format.ErrVolume) {
+		return Usagef("a fused volume cannot be joined with other files; mesh it alone, or add frames to it with fuse")
+	} else if err != nil {
 		return err
 	}
 	switch {
