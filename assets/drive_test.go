@@ -86,7 +86,7 @@ func TestADriveThroughTheTownFusesIntoItsSurface(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer volume.Close()
+	defer func() { _ = volume.Close() }()
 	for _, sweep := range sweeps {
 		if _, err := volume.IntegrateScan(t.Context(), voxel.Scan{Points: sweep}, fusion.ScanOptions{}); err != nil {
 			t.Fatal(err)

@@ -39,7 +39,7 @@ func meshOfCloud(ctx context.Context, dev *engine.Device, host *geom.Cloud, size
 	if err != nil {
 		return nil, 0, err
 	}
-	defer points.Close()
+	defer func() { _ = points.Close() }()
 	return fusion.MeshCloud(ctx, points, fusion.CloudOptions{Size: size})
 }
 

@@ -27,12 +27,12 @@ func ExampleVolume_IntegrateScan() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	defer dev.Close()
+	defer func() { _ = dev.Close() }()
 	volume, err := fusion.NewVolume(ctx, dev, fusion.Options{Size: 0.2})
 	if err != nil {
 		log.Fatal(err)
 	}
-	defer volume.Close()
+	defer func() { _ = volume.Close() }()
 
 	scan := voxel.Scan{Points: floor(), Pose: geom.Pose{Rotation: geom.Identity(), Position: geom.Vec3{0, 0, 10}}}
 	if _, err := volume.IntegrateScan(ctx, scan, fusion.ScanOptions{}); err != nil {
@@ -52,12 +52,12 @@ func ExampleMeshCloud() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	defer dev.Close()
+	defer func() { _ = dev.Close() }()
 	points, err := cloud.Stream(ctx, dev, floor())
 	if err != nil {
 		log.Fatal(err)
 	}
-	defer points.Close()
+	defer func() { _ = points.Close() }()
 
 	mesh, _, err := fusion.MeshCloud(ctx, points, fusion.CloudOptions{})
 	if err != nil {
