@@ -39,6 +39,7 @@ func (a *app) benchCommand() *cobra.Command {
 		Long: "Time standard workloads and check their output.\n\n" +
 			"  terrain-N     voxelize N points, such as terrain-10M\n" +
 			"  downsample-N  thin terrain-N to the mean of each voxel\n" +
+			"  frame         voxelize and thin one LiDAR sweep, as a data loader does\n" +
 			"  frames        voxelize a batch of 64 LiDAR sweeps, with both caps\n" +
 			"  unkind-N      voxelize terrain-N, then its points in one voxel, sorted, as float64 map coordinates, and with 60-bit keys\n" +
 			"  grid-N        build the grid of terrain-N and cast 1080p rays into it\n" +

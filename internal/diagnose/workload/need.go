@@ -15,7 +15,7 @@ func (w Workload) Need() memory.Need {
 	const pointBytes, fixedBytes, pictureBytes = 96, 400_000_000, 192 << 20
 	parts := sizedName.FindStringSubmatch(w.Name)
 	if parts == nil {
-		if w.Name == "scan" || w.Name == "align" || w.Name == "occupancy" { // Two are in memory already, and the last is small.
+		if w.Name == "scan" || w.Name == "align" || w.Name == "occupancy" || w.Name == "frame" { // Two are in memory already, and two are small.
 			return memory.Need{}
 		}
 		return memory.Need{Count: fixedBytes, Each: 1, What: "bytes of inputs and results", Remedy: memory.Say("choose a workload such as terrain-500k")}

@@ -37,7 +37,7 @@ type Timing struct {
 
 // Outcome sums up the answers to a query, for comparison with a peer's.
 type Outcome struct {
-	// Found counts the rays that hit, or the points that are inside.
+	// Found counts the rays that hit, or the points that are inside or are left.
 	Found int `json:"found"`
 	// Sum adds up the hits' t, distances, coordinates, the sizes of normals' components, clusters' ids, or triangles' areas.
 	Sum float64 `json:"sum"`

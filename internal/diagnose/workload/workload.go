@@ -56,6 +56,8 @@ var (
 // Parse returns the workload of a name.
 func Parse(name string) (Workload, error) {
 	switch name {
+	case "frame":
+		return Workload{name, func() Job { return cloudJob(frames(1), runFrame) }}, nil
 	case "frames":
 		return Workload{name, func() Job { return cloudJob(frames(frameCount), framesJob.run) }}, nil
 	case "occupancy":
@@ -72,7 +74,7 @@ func Parse(name string) (Workload, error) {
 	parts := sizedName.FindStringSubmatch(name)
 	if parts == nil {
 		return Workload{}, fmt.Errorf("there is no workload %q; use terrain-N, downsample-N, unkind-N, grid-N, viewer-N, neighbors-N, normals-N, denoise-N, cluster-N, "+
-			"frames, torus, torus-rays, slivers, occupancy or split, with N such as 500k or 10M", name)
+			"frame, frames, torus, torus-rays, slivers, occupancy or split, with N such as 500k or 10M", name)
 	}
 	count, err := strconv.Atoi(parts[2])
 	unit := suffixes[parts[3]]

@@ -166,3 +166,11 @@ func TestMeasureReleasesAllButTheOutputThatItReturns(t *testing.T) {
 		t.Errorf("got %+v, %v; live outputs:\n%s", timing, err, diff)
 	}
 }
+
+func TestFrameTimesBothCallsOnOneSweep(t *testing.T) {
+	frame := must(Parse("frame"))
+	report := must(frame.Run(t.Context(), openCPU(t), frame.Prepare()))
+	if report.Points != 120_000 || report.Voxels == 0 || report.Timings[0].Name != "voxelize" || report.Timings[1].Outcome.Found == 0 {
+		t.Errorf("got %+v", report)
+	}
+}
