@@ -48,12 +48,13 @@ type guard struct {
 	token, guestToken string
 	// machine is the first label of this machine's name, and guestHost the host in the guests' link.
 	machine, guestHost string
+	framed             bool
 	next               http.Handler
 }
 
-func newGuard(token, guestToken, guestURL string) func(http.Handler) http.Handler {
+func newGuard(token, guestToken, guestURL string, framed bool) func(http.Handler) http.Handler {
 	hostname, _ := os.Hostname() // A machine without a name is still reached by its address.
-	g := guard{token: token, guestToken: guestToken, machine: firstLabel(hostname)}
+	g := guard{token: token, guestToken: guestToken, machine: firstLabel(hostname), framed: framed}
 	if link, err := url.Parse(guestURL); err == nil {
 		g.guestHost = link.Hostname()
 	}
@@ -67,7 +68,7 @@ func (g guard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	// The page's address holds the token, which must not reach another site.
 	w.Header().Set("Referrer-Policy", "same-origin")
 	switch {
-	case !isSameOrigin(r):
+	case !g.isSameOrigin(r):
 		http.Error(w, "The viewer answers only to its own page.", http.StatusForbidden)
 	case g.token != "" || g.guestToken != "":
 		g.serveByToken(w, r)
@@ -126,9 +127,11 @@ func firstLabel(name string) string {
 }
 
 // isSameOrigin also holds for programs other than browsers, which send neither header, and for a link that is followed.
-func isSameOrigin(r *http.Request) bool {
+func (g guard) isSameOrigin(r *http.Request) bool {
+	destination := r.Header.Get("Sec-Fetch-Dest")
+	isPage := destination == "document" || g.framed && destination == "iframe"
 	// Another site's <img> sends no Origin, and could otherwise start a download's work.
-	if strings.HasSuffix(r.Header.Get("Sec-Fetch-Site"), "-site") && r.Header.Get("Sec-Fetch-Dest") != "document" {
+	if strings.HasSuffix(r.Header.Get("Sec-Fetch-Site"), "-site") && !isPage {
 		return false
 	}
 	origin := r.Header.Get("Origin")

@@ -44,7 +44,7 @@ func requireVisits(t *testing.T, guard func(http.Handler) http.Handler, visits [
 }
 
 func TestWithoutATokenOnlyLoopbackAndItsOwnPagesAreServed(t *testing.T) {
-	requireVisits(t, newGuard("", "", ""), []visit{
+	requireVisits(t, newGuard("", "", "", false), []visit{
 		{nearPeer, "127.0.0.1:8080", "/", "", "presenter /"},
 		{nearPeer, "127.0.0.1:8080", "/ws", "Origin=http://127.0.0.1:8080 Sec-Fetch-Site=same-origin", "presenter /ws"},
 		{nearPeer, "LocalHost", "/", "Origin=http://localhost", "presenter /"},
@@ -71,7 +71,7 @@ func TestATokenDecidesTheRole(t *testing.T) {
 	machine, err := os.Hostname()
 	check(t, err)
 	const address = "192.0.2.1:8080"
-	requireVisits(t, newGuard("key", "pass", "https://talk.example/pass/"), []visit{
+	requireVisits(t, newGuard("key", "pass", "https://talk.example/pass/", false), []visit{
 		{farPeer, address, "/key/", "", "presenter /"},
 		{farPeer, address, "/pass/ui/a.js", "Origin=http://" + address, "guest /ui/a.js"},
 		{farPeer, address, "/pass/../key/ws", "", "guest /../key/ws"},
@@ -89,9 +89,9 @@ func TestATokenDecidesTheRole(t *testing.T) {
 		{farPeer, "", "/key/", "", "403"},
 		{farPeer, address, "/key/", "Origin=http://other.example", "403"},
 	})
-	requireVisits(t, newGuard("key", "", ""), []visit{{farPeer, address, "//", "", "403"}, {nearPeer, "localhost", "/", "", "403"}})
-	requireVisits(t, newGuard("", "pass", ""), []visit{{farPeer, address, "/pass/", "", "guest /"}, {nearPeer, "localhost", "/", "", "403"}})
-	requireVisits(t, newGuard("same", "same", ""), []visit{{farPeer, address, "/same/", "", "guest /"}})
+	requireVisits(t, newGuard("key", "", "", false), []visit{{farPeer, address, "//", "", "403"}, {nearPeer, "localhost", "/", "", "403"}})
+	requireVisits(t, newGuard("", "pass", "", false), []visit{{farPeer, address, "/pass/", "", "guest /"}, {nearPeer, "localhost", "/", "", "403"}})
+	requireVisits(t, newGuard("same", "same", "", false), []visit{{farPeer, address, "/same/", "", "guest /"}})
 }
 
 func TestForeignHandshakesAreRefused(t *testing.T) {
@@ -116,5 +116,29 @@ func TestNoPathReachesTheDisk(t *testing.T) {
 		if got := (visit{peer: nearPeer, host: "localhost", path: "/key/" + path}).pay(v.handler).Code; got < 400 || got > 499 {
 			t.Errorf("%s gave %d", path, got)
 		}
+	}
+}
+
+func TestOnlyAFramedViewerIsServedIntoAFrame(t *testing.T) {
+	const frame = "Sec-Fetch-Site=cross-site Sec-Fetch-Dest=iframe"
+	requireVisits(t, newGuard("key", "", "", false), []visit{{nearPeer, "localhost", "/key/", frame, "403"}})
+	requireVisits(t, newGuard("key", "", "", true), []visit{
+		{nearPeer, "localhost", "/key/", frame, "presenter /"},
+		{nearPeer, "localhost", "/", frame, "403"},
+		{nearPeer, "localhost", "/key/grid", "Sec-Fetch-Site=cross-site Sec-Fetch-Dest=image", "403"},
+		{nearPeer, "localhost", "/key/ws", "Origin=http://localhost:8888", "403"},
+	})
+	dev := openDevice(t, "cpu")
+	if _, err := NewHandler(dev, Options{Framed: true}); err == nil {
+		t.Error("a viewer without a token may be framed")
+	}
+	for framed, want := range map[bool]string{false: "'none'", true: "http://localhost:* http://127.0.0.1:* https://localhost:* https://127.0.0.1:*"} {
+		handler, err := NewHandler(dev, Options{Token: "key", Framed: framed})
+		check(t, err)
+		policy := visit{peer: nearPeer, host: "localhost", path: "/key/"}.pay(handler).Header().Get("Content-Security-Policy")
+		if !strings.HasSuffix(policy, "frame-ancestors "+want) {
+			t.Errorf("with Framed %v the policy is %q", framed, policy)
+		}
+		check(t, handler.Close())
 	}
 }

@@ -19,7 +19,7 @@ func dialAs(t *testing.T, user int) *http.Client {
 }
 
 func TestWithoutATokenOtherUsersOfTheMachineAreRefused(t *testing.T) {
-	server := httptest.NewServer(newGuard("", "", "")(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {})))
+	server := httptest.NewServer(newGuard("", "", "", false)(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {})))
 	defer server.Close()
 	wanted := map[int]int{os.Geteuid(): http.StatusOK}
 	if os.Geteuid() == 0 {

@@ -46,6 +46,8 @@ type Options struct {
 	Token, GuestToken string
 	// GuestURL is shown to the presenter as a link and a QR code.
 	GuestURL string
+	// Framed lets pages from localhost and 127.0.0.1, such as a notebook's, show the viewer in a frame. It needs a Token.
+	Framed bool
 }
 
 func (o Options) check() error {
@@ -54,6 +56,8 @@ func (o Options) check() error {
 		return fmt.Errorf("the voxel size is %g; give a positive number, or 0 to have one chosen", o.Size)
 	case o.Token != "" && o.Token == o.GuestToken:
 		return errors.New("the presenter's token is also the guests'; give each its own")
+	case o.Framed && o.Token == "":
+		return errors.New("without a token, any page on this machine could frame the viewer; set Token too")
 	case url.PathEscape(tokens) != tokens:
 		return errors.New("a token is part of a path; make it of letters and digits, as crypto/rand.Text does")
 	}
@@ -89,9 +93,13 @@ func newHandler(dev *engine.Device, options Options, limits wire.Limits) (*Handl
 		h.scene.close()
 		return uploads.close()
 	})
+	ancestors := "'none'"
+	if options.Framed {
+		ancestors = "http://localhost:* http://127.0.0.1:* https://localhost:* https://127.0.0.1:*"
+	}
 	router := chi.NewRouter()
-	router.Use(newGuard(options.Token, options.GuestToken, options.GuestURL), middleware.GetHead,
-		middleware.SetHeader("Content-Security-Policy", "default-src 'self'; base-uri 'none'; frame-ancestors 'none'"),
+	router.Use(newGuard(options.Token, options.GuestToken, options.GuestURL, options.Framed), middleware.GetHead,
+		middleware.SetHeader("Content-Security-Policy", "default-src 'self'; base-uri 'none'; frame-ancestors "+ancestors),
 		middleware.SetHeader("X-Content-Type-Options", "nosniff"),
 		middleware.SetHeader("Cache-Control", "no-cache"))
 	router.Get("/ws", h.serveSocket)

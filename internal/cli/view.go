@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"net"
@@ -35,6 +36,7 @@ type viewing struct {
 	address       listenAddress
 	columns       op.Columns
 	share, noOpen bool
+	forPython     bool
 }
 
 func (a *app) viewCommand() *cobra.Command {
@@ -43,36 +45,11 @@ func (a *app) viewCommand() *cobra.Command {
 		Use:     "view [FILE...]",
 		Short:   "Show clouds, meshes and saved grids in the browser; with no file, the demo",
 		Example: "  voxcast view\n  voxcast view scan.laz roof.ply --share\n  voxcast view scan.ply --listen 127.0.0.1:0 --no-open",
-		RunE: job(func(ctx context.Context, paths []string) (err error) {
-			if len(paths) == 0 {
-				paths = []string{input.Demo}
+		RunE: job(func(ctx context.Context, paths []string) error {
+			if v.forPython {
+				return v.showForPython(ctx)
 			}
-			var leftOut input.LeftOut
-			if v.paths, leftOut, err = input.Expand(paths, input.Wanted{}); err != nil {
-				return err
-			}
-			for _, warning := range leftOut.Warnings() {
-				a.note("voxcast: warning: " + warning)
-			}
-			choice, err := a.chooseDevice()
-			if err != nil {
-				return err
-			}
-			lingering.Store(true) // for the uploads
-			listener, err := listen(v.address.candidates(v.share))
-			if err != nil {
-				return err
-			}
-			defer func() { _ = listener.Close() }() // the server has closed it already, if it ran
-			opening, opened := context.WithCancel(ctx)
-			defer opened()
-			go input.FillCache(opening, v.paths)
-			return choice.With(ctx, v.checkFiles, func(device *failover.Device) error {
-				opened()
-				dev, warnings := device.Current() // the viewer replaces a lost device itself
-				a.warnings = append(a.warnings, warnings...)
-				return v.run(ctx, dev, listener)
-			})
+			return v.show(ctx, paths)
 		}),
 	}
 	flags := command.Flags()
@@ -82,7 +59,41 @@ func (a *app) viewCommand() *cobra.Command {
 	flags.Func("columns", backquoted(op.ColumnsHelp), func(text string) error { return v.columns.UnmarshalText([]byte(text)) })
 	flags.BoolVar(&v.share, "share", false, "let guests on the network watch, through a secret link and its QR code")
 	flags.BoolVar(&v.noOpen, "no-open", false, "do not open a browser")
+	flags.BoolVar(&v.forPython, "for-python", false, "")
+	flags.Lookup("for-python").Hidden = true
 	return command
+}
+
+func (v *viewing) show(ctx context.Context, paths []string) (err error) {
+	if len(paths) == 0 {
+		paths = []string{input.Demo}
+	}
+	var leftOut input.LeftOut
+	if v.paths, leftOut, err = input.Expand(paths, input.Wanted{}); err != nil {
+		return err
+	}
+	for _, warning := range leftOut.Warnings() {
+		v.note("voxcast: warning: " + warning)
+	}
+	choice, err := v.chooseDevice()
+	if err != nil {
+		return err
+	}
+	lingering.Store(true) // for the uploads
+	listener, err := listen(v.address.candidates(v.share))
+	if err != nil {
+		return err
+	}
+	defer func() { _ = listener.Close() }() // the server has closed it already, if it ran
+	opening, opened := context.WithCancel(ctx)
+	defer opened()
+	go input.FillCache(opening, v.paths)
+	return choice.With(ctx, v.checkFiles, func(device *failover.Device) error {
+		opened()
+		dev, warnings := device.Current() // the viewer replaces a lost device itself
+		v.warnings = append(v.warnings, warnings...)
+		return v.run(ctx, dev, listener)
+	})
 }
 
 // checkFiles reports a missing file at once, which loading would reach only after those before it.
@@ -114,7 +125,11 @@ func (v *viewing) noteDegrees(ctx context.Context) {
 
 // run ends with ctx, which is how the viewer is meant to stop, or when a file fails to load.
 func (v *viewing) run(ctx context.Context, dev *engine.Device, listener net.Listener) (err error) {
-	access := planAccess(listener.Addr().(*net.TCPAddr).AddrPort(), v.share, machineAddresses(), settings.ViewerToken)
+	ownToken := settings.ViewerToken
+	if v.forPython { // A notebook is saved, and passed on, with the link in it.
+		ownToken = func() (string, error) { return rand.Text(), nil }
+	}
+	access := planAccess(listener.Addr().(*net.TCPAddr).AddrPort(), v.share, machineAddresses(), ownToken)
 	v.options.Token, v.options.GuestToken, v.options.GuestURL = access.token, access.guestToken, access.GuestURL
 	v.options.Columns, v.options.Warn = int(v.columns), func(message string) { v.note("voxcast: warning: " + message) }
 	v.options.CRS = v.crs

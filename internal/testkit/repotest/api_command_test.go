@@ -19,6 +19,9 @@ func (s surface) addCommand(command *cobra.Command) {
 	start := "command " + strings.TrimPrefix(command.CommandPath(), "voxcast ")
 	s.add("%s", start)
 	command.LocalFlags().VisitAll(func(flag *pflag.Flag) {
+		if flag.Hidden { // It serves our own Python package.
+			return
+		}
 		value, _ := pflag.UnquoteUsage(flag)
 		s.add("%s --%s %s", start, flag.Name, value)
 		if flag.Shorthand != "" {
