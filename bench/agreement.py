@@ -13,6 +13,8 @@ RAY_TOLERANCE = 2e-5
 VOXEL_TOLERANCE = 1e-3
 # Voxcast rounds the means of float32 points to float32, and Open3D keeps float64.
 MEAN_TOLERANCE = 1e-7
+# NumPy and Go add the same numbers in different orders.
+ORDER_TOLERANCE = 1e-9
 # PDAL prints ten digits.
 PRINTED_TOLERANCE = 2e-9
 # Of the sums of the distances, the normals' components, the kept coordinates and the ids. Open3D may find normals in float32.
@@ -55,6 +57,10 @@ def require_agreement(kind: str, ours: Report, peer: Report) -> None:
     elif kind in NEIGHBOR_KINDS:
         ours_sum = timing_in(ours, NEIGHBOR_KINDS[kind]).get("outcome", {}).get("sum", 0)
         require("the sum of the output", ours_sum, peer["sum"], SUM_TOLERANCES[kind])
+    elif kind == "python":
+        require("voxelize's checksum", ours["checksum"], peer["checksum"])
+        for key, want in timing_in(peer, "downsample")["outcome"].items():
+            require(f"'{key}' of downsample", timing_in(ours, "downsample")["outcome"][key], want, ORDER_TOLERANCE)
     elif kind == "laz":
         require("the number of points", ours["points"], peer["points"])
         for axis, name in enumerate("xyz"):

@@ -7,6 +7,8 @@
     bench/compare.py cpu files                the same beside pdal, and laspy and lazrs in this Python
     bench/compare.py cpu neighbors --align SOURCE TARGET    needs scipy and open3d in this Python; gpu needs nothing
     bench/compare.py cpu room --room FOLDER   needs open3d in this Python; gpu needs nothing
+    bench/compare.py gpu python               the Python package beside Go; needs NumPy in this Python
+    bench/compare.py cpu python-open3d        the package beside Open3D, which this Python needs
 
 It fails if outputs differ or a row is missing. $VOXCAST and $SURVEY name a built voxcast and bench/survey; without them, Go builds them.
 $EMBREE_PREFIX and $OCTOMAP_PREFIX hold include/ and lib/ if /usr does not. Every figure is saved in a new file in
@@ -58,7 +60,7 @@ NEIGHBORS = {"gpu": "neighbors-10M normals-10M denoise-10M cluster-10M".split(),
 TIMEOUTS = {"gpu": 120, "cpu": 3600}
 WORKLOAD = re.compile(
     rf"((terrain|downsample|grid|unkind|neighbors|normals|denoise|cluster)-\d+[kM]?|frames|torus|torus-rays|slivers|occupancy|align|room)"
-    rf"({re.escape(MINIMAL)})?|laz-\d+[kM]?|scan|(survey|town)-\d+[kMB]:({'|'.join(JOBS)})"
+    rf"({re.escape(MINIMAL)})?|laz-\d+[kM]?|scan|python|python-open3d|(survey|town)-\d+[kMB]:({'|'.join(JOBS)})"
 )
 # The program that each kind of workload needs built, beside voxcast.
 DRIVERS = {"terrain": "voxelize", "frames": "frames", "torus": "embree", "occupancy": "octomap", "laz": "laz", "files": "survey"}
@@ -82,6 +84,8 @@ class Comparison:
         workload, kind = name.removesuffix(MINIMAL), kind_of(name)
         if kind == "files":
             return self.files.run(name, run, folder)
+        if kind == "python":
+            return self.call_from_python(name, run, folder)
         if kind == "laz":
             self.read_laz(name, run, folder / "repeated.laz")
         else:
@@ -121,6 +125,19 @@ class Comparison:
             self.voxcast("occupancy", *scans, "--poses", folder / "poses.npy", *settings, "-o", folder / "map.npz", *flags)
             unpack(folder / "map.npz")
         return report_of(driver, folder, limit=self.timeout)
+
+    def call_from_python(self, name: str, run: Run, folder: Path) -> None:
+        """Times this checkout's package, whatever is installed."""
+        in_go = self.voxcast("bench", "frame", f"--save-input={folder}")["workloads"][0] | {"name": "Go"}
+        os.environ["VOXCAST_PROGRAM"] = shutil.which(str(self.programs["voxcast"])) or ""
+        os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(BENCH.parent / "python"), os.environ.get("PYTHONPATH")]))
+        script = BENCH / ("python_calls.py" if name == "python" else "open3d_calls.py")
+        printed = report_of(sys.executable, script, folder / "frame.npz", self.results.device, limit=self.timeout)
+        if name == "python":
+            run.ours, run.peer = printed, in_go
+            require_agreement("python", run.ours, run.peer)
+        else:
+            run.ours, run.peer = printed["ours"], printed["peer"]
 
     def read_laz(self, name: str, run: Run, repeated: Path) -> None:
         size, _, scan = name.removeprefix("laz-").partition(" ")
@@ -178,7 +195,7 @@ def parse_arguments() -> argparse.Namespace:
     arguments.workloads = [name for given in arguments.workloads for name in groups.get(given, [given])]
     for name in arguments.workloads:
         if not WORKLOAD.fullmatch(name):
-            choices = dict.fromkeys([*SUITES["gpu"], *SUITES["cpu"], "occupancy", *groups])
+            choices = dict.fromkeys([*SUITES["gpu"], *SUITES["cpu"], "occupancy", "python", "python-open3d", *groups])
             parser.error(f"there is no workload {name!r}; name any of {' '.join(choices)}, or survey-N:JOB with one of {' '.join(JOBS)}")
     for path in filter(None, [arguments.scan, *arguments.align, *arguments.laz]):
         if not path.is_file():

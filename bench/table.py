@@ -65,6 +65,7 @@ TARGETS = {
     **{("gpu", "room", timing): Target("≥", 1000, 5000) for timing in ("one_at_a_time", "together")},  # frames a second
     ("gpu", "room", "mesh"): Target("≤", 10, 2),  # milliseconds
     **{("cpu", "room", timing): Target("≥", 1, 3) for timing in ("one_at_a_time", "together")},
+    **{(device, "python", call): Target("≤", 1, 0.3) for device in ("cpu", "gpu") for call in ("voxelize", "downsample")},  # milliseconds
 }
 # For every size and file.
 BYTES_A_POINT, UNKIND, LAZ = Target("≤", 24, 16), Target("≤", 4), Target("≥", 1, 2)
@@ -172,6 +173,17 @@ def room_rows(device: str, name: str, run: Run) -> Iterator[Row]:
             yield Row(measure, f"{rounded(timing['count'] / seconds)} frames a second", value=timing["count"] / seconds, target=target)
 
 
+def python_rows(device: str, name: str, run: Run) -> Iterator[Row]:
+    """The target is the time beyond Go's."""
+    for call in ("voxelize", "downsample"):
+        measure, target = f"{name}, {call}", TARGETS[device, name, call]
+        ours, go = (timing_in(side, call).get("seconds") for side in (run.ours, run.peer))
+        if ours and go and not run.error:
+            yield Row(measure, figure(ours), f"Go {figure(go)}", f"{1e3 * (ours - go):+.2f} ms", 1e3 * (ours - go), target)
+        else:
+            yield Row(measure, figure(ours), target=target)
+
+
 def rows_of(results: Results, name: str, run: Run) -> Iterator[Row]:
     kind = kind_of(name)
 
@@ -189,6 +201,10 @@ def rows_of(results: Results, name: str, run: Run) -> Iterator[Row]:
 
     if kind == "files":
         yield from file_rows(results.device, name, run)
+    elif name == "python":
+        yield from python_rows(results.device, name, run)
+    elif kind == "python":
+        yield from beside_peer("voxelize", "downsample", "downsample_world")
     elif kind == "room":
         yield from room_rows(results.device, name, run)
     elif kind in NEIGHBOR_KINDS:

@@ -97,6 +97,12 @@ class TableTest(unittest.TestCase):
         _, text = shown("cpu", {"room": Run(ours, report({"fuse": 2, "mesh": 1}), "")})
         self.assertIn("one at a time | 1,000 ms | Peer 2,000 ms | 2.00 × speed | ≥ 1 | ≥ 3 | yes |", text)
 
+    def test_python_is_measured_by_its_time_beyond_go(self) -> None:
+        run = Run(report({"voxelize": 0.0025, "downsample": 0.0052}), report({"voxelize": 0.002, "downsample": 0.004}), "")
+        _, text = shown("gpu", {"python": run})
+        self.assertIn("voxelize | 2.50 ms | Go 2.00 ms | +0.50 ms | ≤ 1 | ≤ 0.3 | yes |", text)
+        self.assertIn("downsample | 5.20 ms | Go 4.00 ms | +1.20 ms | ≤ 1 | ≤ 0.3 | **no** |", text)
+
     def test_a_run_that_disagreed_has_no_ratio(self) -> None:
         status, text = shown("cpu", {"downsample-10M": Run(report({"host_to_host": 1}), report({"host_to_host": 9}), "the outputs differ")})
         self.assertEqual(status, 1)
@@ -105,7 +111,7 @@ class TableTest(unittest.TestCase):
 
     def test_an_empty_report_fails_for_every_kind(self) -> None:
         names = "terrain-1M frames+minimal torus torus-rays grid-1M unkind-1M slivers scan downsample-1M occupancy laz-1M town-1B:bounded"
-        for name in [*names.split(), "neighbors-1M", "align", "room"]:
+        for name in [*names.split(), "neighbors-1M", "align", "room", "python", "python-open3d"]:
             with self.subTest(name):
                 self.assertEqual(shown("gpu", {name: Run(error="")})[0], 1)
 
@@ -121,7 +127,10 @@ class AgreementTest(unittest.TestCase):
 
         fit = {**moved(1, 0), "timings": [{"name": "defaults", **moved(1, 0)}]}
         thinned = {"voxels": 5, "sum": 9.0, "timings": [{"outcome": {"sum": 9.0}}]}
+        called = {"checksum": "ab", "timings": [{"name": "downsample", "outcome": {"found": 5, "sum": 9.0}}]}
         for kind, same, change in (
+            ("python", called, {"checksum": "ac"}),
+            ("python", called, {"timings": [{"name": "downsample", "outcome": {"found": 5, "sum": 9.0001}}]}),
             ("terrain", {"voxels": 5, "checksum": "ab"}, {"checksum": "ac"}),
             ("torus", cast(10_000), cast(10_001)),
             ("downsample", thinned, {"voxels": 6}),
