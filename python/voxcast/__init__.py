@@ -12,8 +12,9 @@ from ._errors import Error, Warning
 from ._operations import *  # noqa: F403
 from ._result import Result
 from ._verbs import chain, devices, read, write
+from ._view import Viewer, view
 from .index import Index
 from .scene import Scene
 
-__all__ = ["Error", "Index", "Result", "Scene", "Warning", "chain", "devices", "read", "write"]
+__all__ = ["Error", "Index", "Result", "Scene", "Viewer", "Warning", "chain", "devices", "read", "view", "write"]
 __all__ += _operations.__all__
