@@ -1,8 +1,9 @@
 # make run [FILE=scan.ply] [ARGS='--size 0.1']   set up, then open the viewer
-# make test                                      set up, then run every Go test
-# make lint                                      check the Go code, the page and the scripts
+# make test                                      set up, then run every test
+# make lint                                      check the Go code, the page, Python and the scripts
 # make cross                                     compile for macOS and Windows
 # make dist [TARGETS=linux/amd64]                build release archives in dist/
+# make wheel [TARGETS=linux/amd64]               build the Python package's wheels in dist/
 
 # FILE reaches the recipe through the environment, unexpanded, so that any name stays a name.
 override FILE := $(value FILE)
@@ -20,11 +21,17 @@ SCRIPT_LINTERS := build/script-linters-$(shell echo $(SCRIPT_LINT_VERSIONS) | se
 # The programs that must read what we write. They take 3 GB, so only the platform of CI gets them.
 READER_VERSIONS := python=3.12 numpy=2.5.4 libpdal-core=2.10.2 laspy=2.7.0 open3d=0.19.0 scipy=1.18.1
 READERS := $(if $(filter Linux-x86_64,$(shell uname)-$(shell uname -m)),build/readers-$(shell echo $(READER_VERSIONS) | sed 's|[ =]|-|g'))
+# The Python package is tested on the oldest versions that it allows, and installed beside a new NumPy, with what its recipes need.
+OLD_PYTHON_VERSIONS := python=3.9 numpy=1.23
+OLD_PYTHON := build/old-$(shell echo $(OLD_PYTHON_VERSIONS) | sed 's|[ =]|-|g')
+NEW_PYTHON_VERSIONS := python=3.12 numpy=2.5.4 pytorch-cpu=2.13.0 distributed=2026.8.0 ipykernel=7.4.0
+NEW_PYTHON := $(if $(READERS),build/new-$(shell echo $(NEW_PYTHON_VERSIONS) | sed 's|[ =]|-|g'))
 SOFTWARE := $(if $(filter Linux,$(shell uname)),--software)
 # Those for which wgpu-native can be installed.
 TARGETS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
+DIST := dist
 
-.PHONY: build run test lint lint-scripts cross dist clean
+.PHONY: build run test test-python lint lint-scripts cross dist wheel clean
 
 build:
 	go build -o bin/ ./cmd/...
@@ -40,6 +47,11 @@ test: $(HEADERS) $(READERS) build
 	CGO_ENABLED=1 go test -race -count=1 -vet=off -run TenThousandOperations ./internal/compute/gpu
 	CGO_ENABLED=1 go test -race -count=1 -vet=off ./web ./internal/run/batch
 	python3 -B -m unittest discover --start-directory bench --pattern '*_test.py'
+	$(MAKE) test-python
+
+test-python: $(OLD_PYTHON) $(NEW_PYTHON) build
+	VOXCAST_PROGRAM="$$PWD/bin/voxcast" PYTHONPATH="$$PWD/python" $(OLD_PYTHON)/bin/python -B -m unittest discover --start-directory python/tests
+	$(if $(NEW_PYTHON),$(NEW_PYTHON)/bin/python -B -m unittest discover --start-directory python/tests/installed)
 
 # The linter runs go vet's checks too. Its cache holds absolute paths, so one that two checkouts share reports findings in the other's files.
 lint: $(LINTER) lint-scripts
@@ -48,11 +60,12 @@ lint: $(LINTER) lint-scripts
 	npm run lint
 	npm run typecheck
 
-lint-scripts: $(SCRIPT_LINTERS)
-	$(SCRIPT_LINTERS)/bin/ruff check --no-cache bench
+lint-scripts: $(SCRIPT_LINTERS) $(OLD_PYTHON)
+	$(SCRIPT_LINTERS)/bin/ruff check --no-cache bench python
 	$(SCRIPT_LINTERS)/bin/ruff check --no-cache --config bench/pyproject.toml --ignore ANN scripts # a test, so it needs no annotations
-	$(SCRIPT_LINTERS)/bin/ruff format --no-cache --check bench
+	$(SCRIPT_LINTERS)/bin/ruff format --no-cache --check bench python
 	$(SCRIPT_LINTERS)/bin/ty check --project bench
+	$(SCRIPT_LINTERS)/bin/ty check --project python --python $(OLD_PYTHON)
 	$(SCRIPT_LINTERS)/bin/shellcheck --exclude=SC2093 .ci/run bench/*.sh scripts/*.sh
 
 cross:
@@ -60,7 +73,10 @@ cross:
 	GOOS=windows GOARCH=amd64 go build ./...
 
 dist:
-	scripts/dist.sh dist $(TARGETS)
+	scripts/dist.sh "$(DIST)" $(TARGETS)
+
+wheel:
+	scripts/wheels.sh "$(DIST)" $(WGPU_VERSION) $(TARGETS)
 
 clean:
 	rm -rf bin build dist node_modules
@@ -71,6 +87,12 @@ $(HEADERS):
 
 build/readers-%:
 	scripts/conda-forge.sh $@ $(READER_VERSIONS)
+
+build/old-python-%:
+	scripts/conda-forge.sh $@ $(OLD_PYTHON_VERSIONS)
+
+build/new-python-%:
+	scripts/conda-forge.sh $@ $(NEW_PYTHON_VERSIONS) pip nomkl
 
 $(LINTER):
 	scripts/conda-forge.sh $@ --no-deps golangci-lint=$(LINT_VERSION)
