@@ -22,7 +22,7 @@ SCRIPT_LINTERS := build/script-linters-$(shell echo $(SCRIPT_LINT_VERSIONS) | se
 READER_VERSIONS := python=3.12 numpy=2.5.4 libpdal-core=2.10.2 laspy=2.7.0 open3d=0.19.0 scipy=1.18.1
 READERS := $(if $(filter Linux-x86_64,$(shell uname)-$(shell uname -m)),build/readers-$(shell echo $(READER_VERSIONS) | sed 's|[ =]|-|g'))
 # The Python package is tested on the oldest versions that it allows, and installed beside a new NumPy, with what its recipes need.
-OLD_PYTHON_VERSIONS := python=3.9 numpy=1.23
+OLD_PYTHON_VERSIONS := python=3.9 numpy=1.24
 OLD_PYTHON := build/old-$(shell echo $(OLD_PYTHON_VERSIONS) | sed 's|[ =]|-|g')
 NEW_PYTHON_VERSIONS := python=3.12 numpy=2.5.4 pytorch-cpu=2.13.0 distributed=2026.8.0 ipykernel=7.4.0
 NEW_PYTHON := $(if $(READERS),build/new-$(shell echo $(NEW_PYTHON_VERSIONS) | sed 's|[ =]|-|g'))

@@ -31,7 +31,7 @@ Version: {version}
 Summary: Voxelize point clouds and cast rays, on any vendor's GPU
 License: MIT
 Requires-Python: >=3.9
-Requires-Dist: numpy>=1.23
+Requires-Dist: numpy>=1.24
 Description-Content-Type: text/markdown
 
 {manual}"""

@@ -15,11 +15,12 @@ import (
 )
 
 // addCommand gives a flag's type by the name that its help has for the value. The root's flags serve every command.
+// What is hidden serves our own Python package alone.
 func (s surface) addCommand(command *cobra.Command) {
 	start := "command " + strings.TrimPrefix(command.CommandPath(), "voxcast ")
 	s.add("%s", start)
 	command.LocalFlags().VisitAll(func(flag *pflag.Flag) {
-		if flag.Hidden { // It serves our own Python package.
+		if flag.Hidden {
 			return
 		}
 		value, _ := pflag.UnquoteUsage(flag)
@@ -36,7 +37,9 @@ func (s surface) addCommand(command *cobra.Command) {
 		}
 	})
 	for _, child := range command.Commands() {
-		s.addCommand(child)
+		if !child.Hidden {
+			s.addCommand(child)
+		}
 	}
 }
 

@@ -58,6 +58,7 @@ var offered = sync.OnceValue(func() surface {
 		}
 	}
 	s.addCommand(cli.Commands())
+	s.addPython()
 	inspect("internal/cli", s.addResult)
 	inspect("internal/op", s.addResult)
 	inspect("web", s.addProtocol)
