@@ -9,9 +9,9 @@ import urllib.request
 from unittest import mock
 
 import numpy as np
-from support import Case, children_of, cloud, has_ended, needs_linux
 
 import voxcast
+from support import Case, children_of, cloud, has_ended, needs_linux
 
 SQUARE = {"vertices": np.float32([[0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0]]), "triangles": np.int32([[0, 1, 2], [0, 2, 3]])}
 

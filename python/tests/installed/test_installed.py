@@ -162,7 +162,7 @@ class ManualTest(Case):
         shutil.copy(SCAN, self.folder / "tile.laz")
         shutil.copy(MESH, self.folder / "town.obj")
         examples = re.findall(r"^```python\n(.*?)^```", MANUAL.partition("\n## Recipes")[0], re.MULTILINE | re.DOTALL)
-        self.assertGreater(len(examples), 1)
+        self.assertGreater(len(examples), 2)
         for example in examples:
             self.script(from_wheel(), example, VOXCAST_DEVICE="cpu")
 
