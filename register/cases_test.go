@@ -86,6 +86,11 @@ type known struct {
 
 // newCase crops 30% from opposite or adjacent sides. If isParted, the copies also have no point in common.
 func newCase(points []geom.Vec3, random *rand.Rand, isOpposite, isParted bool) known {
+	return cropped(points, random, 70, isOpposite, isParted)
+}
+
+// cropped is newCase with any percentage kept.
+func cropped(points []geom.Vec3, random *rand.Rand, kept int, isOpposite, isParted bool) known {
 	box, _ := cloudOf(points, unmoved).Bounds()
 	span, centre := box.Max.Sub(box.Min), geom.Vec3{}
 	for _, p := range points {
@@ -112,7 +117,7 @@ func newCase(points []geom.Vec3, random *rand.Rand, isOpposite, isParted bool) k
 		slices.Sort(heights)
 		halves := rand.New(rand.NewPCG(3, 4))
 		for _, p := range points {
-			if isOurs := halves.IntN(2) == i; p.Dot(side) <= heights[len(heights)*7/10] && (isOurs || !isParted) {
+			if isOurs := halves.IntN(2) == i; p.Dot(side) <= heights[len(heights)*kept/100] && (isOurs || !isParted) {
 				crops[i] = append(crops[i], p)
 			}
 		}

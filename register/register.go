@@ -1,6 +1,6 @@
 // Package register finds the rigid motion that lays one scan onto another, or onto a mesh.
 //
-// It refines: the source may start about 15 degrees and a tenth of its size from its place. docs/align.md has the method.
+// It refines: the source may start about 15 degrees and a tenth of its size from its place. docs/align.md has the limits.
 package register
 
 import (
@@ -34,7 +34,7 @@ type Options struct {
 	// Initial is applied to the source first, and is part of the result. It may scale, as from millimetres to metres.
 	Initial *geom.Affine
 	// MaxDistance, in the target's unit, keeps points that are further apart from being paired. If it is 0, the
-	// distance follows the data, and several starts are tried.
+	// distance follows the data, and the best of several starts is taken.
 	MaxDistance float64
 	Method      Method
 }
@@ -61,7 +61,11 @@ type Result struct {
 	Free []Freedom
 	// Settled says that the steps came to rest.
 	Settled bool
-	// Converged says that they did, that no direction is free, and that Overlap is at least LeastOverlap.
+	// Ambiguous says that another of the starts ended elsewhere and fits nearly as well, so either may be wrong.
+	// A place that is well beyond MaxDistance counts only if it fits far better.
+	Ambiguous bool
+	// Converged says that the fit has settled and is not ambiguous, that no direction is free, and that Overlap is at
+	// least LeastOverlap.
 	Converged bool
 	// Thinned says that a cloud had too many points, so that a random share of them stood for it, in Fitness too.
 	Thinned bool
@@ -114,7 +118,8 @@ func align(ctx context.Context, source geom.Source, target icp.Target, options O
 	}
 	result := Result{
 		Transformation: fit.Transformation, Fitness: fit.Fitness, InlierRMSE: fit.InlierRMSE, Distance: fit.Distance, Overlap: fit.Overlap,
-		Settled: fit.IsSettled, Converged: fit.IsSettled && len(fit.Free) == 0 && fit.Overlap >= LeastOverlap, Thinned: fit.IsThinned,
+		Settled: fit.IsSettled, Ambiguous: fit.HasRival, Thinned: fit.IsThinned,
+		Converged: fit.IsSettled && !fit.HasRival && len(fit.Free) == 0 && fit.Overlap >= LeastOverlap,
 	}
 	for _, free := range fit.Free {
 		result.Free = append(result.Free, Freedom(free))

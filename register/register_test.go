@@ -232,6 +232,57 @@ func TestUnlikeShapesAreNoFit(t *testing.T) {
 	}
 }
 
+// Each pair has ground and walls that can be laid on each other, and shares a narrow strip of its scene or nothing.
+func TestAWrongFitHasNotConverged(t *testing.T) {
+	const kitti, room, sweep = "data/bin/kitti_000008.bin", "data/pcd/room_scan1.pcd", "work/align/target.ply"
+	cpu := openCPU(t, 0)
+	for name, c := range map[string]struct {
+		file         string
+		points, kept int
+		seed         uint64
+		// reach is MaxDistance, as a share of the scan's size.
+		reach float64
+	}{
+		"two ends of a street":             {kitti, 15000, 45, 104, 0},
+		"two ends of a room":               {room, 1000, 45, 106, 0},
+		"a narrow strip":                   {room, 15000, 57, 106, 0},
+		"sparse, and all within the reach": {sweep, 4000, 57, 107, 0},
+		"a start that is beyond the reach": {room, 5000, 70, 306, 0.02},
+		"two ends within a long reach":     {sweep, 5000, 45, 107, 0.1},
+	} {
+		t.Run(name, func(t *testing.T) {
+			k := cropped(measured(read(t, c.file), c.points), rand.New(rand.NewPCG(c.seed, 7)), c.kept, true, true)
+			fit := must(register.Align(t.Context(), cpu, k.source, k.target, register.Options{MaxDistance: c.reach * k.size}))
+			if fit.Converged {
+				requireFit(t, fit, k.want, k.centre, 1, k.size/200)
+			}
+		})
+	}
+}
+
+// The rings that a spinning scanner draws on the ground meet where it has not moved at all.
+func TestAShortReachDoesNotVouchForTheRings(t *testing.T) {
+	source, target := read(t, "work/align/source.ply"), read(t, "work/align/target.ply")
+	if fit := must(register.Align(t.Context(), openCPU(t, 0), source, target, register.Options{MaxDistance: 0.1})); fit.Converged {
+		requireFit(t, fit, must(format.ReadAffine(sharedtest.Path(t, "work/align/T_target_source.txt"))), geom.Vec3{}, 0.3, 0.03)
+	}
+}
+
+func TestARepeatingSceneIsAmbiguousUnlessTheStartIsHeld(t *testing.T) {
+	ripples := func(seed uint64, from float64) *geom.Cloud {
+		return cloudOf(surface(seed, 2500, 0.003, func(u, v float64) geom.Vec3 {
+			x := from + 10*u
+			return geom.Vec3{x, 5 * v, 1 + 0.25*math.Sin(4*x) + math.Sin(5*v*v)}
+		}), unmoved)
+	}
+	cpu := openCPU(t, 0)
+	source, target := ripples(1, 0), ripples(2, 2.5)
+	if fit := must(register.Align(t.Context(), cpu, source, target, register.Options{})); fit.Converged || !fit.Ambiguous {
+		t.Errorf("got %+v", fit)
+	}
+	requireFit(t, must(register.Align(t.Context(), cpu, source, target, register.Options{MaxDistance: 0.2})), unmoved, geom.Vec3{5, 2, 1}, 0.2, 0.02)
+}
+
 func TestBadInputIsRefused(t *testing.T) {
 	cpu := openCPU(t, 0)
 	points := surface(1, 500, 0, hills)

@@ -40,6 +40,7 @@ func TestAlign(t *testing.T) {
 	voxcast(t, "align feet.las may.las").failed(t, exitFailed, "feet.las", "--scale 0.3048")
 	voxcast(t, "align june.las").failed(t, exitUsage, "a source and a target")
 	voxcast(t, "align june.las may.las out.las").failed(t, exitUsage, "-o")
+	voxcast(t, "align june.las may.las -o pose.json").failed(t, exitUsage, "--json > FILE")
 	voxcast(t, "align june.las none.las").failed(t, exitFailed, "none.las")
 }
 

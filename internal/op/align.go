@@ -64,6 +64,13 @@ func (*alignOptions) Margin() Margin {
 	return Margin{Whole: "would move each tile by itself; give it the folder of tiles as one source, without batch"}
 }
 
+func (*alignOptions) Check(job *Job) error {
+	if input.HasExtension(job.Output, ".json") {
+		return Usagef("the output is the moved source, which %s cannot hold; for the matrix, use --json > FILE, or a batch's report", job.Output)
+	}
+	return nil
+}
+
 func (o *alignOptions) Read(ctx context.Context, job *Job) (err error) {
 	if o.target, err = job.Reader.Join(ctx, input.Files(o.Target.Value.paths...), input.Want{Kinds: Cloud | Mesh}); err != nil {
 		return err
@@ -136,6 +143,12 @@ func (o *alignOptions) fault(job *Job, fit rigid.Result) string {
 		return fmt.Sprintf("%s do not overlap, so there is no fit; %s", both, remedy)
 	case fit.Overlap < rigid.LeastOverlap:
 		return fmt.Sprintf("%s overlap by only %.2g%%, so the fit is poor; %s", both, 100*fit.Overlap, remedy)
+	case fit.Ambiguous && o.MaxDistance > 0:
+		return fmt.Sprintf("%s fit about as well or better in another place, so this one may be wrong; "+
+			"give a nearer start with --init, or leave out --max-distance to take the best place", both)
+	case fit.Ambiguous:
+		return fmt.Sprintf("%s fit nearly as well in another place, so this one may be wrong; they may share too little, "+
+			"or repeat themselves; give a near start with --init, and hold it there with a short --max-distance", both)
 	case len(fit.Free) > 0:
 		var motions []string
 		for _, kind := range []struct {
@@ -184,7 +197,10 @@ func (r alignResult) words(unit crs.Unit) string {
 		fmt.Fprintf(&words, "%15.12f %15.12f %15.12f %16.12g\n", row[0], row[1], row[2], row[3])
 	}
 	verdict := map[bool]string{true: "Aligned", false: "No good fit"}[r.Converged]
-	fmt.Fprintf(&words, "%s: %.1f%% of the source lies within %s of the target, at %s RMS", verdict, 100*r.Fitness, length(r.InlierDistance), length(r.InlierRMSE))
+	fmt.Fprintf(&words, "%s: %.1f%% of the source lies within %s of the target", verdict, 100*r.Fitness, length(r.InlierDistance))
+	if r.Fitness > 0 {
+		fmt.Fprintf(&words, ", at %s RMS", length(r.InlierRMSE))
+	}
 	if r.Thinned {
 		words.WriteString(", going by a sample")
 	}

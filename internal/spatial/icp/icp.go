@@ -27,8 +27,9 @@ const (
 
 const (
 	leastPoints = 6
-	// With so much overlap and grip, no other start is tried.
-	sureOverlap, sureGrip = 0.9, 0.02
+	// With so much overlap and grip, and such a share of normals that agree, no other start is tried. Between sparse
+	// clouds, only the last tells a wrong fit from the right one.
+	sureOverlap, sureGrip, sureAgreement = 0.9, 0.02, 0.5
 	// A fit is loose if its mean residual is over this.
 	looseResidual = 0.002
 )
@@ -51,7 +52,7 @@ type Result struct {
 	Transformation                         geom.Affine
 	Fitness, InlierRMSE, Distance, Overlap float64
 	Free                                   []Freedom
-	IsSettled, IsThinned                   bool
+	IsSettled, HasRival, IsThinned         bool
 }
 
 func tooFew(cloud string, points int) error {
@@ -63,7 +64,7 @@ func Align(ctx context.Context, source *outofcore.Cloud, target Target, o Option
 	p := &problem{dev: source.Device}
 	defer p.close()
 	err := p.prepare(ctx, source, target, o)
-	result := Result{Transformation: o.Initial, Distance: cmp.Or(o.MaxDistance, p.size*max(0.01, 2*p.fineSpacing)), IsThinned: p.isThinned}
+	result := Result{Transformation: o.Initial, Distance: cmp.Or(o.MaxDistance, p.usualDistance()), IsThinned: p.isThinned}
 	if errors.Is(err, errApart) {
 		return result, nil
 	} else if err != nil {
@@ -81,21 +82,23 @@ func (p *problem) align(ctx context.Context, o Options, result *Result) error {
 		s.mostReach, s.patience, rounds = min(o.MaxDistance/p.size, farthestQuery), fineRounds, withinReach
 	}
 	var found track
+	var others []track
 	var grip grip
+	var isSure bool
 	try := func(rounds []round, starts ...track) (err error) {
-		if found, err = s.solve(ctx, rounds, starts...); err != nil {
+		if found, others, err = s.solve(ctx, rounds, starts...); err != nil {
 			return err
 		}
 		result.Transformation, result.IsSettled = o.Initial.Then(p.world(found.pose())), found.State == settled
-		grip, err = p.judge(ctx, found, result)
+		grip, isSure, err = p.judge(ctx, found, result)
 		return err
 	}
 	if err := try(rounds, given); err != nil {
 		return err
 	}
-	if isSure := result.IsSettled && result.Overlap >= sureOverlap && grip.weakest() >= sureGrip; !isSure && o.MaxDistance == 0 {
+	if !isSure && o.MaxDistance == 0 {
 		s.patience = fineRounds
-		if err := try(fromManyStarts, append([]track{found}, p.around()...)...); err != nil {
+		if err := try(fromManyStarts, p.around(found)...); err != nil {
 			return err
 		}
 	}
@@ -103,29 +106,54 @@ func (p *problem) align(ctx context.Context, o Options, result *Result) error {
 		return nil
 	}
 	free, err := p.freeMotions(ctx, found, &grip)
-	if len(free) == 0 {
+	if err != nil {
 		return err
 	}
-	s.hold, result.Free = grip.hold(free), freedoms(free)
-	return try(rounds, given)
+	if len(free) > 0 {
+		s.hold, result.Free = grip.hold(free), freedoms(free)
+		return try(rounds, given)
+	}
+	if !isSure && o.MaxDistance > 0 { // The other starts cannot replace this fit, but they can speak against it.
+		if others, err = p.rivals(ctx, found); err != nil {
+			return err
+		}
+	}
+	result.HasRival, err = s.hasRival(ctx, found, others)
+	return err
 }
 
-// judge sets the result's measures for a track, and returns what holds it.
-func (p *problem) judge(ctx context.Context, t track, result *Result) (grip, error) {
-	distance := min(result.Distance/p.size, farthestQuery)
-	sample := p.newStage(p.evenly(2048), wholeTarget, distance).with(t.as(inlierTerm, distance))
-	whole := sample.with(t.as(inlierTerm, distance))
+// usualDistance is that of an inlier, unless the caller gives one.
+func (p *problem) usualDistance() float64 { return p.size * max(0.01, 2*p.fineSpacing) }
+
+// judge sets the result's measures for a track. It returns what holds the track, and whether it is beyond doubt.
+func (p *problem) judge(ctx context.Context, t track, result *Result) (_ grip, isSure bool, err error) {
+	within := func(distance float64) stage {
+		distance = min(distance/p.size, farthestQuery)
+		return p.newStage(p.evenly(2048), wholeTarget, distance).with(t.as(inlierTerm, distance))
+	}
+	sample := within(result.Distance)
+	whole, usual := sample.with(sample.tracks[0]), sample
 	whole.queries, whole.Width, whole.Count = p.source, 3, uint32(len(p.source)/3)
 	shape := p.newStage(p.sample, targetSample, 1).probing([]track{t}, max(float64(t.Scale), p.coarseSpacing/2))
-	err := p.run(ctx, sample, whole, shape)
+	stages := []stage{sample, whole, shape}
+	if result.Distance != p.usualDistance() {
+		usual = within(p.usualDistance())
+		stages = append(stages, usual)
+	}
+	err = p.run(ctx, stages...)
 
 	inliers := &whole.tracks[0].Sums
 	result.Fitness = float64(inliers.Weight) / float64(whole.Count)
 	result.InlierRMSE = p.size * math.Sqrt(float64(inliers.Squares/max(inliers.Weight, 1)))
-	result.Overlap = min(1, float64(sample.tracks[0].Sums.Weight)/float64(sample.Count)/p.mostShare)
 	grip := gripOf(shape.tracks)
-	if t.Sums.Residuals > looseResidual*t.Sums.Weight { // Any two shapes can be brought that near in places, but their normals do not agree there.
-		result.Overlap = min(result.Overlap, grip.weight/float64(shape.Count)/p.mostShare)
+	agreement := grip.weight / float64(shape.Count)
+	overlap := func(s stage) float64 {
+		share := float64(s.tracks[0].Sums.Weight) / float64(s.Count)
+		if t.Sums.Residuals > looseResidual*t.Sums.Weight { // Any two shapes can be brought that near in places, but their normals do not agree there.
+			share = min(share, agreement)
+		}
+		return min(1, share/p.mostShare)
 	}
-	return grip, err
+	result.Overlap = overlap(sample)
+	return grip, t.State == settled && overlap(usual) >= sureOverlap && grip.weakest() >= sureGrip && agreement >= sureAgreement, err
 }

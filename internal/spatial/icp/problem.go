@@ -5,13 +5,12 @@ import (
 	"context"
 	"errors"
 
-	"github.com/voxcast/voxcast/internal/spatial/normals"
-
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
 	"github.com/voxcast/voxcast/internal/spatial/bvh"
 	"github.com/voxcast/voxcast/internal/spatial/neighbors"
+	"github.com/voxcast/voxcast/internal/spatial/normals"
 	"github.com/voxcast/voxcast/internal/spatial/outofcore"
 )
 
@@ -103,7 +102,7 @@ func (p *problem) prepare(ctx context.Context, source *outofcore.Cloud, target T
 	}
 	moving := from.points
 	if p.size = diagonal(sourceBox); !(p.size > 1e-100 && p.size < 1e100) {
-		return errors.New("the source has no shape to align by: its points are all in one place, or too far apart to measure")
+		return errors.New("the source has no shape to align by: its points are nearly all in one place, or too far apart to measure")
 	}
 	var err error
 	if to.box = grown(sourceBox, margin*p.size+o.MaxDistance); target.Mesh != nil {

@@ -24,7 +24,7 @@ var (
 	fromManyStarts = []round{
 		{128, targetSample, 10, 32, 0.025},
 		{512, targetSample, 12, 8, 0.01},
-		{1024, wholeTarget, 12, 1, 0.005},
+		{1024, wholeTarget, 12, 8, 0.005},
 	}
 )
 
@@ -52,8 +52,9 @@ type search struct {
 	patience int
 }
 
-// around returns starts about the given one. They are shifted most along the axes on which the source is long.
-func (p *problem) around() (starts []track) {
+// around returns a first track, and starts about the given one. They are shifted most along the axes on which the source is long.
+func (p *problem) around(first track) []track {
+	starts := []track{first}
 	random, span := rand.New(rand.NewPCG(1, 2)), p.bulk.Max.Sub(p.bulk.Min)
 	inBall := func() geom.Vec3 {
 		return geom.Vec3{random.NormFloat64(), random.NormFloat64(), random.NormFloat64()}.Unit().Scale(math.Pow(random.Float64(), 0.6))
@@ -72,28 +73,28 @@ func (p *problem) around() (starts []track) {
 	return starts
 }
 
-// solve takes starts through some rounds, and the best of them to its end.
-func (s search) solve(ctx context.Context, rounds []round, tracks ...track) (_ track, err error) {
-	for _, r := range rounds {
+// solve takes starts through some rounds, and the best of them to its end. It also returns the others of the last round.
+func (s search) solve(ctx context.Context, rounds []round, tracks ...track) (found track, others []track, err error) {
+	for i, r := range rounds {
 		stage := s.newStage(s.telling(r.queries), r.target, s.mostReach).with(tracks...)
 		stage.steps, stage.Hold, stage.LeastScale, stage.Tolerance = r.steps, s.hold, float32(leastScale+float64(stage.Spacing)/50), 0.05
 		for i, t := range tracks {
 			tracks[i] = t.as(planeTerm, min(2*float64(t.Scale), r.firstScale, s.mostReach))
 		}
 		if err := s.run(ctx, stage); err != nil {
-			return given, err
+			return given, nil, err
 		}
-		if tracks, err = s.best(ctx, stage, r.kept); err != nil {
-			return given, err
+		if tracks, err = s.best(ctx, stage, r.kept, i == len(rounds)-1); err != nil {
+			return given, nil, err
 		}
 	}
-	return s.refine(ctx, tracks[0])
+	found, err = s.refine(ctx, tracks[0])
+	return found, tracks[1:], err
 }
 
-// best returns at most so many of a stage's tracks that differ. Their overlap counts, but also how it holds them in
-// their weakest direction, since the most is had by sliding a floor over a floor. The first keeps its place unless it is
-// clearly beaten in the end.
-func (p *problem) best(ctx context.Context, s stage, count int) (kept []track, err error) {
+// best returns at most so many of a stage's tracks that differ, in order. The first keeps its place unless it is clearly
+// beaten in the last round.
+func (p *problem) best(ctx context.Context, s stage, count int, isLast bool) (kept []track, err error) {
 	tracks, scales := s.tracks, []float32{}
 	if len(tracks) == 1 {
 		return tracks, nil
@@ -104,20 +105,16 @@ func (p *problem) best(ctx context.Context, s stage, count int) (kept []track, e
 			scales = append(scales, t.Scale)
 		}
 	}
-	scale := float64(slices.Min(append(scales, 0.1)))
-	s = s.probing(tracks, max(scale, float64(s.Spacing)/20))
-	if err := p.run(ctx, s); err != nil {
+	scores, err := p.score(ctx, s, float64(slices.Min(append(scales, 0.1))))
+	if err != nil {
 		return nil, err
 	}
-	scores, order := make([]float64, len(tracks)), make([]int, len(tracks))
-	for i, t := range tracks {
-		grip := gripOf(s.tracks[2*i:])
-		// Past 40 degrees, a track has more likely laid a floor on a wall than found its place.
-		farTurned := math.Pow(widen(t.Turn[:]).Length()/math.Sin(math.Pi/9), 4)
-		order[i], scores[i] = i, grip.weight*math.Pow(max(grip.weakest(), leastGrip), 0.25)/(1+farTurned)
-	}
-	if scores[0] *= advantage; count > 1 {
+	if scores[0] *= advantage; !isLast {
 		scores[0] = math.Inf(1)
+	}
+	order := make([]int, len(tracks))
+	for i := range order {
+		order[i] = i
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(scores[b], scores[a]) })
 	for _, i := range order {
@@ -126,6 +123,22 @@ func (p *problem) best(ctx context.Context, s stage, count int) (kept []track, e
 		}
 	}
 	return kept, nil
+}
+
+// score measures a stage's tracks. Their overlap counts, but also how it holds them in their weakest direction, since
+// the most is had by sliding a floor over a floor.
+func (p *problem) score(ctx context.Context, s stage, scale float64) (scores []float64, err error) {
+	probes := s.probing(s.tracks, max(scale, float64(s.Spacing)/20))
+	if err := p.run(ctx, probes); err != nil {
+		return nil, err
+	}
+	for i, t := range s.tracks {
+		grip := gripOf(probes.tracks[2*i:])
+		// Past 40 degrees, a track has more likely laid a floor on a wall than found its place.
+		farTurned := math.Pow(widen(t.Turn[:]).Length()/math.Sin(math.Pi/9), 4)
+		scores = append(scores, grip.weight*math.Pow(max(grip.weakest(), leastGrip), 0.25)/(1+farTurned))
+	}
+	return scores, nil
 }
 
 // refine takes a track to its end, with all of the source's sample.
