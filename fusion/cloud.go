@@ -32,6 +32,9 @@ func MeshCloud(ctx context.Context, c *cloud.Cloud, options CloudOptions) (mesh 
 	if mesh, err = isosurface.OfVolume(ctx, volume, isosurface.Options{}); err != nil {
 		return nil, 0, err
 	}
+	// The discs' planes overshoot a sharp tip or crease, and leave a small hole there.
+	const mostHoleEdges = 48
+	isosurface.CloseHoles(mesh, mostHoleEdges)
 	schema := opaque.Unwrap(c).Schema
 	mesh.Vertices.Frame, mesh.Vertices.Georeference = schema.Frame, schema.Georeference
 	return mesh, volume.Size, nil
