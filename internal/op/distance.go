@@ -174,7 +174,9 @@ func (o *distanceOptions) readMeshes(ctx context.Context, job *Job, entries []in
 	}
 	job.Reader.Warnings, job.Reader.Unit = reader.Warnings, reader.Unit
 	for _, item := range o.scene {
-		if item.Mesh == nil {
+		if item.Kind() == Cloud { // Only a kept scene gets this far with one.
+			return "", Usagef("the scene holds %s as voxels, and distances are measured to triangles; for the nearest points, use an index", item.Name())
+		} else if item.Mesh == nil {
 			return "", fmt.Errorf("%s is a voxel grid, and distances are measured to triangles or points; give a mesh or a cloud as the scene", item.Name())
 		}
 		o.wide = o.wide || isFloat64(item.Mesh.Vertices.Points)

@@ -24,6 +24,9 @@ var (
 
 const anyInput = Cloud | Mesh | Grid | Volume
 
+// mostColumns are those of an array that is a cloud.
+const mostColumns = 8
+
 type filesResult struct {
 	Lost []string `json:"lost"`
 }
@@ -51,13 +54,17 @@ func valueOf(item *input.Item) any {
 
 type readOptions struct{ unlisted }
 
-// Run gives a lone .npz as it is stored, whatever it holds.
+// Run gives a lone .npz as it is stored, whatever it holds, and so a .npy that is no cloud.
 func (*readOptions) Run(ctx context.Context, job *Job) (Result, error) {
 	switch name := job.Entries[0].Name; {
 	case len(job.Entries) > 1:
 	case input.HasExtension(name, ".npz") && job.Reader.CRS == "":
 		if arrays, err := format.ReadArrays(ctx, name); err == nil { // Else it may be a cloud beside arrays of text.
 			return resultOfFiles(job, arrays), nil
+		}
+	case input.HasExtension(name, ".npy"):
+		if array, err := format.ReadArray(ctx, name); err == nil && (len(array.Shape) != 2 || array.Shape[1] > mostColumns) {
+			return resultOfFiles(job, []geom.NamedArray{{Name: "array", Array: array}}), nil
 		}
 	case hasAnyExtension(name, ".png", ".jpg", ".jpeg"):
 		read := format.ReadColorImage

@@ -59,7 +59,6 @@ func (*colorImages) files(path string) []string {
 // isImage holds for a JPEG too, so that one is refused as a depth image and not as a cloud. An array is an image if it
 // has more columns than a cloud can.
 func (j *Job) isImage(entry input.Entry) bool {
-	const mostColumns = 8
 	if arrays := j.Reader.Given.InMemory[entry.Name]; len(arrays) == 1 {
 		return len(arrays[0].Shape) > 2 || len(arrays[0].Shape) == 2 && arrays[0].Shape[1] > mostColumns
 	}

@@ -27,37 +27,38 @@ func TestWrongUsageNamesTheArgument(t *testing.T) {
 	d.arrays["torn"] = []geom.NamedArray{array("vertices", make([]float32, 9), 3, 3), array("triangles", []int64{0, 1, 3}, 1, 3)}
 	const fuse = "fuse --size=1 --poses=@poses.npy --camera=@camera.json "
 	for line, want := range map[string]string{
-		"downsample @cells.npy --size=1":                             "<input>: the points have shape [2 12 3]",
-		"downsample @flat --size=1":                                  "<input>: the points have shape [1 2]",
-		"downsample @flags --size=1":                                 "<input>: the points are bool",
-		"downsample @short --size=1":                                 "<input>: shape [1 3] needs 3 values",
-		"downsample @uneven --size=1":                                `<input>: array "normals"`,
-		"downsample @bare.npy @flat --size=1":                        "<input 2>",
-		"downsample @bare.npy --size=0":                              "--size 0: give",
-		"downsample @bare.npy --size=@flat":                          "--size of downsample takes no arrays",
-		"downsample @bare.npy --sise=1":                              "no option --sise",
-		"downsample @bare.npy":                                       "needs --size",
-		"downsample --size=1":                                        "needs a file",
-		"voxelize @bare.npy @flat --size=1":                          "<input 2> has points of 2 dimensions",
-		"cast @torn --rays=@rays.npy":                                "<input>: triangle 1 of 1",
-		"cast @mesh.npz --rays=@bare.npy":                            "<rays>: the rays have shape",
-		"cast @mesh.npz --camera=@flat":                              "<camera>: the camera has no intrinsic",
-		"cast @mesh.npz --lidar=@bare.npy":                           "<lidar>: the beams have shape",
-		"distance @mesh.npz --points=@rays.npy":                      "<points>: the points have shape",
-		"filter @bare.npy --polygon=@flat":                           "<polygon>: ring 1 needs",
-		"filter @bare.npy --every=2 then transform --matrix=@flat":   "<matrix of step 2>: the matrix has shape",
-		"neighbors @bare.npy --k=1 --queries=@flat":                  "<queries>",
-		"occupancy @bare.npy @cells.npy --size=1 --poses=@poses.npy": "<input 2>",
-		"occupancy @bare.npy --size=1 --poses=@poses.npy":            "<poses> has 2 poses for 1 frame",
-		"carve @camera.json @bare.npy --by=depth --grid=@grid.npz":   "<input 2>",
-		"render @mesh.npz --path=@flat":                              "<path>: a fly-through is read from a file",
-		fuse + "@depth.png @bytes":                                   "<input 2> is an 8-bit picture",
-		fuse + "@depth.png @depth.png --color=@color.png":            "<color> has 1 colour image for 2 frames",
-		"write @bare.npy --output=a.tif":                             "<input>: this is no raster",
-		"write @bare.npy":                                            "needs an output",
-		"scene @bare.npy":                                            "give their edge with --size",
-		"cast #7 --rays=@rays.npy":                                   "is closed",
-		"read bare.npy then info":                                    `cannot run "read"`,
+		"downsample @cells.npy --size=1":                                                 "<input>: the points have shape [2 12 3]",
+		"downsample @flat --size=1":                                                      "<input>: the points have shape [1 2]",
+		"downsample @flags --size=1":                                                     "<input>: the points are bool",
+		"downsample @short --size=1":                                                     "<input>: shape [1 3] needs 3 values",
+		"downsample @uneven --size=1":                                                    `<input>: array "normals"`,
+		"downsample @bare.npy @flat --size=1":                                            "<input 2>",
+		"downsample @bare.npy --size=0":                                                  "--size 0: give",
+		"downsample @bare.npy --size=@flat":                                              "--size of downsample takes no arrays",
+		"downsample @bare.npy --sise=1":                                                  "no option --sise",
+		"downsample @bare.npy":                                                           "needs --size",
+		"downsample --size=1":                                                            "needs a file",
+		"voxelize @bare.npy @flat --size=1":                                              "<input 2> has points of 2 dimensions",
+		"cast @torn --rays=@rays.npy":                                                    "<input>: triangle 1 of 1",
+		"cast @mesh.npz --rays=@bare.npy":                                                "<rays>: the rays have shape",
+		"cast @mesh.npz --camera=@flat":                                                  "<camera>: the camera has no intrinsic",
+		"cast @mesh.npz --lidar=@bare.npy":                                               "<lidar>: the beams have shape",
+		"distance @mesh.npz --points=@rays.npy":                                          "<points>: the points have shape",
+		"filter @bare.npy --polygon=@flat":                                               "<polygon>: ring 1 needs",
+		"filter @bare.npy --every=2 then transform --matrix=@flat":                       "<matrix of step 2>: the matrix has shape",
+		"neighbors @bare.npy --k=1 --queries=@flat":                                      "<queries>",
+		"occupancy @bare.npy @cells.npy --size=1 --poses=@poses.npy":                     "<input 2>",
+		"occupancy @bare.npy --size=1 --poses=@poses.npy":                                "<poses> has 2 poses for 1 frame",
+		"carve @camera.json @bare.npy --by=depth --grid=@grid.npz":                       "<input 2>",
+		"render @mesh.npz --path=@flat":                                                  "<path>: a fly-through is read from a file",
+		fuse + "@depth.png @bytes":                                                       "<input 2> is an 8-bit picture",
+		fuse + "@depth.png @depth.png --color=@color.png":                                "<color> has 1 colour image for 2 frames",
+		"write @bare.npy --output=a.tif":                                                 "<input>: this is no raster",
+		"write @bare.npy":                                                                "needs an output",
+		"scene @bare.npy":                                                                "give their edge with --size",
+		fmt.Sprint("distance --resolution=2 #", d.do("scene @bare.npy --size=1").Handle): "as voxels",
+		"cast #7 --rays=@rays.npy":                                                       "is closed",
+		"read bare.npy then info":                                                        `cannot run "read"`,
 	} {
 		if _, err := d.Do(t.Context(), d.call(line)); !errors.As(err, new(op.UsageError)) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s gives %#v: %[2]v, want wrong usage with %q", line, err, want)
@@ -100,6 +101,7 @@ func TestReadGivesWhatConvertWould(t *testing.T) {
 		want, _ := d.command("convert " + name)
 		d.same(d.do("read "+name).Arrays, want)
 	}
+	d.same(d.do("read rays.npy").Arrays, []geom.NamedArray{{Name: "array", Array: d.arrays["rays.npy"][0].Array}})
 	d.same(d.do("read field.npz").Arrays, d.arrays["field.npz"])
 }
 
