@@ -149,8 +149,8 @@ func (d desk) onDevice(spec, line string) Answer {
 }
 
 func TestAHandleAnswersAsItsInputDoes(t *testing.T) {
-	devicetest.Each(t, func(t *testing.T, dev *engine.Device) {
-		d, spec := newDesk(t), dev.Info().ID
+	on := func(t *testing.T, spec string) {
+		d := newDesk(t)
 		for build, queries := range map[string][]string{
 			"scene @mesh.npz":                       {"cast --rays=@rays.npy", "distance --points=@cells.npy --query=signed", "distance --resolution=3"},
 			"scene survey.npz @mesh.npz --size=0.5": {"cast --projection=orthographic --image=8x8"},
@@ -164,7 +164,9 @@ func TestAHandleAnswersAsItsInputDoes(t *testing.T) {
 				d.sameReport(got.Report, want.Report)
 			}
 		}
-	})
+	}
+	t.Run("cpu", func(t *testing.T) { on(t, "cpu") })
+	t.Run("gpu", func(t *testing.T) { on(t, devicetest.Fresh(t).Info().ID) })
 }
 
 func TestAHandleOutlivesItsArraysAndItsDevice(t *testing.T) {
