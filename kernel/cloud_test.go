@@ -61,6 +61,7 @@ func TestEveryStoredTypeAndName(t *testing.T) {
 		"get_f32(i)": {0.1, nan, -inf}, "get_f64(i)": {0.1, nan, inf}, "get_depth(i)": {nan, -2, 3}, "get_Höhe__m_(i)": {1, 2, 3}, "get_höhe_m(i)": {1, 2, 3},
 		"get_intensity(i)": {4, 5, 6}, "get_withheld(i)": {1, 0, 1}, "get_green(i)": {0.25, 0.5, 1}, "get_color(i).b": {0, 0, 0.75},
 		"get_normal(i).y": {0, 1, 0}, "get_nz(i)": {0, 0, -1}, "get_wide_1(i)": {2, 4, 6}, "get_z(i)": {3, 0, 6},
+		"sign(get_i8(i) - 1.0) + f32(sign(i32(i) - 1,))": {-2, -1, 2},
 		"position(i).x": {1, nan, 4}, "local(i).x": {0, nan, 3}, "local(i).y": {7, 5, 0}, "get_u8(i + 1u)": {128, 255, nan},
 	}
 	source, all := "var<storage, read_write> out: array<f32>;\nfn compute(i: u32) {\n", []float32{}

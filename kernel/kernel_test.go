@@ -140,6 +140,23 @@ fn compute(i: u32) { out[i] = array(f32(params.n), params.at.z, params.turn[1][0
 	})
 }
 
+func TestWideTypesWorkWhereTheDeviceHasThem(t *testing.T) {
+	devicetest.EachGPU(t, func(t *testing.T, dev *engine.Device) {
+		k, err := kernel.Compile(t.Context(), dev, "user.wgsl", `var<storage> a: array<f64>;
+var<storage, read_write> b: array<i64>;
+fn compute(i: u32) { b[i] = i64(a[i]) + i64(countOneBits(u32(i + 3u))); }`)
+		if !slices.Contains(devicetest.GPU(dev).Features, wgpu.FeatureFloat64) {
+			if fault, _ := errors.AsType[*kernel.Error](err); fault == nil {
+				t.Errorf("got %v", err)
+			}
+			return
+		}
+		var b *tensor.Array[int64]
+		must(must(k, err).Run(t.Context(), 1, kernel.Args{"a": upload(t, dev, []float64{1<<40 + 1}), "b": kernel.Zeros(&b)}))
+		requireEqual(t, download(t, b), []int64{1<<40 + 3})
+	})
+}
+
 func TestEditorsEncodingsWork(t *testing.T) {
 	const text = "// größe \u2028\n/* a /* nested */ one */ var<storage, read_write> é: array<u32>;\nfn compute(i: u32) { é[i] = 7u + arrayLength(&é); }\n"
 	utf16 := "\xff\xfe"

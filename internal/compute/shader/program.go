@@ -85,7 +85,7 @@ func NewProgram(file, source string) (*Program, error) {
 		return nil, err
 	}
 	b := builder{outline: o}
-	for _, step := range []func() error{o.checkThreadMemory, b.takeVariables, b.takeEntry, b.takeColumns, b.finish} {
+	for _, step := range []func() error{o.checkThreadMemory, o.checkInferredArrays, o.checkWideCalls, b.guardSigns, b.takeVariables, b.takeEntry, b.takeColumns, b.finish} {
 		if err := step(); err != nil {
 			return nil, err
 		}

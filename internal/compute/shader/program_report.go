@@ -77,5 +77,10 @@ func inWGSL(message string) string {
 		return "vec" + strconv.Itoa(2+slices.Index([]string{"Bi", "Tri", "Quad"}, parts[1])) + "<" + parts[2] + ">"
 	})
 	message = operandDump.ReplaceAllString(handleDump.ReplaceAllString(message, ""), "$1")
-	return strings.Replace(message, "The `return` expression None does not match the declared return type", "the function may end without returning a value", 1)
+	return plainer.Replace(message)
 }
+
+var plainer = strings.NewReplacer(
+	"The `return` expression None does not match the declared return type", "the function may end without returning a value",
+	"Operation Negate can't work with", "a minus and sign(...) take only floats and signed integers",
+)

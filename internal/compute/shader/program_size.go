@@ -99,8 +99,9 @@ func (o *outline) checkThreadMemory() error {
 			if !isType {
 				continue
 			}
-			value, end, err := o.typeAt(at)
+			value, end, err := o.sizedTypeAt(at)
 			if t.is(at-4, "ptr") {
+				_, end, _ = o.typeAt(at)
 				at = max(at, end-1)
 				continue
 			}
@@ -111,6 +112,39 @@ func (o *outline) checkThreadMemory() error {
 				return o.errorf(at, "this is more than a thread can hold; a value may take %d bytes, and all together %d", mostValueBytes, mostThreadBytes)
 			}
 			at = end - 1
+		}
+	}
+	return nil
+}
+
+// checkInferredArrays guards those that are written as array(a, b), which may double in size with each line.
+func (o *outline) checkInferredArrays() error {
+	const mostBytes = 8 * mostValueBytes // an element is taken to be as large as anything that it is made from
+	t, known := o.t, map[int]int{}
+	var largest func(from, to int) int
+	largest = func(from, to int) int {
+		bytes := 4
+		for at := from; at < to; at++ {
+			switch name := o.target[at]; {
+			case o.isBuiltIn(at, "array") && t.is(at+1, "("):
+				sum := 0
+				for first, end := at+2, t[at+1].partner; first < end; first = t.find(first, end, ",") + 1 {
+					sum = min(hugeBytes, sum+largest(first, t.find(first, end, ",")))
+				}
+				bytes, at = max(bytes, sum), t[at+1].partner
+			case t.is(name-1, "let", "const", "var", ">"):
+				if _, isKnown := known[name]; !isKnown {
+					known[name] = 0
+					known[name] = largest(name+1, t.statementEnd(name))
+				}
+				bytes = max(bytes, known[name])
+			}
+		}
+		return bytes
+	}
+	for at := range t {
+		if o.isBuiltIn(at, "array") && t.is(at+1, "(") && largest(at, at+1) > mostBytes {
+			return o.errorf(at, "this may be more than a thread can hold; give its type, as in array<f32, 4>(...)")
 		}
 	}
 	return nil

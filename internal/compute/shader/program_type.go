@@ -62,7 +62,7 @@ func (o *outline) typeAt(at int) (_ *valueType, end int, err error) {
 	case shape == nil && name != "array" && name != "atomic" || !t.is(at+1, "<"):
 		return nil, 0, o.errorf(at, "%s is no type that a kernel can hold", name)
 	}
-	element, end, err := o.typeAt(at + 2)
+	element, end, err := o.sizedTypeAt(at + 2)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -92,6 +92,14 @@ func (o *outline) typeAt(at int) (_ *valueType, end int, err error) {
 	return arrayOf(element, int(count.value)), after, nil
 }
 
+// sizedTypeAt is typeAt for all but a buffer's own type. Elsewhere, an array without a length can lose the device.
+func (o *outline) sizedTypeAt(at int) (value *valueType, end int, err error) {
+	if value, end, err = o.typeAt(at); err == nil && value.element != nil && value.count == 0 {
+		return nil, 0, o.errorf(at, "give this array a length; only a whole var<storage> has none")
+	}
+	return value, end, err
+}
+
 // shaped returns the vector or the matrix that vectorName has matched.
 func shaped(shape []string, scalar *valueType) *valueType {
 	vector := arrayOf(scalar, int(shape[2][0]-'0'))
@@ -105,7 +113,7 @@ func shaped(shape []string, scalar *valueType) *valueType {
 func (o *outline) structAt(open int) (*valueType, error) {
 	whole, from := &valueType{align: 1}, open+1
 	for _, name := range o.t.members(open) {
-		value, end, err := o.typeAt(name + 2)
+		value, end, err := o.sizedTypeAt(name + 2)
 		if err != nil {
 			return nil, err
 		}

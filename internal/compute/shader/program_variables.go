@@ -27,7 +27,7 @@ type sharedVariable struct {
 	at   Place
 }
 
-// replace takes a text that is no longer than the token.
+// replace pads a text to the length of the token.
 func (b *builder) replace(at int, text string) {
 	if b.edits == nil {
 		b.edits = map[int]string{}
@@ -55,7 +55,11 @@ func (b *builder) takeVariables() error {
 		if take == nil || d.name == d.keyword+1 {
 			return b.errorf(d.name, "a variable outside a function must be var<storage>, var<uniform>, var<workgroup> or var<private>")
 		}
-		value, end, err := b.typeAt(d.name + 2)
+		typeAt := b.sizedTypeAt
+		if t.is(d.keyword+2, "storage") {
+			typeAt = b.typeAt
+		}
+		value, end, err := typeAt(d.name + 2)
 		switch {
 		case !t.is(d.name+1, ":") || err == nil && end != d.last:
 			return b.errorf(d.name, "expected %s: TYPE;", t[d.name].text)
