@@ -54,11 +54,13 @@ func (d desk) visit(url string) desk {
 	return d
 }
 
-// middleOf returns the middle of an element, once a user could click it there.
+// middleOf returns the middle of an element, once a user could click it there. It opens the folds and menus around it.
 func (d desk) middleOf(selector string) place {
 	d.t.Helper()
 	const find = `((target) => {
 		if (!target || target.disabled) return;
+		for (const fold of document.querySelectorAll("details"))
+			if (fold.contains(target) && target.parentElement.querySelector(":scope > summary") !== target) fold.open = true;
 		target.scrollIntoView({block: "nearest"});
 		const box = target.getBoundingClientRect(), middle = [box.x + box.width / 2, box.y + box.height / 2];
 		return target.contains(document.elementFromPoint(...middle)) && middle;

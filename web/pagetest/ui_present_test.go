@@ -144,7 +144,7 @@ func TestGuestFollowsAndLooksAround(t *testing.T) {
 	guest.awaitEye(first)
 	guest.record("guest")
 
-	for _, control := range []string{"#open", "#size", "#color", "#tool-clip", "#tool-sensor", "#up", "#share", "#tab-tour", "#layers .remove"} {
+	for _, control := range []string{"#open", "#size", "#color", "#tool-clip", "#more-tools", "#up", "#share", "#tab-tour", "#layers .remove"} {
 		if guest.shows(control) || !presenter.shows(control) {
 			t.Errorf("%s is not for the presenter alone", control)
 		}

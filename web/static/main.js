@@ -5,6 +5,7 @@ import { setUpDisplay } from "./ui/display.js";
 import { element, setIcon } from "./ui/dom.js";
 import { setUpEngine } from "./ui/engine.js";
 import { setUpLayers } from "./ui/layers.js";
+import { setUpLayout } from "./ui/layout.js";
 import { measureTool } from "./ui/measure.js";
 import { complain } from "./ui/notices.js";
 import { pickTool } from "./ui/pick.js";
@@ -16,7 +17,6 @@ import { setUpScaleBar } from "./ui/scale-bar.js";
 import { sensorTool } from "./ui/sensor.js";
 import { setUpFollowing, setUpSharing } from "./ui/share.js";
 import { setUpShortcuts } from "./ui/shortcuts.js";
-import { setUpSidebar } from "./ui/sidebar.js";
 import { setUpStatus } from "./ui/status.js";
 import { setUpTools } from "./ui/tools.js";
 import { setUpTour } from "./ui/tour.js";
@@ -32,8 +32,8 @@ addEventListener("unhandledrejection", (event) => {
   complain(event.reason);
 });
 
-for (const target of document.querySelectorAll("button")) if (target.dataset.icon) setIcon(target, target.dataset.icon);
-setUpSidebar();
+for (const target of document.querySelectorAll("[data-icon]")) setIcon(target, target.getAttribute("data-icon") ?? "");
+setUpLayout();
 setUpShortcuts();
 setUpPresenting();
 
