@@ -3,9 +3,9 @@
 import os
 
 import numpy as np
-from support import Case, cloud
 
 import voxcast
+from support import Case, cloud
 
 SOURCE = "\n// Twice the height.\nfn compute(i: u32) -> f32 {\n  return 2.0 * position(i).z;\n}"
 
@@ -30,7 +30,7 @@ class ComputeTest(Case):
 
     def test_an_error_has_the_sources_line(self):
         for wrong in ["height", "get_height(i)"]:
-            with self.assertRaisesRegex(voxcast.Error, "<shader>:4:16: "):
+            with self.assertRaisesRegex(voxcast.Error, "`shader`:4:16: "):
                 voxcast.compute(cloud(), shader=SOURCE.replace("position(i).z", wrong), device="auto")
         with self.assertRaisesRegex(ValueError, "shader"):
             voxcast.compute(cloud(), shader=np.zeros(3), device="auto")
