@@ -1,6 +1,7 @@
 """Times the Python package and Open3D on one array, and prints both sides as one JSON object: open3d_calls.py FRAME.npz DEVICE.
 
-The array is float64, which Open3D takes most quickly, and both clocks start from it. Open3D's results stay in its own objects.
+Both clocks start from the array, in the type that Open3D takes most quickly: float64, or float32 for its tensors.
+Open3D's results stay in its own objects.
 The script fails unless both sides give the same cells and points.
 """
 
@@ -18,13 +19,16 @@ from python_calls import THINNING, device_of, measure
 
 # A power of two, at which the two rules for a cell agree to the bit.
 SIZE = 0.125
+# Its tensors are added up in float32.
+FLOAT32_SUMS = 1e-5
 
 
 def by_z_y_x(cells: numpy.ndarray) -> numpy.ndarray:
     return numpy.lexsort(cells.T)
 
 
-def main(points: numpy.ndarray, device: str) -> None:
+def main(narrow: numpy.ndarray, device: str) -> None:
+    points = narrow.astype(numpy.float64)
     low, high = numpy.floor(points.min(axis=0)), numpy.floor(points.max(axis=0)) + 1
 
     def legacy() -> open3d.geometry.PointCloud:
@@ -38,8 +42,8 @@ def main(points: numpy.ndarray, device: str) -> None:
         ),
         "downsample": (lambda: voxcast.downsample(points, size=THINNING, device=device), lambda: legacy().voxel_down_sample(THINNING)),
         "downsample_world": (
-            lambda: voxcast.downsample(points, size=THINNING, origin="world", device=device),
-            lambda: open3d.t.geometry.PointCloud(open3d.core.Tensor.from_numpy(points)).voxel_down_sample(THINNING),
+            lambda: voxcast.downsample(narrow, size=THINNING, origin="world", device=device),
+            lambda: open3d.t.geometry.PointCloud(open3d.core.Tensor.from_numpy(narrow)).voxel_down_sample(THINNING),
         ),
     }
     (voxels, thinned, in_world), our_timings = zip(*[measure(name, ours) for name, (ours, _) in calls.items()])
@@ -50,10 +54,10 @@ def main(points: numpy.ndarray, device: str) -> None:
         raise SystemExit(f"the cells differ: Voxcast has {len(voxels['voxel_coords'])}, and Open3D {len(cells)}")
     compare(thinned["points"], in_voxel_order(numpy.asarray(cloud.points), points, THINNING))
     means = tensors.point.positions.numpy()
-    compare(in_world["points"], means[by_z_y_x(numpy.floor(means / THINNING))])
+    compare(in_world["points"], means[by_z_y_x(numpy.floor(means / THINNING))], FLOAT32_SUMS)
     peer = {"name": "Open3D", "version": open3d.__version__, "device_name": "the processor", "timings": their_timings}
     print(json.dumps({"ours": device_of(device, voxels, thinned, in_world) | {"timings": our_timings}, "peer": peer}))
 
 
 if __name__ == "__main__":
-    main(numpy.load(sys.argv[1])["points"].astype(numpy.float64), sys.argv[2])
+    main(numpy.load(sys.argv[1])["points"], sys.argv[2])

@@ -21,11 +21,11 @@ def in_voxel_order(thinned: numpy.ndarray, points: numpy.ndarray, size: float) -
     return thinned[numpy.lexsort(cells.T)]
 
 
-def compare(ours: numpy.ndarray, theirs: numpy.ndarray) -> None:
+def compare(ours: numpy.ndarray, theirs: numpy.ndarray, their_error: float = 1e-12) -> None:
     if ours.shape != theirs.shape:
         raise SystemExit(f"Voxcast has {len(ours)} points, and Open3D {len(theirs)}")
     # Ours are rounded to the input's type, and Open3D rounds at each addition.
-    tolerance = max(numpy.finfo(ours.dtype).eps, 1e-12) * numpy.abs(theirs).max(axis=0)
+    tolerance = max(numpy.finfo(ours.dtype).eps, their_error) * numpy.abs(theirs).max(axis=0)
     wrong = numpy.flatnonzero(~(numpy.abs(ours - theirs) <= tolerance).all(axis=1))
     if len(wrong):
         raise SystemExit(f"{len(wrong)} points differ; Voxcast's first is {ours[wrong[0]]}, and Open3D's {theirs[wrong[0]]}")

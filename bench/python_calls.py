@@ -16,7 +16,7 @@ from typing import TypeVar
 import numpy
 import voxcast
 
-WARM_UP_SECONDS, RUNS = 0.2, 200
+WARM_UP_SECONDS, SECONDS, LEAST_RUNS = 0.2, 1, 5
 # Those of internal/diagnose/workload. compare.py holds the outputs against Go's.
 SIZE, LOW, HIGH, MAX_POINTS, MAX_VOXELS, THINNING = [0.05, 0.05, 0.1], [0, -40, -3], [70.4, 40, 1], 5, 40_000, 0.5
 ARRAYS = ("voxel_coords", "voxel_point_indices", "voxel_point_row_splits", "voxel_batch_splits")
@@ -30,11 +30,11 @@ def measure(name: str, call: Callable[[], Output]) -> tuple[Output, dict]:
     while time.perf_counter() - started < WARM_UP_SECONDS:
         output = call()
     seconds = []
-    for _ in range(RUNS):
+    while len(seconds) < LEAST_RUNS or sum(seconds) < SECONDS:
         started = time.perf_counter()
         output = call()  # A loop pays for freeing the last result too.
         seconds.append(time.perf_counter() - started)
-    return output, {"name": name, "seconds": statistics.median(seconds), "runs": RUNS}
+    return output, {"name": name, "seconds": statistics.median(seconds), "runs": len(seconds)}
 
 
 def checksum(arrays: list[numpy.ndarray]) -> str:

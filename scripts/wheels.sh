@@ -19,7 +19,6 @@ keep_runtime() {
   find "$package" -type f \( -name 'libwgpu_native.so' -o -name 'libwgpu_native.dylib' -o -name 'wgpu_native.dll' \) -exec cp {} "$stage/runtime/bin" \;
   ls "$stage"/runtime/bin/*wgpu_native* >/dev/null
   cp -R "$package/info/licenses" "$stage/runtime"
-  rm -rf "$1"
   mv "$stage/runtime" "$2"
 }
 
@@ -32,6 +31,7 @@ for target in "$@"; do
   if [ ! -d "$runtime" ] && scripts/conda-forge.sh "$runtime.prefix" --no-deps --platform "$platform" "wgpu-native=$version" >&2; then
     keep_runtime "$runtime.prefix" "$runtime"
   fi
+  rm -rf "$runtime".prefix*
   if [ -d "$runtime" ]; then
     python3 -B python/backend/wheels.py "$stage" "$target" "$runtime"
   else

@@ -94,7 +94,7 @@ class Viewer:
         try:
             write(path, cast(Any, arrays))
         except (ValueError, TypeError) as error:
-            raise type(error)(f"{name} cannot be shown: {error}") from None
+            raise type(error)(f"{name} cannot be shown: {str(error).removeprefix('`data`: ')}") from None
         return path
 
     def _show(self, layers: list[tuple[str, object]], framed: bool) -> None:
