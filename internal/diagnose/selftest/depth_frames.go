@@ -20,7 +20,7 @@ func checkDepthFrames(t *trial) {
 			frames[0].Color = tabulate(3*side*side, func(i int) uint8 { return []uint8{255, 51, 0}[i%3] })
 			frames[1].Color = tabulate(3*side*side, func(i int) uint8 { return []uint8{0, 153, 0}[i%3] })
 		}
-		volume := hold(t, must(fusion.NewVolume(t.ctx, t.device, fusion.Options{Size: 0.05, Color: colored})))
+		volume := hold(t, must(fusion.NewVolume(t.ctx, t.device, fusion.Options{Size: 0.05, Truncation: 0.2, Color: colored})))
 		succeed(volume.Integrate(t.ctx, frames...))
 		fused, checked := must(opaque.Unwrap(volume).Read(t.ctx)), 0
 		for i := range fused.Weight {
