@@ -6,8 +6,10 @@ import (
 	"errors"
 	"runtime"
 	"slices"
+	"sync"
 
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
 )
 
@@ -21,6 +23,7 @@ const (
 type visit struct {
 	Block        Block
 	Slot, Frames uint32
+	_            [3]uint32 // fills two rows of the kernel's plan
 }
 
 // Integrate fuses valid frames, in their order. The host picks each frame's blocks, from a sixteenth of its pixels, so
@@ -28,31 +31,46 @@ type visit struct {
 func (v *Volume) Integrate(ctx context.Context, frames []Frame) error {
 	for len(frames) > 0 {
 		batch := frames[:v.batchLen(frames)]
-		visits, err := v.plan(ctx, batch)
+		err := v.integrateBatch(ctx, batch)
 		if refusal, ok := errors.AsType[*TooLarge](err); ok {
 			forecast := NewForecast(v, refusal)
 			return cmp.Or(forecast.Add(ctx, frames), error(forecast.Refusal()))
 		} else if err != nil {
 			return err
 		}
-		if camera := batch[0].Camera; v.FirstCamera == nil {
-			v.FirstCamera = &geom.Pose{Rotation: camera.Rotation.Transpose(), Position: camera.Eye}
-		}
-		views := make([]view, len(batch))
-		for i := range batch {
-			views[i] = newView(v.Layout, &batch[i])
-		}
-		if v.Device.GPU == nil {
-			err = v.updateOnCPU(ctx, batch, views, visits)
-		} else {
-			err = v.updateOnGPU(ctx, batch, views, visits)
-		}
-		if err != nil {
-			return err
-		}
 		frames = frames[len(batch):]
 	}
 	return nil
+}
+
+func (v *Volume) integrateBatch(ctx context.Context, batch []Frame) error {
+	v.Anchor(batch[0].Camera.Eye)
+	views := make([]view, len(batch))
+	for i := range batch {
+		views[i] = newView(v.Layout, &batch[i])
+	}
+	// The images travel while the host looks for their blocks. Both take about as long.
+	var images *gpu.Buffer
+	var uploadErr error
+	var upload sync.WaitGroup
+	if v.Device.GPU != nil {
+		upload.Go(func() { images, uploadErr = v.uploadImages(ctx, batch, views) })
+	}
+	defer func() {
+		upload.Wait()
+		images.Free()
+	}()
+	visits, err := v.plan(ctx, batch, upload.Wait)
+	if upload.Wait(); uploadErr != nil || err != nil {
+		return cmp.Or(uploadErr, err)
+	}
+	if camera := batch[0].Camera; v.FirstCamera == nil {
+		v.FirstCamera = &geom.Pose{Rotation: camera.Rotation.Transpose(), Position: camera.Eye}
+	}
+	if v.Device.GPU == nil {
+		return v.updateOnCPU(ctx, batch, views, visits)
+	}
+	return v.updateOnGPU(ctx, images, views, visits)
 }
 
 // batchLen returns how many of the first frames go together.
@@ -69,9 +87,9 @@ func (v *Volume) batchLen(frames []Frame) int {
 	return len(frames)
 }
 
-// plan adds the blocks that a batch sees, and returns their visits.
-func (v *Volume) plan(ctx context.Context, batch []Frame) ([]visit, error) {
-	bands, err := v.bandsThatFit(ctx, batch)
+// plan adds the blocks that a batch sees, and returns their visits. It calls settle before it looks at the device's room.
+func (v *Volume) plan(ctx context.Context, batch []Frame, settle func()) ([]visit, error) {
+	bands, err := v.bandsThatFit(ctx, batch, settle)
 	if err != nil {
 		return nil, err
 	}
@@ -79,7 +97,7 @@ func (v *Volume) plan(ctx context.Context, batch []Frame) ([]visit, error) {
 		slots   []uint32
 		missing []Block
 	}
-	perFrame := min(8, parallel.Blocks(runtime.GOMAXPROCS(0), len(batch)))
+	perFrame := min(12, parallel.Blocks(runtime.GOMAXPROCS(0), len(batch)))
 	strips := make([]strip, len(batch)*perFrame)
 	if err := parallel.For(ctx, len(strips), 1, func(i, _, _ int) {
 		b, part := &bands[i/perFrame], i%perFrame
@@ -101,6 +119,7 @@ func (v *Volume) plan(ctx context.Context, batch []Frame) ([]visit, error) {
 	for i, s := range strips {
 		missing[i/perFrame] = append(missing[i/perFrame], s.missing...)
 	}
+	settle()
 	if err := v.addGroups(ctx, missing); err != nil {
 		return nil, err
 	}
@@ -124,9 +143,8 @@ func (v *Volume) plan(ctx context.Context, batch []Frame) ([]visit, error) {
 	return visits, nil
 }
 
-// bandsThatFit anchors an empty volume, and refuses frames that have too many blocks even to list.
-func (v *Volume) bandsThatFit(ctx context.Context, batch []Frame) ([]band, error) {
-	v.Anchor(batch[0].Camera.Eye)
+// bandsThatFit refuses frames that have too many blocks even to list.
+func (v *Volume) bandsThatFit(ctx context.Context, batch []Frame, settle func()) ([]band, error) {
 	bands, extents := make([]band, len(batch)), make([]extent, len(batch))
 	parallel.Do(len(batch), func(i int) {
 		bands[i] = newBand(v.Layout, &batch[i])
@@ -134,6 +152,7 @@ func (v *Volume) bandsThatFit(ctx context.Context, batch []Frame) ([]band, error
 	})
 	area := slices.MaxFunc(extents, func(a, b extent) int { return cmp.Compare(a.area, b.area) }).area
 	if !(area <= float64(v.capacity)) {
+		settle()
 		most, err := v.MostBlocks(ctx, int(min(area, MaxBlocks)))
 		if err != nil {
 			return nil, err
