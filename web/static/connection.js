@@ -82,7 +82,7 @@ export class Connection extends EventTarget {
       return;
     }
     if (frame.type === "scene") this.#enter(frame);
-    const asker = frame.type === "tile" ? undefined : this.#awaited.get(frame.id);
+    const asker = frame.type === "tile" || frame.type === "node" ? undefined : this.#awaited.get(frame.id);
     if (asker) this.#awaited.delete(frame.id);
     if (asker && frame.type === "error") return asker.reject(new Error(frame.message));
     asker?.resolve(frame);

@@ -3,6 +3,7 @@
 /** @typedef {[number, number, number]} Vec3 */
 /** @typedef {{min: Vec3, max: Vec3}} Box */
 /** @typedef {"shaded" | "depth" | "normal" | "id"} Mode */
+/** @typedef {"points" | "voxels" | "auto" | "engine"} Picture Auto is voxels, and the hit map once the camera rests. */
 /** @typedef {"draft" | "fine" | "final"} Quality */
 /** @typedef {Uint8ClampedArray<ArrayBuffer>} Bytes */
 
@@ -10,7 +11,7 @@
 /** @typedef {Pose & {width: number, height: number, pixel_size?: number}} Camera Orthographic with a pixel size. */
 
 /** @typedef {{kind: "lidar", model: string, position: Vec3, yaw: number} | {kind: "camera", camera: Camera}} Sensor */
-/** @typedef {{camera: Camera, mode: Mode}} Presenter */
+/** @typedef {{camera: Camera, mode: Mode, picture?: Picture}} Presenter */
 /** @typedef {{id: string, name: string, backend?: string, type?: string, driver?: string, unusable?: string}} Device */
 
 /**
@@ -29,6 +30,7 @@
  * @property {Box} bounds
  * @property {string[]} attributes
  * @property {"tiles" | "mesh"} drawn_as
+ * @property {{revision: number, corner: Vec3, size: number, spacing: number} | null} nodes
  * @property {boolean} streamed
  * @property {number | null} reread
  * @property {boolean} file_changed
@@ -89,6 +91,18 @@
  */
 
 /**
+ * @typedef {object} Node
+ * @property {number} layer
+ * @property {number} revision
+ * @property {string} key
+ * @property {Vec3} corner
+ * @property {number} size
+ * @property {number} spacing
+ * @property {number[]} children
+ * @property {{offset: Float32Array, color: Bytes}} arrays
+ */
+
+/**
  * @typedef {object} Mesh
  * @property {number} model
  * @property {number} layer
@@ -145,6 +159,7 @@
  * @typedef {object} Replies
  * @property {Scene} scene
  * @property {Tile} tile
+ * @property {Node} node
  * @property {Mesh} mesh
  * @property {HitMap} hit_map
  * @property {Sweep} sweep
@@ -171,11 +186,12 @@
  * @property {{layer: number, visible: boolean}} show_layer
  * @property {{layer: number}} remove_layer
  * @property {{sensor: Sensor | null}} sensor
- * @property {{camera: Camera, mode: Mode}} present
+ * @property {Presenter} present
  * @property {{model: number, tiles: {layer: number, key: string}[]}} tiles
+ * @property {{layer: number, keys: string[]}} nodes
  * @property {{model: number, layer: number}} mesh
  * @property {{camera: Camera, mode: Mode, quality?: Quality}} cast
- * @property {{camera: Camera, x: number, y: number, brief?: boolean}} pick
+ * @property {{camera: Camera, x: number, y: number, brief?: boolean, points?: boolean, radius?: number}} pick
  * @property {{of: "view" | "sensor", camera: Camera, mode: Mode}} command
  * @property {{path: string, fps?: number}} flight
  */

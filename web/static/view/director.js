@@ -12,6 +12,7 @@ import { Stream } from "./stream.js";
 /** @import { Owner } from "./errand.js" */
 /** @import { Sources } from "./program.js" */
 /** @import { Plan } from "./model.js" */
+/** @import { Spot } from "./raster.js" */
 /** @import { Finish, Picture } from "./screen.js" */
 /** @import { Sight } from "./selection.js" */
 /** @import { Settings } from "./viewport.js" */
@@ -25,9 +26,9 @@ const MOST_PIXEL_RATIO = 2;
 /** @type {(a: unknown[], b: unknown[]) => boolean} */
 const sameItems = (a, b) => a.length === b.length && a.every((item, i) => item === b[i]);
 
-/** Decides what each frame shows, voxels or a hit map or a blend, and draws only what has changed. */
+/** Decides what each frame shows, the browser's drawing or a hit map or a blend, and draws only what has changed. */
 export class Director {
-  /** @type {Plan | undefined} What the voxel picture holds. */
+  /** @type {Plan | undefined} What the drawn picture holds. */
   drawn;
   stream;
   caster;
@@ -41,7 +42,7 @@ export class Director {
   #sweep;
   /** @type {{top: Picture, opacity: number, finish: Finish} | undefined} */
   #shown;
-  /** @type {unknown[]} All that the voxel picture was made from. */
+  /** @type {unknown[]} All that the drawn picture was made from. */
   #rasterInputs = [];
   /** @type {unknown[]} All that the canvas was made from. */
   #screenInputs = [];
@@ -108,11 +109,11 @@ export class Director {
       budget: this.pace.budget(settings.budget, moving),
     };
     const alone = this.#showsHitMapsAlone(shot);
-    const plan = alone ? undefined : this.stream.update(sight, settings.budget);
+    const plan = alone ? undefined : this.stream.update(sight, settings.budget, settings.picture === "points");
     const cast = this.#chooseHitMap(shot, pixelRatio, alone);
     const opacity = cast && !alone ? this.#fade() : 1;
     if (!cast) this.#fadeStart = undefined;
-    const rastered = plan && this.#updateVoxels(raster, shot, sight, plan);
+    const rastered = plan && this.#updateDrawing(raster, shot, sight, plan);
     const top = cast ? screen.pictureOf(cast) : raster.picture;
     if (!top) return false;
     const finish = this.#finishOf(shot, affordable);
@@ -128,7 +129,9 @@ export class Director {
 
     await finished(this.#gl);
     const ms = performance.now() - started;
-    if (moving && (rastered || alone)) this.pace.learn(ms, plan?.voxels ?? 0, finish.width * finish.height);
+    if (moving && (rastered || alone)) {
+      this.pace.learn(ms, plan ? plan.voxels.count + plan.points.count : 0, finish.width * finish.height);
+    }
     this.#detailDue = performance.now() + 2 * ms;
     return true;
   }
@@ -148,12 +151,17 @@ export class Director {
     return this.#shown && this.#graphics?.screen.probe(this.#shown.top, u, v);
   }
 
+  /** @type {(u: number, v: number, reach: number) => Spot | undefined} */
+  spotNear(u, v, reach) {
+    return this.#graphics?.raster.spotNear(u, v, reach);
+  }
+
   /**
    * Asks for the next hit map, and returns the last if it is fit to show.
    * @type {(shot: Shot, pixelRatio: number, alone: boolean) => Cast | undefined}
    */
   #chooseHitMap({ scene, camera, clip, settings, moving }, pixelRatio, alone) {
-    if (settings.picture === "voxels" || scene.model === 0) return undefined;
+    if (settings.picture === "points" || settings.picture === "voxels" || scene.model === 0) return undefined;
     const subject = subjectOf(scene, camera, settings.mode);
     const { last } = this.caster;
     if (settings.picture === "engine") {
@@ -194,15 +202,16 @@ export class Director {
   }
 
   /**
-   * Draws the voxel picture unless nothing has changed, and returns whether it did.
+   * Draws the plan unless nothing has changed, and returns whether it did.
    * @type {(raster: Raster, shot: Shot, sight: Sight, plan: Plan) => boolean}
    */
-  #updateVoxels(raster, { scene, camera, clip }, sight, plan) {
+  #updateDrawing(raster, { scene, camera, clip }, sight, plan) {
     const view = [camera, sight.camera.width, JSON.stringify([clip, scene.sun]), this.stream.shown];
-    const inputs = [...view, ...plan.meshes, ...plan.parts];
+    const points = plan.points.parts.flatMap(({ box, count }) => [box, count]);
+    const inputs = [...view, ...plan.meshes, ...plan.voxels.parts, ...points];
     if (sameItems(inputs, this.#rasterInputs)) return false;
     const onlyDetail = sameItems(view, this.#rasterInputs.slice(0, view.length));
-    if (onlyDetail && this.stream.busy && performance.now() < this.#detailDue) return false;
+    if (onlyDetail && this.stream.busy && (!plan.whole || performance.now() < this.#detailDue)) return false;
     this.#rasterInputs = inputs;
     this.drawn = plan;
     raster.draw(plan, sight.camera, clip, scene);
@@ -220,7 +229,7 @@ export class Director {
       pixelRatio,
       background: scene.background,
       edl: settings.edl,
-      gain: this.#gain,
+      gain: settings.picture === "points" ? 1 : this.#gain,
       sweep,
       voxelSize: Math.max(0, ...sizes),
     };

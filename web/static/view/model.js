@@ -1,29 +1,50 @@
-import { select } from "./selection.js";
+import { countOf, ROOT, select } from "./selection.js";
+import { Shelf } from "./shelf.js";
 import { Tile } from "./tile.js";
 
-/** @import { Mesh, Scene, Tile as TileFrame } from "../protocol.js" */
-/** @import { Selection, Sight } from "./selection.js" */
+/** @import { Layer, Mesh, Scene, Tile as TileFrame } from "../protocol.js" */
+/** @import { PointNode } from "./node.js" */
+/** @import { Block, Selection, Sight } from "./selection.js" */
 
-/** @typedef {Selection & {meshes: Mesh[], missingMeshes: number[], whole: boolean}} Plan Whole: no layer is absent. */
+/**
+ * @typedef {object} Plan
+ * @property {Selection<Tile>} voxels
+ * @property {Selection<PointNode>} points
+ * @property {number[]} clouds The layers that are drawn as points.
+ * @property {Mesh[]} meshes
+ * @property {number[]} missingMeshes
+ * @property {boolean} whole Whether no layer is absent.
+ */
 
-const ROOT = "r";
 /** A layer's coarsest tile has no more cells than this, so that any budget holds it. */
 const TOP_CELLS = 8;
 
 /** @param {Scene} scene */
 export const modelName = ({ instance, model }) => `${instance}/${model}`;
 
+/**
+ * Returns as much of a selection as is of some layers, whose blocks are all of one kind.
+ * @type {<T>(selection: Selection<Block>, layers: number[], roots: Block[]) => Selection<T>}
+ */
+function shareOf({ parts, missing }, layers, roots) {
+  const own = parts.filter(({ block }) => layers.includes(block.layer));
+  const rootless = layers.filter((id) => !roots.some(({ layer }) => layer === id));
+  return {
+    parts: /** @type {never[]} */ (own),
+    count: countOf(own),
+    missing: [
+      ...rootless.map((layer) => ({ layer, key: ROOT, count: 0 })),
+      ...missing.filter(({ layer }) => layers.includes(layer)),
+    ],
+  };
+}
+
 /** The tiles and meshes that the page holds of one of the server's models. */
 export class Model {
-  /** The cells held. */
-  cached = 0;
-  /** @type {Map<string, Tile>} */
-  #tiles = new Map();
   /** @type {Map<number, Tile>} By layer. */
   #tops = new Map();
   /** @type {Map<number, Mesh>} By layer. */
   #meshes = new Map();
-  #clock = 0;
   #release;
 
   /**
@@ -33,15 +54,17 @@ export class Model {
   constructor(scene, release) {
     this.scene = scene;
     this.name = modelName(scene);
+    /** @type {Shelf<Tile>} */
+    this.shelf = new Shelf(release);
     this.#release = release;
   }
 
   /** @param {TileFrame} frame */
   addTile(frame) {
-    if (this.#tiles.has(`${frame.layer}/${frame.key}`)) return;
-    let tile = this.#keep(new Tile(frame));
+    if (this.shelf.use(frame.layer, frame.key)) return;
+    let tile = this.shelf.put(new Tile(frame));
     if (frame.key !== ROOT) return;
-    while (tile.count > TOP_CELLS) tile = this.#keep(tile.coarsen());
+    while (tile.count > TOP_CELLS) tile = this.shelf.put(tile.coarsen());
     this.#tops.set(frame.layer, tile);
   }
 
@@ -50,60 +73,40 @@ export class Model {
     this.#meshes.set(mesh.layer, mesh);
   }
 
-  /** @type {(sight: Sight) => Plan} */
-  plan(sight) {
-    this.#clock++;
-    const shown = this.scene.model
-      ? this.scene.layers.filter(({ state, visible }) => visible && state === "ready")
-      : [];
-    const tiled = shown
-      .filter((layer) => layer.drawn_as === "tiles" && (layer.kind === "mesh" || layer.voxels > 0))
-      .map(({ id }) => id);
-    const meshed = shown.filter((layer) => layer.drawn_as === "mesh").map(({ id }) => id);
-    const tops = tiled.flatMap((id) => this.#tops.get(id) ?? []);
-    const selection = select(tops, (layer, key) => this.#use(layer, key), sight);
-    const missingRoots = tiled.filter((id) => !this.#tops.has(id)).map((layer) => ({ layer, key: ROOT }));
+  /**
+   * Given nodes, which outlast a model, the layers that have some are drawn as points. All share one budget.
+   * @type {(sight: Sight, nodes: Shelf<PointNode> | undefined) => Plan}
+   */
+  plan(sight, nodes) {
+    this.shelf.tick();
+    const shown = this.scene.layers.filter(({ state, visible }) => visible && state === "ready");
+    /** @type {(test: (layer: Layer) => unknown) => number[]} */
+    const idsOf = (test) => shown.filter(test).map(({ id }) => id);
+    const clouds = idsOf((layer) => nodes && layer.nodes);
+    const built = this.scene.model !== 0;
+    const tiled = idsOf(
+      ({ id, drawn_as, kind, voxels }) =>
+        built && drawn_as === "tiles" && (kind === "mesh" || voxels > 0) && !clouds.includes(id),
+    );
+    const meshed = idsOf((layer) => built && layer.drawn_as === "mesh");
+    const roots = [
+      ...tiled.flatMap((id) => this.#tops.get(id) ?? []),
+      ...clouds.flatMap((id) => nodes?.use(id, ROOT) ?? []),
+    ];
+    const selection = select(roots, (id, key) => (clouds.includes(id) ? nodes : this.shelf)?.use(id, key), sight);
     const missingMeshes = meshed.filter((id) => !this.#meshes.has(id));
     return {
-      ...selection,
-      missing: [...missingRoots, ...selection.missing],
+      voxels: shareOf(selection, tiled, roots),
+      points: shareOf(selection, clouds, roots),
+      clouds,
       meshes: meshed.flatMap((id) => this.#meshes.get(id) ?? []),
       missingMeshes,
-      whole: missingRoots.length + missingMeshes.length === 0,
+      whole: roots.length === tiled.length + clouds.length && missingMeshes.length === 0,
     };
   }
 
-  /**
-   * Drops the tiles that have gone unused longest, until at most cells are held. The last plan's and the roots stay.
-   * @param {number} cells
-   */
-  trim(cells) {
-    if (this.cached <= cells) return;
-    const idle = [...this.#tiles].filter(([, tile]) => tile.usedAt < this.#clock && !tile.key.endsWith(ROOT));
-    for (const [name, tile] of idle.sort(([, a], [, b]) => a.usedAt - b.usedAt || b.key.length - a.key.length)) {
-      if (this.cached <= cells) return;
-      this.#tiles.delete(name);
-      this.cached -= tile.count;
-      this.#release(tile);
-    }
-  }
-
   close() {
-    for (const held of [...this.#tiles.values(), ...this.#meshes.values()]) this.#release(held);
-  }
-
-  /** @param {Tile} tile */
-  #keep(tile) {
-    tile.usedAt = this.#clock;
-    this.#tiles.set(`${tile.layer}/${tile.key}`, tile);
-    this.cached += tile.count;
-    return tile;
-  }
-
-  /** @type {(layer: number, key: string) => Tile | undefined} */
-  #use(layer, key) {
-    const tile = this.#tiles.get(`${layer}/${key}`);
-    if (tile) tile.usedAt = this.#clock;
-    return tile;
+    this.shelf.dropAll(() => true);
+    for (const mesh of this.#meshes.values()) this.#release(mesh);
   }
 }

@@ -4,6 +4,7 @@
 /** The vertex and fragment shader of each program. */
 const PROGRAMS = {
   voxels: ["voxel.vert", "voxel.frag"],
+  points: ["point.vert", "point.frag"],
   mesh: ["mesh.vert", "mesh.frag"],
   picture: ["screen.vert", "picture.frag"],
   meter: ["screen.vert", "meter.frag"],
@@ -96,6 +97,8 @@ function valueSetter(gl, type, place) {
   switch (type) {
     case gl.INT:
       return (value) => gl.uniform1i(place, value);
+    case gl.INT_VEC3:
+      return (value) => gl.uniform3iv(place, value);
     case gl.FLOAT:
       return (value) => gl.uniform1f(place, value);
     case gl.FLOAT_VEC2:

@@ -9,7 +9,7 @@ import { clamp, sub } from "./vec.js";
 /** @import { Cast } from "./caster.js" */
 /** @import { Sources, Uniforms } from "./program.js" */
 
-/** @typedef {{camera: Camera, colors: WebGLTexture, depths: WebGLTexture, isHitMap: boolean}} Picture */
+/** @typedef {{camera: Camera, colors: WebGLTexture, depths: WebGLTexture, isHitMap: boolean, hasPoints?: boolean}} Picture */
 
 /**
  * @typedef {object} Finish How pictures are shown.
@@ -140,6 +140,7 @@ export class Screen {
       ...(sensor
         ? { ...sensor.uniforms, reach: sensor.reach, sensorPosition: sub(sensor.position, picture.camera.eye) }
         : { sensorIsLidar: false, sensorIsFlat: false, reach: picture.depths }),
+      hasPoints: Boolean(picture.hasPoints),
       hasSensor: Boolean(sensor),
       eyeDome: edl && !picture.isHitMap,
       gain: picture.isHitMap ? 1 : gain,

@@ -3,66 +3,102 @@ import { footprint, frustum } from "./camera.js";
 import { dot, length, sub } from "./vec.js";
 
 /** @import { Box, Camera } from "../protocol.js" */
-/** @import { Part, Tile } from "./tile.js" */
 
-/** @typedef {{camera: Camera, clip: Box | null, budget: number}} Sight What cells are chosen for. */
-/** @typedef {{layer: number, key: string}} TileId */
+/** @typedef {{camera: Camera, clip: Box | null, budget: number}} Sight What cells and points are chosen for. */
 
 /**
- * @typedef {object} Selection
- * @property {Part[]} parts What to draw.
- * @property {number} voxels In those.
- * @property {TileId[]} missing The tiles that would improve it, the most needed first.
+ * A tile of voxels or a node of points.
+ * @typedef {object} Block
+ * @property {number} layer
+ * @property {string} key
+ * @property {number} count Its cells or points.
+ * @property {number} cellSize How far apart those are.
+ * @property {boolean} adds Whether its children are drawn with it, and not in its place.
+ * @property {Part<Block>[]} parts
  */
 
-/** Cells that look narrower than this, in pixels, are fine enough. */
-const FINE_PIXELS = 1.8;
+/**
+ * The cells or points of one octant of a block, which its child refines.
+ * @template T
+ * @typedef {object} Part
+ * @property {T} block
+ * @property {number} first
+ * @property {number} count
+ * @property {Box} box
+ * @property {string} childKey
+ * @property {number} childCount 0 if there is nothing finer.
+ */
 
 /**
- * Chooses the cells to draw, by replacing the part that looks coarsest with its child for as long as the budget allows.
- * @param {Tile[]} roots
- * @param {(layer: number, key: string) => Tile | undefined} find
+ * @template T
+ * @typedef {object} Selection
+ * @property {Part<T>[]} parts What to draw, parents before children.
+ * @property {number} count The cells or points in those.
+ * @property {{layer: number, key: string, count: number}[]} missing What would improve it, the most needed first.
+ */
+
+export const ROOT = "r";
+
+/** Cells or points that look closer together than this, in pixels, are fine enough. */
+const FINE_PIXELS = 1.8;
+
+/** @param {{count: number}[]} parts */
+export const countOf = (parts) => parts.reduce((sum, { count }) => sum + count, 0);
+
+/**
+ * Chooses what to draw, by refining the part that looks coarsest for as long as the budget allows.
+ * @param {Block[]} roots
+ * @param {(layer: number, key: string) => Block | undefined} find
  * @param {Sight} sight
- * @returns {Selection}
+ * @returns {Selection<Block>}
  */
 export function select(roots, find, { camera, clip, budget }) {
   const planes = frustum(camera);
-  /** @param {Tile} tile */
-  const inView = (tile) =>
-    tile.parts.flatMap((part) => {
+  /** @param {Block} block */
+  const inView = ({ parts, cellSize }) =>
+    parts.flatMap((part) => {
       const box = clip ? overlap(part.box, clip) : part.box;
       if (!box || planes.some(({ point, normal }) => dot(sub(farthestAlong(box, normal), point), normal) < 0))
         return [];
-      const away = Math.max(length(sub(nearestTo(box, camera.eye), camera.eye)), tile.cellSize);
-      return [{ part, pixels: tile.cellSize / footprint(camera, away) }];
+      const away = Math.max(length(sub(nearestTo(box, camera.eye), camera.eye)), cellSize);
+      return [{ part, count: part.count, pixels: cellSize / footprint(camera, away) }];
     });
-  /** @param {{part: Part}[]} candidates */
-  const cost = (candidates) => candidates.reduce((sum, { part }) => sum + part.count, 0);
 
   const queue = roots.flatMap(inView).sort((a, b) => a.pixels - b.pixels);
-  /** @type {Selection} */
-  const selection = { parts: [], voxels: 0, missing: [] };
-  // Room is kept for missing tiles, so that none is fetched only to be left out.
-  let planned = cost(queue);
+  /** @type {Part<Block>[]} */
+  let parts = [];
+  /** @type {Selection<Block>["missing"]} */
+  const missing = [];
+  // Room is kept for missing blocks, so that none is fetched only to be left out.
+  let planned = countOf(queue);
   for (let next = queue.pop(); next; next = queue.pop()) {
     const { part, pixels } = next;
+    const { layer, adds } = part.block;
     if (part.childCount > 0 && pixels > FINE_PIXELS) {
-      const child = find(part.tile.layer, part.childKey);
+      const child = find(layer, part.childKey);
       const finer = child && inView(child);
-      const extra = (finer ? cost(finer) : part.childCount) - part.count;
+      const extra = (finer ? countOf(finer) : part.childCount) - (adds ? 0 : part.count);
       if (planned + extra <= budget) {
         planned += extra;
-        if (finer) {
-          for (const candidate of finer) insert(queue, candidate);
-          continue;
-        }
-        selection.missing.push({ layer: part.tile.layer, key: part.childKey });
+        for (const candidate of finer ?? []) insert(queue, candidate);
+        if (!finer) missing.push({ layer, key: part.childKey, count: part.childCount });
+        else if (!adds) continue;
       }
     }
-    selection.parts.push(part);
-    selection.voxels += part.count;
+    parts.push(part);
   }
-  return selection;
+  if (planned > budget) parts = thin(parts, budget);
+  return { parts, count: countOf(parts), missing };
+}
+
+/**
+ * Fits roots that break the budget by themselves into it. A root's points are in an order that may be cut anywhere.
+ * @type {(parts: Part<Block>[], budget: number) => Part<Block>[]}
+ */
+function thin(parts, budget) {
+  const points = countOf(parts.filter(({ block }) => block.adds));
+  const share = Math.max(0, budget - (countOf(parts) - points)) / points;
+  return parts.map((part) => (part.block.adds ? { ...part, count: Math.floor(part.count * share) || 0 } : part));
 }
 
 /**

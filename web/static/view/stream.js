@@ -1,17 +1,19 @@
+import { Clouds } from "./clouds.js";
 import { Errand } from "./errand.js";
 import { Model, modelName } from "./model.js";
 
 /** @import { Connection } from "../connection.js" */
-/** @import { Mesh, Scene } from "../protocol.js" */
+/** @import { Mesh, Node as NodeFrame, Scene } from "../protocol.js" */
 /** @import { Owner } from "./errand.js" */
 /** @import { Plan } from "./model.js" */
+/** @import { PointNode } from "./node.js" */
 /** @import { Sight } from "./selection.js" */
 /** @import { Tile } from "./tile.js" */
 
 /** The old model is shown for this long, at most, while the new one gains detail. */
 const HANDOVER_MS = 400;
-/** The cache holds this many times the budget. */
-const CACHE_BUDGETS = 3;
+/** The page holds this many times the budget. A point takes twice the bytes of a voxel. */
+const HELD_BUDGETS = { voxels: 3, points: 2 };
 /** Few enough that a moved camera soon gets tiles of its own. */
 const TILES_AT_ONCE = 32;
 
@@ -25,16 +27,22 @@ export class Stream {
   #connection;
   #release;
   #errand;
+  #nodeErrand;
+  /** @type {NodeFrame[]} The replies to the request for nodes that is under way. */
+  #arrived = [];
 
   /**
    * @param {Connection} connection
    * @param {Owner} owner
-   * @param {(dropped: Tile | Mesh) => void} release
+   * @param {(dropped: Tile | PointNode | Mesh) => void} release
    */
   constructor(connection, owner, release) {
     this.#connection = connection;
     this.#release = release;
     this.#errand = new Errand(owner);
+    this.#nodeErrand = new Errand(owner);
+    this.clouds = new Clouds(release);
+    connection.on("node", (node) => this.#arrived.push(node));
     connection.on("tile", (tile) => {
       if (tile.model === this.#newest?.scene.model) this.#newest.addTile(tile);
       if (tile.id === 0) owner.wake();
@@ -45,7 +53,7 @@ export class Stream {
   }
 
   get busy() {
-    return this.#errand.busy;
+    return this.#errand.busy || this.#nodeErrand.busy;
   }
 
   /** @param {Scene} scene */
@@ -61,29 +69,49 @@ export class Stream {
 
   /**
    * Returns what to draw now, and asks for what is missing.
-   * @type {(sight: Sight, fullBudget: number) => Plan | undefined}
+   * @type {(sight: Sight, fullBudget: number, asPoints: boolean) => Plan | undefined}
    */
-  update(sight, fullBudget) {
+  update(sight, fullBudget, asPoints) {
     const newest = this.#newest;
     if (!newest) return undefined;
-    const plan = newest.plan(sight);
-    newest.trim(CACHE_BUDGETS * fullBudget);
-    this.#fetch(newest.scene, plan);
+    const { shelf } = this.clouds;
+    const nodes = asPoints ? shelf : undefined;
+    shelf.tick();
+    const plan = newest.plan(sight, nodes);
+    newest.shelf.trim(HELD_BUDGETS.voxels * fullBudget);
+    shelf.trim(HELD_BUDGETS.points * fullBudget);
+    if (this.#connection.open) {
+      this.#fetch(newest.scene, plan);
+      this.#fetchNodes(newest.scene, plan);
+    }
     if (this.shown && this.shown !== newest) {
       const awaited = newest.scene.model === 0 && newest.scene.layers.some(({ state }) => state === "loading");
-      const detailed = plan.missing.length === 0 || performance.now() - this.#outdatedAt > HANDOVER_MS;
-      if (awaited || !plan.whole || !detailed) return this.shown.plan(sight);
+      const detailed = plan.voxels.missing.length === 0 || performance.now() - this.#outdatedAt > HANDOVER_MS;
+      if (awaited || !plan.whole || !detailed) return this.shown.plan(sight, nodes);
       this.shown.close();
     }
     this.shown = newest;
+    shelf.dropAll(({ layer }) => !plan.clouds.includes(layer));
     return plan;
   }
 
   /** @type {(scene: Scene, plan: Plan) => void} */
-  #fetch({ model, limits }, { missing, missingMeshes: [layer] }) {
-    if (!this.#connection.open) return;
-    const tiles = missing.slice(0, Math.min(limits.tiles, TILES_AT_ONCE));
+  #fetch({ model, limits }, { voxels, missingMeshes: [layer] }) {
+    const tiles = voxels.missing
+      .slice(0, Math.min(limits.tiles, TILES_AT_ONCE))
+      .map(({ layer, key }) => ({ layer, key }));
     if (layer !== undefined) this.#errand.run(() => this.#connection.request("mesh", { model, layer }));
     else if (tiles.length > 0) this.#errand.run(() => this.#connection.request("tiles", { model, tiles }));
+  }
+
+  /** @type {(scene: Scene, plan: Plan) => void} */
+  #fetchNodes(scene, { points }) {
+    const order = !this.#nodeErrand.busy && this.clouds.order(scene, points);
+    if (!order) return;
+    this.#nodeErrand.run(async () => {
+      this.#arrived = [];
+      await this.#connection.request("nodes", { layer: order.layer, keys: order.keys });
+      this.clouds.receive(order, this.#arrived.splice(0));
+    });
   }
 }

@@ -1,17 +1,7 @@
 import { add, scale } from "./vec.js";
 
-/** @import { Box, Tile as TileFrame, Vec3 } from "../protocol.js" */
-
-/**
- * The cells of one octant of a tile, which its child can replace.
- * @typedef {object} Part
- * @property {Tile} tile
- * @property {number} first
- * @property {number} count
- * @property {Box} box
- * @property {string} childKey
- * @property {number} childCount 0 if the cells are exact.
- */
+/** @import { Tile as TileFrame, Vec3 } from "../protocol.js" */
+/** @import { Part } from "./selection.js" */
 
 /** Cells in a row of a tile's texture. */
 export const ROW = 256;
@@ -19,10 +9,9 @@ const HALF = 32;
 
 /** A block of 64 cells each way, at one level of a layer. */
 export class Tile {
-  /** @type {Part[]} */
+  /** @type {Part<Tile>[]} */
   parts = [];
-  /** When a selection last passed through it. */
-  usedAt = 0;
+  adds = false;
 
   /** @param {Pick<TileFrame, "layer" | "key" | "corner" | "cell_size" | "children" | "arrays">} frame */
   constructor({ layer, key, corner, cell_size, children, arrays }) {
@@ -43,7 +32,7 @@ export class Tile {
       const box = { min: add(corner, scale(low, cell_size)), max: add(corner, scale(high, cell_size)) };
       // A tile above the root has the one below as its only child.
       const childKey = key.startsWith("^") ? key.slice(1) : key + octant;
-      this.parts.push({ tile: this, first, count: end - first, box, childKey, childCount: children[octant] ?? 0 });
+      this.parts.push({ block: this, first, count: end - first, box, childKey, childCount: children[octant] ?? 0 });
       first = end;
     }
   }

@@ -1,4 +1,4 @@
-import { distance, footprint, project, ray } from "./camera.js";
+import { depthOf, distance, footprint, project, ray } from "./camera.js";
 import { Director } from "./director.js";
 import { FlyKeys } from "./fly-keys.js";
 import { watchGestures } from "./gestures.js";
@@ -7,24 +7,25 @@ import { loadSources } from "./program.js";
 import { Rig } from "./rig.js";
 
 /** @import { Connection } from "../connection.js" */
-/** @import { Box, Camera, HitMap, Mode, Scene, Vec3 } from "../protocol.js" */
+/** @import { Box, Camera, HitMap, Mode, Picture, Scene, Vec3 } from "../protocol.js" */
 /** @import { Side } from "./moves.js" */
 
 /**
  * @typedef {object} Settings
- * @property {"auto" | "voxels" | "engine"} picture Auto is voxels, and the hit map once the camera rests.
+ * @property {Picture} picture
  * @property {Mode} mode Of hit maps.
- * @property {boolean} edl Whether the voxel picture has eye-dome lighting.
- * @property {number} budget The most voxels to draw. A slow browser draws fewer.
+ * @property {boolean} edl Whether points and voxels have eye-dome lighting.
+ * @property {number} budget The most points and voxels to draw. A slow browser draws fewer.
  * @property {"orbit" | "fly"} navigation
  * @property {boolean} orthographic
  */
 
 /**
  * @typedef {object} Stats
- * @property {number} voxels In the voxel picture.
- * @property {number} cellSize The finest among them, or 0.
- * @property {number} cached The voxels that the page holds.
+ * @property {number} points In the drawn picture.
+ * @property {number} voxels Likewise.
+ * @property {number} cellSize The finest among the voxels, or 0.
+ * @property {number} cached The points and voxels that the page holds.
  * @property {number} framesPerSecond When the camera last moved.
  * @property {HitMap | undefined} cast The last.
  * @property {boolean} settled Whether there is nothing more to fetch, cast or draw.
@@ -32,6 +33,8 @@ import { Rig } from "./rig.js";
 
 /** The camera is at rest when it has not moved for this long. */
 const REST_MS = 180;
+/** In pixels: wide enough for rounding, and seldom for a second point. */
+const THIN_CONE = 0.02;
 
 /**
  * The picture of the scene, and the camera that the user moves through it. Places are in CSS pixels of the canvas.
@@ -41,7 +44,7 @@ const REST_MS = 180;
  */
 export class Viewport extends EventTarget {
   /** @type {Omit<Settings, "navigation" | "orthographic">} */
-  #settings = { picture: "auto", mode: "shaded", edl: true, budget: 2_000_000 };
+  #settings = { picture: "points", mode: "shaded", edl: true, budget: 2_000_000 };
   #canvas;
   #connection;
   #rig = new Rig(() => this.#onCamera());
@@ -111,6 +114,21 @@ export class Viewport extends EventTarget {
     return { ...this.#settings, navigation, orthographic: this.#rig.orthographic };
   }
 
+  /** Whether there is a cloud to show as points. */
+  get hasClouds() {
+    const layers = this.#connection.scene?.layers.filter(({ state, visible }) => state === "ready" && visible) ?? [];
+    return layers.length === 0 || layers.some(({ kind }) => kind === "cloud");
+  }
+
+  /**
+   * The picture on show. Meshes and grids alone have no points, and look best with the hit map's shadows.
+   * @returns {Picture}
+   */
+  get picture() {
+    const { picture } = this.#settings;
+    return picture === "points" && !this.hasClouds ? "auto" : picture;
+  }
+
   /** @param {Partial<Settings>} changes */
   configure({ navigation, orthographic, ...rest }) {
     Object.assign(this.#settings, rest);
@@ -142,6 +160,20 @@ export class Viewport extends EventTarget {
     return ray(this.camera, x, y);
   }
 
+  /**
+   * Returns the cone that picks what is drawn at a place, or else nearest to it within reach, while points are shown.
+   * @type {(x: number, y: number, reach: number) => {x: number, y: number, radius: number} | undefined}
+   */
+  aimAt(x, y, reach) {
+    const { camera } = this;
+    const spot = this.#director?.spotNear(x / camera.width, y / camera.height, reach / camera.width);
+    if (!spot) return undefined;
+    const place = spot.point && project(camera, spot.point.position);
+    if (!spot.point || !place) return { x: spot.u * camera.width, y: spot.v * camera.height, radius: THIN_CONE };
+    const pixel = footprint(camera, depthOf(camera, spot.point.position));
+    return { x: place[0], y: place[1], radius: THIN_CONE + spot.point.error / pixel };
+  }
+
   /** At the target. */
   unitsPerPixel() {
     return footprint(this.camera, distance(this.camera));
@@ -162,11 +194,12 @@ export class Viewport extends EventTarget {
     const { open, scene } = this.#connection;
     const building = !open || !scene || scene.busy || scene.layers.some(({ state }) => state === "loading");
     const working = !director?.ready || director.stream.busy || director.caster.busy;
-    const parts = director?.drawn?.parts ?? [];
+    const parts = director?.drawn?.voxels.parts ?? [];
     return {
-      voxels: director?.drawn?.voxels ?? 0,
-      cellSize: parts.reduce((finest, { tile }) => Math.min(finest || Infinity, tile.cellSize), 0),
-      cached: director?.stream.shown?.cached ?? 0,
+      points: director?.drawn?.points.count ?? 0,
+      voxels: director?.drawn?.voxels.count ?? 0,
+      cellSize: parts.reduce((finest, { block }) => Math.min(finest || Infinity, block.cellSize), 0),
+      cached: (director?.stream.shown?.shelf.held ?? 0) + (director?.stream.clouds.shelf.held ?? 0),
       framesPerSecond: director?.pace.framesPerSecond ?? 0,
       cast: director?.caster.last?.map,
       settled: !building && !working && !this.#running && this.#motion === undefined,
@@ -259,9 +292,8 @@ export class Viewport extends EventTarget {
   /** @param {boolean} moving */
   async #draw(moving) {
     const { scene } = this.#connection;
-    return (
-      scene && this.#director?.draw({ scene, camera: this.camera, clip: this.#clip, settings: this.settings, moving })
-    );
+    const settings = { ...this.settings, picture: this.picture };
+    return scene && this.#director?.draw({ scene, camera: this.camera, clip: this.#clip, settings, moving });
   }
 
   /** @type {(type: string, detail?: object) => void} */

@@ -27,11 +27,13 @@ vec3 unproject(vec2 place, float depth) {
   return vec3((place - 0.5) * imageSize * footprint(depth), depth) * toCamera;
 }
 
-// The depth buffer holds a logarithm, which is as precise for a far hill as for a near leaf.
+// The depth buffer holds a logarithm, which is as precise for a far hill as for a near leaf. An orthographic
+// picture may look closely at what is far, so there it holds the depth itself.
 const float OCTAVES = 40.0;
+const float FARTHEST = 16777216.0;
 
 float toDepthBuffer(float depth) {
-  return log2(depth / near) / OCTAVES;
+  return orthographic ? depth / (near * FARTHEST) : log2(depth / near) / OCTAVES;
 }
 
 // The picture that is being shown: the engine's, or the one drawn here, whose rows start at the bottom.
@@ -47,7 +49,16 @@ float depthAt(vec2 place) {
   if (isHitMap) {
     return stored < 1e38 ? stored : 0.0;
   }
-  return stored < 1.0 ? near * exp2(stored * OCTAVES) : 0.0;
+  return stored < 1.0 ? near * (orthographic ? stored * FARTHEST : exp2(stored * OCTAVES)) : 0.0;
+}
+
+// A drawn picture's alpha is 0 where it shows nothing, 1 on a voxel or a mesh, and on a point tells its width in pixels.
+float toAlpha(float width) {
+  return min(2.0 * width, 254.0) / 255.0;
+}
+
+float toWidth(float alpha) {
+  return alpha < 1.0 ? alpha * 255.0 / 2.0 : 0.0;
 }
 
 uniform vec3 sun;

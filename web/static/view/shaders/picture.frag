@@ -35,6 +35,20 @@ float eyeDomeLight(float depth) {
   return exp(-0.3 * shade);
 }
 
+// Points have no light of their own, so slopes darken too. The neighbours lie farther off where the discs are wide,
+// so that it shades the surface and not each disc.
+float eyeDomeOnPoints(float depth, float width) {
+  float reach = max(1.4 * max(pixelRatio, 0.7), 0.3 * width);
+  float shade = 0.0;
+  for (int i = 0; i < 8; i++) {
+    float turn = 0.7853982 * float(i);
+    float other = depthAt(place + round(reach * vec2(cos(turn), sin(turn))) / imageSize);
+    float behind = other > 0.0 ? max(depth - other, 0.0) / (footprint(depth) * reach) : 0.0;
+    shade += behind / (8.0 + behind);
+  }
+  return exp(-0.3 * shade);
+}
+
 // Gives a position's place in reach, and its range.
 vec3 inReach(vec3 position) {
   const float TURN = 6.2831853;
@@ -70,13 +84,18 @@ vec3 tint(vec3 shown, bool seen) {
 
 void main() {
   float depth = depthAt(place);
-  vec3 shown = depth > 0.0 || isHitMap ? gain * textureLod(colors, toTexture(place), 0.0).rgb : background;
+  vec4 stored = textureLod(colors, toTexture(place), 0.0);
+  vec3 shown = depth > 0.0 || isHitMap ? gain * stored.rgb : background;
+  float width = hasPoints ? toWidth(texelFetch(colors, ivec2(toTexture(place) * imageSize), 0).a) : 0.0;
   if (eyeDome && depth > 0.0) {
-    shown *= eyeDomeLight(depth);
+    shown *= hasPoints && width > 0.0 ? eyeDomeOnPoints(depth, width) : eyeDomeLight(depth);
   }
   if (hasSensor && depth > 0.0) {
     // The depth is that of the middle of a pixel of the picture, which may be coarser than the canvas.
-    shown = tint(shown, isSeen(unproject((floor(place * imageSize) + 0.5) / imageSize, depth)));
+    vec3 position = unproject((floor(place * imageSize) + 0.5) / imageSize, depth);
+    // The sensor meets voxels. A point lies inside one, and its disc reaches farther in.
+    float buried = width > 0.0 ? voxelSize + width * footprint(depth) / 2.0 : 0.0;
+    shown = tint(shown, isSeen(position + clamp(sensorPosition - position, -buried, buried)));
   }
   color = vec4(shown, opacity);
 }

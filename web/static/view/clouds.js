@@ -1,0 +1,91 @@
+import { PointNode, sidesOf } from "./node.js";
+import { ROOT } from "./selection.js";
+import { Shelf } from "./shelf.js";
+import { add, length, scale, sub } from "./vec.js";
+
+/** @import { Node as NodeFrame, Scene } from "../protocol.js" */
+/** @import { Selection } from "./selection.js" */
+
+/** @typedef {{layer: number, keys: string[], revision: string}} Order Nodes to ask for. */
+
+/** No more new points are asked for at once, so that a moved camera soon gets nodes of its own. */
+const POINTS_AT_ONCE = 400_000;
+
+const NO_POINTS = { offset: new Float32Array(), color: new Uint8ClampedArray() };
+
+/** @type {(scene: Scene, layer: number) => string} */
+const revisionOf = ({ instance, layers }, layer) =>
+  `${instance}/${layers.find(({ id }) => id === layer)?.nodes?.revision}`;
+
+/**
+ * Returns the cube that a key names.
+ * @type {(root: Pick<PointNode, "corner" | "size">, key: string) => Pick<PointNode, "corner" | "size">}
+ */
+function cubeOf({ corner, size }, key) {
+  for (const digit of key.slice(ROOT.length)) {
+    size /= 2;
+    corner = add(corner, scale(sidesOf(Number(digit)), size));
+  }
+  return { corner, size };
+}
+
+/** @type {(node: PointNode, root: PointNode) => boolean} */
+function liesUnder(node, root) {
+  const { corner, size } = cubeOf(root, node.key);
+  return length(sub(node.corner, corner)) + Math.abs(node.size - size) <= 1e-4 * size;
+}
+
+/** The nodes that the page holds of all layers. An outdated one stays until its successor comes. */
+export class Clouds {
+  #round = 0;
+
+  /** @param {(dropped: PointNode) => void} release */
+  constructor(release) {
+    /** @type {Shelf<PointNode>} */
+    this.shelf = new Shelf(release);
+  }
+
+  /**
+   * Returns what a selection needs next: its missing nodes, and then those that have been outdated longest.
+   * @type {(scene: Scene, selection: Selection<PointNode>) => Order | undefined}
+   */
+  order(scene, { parts, missing }) {
+    const outdated = [...new Set(parts.map(({ block }) => block))]
+      .filter(({ layer, revision }) => revision !== revisionOf(scene, layer))
+      .sort((a, b) => a.round - b.round);
+    // Turns alternate, since a layer that changes all the time may always miss something.
+    const layer = (this.#round % 2 ? (outdated[0] ?? missing[0]) : (missing[0] ?? outdated[0]))?.layer;
+    if (layer === undefined) return undefined;
+    const stale = outdated.filter((node) => node.layer === layer).map(({ key }) => key);
+    // The root says which cube the others must lie in.
+    const keys = new Set(stale.filter((key) => key === ROOT));
+    let room = POINTS_AT_ONCE;
+    for (const { key, count } of missing.filter((node) => node.layer === layer)) {
+      if (room <= 0 || keys.size >= scene.limits.tiles / 2) break;
+      keys.add(key);
+      room -= count;
+    }
+    for (const key of stale) keys.add(key);
+    return { layer, keys: [...keys].slice(0, scene.limits.tiles), revision: revisionOf(scene, layer) };
+  }
+
+  /**
+   * Takes all the replies to an order at once, so that no picture has half of a sweep and half of the one before.
+   * @type {(order: Order, frames: NodeFrame[]) => void}
+   */
+  receive({ layer, keys, revision }, frames) {
+    const round = ++this.#round;
+    const came = new Map(frames.map((frame) => [frame.key, new PointNode(frame, revision, round)]));
+    // An empty node stands for one that did not come, so that it is not asked for again in this revision.
+    /** @type {(key: string, root: Pick<PointNode, "corner" | "size">) => PointNode} */
+    const empty = (key, root) =>
+      new PointNode({ layer, key, ...cubeOf(root, key), spacing: 0, children: [], arrays: NO_POINTS }, revision, round);
+    const held = keys.includes(ROOT) ? came.get(ROOT) : this.shelf.use(layer, ROOT);
+    const root = held ?? empty(ROOT, { corner: [0, 0, 0], size: 0 });
+    for (const key of keys) {
+      const node = came.get(key);
+      this.shelf.put(node && liesUnder(node, root) ? node : empty(key, root));
+    }
+    this.shelf.dropAll((node) => node.layer === layer && !liesUnder(node, root));
+  }
+}
