@@ -32,7 +32,7 @@ func (s *session) kindOf(requestType string) requestKind {
 		return requestKind{answer: func(_ context.Context, r wire.Request) (reply, error) { return done(), s.scene.setClip(r.Box) }}
 	case "present":
 		return requestKind{answer: func(_ context.Context, r wire.Request) (reply, error) {
-			return reply{}, s.scene.present(r.Camera, r.Mode)
+			return reply{}, s.scene.present(r.Camera, r.Mode, r.Picture)
 		}}
 	case "sensor":
 		return requestKind{answer: s.sensor, lane: requestType}

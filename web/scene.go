@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"slices"
 	"sync"
 
@@ -159,14 +160,17 @@ func (s *scene) setClip(box *wire.Box) error {
 	return nil
 }
 
-func (s *scene) present(camera wire.Camera, mode string) error {
+func (s *scene) present(camera wire.Camera, mode, shown string) error {
+	if !slices.Contains([]string{"", "points", "voxels", "auto", "engine"}, shown) {
+		return fmt.Errorf("there is no picture %.40q; use points, voxels, auto or engine", shown)
+	}
 	if _, err := picture.ParseMode(mode); err != nil {
 		return err
 	}
 	if _, err := viewOf(camera); err != nil {
 		return err
 	}
-	frame, err := wire.Encode(&wire.Presenter{Envelope: wire.Envelope{Type: "presenter"}, Camera: camera, Mode: mode})
+	frame, err := wire.Encode(&wire.Presenter{Envelope: wire.Envelope{Type: "presenter"}, Camera: camera, Mode: mode, Picture: shown})
 	if err == nil {
 		s.post(func(n *news) { n.presenter = &[]wire.Parts{frame} })
 	}

@@ -41,6 +41,7 @@ func readHitDistances(t *testing.T, path string) []float32 {
 
 func TestSavedFilesAndTheCommandMatchTheView(t *testing.T) {
 	d := openDesk(t, serveFiles(t, web.Options{Size: 8}, scanFile).url)
+	d.choose("picture", "auto")
 	d.choose("mode", "normal")
 	d.waitFor(`voxcast.viewport.stats.cast?.mode === "normal"`)
 	layer := d.awaitScene("true").Layers[0]

@@ -45,7 +45,9 @@ func TestScenePanelChangesTheScan(t *testing.T) {
 	d.awaitText("#budget-value", "13K")
 	d.waitFor("voxcast.viewport.settings.budget === 13000")
 
-	d.choose("picture", "engine")
+	d.choose("picture", "auto")
+	d.click("#quick")
+	d.waitFor(`voxcast.viewport.picture === "engine"`)
 	d.choose("mode", "depth")
 	d.awaitText("#legend", "Depth")
 	d.expectNoNotice()

@@ -79,8 +79,9 @@ type Sweep struct {
 // Presenter tells guests what the presenter sees.
 type Presenter struct {
 	Envelope
-	Camera Camera `json:"camera"`
-	Mode   string `json:"mode"`
+	Camera  Camera `json:"camera"`
+	Mode    string `json:"mode"`
+	Picture string `json:"picture,omitzero"`
 }
 
 // Command is a line for a shell, with a Note if it needs more than pasting.

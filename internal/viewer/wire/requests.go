@@ -15,6 +15,7 @@ type Request struct {
 	Sensor  *Sensor   `json:"sensor,omitzero"`  // sensor
 	Camera  Camera    `json:"camera,omitzero"`  // present, cast, pick, command
 	Mode    string    `json:"mode,omitzero"`    // present, cast, command
+	Picture string    `json:"picture,omitzero"` // present
 	Quality string    `json:"quality,omitzero"` // cast
 	Model   int       `json:"model,omitzero"`   // tiles, mesh
 	Tiles   []TileID  `json:"tiles,omitzero"`   // tiles

@@ -64,10 +64,10 @@ export function setUpColoring({ connection, viewport }) {
 
   let drawn = "";
   const showLegend = () => {
-    const { picture, mode } = viewport.settings;
+    const { mode } = viewport;
     const cast = viewport.stats.cast;
     let legend = connection.scene?.model ? connection.scene.legend : null;
-    if (picture !== "voxels" && mode !== "shaded") {
+    if (mode !== "shaded") {
       legend =
         mode === "depth" && cast?.mode === "depth" && cast.far
           ? { title: "Depth", min: cast.near, max: cast.far, ramp: cast.ramp }

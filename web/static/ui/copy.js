@@ -3,6 +3,8 @@ import { sentence } from "./notices.js";
 
 /** @import { Page } from "./scene.js" */
 
+const NOT_POINTS = "The command draws this view in voxels, as Hit map does, and not in points.";
+
 /**
  * Selects a field's text, copies it, and returns a word on how that went.
  * Browsers offer the clipboard only on HTTPS and loopback.
@@ -36,6 +38,8 @@ export async function copy(title, text, note = "") {
 
 /** @type {(page: Page, of: "view" | "sensor") => Promise<void>} */
 export async function copyCommand({ connection, viewport }, of) {
-  const reply = await connection.request("command", { of, camera: viewport.camera, mode: viewport.settings.mode });
-  if (reply.type === "command") await copy(`This ${of} as a command`, reply.line, reply.note);
+  const reply = await connection.request("command", { of, camera: viewport.camera, mode: viewport.mode });
+  if (reply.type !== "command") return;
+  const differs = of === "view" && viewport.picture === "points" ? NOT_POINTS : "";
+  await copy(`This ${of} as a command`, reply.line, [differs, reply.note].filter(Boolean).join(" "));
 }

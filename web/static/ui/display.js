@@ -1,5 +1,5 @@
 import { dot, length } from "../view/vec.js";
-import { choose, input, onChoice, onClick, press, write } from "./dom.js";
+import { choose, element, input, onChoice, onClick, press, reveal, write } from "./dom.js";
 import { tell } from "./notices.js";
 import { compact, significant } from "./numbers.js";
 import { AXIS_NAMES, mainAxis } from "./scene.js";
@@ -9,9 +9,9 @@ import { AXIS_NAMES, mainAxis } from "./scene.js";
 /** @import { Page } from "./scene.js" */
 
 const PICTURE_NOTES = {
-  auto: "Voxels as you move, the hit map at rest.",
-  voxels: "Voxels alone, drawn by this browser.",
-  engine: "Hit maps alone, cast by the engine.",
+  points: "The scan's own points, finer as you zoom in.",
+  voxels: "A cube for each cell of the grid that holds a point.",
+  auto: "Rays that the engine casts into the voxels and meshes.",
 };
 
 /**
@@ -21,14 +21,21 @@ const PICTURE_NOTES = {
 export function setUpDisplay({ connection, viewport }) {
   const edl = input("edl");
   const budget = input("budget");
+  const quick = input("quick");
+  const points = /** @type {HTMLInputElement} */ (element("picture").querySelector("[value=points]"));
 
   const show = () => {
-    const { settings } = viewport;
-    choose("picture", settings.picture);
-    write("picture-note", PICTURE_NOTES[settings.picture]);
+    const { settings, picture } = viewport;
+    const choice = picture === "engine" ? "auto" : picture;
+    choose("picture", choice);
+    points.disabled = !viewport.hasClouds;
+    write("picture-note", PICTURE_NOTES[choice]);
+    for (const id of ["mode", "quick-row"]) reveal(id, choice === "auto");
+    quick.checked = picture !== "engine";
     choose("mode", settings.mode);
     edl.checked = settings.edl;
-    edl.disabled = budget.disabled = settings.picture === "engine";
+    edl.disabled = budget.disabled = picture === "engine";
+    write("budget-name", picture === "points" ? "Point budget" : "Voxel budget");
     budget.value = String(Math.log10(settings.budget));
     budget.ariaValueText = compact(settings.budget);
     write("budget-value", compact(settings.budget));
@@ -37,16 +44,11 @@ export function setUpDisplay({ connection, viewport }) {
   };
   show();
   viewport.addEventListener("settings", show);
+  connection.on("scene", show);
 
   onChoice("picture", (picture) => viewport.configure({ picture: /** @type {Settings["picture"]} */ (picture) }));
-  onChoice("mode", (mode) => {
-    // A mode is a hit map's, so choosing one asks for hit maps.
-    const { picture } = viewport.settings;
-    viewport.configure({
-      mode: /** @type {Settings["mode"]} */ (mode),
-      picture: picture === "voxels" ? "auto" : picture,
-    });
-  });
+  onChoice("mode", (mode) => viewport.configure({ mode: /** @type {Settings["mode"]} */ (mode) }));
+  quick.addEventListener("change", () => viewport.configure({ picture: quick.checked ? "auto" : "engine" }));
   edl.addEventListener("change", () => viewport.configure({ edl: edl.checked }));
   budget.addEventListener("input", () => viewport.configure({ budget: significant(10 ** budget.valueAsNumber, 2) }));
 

@@ -4,6 +4,7 @@ import { LiveValue, throttled } from "./pace.js";
 
 /** @import { Scene } from "../protocol.js" */
 /** @import { Viewport } from "../view/viewport.js" */
+/** @import { Fact } from "./dom.js" */
 /** @import { Page } from "./scene.js" */
 
 /** @param {Scene} scene */
@@ -28,7 +29,7 @@ function showVoxelization({ timings }) {
 }
 
 /** @param {Viewport["stats"]} stats */
-function showPictures({ cast, voxels, cellSize, framesPerSecond }) {
+function showPictures({ cast, points, voxels, cellSize, framesPerSecond }) {
   if (cast) {
     const { width, height, rays, seconds } = cast;
     write("status-rays", rate(rays, seconds));
@@ -39,11 +40,11 @@ function showPictures({ cast, voxels, cellSize, framesPerSecond }) {
       ["Rays/s", rate(rays, seconds)],
     ]);
   }
-  listFacts("drawing", [
-    ["Voxels drawn", count(voxels)],
-    ["Finest cell", voxels > 0 ? String(significant(cellSize, 3)) : "–"],
-    ["Frames/s", framesPerSecond > 0 ? count(framesPerSecond) : "–"],
-  ]);
+  /** @type {Fact[]} */
+  const facts = [];
+  if (points > 0) facts.push(["Points drawn", count(points)]);
+  if (voxels > 0) facts.push(["Voxels drawn", count(voxels)], ["Finest cell", String(significant(cellSize, 3))]);
+  listFacts("drawing", [...facts, ["Frames/s", framesPerSecond > 0 ? count(framesPerSecond) : "–"]]);
 }
 
 /**

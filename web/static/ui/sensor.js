@@ -7,7 +7,7 @@ import { addGroup, addHandle, dragAlong, dragWithin, lines, place } from "./over
 import { LiveValue } from "./pace.js";
 import { AXES, coordinateDecimals, vector } from "./scene.js";
 import { aimOf, headingOf, pictureCorners, poseOf, sensorOf } from "./sensor-pose.js";
-import { pickNear } from "./tools.js";
+import { aimPick } from "./tools.js";
 
 /** @import { Scene, Vec3 } from "../protocol.js" */
 /** @import { Ray } from "./overlay.js" */
@@ -68,7 +68,7 @@ export function sensorTool({ connection, viewport }) {
     if (!scene?.model) return show();
     if (sensor.value) return adjust({ kind });
     const { eye, target, width, height } = viewport.camera;
-    const hit = await pickNear(connection, viewport.camera, width / 2, height / 2, true);
+    const hit = await aimPick({ connection, viewport }, width / 2, height / 2, true)();
     adjust(
       {},
       {

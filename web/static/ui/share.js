@@ -15,7 +15,7 @@ export function setUpSharing({ connection, viewport }) {
   const present = throttled(SEND_INTERVAL_MS, () => {
     const { scene } = connection;
     if (!scene?.guest_url || !scene.model) return;
-    const view = { camera: viewport.camera, mode: viewport.settings.mode };
+    const view = { camera: viewport.camera, mode: viewport.mode, picture: viewport.settings.picture };
     if (JSON.stringify(view) === sent) return;
     sent = JSON.stringify(view);
     connection.send("present", view);
@@ -50,7 +50,10 @@ export function setUpFollowing({ connection, viewport }) {
   let latest;
   const catchUp = () => {
     if (!following || !latest) return;
-    if (viewport.settings.mode !== latest.mode) viewport.configure({ mode: latest.mode });
+    const { mode, picture: presented = mode === "shaded" ? "points" : "auto" } = latest;
+    // A room of guests who cast while they move would leave the engine to nobody.
+    const picture = presented === "engine" ? "auto" : presented;
+    if (viewport.settings.mode !== mode || viewport.settings.picture !== picture) viewport.configure({ mode, picture });
     viewport.setCamera(latest.camera);
   };
   /** @param {boolean} follow */
@@ -69,5 +72,5 @@ export function setUpFollowing({ connection, viewport }) {
   connection.on("scene", catchUp);
   onClick("follow", () => set(!following));
   viewport.addEventListener("navigate", () => set(false));
-  for (const id of ["views", "mode"]) element(id).addEventListener("click", () => set(false));
+  for (const id of ["views", "picture", "mode", "quick"]) element(id).addEventListener("click", () => set(false));
 }

@@ -1,8 +1,7 @@
 import { clamp } from "../view/vec.js";
 import { element, onClick, press, reveal } from "./dom.js";
 
-/** @import { Connection } from "../connection.js" */
-/** @import { Camera, Hit } from "../protocol.js" */
+/** @import { Hit } from "../protocol.js" */
 /** @import { Page } from "./scene.js" */
 
 /**
@@ -14,29 +13,37 @@ import { element, onClick, press, reveal } from "./dom.js";
 
 export const NOTHING_THERE = "There is nothing there. Click on the data.";
 
+/** A click that misses takes what lies within this many pixels. */
+const SNAP_PIXELS = 9;
+
 /** From a click, in pixels: the place itself, then rings around it. */
 const SNAP_OFFSETS = [
   { radius: 0, angle: 0 },
-  ...[2, 5, 9].flatMap((radius) =>
+  ...[2, 5, SNAP_PIXELS].flatMap((radius) =>
     Array.from({ length: 8 }, (_, i) => ({ radius, angle: radius + (i * Math.PI) / 4 })),
   ),
 ];
 
 /**
- * A ray slips between the voxels of a sparse cloud, so a miss looks around itself. A brief pick leaves out the voxel's
- * points, for which a streamed cloud is read again.
- * @type {(connection: Connection, camera: Camera, x: number, y: number, brief?: boolean) => Promise<Hit | null>}
+ * Notes what a place shows now, and returns the function that asks the server for it. Among points that is the very one
+ * that is drawn there. A ray slips between the voxels of a sparse cloud, so a miss looks around itself. A brief pick
+ * leaves out the voxel's points, for which a streamed cloud is read again.
+ * @type {(page: Page, x: number, y: number, brief?: boolean) => () => Promise<Hit | null>}
  */
-export async function pickNear(connection, camera, x, y, brief = false) {
-  for (const { radius, angle } of SNAP_OFFSETS) {
-    const place = {
-      x: clamp(x + radius * Math.cos(angle), 0, camera.width),
-      y: clamp(y + radius * Math.sin(angle), 0, camera.height),
-    };
-    const reply = await connection.request("pick", { camera, brief, ...place });
-    if (reply.type === "picked" && reply.hit) return reply.hit;
-  }
-  return null;
+export function aimPick({ connection, viewport }, x, y, brief = false) {
+  const { camera } = viewport;
+  const points = viewport.picture === "points";
+  const tries = points
+    ? [viewport.aimAt(x, y, SNAP_PIXELS) ?? [], { x, y, radius: SNAP_PIXELS }].flat()
+    : SNAP_OFFSETS.map(({ radius, angle }) => ({ x: x + radius * Math.cos(angle), y: y + radius * Math.sin(angle) }));
+  return async () => {
+    for (const aim of tries) {
+      const place = { x: clamp(aim.x, 0, camera.width), y: clamp(aim.y, 0, camera.height) };
+      const reply = await connection.request("pick", { camera, brief, points, ...aim, ...place });
+      if (reply.type === "picked" && reply.hit) return reply.hit;
+    }
+    return null;
+  };
 }
 
 /**
@@ -73,8 +80,7 @@ export function setUpTools({ connection, viewport }, tools) {
     const tap = tools[current]?.tap;
     if (!tap) return;
     const { x, y } = /** @type {CustomEvent} */ (event).detail;
-    const { camera } = viewport;
-    const pick = () => pickNear(connection, camera, x, y);
+    const pick = aimPick({ connection, viewport }, x, y);
     const picked = picking.then(pick, pick);
     picking = picked;
     tap(await picked);

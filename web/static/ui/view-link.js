@@ -80,7 +80,7 @@ export function readLink(fragment) {
     data: read("data", String, Boolean),
     camera: { eye, target, up, fov: number("fov", 0.01, 179), width: 1, pixel_size: number("span", 0, Infinity) },
     settings: {
-      picture: choice("picture", "auto", "voxels", "engine"),
+      picture: choice("picture", "points", "auto", "voxels", "engine"),
       mode: choice("mode", "shaded", "depth", "normal", "id"),
       navigation: choice("navigation", "orbit", "fly"),
       edl: choice("edl", "true", "false") === "true",

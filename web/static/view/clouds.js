@@ -46,19 +46,19 @@ export class Clouds {
   }
 
   /**
-   * Returns what a selection needs next: its missing nodes, and then those that have been outdated longest.
+   * Returns what the last selection needs next: its missing nodes, and then those that have been outdated longest.
    * @type {(scene: Scene, selection: Selection<PointNode>) => Order | undefined}
    */
-  order(scene, { parts, missing }) {
-    const outdated = [...new Set(parts.map(({ block }) => block))]
+  order(scene, { missing }) {
+    const outdated = this.shelf.used
       .filter(({ layer, revision }) => revision !== revisionOf(scene, layer))
-      .sort((a, b) => a.round - b.round);
+      .sort((a, b) => a.round - b.round || a.key.length - b.key.length);
     // Turns alternate, since a layer that changes all the time may always miss something.
     const layer = (this.#round % 2 ? (outdated[0] ?? missing[0]) : (missing[0] ?? outdated[0]))?.layer;
     if (layer === undefined) return undefined;
     const stale = outdated.filter((node) => node.layer === layer).map(({ key }) => key);
     // The root says which cube the others must lie in.
-    const keys = new Set(stale.filter((key) => key === ROOT));
+    const keys = new Set(stale.filter((key) => key.length === ROOT.length));
     let room = POINTS_AT_ONCE;
     for (const { key, count } of missing.filter((node) => node.layer === layer)) {
       if (room <= 0 || keys.size >= scene.limits.tiles / 2) break;

@@ -21,11 +21,11 @@ export function tabulateGaps(parts) {
   /** @type {Map<string, {at: number, density: number}>} By the name of the child. Parents come before children. */
   const octants = new Map();
   for (const part of parts) {
-    const { block, first, count, childKey } = part;
+    const { block, count, childKey } = part;
     const number = numbers.get(block) ?? 0;
     const above = octants.get(`${block.layer}/${block.key}`);
     if (above) table[above.at] = number;
-    const share = count / (block.parts.find((whole) => whole.first === first && whole.count > 0)?.count ?? 1);
+    const share = count / (block.parts.find((whole) => whole.childKey === childKey)?.count || 1);
     const density = (above?.density ?? 0) + share * (block.densities[octantOf(part)] ?? 0);
     const at = 2 * (8 * number + octantOf(part));
     gaps[at + 1] = Math.min(1 / Math.sqrt(density), block.size);

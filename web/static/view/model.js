@@ -54,8 +54,7 @@ export class Model {
   constructor(scene, release) {
     this.scene = scene;
     this.name = modelName(scene);
-    /** @type {Shelf<Tile>} */
-    this.shelf = new Shelf(release);
+    this.shelf = new Shelf((/** @type {Tile} */ tile) => release(tile));
     this.#release = release;
   }
 

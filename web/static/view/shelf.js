@@ -35,6 +35,11 @@ export class Shelf {
     return place?.block;
   }
 
+  /** What the last selection looked at. */
+  get used() {
+    return [...this.#places.values()].flatMap(({ block, usedAt }) => (usedAt === this.#clock ? [block] : []));
+  }
+
   /**
    * Takes the place of any block of that layer and key.
    * @param {T} block

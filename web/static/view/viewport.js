@@ -129,6 +129,14 @@ export class Viewport extends EventTarget {
     return picture === "points" && !this.hasClouds ? "auto" : picture;
   }
 
+  /**
+   * The mode on show. Only hit maps have another than shaded.
+   * @returns {Mode}
+   */
+  get mode() {
+    return this.picture === "points" || this.picture === "voxels" ? "shaded" : this.#settings.mode;
+  }
+
   /** @param {Partial<Settings>} changes */
   configure({ navigation, orthographic, ...rest }) {
     Object.assign(this.#settings, rest);
