@@ -67,6 +67,7 @@ func init() {
 		Takes: Cloud | Mesh | Grid | Volume, Inputs: Separate,
 		Output: "write the picture to {FILE}.png; with --path, to FILE-0000.png and on, or to FILE.gif", NeedsOutput: true,
 		Help:     map[string]string{"light-samples": fmt.Sprintf("cast {N} rays a pixel for ambient occlusion (default %d)", picture.DefaultSamples)},
+		Fixes:    []Fix{{Words: "the voxels of a smooth surface are shaded without steps"}},
 		Defaults: &renderOptions{Color: "auto", Mode: picture.Shaded, Background: hexColor(picture.DefaultBackground)},
 	})
 }

@@ -11,6 +11,8 @@ type sceneGrid struct {
 	*grid.Grid
 	id   uint32
 	tree *grid.Tree
+	// sheets serves pictures on the cpu device.
+	sheets func() *sheetMemo
 }
 
 // maxCellsAway is the distance of an origin from a grid, in voxels, past which a ray misses it.

@@ -18,11 +18,12 @@ var (
 	insideParityKernel = gpu.Declare("trace/inside_parity",
 		gpu.Reads("points nodes triangles directions"), gpu.Writes("answers"), gpu.Flags("SLENDER"), gpu.Unbounded)
 	insideWindingKernel = gpu.Declare("trace/inside_winding", gpu.Reads("points items"), gpu.Writes("turns answers"), gpu.Unbounded)
-	lightRaysKernel     = gpu.Declare("trace/light_rays", gpu.Reads("rays t_hit normals"), gpu.Writes("light_rays"), gpu.Flags("DOUBLE"))
+	lightRaysKernel     = gpu.Declare("trace/light_rays", gpu.Reads("rays t_hit normals lifts"), gpu.Writes("light_rays"), gpu.Flags("DOUBLE LIFTS"))
 	listSortKernel      = gpu.Declare("trace/list_sort", gpu.Reads("splits"), gpu.Writes("listed listed_uvs"), gpu.Unbounded)
 	meshColorsKernel    = gpu.Declare("trace/mesh_colors",
 		gpu.Reads("geometry_ids primitive_ids uvs splits corners vertex_colors"), gpu.Writes("colors"))
 	sensorRaysKernel    = gpu.Declare("trace/sensor_rays", gpu.Reads("row_angles column_angles"), gpu.Writes("rays"), gpu.Flags("SPINNING"))
+	sheetsKernel        = gpu.Declare("trace/sheets", gpu.Reads("rays geometry_ids cells nodes"), gpu.Writes("normals lifts"))
 	smoothNormalsKernel = gpu.Declare("trace/smooth_normals",
 		gpu.Reads("geometry_ids primitive_ids uvs normals starts corner_normals"), gpu.Writes("smooth_normals"))
 )

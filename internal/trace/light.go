@@ -123,10 +123,13 @@ func (s *Scene) castLight(b batch, l lightSource, found gpu.Arrays) *gpu.Buffer 
 	secondary := batch{Job: b.Job, count: b.count, rays: b.Alloc(24 * b.count), anchor: center, rowLength: b.rowLength}
 	blocked := b.Zeros(4 * b.count)
 	defer b.Free(secondary.rays)
+	arrays := gpu.Arrays{"rays": b.rays, "t_hit": found["t_hit"], "normals": found["normals"], "light_rays": secondary.rays}
+	if found["lifts"] != nil {
+		arrays["lifts"] = found["lifts"]
+	}
 	for params.Sample = range params.Samples {
 		b.Stage("rays")
-		b.Launch(lightRaysKernel.With("DOUBLE", b.double), gpu.Groups(b.count, gpu.Threads), &params,
-			gpu.Arrays{"rays": b.rays, "t_hit": found["t_hit"], "normals": found["normals"], "light_rays": secondary.rays})
+		b.Launch(lightRaysKernel.With("DOUBLE", b.double).With("LIFTS", found["lifts"] != nil), gpu.Groups(b.count, gpu.Threads), &params, arrays)
 		s.trace(secondary, anyHit, l.limits, params.Sample+1, gpu.Arrays{"blocked": blocked})
 	}
 	return blocked

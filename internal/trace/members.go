@@ -62,7 +62,7 @@ func (s *Scene) on(ctx context.Context, m *member) (*Scene, error) {
 func (s *Scene) copyFrom(ctx context.Context, original *Scene) (err error) {
 	for _, from := range original.grids {
 		grid := &grid.Grid{Origin: from.Origin, Size: from.Size, First: from.First, Extent: from.Extent}
-		s.grids = append(s.grids, sceneGrid{Grid: grid, id: from.id})
+		s.grids = append(s.grids, sceneGrid{Grid: grid, id: from.id, sheets: sync.OnceValue(func() *sheetMemo { return new(sheetMemo) })})
 		if err := cmp.Or(
 			transfer(ctx, s.device, &grid.Cells, from.Cells),
 			transfer(ctx, s.device, &grid.Counts, from.Counts),

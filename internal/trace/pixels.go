@@ -20,7 +20,7 @@ type PixelQuery struct {
 	Light *Light
 }
 
-// PixelHit is one ray's row of Hits. Of a miss, only T is set.
+// PixelHit is one ray's row of Hits. Of a miss, only T is set. With shading or a light, a voxel's Normal is that of its sheet.
 type PixelHit struct {
 	Direction                   geom.Vec3
 	T, Sun, Sky                 float32
@@ -36,6 +36,9 @@ type PixelCast struct {
 	sources []lightSource
 	shading bool
 	smooth  *smoothing // nil without shading or meshes
+	// sheets says to light voxels as parts of smooth surfaces, within clip.
+	sheets bool
+	clip   *geom.Box
 }
 
 // GPU returns the scene's device, or nil for cpu.
@@ -52,7 +55,8 @@ func (s *Scene) BatchSize() int {
 
 // NewPixelCast checks and prepares a cast of a sensor's rays. It must not be called inside a job.
 func (s *Scene) NewPixelCast(ctx context.Context, rays Rays, query PixelQuery) (_ *PixelCast, err error) {
-	c := &PixelCast{scene: s, rays: rays, shading: query.Shading}
+	c := &PixelCast{scene: s, rays: rays, shading: query.Shading, clip: query.Clip}
+	c.sheets = len(s.grids) > 0 && (query.Shading || query.Light != nil)
 	if c.limits, err = s.prepare(rays, Window{}); err != nil {
 		return nil, err
 	}
@@ -88,6 +92,10 @@ func (c *PixelCast) see(pixel int, seen *PixelHit) {
 	if seen.T = found.t; math.IsInf(float64(found.t), 1) {
 		return
 	}
+	if c.sheets && found.grid != nil {
+		sheet := found.grid.sheetAt(&found, r.direction, c.clip)
+		found.face, r.origin = Narrow(sheet.normal), r.origin.Add(sheet.lift)
+	}
 	seen.Direction, seen.Geometry, seen.Primitive, seen.Normal = r.direction, found.geometry, found.primitive, found.normal()
 	if c.shading {
 		seen.Color, seen.SmoothNormal = c.scene.colorOf(&found), seen.Normal
@@ -107,6 +115,9 @@ func (c *PixelCast) Record(j *gpu.Job, first, count int) gpu.Arrays {
 	b := newBatch(j, c.rays, first, count)
 	found := c.scene.findNearest(b, c.limits)
 	found["rays"] = b.rays
+	if c.sheets {
+		c.recordSheets(b, found)
+	}
 	if c.sources != nil {
 		found["sun_blocked"], found["sky_blocked"] = c.scene.castLight(b, c.sources[0], found), c.scene.castLight(b, c.sources[1], found)
 	}

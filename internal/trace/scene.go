@@ -123,7 +123,7 @@ func (s *Scene) addGrid(ctx context.Context, id int, g *grid.Grid) error {
 		return nil
 	}
 	tree, err := g.Tree(ctx)
-	s.grids, s.bounds = append(s.grids, sceneGrid{Grid: g, id: uint32(id), tree: tree}), s.bounds.Union(g.Bounds())
+	s.grids, s.bounds = append(s.grids, sceneGrid{Grid: g, id: uint32(id), tree: tree, sheets: sync.OnceValue(func() *sheetMemo { return new(sheetMemo) })}), s.bounds.Union(g.Bounds())
 	return err
 }
 

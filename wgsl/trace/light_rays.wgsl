@@ -17,6 +17,9 @@ struct Params {
 
 var<storage, read> t_hit: array<u32>;
 var<storage, read> normals: array<f32>;
+#if LIFTS
+var<storage, read> lifts: array<f32>; // as trace/sheets.wgsl leaves them
+#endif
 var<storage, read_write> light_rays: array<vec2f>;
 
 // A point of the unit disc. Samples spiral outwards, and each pixel turns and shifts the spiral unlike its neighbours.
@@ -45,6 +48,9 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let incoming = ray_direction(ray);
     normal = select(normal, -normal, dot(normal, incoming) > 0.0);
     origin = start + bitcast<f32>(t_hit[ray]) * incoming + normal * params.lift * (length(start) + params.scene_radius);
+#if LIFTS
+    origin += vec3(lifts[3u * ray], lifts[3u * ray + 1u], lifts[3u * ray + 2u]);
+#endif
     let point = disc_point(params.first_ray + ray);
     if params.sun_radius > 0.0 {
       direction = tilt(params.sun, params.sun_radius * point);

@@ -11,6 +11,7 @@ import (
 	"github.com/voxcast/voxcast/internal/render/layer"
 	"github.com/voxcast/voxcast/internal/render/picture"
 	"github.com/voxcast/voxcast/raycast"
+	"github.com/voxcast/voxcast/voxel"
 )
 
 const planSide = 40
@@ -99,6 +100,21 @@ func checkPictures(t *trial) {
 			return math.Sqrt(dim + (bright-dim)*(slopes[i]-slopes[side])/(slopes[top]-slopes[side]))
 		}), 3)
 	}
+}
+
+// checkSlopes looks down on the voxels of a plane that rises at 45 degrees. They are lit as that plane is, although
+// only their tops are seen.
+func checkSlopes(t *trial) {
+	const side, size = 64, 0.25
+	plane := new(geom.Mesh)
+	addSheet(plane, side-1, side-1, func(u, v float64) geom.Vec3 {
+		return geom.Vec3{u - 0.5, v - 0.5, u - 0.5}.Scale((side - 1) * size)
+	})
+	grid := hold(t, must(voxel.NewGrid(t.ctx, t.device, &darkGrey(plane).Vertices, voxel.GridOptions{Size: size})))
+	survey, view := picture.NewSceneSurvey([]*geom.Mesh{plane}, zenith), plan(20, 4)
+	want := t.photograph(t.sceneOf(plane), survey, view, picture.Shaded, picture.Fine).Color
+	got := t.photograph(t.sceneOf(grid), survey, view, picture.Shaded, picture.Fine).Color
+	requireLevels("the shades of a slope's voxels", got, tabulate(len(want), func(i int) float64 { return float64(want[i]) }), 3)
 }
 
 // checkLevels colours a cloud by an attribute. A voxel shows its points' mean place on the legend's ramp, and a coarse

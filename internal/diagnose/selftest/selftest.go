@@ -52,6 +52,7 @@ var checks = []step{
 	{"shadows", checkShadows},
 	{"visibility", checkVisibility},
 	{"pictures", checkPictures},
+	{"slopes", checkSlopes},
 	{"levels of detail", checkLevels},
 	{"tensor maths", checkTensorMaths},
 	{"tensor indexing", checkTensorIndexing},
