@@ -61,6 +61,8 @@ type File struct {
 	closed   *atomic.Bool
 	// skipAttributes hides a grid's counts from Pieces. They stay in the table, for Voxels.
 	skipAttributes bool
+	// isPart marks a view of some rows.
+	isPart bool
 }
 
 // Open checks the header of a cloud, mesh or grid file. The points are read when they are asked for.

@@ -11,6 +11,13 @@ import (
 // reader describes the file's points. Only COPC has an index: the header of any other lone file has no witness.
 func (f *File) reader() *record.Reader {
 	reader := &record.Reader{Schema: f.schemaWithColorDepth, Len: f.Len(), Runs: f.runs}
+	if f.opened != nil && !f.isPart {
+		reader.Stored = &record.Stored{
+			Files:  []record.File{tileOf(f.name, f).stored(0)},
+			Only:   func(spans []record.Span) *record.Reader { return f.only(spans).reader() },
+			Octree: f.table.Octree,
+		}
+	}
 	if f.table.Octree != nil {
 		reader.Index = &record.Index{
 			Parts: func(context.Context, record.Region) ([]record.Part, error) { return f.parts(), nil },
@@ -21,23 +28,29 @@ func (f *File) reader() *record.Reader {
 }
 
 // parts returns a COPC file's nodes, or else one part.
-func (f *File) parts() []record.Part {
+func (f *File) parts() (parts []record.Part) {
 	if f.table.Octree != nil {
-		nodes, err := f.table.Octree.Nodes()
+		tree, err := f.table.Octree()
 		if err == nil {
-			return nodes
+			for _, node := range tree.Nodes {
+				parts = append(parts, node.Part)
+			}
+			return parts
 		}
 		f.table.Warnf("is read whole, since its COPC octree cannot be used: %v; write it again to repair that", err)
 	}
 	return []record.Part{{Span: record.Span{Rows: f.Len()}, Box: record.Everywhere}}
 }
 
-// only returns a view of some of the file's parts, which needs no closing.
+// only returns a view of some of the file's rows, which needs no closing.
 func (f *File) only(spans []record.Span) *File {
 	if spans == nil || record.RowsOf(spans) == f.Len() {
 		return f
 	}
-	return &File{name: f.name, file: f.file, opened: f.opened, table: f.table.Only(spans), progress: f.progress, closed: f.closed}
+	return &File{
+		name: f.name, file: f.file, opened: f.opened, table: f.table.Only(spans), progress: f.progress, closed: f.closed,
+		skipAttributes: f.skipAttributes, isPart: true,
+	}
 }
 
 // reader describes the points of some tiles. It has an index if they are all whole.
@@ -52,8 +65,24 @@ func (t *Tiles) reader(tiles []tile) *record.Reader {
 			},
 			Only: func(spans []record.Span) *record.Reader { return t.reader(tilesIn(tiles, spans)) },
 		}
+		if !slices.ContainsFunc(tiles, func(tile tile) bool { return tile.info == nil }) {
+			reader.Stored = &record.Stored{Only: reader.Index.Only}
+			first := 0
+			for _, tile := range tiles {
+				reader.Stored.Files, first = append(reader.Stored.Files, tile.stored(first)), first+tile.rows
+			}
+		}
 	}
 	return reader
+}
+
+// stored describes a whole tile whose rows start at first.
+func (t tile) stored(first int) record.File {
+	file := record.File{Path: t.path, Info: t.info, Starts: t.starts, Part: record.Part{Span: record.Span{First: first, Rows: t.rows}, Box: record.Everywhere}}
+	if t.claim != nil && !t.claim.IsWrong {
+		file.Box = t.claim.Box
+	}
+	return file
 }
 
 // parts trusts no header if one is known to be wrong, since the same program has probably written them all.

@@ -40,7 +40,15 @@ type tile struct {
 	rows                    int
 	spans                   []record.Span
 	claim                   *table.Claim
+	starts                  func(most int) []int
 	isCompressed, hasOctree bool
+}
+
+func tileOf(path string, file *File) tile {
+	return tile{
+		path: path, info: file.opened, rows: file.Len(), claim: file.table.Claim, starts: file.table.Starts(),
+		isCompressed: file.table.Compressed, hasOctree: file.table.Octree != nil,
+	}
 }
 
 // OpenTiles checks the files' headers, and refuses files whose coordinate systems differ.
@@ -86,10 +94,8 @@ func (t *Tiles) add(ctx context.Context, path string, file *File) error {
 	if err := t.union.add(ctx, path, file); err != nil || file.Len() == 0 {
 		return err
 	}
-	added := tile{
-		path: path, info: file.opened, names: t.union.members[len(t.tiles)].attributes, rows: file.Len(),
-		claim: file.table.Claim, isCompressed: file.table.Compressed, hasOctree: file.table.Octree != nil,
-	}
+	added := tileOf(path, file)
+	added.names = t.union.members[len(t.tiles)].attributes
 	t.tiles, t.points = append(t.tiles, added), t.points+file.Len()
 	return nil
 }

@@ -41,9 +41,9 @@ func (r *reader) liesIn(box geom.Box, stored []byte) bool {
 	return box.Extend(r.position(stored)) == box
 }
 
-// nodes returns the parts of a COPC file. The root counts as everywhere: it is a sample of the whole, from which a
+// octree returns the nodes of a COPC file. The root counts as everywhere: it is a sample of the whole, from which a
 // reader of some nodes learns the colours' depth.
-func (r *reader) nodes(infoRecord *io.SectionReader, points *laz.Points) (parts []record.Part, err error) {
+func (r *reader) octree(infoRecord *io.SectionReader, points *laz.Points) (*record.Octree, error) {
 	content, err := readJoined([]*io.SectionReader{infoRecord})
 	if err != nil {
 		return nil, err
@@ -56,6 +56,7 @@ func (r *reader) nodes(infoRecord *io.SectionReader, points *laz.Points) (parts 
 	if err != nil {
 		return nil, err
 	}
+	tree := &record.Octree{Center: info.Center, HalfSize: info.HalfSize, Spacing: info.Spacing}
 	first, stored := 0, make([]byte, r.PointBytes)
 	for i, node := range nodes {
 		if !points.IsChunk(i, int64(node.At), int(node.Points)) {
@@ -73,7 +74,7 @@ func (r *reader) nodes(infoRecord *io.SectionReader, points *laz.Points) (parts 
 		if node.Key == (copc.Key{}) {
 			part.Box = record.Everywhere
 		}
-		parts, first = append(parts, part), part.End()
+		tree.Nodes, first = append(tree.Nodes, record.Node{Part: part, Level: node.Key.Level, Cell: node.Key.Cell}), part.End()
 	}
-	return parts, nil
+	return tree, nil
 }

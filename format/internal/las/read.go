@@ -73,11 +73,9 @@ func (r *reader) points(found records, skipAttributes bool) (*table.Table, error
 		return nil, err
 	}
 	cloud := &table.Table{Compressed: true, Start: func(context.Context) (table.Pass, error) { return passOf(points.Records()), nil }}
+	cloud.StartIn, cloud.ChunkStarts = func(spans []record.Span) table.Pass { return passOf(points.RecordsIn(spans)) }, points.Starts
 	if info := found.of(recordKey{copc.User, copc.InfoID}); info != nil {
-		cloud.Octree = &table.Octree{
-			Nodes: sync.OnceValues(func() ([]record.Part, error) { return r.nodes(info[0], points) }),
-			Start: func(spans []record.Span) table.Pass { return passOf(points.RecordsIn(spans)) },
-		}
+		cloud.Octree = sync.OnceValues(func() (*record.Octree, error) { return r.octree(info[0], points) })
 	}
 	return cloud, r.checkBounds(cloud, points.PlainRecords(sampleRuns), 1, r.file.Size())
 }

@@ -13,10 +13,16 @@ type chunk struct {
 	points    int
 }
 
-// chunkDecoder decodes a chunk a batch at a time.
+// portion is the points of a chunk that are wanted.
+type portion struct {
+	chunk
+	from, to int
+}
+
+// chunkDecoder decodes a portion a batch at a time.
 type chunkDecoder struct {
 	*Points
-	chunk
+	portion
 	// done counts the points so far, and ends is what it will be when the open chunk has been decoded.
 	done, ends int
 	// record holds the latest point, and next replaces it.
@@ -27,7 +33,7 @@ type chunkDecoder struct {
 
 // decode fills rows with the next points.
 func (c *chunkDecoder) decode(rows []byte) error {
-	for ; len(rows) > 0; rows = rows[copy(rows, c.record):] {
+	for len(rows) > 0 {
 		if c.done < c.ends {
 			c.next()
 		} else if err := c.open(); err != nil {
@@ -37,6 +43,9 @@ func (c *chunkDecoder) decode(rows []byte) error {
 			if err := c.close(); err != nil {
 				return err
 			}
+		}
+		if c.done > c.from {
+			rows = rows[copy(rows, c.record):]
 		}
 	}
 	return c.each((*decoder).check)

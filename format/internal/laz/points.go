@@ -82,6 +82,18 @@ func (p *Points) PlainRecords(most int) (places []int64) {
 	return places
 }
 
+// Starts returns the first rows of up to so many chunks, which are evenly spread.
+func (p *Points) Starts(most int) (rows []int) {
+	first, wanted := 0, min(most, len(p.chunks))
+	for i, c := range p.chunks {
+		if len(rows) < wanted && i == len(rows)*len(p.chunks)/wanted {
+			rows = append(rows, first)
+		}
+		first += c.points
+	}
+	return rows
+}
+
 // IsChunk reports whether the chunk of that number, among those with points, lies at a place and has so many.
 func (p *Points) IsChunk(number int, at int64, points int) bool {
 	return number < len(p.chunks) && p.chunks[number].at == at && p.chunks[number].points == points

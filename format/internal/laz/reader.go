@@ -34,7 +34,7 @@ type batch struct {
 // so a Reader that is dropped needs no closing.
 type Reader struct {
 	points        *Points
-	waiting       []chunk
+	waiting       []portion
 	running       []*batch
 	runningChunks int
 	// unread is the end of the batch that Read is at, and release frees that.
@@ -44,19 +44,22 @@ type Reader struct {
 }
 
 // Records returns the records as an uncompressed file would hold them.
-func (p *Points) Records() *Reader { return &Reader{points: p, waiting: p.chunks} }
+func (p *Points) Records() *Reader { return p.RecordsIn([]record.Span{{Rows: int(p.Count)}}) }
 
-// RecordsIn is Records for the chunks that start in some spans, which are in order.
+// RecordsIn is Records for some spans, which are in order. One that starts inside a chunk costs that chunk's earlier points too.
 func (p *Points) RecordsIn(spans []record.Span) *Reader {
 	r, first := &Reader{points: p}, 0
 	for _, c := range p.chunks {
-		for len(spans) > 0 && spans[0].End() <= first {
-			spans = spans[1:]
+		end := first + c.points
+		for ; len(spans) > 0 && spans[0].First < end; spans = spans[1:] {
+			if own := (portion{c, max(0, spans[0].First-first), min(c.points, spans[0].End()-first)}); own.from < own.to {
+				r.waiting = append(r.waiting, own)
+			}
+			if spans[0].End() > end {
+				break
+			}
 		}
-		if len(spans) > 0 && spans[0].First <= first {
-			r.waiting = append(r.waiting, c)
-		}
-		first += c.points
+		first = end
 	}
 	return r
 }
@@ -93,7 +96,7 @@ func (r *Reader) advance() error {
 	if err := cmp.Or(first.failures...); err != nil {
 		return err
 	}
-	if last := first.decoders[len(first.decoders)-1]; last.done < last.points {
+	if last := first.decoders[len(first.decoders)-1]; last.done < last.to {
 		r.running[0], r.runningChunks = launch([]*chunkDecoder{last}), r.runningChunks+1
 	} else {
 		r.running[0], r.running = nil, r.running[1:]
@@ -107,11 +110,11 @@ func (r *Reader) advance() error {
 // takeChunks takes one, and as many more as fit into so many bytes. Only the last may need a further batch.
 func (r *Reader) takeChunks(room int) (decoders []*chunkDecoder) {
 	for len(r.waiting) > 0 && len(decoders) < mostRunningChunks {
-		c := &chunkDecoder{Points: r.points, chunk: r.waiting[0]}
+		c := &chunkDecoder{Points: r.points, portion: r.waiting[0]}
 		if room -= c.step() * c.RecordBytes; room < 0 && len(decoders) > 0 {
 			break
 		}
-		if decoders, r.waiting = append(decoders, c), r.waiting[1:]; c.step() < c.points {
+		if decoders, r.waiting = append(decoders, c), r.waiting[1:]; c.step() < c.to-c.from {
 			break
 		}
 	}
@@ -119,7 +122,7 @@ func (r *Reader) takeChunks(room int) (decoders []*chunkDecoder) {
 }
 
 // step returns the number of points that the chunk gives to its next batch.
-func (c *chunkDecoder) step() int { return min(c.points-c.done, stepBytes/c.RecordBytes) }
+func (c *chunkDecoder) step() int { return min(c.to-max(c.done, c.from), stepBytes/c.RecordBytes) }
 
 func launch(decoders []*chunkDecoder) *batch {
 	b := &batch{decoders: decoders, failures: make([]error, len(decoders)), rows: batchStorage.Get().(*[]byte)}

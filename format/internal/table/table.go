@@ -68,9 +68,12 @@ type Table struct {
 	Parts func() ([][]byte, error)
 	// Compressed marks a table of one part whose rows cost more to decode again than to keep.
 	Compressed bool
-	// Claim and Octree, if set, say where the points lie.
+	// StartIn begins a Compressed table's pass over some spans. ChunkStarts returns up to so many rows at which that is cheap.
+	StartIn     func([]record.Span) Pass
+	ChunkStarts func(most int) []int
+	// Claim and Octree, if set, say where the points lie. Octree fails if it does not describe them; they may still be read.
 	Claim  *Claim
-	Octree *Octree
+	Octree func() (*record.Octree, error)
 
 	Points []record.Column
 	// Colors is red, green and blue, or nothing.

@@ -26,15 +26,25 @@ type Census struct {
 
 // Take makes the pass. Schema is the source's, and counted are the indices of the attributes whose values are counted.
 func Take(ctx context.Context, src geom.Source, schema *geom.Cloud, counted ...int) (Census, error) {
-	p := &pass{schema: schema, counted: counted, rowBytes: record.Plain(schema).Stride}
+	p := Begin(schema, counted...)
 	for run, err := range record.RunsOf(ctx, src, math.MaxInt) {
 		if err == nil {
-			err = p.add(ctx, run)
+			err = p.Add(ctx, run)
 		}
 		if err != nil {
 			return Census{}, err
 		}
 	}
+	return p.Finish(), nil
+}
+
+// Begin is Take for a caller that reads the points itself.
+func Begin(schema *geom.Cloud, counted ...int) *Pass {
+	return &Pass{schema: schema, counted: counted, rowBytes: record.Plain(schema).Stride}
+}
+
+// Finish may be called once.
+func (p *Pass) Finish() Census {
 	whole := p.borrow()
 	for _, other := range p.idle {
 		whole.merge(other)
@@ -43,11 +53,11 @@ func Take(ctx context.Context, src geom.Source, schema *geom.Cloud, counted ...i
 	for _, column := range whole.columns {
 		census.Attributes = append(census.Attributes, column.summary())
 	}
-	return census, nil
+	return census
 }
 
-// pass has a tally for each core that is at work.
-type pass struct {
+// Pass has a tally for each core that is at work.
+type Pass struct {
 	schema   *geom.Cloud
 	counted  []int
 	rowBytes int
@@ -56,7 +66,8 @@ type pass struct {
 	idle  []*tally
 }
 
-func (p *pass) add(ctx context.Context, run record.Run) error {
+// Add may be called from many goroutines at once.
+func (p *Pass) Add(ctx context.Context, run record.Run) error {
 	rowBytes, plan := p.rowBytes, recordPlan{}
 	if run.Piece == nil {
 		rowBytes, plan = run.Layout.Stride, planFor(run.Layout, p.schema)
@@ -72,7 +83,7 @@ func (p *pass) add(ctx context.Context, run record.Run) error {
 	})
 }
 
-func (p *pass) borrow() (t *tally) {
+func (p *Pass) borrow() (t *tally) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	if len(p.idle) == 0 {
@@ -82,7 +93,7 @@ func (p *pass) borrow() (t *tally) {
 	return t
 }
 
-func (p *pass) giveBack(t *tally) {
+func (p *Pass) giveBack(t *tally) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	p.idle = append(p.idle, t)

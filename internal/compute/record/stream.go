@@ -31,6 +31,8 @@ type Reader struct {
 	Runs func(ctx context.Context, end int) iter.Seq2[Run, error]
 	// Index is nil if the source does not say where its points lie.
 	Index *Index
+	// Stored is nil unless the points are those of whole files.
+	Stored *Stored
 	// Spans are set by Within. They are the rows of the whole source that this one has.
 	Spans []Span
 }
