@@ -158,7 +158,7 @@ type split struct {
 
 func (s *split) addChildren(key Key) {
 	for octant := range 8 {
-		s.add(key.child(octant))
+		s.add(key.Child(octant))
 	}
 }
 

@@ -35,13 +35,17 @@ func (t *tree) chooseGrid() (int32, error) {
 		}
 		sample[i] = t.placeOf(record)
 	}
+	return gridFor(sample), nil
+}
+
+func gridFor(sample []place) int32 {
 	switch occupied := mostOccupied(sample); {
 	case occupied > probeCells*5/8:
-		return mostGridBits - 2, nil
+		return mostGridBits - 2
 	case occupied > probeCells/4:
-		return mostGridBits - 1, nil
+		return mostGridBits - 1
 	}
-	return mostGridBits, nil
+	return mostGridBits
 }
 
 // mostOccupied goes down through the fullest children, and returns the most cells that the sample occupies in one of them.

@@ -3,10 +3,13 @@
 // A cube is split while it holds too many points, in all or for its grid. It then takes the first point of each
 // cell that has none in a node above. The leaves keep the rest. So the levels down to any one hold exactly one point of each
 // occupied cell, where they have no leaf. The tree follows from the points and their order alone.
+//
+// A Builder sees all points before it gives a node. A Growing tree places each block as it comes, and never moves a point.
 package octree
 
 import (
 	"context"
+	"math"
 	"runtime"
 
 	"github.com/voxcast/voxcast/geom"
@@ -28,7 +31,8 @@ type Key struct {
 	Cell  [3]int32
 }
 
-func (k Key) child(octant int) Key {
+// Child returns one of eight. Bits 0, 1 and 2 of octant choose the upper half in x, y and z.
+func (k Key) Child(octant int) Key {
 	for axis := range k.Cell {
 		k.Cell[axis] = 2*k.Cell[axis] + int32(octant>>axis&1)
 	}
@@ -36,8 +40,8 @@ func (k Key) child(octant int) Key {
 	return k
 }
 
-// above returns the node that holds this one at a level that is no deeper.
-func (k Key) above(level int32) Key {
+// Above returns the node that holds this one at a level that is no deeper.
+func (k Key) Above(level int32) Key {
 	up := k.Level - level
 	return Key{level, [3]int32{k.Cell[0] >> up, k.Cell[1] >> up, k.Cell[2] >> up}}
 }
@@ -48,6 +52,16 @@ type Root struct {
 	HalfSize float64
 	// Spacing is the edge of the cells of the root's grid. It halves with each level.
 	Spacing float64
+}
+
+// Cube returns the space of a node.
+func (r Root) Cube(k Key) (cube geom.Box) {
+	side := math.Ldexp(2*r.HalfSize, -int(k.Level))
+	for axis, cell := range k.Cell {
+		corner := r.Center[axis] - r.HalfSize
+		cube.Min[axis], cube.Max[axis] = corner+float64(side*float64(cell)), corner+float64(side*(float64(cell)+1))
+	}
+	return cube
 }
 
 // Builder gathers records: in memory while the budget has room, and then in a temporary file.

@@ -126,7 +126,7 @@ func TestNodesHoldEachPointOnceAndLevelsOnePointOfEachCell(t *testing.T) {
 			isSplit, seen, total := map[Key]bool{}, make([]bool, len(c.records)/testStride), 0
 			for i, n := range nodes {
 				if n.Level > 0 {
-					parent := n.above(n.Level - 1)
+					parent := n.Above(n.Level - 1)
 					if isSplit[parent] = true; !slices.ContainsFunc(nodes[i:], func(n node) bool { return n.Key == parent }) {
 						t.Fatalf("%v is not followed by its parent", n.Key)
 					}

@@ -36,7 +36,7 @@ func (t *tree) addLeaf(p part) error {
 	l.part, l.firstLevel = p, 0
 	if t.last != nil {
 		shared := min(p.key.Level, t.last.Level)
-		for p.key.above(shared) != t.last.above(shared) {
+		for p.key.Above(shared) != t.last.Above(shared) {
 			shared--
 		}
 		l.firstLevel = max(0, shared+1-t.gridBits)
@@ -92,7 +92,7 @@ func (t *tree) take(a *ancestor, records []byte) error {
 func (t *tree) moveTo(key Key) error {
 	for len(t.path) > 0 {
 		a := t.path[len(t.path)-1]
-		if a.key.Level < key.Level && key.above(a.key.Level) == a.key {
+		if a.key.Level < key.Level && key.Above(a.key.Level) == a.key {
 			break
 		}
 		if err := t.visit(a.key, a.records); err != nil {
@@ -101,7 +101,7 @@ func (t *tree) moveTo(key Key) error {
 		t.path = t.path[:len(t.path)-1]
 	}
 	for level := int32(len(t.path)); level < key.Level; level++ {
-		t.path = append(t.path, ancestor{key: key.above(level)})
+		t.path = append(t.path, ancestor{key: key.Above(level)})
 	}
 	return nil
 }

@@ -1,0 +1,257 @@
+package pointindex
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"iter"
+	"maps"
+	"reflect"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/census"
+	"github.com/voxcast/voxcast/internal/compute/device"
+	"github.com/voxcast/voxcast/internal/compute/gpu"
+	"github.com/voxcast/voxcast/internal/compute/parallel"
+	"github.com/voxcast/voxcast/internal/compute/record"
+	"github.com/voxcast/voxcast/internal/spatial/octree"
+)
+
+const (
+	// A cloud is cut into about wantedBlocks. If its points are in no order, each node has a part of every block.
+	wantedBlocks, mostBlockBytes = 512, 48 << 20
+	// The blocks that are at work take about workingBytes, at sortingBytes a point beside their records.
+	workingBytes, sortingBytes = 512 << 20, 44
+)
+
+var errTooManyStrays = errors.New("too many points lie outside the cube")
+
+// builder makes a store of blocks in one pass. Several are at work at once, and enter the octree in their order.
+type builder struct {
+	*store
+	sample  *sample
+	extent  geom.Box
+	growing *octree.Growing
+	// census is nil for a sample's own tree.
+	census *census.Pass
+	gpu    *gpu.Device
+
+	blockRows, workers int
+	// mostStrays is 0 for any number.
+	mostStrays, strays int
+	sortedOnGPU        int
+	sizes              *sizes
+	spareRecords       chan []byte
+	spareSorters       chan *sorter
+}
+
+// sorter is the memory in which one block is placed.
+type sorter struct {
+	octree.Block
+	codes  []octree.Code
+	levels []uint8
+}
+
+// newBuilder chooses the cube from a sample. If it holdsStrays, the sample's claim is all in it.
+func (ix *Index) newBuilder(sample *sample, holdsStrays bool) (*builder, error) {
+	src, sizes := ix.source, ix.options.sizes
+	extent, isSure := sample.extent(src.rows, sizes.mostStrays)
+	if holdsStrays {
+		extent, isSure = sample.claims[0], true
+	}
+	cube := extent
+	switch {
+	case cube.IsEmpty() || cube.Min == cube.Max:
+		if cube.IsEmpty() {
+			cube.Min = geom.Vec3{}
+		}
+		cube.Max = cube.Min.Add(geom.Vec3{1, 1, 1})
+	case !isSure:
+		cube = grown(cube, 1.0/8)
+	case !sample.isEven: // A header may be a little out.
+		cube = grown(cube, 1.0/128)
+	}
+	space, err := octree.SpaceAround(cube, sample.points)
+	if err != nil {
+		return nil, err
+	}
+	b := newBuilder(src, space, sizes)
+	b.sample, b.extent, b.census = sample, extent, src.beginCensus()
+	if !holdsStrays && sample.records != nil {
+		b.mostStrays = sizes.mostStrays
+	}
+	return b, nil
+}
+
+func newBuilder(src *source, space octree.Space, sizes *sizes) *builder {
+	stride := cmp.Or(src.stride, src.plain.Stride)
+	rows := max(1, min(max(src.rows/wantedBlocks, sizes.leastBlock), sizes.mostBlock, mostBlockBytes/stride))
+	workers := max(2, min(runtime.GOMAXPROCS(0), workingBytes/(rows*(stride+sortingBytes))))
+	return &builder{
+		store: newStore(src, space), growing: octree.NewGrowing(space), sizes: sizes, blockRows: rows, workers: workers,
+		spareRecords: make(chan []byte, workers+1), spareSorters: make(chan *sorter, workers),
+	}
+}
+
+// useEntry has the points go to the cache, and not stay in memory.
+func (b *builder) useEntry(e *entry, dev *device.Device) {
+	if b.entry = e; dev != nil {
+		b.gpu = dev.GPU
+	}
+}
+
+func (b *builder) buffer(size int) []byte {
+	select {
+	case spare := <-b.spareRecords:
+		return parallel.Reuse(spare, size)
+	default:
+		return newBuffer(size)
+	}
+}
+
+// turn lets blocks take a step in their order.
+type turn struct{ before, own chan struct{} }
+
+func (t *turn) next() turn {
+	t.before, t.own = t.own, make(chan struct{})
+	return *t
+}
+
+// take keeps the later blocks waiting if the step fails, until that ends ctx.
+func (t turn) take(ctx context.Context, step func() error) error {
+	if t.before != nil {
+		select {
+		case <-t.before:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	err := step()
+	if err == nil {
+		close(t.own)
+	}
+	return err
+}
+
+// addAll calls added, if that is set, with the row that follows each block. The store does not change meanwhile.
+func (b *builder) addAll(ctx context.Context, blocks iter.Seq2[*block, error], added func(ctx context.Context, done int) error) error {
+	group, working := errgroup.WithContext(ctx)
+	group.SetLimit(b.workers)
+	var placing, listing turn
+	var failure error
+	number := 0
+	for next, err := range blocks {
+		if failure = err; err != nil || working.Err() != nil {
+			break
+		}
+		place, list, own := placing.next(), listing.next(), number
+		number++
+		group.Go(func() error {
+			return job(func(ctx context.Context) error { return b.add(ctx, own, next, place, list, added) }).contained(working)
+		})
+	}
+	return cmp.Or(group.Wait(), failure, ctx.Err())
+}
+
+func (b *builder) add(ctx context.Context, number int, next *block, place, list turn, added func(context.Context, int) error) error {
+	var s *sorter
+	select {
+	case s = <-b.spareSorters:
+	default:
+		s = new(sorter)
+	}
+	s.codes = parallel.Reuse(s.codes, next.Rows)
+	if err := next.encode(ctx, b.space, s.codes); err != nil {
+		return err
+	}
+	if err := s.Sort(ctx, b.gpu, s.codes); err != nil {
+		return err
+	}
+	if err := place.take(ctx, func() error { return b.place(&s.Block) }); err != nil {
+		return err
+	}
+	if b.census != nil {
+		if err := b.census.Add(ctx, record.Run{Rows: next.Rows, Layout: next.layout, Records: bytes.NewReader(next.records)}); err != nil {
+			return err
+		}
+	}
+	shares := s.Shares(b.space)
+	kept, parts, err := b.keep(ctx, number, next, shares, s)
+	if err != nil {
+		return err
+	}
+	return list.take(ctx, func() error {
+		b.list(kept, shares, parts)
+		b.spareSorters <- s
+		if added == nil {
+			return nil
+		}
+		select {
+		case b.spareRecords <- next.records:
+		default:
+		}
+		return added(ctx, next.End())
+	})
+}
+
+func (b *builder) place(sorted *octree.Block) error {
+	if b.strays += sorted.Strays; b.mostStrays > 0 && b.strays > b.mostStrays {
+		return errTooManyStrays
+	}
+	if b.growing.Add(sorted); sorted.IsSortedOnGPU {
+		b.sortedOnGPU++
+	}
+	return nil
+}
+
+// list makes a block's parts known to their nodes.
+func (b *builder) list(kept keptBlock, shares []octree.Share, parts []part) {
+	if last := len(b.blocks) - 1; last >= 0 && reflect.DeepEqual(b.blocks[last].layout, kept.layout) {
+		kept.layout = b.blocks[last].layout
+	}
+	b.blocks = append(b.blocks, kept)
+	for i, share := range shares {
+		b.addPart(share.Key, share.Box, parts[i])
+	}
+}
+
+// tree returns what has been built so far, with the sample's points for the rest.
+func (b *builder) tree(ctx context.Context) (*Tree, error) {
+	built := *b.store
+	built.nodes = maps.Clone(b.nodes)
+	done, stride := 0, b.source.plain.Stride
+	if len(b.blocks) > 0 {
+		done = b.blocks[len(b.blocks)-1].End()
+	}
+	first, _ := slices.BinarySearch(b.sample.rows, done)
+	rest := newBuilder(b.source, b.space, b.sizes)
+	if rows := len(b.sample.rows) - first; rows > 0 {
+		if err := rest.addAll(ctx, each([]*block{{record.Span{Rows: rows}, b.source.plain, b.sample.records[first*stride:]}}), nil); err != nil {
+			return nil, err
+		}
+	}
+	return newTree(b.extent, &built, rest.store), nil
+}
+
+// finish returns the complete tree.
+func (b *builder) finish() (*Tree, error) {
+	if faults, _ := b.source.faultsSoFar(); len(b.blocks) == 0 && len(faults) > 0 {
+		return nil, errors.New(faults[0].Words)
+	}
+	summary := summaryOf(b.census.Finish())
+	extent := summary.Bounds
+	if b.strays > 0 {
+		extent = geom.EmptyBox()
+		for _, n := range b.nodes {
+			extent = extent.Union(n.box)
+		}
+	}
+	tree := newTree(extent, b.store)
+	tree.IsComplete, tree.Summary, tree.sortedOnGPU = true, summary, b.sortedOnGPU
+	return tree, nil
+}
