@@ -50,18 +50,23 @@ type extent struct {
 	reach float64 // no block lies further from the origin along an axis
 }
 
-func (b *band) extent() extent {
-	if len(b.Depth) > 0 {
-		return extentOf(b, b.Depth)
-	}
-	return extentOf(b, b.FloatDepth)
+// strip returns the rows of tiles of one of so many parts.
+func (b *band) strip(part, parts int) (firstRow, endRow int) {
+	return b.tileRows() * part / parts, b.tileRows() * (part + 1) / parts
 }
 
-func extentOf[D storedDepth](b *band, depths []D) extent {
-	width, height, farthest := b.Camera.Width, b.Camera.Height, b.farthest()
+func (b *band) extent(firstRow, endRow int) extent {
+	if len(b.Depth) > 0 {
+		return extentOf(b, b.Depth, firstRow, endRow)
+	}
+	return extentOf(b, b.FloatDepth, firstRow, endRow)
+}
+
+func extentOf[D storedDepth](b *band, depths []D, firstRow, endRow int) extent {
+	width, farthest := b.Camera.Width, b.farthest()
 	var squares float64
 	var deepest float32
-	for y := 0; y < height; y += tileSide {
+	for y := firstRow * tileSide; y < endRow*tileSide; y += tileSide {
 		row := depths[y*width:][:width]
 		for x := 0; x < width; x += tileSide {
 			stored := float32(row[x])

@@ -33,7 +33,7 @@ func (f *Forecast) Add(ctx context.Context, frames []Frame) error {
 		for i := range batch {
 			for {
 				b := newBand(f.coarse, &batch[i])
-				if e := b.extent(); e.area <= mostArea && e.reach < MaxBlock && f.blocks.Len() <= max(4*f.refusal.Most, mostArea) {
+				if e := b.extent(0, b.tileRows()); e.area <= mostArea && e.reach < MaxBlock && f.blocks.Len() <= max(4*f.refusal.Most, mostArea) {
 					break
 				}
 				if !f.coarsen() {

@@ -87,6 +87,11 @@ func (v *Volume) batchLen(frames []Frame) int {
 	return len(frames)
 }
 
+// stripsPerFrame gives every core a share of a short batch.
+func stripsPerFrame(batch []Frame) int {
+	return min(12, parallel.Blocks(runtime.GOMAXPROCS(0), len(batch)))
+}
+
 // plan adds the blocks that a batch sees, and returns their visits. It calls settle before it looks at the device's room.
 func (v *Volume) plan(ctx context.Context, batch []Frame, settle func()) ([]visit, error) {
 	bands, err := v.bandsThatFit(ctx, batch, settle)
@@ -97,11 +102,11 @@ func (v *Volume) plan(ctx context.Context, batch []Frame, settle func()) ([]visi
 		slots   []uint32
 		missing []Block
 	}
-	perFrame := min(12, parallel.Blocks(runtime.GOMAXPROCS(0), len(batch)))
+	perFrame := stripsPerFrame(batch)
 	strips := make([]strip, len(batch)*perFrame)
 	if err := parallel.For(ctx, len(strips), 1, func(i, _, _ int) {
-		b, part := &bands[i/perFrame], i%perFrame
-		blocks := b.blocks(b.tileRows()*part/perFrame, b.tileRows()*(part+1)/perFrame)
+		b := &bands[i/perFrame]
+		blocks := b.blocks(b.strip(i%perFrame, perFrame))
 		s := strip{slots: make([]uint32, 0, len(blocks))}
 		for _, block := range blocks {
 			if slot := v.Find(block); slot >= 0 {
@@ -145,12 +150,19 @@ func (v *Volume) plan(ctx context.Context, batch []Frame, settle func()) ([]visi
 
 // bandsThatFit refuses frames that have too many blocks even to list.
 func (v *Volume) bandsThatFit(ctx context.Context, batch []Frame, settle func()) ([]band, error) {
-	bands, extents := make([]band, len(batch)), make([]extent, len(batch))
-	parallel.Do(len(batch), func(i int) {
+	bands, perFrame := make([]band, len(batch)), stripsPerFrame(batch)
+	for i := range batch {
 		bands[i] = newBand(v.Layout, &batch[i])
-		extents[i] = bands[i].extent()
+	}
+	extents, areas := make([]extent, len(batch)*perFrame), make([]float64, len(batch))
+	parallel.Do(len(extents), func(i int) {
+		b := &bands[i/perFrame]
+		extents[i] = b.extent(b.strip(i%perFrame, perFrame))
 	})
-	area := slices.MaxFunc(extents, func(a, b extent) int { return cmp.Compare(a.area, b.area) }).area
+	for i, e := range extents {
+		areas[i/perFrame] += e.area
+	}
+	area := slices.Max(areas)
 	if !(area <= float64(v.capacity)) {
 		settle()
 		most, err := v.MostBlocks(ctx, int(min(area, MaxBlocks)))
