@@ -34,6 +34,8 @@ class Line:
         with their_requests, their_replies, _system.nameless_file(2 * WINDOW) as file:
             self._shared = mmap.mmap(file.fileno(), 2 * WINDOW)
             child.hand([their_requests, their_replies, file])
+        # Once glibc has freed a block this large, it keeps the pages of smaller results for the next call, which then has no page faults.
+        np.empty(WINDOW, np.uint8)
 
     def close(self) -> None:
         self._requests.close()
