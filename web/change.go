@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/voxcast/voxcast/geom"
 )
@@ -59,45 +58,83 @@ func (s *scene) replaceModel(ctx context.Context, edit func(*model) error) (err 
 
 // show ends a change. The caller holds mu.
 func (s *scene) show(next *counted[*model]) {
+	had := s.model.value.parts
 	s.model, s.news.preview = next, new(next.value.preview)
 	s.changes--
 	s.arrivals = slices.DeleteFunc(s.arrivals, func(a *arrival) bool { return indexOf(next.value.parts, a.ID) >= 0 })
-	if len(next.value.parts) == 0 {
+	if stays := func(p part) bool { return indexOf(had, p.id) >= 0 }; len(had) > 0 && !slices.ContainsFunc(next.value.parts, stays) {
 		s.clip, s.sensor = nil, nil // The next file may lie anywhere.
 	}
 }
 
-func (m *model) setSize(size float64) error {
-	if sizes := m.header.Sizes; size < sizes.Min || size > sizes.Max {
-		return fmt.Errorf("the voxel size is %g; choose one from %g to %g", size, sizes.Min, sizes.Max)
+// edit lends change one layer of a draft, or each for allLayers.
+func (m *model) edit(id int, change func(*part)) error {
+	if id != allLayers && indexOf(m.parts, id) < 0 {
+		return errNoLayer(id)
 	}
-	m.chosenSize = size
+	for i, p := range m.parts {
+		if id == allLayers || id == p.id {
+			change(&m.parts[i])
+		}
+	}
 	return nil
 }
 
-func (m *model) setColor(by string) error {
-	if by = cmp.Or(by, autoColor); by != autoColor && !slices.Contains(m.header.Colorings, by) {
-		return fmt.Errorf("no layer that is shown has the colouring %.80q; choose one of %s", by, strings.Join(m.header.Colorings, ", "))
+// setSize gives all layers the nearest size that each offers.
+func (m *model) setSize(id int, size float64) error {
+	sizes := m.header.Sizes
+	if at := indexOf(m.parts, id); at >= 0 {
+		if sizes = m.parts[at].fit.sizes; !m.parts[at].isCloud() {
+			return fmt.Errorf("%s is no cloud, so it has no voxel size to choose", m.parts[at].label)
+		}
 	}
-	m.color = by
-	return nil
+	if err := checkSize(size, sizes); err != nil {
+		return err
+	}
+	return m.edit(id, func(p *part) { p.size = min(max(size, p.fit.sizes.Min), p.fit.sizes.Max) })
 }
 
-func (m *model) setUp(up geom.Vec3) error {
+// setColor gives all layers one legend, or one layer its own.
+func (m *model) setColor(id int, by string, colorRange [2]float64) error {
+	by, offered := cmp.Or(by, autoColor), m.header.Colorings
+	if at := indexOf(m.parts, id); at >= 0 {
+		offered = m.parts[at].colorings()
+	}
+	if err := checkColor(by, colorRange, offered); err != nil {
+		return err
+	}
+	group := allLayers
+	if id != allLayers {
+		group = -m.serial // No other layer has it.
+	}
+	return m.edit(id, func(p *part) { p.color, p.colorRange, p.legendGroup = by, colorRange, group })
+}
+
+func (m *model) setUp(id int, up geom.Vec3) error {
 	if up != (geom.Vec3{}) && !(up.Unit().IsFinite() && up.Unit().Length() > 0.5) {
 		return errors.New("up must be a direction, such as [0, 0, 1]")
 	}
-	m.up = up
-	return nil
+	m.oriented = id
+	return m.edit(id, func(p *part) {
+		if p.up != up && slices.Contains([]string{autoColor, "height"}, p.color) {
+			p.colorRange = [2]float64{} // It was along the old up.
+		}
+		p.up, p.fit = up, nil
+	})
 }
 
 func (m *model) setVisible(id int, visible bool) error {
-	at := indexOf(m.parts, id)
-	if at < 0 {
+	if id == allLayers {
 		return errNoLayer(id)
 	}
-	m.parts[at].visible = visible
-	return nil
+	return m.edit(id, func(p *part) { p.hidden = !visible })
+}
+
+// insert adds a layer to a draft, which holds its data.
+func (m *model) insert(p part) {
+	p.data.hold()
+	m.parts = append(m.parts, p)
+	slices.SortFunc(m.parts, func(a, b part) int { return a.id - b.id })
 }
 
 func (m *model) remove(id int) error {

@@ -35,44 +35,66 @@ func (s *session) command(_ context.Context, r wire.Request) (reply, error) {
 		default:
 			err = fmt.Errorf("there is no command of %.40q; ask for view or sensor", r.Of)
 		}
-		inputs, note := m.inputs(s.scene.options.Columns)
-		if verb == "cast" && strayWarning(m.shown) != "" {
-			note = strings.TrimSpace(note + " The command keeps the stray points, so remove them first or raise --size.")
+		if err != nil {
+			return err
 		}
-		words := append(append([]string{"voxcast", verb}, inputs...), flags...)
-		command.Line, command.Note = shellLine(words, runtime.GOOS), note
-		return err
+		var chain script
+		var origins []*origin
+		for _, p := range m.shown {
+			origins = append(origins, p.source.value.origin)
+		}
+		chain.add(verb, chain.arguments(origins...), m.readingFlags(s.scene.options.Columns), flags)
+		notes := []string{chain.note(), m.differences(verb == "render")}
+		if verb == "cast" && strayWarning(m.shown) != "" {
+			notes = append(notes, "The command keeps the stray points, so remove them first or raise --size.")
+		}
+		command.Line, command.Note = chain.line(runtime.GOOS), strings.Join(slices.DeleteFunc(notes, func(note string) bool { return note == "" }), " ")
+		return nil
 	})
 	return reply{header: command}, err
 }
 
-// inputs returns the arguments that give the layers that are shown, and what to do about those that have no path.
-func (m *model) inputs(columns int) (words []string, note string) {
-	var pathless []string
-	var listed []*source
-	hasCloud := false
+// shownSizes returns those of the clouds that are shown, each once, in ascending order.
+func (m *model) shownSizes() (sizes []float64) {
 	for _, p := range m.shown {
-		from := cmp.Or(p.source.value.whole, p.source.value)
-		hasCloud = hasCloud || p.data.value.Info().Kind == layer.KindCloud
-		if slices.Contains(listed, from) {
-			continue
+		if p.isCloud() {
+			sizes = append(sizes, p.voxelSize())
 		}
-		if listed = append(listed, from); from.argument == "" {
-			pathless = append(pathless, from.name)
-		}
-		// A path starts at the root or with a dot, so that none is taken for a flag.
-		words = append(words, cmp.Or(from.argument, "./"+from.name))
 	}
-	if hasCloud {
-		words = append(words, "--size", numbers(m.header.Size))
+	slices.Sort(sizes)
+	return slices.Compact(sizes)
+}
+
+// readingFlags has the largest size, at which every cloud fits and closes.
+func (m *model) readingFlags(columns int) (flags []string) {
+	if sizes := m.shownSizes(); len(sizes) > 0 {
+		flags = append(flags, "--size", numbers(slices.Max(sizes)))
 	}
 	if columns != 0 {
-		words = append(words, "--columns", strconv.Itoa(columns))
+		flags = append(flags, "--columns", strconv.Itoa(columns))
 	}
-	if len(pathless) > 0 {
-		note = "Run it in the folder that holds " + strings.Join(pathless, ", ") + "."
+	return flags
+}
+
+// differences says what the layers have that one command cannot give, if anything.
+func (m *model) differences(withColors bool) string {
+	var lost []string
+	if len(m.shownSizes()) > 1 {
+		lost = append(lost, "one voxel size")
 	}
-	return words, note
+	var legends []*layer.Legend
+	for at := range m.shown {
+		if legend := m.built.LegendOf(at); legend != nil && !slices.Contains(legends, legend) {
+			legends = append(legends, legend)
+		}
+	}
+	if withColors && (len(legends) > 1 || slices.ContainsFunc(m.shown, func(p part) bool { return p.color != m.header.Color || p.colorRange != [2]float64{} })) {
+		lost = append(lost, "one colouring, over its automatic range")
+	}
+	if len(lost) == 0 {
+		return ""
+	}
+	return "The command gives all layers " + strings.Join(lost, " and ") + "."
 }
 
 func viewFlags(scene wire.Scene, r wire.Request, clip *wire.Box) ([]string, error) {

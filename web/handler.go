@@ -124,19 +124,23 @@ func (h *Handler) Close() error {
 }
 
 // AddFiles adds clouds, meshes and saved grids as layers, and the demo for ":demo". The pages list them at
-// once, and show their progress. It returns when all show, or at the first that fails. The presenter may cancel any.
+// once, and show their progress. It returns when each shows or has failed, with the errors joined. The presenter may
+// cancel any. The demo, if it is added alone, makes way for the first file.
 func (h *Handler) AddFiles(ctx context.Context, paths ...string) error {
 	sources := make([]source, len(paths))
 	for i, path := range paths {
 		if path == input.Demo {
-			sources[i] = source{name: "Demo", argument: path, open: openDemo}
+			sources[i] = source{name: "Demo", origin: &origin{arguments: []string{path}}, open: openDemo, placeholder: len(paths) == 1}
 			continue
 		}
 		argument, err := filepath.Abs(path)
 		if err != nil {
 			return err
 		}
-		sources[i] = source{name: filepath.Base(path), argument: argument, path: path, open: fileOpener(path, input.Reader{Columns: h.scene.options.Columns, CRS: h.scene.options.CRS})}
+		sources[i] = source{
+			name: filepath.Base(path), origin: &origin{arguments: []string{argument}}, path: path,
+			open: fileOpener(path, input.Reader{Columns: h.scene.options.Columns, CRS: h.scene.options.CRS}),
+		}
 	}
 	return h.scene.add(ctx, sources...)
 }
@@ -149,12 +153,18 @@ func (h *Handler) AddCloud(ctx context.Context, name string, src geom.Source) er
 	return h.scene.add(ctx, source{name: name, open: openerOf(src)})
 }
 
+// Layers counts the layers that have loaded, shown or hidden.
+func (h *Handler) Layers() int {
+	h.scene.mu.Lock()
+	defer h.scene.mu.Unlock()
+	return len(h.scene.model.value.parts)
+}
+
 // addUpload returns at once, with 0 if the viewer has stopped. It calls remove when the layer has failed or is gone.
 func (h *Handler) addUpload(name, tempPath string, remove func()) (layerID int) {
 	reader := input.Reader{Columns: h.scene.options.Columns, CRS: h.scene.options.CRS, Alone: true}
-	arrival, err := h.scene.announce(source{name: name, path: tempPath, open: fileOpener(tempPath, reader), remove: remove})
+	arrival, err := h.scene.announce(source{name: name, path: tempPath, bytes: input.Bytes(tempPath), open: fileOpener(tempPath, reader), remove: remove})
 	if err != nil {
-		remove()
 		return 0
 	}
 	go func() { _ = h.scene.load(context.Background(), arrival) }() // The pages are told of a failure.

@@ -1,12 +1,15 @@
 package web
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/voxcast/voxcast/format"
+	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/input"
 	"github.com/voxcast/voxcast/internal/viewer/wire"
 )
@@ -20,9 +23,13 @@ const progressStep = 0.01
 // arrival is a layer that is loading or has failed. The scene's lock guards its Layer.
 type arrival struct {
 	wire.Layer
-	source *source
-	life   context.Context
-	cancel context.CancelFunc
+	identity
+	settings
+	// The arrival holds its source until it has loaded or failed.
+	source   *counted[*source]
+	restored bool
+	life     context.Context
+	cancel   context.CancelFunc
 }
 
 func (s *scene) checkRoom(layers int) error {
@@ -32,44 +39,67 @@ func (s *scene) checkRoom(layers int) error {
 	return nil
 }
 
-// add lists all the sources, and then loads them in order. After a failure it gives up the rest.
+// add lists all the sources, and then loads them in order. It joins the errors of those that fail.
 func (s *scene) add(ctx context.Context, sources ...source) error {
 	if err := s.checkRoom(len(sources)); err != nil {
 		return err
 	}
 	var arrivals []*arrival
-	var err error
+	var failures []error
 	for _, from := range sources {
-		var a *arrival
-		if a, err = s.announce(from); err != nil {
-			break
+		if a, err := s.announce(from); err != nil {
+			failures = []error{err}
+		} else {
+			arrivals = append(arrivals, a)
 		}
-		arrivals = append(arrivals, a)
 	}
 	for _, a := range arrivals {
-		if err == nil {
-			err = s.load(ctx, a)
-		} else {
-			s.dismiss(a.ID)
-			s.tasks.Done()
+		if err := s.load(ctx, a); err != nil && !slices.Contains(failures, err) {
+			failures = append(failures, err)
 		}
 	}
-	return err
+	if len(failures) == 1 {
+		return failures[0]
+	}
+	return errors.Join(failures...)
 }
 
-// announce lists a new layer, and counts a task that load ends.
-func (s *scene) announce(from source) (a *arrival, err error) {
+// announce lists a new layer, and counts a task that load ends. It closes the source if it fails.
+func (s *scene) announce(from source) (*arrival, error) {
+	from.origin = cmp.Or(from.origin, new(origin))
+	a := &arrival{source: newCounted(&from, from.close), settings: settings{color: autoColor}}
+	return a, s.list(a)
+}
+
+// list gives an arrival what it lacks of an identity, and shows it as loading.
+func (s *scene) list(a *arrival) (err error) {
+	from := a.source.value
 	s.update(func() {
 		if err = s.enter(); err != nil {
 			return
 		}
-		s.lastLayer++
-		a = &arrival{source: &from}
-		a.Layer = wire.Layer{ID: s.lastLayer, Name: from.name, State: wire.Loading, Visible: true, Attributes: []string{}}
+		var others []identity
+		for _, l := range s.news.header.Layers {
+			others = append(others, identity{l.ID, l.Key, l.Label})
+		}
+		if a.identity = identify(a.identity, from, others); !a.restored {
+			s.lastLayer++
+			a.id, a.legendGroup = s.lastLayer, s.lastLayer
+		}
+		if from.origin.file == "" {
+			from.origin.file = a.label
+		}
+		a.Layer = wire.Layer{
+			ID: a.id, Key: a.key, Label: a.label, Name: from.name, State: wire.Loading, Visible: !a.hidden,
+			Attributes: []string{}, Colorings: []string{}, Notes: []string{},
+		}
 		a.life, a.cancel = context.WithCancel(s.life)
 		s.arrivals = append(s.arrivals, a)
 	})
-	return a, err
+	if err != nil {
+		a.source.release()
+	}
+	return err
 }
 
 // load returns when the layer shows, has failed, or is given up. That the presenter gives it up is no error.
@@ -77,14 +107,18 @@ func (s *scene) load(ctx context.Context, a *arrival) error {
 	defer s.tasks.Done()
 	defer a.cancel()
 	defer context.AfterFunc(ctx, a.cancel)()
-	err := s.readAndShow(a)
+	if ctx.Err() != nil {
+		a.cancel()
+	}
+	from := a.source.value
+	points, err := s.readAndShow(a)
 	switch {
-	case err == nil && a.source.points != nil:
-		return s.add(ctx, source{name: a.source.name + input.PointsSuffix, open: openerOf(a.source.points), whole: a.source})
+	case err == nil && points != nil && !a.restored:
+		return s.add(ctx, source{name: from.name + input.PointsSuffix, open: openerOf(points), origin: from.origin})
 	case err == nil:
 		return nil
 	case a.life.Err() == nil:
-		s.update(func() { a.State, a.Error = wire.Failed, a.source.explain(err) })
+		s.update(func() { a.State, a.Error = wire.Failed, from.explain(err) })
 		return err
 	}
 	s.dismiss(a.ID)
@@ -94,38 +128,66 @@ func (s *scene) load(ctx context.Context, a *arrival) error {
 	return ctx.Err()
 }
 
-func (s *scene) readAndShow(a *arrival) error {
-	from := newCounted(a.source, a.source.close)
-	defer from.release()
+// readAndShow returns the points that stand beside a mesh, if there are any.
+func (s *scene) readAndShow(a *arrival) (*geom.Cloud, error) {
+	defer a.source.release()
 	if err := s.loading.Acquire(a.life, 1); err != nil {
-		return err
+		return nil, err
 	}
 	defer s.loading.Release(1)
-	loaded := part{id: a.ID, visible: true, source: from}
-	if err := s.surviving(func(dev *sharedDevice) error {
-		data, err := a.source.load(a.life, dev.value, s.options.Size, func(share float64) { s.advance(a, share) },
-			func(file *format.File) func(context.Context, float64) error { return s.rereading(a.ID, file) })
-		if err == nil {
-			loaded.data, loaded.device = shareLayer(data, dev, from), dev
-		}
-		return err
-	}); err != nil {
-		return err
+	loaded, err := s.read(a.life, a.id, a.source, func(share float64) { s.advance(a, share) })
+	if err != nil {
+		return nil, err
 	}
 	defer loaded.data.release()
-	warnings := slices.Clone(a.source.warnings)
-	if warning := strayWarning([]part{loaded}); warning != "" {
+	p, from := part{identity: a.identity, settings: a.settings, layerData: loaded}, a.source.value
+	warnings, points := slices.Clone(loaded.facts.notes), from.points
+	if warning := strayWarning([]part{p}); warning != "" {
 		warnings = append(warnings, warning)
 	}
-	if len(warnings) > 0 {
-		s.warn(a.source.withoutPath(strings.Join(warnings, "; ")))
+	if len(warnings) > 0 && !a.restored {
+		s.warn(strings.Join(warnings, "; "))
 	}
-	return s.change(a.life, func(m *model) error {
-		loaded.data.hold()
-		m.parts = append(m.parts, loaded)
-		slices.SortFunc(m.parts, func(a, b part) int { return a.id - b.id })
+	if from.path != "" {
+		s.dismissPlaceholders()
+	}
+	return points, s.change(a.life, func(m *model) error {
+		for _, other := range slices.Clone(m.parts) {
+			if from.path != "" && other.source.value.placeholder {
+				_ = m.remove(other.id) // It is there.
+			}
+		}
+		if !a.restored {
+			p.settleAmong(m.parts)
+		}
+		m.insert(p)
 		return nil
 	})
+}
+
+// read puts a source's data on the scene's device, for the layer of that id. The caller must release the data.
+func (s *scene) read(ctx context.Context, id int, from *counted[*source], progress func(share float64)) (loaded layerData, err error) {
+	err = s.surviving(func(dev *sharedDevice) error {
+		data, facts, err := from.value.load(ctx, dev.value, s.options.Size, progress,
+			func(file *format.File) func(context.Context, float64) error { return s.rereading(id, file) })
+		if err == nil {
+			loaded = layerData{data: shareLayer(data, dev, from), device: dev, source: from, facts: facts}
+		}
+		return err
+	})
+	return loaded, err
+}
+
+// dismissPlaceholders cancels those that are still loading.
+func (s *scene) dismissPlaceholders() {
+	s.mu.Lock()
+	arrivals := slices.Clone(s.arrivals)
+	s.mu.Unlock()
+	for _, a := range arrivals {
+		if a.source.value.placeholder {
+			s.dismiss(a.id)
+		}
+	}
 }
 
 // strayWarning is empty unless some of the parts have had points left out.

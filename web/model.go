@@ -16,31 +16,7 @@ import (
 	"github.com/voxcast/voxcast/internal/viewer/wire"
 )
 
-const autoColor = "auto"
-
 type sharedDevice = counted[*engine.Device]
-
-// part is a layer that is ready.
-type part struct {
-	id      int
-	visible bool
-	data    *counted[*layer.Layer]
-	// data holds its device and its source.
-	device *sharedDevice
-	source *counted[*source]
-}
-
-func indexOf(parts []part, id int) int {
-	return slices.IndexFunc(parts, func(p part) bool { return p.id == id })
-}
-
-func layersOf(parts []part) []*layer.Layer {
-	layers := make([]*layer.Layer, len(parts))
-	for i, p := range parts {
-		layers[i] = p.data.value
-	}
-	return layers
-}
 
 // recipe is all that the presenter has chosen of a model. It holds its device and its parts' data.
 type recipe struct {
@@ -48,10 +24,8 @@ type recipe struct {
 	// plan is used only by the holder of the scene's building.
 	plan  *failover.Plan
 	parts []part
-	// A chosenSize or an up of zero is left to the data.
-	chosenSize float64
-	color      string
-	up         geom.Vec3
+	// oriented is the layer whose up was last chosen.
+	oriented int
 }
 
 // model is a recipe and what was built from it. It does not change once it is shown.
@@ -62,25 +36,29 @@ type model struct {
 	serial int
 	header wire.Scene
 	// shown are the visible parts, in the order of built's layers. Built is nil if there are none.
-	shown   []part
-	built   *layer.Model
+	shown []part
+	built *layer.Model
+	// survey is that of the layers that are shown, or of all if none is.
+	survey picture.Survey
+	// preview has the frames of the coarse tiles.
 	preview []wire.Parts
+	coarse  map[wire.TileID]layer.Tile
 	meshes  map[int]func() drawnMesh
 	// warning, if any, is for the presenter when the model shows.
 	warning string
 }
 
 func emptyModel(dev *engine.Device, options Options) *model {
-	m := &model{recipe: recipe{device: newCounted(dev, func() {}), plan: failover.For(dev), color: autoColor}}
+	m := &model{recipe: recipe{device: newCounted(dev, func() {}), plan: failover.For(dev)}}
 	m.header.Timings.Stages = []wire.Stage{}
-	m.chooseSize(m, options.Size)
-	m.describe()
+	m.resurvey()
+	m.describe(options.Size)
 	return m
 }
 
 // draft returns a copy to edit and build.
 func (m *model) draft() *model {
-	next := &model{recipe: m.recipe, serial: m.serial + 1, header: m.header}
+	next := &model{recipe: m.recipe, serial: m.serial + 1, header: m.header, survey: m.survey}
 	next.parts = slices.Clone(m.parts)
 	next.device.hold()
 	for _, p := range next.parts {
@@ -106,20 +84,28 @@ func (m *model) build(ctx context.Context, old *model, startSize float64, previe
 	if err := m.gatherOnDevice(ctx); err != nil {
 		return err
 	}
-	m.shown = slices.DeleteFunc(slices.Clone(m.parts), func(p part) bool { return !p.visible })
-	m.chooseSize(old, startSize)
-	if !slices.Contains(layer.Colorings(layersOf(m.shown)), m.color) {
-		m.color = autoColor
+	for i, p := range m.parts {
+		if p.fit == nil {
+			m.parts[i].fit = newFit(layer.NewSurvey(layersOf(m.parts[i:i+1]), p.up), startSize)
+		}
 	}
-	if len(m.shown) > 0 {
+	if m.listShown(); len(m.shown) > 0 {
 		if err := m.voxelize(ctx, old, previewVoxels); err != nil {
 			return err
 		}
 	}
-	m.describe()
+	if !slices.EqualFunc(m.parts, old.parts, func(a, b part) bool { return a.fit == b.fit && a.hidden == b.hidden }) {
+		m.resurvey()
+	}
+	m.describe(startSize)
 	return nil
 }
 
+func (m *model) listShown() {
+	m.shown = slices.DeleteFunc(slices.Clone(m.parts), func(p part) bool { return p.hidden })
+}
+
+// voxelize does no work for a layer that is as it was in old.
 func (m *model) voxelize(ctx context.Context, old *model, previewVoxels int) (err error) {
 	previous := old.built
 	if old.device != m.device {
@@ -127,23 +113,36 @@ func (m *model) voxelize(ctx context.Context, old *model, previewVoxels int) (er
 	}
 	started := time.Now()
 	timed, profile := gpu.WithProfile(ctx)
-	// A size that the presenter has just asked for is refused if it does not fit. Any other gives way.
-	look := layer.Look{Size: m.header.Size, Coarsen: m.chosenSize == 0 || m.chosenSize == old.chosenSize, Color: m.color, Up: m.up}
-	if m.built, err = layer.Build(timed, m.device.value, layersOf(m.shown), look, previous); err != nil {
+	styled := make([]layer.Styled, len(m.shown))
+	for at, p := range m.shown {
+		was := indexOf(old.parts, p.id)
+		styled[at] = p.styled(p.size != 0 && was >= 0 && p.size != old.parts[was].size)
+	}
+	if m.built, err = layer.Compose(timed, m.device.value, styled, previous); err != nil {
 		return err
 	}
-	building := time.Since(started)
-	m.acceptSize(m.built.Size())
-	if m.preview, err = m.coarseTiles(ctx, previewVoxels); err != nil {
-		return err
-	}
-	m.prepareMeshes()
-	points := 0
-	for _, p := range m.shown {
-		if info := p.data.value.Info(); info.Kind == layer.KindCloud && (previous == nil || old.header.Size != m.header.Size || indexOf(old.shown, p.id) < 0) {
-			points += info.FinitePoints
+	building, points := time.Since(started), 0
+	for at, shown := range m.shown {
+		p, was := &m.parts[indexOf(m.parts, shown.id)], indexOf(old.shown, shown.id)
+		if was < 0 || !m.built.LooksAs(at, old.built, was) {
+			p.revision = m.serial
+		}
+		if !p.isCloud() {
+			continue
+		}
+		if size := m.built.Grid(at).Size(); size != p.voxelSize() {
+			m.warning = p.label + ": " + layer.Coarsened(p.voxelSize(), size)
+			p.acceptSize(size)
+		}
+		if was < 0 || p.data != old.shown[was].data || p.voxelSize() != old.shown[was].voxelSize() {
+			points += p.info().FinitePoints
 		}
 	}
+	m.listShown()
+	if err = m.prepareTiles(ctx, old, previewVoxels); err != nil {
+		return err
+	}
+	m.prepareMeshes(old)
 	if points > 0 || previous == nil {
 		m.header.Timings = timings(points, profile.Stages(), building, time.Since(started))
 	}
@@ -162,82 +161,60 @@ func timings(points int, onGPU []gpu.Stage, building, total time.Duration) wire.
 	return t
 }
 
-// chooseSize keeps the presenter's size while it is on offer. Hidden layers count, so that hiding one changes no other.
-func (m *model) chooseSize(old *model, startSize float64) {
-	if len(m.parts) == 0 || !slices.EqualFunc(m.parts, old.parts, func(a, b part) bool { return a.id == b.id }) {
-		m.header.Sizes = offeredSizes(layer.NewSurvey(layersOf(m.parts), m.up), startSize)
-		// Each new size has streamed layers read again, so tiles that arrive one by one keep a size that roughly suits.
-		if sizes, kept := &m.header.Sizes, old.header.Sizes.Initial; len(m.parts) > len(old.parts) && kept > sizes.Initial/2 &&
-			slices.ContainsFunc(old.header.Layers, func(l wire.Layer) bool { return l.Streamed }) {
-			sizes.Initial, sizes.Min, sizes.Max = kept, min(sizes.Min, kept), max(sizes.Max, old.header.Sizes.Max)
-		}
+// resurvey finds the scene's up, light and framing. If the layers differ in their up, the one that was last chosen
+// holds, or else the one that a picture of them all would have.
+func (m *model) resurvey() {
+	parts := m.shown
+	if len(parts) == 0 {
+		parts = m.parts
 	}
-	if sizes := m.header.Sizes; len(m.parts) == 0 || m.chosenSize < sizes.Min || m.chosenSize > sizes.Max {
-		m.chosenSize = 0
+	var up geom.Vec3
+	if at := indexOf(parts, m.oriented); at >= 0 {
+		up = parts[at].fit.up
+	} else if len(parts) > 0 && !slices.ContainsFunc(parts, func(p part) bool { return p.fit.up != parts[0].fit.up }) {
+		up = parts[0].fit.up
 	}
-	m.header.Size = cmp.Or(m.chosenSize, m.header.Sizes.Initial)
+	m.survey = layer.NewSurvey(layersOf(parts), up)
+	h := &m.header
+	h.Up, h.Sun, h.Bounds, h.Home = m.survey.Up(), m.survey.Sun(), boxOf(m.survey.Bulk()), homeOf(m.survey)
 }
 
-// acceptSize takes the size that was built, which is larger than the one asked for if that did not fit.
-func (m *model) acceptSize(size float64) {
+// describe fills the rest of the header.
+func (m *model) describe(startSize float64) {
 	h := &m.header
-	if size == h.Size {
+	h.Model, h.Legend, h.Layers, h.Device = 0, nil, nil, m.device.value.Info()
+	if m.built != nil {
+		h.Model, h.Legend = m.serial, m.built.Legend()
+	}
+	for _, p := range m.parts {
+		l := p.describe()
+		if at := indexOf(m.shown, p.id); at >= 0 {
+			if l.Legend = m.built.LegendOf(at); m.built.Grid(at) != nil {
+				l.Voxels, l.Size, l.Streamed = m.built.Grid(at).Len(), m.built.Grid(at).Size(), m.built.IsStreamed(at)
+			}
+		}
+		h.Layers = append(h.Layers, l)
+	}
+	m.describeAsOne(startSize)
+}
+
+// describeAsOne gives a client that knows of one size and one colouring the first layer's, and all that any offers.
+func (m *model) describeAsOne(startSize float64) {
+	h := &m.header
+	h.Color, h.Colorings = autoColor, layer.Colorings(layersOf(m.shown))
+	if at := slices.IndexFunc(m.shown, func(p part) bool { return p.color != autoColor }); at >= 0 && slices.Contains(h.Colorings, m.shown[at].color) {
+		h.Color = m.shown[at].color
+	}
+	clouds := slices.DeleteFunc(slices.Clone(m.parts), func(p part) bool { return !p.isCloud() })
+	if len(clouds) == 0 {
+		h.Sizes = newFit(m.survey, startSize).sizes
+		h.Size = h.Sizes.Initial
 		return
 	}
-	m.warning = layer.Coarsened(h.Size, size)
-	if m.chosenSize == 0 {
-		h.Sizes.Initial = size
-	} else {
-		m.chosenSize = size
+	h.Size, h.Sizes = clouds[0].voxelSize(), clouds[0].fit.sizes
+	for _, p := range clouds {
+		h.Sizes.Min, h.Sizes.Max = min(h.Sizes.Min, p.fit.sizes.Min), max(h.Sizes.Max, p.fit.sizes.Max)
 	}
-	h.Size, h.Sizes.Max = size, max(h.Sizes.Max, size*coarser)
-}
-
-// The sizes on offer reach so many times below and above the one that suits.
-const finer, coarser = 8, 16
-
-// offeredSizes spans the size that suits the data and the one that the user started with, if any.
-func offeredSizes(survey picture.Survey, start float64) wire.Sizes {
-	suited := survey.VoxelSize()
-	start = cmp.Or(start, suited)
-	smallest := max(min(suited, start)/finer, survey.SmallestVoxelSize())
-	return wire.Sizes{Initial: start, Min: min(smallest, start), Max: max(suited, start) * coarser}
-}
-
-// describe fills the header.
-func (m *model) describe() {
-	const width, height = 1200, 800
-	h := &m.header
-	h.Model, h.Legend = 0, nil
-	var survey picture.Survey
-	if m.built != nil {
-		survey, h.Model, h.Legend = m.built.Survey(), m.serial, m.built.Legend()
-	} else {
-		survey = layer.NewSurvey(layersOf(m.parts), m.up)
-	}
-	h.Color, h.Colorings = m.color, append([]string{}, layer.Colorings(layersOf(m.shown))...)
-	h.Device, h.Up, h.Sun, h.Bounds = m.device.value.Info(), survey.Up(), survey.Sun(), boxOf(survey.Bulk())
-	h.Home = wire.Camera{Up: h.Up, FOV: picture.DefaultFOV, Width: width, Height: height}
-	h.Home.Eye, h.Home.Target = survey.Viewpoint(picture.DefaultFOV, float64(width)/height)
-	h.Layers = nil
-	for _, p := range m.parts {
-		h.Layers = append(h.Layers, m.describePart(p))
-	}
-}
-
-func (m *model) describePart(p part) wire.Layer {
-	info := p.data.value.Info()
-	l := wire.Layer{
-		ID: p.id, Name: info.Name, State: wire.Ready, Progress: 1, Kind: info.Kind, Visible: p.visible, DrawnAs: "tiles",
-		Points: info.Points, Triangles: info.Triangles, Bounds: boxOf(info.Bounds), Attributes: append([]string{}, info.Attributes...),
-	}
-	if info.Kind == layer.KindMesh && info.Triangles <= layer.MaxDrawnTriangles {
-		l.DrawnAs = "mesh"
-	}
-	if at := indexOf(m.shown, p.id); at >= 0 && m.built.Grid(at) != nil {
-		l.Voxels, l.Size, l.Streamed = m.built.Grid(at).Len(), m.built.Grid(at).Size(), m.built.IsStreamed(at)
-	}
-	return l
 }
 
 // boxOf gives an empty box zeros, since JSON has no infinity.

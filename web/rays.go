@@ -36,7 +36,7 @@ func (s *session) cast(ctx context.Context, r wire.Request) (reply, error) {
 		}
 		started := time.Now()
 		style := picture.Style{Mode: mode, Background: picture.DefaultBackground, Sun: m.header.Sun, Clip: s.scene.clipBox()}
-		studio, err := picture.NewStudio(ctx, m.built.Scene(), m.built.Survey(), style, []picture.View{view})
+		studio, err := picture.NewStudio(ctx, m.built.Scene(), m.survey, style, []picture.View{view})
 		if err != nil {
 			return err
 		}

@@ -16,7 +16,7 @@ type requestKind struct {
 	answer func(context.Context, wire.Request) (reply, error)
 	// Requests of one lane run in order, and beside those of others. The reader itself answers those with none.
 	lane string
-	// queues keeps a newer request from superseding an older one.
+	// queues keeps a newer request from superseding an older one of its type and layer.
 	queues    bool
 	forGuests bool
 }
@@ -26,8 +26,12 @@ func (s *session) kindOf(requestType string) requestKind {
 	switch requestType {
 	case "voxelize", "color", "orient", "use_device":
 		return requestKind{answer: s.change, lane: changeLane}
-	case "show_layer", "remove_layer":
+	case "show_layer":
 		return requestKind{answer: s.change, lane: changeLane, queues: true}
+	case "remove_layer":
+		return requestKind{answer: s.removeLayer, lane: changeLane, queues: true}
+	case "restore_layer":
+		return requestKind{answer: s.restoreLayer, lane: changeLane, queues: true}
 	case "clip":
 		return requestKind{answer: func(_ context.Context, r wire.Request) (reply, error) { return done(), s.scene.setClip(r.Box) }}
 	case "present":
@@ -82,17 +86,15 @@ func (s *session) change(_ context.Context, r wire.Request) (reply, error) {
 	return done(), s.scene.change(ctx, func(m *model) error {
 		switch r.Type {
 		case "voxelize":
-			return m.setSize(r.Size)
+			return m.setSize(r.Layer, r.Size)
 		case "color":
-			return m.setColor(r.By)
+			return m.setColor(r.Layer, r.By, r.Range)
 		case "orient":
-			return m.setUp(r.Up)
+			return m.setUp(r.Layer, r.Up)
 		case "use_device":
 			return s.scene.useDevice(ctx, m, r.Device)
-		case "show_layer":
-			return m.setVisible(r.Layer, r.Visible)
 		}
-		return m.remove(r.Layer)
+		return m.setVisible(r.Layer, r.Visible)
 	})
 }
 

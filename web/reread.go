@@ -60,7 +60,7 @@ func (s *session) supersedable(ctx context.Context, r wire.Request) context.Cont
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		return slices.ContainsFunc(s.waiting[kind.lane], func(newer wire.Request) bool {
-			return newer.Type == r.Type || (newer.Type == "remove_layer" && newer.Layer == layerID)
+			return supersedes(newer, r) || (newer.Type == "remove_layer" && newer.Layer == layerID)
 		})
 	})
 }

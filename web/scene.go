@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"sync"
 
@@ -40,6 +41,7 @@ type scene struct {
 	rereads map[int]float64
 	// changedFiles has the layers whose file was found to have been written to.
 	changedFiles map[int]bool
+	removed      map[int]*removal
 	lastLayer    int
 	changes      int
 	clip         *wire.Box
@@ -63,7 +65,8 @@ func newScene(dev *engine.Device, options Options, limits wire.Limits) *scene {
 		options: options, limits: limits, instance: rand.Text(), home: dev, turns: newTurns(),
 		building: semaphore.NewWeighted(1), sweeping: semaphore.NewWeighted(1), loading: semaphore.NewWeighted(concurrentLoads),
 		devices: []engine.Info{dev.Info()}, clients: map[role]int{}, rereads: map[int]float64{}, changedFiles: map[int]bool{},
-		news: news{outdated: make(chan struct{})},
+		removed: map[int]*removal{},
+		news:    news{outdated: make(chan struct{})},
 	}
 	s.life, s.stop = context.WithCancel(context.Background())
 	s.model = emptyModel(dev, options).share()
@@ -78,6 +81,12 @@ func (s *scene) close() {
 	s.mu.Unlock()
 	s.tasks.Wait()
 	s.model.release()
+	s.mu.Lock()
+	removed := slices.Collect(maps.Keys(s.removed))
+	s.mu.Unlock()
+	for _, id := range removed {
+		s.forgetRemoved(id)
+	}
 }
 
 var errStopped error = stoppedError{}

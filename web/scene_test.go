@@ -122,7 +122,7 @@ func TestAFailedBuildKeepsTheModel(t *testing.T) {
 	d := deskWith(t, saved(t, "hills.ply", hills(geom.Vec3{})))
 	// At the size that the viewer was started with, these are too many cells apart.
 	wide := saved(t, "wide.ply", geom.NewCloud([]float64{0, 0, 0, 1e9, 0, 0}))
-	if err := d.handler.AddFiles(t.Context(), wide, "never.ply"); err == nil {
+	if err := d.handler.AddFiles(t.Context(), wide); err == nil {
 		t.Fatal("the file was taken")
 	}
 	hitMap, err := d.Cast(fromAbove(geom.Vec3{}), "shaded", "draft")

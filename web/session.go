@@ -108,7 +108,7 @@ func (s *session) enqueue(ctx context.Context, r wire.Request, kind requestKind)
 		s.group.Go(func() error { return s.work(ctx, kind.lane, r) })
 		return nil, nil
 	}
-	if at := slices.IndexFunc(queue, func(older wire.Request) bool { return older.Type == r.Type }); at >= 0 && !kind.queues {
+	if at := slices.IndexFunc(queue, func(older wire.Request) bool { return supersedes(r, older) }); at >= 0 && !kind.queues {
 		superseded = new(queue[at])
 		queue = slices.Delete(queue, at, at+1)
 	} else if len(queue) >= 2*s.limits.Layers {
@@ -116,6 +116,11 @@ func (s *session) enqueue(ctx context.Context, r wire.Request, kind requestKind)
 	}
 	s.waiting[kind.lane] = append(queue, r)
 	return superseded, nil
+}
+
+// supersedes lets a request about one layer pass those about others.
+func supersedes(newer, older wire.Request) bool {
+	return newer.Type == older.Type && (newer.Layer == older.Layer || newer.Layer == allLayers)
 }
 
 // work answers r, and then the requests that have come to its lane meanwhile.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/crs"
 	"github.com/voxcast/voxcast/internal/host/progress"
 	"github.com/voxcast/voxcast/internal/input"
 
@@ -20,25 +21,37 @@ import (
 // streamed, or to leave a device that was lost.
 type source struct {
 	name string
-	// argument is what a command calls it. An upload has none, nor has a cloud that was handed over.
-	argument string
+	// origin may be nil until the layer is announced. A mesh and the points beside it share one.
+	origin *origin
+	// bytes is an upload's size, which tells it from others of its name.
+	bytes int64
+	// A placeholder makes way for the first layer that is a file.
+	placeholder bool
 	// path is the file's, if there is one. Errors that clients see do not name it.
 	path string
 	open opener
 	// file is a cloud's, once it is open. remove, if set, deletes an upload.
 	file   *format.File
 	remove func()
-	// warnings are those of the file, and points the ones beside its triangles, once it has loaded.
-	warnings []string
-	points   *geom.Cloud
-	// whole is the source of the mesh that these points stand beside, if they do.
-	whole *source
+	// points are the ones beside its triangles, once it has loaded.
+	points *geom.Cloud
 }
 
-// fetched is a layer's data, with what its file's reader has to say.
+// facts are what a layer's reader has to say of its data.
+type facts struct {
+	units crs.Units
+	// notes say what is odd about it.
+	notes []string
+}
+
+func (f facts) unitNames() [3]string {
+	return [3]string{f.units.Horizontal.Name, f.units.Horizontal.Name, f.units.Vertical.Name}
+}
+
+// fetched is a layer's data, with its facts.
 type fetched struct {
 	layer.Input
-	warnings []string
+	facts
 }
 
 // An opener may report the share of the data that has been read, also later, while its cloud is being read.
@@ -46,21 +59,25 @@ type opener func(ctx context.Context, dev *engine.Device, progress func(share fl
 
 func (s *source) load(ctx context.Context, dev *engine.Device, size float64, progress func(share float64),
 	rereading func(*format.File) func(context.Context, float64) error,
-) (*layer.Layer, error) {
+) (*layer.Layer, facts, error) {
 	data, err := s.open(ctx, dev, progress)
 	if err != nil {
-		return nil, err
+		return nil, facts{}, err
 	}
-	s.warnings, s.points = data.warnings, input.LoosePoints(data.Mesh)
+	s.points = input.LoosePoints(data.Mesh)
 	input := data.Input
 	file, isFile := input.Cloud.(*format.File)
 	input.Name, input.Rereading = s.name, rereading(file)
+	counting := func(done, total int64) { progress(shareOf(done, total)) }
 	if isFile && s.path != "" {
-		s.closeFile() // that of a load which lost its device
-		s.file = file
-		return layer.LoadWithoutStrays(ctx, dev, input, size, nil)
+		s.closeFile() // that of an earlier load
+		s.file, counting = file, nil
 	}
-	return layer.LoadWithoutStrays(ctx, dev, input, size, func(done, total int64) { progress(shareOf(done, total)) })
+	for i, note := range data.notes {
+		data.notes[i] = s.withoutPath(note)
+	}
+	loaded, err := layer.LoadWithoutStrays(ctx, dev, input, size, counting)
+	return loaded, data.facts, err
 }
 
 func (s *source) closeFile() {
@@ -117,16 +134,22 @@ func fileOpener(path string, reader input.Reader) opener {
 		})
 		reader := reader.Fork()
 		item, err := reader.Open(ctx, input.Entry{Name: path}, input.Want{Kinds: input.Cloud | input.Mesh | input.Grid, Shown: true})
-		switch {
-		case err != nil:
+		if err != nil {
 			return fetched{}, errors.Join(err, reader.Close())
+		}
+		var units crs.Units
+		if item.Kind() == input.Cloud {
+			units = item.Units(ctx)
+			reader.NoteUnits(ctx, item)
+		}
+		switch {
 		case item.Kind() == input.Cloud:
-			return fetched{layer.Input{Cloud: item.Points}, reader.Warnings}, nil
+			return fetched{layer.Input{Cloud: item.Points}, facts{units, reader.Warnings}}, nil
 		case item.Mesh != nil && item.Mesh.Len() == 0:
-			return fetched{layer.Input{Cloud: item.Points}, reader.Warnings}, reader.Close()
+			return fetched{layer.Input{Cloud: item.Points}, facts{units, reader.Warnings}}, reader.Close()
 		}
 		reader.CountDroppedTriangles(item)
-		return fetched{layer.Input{Mesh: item.Mesh, Voxels: item.Voxels}, reader.Warnings}, reader.Close()
+		return fetched{layer.Input{Mesh: item.Mesh, Voxels: item.Voxels}, facts{units, reader.Warnings}}, reader.Close()
 	}
 }
 

@@ -16,9 +16,10 @@ import (
 // errStale ends a request for a model that has been replaced.
 var errStale = errors.New("the model is stale")
 
-// coarseTiles returns each layer's root, and then its descendants, level by level, until one would exceed the budget.
-func (m *model) coarseTiles(ctx context.Context, budget int) ([]wire.Parts, error) {
-	var frames []wire.Parts
+// prepareTiles encodes each layer's root, and then its descendants, level by level, until one would exceed the budget.
+// Those of a layer that has not changed come from old.
+func (m *model) prepareTiles(ctx context.Context, old *model, budget int) error {
+	m.coarse = map[wire.TileID]layer.Tile{}
 	var queue []wire.TileID
 	for at, p := range m.shown {
 		if m.built.Mesh(at) == nil {
@@ -27,25 +28,30 @@ func (m *model) coarseTiles(ctx context.Context, budget int) ([]wire.Parts, erro
 	}
 	for ; len(queue) > 0; queue = queue[1:] {
 		id := queue[0]
-		header, arrays, err := m.tile(ctx, id)
-		if err != nil {
-			return nil, err
+		at := indexOf(m.shown, id.Layer)
+		tile, known := old.coarse[id]
+		if !known || m.shown[at].revision == m.serial {
+			var err error
+			if tile, err = m.built.Tile(ctx, at, id.Key); err != nil {
+				return err
+			}
 		}
+		header, arrays := m.tileFrame(id.Layer, tile)
 		frame, err := wire.Encode(header, arrays...)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		frames = append(frames, frame)
+		m.preview, m.coarse[id] = append(m.preview, frame), tile
 		if id.Key == layer.RootKey {
-			budget -= header.Arrays["cell"].Count / 4
+			budget -= len(tile.Cells) / 4
 		}
-		for octant, voxels := range header.Children {
+		for octant, voxels := range tile.Children {
 			if budget -= voxels; voxels > 0 && budget >= 0 {
 				queue = append(queue, wire.TileID{Layer: id.Layer, Key: id.Key + strconv.Itoa(octant)})
 			}
 		}
 	}
-	return frames, nil
+	return nil
 }
 
 func (m *model) tile(ctx context.Context, id wire.TileID) (*wire.Tile, []wire.Array, error) {
@@ -54,11 +60,16 @@ func (m *model) tile(ctx context.Context, id wire.TileID) (*wire.Tile, []wire.Ar
 		return nil, nil, err
 	}
 	tile, err := m.built.Tile(ctx, at, id.Key)
+	header, arrays := m.tileFrame(id.Layer, tile)
+	return header, arrays, err
+}
+
+func (m *model) tileFrame(layerID int, tile layer.Tile) (*wire.Tile, []wire.Array) {
 	header := &wire.Tile{
-		Envelope: wire.Envelope{Type: "tile"}, Model: m.serial, Layer: id.Layer,
+		Envelope: wire.Envelope{Type: "tile"}, Model: m.serial, Layer: layerID,
 		Key: tile.Key, Level: tile.Level, Corner: tile.Corner, CellSize: tile.CellSize, Children: tile.Children,
 	}
-	return header, []wire.Array{wire.NewArray("cell", tile.Cells), wire.NewArray("color", tile.Colors)}, err
+	return header, []wire.Array{wire.NewArray("cell", tile.Cells), wire.NewArray("color", tile.Colors)}
 }
 
 // sendTiles holds the model for one tile at a time, and never while the client reads.
@@ -94,10 +105,12 @@ type drawnMesh struct {
 }
 
 // prepareMeshes lets all clients share one copy of each mesh, which is made when the first asks.
-func (m *model) prepareMeshes() {
+func (m *model) prepareMeshes(old *model) {
 	m.meshes = map[int]func() drawnMesh{}
 	for at, p := range m.shown {
-		if mesh := m.built.Mesh(at); mesh != nil {
+		if mesh := m.built.Mesh(at); mesh != nil && p.revision != m.serial {
+			m.meshes[p.id] = old.meshes[p.id]
+		} else if mesh != nil {
 			m.meshes[p.id] = sync.OnceValue(func() drawnMesh { return newDrawnMesh(mesh) })
 		}
 	}

@@ -106,24 +106,26 @@ func (v *viewing) checkFiles(context.Context) error {
 	return nil
 }
 
-// noteDegrees looks at the first survey file only. It comes after the URL, which then does not wait for it.
-func (v *viewing) noteDegrees(ctx context.Context) {
-	at := slices.IndexFunc(v.paths, func(path string) bool { return input.HasExtension(path, ".las") || input.HasExtension(path, ".laz") })
-	if at < 0 {
-		return
+// load fails only if no file can be shown. Otherwise each that fails is a warning, and a row in the page.
+func (v *viewing) load(ctx context.Context, handler *web.Handler) error {
+	err := handler.AddFiles(ctx, v.paths...)
+	if err == nil || ctx.Err() != nil {
+		return err
 	}
-	reader := input.Reader{CRS: v.crs}
-	defer func() { _ = reader.Close() }() // Nothing was written.
-	if item, err := reader.Open(ctx, input.Entry{Name: v.paths[at]}, input.Want{Bare: true}); err == nil {
-		reader.Warnings = nil // The viewer tells of the file's own.
-		reader.NoteUnits(ctx, item)
+	failures := []error{err}
+	if joined, ok := err.(interface{ Unwrap() []error }); ok && len(v.paths) > 1 {
+		failures = joined.Unwrap()
 	}
-	for _, warning := range reader.Warnings {
-		v.options.Warn(warning)
+	if handler.Layers() == 0 {
+		return failures[0]
 	}
+	for _, failure := range failures {
+		v.options.Warn(op.OneLine(failure.Error()))
+	}
+	return nil
 }
 
-// run ends with ctx, which is how the viewer is meant to stop, or when a file fails to load.
+// run ends with ctx, which is how the viewer is meant to stop, or when no file loads.
 func (v *viewing) run(ctx context.Context, dev *engine.Device, listener net.Listener) (err error) {
 	ownToken := settings.ViewerToken
 	if v.forPython { // A notebook is saved, and passed on, with the link in it.
@@ -143,7 +145,7 @@ func (v *viewing) run(ctx context.Context, dev *engine.Device, listener net.List
 	group, running := errgroup.WithContext(ctx)
 	group.Go(func() error { return serve(running, listener, handler) })
 	group.Go(func() error {
-		err := handler.AddFiles(running, v.paths...)
+		err := v.load(running, handler)
 		if err == nil {
 			close(loaded)
 		}
@@ -163,7 +165,6 @@ func (v *viewing) run(ctx context.Context, dev *engine.Device, listener net.List
 				return nil
 			})
 		}
-		v.noteDegrees(running)
 		return err
 	})
 	if err := group.Wait(); ctx.Err() == nil {

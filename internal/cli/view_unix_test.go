@@ -133,13 +133,23 @@ func TestViewShowsItsFilesAsLayersInOrder(t *testing.T) {
 	interrupt(t, command)
 }
 
-func TestALargeFileThatIsDamagedEndsTheViewer(t *testing.T) {
+func TestADamagedFileEndsTheViewerOnlyIfNoOtherShows(t *testing.T) {
 	inFolder(t)
 	writeText("long.xyz", strings.Repeat("1 2 3\n", 100_000)+"1 2 three\n"+strings.Repeat("1 2 3\n", 100))
-	got := voxcast(t, "view --no-open --listen 0 scan.ply long.xyz")
+	got := voxcast(t, "view --no-open --listen 0 long.xyz")
 	if got.noted(t, "long.xyz"); got.status != exitFailed {
 		t.Errorf("got %+v", got)
 	}
+	command := process(t, "view --no-open --listen 0 long.xyz scan.ply")
+	stderr := bufio.NewScanner(must(command.StderrPipe()))
+	url := startViewer(t, command, 1)[0]
+	if !stderr.Scan() || !strings.Contains(stderr.Text(), "warning: long.xyz") {
+		t.Errorf("it warns %q", stderr.Text())
+	}
+	if layers := must(viewerclient.Dial(t.Context(), url)).Scene.Layers; layers[0].State != wire.Failed || layers[1].State != wire.Ready {
+		t.Errorf("the layers are %+v", layers)
+	}
+	interrupt(t, command)
 }
 
 func TestShareGivesGuestsALinkAndAQRCodeAndLeavesNoUpload(t *testing.T) {

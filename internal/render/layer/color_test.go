@@ -235,7 +235,7 @@ func TestLayersShareALegendAndFallBack(t *testing.T) {
 					t.Errorf("by %q, layer %d gives %+v, want %s", by, i, pick, css(want[i]))
 				}
 			}
-			const classes = `{"title":"classification","min":2,"max":6,"classes":[{"value":2,"name":"Ground","color":"#b58a5a"},{"value":6,"name":"Building","color":"#e8684a"}]}`
+			const classes = `{"title":"classification","min":2,"max":6,"low":2,"high":6,"classes":[{"value":2,"name":"Ground","color":"#b58a5a"},{"value":6,"name":"Building","color":"#e8684a"}]}`
 			if got := string(must(json.Marshal(m.Legend()))); (by == "classification" && got != classes) || (by == "rgb") != (got == "null") {
 				t.Errorf("by %q, the legend is %s", by, got)
 			}

@@ -7,30 +7,30 @@ import (
 	"github.com/voxcast/voxcast/internal/spatial/grid"
 )
 
-// voxelFit judges a look's size for some layers, whose streamed clouds have room for so many voxels.
+// voxelFit judges the sizes of some layers, whose streamed clouds have room for so many voxels.
 type voxelFit struct {
-	device *device.Device
-	layers []*Layer
-	look   Look
-	room   int
+	device  *device.Device
+	layers  []Styled
+	coarsen bool
+	room    int
 }
 
 // check refuses a size that is sure to fail, before any cloud is read again. Old are the parts of the model before.
 func (f voxelFit) check(old []*part) error {
-	size, points := f.look.Size, 0
+	points := 0
 	for _, cloud := range f.streamed(nil) {
 		points += cloud.Points
 	}
 	voxels := 0.0
 	for i, l := range f.layers {
-		if l.info.Kind != KindCloud || grid.CheckArguments(f.device, size, nil) != nil || old[i].voxels != nil && old[i].voxels.value.grid.Size == size {
+		if l.info.Kind != KindCloud || grid.CheckArguments(f.device, l.Size, nil) != nil || old[i].hasSize(l.Size) {
 			continue
 		}
-		if across := widestCloud(f.layers[i:i+1]) / size; across > grid.MostAcross {
-			return l.blame(grid.TooWide(math.Ceil(across), f.largerSize(nil)))
+		if across := l.width() / l.Size; across > grid.MostAcross {
+			return l.blame(grid.TooWide(math.Ceil(across), f.largerSize(l.Size, nil)))
 		}
 		if l.census != nil && points > f.room {
-			if voxels += l.estimate().AtLeast(size); voxels > float64(f.room) {
+			if voxels += l.estimate().AtLeast(l.Size); voxels > float64(f.room) {
 				return l.blame(f.noRoom(l))
 			}
 		}
@@ -41,21 +41,28 @@ func (f voxelFit) check(old []*part) error {
 // streamed returns the estimates of the clouds that have no room for their points, and of one more, which may be nil.
 func (f voxelFit) streamed(also *Layer) (clouds []grid.Census) {
 	for _, l := range f.layers {
-		if l.census != nil || l == also {
+		if l.census != nil || l.Layer == also {
 			clouds = append(clouds, l.estimate())
 		}
 	}
 	return clouds
 }
 
-func (f voxelFit) noRoom(last *Layer) error {
+func (f voxelFit) noRoom(last Styled) error {
 	remedy := "use a larger size"
-	if !f.look.Coarsen { // Otherwise the next size is tried, and nobody reads the advice.
-		remedy = f.largerSize(last)
+	if !f.coarsen { // Otherwise the next size is tried, and nobody reads the advice.
+		remedy = f.largerSize(last.Size, last.Layer)
 	}
-	return grid.NoRoom(f.look.Size, f.room, remedy+otherRemedy(f.device))
+	return grid.NoRoom(last.Size, f.room, remedy+otherRemedy(f.device))
 }
 
-func (f voxelFit) largerSize(last *Layer) string {
-	return grid.LargerSize(f.look.Size, grid.LeastCastable(widestCloud(f.layers)), f.room/8*7, f.streamed(last)...)
+// largerSize advises a size for all the layers that have the given one.
+func (f voxelFit) largerSize(size float64, last *Layer) string {
+	widest := 0.0
+	for _, l := range f.layers {
+		if l.Size == size {
+			widest = max(widest, l.width())
+		}
+	}
+	return grid.LargerSize(size, grid.LeastCastable(widest), f.room/8*7, f.streamed(last)...)
 }

@@ -21,7 +21,7 @@ import (
 	"github.com/voxcast/voxcast/voxel"
 )
 
-// Look says how layers are shown.
+// Look says how all the layers of a model are shown. They share one legend.
 type Look struct {
 	// Size is that of the clouds' voxels, or 0 for the survey's. A saved grid keeps its own.
 	Size float64
@@ -34,60 +34,115 @@ type Look struct {
 	Up geom.Vec3
 }
 
-// Model is layers in one look. It is immutable, and safe for concurrent use.
+// Coloring says how one layer is coloured.
+type Coloring struct {
+	// By is as Look.Color, and Up is the unit direction of height.
+	By string
+	Up geom.Vec3
+	// Range has the values at the ends of a ramp. Zeros leave them to the data.
+	Range [2]float64
+	// Layers with the same Coloring share a legend, so different groups keep theirs apart.
+	Group int
+}
+
+// Styled is a layer with a look of its own.
+type Styled struct {
+	*Layer
+	// Size and Coarsen are as in Look, but a cloud must have a size.
+	Size     float64
+	Coarsen  bool
+	Coloring Coloring
+	// Clay chooses the colour of a mesh that has none.
+	Clay int
+}
+
+// Model is layers, each in its look. It is immutable, and safe for concurrent use.
 type Model struct {
 	device *device.Device
 	scene  *raycast.Scene
+	parts  []*part
+	// Only Build sets these, since they are of all layers together.
 	survey picture.Survey
 	size   float64
-	legend *Legend
-	parts  []*part
 
 	// mutex lets calls that use the parts finish before they are released.
 	mutex  sync.RWMutex
 	closed bool
 }
 
-// Build makes a model of layers that are on dev. It shares what is unchanged with previous, which may be nil.
-// The layers and the two models may be closed in any order.
+// Build is Compose for layers in one look.
 func Build(ctx context.Context, dev *engine.Device, layers []*Layer, look Look, previous *Model) (*Model, error) {
 	survey := NewSurvey(layers, look.Up)
 	if look.Size == 0 {
 		look.Size = survey.VoxelSize()
 	}
+	styled := make([]Styled, len(layers))
+	for i, l := range layers {
+		styled[i] = Styled{Layer: l, Size: look.Size, Coarsen: look.Coarsen, Coloring: Coloring{By: look.Color, Up: survey.Up()}, Clay: i}
+	}
+	m, err := Compose(ctx, dev, styled, previous)
+	if err != nil {
+		return nil, err
+	}
+	m.survey, m.size = survey, look.Size
+	for i, l := range layers {
+		if l.info.Kind == KindCloud {
+			m.size = max(m.size, m.Grid(i).Size())
+		}
+	}
+	return m, nil
+}
+
+// Compose makes a model of layers that are on dev. It shares what is unchanged with previous, which may be nil.
+// The layers and the two models may be closed in any order. No size grows unless every layer allows it.
+func Compose(ctx context.Context, dev *engine.Device, layers []Styled, previous *Model) (*Model, error) {
+	layers = slices.Clone(layers)
 	old := make([]*part, len(layers))
 	for i, l := range layers {
-		old[i] = previous.holdPart(l)
+		old[i] = previous.holdPart(l.Layer)
 		defer old[i].release()
 	}
+	coarsen := !slices.ContainsFunc(layers, func(l Styled) bool { return !l.Coarsen })
 	var first error
 	for {
-		m := &Model{device: opaque.Unwrap(dev), survey: survey, size: look.Size}
-		err := m.build(ctx, dev, layers, look, old)
+		m := &Model{device: opaque.Unwrap(dev)}
+		err := m.build(ctx, dev, layers, coarsen, old)
 		if err == nil {
 			return m, nil
 		}
-		if err = errors.Join(err, m.Close()); !look.Coarsen || !errors.Is(err, gpu.ErrTooLarge) {
+		if err = errors.Join(err, m.Close()); !coarsen || !errors.Is(err, gpu.ErrTooLarge) {
 			return nil, err
 		}
-		// A cloud past the limit in width needs another remedy than memory, and one of a few voxels shows nothing.
-		const fewestAcross = 8
-		first = cmp.Or(first, err)
-		if across := widestCloud(layers) / look.Size; across <= fewestAcross || across >= grid.MostAcross-1 {
+		if first = cmp.Or(first, err); !coarsenOnce(layers, old) {
 			return nil, first
 		}
-		look.Size = nextSize(look.Size)
 	}
 }
 
-// widestCloud returns the longest edge of any cloud's bounds.
-func widestCloud(layers []*Layer) (widest float64) {
-	for _, l := range layers {
-		if sides := l.info.Bounds.Size(); l.info.Kind == KindCloud && l.info.FinitePoints > 0 {
-			widest = max(widest, slices.Max(sides[:]))
+// coarsenOnce gives the next size to the clouds that compete for memory: those that are streamed or have no voxels yet.
+// It reports whether that can help.
+func coarsenOnce(layers []Styled, old []*part) (helps bool) {
+	// A cloud past the limit in width needs another remedy than memory, and one of a few voxels shows nothing.
+	const fewestAcross = 8
+	for i, l := range layers {
+		if l.info.Kind != KindCloud || l.census == nil && old[i].hasSize(l.Size) {
+			continue
 		}
+		across := l.width() / l.Size
+		if across >= grid.MostAcross-1 {
+			return false
+		}
+		layers[i].Size, helps = nextSize(l.Size), helps || across > fewestAcross
 	}
-	return widest
+	return helps
+}
+
+// width returns the longest edge of a cloud's bounds, and 0 for any other layer.
+func (c *content) width() float64 {
+	if sides := c.info.Bounds.Size(); c.info.Kind == KindCloud && c.info.FinitePoints > 0 {
+		return slices.Max(sides[:])
+	}
+	return 0
 }
 
 // nextSize returns a size of two digits at which a surface has half as many voxels.
@@ -113,38 +168,37 @@ func (m *Model) holdPart(l *Layer) *part {
 	return new(part)
 }
 
-func (m *Model) build(ctx context.Context, dev *engine.Device, layers []*Layer, look Look, old []*part) error {
+func (m *Model) build(ctx context.Context, dev *engine.Device, layers []Styled, coarsen bool, old []*part) error {
 	if err := m.device.Check(); err != nil {
 		return err
 	}
 	room := voxelRoom(m.device, tightBytes)
-	if look.Coarsen {
+	if coarsen {
 		room = voxelRoom(m.device, easyBytes)
 	}
-	fit := voxelFit{m.device, layers, look, room}
+	fit := voxelFit{m.device, layers, coarsen, room}
 	if err := fit.check(old); err != nil {
 		return err
 	}
 	left := room
 	for i, l := range layers {
-		p := &part{content: l.content}
+		p := &part{content: l.content, coloring: l.Coloring, clay: l.Clay}
 		m.parts = append(m.parts, p)
 		refusal := func(grid.Census) error { return fit.noRoom(l) }
-		if err := p.shape(ctx, m.device, l, look.Size, &grid.Room{Voxels: left, Refusal: refusal}, old[i]); err != nil {
+		if err := p.shape(ctx, m.device, l.Layer, l.Size, &grid.Room{Voxels: left, Refusal: refusal}, old[i]); err != nil {
 			return l.blame(err)
 		}
 		if p.isStreamed() {
 			left = max(0, left-p.voxels.value.grid.Counts.Len)
 		}
 	}
-	schemes, legend, err := chooseSchemes(ctx, m.parts, look.Color, m.survey.Up())
+	err := chooseSchemes(ctx, m.parts, old)
 	if err != nil {
 		return err
 	}
-	m.legend = legend
 	geometries := make([]raycast.Geometry, len(layers))
 	for i, p := range m.parts {
-		if geometries[i], err = p.color(ctx, schemes[i], old[i]); err != nil {
+		if geometries[i], err = p.color(ctx, old[i]); err != nil {
 			return p.blame(err)
 		}
 	}
@@ -159,17 +213,32 @@ func (m *Model) build(ctx context.Context, dev *engine.Device, layers []*Layer, 
 // one that it is shown in.
 func (m *Model) Scene() *raycast.Scene { return m.scene }
 
-// Survey returns that of the model's layers.
+// Survey returns that of the layers of a model that Build made.
 func (m *Model) Survey() picture.Survey { return m.survey }
 
-// Size returns that of the clouds' voxels.
+// Size returns that of the clouds' voxels in a model that Build made.
 func (m *Model) Size() float64 { return m.size }
 
 // IsStreamed reports whether a layer is a cloud that is read again for each change and each pick.
 func (m *Model) IsStreamed(layer int) bool { return m.parts[layer].isStreamed() }
 
-// Legend returns nil if the colours need none.
-func (m *Model) Legend() *Legend { return m.legend }
+// Legend returns the first layer's that has one, or nil.
+func (m *Model) Legend() *Legend {
+	for _, p := range m.parts {
+		if p.legend != nil {
+			return p.legend
+		}
+	}
+	return nil
+}
+
+// LegendOf returns nil if a layer's colours need none.
+func (m *Model) LegendOf(layer int) *Legend { return m.parts[layer].legend }
+
+// LooksAs reports whether a layer has the very voxels and colours of a layer of another model.
+func (m *Model) LooksAs(layer int, other *Model, otherLayer int) bool {
+	return m.parts[layer].paint == other.parts[otherLayer].paint
+}
 
 // Grid returns a layer's voxels in their own colours, or nil for a mesh. The model owns them.
 func (m *Model) Grid(layer int) *voxel.Grid {

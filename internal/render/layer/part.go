@@ -22,7 +22,10 @@ type part struct {
 	voxels  *shared[*voxels]
 	surface *shared[*surface]
 
+	coloring    Coloring
+	clay        int
 	scheme      *scheme
+	legend      *Legend
 	pointShades *shared[pointShades]
 	paint       *shared[*paint]
 	// mesh is in the scheme's colours.
@@ -61,7 +64,7 @@ func (p *part) shape(ctx context.Context, dev *device.Device, l *Layer, size flo
 			p.surface = share(new(surface))
 		}
 	case p.info.Kind != KindCloud:
-	case old.voxels != nil && old.voxels.value.grid.Size == size:
+	case old.hasSize(size):
 		p.voxels = old.voxels.hold()
 	default:
 		v, err := p.voxelize(ctx, dev, size, room)
@@ -86,11 +89,14 @@ func (p *part) voxelize(ctx context.Context, dev *device.Device, size float64, r
 	return p.streamVoxels(ctx, dev, size, room)
 }
 
+func (p *part) hasSize(size float64) bool { return p.voxels != nil && p.voxels.value.grid.Size == size }
+
 func (p *part) isStreamed() bool { return p.voxels != nil && p.voxels.value.streamed }
 
-// color gives p its colours, and returns it as a geometry that has them.
-func (p *part) color(ctx context.Context, s *scheme, old *part) (_ raycast.Geometry, err error) {
-	if p.scheme = s; old.scheme != nil && *old.scheme == *s {
+// color gives p its scheme's colours, and returns it as a geometry that has them.
+func (p *part) color(ctx context.Context, old *part) (_ raycast.Geometry, err error) {
+	s := p.scheme
+	if old.scheme != nil && *old.scheme == *s {
 		p.mesh, p.pointShades = old.mesh, old.pointShades.hold()
 		if p.voxels == old.voxels {
 			p.paint = old.paint.hold()

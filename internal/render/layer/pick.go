@@ -22,6 +22,8 @@ type Pick struct {
 	Triangle *int      `json:"triangle,omitempty"`
 	// Color is the one that it is shown in.
 	Color [3]uint8 `json:"color"`
+	// RGB is the file's own colour there, if it has any.
+	RGB *[3]uint8 `json:"rgb,omitempty"`
 	// Attributes leaves out those that have no finite value there.
 	Attributes []Value `json:"attributes"`
 }
@@ -55,10 +57,9 @@ func (m *Model) pick(ctx context.Context, origin, direction geom.Vec3, w raycast
 	if err != nil || hits.GeometryIDs[0] == raycast.InvalidID {
 		return nil, err
 	}
-	color := pack(hits.Colors)
 	pick := &Pick{
 		Layer: int(hits.GeometryIDs[0]), Position: origin.Add(direction.Scale(float64(hits.T[0]))),
-		Color: [3]uint8{uint8(color), uint8(color >> 8), uint8(color >> 16)}, Attributes: []Value{},
+		Color: bytesOf(hits.Colors), Attributes: []Value{},
 	}
 	p, primitive := m.parts[pick.Layer], int(hits.PrimitiveIDs[0])
 	if p.info.Kind == KindMesh {
@@ -78,15 +79,33 @@ func (p *part) pickTriangle(pick *Pick, triangle int, u, v float64) {
 	a, b, c := p.mesh.Vertices.Point(int(rows[0])), p.mesh.Vertices.Point(int(rows[1])), p.mesh.Vertices.Point(int(rows[2]))
 	pick.Position = a.Add(b.Sub(a).Scale(u)).Add(c.Sub(a).Scale(v))
 	pick.Triangle, pick.Point = &triangle, pick.Position
-	pools := p.newPools()
+	pools, own := p.newPools(), make([]float32, 3)
 	for i, weight := range []float64{1 - u - v, u, v} {
-		pools.add(&p.mesh.Vertices, rows[i:i+1], weight)
+		if pools.add(&p.mesh.Vertices, rows[i:i+1], weight); p.info.HasColor {
+			for channel, value := range p.input.Mesh.Vertices.Colors[3*rows[i]:][:3] {
+				own[channel] += float32(weight) * value
+			}
+		}
 	}
-	pick.Attributes = pools.values()
+	if pick.Attributes = pools.values(); p.info.HasColor {
+		pick.RGB = new(bytesOf(own))
+	}
+}
+
+func bytesOf(channels []float32) [3]uint8 {
+	color := pack(channels)
+	return [3]uint8{uint8(color), uint8(color >> 8), uint8(color >> 16)}
 }
 
 func (p *part) pickVoxel(ctx context.Context, pick *Pick, voxel uint32, withPoints bool) error {
 	v := p.voxels.value
+	if p.info.HasColor {
+		own, err := readRows(ctx, reduce.Column[float32]{Array: v.grid.Colors, Width: 3}, []uint32{voxel})
+		if err != nil {
+			return err
+		}
+		pick.RGB = new(bytesOf(own))
+	}
 	if p.points == nil || v.streamed || !withPoints {
 		counts, err := readRows(ctx, reduce.Column[uint32]{Array: v.grid.Counts, Width: 1}, []uint32{voxel})
 		if err != nil {

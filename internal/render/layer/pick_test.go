@@ -56,7 +56,7 @@ func TestPicksOfMeshesAndSavedGrids(t *testing.T) {
 	devicetest.Each(t, func(t *testing.T, dev *engine.Device) {
 		m := build(t, dev, Look{Size: 0.1}, load(t, dev, Input{Mesh: mesh}), load(t, dev, Input{Voxels: saved}))
 		for p, want := range map[geom.Vec3]string{
-			{95, 3, 0}: `{"layer":1,"position":[95,3,2],"point":[95,3,1],"voxel":[-3,1,0],"count":9,"color":[0,255,0],"attributes":[]}`,
+			{95, 3, 0}: `{"layer":1,"position":[95,3,2],"point":[95,3,1],"voxel":[-3,1,0],"count":9,"color":[0,255,0],"rgb":[0,255,0],"attributes":[]}`,
 			{50, 0, 0}: `null`,
 		} {
 			if got := string(must(json.Marshal(pickBelow(t, m, p)))); got != want {

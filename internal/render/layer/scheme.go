@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/spatial/reduce"
 )
 
 // The colourings that are not an attribute's.
@@ -45,9 +44,12 @@ func Colorings(layers []*Layer) []string {
 
 // Legend explains a model's colours: by a ramp from Min to Max, past which its end colours go on, or by classes.
 type Legend struct {
-	Title   string   `json:"title"`
-	Min     float64  `json:"min"`
-	Max     float64  `json:"max"`
+	Title string  `json:"title"`
+	Min   float64 `json:"min"`
+	Max   float64 `json:"max"`
+	// Low and High are the least and the greatest value in the data.
+	Low     float64  `json:"low"`
+	High    float64  `json:"high"`
 	Ramp    []string `json:"ramp,omitempty"`
 	Classes []Class  `json:"classes,omitempty"`
 }
@@ -115,37 +117,69 @@ func (s *scheme) shadeOf(value float64) uint32 {
 	return onRamp(s.span.share(value))
 }
 
-// chooseSchemes returns each part's scheme, and the legend of those that have one, which they share.
-func chooseSchemes(ctx context.Context, parts []*part, by string, up geom.Vec3) (schemes []*scheme, legend *Legend, err error) {
-	automatic := by == "" || by == byAuto
-	attribute := strings.TrimPrefix(by, attributePrefix)
-	schemes = make([]*scheme, len(parts))
-	common := new(scheme)
-	var users []*part
+// chooseSchemes gives each part its scheme and its legend. Old are the same layers' parts of the model before.
+func chooseSchemes(ctx context.Context, parts, old []*part) error {
+	groups := map[Coloring][]int{}
 	for i, p := range parts {
-		isMesh := p.info.Kind == KindMesh
-		switch {
-		case p.info.HasColor && (automatic || by == byRGB):
-			schemes[i] = &scheme{basis: ownColor}
-		case isMesh && automatic:
-			schemes[i] = plainScheme(clays[i%len(clays)])
-		case by == byRGB, by == byDensity && isMesh, p.info.FinitePoints == 0,
-			!automatic && by != byHeight && by != byDensity && p.channel(attribute) == nil:
-			schemes[i] = plainScheme(grey)
-		default:
-			schemes[i], users = common, append(users, p)
+		if p.scheme = p.fixedScheme(); p.scheme == nil {
+			groups[p.coloring] = append(groups[p.coloring], i)
 		}
 	}
-	switch {
-	case len(users) == 0:
-	case automatic || by == byHeight:
-		legend = common.fitHeights(users, up)
-	case by == byDensity:
-		legend, err = common.fitDensities(ctx, users)
-	default:
-		legend, err = common.fitAttribute(ctx, users, attribute)
+	for coloring, members := range groups {
+		var users []*part
+		// A group that has only lost members keeps its colours.
+		common, legend := old[members[0]].scheme, old[members[0]].legend
+		for _, i := range members {
+			users = append(users, parts[i])
+			if old[i].coloring != coloring || old[i].scheme != common || coloring.By == byDensity && old[i].voxels != parts[i].voxels {
+				common = nil
+			}
+		}
+		if common == nil {
+			var err error
+			if common, legend, err = fitScheme(ctx, users, coloring); err != nil {
+				return err
+			}
+		}
+		for _, p := range users {
+			p.scheme, p.legend = common, legend
+		}
 	}
-	return schemes, legend, err
+	return nil
+}
+
+func (c Coloring) isAutomatic() bool { return c.By == "" || c.By == byAuto }
+
+func (c Coloring) attribute() string { return strings.TrimPrefix(c.By, attributePrefix) }
+
+// fixedScheme returns nil if the part's scheme has to be fitted to its values.
+func (p *part) fixedScheme() *scheme {
+	by, automatic, isMesh := p.coloring.By, p.coloring.isAutomatic(), p.info.Kind == KindMesh
+	switch {
+	case p.info.HasColor && (automatic || by == byRGB):
+		return &scheme{basis: ownColor}
+	case isMesh && automatic:
+		return plainScheme(clays[p.clay%len(clays)])
+	case by == byRGB, by == byDensity && isMesh, p.info.FinitePoints == 0,
+		!automatic && by != byHeight && by != byDensity && p.channel(p.coloring.attribute()) == nil:
+		return plainScheme(grey)
+	}
+	return nil
+}
+
+func fitScheme(ctx context.Context, parts []*part, c Coloring) (s *scheme, legend *Legend, err error) {
+	switch s = new(scheme); {
+	case c.isAutomatic() || c.By == byHeight:
+		legend = s.fitHeights(parts, c.Up)
+	case c.By == byDensity:
+		legend, err = s.fitDensities(ctx, parts)
+	default:
+		legend, err = s.fitAttribute(ctx, parts, c.attribute())
+	}
+	if legend != nil && legend.Ramp != nil && c.Range != [2]float64{} {
+		s.span, legend.Min, legend.Max = span{c.Range[0], c.Range[1]}, c.Range[0], c.Range[1]
+	}
+	return s, legend, err
 }
 
 // fitRamp spreads a ramp over the bulk of the values or, if those are all the same, over the whole.
@@ -156,7 +190,7 @@ func (s *scheme) fitRamp(b basis, title string, ramp []uint32, bulk, whole span)
 	if s.span == noSpan {
 		return nil
 	}
-	legend := &Legend{Title: title, Min: s.span.low, Max: s.span.high}
+	legend := &Legend{Title: title, Min: s.span.low, Max: s.span.high, Low: whole.low, High: whole.high}
 	for _, stop := range ramp {
 		legend.Ramp = append(legend.Ramp, css(hex(stop)))
 	}
@@ -167,19 +201,29 @@ func (s *scheme) fitHeights(parts []*part, up geom.Vec3) *Legend {
 	bulk, whole := noSpan, noSpan
 	for _, p := range parts {
 		bulk = bulk.union(bulkOf(len(p.sample), func(row int) float64 { return p.sample[row].Dot(up) }))
-		for _, point := range p.sample {
-			whole = whole.union(span{point.Dot(up), point.Dot(up)})
-		}
+		whole = whole.union(p.heights(up))
 	}
 	s.up = up
 	return s.fitRamp(height, "Height", heightRamp, bulk, whole)
 }
 
+// heights is exact if up is an axis, and otherwise that of the sample.
+func (c *content) heights(up geom.Vec3) span {
+	points := c.sample
+	if box := c.info.Bounds; !box.IsEmpty() && max(math.Abs(up[0]), math.Abs(up[1]), math.Abs(up[2])) == 1 {
+		points = []geom.Vec3{box.Min, box.Max}
+	}
+	whole := noSpan
+	for _, point := range points {
+		whole = whole.union(span{point.Dot(up), point.Dot(up)})
+	}
+	return whole
+}
+
 func (s *scheme) fitDensities(ctx context.Context, parts []*part) (*Legend, error) {
 	bulk, whole := noSpan, noSpan
 	for _, p := range parts {
-		all := p.voxels.value.grid.Counts
-		counts, err := readRows(ctx, reduce.Column[uint32]{Array: all, Width: 1}, sampleRows[uint32](all.Len, rangeSample))
+		counts, err := p.voxels.value.grid.Counts.Read(ctx)
 		if err != nil {
 			return nil, err
 		}
@@ -218,7 +262,7 @@ func (s *scheme) fitAttribute(ctx context.Context, parts []*part, name string) (
 		return s.fitRamp(meanValue, name, ramp, all.bulk, all.whole), nil
 	}
 	s.basis, s.palette, s.classCount = class, palette{hex(grey)}, copy(s.classes[:], all.classes)
-	legend := &Legend{Title: name, Min: all.whole.low, Max: all.whole.high}
+	legend := &Legend{Title: name, Min: all.whole.low, Max: all.whole.high, Low: all.whole.low, High: all.whole.high}
 	for place, value := range all.classes {
 		label, color := describeClass(name, value, place)
 		s.palette[place+1], legend.Classes = color, append(legend.Classes, Class{value, label, css(color)})

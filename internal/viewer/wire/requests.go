@@ -10,7 +10,7 @@ type Request struct {
 	Up      geom.Vec3 `json:"up,omitzero"`      // orient
 	Box     *Box      `json:"box,omitzero"`     // clip
 	Device  string    `json:"device,omitzero"`  // use_device
-	Layer   int       `json:"layer,omitzero"`   // show_layer, remove_layer, mesh
+	Layer   int       `json:"layer,omitzero"`   // any request about a layer
 	Visible bool      `json:"visible,omitzero"` // show_layer
 	Sensor  *Sensor   `json:"sensor,omitzero"`  // sensor
 	Camera  Camera    `json:"camera,omitzero"`  // present, cast, pick, command
@@ -25,6 +25,9 @@ type Request struct {
 	Of      string    `json:"of,omitzero"`      // command
 	Path    string    `json:"path,omitzero"`    // flight
 	FPS     float64   `json:"fps,omitzero"`     // flight
+
+	Range [2]float64 `json:"range,omitzero"` // color
+	Keep  bool       `json:"keep,omitzero"`  // remove_layer
 }
 
 // Pose is where a picture is seen from. FOV is horizontal, in degrees.

@@ -65,6 +65,26 @@ type Layer struct {
 	Reread *float64 `json:"reread"`
 	// FileChanged says that the file was written to while it was open, and so cannot be read again.
 	FileChanged bool `json:"file_changed"`
+
+	// Key names the layer across restarts. Label is its name, told apart from others of that name.
+	Key   string `json:"key"`
+	Label string `json:"label"`
+	// Revision is the model in which its tiles or mesh last changed.
+	Revision  int      `json:"revision"`
+	Sizes     Sizes    `json:"sizes"`
+	Color     string   `json:"color"`
+	Colorings []string `json:"colorings"`
+	// Range is the one that was set for the ramp, or nil.
+	Range  *[2]float64   `json:"range"`
+	Legend *layer.Legend `json:"legend"`
+	Up     geom.Vec3     `json:"up"`
+	// Bulk is Bounds without outliers, and Home a camera that shows it.
+	Bulk Box    `json:"bulk"`
+	Home Camera `json:"home"`
+	// Units are those of x, y and z, such as "metre" or "degree", or empty where the file states none.
+	Units [3]string `json:"units"`
+	// Notes say what is odd about the data.
+	Notes []string `json:"notes"`
 }
 
 // Sizes are the voxel sizes on offer.
