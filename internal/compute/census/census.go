@@ -26,7 +26,8 @@ type Census struct {
 
 // Take makes the pass. Schema is the source's, and counted are the indices of the attributes whose values are counted.
 func Take(ctx context.Context, src geom.Source, schema *geom.Cloud, counted ...int) (Census, error) {
-	p := Begin(schema, counted...)
+	p := OfAttributes(schema, counted...)
+	p.hasPoints = true
 	for run, err := range record.RunsOf(ctx, src, math.MaxInt) {
 		if err == nil {
 			err = p.Add(ctx, run)
@@ -38,8 +39,8 @@ func Take(ctx context.Context, src geom.Source, schema *geom.Cloud, counted ...i
 	return p.Finish(), nil
 }
 
-// Begin is Take for a caller that reads the points itself.
-func Begin(schema *geom.Cloud, counted ...int) *Pass {
+// OfAttributes begins a pass whose caller reads the runs itself. It leaves out their coordinates.
+func OfAttributes(schema *geom.Cloud, counted ...int) *Pass {
 	return &Pass{schema: schema, counted: counted, rowBytes: record.Plain(schema).Stride}
 }
 
@@ -49,7 +50,10 @@ func (p *Pass) Finish() Census {
 	for _, other := range p.idle {
 		whole.merge(other)
 	}
-	census := Census{Extent: whole.extent, Area: whole.cover.area(whole.extent.Box())}
+	census := Census{Extent: whole.extent}
+	if p.hasPoints {
+		census.Area = whole.cover.area(whole.extent.Box())
+	}
 	for _, column := range whole.columns {
 		census.Attributes = append(census.Attributes, column.summary())
 	}
@@ -58,9 +62,10 @@ func (p *Pass) Finish() Census {
 
 // Pass has a tally for each core that is at work.
 type Pass struct {
-	schema   *geom.Cloud
-	counted  []int
-	rowBytes int
+	schema    *geom.Cloud
+	counted   []int
+	rowBytes  int
+	hasPoints bool
 
 	mutex sync.Mutex
 	idle  []*tally
@@ -70,7 +75,7 @@ type Pass struct {
 func (p *Pass) Add(ctx context.Context, run record.Run) error {
 	rowBytes, plan := p.rowBytes, recordPlan{}
 	if run.Piece == nil {
-		rowBytes, plan = run.Layout.Stride, planFor(run.Layout, p.schema)
+		rowBytes, plan = run.Layout.Stride, planFor(run.Layout, p.schema, p.hasPoints)
 	}
 	return parallel.Try(ctx, run.Rows, max(1, taskBytes/max(1, rowBytes)), func(_, start, end int) error {
 		t := p.borrow()
@@ -87,7 +92,7 @@ func (p *Pass) borrow() (t *tally) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	if len(p.idle) == 0 {
-		return newTally(p.schema, p.counted)
+		return newTally(p.schema, p.counted, p.hasPoints)
 	}
 	t, p.idle = p.idle[len(p.idle)-1], p.idle[:len(p.idle)-1]
 	return t

@@ -11,7 +11,8 @@ import (
 
 // tally is one core's share of a census.
 type tally struct {
-	extent  record.Extent
+	extent record.Extent
+	// cover is nil if the coordinates are left out.
 	cover   *cover
 	columns []column
 
@@ -19,8 +20,11 @@ type tally struct {
 	decoded *geom.Cloud
 }
 
-func newTally(schema *geom.Cloud, counted []int) *tally {
-	t := &tally{cover: newCover(), decoded: record.Make(schema, 0)}
+func newTally(schema *geom.Cloud, counted []int, hasPoints bool) *tally {
+	t := &tally{decoded: record.Make(schema, 0)}
+	if hasPoints {
+		t.cover = newCover()
+	}
 	for i, attribute := range schema.Attributes {
 		t.columns = append(t.columns, newColumn(attribute, slices.Contains(counted, i)))
 	}
@@ -29,7 +33,9 @@ func newTally(schema *geom.Cloud, counted []int) *tally {
 
 func (t *tally) merge(other *tally) {
 	t.extent.Add(other.extent)
-	t.cover.merge(other.cover)
+	if t.cover != nil {
+		t.cover.merge(other.cover)
+	}
 	for i, column := range t.columns {
 		column.merge(other.columns[i])
 	}
@@ -43,6 +49,9 @@ func (t *tally) addCloud(cloud *geom.Cloud) {
 }
 
 func (t *tally) addPoints(cloud *geom.Cloud) {
+	if t.cover == nil {
+		return
+	}
 	t.extent.Add(record.ExtentOf(cloud))
 	switch values := cloud.Points.Data.(type) {
 	case []float32:
@@ -61,12 +70,12 @@ type recordPlan struct {
 	isInByte []bool
 }
 
-func planFor(layout *record.Layout, schema *geom.Cloud) recordPlan {
+func planFor(layout *record.Layout, schema *geom.Cloud, hasPoints bool) recordPlan {
 	plan := recordPlan{&record.Layout{Stride: layout.Stride}, map[int][]record.Slot{}, make([]bool, len(schema.Attributes))}
 	arrays := record.Arrays(schema)
 	for _, s := range layout.Slots {
 		switch array := arrays[s.Array]; {
-		case s.Array == record.Colors:
+		case s.Array == record.Colors, s.Array == record.Points && !hasPoints:
 		case s.Type == record.Uint8 && record.ElementType(array.Data) == record.Uint8 && record.Width(array.Shape) == 1:
 			plan.inByte[s.Offset], plan.isInByte[s.Array-record.FirstAttribute] = append(plan.inByte[s.Offset], s), true
 		default:

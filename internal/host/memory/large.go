@@ -14,3 +14,11 @@ func Large[T any](n int) []T {
 	}
 	return values
 }
+
+// ReuseLarge returns n values for a caller that sets them all: those of previous if it has the room, and else Large ones.
+func ReuseLarge[T any](previous []T, n int) []T {
+	if cap(previous) < n {
+		return Large[T](n)
+	}
+	return previous[:n]
+}

@@ -2,6 +2,7 @@ package octree
 
 import (
 	"context"
+	"math"
 	"math/bits"
 	"sort"
 
@@ -9,15 +10,16 @@ import (
 	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
 	"github.com/voxcast/voxcast/internal/compute/prim"
+	"github.com/voxcast/voxcast/internal/host/memory"
 )
 
-// NoLevel is that of a point that is in no node, since it is not finite.
-const NoLevel = 255
+// noLevel is that of a point that no node has taken.
+const noLevel = 255
 
 // Block is some consecutive points on their way into a Growing tree. One may be used again for the next.
 type Block struct {
-	// Strays counts those outside the cube, which the root takes.
-	Strays int
+	// Finite counts those that will be in a node. Of these, Strays lie outside the cube, and the root takes them.
+	Finite, Strays int
 	// IsSortedOnGPU says where Sort ran.
 	IsSortedOnGPU bool
 
@@ -29,11 +31,10 @@ type Block struct {
 	firsts []uint8
 	levels []uint8
 
-	spareCodes []Code
-	spareRows  []uint32
+	spareRows []uint32
 }
 
-// Sort starts a block with its points' codes, which it overwrites and keeps. It sorts on the host if the device is nil,
+// Sort starts a block with its points' codes, which it overwrites. It sorts on the host if the device is nil,
 // has no room or is lost, with the same result.
 func (b *Block) Sort(ctx context.Context, dev *gpu.Device, codes []Code) (err error) {
 	// Only the bits that differ are sorted. The two values above them stand for points without a place.
@@ -49,7 +50,7 @@ func (b *Block) Sort(ctx context.Context, dev *gpu.Device, codes []Code) (err er
 			notFinite++
 		}
 	}
-	b.inside, b.spareCodes = len(codes)-b.Strays-notFinite, codes
+	b.Finite, b.inside = len(codes)-notFinite, len(codes)-b.Strays-notFinite
 	width := min(max(2, bits.Len64(all^some)), 3*CodeLevels)
 	mask := Code(1)<<width - 1
 	for i, code := range codes {
@@ -73,7 +74,7 @@ func (b *Block) Sort(ctx context.Context, dev *gpu.Device, codes []Code) (err er
 }
 
 func (b *Block) sortOnGPU(ctx context.Context, dev *gpu.Device, codes []Code, width int) error {
-	b.rows, b.spareRows, b.codes = parallel.Reuse(b.rows, len(codes)), parallel.Reuse(b.spareRows, len(codes)), parallel.Reuse(b.codes, len(codes))
+	b.rows, b.spareRows, b.codes = memory.ReuseLarge(b.rows, len(codes)), memory.ReuseLarge(b.spareRows, len(codes)), memory.ReuseLarge(b.codes, len(codes))
 	low, high := b.rows, b.spareRows
 	for i, code := range codes {
 		low[i], high[i] = uint32(code), uint32(code>>32)
@@ -96,7 +97,7 @@ func (b *Block) findFirsts() {
 	b.firsts = parallel.Reuse(b.firsts, b.inside)
 	codes, rows, firsts := b.codes[:b.inside], b.rows[:b.inside], b.firsts
 	apart := func(a, b Code) uint8 { return uint8(bits.LeadingZeros64(a^b)+2) / 3 }
-	b.spareRows = parallel.Reuse(b.spareRows, len(b.rows))
+	b.spareRows = memory.ReuseLarge(b.spareRows, len(b.rows))
 	waiting := b.spareRows[:0]
 	for i, row := range rows {
 		first := uint8(0)
@@ -113,51 +114,55 @@ func (b *Block) findFirsts() {
 	}
 }
 
-// Levels fills levels with that of each row, once the block has been added.
-func (b *Block) Levels(levels []uint8) {
-	for i, row := range b.rows {
-		levels[row] = b.levels[i]
-	}
-}
-
 // Share is the points that a block gives to one node.
 type Share struct {
-	Key Key
-	// Rows are valid until the block is sorted again.
-	Rows []uint32
+	Key   Key
+	Count int
 	// Box holds all of them but strays.
 	Box geom.Box
 }
 
-// Shares lists them from the root down, once the block has been added.
-func (b *Block) Shares(s Space) (shares []Share) {
-	placed := b.inside + b.Strays
-	var ends [256]int
-	for _, level := range b.levels[:placed] {
-		ends[level+1]++
+// NoShare is that of a point that is not finite.
+const NoShare = math.MaxUint32
+
+// Shares lists them once the block has been added. The root's comes first, and it alone may be empty.
+// ShareOf has the index of each row's, and is valid until the next Sort.
+func (b *Block) Shares(s Space) (shares []Share, shareOf []uint32) {
+	shareOf, shares = b.spareRows, []Share{{Box: geom.EmptyBox()}}
+	// In the order of their codes, the points of a node follow each other within their level.
+	var open [CodeLevels + 1]struct {
+		codeBox
+		cube         Code
+		index, count uint32
 	}
-	for level := range CodeLevels {
-		ends[level+1] += ends[level]
-	}
-	codes, rows := b.spareCodes, b.spareRows
-	for i, level := range b.levels[:placed] {
-		at := ends[level]
-		codes[at], rows[at], ends[level] = b.codes[i], b.rows[i], at+1
-	}
-	if ends[0] > 0 {
-		shares = append(shares, Share{Rows: rows[:ends[0]], Box: geom.EmptyBox()})
-		if inside := ends[0] - b.Strays; inside > 0 {
-			shares[0].Box = s.boxOf(codes[:inside])
+	open[0].codeBox = emptyCodeBox
+	finish := func(level uint8) {
+		if own := &open[level]; own.count > 0 {
+			shares[own.index].Count, shares[own.index].Box = int(own.count), s.boxOf(own.codeBox)
 		}
 	}
-	for level, at := int32(1), ends[0]; at < placed; level++ {
-		for at < ends[level] {
-			count := countAlike(codes[at:ends[level]], level)
-			shares = append(shares, Share{keyOf(codes[at], level), rows[at : at+count], s.boxOf(codes[at : at+count])})
-			at += count
+	rows, levels := b.rows[:b.inside], b.levels[:b.inside]
+	for i, code := range b.codes[:b.inside] {
+		level := levels[i]
+		own, cube := &open[level], code>>((3*(CodeLevels-level))&63)
+		if level > 0 && (cube != own.cube || own.count == 0) {
+			finish(level)
+			own.codeBox, own.cube, own.index, own.count = emptyCodeBox, cube, uint32(len(shares)), 0
+			shares = append(shares, Share{Key: keyOf(code, int32(level))})
+		}
+		own.extend(code)
+		shareOf[rows[i]], own.count = own.index, own.count+1
+	}
+	for level := range open {
+		finish(uint8(level))
+	}
+	shares[0].Count += b.Strays
+	for i, row := range b.rows[b.inside:] {
+		if shareOf[row] = 0; i >= b.Strays {
+			shareOf[row] = NoShare
 		}
 	}
-	return shares
+	return shares, shareOf
 }
 
 // countAlike returns how many sorted codes lie in the first one's cube at a level.

@@ -2,6 +2,7 @@ package octree
 
 import (
 	"bytes"
+	"math/bits"
 	"slices"
 
 	"github.com/voxcast/voxcast/internal/compute/parallel"
@@ -36,6 +37,8 @@ type growingNode struct {
 	lastBlock int
 }
 
+var unplaced = bytes.Repeat([]byte{noLevel}, 4096)
+
 // NewGrowing returns a tree without points.
 func NewGrowing(s Space) *Growing {
 	return &Growing{gridBits: s.gridBits(), nodes: map[Key]*growingNode{}}
@@ -45,12 +48,11 @@ func NewGrowing(s Space) *Growing {
 func (g *Growing) Add(b *Block) {
 	g.blocks++
 	g.forget()
-	b.levels = parallel.Reuse(b.levels, len(b.rows))
-	for i := range b.levels {
-		b.levels[i] = NoLevel
+	b.levels = parallel.Reuse(b.levels, b.inside)
+	for stretch := range slices.Chunk(b.levels, len(unplaced)) {
+		copy(stretch, unplaced)
 	}
-	clear(b.levels[b.inside:][:b.Strays])
-	g.place(Key{}, b.codes[:b.inside], b.firsts, b.levels[:b.inside])
+	g.place(Key{}, b.codes[:b.inside], b.firsts, b.levels)
 }
 
 func (g *Growing) forget() {
@@ -65,7 +67,7 @@ func (g *Growing) forget() {
 
 // place is given all of a block's points in a node's cube. Those that have a level already still occupy their cells.
 func (g *Growing) place(key Key, codes []Code, firsts, levels []uint8) {
-	arriving := bytes.Count(levels, []byte{NoLevel})
+	arriving := bytes.Count(levels, []byte{noLevel})
 	if arriving == 0 {
 		return
 	}
@@ -78,9 +80,7 @@ func (g *Growing) place(key Key, codes []Code, firsts, levels []uint8) {
 	own, cellLevel := uint8(key.Level), min(key.Level+g.gridBits, CodeLevels)
 	if after := n.count + arriving; key.Level == CodeLevels ||
 		!n.isSplit && (after <= fewPoints || after <= leafPoints && arriving <= mostPerCell*countCells(firsts, cellLevel)) {
-		for i, level := range levels {
-			levels[i] = min(level, own)
-		}
+		takeAll(levels, own)
 		n.count = after
 		return
 	}
@@ -92,10 +92,12 @@ func (g *Growing) place(key Key, codes []Code, firsts, levels []uint8) {
 		if 3*g.gridBits > setBits {
 			spread, unused = 0x9e3779b1, 32-setBits
 		}
-		for i, first := range firsts {
-			if first <= uint8(cellLevel) && (n.occupied == nil || n.occupied.add(uint32(codes[i]>>shift)&cells*spread>>unused)) && levels[i] == NoLevel {
-				levels[i] = own
-				n.count++
+		for start := 0; start < len(firsts); start += 64 {
+			for marks := markUpTo(firsts[start:], cellLevel); marks != 0; marks &= marks - 1 {
+				i := start + bits.TrailingZeros64(marks)
+				if n.occupied == nil || n.occupied.add(uint32(codes[i]>>shift)&cells*spread>>unused) {
+					n.count, levels[i] = n.count+int(levels[i]>>7), min(levels[i], own)
+				}
 			}
 		}
 	}
@@ -104,12 +106,4 @@ func (g *Growing) place(key Key, codes []Code, firsts, levels []uint8) {
 		g.place(key.Child(int(codes[0]>>below(key.Level+1)&7)), codes[:count], firsts[:count], levels[:count])
 		codes, firsts, levels = codes[count:], firsts[count:], levels[count:]
 	}
-}
-
-// countCells returns how many cubes of a level some points occupy.
-func countCells(firsts []uint8, level int32) (count int) {
-	for _, first := range firsts {
-		count += int(uint32(int32(first)-level-1) >> 31)
-	}
-	return count
 }

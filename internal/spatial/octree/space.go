@@ -31,11 +31,11 @@ func SpaceAround(bounds geom.Box, sample []float64) (Space, error) {
 	if err != nil {
 		return Space{}, err
 	}
-	l := Space{c.root(mostGridBits)}.lattice()
-	places := make([]place, 0, probePoints)
+	cube, places := c.root(0).Cube(Key{}), make([]place, 0, probePoints)
 	for at, step := 0, 3*(len(sample)/3/probePoints+1); at < len(sample); at += step {
-		if p, isInside := l.placeOf(sample[at], sample[at+1], sample[at+2]); isInside {
-			places = append(places, p)
+		if p := geom.Vec3(sample[at:]); isInside(p, cube) {
+			p = p.Sub(cube.Min).Scale(c.perUnit)
+			places = append(places, place{uint32(p[0]), uint32(p[1]), uint32(p[2])})
 		}
 	}
 	return Space{c.root(gridFor(places))}, nil
@@ -43,34 +43,66 @@ func SpaceAround(bounds geom.Box, sample []float64) (Space, error) {
 
 func (s Space) gridBits() int32 { return int32(math.Ilogb(2 * s.HalfSize / s.Spacing)) }
 
-// lattice has the cube's corner in the units of a place.
-type lattice struct {
+func isInside(p geom.Vec3, cube geom.Box) bool {
+	return p[0] >= cube.Min[0] && p[0] < cube.Max[0] && p[1] >= cube.Min[1] && p[1] < cube.Max[1] && p[2] >= cube.Min[2] && p[2] < cube.Max[2]
+}
+
+// Encoder gives points their codes, and measures them on the way. It is for one goroutine.
+type Encoder struct {
+	cube    geom.Box
 	perUnit float64
-	corner  geom.Vec3
+	// corner is in the units of a place.
+	corner [3]int64
+	// Inside and Strays are the boxes around the points so far that lie in the cube, and outside it.
+	Inside, Strays geom.Box
 }
 
-func (s Space) lattice() lattice {
-	perUnit := 1 << (placeBits - 1) / s.HalfSize
-	return lattice{perUnit, s.Cube(Key{}).Min.Scale(perUnit)}
+// Encoder returns one that has seen no points.
+func (s Space) Encoder() *Encoder {
+	e := &Encoder{cube: s.Cube(Key{}), perUnit: 1 << (placeBits - 1) / s.HalfSize, Inside: geom.EmptyBox(), Strays: geom.EmptyBox()}
+	for axis, corner := range e.cube.Min {
+		e.corner[axis] = int64(corner * e.perUnit)
+	}
+	return e
 }
 
-func (l *lattice) placeOf(x, y, z float64) (_ place, isInside bool) {
-	const end = 1 << placeBits
-	x, y, z = math.Floor(x*l.perUnit)-l.corner[0], math.Floor(y*l.perUnit)-l.corner[1], math.Floor(z*l.perUnit)-l.corner[2]
-	return place{uint32(x), uint32(y), uint32(z)}, x >= 0 && x < end && y >= 0 && y < end && z >= 0 && z < end
-}
+// spreadBits of a coordinate are looked up at once.
+const spreadBits = 11
+
+var spreads = func() (table [1 << spreadBits]Code) {
+	for i := range table {
+		table[i] = prim.Morton(uint32(i), 0, 0)
+	}
+	return table
+}()
 
 // Encode fills codes with those of points, which are x, y and z.
-func (s Space) Encode(codes []Code, points []float64) {
-	const unused = placeBits - CodeLevels
-	l := s.lattice()
+func (e *Encoder) Encode(codes []Code, points []float64) {
+	along := func(value float64, corner int64) Code {
+		cell := (int64(math.Floor(value*e.perUnit)) - corner) >> (placeBits - CodeLevels)
+		return spreads[cell&(1<<spreadBits-1)] | spreads[cell>>spreadBits&(1<<spreadBits-1)]<<(3*spreadBits)
+	}
+	low, high := &e.Inside.Min, &e.Inside.Max
 	for i := range codes {
-		point := geom.Vec3(points[3*i:])
-		if p, isInside := l.placeOf(point[0], point[1], point[2]); isInside {
-			codes[i] = prim.Morton(p[0]>>unused, p[1]>>unused, p[2]>>unused)
-		} else if codes[i] = NotFinite; point.IsFinite() {
-			codes[i] = Stray
+		p := (*geom.Vec3)(points[3*i:])
+		x, y, z := p[0], p[1], p[2]
+		if isSeen := x >= low[0] && x <= high[0] && y >= low[1] && y <= high[1] && z >= low[2] && z <= high[2]; !isSeen {
+			if !isInside(*p, e.cube) {
+				if codes[i] = NotFinite; p.IsFinite() {
+					codes[i], e.Strays = Stray, e.Strays.Extend(*p)
+				}
+				continue
+			}
+			for axis, value := range p { // Box.Extend would take as long as all the rest, where points come in order.
+				if value < low[axis] {
+					low[axis] = value
+				}
+				if value > high[axis] {
+					high[axis] = value
+				}
+			}
 		}
+		codes[i] = along(x, e.corner[0]) | along(y, e.corner[1])<<1 | along(z, e.corner[2])<<2
 	}
 }
 
@@ -83,22 +115,33 @@ func (k Key) Holds(code Code) bool {
 func below(level int32) uint { return uint(3*(CodeLevels-min(level, CodeLevels))) & 63 }
 
 func keyOf(code Code, level int32) Key {
-	k, octants := Key{}, code>>below(level)
-	for k.Level < level {
-		k = k.Child(int(octants >> (3 * (level - k.Level - 1)) & 7))
-	}
-	return k
+	code >>= below(level)
+	return Key{level, [3]int32{packed(code), packed(code >> 1), packed(code >> 2)}}
+}
+
+// packed returns the x of a code.
+func packed(v Code) int32 {
+	v &= xBits
+	v = (v | v>>2) & 0x10c30c30c30c30c3
+	v = (v | v>>4) & 0x100f00f00f00f00f
+	v = (v | v>>8) & 0x1f0000ff0000ff
+	v = (v | v>>16) & 0x1f00000000ffff
+	return int32((v | v>>32) & (1<<CodeLevels - 1))
 }
 
 // xBits are those of a code that come from x.
 const xBits Code = 0x1249249249249249
 
-// boxOf returns a box around some codes, which is exact to their last bit.
-func (s Space) boxOf(codes []Code) geom.Box {
-	x0, y0, z0, x1, y1, z1 := xBits, xBits<<1, xBits<<2, Code(0), Code(0), Code(0)
-	for _, code := range codes {
-		x, y, z := code&xBits, code&(xBits<<1), code&(xBits<<2)
-		x0, y0, z0, x1, y1, z1 = min(x0, x), min(y0, y), min(z0, z), max(x1, x), max(y1, y), max(z1, z)
-	}
-	return geom.Box{Min: s.Cube(keyOf(x0|y0|z0, CodeLevels)).Min, Max: s.Cube(keyOf(x1|y1|z1, CodeLevels)).Max}
+// codeBox has the least and the greatest of each axis's bits, which sort as the coordinates do.
+type codeBox struct{ x0, y0, z0, x1, y1, z1 Code }
+
+var emptyCodeBox = codeBox{x0: xBits, y0: xBits << 1, z0: xBits << 2}
+
+func (b *codeBox) extend(code Code) {
+	x, y, z := code&xBits, code&(xBits<<1), code&(xBits<<2)
+	b.x0, b.y0, b.z0, b.x1, b.y1, b.z1 = min(b.x0, x), min(b.y0, y), min(b.z0, z), max(b.x1, x), max(b.y1, y), max(b.z1, z)
+}
+
+func (s Space) boxOf(b codeBox) geom.Box {
+	return geom.Box{Min: s.Cube(keyOf(b.x0|b.y0|b.z0, CodeLevels)).Min, Max: s.Cube(keyOf(b.x1|b.y1|b.z1, CodeLevels)).Max}
 }

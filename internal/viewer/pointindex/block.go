@@ -1,6 +1,7 @@
 package pointindex
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -11,6 +12,7 @@ import (
 	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
 	"github.com/voxcast/voxcast/internal/compute/record"
+	"github.com/voxcast/voxcast/internal/host/memory"
 	"github.com/voxcast/voxcast/internal/spatial/octree"
 )
 
@@ -24,7 +26,7 @@ type block struct {
 	records []byte
 }
 
-func newBuffer(size int) []byte { return make([]byte, size) }
+func newBuffer(size int) []byte { return memory.Large[byte](size) }
 
 func each(blocks []*block) iter.Seq2[*block, error] {
 	return func(yield func(*block, error) bool) {
@@ -44,18 +46,37 @@ func (b *block) appendPoints(points []float64) []float64 {
 	return points
 }
 
+// extents are the boxes around the finite points that lie in the cube, and around all.
+type extents struct{ inside, all geom.Box }
+
+func noExtents() extents { return extents{geom.EmptyBox(), geom.EmptyBox()} }
+
+func (e extents) union(other extents) extents {
+	return extents{e.inside.Union(other.inside), e.all.Union(other.all)}
+}
+
 // encode fills codes with those of the points.
-func (b *block) encode(ctx context.Context, space octree.Space, codes []octree.Code) error {
-	layout := b.layout.Only(record.Colors)
-	return parallel.For(ctx, b.Rows, taskRows, func(_, start, end int) {
-		points := make([]float64, 3*stretchRows)
+func (b *block) encode(ctx context.Context, space octree.Space, codes []octree.Code) (extents, error) {
+	layout, found := b.layout.Only(record.Colors), make([]extents, parallel.Blocks(b.Rows, taskRows))
+	err := parallel.For(ctx, b.Rows, taskRows, func(task, start, end int) {
+		encoder, points := space.Encoder(), make([]float64, 3*stretchRows)
 		arrays := []geom.Array{geom.NewArray(points, stretchRows, 3)}
 		for ; start < end; start += stretchRows {
 			stop := min(end, start+stretchRows)
 			layout.Decode(arrays, 0, b.records[start*layout.Stride:stop*layout.Stride])
-			space.Encode(codes[start:stop], points)
+			encoder.Encode(codes[start:stop], points)
 		}
+		found[task] = extents{encoder.Inside, encoder.Inside.Union(encoder.Strays)}
 	})
+	whole := noExtents()
+	for _, own := range found {
+		whole = whole.union(own)
+	}
+	return whole, err
+}
+
+func (b *block) run() record.Run {
+	return record.Run{Rows: b.Rows, Layout: b.layout, Records: bytes.NewReader(b.records)}
 }
 
 // gather returns a block of some rows.

@@ -1,7 +1,6 @@
 package pointindex
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -17,16 +16,16 @@ import (
 	"github.com/voxcast/voxcast/internal/compute/census"
 	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
-	"github.com/voxcast/voxcast/internal/compute/parallel"
 	"github.com/voxcast/voxcast/internal/compute/record"
+	"github.com/voxcast/voxcast/internal/host/memory"
 	"github.com/voxcast/voxcast/internal/spatial/octree"
 )
 
 const (
-	// A cloud is cut into about wantedBlocks. If its points are in no order, each node has a part of every block.
-	wantedBlocks, mostBlockBytes = 512, 48 << 20
-	// The blocks that are at work take about workingBytes, at sortingBytes a point beside their records.
-	workingBytes, sortingBytes = 512 << 20, 44
+	// A cloud is cut into about wantedBlocks. If its points are in no order, each node has a part of every block, so they are fewer.
+	wantedBlocks, wantedShuffledBlocks, mostBlockBytes = 1024, 128, 48 << 20
+	// The blocks that are at work take about workingBytes, at sortingBytes a point beside two copies of their records.
+	workingBytes, sortingBytes = 576 << 20, 32
 )
 
 var errTooManyStrays = errors.New("too many points lie outside the cube")
@@ -43,18 +42,18 @@ type builder struct {
 
 	blockRows, workers int
 	// mostStrays is 0 for any number.
-	mostStrays, strays int
-	sortedOnGPU        int
-	sizes              *sizes
-	spareRecords       chan []byte
-	spareSorters       chan *sorter
+	mostStrays, strays          int
+	points, finite, sortedOnGPU int
+	found                       extents
+	spareRecords                chan []byte
+	spareSorters                chan *sorter
 }
 
 // sorter is the memory in which one block is placed.
 type sorter struct {
 	octree.Block
-	codes  []octree.Code
-	levels []uint8
+	codes   []octree.Code
+	records []byte
 }
 
 // newBuilder chooses the cube from a sample. If it holdsStrays, the sample's claim is all in it.
@@ -80,7 +79,11 @@ func (ix *Index) newBuilder(sample *sample, holdsStrays bool) (*builder, error) 
 	if err != nil {
 		return nil, err
 	}
-	b := newBuilder(src, space, sizes)
+	blocks := wantedBlocks
+	if sample.isShuffled(extent) {
+		blocks = wantedShuffledBlocks
+	}
+	b := newBuilder(src, space, min(max(src.rows/blocks, sizes.leastBlock), sizes.mostBlock))
 	b.sample, b.extent, b.census = sample, extent, src.beginCensus()
 	if !holdsStrays && sample.records != nil {
 		b.mostStrays = sizes.mostStrays
@@ -88,12 +91,12 @@ func (ix *Index) newBuilder(sample *sample, holdsStrays bool) (*builder, error) 
 	return b, nil
 }
 
-func newBuilder(src *source, space octree.Space, sizes *sizes) *builder {
+func newBuilder(src *source, space octree.Space, rows int) *builder {
 	stride := cmp.Or(src.stride, src.plain.Stride)
-	rows := max(1, min(max(src.rows/wantedBlocks, sizes.leastBlock), sizes.mostBlock, mostBlockBytes/stride))
-	workers := max(2, min(runtime.GOMAXPROCS(0), workingBytes/(rows*(stride+sortingBytes))))
+	rows = max(1, min(rows, mostBlockBytes/stride))
+	workers := max(2, min(runtime.GOMAXPROCS(0), workingBytes/(rows*(2*stride+sortingBytes))))
 	return &builder{
-		store: newStore(src, space), growing: octree.NewGrowing(space), sizes: sizes, blockRows: rows, workers: workers,
+		store: newStore(src, space), growing: octree.NewGrowing(space), found: noExtents(), blockRows: rows, workers: workers,
 		spareRecords: make(chan []byte, workers+1), spareSorters: make(chan *sorter, workers),
 	}
 }
@@ -108,7 +111,7 @@ func (b *builder) useEntry(e *entry, dev *device.Device) {
 func (b *builder) buffer(size int) []byte {
 	select {
 	case spare := <-b.spareRecords:
-		return parallel.Reuse(spare, size)
+		return memory.ReuseLarge(spare, size)
 	default:
 		return newBuffer(size)
 	}
@@ -165,23 +168,24 @@ func (b *builder) add(ctx context.Context, number int, next *block, place, list 
 	default:
 		s = new(sorter)
 	}
-	s.codes = parallel.Reuse(s.codes, next.Rows)
-	if err := next.encode(ctx, b.space, s.codes); err != nil {
+	s.codes = memory.ReuseLarge(s.codes, next.Rows)
+	found, err := next.encode(ctx, b.space, s.codes)
+	if err != nil {
 		return err
 	}
 	if err := s.Sort(ctx, b.gpu, s.codes); err != nil {
 		return err
 	}
-	if err := place.take(ctx, func() error { return b.place(&s.Block) }); err != nil {
+	if err := place.take(ctx, func() error { return b.place(&s.Block, next.Rows, found) }); err != nil {
 		return err
 	}
 	if b.census != nil {
-		if err := b.census.Add(ctx, record.Run{Rows: next.Rows, Layout: next.layout, Records: bytes.NewReader(next.records)}); err != nil {
+		if err := b.census.Add(ctx, next.run()); err != nil {
 			return err
 		}
 	}
-	shares := s.Shares(b.space)
-	kept, parts, err := b.keep(ctx, number, next, shares, s)
+	shares, shareOf := s.Shares(b.space)
+	kept, parts, err := b.keep(number, next, shares, shareOf, &s.records)
 	if err != nil {
 		return err
 	}
@@ -199,7 +203,8 @@ func (b *builder) add(ctx context.Context, number int, next *block, place, list 
 	})
 }
 
-func (b *builder) place(sorted *octree.Block) error {
+func (b *builder) place(sorted *octree.Block, rows int, found extents) error {
+	b.points, b.finite, b.found = b.points+rows, b.finite+sorted.Finite, b.found.union(found)
 	if b.strays += sorted.Strays; b.mostStrays > 0 && b.strays > b.mostStrays {
 		return errTooManyStrays
 	}
@@ -216,7 +221,9 @@ func (b *builder) list(kept keptBlock, shares []octree.Share, parts []part) {
 	}
 	b.blocks = append(b.blocks, kept)
 	for i, share := range shares {
-		b.addPart(share.Key, share.Box, parts[i])
+		if share.Count > 0 {
+			b.addPart(share.Key, share.Box, parts[i])
+		}
 	}
 }
 
@@ -229,7 +236,7 @@ func (b *builder) tree(ctx context.Context) (*Tree, error) {
 		done = b.blocks[len(b.blocks)-1].End()
 	}
 	first, _ := slices.BinarySearch(b.sample.rows, done)
-	rest := newBuilder(b.source, b.space, b.sizes)
+	rest := newBuilder(b.source, b.space, b.blockRows)
 	if rows := len(b.sample.rows) - first; rows > 0 {
 		if err := rest.addAll(ctx, each([]*block{{record.Span{Rows: rows}, b.source.plain, b.sample.records[first*stride:]}}), nil); err != nil {
 			return nil, err
@@ -243,15 +250,8 @@ func (b *builder) finish() (*Tree, error) {
 	if faults, _ := b.source.faultsSoFar(); len(b.blocks) == 0 && len(faults) > 0 {
 		return nil, errors.New(faults[0].Words)
 	}
-	summary := summaryOf(b.census.Finish())
-	extent := summary.Bounds
-	if b.strays > 0 {
-		extent = geom.EmptyBox()
-		for _, n := range b.nodes {
-			extent = extent.Union(n.box)
-		}
-	}
-	tree := newTree(extent, b.store)
+	summary := &Summary{Points: b.points, Finite: b.finite, Bounds: b.found.all, Attributes: rangesOf(b.census)}
+	tree := newTree(b.found.inside, b.store)
 	tree.IsComplete, tree.Summary, tree.sortedOnGPU = true, summary, b.sortedOnGPU
 	return tree, nil
 }

@@ -1,7 +1,6 @@
 package pointindex
 
 import (
-	"bytes"
 	"context"
 	"slices"
 
@@ -51,21 +50,26 @@ func (s *source) stepLength() float64 {
 
 // summarize reads all points of a tree that was there already.
 func (ix *Index) summarize(ctx context.Context, tree *Tree) error {
-	pass := ix.source.beginCensus()
+	pass, summary := ix.source.beginCensus(), &Summary{Bounds: geom.EmptyBox()}
 	var records []byte
+	var points []float64
 	buffer := func(size int) []byte { records = parallel.Reuse(records, size); return records }
 	for b, err := range ix.source.blocks(ctx, ix.options.sizes.leastBlock, buffer) {
 		if err == nil {
-			err = pass.Add(ctx, record.Run{Rows: b.Rows, Layout: b.layout, Records: bytes.NewReader(b.records)})
+			err = pass.Add(ctx, b.run())
 		}
 		if err != nil {
 			return err
 		}
+		points = b.appendPoints(points[:0])
+		bounds, finite := geom.NewCloud(points).Bounds()
+		summary.Points, summary.Finite, summary.Bounds = summary.Points+b.Rows, summary.Finite+finite, summary.Bounds.Union(bounds)
 		ix.report(b.End())
 	}
 	whole := *tree
-	if whole.Summary = summaryOf(pass.Finish()); holdsBox(grown(tree.Extent, reach), whole.Summary.Bounds) && whole.Summary.Points == ix.source.rows {
-		whole.Extent = whole.Summary.Bounds
+	whole.Summary, summary.Attributes = summary, rangesOf(pass)
+	if holdsBox(grown(tree.Extent, reach), summary.Bounds) && summary.Points == ix.source.rows {
+		whole.Extent = summary.Bounds
 	}
 	ix.update(func(s *State) { s.Tree, s.Done = &whole, s.Total })
 	return nil

@@ -33,10 +33,12 @@ type Cone struct {
 
 // Depth returns how far ahead of the apex a point lies, and whether it is in the cone.
 func (c Cone) Depth(p geom.Vec3) (depth float64, isInside bool) {
-	p = p.Sub(c.Apex)
-	depth = p.Dot(c.Direction)
-	aside, most := p.Sub(c.Direction.Scale(depth)), c.Radius+c.Slope*depth
-	return depth, depth >= 0 && aside.Dot(aside) <= most*most && most <= math.MaxFloat32
+	// A pick calls this for each point, and sums of arrays would not stay in registers.
+	x, y, z := p[0]-c.Apex[0], p[1]-c.Apex[1], p[2]-c.Apex[2]
+	depth = x*c.Direction[0] + y*c.Direction[1] + z*c.Direction[2]
+	x, y, z = x-depth*c.Direction[0], y-depth*c.Direction[1], z-depth*c.Direction[2]
+	most := c.Radius + c.Slope*depth
+	return depth, depth >= 0 && x*x+y*y+z*z <= most*most && most <= math.MaxFloat32
 }
 
 // depths returns the least and the greatest in a box.

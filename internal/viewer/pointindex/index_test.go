@@ -382,10 +382,3 @@ func TestNames(t *testing.T) {
 		t.Errorf("a missing node gave %v", err)
 	}
 }
-
-func BenchmarkSweep(b *testing.B) {
-	cloud := terrain(1, 120_000, 0, 0)
-	for b.Loop() {
-		must(Open(b.Context(), cloud, Options{})).Close()
-	}
-}

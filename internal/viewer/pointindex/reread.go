@@ -26,12 +26,17 @@ const (
 
 func pageRows(blockRows int) int { return max(leastPageRows, parallel.Blocks(blockRows, mostPages)) }
 
-func pagesOf(rows []uint32, blockRows int) (pages uint32) {
-	size := uint32(pageRows(blockRows))
-	for _, row := range rows {
-		pages |= 1 << (row / size)
+// markPages sets the check of each of a block's parts to its pages.
+func markPages(parts []part, shareOf []uint32) {
+	bit := uint32(1)
+	for page := range slices.Chunk(shareOf, pageRows(len(shareOf))) {
+		for _, share := range page {
+			if share != octree.NoShare {
+				parts[share].check |= bit
+			}
+		}
+		bit <<= 1
 	}
-	return pages
 }
 
 // page is some of the source's records with their codes, or a block's levels.
@@ -70,7 +75,7 @@ func (s *store) readFromSource(ctx context.Context, key Key, p part, arrays []ge
 		}
 		var rows []uint32
 		for i, level := range levels.levels[number*size:][:span.Rows] {
-			if level == uint8(key.Level) && key.Holds(own.codes[i]) {
+			if level == uint8(key.Level+1) && key.Holds(own.codes[i]) {
 				rows = append(rows, uint32(i))
 			}
 		}
@@ -108,7 +113,8 @@ func (s *store) readPage(ctx context.Context, b *keptBlock, span record.Span) (p
 		return page{}, err
 	}
 	codes := make([]octree.Code, read.Rows)
-	return page{block: read, codes: codes}, read.encode(ctx, s.space, codes)
+	_, err = read.encode(ctx, s.space, codes)
+	return page{block: read, codes: codes}, err
 }
 
 func (s *store) readLevels(number int) (page, error) {

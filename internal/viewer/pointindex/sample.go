@@ -170,6 +170,13 @@ func (s *sample) extent(rows, mostStrays int) (box geom.Box, isSure bool) {
 	return box, isSure
 }
 
+// isShuffled reports whether the first few points lie all over the extent.
+func (s *sample) isShuffled(extent geom.Box) bool {
+	const few = 64
+	first, _ := geom.NewCloud(s.points[:min(len(s.points), 3*few)]).Bounds()
+	return first.Size()[0] > extent.Size()[0]/2 && first.Size()[1] > extent.Size()[1]/2
+}
+
 func (s *sample) core() geom.Box {
 	var axes [3][]float64
 	for at, step := 0, 3*(len(s.points)/3/corePoints|1); at < len(s.points); at += step {

@@ -4,23 +4,20 @@ import (
 	"bytes"
 	"context"
 	"hash/crc32"
+	"slices"
 	"sync"
 
 	"github.com/klauspost/compress/flate"
 
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
 	"github.com/voxcast/voxcast/internal/compute/record"
+	"github.com/voxcast/voxcast/internal/host/memory"
 	"github.com/voxcast/voxcast/internal/spatial/octree"
 )
 
-const (
-	// writeBytes of small parts are written at once.
-	writeBytes = 1 << 20
-	// However small the cache is, it gets one point in leastShare, or the whole survey would be read for its root.
-	leastShare = 64
-)
+// However small the cache is, it gets one point in leastShare, or the whole survey would be read for its root.
+const leastShare = 64
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
@@ -86,51 +83,57 @@ func (s *store) addPart(key Key, box geom.Box, p part) {
 
 func (s *store) isKept(p part) bool { return int(p.first+p.count) <= s.blocks[p.block].Kept }
 
-// keep copies a block's shares to the store, for as long as there is room. It may be called for several blocks at once.
-func (s *store) keep(ctx context.Context, number int, b *block, shares []octree.Share, sorted *sorter) (keptBlock, []part, error) {
+// keep copies a block's records to the store by node, from the root down for as long as there is room. It returns a part
+// for each share, and may be called for several blocks at once.
+func (s *store) keep(number int, b *block, shares []octree.Share, shareOf []uint32, spare *[]byte) (keptBlock, []part, error) {
 	kept, parts, stride := keptBlock{Span: b.Span, layout: b.layout}, make([]part, len(shares)), b.layout.Stride
-	for i, share := range shares {
-		parts[i] = part{block: uint32(number), first: uint32(kept.Kept), count: uint32(len(share.Rows))}
-		kept.Kept += len(share.Rows)
+	order := make([]int, len(shares))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(i, j int) int { return int(shares[i].Key.Level - shares[j].Key.Level) })
+	for _, i := range order {
+		parts[i] = part{block: uint32(number), first: uint32(kept.Kept), count: uint32(shares[i].Count)}
+		kept.Kept += shares[i].Count
 	}
 	if s.entry == nil {
 		kept.records = make([]byte, kept.Kept*stride)
-		return kept, parts, parallel.For(ctx, len(parts), 1, func(i, _, _ int) {
-			device.GatherRows(kept.records[int(parts[i].first)*stride:], b.records, shares[i].Rows, stride)
-		})
+		b.scatter(kept.records, parts, shareOf)
+		return kept, parts, nil
 	}
-	whole := len(parts)
 	var levels []byte
 	if room := s.entry.roomFor(b.Rows, s.source.rows) - len(parts)*tableBytesPerPart; kept.Kept*stride > room {
-		levels = sorted.compressedLevels(b.Rows)
-		for most := max((room-len(levels))/stride, b.Rows/leastShare); kept.Kept > most; {
-			whole--
-			kept.Kept, parts[whole].check = int(parts[whole].first), pagesOf(shares[whole].Rows, b.Rows)
+		levels = compressedLevels(shares, shareOf)
+		for most := max((room-len(levels))/stride, b.Rows/leastShare); kept.Kept > most; order = order[:len(order)-1] {
+			kept.Kept = int(parts[order[len(order)-1]].first)
 		}
 		kept.LevelBytes, kept.LevelSum = len(levels), crc32.Checksum(levels, castagnoli)
+		markPages(parts, shareOf)
 	}
-	kept.At = s.entry.allot(number, kept.Kept*stride+len(levels))
-	if err := s.entry.write(number, levels, kept.At+int64(kept.Kept*stride)); err != nil {
-		return kept, nil, err
+	*spare = memory.ReuseLarge(*spare, len(b.records))
+	records := (*spare)[:kept.Kept*stride]
+	b.scatter(records, parts, shareOf)
+	for _, i := range order {
+		parts[i].check = crc32.Checksum(records[int(parts[i].first)*stride:][:int(parts[i].count)*stride], castagnoli)
 	}
-	var starts []int
-	for i, p := range parts[:whole] {
-		if i == 0 || int(p.first-parts[starts[len(starts)-1]].first)*stride >= writeBytes {
-			starts = append(starts, i)
+	records = append(records, levels...)
+	kept.At = s.entry.allot(number, len(records))
+	return kept, parts, s.entry.write(number, records, kept.At)
+}
+
+// scatter copies each record to its part, unless that lies past the end. It is several times as fast as gathering them.
+func (b *block) scatter(to []byte, parts []part, shareOf []uint32) {
+	stride, next := b.layout.Stride, make([]int, len(parts))
+	for i, p := range parts {
+		next[i] = int(p.first) * stride
+	}
+	from := b.records
+	for _, share := range shareOf {
+		if int(share) < len(next) && next[share] < len(to) {
+			next[share] += copy(to[next[share]:], from[:stride])
 		}
+		from = from[stride:]
 	}
-	starts = append(starts, whole)
-	return kept, parts, parallel.Try(ctx, len(starts)-1, 1, func(group, _, _ int) error {
-		first, last := parts[starts[group]], parts[starts[group+1]-1]
-		records := borrow(int(last.first+last.count-first.first) * stride)
-		defer spareBytes.Put(records)
-		for i := starts[group]; i < starts[group+1]; i++ {
-			own := (*records)[int(parts[i].first-first.first)*stride:][:int(parts[i].count)*stride]
-			device.GatherRows(own, b.records, shares[i].Rows, stride)
-			parts[i].check = crc32.Checksum(own, castagnoli)
-		}
-		return s.entry.write(number, *records, kept.At+int64(first.first)*int64(stride))
-	})
 }
 
 var spareBytes = sync.Pool{New: func() any { return new([]byte) }}
@@ -141,12 +144,17 @@ func borrow(size int) *[]byte {
 	return spare
 }
 
-func (s *sorter) compressedLevels(rows int) []byte {
-	s.levels = parallel.Reuse(s.levels, rows)
-	s.Levels(s.levels)
+// compressedLevels has 0 for a point that is in no node, and else one more than its level.
+func compressedLevels(shares []octree.Share, shareOf []uint32) []byte {
+	levels := make([]uint8, len(shareOf))
+	for row, share := range shareOf {
+		if share != octree.NoShare {
+			levels[row] = uint8(shares[share].Key.Level + 1)
+		}
+	}
 	var compressed bytes.Buffer
 	w, _ := flate.NewWriter(&compressed, flate.HuffmanOnly) // Neither the level nor the buffer can fail.
-	_, _ = w.Write(s.levels)
+	_, _ = w.Write(levels)
 	_ = w.Close()
 	return compressed.Bytes()
 }

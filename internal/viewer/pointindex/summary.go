@@ -15,8 +15,6 @@ type Summary struct {
 	Points, Finite int
 	// Bounds holds all finite points, strays too.
 	Bounds geom.Box
-	// Area is that of the ground which they cover, seen along z.
-	Area float64
 	// Attributes are in the order of the Schema's.
 	Attributes []Range
 }
@@ -36,22 +34,18 @@ func (s *source) beginCensus() *census.Pass {
 			counted = append(counted, i)
 		}
 	}
-	return census.Begin(s.schema, counted...)
+	return census.OfAttributes(s.schema, counted...)
 }
 
-func summaryOf(c census.Census) *Summary {
+func rangesOf(pass *census.Pass) (ranges []Range) {
 	number := func(value any) float64 {
 		if value == nil {
 			return math.NaN()
 		}
 		return reflect.ValueOf(value).Convert(reflect.TypeFor[float64]()).Float()
 	}
-	summary := &Summary{Points: c.Points, Finite: c.Finite, Bounds: geom.EmptyBox(), Area: c.Area}
-	if c.Finite > 0 {
-		summary.Bounds = c.Box()
+	for _, a := range pass.Finish().Attributes {
+		ranges = append(ranges, Range{number(a.Least), number(a.Greatest), a.Counts})
 	}
-	for _, a := range c.Attributes {
-		summary.Attributes = append(summary.Attributes, Range{number(a.Least), number(a.Greatest), a.Counts})
-	}
-	return summary
+	return ranges
 }

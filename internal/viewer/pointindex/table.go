@@ -67,7 +67,7 @@ func writeTable(to io.Writer, tree *Tree, faults []fault) error {
 		t.Nodes, parts = append(t.Nodes, tableNode{key, n.box, len(n.parts)}), parts+len(n.parts)
 	}
 	sum := crc32.New(castagnoli)
-	w := bufio.NewWriterSize(io.MultiWriter(to, sum), writeBytes) // It keeps an error for Flush.
+	w := bufio.NewWriterSize(io.MultiWriter(to, sum), 1<<20) // It keeps an error for Flush.
 	_, _ = w.Write(binary.LittleEndian.AppendUint64(nil, uint64(parts)))
 	for _, n := range t.Nodes {
 		_, _ = w.Write(device.Reinterpret[byte](s.nodes[n.Key].parts))
