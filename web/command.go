@@ -122,10 +122,16 @@ func sensorFlags(scene wire.Scene, sensor *wire.Sensor) ([]string, error) {
 	case sensor.Kind == cameraKind:
 		return append(cameraFlags(sensor.Camera), "-o", "hits.npz"), nil
 	}
-	return []string{
-		"--lidar", sensor.Model, "--eye", numbers(sensor.Position[:]...), "--heading", numbers(sensor.Yaw),
-		"--up", numbers(scene.Up[:]...), "-o", "sweep.ply",
-	}, nil
+	aim := []string{"--heading", numbers(sensor.Yaw), "--up", numbers(scene.Up[:]...)}
+	if sensor.Tilt != 0 {
+		axes := lidarAxes(scene.Up, sensor)
+		target := sensor.Position.Add(axes[0])
+		aim = []string{"--target", numbers(target[:]...), "--up", numbers(axes[2][:]...)}
+	}
+	if sensor.Range > 0 {
+		aim = append(aim, "--max-range", numbers(sensor.Range))
+	}
+	return slices.Concat([]string{"--lidar", sensor.Model, "--eye", numbers(sensor.Position[:]...)}, aim, []string{"-o", "sweep.ply"}), nil
 }
 
 func cameraFlags(c wire.Camera) []string {

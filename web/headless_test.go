@@ -95,17 +95,20 @@ func TestCommandsAndDownloadsGiveWhatTheViewerShows(t *testing.T) {
 	pasteCommand(wire.Request{Of: "sensor"})
 	requireDownload("/hit-map?camera="+url.QueryEscape(string(must(json.Marshal(pinhole)))), "hit-map.npz", "hits.npz")
 
-	must(c.Send("sensor", wire.Request{Sensor: &wire.Sensor{Kind: "lidar", Model: "hdl32", Position: geom.Vec3{700003, 5000005, 1.7}, Yaw: -20.05}}))
-	offsets := must(wire.Values[float32](must(c.Await("sweep")), "offset"))
-	pasteCommand(wire.Request{Of: "sensor"})
-	returns := must(format.Open(t.Context(), "sweep.ply", format.Options{}))
-	defer func() { web.Check(t, returns.Close()) }()
-	var apart geom.Vec3
-	for i, cloud := 0, must(returns.Cloud(t.Context())); i < min(cloud.Len(), len(offsets)/3); i++ {
-		apart = apart.Add(cloud.Point(i).Sub(c.Scene.Sensor.Position).Sub(geom.Vec3{float64(offsets[3*i]), float64(offsets[3*i+1]), float64(offsets[3*i+2])}))
-	}
-	if returns.Len() == 0 || returns.Len() != len(offsets)/3 || apart.Length() > 0.01 {
-		t.Errorf("the command has %d returns and the viewer %d, whose sums differ by %v", returns.Len(), len(offsets)/3, apart)
+	for _, lidar := range []wire.Sensor{{Yaw: -20.05}, {Yaw: 40, Tilt: -25, Range: 4}} {
+		lidar.Kind, lidar.Model, lidar.Position = "lidar", "hdl32", geom.Vec3{700003, 5000005, 1.7}
+		must(c.Send("sensor", wire.Request{Sensor: &lidar}))
+		offsets := must(wire.Values[float32](must(c.Await("sweep")), "offset"))
+		pasteCommand(wire.Request{Of: "sensor"})
+		returns := must(format.Open(t.Context(), "sweep.ply", format.Options{}))
+		var apart geom.Vec3
+		for i, cloud := 0, must(returns.Cloud(t.Context())); i < min(cloud.Len(), len(offsets)/3); i++ {
+			apart = apart.Add(cloud.Point(i).Sub(c.Scene.Sensor.Position).Sub(geom.Vec3{float64(offsets[3*i]), float64(offsets[3*i+1]), float64(offsets[3*i+2])}))
+		}
+		if returns.Len() == 0 || returns.Len() != len(offsets)/3 || apart.Length() > 0.01 {
+			t.Errorf("the command has %d returns and the viewer %d, whose sums differ by %v", returns.Len(), len(offsets)/3, apart)
+		}
+		web.Check(t, returns.Close())
 	}
 
 	web.Check(t, format.Write(t.Context(), "hills.ply", web.Hills(geom.Vec3{700000, 5000000, 0})))

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -102,12 +103,24 @@ func (s *scene) sweepModel(ctx context.Context, m *model, header *wire.Sweep) ([
 	}
 }
 
+// lidarAxes returns a LiDAR's forward, left and up.
+func lidarAxes(up geom.Vec3, sensor *wire.Sensor) geom.Mat3 {
+	sin, cos := math.Sincos(sensor.Tilt * math.Pi / 180)
+	return geom.Mat3{{cos, 0, sin}, {0, 1, 0}, {-sin, 0, cos}}.Mul(picture.LevelAxes(up, sensor.Yaw))
+}
+
 func sweepLidar(ctx context.Context, scene *raycast.Scene, up geom.Vec3, header *wire.Sweep) ([]wire.Array, error) {
 	lidar, err := geom.LidarPreset(header.Sensor.Model)
 	if err != nil {
 		return nil, err
 	}
-	lidar.Pose = geom.Pose{Rotation: picture.LevelAxes(up, header.Sensor.Yaw).Transpose(), Position: header.Sensor.Position}
+	if header.Sensor.Range < 0 || header.Sensor.Range > math.MaxFloat32 {
+		return nil, fmt.Errorf("the range is %g; give a positive number, or 0 for the model's", header.Sensor.Range)
+	}
+	axes := lidarAxes(up, header.Sensor)
+	lidar.Pose = geom.Pose{Rotation: axes.Transpose(), Position: header.Sensor.Position}
+	lidar.MaxRange = cmp.Or(header.Sensor.Range, lidar.MaxRange)
+	header.MaxRange = lidar.MaxRange
 	slices.Reverse(lidar.Beams) // A preset's first ring is its lowest, and an image's first row its highest.
 	cloud, err := scene.Scan(ctx, lidar)
 	if err != nil {
@@ -124,7 +137,7 @@ func sweepLidar(ctx context.Context, scene *raycast.Scene, up geom.Vec3, header 
 		image[int(rings[i])*header.Width+int(columns[i])] = distance
 		offsets = appendOffset(offsets, cloud.Point(i), lidar.Pose.Position)
 	}
-	header.ReachRotation = picture.LevelAxes(up, 0)
+	header.ReachRotation = picture.LevelAxes(axes[2], 0)
 	lidar.Pose.Rotation = header.ReachRotation.Transpose()
 	reach, err := castReach(ctx, scene, lidar, header)
 	header.Rays = len(image) + len(reach)

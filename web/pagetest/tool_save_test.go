@@ -84,3 +84,35 @@ func TestSavedFilesAndTheCommandMatchTheView(t *testing.T) {
 	}
 	d.expectNoNotice()
 }
+
+func TestAScreenshotHasItsLegendAndScaleAtFullSize(t *testing.T) {
+	d := openDesk(t, serveCloud(t, walledYard(), 0.5).url)
+	d.selectOption("#color", "H")
+	d.awaitText("#legend", "Height")
+	d.settle()
+	window := d.shoot("window")
+	d.click("#tab-save")
+	// The camera never rests, and the browser is too slow for a moving picture of full size.
+	d.act(`import("./view/pace.js").then(({Pace}) => { Pace.prototype.scale = () => 0.5 })`)
+	eval[int](d.page, `window.stirring = setInterval(() => voxcast.viewport.setCamera({eye: [8 + Math.random(), 8, 900], target: [8, 9, 0]}), 20)`)
+	d.waitFor(`document.getElementById("view").width < voxcast.viewport.camera.width`)
+	saved := readShot(t, d.download("#save-screenshot", "cloud-view.png"))
+	if size, camera := saved.Bounds().Size(), d.camera(); size.X != camera.Width || size.Y != camera.Height {
+		t.Fatalf("a view of %d by %d gave a screenshot of %v", camera.Width, camera.Height, size)
+	}
+	ramp := d.middleOf("#legend .ramp")
+	for _, x := range []int{int(ramp[0]) - 50, int(ramp[0]), int(ramp[0]) + 50} {
+		if got, want := saved.rgb(x, int(ramp[1])), window.rgb(x, int(ramp[1])); unlike(got, want, 8) {
+			t.Errorf("the ramp at %d is %v; want %v", x, got, want)
+		}
+	}
+	for _, part := range []string{"#legend figcaption", "#scale-length", "#scale-bar"} {
+		box := eval[[4]int](d.page, `(({left, top, right, bottom}) => [left, top, right, bottom].map(Math.round))(document.querySelector(%s).getBoundingClientRect())`, part)
+		if saved.share(func(x, y int) bool {
+			return x >= box[0] && y >= box[1] && x < box[2] && y < box[3] && saved.rgb(x, y)[0] > 150
+		}) == 0 {
+			t.Errorf("the screenshot lacks %s", part)
+		}
+	}
+	eval[bool](d.page, "clearInterval(stirring) ?? true")
+}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/render/picture"
+	"github.com/voxcast/voxcast/web"
 )
 
 // returnsAlong tells which of so many even steps across the range image, at a share of its height, show a return.
@@ -79,4 +80,36 @@ func TestDraggedSensorsShowWhatTheySee(t *testing.T) {
 	d.choose("sensor-kind", "off")
 	d.waitFor(`!document.getElementById("sweep").checkVisibility()`)
 	d.expectNoNotice()
+}
+
+func TestASensorStandsOnASparseSurveyAndItsCardsFit(t *testing.T) {
+	d := desk{view{openWindow(t, 1280, 720)}}.visit(serveFiles(t, web.Options{}, "data/las/autzen-utm.las").url)
+	d.act(`voxcast.connection.on("sweep", (sweep) => { window.swept = sweep })`)
+	d.press("l")
+	stood := d.awaitScene("scene.sensor").Sensor.Position
+	down := eval[geom.Vec3](d.page, `voxcast.connection.request("pick", {x: 1, y: 1, camera:
+		{eye: %s, target: %s, up: [0, 1, 0], fov: 60, width: 2, height: 2}}).then(({hit}) => hit.position)`, stood, stood.Sub(geom.Vec3{0, 0, 1}))
+	d.expectNumber("the sensor's height", stood[2]-down[2], 1.7, 0.01)
+	d.waitFor(`window.swept?.returns > 0 && document.getElementById("sensor-range").placeholder === "120"`)
+	d.enter("#sensor-range", 900)
+	d.enter("#sensor-yaw-value", 270.5)
+	d.enter("#sensor-tilt-value", -7.5)
+	d.waitFor("(({yaw, tilt}) => yaw === -89.5 && tilt === -7.5)(swept.sensor) && swept.max_range === 900")
+	expectFit := func(card string) {
+		t.Helper()
+		d.record(card)
+		const cut = `[...document.querySelectorAll(%s + ", " + %s + " :is(dl, [type=number])")]
+			.filter((part) => part.scrollWidth > part.clientWidth || part.scrollHeight > part.clientHeight).map(({id}) => id)`
+		if parts := eval[[]string](d.page, cut, "#card-"+card, "#card-"+card); len(parts) > 0 {
+			t.Errorf("%v do not show all that they hold", parts)
+		}
+	}
+	expectFit("sensor")
+
+	d.choose("sensor-kind", "off")
+	d.press("p")
+	d.lookFrom(down.Add(geom.Vec3{0, -1, 900}), down)
+	d.press("+" + kb.Enter)
+	d.fact("#picked", "gps_time")
+	expectFit("pick")
 }

@@ -98,13 +98,14 @@ func (d desk) enter(selector string, value float64) {
 	eval[bool](d.page, "document.activeElement.blur() ?? true")
 }
 
-// selectOption types the start of an option's text at a closed menu.
+// selectOption chooses the first option whose text has this start. An open menu is the browser's own, and out of reach.
 func (d desk) selectOption(selector, start string) {
 	d.t.Helper()
 	d.middleOf(selector)
-	d.do(chromedp.Focus(chromedp.CSS(selector)))
-	d.press(start)
-	eval[bool](d.page, "document.activeElement.blur() ?? true")
+	eval[bool](d.page, `((menu) => {
+		[...menu.options].find(({text, disabled}) => !disabled && text.toLowerCase().startsWith(%s)).selected = true;
+		return ["input", "change"].every((type) => menu.dispatchEvent(new Event(type, {bubbles: true})));
+	})(document.querySelector(%s))`, strings.ToLower(start), selector)
 }
 
 func (d desk) dragBy(selector string, dx, dy float64) {

@@ -10,7 +10,7 @@
 /** @typedef {{eye: Vec3, target: Vec3, up: Vec3, fov: number}} Pose The field of view is horizontal, in degrees. */
 /** @typedef {Pose & {width: number, height: number, pixel_size?: number}} Camera Orthographic with a pixel size. */
 
-/** @typedef {{kind: "lidar", model: string, position: Vec3, yaw: number} | {kind: "camera", camera: Camera}} Sensor */
+/** @typedef {{kind: "lidar", model: string, position: Vec3, yaw: number, tilt?: number, range?: number} | {kind: "camera", camera: Camera}} Sensor */
 /** @typedef {{camera: Camera, mode: Mode, picture?: Picture}} Presenter */
 /** @typedef {{id: string, name: string, backend?: string, type?: string, driver?: string, unusable?: string}} Device */
 
@@ -134,6 +134,7 @@
  * @property {number} rays
  * @property {number} seconds
  * @property {number[]} [elevations]
+ * @property {number} [max_range]
  * @property {number} reach_width
  * @property {number} reach_height
  * @property {number} reach_top

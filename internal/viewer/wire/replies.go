@@ -69,6 +69,7 @@ type Sweep struct {
 	Rays          int       `json:"rays"`
 	Seconds       float64   `json:"seconds"`
 	Elevations    []float64 `json:"elevations,omitzero"`
+	MaxRange      float64   `json:"max_range,omitzero"`
 	ReachWidth    int       `json:"reach_width,omitzero"`
 	ReachHeight   int       `json:"reach_height,omitzero"`
 	ReachTop      float64   `json:"reach_top"`

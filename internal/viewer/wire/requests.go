@@ -61,6 +61,8 @@ type Sensor struct {
 	Model    string    `json:"model,omitzero"`
 	Position geom.Vec3 `json:"position"`
 	Yaw      float64   `json:"yaw"`
+	Tilt     float64   `json:"tilt,omitzero"`
+	Range    float64   `json:"range,omitzero"`
 	Camera   Camera    `json:"camera,omitzero"`
 }
 

@@ -1,4 +1,4 @@
-import { center, corners, diagonal } from "../view/box.js";
+import { center, corners, diagonal, overlap } from "../view/box.js";
 import { choose, chosen, element, fill, input, onChoice, onNumber, reveal } from "./dom.js";
 import { tell } from "./notices.js";
 import { decimalsFor, rounded, significant } from "./numbers.js";
@@ -86,6 +86,9 @@ export function clipTool({ connection, viewport }) {
   const fieldOf = ({ side, axis }) => input(`clip-${side}-${axis}`);
   let slicing = false;
   let active = false;
+  /** @type {Map<Axis | "box", Box>} The last box, and the last slice across each axis. */
+  const earlier = new Map();
+  const shape = () => (slicing ? sliceAxis() : "box");
 
   const clip = new LiveValue({
     read: () => connection.scene?.clip ?? null,
@@ -106,6 +109,7 @@ export function clipTool({ connection, viewport }) {
     element("tool-clip").classList.toggle("in-use", box !== null);
     draw();
     if (!box || !scene) return;
+    earlier.set(shape(), box);
     for (const face of FACES) fill(fieldOf(face), box[face.side][face.axis]);
     const axis = sliceAxis();
     const middle = significant((box.min[axis] + box.max[axis]) / 2, 13);
@@ -156,7 +160,9 @@ export function clipTool({ connection, viewport }) {
   function start(kind) {
     const { scene } = connection;
     slicing = kind === "slice";
+    const last = earlier.get(shape());
     if (kind === "off" || !scene?.model) clip.value = null;
+    else if (last && overlap(last, extent(scene))) clip.value = last;
     else if (slicing) sliceMiddle(scene);
     else clip.value = firstBox(scene);
   }

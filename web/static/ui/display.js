@@ -59,7 +59,7 @@ export function setUpDisplay({ connection, viewport }) {
   onClick("fly", () => {
     const flying = viewport.settings.navigation !== "fly";
     viewport.configure({ navigation: flying ? "fly" : "orbit" });
-    if (flying) tell("Drag to look around. W, A, S and D move; Q and E sink and rise.");
+    if (flying) tell("Drag to look around. W, A, S and D move; Q and E sink and rise. The wheel sets the speed.");
   });
 
   /** @type {Vec3[]} Data with another up of its own, such as a depth camera's, adds that. */

@@ -77,6 +77,17 @@ export function iconButton(icon, label, action) {
 }
 
 /**
+ * The X of a list's row. The next row moves into its place, so the second half of a double click is ignored.
+ * @type {(label: string, action: () => unknown) => HTMLButtonElement}
+ */
+export function removeButton(label, action) {
+  const made = iconButton("close", label, action);
+  made.classList.add("remove");
+  made.onclick = ({ detail }) => detail > 1 || void action();
+  return made;
+}
+
+/**
  * The value of a group of radio buttons.
  * @param {string} group
  */
@@ -106,7 +117,7 @@ export function offer(menu, options) {
 
 /**
  * Shows a number in a field, unless the user is in the middle of typing there.
- * @type {(field: HTMLInputElement, value: number) => void}
+ * @type {(field: HTMLInputElement, value: number | "") => void}
  */
 export function fill(field, value) {
   if (field.dataset.typing === undefined) field.value = String(value);

@@ -1,5 +1,6 @@
 import { mix } from "../view/vec.js";
 import { element, setIcon, write } from "./dom.js";
+import { positionAt, secondsAt } from "./tour-edits.js";
 import { writeTour } from "./tour-file.js";
 
 /** @import { Page } from "./scene.js" */
@@ -16,15 +17,20 @@ const blend = (a, b, share) => ({
   fov: a.fov + (b.fov - a.fov) * share,
 });
 
-/** Plays a tour along the server's curve, which is also that of `render --path`. Any other move stops it. */
+/** Plays a tour along the server's curve, which is also that of `render --path`. Any other move pauses it. */
 export class Flight {
   #page;
+  #onPosition;
   /** @type {symbol | undefined} Stands for the flight under way. */
   #current;
 
-  /** @param {Page} page */
-  constructor(page) {
+  /**
+   * @param {Page} page
+   * @param {(position: number) => void} onPosition
+   */
+  constructor(page, onPosition) {
     this.#page = page;
+    this.#onPosition = onPosition;
     page.viewport.addEventListener("navigate", () => this.stop());
     element("views").addEventListener("click", () => this.stop());
     addEventListener("keydown", (event) => event.key === "Escape" && this.stop());
@@ -38,8 +44,8 @@ export class Flight {
     this.#set(undefined);
   }
 
-  /** @param {Tour} tour */
-  async play(tour) {
+  /** @type {(tour: Tour, position: number) => Promise<void>} */
+  async play(tour, position) {
     const { connection, viewport } = this.#page;
     const flight = Symbol();
     this.#set(flight);
@@ -49,10 +55,12 @@ export class Flight {
       const { poses, fps } = reply;
       const start = await new Promise(requestAnimationFrame);
       for (let now = start; this.#current === flight; now = await new Promise(requestAnimationFrame)) {
-        const place = ((now - start) / 1000) * fps;
+        const seconds = secondsAt(tour.stops, position) + (now - start) / 1000;
+        const place = seconds * fps;
         const [from, to] = [poses[Math.floor(place)], poses[Math.floor(place) + 1]];
         const pose = from && to ? blend(from, to, place % 1) : tour.stops.at(-1)?.pose;
         if (pose) viewport.setCamera(pose);
+        this.#onPosition(to ? positionAt(tour.stops, seconds) : tour.stops.length - 1);
         if (!to) break;
       }
     } finally {
@@ -63,7 +71,7 @@ export class Flight {
   /** @param {symbol | undefined} flight */
   #set(flight) {
     this.#current = flight;
-    setIcon(element("play"), flight ? "stop" : "play");
-    write("play-name", flight ? "Stop" : "Play");
+    for (const id of ["play", "remote-play"]) setIcon(element(id), flight ? "pause" : "play");
+    write("play-name", flight ? "Pause" : "Play");
   }
 }

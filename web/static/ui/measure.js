@@ -1,5 +1,6 @@
 import { DEGREE, dot, length, mix, scale, sub, unit } from "../view/vec.js";
-import { createSvg, listFacts, onClick, reveal, write } from "./dom.js";
+import { create, createSvg, element, listFacts, onClick, removeButton, reveal, write } from "./dom.js";
+import { offerUndo } from "./notices.js";
 import { addGroup, lines, marker, place } from "./overlay.js";
 import { coordinateDecimals } from "./scene.js";
 import { NOTHING_THERE } from "./tools.js";
@@ -19,7 +20,7 @@ function triangle(a, b, up) {
 }
 
 /**
- * Each two clicks make a measurement, which stays in the picture until cleared.
+ * Each two clicks make a measurement, which stays in the picture until it is deleted.
  * @type {(page: Page) => Tool}
  */
 export function measureTool({ connection, viewport }) {
@@ -53,18 +54,58 @@ export function measureTool({ connection, viewport }) {
     group.replaceChildren(...marks, ...(start ? [marker(viewport, start)] : []));
   }
 
+  let listed = "";
+  function list() {
+    const { scene } = connection;
+    const texts = spans.map(([a, b]) => length(sub(b, a)).toFixed(scene ? coordinateDecimals(scene) : 3));
+    // New rows would take the focus from a button.
+    if (JSON.stringify([spans, texts]) === listed) return;
+    listed = JSON.stringify([spans, texts]);
+    const rows = spans.map((span, i) =>
+      create(
+        "li",
+        {},
+        create("span", { className: "about" }, texts[i] ?? ""),
+        removeButton(`Delete measurement ${i + 1}`, () => remove([span], `Measurement of ${texts[i]} deleted.`)),
+      ),
+    );
+    element("measurements").replaceChildren(...rows);
+  }
+
+  /** @type {(gone: typeof spans, notice: string) => void} */
+  function remove(gone, notice) {
+    /** @param {typeof spans} changed */
+    const keep = (changed) => {
+      spans = changed;
+      describe();
+      draw();
+    };
+    keep(spans.filter((span) => !gone.includes(span)));
+    offerUndo(notice, () => keep([...spans, ...gone]));
+  }
+
+  function cancel() {
+    const begun = start !== undefined;
+    start = undefined;
+    describe();
+    draw();
+    return begun;
+  }
+
   function describe() {
     const { scene } = connection;
     const last = spans.at(-1);
     write(
       "measure-hint",
       start
-        ? "Click the second point."
+        ? "Click the second point. Esc cancels."
         : last
           ? "In the files' units. Click to measure again."
           : "Click the first point.",
     );
     reveal("measure-clear", Boolean(last ?? start));
+    write("measure-clear-name", start ? "Cancel" : "Clear all");
+    list();
     if (!last || !scene) return listFacts("measured", []);
     const { distance, horizontal, vertical } = triangle(...last, scene.up);
     const decimals = coordinateDecimals(scene);
@@ -90,15 +131,15 @@ export function measureTool({ connection, viewport }) {
     else if (scene.instance === instance) clear();
     describe();
   });
-  onClick("measure-clear", clear);
+  onClick("measure-clear", () => cancel() || remove(spans, "Measurements cleared."));
   return {
     tap(hit) {
       if (!hit) return write("measure-hint", NOTHING_THERE);
-      // The same point twice is a double click, which focuses.
       if (start && String(start) !== String(hit.point)) spans.push([start, hit.point]);
       start = start ? undefined : hit.point;
       describe();
     },
+    cancel,
     draw,
   };
 }

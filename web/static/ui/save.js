@@ -1,9 +1,27 @@
 import { copyCommand } from "./copy.js";
 import { button, chosen, download, element, offer, onClick, reveal } from "./dom.js";
 import { paintMarks } from "./overlay.js";
+import { paintPlates } from "./paint-plates.js";
 import { dataName, fileName, shownLayers } from "./scene.js";
 
+/** @import { Viewport } from "../view/viewport.js" */
 /** @import { Page } from "./scene.js" */
+
+/** How long a screenshot waits for the picture to sharpen, which it never finishes while a tour plays or a file loads. */
+const SHARPENING_MS = 2000;
+
+/** @param {Viewport} viewport */
+async function screenshot(viewport) {
+  const { camera } = viewport;
+  const deadline = performance.now() + SHARPENING_MS;
+  while (!viewport.stats.settled && viewport.camera === camera && performance.now() < deadline) {
+    await new Promise(requestAnimationFrame);
+  }
+  const picture = viewport.snapshot();
+  paintPlates(picture, [element("legend"), element("scale")], picture.canvas.width / viewport.camera.width);
+  paintMarks(picture);
+  return picture.canvas.convertToBlob();
+}
 
 /**
  * Fetches first, since a link would save a refusal as if it were the file.
@@ -47,11 +65,7 @@ export function setUpSaving(page) {
   });
   /** @param {string} ending */
   const named = (ending) => () => fileName(connection.scene ? dataName(connection.scene) : "", ending);
-  onSave("save-screenshot", named("view.png"), () => {
-    const picture = viewport.snapshot();
-    paintMarks(picture);
-    return picture.canvas.convertToBlob();
-  });
+  onSave("save-screenshot", named("view.png"), () => screenshot(viewport));
   onSave("save-hit-map", named("hits.npz"), () => fetchFile("hit-map", { camera: JSON.stringify(viewport.camera) }));
   onSave(
     "save-grid",

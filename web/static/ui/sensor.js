@@ -1,12 +1,13 @@
-import { diagonal } from "../view/box.js";
-import { add, dot, length, scale, sub, unit } from "../view/vec.js";
+import { add, clamp, dot, length, scale, sub, unit } from "../view/vec.js";
 import { copyCommand } from "./copy.js";
-import { choose, element, fill, input, offer, onChoice, onClick, onNumber, reveal } from "./dom.js";
-import { rounded } from "./numbers.js";
+import { choose, element, fill, input, offer, onChoice, onClick, onNumber, reveal, write } from "./dom.js";
+import { tell } from "./notices.js";
+import { rounded, significant } from "./numbers.js";
 import { addGroup, addHandle, dragAlong, dragWithin, lines, place } from "./overlay.js";
 import { LiveValue } from "./pace.js";
 import { AXES, coordinateDecimals, vector } from "./scene.js";
-import { aimOf, headingOf, pictureCorners, poseOf, sensorOf } from "./sensor-pose.js";
+import { aimOf, headingOf, pictureCorners, poseOf, STEEPEST, sensorOf } from "./sensor-pose.js";
+import { headHeight, standAt, voxelSize } from "./sensor-stand.js";
 import { aimPick } from "./tools.js";
 
 /** @import { Scene, Vec3 } from "../protocol.js" */
@@ -17,14 +18,14 @@ import { aimPick } from "./tools.js";
 
 const ARM_PIXELS = 46;
 const FIRST_MODEL = "os1-64";
+const ANGLES = /** @type {const} */ (["yaw", "tilt"]);
 
-/**
- * Where a sensor stands that is put on a surface: at head height, and a step towards the eye, clear of a wall.
- * @type {(scene: Scene, surface: Vec3, eye: Vec3) => Vec3}
- */
-function standOn({ size, bounds, up }, surface, eye) {
-  const height = Math.max(3 * size, Math.min(1.8, diagonal(bounds) / 30));
-  return add(surface, scale(add(unit(up), scale(unit(sub(eye, surface)), 0.3)), height));
+/** @param {Scene} scene */
+function noteOn(scene) {
+  const size = voxelSize(scene);
+  const advice = "Drag the sensor, or click where it should stand. Its upper handle lifts it.";
+  if (size < 3 * headHeight(scene)) return advice;
+  return `${advice} It stands on voxels of ${significant(size, 3)} and sees those; smaller ones are truer.`;
 }
 
 /**
@@ -42,7 +43,7 @@ function dragLevel(point, up, from, to) {
  */
 export function sensorTool({ connection, viewport }) {
   const model = element("sensor-model", HTMLSelectElement);
-  const [yaw, tilt] = [input("sensor-yaw"), input("sensor-tilt")];
+  const range = input("sensor-range");
   const sensor = new LiveValue({
     read: () => connection.scene?.sensor ?? null,
     send: (value) => connection.request("sensor", { sensor: value }),
@@ -67,14 +68,15 @@ export function sensorTool({ connection, viewport }) {
     const { scene } = connection;
     if (!scene?.model) return show();
     if (sensor.value) return adjust({ kind });
-    const { eye, target, width, height } = viewport.camera;
+    const { camera } = viewport;
+    const { eye, target, width, height } = camera;
     const hit = await aimPick({ connection, viewport }, width / 2, height / 2, true)();
     adjust(
       {},
       {
         kind,
-        position: standOn(scene, hit?.position ?? target, eye),
-        yaw: headingOf(sub(target, eye), scene.up),
+        position: await standAt(connection, scene, hit, camera),
+        yaw: Math.round(headingOf(sub(target, eye), scene.up)),
         tilt: 0,
       },
     );
@@ -89,8 +91,12 @@ export function sensorTool({ connection, viewport }) {
     if (!pose) return;
     element("sensor-fields").dataset.kind = pose.kind;
     if (sensor.value?.kind === "lidar") model.value = sensor.value.model;
-    yaw.value = String(pose.yaw);
-    tilt.value = String(pose.tilt);
+    if (connection.scene) write("sensor-note", noteOn(connection.scene));
+    for (const angle of ANGLES) {
+      input(`sensor-${angle}`).value = String(pose[angle]);
+      fill(input(`sensor-${angle}-value`), pose[angle]);
+    }
+    fill(range, pose.range ?? "");
     for (const axis of AXES) fill(input(`sensor-${axis}`), pose.position[axis]);
   }
 
@@ -148,8 +154,23 @@ export function sensorTool({ connection, viewport }) {
     else sensor.value = null;
   });
   model.addEventListener("change", () => adjust({}));
-  yaw.addEventListener("input", () => adjust({ yaw: yaw.valueAsNumber }));
-  tilt.addEventListener("input", () => adjust({ tilt: tilt.valueAsNumber }));
+  for (const angle of ANGLES) {
+    const slider = input(`sensor-${angle}`);
+    slider.addEventListener("input", () => adjust({ [angle]: slider.valueAsNumber }));
+    onNumber(input(`sensor-${angle}-value`), (degrees) => {
+      if (!Number.isFinite(degrees)) return show();
+      if (angle === "tilt") adjust({ tilt: clamp(degrees, -STEEPEST, STEEPEST) });
+      else adjust({ yaw: rounded(Math.abs(degrees) > 180 ? degrees - 360 * Math.round(degrees / 360) : degrees, 3) });
+    });
+  }
+  onNumber(range, (value) => {
+    if (!(value <= 0)) return adjust({ range: value || undefined });
+    tell("A range is a number above 0. Leave it empty for the model's own.");
+    show();
+  });
+  connection.on("sweep", ({ max_range }) => {
+    if (max_range) range.placeholder = String(max_range);
+  });
   for (const axis of AXES) {
     onNumber(input(`sensor-${axis}`), (value) =>
       Number.isFinite(value) ? adjust({ position: vector((each) => input(`sensor-${each}`).valueAsNumber) }) : show(),
@@ -158,8 +179,10 @@ export function sensorTool({ connection, viewport }) {
   onClick("sensor-command", () => copyCommand({ connection, viewport }, "sensor"));
   return {
     open: () => sensor.value ?? start("lidar"),
-    tap: (hit) =>
-      hit && connection.scene && adjust({ position: standOn(connection.scene, hit.position, viewport.camera.eye) }),
+    async tap(hit) {
+      const { scene } = connection;
+      if (hit && scene) adjust({ position: await standAt(connection, scene, hit, viewport.camera) });
+    },
     draw,
   };
 }

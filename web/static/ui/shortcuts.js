@@ -1,6 +1,7 @@
 // A shortcut is a button's aria-keyshortcuts, and its line of help is that button's title.
 
 import { create, element, onClick } from "./dom.js";
+import { isPageKey, isTyping, setUpKeyOwner } from "./key-owner.js";
 
 /** @type {(keys: string, action: string, className: string) => HTMLElement} */
 const helpLine = (keys, action, className) =>
@@ -13,6 +14,7 @@ const helpLine = (keys, action, className) =>
 const roleOf = (target) => ["presenter", "guest"].find((role) => target.closest(`.${role}`)) ?? "";
 
 export function setUpShortcuts() {
+  setUpKeyOwner();
   /** @type {Map<string, HTMLElement>} */
   const buttons = new Map();
   for (const target of document.querySelectorAll("button")) {
@@ -23,6 +25,10 @@ export function setUpShortcuts() {
     target.title += ` (${key})`;
   }
   element("shortcuts").append(
+    helpLine("← ↑ → ↓", "Turn, or with Shift pan", ""),
+    helpLine("+ −", "Zoom", ""),
+    helpLine("Enter", "Click at the crosshair", ""),
+    helpLine("Shift Enter", "Focus on the crosshair", ""),
     helpLine("W A S D", "Move, when flying", ""),
     helpLine("Q E", "Sink and rise, when flying", ""),
     helpLine("Esc", "Close, or stop", ""),
@@ -35,10 +41,11 @@ export function setUpShortcuts() {
     const target = buttons.get(event.key.toLowerCase());
     // Some keyboards type brackets with AltGr, which also reports Ctrl and Alt.
     const modified = event.metaKey || (event.ctrlKey && !event.getModifierState("AltGraph"));
-    const typing = document.activeElement?.matches("select, textarea, [type=number], [type=text]");
-    const paging = event.key.startsWith("Page") && document.activeElement?.matches("[type=range]");
-    if (!target || modified || typing || paging || event.repeat) return;
-    if (document.querySelector("dialog[open]") && !(help.open && target.id === "help")) return;
+    if (!target || modified || event.repeat) return;
+    const inDialog = document.querySelector("dialog[open]") && !(help.open && target.id === "help");
+    // A clicker steps the tour whatever is open, if there is a tour.
+    if ((isTyping() || inDialog) && !isPageKey(event.key)) return;
+    if (target.matches(":disabled")) return;
     if (!["", document.body.dataset.role].includes(roleOf(target))) return;
     event.preventDefault();
     target.click();

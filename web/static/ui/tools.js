@@ -1,13 +1,16 @@
 import { clamp } from "../view/vec.js";
 import { element, onClick, press, reveal } from "./dom.js";
 
-/** @import { Hit } from "../protocol.js" */
+/** @import { Connection } from "../connection.js" */
+/** @import { Camera, Hit } from "../protocol.js" */
+/** @import { Tap } from "../view/taps.js" */
 /** @import { Page } from "./scene.js" */
 
 /**
  * @typedef {object} Tool
  * @property {() => unknown} [open]
- * @property {(hit: Hit | null) => void} [tap] Takes what a click on the picture hit.
+ * @property {(hit: Hit | null) => unknown} [tap] Takes what a click on the picture hit. A double click is none.
+ * @property {() => boolean} [cancel] Drops what is half done, on Esc. If it returns false, Esc closes the tool.
  * @property {(active: boolean) => void} draw Updates its part of the overlay.
  */
 
@@ -32,18 +35,31 @@ const SNAP_OFFSETS = [
  */
 export function aimPick({ connection, viewport }, x, y, brief = false) {
   const { camera } = viewport;
-  const points = viewport.picture === "points";
-  const tries = points
-    ? [viewport.aimAt(x, y, SNAP_PIXELS) ?? [], { x, y, radius: SNAP_PIXELS }].flat()
-    : SNAP_OFFSETS.map(({ radius, angle }) => ({ x: x + radius * Math.cos(angle), y: y + radius * Math.sin(angle) }));
-  return async () => {
-    for (const aim of tries) {
-      const place = { x: clamp(aim.x, 0, camera.width), y: clamp(aim.y, 0, camera.height) };
-      const reply = await connection.request("pick", { camera, brief, points, ...aim, ...place });
-      if (reply.type === "picked" && reply.hit) return reply.hit;
-    }
-    return null;
-  };
+  if (viewport.picture !== "points") return () => pickSolid(connection, camera, x, y, brief);
+  const cones = [viewport.aimAt(x, y, SNAP_PIXELS) ?? [], { x, y, radius: SNAP_PIXELS }].flat();
+  return () => firstHit(connection, { camera, brief, points: true }, cones);
+}
+
+/**
+ * Picks a voxel or a triangle, whatever the picture shows.
+ * @type {(connection: Connection, camera: Camera, x: number, y: number, brief: boolean) => Promise<Hit | null>}
+ */
+export function pickSolid(connection, camera, x, y, brief) {
+  const rays = SNAP_OFFSETS.map(({ radius, angle }) => ({
+    x: x + radius * Math.cos(angle),
+    y: y + radius * Math.sin(angle),
+  }));
+  return firstHit(connection, { camera, brief, points: false }, rays);
+}
+
+/** @type {(connection: Connection, keys: {camera: Camera, brief: boolean, points: boolean}, tries: {x: number, y: number}[]) => Promise<Hit | null>} */
+async function firstHit(connection, keys, tries) {
+  for (const aim of tries) {
+    const place = { x: clamp(aim.x, 0, keys.camera.width), y: clamp(aim.y, 0, keys.camera.height) };
+    const reply = await connection.request("pick", { ...keys, ...aim, ...place });
+    if (reply.type === "picked" && reply.hit) return reply.hit;
+  }
+  return null;
 }
 
 /**
@@ -53,6 +69,8 @@ export function aimPick({ connection, viewport }, x, y, brief = false) {
  */
 export function setUpTools({ connection, viewport }, tools) {
   let current = "";
+  /** Esc also drops the clicks that still wait for their answers. */
+  let escapes = 0;
   const draw = () => {
     if (!connection.scene) return;
     for (const [name, tool] of Object.entries(tools)) tool.draw(name === current);
@@ -70,21 +88,29 @@ export function setUpTools({ connection, viewport }, tools) {
   };
   for (const name of Object.keys(tools)) onClick(`tool-${name}`, () => select(name === current ? "" : name));
   addEventListener("keydown", (event) => {
-    if (event.key === "Escape" && !document.querySelector("dialog[open]")) select("");
+    if (event.key !== "Escape" || document.querySelector("dialog[open]")) return;
+    escapes++;
+    if (tools[current]?.cancel?.()) draw();
+    else select("");
   });
 
   // The server drops a waiting pick for a newer one, and no click of a measurement may be lost.
   /** @type {Promise<unknown>} */
   let picking = Promise.resolve();
   viewport.addEventListener("tap", async (event) => {
+    const { x, y, single, byKey } = /** @type {CustomEvent<Tap>} */ (event).detail;
+    if (byKey && !current) select("pick");
     const tap = tools[current]?.tap;
     if (!tap) return;
-    const { x, y } = /** @type {CustomEvent} */ (event).detail;
     const pick = aimPick({ connection, viewport }, x, y);
-    const picked = picking.then(pick, pick);
-    picking = picked;
-    tap(await picked);
-    draw();
+    const before = escapes;
+    const act = async () => {
+      const hit = await pick();
+      if ((await single) && escapes === before) await tap(hit);
+      draw();
+    };
+    picking = picking.then(act, act);
+    await picking;
   });
   viewport.addEventListener("camera", draw);
   connection.on("scene", draw);

@@ -1,24 +1,35 @@
-import { button, create, download, element, iconButton, onClick, onFiles, reveal } from "./dom.js";
+import { button, create, download, element, iconButton, onClick, onFiles, removeButton, reveal } from "./dom.js";
 import { Flight } from "./flight.js";
 import { complain, offerUndo, tell } from "./notices.js";
 import { counted } from "./numbers.js";
-import { dataName, fileName } from "./scene.js";
-import { EMPTY_TOUR, LEG_SECONDS, loadTour, storeTour, tourOf, writeTour } from "./tour-file.js";
+import { fileName } from "./scene.js";
+import { movedUp, overwritten, removed, replaced, stepFrom } from "./tour-edits.js";
+import { EMPTY_TOUR, LEG_SECONDS, tourOf, writeTour } from "./tour-file.js";
+import { bequeath, findTour, loadTour, storeTour, tourKey } from "./tour-store.js";
 
+/** @import { Scene } from "../protocol.js" */
 /** @import { Page } from "./scene.js" */
-/** @import { Stop, Tour } from "./tour-file.js" */
+/** @import { Edit } from "./tour-edits.js" */
+/** @import { Stop, Tour, View } from "./tour-file.js" */
 
 /**
- * The list of viewpoints, which the browser keeps for each data set.
+ * The list of viewpoints, which the browser keeps and all its tabs share.
  * @param {Page} page
  * @returns {(file: File) => Promise<void>} Opens a fly-through file.
  */
 export function setUpTour(page) {
   const { connection, viewport } = page;
-  const flight = new Flight(page);
+  const flight = new Flight(page, mark);
+  const list = element("viewpoints");
   let tour = EMPTY_TOUR;
   let name = "";
-  let current = -1;
+  let position = -1;
+
+  /** @param {number} reached */
+  function mark(reached) {
+    position = reached;
+    for (const [i, row] of [...list.children].entries()) row.ariaCurrent = String(i === Math.floor(position));
+  }
 
   /** @param {Tour} changed */
   function keep(changed) {
@@ -30,22 +41,38 @@ export function setUpTour(page) {
     }
   }
 
-  /** @param {Tour} changed */
-  function replace(changed) {
-    keep(changed);
-    current = -1;
+  /** @param {Stop[]} stops */
+  function change(stops) {
+    keep({ ...tour, stops });
     flight.stop();
     show();
+  }
+
+  /** @type {(notice: string, edited: [Stop[], Edit]) => void} */
+  function changeWithUndo(notice, [stops, undo]) {
+    const edited = name;
+    change(stops);
+    offerUndo(notice, () => {
+      if (name === edited) return change(undo(tour.stops));
+      const other = loadTour(edited);
+      storeTour(edited, { ...other, stops: undo(other.stops) });
+    });
+  }
+
+  /** @returns {View} */
+  function currentView() {
+    const { eye, target, up, fov } = viewport.destination;
+    return { pose: { eye, target, up, fov }, orthographic: viewport.settings.orthographic };
   }
 
   /** @param {number} index */
   function visit(index) {
     const stop = tour.stops[index];
     if (!stop) return;
-    current = index;
     flight.stop();
     viewport.setCamera(stop.pose, { animate: true });
-    for (const [i, row] of [...element("viewpoints").children].entries()) row.ariaCurrent = String(i === current);
+    if (stop.orthographic) viewport.configure({ orthographic: true });
+    mark(index);
   }
 
   /** @type {(stop: Stop, index: number) => HTMLElement} */
@@ -66,22 +93,61 @@ export function setUpTour(page) {
       else tell("A flight takes at least 0.01 seconds.");
       seconds.value = String(tour.stops[index]?.seconds);
     };
-    const remove = iconButton("close", `Remove ${title.toLowerCase()}`, () => {
-      const before = tour;
-      replace({ ...tour, stops: tour.stops.toSpliced(index, 1) });
-      offerUndo("Viewpoint removed.", () => replace(before));
+    const go = create("button", { className: "grow", onclick: () => visit(index) }, title);
+    const raise = iconButton("fold", `Move ${title.toLowerCase()} up`, () => {
+      change(movedUp(tour.stops, index));
+      mark(index - 1);
+      list.children[index - 1]?.querySelector(/** @type {"button"} */ (index > 1 ? ".quiet" : ".grow"))?.focus();
     });
-    const go = create("button", { className: "grow" }, title);
-    go.onclick = () => visit(index);
-    return create("li", {}, go, ...(index > 0 ? [seconds, create("small", {}, "s")] : []), remove);
+    const replace = iconButton("camera", `Replace ${title.toLowerCase()} with this view`, () =>
+      changeWithUndo(`${title} replaced.`, replaced(tour.stops, index, currentView())),
+    );
+    const remove = removeButton(`Remove ${title.toLowerCase()}`, () => {
+      if (position >= index) position--;
+      changeWithUndo(`${title} removed.`, removed(tour.stops, index));
+    });
+    return create("li", {}, go, ...(index > 0 ? [seconds, create("small", {}, "s"), raise] : []), replace, remove);
   }
 
   function show() {
     const { length } = tour.stops;
-    element("viewpoints").replaceChildren(...tour.stops.map(createRow));
+    list.replaceChildren(...tour.stops.map(createRow));
+    mark(Math.min(position, length - 1));
     reveal("tour-note", length < 2);
     for (const id of ["play", "tour-save"]) button(id).disabled = length < 2;
     for (const id of ["viewpoint-previous", "viewpoint-next"]) button(id).disabled = length === 0;
+    for (const id of ["remote-previous", "remote-next"]) reveal(id, length > 0);
+    reveal("remote-play", length > 1);
+  }
+
+  let [layers, instance] = [/** @type {string[]} */ ([]), ""];
+
+  /** @param {() => string} find */
+  function load(find) {
+    const before = name;
+    try {
+      name = find();
+      tour = loadTour(name);
+    } catch {
+      tour = EMPTY_TOUR;
+      tell("The viewpoints kept in this browser could not be read.");
+    }
+    if (name !== before) position = -1;
+    show();
+  }
+
+  /**
+   * A tour stays for as long as any of the layers that it was made over does.
+   * @param {Scene} scene
+   */
+  function follow(scene) {
+    const names = scene.layers.filter(({ state }) => state !== "failed").map((layer) => layer.name);
+    const sameRun = scene.instance === instance;
+    if (names.length === 0 || (sameRun && String(names) === String(layers))) return;
+    const stays = sameRun && tour.stops.length > 0 && names.some((each) => layers.includes(each));
+    [layers, instance] = [names, scene.instance];
+    if (!stays) load(() => findTour(layers, instance));
+    else if (!names.includes(name)) bequeath(name, names, instance);
   }
 
   /** @param {File} file */
@@ -91,9 +157,9 @@ export function setUpTour(page) {
         throw new Error("it is too large for the viewer; is it a fly-through?");
       const reply = await connection.request("flight", { path: await file.text() });
       if (reply.type !== "flight") return;
-      const before = tour;
-      replace(tourOf(reply));
-      offerUndo(`Opened ${counted(tour.stops.length, "viewpoint")} from ${file.name}.`, () => replace(before));
+      const { fps, stops } = tourOf(reply);
+      [tour, position] = [{ ...tour, fps }, -1];
+      changeWithUndo(`Opened ${counted(stops.length, "viewpoint")} from ${file.name}.`, overwritten(tour.stops, stops));
     } catch (error) {
       complain(`${file.name}: ${/** @type {Error} */ (error).message}`);
     }
@@ -101,25 +167,20 @@ export function setUpTour(page) {
 
   connection.on("scene", (scene) => {
     button("viewpoint-add").disabled = scene.model === 0;
-    if (scene.role === "guest" || dataName(scene) === name) return;
-    name = dataName(scene);
-    try {
-      tour = loadTour(name);
-    } catch {
-      tour = EMPTY_TOUR;
-      tell("The viewpoints kept in this browser could not be read.");
-    }
-    show();
+    if (scene.role !== "guest") follow(scene);
   });
+  addEventListener("storage", ({ key }) => key === tourKey(name) && load(() => name));
   show();
   onClick("viewpoint-add", () => {
-    const { eye, target, up, fov } = viewport.camera;
-    replace({ ...tour, stops: [...tour.stops, { pose: { eye, target, up, fov }, seconds: LEG_SECONDS }] });
-    if (!element("viewpoints").checkVisibility()) tell(`Added viewpoint ${tour.stops.length} to the tour.`);
+    change([...tour.stops, { ...currentView(), seconds: LEG_SECONDS }]);
+    if (!list.checkVisibility()) tell(`Added viewpoint ${tour.stops.length} to the tour.`);
   });
-  onClick("viewpoint-next", () => visit((current + 1) % tour.stops.length));
-  onClick("viewpoint-previous", () => visit((current > 0 ? current : tour.stops.length) - 1));
-  onClick("play", () => (flight.playing ? flight.stop() : flight.play(tour)));
+  onClick("viewpoint-next", () => visit(stepFrom(position, 1, tour.stops.length)));
+  onClick("viewpoint-previous", () => visit(stepFrom(position, -1, tour.stops.length)));
+  // A tour that was paused between two stops goes on from there.
+  onClick("play", () => (flight.playing ? flight.stop() : flight.play(tour, position % 1 > 0 ? position : 0)));
+  for (const way of ["next", "previous"]) onClick(`remote-${way}`, () => element(`viewpoint-${way}`).click());
+  onClick("remote-play", () => element("play").click());
   onClick("tour-save", () =>
     download(new Blob([writeTour(tour)], { type: "application/json" }), fileName(name, "tour.json")),
   );

@@ -12,9 +12,7 @@ const HEADINGS = {
   KeyQ: [0, -1, 0],
   KeyE: [0, 1, 0],
 };
-/** In distances to the target a second. */
-const SPEED = 0.5;
-const SHIFT_SPEED = 2;
+const SHIFT_FACTOR = 4;
 /** A stalled page must not fling the camera away. */
 const LONGEST_STEP_MS = 250;
 const TYPING = "textarea, select, input:not([type=radio], [type=checkbox], [type=range])";
@@ -23,7 +21,7 @@ const TYPING = "textarea, select, input:not([type=radio], [type=checkbox], [type
 export class FlyKeys {
   /** @type {Map<string, Vec3>} */
   #held = new Map();
-  #speed = SPEED;
+  #factor = 1;
   #steppedAt = 0;
   #navigation;
 
@@ -36,7 +34,7 @@ export class FlyKeys {
     addEventListener("keydown", (event) => {
       this.#note(event);
       const heading = HEADINGS[event.code];
-      const typing = event.target instanceof Element && event.target.matches(TYPING);
+      const typing = document.activeElement?.matches(TYPING);
       if (!heading || !navigation.flying || typing || event.ctrlKey || event.metaKey || event.altKey) return;
       this.#held.set(event.code, heading);
       onPress();
@@ -57,12 +55,12 @@ export class FlyKeys {
     const now = performance.now();
     const seconds = Math.min(now - this.#steppedAt, LONGEST_STEP_MS) / 1000;
     this.#steppedAt = now;
-    if (this.active) this.#navigation.fly(scale([...this.#held.values()].reduce(add), this.#speed * seconds));
+    if (this.active) this.#navigation.fly(scale([...this.#held.values()].reduce(add), this.#factor * seconds));
   }
 
   /** @param {KeyboardEvent} event */
   #note(event) {
     this.advance();
-    this.#speed = event.shiftKey ? SHIFT_SPEED : SPEED;
+    this.#factor = event.shiftKey ? SHIFT_FACTOR : 1;
   }
 }

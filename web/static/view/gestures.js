@@ -1,5 +1,7 @@
+import { Taps } from "./taps.js";
+
 /** @import { Navigation } from "./navigation.js" */
-/** @typedef {{x: number, y: number}} Place */
+/** @import { Place, Tap } from "./taps.js" */
 
 const ZOOM_PER_PIXEL = 0.0015;
 /** A touchpad's pinch arrives as a wheel with Ctrl held, in much smaller steps. */
@@ -7,7 +9,6 @@ const PINCH_ZOOM_PER_PIXEL = 0.01;
 const PIXELS_PER_LINE = 32;
 /** How far a pointer may stray and still make a tap, in pixels. */
 const SLOP = { mouse: 4, finger: 10 };
-const DOUBLE_TAP = { ms: 350, pixels: 30 };
 
 /** @type {(a: Place, b: Place) => number} */
 const gap = (a, b) => Math.max(1, Math.hypot(a.x - b.x, a.y - b.y));
@@ -19,14 +20,16 @@ const middle = (a, b) => [(a.x + b.x) / 2, (a.y + b.y) / 2];
  * Turns mouse, pen and touch input on element into navigation.
  * @param {HTMLElement} element
  * @param {Navigation} navigation
- * @param {(place: Place) => void} onTap
+ * @param {(tap: Tap) => void} onTap
  */
 export function watchGestures(element, navigation, onTap) {
   /** @type {Map<number, Place>} */
   const pressed = new Map();
   /** @type {"press" | "turn" | "pan"} A press is not yet a drag. */
   let gesture = "press";
-  let lastTap = { x: 0, y: 0, time: -Infinity };
+  const taps = new Taps();
+  /** Which of a run of clicks this press is. */
+  let clicks = 1;
   let byMouse = true;
 
   /** @type {(event: MouseEvent) => Place} */
@@ -39,6 +42,7 @@ export function watchGestures(element, navigation, onTap) {
   const drag = (event, before, now) => {
     if (gesture === "press") {
       if (gap(before, now) < (byMouse ? SLOP.mouse : SLOP.finger)) return;
+      taps.settle(true);
       gesture = event.buttons === 1 && !event.shiftKey ? "turn" : "pan";
       if (gesture === "pan") navigation.grab(before.x, before.y);
     }
@@ -49,22 +53,26 @@ export function watchGestures(element, navigation, onTap) {
   /** @param {PointerEvent} event */
   const tap = (event) => {
     const place = placeOf(event);
-    // Not every browser makes a dblclick of two taps.
-    const double =
-      !byMouse && event.timeStamp - lastTap.time < DOUBLE_TAP.ms && gap(lastTap, place) < DOUBLE_TAP.pixels;
-    lastTap = { ...place, time: double ? -Infinity : event.timeStamp };
-    if (double) navigation.focus(place.x, place.y);
-    else onTap(place);
+    if (clicks === 1) return onTap(taps.tap(place, event.timeStamp));
+    taps.settle(false);
+    if (clicks === 2) navigation.focus(place.x, place.y);
   };
 
   element.style.touchAction = "none";
   element.addEventListener("pointerdown", (event) => {
     element.setPointerCapture(event.pointerId);
     byMouse = event.pointerType === "mouse";
+    clicks = taps.press(placeOf(event), event.timeStamp) ? 2 : 1;
     const [other] = pressed.values();
     pressed.set(event.pointerId, placeOf(event));
     gesture = other ? "pan" : "press";
-    if (other) navigation.grab(...middle(other, placeOf(event)));
+    if (!other) return;
+    taps.settle(true);
+    navigation.grab(...middle(other, placeOf(event)));
+  });
+  // The system counts a mouse's clicks, but not every browser counts taps.
+  element.addEventListener("mousedown", ({ detail }) => {
+    if (byMouse) clicks = Math.max(1, detail);
   });
   element.addEventListener("pointermove", (event) => {
     const before = pressed.get(event.pointerId);
@@ -78,11 +86,11 @@ export function watchGestures(element, navigation, onTap) {
   });
   element.addEventListener("pointerup", (event) => {
     if (pressed.delete(event.pointerId) && gesture === "press" && event.button === 0) tap(event);
+    else taps.settle(true);
   });
-  element.addEventListener("pointercancel", (event) => pressed.delete(event.pointerId));
-  element.addEventListener("dblclick", (event) => {
-    const { x, y } = placeOf(event);
-    if (byMouse) navigation.focus(x, y);
+  element.addEventListener("pointercancel", (event) => {
+    pressed.delete(event.pointerId);
+    taps.settle(true);
   });
   element.addEventListener(
     "wheel",
@@ -90,7 +98,9 @@ export function watchGestures(element, navigation, onTap) {
       event.preventDefault();
       const { x, y } = placeOf(event);
       const pixels = event.deltaY * (event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : PIXELS_PER_LINE);
-      navigation.zoom(x, y, Math.exp(pixels * (event.ctrlKey ? PINCH_ZOOM_PER_PIXEL : ZOOM_PER_PIXEL)));
+      const factor = Math.exp(pixels * (event.ctrlKey ? PINCH_ZOOM_PER_PIXEL : ZOOM_PER_PIXEL));
+      if (navigation.flying && !event.ctrlKey) navigation.hasten(1 / factor);
+      else navigation.zoom(x, y, factor);
     },
     { passive: false },
   );

@@ -1,7 +1,7 @@
 import { diagonal } from "./box.js";
 import { axes, depthOf, distance, footprint, project, unproject } from "./camera.js";
 import { aimAt, approach, slide, standAt, turn } from "./moves.js";
-import { add, clamp, length, scale, sub } from "./vec.js";
+import { add, clamp, length, scale, sub, unit } from "./vec.js";
 
 /** @import { Pose, Vec3 } from "../protocol.js" */
 /** @import { Rig } from "./rig.js" */
@@ -9,6 +9,9 @@ import { add, clamp, length, scale, sub } from "./vec.js";
 /** How near and far the target may be, as shares of the data's diagonal. */
 const NEAREST = 1e-5;
 const FARTHEST = 30;
+/** A flight crosses the data in this time, until the wheel changes its pace within these bounds. */
+const CROSSING_SECONDS = 12;
+const PACE = { slowest: 1e-5, fastest: 30 };
 
 /** Moves the camera as the user asks. Places and drags are in CSS pixels. */
 export class Navigation {
@@ -16,6 +19,8 @@ export class Navigation {
   #rig;
   #surfaceAt;
   #onMove;
+  #onSpeed;
+  #pace = 1;
   /** @type {{point: Vec3, pose: Pose} | undefined} What was last zoomed towards, and where that left the camera. */
   #anchor;
 
@@ -23,11 +28,32 @@ export class Navigation {
    * @param {Rig} rig
    * @param {(x: number, y: number) => Vec3 | undefined} surfaceAt
    * @param {() => void} onMove
+   * @param {() => void} onSpeed
    */
-  constructor(rig, surfaceAt, onMove) {
+  constructor(rig, surfaceAt, onMove, onSpeed) {
     this.#rig = rig;
     this.#surfaceAt = surfaceAt;
     this.#onMove = onMove;
+    this.#onSpeed = onSpeed;
+  }
+
+  get camera() {
+    return this.#rig.camera;
+  }
+
+  /** Of flight, in units a second. The gap between layers that lie far apart does not count. */
+  get speed() {
+    const { scene } = this.#rig;
+    if (!scene) return 0;
+    const layers = scene.layers.filter(({ state, visible }) => state === "ready" && visible);
+    const extent = Math.min(diagonal(scene.bounds), Math.max(0, ...layers.map(({ bounds }) => diagonal(bounds))));
+    return (this.#pace * (extent || 1)) / CROSSING_SECONDS;
+  }
+
+  /** @param {number} factor Multiplies the speed. */
+  hasten(factor) {
+    this.#pace = clamp(this.#pace * factor, PACE.slowest, PACE.fastest);
+    this.#onSpeed();
   }
 
   /** @type {(dx: number, dy: number) => void} */
@@ -80,21 +106,21 @@ export class Navigation {
   }
 
   /**
-   * Moves to the right, up and forward, in units of the distance to the target.
+   * Moves to the right, up and forward, each for so many seconds.
    * @param {Vec3} step
    */
   fly([rightwards, upwards, forwards]) {
     const { pose, vertical } = this.#rig;
     const { right, forward } = axes(pose);
     const heading = add(add(scale(right, rightwards), scale(vertical, upwards)), scale(forward, forwards));
-    this.#move(slide(pose, scale(heading, distance(pose))));
+    this.#move(slide(pose, scale(heading, this.speed)));
   }
 
   /** @type {(pose: Pose, point: Vec3, factor: number) => void} */
   #zoomAbout(pose, point, factor) {
-    const moved = approach(pose, point, this.#allowed(distance(pose) * factor) / distance(pose));
     // A flyer keeps its speed, and so passes through what it nears.
-    this.#move(this.flying ? slide(this.#rig.pose, sub(moved.eye, pose.eye)) : moved);
+    if (this.flying) this.#move(slide(pose, scale(unit(sub(point, pose.eye)), -2 * Math.log(factor) * this.speed)));
+    else this.#move(approach(pose, point, this.#allowed(distance(pose) * factor) / distance(pose)));
   }
 
   /** @param {number} wanted A distance to the target. */

@@ -36,6 +36,11 @@ export class Rig {
     return this.#glide !== undefined;
   }
 
+  /** Where a glide will end, or else the pose. */
+  get destination() {
+    return this.#glide?.to ?? this.pose;
+  }
+
   /** @returns {Vec3} */
   get vertical() {
     return this.scene?.up ?? this.pose.up;

@@ -3,6 +3,7 @@ import { Director } from "./director.js";
 import { FlyKeys } from "./fly-keys.js";
 import { watchGestures } from "./gestures.js";
 import { Navigation } from "./navigation.js";
+import { watchPictureKeys } from "./picture-keys.js";
 import { loadSources } from "./program.js";
 import { Rig } from "./rig.js";
 
@@ -40,7 +41,7 @@ const THIN_CONE = 0.02;
  * The picture of the scene, and the camera that the user moves through it. Places are in CSS pixels of the canvas.
  *
  * Its events are "camera" (any change), "navigate" (the user's), "settings", "draw", "stats", "tap" and "error". The
- * last two have {x, y} and {message} as their detail.
+ * last two have a Tap and {message} as their detail.
  */
 export class Viewport extends EventTarget {
   /** @type {Omit<Settings, "navigation" | "orthographic">} */
@@ -71,9 +72,11 @@ export class Viewport extends EventTarget {
       this.#rig,
       (x, y) => this.#director?.surfaceAt(x / this.camera.width, y / this.camera.height),
       () => this.#emit("navigate"),
+      () => this.#emit("settings"),
     );
     this.#keys = new FlyKeys(this.#navigation, () => this.#wake());
-    watchGestures(canvas, this.#navigation, (place) => this.#emit("tap", place));
+    watchGestures(canvas, this.#navigation, (tap) => this.#emit("tap", tap));
+    watchPictureKeys(canvas, this.#navigation, (tap) => this.#emit("tap", tap));
     this.#startGraphics().catch((error) => this.#emit("error", { message: error.message }));
     connection.on("scene", (scene) => this.#follow(scene));
     if (connection.scene) this.#follow(connection.scene);
@@ -84,6 +87,16 @@ export class Viewport extends EventTarget {
   /** The protocol's camera for the canvas. */
   get camera() {
     return this.#rig.camera;
+  }
+
+  /** The pinhole pose that frames what the view will, once a glide has ended. */
+  get destination() {
+    return this.#rig.destination;
+  }
+
+  /** Of flight, in units a second. */
+  get speed() {
+    return this.#navigation.speed;
   }
 
   /**
@@ -187,8 +200,9 @@ export class Viewport extends EventTarget {
     return footprint(this.camera, distance(this.camera));
   }
 
-  /** Returns a copy of the picture. */
+  /** Returns a copy of the picture, at full size even while the camera moves. */
   snapshot() {
+    this.#draw(false); // It has drawn by the time that it returns its promise.
     this.#director?.repaint();
     const copy = new OffscreenCanvas(this.#canvas.width, this.#canvas.height);
     const context = /** @type {OffscreenCanvasRenderingContext2D} */ (copy.getContext("2d"));

@@ -1,0 +1,17 @@
+import { reveal, write } from "./dom.js";
+import { significant } from "./numbers.js";
+
+/** @import { Page } from "./scene.js" */
+
+/**
+ * Shows the speed of flight while flying.
+ * @param {Page} page
+ */
+export function setUpSpeed({ connection, viewport }) {
+  const show = () => {
+    reveal("speed", viewport.settings.navigation === "fly" && viewport.speed > 0);
+    write("speed", `Flying at ${significant(viewport.speed, 2)} units/s`);
+  };
+  viewport.addEventListener("settings", show);
+  connection.on("scene", show);
+}
