@@ -74,6 +74,7 @@ func TestPickAndMeasureGiveTheScansOwnCoordinates(t *testing.T) {
 	}
 	d.click("#measure-clear")
 	d.waitFor(`!document.querySelector("#overlay text, #measured dd")`)
+	d.click(`#notices [aria-label="Dismiss"]`)
 
 	barPixels := eval[float64](d.page, `document.getElementById("scale-bar").getBoundingClientRect().width`)
 	d.expectNumber("the scale bar's length", d.number(d.text("#scale-length")), barPixels*pixel, pixel)

@@ -57,6 +57,7 @@ func TestSavedFilesAndTheCommandMatchTheView(t *testing.T) {
 		t.Errorf("the saved grid has %d points in %d voxels of %v; want 110000 in %d of 8", points, grid.Len(), grid.Size, layer.Voxels)
 	}
 
+	d.act(`document.getElementById("scale").style.display = "none"`) // Neither the hit map nor the command has one.
 	screenshot := readShot(t, d.download("#save-screenshot", "autzen_trim-view.png"))
 	distances := readHitDistances(t, d.download("#save-hit-map", "autzen_trim-hits.npz"))
 	camera, covers := d.camera(), d.coverOf(screenshot)

@@ -36,6 +36,9 @@ func TestDraggedSensorsShowWhatTheySee(t *testing.T) {
 	want := placed.Add(geom.Vec3{-30 * pixel, -10 * pixel, 0})
 	d.expectNear("the dragged sensor", d.awaitScene("Math.abs(scene.sensor.position[0] - %s) < 0.01", want[0]).Sensor.Position, want, 0.01)
 
+	want[2] = 1 // So low that the floor is nearer than the wall.
+	d.enter("#sensor-2", want[2])
+
 	// Above the horizon there is only the wall. Heading along x it is ahead, and heading along y it is to the right.
 	expectWall := func(yaw float64, want string) {
 		t.Helper()
