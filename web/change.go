@@ -61,6 +61,7 @@ func (s *scene) show(next *counted[*model]) {
 	had := s.model.value.parts
 	s.model, s.news.preview = next, new(next.value.preview)
 	s.changes--
+	s.followIndexes()
 	s.arrivals = slices.DeleteFunc(s.arrivals, func(a *arrival) bool { return indexOf(next.value.parts, a.ID) >= 0 })
 	if stays := func(p part) bool { return indexOf(had, p.id) >= 0 }; len(had) > 0 && !slices.ContainsFunc(next.value.parts, stays) {
 		s.clip, s.sensor = nil, nil // The next file may lie anywhere.

@@ -69,6 +69,15 @@ func (m *model) gatherOnDevice(ctx context.Context) error {
 		if p.device == m.device {
 			continue
 		}
+		if from := p.source.value; from.index != nil && p.stage == finished && p.sampled == from.loading.limits.holdsWhole(m.device.value, from.index) {
+			loaded, err := loadVoxels(ctx, p.source, m.device, false)
+			if err != nil {
+				return fmt.Errorf("moving %s to %s: %w", p.label, m.device.value.Info().ID, err)
+			}
+			m.parts[i].layerData, m.parts[i].fit = loaded, nil
+			p.data.release()
+			continue
+		}
 		moved, err := p.data.value.On(ctx, m.device.value)
 		if err != nil {
 			return fmt.Errorf("moving %s to %s: %w", p.data.value.Info().Name, m.device.value.Info().ID, err)

@@ -14,11 +14,13 @@ import (
 	"strings"
 
 	"github.com/voxcast/voxcast/format"
+	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/host/scratch"
 	"github.com/voxcast/voxcast/internal/op/hitfile"
 	"github.com/voxcast/voxcast/internal/render/layer"
 	"github.com/voxcast/voxcast/internal/viewer/wire"
 	"github.com/voxcast/voxcast/raycast"
+	"github.com/voxcast/voxcast/voxel"
 )
 
 // An export reads from the model a value for format.Write, and names its file.
@@ -39,9 +41,23 @@ func (h *Handler) serveGrid(w http.ResponseWriter, r *http.Request) {
 		if m.built.Grid(at) == nil {
 			return "", nil, fmt.Errorf("%s is a mesh and has no grid; make one with `voxcast grid`", name)
 		}
-		voxels, err := m.built.Grid(at).Read(ctx)
+		voxels, err := m.exactGrid(ctx, at)
 		return strings.TrimSuffix(name, filepath.Ext(name)) + "-grid." + extension, voxels, err
 	})
+}
+
+// exactGrid reads a sampled cloud from its source.
+func (m *model) exactGrid(ctx context.Context, at int) (*geom.Voxels, error) {
+	p, grid := m.shown[at], m.built.Grid(at)
+	if !p.sampled {
+		return grid.Read(ctx)
+	}
+	grid, err := voxel.NewGrid(ctx, m.device.value, p.points(nil), voxel.GridOptions{Size: grid.Size()})
+	if err != nil {
+		return nil, errors.New(p.source.value.explain(err))
+	}
+	defer func() { _ = grid.Close() }() // It fails only on a device that is gone.
+	return grid.Read(ctx)
 }
 
 func (h *Handler) serveHitMap(w http.ResponseWriter, r *http.Request) {

@@ -12,7 +12,6 @@ import (
 	"math"
 	"net/http"
 	"net/url"
-	"path/filepath"
 	"sync"
 
 	"github.com/go-chi/chi/v5"
@@ -38,6 +37,10 @@ type Options struct {
 	Columns int
 	// CRS names the coordinate system of the files that state none; see format.Options.
 	CRS string
+	// CacheFolder keeps the indexes of large files. It is voxcast/index in the user's cache folder by default.
+	CacheFolder string
+	// CacheBytes caps their size. 0 means a quarter of the disk's free space, up to 32 GiB.
+	CacheBytes int64
 	// Warn, if set, is told when a lost device has been replaced, stray points are left out, or voxels are made larger to fit.
 	Warn func(message string)
 	// With a token, the presenter's page is at /Token/ and the guests' at /GuestToken/.
@@ -54,6 +57,8 @@ func (o Options) check() error {
 	switch tokens := o.Token + o.GuestToken; {
 	case !(o.Size >= 0 && o.Size <= math.MaxFloat32):
 		return fmt.Errorf("the voxel size is %g; give a positive number, or 0 to have one chosen", o.Size)
+	case o.CacheBytes < 0:
+		return fmt.Errorf("the cache's size is %d; give a positive number, or 0 to have one chosen", o.CacheBytes)
 	case o.Token != "" && o.Token == o.GuestToken:
 		return errors.New("the presenter's token is also the guests'; give each its own")
 	case o.Framed && o.Token == "":
@@ -126,21 +131,13 @@ func (h *Handler) Close() error {
 // AddFiles adds clouds, meshes and saved grids as layers, and the demo for ":demo". The pages list them at
 // once, and show their progress. It returns when each shows or has failed, with the errors joined. The presenter may
 // cancel any. The demo, if it is added alone, makes way for the first file.
+//
+// The clouds in a folder, or those that match a glob, become one layer. A large cloud shows as a sample at first, and
+// sharpens while it is indexed.
 func (h *Handler) AddFiles(ctx context.Context, paths ...string) error {
-	sources := make([]source, len(paths))
-	for i, path := range paths {
-		if path == input.Demo {
-			sources[i] = source{name: "Demo", origin: &origin{arguments: []string{path}}, open: openDemo, placeholder: len(paths) == 1}
-			continue
-		}
-		argument, err := filepath.Abs(path)
-		if err != nil {
-			return err
-		}
-		sources[i] = source{
-			name: filepath.Base(path), origin: &origin{arguments: []string{argument}}, path: path,
-			open: fileOpener(path, input.Reader{Columns: h.scene.options.Columns, CRS: h.scene.options.CRS}),
-		}
+	sources, err := h.scene.sourcesOf(ctx, paths)
+	if err != nil {
+		return err
 	}
 	return h.scene.add(ctx, sources...)
 }

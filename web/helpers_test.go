@@ -85,7 +85,7 @@ type desk struct {
 
 func newDesk(t *testing.T, dev *engine.Device, limits wire.Limits) desk {
 	t.Helper()
-	handler, err := newHandler(dev, Options{Size: sharedSize}, limits)
+	handler, err := newHandler(dev, Options{Size: sharedSize, CacheFolder: t.TempDir()}, limits)
 	check(t, err)
 	server := httptest.NewServer(handler)
 	t.Cleanup(func() {
@@ -158,4 +158,12 @@ func valuesOf[T wire.Element](t *testing.T, frame wire.Frame, name string) []T {
 
 func vectorAt(values []float32, i int) geom.Vec3 {
 	return geom.Vec3{float64(values[3*i]), float64(values[3*i+1]), float64(values[3*i+2])}
+}
+
+func (d desk) savedGrid() (voxels *geom.Voxels) {
+	check(d.t, d.handler.scene.withModel(func(m *model) (err error) {
+		voxels, err = m.exactGrid(d.t.Context(), 0)
+		return err
+	}))
+	return voxels
 }

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/voxcast/voxcast/format"
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/input"
+	"github.com/voxcast/voxcast/internal/viewer/pointindex"
 	"github.com/voxcast/voxcast/internal/viewer/wire"
 )
 
@@ -117,6 +117,9 @@ func (s *scene) load(ctx context.Context, a *arrival) error {
 		return s.add(ctx, source{name: from.name + input.PointsSuffix, open: openerOf(points), origin: from.origin})
 	case err == nil:
 		return nil
+	case a.life.Err() == nil && errors.Is(err, errNoTiles) && s.checkRoom(len(from.tiles)-1) == nil:
+		s.dismiss(a.ID)
+		return s.add(ctx, from.tiles...)
 	case a.life.Err() == nil:
 		s.update(func() { a.State, a.Error = wire.Failed, from.explain(err) })
 		return err
@@ -135,7 +138,7 @@ func (s *scene) readAndShow(a *arrival) (*geom.Cloud, error) {
 		return nil, err
 	}
 	defer s.loading.Release(1)
-	loaded, err := s.read(a.life, a.id, a.source, func(share float64) { s.advance(a, share) })
+	loaded, err := s.read(a.life, a.source, func(share float64) { s.advance(a, share) })
 	if err != nil {
 		return nil, err
 	}
@@ -165,14 +168,11 @@ func (s *scene) readAndShow(a *arrival) (*geom.Cloud, error) {
 	})
 }
 
-// read puts a source's data on the scene's device, for the layer of that id. The caller must release the data.
-func (s *scene) read(ctx context.Context, id int, from *counted[*source], progress func(share float64)) (loaded layerData, err error) {
-	err = s.surviving(func(dev *sharedDevice) error {
-		data, facts, err := from.value.load(ctx, dev.value, s.options.Size, progress,
-			func(file *format.File) func(context.Context, float64) error { return s.rereading(id, file) })
-		if err == nil {
-			loaded = layerData{data: shareLayer(data, dev, from), device: dev, source: from, facts: facts}
-		}
+// read puts a source's data on the scene's device. The caller must release the data.
+func (s *scene) read(ctx context.Context, from *counted[*source], progress func(share float64)) (loaded layerData, err error) {
+	how := loading{s.options.Size, pointindex.Cache{Folder: s.options.CacheFolder, Bytes: s.options.CacheBytes}, s.pointLimits}
+	err = s.surviving(func(dev *sharedDevice) (err error) {
+		loaded, err = load(ctx, from, dev, how, progress)
 		return err
 	})
 	return loaded, err

@@ -86,7 +86,7 @@ func (m *model) build(ctx context.Context, old *model, startSize float64, previe
 	}
 	for i, p := range m.parts {
 		if p.fit == nil {
-			m.parts[i].fit = newFit(layer.NewSurvey(layersOf(m.parts[i:i+1]), p.up), startSize)
+			m.parts[i].fit = p.suitedFit(startSize)
 		}
 	}
 	if m.listShown(); len(m.shown) > 0 {
@@ -129,6 +129,9 @@ func (m *model) voxelize(ctx context.Context, old *model, previewVoxels int) (er
 		}
 		if !p.isCloud() {
 			continue
+		}
+		if was < 0 || p.source != old.shown[was].source || !m.built.ColorsPointsAs(at, old.built, was) {
+			p.repainted = m.serial
 		}
 		if size := m.built.Grid(at).Size(); size != p.voxelSize() {
 			m.warning = p.label + ": " + layer.Coarsened(p.voxelSize(), size)
@@ -190,7 +193,7 @@ func (m *model) describe(startSize float64) {
 		l := p.describe()
 		if at := indexOf(m.shown, p.id); at >= 0 {
 			if l.Legend = m.built.LegendOf(at); m.built.Grid(at) != nil {
-				l.Voxels, l.Size, l.Streamed = m.built.Grid(at).Len(), m.built.Grid(at).Size(), m.built.IsStreamed(at)
+				l.Voxels, l.Size = m.built.Grid(at).Len(), m.built.Grid(at).Size()
 			}
 		}
 		h.Layers = append(h.Layers, l)

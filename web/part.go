@@ -51,6 +51,8 @@ type part struct {
 	fit *fit
 	// revision is the serial of the model in which its tiles or mesh last changed.
 	revision int
+	// repainted is that of the model in which its real points last changed, in their colours or in which of them are kept.
+	repainted int
 }
 
 // layerData is what a layer shows. Data holds its device and its source.
@@ -59,6 +61,7 @@ type layerData struct {
 	device *sharedDevice
 	source *counted[*source]
 	facts  facts
+	detail
 }
 
 // fit is what suits a layer's data, seen with its up.
@@ -79,6 +82,19 @@ func newFit(survey picture.Survey, start float64) *fit {
 	smallest := max(min(suited, start)/finer, survey.SmallestVoxelSize())
 	sizes := wire.Sizes{Initial: start, Min: min(roundedUp(smallest), start), Max: roundedUp(max(suited, start) * coarser)}
 	return &fit{up: survey.Up(), sizes: sizes, bulk: boxOf(survey.Bulk()), home: homeOf(survey)}
+}
+
+// suitedFit gives a sample no size to start with that is finer than its points. A first one offers any, since finer points follow.
+func (p *part) suitedFit(start float64) *fit {
+	survey := layer.NewSurvey([]*layer.Layer{p.data.value}, p.up)
+	if !p.sampled {
+		return newFit(survey, start)
+	}
+	f := newFit(survey, max(start, survey.VoxelSize()))
+	if p.stage != finished {
+		f.sizes.Min = min(f.sizes.Min, roundedUp(survey.SmallestVoxelSize()))
+	}
+	return f
 }
 
 // roundedUp keeps three digits, so that a limit can be read and typed.

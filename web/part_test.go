@@ -101,6 +101,7 @@ func TestUndoBringsALayerBackAsItWas(t *testing.T) {
 	d.do("remove_layer", wire.Request{Layer: 2})
 	d.do("restore_layer", wire.Request{Layer: 1})
 	check(t, d.AwaitScene(func(s wire.Scene) bool { return s.Model > 0 }))
+	want.Nodes.Revision = d.Scene.Layers[0].Nodes.Revision
 	if want.Revision = d.Scene.Model; !reflect.DeepEqual(d.Scene.Layers, []wire.Layer{want}) {
 		t.Errorf("got %+v\nwant %+v", d.Scene.Layers, want)
 	}

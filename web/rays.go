@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"sync"
 	"time"
 
@@ -73,12 +72,11 @@ func (s *session) pick(ctx context.Context, r wire.Request) (reply, error) {
 		return reply{}, fmt.Errorf("the pixel %g, %g lies outside the %dx%d image", r.X, r.Y, view.Width, view.Height)
 	}
 	picked := &wire.Picked{Envelope: wire.Envelope{Type: "picked"}}
-	queue := &s.scene.turns.others
-	if !r.Brief && slices.ContainsFunc(s.scene.latest().header.Layers, func(l wire.Layer) bool { return l.Streamed }) {
-		queue = &s.scene.turns.rereads
+	if r.Points {
+		picked.Hit, err = s.pickPoint(ctx, r, view)
+		return reply{header: picked}, err
 	}
-	ctx = s.supersedable(ctx, r)
-	err = s.compute(ctx, queue, func(m *model) (err error) {
+	err = s.compute(ctx, &s.scene.turns.others, func(m *model) (err error) {
 		if m.built == nil {
 			return nil
 		}

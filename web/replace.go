@@ -31,7 +31,7 @@ func (s *scene) replace(ctx context.Context, id int, from source, how replacemen
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(s.life, cancel)()
-	loaded, err := s.read(ctx, id, held, func(float64) {})
+	loaded, err := s.read(ctx, held, func(float64) {})
 	if err != nil {
 		return err
 	}

@@ -44,6 +44,8 @@ func (s *session) kindOf(requestType string) requestKind {
 		return requestKind{answer: s.command, lane: requestType}
 	case "tiles":
 		return requestKind{answer: s.sendTiles, lane: requestType, forGuests: true}
+	case "nodes":
+		return requestKind{answer: s.sendNodes, lane: requestType, forGuests: true}
 	case "mesh":
 		return requestKind{answer: s.sendMesh, lane: requestType, queues: true, forGuests: true}
 	case "cast":
@@ -82,7 +84,7 @@ func (s *session) dispatch(ctx context.Context, r wire.Request) error {
 
 // change goes on if the client leaves, since the scene is everyone's.
 func (s *session) change(_ context.Context, r wire.Request) (reply, error) {
-	ctx := s.supersedable(s.scene.life, r)
+	ctx := s.scene.life
 	return done(), s.scene.change(ctx, func(m *model) error {
 		switch r.Type {
 		case "voxelize":

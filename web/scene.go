@@ -19,9 +19,10 @@ import (
 
 // scene is what all clients share.
 type scene struct {
-	options  Options
-	limits   wire.Limits
-	instance string
+	options     Options
+	limits      wire.Limits
+	instance    string
+	pointLimits pointLimits
 	// home is the caller's device, which the scene never closes.
 	home  *engine.Device
 	turns *turns
@@ -34,21 +35,21 @@ type scene struct {
 	tasks sync.WaitGroup
 
 	// mu guards the rest, and orders additions to tasks before close's wait.
-	mu       sync.Mutex
-	model    *counted[*model]
-	arrivals []*arrival
-	// rereads has the share of each layer that is being read again.
-	rereads map[int]float64
-	// changedFiles has the layers whose file was found to have been written to.
-	changedFiles map[int]bool
-	removed      map[int]*removal
-	lastLayer    int
-	changes      int
-	clip         *wire.Box
-	sensor       *wire.Sensor
-	devices      []engine.Info
-	clients      map[role]int
-	news         news
+	mu        sync.Mutex
+	model     *counted[*model]
+	arrivals  []*arrival
+	followers map[*counted[*source]]*follower
+	// nodes has those of each cloud that is shown, and is replaced whole. lastNodes counts their revisions.
+	nodes     map[int]shownNodes
+	lastNodes int
+	removed   map[int]*removal
+	lastLayer int
+	changes   int
+	clip      *wire.Box
+	sensor    *wire.Sensor
+	devices   []engine.Info
+	clients   map[role]int
+	news      news
 }
 
 // news is the newest of each thing that is pushed. Each session sends the parts that differ from those it sent last,
@@ -64,7 +65,7 @@ func newScene(dev *engine.Device, options Options, limits wire.Limits) *scene {
 	s := &scene{
 		options: options, limits: limits, instance: rand.Text(), home: dev, turns: newTurns(),
 		building: semaphore.NewWeighted(1), sweeping: semaphore.NewWeighted(1), loading: semaphore.NewWeighted(concurrentLoads),
-		devices: []engine.Info{dev.Info()}, clients: map[role]int{}, rereads: map[int]float64{}, changedFiles: map[int]bool{},
+		devices: []engine.Info{dev.Info()}, clients: map[role]int{}, followers: map[*counted[*source]]*follower{}, pointLimits: defaultPointLimits,
 		removed: map[int]*removal{},
 		news:    news{outdated: make(chan struct{})},
 	}
@@ -148,14 +149,9 @@ func (s *scene) header() *wire.Scene {
 	header.Clip, header.Sensor, header.Devices = s.clip, s.sensor, s.devices
 	header.Lidars, header.Background = geom.LidarPresets(), picture.DefaultBackground
 	header.Layers = append([]wire.Layer{}, header.Layers...)
+	s.describeIndexes(header.Layers)
 	for _, a := range s.arrivals {
 		header.Layers = append(header.Layers, a.Layer)
-	}
-	for i, l := range header.Layers {
-		header.Layers[i].FileChanged = s.changedFiles[l.ID]
-		if share, running := s.rereads[l.ID]; running {
-			header.Layers[i].Reread = &share
-		}
 	}
 	slices.SortFunc(header.Layers, func(a, b wire.Layer) int { return a.ID - b.ID })
 	return &header

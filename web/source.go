@@ -15,10 +15,11 @@ import (
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/format"
 	"github.com/voxcast/voxcast/internal/render/layer"
+	"github.com/voxcast/voxcast/internal/viewer/pointindex"
 )
 
-// source is where a layer's data comes from. It is kept for as long as the layer, which reads it again if it is
-// streamed, or to leave a device that was lost.
+// source is where a layer's data comes from. It is kept for as long as the layer, which reads it again for its real
+// points, or to leave a device that was lost.
 type source struct {
 	name string
 	// origin may be nil until the layer is announced. A mesh and the points beside it share one.
@@ -27,14 +28,27 @@ type source struct {
 	bytes int64
 	// A placeholder makes way for the first layer that is a file.
 	placeholder bool
-	// path is the file's, if there is one. Errors that clients see do not name it.
-	path string
-	open opener
+	// path is the file's, or the folder or glob of the tiles, if there is one. Errors that clients see do not name it.
+	path  string
+	tiles []source
+	open  opener
 	// file is a cloud's, once it is open. remove, if set, deletes an upload.
 	file   *format.File
 	remove func()
 	// points are the ones beside its triangles, once it has loaded.
 	points *geom.Cloud
+
+	// The rest is set by the first load, and never changes. Only a cloud has an index.
+	loading loading
+	facts   facts
+	index   *pointindex.Index
+}
+
+// loading is what the viewer's options say of reading a source.
+type loading struct {
+	size   float64
+	cache  pointindex.Cache
+	limits pointLimits
 }
 
 // facts are what a layer's reader has to say of its data.
@@ -52,32 +66,44 @@ func (f facts) unitNames() [3]string {
 type fetched struct {
 	layer.Input
 	facts
+	// openIndex takes the place of Input for tiles.
+	openIndex func(context.Context, pointindex.Options) (*pointindex.Index, error)
 }
 
 // An opener may report the share of the data that has been read, also later, while its cloud is being read.
 type opener func(ctx context.Context, dev *engine.Device, progress func(share float64)) (fetched, error)
 
-func (s *source) load(ctx context.Context, dev *engine.Device, size float64, progress func(share float64),
-	rereading func(*format.File) func(context.Context, float64) error,
-) (*layer.Layer, facts, error) {
-	data, err := s.open(ctx, dev, progress)
+// load puts a source's data on a device. The caller must release it.
+func load(ctx context.Context, from *counted[*source], dev *sharedDevice, how loading, progress func(share float64)) (layerData, error) {
+	s := from.value
+	if s.index != nil {
+		return loadVoxels(ctx, from, dev, true)
+	}
+	data, err := s.open(ctx, dev.value, progress)
 	if err != nil {
-		return nil, facts{}, err
+		return layerData{}, err
 	}
-	s.points = input.LoosePoints(data.Mesh)
-	input := data.Input
-	file, isFile := input.Cloud.(*format.File)
-	input.Name, input.Rereading = s.name, rereading(file)
-	counting := func(done, total int64) { progress(shareOf(done, total)) }
-	if isFile && s.path != "" {
-		s.closeFile() // that of an earlier load
-		s.file, counting = file, nil
+	s.loading, s.points, data.Name = how, input.LoosePoints(data.Mesh), s.name
+	if data.Cloud == nil && data.openIndex == nil {
+		s.takeFacts(data.facts)
+		loaded, err := layer.Load(ctx, dev.value, data.Input, nil)
+		if err != nil {
+			return layerData{}, err
+		}
+		return layerData{data: shareLayer(loaded, dev, from), device: dev, source: from, facts: s.facts}, nil
 	}
-	for i, note := range data.notes {
-		data.notes[i] = s.withoutPath(note)
+	if err := s.indexCloud(ctx, dev.value, data, progress); err != nil {
+		return layerData{}, err
 	}
-	loaded, err := layer.LoadWithoutStrays(ctx, dev, input, size, counting)
-	return loaded, data.facts, err
+	s.takeFacts(facts{data.units, append(data.notes, s.index.Warnings()...)})
+	return loadVoxels(ctx, from, dev, true)
+}
+
+func (s *source) takeFacts(found facts) {
+	for i, note := range found.notes {
+		found.notes[i] = s.withoutPath(note)
+	}
+	s.facts = found
 }
 
 func (s *source) closeFile() {
@@ -87,6 +113,7 @@ func (s *source) closeFile() {
 }
 
 func (s *source) close() {
+	s.index.Close()
 	s.closeFile()
 	if s.remove != nil {
 		s.remove()
@@ -102,7 +129,22 @@ func (s *source) withoutPath(message string) string {
 	if s.path == "" {
 		return message
 	}
+	for _, tile := range s.tiles {
+		message = tile.withoutPath(message)
+	}
 	return strings.ReplaceAll(message, s.path, s.name)
+}
+
+// withoutPaths takes the paths out of an error from reading layers again.
+func (s *scene) withoutPaths(err error) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	message := err.Error()
+	for _, p := range s.model.value.parts {
+		from := p.source.value
+		message = strings.ReplaceAll(from.withoutPath(message), from.name+": "+from.name+": ", from.name+": ")
+	}
+	return errors.New(message)
 }
 
 func openerOf(cloud geom.Source) opener {
@@ -144,12 +186,12 @@ func fileOpener(path string, reader input.Reader) opener {
 		}
 		switch {
 		case item.Kind() == input.Cloud:
-			return fetched{layer.Input{Cloud: item.Points}, facts{units, reader.Warnings}}, nil
+			return fetched{Input: layer.Input{Cloud: item.Points}, facts: facts{units, reader.Warnings}}, nil
 		case item.Mesh != nil && item.Mesh.Len() == 0:
-			return fetched{layer.Input{Cloud: item.Points}, facts{units, reader.Warnings}}, reader.Close()
+			return fetched{Input: layer.Input{Cloud: item.Points}, facts: facts{units, reader.Warnings}}, reader.Close()
 		}
 		reader.CountDroppedTriangles(item)
-		return fetched{layer.Input{Mesh: item.Mesh, Voxels: item.Voxels}, facts{units, reader.Warnings}}, reader.Close()
+		return fetched{Input: layer.Input{Mesh: item.Mesh, Voxels: item.Voxels}, facts: facts{units, reader.Warnings}}, reader.Close()
 	}
 }
 

@@ -17,13 +17,13 @@ const (
 	presenterPause = 50 * time.Millisecond
 )
 
-// turns shares the engine. The presenter never queues behind guests. Guests go one at a time in each of three queues,
+// turns shares the engine. The presenter never queues behind guests. Guests go one at a time in each of two queues,
 // which rest between jobs while the presenter has work, so that they slow down but never stop.
 // A turn is held while computing, and never while waiting for a client.
 type turns struct {
 	presenters *semaphore.Weighted
-	// pictures and rereads are apart, so that a crowd's hit maps and its picks in streamed clouds do not hold up its tiles.
-	pictures, rereads, others guestQueue
+	// pictures are apart, so that a crowd's hit maps do not hold up its tiles.
+	pictures, others guestQueue
 
 	mu sync.Mutex
 	// working counts the presenter's jobs, and worked is when the last one ended.
@@ -41,7 +41,6 @@ func newTurns() *turns {
 	return &turns{
 		presenters: semaphore.NewWeighted(presenterJobs),
 		pictures:   guestQueue{head: semaphore.NewWeighted(1)},
-		rereads:    guestQueue{head: semaphore.NewWeighted(1)},
 		others:     guestQueue{head: semaphore.NewWeighted(1)},
 	}
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/voxcast/voxcast/internal/host/settings"
 	"github.com/voxcast/voxcast/internal/input"
 	"github.com/voxcast/voxcast/internal/op"
+	"github.com/voxcast/voxcast/internal/run"
 	"github.com/voxcast/voxcast/internal/run/failover"
 	"github.com/voxcast/voxcast/web"
 )
@@ -31,18 +32,19 @@ type viewResult struct {
 // viewing is one run of the view command.
 type viewing struct {
 	*app
-	paths         []string
-	options       web.Options
-	address       listenAddress
-	columns       op.Columns
-	share, noOpen bool
-	forPython     bool
+	// paths are the files that the arguments lead to.
+	arguments, paths []string
+	options          web.Options
+	address          listenAddress
+	columns          op.Columns
+	share, noOpen    bool
+	forPython        bool
 }
 
 func (a *app) viewCommand() *cobra.Command {
 	v := &viewing{app: a}
 	command := &cobra.Command{
-		Use:     "view [FILE...]",
+		Use:     "view [FILE|FOLDER...]",
 		Short:   "Show clouds, meshes and saved grids in the browser; with no file, the demo",
 		Example: "  voxcast view\n  voxcast view scan.laz roof.ply --share\n  voxcast view scan.ply --listen 127.0.0.1:0 --no-open",
 		RunE: job(func(ctx context.Context, paths []string) error {
@@ -57,6 +59,8 @@ func (a *app) viewCommand() *cobra.Command {
 	flags.Func("listen", fmt.Sprintf("serve on `ADDR`; port 0 picks a free one (default %s:%d, or a free port if that is taken)",
 		loopback, defaultPort), into(&v.address, parseListen))
 	flags.Func("columns", backquoted(op.ColumnsHelp), func(text string) error { return v.columns.UnmarshalText([]byte(text)) })
+	flags.StringVar(&v.options.CacheFolder, "cache", "", "keep the indexes of large clouds in `DIR` (default: voxcast/index in your cache folder)")
+	flags.Func("cache-size", "cap those indexes at `SIZE` (default: a quarter of the disk's free space, up to 32GiB)", into(&v.options.CacheBytes, run.ParseBytes))
 	flags.BoolVar(&v.share, "share", false, "let guests on the network watch, through a secret link and its QR code")
 	flags.BoolVar(&v.noOpen, "no-open", false, "do not open a browser")
 	flags.BoolVar(&v.forPython, "for-python", false, "")
@@ -68,6 +72,7 @@ func (v *viewing) show(ctx context.Context, paths []string) (err error) {
 	if len(paths) == 0 {
 		paths = []string{input.Demo}
 	}
+	v.arguments = paths
 	var leftOut input.LeftOut
 	if v.paths, leftOut, err = input.Expand(paths, input.Wanted{}); err != nil {
 		return err
@@ -108,7 +113,7 @@ func (v *viewing) checkFiles(context.Context) error {
 
 // load fails only if no file can be shown. Otherwise each that fails is a warning, and a row in the page.
 func (v *viewing) load(ctx context.Context, handler *web.Handler) error {
-	err := handler.AddFiles(ctx, v.paths...)
+	err := handler.AddFiles(ctx, v.arguments...)
 	if err == nil || ctx.Err() != nil {
 		return err
 	}

@@ -59,7 +59,7 @@ func TestViewTakesAFolder(t *testing.T) {
 	voxcast(t, "view empty --listen 0 --no-open").failed(t, exitFailed, "empty", "no cloud or mesh")
 	viewer := process(t, "view tiles --listen 127.0.0.1:0 --no-open")
 	client := must(viewerclient.Dial(t.Context(), startViewer(t, viewer, 1)[0]))
-	if layers := client.Scene.Layers; len(layers) != 4 || layers[3].Name != "3.las" {
+	if layers := client.Scene.Layers; len(layers) != 1 || layers[0].Name != "tiles" || layers[0].Points != 2100 {
 		t.Errorf("the layers are %+v", layers)
 	}
 	interrupt(t, viewer)

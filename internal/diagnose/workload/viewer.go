@@ -67,6 +67,9 @@ func withViewer(ctx context.Context, dev *engine.Device, input *geom.Cloud, work
 		return err
 	}
 	defer client.Close()
+	if err := client.AwaitScene(func(scene wire.Scene) bool { return scene.Layers[0].Indexing == nil }); err != nil {
+		return err
+	}
 	return work(client)
 }
 

@@ -204,6 +204,7 @@ func (p *part) summarize(ctx context.Context, c *channel) (summary, error) {
 			}
 			return all.addRows(ctx, rows, value, c.classLimit)
 		})
+		p.input.Whole.widen(&all, c)
 		all.bulk = bulkOf(len(sample), numbers(sample, 1, 0))
 		return all, err
 	})

@@ -29,6 +29,8 @@ type Input struct {
 	Cloud  geom.Source
 	Mesh   *geom.Mesh
 	Voxels *geom.Voxels
+	// Whole is set if Cloud is a sample.
+	Whole *Whole
 	// Rereading, if set, is told what share of Cloud a job has read again, and 1 when the job ends. An error stops the job.
 	Rereading func(job context.Context, share float64) error
 }
@@ -122,6 +124,9 @@ func (c *content) load(ctx context.Context, dev *engine.Device, progress func(do
 	}
 	if err != nil {
 		return nil, c.blame(err)
+	}
+	if whole := c.input.Whole; whole != nil && c.near == nil && c.info.FinitePoints > 0 {
+		c.info.Bounds = c.info.Bounds.Union(whole.Bounds)
 	}
 	return l, nil
 }

@@ -17,6 +17,8 @@ type voxels struct {
 	members  reduce.Groups
 	streamed bool
 	pyramid  lazy[*grid.Pyramid]
+	// counts is a copy on the host, by which real points are coloured by density.
+	counts lazy[*geom.Voxels]
 }
 
 func (v *voxels) Close() {

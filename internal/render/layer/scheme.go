@@ -111,8 +111,10 @@ func (s *scheme) shadeOf(value float64) uint32 {
 		}
 		return 1 + uint32(math.Mod(value, mostClasses))
 	case s.basis == class:
-		place, _ := slices.BinarySearch(s.classes[:s.classCount], value)
-		return uint32(place + 1)
+		if place, isKnown := slices.BinarySearch(s.classes[:s.classCount], value); isKnown {
+			return uint32(place + 1)
+		}
+		return 0
 	}
 	return onRamp(s.span.share(value))
 }

@@ -24,6 +24,8 @@ type Options struct {
 	// Device sorts the points of clouds that are not small. The host takes over if it fails.
 	Device *device.Device
 	Cache  Cache
+	// IsTransient keeps an index only until Close, as for a file that will not be opened again.
+	IsTransient bool
 	// Progress, if set, is told how many points Open has read, if it has to make a pass. The total is negative if unknown.
 	Progress func(done, total int)
 

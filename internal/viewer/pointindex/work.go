@@ -160,7 +160,7 @@ func (ix *Index) report(done int) { ix.update(func(s *State) { s.Done = done }) 
 
 func (ix *Index) buildOnDisk(ctx context.Context, b *builder) (err error) {
 	ix.entry.close()
-	if ix.entry, err = ix.options.Cache.create(ctx, ix.source.identity(), ix.source.bytes(), ix.noteDamage); err != nil {
+	if ix.entry, err = ix.options.Cache.create(ctx, ix.identity(), ix.source.bytes(), ix.noteDamage); err != nil {
 		return err
 	}
 	b.useEntry(ix.entry, ix.options.Device)
@@ -218,9 +218,17 @@ func (ix *Index) buildInMemory(ctx context.Context) error {
 
 // load returns the cache's tree, or nil.
 func (ix *Index) load(ctx context.Context) (tree *Tree) {
-	ix.entry = ix.options.Cache.find(ctx, ix.source.identity(), ix.noteDamage, func(e *entry, content []byte) (err error) {
+	ix.entry = ix.options.Cache.find(ctx, ix.identity(), ix.noteDamage, func(e *entry, content []byte) (err error) {
 		tree, err = readTable(content, ix.source, e)
 		return err
 	})
 	return tree
+}
+
+// identity is empty for an index that is not to be kept.
+func (ix *Index) identity() string {
+	if ix.options.IsTransient {
+		return ""
+	}
+	return ix.source.identity()
 }

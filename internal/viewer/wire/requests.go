@@ -28,6 +28,10 @@ type Request struct {
 
 	Range [2]float64 `json:"range,omitzero"` // color
 	Keep  bool       `json:"keep,omitzero"`  // remove_layer
+
+	Keys   []string `json:"keys,omitzero"`   // nodes
+	Points bool     `json:"points,omitzero"` // pick
+	Radius float64  `json:"radius,omitzero"` // pick
 }
 
 // Pose is where a picture is seen from. FOV is horizontal, in degrees.

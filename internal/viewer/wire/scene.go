@@ -85,6 +85,13 @@ type Layer struct {
 	Units [3]string `json:"units"`
 	// Notes say what is odd about the data.
 	Notes []string `json:"notes"`
+
+	// Nodes is nil unless it is a cloud that is shown.
+	Nodes *Nodes `json:"nodes"`
+	// Indexing is the share of a cloud that has been indexed, or nil once its nodes and voxels are final.
+	Indexing *float64 `json:"indexing"`
+	// Sampled says that its voxels, and so its hit maps, are made of the coarse levels of its index.
+	Sampled bool `json:"sampled"`
 }
 
 // Sizes are the voxel sizes on offer.
