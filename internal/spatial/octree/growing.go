@@ -22,11 +22,14 @@ const (
 // A node takes all that reaches it until that would make it too large, or too dense for its grid.
 // From then on it takes the first point of each empty cell, and hands the others down.
 type Growing struct {
+	// IsSample lets a node be of any density. A sample is often clumps, each of which would get a chain of small nodes.
+	IsSample bool
+
 	gridBits int32
 	nodes    map[Key]*growingNode
 	// withSets are the nodes that know their occupied cells.
-	withSets []*growingNode
-	blocks   int
+	withSets         []*growingNode
+	blocks, mostSets int
 }
 
 type growingNode struct {
@@ -41,7 +44,7 @@ var unplaced = bytes.Repeat([]byte{noLevel}, 4096)
 
 // NewGrowing returns a tree without points.
 func NewGrowing(s Space) *Growing {
-	return &Growing{gridBits: s.gridBits(), nodes: map[Key]*growingNode{}}
+	return &Growing{gridBits: s.gridBits(), nodes: map[Key]*growingNode{}, mostSets: mostSets}
 }
 
 // Add gives each point of a sorted block its node. The tree follows from the blocks and their order alone.
@@ -56,11 +59,11 @@ func (g *Growing) Add(b *Block) {
 }
 
 func (g *Growing) forget() {
-	if len(g.withSets) < mostSets*3/4 {
+	if len(g.withSets) < g.mostSets*3/4 {
 		return
 	}
 	slices.SortStableFunc(g.withSets, func(a, b *growingNode) int { return b.lastBlock - a.lastBlock })
-	for n := len(g.withSets); n > mostSets/2 && g.withSets[n-1].lastBlock < g.blocks-2; n-- {
+	for n := len(g.withSets); n > g.mostSets/2 && g.withSets[n-1].lastBlock < g.blocks-2; n-- {
 		g.withSets[n-1].occupied, g.withSets = nil, g.withSets[:n-1]
 	}
 }
@@ -79,12 +82,12 @@ func (g *Growing) place(key Key, codes []Code, firsts, levels []uint8) {
 	n.lastBlock = g.blocks
 	own, cellLevel := uint8(key.Level), min(key.Level+g.gridBits, CodeLevels)
 	if after := n.count + arriving; key.Level == CodeLevels ||
-		!n.isSplit && (after <= fewPoints || after <= leafPoints && arriving <= mostPerCell*countCells(firsts, cellLevel)) {
+		!n.isSplit && (after <= fewPoints || after <= leafPoints && (g.IsSample || arriving <= mostPerCell*countCells(firsts, cellLevel))) {
 		takeAll(levels, own)
 		n.count = after
 		return
 	}
-	if n.isSplit = true; n.occupied == nil && len(g.withSets) < mostSets {
+	if n.isSplit = true; n.occupied == nil && len(g.withSets) < g.mostSets {
 		n.occupied, g.withSets = make(cellSet, 1<<setBits/64), append(g.withSets, n)
 	}
 	if n.count < leafPoints || n.occupied != nil && n.count < mostPoints {

@@ -141,8 +141,9 @@ func (t turn) take(ctx context.Context, step func() error) error {
 	return err
 }
 
-// addAll calls added, if that is set, with the row that follows each block. The store does not change meanwhile.
+// addAll may be called once. It calls added, if that is set, with the row that follows each block, while the store is at rest.
 func (b *builder) addAll(ctx context.Context, blocks iter.Seq2[*block, error], added func(ctx context.Context, done int) error) error {
+	defer func() { b.growing, b.spareRecords, b.spareSorters = nil, nil, nil }()
 	group, working := errgroup.WithContext(ctx)
 	group.SetLimit(b.workers)
 	var placing, listing turn
@@ -237,6 +238,7 @@ func (b *builder) tree(ctx context.Context) (*Tree, error) {
 	}
 	first, _ := slices.BinarySearch(b.sample.rows, done)
 	rest := newBuilder(b.source, b.space, b.blockRows)
+	rest.growing.IsSample = true
 	if rows := len(b.sample.rows) - first; rows > 0 {
 		if err := rest.addAll(ctx, each([]*block{{record.Span{Rows: rows}, b.source.plain, b.sample.records[first*stride:]}}), nil); err != nil {
 			return nil, err
@@ -252,6 +254,7 @@ func (b *builder) finish() (*Tree, error) {
 	}
 	summary := &Summary{Points: b.points, Finite: b.finite, Bounds: b.found.all, Attributes: rangesOf(b.census)}
 	tree := newTree(b.found.inside, b.store)
+	b.sample = nil
 	tree.IsComplete, tree.Summary, tree.sortedOnGPU = true, summary, b.sortedOnGPU
 	return tree, nil
 }

@@ -94,6 +94,17 @@ func (c Cache) list() (entries []listed) {
 	return entries
 }
 
+// fullest returns the largest complete entry whose path has a prefix, or "". Two viewers at once each make their own.
+func fullest(entries []listed, prefix string) (folder string) {
+	var most int64
+	for _, e := range entries {
+		if e.isComplete && strings.HasPrefix(e.folder, prefix) && (e.bytes > most || e.bytes == most && e.folder > folder) {
+			folder, most = e.folder, e.bytes
+		}
+	}
+	return folder
+}
+
 func removeIfUnused(folder string) bool {
 	lock := lockIn(folder)
 	isUnused, _ := lock.TryLock()
@@ -105,18 +116,16 @@ func removeIfUnused(folder string) bool {
 	return isUnused && os.RemoveAll(folder) == nil
 }
 
-// makeRoom removes what was never completed, second copies, and then the oldest until so many bytes fit. It spares
+// makeRoom removes what was never completed, lesser copies, and then the oldest until so many bytes fit. It spares
 // those in use, and returns the room that there is.
 func (c Cache) makeRoom(wanted int64) (room int64) {
 	var used int64
 	var kept []listed
-	seen := map[string]bool{}
-	for _, e := range c.list() {
-		prefix := e.folder[:strings.LastIndex(e.folder, "-")]
-		if (!e.isComplete || seen[prefix]) && removeIfUnused(e.folder) {
-			continue
+	entries := c.list()
+	for _, e := range entries {
+		if e.folder == fullest(entries, e.folder[:strings.LastIndex(e.folder, "-")+1]) || !removeIfUnused(e.folder) {
+			kept, used = append(kept, e), used+e.bytes
 		}
-		kept, used, seen[prefix] = append(kept, e), used+e.bytes, seen[prefix] || e.isComplete
 	}
 	share := int64(diskShare)
 	if wanted == 0 { // An index that was cut to fit should outlast a small loss of free space.
@@ -139,12 +148,9 @@ func (c Cache) find(ctx context.Context, identity string, onDamage func(), read 
 	}
 	var found *entry
 	c.locked(ctx, func() {
-		for _, e := range c.list() {
-			if e.isComplete && strings.HasPrefix(filepath.Base(e.folder), prefixOf(identity)) {
-				found = newEntry(c, e.folder, onDamage)
-				c.makeRoom(0)
-				return
-			}
+		if folder := fullest(c.list(), filepath.Join(c.Folder, prefixOf(identity))); folder != "" {
+			found = newEntry(c, folder, onDamage)
+			c.makeRoom(0)
 		}
 	})
 	if found == nil {

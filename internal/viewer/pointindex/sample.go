@@ -15,7 +15,7 @@ import (
 
 const (
 	// Files are sampled at so many places for each core, up to mostPlaces. In LAZ each is the start of a chunk.
-	placesPerCore, mostPlaces = 2048, 16384
+	placesPerCore, mostPlaces = 2048, 8192
 	sampleBytes               = 32 << 20
 	// Where all but a thousandth of corePoints lie is the core. A point that is reach times its size away is a stray.
 	corePoints, reach = 4096, 16

@@ -15,6 +15,7 @@ import (
 	"sort"
 	"sync"
 	"syscall"
+	"time"
 
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/device"
@@ -31,7 +32,8 @@ type source struct {
 	// rows is negative until a pass has counted them.
 	rows int
 	// stride is that of the records in a sample of the files.
-	stride int
+	stride  int
+	traffic traffic
 
 	mutex    sync.Mutex
 	unopened []string
@@ -158,7 +160,11 @@ func (s *source) fileAt(row int) record.File {
 // and goes on with the next. A block is its receiver's, and has its records in what buffer returned.
 func (s *source) blocks(ctx context.Context, rows int, buffer func(size int) []byte) iter.Seq2[*block, error] {
 	return func(yield func(*block, error) bool) {
-		c := cutter{source: s, most: rows, buffer: buffer, yield: func(b *block) bool { return yield(b, nil) }}
+		since := time.Now()
+		c := cutter{source: s, most: rows, buffer: buffer, yield: func(b *block) bool {
+			s.traffic.yield(&since)
+			return yield(b, nil)
+		}}
 		for runs := s.runs(ctx); ; runs = s.stored.Only([]record.Span{{First: c.next, Rows: s.rows - c.next}}).Runs(ctx, math.MaxInt) {
 			start := c.next
 			err := c.cut(ctx, runs)

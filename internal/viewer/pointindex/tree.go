@@ -133,6 +133,7 @@ func (t *Tree) readsOf(keys []Key) (reads []partRead, err error) {
 }
 
 func (t *Tree) read(ctx context.Context, reads []partRead) (*geom.Cloud, error) {
+	defer t.stores[0].source.traffic.claim()()
 	rows := make([]int, len(reads)+1)
 	for i, r := range reads {
 		rows[i+1] = rows[i] + int(r.count)
