@@ -5,6 +5,7 @@
     bench/compare.py cpu --laz SCAN.laz...    needs g++, Embree 4, pdal, and open3d, laspy and lazrs in this Python
     bench/compare.py gpu files                whole jobs on files; needs CuPy in this Python, and 60 GB in --scratch
     bench/compare.py cpu files                the same beside pdal, and laspy and lazrs in this Python
+    bench/compare.py gpu viewer               the viewer on a billion points in tiles; needs 30 GB in --scratch
     bench/compare.py cpu neighbors --align SOURCE TARGET    needs scipy and open3d in this Python; gpu needs nothing
     bench/compare.py cpu room --room FOLDER   needs open3d in this Python; gpu needs nothing
     bench/compare.py gpu python               the Python package beside Go; needs NumPy in this Python
@@ -50,10 +51,12 @@ GROUPS = {
         "survey": ["survey-100M:tiles", "town-100M:canopy"],
         "auto": [f"survey-{size}:auto" for size in "100k 1M 3M 10M 30M 100M".split()],
         "large": ["survey-1B:bounded", "town-1B:bounded"],
+        "viewer": ["survey-1B:view_tiles"],
     },
     "cpu": {
         "jobs": [f"survey-10M:{job}" for job in "downsample convert".split()],
         "survey": [*(f"survey-10M:{job}" for job in "to_laz from_laz raster".split()), "town-10M:ground"],
+        "viewer": ["survey-100M:view"],
     },
 }
 NEIGHBORS = {"gpu": "neighbors-10M normals-10M denoise-10M cluster-10M".split(), "cpu": "neighbors-10M normals-1M denoise-1M cluster-1M".split()}
@@ -224,7 +227,7 @@ def main() -> int:
     with tempfile.TemporaryDirectory(dir=arguments.scratch.resolve()) as scratch:
         os.environ["TMPDIR"] = scratch  # so that a stopped program leaves nothing behind
         started = time.perf_counter()
-        drivers = {DRIVERS[kind] for kind in map(kind_of, runs) if kind in DRIVERS} | {"laz" for name in runs if name.endswith(":tiles")}
+        drivers = {DRIVERS[kind] for kind in map(kind_of, runs) if kind in DRIVERS} | {"laz" for name in runs if name.endswith("tiles")}
         programs = Programs({"voxcast"} | drivers, Path(scratch))
         results = Results(arguments.device, describe_machine(programs["voxcast"]), runs)
         results.save(saved)

@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from programs import BENCH, CORES, Failure, Programs, Repeats, output_of, time_process
+from programs import BENCH, CORES, Failure, Programs, Repeats, output_of, report_of, time_process
 from results import Report, Run
 
 SIZE = "0.5"
@@ -27,6 +27,8 @@ COMMANDS = {
 }
 FORMS = {"las3": ".las", "las7": ".las", "shuffled": ".las", "ply": ".ply", "pcd": ".pcd"}
 JOBS = [*COMMANDS, *FORMS, "convert", "to_laz", "from_laz", "tiles", "raster", "ground", "canopy", "info", "auto", "growth", "bounded"]
+VIEWS = ["view", "view_tiles"]
+JOBS += VIEWS
 RASTER = ["raster", "--size", SIZE]
 CANOPY = ["ground", "then", "height", "then", *RASTER, "--of", "height_above_ground"]
 LASPY = (sys.executable, BENCH / "laspy_convert.py")
@@ -38,13 +40,19 @@ ONCE = Repeats(least=1, most=1, warm_up=False)
 OTHER_CELLS_TOLERANCE = 0.02
 LAZ_SIZE_TOLERANCE = 0.05
 TILE_POINTS = 4 * 10**6
+# The most that the cache takes by default, on a disk that has room.
+CACHE_SIZE = "32GiB"
 UNITS = {"B": 10**9, "M": 10**6, "k": 10**3, "": 1}
+
+
+def points_of(cloud: str) -> int:
+    count = cloud.partition("-")[2]
+    return int(count.rstrip("kMB")) * UNITS[count.lstrip("0123456789")]
 
 
 def tenth_of(cloud: str) -> str:
     """Returns survey-100M for survey-1B and for town-1B."""
-    count = cloud.partition("-")[2]
-    points = int(count.rstrip("kMB")) * UNITS[count.lstrip("0123456789")] // 10
+    points = points_of(cloud) // 10
     return next(f"survey-{points // unit}{suffix}" for suffix, unit in UNITS.items() if points % unit == 0)
 
 
@@ -265,6 +273,28 @@ class Files:
         run.peer = as_peer(f"decoding {len(paths)} tiles", timing)
         run.ours = self.voxcast(DOWNSAMPLE, folder, output)
         self.survey("voxels", cloud, source, output)
+
+    def viewed(self, cloud: str, source: Path, scratch: Path) -> Report:
+        def visit(cloud: str, source: Path) -> Report:
+            command = [self.programs["voxcast"], "view", source, "--device", self.device, "--cache", scratch / "cache", "--cache-size", CACHE_SIZE]
+            return report_of(self.programs["survey"], "view", cloud, *command, limit=LARGE_TIMEOUTS * self.timeout)
+
+        if self.device == "gpu":  # compiles the shaders
+            visit("survey-2M", self.generated("survey-2M", "las", scratch / "small.las"))
+        return visit(cloud, source)
+
+    def view(self, cloud: str, _: str, run: Run, scratch: Path) -> None:
+        run.ours = self.viewed(cloud, self.plain(cloud), scratch)
+
+    def view_tiles(self, cloud: str, _: str, run: Run, scratch: Path) -> None:
+        folder = scratch / "tiles"
+        folder.mkdir()
+        self.survey("tiles", cloud, folder)
+        paths = sorted(folder.glob("*.laz"))
+        timing, printed = time_process(self.programs["laz"], "--decode", *paths, limit=LARGE_TIMEOUTS * self.timeout, repeats=ONCE)
+        require_near("the number of decoded points", json.loads(printed)["points"], points_of(cloud))
+        run.peer = as_peer(f"decoding {len(paths)} tiles", timing)
+        run.ours = self.viewed(cloud, folder, scratch)
 
     def raster(self, cloud: str, _: str, run: Run, scratch: Path) -> None:
         source, output = self.plain(cloud), scratch / "ours.tif"

@@ -11,7 +11,7 @@ import sys
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from files import FORMS
+from files import FORMS, VIEWS
 from results import MINIMAL, NEIGHBOR_KINDS, Report, Results, Run, kind_of, load, timing_in
 
 
@@ -57,6 +57,12 @@ TARGETS = {
     ("cpu", "survey-10M", "raster"): Target("≥", 12, 25),
     ("cpu", "town-10M", "ground"): Target("≥", 5, 20),
     **{("cpu", "survey-10M", job): Target("≥", 1, 2) for job in ("to_laz", "from_laz")},
+    **{("gpu", "survey-1B:view_tiles", timing): Target("≤", 2) for timing in ("first_picture", "first_hit_map")},  # seconds
+    ("gpu", "survey-1B:view_tiles", "indexed"): Target("≤", 1.5),
+    ("gpu", "survey-1B:view_tiles", "opened_again"): Target("≤", 1),  # seconds
+    **{("gpu", "survey-1B:view_tiles", timing): Target("≤", 0.1) for timing in ("near_pick", "far_pick")},  # seconds
+    ("cpu", "survey-100M:view", "first_picture"): Target("≤", 3),  # seconds
+    ("cpu", "survey-100M:view", "memory"): Target("≤", 2048),  # MiB
     ("gpu", "neighbors-10M", "terrain"): Target("≤", 50, 20),  # milliseconds
     ("gpu", "neighbors-10M", "scanner"): Target("≤", 3, 1.5),
     ("gpu", "align", "defaults"): Target("≤", 10, 3),  # milliseconds
@@ -139,6 +145,19 @@ def file_rows(device: str, name: str, run: Run) -> Iterator[Row]:
         yield row._replace(measure=f"{measure}, which chose {run.ours['device']}") if job == "auto" else row
 
 
+def viewer_rows(device: str, name: str, run: Run) -> Iterator[Row]:
+    """Targets are in seconds and in MiB, but for indexing tiles, which stands beside decoding them."""
+    ours, label = {} if run.error else run.ours, name.replace(":", ", ").replace("_", " ")
+    for step in ("first_picture", "first_hit_map", "indexed", "opened_again", "near_pick", "far_pick"):
+        measure, target, timing = f"{label}, {step.replace('_', ' ')}", TARGETS.get((device, name, step)), timing_in(ours, step)
+        if step == "indexed" and run.peer:
+            yield beside(measure, timing, run.peer["name"], run.peer["timings"][0]["seconds"], target, speed=False)
+        else:
+            yield Row(measure, figure(timing.get("seconds")), value=timing.get("seconds"), target=target)
+    used = ours.get("resident_mib")
+    yield Row(f"{label}, peak memory", f"{used:,.0f} MiB" if used else "", value=used, target=TARGETS.get((device, name, "memory")))
+
+
 def memory_row(measure: str, timing: dict, peer: str, peer_mib: float, target: Target) -> Row:
     used = timing["resident_mib"]
     return Row(f"{measure}, peak memory", f"{used:,.0f} MiB", f"{peer} {peer_mib:,.0f} MiB", f"{rounded(used / peer_mib)} ×", used / peer_mib, target)
@@ -199,7 +218,9 @@ def rows_of(results: Results, name: str, run: Run) -> Iterator[Row]:
             peer_seconds = None if run.error else timing_in(run.peer, timing).get("seconds")
             yield beside(measure(timing), timing_in(run.ours, timing), run.peer.get("name", ""), peer_seconds, target_of(timing), speed=speed)
 
-    if kind == "files":
+    if kind == "files" and name.partition(":")[2] in VIEWS:
+        yield from viewer_rows(results.device, name, run)
+    elif kind == "files":
         yield from file_rows(results.device, name, run)
     elif name == "python":
         yield from python_rows(results.device, name, run)

@@ -49,6 +49,13 @@ class TableTest(unittest.TestCase):
         ):
             self.assertIn(line, text)
 
+    def test_the_viewer_is_measured_in_seconds_and_beside_decoding(self) -> None:
+        steps = {"first_picture": 1.5, "first_hit_map": 2.5, "indexed": 14, "opened_again": 0.9, "near_pick": 0.01, "far_pick": 0.2}
+        status, text = shown("gpu", {"survey-1B:view_tiles": Run(report(steps, resident_mib=900), report({"process": 10}), "")})
+        self.assertEqual(status, 0)
+        for line in ("indexed | 14,000 ms | Peer 10,000 ms | 1.40 × time | ≤ 1.5 |  | yes |", "peak memory | 900 MiB", "4 of 6 targets are met."):
+            self.assertIn(line, text)
+
     def test_whole_jobs_are_measured_by_time_by_bytes_or_by_the_point(self) -> None:
         def job(seconds: float, mebibytes: int = 100, **fields: object) -> Report:
             return {"name": "Peer", "timings": [{"name": "process", "seconds": seconds, "resident_mib": mebibytes}], **fields}

@@ -1,4 +1,4 @@
-// Command survey writes the inputs of the benchmarks of whole jobs, and checks their outputs. It shares no code with the engine.
+// Command survey writes the inputs of the benchmarks of whole jobs, and checks their outputs. Its checks share no code with the engine.
 package main
 
 import (
@@ -13,6 +13,8 @@ import (
 
 const usage = `usage:
   survey write CLOUD FORM FILE    CLOUD is such as survey-10M or town-1B; FORM is las, shuffled, las3, las7, ply or pcd
+  survey tiles CLOUD FOLDER       write CLOUD as LAZ tiles of about 4 million points
+  survey view CLOUD COMMAND...    time and check a viewer of CLOUD, twice
   survey voxels CLOUD IN OUT      check that OUT.las has a point for each voxel of 0.5 of IN.las, which is CLOUD
   survey alike A B                check that two LAS files have the same points, to within one step
   survey kept ABOVE IN OUT        check that OUT.las has the records of IN.las whose intensity is over ABOVE
@@ -39,6 +41,15 @@ func run(args []string) error {
 			return write(c, args[2], args[3])
 		}
 		return checkVoxels(c, args[2], args[3])
+	case len(args) == 3 && args[0] == "tiles", len(args) > 3 && args[0] == "view":
+		c, err := parseCloud(args[1])
+		if err != nil {
+			return err
+		}
+		if args[0] == "tiles" {
+			return writeTiles(c, args[2])
+		}
+		return timeViewer(c, args[2:])
 	case len(args) == 4 && args[0] == "kept":
 		above, err := strconv.Atoi(args[1])
 		if err != nil {
