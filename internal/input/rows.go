@@ -3,7 +3,6 @@ package input
 import (
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/device"
-	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
 // rowsWhere copies the rows that keep accepts, which it asks in order. The copy is one item, whatever the row splits.
@@ -14,12 +13,5 @@ func rowsWhere(cloud *geom.Cloud, keep func(row int) bool) *geom.Cloud {
 			rows = append(rows, uint32(row))
 		}
 	}
-	part := record.WithArrays(cloud, len(rows), func(_ int, own geom.Array) any {
-		t, width := record.ElementType(own.Data), record.Width(own.Shape)
-		taken := t.Make(len(rows) * width)
-		device.GatherRows(record.Bytes(taken), record.Bytes(own.Data), rows, width*t.Size())
-		return taken
-	})
-	part.Width, part.Height, part.RowSplits = 0, 0, nil
-	return part
+	return device.TakeRows(cloud, rows)
 }

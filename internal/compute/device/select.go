@@ -3,9 +3,11 @@ package device
 import (
 	"context"
 
+	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
 	"github.com/voxcast/voxcast/internal/compute/prim"
+	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
 // hostRows is how many rows a core takes at a time.
@@ -42,6 +44,20 @@ func selectRows(ctx context.Context, columns []*Column, rows *Array[uint32]) (se
 		return nil, err
 	}
 	return selected, nil
+}
+
+// TakeRows copies some rows of a cloud on the host. The copy is one item, and no image.
+func TakeRows(cloud *geom.Cloud, rows []uint32) *geom.Cloud {
+	taken := record.WithArrays(cloud, len(rows), func(_ int, own geom.Array) any {
+		t, width := record.ElementType(own.Data), record.Width(own.Shape)
+		data := t.Make(len(rows) * width)
+		if width > 0 {
+			GatherRows(record.Bytes(data), record.Bytes(own.Data), rows, width*t.Size())
+		}
+		return data
+	})
+	taken.RowSplits, taken.Width, taken.Height = nil, 0, 0
+	return taken
 }
 
 // GatherRows copies the given rows, of so many bytes each, to the start of to.

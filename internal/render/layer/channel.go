@@ -100,7 +100,7 @@ func (p *part) eachRun(ctx context.Context, c *channel, work func(value func(row
 	switch {
 	case p.info.Kind == KindMesh:
 		return pass(onHost(&p.input.Mesh.Vertices))
-	case p.isStreamed():
+	case p.isStreamed() || p.points == nil:
 		return p.reread(ctx, p.voxels.value.grid.Cells.Device.Host(), c.array+1, pass)
 	}
 	held := p.points.value.open()

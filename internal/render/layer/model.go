@@ -54,6 +54,10 @@ type Styled struct {
 	Coloring Coloring
 	// Clay chooses the colour of a mesh that has none.
 	Clay int
+	// Where, if set, is a condition of package filter. A cloud shows only the points that pass it.
+	Where string
+
+	filtered *shared[*filtered]
 }
 
 // Model is layers, each in its look. It is immutable, and safe for concurrent use.
@@ -99,7 +103,15 @@ func Compose(ctx context.Context, dev *engine.Device, layers []Styled, previous 
 	layers = slices.Clone(layers)
 	old := make([]*part, len(layers))
 	for i, l := range layers {
-		old[i] = previous.holdPart(l.Layer)
+		kept, err := l.filter(ctx, previous)
+		if err != nil {
+			return nil, l.blame(err)
+		}
+		defer kept.release()
+		if kept != nil {
+			layers[i].Layer, layers[i].filtered = kept.value.Layer, kept
+		}
+		old[i] = previous.holdPart(layers[i].Layer)
 		defer old[i].release()
 	}
 	coarsen := !slices.ContainsFunc(layers, func(l Styled) bool { return !l.Coarsen })
@@ -182,7 +194,7 @@ func (m *Model) build(ctx context.Context, dev *engine.Device, layers []Styled, 
 	}
 	left := room
 	for i, l := range layers {
-		p := &part{content: l.content, coloring: l.Coloring, clay: l.Clay}
+		p := &part{content: l.content, filtered: l.filtered.hold(), coloring: l.Coloring, clay: l.Clay}
 		m.parts = append(m.parts, p)
 		refusal := func(grid.Census) error { return fit.noRoom(l) }
 		if err := p.shape(ctx, m.device, l.Layer, l.Size, &grid.Room{Voxels: left, Refusal: refusal}, old[i]); err != nil {

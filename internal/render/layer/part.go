@@ -18,6 +18,8 @@ import (
 type part struct {
 	*content
 	points *shared[*points]
+	// filtered, if set, is what the content and the points are those of.
+	filtered *shared[*filtered]
 	// A cloud or grid has voxels, and a mesh that is too large to draw has a surface.
 	voxels  *shared[*voxels]
 	surface *shared[*surface]
@@ -35,6 +37,7 @@ type part struct {
 // held returns a copy of p that holds all that p does. P must not have been released.
 func (p part) held() *part {
 	p.points.hold()
+	p.filtered.hold()
 	p.voxels.hold()
 	p.surface.hold()
 	p.pointShades.hold()
@@ -48,6 +51,7 @@ func (p *part) release() {
 	p.surface.release()
 	p.voxels.release()
 	p.points.release()
+	p.filtered.release()
 }
 
 // shape gives p its voxels. Old is the same layer's part of the model before, or an empty one.
@@ -126,6 +130,8 @@ func (p *part) color(ctx context.Context, old *part) (_ raycast.Geometry, err er
 func (p *part) paintVoxels(ctx context.Context) (*paint, error) {
 	s, v := p.scheme, p.voxels.value
 	switch {
+	case v.grid.Counts.Len == 0:
+		return plainScheme(grey).paint(ctx, v, nil)
 	case s.basis != meanValue && s.basis != class:
 		return s.paint(ctx, v, nil)
 	case v.streamed:

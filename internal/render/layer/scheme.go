@@ -123,7 +123,7 @@ func (s *scheme) shadeOf(value float64) uint32 {
 func chooseSchemes(ctx context.Context, parts, old []*part) error {
 	groups := map[Coloring][]int{}
 	for i, p := range parts {
-		if p.scheme = p.fixedScheme(); p.scheme == nil {
+		if p.scheme = p.unfiltered().fixedScheme(); p.scheme == nil {
 			groups[p.coloring] = append(groups[p.coloring], i)
 		}
 	}
@@ -132,7 +132,7 @@ func chooseSchemes(ctx context.Context, parts, old []*part) error {
 		// A group that has only lost members keeps its colours.
 		common, legend := old[members[0]].scheme, old[members[0]].legend
 		for _, i := range members {
-			users = append(users, parts[i])
+			users = append(users, parts[i].unfiltered())
 			if old[i].coloring != coloring || old[i].scheme != common || coloring.By == byDensity && old[i].voxels != parts[i].voxels {
 				common = nil
 			}
@@ -143,8 +143,8 @@ func chooseSchemes(ctx context.Context, parts, old []*part) error {
 				return err
 			}
 		}
-		for _, p := range users {
-			p.scheme, p.legend = common, legend
+		for _, i := range members {
+			parts[i].scheme, parts[i].legend = common, legend
 		}
 	}
 	return nil
@@ -228,6 +228,9 @@ func (s *scheme) fitDensities(ctx context.Context, parts []*part) (*Legend, erro
 		counts, err := p.voxels.value.grid.Counts.Read(ctx)
 		if err != nil {
 			return nil, err
+		}
+		if len(counts) == 0 {
+			continue
 		}
 		bulk = bulk.union(bulkOf(len(counts), numbers(counts, 1, 0)))
 		whole = whole.union(span{float64(slices.Min(counts)), float64(slices.Max(counts))})

@@ -10,6 +10,13 @@ import (
 	"github.com/voxcast/voxcast/internal/spatial/polygons"
 )
 
+// ErrNoArea matches each error that says why there was nothing to measure.
+var ErrNoArea = errors.New("no area was measured")
+
+type noAreaError struct{ error }
+
+func (e noAreaError) Unwrap() []error { return []error{e.error, ErrNoArea} }
+
 // explainNoArea returns the reason why nothing was measured.
 func explainNoArea(ctx context.Context, surface *Surface, o Options) error {
 	data := boxOf(surface.hull)

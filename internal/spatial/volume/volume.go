@@ -42,7 +42,7 @@ func Measure(ctx context.Context, surface *Surface, o Options) (sums Sums, diffe
 		w = w.around(boxOf(o.Polygons...), size)
 	}
 	if w.isEmpty() {
-		return sums, nil, explainNoArea(ctx, surface, o)
+		return sums, nil, noAreaError{explainNoArea(ctx, surface, o)}
 	}
 	if err := (memory.Need{Count: w.rows() * w.columns(), Each: 4, What: "cells", Remedy: memory.Say("use larger cells")}).Check(0); err != nil {
 		return sums, nil, err
@@ -52,7 +52,7 @@ func Measure(ctx context.Context, surface *Surface, o Options) (sums Sums, diffe
 		return sums, nil, err
 	}
 	if sums.Area == 0 {
-		return sums, nil, explainNoArea(ctx, surface, o)
+		return sums, nil, noAreaError{explainNoArea(ctx, surface, o)}
 	}
 	if o.Base != nil && len(o.Polygons) == 0 {
 		for _, s := range []*Surface{surface, o.Base} {

@@ -83,16 +83,7 @@ func (w *within) inside(piece *geom.Cloud) *geom.Cloud {
 			rows = append(rows, uint32(row))
 		}
 	}
-	kept := record.WithArrays(piece, len(rows), func(_ int, own geom.Array) any {
-		t, width := record.ElementType(own.Data), record.Width(own.Shape)
-		data := t.Make(len(rows) * width)
-		if width > 0 {
-			device.GatherRows(record.Bytes(data), record.Bytes(own.Data), rows, width*t.Size())
-		}
-		return data
-	})
-	kept.RowSplits, kept.Width, kept.Height = nil, 0, 0
-	return kept
+	return device.TakeRows(piece, rows)
 }
 
 // pieces yields the points of some nodes of a complete tree. They come by block, so that the source is read at most once.
