@@ -78,8 +78,10 @@ func (l pointLimits) voxelInput(ctx context.Context, dev *engine.Device, index *
 		return layer.Input{Cloud: index.Source()}, detail{stage: finished}, nil
 	}
 	tree, most, made := state.Tree, l.mostHeld(state.Tree.Schema), detail{sampled: true, stage: stageOf(state)}
-	if isFirst || made.stage == firstSample {
+	if isFirst {
 		most, made.stage = min(most, l.first), firstSample
+	} else if made.stage == firstSample {
+		most /= 4 // The index has better use for the time.
 	}
 	for most > 0 && !layer.HasRoom(dev, tree.Schema, most) {
 		most /= 2

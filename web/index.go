@@ -4,9 +4,13 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/voxcast/voxcast/internal/viewer/pointindex"
 )
+
+// While an index grows, its layer's voxels are made again after at least growthPause, and growthRest times as long as that last took.
+const growthPause, growthRest = 3 * time.Second, 10
 
 // followIndexes starts a follower for each index that the model has gained, and ends the others. The caller holds mu.
 func (s *scene) followIndexes() {
@@ -22,7 +26,7 @@ func (s *scene) followIndexes() {
 			continue
 		}
 		ctx, stop := context.WithCancel(s.life)
-		f := &follower{scene: s, id: p.id, from: p.source, stop: stop}
+		f := &follower{scene: s, id: p.id, from: p.source, stop: stop, rested: time.Now().Add(growthPause)}
 		s.followers[p.source] = f
 		go f.run(ctx)
 	}
@@ -37,6 +41,8 @@ type follower struct {
 	stop  context.CancelFunc
 	// failed is the stage whose voxels could not be made. The scene's lock guards it.
 	failed stage
+	// rested is when the voxels may next be made of an index that is still growing.
+	rested time.Time
 }
 
 func (f *follower) run(ctx context.Context) {
@@ -56,7 +62,7 @@ func (f *follower) run(ctx context.Context) {
 			f.scene.update(func() {})
 			told = state
 		}
-		if err := f.sharpen(ctx, stageOf(state)); err != nil && ctx.Err() == nil && !errors.Is(err, pointindex.ErrOutdated) {
+		if err := f.sharpen(ctx, stageOf(state)); err != nil && stageOf(state) > firstSample && ctx.Err() == nil && !errors.Is(err, pointindex.ErrOutdated) {
 			f.scene.update(func() { f.failed = stageOf(state) })
 			f.scene.warn(from.explain(err))
 		}
@@ -68,17 +74,18 @@ func (f *follower) run(ctx context.Context) {
 	}
 }
 
-// sharpen makes the layer's voxels again, unless they are of that stage already.
+// sharpen makes the layer's voxels again, if that is due.
 func (f *follower) sharpen(ctx context.Context, reached stage) error {
 	s := f.scene
 	s.mu.Lock()
 	at := f.placeIn(s.model.value)
-	if at < 0 || reached <= max(s.model.value.parts[at].stage, f.failed) {
+	if at < 0 || !f.isDue(s.model.value.parts[at].stage, reached) {
 		s.mu.Unlock()
 		return nil
 	}
 	defer f.from.hold().release()
 	s.mu.Unlock()
+	defer func(started time.Time) { f.rested = time.Now().Add(max(growthPause, growthRest*time.Since(started))) }(time.Now())
 	var loaded layerData
 	if err := s.surviving(func(dev *sharedDevice) (err error) {
 		loaded, err = loadVoxels(ctx, f.from, dev, false)
@@ -87,12 +94,20 @@ func (f *follower) sharpen(ctx context.Context, reached stage) error {
 		return err
 	}
 	defer loaded.data.release()
+	if warning := loaded.data.value.Info().StrayWarning(); warning != "" && reached == finished {
+		s.warn(warning)
+	}
 	return s.change(ctx, func(m *model) error {
 		if f.placeIn(m) < 0 {
 			return errNoLayer(f.id)
 		}
 		return m.replaceData(f.id, loaded, refitted)
 	})
+}
+
+// isDue compares the stage of the voxels with that of the index. The caller holds the scene's lock.
+func (f *follower) isDue(made, reached stage) bool {
+	return reached > max(made, f.failed) || made == firstSample && reached == firstSample && time.Now().After(f.rested)
 }
 
 func (f *follower) placeIn(m *model) int {

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/format"
@@ -244,5 +245,23 @@ func TestALargeFileSharpensAndOnlyItsIndexIsKept(t *testing.T) {
 	}
 	if check(t, d.handler.Close()); entries() != 1 {
 		t.Errorf("%d entries stay in the cache; want the file's, and not the upload's", entries())
+	}
+}
+
+func TestVoxelsFollowAGrowingIndexOnlyAfterARest(t *testing.T) {
+	rested, tired := &follower{}, &follower{rested: time.Now().Add(time.Hour)}
+	if !rested.isDue(firstSample, firstSample) || tired.isDue(firstSample, firstSample) || !tired.isDue(firstSample, allLevels) ||
+		rested.isDue(finished, firstSample) || (&follower{failed: finished}).isDue(allLevels, finished) {
+		t.Error("voxels are made when they are not due, or are not when they are")
+	}
+}
+
+func TestACOPCFileIsItsOwnIndex(t *testing.T) {
+	cloud, d := surveyed(onMap), deskWith(t)
+	d.handler.scene.pointLimits.atOnce = 100
+	d.open(saved(t, "scan.copc.laz", cloud))
+	d.awaitIndexes()
+	if l, got := d.Scene.Layers[0], len(d.allNodes(1)); l.Sampled || got != cloud.Len()-1 || l.Points != got {
+		t.Errorf("the nodes have %d points of %+v", got, l)
 	}
 }
