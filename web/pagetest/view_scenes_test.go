@@ -70,6 +70,7 @@ func walledYard() *geom.Cloud {
 }
 
 type viewStats struct {
+	Points   int     `json:"points"`
 	Voxels   int     `json:"voxels"`
 	Cached   int     `json:"cached"`
 	CellSize float64 `json:"cellSize"`

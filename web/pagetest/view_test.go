@@ -214,7 +214,7 @@ func TestTintRespectsOcclusion(t *testing.T) {
 			voxcast.connection.on("sweep", swept);
 			voxcast.connection.send("sensor", {sensor: %s});
 		})`, sensor)
-		for _, picture := range []string{"engine", "voxels"} {
+		for _, picture := range []string{"engine", "points", "voxels"} {
 			v.configure("picture", picture)
 			s := v.shoot(name + "-" + picture)
 			seen, hidden := tintAround(s, geom.Vec3{6, 9.5, 0}), tintAround(s, geom.Vec3{12, 9.5, 0})

@@ -86,7 +86,8 @@ export class Stream {
     }
     if (this.shown && this.shown !== newest) {
       const awaited = newest.scene.model === 0 && newest.scene.layers.some(({ state }) => state === "loading");
-      const detailed = plan.voxels.missing.length === 0 || performance.now() - this.#outdatedAt > HANDOVER_MS;
+      const missing = plan.voxels.missing.length + plan.points.missing.length;
+      const detailed = missing === 0 || performance.now() - this.#outdatedAt > HANDOVER_MS;
       if (awaited || !plan.whole || !detailed) return this.shown.plan(sight, nodes);
       this.shown.close();
     }

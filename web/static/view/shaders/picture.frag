@@ -38,15 +38,15 @@ float eyeDomeLight(float depth) {
 // Points have no light of their own, so slopes darken too. The neighbours lie farther off where the discs are wide,
 // so that it shades the surface and not each disc.
 float eyeDomeOnPoints(float depth, float width) {
-  float reach = max(1.4 * max(pixelRatio, 0.7), 0.3 * width);
+  float reach = max(1.4 * max(pixelRatio, 0.7), 0.15 * width);
   float shade = 0.0;
   for (int i = 0; i < 8; i++) {
     float turn = 0.7853982 * float(i);
     float other = depthAt(place + round(reach * vec2(cos(turn), sin(turn))) / imageSize);
     float behind = other > 0.0 ? max(depth - other, 0.0) / (footprint(depth) * reach) : 0.0;
-    shade += behind / (8.0 + behind);
+    shade += behind / (3.0 + behind);
   }
-  return exp(-0.3 * shade);
+  return 1.08 * exp(-0.24 * shade);
 }
 
 // Gives a position's place in reach, and its range.

@@ -21,8 +21,9 @@ flat out float depth;
 flat out float radius;
 
 const int STEP_BITS = 28;
-// A disc is this many gaps wide.
-const float OVERLAP = 2.0;
+// A disc is this many gaps wide, and some pixels more, since points that lie at random leave pinholes.
+const float OVERLAP = 1.6;
+const float MARGIN = 1.2;
 
 float gapAround(ivec3 steps) {
   uvec2 octant = uvec2(node, 0);
@@ -45,7 +46,7 @@ void main() {
   vec3 seen = anchorSeen + toCamera * (vec3(point.xyz - anchor) * stepSize);
   depth = seen.z;
   float gap = gapAround(clamp(point.xyz, 0, (1 << STEP_BITS) - 1));
-  float width = clamp(OVERLAP * gap / footprint(depth), 1.5, widest);
+  float width = clamp(OVERLAP * gap / footprint(depth) + MARGIN, 1.5, widest);
   radius = width * footprint(depth) / 2.0;
   paint = numbered ? bytes(firstNumber + gl_VertexID) : vec4(bytes(point.w).rgb, toAlpha(width));
   gl_PointSize = width;
