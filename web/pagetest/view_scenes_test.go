@@ -119,3 +119,15 @@ func (v view) coverOf(s shot) func(x, y int) bool {
 	background := eval[[3]int](v.page, "voxcast.connection.scene.background.map((c) => Math.round(255 * c))")
 	return func(x, y int) bool { return unlike(s.rgb(x, y), background, 2) }
 }
+
+// loseContext takes WebGL away, and gives it back empty.
+func (v view) loseContext() {
+	v.t.Helper()
+	v.act(`new Promise((resolve) => {
+		const canvas = document.getElementById("view");
+		const context = canvas.getContext("webgl2").getExtension("WEBGL_lose_context");
+		canvas.addEventListener("webglcontextlost", () => setTimeout(() => context.restoreContext()));
+		canvas.addEventListener("webglcontextrestored", resolve);
+		context.loseContext();
+	})`)
+}

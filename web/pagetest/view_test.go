@@ -244,13 +244,7 @@ func TestViewSurvivesALostContextAndARestart(t *testing.T) {
 		}
 	}
 
-	v.act(`new Promise((resolve) => {
-		const canvas = document.getElementById("view");
-		const context = canvas.getContext("webgl2").getExtension("WEBGL_lose_context");
-		canvas.addEventListener("webglcontextlost", () => setTimeout(() => context.restoreContext()));
-		canvas.addEventListener("webglcontextrestored", resolve);
-		context.loseContext();
-	})`)
+	v.loseContext()
 	expectSame("restored")
 
 	instance := eval[string](v.page, "voxcast.connection.scene.instance")
