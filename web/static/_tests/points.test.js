@@ -127,4 +127,7 @@ test("a node that does not come is asked for once in each revision", () => {
   assert.ok(!keysOf(reader.settle(fine)).includes("r1"));
   reader.revise(survey);
   assert.equal(reader.settle(fine).count, SIDE ** 2);
+  // A server that is between two revisions sends nothing.
+  reader.revise(new Map());
+  assert.equal(reader.settle(fine).count, SIDE ** 2);
 });

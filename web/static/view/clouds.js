@@ -6,12 +6,13 @@ import { add, length, scale, sub } from "./vec.js";
 /** @import { Node as NodeFrame, Scene } from "../protocol.js" */
 /** @import { Selection } from "./selection.js" */
 
+/** @typedef {Pick<PointNode, "corner" | "size">} Cube */
 /** @typedef {{layer: number, keys: string[], revision: string}} Order Nodes to ask for. */
 
 /** No more new points are asked for at once, so that a moved camera soon gets nodes of its own. */
 const POINTS_AT_ONCE = 400_000;
 
-const NO_POINTS = { offset: new Float32Array(), color: new Uint8ClampedArray() };
+const NOTHING = { spacing: 0, children: [], arrays: { offset: new Float32Array(), color: new Uint8ClampedArray() } };
 
 /** @type {(scene: Scene, layer: number) => string} */
 const revisionOf = ({ instance, layers }, layer) =>
@@ -19,7 +20,7 @@ const revisionOf = ({ instance, layers }, layer) =>
 
 /**
  * Returns the cube that a key names.
- * @type {(root: Pick<PointNode, "corner" | "size">, key: string) => Pick<PointNode, "corner" | "size">}
+ * @type {(root: Cube, key: string) => Cube}
  */
 function cubeOf({ corner, size }, key) {
   for (const digit of key.slice(ROOT.length)) {
@@ -29,7 +30,7 @@ function cubeOf({ corner, size }, key) {
   return { corner, size };
 }
 
-/** @type {(node: PointNode, root: PointNode) => boolean} */
+/** @type {(node: Cube & {key: string}, root: Cube) => boolean} */
 function liesUnder(node, root) {
   const { corner, size } = cubeOf(root, node.key);
   return length(sub(node.corner, corner)) + Math.abs(node.size - size) <= 1e-4 * size;
@@ -75,16 +76,15 @@ export class Clouds {
    */
   receive({ layer, keys, revision }, frames) {
     const round = ++this.#round;
-    const came = new Map(frames.map((frame) => [frame.key, new PointNode(frame, revision, round)]));
-    // An empty node stands for one that did not come, so that it is not asked for again in this revision.
-    /** @type {(key: string, root: Pick<PointNode, "corner" | "size">) => PointNode} */
-    const empty = (key, root) =>
-      new PointNode({ layer, key, ...cubeOf(root, key), spacing: 0, children: [], arrays: NO_POINTS }, revision, round);
-    const held = keys.includes(ROOT) ? came.get(ROOT) : this.shelf.use(layer, ROOT);
-    const root = held ?? empty(ROOT, { corner: [0, 0, 0], size: 0 });
+    const came = new Map(frames.map((frame) => [frame.key, frame]));
+    const root = came.get(ROOT) ?? this.shelf.use(layer, ROOT) ?? { corner: [0, 0, 0], size: 0 };
     for (const key of keys) {
-      const node = came.get(key);
-      this.shelf.put(node && liesUnder(node, root) ? node : empty(key, root));
+      const frame = came.get(key);
+      const held = this.shelf.use(layer, key);
+      // What did not come is not asked for again in this revision. The node before it, or an empty one, stands in.
+      if (frame && liesUnder(frame, root)) this.shelf.put(new PointNode(frame, revision, round));
+      else if (held) Object.assign(held, { revision, round });
+      else this.shelf.put(new PointNode({ layer, key, ...cubeOf(root, key), ...NOTHING }, revision, round));
     }
     this.shelf.dropAll((node) => node.layer === layer && !liesUnder(node, root));
   }

@@ -20,6 +20,8 @@ import { Stream } from "./stream.js";
 /** @typedef {{scene: Scene, camera: Camera, clip: Box | null, settings: Settings, moving: boolean}} Shot */
 
 const FADE_MS = 220;
+/** A still picture waits this long, at most, for the nodes that a new revision has put its detail in. */
+const REFILL_MS = 1000;
 /** Denser screens gain nothing that is worth their pixels. */
 const MOST_PIXEL_RATIO = 2;
 
@@ -56,6 +58,8 @@ export class Director {
   #metered;
   /** When a frame that only adds detail is next worth its time. */
   #detailDue = 0;
+  /** @type {number | undefined} Since when the plan has had fewer points than the picture. */
+  #thinSince;
 
   /**
    * @param {WebGL2RenderingContext} gl
@@ -212,10 +216,25 @@ export class Director {
     if (sameItems(inputs, this.#rasterInputs)) return false;
     const onlyDetail = sameItems(view, this.#rasterInputs.slice(0, view.length));
     if (onlyDetail && this.stream.busy && (!plan.whole || performance.now() < this.#detailDue)) return false;
+    const sameSight = sameItems(view.slice(0, -1), this.#rasterInputs.slice(0, view.length - 1));
+    if (this.#awaitsPoints(plan, sameSight)) return false;
     this.#rasterInputs = inputs;
     this.drawn = plan;
     raster.draw(plan, sight.camera, clip, scene);
     return true;
+  }
+
+  /**
+   * Returns whether to keep the picture, since the plan's points would be a passing step back.
+   * @type {(plan: Plan, sameSight: boolean) => boolean}
+   */
+  #awaitsPoints({ points }, sameSight) {
+    const now = performance.now();
+    const thin =
+      sameSight && this.stream.busy && points.missing.length > 0 && points.count < (this.drawn?.points.count ?? 0);
+    this.#thinSince = thin ? (this.#thinSince ?? now) : undefined;
+    if (this.#thinSince !== undefined && now - this.#thinSince > REFILL_MS) this.#thinSince = undefined;
+    return this.#thinSince !== undefined;
   }
 
   /** @type {(shot: Shot, pixelRatio: number) => Finish} */

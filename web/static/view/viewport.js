@@ -192,7 +192,7 @@ export class Viewport extends EventTarget {
     const place = spot.point && project(camera, spot.point.position);
     if (!spot.point || !place) return { x: spot.u * camera.width, y: spot.v * camera.height, radius: THIN_CONE };
     const pixel = footprint(camera, depthOf(camera, spot.point.position));
-    return { x: place[0], y: place[1], radius: THIN_CONE + spot.point.error / pixel };
+    return { x: place[0], y: place[1], radius: Math.min(THIN_CONE + spot.point.error / pixel, reach) };
   }
 
   /** At the target. */
