@@ -69,14 +69,27 @@ func TestPicksAndMeasurementsLandOnTheRealPointUnderThePointer(t *testing.T) {
 	d.expectNoNotice()
 }
 
-func TestAPickOnSlantedGroundIsNotDrawnTowardsTheEye(t *testing.T) {
-	d := openAsItComes(t, serveCloud(t, walledYard(), 2).url)
-	d.waitFor(indexed)
-	point := geom.Vec3{4, 8, 0}
-	d.lookFrom(geom.Vec3{4, 2, 5}, point)
-	d.press("p")
-	d.clickAt(d.placeOf(point))
-	d.expectNear("the picked point", d.picked(), point, 0.001)
+func TestAPickAmongOverlappingPointsIsTheOneWhoseColourShows(t *testing.T) {
+	const side = 32
+	var xyz []float64
+	var colors []float32
+	for i := range side * side {
+		x, y := i%side, i/side
+		xyz, colors = append(xyz, float64(x), float64(y), 0), append(colors, float32(8*x)/255, float32(8*y)/255, 1)
+	}
+	cloud := geom.NewCloud(xyz)
+	cloud.Colors = colors
+	v := openPoints(t, serveCloud(t, cloud, 4))
+	v.configure("edl", false)
+	v.lookFrom(geom.Vec3{10, -30, 25}, geom.Vec3{16, 16, 0})
+	s := v.shoot("slanted")
+	for i := range 12 {
+		x, y := viewWidth/2+7*(i-6), viewHeight/2+5*(i%5)
+		got := eval[geom.Vec3](v.page, `import("./ui/tools.js").then(({aimPick}) => aimPick(voxcast, %s + 0.5, %s + 0.5)()).then(({point}) => point)`, x, y)
+		if shown := s.rgb(x, y); got != (geom.Vec3{float64(shown[0]) / 8, float64(shown[1]) / 8, 0}) {
+			t.Errorf("a pixel with the colour %v picks %v", shown, got)
+		}
+	}
 }
 
 func TestGuestsFollowThePictureAndReleasedLinksKeepTheirs(t *testing.T) {

@@ -218,7 +218,9 @@ func TestTintRespectsOcclusion(t *testing.T) {
 			v.configure("picture", picture)
 			s := v.shoot(name + "-" + picture)
 			seen, hidden := tintAround(s, geom.Vec3{6, 9.5, 0}), tintAround(s, geom.Vec3{12, 9.5, 0})
-			returns := s.share(func(x, y int) bool { return s.rgb(x, y)[0] > s.rgb(x, y)[2]+50 })
+			// Among points, even the nearest ring of returns lies on the tint.
+			yellow := map[string]int{"engine": 50, "voxels": 50, "points": 20}[picture]
+			returns := s.share(func(x, y int) bool { return s.rgb(x, y)[0] > s.rgb(x, y)[2]+yellow })
 			if seen < 0.5 || hidden > 0 || returns < 0.002 {
 				t.Errorf("%s over %s: %.2f is tinted before the wall and %.2f behind it, and returns cover %.4f", name, picture, seen, hidden, returns)
 			}

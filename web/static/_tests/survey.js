@@ -2,7 +2,7 @@
 
 import { Clouds } from "../view/clouds.js";
 import { Model } from "../view/model.js";
-import { sidesOf } from "../view/node.js";
+import { PointNode, sidesOf } from "../view/node.js";
 
 /** Returns the frames of an octree by key. A node keeps one point in each cell of its grid. */
 export function indexOf(points, corner, size, { layer = 1, grid = 32, leaf = 1500, key = "r" } = {}) {
@@ -71,7 +71,7 @@ export class Reader {
     this.asked.push(order.keys);
     this.clouds.receive(
       order,
-      order.keys.flatMap((key) => this.indexes[order.layer - 1].get(key) ?? []),
+      order.keys.flatMap((key) => this.indexes[order.layer - 1].get(key) ?? []).map((frame) => new PointNode(frame)),
     );
     return true;
   }

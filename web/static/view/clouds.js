@@ -3,7 +3,7 @@ import { ROOT } from "./selection.js";
 import { Shelf } from "./shelf.js";
 import { add, length, scale, sub } from "./vec.js";
 
-/** @import { Node as NodeFrame, Scene } from "../protocol.js" */
+/** @import { Scene } from "../protocol.js" */
 /** @import { Selection } from "./selection.js" */
 
 /** @typedef {Pick<PointNode, "corner" | "size">} Cube */
@@ -30,7 +30,7 @@ function cubeOf({ corner, size }, key) {
   return { corner, size };
 }
 
-/** @type {(node: Cube & {key: string}, root: Cube) => boolean} */
+/** @type {(node: PointNode, root: Cube) => boolean} */
 function liesUnder(node, root) {
   const { corner, size } = cubeOf(root, node.key);
   return length(sub(node.corner, corner)) + Math.abs(node.size - size) <= 1e-4 * size;
@@ -72,19 +72,19 @@ export class Clouds {
 
   /**
    * Takes all the replies to an order at once, so that no picture has half of a sweep and half of the one before.
-   * @type {(order: Order, frames: NodeFrame[]) => void}
+   * @type {(order: Order, nodes: PointNode[]) => void}
    */
-  receive({ layer, keys, revision }, frames) {
+  receive({ layer, keys, revision }, nodes) {
     const round = ++this.#round;
-    const came = new Map(frames.map((frame) => [frame.key, frame]));
+    const came = new Map(nodes.map((node) => [node.key, node]));
     const root = came.get(ROOT) ?? this.shelf.use(layer, ROOT) ?? { corner: [0, 0, 0], size: 0 };
     for (const key of keys) {
-      const frame = came.get(key);
-      const held = this.shelf.use(layer, key);
+      const node = came.get(key);
+      if (node && liesUnder(node, root)) this.shelf.put(node);
       // What did not come is not asked for again in this revision. The node before it, or an empty one, stands in.
-      if (frame && liesUnder(frame, root)) this.shelf.put(new PointNode(frame, revision, round));
-      else if (held) Object.assign(held, { revision, round });
-      else this.shelf.put(new PointNode({ layer, key, ...cubeOf(root, key), ...NOTHING }, revision, round));
+      const held =
+        this.shelf.use(layer, key) ?? this.shelf.put(new PointNode({ layer, key, ...cubeOf(root, key), ...NOTHING }));
+      Object.assign(held, { revision, round });
     }
     this.shelf.dropAll((node) => node.layer === layer && !liesUnder(node, root));
   }

@@ -92,7 +92,7 @@ export function select(roots, find, { camera, clip, budget }) {
 }
 
 /**
- * Fits roots that break the budget by themselves into it. A root's points are in an order that may be cut anywhere.
+ * Fits roots that break the budget by themselves into it. A part's points are in an order that may be cut anywhere.
  * @type {(parts: Part<Block>[], budget: number) => Part<Block>[]}
  */
 function thin(parts, budget) {

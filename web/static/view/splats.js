@@ -17,7 +17,7 @@ import { add, clamp, dot, scale, sub } from "./vec.js";
 /** How far float32 may have moved a point, in steps. */
 const ROUNDING = STEPS * 2 ** -23;
 /** No point is wider than this share of the picture's diagonal, so that up close they come apart. */
-const WIDEST = 1 / 48;
+const WIDEST = 1 / 40;
 
 /**
  * Returns the uniforms that place a node. Its points are measured from a step near what is looked at, and that from

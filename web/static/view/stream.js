@@ -1,12 +1,12 @@
 import { Clouds } from "./clouds.js";
 import { Errand } from "./errand.js";
 import { Model, modelName } from "./model.js";
+import { PointNode } from "./node.js";
 
 /** @import { Connection } from "../connection.js" */
-/** @import { Mesh, Node as NodeFrame, Scene } from "../protocol.js" */
+/** @import { Mesh, Scene } from "../protocol.js" */
 /** @import { Owner } from "./errand.js" */
 /** @import { Plan } from "./model.js" */
-/** @import { PointNode } from "./node.js" */
 /** @import { Sight } from "./selection.js" */
 /** @import { Tile } from "./tile.js" */
 
@@ -28,7 +28,7 @@ export class Stream {
   #release;
   #errand;
   #nodeErrand;
-  /** @type {NodeFrame[]} The replies to the request for nodes that is under way. */
+  /** @type {PointNode[]} The replies to the request for nodes that is under way. */
   #arrived = [];
 
   /**
@@ -42,7 +42,7 @@ export class Stream {
     this.#errand = new Errand(owner);
     this.#nodeErrand = new Errand(owner);
     this.clouds = new Clouds(release);
-    connection.on("node", (node) => this.#arrived.push(node));
+    connection.on("node", (frame) => this.#arrived.push(new PointNode(frame)));
     connection.on("tile", (tile) => {
       if (tile.model === this.#newest?.scene.model) this.#newest.addTile(tile);
       if (tile.id === 0) owner.wake();

@@ -93,8 +93,8 @@ void main() {
   if (hasSensor && depth > 0.0) {
     // The depth is that of the middle of a pixel of the picture, which may be coarser than the canvas.
     vec3 position = unproject((floor(place * imageSize) + 0.5) / imageSize, depth);
-    // The sensor meets voxels. A point lies inside one, and its disc reaches farther in.
-    float buried = width > 0.0 ? voxelSize + width * footprint(depth) / 2.0 : 0.0;
+    // The sensor meets voxels. A point lies inside one, and a wide disc reaches farther in.
+    float buried = width > 0.0 ? max(voxelSize, width * footprint(depth) / 2.0) : 0.0;
     shown = tint(shown, isSeen(position + clamp(sensorPosition - position, -buried, buried)));
   }
   color = vec4(shown, opacity);
