@@ -1,14 +1,16 @@
 package format
 
 import (
+	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"image"
+	"io"
 	"slices"
 
 	"github.com/voxcast/voxcast/format/internal/beams"
 	"github.com/voxcast/voxcast/format/internal/camera"
+	"github.com/voxcast/voxcast/format/internal/geojson"
 	"github.com/voxcast/voxcast/format/internal/matrix"
 	"github.com/voxcast/voxcast/format/internal/numpy"
 	"github.com/voxcast/voxcast/format/internal/poses"
@@ -127,10 +129,19 @@ func (m InMemory) ReadIntrinsics(path string) (geom.Camera, error) {
 	return fromArrays(m, path, ReadIntrinsics, camera.IntrinsicsFromArrays)
 }
 
-// ReadPolygons takes an array of shape [N,2] or [N,3] for each polygon, which then has no holes.
+// ReadPolygons takes an array of shape [N,2] or [N,3] for each polygon, which then has no holes. An array named
+// "geojson" has the bytes of such a file.
 func (m InMemory) ReadPolygons(path string) ([]geom.Polygon, error) {
 	return fromArrays(m, path, ReadPolygons, func(arrays []geom.NamedArray) (polygons []geom.Polygon, err error) {
 		for _, a := range arrays {
+			if text, isText := a.Data.([]byte); isText && a.Name == "geojson" {
+				more, err := geojson.Read(io.NewSectionReader(bytes.NewReader(text), 0, int64(len(text))))
+				if err != nil {
+					return nil, err
+				}
+				polygons = append(polygons, more...)
+				continue
+			}
 			if len(a.Shape) != 2 || (a.Shape[1] != 2 && a.Shape[1] != 3) {
 				return nil, fmt.Errorf("the polygon has shape %v; it must be [N,2], with x and y of each vertex", a.Shape)
 			}
@@ -139,8 +150,10 @@ func (m InMemory) ReadPolygons(path string) ([]geom.Polygon, error) {
 				ring = append(ring, [2]float64(vertex))
 			}
 			polygons = append(polygons, geom.Polygon{ring})
-			err = errors.Join(err, polygons[len(polygons)-1].Validate())
+			if err := polygons[len(polygons)-1].Validate(); err != nil {
+				return nil, err
+			}
 		}
-		return polygons, err
+		return polygons, nil
 	})
 }

@@ -135,7 +135,7 @@ func TestNumPyRefusals(t *testing.T) {
 		"header is damaged":           npy("<f4", "-1, 3", ""),
 		"promises shape":              npy("<f4", "4611686018427387904, 4", ""),
 		"holds no NumPy arrays":       npz(zip.Store),
-		`holds "xyz, rgb"`:            npz(zip.Store, "xyz", twoPoints, "rgb", twoPoints),
+		`holds "scan, rgb"`:           npz(zip.Store, "scan", twoPoints, "rgb", twoPoints),
 		"saved voxel grid":            npz(zip.Store, "voxel_coords", twoPoints),
 		"but there are 2 points":      with("labels", npy("|u1", "3,", "abc")),
 		"colours must be numbers":     with("colors", npy("|u1", "2,", "ab")),

@@ -40,6 +40,7 @@ func TestComputeRefuses(t *testing.T) {
 	writeText("typo.wgsl", "fn compute(i: u32) -> f32 {\r\n  return 1.0 * i;\r\n}")
 	writeText("absent.wgsl", "fn compute(i: u32) -> f32 {\n\n  return get_range(i);\n}")
 	voxcast(t, "compute scan.ply --shader typo.wgsl -o out.ply").failed(t, exitFailed, "typo.wgsl:2:")
+	voxcast(t, "compute scan.ply --shader nowhere.wgsl -o out.ply").failed(t, exitFailed, "nowhere.wgsl", "check the path")
 	voxcast(t, "compute scan.ply --shader absent.wgsl -o out.ply").failed(t, exitFailed, "absent.wgsl:3:10", "get_intensity")
 	voxcast(t, "compute scan.ply --shader none.wgsl").failed(t, exitFailed, "none.wgsl")
 	voxcast(t, "compute scan.ply --shader f.wgsl --device cpu").failed(t, exitFailed, "WebGPU")

@@ -57,12 +57,15 @@ func (s *Shader) Load(_ context.Context, reader *input.Reader, path string) erro
 	}
 	file, err := os.Open(path)
 	if err != nil {
-		return err
+		return input.InFile(path, err)
 	}
 	defer file.Close() //nolint:errcheck // it was only read
 	text, err := io.ReadAll(io.LimitReader(file, shader.MaxProgramBytes+1))
+	if err != nil {
+		return input.InFile(path, err)
+	}
 	s.File, s.Source = path, string(text)
-	return err
+	return nil
 }
 
 type computeOptions struct {

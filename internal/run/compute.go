@@ -68,6 +68,7 @@ func (t *Task) attempt(ctx context.Context, dev *engine.Device) (outcome *Outcom
 		if outcome.Value, err = onHost(ctx, last, value); err != nil {
 			return nil, err
 		}
+		warnOfOmitted(last, outcome.Value)
 	}
 	for i, result := range results {
 		report, err := result.Report(ctx)

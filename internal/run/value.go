@@ -3,6 +3,7 @@ package run
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/voxcast/voxcast/cloud"
 	"github.com/voxcast/voxcast/format"
@@ -30,6 +31,16 @@ func onHost(ctx context.Context, job *op.Job, value any) (any, error) {
 		return gather(ctx, value, opaque.Unwrap(job.Device).HostMemory)
 	}
 	return value, nil
+}
+
+// warnOfOmitted names what a writer would count as lost.
+func warnOfOmitted(job *op.Job, value any) {
+	if mesh, isMesh := value.(*geom.Mesh); isMesh {
+		value = &mesh.Vertices
+	}
+	if points, isCloud := value.(*geom.Cloud); isCloud && len(points.Omitted) > 0 {
+		job.Warnf("the result is without %s", strings.Join(points.Omitted, "; "))
+	}
 }
 
 func gather(ctx context.Context, stream record.ArrayStream, budget int64) ([]geom.NamedArray, error) {

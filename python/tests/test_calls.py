@@ -47,7 +47,7 @@ class AnswersTest(Case):
         self.assertEqual(voxcast.voxelize(self.folder.glob("*.npy"), size=1).report["points"], 20)
 
     def test_options_that_are_data_take_arrays(self):
-        hits = voxcast.cast(TRIANGLE, rays=[[1.0, 1, 3, 0, 0, -1], [9, 9, 3, 0, 0, -1]])
+        hits = voxcast.cast(TRIANGLE, rays=[[1, 1, 3, 0, 0, -1], [9, 9, 3, 0, 0, -1]])
         self.assertEqual(hits["t_hit"].tolist(), [3, np.inf])
         shift = np.eye(4)
         shift[:3, 3] = 1, 2, 3
@@ -173,13 +173,18 @@ class MistakesTest(Case):
             (TypeError, r"inputs.*cpu\(\)", lambda: voxcast.downsample(OnAGPU(), size=1)),
             (TypeError, r"inputs\[1\]", lambda: voxcast.downsample([points, object()], size=1)),
             (TypeError, r"inputs\['name'\]", lambda: voxcast.downsample({"points": points, "name": "a"}, size=1)),
-            (TypeError, "inputs has named fields", lambda: voxcast.downsample(np.zeros(3, "f4,f4,f4"), size=1)),
+            (ValueError, "inputs.*f0, f1, f2.*x, y and z", lambda: voxcast.downsample(np.zeros(3, "f4,f4,f4"), size=1)),
+            (ValueError, "inputs.*x, y and z", lambda: voxcast.downsample({"x": points[:, 0], "y": points[:, 1]}, size=1)),
+            (ValueError, 'inputs.*"z".*10 points', lambda: voxcast.downsample({"x": points[:, 0], "y": points[:, 1], "z": [1, 2]}, size=1)),
+            (ValueError, "input.*intensity.*5 points", lambda: voxcast.downsample({"points": points[:5], "intensity": points[:, 0]}, size=1)),
+            (ValueError, "polygon.*Point", lambda: voxcast.filter(points, polygon={"type": "Point", "coordinates": [1, 2]})),
             (ValueError, "inputs", lambda: voxcast.downsample([[1, 2, 3], [4, 5]], size=1)),
             (ValueError, "inputs", lambda: voxcast.downsample([], size=1)),
             (ValueError, "inputs", lambda: voxcast.downsample({}, size=1)),
             (ValueError, "inputs has masked", lambda: voxcast.downsample(np.ma.masked_less(points, 5), size=1)),
             (ValueError, "input", lambda: voxcast.downsample(points[:, :2], size=1)),
             (ValueError, r"inputs\[1\]", lambda: voxcast.downsample([points, points.ravel()], size=1)),
+            (ValueError, "inputs.*batch as a list", lambda: voxcast.voxelize(np.stack([points, points]), size=1)),
             (ValueError, "data", lambda: voxcast.write(self.folder / "a.las", points.ravel())),
             (ValueError, "input.*colors", lambda: voxcast.downsample({"points": points, "colors": points[:5]}, size=1)),
             (ValueError, "rays", lambda: voxcast.cast(TRIANGLE, rays=points)),

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
+import copy
 import os
 import threading
 from collections.abc import Mapping
 from typing import Any, TypeVar, cast
 
-import numpy as np
-
 from ._call import Step, call
 from ._handle import Handle
-from ._values import PATH_TYPES, as_array, each_input
+from ._values import PATH_TYPES, all_inputs, as_arrays
 
 Self = TypeVar("Self", bound="Kept")
 
@@ -21,17 +20,14 @@ def snapshot(name: str, value: object) -> object:
     if isinstance(value, PATH_TYPES):
         path = os.fsdecode(cast(Any, value))
         return path if path in ("", ":demo") or os.path.isabs(path) else os.path.join(os.getcwd(), path)
-    if isinstance(value, Mapping):
-        return {key: np.array(as_array(f"{name}[{key!r}]", each)) for key, each in value.items()}
-    return np.array(as_array(name, value))
+    return copy.deepcopy(as_arrays(name, value))
 
 
 class Kept:
     """Something on a device, which is built again in each process that uses it, and after its worker has died."""
 
     def __init__(self, step: Step, settings: Mapping[str, object]) -> None:
-        named = [("inputs" if len(step.inputs) == 1 else f"inputs[{at}]", value) for at, value in enumerate(step.inputs)]
-        self._step: Step | None = step._replace(inputs=tuple(snapshot(*each) for pair in named for each in each_input(*pair)))
+        self._step: Step | None = step._replace(inputs=tuple(snapshot(*each) for each in all_inputs("inputs", step.inputs)))
         self._settings = dict(settings)
         if isinstance(crs := settings.get("crs"), PATH_TYPES) and os.path.isfile(cast(Any, crs)):
             self._settings["crs"] = snapshot("crs", crs)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Protocol, Union
 
 
@@ -17,10 +17,17 @@ class Exportable(Protocol):
     def __dlpack_device__(self) -> Any: ...  # noqa: ANN401
 
 
+class Shape(Protocol):
+    """A geometry of Shapely or the like."""
+
+    @property
+    def __geo_interface__(self) -> Any: ...  # noqa: ANN401
+
+
 Path = Union[str, os.PathLike[str]]
-Array = Union[Viewable, Exportable, memoryview, Sequence[Any]]
+Array = Union[Viewable, Exportable, memoryview, Sequence[Any], Iterator[Any]]
 Input = Union[Path, Array, Mapping[str, Any]]
-Data = Union[Input, float]
+Data = Union[Input, Shape, float]
 DataList = Union[Data, Sequence[Data]]
 Numbers = Union[float, Sequence[float], Viewable]
 Places = Union[Numbers, Sequence[Numbers]]

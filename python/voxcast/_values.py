@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import binascii
+import json
 import numbers
 import os
 from collections.abc import Iterable, Iterator, Mapping
@@ -31,11 +32,50 @@ def as_array(name: str, value: object) -> np.ndarray:
     except (TypeError, RuntimeError, BufferError) as error:
         raise TypeError(f"{name} is no array that NumPy can view: {error}") from None
     if array.dtype.names:
-        raise TypeError(f'{name} has named fields; give a mapping of plain arrays, with the coordinates as "points"')
+        raise TypeError(f"{name} has named fields; give it as the whole input, or give its fields one by one")
     if array.dtype.kind not in "biuf":
         what = f"an array of {array.dtype}" if array.ndim or isinstance(value, np.ndarray) else type(value).__name__
         raise TypeError(f"{name} must hold real numbers, and cannot be {what}")
     return array
+
+
+def column_names(value: object) -> tuple[str, ...]:
+    """Returns the fields of a structured array, or the columns of a data frame that has x, y and z. Anything else goes by place."""
+    if isinstance(value, np.ndarray):
+        return value.dtype.names or ()
+    names = tuple(getattr(value, "columns", ()))
+    return names if {"x", "y", "z"} <= {str(name).lower() for name in names} else ()
+
+
+def as_arrays(name: str, value: object) -> np.ndarray | dict[str, np.ndarray]:
+    """Views data as one array, or as several with names."""
+    if value is None or isinstance(value, numbers.Number):
+        raise TypeError(f"{name} must be a path, an array or a mapping of arrays, and cannot be {type(value).__name__}")
+    if not isinstance(value, Mapping):
+        if not (names := column_names(value)):
+            array = as_array(name, value)
+            # Whoever types [0, 0, 1] has chosen no type.
+            return array.astype(float) if isinstance(value, (list, tuple)) and array.dtype == int else array
+        table = np.asanyarray(value).ravel() if isinstance(value, np.ndarray) else cast(Any, value)
+        value = {key: table[key] for key in names}
+    if not value:
+        raise ValueError(f"{name} holds no arrays")
+    return {string(f"each key of {name}", key): as_array(f"{name}[{key!r}]", each) for key, each in value.items()}
+
+
+def as_polygons(name: str, value: object) -> list[tuple[str, object]]:
+    """Returns each polygon, file or piece of GeoJSON that the value stands for."""
+    value = getattr(value, "__geo_interface__", value)
+    if isinstance(value, Mapping):
+        text = json.dumps(dict(value), default=lambda each: each.tolist() if isinstance(each, (np.ndarray, np.generic)) else str(each))
+        return [(name, {"geojson": np.frombuffer(text.encode(), np.uint8)})]
+    if isinstance(value, Iterator):
+        value = list(value)
+    if isinstance(value, (list, tuple)) and value:
+        first = value[0]
+        if isinstance(first, Mapping) or hasattr(first, "__geo_interface__") or is_whole(first) or as_array(name, first).ndim > 1:
+            return [part for at, each in enumerate(value) for part in as_polygons(f"{name}[{at}]", each)]
+    return each_input(name, value)
 
 
 def encoded(text: str | bytes | os.PathLike[str]) -> str:
@@ -103,7 +143,7 @@ def texts(name: str, kind: str, value: object) -> list[str]:
 
 def is_whole(value: object) -> bool:
     """Says whether an element of a list is an input by itself, and not a row of one."""
-    return isinstance(value, (*PATH_TYPES, Mapping, Handle)) or getattr(value, "ndim", 0) >= 2
+    return isinstance(value, (*PATH_TYPES, Mapping, Handle)) or getattr(value, "ndim", 0) >= 2 or bool(column_names(value))
 
 
 def each_input(name: str, value: object) -> list[tuple[str, object]]:
@@ -116,6 +156,10 @@ def each_input(name: str, value: object) -> list[tuple[str, object]]:
     return [(name, value)]
 
 
+def all_inputs(name: str, values: tuple[object, ...]) -> list[tuple[str, object]]:
+    return [each for at, value in enumerate(values) for each in each_input(name if len(values) == 1 else f"{name}[{at}]", value)]
+
+
 class Cargo:
     """Turns the arguments of one call into values, and collects the arrays that travel beside them."""
 
@@ -125,8 +169,7 @@ class Cargo:
         self.needs_folder = False
 
     def inputs(self, name: str, values: tuple[object, ...]) -> list[Sent]:
-        named = [(name if len(values) == 1 else f"{name}[{at}]", value) for at, value in enumerate(values)]
-        return [self.data(*each) for pair in named for each in each_input(*pair)]
+        return [self.data(*each) for each in all_inputs(name, values)]
 
     def option(self, name: str, kind: str, value: object) -> list[Sent]:
         if kind == "DataList":
@@ -135,8 +178,8 @@ class Cargo:
             return [self.text(text, kind in ("Path", "str", "Words")) for text in texts(name, kind, value)]
         if isinstance(value, numbers.Real):
             return [self.text(number(name, value), False)]
-        parts = each_input(name, value)
-        if len(parts) > 1 and any(isinstance(part, (*PATH_TYPES, Mapping)) for _, part in parts):
+        parts, lone_types = (as_polygons(name, value), PATH_TYPES) if name == "polygon" else (each_input(name, value), (*PATH_TYPES, Mapping))
+        if len(parts) > 1 and any(isinstance(part, lone_types) for _, part in parts):
             raise ValueError(f"{name} takes one path or mapping; give several files as a folder or a glob")
         return [self.data(*part) for part in parts]
 
@@ -145,21 +188,13 @@ class Cargo:
         return {"text": encoded(text)}
 
     def data(self, name: str, value: object) -> Sent:
-        if isinstance(value, np.ndarray):
-            arrays = [("", as_array(name, value))]
-        elif isinstance(value, PATH_TYPES):
+        if isinstance(value, PATH_TYPES):
             return self.text(os.fsdecode(cast(Any, value)), True)
-        elif isinstance(value, Handle):
+        if isinstance(value, Handle):
             if value.worker is not self.worker or not value.is_alive():
                 raise Error(f"{name} is no longer on the device: it was closed, or made before a fork, or its worker has died; make it again")
             return {"handle": value.number}
-        elif isinstance(value, Mapping):
-            arrays = [(string(f"each key of {name}", key), as_array(f"{name}[{key!r}]", each)) for key, each in value.items()]
-            if not arrays:
-                raise ValueError(f"{name} holds no arrays")
-        elif value is None or isinstance(value, numbers.Number):
-            raise TypeError(f"{name} must be a path, an array or a mapping of arrays, and cannot be {type(value).__name__}")
-        else:
-            arrays = [("", as_array(name, value))]
+        viewed = as_arrays(name, value)
+        arrays = [("", viewed)] if isinstance(viewed, np.ndarray) else list(viewed.items())
         self.arrays += arrays
         return {"arrays": list(range(len(self.arrays) - len(arrays), len(self.arrays)))}

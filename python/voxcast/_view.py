@@ -19,7 +19,7 @@ from . import _system
 from ._call import callers_level
 from ._errors import Error, Warning
 from ._types import Input, Path
-from ._values import PATH_TYPES, as_array, each_input, encoded, texts
+from ._values import PATH_TYPES, as_arrays, each_input, encoded, texts
 from ._verbs import write
 from ._wording import in_keywords
 from ._worker import program
@@ -88,11 +88,11 @@ class Viewer:
         return in_keywords(message.replace("address with --listen, where port 0", "`port`, where 0"), KINDS)
 
     def _save(self, stem: str, name: str, data: object) -> str:
-        arrays = data if isinstance(data, Mapping) else as_array(name, data)
+        arrays = as_arrays(name, data)
         path = stem + (".ply" if isinstance(arrays, Mapping) and "triangles" in arrays else ".npz")
         self._names[path] = name
         try:
-            write(path, cast(Any, arrays))
+            write(path, arrays)
         except (ValueError, TypeError) as error:
             raise type(error)(f"{name} cannot be shown: {str(error).removeprefix('`data`: ')}") from None
         return path

@@ -46,19 +46,28 @@ func newCloud(points *array) (*cloud, error) {
 		return newNamedCloud(points)
 	}
 	points.widenEmptyList(3)
+	if len(points.shape) == 3 && points.borrowed != nil {
+		return nil, fmt.Errorf("the points have shape %v; give a batch as a list of arrays, or reshape one cloud to [N,D]", points.shape)
+	}
 	if len(points.shape) != 2 || points.shape[1] < 1 || points.shape[1] > maxDims {
 		return nil, fmt.Errorf("the points have shape %v; reshape or transpose them to [N,D], with D from 1 to %d", points.shape, maxDims)
 	}
 	if points.value == record.Bool {
 		return nil, fmt.Errorf("the points are %v; %w", points.value, errNotNumbers)
 	}
-	c := &cloud{Table: &table.Table{Rows: points.shape[0]}}
-	if c.Start = c.start; points.borrowed != nil {
-		c.Parts = c.borrowedParts
-	}
+	c := cloudOf(points)
 	var err error
 	c.Points, err = c.addPart(points)
 	return c, err
+}
+
+// cloudOf returns a cloud without parts, for arrays that have the rows of this one and lie where it does.
+func cloudOf(like *array) *cloud {
+	c := &cloud{Table: &table.Table{Rows: like.shape[0]}}
+	if c.Start = c.start; like.borrowed != nil {
+		c.Parts = c.borrowedParts
+	}
+	return c
 }
 
 // widenEmptyList gives columns to numpy.array([]), which is how a list without rows is saved.

@@ -18,6 +18,8 @@ import (
 // perPointNames must have a row for each point. Arrays of other names are kept if they have, and left out if not.
 var perPointNames = []string{"colors", "normals", "features", "labels"}
 
+var errNoPoints = errors.New("it needs points, as in numpy.savez(file, points=...), or x, y and z, or vertices and triangles")
+
 // OpenArchive opens a .npz of a cloud, a mesh or a voxel grid.
 func OpenArchive(file *io.SectionReader) (*table.Table, error) {
 	z, err := NewArchive(file)
@@ -37,6 +39,13 @@ func (z *Archive) Table() (*table.Table, error) {
 		return nil, err
 	}
 	pointsName, err := z.pointsName()
+	if errors.Is(err, errNoPoints) && z.coordinateName() != "" {
+		cloud, err := z.openColumns()
+		if err != nil {
+			return nil, err
+		}
+		return cloud.described(metadata)
+	}
 	if err != nil {
 		if newer := z.checkVersion("grid", gridVersion); errors.Is(newer, table.ErrVersion) { // A later grid may have other arrays.
 			return nil, newer
@@ -54,8 +63,12 @@ func (z *Archive) Table() (*table.Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	metadata.describe(cloud.Table)
-	return cloud.Table, cloud.restoreMarks(metadata.Attributes)
+	return cloud.described(metadata)
+}
+
+func (c *cloud) described(m metadata) (*table.Table, error) {
+	m.describe(c.Table)
+	return c.Table, c.restoreMarks(m.Attributes)
 }
 
 // openCloud makes a table of the points, and of those of the named arrays that belong with them.
@@ -68,15 +81,19 @@ func (z *Archive) openCloud(pointsName string, names []string) (*cloud, error) {
 	if err != nil {
 		return nil, inArray(pointsName, err)
 	}
+	return c, c.addAll(z, names, pointsName)
+}
+
+func (c *cloud) addAll(z *Archive, names []string, except string) error {
 	for _, name := range names {
-		if name == pointsName || name == metadataName {
+		if name == except || name == metadataName {
 			continue
 		}
 		if err := c.add(z, name); err != nil {
-			return nil, inArray(name, err)
+			return inArray(name, err)
 		}
 	}
-	return c, nil
+	return nil
 }
 
 func inArray(name string, err error) error { return fmt.Errorf("array %.60q: %w", name, err) }
@@ -98,8 +115,7 @@ func (z *Archive) pointsName() (string, error) {
 	case slices.Equal(z.names, []string{"arr_0"}): // numpy.savez(file, points)
 		return "arr_0", nil
 	}
-	return "", fmt.Errorf("the archive holds %.200q; it needs points, as in numpy.savez(file, points=...), or vertices and triangles",
-		strings.Join(z.names, ", "))
+	return "", fmt.Errorf("the archive holds %.200q; %w", strings.Join(z.names, ", "), errNoPoints)
 }
 
 func (c *cloud) add(z *Archive, name string) error {
@@ -116,8 +132,10 @@ func (c *cloud) add(z *Archive, name string) error {
 	case isFaces:
 		return c.setTriangles(a)
 	case len(a.shape) == 0 || a.shape[0] != c.Rows:
+		// A file may hold other things beside its cloud. In memory, such an array is a column that was not cut with the others.
+		perPoint = perPoint || a.borrowed != nil && len(a.shape) > 0
 		if perPoint && a.count() > 0 { // Open3D gives an empty array for what a cloud lacks.
-			return fmt.Errorf("its shape is %v, but there are %d points; give it a row for each", a.shape, c.Rows)
+			return fmt.Errorf("its shape is %v, but there are %d points; give it a row for each, or leave it out", a.shape, c.Rows)
 		}
 		if a.count() > 0 {
 			c.omit(name)
