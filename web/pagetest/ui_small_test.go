@@ -90,6 +90,14 @@ func TestThePictureComesFirstOnASmallScreen(t *testing.T) {
 			}
 			d.tap("#tab-engine")
 			expectWholePicture()
+
+			d.addStops(1, 2)
+			d.tap("#present")
+			d.tap("#remote-next")
+			d.awaitEye(tourEye(1))
+			d.expectRoom("presenting")
+			d.tap("#stop-presenting")
+			d.waitFor("!document.fullscreenElement && sidebar.checkVisibility()")
 		})
 	}
 }

@@ -8,6 +8,7 @@ import { pickSolid } from "./tools.js";
 
 /** @import { Connection } from "../connection.js" */
 /** @import { Hit, Scene, Vec3 } from "../protocol.js" */
+/** @import { Page } from "./scene.js" */
 
 const PERSON_METRES = 1.7;
 /** A picture of this many pixels each way has room for all the rays of pickSolid. */
@@ -40,12 +41,13 @@ async function below(connection, up, from, reach) {
 /**
  * At head height over the ground at a hit, and a step towards the eye, clear of a wall. Without a hit, or with no
  * ground before it, it stands on top of what is there.
- * @type {(connection: Connection, scene: Scene, hit: Hit | null, camera: {eye: Vec3, target: Vec3}) => Promise<Vec3>}
+ * @type {(page: Page, scene: Scene, hit: Hit | null) => Promise<Vec3>}
  */
-export async function standAt(connection, scene, hit, { eye, target }) {
+export async function standAt({ connection, viewport }, scene, hit) {
+  const { eye, target } = viewport.camera;
   const [up, height, extent] = [unit(scene.up), headHeight(scene), diagonal(scene.bounds)];
   // A sensor sees voxels, and a picked point lies anywhere inside its own.
-  const step = 0.3 * height + Math.sqrt(3) * voxelSize(scene);
+  const step = 0.3 * height + (viewport.picture === "points" ? Math.sqrt(3) * voxelSize(scene) : 0);
   const before = hit && add(hit.position, scale(unit(sub(eye, target)), step));
   const spot = hit?.point ?? target;
   const sky = add(spot, scale(up, dot(sub(center(scene.bounds), spot), up) + extent));

@@ -68,14 +68,13 @@ export function sensorTool({ connection, viewport }) {
     const { scene } = connection;
     if (!scene?.model) return show();
     if (sensor.value) return adjust({ kind });
-    const { camera } = viewport;
-    const { eye, target, width, height } = camera;
+    const { eye, target, width, height } = viewport.camera;
     const hit = await aimPick({ connection, viewport }, width / 2, height / 2, true)();
     adjust(
       {},
       {
         kind,
-        position: await standAt(connection, scene, hit, camera),
+        position: await standAt({ connection, viewport }, scene, hit),
         yaw: Math.round(headingOf(sub(target, eye), scene.up)),
         tilt: 0,
       },
@@ -181,7 +180,7 @@ export function sensorTool({ connection, viewport }) {
     open: () => sensor.value ?? start("lidar"),
     async tap(hit) {
       const { scene } = connection;
-      if (hit && scene) adjust({ position: await standAt(connection, scene, hit, viewport.camera) });
+      if (hit && scene) adjust({ position: await standAt({ connection, viewport }, scene, hit) });
     },
     draw,
   };
