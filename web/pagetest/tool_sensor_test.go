@@ -9,6 +9,7 @@ import (
 
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/render/picture"
+	"github.com/voxcast/voxcast/internal/testkit/sharedtest"
 	"github.com/voxcast/voxcast/web"
 )
 
@@ -86,7 +87,10 @@ func TestDraggedSensorsShowWhatTheySee(t *testing.T) {
 }
 
 func TestASensorStandsOnASparseSurveyAndItsCardsFit(t *testing.T) {
-	d := desk{view{openWindow(t, 1280, 720)}}.visit(serveFiles(t, web.Options{}, "data/las/autzen-utm.las").url)
+	const file = "data/las/autzen-utm.las"
+	d := desk{view{openWindow(t, 1280, 720)}}.visit(serveFiles(t, web.Options{}, file).url)
+	d.choose("picture", "points")
+	d.waitFor("voxcast.viewport.stats.points > 0")
 	d.act(`voxcast.connection.on("sweep", (sweep) => { window.swept = sweep })`)
 	d.press("l")
 	stood := d.awaitScene("scene.sensor").Sensor.Position
@@ -111,7 +115,8 @@ func TestASensorStandsOnASparseSurveyAndItsCardsFit(t *testing.T) {
 
 	d.choose("sensor-kind", "off")
 	d.press("p")
-	d.lookFrom(down.Add(geom.Vec3{0, -1, 900}), down)
+	point := readCloud(t, sharedtest.Path(t, file)).Point(0)
+	d.lookFrom(point.Add(geom.Vec3{0, -1, 900}), point)
 	d.press("+" + kb.Enter)
 	d.fact("#picked", "gps_time")
 	expectFit("pick")

@@ -76,7 +76,7 @@ function paint(context, part) {
  */
 export function paintPlates(context, plates, ratio) {
   let left = MARGIN;
-  for (const plate of plates.filter((each) => each.checkVisibility())) {
+  for (const plate of plates.filter((each) => !each.hasAttribute("hidden"))) {
     plate.classList.add("unrolled");
     const box = plate.getBoundingClientRect();
     context.save();
