@@ -113,20 +113,30 @@ func (d layerData) points(region pointindex.Region) geom.Source {
 	return d.index().Within(region)
 }
 
-// kept returns those of some points of a layer that it shows. Nodes and picks of real points all pass through here.
-func (p *part) kept(ctx context.Context, points *outofcore.Cloud) (*outofcore.Cloud, error) {
-	return filter.WithoutWithheld(ctx, points)
-}
-
-// readNodes returns the kept points of some nodes.
-func (p *part) readNodes(ctx context.Context, tree *pointindex.Tree, keys ...pointindex.Key) (*geom.Cloud, error) {
-	points, err := tree.Points(ctx, keys...)
+// keptOf returns those of some points of a layer that it shows. Nodes, picks of real points and tools all pass through here.
+func (p *part) keptOf(ctx context.Context, points *geom.Cloud) (*geom.Cloud, error) {
+	points, err := p.passingOf(ctx, points)
 	if err != nil {
 		return nil, err
 	}
+	return p.narrowed(ctx, points, filter.WithoutWithheld)
+}
+
+// passingOf is keptOf with the withheld points, which a saved file has as `voxcast filter` keeps them.
+func (p *part) passingOf(ctx context.Context, points *geom.Cloud) (*geom.Cloud, error) {
+	where := p.where()
+	if where == "" {
+		return points, nil
+	}
+	return p.narrowed(ctx, points, func(ctx context.Context, all *outofcore.Cloud) (*outofcore.Cloud, error) {
+		return filter.Cloud(ctx, all, filter.Options{Where: where})
+	})
+}
+
+func (p *part) narrowed(ctx context.Context, points *geom.Cloud, narrow func(context.Context, *outofcore.Cloud) (*outofcore.Cloud, error)) (*geom.Cloud, error) {
 	all := outofcore.Hold(device.OnHost(opaque.Unwrap(p.device.value).Host(), points))
 	defer all.Close()
-	kept, err := p.kept(ctx, all)
+	kept, err := narrow(ctx, all)
 	if err != nil {
 		return nil, err
 	}
@@ -135,6 +145,15 @@ func (p *part) readNodes(ctx context.Context, tree *pointindex.Tree, keys ...poi
 		return points, nil
 	}
 	return kept.Read(ctx)
+}
+
+// readNodes returns the kept points of some nodes.
+func (p *part) readNodes(ctx context.Context, tree *pointindex.Tree, keys ...pointindex.Key) (*geom.Cloud, error) {
+	points, err := tree.Points(ctx, keys...)
+	if err != nil {
+		return nil, err
+	}
+	return p.keptOf(ctx, points)
 }
 
 // indexCloud opens the index of a source's cloud. A small one is read once, and kept in memory.

@@ -41,7 +41,7 @@ func (s *session) command(_ context.Context, r wire.Request) (reply, error) {
 		var chain script
 		var origins []*origin
 		for _, p := range m.shown {
-			origins = append(origins, p.source.value.origin)
+			origins = append(origins, p.shownOrigin())
 		}
 		chain.add(verb, chain.arguments(origins...), m.readingFlags(s.scene.options.Columns), flags)
 		notes := []string{chain.note(), m.differences(verb == "render")}
@@ -90,6 +90,9 @@ func (m *model) differences(withColors bool) string {
 	}
 	if withColors && (len(legends) > 1 || slices.ContainsFunc(m.shown, func(p part) bool { return p.color != m.header.Color || p.colorRange != [2]float64{} })) {
 		lost = append(lost, "one colouring, over its automatic range")
+	}
+	if withColors && len(legends) > 0 && slices.ContainsFunc(m.shown, func(p part) bool { return p.where() != "" }) {
+		lost = append(lost, "a legend of the points that pass the filter")
 	}
 	if len(lost) == 0 {
 		return ""

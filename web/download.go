@@ -52,7 +52,7 @@ func (m *model) exactGrid(ctx context.Context, at int) (*geom.Voxels, error) {
 	if !p.sampled {
 		return grid.Read(ctx)
 	}
-	grid, err := voxel.NewGrid(ctx, m.device.value, p.points(nil), voxel.GridOptions{Size: grid.Size()})
+	grid, err := voxel.NewGrid(ctx, m.device.value, p.passing(), voxel.GridOptions{Size: grid.Size()})
 	if err != nil {
 		return nil, errors.New(p.source.value.explain(err))
 	}
@@ -96,6 +96,10 @@ func (h *Handler) download(w http.ResponseWriter, r *http.Request, read export) 
 		http.Error(w, strings.ReplaceAll(err.Error(), folder.Path+string(filepath.Separator), ""), http.StatusBadRequest)
 		return
 	}
+	serveAttachment(w, r, name, path)
+}
+
+func serveAttachment(w http.ResponseWriter, r *http.Request, name, path string) {
 	w.Header().Set("Content-Type", "application/octet-stream")
 	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name}))
 	w.Header().Set("Cache-Control", "no-store")

@@ -112,6 +112,7 @@ func newHandler(dev *engine.Device, options Options, limits wire.Limits) (*Handl
 	router.With(presenterOnly).Get("/qr.png", serveQRCode(options.GuestURL))
 	router.With(presenterOnly).Get("/grid", h.serveGrid)
 	router.With(presenterOnly).Get("/hit-map", h.serveHitMap)
+	router.With(presenterOnly).Get("/export", h.serveExport)
 	router.Get("/*", http.FileServerFS(page).ServeHTTP)
 	h.router = router
 	return h, nil

@@ -130,7 +130,7 @@ func (m *model) voxelize(ctx context.Context, old *model, previewVoxels int) (er
 		if !p.isCloud() {
 			continue
 		}
-		if was < 0 || p.source != old.shown[was].source || !m.built.ColorsPointsAs(at, old.built, was) {
+		if was < 0 || p.source != old.shown[was].source || p.filter != old.shown[was].filter || !m.built.ColorsPointsAs(at, old.built, was) {
 			p.repainted = m.serial
 		}
 		if size := m.built.Grid(at).Size(); size != p.voxelSize() {

@@ -37,6 +37,8 @@ type settings struct {
 	legendGroup int
 	// clay chooses the colour of a mesh that has none.
 	clay int
+	// filter is nil if all points are shown.
+	filter *wire.Filter
 }
 
 // allLayers is the layer of a request that names none, and the legendGroup that such a request gives.
@@ -168,7 +170,7 @@ func (p *part) voxelSize() float64 { return cmp.Or(p.size, p.fit.sizes.Initial) 
 // styled gives the part's look. A size that the presenter has just asked for is refused if it does not fit; any other gives way.
 func (p *part) styled(sizeIsNew bool) layer.Styled {
 	return layer.Styled{
-		Layer: p.data.value, Size: p.voxelSize(), Coarsen: !sizeIsNew, Clay: p.clay,
+		Layer: p.data.value, Size: p.voxelSize(), Coarsen: !sizeIsNew, Clay: p.clay, Where: p.where(),
 		Coloring: layer.Coloring{By: p.color, Up: p.fit.up, Range: p.colorRange, Group: p.legendGroup},
 	}
 }
@@ -208,7 +210,7 @@ func (p *part) describe() wire.Layer {
 		ID: p.id, Key: p.key, Label: p.label, Name: info.Name, State: wire.Ready, Progress: 1, Kind: info.Kind, Visible: !p.hidden, DrawnAs: "tiles",
 		Points: info.Points, Triangles: info.Triangles, Bounds: boxOf(info.Bounds), Attributes: append([]string{}, info.Attributes...),
 		Revision: p.revision, Color: p.color, Colorings: p.colorings(), Up: p.fit.up, Bulk: p.fit.bulk, Home: p.fit.home,
-		Units: p.facts.unitNames(), Notes: append([]string{}, p.facts.notes...),
+		Filter: p.filter, HeightScale: p.facts.units.HeightScale(), Units: p.facts.unitNames(), Notes: append([]string{}, p.facts.notes...),
 	}
 	if p.isCloud() {
 		l.Sizes = p.fit.sizes

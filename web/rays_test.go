@@ -114,8 +114,8 @@ func TestASweepIsTheScanOfThePresentModel(t *testing.T) {
 				points[pixel] = lidar.Pose.Position.Add(vectorAt(offsets, len(points)))
 			}
 		}
-		for i, distance := range attribute[float32](want, "range") {
-			pixel := (15-int(attribute[uint16](want, "ring")[i]))*1800 + int(attribute[uint32](want, "column")[i])
+		for i, distance := range attributeOf[float32](want, "range") {
+			pixel := (15-int(attributeOf[uint16](want, "ring")[i]))*1800 + int(attributeOf[uint32](want, "column")[i])
 			if math.Abs(float64(ranges[pixel]-distance)) > 1e-4 || !isNear(points[pixel], want.Point(i)) {
 				t.Fatalf("return %d is %v at %g; want %v at %g", i, points[pixel], ranges[pixel], want.Point(i), distance)
 			}

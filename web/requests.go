@@ -19,12 +19,14 @@ type requestKind struct {
 	// queues keeps a newer request from superseding an older one of its type and layer.
 	queues    bool
 	forGuests bool
+	// reads lets a newer request of its type call off one that has begun.
+	reads bool
 }
 
 // kindOf has no answer for an unknown type.
 func (s *session) kindOf(requestType string) requestKind {
 	switch requestType {
-	case "voxelize", "color", "orient", "use_device":
+	case "voxelize", "color", "orient", "use_device", "filter":
 		return requestKind{answer: s.change, lane: changeLane}
 	case "show_layer":
 		return requestKind{answer: s.change, lane: changeLane, queues: true}
@@ -42,6 +44,16 @@ func (s *session) kindOf(requestType string) requestKind {
 		return requestKind{answer: s.sensor, lane: requestType}
 	case "command":
 		return requestKind{answer: s.command, lane: requestType}
+	case "filterable":
+		return requestKind{answer: s.filterable, lane: requestType}
+	case "profile":
+		return s.readingKind(requestType, (*reading).profile)
+	case "volume":
+		return s.readingKind(requestType, (*reading).volume)
+	case "export":
+		return s.readingKind(requestType, (*reading).export)
+	case "stop_reading":
+		return requestKind{answer: s.stopReading}
 	case "tiles":
 		return requestKind{answer: s.sendTiles, lane: requestType, forGuests: true}
 	case "nodes":
@@ -68,6 +80,8 @@ func (s *session) dispatch(ctx context.Context, r wire.Request) error {
 		return errors.New("only the presenter can do this")
 	case r.Type == "remove_layer" && s.scene.dismiss(r.Layer):
 		return s.send(ctx, s.receipts, r.ID, done())
+	case kind.reads:
+		s.readings.replace(r.Type, &wanted{id: r.ID})
 	case kind.lane == "":
 		answer, err := kind.answer(ctx, r)
 		if err != nil || answer.header == nil {
@@ -93,6 +107,8 @@ func (s *session) change(_ context.Context, r wire.Request) (reply, error) {
 			return m.setColor(r.Layer, r.By, r.Range)
 		case "orient":
 			return m.setUp(r.Layer, r.Up)
+		case "filter":
+			return m.setFilter(r.Layer, r.Filter)
 		case "use_device":
 			return s.scene.useDevice(ctx, m, r.Device)
 		}

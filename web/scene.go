@@ -33,6 +33,8 @@ type scene struct {
 	life  context.Context
 	stop  context.CancelFunc
 	tasks sync.WaitGroup
+	// exports has the files that wait to be fetched, by their tickets.
+	exports sync.Map
 
 	// mu guards the rest, and orders additions to tasks before close's wait.
 	mu        sync.Mutex

@@ -130,7 +130,7 @@ func sweepLidar(ctx context.Context, scene *raycast.Scene, up geom.Vec3, header 
 	for _, beam := range lidar.Beams {
 		header.Elevations = append(header.Elevations, beam.Elevation)
 	}
-	rings, columns, ranges := attribute[uint16](cloud, "ring"), attribute[uint32](cloud, "column"), attribute[float32](cloud, "range")
+	rings, columns, ranges := attributeOf[uint16](cloud, "ring"), attributeOf[uint32](cloud, "column"), attributeOf[float32](cloud, "range")
 	image := slices.Repeat([]float32{float32(math.Inf(1))}, header.Width*header.Height)
 	offsets := make([]float32, 0, 3*cloud.Len())
 	for i, distance := range ranges {
@@ -144,7 +144,7 @@ func sweepLidar(ctx context.Context, scene *raycast.Scene, up geom.Vec3, header 
 	return []wire.Array{wire.NewArray("range", image), wire.NewArray("offset", offsets), wire.NewArray("reach", reach)}, err
 }
 
-func attribute[T geom.Element](cloud *geom.Cloud, name string) []T {
+func attributeOf[T geom.Element](cloud *geom.Cloud, name string) []T {
 	values, _ := cloud.Attribute(name)
 	return values.Data.([]T)
 }

@@ -27,7 +27,10 @@ type session struct {
 	// own small replies, which wait in a buffer so that it can go on reading.
 	results, receipts chan reply
 	// casts belongs to the worker of their lane.
-	casts overtaking
+	casts    overtaking
+	readings readings
+	// ended is closed when the client has gone.
+	ended <-chan struct{}
 
 	// mu guards waiting, which has a key for each lane whose worker runs, with the requests that it has not begun.
 	mu      sync.Mutex
@@ -48,6 +51,7 @@ func newSession(conn *websocket.Conn, scene *scene, as role) *session {
 func (s *session) run() {
 	var ctx context.Context
 	s.group, ctx = errgroup.WithContext(s.scene.life)
+	s.ended = ctx.Done()
 	s.group.Go(func() error { return s.read(ctx) })
 	s.group.Go(func() error { return s.write(ctx) })
 	<-ctx.Done()

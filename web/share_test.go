@@ -108,7 +108,7 @@ func TestGuestsCannotUploadDownloadOrChangeTheScene(t *testing.T) {
 	list := uploadFolder(t)
 	v := shareViewer(t, openDevice(t, "cpu"))
 	for path, method := range map[string]string{
-		"upload?name=a.xyz": http.MethodPost, "qr.png": http.MethodGet, "grid?layer=1&format=npz": http.MethodGet, "hit-map": http.MethodGet,
+		"upload?name=a.xyz": http.MethodPost, "qr.png": http.MethodGet, "export": http.MethodGet, "grid?layer=1&format=npz": http.MethodGet, "hit-map": http.MethodGet,
 	} {
 		if status, _ := exchange(t, method, v.guestURL+path, "1 2 3"); status != http.StatusForbidden || len(list()) > 0 {
 			t.Errorf("%s gave %d and stored %q", path, status, list())
@@ -120,7 +120,10 @@ func TestGuestsCannotUploadDownloadOrChangeTheScene(t *testing.T) {
 		Size: 2 * sharedSize, By: "height", Up: geom.Vec3{0, 1, 0}, Box: &before.Bounds, Device: "cpu", Layer: before.Layers[0].ID,
 		Sensor: &wire.Sensor{Kind: "camera", Camera: orbit(0, 16)}, Camera: orbit(0, 16), Mode: "shaded", Of: "view",
 	}
-	for _, kind := range []string{"voxelize", "color", "orient", "clip", "use_device", "show_layer", "remove_layer", "sensor", "present", "command"} {
+	for _, kind := range []string{
+		"voxelize", "color", "orient", "clip", "use_device", "show_layer", "remove_layer", "sensor", "present", "command",
+		"filter", "filterable", "profile", "volume", "export",
+	} {
 		_, err := visitor.Call(kind, request)
 		if refusal, ok := errors.AsType[viewerclient.Refusal](err); !ok || !strings.Contains(refusal.Error(), "presenter") {
 			t.Errorf("%s gave %v", kind, err)

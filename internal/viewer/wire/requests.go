@@ -32,6 +32,11 @@ type Request struct {
 	Keys   []string `json:"keys,omitzero"`   // nodes
 	Points bool     `json:"points,omitzero"` // pick
 	Radius float64  `json:"radius,omitzero"` // pick
+
+	Filter   *Filter     `json:"filter,omitzero"`   // filter
+	Vertices []geom.Vec3 `json:"vertices,omitzero"` // profile, volume, export
+	Width    float64     `json:"width,omitzero"`    // profile, export
+	Base     *float64    `json:"base,omitzero"`     // volume
 }
 
 // Pose is where a picture is seen from. FOV is horizontal, in degrees.

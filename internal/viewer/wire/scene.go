@@ -83,6 +83,9 @@ type Layer struct {
 	Home Camera `json:"home"`
 	// Units are those of x, y and z, such as "metre" or "degree", or empty where the file states none.
 	Units [3]string `json:"units"`
+	// HeightScale is the length of z's unit in that of x and y.
+	HeightScale float64 `json:"height_scale"`
+	Filter      *Filter `json:"filter"`
 	// Notes say what is odd about the data.
 	Notes []string `json:"notes"`
 
