@@ -63,7 +63,7 @@ func checkGround(c cloud, path string) error {
 	if err != nil {
 		return err
 	}
-	defer f.Close()
+	defer func() { _ = f.Close() }() // It was only read.
 	var wrong atomic.Int64
 	if err := inBlocks(f.points, blockPoints, func(from, to int) error {
 		points, err := f.read(from, to)
