@@ -10,6 +10,8 @@ import (
 
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/format"
+	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/record"
 	"github.com/voxcast/voxcast/internal/input"
 	"github.com/voxcast/voxcast/internal/viewer/pointindex"
 )
@@ -66,7 +68,7 @@ func (s *scene) sourcesAmong(ctx context.Context, argument string, paths []strin
 	if isExact && sources == nil {
 		joined.origin.arguments = []string{joined.path}
 	}
-	joined.name, joined.open = filepath.Base(joined.path), tilesOpener(joined.tiles, reader)
+	joined.name, joined.open = filepath.Base(joined.path), tilesOpener(joined.tiles, reader, s.checkRoom(len(paths)) == nil)
 	return append([]source{joined}, sources...), nil
 }
 
@@ -101,7 +103,8 @@ func isCloud(ctx context.Context, path string) bool {
 // errNoTiles means that files do not make one cloud, as when their coordinate systems differ.
 var errNoTiles = errors.New("the files cannot be one layer")
 
-func tilesOpener(tiles []source, reader input.Reader) opener {
+// tilesOpener also refuses files that seem to be no survey, if mayPart says that each could be a layer.
+func tilesOpener(tiles []source, reader input.Reader, mayPart bool) opener {
 	return func(ctx context.Context, _ *engine.Device, _ func(float64)) (data fetched, _ error) {
 		var paths []string
 		for _, tile := range tiles {
@@ -121,8 +124,30 @@ func tilesOpener(tiles []source, reader input.Reader) opener {
 			if err != nil {
 				return nil, fmt.Errorf("%w: %w", errNoTiles, err)
 			}
+			if mayPart && areUnrelated(index) {
+				index.Close()
+				return nil, fmt.Errorf("%w: they lie far apart or differ in their attributes; name them one by one", errNoTiles)
+			}
 			return index, nil
 		}
 		return data, reader.Close()
 	}
+}
+
+// areUnrelated goes by the bounds that the files state or, if they state none, by whether they are alike.
+func areUnrelated(index *pointindex.Index) bool {
+	const mostSpread = 10
+	reader := record.ReaderOf(index.Source())
+	if reader == nil || reader.Stored == nil {
+		return false
+	}
+	all, lengths := geom.EmptyBox(), 0.0
+	for _, file := range reader.Stored.Files {
+		if file.Box == record.Everywhere {
+			return len(index.Warnings()) > 0
+		} else if !file.Box.IsEmpty() {
+			all, lengths = all.Union(file.Box), lengths+file.Box.Size().Length()
+		}
+	}
+	return lengths > 0 && all.Size().Length() > mostSpread*lengths
 }

@@ -188,6 +188,16 @@ func TestFilesThatAreNoTilesStayLayersOfTheirOwn(t *testing.T) {
 	if d.open(folder); len(d.Scene.Layers) != 3 || slices.ContainsFunc(d.Scene.Layers, func(l wire.Layer) bool { return l.State != wire.Ready }) {
 		t.Errorf("two coordinate systems and a mesh give %+v", d.Scene.Layers)
 	}
+	for name, c := range map[string]struct {
+		second *geom.Cloud
+		layers int
+	}{"far.las": {hills(geom.Vec3{900, 0, 0}), 2}, "other.ply": {surveyed(geom.Vec3{12, 0, 0}), 2}, "next.ply": {hills(geom.Vec3{12, 0, 0}), 1}} {
+		folder := filepath.Dir(saved(t, name, c.second))
+		check(t, format.Write(t.Context(), filepath.Join(folder, "first"+filepath.Ext(name)), hills(geom.Vec3{})))
+		if layers := deskWith(t, folder).Scene.Layers; len(layers) != c.layers {
+			t.Errorf("with %s there are %d layers; want %d", name, len(layers), c.layers)
+		}
+	}
 }
 
 func TestACloudIsSampledOnADeviceWithoutRoomAndWholeOnOneWithIt(t *testing.T) {
