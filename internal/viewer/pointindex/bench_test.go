@@ -34,7 +34,7 @@ func BenchmarkSurvey(b *testing.B) {
 		paths = tileFiles(b, 4, 1_000_000)
 	}
 	dev := must(engine.Open(b.Context(), engine.Options{Device: *surveyDevice}))
-	defer dev.Close()
+	defer func() { check(b, dev.Close()) }()
 	for b.Loop() {
 		start := time.Now()
 		report := func(unit string) { b.ReportMetric(time.Since(start).Seconds(), unit) }
