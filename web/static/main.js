@@ -2,8 +2,9 @@ import { Connection } from "./connection.js";
 import { clipTool } from "./ui/clip.js";
 import { setUpColoring } from "./ui/coloring.js";
 import { setUpDisplay } from "./ui/display.js";
-import { element, setIcon } from "./ui/dom.js";
+import { element, loadIcons, setIcon } from "./ui/dom.js";
 import { setUpEngine } from "./ui/engine.js";
+import { setUpLayerChoice } from "./ui/layer-choice.js";
 import { setUpLayers } from "./ui/layers.js";
 import { setUpLayout } from "./ui/layout.js";
 import { measureTool } from "./ui/measure.js";
@@ -33,6 +34,7 @@ addEventListener("unhandledrejection", (event) => {
   complain(event.reason);
 });
 
+loadIcons();
 for (const target of document.querySelectorAll("[data-icon]")) setIcon(target, target.getAttribute("data-icon") ?? "");
 setUpLayout();
 setUpShortcuts();
@@ -44,6 +46,7 @@ const page = { connection, viewport };
 Object.assign(window, { voxcast: page });
 
 setUpStatus(page);
+setUpLayerChoice(page);
 setUpLayers(page);
 setUpUploads(page, setUpTour(page));
 setUpVoxelSize(page);

@@ -2,6 +2,8 @@
 
 /** @typedef {[number, number, number]} Vec3 */
 /** @typedef {{min: Vec3, max: Vec3}} Box */
+/** @typedef {{initial: number, min: number, max: number}} Sizes */
+/** @typedef {[low: number, high: number]} Range */
 /** @typedef {"shaded" | "depth" | "normal" | "id"} Mode */
 /** @typedef {"points" | "voxels" | "auto" | "engine"} Picture Auto is voxels, and the hit map once the camera rests. */
 /** @typedef {"draft" | "fine" | "final"} Quality */
@@ -34,6 +36,19 @@
  * @property {boolean} streamed
  * @property {number | null} reread
  * @property {boolean} file_changed
+ * @property {string} key The same when the same file is opened again.
+ * @property {string} label Its name, told apart from others of that name.
+ * @property {number} revision
+ * @property {Sizes} sizes
+ * @property {string} color
+ * @property {string[]} colorings
+ * @property {Range | null} range
+ * @property {Legend | null} legend
+ * @property {Vec3} up
+ * @property {Box} bulk
+ * @property {Camera} home
+ * @property {[string, string, string]} units
+ * @property {string[]} notes
  */
 
 /**
@@ -41,6 +56,8 @@
  * @property {string} title
  * @property {number} [min]
  * @property {number} [max]
+ * @property {number} [low] The least value in the data.
+ * @property {number} [high] The greatest.
  * @property {string[]} [ramp]
  * @property {{value: number, name: string, color: string}[]} [classes]
  */
@@ -58,7 +75,7 @@
  * @property {boolean} busy
  * @property {Layer[]} layers
  * @property {number} size
- * @property {{initial: number, min: number, max: number}} sizes
+ * @property {Sizes} sizes
  * @property {string} color
  * @property {string[]} colorings
  * @property {Legend | null} legend
@@ -152,6 +169,7 @@
  * @property {number} [count]
  * @property {number} [triangle]
  * @property {Vec3} color From 0 to 255.
+ * @property {Vec3} [rgb] The file's own.
  * @property {{name: string, value: number | null, label?: string}[]} attributes
  */
 
@@ -179,13 +197,15 @@
 /**
  * The keys of each request.
  * @typedef {object} Requests
- * @property {{size: number}} voxelize
- * @property {{by: string}} color
- * @property {{up: Vec3}} orient
+ * @property {{size: number, layer?: number}} voxelize
+ * @property {{by: string, range?: Range | null, layer?: number}} color
+ * @property {{up: Vec3, layer?: number}} orient
  * @property {{box: Box | null}} clip
  * @property {{device: string}} use_device
  * @property {{layer: number, visible: boolean}} show_layer
- * @property {{layer: number}} remove_layer
+ * @property {{layer: number, keep?: boolean}} remove_layer
+ * @property {{layer: number}} restore_layer
+ * @property {object} ping
  * @property {{sensor: Sensor | null}} sensor
  * @property {Presenter} present
  * @property {{model: number, tiles: {layer: number, key: string}[]}} tiles

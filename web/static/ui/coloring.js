@@ -1,8 +1,10 @@
-import { create, element, offer } from "./dom.js";
+import { create, element, fill, offer, onNumber } from "./dom.js";
+import { changedLayer, changesAll, chosenLayer, onLayerChosen } from "./layer-choice.js";
 import { decimalsFor, rounded } from "./numbers.js";
 import { LiveValue } from "./pace.js";
+import { shownLayers } from "./scene.js";
 
-/** @import { Legend } from "../protocol.js" */
+/** @import { Layer, Legend, Range, Scene } from "../protocol.js" */
 /** @import { Page } from "./scene.js" */
 
 const COLORING_NAMES = new Map([
@@ -24,8 +26,57 @@ function swatch(tag, className, background) {
   return made;
 }
 
-/** @type {(legend: Legend) => HTMLElement[]} */
-function drawLegend({ title, classes, ramp = [], min = 0, max = 0 }) {
+/** @typedef {(range: Range | null) => unknown} SetRange Null leaves it to the data. */
+
+/**
+ * An end past which there are values is marked. Given setRange, the ends can be typed.
+ * @type {(legend: Legend, isSet: boolean, setRange?: SetRange) => HTMLElement[]}
+ */
+function drawRamp({ ramp = [], min = 0, max = 0, low = min, high = max }, isSet, setRange) {
+  const decimals = decimalsFor((max - min) / 1e4);
+  /** @param {number} value */
+  const tidy = (value) => rounded(value, decimals);
+  /** @type {(value: number, ariaLabel: string, rangeWith: (end: number) => Range) => HTMLElement} */
+  const end = (value, ariaLabel, rangeWith) => {
+    const field = create("input", {
+      type: "number",
+      step: "any",
+      value: String(tidy(value)),
+      ariaLabel,
+      disabled: !setRange,
+    });
+    onNumber(field, async (typed) => {
+      try {
+        await setRange?.(Number.isNaN(typed) ? null : rangeWith(typed));
+      } finally {
+        fill(field, tidy(value)); // A range that is granted has a new field.
+      }
+    });
+    return field;
+  };
+  const [below, above] = [tidy(low) < tidy(min), tidy(high) > tidy(max)];
+  const ends = [
+    below ? "≤" : "",
+    end(min, "Low end of the colours", (typed) => [typed, max]),
+    above ? "≥" : "",
+    end(max, "High end of the colours", (typed) => [min, typed]),
+  ];
+  const parts = [
+    swatch("div", "ramp", `linear-gradient(to right, ${ramp.join()})`),
+    create("div", { className: "heading ends" }, ...ends),
+  ];
+  if (!below && !above && !isSet) return parts;
+  const data = create("div", { className: "heading data" }, create("small", {}, `Data: ${tidy(low)} to ${tidy(high)}`));
+  const [title, onclick] = isSet
+    ? ["Leave the range to the data", () => setRange?.(null)]
+    : ["Spread the colours over all the data", () => setRange?.([low, high])];
+  if (setRange) data.append(create("button", { className: "link", title, onclick }, isSet ? "Auto" : "All"));
+  return [...parts, data];
+}
+
+/** @type {(legend: Legend, isSet: boolean, setRange?: SetRange) => HTMLElement[]} */
+function drawLegend(legend, isSet, setRange) {
+  const { title, classes } = legend;
   const caption = create("figcaption", {}, nameOf(title));
   if (classes) {
     const rows = classes.map(({ value, name, color }) =>
@@ -39,13 +90,14 @@ function drawLegend({ title, classes, ramp = [], min = 0, max = 0 }) {
     );
     return [caption, create("ul", { tabIndex: 0 }, ...rows)];
   }
-  const ends = [min, max].map((end) => create("span", {}, String(rounded(end, decimalsFor((max - min) / 100)))));
-  return [
-    caption,
-    swatch("div", "ramp", `linear-gradient(to right, ${ramp.join()})`),
-    create("div", { className: "heading" }, ...ends),
-  ];
+  return [caption, ...drawRamp(legend, isSet, setRange)];
 }
+
+/**
+ * The layer whose legend shows: the chosen one, or else the first that has any.
+ * @type {(scene: Scene | undefined) => Layer | undefined}
+ */
+export const legendLayer = (scene) => [chosenLayer(scene), ...(scene?.layers ?? [])].find((layer) => layer?.legend);
 
 /**
  * The menu of colourings, and the legend of whatever colours the picture.
@@ -54,9 +106,12 @@ function drawLegend({ title, classes, ramp = [], min = 0, max = 0 }) {
 export function setUpColoring({ connection, viewport }) {
   const menu = element("color", HTMLSelectElement);
   const figure = element("legend");
+  const subject = () => (changesAll(connection.scene) ? connection.scene : chosenLayer(connection.scene));
+  /** @type {number | undefined} The layer that the menu was last changed for. */
+  let target;
   const color = new LiveValue({
-    read: () => connection.scene?.color || "auto",
-    send: (by) => connection.request("color", { by }),
+    read: () => subject()?.color || "auto",
+    send: (by) => connection.request("color", { by, layer: target }),
     show: () => {
       menu.value = color.value;
     },
@@ -65,34 +120,55 @@ export function setUpColoring({ connection, viewport }) {
   let drawn = "";
   const showLegend = () => {
     const { mode } = viewport;
+    const { scene } = connection;
     const cast = viewport.stats.cast;
-    let legend = connection.scene?.model ? connection.scene.legend : null;
-    if (mode !== "shaded") {
-      legend =
-        mode === "depth" && cast?.mode === "depth" && cast.far
-          ? { title: "Depth", min: cast.near, max: cast.far, ramp: cast.ramp }
-          : null;
+    const layer = mode === "shaded" ? legendLayer(scene) : undefined;
+    let legend = layer?.legend;
+    if (mode === "depth" && cast?.mode === "depth" && cast.far) {
+      legend = { title: "Depth", min: cast.near, max: cast.far, ramp: cast.ramp };
     }
-    const wanted = JSON.stringify(legend);
-    if (wanted === drawn) return;
+    /** @param {Layer} other */
+    const differs = (other) => JSON.stringify(other.legend) !== JSON.stringify(legend);
+    const whose = layer && scene && shownLayers(scene).some(differs) ? layer.label : "";
+    const wanted = JSON.stringify([legend, whose, layer?.id, layer?.color, layer?.range]);
+    if (wanted === drawn || figure.querySelector("[data-typing]")) return;
     drawn = wanted;
+    /** @type {SetRange} */
+    const setRange = (range) =>
+      connection.request("color", { by: layer?.color ?? "", range, layer: whose ? layer?.id : sharers(layer) });
+    const parts = legend
+      ? drawLegend(legend, Boolean(layer?.range), layer && scene?.role !== "guest" ? setRange : undefined)
+      : [];
     figure.hidden = !legend;
-    figure.replaceChildren(...(legend ? drawLegend(legend) : []));
+    figure.replaceChildren(...(whose ? [create("small", { className: "whose" }, whose)] : []), ...parts);
   };
 
-  connection.on("scene", (scene) => {
-    const colorings = new Set(["auto", ...scene.colorings, color.value]);
+  /**
+   * A legend that stands for every layer sets the range of them all.
+   * @param {Layer | undefined} layer
+   */
+  const sharers = (layer) =>
+    connection.scene?.layers.every(({ legend }) => legend) && connection.scene.layers.length > 1
+      ? undefined
+      : layer?.id;
+
+  const show = () => {
+    const colorings = new Set(["auto", ...(subject()?.colorings ?? []), color.value]);
     offer(
       menu,
       [...colorings].map((value) => ({ value, text: nameOf(value) })),
     );
     menu.value = color.value;
-    menu.disabled = scene.model === 0;
+    // The other modes of a hit map have colours of their own.
+    menu.disabled = !chosenLayer(connection.scene) || viewport.mode !== "shaded";
     showLegend();
-  });
+  };
+  connection.on("scene", show);
+  onLayerChosen(show);
   viewport.addEventListener("stats", showLegend);
-  viewport.addEventListener("settings", showLegend);
+  viewport.addEventListener("settings", show);
   menu.addEventListener("change", () => {
+    target = changedLayer(connection.scene);
     color.value = menu.value;
   });
 }

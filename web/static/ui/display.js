@@ -1,5 +1,6 @@
 import { dot, length } from "../view/vec.js";
-import { choose, element, input, onChoice, onClick, press, reveal, write } from "./dom.js";
+import { button, choose, element, input, onChoice, onClick, press, reveal, write } from "./dom.js";
+import { changedLayer, onLayerChosen } from "./layer-choice.js";
 import { tell } from "./notices.js";
 import { compact, significant } from "./numbers.js";
 import { AXIS_NAMES, mainAxis } from "./scene.js";
@@ -68,11 +69,18 @@ export function setUpDisplay({ connection, viewport }) {
     [0, 1, 0],
   ];
   let current = 0;
-  connection.on("scene", ({ up }) => {
+  const showUp = () => {
+    const up = (viewport.subject ?? connection.scene)?.up ?? [0, 0, 1];
     current = ups.findIndex((known) => dot(known, up) > 0.999);
     if (current < 0 && length(up) > 0) current = ups.push(up) - 1;
     const axis = mainAxis(up);
     write("up-name", `${up[axis] < 0 ? "−" : ""}${AXIS_NAMES[axis].toUpperCase()} up`);
+    button("up").disabled = !connection.scene?.model;
+  };
+  connection.on("scene", showUp);
+  onLayerChosen(showUp);
+  onClick("up", () => {
+    const up = ups[(current + 1) % ups.length] ?? [0, 0, 1];
+    return connection.request("orient", { up, layer: changedLayer(connection.scene) });
   });
-  onClick("up", () => connection.request("orient", { up: ups[(current + 1) % ups.length] ?? [0, 0, 1] }));
 }

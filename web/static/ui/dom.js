@@ -58,9 +58,17 @@ export function createSvg(tag, attributes = {}, ...children) {
   return made;
 }
 
+/** Puts the icons in the page, so that one which is first used when the server has gone needs no request. */
+export async function loadIcons() {
+  const text = await (await fetch("icons.svg")).text();
+  const icons = [...new DOMParser().parseFromString(text, "image/svg+xml").querySelectorAll("[id]")];
+  for (const icon of icons) icon.id = `icon-${icon.id}`;
+  document.body.append(createSvg("svg", { display: "none" }, ...icons));
+}
+
 /** @type {(target: Element, name: string) => void} */
 export function setIcon(target, name) {
-  const href = `icons.svg#${name}`;
+  const href = `#icon-${name}`;
   const use = target.querySelector("use");
   if (!use)
     target.prepend(

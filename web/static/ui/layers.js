@@ -1,65 +1,98 @@
-import { create, element, iconButton, setIcon } from "./dom.js";
-import { complain, sentence } from "./notices.js";
-import { counted } from "./numbers.js";
+import { create, element, iconButton, removeButton, setIcon } from "./dom.js";
+import { chooseLayer, chosenLayer, onLayerChosen } from "./layer-choice.js";
+import { complain, offerUndo, sentence, withdraw } from "./notices.js";
+import { exactly, significant } from "./numbers.js";
 
-/** @import { Connection } from "../connection.js" */
 /** @import { Layer } from "../protocol.js" */
 /** @import { Page } from "./scene.js" */
 
-/** @param {Layer} layer */
-function describe({ state, error, progress, reread, streamed, file_changed, kind, points, triangles, voxels }) {
+/**
+ * Says what is under way or wrong, if anything is.
+ * @param {Layer} layer
+ */
+function describeState({ state, error, progress, reread, file_changed }) {
   if (state === "failed") return sentence(error ?? "");
   const percent = `${Math.floor(100 * (reread ?? progress))}%`;
   if (state === "loading") return `${reread === null ? "Loading" : "Voxelizing"}, ${percent}`;
   if (reread !== null) return `Reading again, ${percent}`;
-  if (file_changed) return "Its file has changed. Open it again.";
-  if (kind === "mesh") return counted(triangles, "triangle");
-  const parts = kind === "cloud" ? [counted(points, "point")] : ["Saved grid"];
-  if (voxels > 0) parts.push(counted(voxels, "voxel"));
+  return file_changed ? "Its file has changed. Open it again." : "";
+}
+
+/** @param {Layer} layer */
+function describeData({ state, streamed, kind, points, triangles, voxels, size }) {
+  if (state !== "ready") return "";
+  if (kind === "mesh") return exactly(triangles, "triangle");
+  const parts = kind === "cloud" ? [exactly(points, "point")] : ["Saved grid"];
+  if (voxels > 0) parts.push(`${exactly(voxels, "voxel")} of size\u00a0${significant(size, 6)}`);
   if (streamed) parts.push("streamed");
   return parts.join(" · ");
 }
 
 /**
  * The name, a line of detail and the progress bar of a layer or an upload.
- * @param {string} name
+ * @type {(name: string, tag?: "div" | "button") => {about: HTMLElement, detail: HTMLElement, progress: HTMLProgressElement}}
  */
-export function createAbout(name) {
+export function createAbout(name, tag = "div") {
   const detail = create("small");
   const progress = create("progress", { value: 0, ariaLabel: `Progress of ${name}` });
   return {
     detail,
     progress,
-    about: create("div", { className: "about" }, create("b", { title: name }, name), detail, progress),
+    about: create(tag, { className: "about" }, create("b", { title: name }, name), detail, progress),
   };
 }
 
-/** @type {(connection: Connection, layer: Layer) => {row: HTMLElement, update: (layer: Layer) => void}} */
-function createRow(connection, { id, name }) {
-  const { about, detail, progress } = createAbout(name);
+/** @type {(page: Page, layer: Layer) => Promise<void>} */
+async function removeLayer({ connection }, { id, label, state }) {
+  const instance = connection.scene?.instance;
+  await connection.request("remove_layer", { layer: id, keep: true });
+  if (state !== "ready") return;
+  offerUndo(`${label} removed.`, () => {
+    if (connection.scene?.instance === instance) return connection.request("restore_layer", { layer: id });
+    return complain(`The viewer was started again since. Open ${label} again.`);
+  });
+}
+
+/** @type {(page: Page, layer: Layer, topic: string) => {row: HTMLElement, update: (layer: Layer) => void}} */
+function createRow(page, layer, topic) {
+  const { connection, viewport } = page;
+  const { id, label } = layer;
+  const { about, detail, progress } = createAbout(label, "button");
+  const facts = create("small", { className: "facts" });
+  const notes = create("small", { className: "facts odd" });
+  const frame = iconButton("frame", `Frame ${label}`, () => {
+    chooseLayer(id);
+    viewport.frameLayer(layer);
+  });
   const eye = iconButton("eye", "Show or hide", () =>
-    connection.request("show_layer", { layer: id, visible: row.dataset.visible !== "true" }),
+    connection.request("show_layer", { layer: id, visible: !layer.visible }),
   );
-  const remove = iconButton("close", "Remove", () => connection.request("remove_layer", { layer: id }));
+  const remove = removeButton("Remove", () => removeLayer(page, layer));
+  frame.classList.add("frame");
   eye.classList.add("presenter", "visibility");
-  remove.classList.add("presenter", "remove");
-  const row = create("li", {}, about, eye, remove);
-  /** @param {Layer} layer */
-  const update = (layer) => {
-    const watched = row.dataset.state === "loading";
-    // On a phone the list may be out of sight.
-    if (layer.state === "failed" && watched && !row.checkVisibility()) complain(layer.error);
+  remove.classList.add("presenter");
+  const row = create("li", {}, about, frame, eye, remove, facts, notes);
+  for (const part of [about, facts]) part.addEventListener("click", () => layer.state === "ready" && chooseLayer(id));
+  /** @param {Layer} next */
+  const update = (next) => {
+    layer = next;
+    // The row may be out of sight.
+    const news = layer.state === "failed" ? layer.error : layer.notes.join("; ");
+    if (news && layer.state !== row.dataset.state && connection.scene?.role !== "guest") complain(news, topic);
     row.dataset.state = layer.state;
     row.dataset.visible = String(layer.visible);
-    detail.textContent = describe(layer);
+    row.ariaCurrent = String(chosenLayer(connection.scene)?.id === id);
+    detail.textContent = describeState(layer);
+    facts.textContent = describeData(layer);
+    notes.textContent = layer.notes.map(sentence).join("\n");
     progress.hidden = layer.state !== "loading" && layer.reread === null;
     progress.value = layer.reread ?? layer.progress;
-    eye.hidden = layer.state !== "ready";
+    frame.hidden = eye.hidden = layer.state !== "ready";
+    frame.disabled = !layer.visible || layer.points === 0;
     setIcon(eye, layer.visible ? "eye" : "hidden");
-    eye.title = eye.ariaLabel = `${layer.visible ? "Hide" : "Show"} ${name}`;
-    remove.title = remove.ariaLabel = `${layer.state === "loading" ? "Cancel" : "Remove"} ${name}`;
+    eye.title = eye.ariaLabel = `${layer.visible ? "Hide" : "Show"} ${label}`;
+    remove.title = remove.ariaLabel = `${layer.state === "loading" ? "Cancel" : "Remove"} ${label}`;
   };
-  row.dataset.state = "loading";
   return { row, update };
 }
 
@@ -67,19 +100,27 @@ function createRow(connection, { id, name }) {
  * Rows are updated in place, so that progress never takes a button from under the pointer.
  * @param {Page} page
  */
-export function setUpLayers({ connection }) {
+export function setUpLayers(page) {
+  const list = element("layers");
   /** @type {Map<string, ReturnType<typeof createRow>>} */
-  let rows = new Map();
-  connection.on("scene", (scene) => {
-    const previous = rows;
-    rows = new Map();
-    for (const layer of scene.layers) {
-      const key = `${scene.instance} ${layer.id}`;
-      const entry = previous.get(key) ?? createRow(connection, layer);
-      if (!previous.delete(key)) element("layers").append(entry.row);
-      entry.update(layer);
-      rows.set(key, entry);
+  const rows = new Map();
+  const show = () => {
+    const { scene } = page.connection;
+    if (!scene) return;
+    const layers = new Map(scene.layers.map((layer) => [`${scene.instance} ${layer.id}`, layer]));
+    for (const [topic, { row }] of rows) {
+      if (layers.has(topic)) continue;
+      row.remove();
+      rows.delete(topic);
+      withdraw(topic);
     }
-    for (const { row } of previous.values()) row.remove();
-  });
+    for (const [place, [topic, layer]] of [...layers].entries()) {
+      const entry = rows.get(topic) ?? createRow(page, layer, topic);
+      if (!rows.has(topic)) list.insertBefore(entry.row, list.children[place] ?? null);
+      rows.set(topic, entry);
+      entry.update(layer);
+    }
+  };
+  page.connection.on("scene", show);
+  onLayerChosen(show);
 }

@@ -1,3 +1,4 @@
+import { Disconnected, Refusal } from "../connection.js";
 import { create, element, iconButton } from "./dom.js";
 
 const MOST_NOTICES = 3;
@@ -42,10 +43,23 @@ export function offerUndo(text, undo) {
   setTimeout(() => notice.remove(), 2 * READING_MS);
 }
 
+/** The topic of requests that found no connection. A refusal's is the type of its request. */
+export const OFFLINE = "offline";
+
 /**
- * Shows a problem until it is dismissed.
- * @param {unknown} problem
+ * Shows a problem until it is dismissed or its topic is withdrawn. It takes the place of an earlier one of its topic.
+ * @type {(problem: unknown, topic?: string) => void}
  */
-export function complain(problem) {
-  post(sentence(problem instanceof Error ? problem.message : String(problem)), "notice problem").role = "alert";
+export function complain(problem, topic) {
+  if (problem instanceof Disconnected) topic = OFFLINE;
+  if (problem instanceof Refusal) topic ??= problem.request;
+  if (topic) withdraw(topic);
+  const notice = post(sentence(problem instanceof Error ? problem.message : String(problem)), "notice problem");
+  notice.role = "alert";
+  if (topic) notice.dataset.topic = topic;
+}
+
+/** @param {string} topic */
+export function withdraw(topic) {
+  for (const notice of element("notices").querySelectorAll("p")) if (notice.dataset.topic === topic) notice.remove();
 }

@@ -16,6 +16,9 @@ export const compact = (value) => COMPACT.format(value).replace("B", "G");
 /** @type {(amount: number, noun: string) => string} */
 export const counted = (amount, noun) => `${compact(amount)} ${noun}${amount === 1 ? "" : "s"}`;
 
+/** @type {(amount: number, noun: string) => string} */
+export const exactly = (amount, noun) => `${count(amount)} ${noun}${amount === 1 ? "" : "s"}`;
+
 /** @type {(amount: number, seconds: number) => string} */
 export const rate = (amount, seconds) => (amount > 0 && seconds > 0 ? compact(amount / seconds) : "–");
 

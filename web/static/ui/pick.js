@@ -2,29 +2,28 @@ import { copy } from "./copy.js";
 import { listFacts, onClick, reveal, write } from "./dom.js";
 import { count, rounded, scalar } from "./numbers.js";
 import { addGroup, marker } from "./overlay.js";
-import { AXES, AXIS_NAMES, coordinateDecimals, shownLayers } from "./scene.js";
+import { AXES, AXIS_NAMES, anchorOf, axisDecimals, coordinateDecimals, holds } from "./scene.js";
 import { NOTHING_THERE } from "./tools.js";
 
 /** @import { Hit, Scene } from "../protocol.js" */
 /** @import { Fact } from "./dom.js" */
-/** @import { Page } from "./scene.js" */
+/** @import { Anchor, Page } from "./scene.js" */
 /** @import { Tool } from "./tools.js" */
 
 /** @type {(scene: Scene, hit: Hit) => Fact[]} */
 function describe(scene, hit) {
   const layer = scene.layers.find(({ id }) => id === hit.layer);
-  const decimals = coordinateDecimals(scene);
   /** @type {Fact[]} */
-  const facts = AXES.map((axis) => [
-    AXIS_NAMES[axis].toUpperCase(),
-    rounded(hit.point[axis], decimals).toFixed(decimals), // Rounding first keeps the sign off a zero.
-  ]);
-  facts.push(["Layer", layer?.name ?? ""]);
+  const facts = AXES.map((axis) => {
+    const decimals = layer ? axisDecimals(layer, axis) : coordinateDecimals(scene);
+    // Rounding first keeps the sign off a zero.
+    return [AXIS_NAMES[axis].toUpperCase(), rounded(hit.point[axis], decimals).toFixed(decimals)];
+  });
+  facts.push(["Layer", layer?.label ?? ""]);
   if (layer?.kind === "mesh") facts.push(["Triangle", String(hit.triangle ?? 0)]);
   else if (hit.voxel) facts.push(["Voxel", hit.voxel.join(", ")]);
   if (hit.count) facts.push(["Points", count(hit.count)]);
-  // Under any other colouring, a hit has the colour of a ramp.
-  if (!scene.legend && scene.colorings.includes("rgb")) facts.push(["RGB", hit.color.join(", ")]);
+  if (hit.rgb) facts.push(["RGB", hit.rgb.join(", ")]);
   for (const { name, value, label } of hit.attributes ?? []) {
     facts.push([name, label ? `${label} (${value})` : value === null ? "–" : scalar(value)]);
   }
@@ -36,12 +35,15 @@ export function pickTool({ connection, viewport }) {
   const group = addGroup("marks");
   /** @type {Hit | null} */
   let picked = null;
+  /** @type {Anchor | undefined} */
+  let anchor;
   /** @type {Fact[]} */
   let facts = [];
 
   /** @type {(hit: Hit | null, hint: string) => void} */
   function show(hit, hint) {
     picked = hit;
+    anchor = hit && connection.scene ? anchorOf(connection.scene, hit) : undefined;
     facts = hit && connection.scene ? describe(connection.scene, hit) : [];
     write("pick-hint", hit ? "" : hint);
     listFacts("picked", facts);
@@ -51,7 +53,7 @@ export function pickTool({ connection, viewport }) {
   const clear = () => show(null, "Click a point to read its coordinates and attributes.");
   clear();
   connection.on("scene", (scene) => {
-    if (picked && !shownLayers(scene).some(({ id }) => id === picked?.layer)) clear();
+    if (anchor && !holds(scene, anchor)) clear();
   });
   onClick("pick-copy", () =>
     copy(

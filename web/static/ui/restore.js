@@ -1,20 +1,23 @@
+import { nearestTo } from "../view/box.js";
+import { chooseLayer } from "./layer-choice.js";
 import { complain, tell } from "./notices.js";
 import { throttled } from "./pace.js";
-import { dataName } from "./scene.js";
+import { dataName, readyLayers, shownLayers } from "./scene.js";
 import { readLink, writeLink } from "./view-link.js";
 
 /** @import { Connection } from "../connection.js" */
-/** @import { Scene } from "../protocol.js" */
+/** @import { Layer, Scene } from "../protocol.js" */
 /** @import { Viewport } from "../view/viewport.js" */
 /** @import { Page } from "./scene.js" */
-/** @import { View } from "./view-link.js" */
+/** @import { LayerView, View } from "./view-link.js" */
 
 /** Browsers refuse to change the URL more than about three times a second. */
 const LINK_INTERVAL_MS = 400;
 
-/** @param {Scene} scene */
-const hiddenNames = (scene) =>
-  scene.layers.filter((layer) => layer.state === "ready" && !layer.visible).map((layer) => layer.name);
+/** @type {(layer: Layer) => LayerView} */
+function layerView({ key, label, visible, kind, size, sizes, color, range, up }) {
+  return { key, label, visible, size: kind === "cloud" && size !== sizes.initial ? size : 0, color, range, up };
+}
 
 /** @type {(viewport: Viewport, scene: Scene) => View} */
 function currentView(viewport, scene) {
@@ -24,25 +27,53 @@ function currentView(viewport, scene) {
     data: dataName(scene),
     camera: viewport.camera,
     settings: { picture, mode, navigation, edl, budget },
-    scene: { size, color: color || "auto", up, clip, sensor, hidden: hiddenNames(scene) },
+    scene: { size, color: color || "auto", up, clip, sensor, hidden: [] },
+    layers: readyLayers(scene).map(layerView),
   };
 }
 
+/** @type {(a: unknown, b: unknown) => boolean} */
+const differs = (a, b) => JSON.stringify(a) !== JSON.stringify(b);
+
 /**
- * Asks for whatever differs.
- * @type {(connection: Connection, scene: Scene, wanted: View["scene"]) => Promise<unknown>}
+ * Each of these asks for whatever differs.
+ * @typedef {(connection: Connection, scene: Scene, view: View) => (Promise<unknown> | false)[]} Restorer
  */
-function restoreScene(connection, scene, { size, color, up, clip, sensor, hidden }) {
-  /** @type {(a: unknown, b: unknown) => boolean} */
-  const differs = (a, b) => JSON.stringify(a) !== JSON.stringify(b);
+
+/** @type {Restorer} */
+const restoreAsOne = (connection, scene, { scene: { size, color, up, hidden } }) => [
+  // Layers come first, since only those that are shown offer their colourings.
+  ...readyLayers(scene)
+    .filter(({ name, visible }) => visible === hidden.includes(name))
+    .map(({ id, visible }) => connection.request("show_layer", { layer: id, visible: !visible })),
+  size > 0 && size !== scene.size && connection.request("voxelize", { size }),
+  color !== (scene.color || "auto") && connection.request("color", { by: color }),
+  differs(up, scene.up) && connection.request("orient", { up }),
+];
+
+/**
+ * A file that has moved has another key, and is known by its label.
+ * @type {Restorer}
+ */
+const restoreLayers = (connection, scene, { layers }) =>
+  readyLayers(scene).flatMap((now) => {
+    const was = layers.find(({ key }) => key === now.key) ?? layers.find(({ label }) => label === now.label);
+    if (!was) return [];
+    const [layer, { visible, color, range, up }] = [now.id, was];
+    const resized = visible && now.kind === "cloud" && was.size !== layerView(now).size;
+    return [
+      differs(up, now.up) && connection.request("orient", { layer, up }),
+      resized && connection.request("voxelize", { layer, size: was.size || now.sizes.initial }),
+      differs([color, range], [now.color, now.range]) && connection.request("color", { layer, by: color, range }),
+      visible !== now.visible && connection.request("show_layer", { layer, visible }),
+    ];
+  });
+
+/** @type {(connection: Connection, scene: Scene, view: View) => Promise<unknown>} */
+function restoreScene(connection, scene, view) {
+  const { clip, sensor } = view.scene;
   const requests = [
-    // Layers come first, since only those that are shown offer their colourings.
-    ...scene.layers
-      .filter(({ state, name, visible }) => state === "ready" && visible === hidden.includes(name))
-      .map(({ id, visible }) => connection.request("show_layer", { layer: id, visible: !visible })),
-    size > 0 && size !== scene.size && connection.request("voxelize", { size }),
-    color !== (scene.color || "auto") && connection.request("color", { by: color }),
-    differs(up, scene.up) && connection.request("orient", { up }),
+    ...(view.layers.length > 0 ? restoreLayers : restoreAsOne)(connection, scene, view),
     differs(clip, scene.clip) && connection.request("clip", { box: clip }),
     differs(sensor, scene.sensor) && connection.request("sensor", { sensor }),
   ];
@@ -79,12 +110,17 @@ export function setUpRestoring({ connection, viewport }) {
     }
     restoring = true;
     // A server restarted with another --size means that size.
-    if (view.initialSize && view.initialSize !== scene.sizes.initial) view.scene.size = scene.size;
+    if (view.initialSize && view.initialSize !== scene.sizes.initial) for (const layer of view.layers) layer.size = 0;
+    const looked = shownLayers(scene).find(
+      ({ bulk }) => String(nearestTo(bulk, view.camera.target)) === String(view.camera.target),
+    );
+    if (looked) chooseLayer(looked.id);
+    const { up } = viewport.subject ?? scene;
     viewport.configure(view.settings);
     viewport.setCamera(view.camera);
-    await restoreScene(connection, scene, view.scene);
+    await restoreScene(connection, scene, view);
     // A change of up has made the viewport frame the data anew.
-    if (String(view.scene.up) !== String(scene.up)) viewport.setCamera(view.camera);
+    if (differs(up, viewport.subject?.up)) viewport.setCamera(view.camera);
     restoring = false;
     record();
   }

@@ -59,7 +59,7 @@ export function setUpSaving(page) {
     const grids = shownLayers(scene).filter(({ kind }) => kind !== "mesh");
     offer(
       layer,
-      grids.map(({ id, name }) => ({ value: String(id), text: name })),
+      grids.map(({ id, label }) => ({ value: String(id), text: label })),
     );
     reveal("grid-section", grids.length > 0);
   });

@@ -1,11 +1,11 @@
 // What the panels derive from the server's scene.
 
-import { diagonal } from "../view/box.js";
-import { clamp } from "../view/vec.js";
+import { diagonal, nearestTo } from "../view/box.js";
+import { clamp, length, sub } from "../view/vec.js";
 import { decimalsFor } from "./numbers.js";
 
 /** @import { Connection } from "../connection.js" */
-/** @import { Box, Scene, Vec3 } from "../protocol.js" */
+/** @import { Box, Hit, Layer, Scene, Vec3 } from "../protocol.js" */
 /** @import { Viewport } from "../view/viewport.js" */
 
 /** @typedef {{connection: Connection, viewport: Viewport}} Page */
@@ -29,7 +29,29 @@ export const mainAxis = (direction) =>
   AXES.reduce((best, axis) => (Math.abs(direction[axis]) > Math.abs(direction[best]) ? axis : best));
 
 /** @param {Scene} scene */
-export const shownLayers = (scene) => scene.layers.filter((layer) => layer.state === "ready" && layer.visible);
+export const readyLayers = (scene) => scene.layers.filter((layer) => layer.state === "ready");
+
+/** @param {Scene} scene */
+export const shownLayers = (scene) => readyLayers(scene).filter((layer) => layer.visible);
+
+/** @typedef {{key: string, point: Vec3}} Anchor The layer of a reading, and where on it that was taken. */
+
+/** @type {(scene: Scene, hit: Hit) => Anchor} */
+export const anchorOf = (scene, { layer, point }) => ({
+  key: scene.layers.find(({ id }) => id === layer)?.key ?? "",
+  point,
+});
+
+/**
+ * Whether a reading's layer is on show. It may be again after Undo, or after a restart on the same file.
+ * @type {(scene: Scene, anchor: Anchor) => boolean}
+ */
+export const holds = (scene, { key, point }) =>
+  shownLayers(scene).some(
+    (layer) =>
+      layer.key === key &&
+      length(sub(nearestTo(layer.bounds, point), point)) <= diagonal(layer.bounds) / 100 + layer.size,
+  );
 
 /**
  * The box around all that is shown, outliers included.
@@ -54,6 +76,21 @@ export const dataName = (scene) => scene.layers.find((layer) => layer.state !== 
  * @param {Scene} scene
  */
 export const coordinateDecimals = (scene) => clamp(decimalsFor(diagonal(scene.bounds) / 1e4), 3, 12);
+
+/** A hundred-millionth of a degree is about a millimetre. */
+const DEGREE_DECIMALS = 8;
+
+/**
+ * Decimals for one coordinate of a layer's points.
+ * @type {(layer: Layer, axis: Axis) => number}
+ */
+export function axisDecimals({ bulk, units }, axis) {
+  const side = bulk.max[axis] - bulk.min[axis];
+  // Degrees that the file does not declare show as a cloud that is far taller than wide.
+  const isThin = axis < 2 && side > 0 && side < diagonal(bulk) / 100;
+  const decimals = clamp(decimalsFor((isThin ? side : diagonal(bulk)) / 1e4), 3, 12);
+  return units[axis] === "degree" ? Math.max(decimals, DEGREE_DECIMALS) : decimals;
+}
 
 /**
  * A name for a download, after a layer's.

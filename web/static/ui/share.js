@@ -6,6 +6,12 @@ import { SEND_INTERVAL_MS, throttled } from "./pace.js";
 /** @import { Presenter } from "../protocol.js" */
 /** @import { Page } from "./scene.js" */
 
+const ON_THE_NETWORK = "Guests on this network follow your view or look around. They cannot change the scene.";
+const ONLY_HERE = "This link works only on this machine. For guests on the network, give --listen just a port.";
+
+/** @param {string} url */
+const isLoopback = (url) => /^https?:\/\/(localhost|127\.[\d.]+|\[::1\])[:/]/.test(url);
+
 /**
  * The presenter's side: the guests' link, and sending them the view.
  * @param {Page} page
@@ -27,6 +33,7 @@ export function setUpSharing({ connection, viewport }) {
   });
   connection.on("scene", ({ guest_url = "", guests }) => {
     reveal("shared", guest_url !== "");
+    write("guest-reach", isLoopback(guest_url) ? ONLY_HERE : ON_THE_NETWORK);
     reveal("unshared", guest_url === "");
     input("guest-url").value = guest_url;
     write("guests", guests > 0 ? `${counted(guests, "guest")} connected.` : "No guest is connected yet.");

@@ -1,5 +1,5 @@
 import { element, reveal, write } from "./dom.js";
-import { complain, sentence } from "./notices.js";
+import { complain, OFFLINE, sentence, withdraw } from "./notices.js";
 import { dataName, shownLayers } from "./scene.js";
 
 /** @import { Scene } from "../protocol.js" */
@@ -33,7 +33,6 @@ export function setUpStatus({ connection, viewport }) {
   connection.on("scene", (scene) => {
     document.body.dataset.role = scene.role;
     document.title = [dataName(scene), "Voxcast"].filter(Boolean).join(" · ");
-    reveal("offline", false);
     reveal("welcome", isEmpty(scene));
     const [title, text] = explainEmpty(scene);
     const loading = scene.layers.find((layer) => layer.state === "loading");
@@ -43,10 +42,30 @@ export function setUpStatus({ connection, viewport }) {
     reveal("welcome-progress", Boolean(loading));
     element("welcome-progress", HTMLProgressElement).value = loading?.reread ?? loading?.progress ?? 0;
   });
-  connection.on("close", ({ reason }) => {
-    write("offline", `${sentence(reason || "The connection to Voxcast is lost")} Trying to reconnect…`);
-    reveal("offline", true);
+
+  let ended = false;
+  /** @param {string} trouble */
+  const showTrouble = (trouble) => {
+    write("offline", trouble);
+    reveal("offline", trouble !== "");
+    document.body.toggleAttribute("data-offline", trouble !== "");
+  };
+  connection.on("open", () => {
+    ended = false;
+    showTrouble("");
+    withdraw(OFFLINE);
   });
+  connection.on("close", ({ reason }) => {
+    if (!ended) showTrouble(`${sentence(reason || "The connection to Voxcast is lost")} Trying to reconnect…`);
+  });
+  connection.on("silent", (silent) => showTrouble(silent ? "Voxcast does not answer. Check the network." : ""));
+  connection.on("ended", () => {
+    ended = true;
+    const remedy =
+      connection.scene?.role === "guest" ? "Ask the presenter for the new one." : "Open the one that Voxcast printed.";
+    showTrouble(`This link has ended, because the viewer was started again. ${remedy}`);
+  });
+  connection.on("granted", withdraw);
   connection.on("warning", ({ message }) => complain(message));
   viewport.addEventListener("error", (event) => complain(/** @type {CustomEvent} */ (event).detail.message));
 }

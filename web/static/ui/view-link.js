@@ -3,7 +3,7 @@
 import { cross, length, sub } from "../view/vec.js";
 import { isVector } from "./scene.js";
 
-/** @import { Box, Camera, Sensor, Vec3 } from "../protocol.js" */
+/** @import { Box, Camera, Layer, Sensor, Vec3 } from "../protocol.js" */
 /** @import { Settings } from "../view/viewport.js" */
 
 /**
@@ -12,12 +12,15 @@ import { isVector } from "./scene.js";
  * @property {Omit<Camera, "height">} camera
  * @property {Pick<Settings, "picture" | "mode" | "navigation" | "edl" | "budget">} settings
  * @property {{size: number, color: string, up: Vec3, clip: Box | null, sensor: Sensor | null, hidden: string[]}} scene
+ * @property {LayerView[]} layers A link without any gives the scene's size, colouring and up to all.
  */
+
+/** @typedef {Pick<Layer, "key" | "label" | "visible" | "size" | "color" | "range" | "up">} LayerView Size 0 is its initial one. */
 
 const VERSION = "1";
 
 /** @param {View} view */
-export function writeLink({ data, camera, settings, scene }) {
+export function writeLink({ data, camera, settings, scene, layers }) {
   const { eye, target, up, fov, width, pixel_size = 0 } = camera;
   const { size, color, clip, sensor, hidden } = scene;
   const values = {
@@ -36,6 +39,7 @@ export function writeLink({ data, camera, settings, scene }) {
   };
   const query = new URLSearchParams(Object.entries(values).map(([key, value]) => [key, String(value)]));
   for (const name of hidden) query.append("hide", name);
+  for (const layer of layers) query.append("layer", JSON.stringify(layer));
   // The version comes last, so that a link cut short has none.
   query.append("v", VERSION);
   return `#${String(query).replaceAll("%2C", ",")}`;
@@ -47,8 +51,10 @@ export function writeLink({ data, camera, settings, scene }) {
  */
 export function readLink(fragment) {
   const query = new URLSearchParams(fragment.slice(1));
-  if (!query.has("v")) throw new Error("it is cut short");
-  if (query.get("v") !== VERSION) throw new Error("it is from another version of Voxcast");
+  // A link at the end of a sentence takes the full stop along.
+  const version = query.get("v")?.match(/^\d+/)?.[0];
+  if (!version) throw new Error("it is cut short");
+  if (version !== VERSION) throw new Error("it is from another version of Voxcast");
 
   /** @type {<T>(key: string, parse: (text: string) => T, valid: (value: T) => unknown) => T} */
   const read = (key, parse, valid) => {
@@ -94,5 +100,20 @@ export function readLink(fragment) {
       sensor: query.has("sensor") ? read("sensor", JSON.parse, (value) => value.kind) : null,
       hidden: query.getAll("hide"),
     },
+    layers: query.getAll("layer").map(readLayer),
   };
+}
+
+/** @type {(text: string) => LayerView} */
+function readLayer(text) {
+  try {
+    const { key, label, visible, size, color, range, up } = JSON.parse(text);
+    const texts = [key, label, color].every((value) => typeof value === "string");
+    const ends = range === null || (range.length === 2 && range.every(Number.isFinite));
+    if (texts && ends && size >= 0 && isVector(up))
+      return { key, label, visible: Boolean(visible), size, color, range, up };
+  } catch {
+    // Text that does not parse is damaged like any other.
+  }
+  throw new Error("one of its layers is damaged");
 }

@@ -1,10 +1,11 @@
 import { diagonal } from "../view/box.js";
 import { clamp } from "../view/vec.js";
 import { fill, input, onClick, onNumber, reveal } from "./dom.js";
+import { changedLayer, changesAll, chosenLayer, onLayerChosen } from "./layer-choice.js";
 import { tell } from "./notices.js";
 import { significant } from "./numbers.js";
 import { LiveValue } from "./pace.js";
-import { extent, shownLayers } from "./scene.js";
+import { shownLayers } from "./scene.js";
 
 /** @import { Page } from "./scene.js" */
 
@@ -19,20 +20,27 @@ const STRAY_FACTOR = 100;
 export function setUpVoxelSize({ connection }) {
   const slider = input("size");
   const field = input("size-value");
+  /** All layers together start from the first cloud's size. */
+  const subject = () => {
+    const { scene } = connection;
+    const layer = chosenLayer(scene);
+    if (scene && changesAll(scene)) return shownLayers(scene).some(({ kind }) => kind === "cloud") ? scene : undefined;
+    return layer?.kind === "cloud" && layer.visible ? layer : undefined;
+  };
+  /** @type {number | undefined} The layer that the control was last moved for. */
+  let target;
   const size = new LiveValue({
-    read: () => connection.scene?.size ?? 0,
-    send: (value) => connection.request("voxelize", { size: value }),
+    read: () => subject()?.size ?? 0,
+    send: (value) => connection.request("voxelize", { size: value, layer: target }),
     show,
   });
 
   function show() {
-    const { scene } = connection;
-    if (!scene) return;
-    const { initial, min, max } = scene.sizes;
-    const adjustable = initial > 0 && shownLayers(scene).some((layer) => layer.kind === "cloud");
-    reveal("size-section", adjustable);
-    slider.disabled = !adjustable;
-    if (!adjustable) return;
+    const sized = subject();
+    reveal("size-section", Boolean(sized));
+    slider.disabled = !sized;
+    if (!sized) return;
+    const { initial, min, max } = sized.sizes;
     /** @param {number} value */
     const stepOf = (value) => STEPS_PER_DOUBLING * Math.log2(value / initial);
     slider.min = String(Math.ceil(stepOf(min)));
@@ -40,23 +48,31 @@ export function setUpVoxelSize({ connection }) {
     slider.value = String(Math.round(stepOf(size.value)));
     slider.ariaValueText = String(size.value);
     fill(field, size.value);
-    const reach = diagonal(extent(scene));
-    reveal("size-note", size.value < 2 * min && reach > STRAY_FACTOR * diagonal(scene.bounds));
+    const hasStrays = "bulk" in sized && diagonal(sized.bounds) > STRAY_FACTOR * diagonal(sized.bulk);
+    reveal("size-note", hasStrays && size.value < 2 * min);
+  }
+
+  /** @param {number} value */
+  function change(value) {
+    target = changedLayer(connection.scene);
+    size.value = value;
   }
 
   /** @param {number} step */
   function slideTo(step) {
-    if (!connection.scene || slider.disabled) return;
-    const { initial, min, max } = connection.scene.sizes;
-    size.value = step === 0 ? initial : clamp(significant(initial * 2 ** (step / STEPS_PER_DOUBLING), 3), min, max);
+    const sized = subject();
+    if (!sized) return;
+    const { initial, min, max } = sized.sizes;
+    change(step === 0 ? initial : clamp(significant(initial * 2 ** (step / STEPS_PER_DOUBLING), 3), min, max));
   }
 
   connection.on("scene", show);
+  onLayerChosen(show);
   slider.addEventListener("input", () => slideTo(slider.valueAsNumber));
   onClick("finer", () => slideTo(slider.valueAsNumber - STEPS_PER_DOUBLING / 2));
   onClick("coarser", () => slideTo(slider.valueAsNumber + STEPS_PER_DOUBLING / 2));
   onNumber(field, (value) => {
-    if (value > 0) size.value = value;
+    if (value > 0) change(value);
     else tell("A voxel size is a number above 0.");
     show();
   });

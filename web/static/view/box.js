@@ -21,6 +21,9 @@ export function overlap(a, b) {
   return sub(box.max, box.min).every((side) => side >= 0) ? box : null;
 }
 
+/** @type {(a: Box, b: Box) => Box} */
+export const union = (a, b) => ({ min: each(a.min, b.min, Math.min), max: each(a.max, b.max, Math.max) });
+
 /** @type {(box: Box, point: Vec3) => Vec3} */
 export const nearestTo = ({ min, max }, point) => each(each(point, min, Math.max), max, Math.min);
 

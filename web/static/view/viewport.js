@@ -2,13 +2,15 @@ import { depthOf, distance, footprint, project, ray } from "./camera.js";
 import { Director } from "./director.js";
 import { FlyKeys } from "./fly-keys.js";
 import { watchGestures } from "./gestures.js";
+import { fitHome } from "./moves.js";
 import { Navigation } from "./navigation.js";
 import { watchPictureKeys } from "./picture-keys.js";
 import { loadSources } from "./program.js";
 import { Rig } from "./rig.js";
+import { subjectOf } from "./subject.js";
 
 /** @import { Connection } from "../connection.js" */
-/** @import { Box, Camera, HitMap, Mode, Picture, Scene, Vec3 } from "../protocol.js" */
+/** @import { Box, Camera, HitMap, Layer, Mode, Picture, Scene, Vec3 } from "../protocol.js" */
 /** @import { Side } from "./moves.js" */
 
 /**
@@ -57,6 +59,8 @@ export class Viewport extends EventTarget {
   #previewedClip;
   /** @type {number | undefined} The timer that ends the motion. */
   #motion;
+  /** @type {number | undefined} */
+  #chosenLayer;
   #behind = false;
   #running = false;
 
@@ -111,6 +115,25 @@ export class Viewport extends EventTarget {
 
   frame() {
     this.#rig.goHome(true);
+  }
+
+  /** The scene as the camera takes it, with one layer's bounds and up if they lie far apart. */
+  get subject() {
+    return this.#rig.scene;
+  }
+
+  /**
+   * If the layers lie far apart, the camera goes to this one and keeps to it.
+   * @param {number | undefined} id
+   */
+  attendTo(id) {
+    this.#chosenLayer = id;
+    if (this.#connection.scene) this.#follow(this.#connection.scene);
+  }
+
+  /** @param {Layer} layer */
+  frameLayer(layer) {
+    this.#rig.moveTo(fitHome(layer.home, this.camera), true);
   }
 
   /**
@@ -258,7 +281,7 @@ export class Viewport extends EventTarget {
   /** @param {Scene} scene */
   #follow(scene) {
     this.#director?.stream.follow(scene);
-    this.#rig.follow(scene);
+    this.#rig.follow(subjectOf(scene, this.#chosenLayer));
     this.#wake();
   }
 
