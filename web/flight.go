@@ -1,7 +1,9 @@
 package web
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -16,14 +18,14 @@ func (s *session) flight(ctx context.Context, r wire.Request) (reply, error) {
 	}
 	var answer reply
 	err := s.compute(ctx, &s.scene.turns.others, func(m *model) error {
-		path, err := picture.ReadPath(strings.NewReader(r.Path))
+		path, err := picture.ReadLongPath(strings.NewReader(r.Path))
 		if err != nil {
 			return err
 		}
 		times, poses := path.Viewpoints(m.header.Up, picture.DefaultFOV)
-		if r.FPS > 0 {
-			// A long flight is sampled more thinly, not refused.
-			path.FPS = min(r.FPS, (picture.MaxFrames-1)/(times[len(times)-1]-times[0]))
+		// A long flight is sampled more thinly, not refused.
+		if path.FPS = min(cmp.Or(r.FPS, path.FPS), (picture.MaxFrames-1)/(times[len(times)-1]-times[0])); !(path.FPS > 0) {
+			return errors.New("the fly-through is too long; give its viewpoints smaller times")
 		}
 		flight := &wire.Flight{Envelope: wire.Envelope{Type: "flight"}, FPS: path.FPS}
 		for i, time := range times {

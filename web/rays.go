@@ -80,12 +80,8 @@ func (s *session) pick(ctx context.Context, r wire.Request) (reply, error) {
 		if m.built == nil {
 			return nil
 		}
-		find := m.built.Pick
-		if r.Brief {
-			find = m.built.Locate
-		}
 		origin, direction := view.Ray(r.X, r.Y)
-		if picked.Hit, err = find(ctx, origin, direction, picture.ClipWindow(s.scene.clipBox(), origin, direction)); picked.Hit != nil {
+		if picked.Hit, err = m.built.PickWithin(ctx, origin, direction, s.scene.clipBox(), r.Brief); picked.Hit != nil {
 			picked.Hit.Layer = m.shown[picked.Hit.Layer].id
 		}
 		return err

@@ -20,13 +20,15 @@ var listening atomic.Pointer[web.Handler]
 // address ends in a slash. All tests share it, so that the browser fetches and compiles the page's files once.
 var address = sync.OnceValue(func() string {
 	return httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		switch {
+		switch viewer := listening.Load(); {
 		case r.URL.Path == "/"+blankPath:
 			w.Header().Set("Content-Type", "text/html")
+		case viewer == nil:
+			w.WriteHeader(http.StatusServiceUnavailable)
 		case path.Ext(r.URL.Path) != "":
-			listening.Load().ServeHTTP(cached{w}, r)
+			viewer.ServeHTTP(cached{w}, r)
 		default:
-			listening.Load().ServeHTTP(w, r)
+			viewer.ServeHTTP(w, r)
 		}
 	})).URL + "/"
 })

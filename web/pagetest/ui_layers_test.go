@@ -45,7 +45,7 @@ func TestLayersAreOpenedHiddenAndRemoved(t *testing.T) {
 	d.waitFor(`location.hash.includes("color=%%3Cs%%3Eheat")`)
 	link := run(d.page, chromedp.Location())
 	d.click("#layers li:nth-child(1) .visibility")
-	d.awaitScene(`!scene.layers[0].visible && scene.color === "auto"`)
+	d.awaitScene("!scene.layers[0].visible")
 	d.click("#tab-save")
 	d.click("#view-command")
 	d.waitFor(`document.getElementById("text").value.startsWith("voxcast render")`)
@@ -54,7 +54,7 @@ func TestLayersAreOpenedHiddenAndRemoved(t *testing.T) {
 	}
 	d.press(kb.Escape)
 	d.click("#tab-scene")
-	d.waitFor(`location.hash.includes("hide=")`)
+	d.waitFor(`decodeURIComponent(location.hash).includes('"visible":false')`)
 	d.act("location.href = %s", link)
 	d.awaitScene("scene.layers[0].visible && scene.color === %s", attribute)
 	d.record("three")
@@ -69,7 +69,9 @@ func TestLayersAreOpenedHiddenAndRemoved(t *testing.T) {
 	if shown := d.shoot("mesh"); !d.coverOf(shown)(d.camera().Width/2, deskHeight/2) || d.shows("#welcome") {
 		t.Error("the mesh did not come back")
 	}
-	d.expectNoNotice()
+	if d.shows("#notices .problem") {
+		t.Errorf("the page says %q", d.text("#notices"))
+	}
 }
 
 func TestEmptyFilesAndStrayPointsAreExplained(t *testing.T) {
@@ -85,7 +87,7 @@ func TestEmptyFilesAndStrayPointsAreExplained(t *testing.T) {
 		t.Error("a clean cloud is called empty, or said to have strays")
 	}
 	d.drop(writeFile(t, "stray.xyz", "0 0 0\n"))
-	d.awaitText("#size-note", "Stray points")
+	d.awaitText("#apart-note", "far apart")
 
 	scan := geom.NewCloud(append(rollingHills(corner, 32).Points.Data.([]float64), 0, 0, 0))
 	check(t, s.handler.AddCloud(t.Context(), "scan", scan))

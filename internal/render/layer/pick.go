@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/render/picture"
 	"github.com/voxcast/voxcast/internal/spatial/reduce"
 	"github.com/voxcast/voxcast/raycast"
 )
@@ -38,16 +39,38 @@ type Value struct {
 
 // Pick returns what a ray hits first within a window, or nil.
 func (m *Model) Pick(ctx context.Context, origin, direction geom.Vec3, w raycast.Window) (*Pick, error) {
-	return m.pick(ctx, origin, direction, w, true)
+	return m.pick(ctx, origin, direction, w, nil, true)
 }
 
 // Locate is Pick without a look at the voxel's points, which in a streamed cloud takes a pass over them. Point is the
 // voxel's centre, and a voxel has no attributes.
 func (m *Model) Locate(ctx context.Context, origin, direction geom.Vec3, w raycast.Window) (*Pick, error) {
-	return m.pick(ctx, origin, direction, w, false)
+	return m.pick(ctx, origin, direction, w, nil, false)
 }
 
-func (m *Model) pick(ctx context.Context, origin, direction geom.Vec3, w raycast.Window, withPoints bool) (*Pick, error) {
+// PickWithin is Pick, or with brief Locate, for what a clip box keeps, if there is one. Only a voxel's points in the box
+// count, and a voxel that has none there is a miss.
+func (m *Model) PickWithin(ctx context.Context, origin, direction geom.Vec3, clip *geom.Box, brief bool) (*Pick, error) {
+	pick, err := m.pick(ctx, origin, direction, picture.ClipWindow(clip, origin, direction), clip, !brief)
+	if pick == nil || clip == nil {
+		return pick, err
+	}
+	if pick.Voxel != nil && pick.Count == 0 && m.parts[pick.Layer].info.Kind == KindCloud {
+		return nil, nil
+	}
+	for axis := range 3 { // A voxel's centre may lie outside, and a hit by its rounding.
+		pick.Point[axis] = min(max(pick.Point[axis], clip.Min[axis]), clip.Max[axis])
+		pick.Position[axis] = min(max(pick.Position[axis], clip.Min[axis]), clip.Max[axis])
+	}
+	return pick, nil
+}
+
+// keptRows leaves out the rows of points outside a box, if there is one.
+func keptRows(cloud *geom.Cloud, rows []uint32, clip *geom.Box) []uint32 {
+	return slices.DeleteFunc(rows, func(row uint32) bool { return clip != nil && clip.Extend(cloud.Point(int(row))) != *clip })
+}
+
+func (m *Model) pick(ctx context.Context, origin, direction geom.Vec3, w raycast.Window, clip *geom.Box, withPoints bool) (*Pick, error) {
 	done, err := m.use()
 	if err != nil {
 		return nil, err
@@ -67,7 +90,7 @@ func (m *Model) pick(ctx context.Context, origin, direction geom.Vec3, w raycast
 		return pick, nil
 	}
 	pick.Voxel = (*[3]int32)(hits.VoxelIndex)
-	if err := p.pickVoxel(ctx, pick, uint32(primitive), withPoints); err != nil {
+	if err := p.pickVoxel(ctx, pick, uint32(primitive), clip, withPoints); err != nil {
 		return nil, p.blame(err)
 	}
 	return pick, nil
@@ -97,7 +120,7 @@ func bytesOf(channels []float32) [3]uint8 {
 	return [3]uint8{uint8(color), uint8(color >> 8), uint8(color >> 16)}
 }
 
-func (p *part) pickVoxel(ctx context.Context, pick *Pick, voxel uint32, withPoints bool) error {
+func (p *part) pickVoxel(ctx context.Context, pick *Pick, voxel uint32, clip *geom.Box, withPoints bool) error {
 	v := p.voxels.value
 	if p.info.HasColor {
 		own, err := readRows(ctx, reduce.Column[float32]{Array: v.grid.Colors, Width: 3}, []uint32{voxel})
@@ -113,7 +136,7 @@ func (p *part) pickVoxel(ctx context.Context, pick *Pick, voxel uint32, withPoin
 		}
 		pick.Count, pick.Point = int(counts[0]), (&geom.Voxels{Origin: v.grid.Origin, Size: v.grid.Size, Index: pick.Voxel[:]}).Center(0)
 		if v.streamed && withPoints {
-			return p.streamPick(ctx, v.grid, pick)
+			return p.streamPick(ctx, v.grid, pick, clip)
 		}
 		return nil
 	}
@@ -129,7 +152,7 @@ func (p *part) pickVoxel(ctx context.Context, pick *Pick, voxel uint32, withPoin
 		rows[i] = uint32(i) // They are now those of members.
 	}
 	pools := p.newPools()
-	pools.add(members, rows, 1)
-	pick.Count, pick.Point, pick.Attributes = len(rows), pools.centroid.point(), pools.values()
+	pools.add(members, keptRows(members, rows, clip), 1)
+	pools.fill(pick)
 	return nil
 }

@@ -30,6 +30,10 @@ func (p *pools) add(cloud *geom.Cloud, rows []uint32, weight float64) {
 	}
 }
 
+func (p *pools) fill(pick *Pick) {
+	pick.Count, pick.Point, pick.Attributes = p.centroid.points, p.centroid.point(), p.values()
+}
+
 func (p *pools) values() []Value {
 	values := []Value{}
 	for i, channel := range p.channels {

@@ -56,8 +56,8 @@ func otherRemedy(dev *device.Device) string {
 }
 
 // streamPick reads the cloud again, as far as the last point of the picked voxel, for their mean and attributes.
-func (c *content) streamPick(ctx context.Context, grid *grid.Grid, pick *Pick) error {
-	pools := c.newPools()
+func (c *content) streamPick(ctx context.Context, grid *grid.Grid, pick *Pick, clip *geom.Box) error {
+	pools, left := c.newPools(), pick.Count
 	return c.reread(ctx, grid.Cells.Device.Host(), allArrays, func(cloud *outofcore.Cloud) error {
 		for piece, err := range cloud.Pieces(ctx) {
 			if err != nil {
@@ -67,8 +67,9 @@ func (c *content) streamPick(ctx context.Context, grid *grid.Grid, pick *Pick) e
 			if err != nil {
 				return err
 			}
-			if pools.add(piece, rows, 1); pools.centroid.points == pick.Count {
-				pick.Point, pick.Attributes = pools.centroid.point(), pools.values()
+			left -= len(rows)
+			if pools.add(piece, keptRows(piece, rows, clip), 1); left == 0 {
+				pools.fill(pick)
 				return nil
 			}
 		}

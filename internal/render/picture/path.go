@@ -56,6 +56,15 @@ type viewpoint struct {
 
 // ReadPath reads a fly-through's JSON.
 func ReadPath(r io.Reader) (Path, error) {
+	path, err := ReadLongPath(r)
+	if err == nil && !(path.frames() <= MaxFrames) {
+		return path, fmt.Errorf("%g seconds at %g fps are %g frames, and the limit is %d; lower fps, or cut the path in parts", path.seconds(), path.FPS, path.frames(), MaxFrames)
+	}
+	return path, err
+}
+
+// ReadLongPath is ReadPath for a caller that lowers FPS itself, to keep within MaxFrames.
+func ReadLongPath(r io.Reader) (Path, error) {
 	data, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), maxPathBytes+1))
 	if err != nil {
 		return Path{}, err
@@ -123,9 +132,6 @@ func (f pathFile) path() (Path, error) {
 			return path, fmt.Errorf("viewpoint %d: %w", i+1, err)
 		}
 		path.viewpoints, last = append(path.viewpoints, v), v
-	}
-	if frames := path.frames(); !(frames <= MaxFrames) {
-		return path, fmt.Errorf("%g seconds at %g fps are %g frames, and the limit is %d; lower fps, or cut the path in parts", path.seconds(), path.FPS, frames, MaxFrames)
 	}
 	return path, nil
 }

@@ -2,11 +2,11 @@ import { DEGREE, dot, length, mix, scale, sub, unit } from "../view/vec.js";
 import { create, createSvg, element, listFacts, onClick, removeButton, reveal, write } from "./dom.js";
 import { offerUndo } from "./notices.js";
 import { addGroup, lines, marker, place } from "./overlay.js";
-import { coordinateDecimals } from "./scene.js";
+import { anchorOf, coordinateDecimals, holds } from "./scene.js";
 import { NOTHING_THERE } from "./tools.js";
 
 /** @import { Vec3 } from "../protocol.js" */
-/** @import { Page } from "./scene.js" */
+/** @import { Anchor, Page } from "./scene.js" */
 /** @import { Tool } from "./tools.js" */
 
 /**
@@ -25,15 +25,23 @@ function triangle(a, b, up) {
  */
 export function measureTool({ connection, viewport }) {
   const group = addGroup("marks");
-  /** @type {[Vec3, Vec3][]} */
+  /** @type {[Vec3, Vec3][]} Those of layers that are hidden or gone too, since these may come back. */
   let spans = [];
   /** @type {Vec3 | undefined} */
   let start;
+  /** @type {WeakMap<Vec3, Anchor>} */
+  const anchors = new WeakMap();
+  /** @param {Vec3} point */
+  const isShown = (point) => {
+    const anchor = anchors.get(point);
+    return Boolean(connection.scene && anchor && holds(connection.scene, anchor));
+  };
+  const shownSpans = () => spans.filter((span) => span.every(isShown));
 
   function draw() {
     const { scene } = connection;
     if (!scene) return;
-    const marks = spans.flatMap(([a, b]) => {
+    const marks = shownSpans().flatMap(([a, b]) => {
       const { corner, distance } = triangle(a, b, scene.up);
       const label = createSvg("text", { y: -9 }, distance.toFixed(coordinateDecimals(scene)));
       return [
@@ -57,11 +65,12 @@ export function measureTool({ connection, viewport }) {
   let listed = "";
   function list() {
     const { scene } = connection;
-    const texts = spans.map(([a, b]) => length(sub(b, a)).toFixed(scene ? coordinateDecimals(scene) : 3));
+    const shown = shownSpans();
+    const texts = shown.map(([a, b]) => length(sub(b, a)).toFixed(scene ? coordinateDecimals(scene) : 3));
     // New rows would take the focus from a button.
-    if (JSON.stringify([spans, texts]) === listed) return;
-    listed = JSON.stringify([spans, texts]);
-    const rows = spans.map((span, i) =>
+    if (JSON.stringify([shown, texts]) === listed) return;
+    listed = JSON.stringify([shown, texts]);
+    const rows = shown.map((span, i) =>
       create(
         "li",
         {},
@@ -94,7 +103,7 @@ export function measureTool({ connection, viewport }) {
 
   function describe() {
     const { scene } = connection;
-    const last = spans.at(-1);
+    const last = shownSpans().at(-1);
     write(
       "measure-hint",
       start
@@ -117,24 +126,15 @@ export function measureTool({ connection, viewport }) {
     ]);
   }
 
-  function clear() {
-    spans = [];
-    start = undefined;
-    describe();
-    draw();
-  }
-
-  let instance = "";
-  connection.on("scene", (scene) => {
-    // Removing the last layer ends its measurements. A restarted server only seems empty.
-    if (scene.layers.length > 0) instance = scene.instance;
-    else if (scene.instance === instance) clear();
+  connection.on("scene", () => {
+    if (start && !isShown(start)) start = undefined;
     describe();
   });
-  onClick("measure-clear", () => cancel() || remove(spans, "Measurements cleared."));
+  onClick("measure-clear", () => cancel() || remove(shownSpans(), "Measurements cleared."));
   return {
     tap(hit) {
       if (!hit) return write("measure-hint", NOTHING_THERE);
+      if (connection.scene) anchors.set(hit.point, anchorOf(connection.scene, hit));
       if (start && String(start) !== String(hit.point)) spans.push([start, hit.point]);
       start = start ? undefined : hit.point;
       describe();
