@@ -33,9 +33,8 @@
  * @property {string[]} attributes
  * @property {"tiles" | "mesh"} drawn_as
  * @property {{revision: number, corner: Vec3, size: number, spacing: number} | null} nodes
- * @property {boolean} streamed
- * @property {number | null} reread
- * @property {boolean} file_changed
+ * @property {boolean} sampled
+ * @property {number | null} indexing
  * @property {string} key The same when the same file is opened again.
  * @property {string} label Its name, told apart from others of that name.
  * @property {number} revision

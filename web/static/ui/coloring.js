@@ -66,7 +66,7 @@ function drawRamp({ ramp = [], min = 0, max = 0, low = min, high = max }, isSet,
     create("div", { className: "heading ends" }, ...ends),
   ];
   if (!below && !above && !isSet) return parts;
-  const data = create("div", { className: "heading data" }, create("small", {}, `Data: ${tidy(low)} to ${tidy(high)}`));
+  const data = create("div", { className: "heading data" }, create("span", {}, `Data: ${tidy(low)} to ${tidy(high)}`));
   const [title, onclick] = isSet
     ? ["Leave the range to the data", () => setRange?.(null)]
     : ["Spread the colours over all the data", () => setRange?.([low, high])];

@@ -10,21 +10,20 @@ import { exactly, significant } from "./numbers.js";
  * Says what is under way or wrong, if anything is.
  * @param {Layer} layer
  */
-function describeState({ state, error, progress, reread, file_changed }) {
+function describeState({ state, error, progress, indexing }) {
   if (state === "failed") return sentence(error ?? "");
-  const percent = `${Math.floor(100 * (reread ?? progress))}%`;
-  if (state === "loading") return `${reread === null ? "Loading" : "Voxelizing"}, ${percent}`;
-  if (reread !== null) return `Reading again, ${percent}`;
-  return file_changed ? "Its file has changed. Open it again." : "";
+  const percent = `${Math.floor(100 * (indexing ?? progress))}%`;
+  if (state === "loading") return `Loading, ${percent}`;
+  return indexing === null ? "" : `Sharpening, ${percent}`;
 }
 
 /** @param {Layer} layer */
-function describeData({ state, streamed, kind, points, triangles, voxels, size }) {
+function describeData({ state, sampled, kind, points, triangles, voxels, size }) {
   if (state !== "ready") return "";
   if (kind === "mesh") return exactly(triangles, "triangle");
   const parts = kind === "cloud" ? [exactly(points, "point")] : ["Saved grid"];
   if (voxels > 0) parts.push(`${exactly(voxels, "voxel")} of size\u00a0${significant(size, 6)}`);
-  if (streamed) parts.push("streamed");
+  if (sampled && voxels > 0) parts.push("voxels from a sample");
   return parts.join(" · ");
 }
 
@@ -85,8 +84,8 @@ function createRow(page, layer, topic) {
     detail.textContent = describeState(layer);
     facts.textContent = describeData(layer);
     notes.textContent = layer.notes.map(sentence).join("\n");
-    progress.hidden = layer.state !== "loading" && layer.reread === null;
-    progress.value = layer.reread ?? layer.progress;
+    progress.hidden = layer.state !== "loading" && layer.indexing === null;
+    progress.value = layer.indexing ?? layer.progress;
     frame.hidden = eye.hidden = layer.state !== "ready";
     frame.disabled = !layer.visible || layer.points === 0;
     setIcon(eye, layer.visible ? "eye" : "hidden");

@@ -125,18 +125,20 @@ export function setUpRestoring({ connection, viewport }) {
     record();
   }
 
-  function followLink() {
-    if (location.hash.length <= 1) return;
+  /** @param {string} url */
+  function followLink(url) {
+    const { hash } = new URL(url);
+    if (hash.length <= 1) return;
     try {
-      wanted = readLink(location.hash);
+      wanted = readLink(hash);
     } catch (error) {
       tell(`The view in this link was ignored: ${/** @type {Error} */ (error).message}.`);
     }
     return restore();
   }
 
-  followLink();
-  addEventListener("hashchange", followLink);
+  followLink(location.href);
+  addEventListener("hashchange", ({ newURL }) => followLink(newURL));
   /** @type {typeof wanted} */
   let atClose;
   connection.on("close", () => {

@@ -40,7 +40,7 @@ export function setUpStatus({ connection, viewport }) {
     write("welcome-text", text);
     reveal("welcome-open", !loading && !scene.busy);
     reveal("welcome-progress", Boolean(loading));
-    element("welcome-progress", HTMLProgressElement).value = loading?.reread ?? loading?.progress ?? 0;
+    element("welcome-progress", HTMLProgressElement).value = loading?.progress ?? 0;
   });
 
   let ended = false;
