@@ -92,6 +92,18 @@ func TestAPickAmongOverlappingPointsIsTheOneWhoseColourShows(t *testing.T) {
 	}
 }
 
+func TestAMeshAmongPointsHidesThemAndIsPicked(t *testing.T) {
+	s := serveCloud(t, walledYard(), 1)
+	check(t, s.handler.AddFiles(t.Context(), writeFile(t, "roof.obj", "v 1 1 3\nv 7 1 3\nv 1 15 3\nf 1 2 3\n")))
+	v := openPoints(t, s)
+	v.act("voxcast.viewport.setCamera({eye: [8, 8, 20], target: [8, 8, 0], up: [0, 1, 0], pixel_size: 0.02})")
+	v.record("both")
+	for _, want := range []geom.Vec3{{4.5, 6, 3}, {6, 10, 0}} {
+		got := eval[geom.Vec3](v.page, `import("./ui/tools.js").then(({aimPick}) => aimPick(voxcast, ...%s)()).then(({point}) => point)`, v.placeOf(want))
+		v.expectNear("the pick", got, want, 0.001)
+	}
+}
+
 func TestGuestsFollowThePictureAndReleasedLinksKeepTheirs(t *testing.T) {
 	const token, guestToken = "presenters-token-0123456789", "guests-token-0123456789"
 	const released = "#data=cloud&eye=8,-20,9&target=8,8,0&up=0,0,1&fov=60&span=0&picture=auto&mode=depth&navigation=orbit" +
@@ -107,9 +119,12 @@ func TestGuestsFollowThePictureAndReleasedLinksKeepTheirs(t *testing.T) {
 
 	for _, picture := range []string{"voxels", "points"} {
 		presenter.choose("picture", picture)
+		if presenter.shows("#size") != (picture == "voxels") {
+			t.Errorf("whether the voxel size is on offer does not suit %s", picture)
+		}
 		for _, d := range []desk{presenter, guest} {
 			d.awaitPicture(picture, picture)
-			if d.shows("#legend, #mode") {
+			if d.shows("#legend") || d.shows("#mode") {
 				t.Errorf("the hit map's legend or modes stay over %s", picture)
 			}
 		}

@@ -76,6 +76,19 @@ test("a point of any level is as wide as the points around it are apart", () => 
   expectGaps(drawn(sparse.settle({ camera: lookingDown(16, 16, 40) })), 1);
 });
 
+test("points keep their width where a child has none, and a stray is no wider than the rest", () => {
+  // The root takes all of the sparse ground, so the child holds only the dense corner.
+  const sparse = ground(32).map(([x, y]) => [8 * x, 8 * y, 0.5]);
+  const points = drawn(
+    new Reader(indexOf([...sparse, ...ground(48), [250, 250, 250]], [0, 0, 0], SIDE)).settle({
+      camera: { ...lookingDown(128, 128, 600), width: 8000, height: 8000 },
+    }),
+  );
+  const outside = points.filter(({ place: [x, y] }) => x > 64 || y > 64);
+  assert.equal(outside.length, 32 * 32 - 8 * 8 + 1);
+  assert.deepEqual([...new Set(outside.map(({ gap }) => gap))], [8]);
+});
+
 test("a long flight holds no more than it is allowed, and never loses what is drawn", () => {
   const reader = new Reader(survey);
   const budget = 6000;

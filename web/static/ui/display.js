@@ -29,6 +29,7 @@ export function setUpDisplay({ connection, viewport }) {
     const { settings, picture } = viewport;
     const choice = picture === "engine" ? "auto" : picture;
     choose("picture", choice);
+    document.body.dataset.picture = picture;
     points.disabled = !viewport.hasClouds;
     write("picture-note", PICTURE_NOTES[choice]);
     for (const id of ["mode", "quick-row"]) reveal(id, choice === "auto");

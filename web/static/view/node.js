@@ -41,12 +41,12 @@ export class PointNode {
     const { words, tallies } = arrange(arrays, this.step, key === ROOT);
     /** For each point x, y and z in steps, and its colour. */
     this.words = words;
-    /** For each octant, its points to a unit of area. */
+    /** For each octant its points, and those to a unit of area. */
+    this.counts = tallies.map((tally) => tally.at(-1) ?? 0);
     this.densities = densitiesOf(tallies, size);
     let end = 0;
     /** @type {Part<PointNode>[]} */
-    this.parts = tallies.flatMap((tally, octant) => {
-      const count = tally.at(-1) ?? 0;
+    this.parts = this.counts.flatMap((count, octant) => {
       const childCount = children[octant] ?? 0;
       const min = add(corner, scale(sidesOf(octant), size / 2));
       const box = { min, max: add(min, [size / 2, size / 2, size / 2]) };
