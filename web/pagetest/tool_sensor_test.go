@@ -94,9 +94,7 @@ func TestASensorStandsOnASparseSurveyAndItsCardsFit(t *testing.T) {
 	d.act(`voxcast.connection.on("sweep", (sweep) => { window.swept = sweep })`)
 	d.press("l")
 	stood := d.awaitScene("scene.sensor").Sensor.Position
-	down := eval[geom.Vec3](d.page, `voxcast.connection.request("pick", {x: 1, y: 1, camera:
-		{eye: %s, target: %s, up: [0, 1, 0], fov: 60, width: 2, height: 2}}).then(({hit}) => hit.position)`, stood, stood.Sub(geom.Vec3{0, 0, 1}))
-	d.expectNumber("the sensor's height", stood[2]-down[2], 1.7, 0.01)
+	d.expectNumber("the sensor's height", stood[2]-d.groundBelow(stood), 1.7, 0.01)
 	d.waitFor(`window.swept?.returns > 0 && document.getElementById("sensor-range").placeholder === "120"`)
 	d.enter("#sensor-range", 900)
 	d.enter("#sensor-yaw-value", 270.5)
@@ -120,4 +118,17 @@ func TestASensorStandsOnASparseSurveyAndItsCardsFit(t *testing.T) {
 	d.press("+" + kb.Enter)
 	d.fact("#picked", "gps_time")
 	expectFit("pick")
+}
+
+func TestASensorStandsAsTallOnASurveyInFeet(t *testing.T) {
+	d := openDesk(t, serveFiles(t, web.Options{Size: 8}, scanFile).url)
+	d.press("l")
+	stood := d.awaitScene("scene.sensor").Sensor.Position
+	d.expectNumber("the sensor's height", stood[2]-d.groundBelow(stood), 5.6, 0.01)
+}
+
+func (d desk) groundBelow(point geom.Vec3) float64 {
+	d.t.Helper()
+	return eval[float64](d.page, `voxcast.connection.request("pick", {x: 1, y: 1, camera:
+		{eye: %s, target: %s, up: [0, 1, 0], fov: 60, width: 2, height: 2}}).then(({hit}) => hit.position[2])`, point, point.Sub(geom.Vec3{0, 0, 1}))
 }

@@ -54,7 +54,7 @@ function paintText(context, node) {
 
 /** @type {(context: Context, part: Element) => void} */
 function paint(context, part) {
-  if (!part.checkVisibility() || part.matches("button:has(svg), [type=checkbox]")) return;
+  if (!part.checkVisibility() || part.matches("button, [type=checkbox]")) return;
   const [box, style] = [part.getBoundingClientRect(), getComputedStyle(part)];
   const pen = { fillStyle: style.color, font: `${style.fontWeight} ${style.fontSize} ${style.fontFamily}` };
   if (part instanceof HTMLInputElement) {

@@ -10,7 +10,7 @@ import { pickSolid } from "./tools.js";
 /** @import { Hit, Scene, Vec3 } from "../protocol.js" */
 /** @import { Page } from "./scene.js" */
 
-const PERSON_METRES = 1.7;
+const PERSON = { metres: 1.7, feet: 5.6 };
 /** A picture of this many pixels each way has room for all the rays of pickSolid. */
 const SEARCH_PIXELS = 20;
 
@@ -18,7 +18,10 @@ const SEARCH_PIXELS = 20;
  * A person's height, or less beside something too small for one.
  * @type {(scene: Scene) => number}
  */
-export const headHeight = ({ bounds }) => Math.min(PERSON_METRES, diagonal(bounds) / 4);
+export function headHeight(scene) {
+  const inFeet = shownLayers(scene).some(({ units }) => (units[2] || units[0]).endsWith("foot"));
+  return Math.min(inFeet ? PERSON.feet : PERSON.metres, diagonal(scene.bounds) / 4);
+}
 
 /**
  * The largest among those shown.

@@ -46,7 +46,7 @@ export class Navigation {
     const { scene } = this.#rig;
     if (!scene) return 0;
     const layers = scene.layers.filter(({ state, visible }) => state === "ready" && visible);
-    const extent = Math.min(diagonal(scene.bounds), Math.max(0, ...layers.map(({ bounds }) => diagonal(bounds))));
+    const extent = Math.min(diagonal(scene.bounds), Math.max(0, ...layers.map(({ bulk }) => diagonal(bulk))));
     return (this.#pace * (extent || 1)) / CROSSING_SECONDS;
   }
 
