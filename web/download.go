@@ -74,7 +74,11 @@ func (h *Handler) serveHitMap(w http.ResponseWriter, r *http.Request) {
 			return "", nil, errNothingShown
 		}
 		hasGrid := slices.ContainsFunc(m.shown, func(p part) bool { return p.data.value.Info().Kind != layer.KindMesh })
-		hits, err := m.built.Scene().Cast(ctx, view.Rays(), raycast.CastOptions{Fields: hitfile.Fields(hasGrid)})
+		scene, err := m.built.Scene(ctx)
+		if err != nil {
+			return "", nil, err
+		}
+		hits, err := scene.Cast(ctx, view.Rays(), raycast.CastOptions{Fields: hitfile.Fields(hasGrid)})
 		if err != nil {
 			return "", nil, err
 		}

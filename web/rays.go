@@ -35,7 +35,11 @@ func (s *session) cast(ctx context.Context, r wire.Request) (reply, error) {
 		}
 		started := time.Now()
 		style := picture.Style{Mode: mode, Background: picture.DefaultBackground, Sun: m.header.Sun, Clip: s.scene.clipBox()}
-		studio, err := picture.NewStudio(ctx, m.built.Scene(), m.survey, style, []picture.View{view})
+		scene, err := m.built.Scene(ctx)
+		if err != nil {
+			return err
+		}
+		studio, err := picture.NewStudio(ctx, scene, m.survey, style, []picture.View{view})
 		if err != nil {
 			return err
 		}

@@ -80,7 +80,10 @@ func (s *scene) sweep(ctx context.Context, sensor *wire.Sensor) (wire.Parts, err
 func (s *scene) sweepModel(ctx context.Context, m *model, header *wire.Sweep) ([]wire.Array, error) {
 	var scene *raycast.Scene
 	if m.built != nil {
-		scene = m.built.Scene()
+		var err error
+		if scene, err = m.built.Scene(ctx); err != nil {
+			return nil, err
+		}
 	} else {
 		empty, err := raycast.NewScene(ctx, m.device.value)
 		if err != nil {

@@ -192,7 +192,11 @@ func (o *renderOptions) Run(ctx context.Context, job *Job) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	plan, err := o.plan(model.Survey(), model.Scene().Bounds())
+	scene, err := model.Scene(ctx)
+	if err != nil {
+		return Result{}, err
+	}
+	plan, err := o.plan(model.Survey(), scene.Bounds())
 	if err != nil {
 		return Result{}, err
 	}
@@ -204,7 +208,7 @@ func (o *renderOptions) Run(ctx context.Context, job *Job) (Result, error) {
 		shoot.depthScale = cmp.Or(o.DepthScale, defaultDepthScale)
 	}
 	style := picture.Style{Mode: o.Mode, Clip: (*geom.Box)(o.Clip), Sun: geom.Vec3(o.Sun), Samples: o.Samples, Background: geom.Vec3(o.Background)}
-	if shoot.studio, err = picture.NewStudio(ctx, model.Scene(), model.Survey(), style, plan.views); err != nil {
+	if shoot.studio, err = picture.NewStudio(ctx, scene, model.Survey(), style, plan.views); err != nil {
 		return Result{}, err
 	}
 	var pictures any
@@ -217,7 +221,7 @@ func (o *renderOptions) Run(ctx context.Context, job *Job) (Result, error) {
 		return Result{}, err
 	}
 	if counts.Voxels+counts.Triangles > 0 && !shoot.shows {
-		warnOfBlank(job, style.Clip, model.Scene().Bounds())
+		warnOfBlank(job, style.Clip, scene.Bounds())
 	}
 	if shoot.tooNear {
 		job.Warnf("some depths are below %g and were stored as 1, since 0 is a miss; raise --depth-scale", 0.5/shoot.depthScale)

@@ -107,12 +107,16 @@ func TestUpColouringAndClayStayWithTheirLayer(t *testing.T) {
 		return eval[[3]int](d.page, `voxcast.connection.request("pick", {camera: voxcast.viewport.camera, x: %s, y: %s}).then(({hit}) => hit.color)`, clearPlace[0], clearPlace[1])
 	}
 	before := clay()
+	eval[bool](d.page, `(window.meshesSent = 0, voxcast.connection.on("mesh", () => meshesSent++), true)`)
 	for row := 1; row <= 2; row++ {
 		d.click(layerRow(row) + ".visibility")
 		d.awaitScene("!scene.layers[%s].visible", row-1)
 	}
 	if after := clay(); after != before {
 		t.Errorf("hiding one mesh turned another from %v to %v", before, after)
+	}
+	if sent := eval[int](d.page, "meshesSent"); sent > 0 || !d.coverOf(d.shoot("kept"))(int(clearPlace[0]), int(clearPlace[1])) {
+		t.Errorf("the mesh that did not change was sent %d times more, or is not drawn", sent)
 	}
 	d.click(layerRow(1) + ".visibility")
 	d.awaitText("#legend", "Ground")

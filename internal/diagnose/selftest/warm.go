@@ -105,7 +105,7 @@ func eachCloud(use func(*trial, *geom.Cloud)) func(*trial) {
 
 func warmPicture(t *trial, model *layer.Model) {
 	view := picture.PinholeView(must(model.Survey().Camera(picture.DefaultFOV, 16, 16)))
-	t.photograph(model.Scene(), model.Survey(), view, picture.Shaded, picture.Final)
+	t.photograph(must(model.Scene(t.ctx)), model.Survey(), view, picture.Shaded, picture.Final)
 }
 
 func square() *geom.Mesh {

@@ -62,9 +62,10 @@ type Styled struct {
 
 // Model is layers, each in its look. It is immutable, and safe for concurrent use.
 type Model struct {
-	device *device.Device
-	scene  *raycast.Scene
-	parts  []*part
+	device   *device.Device
+	scene    lazy[*raycast.Scene]
+	newScene func(context.Context) (*raycast.Scene, error)
+	parts    []*part
 	// Only Build sets these, since they are of all layers together.
 	survey picture.Survey
 	size   float64
@@ -214,16 +215,36 @@ func (m *Model) build(ctx context.Context, dev *engine.Device, layers []Styled, 
 			return p.blame(err)
 		}
 	}
-	m.scene, err = raycast.NewScene(ctx, dev, geometries...)
-	if bad, ok := errors.AsType[*raycast.GeometryError](err); ok {
-		return layers[bad.ID].blame(bad.Err)
+	m.newScene = func(ctx context.Context) (*raycast.Scene, error) {
+		scene, err := raycast.NewScene(ctx, dev, geometries...)
+		if bad, ok := errors.AsType[*raycast.GeometryError](err); ok {
+			return nil, m.parts[bad.ID].blame(bad.Err)
+		}
+		return scene, err
+	}
+	if !m.hasOnlyOldMeshes(old) {
+		_, err = m.Scene(ctx)
 	}
 	return err
 }
 
-// Scene returns the model to cast rays at. A geometry's id is its place among the layers, and a hit's colour is the
-// one that it is shown in.
-func (m *Model) Scene() *raycast.Scene { return m.scene }
+// hasOnlyOldMeshes reports whether there are meshes, and the model before had them all. Their tree is known to fit, and
+// is built again only for the first ray, so that a change to another layer does not wait for it.
+func (m *Model) hasOnlyOldMeshes(old []*part) (hasAny bool) {
+	for i, p := range m.parts {
+		if p.mesh != nil && old[i].mesh == nil {
+			return false
+		}
+		hasAny = hasAny || p.mesh != nil
+	}
+	return hasAny
+}
+
+// Scene returns the model to cast rays at, which must be open. A geometry's id is its place among the layers, and a
+// hit's colour is the one that it is shown in.
+func (m *Model) Scene(ctx context.Context) (*raycast.Scene, error) {
+	return m.scene.get(func() (*raycast.Scene, error) { return m.newScene(ctx) })
+}
 
 // Survey returns that of the layers of a model that Build made.
 func (m *Model) Survey() picture.Survey { return m.survey }
@@ -284,8 +305,8 @@ func (m *Model) Close() (err error) {
 	if m.closed {
 		return nil
 	}
-	if m.closed = true; m.scene != nil {
-		err = m.scene.Close()
+	if m.closed = true; m.scene.made {
+		err = m.scene.value.Close()
 	}
 	for _, p := range m.parts {
 		p.release()

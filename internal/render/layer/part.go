@@ -123,6 +123,8 @@ func (p *part) color(ctx context.Context, old *part) (_ raycast.Geometry, err er
 	grid := p.voxels.value.grid
 	if s.basis != ownColor {
 		grid, err = grid.Recolored(ctx, p.paint.value.colors)
+	} else if grid.Counts.Len > 0 {
+		_, err = grid.Tree(ctx) // One that does not fit is refused now, and not at the first ray.
 	}
 	return opaque.Fill(new(voxel.Grid), grid), err
 }

@@ -76,7 +76,11 @@ func (m *Model) pick(ctx context.Context, origin, direction geom.Vec3, w raycast
 		return nil, err
 	}
 	defer done()
-	hits, err := m.scene.Cast(ctx, raycast.FromArray(geom.NewArray(slices.Concat(origin[:], direction[:]), 1, 6)), raycast.CastOptions{Window: w})
+	scene, err := m.Scene(ctx)
+	if err != nil {
+		return nil, err
+	}
+	hits, err := scene.Cast(ctx, raycast.FromArray(geom.NewArray(slices.Concat(origin[:], direction[:]), 1, 6)), raycast.CastOptions{Window: w})
 	if err != nil || hits.GeometryIDs[0] == raycast.InvalidID {
 		return nil, err
 	}

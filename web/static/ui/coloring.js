@@ -1,3 +1,5 @@
+import { center } from "../view/box.js";
+import { length, sub } from "../view/vec.js";
 import { create, element, fill, offer, onNumber } from "./dom.js";
 import { changedLayer, changesAll, chosenLayer, onLayerChosen } from "./layer-choice.js";
 import { decimalsFor, rounded } from "./numbers.js";
@@ -94,10 +96,16 @@ function drawLegend(legend, isSet, setRange) {
 }
 
 /**
- * The layer whose legend shows: the chosen one, or else the first that has any.
+ * The layer whose legend shows: the chosen one, or else the nearest to it that has any.
  * @type {(scene: Scene | undefined) => Layer | undefined}
  */
-export const legendLayer = (scene) => [chosenLayer(scene), ...(scene?.layers ?? [])].find((layer) => layer?.legend);
+function legendLayer(scene) {
+  const chosen = chosenLayer(scene);
+  if (!scene || !chosen || chosen.legend) return chosen;
+  /** @param {Layer} layer */
+  const away = ({ bulk }) => length(sub(center(bulk), center(chosen.bulk)));
+  return scene.layers.filter(({ legend }) => legend).sort((a, b) => away(a) - away(b))[0];
+}
 
 /**
  * The menu of colourings, and the legend of whatever colours the picture.

@@ -3,7 +3,7 @@
 import { diagonal, nearestTo } from "../view/box.js";
 import { isSpeck, lieApart } from "../view/subject.js";
 import { length, sub } from "../view/vec.js";
-import { input, reveal } from "./dom.js";
+import { element, input, reveal } from "./dom.js";
 import { tell } from "./notices.js";
 import { readyLayers, shownLayers } from "./scene.js";
 
@@ -48,10 +48,8 @@ export const changedLayer = (scene) => (changesAll(scene) ? undefined : chosenLa
 function goTo({ viewport }, scene, layer) {
   const { target } = viewport.camera;
   const isThere = length(sub(nearestTo(layer.bulk, target), target)) <= diagonal(layer.bulk) / 10;
-  if (lieApart(scene)) {
-    tell(`${layer.label} lies far from the other layers. Click a layer to go to it.`);
-    viewport.frame();
-  } else if (isSpeck(layer, scene)) viewport.frameLayer(layer);
+  if (lieApart(scene)) viewport.frame();
+  else if (isSpeck(layer, scene)) viewport.frameLayer(layer);
   else if (!isThere) viewport.frame();
 }
 
@@ -72,6 +70,8 @@ export function setUpLayerChoice(page) {
       if (shownLayers(scene).length > 1 && scene.role !== "guest") goTo(page, scene, layer);
     }
     greeted = true;
+    if (lieApart(scene) && element("apart-note").hidden)
+      tell("The layers lie far apart. Click one in the list to go to it.");
     reveal("apart-note", lieApart(scene));
     reveal("together-row", readyLayers(scene).length > 1);
   });

@@ -67,6 +67,24 @@ export class Model {
     this.#tops.set(frame.layer, tile);
   }
 
+  /**
+   * Shares what an earlier model holds of the layers that have not changed since, and returns that.
+   * @type {(earlier: Model) => (Tile | Mesh)[]}
+   */
+  inherit(earlier) {
+    /** @type {(scene: Scene, id: number) => number | undefined} */
+    const revision = ({ layers }, id) => layers.find((layer) => layer.id === id && layer.visible)?.revision;
+    /** @param {{layer: number}} held */
+    const isKept = ({ layer }) =>
+      earlier.scene.instance === this.scene.instance && revision(earlier.scene, layer) === revision(this.scene, layer);
+    const tiles = earlier.shelf.all.filter(isKept);
+    const meshes = [...earlier.#meshes.values()].filter(isKept);
+    for (const tile of tiles) this.shelf.put(tile);
+    for (const mesh of meshes) this.addMesh(mesh);
+    for (const top of [...earlier.#tops.values()].filter(isKept)) this.#tops.set(top.layer, top);
+    return [...tiles, ...meshes];
+  }
+
   /** @param {Mesh} mesh */
   addMesh(mesh) {
     this.#meshes.set(mesh.layer, mesh);

@@ -35,6 +35,10 @@ export class Shelf {
     return place?.block;
   }
 
+  get all() {
+    return [...this.#places.values()].map(({ block }) => block);
+  }
+
   /** What the last selection looked at. */
   get used() {
     return [...this.#places.values()].flatMap(({ block, usedAt }) => (usedAt === this.#clock ? [block] : []));

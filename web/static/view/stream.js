@@ -24,6 +24,8 @@ export class Stream {
   /** @type {Model | undefined} */
   #newest;
   #outdatedAt = 0;
+  /** @type {WeakMap<Tile | Mesh, number>} How many models hold each, beside one. */
+  #sharers = new WeakMap();
   #connection;
   #release;
   #errand;
@@ -62,9 +64,19 @@ export class Stream {
       this.#newest.scene = scene;
       return;
     }
-    if (this.#newest === this.shown) this.#outdatedAt = performance.now();
-    else this.#newest?.close();
-    this.#newest = new Model(scene, this.#release);
+    const earlier = this.#newest;
+    this.#newest = new Model(scene, (dropped) => this.#letGo(dropped));
+    for (const shared of earlier ? this.#newest.inherit(earlier) : [])
+      this.#sharers.set(shared, (this.#sharers.get(shared) ?? 0) + 1);
+    if (earlier === this.shown) this.#outdatedAt = performance.now();
+    else earlier?.close();
+  }
+
+  /** @param {Tile | Mesh} dropped */
+  #letGo(dropped) {
+    const others = this.#sharers.get(dropped) ?? 0;
+    if (others > 0) this.#sharers.set(dropped, others - 1);
+    else this.#release(dropped);
   }
 
   /**
