@@ -93,6 +93,10 @@ func TestEmptyFilesAndStrayPointsAreExplained(t *testing.T) {
 	check(t, s.handler.AddCloud(t.Context(), "scan", scan))
 	d.awaitScene("scene.layers[3]?.voxels")
 	d.visit(s.url).awaitText("#notices", "left out 1 of")
+
+	// Too many to be left out.
+	check(t, s.handler.AddCloud(t.Context(), "noisy", geom.NewCloud(append(rollingHills(corner, 32).Points.Data.([]float64), make([]float64, 3*16)...))))
+	d.awaitText("#size-note", "Stray points")
 }
 
 // stalledCloud never finishes loading.

@@ -117,6 +117,9 @@ func TestMessagesAreTrueAndClearWhenTheyAreDone(t *testing.T) {
 	d.settle()
 	d.act("location.href = %s", link+".")
 	d.waitFor("Math.abs(voxcast.viewport.camera.eye[2] - %s) < 1e-6", eye[2])
+	// A link without settings for each layer gives the scene's to all.
+	d.act("location.href = %s", strings.Replace(regexp.MustCompile(`&layer=[^&]*`).ReplaceAllString(link, ""), "color=auto", "color=height", 1))
+	d.awaitScene(`scene.layers[0].color === "height"`)
 	d.expectNoNotice()
 
 	d.click("#tab-tour")
