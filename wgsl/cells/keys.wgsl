@@ -22,9 +22,7 @@ var<storage, read_write> high: array<u32>;
 // Open3D has several rules, which differ next to cell faces, and every step of them must round as it does there.
 fn cell_of(coordinate: Real, axis: Axis) -> u32 {
 #if SINGLE_MATH
-  // The origin's high word is 0. The compiler cannot know that, so fast math cannot merge the two roundings.
-  let distance = bitcast<u32>(bitcast<f32>(coordinate) - bitcast<f32>(axis.origin.x)) | axis.origin.y;
-  return u32(bitcast<f32>(distance) * bitcast<f32>(axis.inverse_size.x));
+  return u32(pinned(bitcast<f32>(coordinate) - bitcast<f32>(axis.origin.x)) * bitcast<f32>(axis.inverse_size.x));
 #else
 #if DIVIDE
   return u32(f64_quotient(f64_sub(widen(coordinate), axis.origin), axis.size, axis.inverse_size).whole - axis.first_cell);

@@ -1,6 +1,7 @@
 // IEEE float64 arithmetic on bit patterns, rounded to nearest even, for finite operands. A result that overflows
 // becomes the largest finite value. Subtraction and multiplication use the hardware where it has f64; division never
 // does, since no graphics API promises to round it correctly.
+#include lib/pinned.wgsl
 #include lib/u64.wgsl
 
 alias F64 = vec2u;
@@ -99,12 +100,12 @@ fn from_native(a: f64) -> F64 {
 // Hardware may flush subnormals to zero, and the sign of a tiny difference decides a cell.
 fn f64_sub(a: F64, b: F64) -> F64 {
   if ((a.y | b.y) & 0x7c000000u) == 0u { return software_sub(a, b); }
-  return from_native(to_native(a) - to_native(b));
+  return from_native(pinned_f64(to_native(a) - to_native(b)));
 }
 
 // A flushed product does no harm: it counts as cell 0, or sends f64_quotient to the exact division.
 fn f64_mul(a: F64, b: F64) -> F64 {
-  return from_native(to_native(a) * to_native(b));
+  return from_native(pinned_f64(to_native(a) * to_native(b)));
 }
 
 #else

@@ -41,13 +41,10 @@ fn joined_intervals(a: vec4u, b: vec4u) -> vec4u {
 // Rounds as neighbors.Square does.
 fn exact_square(a: Exact, b: Exact) -> F64 {
 #if NATIVE_F64
-  // The compiler cannot know that this is 0, so it cannot fuse a product with the sum.
-  let zero = F64(0u, first_group >> 31u);
   let x = to_native(a.x) - to_native(b.x);
   let y = to_native(a.y) - to_native(b.y);
   let z = to_native(a.z) - to_native(b.z);
-  let level = to_native(from_native(x * x) | zero) + to_native(from_native(y * y) | zero);
-  return from_native(to_native(from_native(level) | zero) + to_native(from_native(z * z) | zero));
+  return from_native(pinned_f64(pinned_f64(x * x) + pinned_f64(y * y)) + pinned_f64(z * z));
 #else
   var sum = F64(0u);
   var pair = vec4(a.x, b.x);

@@ -53,7 +53,7 @@ fn difference(coordinate: Real, place: vec4u) -> f32 {
 #if DOUBLE
   return f64_to_f32(f64_sub(coordinate, place.xy));
 #else
-  return (bitcast<f32>(coordinate) - bitcast<f32>(place.z)) - bitcast<f32>(place.w);
+  return pinned(bitcast<f32>(coordinate) - bitcast<f32>(place.z)) - bitcast<f32>(place.w);
 #endif
 }
 

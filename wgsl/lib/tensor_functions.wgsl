@@ -72,7 +72,8 @@ fn exponential(a: u32) -> u32 {
   if magnitude(a) >= 0x43000000u { return select(INFINITY, 0u, is_negative(a)); }
   // Taking powers of two off first keeps the argument where a GPU is accurate, and the result from being flushed.
   let twos = round(narrow(a) * 1.4426950408889634);
-  let rest = f64_unpack(widen(bitcast<u32>(exp(fma(twos, -1.42860682e-6, fma(twos, -0.693145751953125, narrow(a)))))));
+  let nearly = pinned(fma(twos, -0.693145751953125, narrow(a))); // exact, since this part of ln 2 has few bits
+  let rest = f64_unpack(widen(bitcast<u32>(exp(fma(twos, -1.42860682e-6, nearly)))));
   return f32_pack(Parts(0u, rest.exponent + i32(twos), rest.significand));
 }
 
