@@ -54,6 +54,8 @@ type detail struct {
 	// sampled holds if those are only the coarse levels of its index.
 	sampled bool
 	stage   stage
+	// patchy holds for the first sample of files that have not been indexed, which is some thousands of short runs.
+	patchy bool
 }
 
 // holdsWhole reports whether a cloud's voxels are to be made of all its points.
@@ -79,7 +81,7 @@ func (l pointLimits) voxelInput(ctx context.Context, dev *engine.Device, index *
 	}
 	tree, most, made := state.Tree, l.mostHeld(state.Tree.Schema), detail{sampled: true, stage: stageOf(state)}
 	if isFirst {
-		most, made.stage = min(most, l.first), firstSample
+		most, made.stage, made.patchy = min(most, l.first), firstSample, !tree.IsComplete
 	} else if made.stage == firstSample {
 		most /= 4 // The index has better use for the time.
 	}

@@ -92,6 +92,10 @@ func (p *part) suitedFit(start float64) *fit {
 	if !p.sampled {
 		return newFit(survey, start)
 	}
+	if sides := survey.Bulk().Size(); p.patchy && p.info().FinitePoints > 0 {
+		const across = 100 // at which its patches join up
+		start = max(start, roundedUp(max(survey.VoxelSize(), slices.Max(sides[:])/across)))
+	}
 	f := newFit(survey, max(start, survey.VoxelSize()))
 	if p.stage != finished {
 		f.sizes.Min = min(f.sizes.Min, roundedUp(survey.SmallestVoxelSize()))
