@@ -6,6 +6,7 @@ import (
 	"iter"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/format"
@@ -161,6 +162,8 @@ func (p *part) readNodes(ctx context.Context, tree *pointindex.Tree, keys ...poi
 // indexCloud opens the index of a source's cloud. A small one is read once, and kept in memory.
 func (s *source) indexCloud(ctx context.Context, dev *engine.Device, data fetched, progress func(share float64)) (err error) {
 	options := pointindex.Options{Device: opaque.Unwrap(dev), Cache: s.loading.cache, IsTransient: s.path == "" || s.remove != nil}
+	start := make(chan struct{})
+	options.Start, s.startIndex = start, sync.OnceFunc(func() { close(start) })
 	if data.openIndex != nil {
 		s.index, err = data.openIndex(ctx, options)
 		return err

@@ -48,6 +48,7 @@ type follower struct {
 func (f *follower) run(ctx context.Context) {
 	defer f.scene.tasks.Done()
 	from := f.from.value
+	from.startIndex()
 	var told pointindex.State
 	for {
 		state := from.index.State()

@@ -42,6 +42,8 @@ type source struct {
 	loading loading
 	facts   facts
 	index   *pointindex.Index
+	// startIndex lets its building begin, which would slow down the first picture.
+	startIndex func()
 }
 
 // loading is what the viewer's options say of reading a source.

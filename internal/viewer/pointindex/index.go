@@ -26,6 +26,8 @@ type Options struct {
 	Cache  Cache
 	// IsTransient keeps an index only until Close, as for a file that will not be opened again.
 	IsTransient bool
+	// Start, if set, holds back the work that follows Open until it is closed.
+	Start <-chan struct{}
 	// Progress, if set, is told how many points Open has read, if it has to make a pass. The total is negative if unknown.
 	Progress func(done, total int)
 

@@ -71,6 +71,12 @@ func (ix *Index) isSmall() bool {
 
 // work does a job, and then builds the index again whenever it is found damaged.
 func (ix *Index) work(ctx context.Context, next job) {
+	if ix.options.Start != nil {
+		select {
+		case <-ix.options.Start:
+		case <-ctx.Done():
+		}
+	}
 	for rebuilds := 0; ; rebuilds++ {
 		err := next.contained(ctx)
 		if ctx.Err() != nil {
