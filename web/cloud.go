@@ -239,7 +239,7 @@ func loadVoxels(ctx context.Context, from *counted[*source], dev *sharedDevice, 
 		return layerData{}, err
 	}
 	input.Name = s.name
-	data, err := layer.LoadWithoutStrays(ctx, dev.value, input, s.loading.size, nil)
+	data, err := layer.LoadWithoutStrays(ctx, dev.value, input, s.loading.size)
 	if err != nil {
 		return layerData{}, err
 	}

@@ -88,7 +88,7 @@ func load(ctx context.Context, from *counted[*source], dev *sharedDevice, how lo
 	s.loading, s.points, data.Name = how, input.LoosePoints(data.Mesh), s.name
 	if data.Cloud == nil && data.openIndex == nil {
 		s.takeFacts(data.facts)
-		loaded, err := layer.Load(ctx, dev.value, data.Input, nil)
+		loaded, err := layer.Load(ctx, dev.value, data.Input)
 		if err != nil {
 			return layerData{}, err
 		}

@@ -50,7 +50,7 @@ func layerInput(item *input.Item) layer.Input {
 func (o *renderOptions) buildModel(ctx context.Context, job *Job) (model *layer.Model, counts sceneCounts, err error) {
 	layers := make([]*layer.Layer, len(o.scene))
 	for i, item := range o.scene {
-		if layers[i], err = layer.LoadWithoutStrays(ctx, job.Device, layerInput(item), o.Size, nil); err != nil {
+		if layers[i], err = layer.LoadWithoutStrays(ctx, job.Device, layerInput(item), o.Size); err != nil {
 			return nil, counts, err
 		}
 		job.Own(layers[i])

@@ -150,7 +150,7 @@ func checkLevels(t *trial) {
 }
 
 func (t *trial) modelOf(input layer.Input, look layer.Look) *layer.Model {
-	layers := []*layer.Layer{hold(t, must(layer.Load(t.ctx, t.device, input, nil)))}
+	layers := []*layer.Layer{hold(t, must(layer.Load(t.ctx, t.device, input)))}
 	return hold(t, must(layer.Build(t.ctx, t.device, layers, look, nil)))
 }
 

@@ -48,7 +48,7 @@ func (l Styled) filter(ctx context.Context, previous *Model) (*shared[*filtered]
 	f := &filtered{where: l.Where, whole: part{content: l.content, points: l.points.hold()}, passing: passing}
 	f.Layer = &Layer{content: newContent(Input{Name: l.info.Name, Cloud: passing}), device: l.device}
 	f.info.Kind, f.info.HasColor = KindCloud, l.info.HasColor // even if these points are all black
-	if err := errors.Join(f.loadCloud(ctx, nil), ctx.Err()); err != nil {
+	if err := errors.Join(f.loadCloud(ctx), ctx.Err()); err != nil {
 		f.Close()
 		return nil, err
 	}
@@ -58,7 +58,7 @@ func (l Styled) filter(ctx context.Context, previous *Model) (*shared[*filtered]
 // all returns a cloud's points with their attributes, on its device.
 func (l *Layer) all(ctx context.Context) (*outofcore.Cloud, error) {
 	if l.points == nil {
-		return l.open(ctx, l.device, allArrays, nil)
+		return l.open(ctx, l.device, allArrays)
 	}
 	held := l.points.value.open()
 	defer held.Close()

@@ -39,7 +39,7 @@ func cpu(t testing.TB) *engine.Device {
 }
 
 func load(t testing.TB, dev *engine.Device, in Input) *Layer {
-	return closeLater(t, must(Load(t.Context(), dev, in, nil)))
+	return closeLater(t, must(Load(t.Context(), dev, in)))
 }
 
 func build(t testing.TB, dev *engine.Device, look Look, layers ...*Layer) *Model {

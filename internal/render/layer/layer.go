@@ -24,15 +24,13 @@ import (
 // not change afterwards.
 type Input struct {
 	Name string
-	// Cloud stays on the device if there is room. Otherwise it is streamed: read again for each size, each colouring by an
-	// attribute and each pick. It is also read again to leave a device that was lost or closed.
+	// Cloud stays on the device if there is room. Otherwise it is streamed: read again for each size and each colouring by an
+	// attribute. It is also read again to leave a device that was lost or closed.
 	Cloud  geom.Source
 	Mesh   *geom.Mesh
 	Voxels *geom.Voxels
 	// Whole is set if Cloud is a sample.
 	Whole *Whole
-	// Rereading, if set, is told what share of Cloud a job has read again, and 1 when the job ends. An error stops the job.
-	Rereading func(job context.Context, share float64) error
 }
 
 // The kinds of layer.
@@ -93,24 +91,23 @@ type content struct {
 
 var lastID atomic.Uint64
 
-// Load puts in on a device. Progress, which may be nil, is told how many of a cloud's points have been read; its
-// total is 0 while that is not known.
-func Load(ctx context.Context, dev *engine.Device, in Input, progress func(done, total int64)) (*Layer, error) {
-	return newContent(in).load(ctx, dev, progress)
+// Load puts in on a device.
+func Load(ctx context.Context, dev *engine.Device, in Input) (*Layer, error) {
+	return newContent(in).load(ctx, dev)
 }
 
 func newContent(in Input) *content {
 	return &content{id: lastID.Add(1), input: in, info: Info{Name: in.Name}}
 }
 
-func (c *content) load(ctx context.Context, dev *engine.Device, progress func(done, total int64)) (*Layer, error) {
+func (c *content) load(ctx context.Context, dev *engine.Device) (*Layer, error) {
 	l := &Layer{content: c, device: opaque.Unwrap(dev)}
 	err := errors.Join(l.device.Check(), ctx.Err())
 	switch in := c.input; {
 	case err != nil:
 	case in.Cloud != nil && in.Mesh == nil && in.Voxels == nil:
 		c.info.Kind = KindCloud
-		if err := l.loadCloud(ctx, progress); err != nil {
+		if err := l.loadCloud(ctx); err != nil {
 			return nil, errors.Join(err, l.Close()) // A file's errors name it.
 		}
 	case in.Cloud == nil && in.Mesh != nil && in.Voxels == nil:
@@ -131,16 +128,8 @@ func (c *content) load(ctx context.Context, dev *engine.Device, progress func(do
 	return l, nil
 }
 
-func (l *Layer) loadCloud(ctx context.Context, progress func(done, total int64)) error {
-	var watch watcher
-	// Points that are in memory stay where they are, and watching them would copy them.
-	if src := l.input.Cloud; progress != nil && (comesInPieces(src) || record.ReaderOf(src) != nil) {
-		watch = func(first, rows int) error {
-			progress(int64(first+rows), int64(max(0, lenOf(src))))
-			return nil
-		}
-	}
-	cloud, err := l.open(ctx, l.device, allArrays, watch)
+func (l *Layer) loadCloud(ctx context.Context) error {
+	cloud, err := l.open(ctx, l.device, allArrays)
 	if err != nil {
 		return err
 	}

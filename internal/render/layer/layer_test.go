@@ -62,7 +62,7 @@ func TestFaultsNameTheLayer(t *testing.T) {
 		"must be a positiv": {Voxels: &geom.Voxels{Index: []int32{1, 2, 3}}},
 	} {
 		in.Name = "scan"
-		if _, err := Load(t.Context(), dev, in, nil); err == nil || !strings.HasPrefix(err.Error(), "scan: ") || !strings.Contains(err.Error(), cause) {
+		if _, err := Load(t.Context(), dev, in); err == nil || !strings.HasPrefix(err.Error(), "scan: ") || !strings.Contains(err.Error(), cause) {
 			t.Errorf("want %q, got %v", cause, err)
 		}
 	}
@@ -154,16 +154,11 @@ func (r *repeated) Pieces(context.Context) iter.Seq2[*geom.Cloud, error] {
 	}
 }
 
-func TestLoadReportsProgressAndCanBeCancelled(t *testing.T) {
+func TestLoadCanBeCancelled(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
-	var reports [][2]int64
-	_, err := Load(ctx, cpu(t), Input{Cloud: &repeated{piece: hills(10, 1)}}, func(done, total int64) {
-		if reports = append(reports, [2]int64{done, total}); done == 20 {
-			cancel()
-		}
-	})
-	if cancel(); !errors.Is(err, context.Canceled) || !reflect.DeepEqual(reports, [][2]int64{{10, 30}, {20, 30}}) {
-		t.Errorf("got %v after %v", err, reports)
+	cancel()
+	if _, err := Load(ctx, cpu(t), Input{Cloud: &repeated{piece: hills(10, 1)}}); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -252,7 +252,7 @@ func (m *Model) Survey() picture.Survey { return m.survey }
 // Size returns that of the clouds' voxels in a model that Build made.
 func (m *Model) Size() float64 { return m.size }
 
-// IsStreamed reports whether a layer is a cloud that is read again for each change and each pick.
+// IsStreamed reports whether a layer is a cloud that is read again for each change.
 func (m *Model) IsStreamed(layer int) bool { return m.parts[layer].isStreamed() }
 
 // Legend returns the first layer's that has one, or nil.

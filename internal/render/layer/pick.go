@@ -42,8 +42,8 @@ func (m *Model) Pick(ctx context.Context, origin, direction geom.Vec3, w raycast
 	return m.pick(ctx, origin, direction, w, nil, true)
 }
 
-// Locate is Pick without a look at the voxel's points, which in a streamed cloud takes a pass over them. Point is the
-// voxel's centre, and a voxel has no attributes.
+// Locate is Pick without a look at the voxel's points, as is any pick in a streamed cloud. Point is the voxel's centre,
+// and a voxel has no attributes.
 func (m *Model) Locate(ctx context.Context, origin, direction geom.Vec3, w raycast.Window) (*Pick, error) {
 	return m.pick(ctx, origin, direction, w, nil, false)
 }
@@ -139,9 +139,6 @@ func (p *part) pickVoxel(ctx context.Context, pick *Pick, voxel uint32, clip *ge
 			return err
 		}
 		pick.Count, pick.Point = int(counts[0]), (&geom.Voxels{Origin: v.grid.Origin, Size: v.grid.Size, Index: pick.Voxel[:]}).Center(0)
-		if v.streamed && withPoints {
-			return p.streamPick(ctx, v.grid, pick, clip)
-		}
 		return nil
 	}
 	rows, err := v.members.Rows(ctx, int(voxel))

@@ -1,7 +1,6 @@
 package layer
 
 import (
-	"context"
 	"math"
 	"path/filepath"
 	"reflect"
@@ -42,7 +41,7 @@ func TestACloudOnTheDeviceIsUsedWhereItIs(t *testing.T) {
 		held := closeLater(t, must(cloud.Load(t.Context(), dev, hills(3000, 30))))
 		own := must(opaque.Unwrap(held).Whole(t.Context()))
 		defer own.Close()
-		l := closeLater(t, must(Load(t.Context(), dev, Input{Cloud: held}, func(int64, int64) {})))
+		l := closeLater(t, must(Load(t.Context(), dev, Input{Cloud: held})))
 		if !slices.Equal(l.points.value.all.Columns, own.Columns) {
 			t.Error("the layer has columns of its own")
 		}
@@ -56,18 +55,9 @@ func TestAFileShowsAsItsPointsDo(t *testing.T) {
 	read, look := must(file.Cloud(t.Context())), Look{Size: 0.7, Color: "gps_time"}
 	devicetest.Each(t, func(t *testing.T, dev *engine.Device) {
 		want := build(t, dev, look, load(t, dev, Input{Cloud: read}))
-		var last float64
-		in := Input{Cloud: file, Rereading: func(_ context.Context, share float64) error {
-			if share < 1 {
-				last = max(last, share)
-			}
-			return nil
-		}}
+		in := Input{Cloud: file}
 		for _, l := range []*Layer{load(t, dev, in), loadStreamed(t, dev, in)} {
 			requireAlike(t, closeLater(t, must(Build(smallPieces(t), dev, []*Layer{l}, look, nil))), want)
-			if (last > 0.5) != (l.points == nil) {
-				t.Errorf("resident: %t, but a pass has reported %g", l.points != nil, last)
-			}
 		}
 	})
 }
@@ -92,6 +82,9 @@ func requireAlike(t *testing.T, got, want *Model) {
 	t.Helper()
 	if !reflect.DeepEqual(got.Legend(), want.Legend()) || !reflect.DeepEqual(must(got.Tile(t.Context(), 0, RootKey)), must(want.Tile(t.Context(), 0, RootKey))) {
 		t.Error("the legend or the tile differs")
+	}
+	if got.IsStreamed(0) {
+		return
 	}
 	center := shown(t, want, 0).Center(9)
 	if got, want := pickBelow(t, got, center), pickBelow(t, want, center); got.Point != want.Point || !slices.Equal(got.Attributes, want.Attributes) || len(want.Attributes) == 0 {

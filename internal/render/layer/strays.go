@@ -19,8 +19,8 @@ const strayReach = 100
 
 // LoadWithoutStrays is Load, but reads a cloud again without its few far points if they would force coarse voxels on
 // all the others, unless size, the user's or 0, is that coarse already. Info counts them, and the caller must tell the user.
-func LoadWithoutStrays(ctx context.Context, dev *engine.Device, in Input, size float64, progress func(done, total int64)) (*Layer, error) {
-	whole, err := Load(ctx, dev, in, progress)
+func LoadWithoutStrays(ctx context.Context, dev *engine.Device, in Input, size float64) (*Layer, error) {
+	whole, err := Load(ctx, dev, in)
 	if err != nil || whole.info.Kind != KindCloud {
 		return whole, err
 	}
@@ -37,7 +37,7 @@ func LoadWithoutStrays(ctx context.Context, dev *engine.Device, in Input, size f
 	}
 	c := newContent(in)
 	c.near = &near
-	l, err := c.load(ctx, dev, progress)
+	l, err := c.load(ctx, dev)
 	if err == nil {
 		l.info.Strays, l.info.sizeWithStrays = whole.info.FinitePoints-l.info.FinitePoints, survey.VoxelSize()
 	}

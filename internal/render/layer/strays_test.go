@@ -17,7 +17,7 @@ func TestStraysAreLeftOutAndCounted(t *testing.T) {
 	want := build(t, dev, Look{Color: "gps_time"}, load(t, dev, Input{Cloud: clean}))
 	for _, host := range []int64{1 << 30, 1 << 16} {
 		lift := limitHost(t, host)
-		l := closeLater(t, must(LoadWithoutStrays(t.Context(), dev, Input{Name: "scan", Cloud: cloud}, 0, nil)))
+		l := closeLater(t, must(LoadWithoutStrays(t.Context(), dev, Input{Name: "scan", Cloud: cloud}, 0)))
 		lift()
 		got := build(t, dev, Look{Color: "gps_time"}, l)
 		if l.Info().Strays != 2 || got.IsStreamed(0) != (host == 1<<16) || !reflect.DeepEqual(shown(t, got, 0), shown(t, want, 0)) {
@@ -43,7 +43,7 @@ func TestFarPointsStayUnlessTheyAreFewAndCostDetail(t *testing.T) {
 	} {
 		cloud := geom.NewCloud(xyz)
 		bounds, _ := cloud.Bounds()
-		if info := closeLater(t, must(LoadWithoutStrays(t.Context(), dev, Input{Cloud: cloud}, 0, nil))).Info(); info.Bounds != bounds || info.StrayWarning() != "" {
+		if info := closeLater(t, must(LoadWithoutStrays(t.Context(), dev, Input{Cloud: cloud}, 0))).Info(); info.Bounds != bounds || info.StrayWarning() != "" {
 			t.Errorf("%s: got %+v", name, info)
 		}
 	}

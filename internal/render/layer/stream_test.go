@@ -14,7 +14,6 @@ import (
 	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/spatial/outofcore"
 	"github.com/voxcast/voxcast/internal/testkit/devicetest"
-	"github.com/voxcast/voxcast/raycast"
 )
 
 // inPieces is some rows of hills as a source that does not tell its length. It counts the pieces that are read.
@@ -78,10 +77,9 @@ func TestAStreamedCloudShowsAndPicksAsAResidentOne(t *testing.T) {
 				!reflect.DeepEqual(must(got.Tile(t.Context(), 0, RootKey)), must(want.Tile(t.Context(), 0, RootKey))) {
 				t.Errorf("%s: the voxels, the legend or the tile differ", color)
 			}
-			for row := i; row < voxels.Len(); row += voxels.Len() / 3 {
-				if got, want := pickBelow(t, got, voxels.Center(row)), pickBelow(t, want, voxels.Center(row)); want == nil || !reflect.DeepEqual(got, want) {
-					t.Errorf("%s: picked %+v, want %+v", color, got, want)
-				}
+			centre := voxels.Center(i)
+			if got, want := pickBelow(t, got, centre), pickBelow(t, want, centre); *got.Voxel != *want.Voxel || got.Count != want.Count || got.Color != want.Color {
+				t.Errorf("%s: picked %+v, want %+v", color, got, want)
 			}
 		}
 	})
@@ -140,28 +138,15 @@ func TestACloudIsResidentWhereverThereIsRoom(t *testing.T) {
 	}
 }
 
-func TestRereadingIsReportedAndCanBeStopped(t *testing.T) {
+func TestAStreamedCloudThatHasChangedIsRefused(t *testing.T) {
 	dev, source := cpu(t), piecesOf(hills(4000, 30))
-	var shares []float64
-	var refusal error
-	l := loadStreamed(t, dev, Input{Cloud: source, Rereading: func(_ context.Context, share float64) error {
-		shares = append(shares, share)
-		return refusal
-	}})
-	m := build(t, dev, Look{Size: 1}, l)
-	closeLater(t, must(Build(t.Context(), dev, []*Layer{l}, Look{Size: 1, Color: "density"}, m)))
-	center := shown(t, m, 0).Center(0)
-	above, down := center.Add(geom.Vec3{0, 0, 50}), geom.Vec3{0, 0, -1}
-	if brief := must(m.Locate(t.Context(), above, down, raycast.Window{})); brief.Count == 0 || !slices.Equal(shares, []float64{0, 0.25, 0.5, 0.75, 1}) {
-		t.Errorf("located %+v after the shares %v, want those of one pass", brief, shares)
+	l := loadStreamed(t, dev, Input{Cloud: source})
+	m, read := build(t, dev, Look{Size: 1}, l), source.read
+	if closeLater(t, must(Build(t.Context(), dev, []*Layer{l}, Look{Size: 1, Color: "density"}, m))); source.read != read {
+		t.Error("a colouring by density has read the points again")
 	}
-	refusal, source.read = errors.New("no longer wanted"), 0
-	if _, err := Build(t.Context(), dev, []*Layer{l}, Look{Size: 2}, m); !errors.Is(err, refusal) || source.read != 1 {
-		t.Errorf("got %v after %d pieces", err, source.read)
-	}
-	refusal, source.rows = nil, 10
-	_, pickErr := m.Pick(t.Context(), above, down, raycast.Window{})
-	if _, err := Build(t.Context(), dev, []*Layer{l}, Look{Size: 2}, m); !errors.Is(err, errChanged) || !errors.Is(pickErr, errChanged) {
-		t.Errorf("a source that has shrunk gave %v and %v", err, pickErr)
+	source.rows = 10
+	if _, err := Build(t.Context(), dev, []*Layer{l}, Look{Size: 2}, m); !errors.Is(err, errChanged) {
+		t.Errorf("a source that has shrunk gave %v", err)
 	}
 }

@@ -3,12 +3,10 @@ package layer
 import (
 	"cmp"
 	"context"
-	"math"
 	"slices"
 
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/device"
-	"github.com/voxcast/voxcast/internal/compute/parallel"
 	"github.com/voxcast/voxcast/internal/compute/prim"
 	"github.com/voxcast/voxcast/internal/compute/record"
 	"github.com/voxcast/voxcast/internal/spatial/cells"
@@ -53,45 +51,6 @@ func otherRemedy(dev *device.Device) string {
 		return ", raise --memory or use the cpu device"
 	}
 	return ""
-}
-
-// streamPick reads the cloud again, as far as the last point of the picked voxel, for their mean and attributes.
-func (c *content) streamPick(ctx context.Context, grid *grid.Grid, pick *Pick, clip *geom.Box) error {
-	pools, left := c.newPools(), pick.Count
-	return c.reread(ctx, grid.Cells.Device.Host(), allArrays, func(cloud *outofcore.Cloud) error {
-		for piece, err := range cloud.Pieces(ctx) {
-			if err != nil {
-				return err
-			}
-			rows, err := rowsInCell(ctx, piece, grid, *pick.Voxel)
-			if err != nil {
-				return err
-			}
-			left -= len(rows)
-			if pools.add(piece, keptRows(piece, rows, clip), 1); left == 0 {
-				pools.fill(pick)
-				return nil
-			}
-		}
-		return errChanged
-	})
-}
-
-// rowsInCell follows the rule of cells.OfGrid. A point that is not finite lies in no cell.
-func rowsInCell(ctx context.Context, piece *geom.Cloud, grid *grid.Grid, cell [3]int32) ([]uint32, error) {
-	blocks := make([][]uint32, parallel.Blocks(piece.Len(), blockSize))
-	err := parallel.For(ctx, piece.Len(), blockSize, func(block, start, end int) {
-		for row := start; row < end; row++ {
-			offset, axis := piece.Point(row).Sub(grid.Origin), 0
-			for axis < 3 && math.Floor(offset[axis]/grid.Size) == float64(cell[axis]) {
-				axis++
-			}
-			if axis == 3 {
-				blocks[block] = append(blocks[block], uint32(row))
-			}
-		}
-	})
-	return slices.Concat(blocks...), err
 }
 
 // streamShades reads the cloud again, and returns each voxel's mean shade or, for classes, its most common.

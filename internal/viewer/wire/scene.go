@@ -60,11 +60,6 @@ type Layer struct {
 	Bounds     Box      `json:"bounds"`
 	Attributes []string `json:"attributes"`
 	DrawnAs    string   `json:"drawn_as"`
-	Streamed   bool     `json:"streamed"`
-	// Reread is the share of the file that has been read again, or nil while no such pass runs.
-	Reread *float64 `json:"reread"`
-	// FileChanged says that the file was written to while it was open, and so cannot be read again.
-	FileChanged bool `json:"file_changed"`
 
 	// Key names the layer across restarts. Label is its name, told apart from others of that name.
 	Key   string `json:"key"`

@@ -30,7 +30,7 @@ const SNAP_OFFSETS = [
 /**
  * Notes what a place shows now, and returns the function that asks the server for it. Among points that is the very one
  * that is drawn there. A ray slips between the voxels of a sparse cloud, so a miss looks around itself. A brief pick
- * leaves out the voxel's points, for which a streamed cloud is read again.
+ * leaves out the voxel's points.
  * @type {(page: Page, x: number, y: number, brief?: boolean) => () => Promise<Hit | null>}
  */
 export function aimPick({ connection, viewport }, x, y, brief = false) {
