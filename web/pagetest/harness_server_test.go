@@ -64,6 +64,7 @@ func serve(t *testing.T, options web.Options) *server {
 
 func serveOn(t *testing.T, device *engine.Device, options web.Options) *server {
 	t.Helper()
+	options.CacheFolder = t.TempDir()
 	s := &server{url: address(), t: t, device: device, options: options}
 	s.start()
 	t.Cleanup(s.stop)
