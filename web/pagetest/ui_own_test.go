@@ -264,7 +264,7 @@ func TestDegreesAreExplainedAndKeepTheirDigits(t *testing.T) {
 	d.lookDownAt(box.Center(), 0.05)
 	d.clickAt(clearPlace)
 	for axis, want := range map[string]int{"X": 8, "Y": 8, "Z": 3} {
-		if _, decimals, _ := strings.Cut(d.fact("#picked", axis), "."); len(decimals) != want {
+		if _, decimals, _ := strings.Cut(strings.TrimSuffix(d.fact("#picked", axis), "°"), "."); len(decimals) != want {
 			t.Errorf("%s is %s", axis, d.fact("#picked", axis))
 		}
 	}

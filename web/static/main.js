@@ -4,6 +4,8 @@ import { setUpColoring } from "./ui/coloring.js";
 import { setUpDisplay } from "./ui/display.js";
 import { element, loadIcons, setIcon } from "./ui/dom.js";
 import { setUpEngine } from "./ui/engine.js";
+import { setUpSavingPoints } from "./ui/export.js";
+import { setUpFilter } from "./ui/filter.js";
 import { setUpLayerChoice } from "./ui/layer-choice.js";
 import { setUpLayers } from "./ui/layers.js";
 import { setUpLayout } from "./ui/layout.js";
@@ -11,6 +13,7 @@ import { measureTool } from "./ui/measure.js";
 import { complain } from "./ui/notices.js";
 import { pickTool } from "./ui/pick.js";
 import { setUpPresenting } from "./ui/presenting.js";
+import { profileTool } from "./ui/profile.js";
 import { setUpRangeImage } from "./ui/range-image.js";
 import { setUpRestoring } from "./ui/restore.js";
 import { setUpSaving } from "./ui/save.js";
@@ -22,7 +25,9 @@ import { setUpSpeed } from "./ui/speed.js";
 import { setUpStatus } from "./ui/status.js";
 import { setUpTools } from "./ui/tools.js";
 import { setUpTour } from "./ui/tour.js";
+import { setUpUnitLabels } from "./ui/unit-labels.js";
 import { setUpUploads } from "./ui/uploads.js";
+import { volumeTool } from "./ui/volume.js";
 import { setUpVoxelSize } from "./ui/voxel-size.js";
 import { Viewport } from "./view/viewport.js";
 
@@ -51,13 +56,23 @@ setUpLayers(page);
 setUpUploads(page, setUpTour(page));
 setUpVoxelSize(page);
 setUpColoring(page);
+setUpFilter(page);
+setUpUnitLabels(page);
 setUpDisplay(page);
 setUpScaleBar(page);
 setUpSpeed(page);
 setUpEngine(page);
-setUpTools(page, { clip: clipTool(page), measure: measureTool(page), pick: pickTool(page), sensor: sensorTool(page) });
+setUpTools(page, {
+  clip: clipTool(page),
+  measure: measureTool(page),
+  pick: pickTool(page),
+  profile: profileTool(page),
+  sensor: sensorTool(page),
+  volume: volumeTool(page),
+});
 setUpRangeImage(page);
 setUpSaving(page);
+setUpSavingPoints(page);
 setUpSharing(page);
 setUpFollowing(page);
 setUpRestoring(page);

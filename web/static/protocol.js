@@ -47,6 +47,8 @@
  * @property {Box} bulk
  * @property {Camera} home
  * @property {[string, string, string]} units
+ * @property {number} height_scale
+ * @property {Filter | null} filter
  * @property {string[]} notes
  */
 
@@ -172,6 +174,12 @@
  * @property {{name: string, value: number | null, label?: string}[]} attributes
  */
 
+/** @typedef {{of: string, min: number | null, max: number | null}} ValueRange */
+/** @typedef {{hide: number[], ranges: ValueRange[]}} Filter */
+/** @typedef {{layer: number, classes: {value: number, name: string, points: number}[], ranges: ValueRange[]}} Filterable */
+/** @typedef {{points: number, stations: number[], low: number, high: number, arrays: {dot: Float32Array, color: Bytes}}} Profile */
+/** @typedef {Record<"above" | "below" | "area" | "missing_area" | "cell_size" | "base", number> & {used_ground: boolean}} Volume */
+
 /**
  * What the server sends, by type.
  * @typedef {object} Replies
@@ -185,6 +193,11 @@
  * @property {{hit: Hit | null}} picked
  * @property {{line: string, note?: string}} command
  * @property {{fps: number, viewpoints: (Pose & {time: number})[], poses: Pose[]}} flight
+ * @property {Filterable} filterable
+ * @property {Profile} profile
+ * @property {Volume} volume
+ * @property {{ticket: string, name: string, points: number, lost: string[]}} exported
+ * @property {{of: string, points: number}} reading
  * @property {{superseded?: boolean}} done
  * @property {{message: string}} error
  * @property {{message: string}} warning
@@ -202,6 +215,12 @@
  * @property {{box: Box | null}} clip
  * @property {{device: string}} use_device
  * @property {{layer: number, visible: boolean}} show_layer
+ * @property {{layer: number, filter: Filter | null}} filter
+ * @property {{layer: number}} filterable
+ * @property {{vertices: Vec3[], width: number}} profile
+ * @property {{layer: number, vertices: Vec3[], base?: number, size?: number}} volume
+ * @property {{layer: number, of: "points" | "profile", vertices?: Vec3[], width?: number}} export
+ * @property {{of: string}} stop_reading
  * @property {{layer: number, keep?: boolean}} remove_layer
  * @property {{layer: number}} restore_layer
  * @property {object} ping

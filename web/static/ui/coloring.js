@@ -5,6 +5,7 @@ import { changedLayer, changesAll, chosenLayer, onLayerChosen } from "./layer-ch
 import { decimalsFor, rounded } from "./numbers.js";
 import { LiveValue } from "./pace.js";
 import { shownLayers } from "./scene.js";
+import { unitsOf } from "./units.js";
 
 /** @import { Layer, Legend, Range, Scene } from "../protocol.js" */
 /** @import { Page } from "./scene.js" */
@@ -76,10 +77,10 @@ function drawRamp({ ramp = [], min = 0, max = 0, low = min, high = max }, isSet,
   return [...parts, data];
 }
 
-/** @type {(legend: Legend, isSet: boolean, setRange?: SetRange) => HTMLElement[]} */
-function drawLegend(legend, isSet, setRange) {
+/** @type {(legend: Legend, symbol: string, isSet: boolean, setRange?: SetRange) => HTMLElement[]} */
+function drawLegend(legend, symbol, isSet, setRange) {
   const { title, classes } = legend;
-  const caption = create("figcaption", {}, nameOf(title));
+  const caption = create("figcaption", {}, nameOf(title), symbol && ` (${symbol})`);
   if (classes) {
     const rows = classes.map(({ value, name, color }) =>
       create(
@@ -138,14 +139,17 @@ export function setUpColoring({ connection, viewport }) {
     /** @param {Layer} other */
     const differs = (other) => JSON.stringify(other.legend) !== JSON.stringify(legend);
     const whose = layer && scene && shownLayers(scene).some(differs) ? layer.label : "";
-    const wanted = JSON.stringify([legend, whose, layer?.id, layer?.color, layer?.range]);
+    const units = unitsOf(layer ?? chosenLayer(scene), layer?.up);
+    const isHeight = layer?.color === "auto" || layer?.color === "height";
+    const symbol = mode === "depth" ? units.across : isHeight ? units.height : "";
+    const wanted = JSON.stringify([legend, symbol, whose, layer?.id, layer?.color, layer?.range]);
     if (wanted === drawn || figure.querySelector("[data-typing]")) return;
     drawn = wanted;
     /** @type {SetRange} */
     const setRange = (range) =>
       connection.request("color", { by: layer?.color ?? "", range, layer: whose ? layer?.id : sharers(layer) });
     const parts = legend
-      ? drawLegend(legend, Boolean(layer?.range), layer && scene?.role !== "guest" ? setRange : undefined)
+      ? drawLegend(legend, symbol, Boolean(layer?.range), layer && scene?.role !== "guest" ? setRange : undefined)
       : [];
     figure.hidden = !legend;
     figure.replaceChildren(...(whose ? [create("small", { className: "whose" }, whose)] : []), ...parts);

@@ -2,6 +2,7 @@ import { create, element, iconButton, removeButton, setIcon } from "./dom.js";
 import { chooseLayer, chosenLayer, onLayerChosen } from "./layer-choice.js";
 import { complain, offerUndo, sentence, withdraw } from "./notices.js";
 import { exactly, significant } from "./numbers.js";
+import { coordinateIn, unitsOf } from "./units.js";
 
 /** @import { Layer } from "../protocol.js" */
 /** @import { Page } from "./scene.js" */
@@ -18,12 +19,15 @@ function describeState({ state, error, progress, indexing }) {
 }
 
 /** @param {Layer} layer */
-function describeData({ state, sampled, kind, points, triangles, voxels, size }) {
+function describeData(layer) {
+  const { state, sampled, kind, points, triangles, voxels, size, filter } = layer;
   if (state !== "ready") return "";
   if (kind === "mesh") return exactly(triangles, "triangle");
   const parts = kind === "cloud" ? [exactly(points, "point")] : ["Saved grid"];
-  if (voxels > 0) parts.push(`${exactly(voxels, "voxel")} of size\u00a0${significant(size, 6)}`);
+  const edge = coordinateIn(String(significant(size, 6)), unitsOf(layer).across);
+  if (voxels > 0) parts.push(`${exactly(voxels, "voxel")} of size\u00a0${edge}`);
   if (sampled && voxels > 0) parts.push("voxels from a sample");
+  if (filter) parts.push("filtered");
   return parts.join(" · ");
 }
 

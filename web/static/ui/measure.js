@@ -2,21 +2,41 @@ import { DEGREE, dot, length, mix, scale, sub, unit } from "../view/vec.js";
 import { create, createSvg, element, listFacts, onClick, removeButton, reveal, write } from "./dom.js";
 import { offerUndo } from "./notices.js";
 import { addGroup, lines, marker, place } from "./overlay.js";
-import { anchorOf, coordinateDecimals, holds } from "./scene.js";
+import { anchorOf, axisDecimals, coordinateDecimals, holds } from "./scene.js";
 import { NOTHING_THERE } from "./tools.js";
+import { amountIn, unitsOf } from "./units.js";
 
-/** @import { Vec3 } from "../protocol.js" */
+/** @import { Layer, Scene, Vec3 } from "../protocol.js" */
+/** @import { Fact } from "./dom.js" */
 /** @import { Anchor, Page } from "./scene.js" */
 /** @import { Tool } from "./tools.js" */
 
 /**
- * The right triangle on a and b. Its corner is level with a, below or above b.
- * @type {(a: Vec3, b: Vec3, up: Vec3) => {corner: Vec3, distance: number, horizontal: number, vertical: number}}
+ * The third corner of the right triangle on a and b. It is level with a, below or above b.
+ * @type {(a: Vec3, b: Vec3, up: Vec3) => Vec3}
  */
-function triangle(a, b, up) {
-  const rise = dot(sub(b, a), unit(up));
-  const corner = sub(b, scale(unit(up), rise));
-  return { corner, distance: length(sub(b, a)), horizontal: length(sub(corner, a)), vertical: Math.abs(rise) };
+const cornerOf = (a, b, up) => sub(b, scale(unit(up), dot(sub(b, a), unit(up))));
+
+/**
+ * The sides of that triangle, in a layer's units. The first is the one to put on a label.
+ * @type {(a: Vec3, b: Vec3, scene: Scene, layer: Layer | undefined) => Fact[]}
+ */
+function describeSpan(a, b, scene, layer) {
+  const { across, height, heightScale, areDegrees } = unitsOf(layer, scene.up);
+  const corner = cornerOf(a, b, scene.up);
+  const [horizontal, vertical] = [length(sub(corner, a)), length(sub(b, corner))];
+  const decimals = coordinateDecimals(scene);
+  /** @type {Fact[]} */
+  const sides = [
+    ["Horizontal", amountIn(horizontal.toFixed(layer && areDegrees ? axisDecimals(layer, 0) : decimals), across)],
+    ["Vertical", amountIn(vertical.toFixed(decimals), height)],
+  ];
+  if (areDegrees) return sides;
+  return [
+    ["Distance", amountIn(Math.hypot(horizontal, vertical * heightScale).toFixed(decimals), across)],
+    ...sides,
+    ["Slope", `${(Math.atan2(vertical * heightScale, horizontal) / DEGREE).toFixed(1)}°`],
+  ];
 }
 
 /**
@@ -37,13 +57,27 @@ export function measureTool({ connection, viewport }) {
     return Boolean(connection.scene && anchor && holds(connection.scene, anchor));
   };
   const shownSpans = () => spans.filter((span) => span.every(isShown));
+  /** @param {[Vec3, Vec3]} span */
+  const factsOf = ([a, b]) => {
+    const { scene } = connection;
+    return scene
+      ? describeSpan(
+          a,
+          b,
+          scene,
+          scene.layers.find(({ key }) => key === anchors.get(a)?.key),
+        )
+      : [];
+  };
+  /** @param {[Vec3, Vec3]} span */
+  const labelOf = (span) => factsOf(span)[0]?.[1] ?? "";
 
   function draw() {
     const { scene } = connection;
     if (!scene) return;
     const marks = shownSpans().flatMap(([a, b]) => {
-      const { corner, distance } = triangle(a, b, scene.up);
-      const label = createSvg("text", { y: -9 }, distance.toFixed(coordinateDecimals(scene)));
+      const corner = cornerOf(a, b, scene.up);
+      const label = createSvg("text", { y: -9 }, labelOf([a, b]));
       return [
         lines(
           viewport,
@@ -64,9 +98,8 @@ export function measureTool({ connection, viewport }) {
 
   let listed = "";
   function list() {
-    const { scene } = connection;
     const shown = shownSpans();
-    const texts = shown.map(([a, b]) => length(sub(b, a)).toFixed(scene ? coordinateDecimals(scene) : 3));
+    const texts = shown.map(labelOf);
     // New rows would take the focus from a button.
     if (JSON.stringify([shown, texts]) === listed) return;
     listed = JSON.stringify([shown, texts]);
@@ -102,28 +135,15 @@ export function measureTool({ connection, viewport }) {
   }
 
   function describe() {
-    const { scene } = connection;
     const last = shownSpans().at(-1);
     write(
       "measure-hint",
-      start
-        ? "Click the second point. Esc cancels."
-        : last
-          ? "In the files' units. Click to measure again."
-          : "Click the first point.",
+      start ? "Click the second point. Esc cancels." : last ? "Click to measure again." : "Click the first point.",
     );
     reveal("measure-clear", Boolean(last ?? start));
     write("measure-clear-name", start ? "Cancel" : "Clear all");
     list();
-    if (!last || !scene) return listFacts("measured", []);
-    const { distance, horizontal, vertical } = triangle(...last, scene.up);
-    const decimals = coordinateDecimals(scene);
-    listFacts("measured", [
-      ["Distance", distance.toFixed(decimals)],
-      ["Horizontal", horizontal.toFixed(decimals)],
-      ["Vertical", vertical.toFixed(decimals)],
-      ["Slope", `${(Math.atan2(vertical, horizontal) / DEGREE).toFixed(1)}°`],
-    ]);
+    listFacts("measured", last ? factsOf(last) : []);
   }
 
   connection.on("scene", () => {

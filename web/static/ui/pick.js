@@ -4,6 +4,7 @@ import { count, rounded, scalar } from "./numbers.js";
 import { addGroup, marker } from "./overlay.js";
 import { AXES, AXIS_NAMES, anchorOf, axisDecimals, coordinateDecimals, holds } from "./scene.js";
 import { NOTHING_THERE } from "./tools.js";
+import { coordinateIn, unitsOf } from "./units.js";
 
 /** @import { Hit, Scene } from "../protocol.js" */
 /** @import { Fact } from "./dom.js" */
@@ -17,7 +18,10 @@ function describe(scene, hit) {
   const facts = AXES.map((axis) => {
     const decimals = layer ? axisDecimals(layer, axis) : coordinateDecimals(scene);
     // Rounding first keeps the sign off a zero.
-    return [AXIS_NAMES[axis].toUpperCase(), rounded(hit.point[axis], decimals).toFixed(decimals)];
+    return [
+      AXIS_NAMES[axis].toUpperCase(),
+      coordinateIn(rounded(hit.point[axis], decimals).toFixed(decimals), unitsOf(layer).axes[axis]),
+    ];
   });
   facts.push(["Layer", layer?.label ?? ""]);
   if (layer?.kind === "mesh") facts.push(["Triangle", String(hit.triangle ?? 0)]);
@@ -60,7 +64,7 @@ export function pickTool({ connection, viewport }) {
       "Coordinates",
       facts
         .slice(0, 3)
-        .map(([, value]) => value)
+        .map(([, value]) => value.split(/[ °]/)[0])
         .join(","),
     ),
   );

@@ -1,6 +1,8 @@
 import { clamp } from "../view/vec.js";
 import { element, reveal, write } from "./dom.js";
+import { chosenLayer } from "./layer-choice.js";
 import { count, duration, significant } from "./numbers.js";
+import { amountIn, unitsOf } from "./units.js";
 
 /** @import { Page } from "./scene.js" */
 
@@ -53,7 +55,8 @@ export function setUpRangeImage({ connection }) {
     canvas.getContext("2d")?.putImageData(image, 0, 0);
     element("sweep").dataset.kind = sensor.kind;
     write("sweep-returns", `${count(returns)} returns`);
-    write("sweep-reach", far > 0 ? `${significant(near, 3)} to ${significant(far, 3)} units` : "Nothing in range");
+    const farthest = amountIn(significant(far, 3), unitsOf(chosenLayer(connection.scene)).across);
+    write("sweep-reach", far > 0 ? `${significant(near, 3)} to ${farthest}` : "Nothing in range");
     write("sweep-time", duration(seconds));
   });
 }

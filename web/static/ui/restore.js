@@ -15,8 +15,8 @@ import { readLink, writeLink } from "./view-link.js";
 const LINK_INTERVAL_MS = 400;
 
 /** @type {(layer: Layer) => LayerView} */
-function layerView({ key, label, visible, kind, size, sizes, color, range, up }) {
-  return { key, label, visible, size: kind === "cloud" && size !== sizes.initial ? size : 0, color, range, up };
+function layerView({ key, label, visible, kind, size, sizes, color, range, up, filter }) {
+  return { key, label, visible, size: kind === "cloud" && size !== sizes.initial ? size : 0, color, range, up, filter };
 }
 
 /** @type {(viewport: Viewport, scene: Scene) => View} */
@@ -59,12 +59,13 @@ const restoreLayers = (connection, scene, { layers }) =>
   readyLayers(scene).flatMap((now) => {
     const was = layers.find(({ key }) => key === now.key) ?? layers.find(({ label }) => label === now.label);
     if (!was) return [];
-    const [layer, { visible, color, range, up }] = [now.id, was];
+    const [layer, { visible, color, range, up, filter }] = [now.id, was];
     const resized = visible && now.kind === "cloud" && was.size !== layerView(now).size;
     return [
       differs(up, now.up) && connection.request("orient", { layer, up }),
       resized && connection.request("voxelize", { layer, size: was.size || now.sizes.initial }),
       differs([color, range], [now.color, now.range]) && connection.request("color", { layer, by: color, range }),
+      differs(filter, now.filter) && connection.request("filter", { layer, filter }),
       visible !== now.visible && connection.request("show_layer", { layer, visible }),
     ];
   });

@@ -1,5 +1,7 @@
 import { element, reveal, write } from "./dom.js";
+import { chosenLayer, onLayerChosen } from "./layer-choice.js";
 import { significant } from "./numbers.js";
+import { amountIn, unitsOf } from "./units.js";
 
 /** @import { Page } from "./scene.js" */
 
@@ -17,9 +19,10 @@ export function setUpScaleBar({ connection, viewport }) {
     const longest = LONGEST_PIXELS * unitsPerPixel;
     const power = 10 ** Math.floor(Math.log10(longest));
     const length = significant(power * ([5, 2].find((factor) => factor * power <= longest) ?? 1), 1);
-    write("scale-length", `${length} ${length === 1 ? "unit" : "units"}`);
+    write("scale-length", amountIn(length, unitsOf(chosenLayer(connection.scene)).across));
     element("scale-bar").style.width = `${length / unitsPerPixel}px`;
   };
   viewport.addEventListener("camera", show);
   connection.on("scene", show);
+  onLayerChosen(show);
 }

@@ -1,5 +1,7 @@
 import { reveal, write } from "./dom.js";
+import { chosenLayer } from "./layer-choice.js";
 import { significant } from "./numbers.js";
+import { amountIn, unitsOf } from "./units.js";
 
 /** @import { Page } from "./scene.js" */
 
@@ -10,7 +12,10 @@ import { significant } from "./numbers.js";
 export function setUpSpeed({ connection, viewport }) {
   const show = () => {
     reveal("speed", viewport.settings.navigation === "fly" && viewport.speed > 0);
-    write("speed", `Flying at ${significant(viewport.speed, 2)} units/s`);
+    write(
+      "speed",
+      `Flying at ${amountIn(significant(viewport.speed, 2), unitsOf(chosenLayer(connection.scene)).across)}/s`,
+    );
   };
   viewport.addEventListener("settings", show);
   connection.on("scene", show);

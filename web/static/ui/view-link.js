@@ -15,7 +15,7 @@ import { isVector } from "./scene.js";
  * @property {LayerView[]} layers A link without any gives the scene's size, colouring and up to all.
  */
 
-/** @typedef {Pick<Layer, "key" | "label" | "visible" | "size" | "color" | "range" | "up">} LayerView Size 0 is its initial one. */
+/** @typedef {Pick<Layer, "key" | "label" | "visible" | "size" | "color" | "range" | "up" | "filter">} LayerView Size 0 is its initial one. */
 
 const VERSION = "1";
 
@@ -107,11 +107,11 @@ export function readLink(fragment) {
 /** @type {(text: string) => LayerView} */
 function readLayer(text) {
   try {
-    const { key, label, visible, size, color, range, up } = JSON.parse(text);
+    const { key, label, visible, size, color, range, up, filter = null } = JSON.parse(text);
     const texts = [key, label, color].every((value) => typeof value === "string");
     const ends = range === null || (range.length === 2 && range.every(Number.isFinite));
-    if (texts && ends && size >= 0 && isVector(up))
-      return { key, label, visible: Boolean(visible), size, color, range, up };
+    if (texts && ends && size >= 0 && isVector(up) && typeof filter === "object")
+      return { key, label, visible: Boolean(visible), size, color, range, up, filter };
   } catch {
     // Text that does not parse is damaged like any other.
   }
