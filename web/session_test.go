@@ -52,6 +52,7 @@ func TestBadRequestsAreExplainedAndChangeNothing(t *testing.T) {
 		`"type":"cast","mode":"id","camera":{"width":99999}`:           "4096 pixels a side",
 		`"type":"pick","x":9,` + camera:                                "outside",
 		`"type":"present","mode":"id"`:                                 "field of view",
+		`"type":"present","mode":"id","picture":"dots"`:                "there is no picture",
 		`"type":"mesh","model":1,"layer":1`:                            "drawn as a mesh",
 		`"type":"tiles","model":1,"tiles":[{"layer":2}]`:               "no layer 2",
 		`"type":"tiles","model":1,"tiles":[{"layer":1,"key":"x"}]`:     `"x"`,
