@@ -148,6 +148,8 @@ func (m *model) remove(id int) error {
 	return nil
 }
 
+var errGone = errors.New("it may have been removed")
+
 func errNoLayer(id int) error {
-	return fmt.Errorf("no layer %d is ready; it may have been removed", id)
+	return fmt.Errorf("no layer %d is ready; %w", id, errGone)
 }

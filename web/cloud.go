@@ -238,7 +238,7 @@ func loadVoxels(ctx context.Context, from *counted[*source], dev *sharedDevice, 
 	if err != nil {
 		return layerData{}, err
 	}
-	input.Name = s.name
+	input.Name, input.Series = s.name, s.series
 	data, err := layer.LoadWithoutStrays(ctx, dev.value, input, s.loading.size)
 	if err != nil {
 		return layerData{}, err

@@ -151,12 +151,13 @@ func (s *scene) readAndShow(a *arrival) (*geom.Cloud, error) {
 	if len(warnings) > 0 && !a.restored {
 		s.warn(strings.Join(warnings, "; "))
 	}
-	if from.path != "" {
+	isFile := from.path != "" || from.series != nil
+	if isFile {
 		s.dismissPlaceholders()
 	}
 	return points, s.change(a.life, func(m *model) error {
 		for _, other := range slices.Clone(m.parts) {
-			if from.path != "" && other.source.value.placeholder {
+			if isFile && other.source.value.placeholder {
 				_ = m.remove(other.id) // It is there.
 			}
 		}

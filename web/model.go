@@ -177,7 +177,7 @@ func (m *model) resurvey() {
 	} else if len(parts) > 0 && !slices.ContainsFunc(parts, func(p part) bool { return p.fit.up != parts[0].fit.up }) {
 		up = parts[0].fit.up
 	}
-	m.survey = layer.NewSurvey(layersOf(parts), up)
+	m.survey = layer.NewSurvey(framedOf(parts), up)
 	h := &m.header
 	h.Up, h.Sun, h.Bounds, h.Home = m.survey.Up(), m.survey.Sun(), boxOf(m.survey.Bulk()), homeOf(m.survey)
 }

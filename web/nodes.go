@@ -39,7 +39,7 @@ func (s *scene) describeIndexes(layers []wire.Layer) {
 			s.lastNodes++
 			shown = shownNodes{state.Tree, p.repainted, s.lastNodes}
 		}
-		nodes[p.id] = shown
+		nodes[p.id], l.Live = shown, p.source.value.series != nil && shown.isSmall()
 		l.Nodes = &wire.Nodes{Revision: shown.revision, Corner: shown.tree.Corner, Size: shown.tree.Size, Spacing: shown.tree.Spacing}
 	}
 	s.nodes = nodes
@@ -58,6 +58,9 @@ func (s *scene) withNodes(work func(*model, map[int]shownNodes) error) error {
 
 // sendNodes holds the model for one node at a time, and never while the client reads.
 func (s *session) sendNodes(ctx context.Context, r wire.Request) (reply, error) {
+	if r.Whole {
+		return s.sendAllNodes(ctx, r)
+	}
 	if len(r.Keys) > s.limits.Tiles {
 		return reply{}, fmt.Errorf("the request names %d nodes; ask for at most %d at once", len(r.Keys), s.limits.Tiles)
 	}
@@ -83,6 +86,40 @@ func (s *session) sendNodes(ctx context.Context, r wire.Request) (reply, error) 
 		}
 	}
 	return done(), nil
+}
+
+// mostWholePoints bounds what a client is sent, and the server holds for it, when it asks for all nodes at once.
+const mostWholePoints = 500_000
+
+func (n shownNodes) isSmall() bool {
+	return n.tree.Summary != nil && n.tree.Summary.Points <= mostWholePoints
+}
+
+// sendAllNodes gives a client one frame whole, however quickly the next ones come. Of a large cloud it gives the root.
+func (s *session) sendAllNodes(ctx context.Context, r wire.Request) (reply, error) {
+	var all []reply
+	err := s.scene.turns.take(ctx, s.role, &s.scene.turns.others, func() error {
+		return s.scene.withNodes(func(m *model, nodes map[int]shownNodes) error {
+			all = nil
+			for shown, keys := nodes[r.Layer], []pointindex.Key{{}}; len(keys) > 0; keys = keys[1:] {
+				node, err := m.node(ctx, r.Layer, shown, keys[0])
+				if err != nil || node.header == nil {
+					return err
+				}
+				all = append(all, node)
+				for octant, points := range node.header.(*wire.Node).Children {
+					if points > 0 && shown.isSmall() {
+						keys = append(keys, keys[0].Child(octant))
+					}
+				}
+			}
+			return nil
+		})
+	})
+	for ; err == nil && len(all) > 0; all = all[1:] {
+		err = s.send(ctx, s.results, r.ID, all[0])
+	}
+	return done(), err
 }
 
 // node has no header if there is no such node. A layer that was hidden or removed a moment ago has none.

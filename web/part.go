@@ -72,6 +72,8 @@ type fit struct {
 	sizes wire.Sizes
 	bulk  wire.Box
 	home  wire.Camera
+	// bounds are those of the data that it was made for.
+	bounds geom.Box
 }
 
 // The sizes on offer reach so many times below and above the one that suits.
@@ -83,23 +85,25 @@ func newFit(survey picture.Survey, start float64) *fit {
 	start = cmp.Or(start, suited)
 	smallest := max(min(suited, start)/finer, survey.SmallestVoxelSize())
 	sizes := wire.Sizes{Initial: start, Min: min(roundedUp(smallest), start), Max: roundedUp(max(suited, start) * coarser)}
-	return &fit{up: survey.Up(), sizes: sizes, bulk: boxOf(survey.Bulk()), home: homeOf(survey)}
+	return &fit{sizes: sizes}
 }
 
 // suitedFit gives a sample no size to start with that is finer than its points. A first one offers any, since finer points follow.
 func (p *part) suitedFit(start float64) *fit {
 	survey := layer.NewSurvey([]*layer.Layer{p.data.value}, p.up)
-	if !p.sampled {
-		return newFit(survey, start)
+	if p.sampled {
+		start = max(start, survey.VoxelSize())
 	}
-	if sides := survey.Bulk().Size(); p.patchy && p.info().FinitePoints > 0 {
+	if sides := survey.Bulk().Size(); p.sampled && p.patchy && p.info().FinitePoints > 0 {
 		const across = 100 // at which its patches join up
 		start = max(start, roundedUp(max(survey.VoxelSize(), slices.Max(sides[:])/across)))
 	}
-	f := newFit(survey, max(start, survey.VoxelSize()))
-	if p.stage != finished {
+	f := newFit(survey, start)
+	if p.sampled && p.stage != finished {
 		f.sizes.Min = min(f.sizes.Min, roundedUp(survey.SmallestVoxelSize()))
 	}
+	framed := layer.NewSurvey(framedOf([]part{*p}), p.up)
+	f.up, f.bulk, f.home, f.bounds = framed.Up(), boxOf(framed.Bulk()), homeOf(framed), p.info().Bounds
 	return f
 }
 
@@ -130,6 +134,15 @@ func layersOf(parts []part) []*layer.Layer {
 	layers := make([]*layer.Layer, len(parts))
 	for i, p := range parts {
 		layers[i] = p.data.value
+	}
+	return layers
+}
+
+// framedOf is layersOf for a camera, which shows all frames of a sequence.
+func framedOf(parts []part) []*layer.Layer {
+	layers := layersOf(parts)
+	for i, l := range layers {
+		layers[i] = l.Framed()
 	}
 	return layers
 }

@@ -38,6 +38,8 @@ func (s *session) kindOf(requestType string) requestKind {
 		return requestKind{answer: func(_ context.Context, r wire.Request) (reply, error) { return done(), s.scene.setClip(r.Box) }}
 	case "ping":
 		return requestKind{answer: func(context.Context, wire.Request) (reply, error) { return done(), nil }, forGuests: true}
+	case "play":
+		return requestKind{answer: s.play}
 	case "present":
 		return requestKind{answer: func(_ context.Context, r wire.Request) (reply, error) {
 			return reply{}, s.scene.present(r.Camera, r.Mode, r.Picture)

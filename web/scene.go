@@ -45,13 +45,16 @@ type scene struct {
 	nodes     map[int]shownNodes
 	lastNodes int
 	removed   map[int]*removal
-	lastLayer int
-	changes   int
-	clip      *wire.Box
-	sensor    *wire.Sensor
-	devices   []engine.Info
-	clients   map[role]int
-	news      news
+	// feeds has an entry for each name whose pushes are being shown.
+	feeds       map[string]feed
+	lastWarning string
+	lastLayer   int
+	changes     int
+	clip        *wire.Box
+	sensor      *wire.Sensor
+	devices     []engine.Info
+	clients     map[role]int
+	news        news
 }
 
 // news is the newest of each thing that is pushed. Each session sends the parts that differ from those it sent last,
@@ -68,8 +71,8 @@ func newScene(dev *engine.Device, options Options, limits wire.Limits) *scene {
 		options: options, limits: limits, instance: rand.Text(), home: dev, turns: newTurns(),
 		building: semaphore.NewWeighted(1), sweeping: semaphore.NewWeighted(1), loading: semaphore.NewWeighted(concurrentLoads),
 		devices: []engine.Info{dev.Info()}, clients: map[role]int{}, followers: map[*counted[*source]]*follower{}, pointLimits: defaultPointLimits,
-		removed: map[int]*removal{},
-		news:    news{outdated: make(chan struct{})},
+		removed: map[int]*removal{}, feeds: map[string]feed{},
+		news: news{outdated: make(chan struct{})},
 	}
 	s.life, s.stop = context.WithCancel(context.Background())
 	s.model = emptyModel(dev, options).share()
@@ -152,6 +155,7 @@ func (s *scene) header() *wire.Scene {
 	header.Lidars, header.Background = geom.LidarPresets(), picture.DefaultBackground
 	header.Layers = append([]wire.Layer{}, header.Layers...)
 	s.describeIndexes(header.Layers)
+	s.describeTimelines(header.Layers)
 	for _, a := range s.arrivals {
 		header.Layers = append(header.Layers, a.Layer)
 	}

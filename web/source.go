@@ -38,6 +38,10 @@ type source struct {
 	// points are the ones beside its triangles, once it has loaded.
 	points *geom.Cloud
 
+	// series is set for a push and for a sequence's frame, and frame for the latter.
+	series *layer.Series
+	frame  *shownFrame
+
 	// The rest is set by the first load, and never changes. Only a cloud has an index.
 	loading loading
 	facts   facts
@@ -88,6 +92,7 @@ func load(ctx context.Context, from *counted[*source], dev *sharedDevice, how lo
 	s.loading, s.points, data.Name = how, input.LoosePoints(data.Mesh), s.name
 	if data.Cloud == nil && data.openIndex == nil {
 		s.takeFacts(data.facts)
+		data.Series = s.series
 		loaded, err := layer.Load(ctx, dev.value, data.Input)
 		if err != nil {
 			return layerData{}, err

@@ -37,6 +37,7 @@ type viewing struct {
 	options          web.Options
 	address          listenAddress
 	columns          op.Columns
+	sequence         sequenceFlags
 	share, noOpen    bool
 	forPython        bool
 }
@@ -46,7 +47,7 @@ func (a *app) viewCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:     "view [FILE|FOLDER...]",
 		Short:   "Show clouds, meshes and saved grids in the browser; with no file, the demo",
-		Example: "  voxcast view\n  voxcast view scan.laz roof.ply --share\n  voxcast view scan.ply --listen 127.0.0.1:0 --no-open",
+		Example: "  voxcast view\n  voxcast view scan.laz roof.ply --share\n  voxcast view --sequence sweeps/ --poses poses.txt\n  voxcast view scan.ply --listen 127.0.0.1:0 --no-open",
 		RunE: job(func(ctx context.Context, paths []string) error {
 			if v.forPython {
 				return v.showForPython(ctx)
@@ -61,6 +62,7 @@ func (a *app) viewCommand() *cobra.Command {
 	flags.Func("columns", backquoted(op.ColumnsHelp), func(text string) error { return v.columns.UnmarshalText([]byte(text)) })
 	flags.StringVar(&v.options.CacheFolder, "cache", "", "keep the indexes of large clouds in `DIR` (default: voxcast/index in your cache folder)")
 	flags.Func("cache-size", "cap those indexes at `SIZE` (default: a quarter of the disk's free space, up to 32GiB)", into(&v.options.CacheBytes, run.ParseBytes))
+	v.sequence.declare(flags)
 	flags.BoolVar(&v.share, "share", false, "let guests on the network watch, through a secret link and its QR code")
 	flags.BoolVar(&v.noOpen, "no-open", false, "do not open a browser")
 	flags.BoolVar(&v.forPython, "for-python", false, "")
@@ -69,7 +71,10 @@ func (a *app) viewCommand() *cobra.Command {
 }
 
 func (v *viewing) show(ctx context.Context, paths []string) (err error) {
-	if len(paths) == 0 {
+	if err := v.sequence.check(); err != nil {
+		return err
+	}
+	if len(paths) == 0 && v.sequence.folder == "" {
 		paths = []string{input.Demo}
 	}
 	v.arguments = paths
@@ -113,6 +118,11 @@ func (v *viewing) checkFiles(context.Context) error {
 
 // load fails only if no file can be shown. Otherwise each that fails is a warning, and a row in the page.
 func (v *viewing) load(ctx context.Context, handler *web.Handler) error {
+	if v.sequence.folder != "" {
+		if err := handler.AddSequence(ctx, v.sequence.folder, v.sequence.options); err != nil {
+			return err
+		}
+	}
 	err := handler.AddFiles(ctx, v.arguments...)
 	if err == nil || ctx.Err() != nil {
 		return err
@@ -185,7 +195,7 @@ func (v *viewing) headStart() <-chan time.Time {
 	switch {
 	case slices.Contains(v.paths, input.Demo):
 		return time.After(0)
-	case input.Bytes(v.paths...) <= smallBytes:
+	case v.sequence.folder != "" && len(v.paths) == 0, input.Bytes(v.paths...) <= smallBytes:
 		return nil
 	}
 	return time.After(100 * time.Millisecond)
@@ -195,7 +205,7 @@ func (v *viewing) announce(result viewResult, warning string) error {
 	if warning != "" {
 		v.warnf("%s", warning)
 	}
-	summary := fmt.Sprintf("Showing %s on %s; Ctrl+C stops\n%s", op.OneLine(sceneName(v.paths)), where(result.Computed), result.URL)
+	summary := fmt.Sprintf("Showing %s on %s; Ctrl+C stops\n%s", op.OneLine(sceneName(append(v.sequence.paths(), v.paths...))), where(result.Computed), result.URL)
 	if result.NetworkURL != "" {
 		summary += "\nFrom another machine, with full control:\n" + result.NetworkURL
 	}

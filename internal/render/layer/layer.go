@@ -31,6 +31,8 @@ type Input struct {
 	Voxels *geom.Voxels
 	// Whole is set if Cloud is a sample.
 	Whole *Whole
+	// Series is set if the layer is one of several that take one another's place.
+	Series *Series
 }
 
 // The kinds of layer.

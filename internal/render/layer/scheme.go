@@ -202,8 +202,8 @@ func (s *scheme) fitRamp(b basis, title string, ramp []uint32, bulk, whole span)
 func (s *scheme) fitHeights(parts []*part, up geom.Vec3) *Legend {
 	bulk, whole := noSpan, noSpan
 	for _, p := range parts {
-		bulk = bulk.union(bulkOf(len(p.sample), func(row int) float64 { return p.sample[row].Dot(up) }))
-		whole = whole.union(p.heights(up))
+		own := p.heightsAlong(up)
+		bulk, whole = bulk.union(own.bulk), whole.union(own.whole)
 	}
 	s.up = up
 	return s.fitRamp(height, "Height", heightRamp, bulk, whole)
@@ -232,8 +232,9 @@ func (s *scheme) fitDensities(ctx context.Context, parts []*part) (*Legend, erro
 		if len(counts) == 0 {
 			continue
 		}
-		bulk = bulk.union(bulkOf(len(counts), numbers(counts, 1, 0)))
-		whole = whole.union(span{float64(slices.Min(counts)), float64(slices.Max(counts))})
+		own := summary{bulk: bulkOf(len(counts), numbers(counts, 1, 0)), whole: span{float64(slices.Min(counts)), float64(slices.Max(counts))}}
+		own = p.input.Series.steady(measure{by: byDensity, size: p.voxels.value.grid.Size}, own, 0)
+		bulk, whole = bulk.union(own.bulk), whole.union(own.whole)
 	}
 	return s.fitRamp(density, "Points per voxel", valueRamp, bulk, whole), nil
 }
@@ -247,6 +248,7 @@ func (s *scheme) fitAttribute(ctx context.Context, parts []*part, name string) (
 		if err != nil {
 			return nil, p.blame(err)
 		}
+		own = p.input.Series.steady(measure{by: attributePrefix + name}, own, p.channel(name).classLimit)
 		all.whole, all.bulk, all.classes = all.whole.union(own.whole), all.bulk.union(own.bulk), append(all.classes, own.classes...)
 		classLimit = min(classLimit, p.channel(name).classLimit)
 	}

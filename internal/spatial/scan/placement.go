@@ -27,11 +27,19 @@ func (p *Placement) ToWorld(point geom.Vec3) geom.Vec3 {
 	return p.turn.Apply(point.Sub(p.Sensor)).Add(p.Pose.Position)
 }
 
+// Motion is ToWorld as a transform.
+func (p *Placement) Motion() geom.Affine {
+	if p.isInWorld {
+		return geom.Affine{Linear: geom.Identity()}
+	}
+	return geom.Affine{Linear: p.turn, Translation: p.ToWorld(geom.Vec3{})}
+}
+
 var errUnstatedCoordinates = errors.New("it has a viewpoint, but does not say whether that has been applied to its points; " +
 	"give --frame world if so, and --frame sensor if not (in Go, Scan.Coordinates)")
 
-// place goes by the scan's first piece.
-func (s Scan) place(first *geom.Cloud) (*Placement, error) {
+// Place goes by the scan's first piece.
+func (s Scan) Place(first *geom.Cloud) (*Placement, error) {
 	recorded, pose := geom.Viewpoint{Pose: s.Pose}, s.Pose
 	if first.Viewpoint != nil {
 		recorded = *first.Viewpoint

@@ -53,7 +53,7 @@ func (s Scan) EachPiece(ctx context.Context, use func(*Piece) error) error {
 			return fmt.Errorf("the points have shape %v; it must be [N,3]", piece.Points.Shape)
 		}
 		if place == nil {
-			if place, err = s.place(piece); err != nil {
+			if place, err = s.Place(piece); err != nil {
 				return err
 			}
 		}

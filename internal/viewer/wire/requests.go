@@ -5,6 +5,8 @@ import "github.com/voxcast/voxcast/geom"
 // Request is whatever a client sends. Its type says which keys count.
 type Request struct {
 	Envelope
+	Playback // play
+
 	Size    float64   `json:"size,omitzero"`    // voxelize
 	By      string    `json:"by,omitzero"`      // color
 	Up      geom.Vec3 `json:"up,omitzero"`      // orient
@@ -30,6 +32,7 @@ type Request struct {
 	Keep  bool       `json:"keep,omitzero"`  // remove_layer
 
 	Keys   []string `json:"keys,omitzero"`   // nodes
+	Whole  bool     `json:"whole,omitzero"`  // nodes
 	Points bool     `json:"points,omitzero"` // pick
 	Radius float64  `json:"radius,omitzero"` // pick
 

@@ -90,6 +90,11 @@ type Layer struct {
 	Indexing *float64 `json:"indexing"`
 	// Sampled says that its voxels, and so its hit maps, are made of the coarse levels of its index.
 	Sampled bool `json:"sampled"`
+
+	// Live says that its data comes frame by frame, and is small enough for all its nodes to be asked for at once.
+	Live bool `json:"live"`
+	// Timeline is nil unless it is a sequence.
+	Timeline *Timeline `json:"timeline"`
 }
 
 // Sizes are the voxel sizes on offer.
