@@ -16,6 +16,13 @@ import (
 // errStale ends a request for a model that has been replaced.
 var errStale = errors.New("the model is stale")
 
+// hasChangedSince reports whether a layer's tiles or mesh are other than in some model. So a slow client still gets
+// a map while frames play over it.
+func (m *model) hasChangedSince(serial, id int) bool {
+	at := indexOf(m.shown, id)
+	return serial != m.header.Model && (at < 0 || serial < m.shown[at].revision || serial > m.serial)
+}
+
 // prepareTiles encodes each layer's root, and then its descendants, level by level, until one would exceed the budget.
 // Those of a layer that has not changed come from old.
 func (m *model) prepareTiles(ctx context.Context, old *model, budget int) error {
@@ -80,7 +87,7 @@ func (s *session) sendTiles(ctx context.Context, r wire.Request) (reply, error) 
 	for _, id := range r.Tiles {
 		var tile reply
 		err := s.compute(ctx, &s.scene.turns.others, func(m *model) (err error) {
-			if m.header.Model != r.Model {
+			if m.hasChangedSince(r.Model, id.Layer) {
 				return errStale
 			}
 			tile.header, tile.arrays, err = m.tile(ctx, id)
@@ -138,7 +145,7 @@ func appendOffset(offsets []float32, p, origin geom.Vec3) []float32 {
 func (s *session) sendMesh(ctx context.Context, r wire.Request) (reply, error) {
 	answer := done()
 	err := s.compute(ctx, &s.scene.turns.others, func(m *model) error {
-		if m.header.Model != r.Model {
+		if m.hasChangedSince(r.Model, r.Layer) {
 			return nil
 		}
 		if m.meshes[r.Layer] == nil {

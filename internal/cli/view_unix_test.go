@@ -7,6 +7,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"io"
+	"math"
 	"net/http"
 	"net/url"
 	"os"
@@ -60,6 +61,25 @@ func TestViewTakesAFolder(t *testing.T) {
 	viewer := process(t, "view tiles --listen 127.0.0.1:0 --no-open")
 	client := must(viewerclient.Dial(t.Context(), startViewer(t, viewer, 1)[0]))
 	if layers := client.Scene.Layers; len(layers) != 1 || layers[0].Name != "tiles" || layers[0].Points != 2100 {
+		t.Errorf("the layers are %+v", layers)
+	}
+	interrupt(t, viewer)
+}
+
+func TestViewPlaysASequenceBesideOtherFiles(t *testing.T) {
+	inFolder(t)
+	check(os.Mkdir("drive", 0o700))
+	for _, name := range []string{"drive/100.00.xyz", "drive/100.05.xyz", "drive/100.10.xyz", "map.xyz"} {
+		writeText(name, "0 0 0\n1 1 1\n")
+	}
+	writeText("two.txt", strings.Repeat("1 0 0 0 0 1 0 0 0 0 1 0\n", 2))
+	writeText("timed.txt", "99.9 0 0 0 0 0 0 1\n100.1 8 0 0 0 0 0 1\n")
+	voxcast(t, "view --sequence drive --poses two.txt --listen 0 --no-open").failed(t, exitFailed, "two.txt has 2 poses for 3 frames")
+	voxcast(t, "view drive --poses two.txt --listen 0 --no-open").failed(t, exitUsage, "--sequence")
+	viewer := process(t, "view --sequence drive --poses timed.txt map.xyz --listen 127.0.0.1:0 --no-open")
+	client := must(viewerclient.Dial(t.Context(), startViewer(t, viewer, 1)[0]))
+	layers := client.Scene.Layers
+	if len(layers) != 2 || layers[0].Timeline.Frames != 3 || math.Abs(layers[0].Timeline.FPS-20) > 1e-6 || math.Abs(layers[0].Bounds.Min[0]-4) > 1e-6 {
 		t.Errorf("the layers are %+v", layers)
 	}
 	interrupt(t, viewer)

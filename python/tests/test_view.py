@@ -57,6 +57,46 @@ class ViewTest(Case):
         self.assertRaises(urllib.error.URLError, fetch, viewer.url)
         self.assert_nothing_is_left()
 
+    def wait_for_cells(self, viewer, layer, want):
+        def has_them():
+            try:
+                return self.cells_of(viewer, layer) == want
+            except urllib.error.HTTPError as refusal:
+                refusal.close()
+                return want is None
+
+        self.wait_until(has_them, f"layer {layer} had {want} cells")
+
+    def test_layers_are_pushed_replaced_and_removed_by_name(self):
+        with voxcast.view(cloud(10), size=1, open=False) as viewer:
+            reused = np.zeros((60, 4), ">f4")
+            for count in range(1, 51):
+                reused[:, 0] = np.arange(60) % count + 0.5
+                viewer.push("sweep ü/1", reused[:, :3])
+                reused[:] = 0
+            self.wait_for_cells(viewer, 2, 50)
+            viewer.push("sweep ü/1", np.empty((0, 3)))
+            viewer.push("sweep ü/1", {"points": reused[:, :3], "flag": np.ones(60, bool)})
+            self.wait_for_cells(viewer, 2, 1)
+            grid = voxcast.grid(cloud(20), size=1)
+            viewer.push("grid", grid)
+            self.wait_for_cells(viewer, 3, grid.report["voxels"])
+            viewer.push("square", SQUARE)
+            viewer.remove("sweep ü/1")
+            viewer.remove("unknown")
+            self.wait_for_cells(viewer, 2, None)
+        self.assert_nothing_is_left()
+
+    def test_a_bad_push_raises_and_the_viewer_goes_on(self):
+        with voxcast.view(cloud(10), size=1, open=False) as viewer:
+            self.assertRaisesRegex(ValueError, "^data.*2", viewer.push, "a", np.zeros((5, 2)))
+            self.assertRaisesRegex(ValueError, "name", viewer.push, "", cloud(5))
+            self.assertRaisesRegex(TypeError, "name must be a str", viewer.push, 1, cloud(5))
+            self.assertRaisesRegex(TypeError, "cannot be a path", viewer.push, "a", "scan.laz")
+            viewer.push("a", [[0, 0, 0]])
+            self.wait_for_cells(viewer, 2, 1)
+        self.assertRaisesRegex(voxcast.Error, "closed", viewer.push, "a", cloud(5))
+
     def test_each_viewer_has_its_own_token(self):
         with voxcast.view(cloud(), open=False) as first, voxcast.view(cloud(), open=False) as second:
             self.assertNotEqual(first.url.split("/")[3], second.url.split("/")[3])

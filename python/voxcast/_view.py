@@ -18,8 +18,9 @@ from typing import Any, cast
 from . import _system
 from ._call import callers_level
 from ._errors import Error, Warning
+from ._push import frame_of, send
 from ._types import Input, Path
-from ._values import PATH_TYPES, as_arrays, each_input, encoded, texts
+from ._values import PATH_TYPES, as_arrays, each_input, encoded, string, texts
 from ._verbs import write
 from ._wording import in_keywords
 from ._worker import program
@@ -117,6 +118,29 @@ class Viewer:
             for line in map(os.fsdecode, self._said):
                 if line.startswith(PREFIX):
                     warnings.warn(self._worded(line), Warning, stacklevel=1)
+
+    def push(self, name: str, data: Input) -> None:
+        """Shows data as the layer of that name, in place of what that had.
+
+        It returns once the viewer has a copy, and never waits for the picture, so the arrays may be reused at once.
+        If pushes come faster than they can be shown, the newest wins.
+
+        Args:
+            name: the layer's name
+            data: a cloud, a mesh or a grid, as arrays or a result
+        """
+        if isinstance(data, PATH_TYPES):
+            raise TypeError("data must be arrays or a result, and cannot be a path; read it with voxcast.read")
+        self._request("PUT", name, frame_of(as_arrays("data", data)))
+
+    def remove(self, name: str) -> None:
+        """Takes away the layer of that name, if there is one."""
+        self._request("DELETE", name, [])
+
+    def _request(self, method: str, name: str, body: list[memoryview]) -> None:
+        if self not in _running:
+            raise Error("the viewer is closed, or belongs to the process before a fork; start another with voxcast.view")
+        send(method, self.url, string("name", name), body)
 
     def wait(self) -> None:
         """Keeps a script, and so its viewer, running until Ctrl+C. Then it closes the viewer."""

@@ -23,6 +23,7 @@ import { setUpFollowing, setUpSharing } from "./ui/share.js";
 import { setUpShortcuts } from "./ui/shortcuts.js";
 import { setUpSpeed } from "./ui/speed.js";
 import { setUpStatus } from "./ui/status.js";
+import { setUpTimeline } from "./ui/timeline.js";
 import { setUpTools } from "./ui/tools.js";
 import { setUpTour } from "./ui/tour.js";
 import { setUpUnitLabels } from "./ui/unit-labels.js";
@@ -61,6 +62,7 @@ setUpUnitLabels(page);
 setUpDisplay(page);
 setUpScaleBar(page);
 setUpSpeed(page);
+setUpTimeline(page);
 setUpEngine(page);
 setUpTools(page, {
   clip: clipTool(page),

@@ -50,6 +50,20 @@
  * @property {number} height_scale
  * @property {Filter | null} filter
  * @property {string[]} notes
+ * @property {boolean} live Whether its data comes frame by frame, and its nodes all at once.
+ * @property {Timeline | null} timeline
+ */
+
+/**
+ * @typedef {object} Timeline Frames count from 0.
+ * @property {number} frames
+ * @property {number} frame The one on show.
+ * @property {string} name
+ * @property {Vec3 | null} sensor
+ * @property {number} sought The one that was asked for until it shows, and otherwise the same.
+ * @property {boolean} playing
+ * @property {number} fps
+ * @property {number} speed
  */
 
 /**
@@ -227,7 +241,8 @@
  * @property {{sensor: Sensor | null}} sensor
  * @property {Presenter} present
  * @property {{model: number, tiles: {layer: number, key: string}[]}} tiles
- * @property {{layer: number, keys: string[]}} nodes
+ * @property {{layer: number, playing?: boolean, frame?: number, step?: number, speed?: number}} play
+ * @property {{layer: number, keys: string[], whole?: boolean}} nodes
  * @property {{model: number, layer: number}} mesh
  * @property {{camera: Camera, mode: Mode, quality?: Quality}} cast
  * @property {{camera: Camera, x: number, y: number, brief?: boolean, points?: boolean, radius?: number}} pick

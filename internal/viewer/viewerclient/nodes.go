@@ -24,8 +24,17 @@ func (n *Node) Point(i int) geom.Vec3 {
 }
 
 // Nodes returns those of a layer's nodes that exist.
-func (c *Client) Nodes(layer int, keys ...string) (nodes []Node, err error) {
-	frame, err := c.Call("nodes", wire.Request{Layer: layer, Keys: keys})
+func (c *Client) Nodes(layer int, keys ...string) ([]Node, error) {
+	return c.nodes(wire.Request{Layer: layer, Keys: keys})
+}
+
+// AllNodes returns one revision of a small layer whole.
+func (c *Client) AllNodes(layer int) ([]Node, error) {
+	return c.nodes(wire.Request{Layer: layer, Whole: true})
+}
+
+func (c *Client) nodes(request wire.Request) (nodes []Node, err error) {
+	frame, err := c.Call("nodes", request)
 	for ; err == nil && frame.Type == "node"; frame, err = c.Reply(frame.ID) {
 		node, err := DecodeNode(frame)
 		if err != nil {

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { tabulateGaps } from "../view/gaps.js";
-import { STEP_BITS } from "../view/node.js";
+import { PointNode, STEP_BITS } from "../view/node.js";
 import { ground, indexOf, lookingDown, Reader } from "./survey.js";
 
 const SIDE = 256;
@@ -143,4 +143,21 @@ test("a node that does not come is asked for once in each revision", () => {
   // A server that is between two revisions sends nothing.
   reader.revise(new Map());
   assert.equal(reader.settle(fine).count, SIDE ** 2);
+});
+
+test("a live layer's frame is asked for whole, and leaves nothing of the one before", () => {
+  const reader = new Reader(survey);
+  reader.settle(fine);
+  reader.scene.layers[0].live = true;
+  const next = indexOf(ground(64), [0, 0, 0], SIDE);
+  reader.revise(next);
+  const order = reader.clouds.order(reader.scene, reader.plan(fine));
+  assert.equal(order.whole, true);
+  reader.clouds.receive(
+    order,
+    [...next.values()].map((frame) => new PointNode(frame)),
+  );
+  assert.equal(reader.plan(fine).count, 64 * 64);
+  assert.equal(reader.clouds.shelf.all.length, next.size);
+  assert.equal(reader.step(fine), false);
 });

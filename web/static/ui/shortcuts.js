@@ -3,6 +3,8 @@
 import { create, element, onClick } from "./dom.js";
 import { isPageKey, isTyping, setUpKeyOwner } from "./key-owner.js";
 
+const PRESSED_BY_SPACE = "button, summary, select, [type=checkbox], [type=radio]";
+
 /** @type {(keys: string, action: string, className: string) => HTMLElement} */
 const helpLine = (keys, action, className) =>
   create("li", { className: `heading ${className}` }, action, create("kbd", {}, keys));
@@ -37,17 +39,26 @@ export function setUpShortcuts() {
   const help = element("help-dialog", HTMLDialogElement);
   onClick("help", () => (help.open ? help.close() : help.showModal()));
 
+  let isTabbedTo = true;
+  addEventListener("pointerdown", () => {
+    isTabbedTo = false;
+  });
   addEventListener("keydown", (event) => {
-    const target = buttons.get(event.key.toLowerCase());
+    isTabbedTo ||= event.key === "Tab";
+    const target = buttons.get(event.key === " " ? "space" : event.key.toLowerCase());
     // Some keyboards type brackets with AltGr, which also reports Ctrl and Alt.
     const modified = event.metaKey || (event.ctrlKey && !event.getModifierState("AltGraph"));
-    if (!target || modified || event.repeat) return;
+    if (!target || modified || (event.repeat && target.dataset.repeats === undefined)) return;
+    // Space belongs to a control that the keyboard has reached.
+    if (event.key === " " && isTabbedTo && document.activeElement?.matches(PRESSED_BY_SPACE)) return;
     const inDialog = document.querySelector("dialog[open]") && !(help.open && target.id === "help");
     // A clicker steps the tour whatever is open, if there is a tour.
     if ((isTyping() || inDialog) && !isPageKey(event.key)) return;
     if (target.matches(":disabled")) return;
     if (!["", document.body.dataset.role].includes(roleOf(target))) return;
     event.preventDefault();
+    // Some browsers would press the focused button too, when the key comes up.
+    if (event.key === " " && document.activeElement instanceof HTMLButtonElement) document.activeElement.blur();
     target.click();
   });
 }

@@ -7,7 +7,7 @@ import { add, length, scale, sub } from "./vec.js";
 /** @import { Selection } from "./selection.js" */
 
 /** @typedef {Pick<PointNode, "corner" | "size">} Cube */
-/** @typedef {{layer: number, keys: string[], revision: string}} Order Nodes to ask for. */
+/** @typedef {{layer: number, keys: string[], revision: string, whole?: boolean}} Order Nodes to ask for, or all. */
 
 /** No more new points are asked for at once, so that a moved camera soon gets nodes of its own. */
 const POINTS_AT_ONCE = 400_000;
@@ -60,6 +60,9 @@ export class Clouds {
     const stale = outdated.filter((node) => node.layer === layer).map(({ key }) => key);
     // The root says which cube the others must lie in.
     const keys = new Set(stale.filter((key) => key.length === ROOT.length));
+    const isNew = keys.has(ROOT) || missing.some((node) => node.layer === layer && node.key === ROOT);
+    if (isNew && scene.layers.find(({ id }) => id === layer)?.live)
+      return { layer, keys: [ROOT], revision: revisionOf(scene, layer), whole: true };
     let room = POINTS_AT_ONCE;
     for (const { key, count } of missing.filter((node) => node.layer === layer)) {
       if (room <= 0 || keys.size >= scene.limits.tiles / 2) break;
@@ -74,11 +77,12 @@ export class Clouds {
    * Takes all the replies to an order at once, so that no picture has half of a sweep and half of the one before.
    * @type {(order: Order, nodes: PointNode[]) => void}
    */
-  receive({ layer, keys, revision }, nodes) {
+  receive({ layer, keys, revision, whole }, nodes) {
     const round = ++this.#round;
     const came = new Map(nodes.map((node) => [node.key, node]));
     const root = came.get(ROOT) ?? this.shelf.use(layer, ROOT) ?? { corner: [0, 0, 0], size: 0 };
-    for (const key of keys) {
+    if (whole) this.shelf.dropAll((node) => node.layer === layer);
+    for (const key of new Set([...keys, ...came.keys()])) {
       const node = came.get(key);
       if (node && liesUnder(node, root)) this.shelf.put(node);
       // What did not come is not asked for again in this revision. The node before it, or an empty one, stands in.

@@ -58,6 +58,14 @@ export class Model {
     this.#release = release;
   }
 
+  /**
+   * Whether a frame's layer has not changed since its model, though others may have.
+   * @param {{layer: number, model: number}} frame
+   */
+  takes({ layer, model }) {
+    return this.scene.layers.some(({ id, visible, revision }) => id === layer && visible && revision <= model);
+  }
+
   /** @param {TileFrame} frame */
   addTile(frame) {
     if (this.shelf.use(frame.layer, frame.key)) return;

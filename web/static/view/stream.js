@@ -46,11 +46,11 @@ export class Stream {
     this.clouds = new Clouds(release);
     connection.on("node", (frame) => this.#arrived.push(new PointNode(frame)));
     connection.on("tile", (tile) => {
-      if (tile.model === this.#newest?.scene.model) this.#newest.addTile(tile);
+      if (this.#newest?.takes(tile)) this.#newest.addTile(tile);
       if (tile.id === 0) owner.wake();
     });
     connection.on("mesh", (mesh) => {
-      if (mesh.model === this.#newest?.scene.model) this.#newest.addMesh(mesh);
+      if (this.#newest?.takes(mesh)) this.#newest.addMesh(mesh);
     });
   }
 
@@ -123,7 +123,7 @@ export class Stream {
     if (!order) return;
     this.#nodeErrand.run(async () => {
       this.#arrived = [];
-      await this.#connection.request("nodes", { layer: order.layer, keys: order.keys });
+      await this.#connection.request("nodes", { layer: order.layer, keys: order.keys, whole: order.whole ?? false });
       this.clouds.receive(order, this.#arrived.splice(0));
     });
   }
