@@ -81,7 +81,7 @@ export class Clouds {
     const round = ++this.#round;
     const came = new Map(nodes.map((node) => [node.key, node]));
     const root = came.get(ROOT) ?? this.shelf.use(layer, ROOT) ?? { corner: [0, 0, 0], size: 0 };
-    if (whole) this.shelf.dropAll((node) => node.layer === layer);
+    if (whole && came.has(ROOT)) this.shelf.dropAll((node) => node.layer === layer);
     for (const key of new Set([...keys, ...came.keys()])) {
       const node = came.get(key);
       if (node && liesUnder(node, root)) this.shelf.put(node);
