@@ -41,7 +41,7 @@ func (s *session) command(_ context.Context, r wire.Request) (reply, error) {
 		var chain script
 		var origins []*origin
 		for _, p := range m.shown {
-			origins = append(origins, p.shownOrigin())
+			origins = append(origins, p.shownOrigin(s.scene.options.Columns))
 		}
 		chain.add(verb, chain.arguments(origins...), m.readingFlags(s.scene.options.Columns), flags)
 		notes := []string{chain.note(), m.differences(verb == "render")}

@@ -8,6 +8,7 @@ import (
 	"math"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/voxcast/voxcast/geom"
@@ -126,16 +127,19 @@ func (m *model) setFilter(id int, wanted *wire.Filter) error {
 }
 
 // shownOrigin is where the points that pass the part's filter come from.
-func (p *part) shownOrigin() *origin {
+func (p *part) shownOrigin(columns int) *origin {
 	where, whole := p.where(), p.source.value.origin
 	if where == "" {
 		return whole
 	}
-	extension := ".npz"
+	flags, extension := []string{"--where", where}, ".npz"
+	if columns != 0 {
+		flags = append(flags, "--columns", strconv.Itoa(columns))
+	}
 	if reference := p.schema().Georeference; reference != nil && reference.Scale != (geom.Vec3{}) {
 		extension = ".laz"
 	}
-	return &origin{file: stemOf(p.label) + "-filtered" + extension, step: &step{verb: "filter", inputs: []*origin{whole}, flags: []string{"--where", where}}}
+	return &origin{file: stemOf(p.label) + "-filtered" + extension, step: &step{verb: "filter", inputs: []*origin{whole}, flags: flags}}
 }
 
 // stemOf returns a layer's label without its extension.

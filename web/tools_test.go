@@ -87,8 +87,9 @@ func TestAFilterHoldsForNodesVoxelsPicksAndTheCommand(t *testing.T) {
 		}
 		d.do("cast", wire.Request{Camera: fromAbove(onMap), Mode: "shaded"})
 	}
+	d.handler.scene.options.Columns = 5
 	line := headerOf[wire.Command](t, d.do("command", wire.Request{Of: "view", Camera: fromAbove(onMap)})).Line
-	if want := "voxcast filter " + path + " --where 'classification != 9 && `pulse \"width\"` >= 20000 && z >= -0.5 && z <= 0.25' "; !strings.HasPrefix(line, want) {
+	if want := "voxcast filter " + path + " --where 'classification != 9 && `pulse \"width\"` >= 20000 && z >= -0.5 && z <= 0.25' --columns 5 "; !strings.HasPrefix(line, want) {
 		t.Errorf("the command is %s; want %s…", line, want)
 	}
 	kept := d.Scene.Layers[0].Voxels
