@@ -99,7 +99,11 @@ func (m *model) setSize(id int, size float64) error {
 func (m *model) setColor(id int, by string, colorRange [2]float64) error {
 	by, offered := cmp.Or(by, autoColor), m.header.Colorings
 	if at := indexOf(m.parts, id); at >= 0 {
-		offered = m.parts[at].colorings()
+		p := &m.parts[at]
+		if offered = p.colorings(); by == shaderColor && p.shading != nil {
+			p.shading = p.shading.within(colorRange)
+			return checkColor(by, colorRange, []string{by})
+		}
 	}
 	if err := checkColor(by, colorRange, offered); err != nil {
 		return err
@@ -108,7 +112,7 @@ func (m *model) setColor(id int, by string, colorRange [2]float64) error {
 	if id != allLayers {
 		group = -m.serial // No other layer has it.
 	}
-	return m.edit(id, func(p *part) { p.color, p.colorRange, p.legendGroup = by, colorRange, group })
+	return m.edit(id, func(p *part) { p.color, p.colorRange, p.legendGroup, p.shading = by, colorRange, group, nil })
 }
 
 func (m *model) setUp(id int, up geom.Vec3) error {

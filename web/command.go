@@ -19,6 +19,9 @@ import (
 
 // command gives the line that makes the client's view, or the sensor's sweep, without the viewer.
 func (s *session) command(_ context.Context, r wire.Request) (reply, error) {
+	if r.Of == "layer" {
+		return s.scene.layerCommand(r.Layer)
+	}
 	command := &wire.Command{Envelope: wire.Envelope{Type: "command"}}
 	err := s.scene.withModel(func(m *model) (err error) {
 		var verb string
@@ -33,7 +36,7 @@ func (s *session) command(_ context.Context, r wire.Request) (reply, error) {
 			verb = "cast"
 			flags, err = sensorFlags(m.header, shared.Sensor)
 		default:
-			err = fmt.Errorf("there is no command of %.40q; ask for view or sensor", r.Of)
+			err = fmt.Errorf("there is no command of %.40q; ask for view, sensor or layer", r.Of)
 		}
 		if err != nil {
 			return err

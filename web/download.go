@@ -131,6 +131,10 @@ func (s *scene) save(ctx context.Context, folder string, read export) (name, pat
 			return err
 		}
 		path = filepath.Join(folder, "download"+filepath.Ext(name))
+		if points, isCloud := value.(geom.Source); isCloud {
+			_, err := format.WriteCloud(ctx, path, points)
+			return err
+		}
 		return format.Write(ctx, path, value)
 	})
 	return name, path, err

@@ -114,6 +114,7 @@ func newHandler(dev *engine.Device, options Options, limits wire.Limits) (*Handl
 	router.With(presenterOnly).Delete("/layer", pushes.ServeHTTP)
 	router.With(presenterOnly).Get("/qr.png", serveQRCode(options.GuestURL))
 	router.With(presenterOnly).Get("/grid", h.serveGrid)
+	router.With(presenterOnly).Get("/result", h.serveResult)
 	router.With(presenterOnly).Get("/hit-map", h.serveHitMap)
 	router.With(presenterOnly).Get("/export", h.serveExport)
 	router.Get("/*", http.FileServerFS(page).ServeHTTP)

@@ -151,7 +151,7 @@ func (s *scene) readAndShow(a *arrival) (*geom.Cloud, error) {
 	if len(warnings) > 0 && !a.restored {
 		s.warn(strings.Join(warnings, "; "))
 	}
-	isFile := from.path != "" || from.series != nil
+	isFile := from.path != "" && from.product == nil || from.series != nil
 	if isFile {
 		s.dismissPlaceholders()
 	}
@@ -163,6 +163,9 @@ func (s *scene) readAndShow(a *arrival) (*geom.Cloud, error) {
 		}
 		if !a.restored {
 			p.settleAmong(m.parts)
+		}
+		if !a.restored && from.product != nil {
+			from.product.settle(m, &p)
 		}
 		m.insert(p)
 		return nil

@@ -130,7 +130,8 @@ func (m *model) voxelize(ctx context.Context, old *model, previewVoxels int) (er
 		if !p.isCloud() {
 			continue
 		}
-		if was < 0 || p.source != old.shown[was].source || p.filter != old.shown[was].filter || !m.built.ColorsPointsAs(at, old.built, was) {
+		if was < 0 || p.source != old.shown[was].source || p.filter != old.shown[was].filter || p.shading != old.shown[was].shading ||
+			!m.built.ColorsPointsAs(at, old.built, was) {
 			p.repainted = m.serial
 		}
 		if size := m.built.Grid(at).Size(); size != p.voxelSize() {
@@ -196,6 +197,7 @@ func (m *model) describe(startSize float64) {
 				l.Voxels, l.Size = m.built.Grid(at).Len(), m.built.Grid(at).Size()
 			}
 		}
+		p.shading.describe(&l)
 		h.Layers = append(h.Layers, l)
 	}
 	m.describeAsOne(startSize)

@@ -136,7 +136,7 @@ func (m *model) node(ctx context.Context, id int, shown shownNodes, key pointind
 	if err != nil {
 		return reply{}, err
 	}
-	colors, err := m.built.PointColors(ctx, at, points)
+	colors, err := m.pointColors(ctx, at, shown.tree, points)
 	offsets := make([]float32, 0, 3*points.Len())
 	for row := range points.Len() {
 		offsets = appendOffset(offsets, points.Point(row), node.Corner)

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/voxcast/voxcast/internal/run"
 )
 
 // origin says where a layer came from, so that a command can get at the same data without the viewer.
@@ -17,6 +19,8 @@ type origin struct {
 	step      *step
 	// file is what a command calls it otherwise: the layer's label, unless it is set before the layer is announced.
 	file string
+	// lines are those of a file that was typed into a form.
+	lines []string
 }
 
 // step is the command `voxcast VERB INPUTS FLAGS -o FILE` that makes a layer of others. Those may be gone since.
@@ -24,11 +28,23 @@ type step struct {
 	verb   string
 	inputs []*origin
 	flags  []string
+	data   []dataFlag
+	// chains says that it can follow the step that makes its one input, with no file between them.
+	chains bool
+}
+
+// dataFlag is an option that names a file.
+type dataFlag struct {
+	name   string
+	origin *origin
 }
 
 // script gathers the commands that lead to some layers.
 type script struct {
+	typed    []*origin
 	commands [][]string
+	// reading are the flags for a step that reads the user's files.
+	reading []string
 	// pathless names the files that the user has to provide.
 	pathless []string
 	seen     []*origin
@@ -48,14 +64,34 @@ func (s *script) arguments(origins ...*origin) (words []string) {
 		if words = append(words, "./"+o.file); slices.Contains(s.seen, o) {
 			continue
 		}
-		if s.seen = append(s.seen, o); o.step == nil {
+		switch s.seen = append(s.seen, o); {
+		case o.lines != nil:
+			s.typed = append(s.typed, o)
+		case o.step == nil:
 			s.pathless = append(s.pathless, o.file)
-			continue
+		default:
+			chain := s.chain(o.step)
+			s.add(chain[0], chain[1:], []string{"-o", "./" + o.file})
 		}
-		inputs := s.arguments(o.step.inputs...)
-		s.add(o.step.verb, inputs, o.step.flags, []string{"-o", "./" + o.file})
 	}
 	return words
+}
+
+// chain returns the words of a step, after those of the steps that it can follow.
+func (s *script) chain(last *step) (words []string) {
+	if first := last.inputs[0]; last.chains && len(last.inputs) == 1 && first.step != nil {
+		words = append(s.chain(first.step), run.Then, last.verb)
+	} else {
+		words = slices.Concat([]string{last.verb}, s.arguments(last.inputs...), s.reading)
+	}
+	for _, flag := range last.data {
+		file := flag.origin
+		if len(file.arguments) > 1 { // An option takes one name.
+			file = &origin{file: fmt.Sprintf("joined-%d.npz", len(s.seen)), step: &step{verb: "convert", inputs: []*origin{file}}}
+		}
+		words = append(words, flag.name, s.arguments(file)[0])
+	}
+	return append(words, last.flags...)
 }
 
 func (s *script) add(verb string, words ...[]string) {
@@ -64,14 +100,25 @@ func (s *script) add(verb string, words ...[]string) {
 
 // line chains the commands for a system's shell.
 func (s *script) line(system string) string {
-	lines, then := make([]string, len(s.commands)), " && "
-	for i, words := range s.commands {
-		lines[i] = shellLine(words, system)
+	var lines []string
+	for _, file := range s.typed {
+		lines = append(lines, writingLine(file, system))
+	}
+	for _, words := range s.commands {
+		lines = append(lines, shellLine(words, system))
 	}
 	if system == "windows" {
-		then = "; "
+		return strings.Join(lines, "; ")
 	}
-	return strings.Join(lines, then)
+	return strings.Join(lines, " && ")
+}
+
+// writingLine makes a file that was typed.
+func writingLine(file *origin, system string) string {
+	if system == "windows" {
+		return "New-Item -Force " + shellLine([]string{"./" + file.file, "-Value", strings.Join(file.lines, "\n")}, system)
+	}
+	return shellLine(append([]string{"printf", `%s\n`}, file.lines...), system) + " > " + shellLine([]string{"./" + file.file}, system)
 }
 
 func (s *script) note() string {

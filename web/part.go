@@ -35,6 +35,8 @@ type settings struct {
 	colorRange [2]float64
 	// Layers of one legendGroup that are coloured alike share a legend. A new layer has its id.
 	legendGroup int
+	// shading, if set, colours its real points in place of color.
+	shading *shading
 	// clay chooses the colour of a mesh that has none.
 	clay int
 	// filter is nil if all points are shown.
@@ -228,6 +230,9 @@ func (p *part) describe() wire.Layer {
 		Points: info.Points, Triangles: info.Triangles, Bounds: boxOf(info.Bounds), Attributes: append([]string{}, info.Attributes...),
 		Revision: p.revision, Color: p.color, Colorings: p.colorings(), Up: p.fit.up, Bulk: p.fit.bulk, Home: p.fit.home,
 		Filter: p.filter, HeightScale: p.facts.units.HeightScale(), Units: p.facts.unitNames(), Notes: append([]string{}, p.facts.notes...),
+	}
+	if made := p.source.value.product; made != nil {
+		l.Made = &made.Made
 	}
 	if p.isCloud() {
 		l.Sizes = p.fit.sizes

@@ -108,7 +108,7 @@ func (s *pointSearch) amongNodes(ctx context.Context, m *model, at int, tree *po
 			}
 		}
 		if nearest >= 0 {
-			if s.best, err = m.built.PickPoint(ctx, at, record.Cut(points, nearest, nearest+1)); err != nil {
+			if s.best, err = m.describePoint(ctx, at, tree, record.Cut(points, nearest, nearest+1)); err != nil {
 				return err
 			}
 		}

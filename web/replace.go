@@ -67,6 +67,9 @@ func (m *model) replaceData(id int, loaded layerData, how replacement) error {
 	if p.layerData = loaded; how == refitted || wasEmpty {
 		p.fit = nil
 	}
+	if !p.shading.suits(loaded) {
+		p.shading = nil
+	}
 	if how == refitted && !slices.Contains(p.colorings(), p.color) {
 		p.color, p.colorRange = autoColor, [2]float64{}
 	}

@@ -58,6 +58,12 @@ func (s *session) kindOf(requestType string) requestKind {
 		return s.readingKind(requestType, (*reading).export)
 	case "stop_reading":
 		return requestKind{answer: s.stopReading}
+	case "forms":
+		return requestKind{answer: s.forms}
+	case "operate":
+		return requestKind{answer: s.operate, lane: requestType, queues: true}
+	case "shade":
+		return requestKind{answer: s.shade, lane: requestType}
 	case "tiles":
 		return requestKind{answer: s.sendTiles, lane: requestType, forGuests: true}
 	case "nodes":

@@ -26,6 +26,7 @@ type scene struct {
 	// home is the caller's device, which the scene never closes.
 	home  *engine.Device
 	turns *turns
+	wgsl  wgslDevice
 	// building is held from copying the model to replacing it, and sweeping from reading the sensor to posting its sweep.
 	building, sweeping, loading *semaphore.Weighted
 
@@ -87,6 +88,7 @@ func (s *scene) close() {
 	s.mu.Unlock()
 	s.tasks.Wait()
 	s.model.release()
+	s.wgsl.close()
 	s.mu.Lock()
 	removed := slices.Collect(maps.Keys(s.removed))
 	s.mu.Unlock()

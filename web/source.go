@@ -26,6 +26,8 @@ type source struct {
 	origin *origin
 	// bytes is an upload's size, which tells it from others of its name.
 	bytes int64
+	// product is nil unless the data is the result of an operation.
+	product *product
 	// A placeholder makes way for the first layer that is a file.
 	placeholder bool
 	// path is the file's, or the folder or glob of the tiles, if there is one. Errors that clients see do not name it.

@@ -28,8 +28,9 @@ type meshOptions struct {
 	Level     *float64 `flag:"level" help:"draw the surface where the values are {L} (default 0, and 0.5 for occupancy)"`
 	MinWeight *float64 `flag:"min-weight" number:"length" help:"mesh only what has a weight of {W} in a fused volume (default 1)"`
 
-	// field is the input, if that is one. Otherwise the job has an Input.
-	field *geom.Field
+	// field or raster is the input, if that is one. Otherwise the job has an Input.
+	field  *geom.Field
+	raster *geom.Raster
 	// cloudSize is that of the voxels in which a cloud was meshed.
 	cloudSize float64
 }
@@ -37,10 +38,10 @@ type meshOptions struct {
 func init() {
 	register(Operation{
 		Name: "mesh", Usage: "IN [--size S] [--level 0] [--min-weight W] [-o OUT]",
-		Summary: "Make the surface of a fused volume, a distance field, a voxel grid or a cloud",
+		Summary: "Make the surface of a fused volume, a distance field, a voxel grid, a raster or a cloud",
 		Example: "  voxcast mesh scan.laz -o scan.ply\n  voxcast mesh room.npz --min-weight 3 -o room.ply\n" +
 			"  voxcast mesh field.npz --level 0.5 -o thicker.stl\n  voxcast grid part.stl --size 0.5 --solid then mesh -o solid.stl",
-		Takes: Cloud | Grid | Volume | Arrays, Inputs: Separate,
+		Takes: Cloud | Grid | Volume | Arrays | Raster, Inputs: Separate,
 		Output:   "write the mesh to {FILE}.ply, .obj, .stl, .glb or .npz",
 		Defaults: &meshOptions{},
 	})
@@ -54,6 +55,9 @@ func (*meshOptions) Effort(bytes float64) Effort { return Effort{Scanned: bytes}
 func (*meshOptions) Columns(*Job, *geom.Cloud) (*geom.Cloud, error) { return nil, nil }
 
 func (o *meshOptions) Read(ctx context.Context, job *Job) (err error) {
+	if o.raster, _ = job.Entries[0].Value.(*geom.Raster); o.raster != nil {
+		return o.checkRaster(job)
+	}
 	if o.field, err = fieldOf(ctx, job.Reader.Given, job.Entries); err != nil {
 		return err
 	}
@@ -106,6 +110,8 @@ func (o *meshOptions) Run(ctx context.Context, job *Job) (Result, error) {
 
 func (o *meshOptions) extract(ctx context.Context, job *Job) (*geom.Mesh, error) {
 	switch {
+	case o.raster != nil:
+		return SurfaceOf(ctx, job.Device, o.raster)
 	case o.field != nil:
 		return o.meshField(ctx, job)
 	case job.Input.Volume != nil:

@@ -63,7 +63,7 @@ const (
 // Kind is a set of the things that an operation takes or gives.
 type Kind = input.Kind
 
-// The first four can go on to another operation, and so can arrays that are a field. One that gives 0 only reports, or writes files of its own.
+// The first four can go on to another operation, and so can a raster and arrays that are a field. One that gives 0 only reports, or writes files of its own.
 const (
 	Cloud        = input.Cloud
 	Mesh         = input.Mesh

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/voxcast/voxcast/engine"
+	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/record"
 	"github.com/voxcast/voxcast/internal/host/atomicfile"
 	"github.com/voxcast/voxcast/internal/op"
@@ -64,11 +65,14 @@ func (t *Task) attempt(ctx context.Context, dev *engine.Device) (outcome *Outcom
 		}
 	}
 	outcome = &Outcome{Files: last.Files, Drafts: last.Drafts}
-	if last.Returns != op.Nothing {
-		if outcome.Value, err = onHost(ctx, last, value); err != nil {
-			return nil, err
-		}
+	if points, isCloud := value.(geom.Source); isCloud && t.Keep != nil {
+		outcome.Value, err = t.Keep(ctx, points)
+	} else if last.Returns != op.Nothing {
+		outcome.Value, err = onHost(ctx, last, value)
 		warnOfOmitted(last, outcome.Value)
+	}
+	if err != nil {
+		return nil, err
 	}
 	for i, result := range results {
 		report, err := result.Report(ctx)

@@ -315,7 +315,7 @@ def info(*inputs: Input, columns: int | None = None, device: str | None = None, 
 
 
 def mesh(*inputs: Input, size: float | None = None, level: float | None = None, min_weight: float | None = None, output: Path | None = None, columns: int | None = None, device: str | None = None, memory: Bytes | None = None, host_memory: Bytes | None = None, crs: Path | None = None) -> Result:
-    """Make the surface of a fused volume, a distance field, a voxel grid or a cloud.
+    """Make the surface of a fused volume, a distance field, a voxel grid, a raster or a cloud.
 
     Args:
         inputs: what it works on. Each is a path, an array, a mapping of arrays or a list of these
@@ -604,7 +604,7 @@ class Chain(Steps):
         return self._then(info, locals())
 
     def mesh(self, *, size: float | None = None, level: float | None = None, min_weight: float | None = None, columns: int | None = None) -> Chain:
-        """Make the surface of a fused volume, a distance field, a voxel grid or a cloud. See `voxcast.mesh`."""
+        """Make the surface of a fused volume, a distance field, a voxel grid, a raster or a cloud. See `voxcast.mesh`."""
         return self._then(mesh, locals())
 
     def neighbors(self, *, queries: Data | None = None, k: int | None = None, radius: float | None = None, columns: int | None = None) -> Chain:

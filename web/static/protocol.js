@@ -50,6 +50,8 @@
  * @property {number} height_scale
  * @property {Filter | null} filter
  * @property {string[]} notes
+ * @property {{operation: string, stage: string, summary: string, file: string, formats: string[]} | null} made
+ * @property {string} shader
  * @property {boolean} live Whether its data comes frame by frame, and its nodes all at once.
  * @property {Timeline | null} timeline
  */
@@ -195,6 +197,22 @@
 /** @typedef {Record<"above" | "below" | "area" | "missing_area" | "cell_size" | "base", number> & {used_ground: boolean}} Volume */
 
 /**
+ * @typedef {object} Field An option of an operation.
+ * @property {string} name
+ * @property {string} help
+ * @property {string} value
+ * @property {string} kind
+ * @property {string[]} [choices]
+ * @property {boolean} required
+ * @property {boolean} usual
+ * @property {boolean} repeats
+ */
+
+/** @typedef {{name: string, summary: string, takes_more: boolean, fields: Field[]}} Form */
+/** @typedef {{name: string, text?: string, layer?: number}} Setting */
+/** @typedef {{line: number, column: number, message: string}} Fault */
+
+/**
  * What the server sends, by type.
  * @typedef {object} Replies
  * @property {Scene} scene
@@ -212,6 +230,9 @@
  * @property {Volume} volume
  * @property {{ticket: string, name: string, points: number, lost: string[]}} exported
  * @property {{of: string, points: number}} reading
+ * @property {{forms: Form[]}} forms
+ * @property {{layer: number, summary: string, warnings: string[]}} operated
+ * @property {{fault: Fault | null}} shaded
  * @property {{superseded?: boolean}} done
  * @property {{message: string}} error
  * @property {{message: string}} warning
@@ -246,7 +267,10 @@
  * @property {{model: number, layer: number}} mesh
  * @property {{camera: Camera, mode: Mode, quality?: Quality}} cast
  * @property {{camera: Camera, x: number, y: number, brief?: boolean, points?: boolean, radius?: number}} pick
- * @property {{of: "view" | "sensor", camera: Camera, mode: Mode}} command
+ * @property {{of: "view" | "sensor", camera: Camera, mode: Mode} | {of: "layer", layer: number}} command
+ * @property {object} forms
+ * @property {{operation: string, layer: number, with?: number[], options: Setting[]}} operate
+ * @property {{layer: number, shader: string}} shade
  * @property {{path: string, fps?: number}} flight
  */
 

@@ -205,6 +205,9 @@ func (l *Layer) placeGrid(ctx context.Context, dev *engine.Device) error {
 	return err
 }
 
+// Input returns what the layer was made of.
+func (l *Layer) Input() Input { return l.input }
+
 // Info describes the layer.
 func (l *Layer) Info() Info { return l.info }
 

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/attribute"
+	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
 // The colourings that are not an attribute's.
@@ -30,16 +32,29 @@ func Colorings(layers []*Layer) []string {
 	}
 	for _, l := range layers {
 		for _, c := range l.channels {
-			name := c.name
-			if slices.Contains([]string{"", byAuto, byRGB, byHeight, byDensity}, name) || strings.HasPrefix(name, attributePrefix) {
-				name = attributePrefix + name
-			}
-			if !slices.Contains(names, name) {
+			if name := c.coloring(); !slices.Contains(names, name) {
 				names = append(names, name)
 			}
 		}
 	}
 	return names
+}
+
+func (c *channel) coloring() string {
+	if slices.Contains([]string{"", byAuto, byRGB, byHeight, byDensity}, c.name) || strings.HasPrefix(c.name, attributePrefix) {
+		return attributePrefix + c.name
+	}
+	return c.name
+}
+
+// ColoringBy returns the colouring by an attribute in any spelling, by its last column if it has several, or else "".
+func (l *Layer) ColoringBy(name string) (coloring string) {
+	for _, c := range l.channels {
+		if name != "" && attribute.Same(l.info.Attributes[c.array-record.FirstAttribute], name) {
+			coloring = c.coloring()
+		}
+	}
+	return coloring
 }
 
 // Legend explains a model's colours: by a ramp from Min to Max, past which its end colours go on, or by classes.

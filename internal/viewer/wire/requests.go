@@ -5,6 +5,7 @@ import "github.com/voxcast/voxcast/geom"
 // Request is whatever a client sends. Its type says which keys count.
 type Request struct {
 	Envelope
+	Operate  // operate, shade
 	Playback // play
 
 	Size    float64   `json:"size,omitzero"`    // voxelize

@@ -90,6 +90,10 @@ type Layer struct {
 	Indexing *float64 `json:"indexing"`
 	// Sampled says that its voxels, and so its hit maps, are made of the coarse levels of its index.
 	Sampled bool `json:"sampled"`
+	// Made is nil unless the layer is the result of an operation.
+	Made *Made `json:"made"`
+	// Shader is the WGSL that colours its points, or empty.
+	Shader string `json:"shader"`
 
 	// Live says that its data comes frame by frame, and is small enough for all its nodes to be asked for at once.
 	Live bool `json:"live"`

@@ -17,6 +17,7 @@ const COLORING_NAMES = new Map([
   ["density", "Density"],
   ["intensity", "Intensity"],
   ["classification", "Class"],
+  ["wgsl:", "Your function"],
 ]);
 
 /** @param {string} coloring */

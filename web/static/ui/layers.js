@@ -11,10 +11,10 @@ import { coordinateIn, unitsOf } from "./units.js";
  * Says what is under way or wrong, if anything is.
  * @param {Layer} layer
  */
-function describeState({ state, error, progress, indexing }) {
+function describeState({ state, error, progress, indexing, made }) {
   if (state === "failed") return sentence(error ?? "");
   const percent = `${Math.floor(100 * (indexing ?? progress))}%`;
-  if (state === "loading") return `Loading, ${percent}`;
+  if (state === "loading") return `${made?.stage ?? "Loading"}, ${percent}`;
   return indexing === null ? "" : `Sharpening, ${percent}`;
 }
 

@@ -15,7 +15,8 @@ import { readLink, writeLink } from "./view-link.js";
 const LINK_INTERVAL_MS = 400;
 
 /** @type {(layer: Layer) => LayerView} */
-function layerView({ key, label, visible, kind, size, sizes, color, range, up, filter }) {
+function layerView({ key, label, visible, kind, size, sizes, color, range, up, filter, shader }) {
+  if (shader) [color, range] = ["auto", null]; // A link runs no WGSL.
   return { key, label, visible, size: kind === "cloud" && size !== sizes.initial ? size : 0, color, range, up, filter };
 }
 
@@ -64,7 +65,9 @@ const restoreLayers = (connection, scene, { layers }) =>
     return [
       differs(up, now.up) && connection.request("orient", { layer, up }),
       resized && connection.request("voxelize", { layer, size: was.size || now.sizes.initial }),
-      differs([color, range], [now.color, now.range]) && connection.request("color", { layer, by: color, range }),
+      !now.shader &&
+        differs([color, range], [now.color, now.range]) &&
+        connection.request("color", { layer, by: color, range }),
       differs(filter, now.filter) && connection.request("filter", { layer, filter }),
       visible !== now.visible && connection.request("show_layer", { layer, visible }),
     ];

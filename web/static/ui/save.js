@@ -27,7 +27,7 @@ async function screenshot(viewport) {
  * Fetches first, since a link would save a refusal as if it were the file.
  * @type {(route: string, query: Record<string, string>) => Promise<Blob>}
  */
-async function fetchFile(route, query) {
+export async function fetchFile(route, query) {
   const response = await fetch(`${route}?${new URLSearchParams(query)}`).catch(() => {
     throw new Error("Nothing was saved, because Voxcast does not answer. Check that it still runs.");
   });

@@ -43,6 +43,12 @@ function objection(outline, up, layer) {
   return crossesItself(outline, up) ? "The outline crosses itself. Go on around the area, or drag a point." : "";
 }
 
+/** @type {Sketch} */
+let sketch;
+
+/** The outline as it is drawn now. */
+export const drawnOutline = () => sketch.vertices;
+
 /**
  * The area within a drawn outline, and the volume between the chosen layer and a level.
  * @type {(page: Page) => Tool}
@@ -50,7 +56,7 @@ function objection(outline, up, layer) {
 export function volumeTool(page) {
   const { connection, viewport } = page;
   const group = addGroup("marks");
-  const sketch = new Sketch(page, "volume", show);
+  sketch = new Sketch(page, "volume", show);
   const reading = new LiveReading(connection, "volume", show);
   let isActive = false;
   /** @type {{base?: number, size?: number}} The server chooses what is not typed. */
