@@ -15,18 +15,24 @@ const (
 
 // defaultBudget leaves a quarter of the free memory to the driver and to other programs. An adapter that has no memory
 // of its own also keeps to half of the host's budget, since a job holds data on both sides.
-func (o Options) defaultBudget(kind wgpu.AdapterType, freeMemory func() (int64, bool)) int64 {
-	budget := int64(sharedBudget)
-	if kind == wgpu.AdapterDiscrete {
+//
+// That half alone bounds an integrated GPU that reports nothing, or whose buffers are mapped: those lie in the host's
+// memory, and not in the small part that is set aside for the GPU, of which its driver reports.
+func (o Options) defaultBudget(kind wgpu.AdapterType, mapped bool, freeMemory func() (int64, bool)) int64 {
+	budget, share := int64(sharedBudget), memory.Budget(o.HostBudget)/2
+	switch kind {
+	case wgpu.AdapterDiscrete:
 		budget = discreteBudget
+	case wgpu.AdapterIntegrated:
+		budget = share
 	}
-	if kind != wgpu.AdapterSoftware { // which would report the host's
+	if kind != wgpu.AdapterSoftware && !mapped { // a software one would report the host's
 		if free, known := freeMemory(); known {
 			budget = free / 4 * 3
 		}
 	}
 	if kind != wgpu.AdapterDiscrete {
-		budget = min(budget, memory.Budget(o.HostBudget)/2)
+		budget = min(budget, share)
 	}
 	return max(budget, leastDefault)
 }

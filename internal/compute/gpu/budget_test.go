@@ -18,13 +18,18 @@ func TestTheDefaultBudgetFollowsTheCardAndTheHost(t *testing.T) {
 		{wgpu.AdapterDiscrete, unknown, gib, 16 * gib},
 		{wgpu.AdapterIntegrated, 8 * gib, 64 * gib, 6 * gib},
 		{wgpu.AdapterIntegrated, 8 * gib, 4 * gib, 2 * gib},
-		{wgpu.AdapterIntegrated, unknown, 64 * gib, 4 * gib},
+		{wgpu.AdapterIntegrated, unknown, 64 * gib, 32 * gib},
+		{wgpu.AdapterIntegrated, unknown, 2 * gib, gib},
 		{wgpu.AdapterSoftware, 80 * gib, 64 * gib, 4 * gib},
 		{wgpu.AdapterSoftware, 80 * gib, 2 * gib, gib},
 	} {
-		if got := (Options{HostBudget: c.host}).defaultBudget(c.kind, func() (int64, bool) { return c.free, c.free != unknown }); got != c.want {
+		if got := (Options{HostBudget: c.host}).defaultBudget(c.kind, false, func() (int64, bool) { return c.free, c.free != unknown }); got != c.want {
 			t.Errorf("%+v: got %d", c, got)
 		}
+	}
+	setAside := func() (int64, bool) { return gib / 2, true }
+	if got := (Options{HostBudget: 4 * gib}).defaultBudget(wgpu.AdapterIntegrated, true, setAside); got != 2*gib {
+		t.Errorf("with mapped buffers: got %d, want half of the host's", got)
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"math/bits"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -27,6 +28,8 @@ var (
 	ErrDeviceLost  = errors.New("the device was lost")
 	ErrClosed      = errors.New("already closed")
 )
+
+var errDeviceClosed = fmt.Errorf("the device is %w", ErrClosed)
 
 // Options adjust how a device is opened.
 type Options struct {
@@ -52,6 +55,8 @@ type Device struct {
 	turn     chan struct{}
 	native   *wgpu.Device
 	software bool
+	traits   Traits
+	waiter   waiter
 	width    int      // see widthOf
 	flags    []string // the defines that tell shaders of optional features
 	fault    error    // the first error from the runtime since takeFault
@@ -66,6 +71,7 @@ type Device struct {
 	upload   ring
 	download ring
 	clock    *clock
+	serials  *serials // nil unless submissions are numbered
 	// lastRecording is empty. Each job records into the last one's memory, since fresh pages cost more than the recording.
 	lastRecording recording
 	params        [maxParamsBytes]byte // those of the launch under way
@@ -76,6 +82,7 @@ func Open(ctx context.Context, adapter *wgpu.Adapter, options Options) (*Device,
 	d := &Device{
 		turn:     make(chan struct{}, 1),
 		software: adapter.Type == wgpu.AdapterSoftware,
+		traits:   traitsFor(ctx, adapter),
 		width:    widthOf(adapter.Type),
 		kernels:  map[Kernel]*compiled{},
 		walks:    map[string]*cost{},
@@ -95,10 +102,15 @@ func Open(ctx context.Context, adapter *wgpu.Adapter, options Options) (*Device,
 	if !options.Minimal && adapter.Has(wgpu.FeatureFloat64) && adapter.Has(wgpu.FeatureInt64) {
 		d.Features, d.flags = append(d.Features, wgpu.FeatureFloat64, wgpu.FeatureInt64), append(d.flags, "NATIVE_F64")
 	}
+	requested := slices.Clone(d.Features)
+	if d.traits.Maps != 0 {
+		requested = append(requested, wgpu.FeatureMappableStorage)
+	}
 	var err error
-	if d.native, err = adapter.Open(d.Features, options.Minimal, d.noteFault); err != nil {
+	if d.native, err = adapter.Open(requested, options.Minimal, d.noteFault); err != nil {
 		return nil, err
 	}
+	d.waiter.native, d.waiter.polled = d.native, d.traits.Polled
 	d.Limits = d.native.Limits
 	d.Limits.BindingBytes &^= largestElement - 1
 	d.pool.timer = time.AfterFunc(idleTime, d.releaseIdle)
@@ -106,7 +118,7 @@ func Open(ctx context.Context, adapter *wgpu.Adapter, options Options) (*Device,
 	var asking sync.WaitGroup
 	budget := options.Budget
 	if budget == 0 {
-		asking.Go(func() { budget = options.defaultBudget(adapter.Type, adapter.FreeMemory) })
+		asking.Go(func() { budget = options.defaultBudget(adapter.Type, d.traits.Maps != 0, adapter.FreeMemory) })
 	}
 	err = d.probe(ctx)
 	if asking.Wait(); err != nil {
@@ -130,17 +142,20 @@ var errOutOfMemory = fmt.Errorf("%w: the device is out of memory", ErrTooLarge)
 
 // noteFault runs inside the native call that failed, so it only records.
 func (d *Device) noteFault(fault wgpu.Fault) {
-	message := strings.Join(strings.Fields(fault.Message), " ")
 	switch {
 	case fault.Lost && d.unusable == nil:
-		d.unusable = fmt.Errorf("%w (%s); open it again", ErrDeviceLost, message)
-		d.lost.Store(true)
+		d.noteLoss(strings.Join(strings.Fields(fault.Message), " "))
 	case d.fault != nil:
 	case fault.OutOfMemory:
 		d.fault = errOutOfMemory
 	default:
 		d.fault = runtimeError(fault.Message)
 	}
+}
+
+func (d *Device) noteLoss(cause string) {
+	d.unusable = fmt.Errorf("%w (%s); open it again", ErrDeviceLost, cause)
+	d.lost.Store(true)
 }
 
 // runtimeError keeps the runtime's lines, in which a compiler points at a place.
@@ -160,27 +175,33 @@ func (d *Device) takeFault() error {
 	return fault
 }
 
-// Close waits for the running job and frees everything on the device, buffers still in use included.
+// Close waits for the running job and frees everything on the device, buffers still in use included. A device that
+// does not end its work is not waited for long, and is freed when it does.
 func (d *Device) Close() {
+	d.waiter.closing.Store(true)
 	d.turn <- struct{}{}
 	defer d.endTurn()
-	if d.native == nil {
+	if errors.Is(d.unusable, ErrClosed) {
 		return
 	}
-	d.unusable = fmt.Errorf("the device is %w", ErrClosed)
+	d.unusable = errDeviceClosed
 	d.pool.timer.Stop()
-	d.dropGroups()
-	for _, kernel := range d.kernels {
-		kernel.release()
+	d.pool.returnToHost(d.pool.held)
+	if d.waiter.behind || d.Lost() {
+		d.waiter.whenIdle(d.release)
+	} else {
+		d.release()
 	}
+}
+
+func (d *Device) release() {
+	d.dropKernels()
 	d.keepPrograms(0)
 	for b := range d.pool.blocks {
 		b.native.Release()
 	}
-	d.pool.returnToHost(d.pool.held)
 	if d.clock != nil {
 		d.clock.stamps.Release()
 	}
 	d.native.Release()
-	d.native = nil
 }

@@ -2,7 +2,6 @@ package gpu
 
 import (
 	"context"
-	"time"
 
 	"github.com/voxcast/voxcast/internal/compute/wgpu"
 )
@@ -10,8 +9,6 @@ import (
 const (
 	maxCommands = 256 // in one submission
 	arenaBytes  = 256 << 10
-	// spinTime is how long a wait polls before it sleeps. Waking can take half a millisecond.
-	spinTime = 10 * time.Millisecond
 )
 
 // Job is a sequence of work with the device to itself. Its methods record commands as data, which run in order once
@@ -27,14 +24,20 @@ type Job struct {
 	roundSizes bool
 
 	recording
-	pace    pace
-	running bool // something was submitted and not waited for
+	timedStages []string // of the passes whose timestamps have not been read
+	pace        pace
+	running     bool // something was submitted and not waited for
 }
 
 // recording is the work of the next submission.
 type recording struct {
 	commands []command
 	arena    []byte
+	numbered uint32 // how many serial numbers it takes
+}
+
+func (r recording) emptied() recording {
+	return recording{commands: r.commands[:0], arena: r.arena[:0]}
 }
 
 type commandKind int
@@ -43,6 +46,7 @@ const (
 	dispatchCommand commandKind = iota
 	copyCommand
 	clearCommand
+	resolveCommand
 )
 
 type command struct {
@@ -75,29 +79,38 @@ func (d *Device) Run(ctx context.Context, work func(*Job) error) error {
 	j.recording = d.lastRecording
 	succeeded := false
 	defer func() { j.finish(succeeded) }()
+	j.catchUp()
 	if d.arena == nil {
 		d.arena = j.newBlock(wgpu.UsageUniform|wgpu.UsageCopySrc|wgpu.UsageCopyDst, arenaBytes)
 	}
+	j.prepareSerials()
 	j.prepareClock()
 	j.fail(work(j))
+	if j.timed() {
+		j.submit()
+		j.readClock()
+	}
 	succeeded = j.Flush() == nil
 	return j.err
 }
 
 func (j *Job) finish(succeeded bool) {
 	d := j.device
-	if j.running {
-		d.native.Wait(0)
+	if j.running && !d.waiter.behind {
+		j.await(0, d.native.Poll)
 	}
 	for b, keep := range j.owned {
 		if !keep || !succeeded {
 			b.recycle()
 		}
 	}
-	d.lastRecording = recording{j.commands[:0], j.arena[:0]}
+	d.lastRecording = j.emptied()
 	d.pool.jobs++
-	d.trim(idleJobs)
 	d.pool.restartIdleTime()
+	if d.waiter.behind {
+		return
+	}
+	d.trim(idleJobs)
 	d.keepPrograms(maxPrograms)
 	if len(d.groups) > maxGroups {
 		d.dropGroups()
@@ -118,6 +131,9 @@ func (j *Job) fail(err error) {
 
 // record adds a command, and then makes sure that the next one and its share of the arena will fit.
 func (j *Job) record(c command) {
+	if j.device.serials != nil && len(j.commands) > 0 && !j.sharesPass(&j.commands[len(j.commands)-1], &c) {
+		j.numberPass()
+	}
 	j.commands = append(j.commands, c)
 	if len(j.commands) >= maxCommands || len(j.arena) > arenaBytes-2*inlineBytes {
 		j.fail(j.Flush())
@@ -138,6 +154,7 @@ func (j *Job) Flush() error {
 		j.wait(0, j.device.native.Poll)
 		j.running = false
 	}
+	j.checkSerials()
 	return j.err
 }
 
@@ -148,18 +165,24 @@ func (j *Job) Start() { j.submit() }
 // Submitting faulty commands, or any to a lost device, would abort; creating an encoder is what reveals a loss.
 func (j *Job) submit() (submission uint64) {
 	d := j.device
-	commands, arena := j.commands, j.arena
-	j.commands, j.arena = j.commands[:0], j.arena[:0]
-	if j.fail(j.ctx.Err()); j.err != nil || len(commands) == 0 {
+	j.numberSubmission()
+	work := j.recording
+	j.recording = work.emptied()
+	if j.fail(j.ctx.Err()); j.err != nil || len(work.commands) == 0 {
 		return 0
 	}
-	j.reach(Submitting)
+	if d.software && j.running { // its driver would wait inside the submit, without a limit
+		if j.await(0, d.native.Poll); j.err != nil {
+			return 0
+		}
+	}
+	commands := j.reach(Submitting).spared(work.commands)
 	encoder := d.native.NewEncoder()
-	stages := j.encode(encoder, commands)
+	j.encode(encoder, commands)
 	finished := encoder.Finish()
 	defer finished.Release()
-	if len(arena) > 0 {
-		d.native.Write(d.arena.native, arena)
+	if len(work.arena) > 0 {
+		d.native.Write(d.arena.native, work.arena)
 	}
 	if j.fail(d.takeFault()); j.err != nil {
 		return 0
@@ -167,13 +190,16 @@ func (j *Job) submit() (submission uint64) {
 	j.pace.start()
 	submission = d.native.Submit(finished)
 	j.running = true
-	j.readClock(stages, submission)
+	if d.serials != nil {
+		d.serials.sent += work.numbered
+	}
+	if len(j.timedStages) > maxCommands {
+		j.readClock()
+	}
 	return submission
 }
 
-// encode returns the stage of each pass that it timed.
-func (j *Job) encode(encoder wgpu.Encoder, commands []command) (stages []string) {
-	timed := j.timed()
+func (j *Job) encode(encoder wgpu.Encoder, commands []command) {
 	for i := 0; i < len(commands); {
 		switch first := commands[i]; first.kind {
 		case copyCommand:
@@ -182,34 +208,25 @@ func (j *Job) encode(encoder wgpu.Encoder, commands []command) (stages []string)
 		case clearCommand:
 			encoder.Clear(first.dst, first.size)
 			i++
+		case resolveCommand:
+			encoder.Resolve(first.dst, j.device.clock.stamps, int(first.size/8))
+			i++
 		case dispatchCommand:
 			var stamps wgpu.QuerySet
-			if timed {
-				stamps, stages = j.device.clock.stamps, append(stages, first.stage)
+			if j.timed() && first.stage != untimed {
+				stamps, j.timedStages = j.device.clock.stamps, append(j.timedStages, first.stage)
 			}
-			pass := encoder.BeginPass(stamps, 2*(len(stages)-1))
-			for ; i < len(commands) && commands[i].kind == dispatchCommand && (!timed || commands[i].stage == first.stage); i++ {
+			pass := encoder.BeginPass(stamps, 2*(len(j.timedStages)-1))
+			for ; i < len(commands) && j.sharesPass(&first, &commands[i]); i++ {
 				c := &commands[i]
 				pass.Dispatch(c.pipeline.native, c.group, c.offsets[:], c.workgroups)
 			}
 			pass.End()
 		}
 	}
-	if len(stages) > 0 {
-		j.device.clock.resolve(encoder, 2*len(stages))
-	}
-	return stages
 }
 
-// wait blocks until done, which polls, reports true. A software device needs the core that spinning would take.
-func (j *Job) wait(submission uint64, done func() bool) {
-	d := j.device
-	j.reach(Waiting)
-	for start := time.Now(); !done() && d.unusable == nil; {
-		if d.software || time.Since(start) > spinTime {
-			d.native.Wait(submission)
-		}
-	}
-	j.pace.learn()
-	j.fail(d.takeFault())
+// sharesPass reports whether a command belongs to the same pass as a dispatch before it.
+func (j *Job) sharesPass(dispatch, c *command) bool {
+	return c.kind == dispatchCommand && (c.stage == dispatch.stage || !j.timed())
 }

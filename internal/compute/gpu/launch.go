@@ -197,3 +197,12 @@ func (d *Device) dropGroups() {
 	}
 	clear(d.groups)
 }
+
+// dropKernels forgets all that was compiled of our own kernels. No work may be recorded.
+func (d *Device) dropKernels() {
+	d.dropGroups()
+	for _, kernel := range d.kernels {
+		kernel.release()
+	}
+	clear(d.kernels)
+}

@@ -2,6 +2,7 @@ package gpu
 
 import (
 	"context"
+	"slices"
 
 	"github.com/voxcast/voxcast/internal/compute/wgpu"
 )
@@ -17,16 +18,26 @@ const (
 	Submitting
 	Waiting
 	Mapping
+	Resolving
 )
 
 // Mishap is a driver's failure, which tests bring about to see that it is survived.
 type Mishap int
 
-// OutOfMemory has an effect only when Allocating.
+// The mishaps. Most have an effect at one kind of step only.
 const (
 	NoMishap Mishap = iota
+	// OutOfMemory refuses an allocation.
 	OutOfMemory
+	// Loss destroys the device.
 	Loss
+	// Hang makes the device seem busy from then on.
+	Hang
+	// Kill drops a submission without a word, and KillPass only its first pass.
+	Kill
+	KillPass
+	// ZeroClock resolves timestamps to zeros.
+	ZeroClock
 )
 
 type mishapsKey struct{}
@@ -41,23 +52,42 @@ func mishapsOf(ctx context.Context) func(*Device, Step) Mishap {
 	return befalls
 }
 
-func (j *Job) reach(step Step) {
+// reach returns the mishap, for those that only the caller can bring about.
+func (j *Job) reach(step Step) Mishap {
 	if j.mishaps == nil {
-		return
+		return NoMishap
 	}
-	switch mishap := j.mishaps(j.device, step); {
+	mishap := j.mishaps(j.device, step)
+	switch {
 	case mishap == Loss:
 		j.device.native.Destroy()
+	case mishap == Hang:
+		j.device.waiter.hung.Store(true)
 	case mishap == OutOfMemory && step == Allocating:
 		j.device.noteFault(wgpu.Fault{OutOfMemory: true})
 	}
+	return mishap
+}
+
+// spared returns the commands of a submission that still run.
+func (m Mishap) spared(commands []command) []command {
+	switch m {
+	case Kill:
+		return nil
+	case KillPass:
+		start := slices.IndexFunc(commands, func(c command) bool { return c.kind == dispatchCommand })
+		for start >= 0 && start < len(commands) && commands[start].kind == dispatchCommand {
+			commands = slices.Delete(commands, start, start+1)
+		}
+	}
+	return commands
 }
 
 // Lose destroys the device after the running job, as a driver's reset would. Like a reset, it shows only at the next use.
 func (d *Device) Lose() {
 	d.turn <- struct{}{}
 	defer d.endTurn()
-	if d.native != nil {
+	if d.unusable == nil {
 		d.native.Destroy()
 	}
 }

@@ -138,7 +138,7 @@ func (j *Job) newBlock(usage wgpu.BufferUsage, size int64) *block {
 			return nil
 		}
 		j.reach(Allocating)
-		native := d.native.NewBuffer(usage, size)
+		native := d.native.NewBuffer(d.nativeUsage(usage), size)
 		err := d.takeFault()
 		if err == nil {
 			p.made++
@@ -156,6 +156,13 @@ func (j *Job) newBlock(usage wgpu.BufferUsage, size int64) *block {
 			j.fail(err)
 		}
 	}
+}
+
+func (d *Device) nativeUsage(usage wgpu.BufferUsage) wgpu.BufferUsage {
+	if usage == storageUsage {
+		return usage | d.traits.Maps
+	}
+	return usage
 }
 
 // takeFromHost counts a new block against the host's budget where it is the host's memory, or fails the job.
@@ -206,7 +213,7 @@ func (d *Device) releaseIdle() {
 	default:
 		return // the running job will restart the timer
 	}
-	if d.unusable == nil {
+	if d.unusable == nil && !d.waiter.behind {
 		d.freed.recycle()
 		d.trim(0)
 	}

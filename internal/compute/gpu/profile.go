@@ -6,8 +6,6 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
-
-	"github.com/voxcast/voxcast/internal/compute/wgpu"
 )
 
 // Stage is the time that the GPU spent on one named part of some work.
@@ -21,6 +19,8 @@ type Profile struct {
 	mutex  sync.Mutex
 	stages []Stage
 	blocks map[int]int64 // the size of each block that was lent, by serial
+	// unclocked is set once a timestamp was missing, after which the totals would mislead.
+	unclocked atomic.Bool
 	// ReadBack counts the bytes that have been copied to the host.
 	ReadBack atomic.Int64
 }
@@ -38,10 +38,13 @@ func profileOf(ctx context.Context) *Profile {
 	return profile
 }
 
-// Stages returns the total of each stage, in order of first appearance.
+// Stages returns the total of each stage, in order of first appearance, or none if the clock did not run.
 func (p *Profile) Stages() []Stage {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
+	if p.unclocked.Load() || !slices.ContainsFunc(p.stages, func(s Stage) bool { return s.Time > 0 }) {
+		return nil
+	}
 	return slices.Clone(p.stages)
 }
 
@@ -65,6 +68,12 @@ func (p *Profile) addBlock(b *block) {
 	p.blocks[b.serial] = b.size
 }
 
+func (p *Profile) addReadBack(size int64) {
+	if p != nil {
+		p.ReadBack.Add(size)
+	}
+}
+
 func (p *Profile) add(name string, took time.Duration) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
@@ -73,46 +82,4 @@ func (p *Profile) add(name string, took time.Duration) {
 	} else {
 		p.stages = append(p.stages, Stage{name, took})
 	}
-}
-
-// clock holds a start and an end timestamp for each pass of one submission.
-type clock struct {
-	stamps   wgpu.QuerySet
-	resolved *block
-	staging  slot
-}
-
-func (j *Job) timed() bool { return j.profile != nil && j.device.clock != nil }
-
-func (j *Job) prepareClock() {
-	d := j.device
-	if j.profile == nil || d.clock != nil || !slices.Contains(d.Features, wgpu.FeatureTimestamps) {
-		return
-	}
-	const count = 2 * maxCommands
-	resolved := j.newBlock(wgpu.UsageQueryResolve|wgpu.UsageCopySrc, 8*count)
-	staging := j.newBlock(d.download.usage, 8*count)
-	if j.err == nil {
-		d.clock = &clock{stamps: d.native.NewQuerySet(count), resolved: resolved, staging: slot{block: staging}}
-	}
-}
-
-func (c *clock) resolve(encoder wgpu.Encoder, count int) {
-	encoder.Resolve(c.resolved.native, c.stamps, count)
-	encoder.Copy(c.staging.native, 0, c.resolved.native, 0, 8*int64(count))
-}
-
-// readClock waits for a submission and adds the time of its passes to the profile.
-func (j *Job) readClock(stages []string, submission uint64) {
-	if len(stages) == 0 {
-		return
-	}
-	d := j.device
-	d.clock.staging.submission = submission
-	j.withMapped(&d.clock.staging, wgpu.MapRead, 16*int64(len(stages)), func(data []byte) {
-		ticks, period := reinterpret[int64](data), d.native.TimestampPeriod()
-		for i, stage := range stages {
-			j.profile.add(stage, time.Duration(float64(max(0, ticks[2*i+1]-ticks[2*i]))*period))
-		}
-	})
 }

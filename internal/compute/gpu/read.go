@@ -55,6 +55,9 @@ type load struct {
 
 // Read runs the recorded work and waits for it and for the readbacks. Small ones share a round trip.
 func (j *Job) Read(readbacks ...Readback) error {
+	if j.device.traits.Maps&wgpu.UsageMapRead != 0 {
+		return j.readInPlace(readbacks)
+	}
 	limit, drain := j.device.chunkBytes(), func() {}
 	var next load
 	send := func() {
@@ -72,6 +75,19 @@ func (j *Job) Read(readbacks ...Readback) error {
 	}
 	send()
 	drain()
+	j.checkSerials()
+	return j.err
+}
+
+func (j *Job) readInPlace(readbacks []Readback) error {
+	j.fail(j.Flush())
+	for _, r := range readbacks {
+		for p := range j.parts(r.src, r.offset, r.size, stagingBytes) {
+			j.profile.addReadBack(p.size)
+			j.fail(j.ctx.Err())
+			j.withMapped(&slot{block: p.block}, wgpu.MapRead, p.offset, p.size, func(chunk []byte) { r.use(p.at, chunk) })
+		}
+	}
 	return j.err
 }
 
@@ -84,9 +100,7 @@ func (j *Job) startLoad(l load) (drain func()) {
 	if s == nil {
 		return func() {}
 	}
-	if j.profile != nil {
-		j.profile.ReadBack.Add(l.size)
-	}
+	j.profile.addReadBack(l.size)
 	starts := make([]int64, len(l.parts)+1)
 	for i, p := range l.parts {
 		j.record(command{kind: copyCommand, dst: s.native, dstOffset: starts[i], src: p.block.native, srcOffset: p.offset, size: p.size})
@@ -94,7 +108,7 @@ func (j *Job) startLoad(l load) (drain func()) {
 	}
 	s.submission = j.submit()
 	return func() {
-		j.withMapped(s, wgpu.MapRead, l.size, func(staged []byte) {
+		j.withMapped(s, wgpu.MapRead, 0, l.size, func(staged []byte) {
 			handOver := func(i int) { l.uses[i](l.parts[i].at, staged[starts[i]:][:l.parts[i].size]) }
 			if l.size >= parallelBytes {
 				parallel.Do(len(l.parts), handOver)

@@ -13,6 +13,8 @@ const (
 	// inlineBytes is the most that travels with a submission's uniforms instead of through staging.
 	inlineBytes  = 4 << 10
 	stagingBytes = 16 << 20
+	// lineBytes is the most that a driver writes back from the host's cache in one piece.
+	lineBytes = 256
 )
 
 // Word lists the element types that can be moved between host and device.
@@ -55,8 +57,8 @@ func (r *ring) take(j *Job, size int64) *slot {
 	return s
 }
 
-// withMapped lends the first size bytes of a slot to use, once the device has finished with them.
-func (j *Job) withMapped(s *slot, mode wgpu.MapMode, size int64, use func([]byte)) {
+// withMapped lends size bytes of a slot to use, once the device has finished with them.
+func (j *Job) withMapped(s *slot, mode wgpu.MapMode, offset, size int64, use func([]byte)) {
 	if j.err != nil {
 		return
 	}
@@ -64,19 +66,28 @@ func (j *Job) withMapped(s *slot, mode wgpu.MapMode, size int64, use func([]byte
 	var answered, mapped bool
 	var refusal string
 	j.reach(Mapping)
-	s.native.Map(mode, int(size), func(ok bool, message string) { answered, mapped, refusal = true, ok, message })
+	buffer, skipped := s.native, offset%8
+	buffer.Map(mode, offset-skipped, skipped+size, func(ok bool, message string) { answered, mapped, refusal = true, ok, message })
 	j.wait(s.submission, func() bool { // only the callback says that the map is done; a poll's return does not
 		d.native.Poll()
 		return answered
 	})
+	if d.waiter.behind {
+		d.waiter.unmap = func() {
+			if mapped || !answered {
+				buffer.Unmap()
+			}
+		}
+		return
+	}
 	if !mapped { // asking for the range would abort
 		j.fail(fmt.Errorf("GPU runtime: mapping a buffer: %s", refusal))
 		return
 	}
-	defer s.native.Unmap()
+	defer buffer.Unmap()
 	d.native.Touch() // so would asking a device that was lost during the wait
 	if j.fail(d.takeFault()); j.err == nil {
-		use(s.native.Mapped(int(size)))
+		use(buffer.Mapped(offset-skipped, skipped+size)[skipped:])
 	}
 }
 
@@ -122,11 +133,13 @@ func (j *Job) WriteBytes(dst *Buffer, offset int, slices ...[]byte) {
 }
 
 // Write sets size bytes of dst from offset on, which is a whole number of words, and zeros the rest of the last word.
-// Fill is lent the staging memory of each chunk in turn, with its place among those bytes.
+// Fill is lent the mapped memory of each chunk in turn, with its place among those bytes.
 func (j *Job) Write(dst *Buffer, offset, size int, fill func(at int, staged []byte) error) {
 	d := j.device
-	if size > inlineBytes && j.pace.total > 0 {
-		j.fail(j.Flush()) // or the time of this upload would be charged to earlier kernels
+	inPlace := size > inlineBytes && j.writesInPlace(dst, int64(offset), roundUp(int64(size), 4))
+	// A write in place would overtake recorded work, and the time of a staged one would be charged to earlier kernels.
+	if inPlace || (size > inlineBytes && j.pace.total > 0) {
+		j.fail(j.Flush())
 	}
 	for p := range j.parts(dst, int64(offset), roundUp(int64(size), 4), d.chunkBytes()) {
 		stage := func(staged []byte) {
@@ -140,13 +153,23 @@ func (j *Job) Write(dst *Buffer, offset, size int, fill func(at int, staged []by
 			stage(chunk)
 			copyIn.src, copyIn.srcOffset = d.arena.native, int64(j.stash(chunk))
 			j.record(copyIn)
+		} else if inPlace {
+			j.fail(j.ctx.Err())
+			j.withMapped(&slot{block: p.block}, wgpu.MapWrite, p.offset, p.size, stage)
 		} else if s := d.upload.take(j, p.size); s != nil {
-			j.withMapped(s, wgpu.MapWrite, p.size, stage)
+			j.withMapped(s, wgpu.MapWrite, 0, p.size, stage)
 			copyIn.src = s.native
 			j.record(copyIn)
 			s.submission = j.submit()
 		}
 	}
+}
+
+// writesInPlace reports whether a range can do without staging. It must not share a line with other data, of which the
+// host's cache may hold an older state.
+func (j *Job) writesInPlace(dst *Buffer, offset, size int64) bool {
+	return j.device.traits.Maps&wgpu.UsageMapWrite != 0 && j.usable(dst) &&
+		offset%lineBytes == 0 && (size%lineBytes == 0 || offset+size == dst.size)
 }
 
 func reinterpret[To, From any](data []From) []To {

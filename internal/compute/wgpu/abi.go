@@ -46,9 +46,11 @@ type Feature uint32
 // The features that the engine can use.
 const (
 	FeatureTimestamps Feature = 0x3
-	FeatureFloat64    Feature = 0x3001D
-	FeatureSubgroups  Feature = 0x30021
-	FeatureInt64      Feature = 0x30026
+	// FeatureMappableStorage lets a buffer that kernels use be mapped too.
+	FeatureMappableStorage Feature = 0x3000E
+	FeatureFloat64         Feature = 0x3001D
+	FeatureSubgroups       Feature = 0x30021
+	FeatureInt64           Feature = 0x30026
 )
 
 // AdapterType is the kind of hardware behind an adapter.

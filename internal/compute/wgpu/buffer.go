@@ -10,19 +10,19 @@ func (d *Device) NewBuffer(usage BufferUsage, size int64) Buffer {
 	return c.createBuffer(d.handle, &bufferDescriptor{usage: usage, size: uint64(size)})
 }
 
-// Map asks for the first size bytes to be mapped. A later Poll or Wait calls done.
-func (b Buffer) Map(mode MapMode, size int, done func(ok bool, message string)) {
+// Map asks for size bytes to be mapped, from an offset that is a multiple of 8. A later Poll or Wait calls done.
+func (b Buffer) Map(mode MapMode, offset, size int64, done func(ok bool, message string)) {
 	var id uintptr
 	id = register(func(status, _ uintptr, message string) {
 		receivers.Delete(id)
 		done(uint32(status) == statusSuccess, message)
 	})
-	c.bufferMapAsync(b, mode, 0, uintptr(size), callbackInfo(oneWordCallback, id))
+	c.bufferMapAsync(b, mode, uintptr(offset), uintptr(size), callbackInfo(oneWordCallback, id))
 }
 
 // Mapped returns the bytes of a successful Map. They are valid until Unmap.
-func (b Buffer) Mapped(size int) []byte {
-	return unsafe.Slice(c.bufferMappedRange(b, 0, uintptr(size)), size)
+func (b Buffer) Mapped(offset, size int64) []byte {
+	return unsafe.Slice(c.bufferMappedRange(b, uintptr(offset), uintptr(size)), size)
 }
 
 // Unmap gives the buffer back to the device.
