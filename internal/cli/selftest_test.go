@@ -37,7 +37,7 @@ func TestSelftestNamesTheDeviceAndTheCheckThatFail(t *testing.T) {
 	got := intercepted(t, "selftest --json --no-bench --device cpu,gpu", func(kernel gpu.Kernel) (gpu.Kernel, fs.FS) {
 		if kernel.File == "trace/sensor_rays" {
 			kernel.Defines = ""
-		} else if kernel.File != "gpu/probe" {
+		} else if !strings.HasPrefix(kernel.File, "gpu/") {
 			return kernel, fstest.MapFS{}
 		}
 		return kernel, wgsl.Files()

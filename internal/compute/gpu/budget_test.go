@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/voxcast/voxcast/internal/compute/wgpu"
+	"github.com/voxcast/voxcast/internal/host/memory"
 )
 
 func TestTheDefaultBudgetFollowsTheCardAndTheHost(t *testing.T) {
@@ -18,7 +19,7 @@ func TestTheDefaultBudgetFollowsTheCardAndTheHost(t *testing.T) {
 		{wgpu.AdapterDiscrete, unknown, gib, 16 * gib},
 		{wgpu.AdapterIntegrated, 8 * gib, 64 * gib, 6 * gib},
 		{wgpu.AdapterIntegrated, 8 * gib, 4 * gib, 2 * gib},
-		{wgpu.AdapterIntegrated, unknown, 64 * gib, 32 * gib},
+		{wgpu.AdapterIntegrated, unknown, 64 * gib, memory.Budget(64*gib) / 2},
 		{wgpu.AdapterIntegrated, unknown, 2 * gib, gib},
 		{wgpu.AdapterSoftware, 80 * gib, 64 * gib, 4 * gib},
 		{wgpu.AdapterSoftware, 80 * gib, 2 * gib, gib},

@@ -39,6 +39,8 @@ type Options struct {
 	HostBudget int64
 	// Minimal uses no optional shader feature, and WebGPU's default limits.
 	Minimal bool
+
+	verdicts string // a test's own folder for them
 }
 
 // Device is an open WebGPU adapter. It is safe for concurrent use.
@@ -77,7 +79,7 @@ type Device struct {
 	params        [maxParamsBytes]byte // those of the launch under way
 }
 
-// Open opens an adapter and checks that it computes correctly.
+// Open opens an adapter with those of its features that compute correctly.
 func Open(ctx context.Context, adapter *wgpu.Adapter, options Options) (*Device, error) {
 	d := &Device{
 		turn:     make(chan struct{}, 1),
@@ -95,14 +97,10 @@ func Open(ctx context.Context, adapter *wgpu.Adapter, options Options) (*Device,
 	if adapter.Has(wgpu.FeatureTimestamps) {
 		d.Features = append(d.Features, wgpu.FeatureTimestamps)
 	}
-	if !options.Minimal && adapter.Has(wgpu.FeatureSubgroups) {
-		d.Features, d.flags = append(d.Features, wgpu.FeatureSubgroups), append(d.flags, "SUBGROUPS")
+	due, requested := trialsFor(adapter, options.Minimal), slices.Clone(d.Features)
+	for _, t := range due {
+		requested = append(requested, t.features...)
 	}
-	// Shaders reach the bits of an f64 through u64.
-	if !options.Minimal && adapter.Has(wgpu.FeatureFloat64) && adapter.Has(wgpu.FeatureInt64) {
-		d.Features, d.flags = append(d.Features, wgpu.FeatureFloat64, wgpu.FeatureInt64), append(d.flags, "NATIVE_F64")
-	}
-	requested := slices.Clone(d.Features)
 	if d.traits.Maps != 0 {
 		requested = append(requested, wgpu.FeatureMappableStorage)
 	}
@@ -114,13 +112,13 @@ func Open(ctx context.Context, adapter *wgpu.Adapter, options Options) (*Device,
 	d.Limits = d.native.Limits
 	d.Limits.BindingBytes &^= largestElement - 1
 	d.pool.timer = time.AfterFunc(idleTime, d.releaseIdle)
-	// Asking for the free memory runs beside the probe. Any earlier, it would wait for the Vulkan loader's one lock.
+	// Asking for the free memory runs beside the first job. Any earlier, it would wait for the Vulkan loader's one lock.
 	var asking sync.WaitGroup
 	budget := options.Budget
 	if budget == 0 {
 		asking.Go(func() { budget = options.defaultBudget(adapter.Type, d.traits.Maps != 0, adapter.FreeMemory) })
 	}
-	err = d.probe(ctx)
+	err = d.admit(ctx, due, verdictFileIn(cmp.Or(options.verdicts, verdictFolder(ctx)), adapter, due))
 	if asking.Wait(); err != nil {
 		d.Close()
 		return nil, err

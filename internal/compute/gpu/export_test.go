@@ -6,15 +6,7 @@ func (d *Device) Drain() {
 	d.turn <- struct{}{}
 	defer d.endTurn()
 	d.freed.recycle()
-	d.trim(0)
-	d.dropGroups()
-	for _, r := range []*ring{&d.upload, &d.download} {
-		for i, s := range r.slots {
-			if r.slots[i] = (slot{}); s.block != nil {
-				d.releaseBlock(s.block)
-			}
-		}
-	}
+	d.shed()
 	d.pool.starved = false
 	d.pool.budget.Store(sharedBudget)
 }

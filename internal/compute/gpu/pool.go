@@ -203,6 +203,19 @@ func (d *Device) trim(jobs int) {
 	}
 }
 
+// shed releases all idle blocks and the staging. No work may be recorded or running.
+func (d *Device) shed() {
+	d.trim(0)
+	d.dropGroups()
+	for _, r := range []*ring{&d.upload, &d.download} {
+		for i, s := range r.slots {
+			if r.slots[i] = (slot{}); s.block != nil {
+				d.releaseBlock(s.block)
+			}
+		}
+	}
+}
+
 // restartIdleTime needs no turn.
 func (p *pool) restartIdleTime() { p.timer.Reset(p.idleTime) }
 

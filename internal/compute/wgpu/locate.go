@@ -26,6 +26,9 @@ func CachedLibrary() (string, error) { return cachePath("wgpu-"+Version, Library
 // SoftwarePrefix returns the conda prefix in which setup puts the software Vulkan driver and a loader.
 func SoftwarePrefix() (string, error) { return cachePath("software") }
 
+// VerdictFolder returns where the verdicts on adapters are remembered.
+func VerdictFolder() (string, error) { return cachePath("verdicts") }
+
 func cachePath(names ...string) (string, error) {
 	cache, err := os.UserCacheDir()
 	if err != nil {

@@ -33,7 +33,8 @@ func TestEveryKernelRunsAndEveryCheckPasses(t *testing.T) {
 		if devicetest.GPU(device) == nil {
 			return
 		}
-		// Opening a device runs the probe, and judges it.
+		// Opening a device runs its trials, and judges them.
+		ctx = gpu.WithTraits(ctx, func(traits *gpu.Traits) { traits.Numbered = true })
 		succeed(must(engine.Open(ctx, engine.Options{Device: device.Info().ID})).Close())
 		for _, file := range must(fs.Glob(wgsl.Files(), "*/*.wgsl")) {
 			if !launched[file] && !strings.HasPrefix(file, "lib/") {
