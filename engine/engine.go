@@ -25,7 +25,8 @@ var (
 	ErrUnsupported = gpu.ErrUnsupported
 	// ErrTooLarge means that the job exceeds a limit or the memory budget.
 	ErrTooLarge = gpu.ErrTooLarge
-	// ErrDeviceLost means that the driver dropped the device and all data on it. Opening it again may work.
+	// ErrDeviceLost means that the device stopped answering, or that the system dropped it or some of its work. All data
+	// on it is gone. Opening it again may work.
 	ErrDeviceLost = gpu.ErrDeviceLost
 	// ErrClosed means that a value, or the device that it is on, was used after its Close.
 	ErrClosed = gpu.ErrClosed
@@ -38,8 +39,8 @@ type Options struct {
 	// A comma list of these opens several devices as one, and "all" every usable one; see Device.Members.
 	Device string
 	// Memory caps the bytes used on each GPU. The default is three quarters of the free memory that a Vulkan driver
-	// reports, and otherwise 16 GiB on a discrete GPU and 4 GiB on others. Those others also keep to half of HostMemory.
-	// It shrinks when an allocation fails.
+	// reports, and otherwise 16 GiB on a discrete GPU. An integrated GPU gets half of HostMemory, and any other at most
+	// that. The cap shrinks when an allocation fails.
 	Memory int64
 	// HostMemory caps the bytes of the host's memory that a job's data takes; larger jobs are cut into pieces.
 	// The default is two thirds of what is available within the limits of the machine, the container and ulimit.
@@ -170,7 +171,8 @@ func (d *Device) Info() Info { return d.info }
 // Otherwise it returns nil.
 func (d *Device) NoGPU() error { return d.noGPU }
 
-// Close waits for a running GPU operation, then frees the device and all data on it.
+// Close waits for a running GPU operation, then frees the device and all data on it. If the GPU does not answer, Close
+// returns after a few seconds.
 func (d *Device) Close() error {
 	opaque.Unwrap(d).Close()
 	return nil

@@ -20,7 +20,8 @@ type Info struct {
 	// Type is "discrete", "integrated", "software", "other" or "cpu".
 	Type   string `json:"type"`
 	Driver string `json:"driver"`
-	// Features are those of "subgroups", "f64", "i64" and "timestamps" that the engine uses on a GPU.
+	// Features are those of "subgroups", "f64", "i64" and "timestamps" that the engine uses on a GPU. One that
+	// the driver offers but computes wrongly is left out.
 	Features []string `json:"features"`
 	Limits   Limits   `json:"limits,omitzero"`
 	// Unusable says why the device cannot be opened, if it cannot.

@@ -49,7 +49,7 @@ func TestAFeatureThatComputesWronglyIsDoneWithout(t *testing.T) {
 		"a shuffle that misses one lane":   {"subgroupShuffle(", "u32(me.lane != me.width - 1u) * subgroupShuffle(", "subgroups"},
 		"an inclusive sum":                 {"subgroupExclusiveAdd(", "subgroupInclusiveAdd(", "subgroups"},
 		"a ballot that does not compile":   {"subgroupBallot(", "absentBallot(", "subgroups"},
-		"f64 that is f32":                  {"to_native(a) - to_native(b)", "f64(f32(to_native(a) - to_native(b)))", "f64 i64"},
+		"f64 without its last bit":         {"bitcast<f64>(u64(a.x) |", "bitcast<f64>(u64(a.x & ~1u) |", "f64 i64"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			ctx := miscompiling(t, fault.right, fault.wrong)
@@ -78,7 +78,8 @@ func requireSorts(ctx context.Context, t *testing.T, d *gpu.Device) {
 		keys[i] = uint32(i) * 2654435761 >> 24
 	}
 	err := d.Run(ctx, func(j *gpu.Job) error {
-		SORT
+		sorted, _ := prim.Sort(j, prim.UploadKeys(j, keys, nil, 8), 8)
+		return gpu.Download(j, keys, sorted.Low)
 	})
 	if err != nil || !slices.IsSorted(keys) || keys[len(keys)-1] != 255 {
 		t.Errorf("the portable sort failed; %v", err)
