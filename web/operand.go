@@ -1,8 +1,11 @@
 package web
 
 import (
+	"bytes"
 	"context"
+	"io"
 	"iter"
+	"sync/atomic"
 
 	"github.com/voxcast/voxcast/format"
 	"github.com/voxcast/voxcast/geom"
@@ -42,6 +45,18 @@ type (
 	}
 )
 
+type watchedRecords struct {
+	io.ReaderAt
+	read atomic.Int64
+	tell func(bytesRead int64)
+}
+
+func (w *watchedRecords) ReadAt(to []byte, offset int64) (int, error) {
+	n, err := w.ReaderAt.ReadAt(to, offset)
+	w.tell(w.read.Add(int64(n)))
+	return n, err
+}
+
 // watched returns a source that tells how far each pass over its files has come, and is read as quickly.
 func watched(points geom.Source, tell func(share float64)) geom.Source {
 	plain := record.ReaderOf(points)
@@ -53,6 +68,11 @@ func watched(points geom.Source, tell func(share float64)) geom.Source {
 		return func(yield func(record.Run, error) bool) {
 			done := 0
 			for run, err := range plain.Runs(ctx, end) {
+				// A file that is not compressed is one run.
+				if _, isDecoded := run.Records.(*bytes.Reader); run.Records != nil && !isDecoded {
+					first, stride := int64(done), int64(run.Layout.Stride)
+					run.Records = &watchedRecords{ReaderAt: run.Records, tell: func(read int64) { tell(shareOf(first+read/stride, int64(plain.Len))) }}
+				}
 				if done += run.Rows; !yield(run, err) {
 					return
 				}

@@ -146,9 +146,13 @@ func TestAnOperationOutlivesALostDeviceOrSaysSo(t *testing.T) {
 func TestReadingAFileForAnOperationTellsItsProgress(t *testing.T) {
 	d := deskWith(t)
 	d.handler.scene.pointLimits.atOnce = 1000
-	d.open(saved(t, "hills.ply", hills(geom.Vec3{})))
-	var most atomic.Value
-	o := &operation{layers: []int{1}, reading: func(share float64) { most.Store(share) }}
+	xyz := hills(geom.Vec3{}).Points.Data.([]float64)
+	d.open(saved(t, "hills.ply", geom.NewCloud(slices.Repeat(xyz, 8))))
+	var partway, whole atomic.Bool
+	o := &operation{layers: []int{1}, reading: func(share float64) {
+		partway.CompareAndSwap(false, share > 0 && share < 1)
+		whole.CompareAndSwap(false, share == 1)
+	}}
 	defer o.release()
 	check(t, d.handler.scene.withModel(func(m *model) error {
 		input, err := o.take(t.Context(), m, 1)
@@ -157,8 +161,8 @@ func TestReadingAFileForAnOperationTellsItsProgress(t *testing.T) {
 		}
 		return err
 	}))
-	if most.Load() != 1.0 {
-		t.Errorf("the reading came to %v", most.Load())
+	if !partway.Load() || !whole.Load() {
+		t.Errorf("it told of a part: %t, and of the whole: %t", partway.Load(), whole.Load())
 	}
 }
 
