@@ -151,13 +151,13 @@ func (s *scene) readAndShow(a *arrival) (*geom.Cloud, error) {
 	if len(warnings) > 0 && !a.restored {
 		s.warn(strings.Join(warnings, "; "))
 	}
-	isFile := from.path != "" && from.product == nil || from.series != nil
-	if isFile {
+	endsDemo := from.path != "" && from.product == nil || from.series != nil
+	if endsDemo {
 		s.dismissPlaceholders()
 	}
 	return points, s.change(a.life, func(m *model) error {
 		for _, other := range slices.Clone(m.parts) {
-			if isFile && other.source.value.placeholder {
+			if endsDemo && other.source.value.placeholder {
 				_ = m.remove(other.id) // It is there.
 			}
 		}

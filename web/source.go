@@ -28,7 +28,7 @@ type source struct {
 	bytes int64
 	// product is nil unless the data is the result of an operation.
 	product *product
-	// A placeholder makes way for the first layer that is a file.
+	// A placeholder makes way for the first layer that is a file, a sequence or a push.
 	placeholder bool
 	// path is the file's, or the folder or glob of the tiles, if there is one. Errors that clients see do not name it.
 	path  string
