@@ -38,7 +38,7 @@ func bestGPU(t *testing.T) Info {
 	if err != nil {
 		sharedtest.Missing(t, "a WebGPU adapter", err)
 	}
-	defer dev.Close()
+	defer func() { _ = dev.Close() }()
 	return dev.Info()
 }
 
@@ -57,7 +57,7 @@ func TestAFeatureThatComputesWronglyIsDoneWithout(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			defer dev.Close()
+			defer func() { _ = dev.Close() }()
 			want := slices.DeleteFunc(slices.Clone(sound.Features), func(f string) bool { return strings.Contains(fault.lost, f) })
 			if got := dev.Info().Features; !slices.Equal(got, want) {
 				t.Errorf("the features are %q, want %q", got, want)

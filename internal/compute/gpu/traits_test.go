@@ -19,7 +19,7 @@ func TestJobsGiveTheSameOnADeviceThatIsDrivenAsAnIntegratedOne(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer dev.Close()
+	defer func() { _ = dev.Close() }()
 	for name, job := range realJobs {
 		if !reflect.DeepEqual(undisturbed(t, dev, job), undisturbed(t, usual, job)) {
 			t.Errorf("%s gives another result", name)
