@@ -29,8 +29,10 @@ func TestMappedStorageNeedsNoStaging(t *testing.T) {
 		want := slices.Repeat([]uint32{7}, words)
 		copy(want[c.first:], data[:c.count])
 		succeed(t, d.Run(t.Context(), func(j *Job) error {
-			b, got := j.Alloc(4*words), make([]uint32, words-1)
-			fill(j, b, words, 7) // which is only recorded, and must not be overtaken
+			sevens, b, got := j.Alloc(4*words), j.Alloc(4*words), make([]uint32, words-1)
+			fill(j, sevens, words, 7)
+			j.fail(j.Flush())
+			j.Copy(b, 0, sevens, 4*words) // which is only recorded, and must not be overtaken
 			j.WriteBytes(b, 4*c.first, reinterpret[byte](data[:c.count]))
 			err := j.Read(Into(got, b).From(1))
 			if !slices.Equal(got, want[1:]) {
