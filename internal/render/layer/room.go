@@ -6,6 +6,7 @@ import (
 
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/device"
+	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/compute/record"
 )
 
@@ -17,8 +18,8 @@ const (
 	tightBytes, easyBytes, hostVoxelBytes = 112, 192, 256
 )
 
-// hostBudget is a variable so that tests can change it under an open device.
-var hostBudget = (*device.Device).HostBudget
+// The budgets are variables so that tests can change them under an open device.
+var hostBudget, gpuBudget = (*device.Device).HostBudget, (*gpu.Device).Budget
 
 // memory is some bytes of the host, and some of a GPU.
 type memory struct{ host, gpu int64 }
@@ -27,7 +28,7 @@ type memory struct{ host, gpu int64 }
 func limitsOf(dev *device.Device) memory {
 	limits := memory{hostBudget(dev), math.MaxInt64}
 	if dev.GPU != nil {
-		limits.gpu = gpuShare(dev.GPU.Budget())
+		limits.gpu = gpuShare(gpuBudget(dev.GPU))
 	}
 	return limits
 }

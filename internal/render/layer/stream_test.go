@@ -12,6 +12,7 @@ import (
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/device"
+	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/spatial/outofcore"
 	"github.com/voxcast/voxcast/internal/testkit/devicetest"
 )
@@ -47,9 +48,11 @@ func limitHost(t *testing.T, bytes int64) (lift func()) {
 	return lift
 }
 
-// loadStreamed loads a cloud while the host has no room for it.
+// loadStreamed loads a cloud while neither the host nor a GPU has room for it.
 func loadStreamed(t *testing.T, dev *engine.Device, in Input) *Layer {
 	defer limitHost(t, 1<<16)()
+	defer func(actual func(*gpu.Device) int64) { gpuBudget = actual }(gpuBudget)
+	gpuBudget = func(*gpu.Device) int64 { return 1 << 16 }
 	return load(t, dev, in)
 }
 
