@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { beforeEach, test } from "node:test";
 import { movedUp, overwritten, positionAt, removed, replaced, secondsAt, stepFrom } from "../ui/tour-edits.js";
 import { writeTour } from "../ui/tour-file.js";
-import { bequeath, findTour, loadTour, storeTour } from "../ui/tour-store.js";
+import { bequeath, claimTour, findTour, loadTour, storeTour, tourName } from "../ui/tour-store.js";
 
 const stop = (x, seconds = 3) => ({ pose: { eye: [x, 0, 9], target: [0, 0, 0], up: [0, 0, 1], fov: 60 }, seconds });
 const stops = (...xs) => xs.map((x) => stop(x));
@@ -76,4 +76,19 @@ test("the browser keeps a view's projection, which a fly-through file may not ho
   storeTour("a", tour);
   assert.deepEqual(loadTour("a"), tour);
   assert.doesNotMatch(writeTour(tour), /orthographic/);
+});
+
+test("files of one name have their own tours, which follow them when they are moved", () => {
+  const scan = (key, x) => ({ name: "scan.las", key, bulk: { min: [x, 0, 0], max: [x + 100, 100, 10] } });
+  const [north, south] = [scan("a", 0), scan("b", 500)];
+  assert.equal(tourName(south), "scan.las");
+  claimTour("scan.las", [north, south]);
+  assert.deepEqual([north, south, scan("moved", 1), scan("a", 900)].map(tourName), [
+    "scan.las",
+    "scan.las/2",
+    "scan.las",
+    "scan.las",
+  ]);
+  claimTour("scan.las/2", [south]);
+  assert.deepEqual([scan("moved", 501), scan("c", 900)].map(tourName), ["scan.las/2", "scan.las/3"]);
 });

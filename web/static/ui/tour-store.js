@@ -1,7 +1,10 @@
 // The tours that the browser keeps, each under the name of a layer.
 
+import { diagonal } from "../view/box.js";
+import { length, sub } from "../view/vec.js";
 import { EMPTY_TOUR, readTour, VERSION, writeTour } from "./tour-file.js";
 
+/** @import { Layer } from "../protocol.js" */
 /** @import { Tour } from "./tour-file.js" */
 
 /**
@@ -15,6 +18,44 @@ export const tourKey = (name) => `voxcast tour ${VERSION} ${name}`;
  * @param {string} name
  */
 const heirKey = (name) => `voxcast heir ${VERSION} ${name}`;
+
+/** @typedef {Pick<Layer, "name" | "key" | "bulk">} Owner */
+
+/**
+ * The value is the layer over which the tour of that name was made.
+ * @param {string} name
+ */
+const ownerKey = (name) => `voxcast owner ${VERSION} ${name}`;
+
+/**
+ * A file that was moved or edited has another key, but lies where it did.
+ * @type {(owner: Owner, layer: Owner) => boolean}
+ */
+function isSameData({ key, bulk }, layer) {
+  const apart = length(sub(bulk.min, layer.bulk.min)) + length(sub(bulk.max, layer.bulk.max));
+  return key === layer.key || apart <= diagonal(bulk) / 4;
+}
+
+/**
+ * The name of a layer's own tour. It is the layer's, with a number if other data has a tour of that name.
+ * @type {(layer: Owner) => string}
+ */
+export function tourName(layer) {
+  for (let n = 1; ; n++) {
+    const name = n === 1 ? layer.name : `${layer.name}/${n}`;
+    const owner = localStorage.getItem(ownerKey(name));
+    if (owner === null || isSameData(JSON.parse(owner), layer)) return name;
+  }
+}
+
+/**
+ * Marks a tour as that of the layer whose name it has, if that is among these.
+ * @type {(name: string, layers: Owner[]) => void}
+ */
+export function claimTour(name, layers) {
+  const owner = layers.find((layer) => tourName(layer) === name);
+  if (owner) localStorage.setItem(ownerKey(name), JSON.stringify({ key: owner.key, bulk: owner.bulk }));
+}
 
 /**
  * Throws if what is kept is damaged.

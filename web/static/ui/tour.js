@@ -2,12 +2,12 @@ import { button, create, download, element, iconButton, onClick, onFiles, remove
 import { Flight } from "./flight.js";
 import { complain, offerUndo, tell } from "./notices.js";
 import { counted } from "./numbers.js";
-import { fileName } from "./scene.js";
+import { dataName, fileName, readyLayers } from "./scene.js";
 import { movedUp, overwritten, removed, replaced, stepFrom } from "./tour-edits.js";
 import { EMPTY_TOUR, LEG_SECONDS, tourOf, writeTour } from "./tour-file.js";
-import { bequeath, findTour, loadTour, storeTour, tourKey } from "./tour-store.js";
+import { bequeath, claimTour, findTour, loadTour, storeTour, tourKey, tourName } from "./tour-store.js";
 
-/** @import { Scene } from "../protocol.js" */
+/** @import { Layer, Scene } from "../protocol.js" */
 /** @import { Page } from "./scene.js" */
 /** @import { Edit } from "./tour-edits.js" */
 /** @import { Stop, Tour, View } from "./tour-file.js" */
@@ -24,6 +24,7 @@ export function setUpTour(page) {
   let tour = EMPTY_TOUR;
   let name = "";
   let position = -1;
+  let [layers, instance] = [/** @type {Layer[]} */ ([]), ""];
 
   /** @param {number} reached */
   function mark(reached) {
@@ -35,6 +36,7 @@ export function setUpTour(page) {
   function keep(changed) {
     tour = changed;
     try {
+      claimTour(name, layers);
       storeTour(name, tour);
     } catch {
       complain("This browser will not keep the viewpoints. Save them as a file.");
@@ -120,8 +122,6 @@ export function setUpTour(page) {
     reveal("remote-play", length > 1);
   }
 
-  let [layers, instance] = [/** @type {string[]} */ ([]), ""];
-
   /** @param {() => string} find */
   function load(find) {
     const before = name;
@@ -141,13 +141,16 @@ export function setUpTour(page) {
    * @param {Scene} scene
    */
   function follow(scene) {
-    const names = scene.layers.filter(({ state }) => state !== "failed").map((layer) => layer.name);
-    const sameRun = scene.instance === instance;
-    if (names.length === 0 || (sameRun && String(names) === String(layers))) return;
-    const stays = sameRun && tour.stops.length > 0 && names.some((each) => layers.includes(each));
-    [layers, instance] = [names, scene.instance];
-    if (!stays) load(() => findTour(layers, instance));
-    else if (!names.includes(name)) bequeath(name, names, instance);
+    const ready = readyLayers(scene);
+    const kept = scene.instance === instance ? ready.filter(({ id }) => layers.some((was) => was.id === id)).length : 0;
+    const isSame = kept === ready.length && kept === layers.length;
+    // The first layer is awaited, so that the tour is not that of whichever loads sooner.
+    if (ready.length === 0 || (kept === 0 && scene.layers[0]?.state === "loading")) return;
+    [layers, instance] = [ready, scene.instance];
+    if (isSame) return;
+    if (kept === 0 || tour.stops.length === 0) return load(() => findTour(layers.map(tourName), instance));
+    const names = layers.map(tourName);
+    if (!names.includes(name)) bequeath(name, names, instance);
   }
 
   /** @param {File} file */
@@ -181,9 +184,10 @@ export function setUpTour(page) {
   onClick("play", () => (flight.playing ? flight.stop() : flight.play(tour, position % 1 > 0 ? position : 0)));
   for (const way of ["next", "previous"]) onClick(`remote-${way}`, () => element(`viewpoint-${way}`).click());
   onClick("remote-play", () => element("play").click());
-  onClick("tour-save", () =>
-    download(new Blob([writeTour(tour)], { type: "application/json" }), fileName(name, "tour.json")),
-  );
+  onClick("tour-save", () => {
+    const data = connection.scene ? dataName(connection.scene) : "";
+    download(new Blob([writeTour(tour)], { type: "application/json" }), fileName(data, "tour.json"));
+  });
   onClick("tour-open", () => element("tour-file").click());
   onFiles("tour-file", ([file]) => file && open(file));
   return open;
