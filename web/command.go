@@ -34,7 +34,7 @@ func (s *session) command(_ context.Context, r wire.Request) (reply, error) {
 			flags, err = viewFlags(m.header, r, shared.Clip)
 		case r.Of == "sensor":
 			verb = "cast"
-			flags, err = sensorFlags(m.header, shared.Sensor)
+			flags, err = sensorFlags(m.header, m.inUnits(shared.Sensor))
 		default:
 			err = fmt.Errorf("there is no command of %.40q; ask for view, sensor or layer", r.Of)
 		}

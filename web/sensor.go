@@ -94,7 +94,7 @@ func (s *scene) sweepModel(ctx context.Context, m *model, header *wire.Sweep) ([
 	}
 	switch sensor := header.Sensor; sensor.Kind {
 	case lidarKind:
-		return sweepLidar(ctx, scene, m.header.Up, header)
+		return sweepLidar(ctx, scene, m.header.Up, m.inUnits(sensor), header)
 	case cameraKind:
 		view, err := viewWithin(sensor.Camera, s.limits.ImageSide, s.limits.SensorPixels)
 		if err != nil {
@@ -106,23 +106,38 @@ func (s *scene) sweepModel(ctx context.Context, m *model, header *wire.Sweep) ([
 	}
 }
 
+// inUnits gives a LiDAR without a range its model's, if the layers' unit is not the metre that models are stated in.
+func (m *model) inUnits(sensor *wire.Sensor) *wire.Sensor {
+	at := slices.IndexFunc(m.shown, func(p part) bool { return p.facts.units.Horizontal.Metres > 0 })
+	if sensor == nil || sensor.Range != 0 || at < 0 || m.shown[at].facts.units.Horizontal.Metres == 1 {
+		return sensor
+	}
+	lidar, err := geom.LidarPreset(sensor.Model)
+	if err != nil {
+		return sensor // It is a camera, or its sweep will say what is wrong.
+	}
+	converted := *sensor
+	converted.Range = math.Round(1000*lidar.MaxRange/m.shown[at].facts.units.Horizontal.Metres) / 1000
+	return &converted
+}
+
 // lidarAxes returns a LiDAR's forward, left and up.
 func lidarAxes(up geom.Vec3, sensor *wire.Sensor) geom.Mat3 {
 	sin, cos := math.Sincos(sensor.Tilt * math.Pi / 180)
 	return geom.Mat3{{cos, 0, sin}, {0, 1, 0}, {-sin, 0, cos}}.Mul(picture.LevelAxes(up, sensor.Yaw))
 }
 
-func sweepLidar(ctx context.Context, scene *raycast.Scene, up geom.Vec3, header *wire.Sweep) ([]wire.Array, error) {
-	lidar, err := geom.LidarPreset(header.Sensor.Model)
+func sweepLidar(ctx context.Context, scene *raycast.Scene, up geom.Vec3, sensor *wire.Sensor, header *wire.Sweep) ([]wire.Array, error) {
+	lidar, err := geom.LidarPreset(sensor.Model)
 	if err != nil {
 		return nil, err
 	}
-	if header.Sensor.Range < 0 || header.Sensor.Range > math.MaxFloat32 {
-		return nil, fmt.Errorf("the range is %g; give a positive number, or 0 for the model's", header.Sensor.Range)
+	if sensor.Range < 0 || sensor.Range > math.MaxFloat32 {
+		return nil, fmt.Errorf("the range is %g; give a positive number, or 0 for the model's", sensor.Range)
 	}
-	axes := lidarAxes(up, header.Sensor)
-	lidar.Pose = geom.Pose{Rotation: axes.Transpose(), Position: header.Sensor.Position}
-	lidar.MaxRange = cmp.Or(header.Sensor.Range, lidar.MaxRange)
+	axes := lidarAxes(up, sensor)
+	lidar.Pose = geom.Pose{Rotation: axes.Transpose(), Position: sensor.Position}
+	lidar.MaxRange = cmp.Or(sensor.Range, lidar.MaxRange)
 	header.MaxRange = lidar.MaxRange
 	slices.Reverse(lidar.Beams) // A preset's first ring is its lowest, and an image's first row its highest.
 	cloud, err := scene.Scan(ctx, lidar)

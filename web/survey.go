@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -31,15 +32,41 @@ func (p *part) checkLengths() error {
 	return nil
 }
 
-// profile charts all the clouds that are shown, so that two surveys can be compared.
+// checkLiesWith refuses a layer whose x and y only happen to be near another's, in a different unit.
+func (p *part) checkLiesWith(other *part) error {
+	own, theirs := p.facts.units.Horizontal, other.facts.units.Horizontal
+	if unitRatio(own, theirs) != 1 {
+		return fmt.Errorf("%s is in %s and %s in %s; hide one of them", p.label, own.Plural(), other.label, theirs.Plural())
+	}
+	return nil
+}
+
+func (p *part) heightUnit(up geom.Vec3) crs.Unit {
+	if math.Abs(up[2]) < max(math.Abs(up[0]), math.Abs(up[1])) {
+		return p.facts.units.Horizontal
+	}
+	return cmp.Or(p.facts.units.Vertical, p.facts.units.Horizontal)
+}
+
+// unitRatio is the length of one unit in another. It is 1 if either is unknown.
+func unitRatio(from, to crs.Unit) float64 {
+	return crs.Units{Horizontal: to, Vertical: from}.HeightScale()
+}
+
+// profile charts all the clouds that are shown, in the units of the request's layer, so that two surveys can be compared.
 func (r *reading) profile(ctx context.Context) (reply, error) {
 	m := r.model
 	corridor, err := survey.NewCorridor(r.Vertices, r.Width, m.header.Up)
 	if err != nil {
 		return reply{}, err
 	}
-	if !slices.ContainsFunc(m.shown, func(p part) bool { return p.isCloud() }) {
+	first := slices.IndexFunc(m.shown, func(p part) bool { return p.isCloud() })
+	if first < 0 {
 		return reply{}, errors.New("a profile is made of points; show a cloud")
+	}
+	marked := &m.shown[first]
+	if at := indexOf(m.parts, r.Layer); at >= 0 {
+		marked = &m.parts[at]
 	}
 	chart := corridor.NewChart(mostDots)
 	for at, p := range m.shown {
@@ -47,9 +74,9 @@ func (r *reading) profile(ctx context.Context) (reply, error) {
 			continue
 		}
 		before := chart.Points
-		err := chart.Add(ctx, r.shown(&p), func(piece *geom.Cloud) ([]uint8, error) { return m.built.PointColors(ctx, at, piece) })
+		err := chart.Add(ctx, r.shown(&p), unitRatio(p.heightUnit(m.header.Up), marked.heightUnit(m.header.Up)), func(piece *geom.Cloud) ([]uint8, error) { return m.built.PointColors(ctx, at, piece) })
 		if err == nil && chart.Points > before {
-			err = p.checkLengths()
+			err = cmp.Or(p.checkLengths(), p.checkLiesWith(marked))
 		}
 		if err != nil {
 			return reply{}, err

@@ -43,8 +43,8 @@ func TestDraggedSensorsShowWhatTheySee(t *testing.T) {
 	// Above the horizon there is only the wall. Heading along x it is ahead, and heading along y it is to the right.
 	expectWall := func(yaw float64, want string) {
 		t.Helper()
-		// Only the last step is by key, since each one is swept.
-		d.act(`((slider) => { slider.value = %s - 1; slider.focus() })(document.getElementById("sensor-yaw"))`, yaw)
+		// Only the last step is by key, since each one is swept. Without the event, any news would put the slider back.
+		d.act(`((slider) => { slider.value = %s - 1; slider.dispatchEvent(new Event("input")); slider.focus() })(document.getElementById("sensor-yaw"))`, yaw)
 		d.press(kb.ArrowRight)
 		d.awaitScene("scene.sensor.yaw === %s", yaw)
 		d.waitFor("window.swept === %s", yaw)

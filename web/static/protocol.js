@@ -252,7 +252,7 @@
  * @property {{layer: number, visible: boolean}} show_layer
  * @property {{layer: number, filter: Filter | null}} filter
  * @property {{layer: number}} filterable
- * @property {{vertices: Vec3[], width: number}} profile
+ * @property {{layer?: number, vertices: Vec3[], width: number}} profile
  * @property {{layer: number, vertices: Vec3[], base?: number, size?: number}} volume
  * @property {{layer: number, of: "points" | "profile", vertices?: Vec3[], width?: number}} export
  * @property {{of: string}} stop_reading

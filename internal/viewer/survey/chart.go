@@ -38,8 +38,8 @@ func (c *Corridor) NewChart(most int) *Chart {
 	return &Chart{corridor: c, most: most, Low: math.Inf(1), High: math.Inf(-1)}
 }
 
-// Add reads a cloud's points in the corridor. Colors gives four bytes for each point of a piece.
-func (c *Chart) Add(ctx context.Context, points Points, colors func(piece *geom.Cloud) ([]uint8, error)) error {
+// Add reads a cloud's points in the corridor. Their heights are multiplied by scale. Colors gives four bytes for each point of a piece.
+func (c *Chart) Add(ctx context.Context, points Points, scale float64, colors func(piece *geom.Cloud) ([]uint8, error)) error {
 	for piece, err := range points(c.corridor.between(0, math.Inf(1))).Pieces(ctx) {
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return err
@@ -51,7 +51,7 @@ func (c *Chart) Add(ctx context.Context, points Points, colors func(piece *geom.
 		for row := range piece.Len() {
 			point := piece.Point(row)
 			station, _, _ := c.corridor.locate(point)
-			dot := Dot{station, c.corridor.plan.Mat3[2].Dot(point), [4]uint8(painted[4*row:])}
+			dot := Dot{station, scale * c.corridor.plan.Mat3[2].Dot(point), [4]uint8(painted[4*row:])}
 			c.Points, c.Low, c.High = c.Points+1, min(c.Low, dot.Height), max(c.High, dot.Height)
 			if c.dots = append(c.dots, dot); len(c.dots) == 4*c.most {
 				c.thin()

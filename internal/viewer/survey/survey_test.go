@@ -151,7 +151,7 @@ func TestAThinnedChartKeepsALonePointWhateverTheOrder(t *testing.T) {
 	var charts [2][]Dot
 	for i := range charts {
 		chart := c.NewChart(300)
-		if err := chart.Add(t.Context(), source.points, black); err != nil {
+		if err := chart.Add(t.Context(), source.points, 1, black); err != nil {
 			t.Fatal(err)
 		}
 		charts[i] = chart.Dots()

@@ -36,7 +36,7 @@ export function profileTool(page) {
     const units = unitsOf(layer, scene.up);
     const length = planLength(legsOf(vertices), scene.up);
     width = typedWidth || significant(Math.min(Math.max(length / 200, layer?.sizes.initial ?? 0), length / 10), 1);
-    reading.want(isActive && vertices.length > 1 ? { vertices, width } : undefined);
+    reading.want(isActive && vertices.length > 1 ? { layer: layer?.id, vertices, width } : undefined);
     const profile = reading.answer?.type === "profile" ? reading.answer : undefined;
     chart.show(profile?.points ? profile : undefined, units);
     element("profile-plate").ariaBusy = String(reading.isAwaited);

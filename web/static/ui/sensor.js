@@ -168,7 +168,7 @@ export function sensorTool({ connection, viewport }) {
     show();
   });
   connection.on("sweep", ({ max_range }) => {
-    if (max_range) range.placeholder = String(max_range);
+    if (max_range) range.placeholder = String(rounded(max_range, 1));
   });
   for (const axis of AXES) {
     onNumber(input(`sensor-${axis}`), (value) =>
