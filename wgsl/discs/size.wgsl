@@ -7,7 +7,7 @@ struct Params {
   least_cosine: f32, least_width: f32, smooth_roughness: f32, most_roughness: f32,
 }
 
-var<storage, read> normals: array<f32>;
+var<storage, read> normals: array<u32>;
 var<storage, read> asked: array<u32>;
 var<storage, read> rows: array<u32>;
 // The normal and the radius.
@@ -16,15 +16,15 @@ var<storage, read_write> discs: array<vec4f>;
 fn disc_of(row: u32, first: u32) -> vec4f {
   let stored = vec3(normals[3u * row], normals[3u * row + 1u], normals[3u * row + 2u]);
   let last = rows[first + params.k - 1u];
-  let is_finite = all((bitcast<vec3u>(stored) & vec3(0x7f800000u)) != vec3(0x7f800000u));
-  if last == NONE || !is_finite || largest_part(stored) < 1e-18 { return vec4(0.0); }
-  let normal = normalize(stored / largest_part(stored));
+  let is_finite = all((stored & vec3(0x7f800000u)) != vec3(0x7f800000u));
+  if last == NONE || !is_finite || largest_part(bitcast<vec3f>(stored)) < 1e-18 { return vec4(0.0); }
+  let normal = direction_of(bitcast<vec3f>(stored));
   let place = exact_point(row);
   let farthest = offset_between(place, exact_point(last)) * params.scale;
   let radius = clamp(params.spread * length(farthest), params.least_radius, params.most_radius);
   if params.is_scan == 0u { return vec4(normal, radius); }
 
-  let along = normalize(farthest);
+  let along = direction_of(farthest);
   let sideways = cross(normal, along);
   var sum = vec2(0.0);
   var products = vec4(0.0); // along², sideways², along × sideways, and height²
@@ -38,7 +38,7 @@ fn disc_of(row: u32, first: u32) -> vec4f {
   let moments = products / f32(params.k) - vec4(mean.xyx * mean.xyy, 0.0);
   let trace = moments.x + moments.y;
   let is_line = moments.x * moments.y - moments.z * moments.z < params.least_width * trace * trace;
-  let cosine = -dot(normal, normalize(vec3(f64_to_f32(place.x), f64_to_f32(place.y), f64_to_f32(place.z))));
+  let cosine = -dot(normal, direction_of(vec3(f64_to_f32(place.x), f64_to_f32(place.y), f64_to_f32(place.z))));
   let roughness = sqrt(moments.w);
   if is_line || abs(cosine) < params.least_cosine || roughness > params.most_roughness { return vec4(0.0); }
   return vec4(normal * sign(cosine), select(radius, params.least_radius, roughness > params.smooth_roughness));

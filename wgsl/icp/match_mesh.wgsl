@@ -12,7 +12,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) me
   let asker = load_asker(group_index(group), me);
   if !asker.is_active { return; }
   let reach = asker.reach * params.scale;
-  var query = Query(asker.point * params.scale + params.shift, reach * reach);
+  var query = Query(pinned3(asker.point * params.scale + params.shift), reach * reach);
   var best = UNMATCHED;
   var uv = vec2(0.0);
   var walk = start_walk(params.root, me);

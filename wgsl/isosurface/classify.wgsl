@@ -7,9 +7,9 @@ const SIDE = 10u;
 const STATES = SIDE * SIDE * SIDE;
 const SHARED_WORDS = STATES + THREADS;
 
-var<storage, read> values: array<f32>;
+var<storage, read> values: array<u32>;
 #if WEIGHTED
-var<storage, read> weights: array<f32>;
+var<storage, read> weights: array<u32>;
 #endif
 var<storage, read> cases: array<u32>;
 var<storage, read_write> cuts: array<u32>;
@@ -21,9 +21,9 @@ fn load_state(group: u32, at: vec3i) -> u32 {
   if block == ABSENT { return 0u; }
   let index = index_of(block, at);
   let value = values[index];
-  var known = (bitcast<u32>(value) & 0x7f800000u) != 0x7f800000u;
+  var known = (value & 0x7f800000u) != 0x7f800000u;
 #if WEIGHTED
-  let weight = bitcast<u32>(weights[index]);
+  let weight = weights[index];
   known = known && weight >= bitcast<u32>(params.min_weight) && weight <= 0x7f800000u;
 #endif
   return u32(known) | (u32(is_inside(value)) << 1u);

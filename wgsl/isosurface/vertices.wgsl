@@ -1,9 +1,10 @@
 // Finds where the surface crosses each edge that has a vertex, and its colour there.
 #include lib/isosurface.wgsl
+#include lib/pinned.wgsl
 
 var<storage, read> starts: array<vec2u>;
 var<storage, read> cuts: array<u32>;
-var<storage, read> values: array<f32>;
+var<storage, read> values: array<u32>;
 var<storage, read_write> crossings: array<u32>;
 #if COLORED
 var<storage, read> colors: array<f32>;
@@ -13,9 +14,9 @@ var<storage, read_write> vertex_colors: array<f32>;
 const STEPS = 1u << FRACTION_BITS;
 
 // Scales by the larger of the two gaps, so that their sum neither overflows nor is too large to divide by.
-fn steps_along(first: f32, second: f32) -> u32 {
-  let gaps = abs(0.125 * vec2(first, second) - 0.125 * params.level);
-  let shares = gaps / max(max(gaps.x, gaps.y), 0x1p-126f);
+fn steps_along(first: u32, second: u32) -> u32 {
+  let gaps = abs(pinned2(0.125 * bitcast<vec2f>(vec2(first, second))) - 0.125 * params.level);
+  let shares = pinned2(gaps / max(max(gaps.x, gaps.y), 0x1p-126f));
   let fraction = shares.x / max(shares.x + shares.y, 0x1p-126f);
   return clamp(u32(fraction * f32(STEPS) + 0.5), LEAST_FRACTION, STEPS - LEAST_FRACTION);
 }

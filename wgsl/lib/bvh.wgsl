@@ -5,6 +5,8 @@
 // holds the boxes of both its children. Both are stored as vec4u: xyz are floats.
 
 // A link is a node's index, or for a leaf LEAF plus the index of its first triangle, plus MORE for each further one.
+#include lib/pinned.wgsl
+
 const LEAF = 0x80000000u;
 const MORE = 0x10000000u;
 const LEAF_SIZE = 2u;
@@ -50,5 +52,5 @@ fn unit_normal(triangle: Triangle) -> vec3f {
   let normal = cross(triangle.b - triangle.a, triangle.c - triangle.a);
   let size = largest(abs(normal));
   if size < 1e-37 { return vec3(0.0); }
-  return normalize(normal / size);
+  return normalize(pinned3(normal / size));
 }

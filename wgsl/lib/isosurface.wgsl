@@ -25,9 +25,9 @@ fn position_of(sample: u32) -> vec3i { return vec3i(vec3(sample & 7u, (sample >>
 fn corner_of(corner: u32) -> vec3i { return vec3i(vec3(corner & 1u, (corner >> 1u) & 1u, corner >> 2u)); }
 
 // Compares by bits, since a GPU may take a subnormal value for 0.
-fn is_inside(value: f32) -> bool { return rank_of(value) < rank_of(params.level); }
+fn is_inside(value: u32) -> bool { return rank_of(value) < rank_of(bitcast<u32>(params.level)); }
 
-fn rank_of(value: f32) -> i32 {
+fn rank_of(value: u32) -> i32 {
   let bits = bitcast<i32>(value);
   return select(bits, -(bits & 0x7fffffff), bits < 0);
 }

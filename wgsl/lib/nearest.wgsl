@@ -37,7 +37,7 @@ fn nearer(a: Candidate, b: Candidate) -> Candidate {
 fn nearest_on(triangle: Triangle, query: vec3f) -> Candidate {
   let ab = triangle.b - triangle.a;
   let ac = triangle.c - triangle.a;
-  let to_query = query - triangle.a;
+  let to_query = pinned3(query - triangle.a); // from here on, rounding goes by the triangle's size and not by its place
   let normal = cross(ab, ac);
   let size = largest(abs(normal));
   var best = Candidate(vec2(0.0), 3e38);
@@ -51,5 +51,5 @@ fn nearest_on(triangle: Triangle, query: vec3f) -> Candidate {
   }
   best = nearer(best, along_edge(to_query, ab, vec2(0.0), vec2(1.0, 0.0)));
   best = nearer(best, along_edge(to_query, ac, vec2(0.0), vec2(0.0, 1.0)));
-  return nearer(best, along_edge(query - triangle.b, triangle.c - triangle.b, vec2(1.0, 0.0), vec2(0.0, 1.0)));
+  return nearer(best, along_edge(pinned3(query - triangle.b), triangle.c - triangle.b, vec2(1.0, 0.0), vec2(0.0, 1.0)));
 }

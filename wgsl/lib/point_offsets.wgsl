@@ -6,3 +6,9 @@ fn offset_between(start: Exact, end: Exact) -> vec3f {
 }
 
 fn largest_part(v: vec3f) -> f32 { return max(max(abs(v.x), abs(v.y)), abs(v.z)); }
+
+// Zero for a vector that has no length to speak of. Scaling first keeps the squares within float32.
+fn direction_of(v: vec3f) -> vec3f {
+  if largest_part(v) < 1e-30 { return vec3(0.0); }
+  return normalize(pinned3(v / largest_part(v)));
+}

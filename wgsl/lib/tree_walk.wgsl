@@ -9,6 +9,7 @@
 // With PARTIAL a voxel is not full: the walk returns the first for which the kernel's is_stopped_in holds, and does not
 // enter a node if the ray stays above the kernel's top_of it.
 #include lib/far.wgsl
+#include lib/pinned.wgsl
 #include lib/tree.wgsl
 
 const MAX_LEVELS = 10u;
@@ -43,7 +44,7 @@ fn approach(tree: Tree, ray: ptr<function, CellRay>) -> f32 {
   if skipped < 1024.0 { return 0.0; }
   let moved = (*ray).offset + skipped * direction;
   let whole = clamp(floor(moved), vec3(-1e9), vec3(1e9));
-  *ray = CellRay((*ray).cell + vec3i(whole), moved - whole, direction);
+  *ray = CellRay((*ray).cell + vec3i(whole), pinned3(moved - whole), direction);
   return skipped;
 }
 

@@ -2,8 +2,8 @@
 //
 // Each vertex is sheared into a plane in which the ray is the point (0, 0), by arithmetic that depends on nothing but
 // the vertex and the ray (Woop, Benthin and Wald, "Watertight Ray/Triangle Intersection", 2013). Which side of an edge
-// that point lies on is then decided exactly, in integers if floats cannot tell, so it does not matter whether the
-// compiler fuses a multiply and an add.
+// that point lies on is then decided exactly, in integers if floats cannot tell. The shear is pinned at both ends, so a
+// vertex lands in one place whichever corner of a triangle it is.
 #include lib/bvh_walk.wgsl
 #include lib/u64.wgsl
 
@@ -14,8 +14,8 @@ const REACH = 1e15;
 struct Ray { origin: vec3f, direction: vec3f, t_near: f32, t_far: f32 }
 
 fn aim(origin: vec3f, long_direction: vec3f, t_near: f32, t_far: f32) -> Ray {
-  let axis = main_axis(long_direction);
-  return Ray(origin, axis * sign(long_direction) + (1.0 - axis) * long_direction / largest(abs(long_direction)), t_near, t_far);
+  let direction = select(long_direction / largest(abs(long_direction)), sign(long_direction), main_axis(long_direction) > vec3(0.0));
+  return Ray(pinned3(origin), direction, t_near, t_far);
 }
 
 // A ray made ready for boxes.
@@ -56,7 +56,9 @@ fn choose(query: Query, index: u32, node: Node) -> Choice {
 fn shear(ray: Ray, v: vec3f) -> vec2f {
   let axis = main_axis(ray.direction);
   let along = axis * ray.direction;
-  return vec2(fused_dot(v, axis.zxy - along * dot(ray.direction, axis.zxy)), fused_dot(v, axis.yzx - along * dot(ray.direction, axis.yzx)));
+  return pinned2(vec2(
+    fused_dot(v, axis.zxy - along * dot(ray.direction, axis.zxy)),
+    fused_dot(v, axis.yzx - along * dot(ray.direction, axis.yzx))));
 }
 
 // An integer that sorts like the exact |a * b|, or 0. Subnormals count as zero, as they may on the hardware.
@@ -113,9 +115,9 @@ struct Crossing { found: bool, t: f32, uv: vec2f }
 // A ray exactly on an edge crosses both triangles that share it, or with break_ties only the one that it would cross
 // if it were nudged.
 fn cross_triangle(ray: Ray, triangle: Triangle, break_ties: bool) -> Crossing {
-  let to_a = triangle.a - ray.origin;
-  let to_b = triangle.b - ray.origin;
-  let to_c = triangle.c - ray.origin;
+  let to_a = pinned3(triangle.a - ray.origin);
+  let to_b = pinned3(triangle.b - ray.origin);
+  let to_c = pinned3(triangle.c - ray.origin);
   let a = shear(ray, to_a);
   let b = shear(ray, to_b);
   let c = shear(ray, to_c);

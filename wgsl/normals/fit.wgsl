@@ -24,14 +24,14 @@ fn fit(place: Exact, first: u32) -> vec4f {
   let farthest = offset_between(place, exact_point(rows[first + found - 1u]));
   let reach = largest_part(farthest);
   if reach < 1e-30 || reach > 1e30 { return vec4(0.0); }
-  let axes = axes_around(normalize(farthest / reach));
+  let axes = axes_around(direction_of(farthest));
   let scale = 1.0 / reach;
 
   var sum = vec3(0.0);
   var squares = vec3(0.0);
   var products = vec3(0.0);
   for (var i = 0u; i < found; i++) {
-    let offset = (offset_between(place, exact_point(rows[first + i])) * scale) * axes;
+    let offset = pinned3(offset_between(place, exact_point(rows[first + i])) * scale) * axes;
     sum += offset;
     squares += offset * offset;
     products += offset * offset.yzx;

@@ -40,7 +40,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let label = 2u * number + (labels[row] & 1u);
     labels[row] = label;
     if guide.trust == 0 { continue; }
-    let ratio = reach_of(guide) / reach;
+    let ratio = pinned(reach_of(guide) / reach);
     let share = min(ratio * ratio, MOST_SHARE);
     let normal = vec3f(guide.normal * side_of(label)) * (share / 128.0);
     let offset = offset_between(place, exact_point(row)) / reach;

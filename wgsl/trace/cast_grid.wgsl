@@ -84,7 +84,7 @@ fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index
   let tree = Tree(params.cells, params.levels, params.root);
   let t_per_cell = f64_to_f32(params.size) / longest;
   let skipped = approach(tree, &ray);
-  let window = search_window(counted, t_per_cell) - skipped;
+  let window = pinned2(search_window(counted, t_per_cell) - skipped);
   scale = Scale(index, t_per_cell, skipped, window.x, counted);
   let found = walk_tree(tree, ray, window.x, window.y);
   if !found.found { return; }

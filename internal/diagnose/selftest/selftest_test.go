@@ -44,6 +44,10 @@ func TestEveryKernelRunsAndEveryCheckPasses(t *testing.T) {
 	})
 }
 
+func checkNamed(name string) func(*trial) {
+	return checks[slices.IndexFunc(checks, func(s step) bool { return s.name == name })].run
+}
+
 // breaking returns a context in which a kernel has one piece of its source replaced.
 func breaking(t *testing.T, file, right, wrong string) context.Context {
 	files := fstest.MapFS{}
@@ -76,8 +80,7 @@ func TestABrokenKernelFailsItsCheck(t *testing.T) {
 			{"pictures", "trace/smooth_normals", "!= FLAT", "== FLAT", "draft picture"},
 			{"levels of detail", "grid/pyramid_merge", "params.merge == BLEND", "params.merge != BLEND", "the colour of cell"},
 		} {
-			at := slices.IndexFunc(checks, func(s step) bool { return s.name == fault.check })
-			err := attempt(breaking(t, fault.file, fault.right, fault.wrong), device, checks[at].run)
+			err := attempt(breaking(t, fault.file, fault.right, fault.wrong), device, checkNamed(fault.check))
 			if err == nil || !strings.Contains(err.Error(), fault.complaint) {
 				t.Errorf("with %q in %s, %s gives %v, want a complaint of %s", fault.wrong, fault.file, fault.check, err, fault.complaint)
 			}

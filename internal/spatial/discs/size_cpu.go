@@ -50,7 +50,7 @@ func discOf[T prim.Float](s sizing, xyz []T, place, normal geom.Vec3, rows []uin
 	k := float64(len(rows))
 	uu, vv, uv = uu-sumU*sumU/k, vv-sumV*sumV/k, uv-sumU*sumV/k
 	cosine, roughness := -normal.Dot(place.Unit()), float32(math.Sqrt(heights/k))
-	if uu*vv-uv*uv < float64(s.LeastWidth)*(uu+vv)*(uu+vv) || math.Abs(cosine) < float64(s.LeastCosine) || roughness > s.MostRoughness {
+	if uu*vv-uv*uv < float64(s.LeastWidth)*(uu+vv)*(uu+vv) || !(math.Abs(cosine) >= float64(s.LeastCosine)) || roughness > s.MostRoughness {
 		return geom.Vec3{}, 0
 	}
 	if roughness > s.Smooth {

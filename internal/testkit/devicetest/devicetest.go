@@ -61,6 +61,9 @@ func EachGPU(t *testing.T, run func(t *testing.T, dev *engine.Device)) {
 	})
 }
 
+// Best returns the best GPU.
+func Best(t *testing.T) *engine.Device { return require(t, openGPU) }
+
 // Segmented returns the best GPU with bindings so small that modest arrays take several.
 func Segmented(t *testing.T) *engine.Device { return require(t, openSegmented) }
 
