@@ -156,6 +156,18 @@ func checkDistances(t *trial) {
 	}
 }
 
+// checkDistancesToSlivers takes the kernel that bounds long thin triangles.
+func checkDistancesToSlivers(t *trial) {
+	const count = 100
+	mesh, triangles := torus(5, 150)
+	var xyz, want []float64
+	for range count {
+		p := t.pointIn(-1.5, 1.5)
+		xyz, want = append(xyz, p[:]...), append(want, slices.Min(tabulate(len(triangles), func(i int) float64 { return triangles[i].Distance(p) })))
+	}
+	requireNear("distances", must(t.sceneOf(mesh).Distance(t.ctx, raycast.PointArray(geom.NewArray(xyz, count, 3)))), want, graze)
+}
+
 func checkSensors(t *trial) {
 	requireRays := func(what string, rays raycast.Rays, origin geom.Vec3, directions []geom.Vec3) {
 		want := tabulate(6*len(directions), func(i int) float64 { return [2]geom.Vec3{origin, directions[i/6]}[i%6/3][i%3] })

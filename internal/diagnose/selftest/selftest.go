@@ -56,6 +56,7 @@ var checks = []step{
 	{"rays at a speck", checkRaysAtASpeck},
 	{"rays from afar", checkRaysFromAfar},
 	{"distances", checkDistances},
+	{"distances to slivers", checkDistancesToSlivers},
 	{"distances to fine detail", checkFineDistances},
 	{"shadows", checkShadows},
 	{"visibility", checkVisibility},

@@ -19,7 +19,7 @@ fn hidden(a: f32) -> f32 { return bitcast<f32>(bitcast<u32>(a) | zero); }
 		{Reorder, "let d = x - y; return d - z;", "return ((copy_1 - z) - copy_2);"},
 		{Distribute, "return (x - y) * K;", "return ((x * K) - (y * K));"},
 		{Factor, "return x * z - z * y;", "return (z * (x - y));"},
-		{Fuse, "return x * y - z;", "return f32(f64(f32(x)) * f64(f32(y)) + f64(f32((-z))));"},
+		{Fuse, "return max(x * y - z, max(x * y - z, x * y - z));", "f32(f64(f32(x)) * f64(f32(y)) + f64(f32((-z))))"},
 		{Finite, "return f32(x != x);", "return f32(((x < x) | (x > x)));"},
 		{Regroup | Reorder, "return hidden(x - y) - z;", ""},
 		{Regroup | Fuse, "return f32(i * 2u + i - 1u);", ""},

@@ -179,7 +179,7 @@ func (r rewriter) fuse(n *node) *node {
 	if terms[1].is("*") && (!terms[0].is("*") || r.random.IntN(2) == 0) {
 		slices.Reverse(terms)
 	}
-	if !terms[0].is("*") || n.kind != "f64" && r.random.IntN(4) == 0 {
+	if !terms[0].is("*") || n.kind != "f64" && r.random.IntN(3) == 0 {
 		return n.mapped(r.fuse)
 	}
 	a := r.fuse(sum.value(link{terms[0].operands[0], terms[0].isInverse}))
