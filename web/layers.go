@@ -28,8 +28,10 @@ type arrival struct {
 	// The arrival holds its source until it has loaded or failed.
 	source   *counted[*source]
 	restored bool
-	life     context.Context
-	cancel   context.CancelFunc
+	// covers are the layers that a restored result hides again.
+	covers []int
+	life   context.Context
+	cancel context.CancelFunc
 }
 
 func (s *scene) checkRoom(layers int) error {
@@ -167,6 +169,7 @@ func (s *scene) readAndShow(a *arrival) (*geom.Cloud, error) {
 		if !a.restored && from.product != nil {
 			from.product.settle(m, &p)
 		}
+		m.cover(a.covers)
 		m.insert(p)
 		return nil
 	})

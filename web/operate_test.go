@@ -85,6 +85,36 @@ func TestAResultHasEveryPointAndAPrivateFileThatGoesWithIt(t *testing.T) {
 	requireResultFolders(t, 0)
 }
 
+func TestRemovingAResultShowsItsInputUntilUndo(t *testing.T) {
+	d := deskWith(t, saved(t, "scan.ply", surveyed(onMap)))
+	requireVisible := func(want ...bool) {
+		t.Helper()
+		check(t, d.AwaitScene(func(s wire.Scene) bool {
+			return len(s.Layers) == len(want) && s.Layers[len(want)-1].State == wire.Ready
+		}))
+		if !slices.EqualFunc(d.Scene.Layers, want, func(l wire.Layer, visible bool) bool { return l.Visible == visible }) {
+			t.Fatalf("the layers are %+v; want %v visible", d.Scene.Layers, want)
+		}
+	}
+	for range 2 {
+		d.do("operate", operating("filter", 1, "where", "intensity < 100"))
+	}
+	d.do("remove_layer", wire.Request{Layer: 3})
+	requireVisible(false, true)
+	d.do("remove_layer", wire.Request{Layer: 2, Keep: true})
+	requireVisible(true)
+	d.do("restore_layer", wire.Request{Layer: 2})
+	requireVisible(false, true)
+}
+
+func TestAResultNamesTheTileThatItLacks(t *testing.T) {
+	folder, _ := tiled(t)
+	operated := headerOf[wire.Operated](t, deskWith(t, folder).do("operate", operating("filter", 1, "where", "intensity < 100")))
+	if got := strings.Join(operated.Warnings, "\n"); !strings.Contains(got, "lacks points of broken.laz: ") {
+		t.Errorf("the warnings are %q", got)
+	}
+}
+
 func TestAFailedOrCancelledOperationLeavesTheSceneAsItWas(t *testing.T) {
 	d, points := deskWith(t), &gated{cloud: surveyed(onMap)}
 	d.handler.scene.pointLimits.atOnce = 1000

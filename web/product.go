@@ -75,6 +75,13 @@ func (s *source) takeResult(ctx context.Context, o *operation, outcome *run.Outc
 	for _, warning := range outcome.Warnings {
 		made.warnings = append(made.warnings, o.inWords(warning))
 	}
+	for _, p := range o.parts {
+		if p.isCloud() {
+			for _, problem := range p.index().State().Problems {
+				made.warnings = append(made.warnings, "the result lacks points of "+o.inWords(problem))
+			}
+		}
+	}
 	var data fetched
 	open := func(context.Context, *engine.Device, func(float64)) (fetched, error) { return data, nil }
 	isEmpty := false
@@ -146,7 +153,26 @@ func (made *product) settle(m *model, p *part) {
 	if coloring := p.data.value.ColoringBy(made.attribute); coloring != "" {
 		p.color, p.colorRange, p.legendGroup = coloring, [2]float64{}, p.id
 	}
-	for _, id := range made.replaces {
+	m.cover(made.replaces)
+}
+
+func (m *model) cover(layers []int) {
+	for _, id := range layers {
 		_ = m.setVisible(id, false) // It may have been removed.
 	}
+}
+
+func (p *part) covers(id int) bool {
+	made := p.source.value.product
+	return made != nil && !p.hidden && slices.Contains(made.replaces, id)
+}
+
+// uncover shows and returns the layers for which only this one stands.
+func (m *model) uncover(result part) (layers []int) {
+	for at, p := range m.parts {
+		if p.hidden && result.covers(p.id) && !slices.ContainsFunc(m.parts, func(other part) bool { return other.id != result.id && other.covers(p.id) }) {
+			m.parts[at].hidden, layers = false, append(layers, p.id)
+		}
+	}
+	return layers
 }

@@ -16,15 +16,19 @@ type removal struct {
 	identity
 	settings
 	source *counted[*source]
-	expiry *time.Timer
+	// uncovered are the layers that showed again in its place.
+	uncovered []int
+	expiry    *time.Timer
 }
 
 func (s *session) removeLayer(_ context.Context, r wire.Request) (reply, error) {
 	var gone *removal
 	err := s.scene.change(s.scene.life, func(m *model) error {
-		if at := indexOf(m.parts, r.Layer); at >= 0 && r.Keep && gone == nil {
+		if at := indexOf(m.parts, r.Layer); at >= 0 {
 			p := m.parts[at]
-			gone = &removal{identity: p.identity, settings: p.settings, source: p.source.hold()}
+			if uncovered := m.uncover(p); r.Keep && gone == nil {
+				gone = &removal{identity: p.identity, settings: p.settings, source: p.source.hold(), uncovered: uncovered}
+			}
 		}
 		return m.remove(r.Layer)
 	})
@@ -69,7 +73,7 @@ func (s *session) restoreLayer(_ context.Context, r wire.Request) (reply, error)
 	if gone == nil {
 		return reply{}, fmt.Errorf("layer %d can no longer be restored; open its file again", r.Layer)
 	}
-	a := &arrival{identity: gone.identity, settings: gone.settings, source: gone.source, restored: true}
+	a := &arrival{identity: gone.identity, settings: gone.settings, source: gone.source, restored: true, covers: gone.uncovered}
 	if err := s.scene.list(a); err != nil {
 		return reply{}, err
 	}

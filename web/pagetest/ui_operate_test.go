@@ -101,6 +101,9 @@ func TestADrawnOutlineFillsAPolygon(t *testing.T) {
 	d.click("#tab-operate")
 	d.selectOption("#operation", "filter")
 	d.click("#use-outline")
+	d.waitFor(`!document.getElementById("operate-whole").checkVisibility()`)
+	d.act(`voxcast.connection.request("clip", {box: {min: [0, 0, -1], max: [10, 10, 1]}})`)
+	d.waitFor(`document.getElementById("operate-whole").checkVisibility()`)
 	d.click("#operate-run")
 	if kept := d.awaitScene("scene.layers[1]?.state === 'ready'").Layers[1]; kept.Points < 19*19 || kept.Points > 21*21 || kept.Bounds.Max[0] > 15 {
 		t.Errorf("the filter has kept %d points in %v", kept.Points, kept.Bounds)

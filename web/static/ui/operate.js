@@ -74,6 +74,7 @@ export function setUpOperating(page) {
     layerMenu.value = String(layer?.id);
     const chosen = forms.get(menu.value);
     button("operate-run").disabled = !layer || !chosen || isAsking;
+    reveal("operate-whole", Boolean(chosen && (layer?.filter || scene?.clip)));
     if (!layer || !chosen) return;
     const others = layers.filter(({ id }) => id !== layer.id);
     for (const control of chosen.controls) control.suit?.(layer, others);

@@ -3,7 +3,7 @@ import { chooseLayer } from "./layer-choice.js";
 import { complain, tell } from "./notices.js";
 import { throttled } from "./pace.js";
 import { dataName, readyLayers, shownLayers } from "./scene.js";
-import { readLink, writeLink } from "./view-link.js";
+import { matchLayers, readLink, writeLink } from "./view-link.js";
 
 /** @import { Connection } from "../connection.js" */
 /** @import { Layer, Scene } from "../protocol.js" */
@@ -52,14 +52,9 @@ const restoreAsOne = (connection, scene, { scene: { size, color, up, hidden } })
   differs(up, scene.up) && connection.request("orient", { up }),
 ];
 
-/**
- * A file that has moved has another key, and is known by its label.
- * @type {Restorer}
- */
+/** @type {Restorer} */
 const restoreLayers = (connection, scene, { layers }) =>
-  readyLayers(scene).flatMap((now) => {
-    const was = layers.find(({ key }) => key === now.key) ?? layers.find(({ label }) => label === now.label);
-    if (!was) return [];
+  matchLayers(readyLayers(scene), layers).flatMap(([now, was]) => {
     const [layer, { visible, color, range, up, filter }] = [now.id, was];
     const resized = visible && now.kind === "cloud" && was.size !== layerView(now).size;
     return [

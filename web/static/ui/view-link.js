@@ -117,3 +117,17 @@ function readLayer(text) {
   }
   throw new Error("one of its layers is damaged");
 }
+
+/**
+ * Pairs the open layers with a view's. A file that has moved has another key, and is known by its label.
+ * If all that the view showed is gone, as results and uploads are after a restart, what is left shows instead.
+ * @type {(open: Layer[], views: LayerView[]) => [Layer, LayerView][]}
+ */
+export function matchLayers(open, views) {
+  const pairs = open.flatMap((now) => {
+    const was = views.find(({ key }) => key === now.key) ?? views.find(({ label }) => label === now.label);
+    return was ? [{ now, was }] : [];
+  });
+  const isGone = views.some(({ visible }) => visible) && !pairs.some(({ was }) => was.visible);
+  return pairs.map(({ now, was }) => [now, { ...was, visible: was.visible || isGone }]);
+}
