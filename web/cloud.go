@@ -150,9 +150,10 @@ func (p *part) narrowed(ctx context.Context, points *geom.Cloud, narrow func(con
 	return kept.Read(ctx)
 }
 
-// readNodes returns the kept points of some nodes.
+// readNodes returns the kept points of some nodes, to be drawn or picked.
 func (p *part) readNodes(ctx context.Context, tree *pointindex.Tree, keys ...pointindex.Key) (*geom.Cloud, error) {
-	points, err := tree.Points(ctx, keys...)
+	const enough = 1 << 21
+	points, err := tree.Some(ctx, enough, keys...)
 	if err != nil {
 		return nil, err
 	}

@@ -110,6 +110,22 @@ func (t *Tree) Points(ctx context.Context, keys ...Key) (*geom.Cloud, error) {
 	return t.read(ctx, reads)
 }
 
+// Some is Points, but reads no further block for a node once it has so many of its points.
+// That bounds the work on a pile of points at one place, which no level can split.
+func (t *Tree) Some(ctx context.Context, enough int, keys ...Key) (*geom.Cloud, error) {
+	reads, err := t.readsOf(keys)
+	if err != nil {
+		return nil, err
+	}
+	taken, counts := reads[:0], map[Key]int{}
+	for _, r := range reads {
+		if counts[r.key] < enough {
+			taken, counts[r.key] = append(taken, r), counts[r.key]+int(r.count)
+		}
+	}
+	return t.read(ctx, taken)
+}
+
 type partRead struct {
 	part
 	store *store
