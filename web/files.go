@@ -134,6 +134,24 @@ func tilesOpener(tiles []source, reader input.Reader, mayPart bool) opener {
 	}
 }
 
+// leaveOutBrokenTiles has commands name only the tiles that the layer has, since they stop at one that cannot be opened.
+func (s *source) leaveOutBrokenTiles() {
+	reader := record.ReaderOf(s.index.Source())
+	if reader == nil || reader.Stored == nil || len(reader.Stored.Files) >= len(s.tiles) {
+		return
+	}
+	isSound := map[string]bool{}
+	for _, file := range reader.Stored.Files {
+		isSound[file.Path] = true
+	}
+	s.origin.arguments = nil
+	for _, tile := range s.tiles {
+		if isSound[tile.path] {
+			s.origin.arguments = append(s.origin.arguments, tile.origin.arguments...)
+		}
+	}
+}
+
 // areUnrelated goes by the bounds that the files state or, if they state none, by whether they are alike.
 func areUnrelated(index *pointindex.Index) bool {
 	const mostSpread = 10

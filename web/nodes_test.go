@@ -170,7 +170,12 @@ func TestAFolderIsOneLayerWhoseVoxelsAreOfASampleAndWhoseGridIsExact(t *testing.
 	if got, want := d.savedGrid(), whole.savedGrid(); !reflect.DeepEqual(got.Index, want.Index) || !reflect.DeepEqual(got.Counts, want.Counts) {
 		t.Errorf("the saved grid has %d voxels, and that of all points %d", got.Len(), want.Len())
 	}
-	if line := headerOf[wire.Command](t, d.do("command", wire.Request{Of: "view", Camera: fromAbove(onMap)})).Line; !strings.Contains(line, folder+" ") {
+	view := wire.Request{Of: "view", Camera: fromAbove(onMap)}
+	if line := headerOf[wire.Command](t, d.do("command", view)).Line; strings.Count(line, filepath.Join(folder, "tile")) != 4 || strings.Contains(line, "broken") {
+		t.Errorf("with a broken tile, the command is %s", line)
+	}
+	check(t, os.Remove(filepath.Join(folder, "broken.laz")))
+	if line := headerOf[wire.Command](t, deskWith(t, folder).do("command", view)).Line; !strings.Contains(line, folder+" ") {
 		t.Errorf("the command is %s", line)
 	}
 }

@@ -104,6 +104,7 @@ func load(ctx context.Context, from *counted[*source], dev *sharedDevice, how lo
 	if err := s.indexCloud(ctx, dev.value, data, progress); err != nil {
 		return layerData{}, err
 	}
+	s.leaveOutBrokenTiles()
 	s.takeFacts(facts{data.units, append(data.notes, s.index.Warnings()...)})
 	return loadVoxels(ctx, from, dev, true)
 }
