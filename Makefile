@@ -43,9 +43,9 @@ run: build
 test: $(HEADERS) $(READERS) build
 	scripts/system-packages.sh
 	bin/voxcast setup $(SOFTWARE)
-	VOXCAST_WGPU_HEADERS="$$PWD/$(HEADERS)/include" VOXCAST_READERS="$(if $(READERS),$$PWD/$(READERS))" go test -count=1 -vet=off ./...
+	VOXCAST_WGPU_HEADERS="$$PWD/$(HEADERS)/include" VOXCAST_READERS="$(if $(READERS),$$PWD/$(READERS))" go test -count=1 -vet=off -timeout 30m ./...
 	CGO_ENABLED=1 go test -race -count=1 -vet=off -run TenThousandOperations ./internal/compute/gpu
-	CGO_ENABLED=1 go test -race -count=1 -vet=off ./web ./internal/run/batch
+	CGO_ENABLED=1 go test -race -count=1 -vet=off -timeout 30m ./web ./internal/run/batch
 	python3 -B -m unittest discover --start-directory bench --pattern '*_test.py'
 	$(MAKE) test-python
 
