@@ -36,7 +36,18 @@ test("a link of the first release opens, and one with layers comes back whole", 
       "&edl=true&budget=2000000&size=2&color=height&vertical=0,0,1&hide=b.laz&v=1",
   );
   assert.deepEqual([view.scene.size, view.scene.hidden, view.layers], [2, ["b.laz"], []]);
-  view.layers = [{ key: "k", label: "a&b, c.laz", visible: false, size: 0, color: "x", range: [1, 2], up: [0, 1, 0] }];
+  view.layers = [
+    {
+      key: "k",
+      label: "a&b, c.laz",
+      visible: false,
+      size: 0,
+      color: "x",
+      range: [1, 2],
+      up: [0, 1, 0],
+      filter: { hide: [2], ranges: [] },
+    },
+  ];
   assert.deepEqual(readLink(`${writeLink(view)}).`), view);
   assert.throws(() => readLink(writeLink(view).replace("%22size%22%3A0", "%22size%22%3A-1")), /damaged/);
 });
