@@ -19,5 +19,7 @@ RUN apt-get update \
  && useradd --uid 1000 --create-home voxcast
 COPY --from=build /opt/voxcast /opt/voxcast
 ENV PATH=/opt/voxcast:$PATH NVIDIA_DRIVER_CAPABILITIES=compute,utility,graphics
+# GKE mounts the node's driver here, and does not tell the loader.
+ENV LD_LIBRARY_PATH=/usr/local/nvidia/lib64
 USER 1000
 ENTRYPOINT ["voxcast"]

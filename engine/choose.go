@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -46,7 +47,11 @@ func rank(found []*wgpu.Adapter) []adapter {
 		}
 		all = append(all, adapter{Adapter: native, kind: kind})
 	}
-	slices.SortStableFunc(all, func(a, b adapter) int { return a.drawbacks() - b.drawbacks() })
+	// DX12 compiles slowly, and without DXC it lacks subgroups, so the same GPU is better reached through Vulkan.
+	lateness := map[string]int{"dx12": 1}
+	slices.SortStableFunc(all, func(a, b adapter) int {
+		return cmp.Or(a.drawbacks()-b.drawbacks(), lateness[a.Backend]-lateness[b.Backend])
+	})
 	for i := range all {
 		all[i].id = fmt.Sprintf("gpu:%d", i)
 	}

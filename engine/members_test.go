@@ -36,6 +36,20 @@ func TestAGPUUnderTwoBackEndsCountsOnce(t *testing.T) {
 	}
 }
 
+func TestVulkanComesBeforeDX12AmongGPUsOfAKind(t *testing.T) {
+	var got []string
+	for _, a := range rank([]*wgpu.Adapter{
+		{Name: "Iris", Backend: "vulkan", Type: wgpu.AdapterIntegrated},
+		{Name: "RTX", Backend: "dx12", Type: wgpu.AdapterDiscrete},
+		{Name: "RTX", Backend: "vulkan", Type: wgpu.AdapterDiscrete},
+	}) {
+		got = append(got, a.Name+" "+a.Backend)
+	}
+	if want := []string{"RTX vulkan", "RTX dx12", "Iris vulkan"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestListsOfDevices(t *testing.T) {
 	first, err := Open(t.Context(), Options{Device: "gpu"})
 	if err != nil {

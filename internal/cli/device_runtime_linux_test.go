@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -28,12 +29,15 @@ func TestWithoutAUsableRuntimeAutoRunsOnTheCPUAndANamedGPUFails(t *testing.T) {
 	requireGPU(t)
 	stub := stubRuntime(t)
 	check(os.WriteFile("cut.so", must(os.ReadFile(stub))[:5000], 0o600))
+	check(os.WriteFile("needy.so", bytes.ReplaceAll(must(os.ReadFile(stub)), []byte("libc.so.6"), []byte("libZ.so.9")), 0o600))
 	// A box of many cells makes the job a large one, and is still quickly done.
 	const job = "grid sliver.obj --size 0.001 --json"
 	writeText("sliver.obj", "v 0 0 0\nv 0.001 0 0\nv 0 0.001 0\nv 9 9 9\nv 9.001 9 9\nv 9 9.001 9\nf 1 2 3\nf 4 5 6\n")
 	want := voxcast(t, job).succeeded(t)["voxels"]
 	none := must(filepath.Abs("none.json"))
 	for cause, environment := range map[string][]string{
+		"install the package that has libZ.so.9": {"VOXCAST_WGPU_LIB=needy.so"},
+
 		"absent.so":      {"VOXCAST_WGPU_LIB=absent.so"},
 		"wgpu-native 24": {"VOXCAST_WGPU_LIB=" + stub},
 		"truncated":      {"VOXCAST_WGPU_LIB=cut.so"},

@@ -40,6 +40,8 @@ func TestDoctorWithoutAUsableRuntime(t *testing.T) {
 		sharedtest.Missing(t, "a C compiler", err)
 	}
 	requireProblem(t, []string{"VOXCAST_WGPU_LIB=next.so"}, "next.so", "wgpu-native 29")
+	writeText("needy.so", strings.ReplaceAll(string(must(os.ReadFile(installedLibrary(t)))), "libc.so.6\x00", "libZ.so.9\x00"))
+	requireProblem(t, []string{"VOXCAST_WGPU_LIB=needy.so"}, "needy.so needs libZ.so.9", "install the package")
 }
 
 func TestDoctorWithoutADriver(t *testing.T) {

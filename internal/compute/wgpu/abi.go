@@ -68,6 +68,7 @@ const (
 	backendMetal          = 5
 	backendVulkan         = 6
 	backendsPrimary       = 0x2D
+	compilerDXC           = 2
 	flagDiscardLabels     = 0x4
 	typeShaderSourceWGSL  = 2
 	typeInstanceExtras    = 0x30006

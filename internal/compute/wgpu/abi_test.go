@@ -34,7 +34,7 @@ var constants = map[string]any{
 	"AdapterType_DiscreteGPU":              AdapterDiscrete, "AdapterType_IntegratedGPU": AdapterIntegrated, "AdapterType_CPU": AdapterSoftware,
 	"BackendType_D3D12": backendD3D12, "BackendType_Metal": backendMetal, "BackendType_Vulkan": backendVulkan,
 	"InstanceBackend_Primary": backendsPrimary, "InstanceFlag_DiscardHalLabels": flagDiscardLabels,
-	"SType_ShaderSourceWGSL": typeShaderSourceWGSL, "SType_InstanceExtras": typeInstanceExtras,
+	"SType_ShaderSourceWGSL": typeShaderSourceWGSL, "SType_InstanceExtras": typeInstanceExtras, "Dx12Compiler_Dxc": compilerDXC,
 	"ShaderStage_Compute": stageCompute, "QueryType_Timestamp": queryTimestamp,
 	"CallbackMode_AllowProcessEvents": callbackProcessEvents, "MapAsyncStatus_Success": statusSuccess,
 	"RequestDeviceStatus_Success": statusSuccess, "ErrorType_OutOfMemory": errorOutOfMemory,

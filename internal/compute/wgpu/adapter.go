@@ -72,6 +72,7 @@ func Adapters() ([]*Adapter, error) {
 	bind(library)
 	// Secondary back ends would list each GPU a second time, through OpenGL.
 	extras := instanceExtras{chain: chainedStruct{sType: typeInstanceExtras}, backends: backendsPrimary, flags: flagDiscardLabels}
+	extras.chooseCompiler()
 	if loaded.instance = c.createInstance(&instanceDescriptor{nextInChain: &extras}); loaded.instance == 0 {
 		return nil, errors.New("the GPU runtime did not start")
 	}

@@ -46,7 +46,7 @@ func findLibrary() (uintptr, error) {
 		}
 		handle, err := openChecked(path)
 		if err != nil {
-			return 0, fmt.Errorf("$VOXCAST_WGPU_LIB is unusable (%w); correct or unset it", err)
+			return 0, WithRemedy(fmt.Errorf("$VOXCAST_WGPU_LIB is unusable (%w)", err), "correct or unset it")
 		}
 		return handle, nil
 	}
@@ -60,7 +60,7 @@ func findLibrary() (uintptr, error) {
 			problem = err
 		}
 	}
-	return 0, fmt.Errorf("%w; run `voxcast setup`", problem)
+	return 0, WithRemedy(problem, "run `voxcast setup`")
 }
 
 // Missing returns why there is no runtime, or nil if there seems to be one. It loads no driver, and no file that is
@@ -82,14 +82,19 @@ func Missing() error {
 	return closeLibrary(handle)
 }
 
-func usualPlaces() []string {
-	var places []string
+// ownPlaces are beside the program, and in the folder that setup fills.
+func ownPlaces(name string) (places []string) {
 	if executable, err := os.Executable(); err == nil {
-		places = append(places, filepath.Join(filepath.Dir(executable), LibraryName()))
+		places = append(places, filepath.Join(filepath.Dir(executable), name))
 	}
 	if cached, err := CachedLibrary(); err == nil {
-		places = append(places, cached)
+		places = append(places, filepath.Join(filepath.Dir(cached), name))
 	}
+	return places
+}
+
+func usualPlaces() []string {
+	places := ownPlaces(LibraryName())
 	if prefix := os.Getenv("CONDA_PREFIX"); prefix != "" {
 		folder := "lib"
 		if runtime.GOOS == "windows" {

@@ -43,6 +43,20 @@ func TestANamedLibraryThatIsUnusableIsReported(t *testing.T) {
 	}
 }
 
+func TestALoadersComplaintBecomesOneLineWithARemedy(t *testing.T) {
+	for said, want := range map[string]string{
+		"libgcc_s.so.1: cannot open shared object file: No such file or directory":         "/a/w needs libgcc_s.so.1, which this system lacks; install the package",
+		"/a/w: cannot open shared object file: No such file or directory":                  "No such file or directory; run setup",
+		"/lib/libc.so.6: version `GLIBC_2.34' not found (required by /a/w)":                "needs GLIBC_2.34, which this system lacks; update the system",
+		"dlopen(/a/w, 0x0006): Library not loaded: @rpath/libc++.1.dylib\n  Reason: none":  "needs @rpath/libc++.1.dylib, which",
+		"dlopen(/a/w, 6): no suitable image found.  Did find:\n\t/a/w: wrong architecture": "Did find: /a/w: wrong architecture; run setup",
+	} {
+		if got := WithRemedy(explainLoader("/a/w", said), "run setup").Error(); !strings.Contains(got, want) {
+			t.Errorf("got %q, want %q in it", got, want)
+		}
+	}
+}
+
 func TestLoadingLeavesTheEnvironmentAlone(t *testing.T) {
 	before := slices.Sorted(slices.Values(os.Environ()))
 	if _, err := Adapters(); err != nil {

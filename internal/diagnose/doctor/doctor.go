@@ -85,6 +85,9 @@ func Examine(ctx context.Context, flag string) (Report, error) {
 	if err != nil {
 		return Report{}, err
 	}
+	if runtime.GOOS == "windows" {
+		e.direct3D(wgpu.InspectDXC(), listing)
+	}
 	e.devices(listing)
 	if hasRuntime {
 		e.missingGPUs(listing.Devices, cards, stack)
@@ -98,10 +101,15 @@ func (e *examination) runtime() bool {
 	e.section("Runtime (wgpu-native " + wgpu.Version + ")")
 	places := wgpu.InspectRuntime()
 	used := slices.IndexFunc(places, func(p wgpu.Place) bool { return p.Err == nil })
-	if os.Getenv("VOXCAST_WGPU_LIB") != "" && used != 0 {
+	isNamed := os.Getenv("VOXCAST_WGPU_LIB") != ""
+	if isNamed && used != 0 {
+		used = -1
+	}
+	if need := firstNeed(places, isNamed); used < 0 && need != nil {
+		e.problemf("To use it, "+e.hide(need.Remedy())+".", "The runtime does not load, so commands run on cpu: %s.", need)
+	} else if isNamed && used < 0 {
 		e.problemf("Correct or unset it: while it is set, no other library is tried. `voxcast setup` installs the right one.",
 			"$VOXCAST_WGPU_LIB names %s, which is unusable: %s.", places[0].Path, places[0].Err)
-		used = -1
 	} else if used < 0 {
 		e.problemf("Run `voxcast setup`, or without a network `voxcast setup --from PATH`.",
 			"No usable wgpu-native %s is installed, so commands run on cpu.", wgpu.Version)
@@ -119,6 +127,19 @@ func (e *examination) runtime() bool {
 		}
 	}
 	return used >= 0
+}
+
+// firstNeed returns what a runtime that commands would try is short of.
+func firstNeed(places []wgpu.Place, isNamed bool) *wgpu.NeedError {
+	if isNamed {
+		places = places[:1]
+	}
+	for _, place := range places {
+		if need, ok := errors.AsType[*wgpu.NeedError](place.Err); ok {
+			return need
+		}
+	}
+	return nil
 }
 
 func placeWords(place wgpu.Place) string {

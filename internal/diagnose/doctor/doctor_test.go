@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/voxcast/voxcast/engine"
+	"github.com/voxcast/voxcast/internal/compute/wgpu"
 )
 
 func TestNamesAreHiddenWhereverTheyStandAlone(t *testing.T) {
@@ -37,6 +38,27 @@ func TestCardsAreTheDisplayDevicesOfGPUVendors(t *testing.T) {
 	want := []card{{"NVIDIA", "0x2330", "nvidia"}, {"AMD", "0x2330", "none"}}
 	if diff := cmp.Diff(want, graphicsCards(root), cmp.AllowUnexported(card{})); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestDX12sCompilerIsNamedAndFXCIsAProblemOnlyInUse(t *testing.T) {
+	absent, present := wgpu.Place{Path: "a", Err: fs.ErrNotExist}, wgpu.Place{Path: "b"}
+	devices := []engine.Info{{ID: "gpu:0", Backend: "vulkan"}, {ID: "gpu:1", Backend: "dx12"}}
+	for _, c := range []struct {
+		places         []wgpu.Place
+		auto, compiler string
+		problems       int
+	}{
+		{[]wgpu.Place{absent}, "gpu:0", "FXC", 0},
+		{[]wgpu.Place{absent}, "gpu:1", "FXC", 1},
+		{[]wgpu.Place{absent, present}, "gpu:1", "DXC, from b", 0},
+		{[]wgpu.Place{{Path: "c", Err: errors.New("c is damaged")}}, "gpu:0", "c is damaged", 0},
+	} {
+		e := examination{hide: identity{}.hider()}
+		e.direct3D(c.places, engine.Listing{Devices: devices, Auto: c.auto})
+		if !strings.Contains(fmt.Sprint(e.Sections), c.compiler) || len(e.Problems) != c.problems {
+			t.Errorf("with %v on %s, the report is %v", c.places, c.auto, e.Report)
+		}
 	}
 }
 

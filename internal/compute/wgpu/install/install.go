@@ -40,29 +40,42 @@ func installRuntime(ctx context.Context, from string, release release, progress 
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
 
-	if from == "" {
-		if from, err = fetch(ctx, scratch, release, progress); err != nil {
-			return "", fmt.Errorf("%w; try again, or get wgpu-native %s yourself and run `voxcast setup --from PATH`", err, wgpu.Version)
-		}
-	}
 	staged := filepath.Join(scratch, wgpu.LibraryName())
-	if err := extract(from, staged); err != nil {
-		return "", fmt.Errorf("%s: %w; give %s of wgpu-native %s, or a folder or zip file that holds it",
-			from, err, wgpu.LibraryName(), wgpu.Version)
+	if from == "" {
+		if err := fetch(ctx, staged, release, progress); err != nil {
+			return "", wgpu.WithRemedy(err, fmt.Sprintf("try again, or get wgpu-native %s yourself and run `voxcast setup --from PATH`", wgpu.Version))
+		}
+	} else if err := extract(from, staged); err != nil {
+		return "", wgpu.WithRemedy(fmt.Errorf("%s: %w", from, err),
+			fmt.Sprintf("give %s of wgpu-native %s, or a folder or zip file that holds it", wgpu.LibraryName(), wgpu.Version))
 	}
 	return target, os.Rename(staged, target)
 }
 
-// fetch returns a folder or zip file, inside scratch, that holds the library.
-func fetch(ctx context.Context, scratch string, release release, progress func(string)) (string, error) {
+// fetch stages conda-forge's library, or if that fails the makers' own. It works in the folder of staged.
+func fetch(ctx context.Context, staged string, release release, progress func(string)) error {
+	var condaErr error
 	if client := findConda(); client != "" {
 		progress(fmt.Sprintf("Installing wgpu-native %s from conda-forge with %s", wgpu.Version, client))
-		prefix := filepath.Join(scratch, "conda")
-		return prefix, condaCreate(ctx, client, prefix, "--no-deps", "wgpu-native="+wgpu.Version)
+		prefix := filepath.Join(filepath.Dir(staged), "conda")
+		if condaErr = condaCreate(ctx, client, prefix, "--no-deps", "wgpu-native="+wgpu.Version); condaErr == nil {
+			condaErr = extract(prefix, staged)
+		}
+		if condaErr == nil || ctx.Err() != nil {
+			return ctx.Err()
+		}
+		progress("conda-forge gave no usable library: " + condaErr.Error())
 	}
 	progress(fmt.Sprintf("Downloading wgpu-native %s from its makers' release", wgpu.Version))
-	archive := filepath.Join(scratch, "release.zip")
-	return archive, release.download(ctx, archive)
+	archive := filepath.Join(filepath.Dir(staged), "release.zip")
+	err := release.download(ctx, archive)
+	if err == nil {
+		err = extract(archive, staged)
+	}
+	if err != nil && condaErr != nil {
+		return fmt.Errorf("from conda-forge: %w; from the makers: %w", condaErr, err)
+	}
+	return err
 }
 
 // extract copies the library out of from, and checks that the copy loads.
@@ -82,6 +95,9 @@ func extract(from, staged string) error {
 		return err
 	}
 	if err := wgpu.CheckLibrary(staged); err != nil {
+		if need, ok := errors.AsType[*wgpu.NeedError](err); ok {
+			return &wgpu.NeedError{Path: "the library", Need: need.Need}
+		}
 		return errors.New(strings.ReplaceAll(err.Error(), staged, "the library"))
 	}
 	return nil

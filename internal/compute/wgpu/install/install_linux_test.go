@@ -106,7 +106,10 @@ func TestABadFromKeepsTheInstalledLibrary(t *testing.T) {
 	write(t, must(wgpu.CachedLibrary()), library)
 	dir := t.TempDir()
 	renamed := bytes.ReplaceAll(library, []byte("wgpuGetVersion"), []byte("somethingOther"))
+	needy := bytes.ReplaceAll(library, []byte("libc.so.6\x00"), []byte("libZ.so.9\x00"))
 	for from, cause := range map[string]string{
+		write(t, filepath.Join(dir, "needy.so"), needy): "the library needs libZ.so.9, which this system lacks; install the package",
+
 		filepath.Join(dir, "absent.so"):               "no such file",
 		t.TempDir():                                   "not in it",
 		write(t, filepath.Join(dir, "empty.so"), nil): "truncated",
@@ -178,6 +181,30 @@ func TestAFailingCondaClientIsQuotedAndLeavesNothing(t *testing.T) {
 	requireError(t, err, "the network is down")
 	if _, err := os.Stat(must(wgpu.SoftwarePrefix())); err == nil {
 		t.Error("a half-made prefix was left")
+	}
+}
+
+func TestTheReleaseStandsInWhenCondaGivesNoUsableLibrary(t *testing.T) {
+	library, bin := freshMachine(t)
+	archive := zipOf(t, "lib/"+wgpu.LibraryName(), library)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { must(w.Write(archive)) }))
+	defer server.Close()
+	for cause, script := range map[string]string{
+		"the network is down": `echo 'the network is down' >&2; exit 1`,
+		"truncated":           `mkdir -p "$prefix/lib" && echo damaged >"$prefix/lib/libwgpu_native.so"`,
+	} {
+		t.Setenv("XDG_CACHE_HOME", t.TempDir())
+		fakeConda(t, bin, "conda", script)
+		_, err := installRuntime(t.Context(), "", release{server.URL, "another sum"}, quiet)
+		requireError(t, err, cause, "not the pinned", "--from")
+		requireCache(t, nil)
+
+		said := ""
+		must(installRuntime(t.Context(), "", release{server.URL, fmt.Sprintf("%x", sha256.Sum256(archive))}, func(line string) { said += line }))
+		requireCache(t, library)
+		if !strings.Contains(said, cause) {
+			t.Errorf("setup said %q, without conda's failure", said)
+		}
 	}
 }
 
