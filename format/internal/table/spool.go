@@ -4,6 +4,8 @@ import (
 	"io"
 	"os"
 	"slices"
+
+	"github.com/voxcast/voxcast/internal/host/scratch"
 )
 
 const (
@@ -34,10 +36,9 @@ func (s *spool) add(content []byte) {
 
 func (s *spool) write(content []byte) (err error) {
 	if s.file == nil {
-		if s.file, err = os.CreateTemp("", "voxcast-*"); err != nil {
+		if s.file, err = scratch.NewFile(os.TempDir(), "rows"); err != nil {
 			return err
 		}
-		_ = os.Remove(s.file.Name()) // So that nothing stays if the program is killed. Windows refuses.
 	}
 	_, err = s.file.Write(content)
 	return err
@@ -85,7 +86,6 @@ func (s *spool) before(rest Pass, stride int) *Pass {
 func (s *spool) discard() {
 	if s.file != nil {
 		_ = s.file.Close() // Its content is no longer wanted.
-		_ = os.Remove(s.file.Name())
 	}
 	*s = spool{failed: true}
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"runtime"
 	"sync"
 
 	"github.com/voxcast/voxcast/internal/host/scratch"
@@ -12,7 +13,7 @@ import (
 // drafts are the files and folders that are being written. Creating or publishing one holds the lock for reading.
 var drafts struct {
 	sync.RWMutex
-	names     sync.Map
+	names     sync.Map // path → *os.File or *scratch.Folder
 	abandoned bool
 }
 
@@ -23,8 +24,19 @@ func Abandon() {
 	drafts.Lock()
 	defer drafts.Unlock()
 	drafts.abandoned = true
-	for name := range drafts.names.Range {
-		_ = os.RemoveAll(name.(string)) // Nobody is left to tell.
+	// Nobody is left to tell of a failure. Files go first, since they lie in the folders.
+	for name, draft := range drafts.names.Range {
+		if file, ok := draft.(*os.File); ok {
+			if runtime.GOOS == "windows" { // which removes no open file
+				_ = file.Close()
+			}
+			_ = os.Remove(name.(string))
+		}
+	}
+	for _, draft := range drafts.names.Range {
+		if folder, ok := draft.(*scratch.Folder); ok {
+			_ = folder.Remove()
+		}
 	}
 }
 
@@ -36,7 +48,7 @@ func create(name string, permissions fs.FileMode) (*os.File, error) {
 	}
 	file, err := os.OpenFile(name, os.O_RDWR|os.O_CREATE|os.O_EXCL, permissions)
 	if err == nil {
-		drafts.names.Store(name, true)
+		drafts.names.Store(name, file)
 	}
 	return file, err
 }
@@ -49,7 +61,7 @@ func createFolder(parent string) (*scratch.Folder, error) {
 	}
 	folder, err := scratch.New(parent, "draft")
 	if err == nil {
-		drafts.names.Store(folder.Path, true)
+		drafts.names.Store(folder.Path, folder)
 	}
 	return folder, err
 }

@@ -4,14 +4,10 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"runtime"
 	"testing"
 )
 
 func TestAbandonLeavesNoDraftAndAllowsNoNewOne(t *testing.T) {
-	if runtime.GOOS == "windows" {
-		t.Skip("an open file cannot be removed")
-	}
 	defer func() { drafts.abandoned = false }()
 	folder := t.TempDir()
 	path := filepath.Join(folder, "out")

@@ -1,4 +1,4 @@
-// Package scratch makes private temporary folders. What a killed process has left is removed when the next one is made beside it.
+// Package scratch makes private temporary files and folders. A folder that a killed process has left is removed when the next one is made beside it.
 package scratch
 
 import (

@@ -7,9 +7,11 @@ import (
 	"io/fs"
 	"os"
 	"runtime"
+
+	"github.com/voxcast/voxcast/internal/host/scratch"
 )
 
-// File is readable by its user alone. Wherever an open file can lose its name it has none, so not even a kill leaves it behind.
+// File is readable by its user alone. Not even a kill leaves it behind.
 type File struct {
 	file *os.File
 	size int64
@@ -25,11 +27,10 @@ func Folder() string {
 
 // Create returns an empty file.
 func Create() (*File, error) {
-	file, err := os.CreateTemp(Folder(), "voxcast-spill-*")
+	file, err := scratch.NewFile(Folder(), "spill")
 	if err != nil {
 		return nil, explain(err)
 	}
-	_ = os.Remove(file.Name()) // Windows refuses; Close tries again.
 	return &File{file: file}, nil
 }
 
@@ -56,9 +57,6 @@ func (f *File) WriteAt(data []byte, offset int64) (int, error) {
 func (f *File) Close() {
 	if f != nil {
 		_ = f.file.Close() // Its contents are no longer wanted.
-		if runtime.GOOS == "windows" {
-			_ = os.Remove(f.file.Name())
-		}
 	}
 }
 
