@@ -2,6 +2,7 @@
 # make test                                      set up, then run every test
 # make lint                                      check the Go code, the page, Python and the scripts
 # make cross                                     compile for macOS and Windows
+# make platforms [CHECKS='arm64 windows']        check other platforms by translation and emulation
 # make dist [TARGETS=linux/amd64]                build release archives in dist/
 # make wheel [TARGETS=linux/amd64]               build the Python package's wheels in dist/
 
@@ -31,7 +32,7 @@ SOFTWARE := $(if $(filter Linux,$(shell uname)),--software)
 TARGETS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 DIST := dist
 
-.PHONY: build run test test-python lint lint-scripts cross dist wheel clean
+.PHONY: build run test test-python lint lint-scripts cross platforms dist wheel clean
 
 build:
 	go build -o bin/ ./cmd/...
@@ -71,6 +72,10 @@ lint-scripts: $(SCRIPT_LINTERS) $(OLD_PYTHON)
 cross:
 	GOOS=darwin GOARCH=arm64 go build ./...
 	GOOS=windows GOARCH=amd64 go build ./...
+
+platforms: $(HEADERS) build
+	bin/voxcast setup --software
+	VOXCAST_WGPU_HEADERS="$$PWD/$(HEADERS)/include" scripts/platforms.sh $(CHECKS)
 
 dist:
 	scripts/dist.sh "$(DIST)" $(TARGETS)
