@@ -109,8 +109,8 @@ func (g *Grid) Bounds() geom.Box {
 		return box
 	}
 	for axis, first := range g.First {
-		box.Min[axis] = g.Origin[axis] + float64(first)*g.Size
-		box.Max[axis] = g.Origin[axis] + float64(first+g.Extent[axis])*g.Size
+		box.Min[axis] = g.Origin[axis] + float64(float64(first)*g.Size) // The conversion keeps Arm from fusing.
+		box.Max[axis] = g.Origin[axis] + float64(float64(first+g.Extent[axis])*g.Size)
 	}
 	return box
 }

@@ -58,7 +58,7 @@ func (v *Volume) Beam(from, to geom.Vec3, last int32) Beam {
 	beam := Beam{last: last}
 	for axis, cells := range v.Shape {
 		highest := float64(cells*cellLength - 1)
-		beam.start[axis] = int32(min(max((from[axis]+enter*(to[axis]-from[axis]))*cellLength, 0), highest))
+		beam.start[axis] = int32(min(max((from[axis]+float64(enter*(to[axis]-from[axis])))*cellLength, 0), highest))
 		beam.end[axis] = int32(min(max(to[axis]*cellLength, 0), highest))
 	}
 	return beam

@@ -49,7 +49,7 @@ func Over(dev *device.Device, box geom.Box, size float64) (Volume, error) {
 // Around returns the volume that holds all of box, and whose faces lie at multiples of size.
 func Around(dev *device.Device, box geom.Box, size float64) (Volume, error) {
 	return fit(dev, size, func(axis int, size float64) (origin, cells float64) {
-		if origin = math.Floor(box.Min[axis]/size) * size; origin > box.Min[axis] {
+		if origin = float64(math.Floor(box.Min[axis]/size) * size); origin > box.Min[axis] {
 			origin -= size
 		}
 		return origin, math.Floor((box.Max[axis]-origin)/size) + 1
