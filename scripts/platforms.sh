@@ -100,7 +100,7 @@ run_jobs() {
   "$@" filter in/autzen_trim.laz --where 'classification == 2' 'then' downsample --size 3 -o chain.ply
   "$@" downsample in/autzen_trim.laz --size 3 --memory 4MiB --host-memory 64MiB -o parts.ply
   "$@" grid in/suzanne.ply --size 0.03 -o shell.binvox
-  "$@" grid in/suzanne.ply --size 0.03 --solid -o solid.binvox
+  "$@" grid in/suzanne.ply --size 0.1 --solid -o solid.binvox
   "$@" batch in/simple.laz in/autzen-utm.las --out batch -- voxelize --size 10
   cd "$OLDPWD"
 }
