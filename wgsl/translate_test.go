@@ -85,11 +85,16 @@ func TestEveryVariantTranslatesToMSLAndHLSL(t *testing.T) {
 			if err := os.WriteFile(path+".wgsl", []byte(text), 0o600); err != nil {
 				return err
 			}
+			title, _, _ := strings.Cut(text[len("// "):], "\n")
 			if output, err := naga.CombinedOutput(); err != nil {
-				title, _, _ := strings.Cut(text[len("// "):], "\n")
 				t.Errorf("%s: %v\n%s", title, err, output)
+				return nil
 			}
-			return nil
+			hlsl, err := os.ReadFile(path + ".hlsl")
+			if strings.Contains(text, "@builtin(subgroup_invocation_id)") && !strings.Contains(string(hlsl), "WaveGetLaneIndex()") {
+				t.Errorf("%s: its HLSL never asks for the lane, so DXC will refuse its parameters", title)
+			}
+			return err
 		})
 	}
 	if err := group.Wait(); err != nil {

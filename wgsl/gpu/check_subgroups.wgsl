@@ -8,8 +8,7 @@ var<storage, read_write> answers: array<vec4u>;
 
 const SHARED_WORDS = THREADS;
 
-@compute @workgroup_size(THREADS)
-fn main(at: Invocation) {
+fn kernel_main(at: Invocation) {
   let me = this_thread(at);
   let value = operands[me.index];
   let sum = workgroup_sum(me, value);

@@ -64,8 +64,7 @@ fn classify(at: vec3i) -> Cut {
 
 fn tally_of(cut: Cut) -> u32 { return countOneBits(cut.crossed) | (cases[CASE_WORDS * cut.inside] << 16u); }
 
-@compute @workgroup_size(THREADS)
-fn main(invocation: Invocation) {
+fn kernel_main(invocation: Invocation) {
   let me = this_thread(invocation);
   let group = group_index(invocation.workgroup);
   for (var i = me.index; i < STATES; i += THREADS) {

@@ -25,8 +25,7 @@ fn write_cube(group: u32, cube: vec3i, row: u32, first: u32) {
   }
 }
 
-@compute @workgroup_size(THREADS)
-fn main(invocation: Invocation) {
+fn kernel_main(invocation: Invocation) {
   let me = this_thread(invocation);
   let group = group_index(invocation.workgroup);
   let at = position_of(2u * me.index);

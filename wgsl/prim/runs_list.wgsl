@@ -9,8 +9,7 @@ var<storage, read_write> starts: array<u32>;
 
 const SHARED_WORDS = 16u * THREADS;
 
-@compute @workgroup_size(THREADS)
-fn main(at: Invocation) {
+fn kernel_main(at: Invocation) {
   let me = this_thread(at);
   let tile = group_index(at.workgroup);
   let thread = tile * THREADS + me.index;

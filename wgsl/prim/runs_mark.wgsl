@@ -32,8 +32,7 @@ fn as_bits(flags: vec4<bool>) -> u32 {
   return dot(vec4u(flags), vec4(1u, 2u, 4u, 8u));
 }
 
-@compute @workgroup_size(THREADS)
-fn main(at: Invocation) {
+fn kernel_main(at: Invocation) {
   let me = this_thread(at);
   let tile = group_index(at.workgroup);
   let thread = tile * THREADS + me.index;

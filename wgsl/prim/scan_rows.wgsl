@@ -6,8 +6,7 @@ struct Params { rows: u32, row_length: u32 }
 
 var<storage, read_write> values: array<u32>;
 
-@compute @workgroup_size(THREADS)
-fn main(at: Invocation) {
+fn kernel_main(at: Invocation) {
   let me = this_thread(at);
   let row = group_index(at.workgroup);
   let end = (row + 1u) * params.row_length;

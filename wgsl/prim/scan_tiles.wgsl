@@ -6,8 +6,7 @@ struct Params { count: u32 }
 var<storage, read_write> values: array<u32>;
 var<storage, read> totals: array<u32>;
 
-@compute @workgroup_size(THREADS)
-fn main(at: Invocation) {
+fn kernel_main(at: Invocation) {
   let me = this_thread(at);
   let tile = group_index(at.workgroup);
   let carry = scan_tile(me, tile * TILE, params.count, totals[tile]);

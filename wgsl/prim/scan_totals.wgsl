@@ -6,8 +6,7 @@ struct Params { count: u32 }
 var<storage, read_write> values: array<u32>;
 var<storage, read_write> totals: array<u32>;
 
-@compute @workgroup_size(THREADS)
-fn main(at: Invocation) {
+fn kernel_main(at: Invocation) {
   let me = this_thread(at);
   let tile = group_index(at.workgroup);
   var mine = 0u;

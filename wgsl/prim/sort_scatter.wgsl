@@ -63,8 +63,7 @@ fn load_values(first: u32, stride: u32, words: ptr<function, array<u32, ITEMS>>)
   }
 }
 
-@compute @workgroup_size(THREADS)
-fn main(at: Invocation) {
+fn kernel_main(at: Invocation) {
   let me = this_thread(at);
   let tile = group_index(at.workgroup);
   let first = tile * TILE + me.subgroup * me.width * ITEMS + me.lane;

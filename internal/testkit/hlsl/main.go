@@ -65,7 +65,7 @@ func readAll(folder string) (shaders []shader, err error) {
 
 func main() {
 	log.SetFlags(0)
-	largest := flag.Bool("largest", false, "compile only the largest variant of each kernel")
+	largest := flag.Bool("largest", false, "compile only the largest variant of each kernel, with and without subgroups")
 	flag.Parse()
 	library, err := windows.LoadDLL(flag.Arg(0))
 	if err != nil {
@@ -81,8 +81,10 @@ func main() {
 		shaders = slices.DeleteFunc(shaders, func(s shader) bool { return s.model != "51" })
 	}
 	if *largest {
-		slices.SortFunc(shaders, func(a, b shader) int { return cmp.Or(cmp.Compare(a.kernel, b.kernel), len(b.text)-len(a.text)) })
-		shaders = slices.CompactFunc(shaders, func(a, b shader) bool { return a.kernel == b.kernel })
+		slices.SortFunc(shaders, func(a, b shader) int {
+			return cmp.Or(cmp.Compare(a.kernel, b.kernel), cmp.Compare(a.model, b.model), len(b.text)-len(a.text))
+		})
+		shaders = slices.CompactFunc(shaders, func(a, b shader) bool { return a.kernel == b.kernel && a.model == b.model })
 	}
 	var failures atomic.Int64
 	var group errgroup.Group
