@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Checks on Linux for x86-64 what can be known of other platforms without them, and says which checks lacked their tools.
 # Usage: platforms.sh [CHECK...]   With QUICK=1, Microsoft's compilers get only the largest variant of each kernel.
+# shellcheck disable=SC2329 # each check is called by its name
 set -uo pipefail
 cd "$(dirname "$0")/.." || exit
 
@@ -16,7 +17,7 @@ unset CI # An emulated system has no GPU, and its tests must skip that.
 
 lack() {
   echo "$1" >"$work/lacking"
-  exit $lacks
+  exit "$lacks"
 }
 
 # need PATH_OR_PROGRAM [DEBIAN_PACKAGE...]
@@ -49,7 +50,7 @@ go_for_wine() {
   shift
   for package in main testing; do
     printf 'package %s\nimport _ "unsafe"\n//go:linkname oldDelete internal/syscall/windows.TestDeleteatFallback\n%s\n' \
-      $package 'var oldDelete bool; func init() { oldDelete = true }' >"$work/$package.overlay"
+      "$package" 'var oldDelete bool; func init() { oldDelete = true }' >"$work/$package.overlay"
   done
   printf '{"Replace": {"%s": "%s", "%s": "%s"}}' "$PWD/cmd/voxcast/wine.go" "$work/main.overlay" \
     "$(go env GOROOT)/src/testing/wine.go" "$work/testing.overlay" >"$work/overlay.json"
@@ -80,8 +81,8 @@ check_fxc() { compile_hlsl d3dcompiler_47.dll; }
 check_dxc() { compile_hlsl dxcompiler.dll; }
 
 check_widths() {
-  go test -count=1 -vet=off -timeout 0 ./internal/diagnose/selftest -run OtherSubgroupWidths -every-check
-  LP_NATIVE_VECTOR_WIDTH=256 go test -count=1 -vet=off -timeout 0 ./internal/diagnose/selftest -run OtherSubgroupWidths -every-check
+  go test -count=1 -vet=off -timeout 0 ./internal/diagnose/selftest -run OtherSubgroupWidths -all-at-each-width
+  LP_NATIVE_VECTOR_WIDTH=256 go test -count=1 -vet=off -timeout 0 ./internal/diagnose/selftest -run OtherSubgroupWidths -all-at-each-width
 }
 
 check_minimal() { go run ./cmd/voxcast selftest --device llvmpipe --minimal --no-bench; }
@@ -116,7 +117,7 @@ same_as_here() {
   run_jobs "$work/$name" "$@"
   cd "$work/here"
   for file in *.* batch/*.npz; do cmp "$file" "../$name/$file" || status=1; done
-  return $status
+  return "$status"
 }
 
 check_arm64() {
@@ -166,9 +167,9 @@ check_convention() {
   [ -d "${VOXCAST_WGPU_HEADERS:-}" ] || lack "the runtime's headers in \$VOXCAST_WGPU_HEADERS"
   local source=scripts/wine/wgpu_native.c name
   for name in $(grep -o '"wgpu[A-Za-z]*":' internal/compute/wgpu/library.go | tr -d '":') DxcCreateInstance; do
-    grep -q " $name(" $source || echo "void $name(void) {}"
+    grep -q " $name(" "$source" || echo "void $name(void) {}"
   done >"$work/others.c"
-  x86_64-w64-mingw32-gcc -Wall -Werror -shared -I "$VOXCAST_WGPU_HEADERS" -o "$work/stand-in.dll" $source "$work/others.c"
+  x86_64-w64-mingw32-gcc -Wall -Werror -shared -I "$VOXCAST_WGPU_HEADERS" -o "$work/stand-in.dll" "$source" "$work/others.c"
   VOXCAST_STAND_IN=Z:$work/stand-in.dll go_for_wine test -count=1 -vet=off -v -exec wine ./internal/compute/wgpu -run StandIn
 }
 

@@ -18,7 +18,7 @@ import (
 	"github.com/voxcast/voxcast/wgsl"
 )
 
-var everyCheck = flag.Bool("every-check", false, "run all checks at each subgroup width")
+var checksAll = flag.Bool("all-at-each-width", false, "run all checks at each subgroup width")
 
 // Lavapipe's subgroups have a lane for each 32 of these bits. It reads the variable once, so each width needs a process.
 const vectorBits = "LP_NATIVE_VECTOR_WIDTH"
@@ -38,7 +38,7 @@ func TestOtherSubgroupWidths(t *testing.T) {
 	for _, width := range []int{4, 16} {
 		t.Run(strconv.Itoa(width), func(t *testing.T) {
 			t.Parallel()
-			child := exec.CommandContext(t.Context(), must(os.Executable()), "-test.v", "-test.run=^TestOtherSubgroupWidths$", fmt.Sprint("-every-check=", *everyCheck))
+			child := exec.CommandContext(t.Context(), must(os.Executable()), "-test.v", "-test.run=^TestOtherSubgroupWidths$", fmt.Sprint("-all-at-each-width=", *checksAll))
 			child.Env = append(os.Environ(), fmt.Sprint(vectorBits, "=", 32*width))
 			if output, err := child.CombinedOutput(); err != nil || !strings.Contains(string(output), "--- PASS") {
 				t.Errorf("%v\n%s", err, output)
@@ -67,7 +67,7 @@ func checkOnLavapipe(t *testing.T, bits string) {
 		return kernel, wgsl.Files()
 	})
 	for _, check := range checks {
-		if *everyCheck || slices.Contains(subgroupChecks, check.name) {
+		if *checksAll || slices.Contains(subgroupChecks, check.name) {
 			if err := attempt(ctx, device, check.run); err != nil {
 				t.Errorf("%s: %v", check.name, err)
 			}
