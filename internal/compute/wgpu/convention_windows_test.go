@@ -83,12 +83,12 @@ func TestStandInGetsAndGivesEachKindOfArgument(t *testing.T) {
 	if period := device.TimestampPeriod(); period != 52.25 {
 		t.Errorf("a float came back as %v, want 52.25", period)
 	}
-	Buffer(1<<40).Map(MapWrite, 5<<32, func(ok bool, message string) { got = append(got, Fault{Message: message, Lost: !ok}) })
+	Buffer(1<<40).Map(MapWrite, 3<<32, 5<<32, func(ok bool, message string) { got = append(got, Fault{Message: message, Lost: !ok}) })
 	Encoder(1).Copy(4, 5<<32, 2, 3<<32, 6<<32)
 	Pass(7).Dispatch(Pipeline{}, 8<<32, []uint32{0, 0x100}, 1)
 	device.Destroy()
 	if want := []Fault{
-		{Message: "map 10000000000 2 0 500000000"},
+		{Message: "map 10000000000 2 300000000 500000000"},
 		{Message: "copy 1 2 300000000 4 500000000 600000000", OutOfMemory: true},
 		{Message: "bind 7 0 800000000 100", OutOfMemory: true},
 		{Message: "destroyed", Lost: true},
