@@ -90,7 +90,7 @@ func TestBenchReadsAFolderOfFrames(t *testing.T) {
 		t.Fatalf("got %d frames, and %v", len(decoded), err)
 	}
 	inFolder(t)
-	if got := voxcast(t, "bench --room ."); got.status == 0 || !strings.Contains(got.stderr, "--room: ") || !strings.Contains(got.stderr, "depth") {
+	if got := voxcast(t, "bench --room ."); got.status == 0 || !strings.Contains(got.stderr, "--room: ") || !strings.Contains(got.stderr, ".log") {
 		t.Errorf("without frames: %+v", got)
 	}
 }
