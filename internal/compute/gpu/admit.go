@@ -25,12 +25,14 @@ func (d *Device) admit(ctx context.Context, due []trial, known verdictFile) erro
 	}
 	failed, isKnown := known.load()
 	if !isKnown {
+		ctx := WithMishaps(ctx, nil) // the steps at which tests strike must not depend on what is remembered
 		var err error
-		// The steps at which tests strike must not depend on what is remembered.
-		if failed, err = d.try(WithMishaps(ctx, nil), due); err != nil {
+		if failed, err = d.try(ctx, due); err != nil {
 			return err
 		}
-		known.store(failed)
+		if d.failsAgain(ctx, due, failed) {
+			known.store(failed)
+		}
 	}
 	for _, t := range due {
 		switch hasFailed := slices.Contains(failed, t.name); {
@@ -75,6 +77,14 @@ func (d *Device) try(ctx context.Context, due []trial) (failed []string, _ error
 		}
 	}
 	return failed, nil
+}
+
+// failsAgain reports whether all the failed trials fail a second time. A passing fault, such as a compiler that the
+// system has killed for its memory, must not cost a device its place for good.
+func (d *Device) failsAgain(ctx context.Context, due []trial, failed []string) bool {
+	doubtful := slices.DeleteFunc(slices.Clone(due), func(t trial) bool { return !slices.Contains(failed, t.name) })
+	again, err := d.try(ctx, doubtful)
+	return err == nil && slices.Equal(again, failed)
 }
 
 // forgetTrial leaves neither kernels that were compiled with a trial's flag, nor its memory.

@@ -129,6 +129,30 @@ func TestAKilledTrialIsNoVerdict(t *testing.T) {
 	}
 }
 
+func TestOnlyAFailureThatRepeatsIsRemembered(t *testing.T) {
+	d := openAs(t, asItIs)
+	for _, failures := range []int{1, 2} {
+		for _, flaky := range []trial{{name: "needed", fault: "errs"}, {name: "optional", flag: "OPTIONAL"}} {
+			runs := 0
+			flaky.passes = func(j *Job) bool {
+				if runs++; runs <= failures && flaky.flag != "" {
+					j.fail(runtimeError("the compiler was interrupted"))
+				}
+				return runs > failures
+			}
+			due := []trial{flaky}
+			file := verdictFileIn(t.TempDir(), &wgpu.Adapter{Name: "test"}, due)
+			admitted := func() bool {
+				d.flags = nil
+				return d.admit(t.Context(), due, file) == nil && (flaky.flag == "" || slices.Contains(d.flags, flaky.flag))
+			}
+			if first, next := admitted(), admitted(); first || next != (failures == 1) {
+				t.Errorf("the %s trial failed %d times: admitted is %v at once, and %v at the next start", flaky.name, failures, first, next)
+			}
+		}
+	}
+}
+
 func FuzzVerdict(f *testing.F) {
 	file := verdictFileIn(f.TempDir(), &wgpu.Adapter{Name: "test"}, trials)
 	f.Add(`{"version":1,"failed":["f64"],"seal":"` + file.seal([]string{"f64"}) + `"}`)
