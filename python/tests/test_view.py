@@ -119,12 +119,18 @@ class ViewTest(Case):
             self.assertEqual(ancestors(viewer), "'none'")
         self.assert_nothing_is_left()
 
+    def test_a_broken_file_beside_sound_data_is_a_warning(self):
+        (self.folder / "bad.ply").write_text("ply\nnonsense")
+        with self.assertWarnsRegex(voxcast.Warning, "bad.ply"):
+            voxcast.view(cloud(), self.folder / "bad.ply", open=False).close()
+        self.assert_nothing_is_left()
+
     def test_bad_input_raises_and_leaves_nothing(self):
         (self.folder / "bad.ply").write_text("ply\nnonsense")
         with socket.create_server(("127.0.0.1", 0)) as taken:
             for error, words, inputs, keywords in [
                 (voxcast.Error, "absent.ply", [self.folder / "absent.ply"], {}),
-                (voxcast.Error, "bad.ply", [cloud(), self.folder / "bad.ply"], {}),
+                (voxcast.Error, "bad.ply", [self.folder / "bad.ply"], {}),
                 (voxcast.Error, "`port`", [cloud()], {"port": taken.getsockname()[1]}),
                 (TypeError, "inputs[1]", [cloud(), object()], {}),
                 (ValueError, "inputs[0]", [np.zeros((2, 2, 2))], {}),
