@@ -41,10 +41,12 @@ run: build
 	@bin/voxcast setup || echo "Going on without that; the viewer also runs on cpu." >&2
 	@case $$FILE in "~/"*) FILE=$$HOME/$${FILE#??} ;; esac; exec bin/voxcast view $(ARGS) -- $${FILE:+"$$FILE"}
 
+test: export VOXCAST_WGPU_HEADERS = $(CURDIR)/$(HEADERS)/include
+test: export VOXCAST_READERS = $(if $(READERS),$(CURDIR)/$(READERS))
 test: $(HEADERS) $(READERS) build
 	scripts/system-packages.sh
 	bin/voxcast setup $(SOFTWARE)
-	VOXCAST_WGPU_HEADERS="$$PWD/$(HEADERS)/include" VOXCAST_READERS="$(if $(READERS),$$PWD/$(READERS))" go test -count=1 -vet=off -timeout 30m ./...
+	go test -count=1 -vet=off -timeout 30m ./...
 	CGO_ENABLED=1 go test -race -count=1 -vet=off -run TenThousandOperations ./internal/compute/gpu
 	CGO_ENABLED=1 go test -race -count=1 -vet=off -timeout 30m ./web ./internal/run/batch
 	python3 -B -m unittest discover --start-directory bench --pattern '*_test.py'
