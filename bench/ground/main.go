@@ -1,6 +1,6 @@
 // Ground tunes the defaults of voxcast ground on labelled samples, and tells how well a tuning does on a sample that it has not seen.
 //
-//	go run ./bench/ground ../shared/work/ground
+//	go run ./bench/ground FOLDER
 //
 // It tries random tunings, and takes the mean of the tenth with the highest mean kappa. That lies in the middle of what
 // works, where the single best may lie at its edge. Two made-up scenes count as samples, since the real ones have few cliffs and banks.
