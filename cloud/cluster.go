@@ -6,7 +6,7 @@ import (
 	"github.com/voxcast/voxcast/internal/spatial/cluster"
 )
 
-// ClusterOptions say which points belong together. docs/neighbors.md has the rules.
+// ClusterOptions say which points belong together. docs/reference/neighbors.md has the rules.
 type ClusterOptions struct {
 	// Radius is the distance below which two points are neighbours. As in Open3D, two at exactly that distance are not.
 	Radius float64

@@ -8,7 +8,7 @@ import (
 )
 
 // FilterOptions are the tests that a point must pass. One that is left at its zero value passes all.
-// docs/clouds.md has their rules.
+// docs/reference/clouds.md has their rules.
 type FilterOptions struct {
 	// Where is a condition on x, y, z, the colours and the attributes, such as "intensity > 2048 && z < 30".
 	Where string

@@ -7,7 +7,7 @@ import (
 )
 
 // GroundOptions are in the cloud's own units, which are taken for metres if it states none. Those that are left at zero
-// suit an airborne scan. docs/terrain.md has the method.
+// suit an airborne scan. docs/reference/terrain.md has the method.
 type GroundOptions struct {
 	// CellSize is the edge of the cells whose lowest points are judged. The default is one metre, or more if the points lie over five apart.
 	CellSize float64

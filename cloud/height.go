@@ -9,7 +9,7 @@ import (
 // ErrNoGround says that a cloud has no classification, or no point of class 2. Ground finds those.
 var ErrNoGround = height.ErrNoGround
 
-// HeightOptions adjust the surface that heights are measured from. docs/terrain.md has the method.
+// HeightOptions adjust the surface that heights are measured from. docs/reference/terrain.md has the method.
 type HeightOptions struct {
 	// Size is the edge of its cells, in the unit of x and y. The default is half a metre, or 0.5 if the cloud states no unit.
 	Size float64

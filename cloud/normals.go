@@ -7,7 +7,7 @@ import (
 	"github.com/voxcast/voxcast/internal/spatial/normals"
 )
 
-// NormalsOptions say which neighbours make a point's plane, and which side of it is the front. docs/neighbors.md has the method.
+// NormalsOptions say which neighbours make a point's plane, and which side of it is the front. docs/reference/neighbors.md has the method.
 type NormalsOptions struct {
 	// K is how many of the nearest points are taken, from 3 to 256. A point is one of its own. The default is 30.
 	K int

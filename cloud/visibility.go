@@ -8,7 +8,7 @@ import (
 	"github.com/voxcast/voxcast/internal/trace/visibility"
 )
 
-// VisibilityOptions say from where a cloud is seen. docs/terrain.md has the method and its limits.
+// VisibilityOptions say from where a cloud is seen. docs/reference/terrain.md has the method and its limits.
 type VisibilityOptions struct {
 	// Eyes are in the cloud's coordinates. There may be 65,535.
 	Eyes []geom.Vec3

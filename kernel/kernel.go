@@ -9,7 +9,7 @@
 //	fn compute(i: u32) { b[i] = scale * a[i]; }
 //
 // or an ordinary @compute entry point. Variables are bound by their names. Of a cloud, a kernel reads position(i),
-// local(i) and get_NAME(i). docs/kernels.md has the details.
+// local(i) and get_NAME(i). docs/reference/kernels.md has the details.
 //
 // Long runs are cut into short submissions, and stop between two of them once the context is done. But nothing can stop
 // one item: an endless loop hangs the GPU until its driver resets it, if it ever does.

@@ -28,7 +28,7 @@ const (
 	Count = Statistic(rasterize.Count)
 )
 
-// Options describe a raster. docs/terrain.md has their rules.
+// Options describe a raster. docs/reference/terrain.md has their rules.
 type Options struct {
 	// Size is the edge of a cell, in the unit of x and y.
 	Size      float64

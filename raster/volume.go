@@ -17,7 +17,7 @@ import (
 	"github.com/voxcast/voxcast/internal/spatial/volume"
 )
 
-// VolumeOptions say what a survey is measured against, and where. docs/terrain.md has their rules.
+// VolumeOptions say what a survey is measured against, and where. docs/reference/terrain.md has their rules.
 type VolumeOptions struct {
 	// Size is the edge of a cell, in the unit of x and y.
 	Size float64

@@ -1,5 +1,5 @@
 // Package web serves the browser viewer: its page, and the websocket that streams voxel grids and hit maps to it.
-// Mount a [Handler] on your own http.Server. docs/protocol.md describes the messages.
+// Mount a [Handler] on your own http.Server. docs/reference/protocol.md describes the messages.
 package web
 
 import (
@@ -122,7 +122,7 @@ func newHandler(dev *engine.Device, options Options, limits wire.Limits) (*Handl
 	return h, nil
 }
 
-// ServeHTTP serves the page and the routes that docs/protocol.md lists.
+// ServeHTTP serves the page and the routes that docs/reference/protocol.md lists.
 func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) { h.router.ServeHTTP(w, r) }
 
 // Close ends the websockets, which http.Server.Shutdown does not, and frees the layers and the uploads.

@@ -8,7 +8,7 @@ import (
 	"github.com/voxcast/voxcast/internal/viewer/wire"
 )
 
-// defaultLimits are the presenter's. docs/protocol.md states them.
+// defaultLimits are the presenter's. docs/reference/protocol.md states them.
 var defaultLimits = wire.Limits{
 	RequestBytes:      256 << 10,
 	RequestsPerSecond: 1000,

@@ -1,7 +1,7 @@
 // Package wgsl holds the source of every shader. A program that uses the library has no need of it.
 //
 // Each folder is named as the Go package that launches its files, of which each is one kernel; lib holds what kernels share.
-// docs/architecture.md describes the few directives that join them.
+// docs/internals/gpu.md describes the few directives that join them.
 package wgsl
 
 import (

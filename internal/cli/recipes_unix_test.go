@@ -26,10 +26,10 @@ import (
 // recipe moves the test to a new folder with a subfolder for the inputs. It returns a function that gives
 // the block under a heading of the manual to a shell.
 func recipe(t *testing.T, heading, inputs string) (cook func()) {
-	_, section, _ := strings.Cut(string(must(os.ReadFile("../../docs/batch.md"))), "### "+heading+"\n")
+	_, section, _ := strings.Cut(string(must(os.ReadFile("../../docs/reference/batch.md"))), "### "+heading+"\n")
 	block := regexp.MustCompile("(?s)```sh\n(.*?)```").FindStringSubmatch(section)
 	if block == nil {
-		t.Fatalf("docs/batch.md has no recipe %q", heading)
+		t.Fatalf("docs/reference/batch.md has no recipe %q", heading)
 	}
 	programs := t.TempDir()
 	check(os.Symlink(must(os.Executable()), filepath.Join(programs, "voxcast")))

@@ -85,7 +85,7 @@ def build(folder: Path, target: str = "", runtime: Path | None = None, *, editab
         notices |= {f"wgpu-native/{name}": file for name, file in files_under(runtime / "licenses").items()}
     contents = {"voxcast.pth": os.fsencode(SOURCE) + b"\n"} if editable else dict(sorted(sources().items())) | binaries
     contents |= {f"{info}/licenses/{name}": file.read_bytes() for name, file in sorted(notices.items())}
-    contents[f"{info}/METADATA"] = METADATA.format(version=version, manual=(ROOT / "docs/python.md").read_text("utf-8")).encode()
+    contents[f"{info}/METADATA"] = METADATA.format(version=version, manual=(ROOT / "docs/reference/python.md").read_text("utf-8")).encode()
     contents[f"{info}/WHEEL"] = WHEEL.format(tag=tag).encode()
     contents[f"{info}/entry_points.txt"] = ENTRY_POINTS.encode()
     name = f"voxcast-{version}-{tag}.whl"

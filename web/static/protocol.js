@@ -1,4 +1,4 @@
-// The messages of docs/protocol.md.
+// The messages of docs/reference/protocol.md.
 
 /** @typedef {[number, number, number]} Vec3 */
 /** @typedef {{min: Vec3, max: Vec3}} Box */

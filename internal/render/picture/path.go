@@ -28,7 +28,7 @@ const (
 	pathExample = `{"version": 1, "viewpoints": [{"eye": [0,-9,3], "target": [0,0,0]}, ...]}`
 )
 
-// pathFile is the JSON of a fly-through, which docs/pictures.md describes. A null in a vector stays nil.
+// pathFile is the JSON of a fly-through, which docs/reference/pictures.md describes. A null in a vector stays nil.
 type pathFile struct {
 	Version    float64  `json:"version"`
 	FPS        *float64 `json:"fps"`

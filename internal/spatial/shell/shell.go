@@ -1,6 +1,6 @@
 // Package shell works out what the triangles of a scene enclose. It joins them into shells along their edges, takes
 // doubled faces once, turns those that face against their neighbours, and tells closed bodies, bodies with holes and
-// sheets apart. docs/rays.md states the rule that follows from this.
+// sheets apart. docs/reference/rays.md states the rule that follows from this.
 package shell
 
 import (

@@ -17,7 +17,7 @@ import (
 const (
 	apiPath    = root + "api.txt"
 	addCommand = "go test ./internal/testkit/repotest -run API -add"
-	apiHeading = "# What programs may rely on; see docs/compatibility.md. New lines are added by\n# " + addCommand + "\n"
+	apiHeading = "# What programs may rely on; see docs/reference/compatibility.md. New lines are added by\n# " + addCommand + "\n"
 	// stepMark follows a line that no longer holds, and is followed by words from its step in the changelog.
 	stepMark = " # upgrade: "
 )

@@ -18,7 +18,7 @@ var (
 
 // manual returns the paths of the README and the pages in docs.
 func manual() []string {
-	return append([]string{root + "README.md"}, must(filepath.Glob(root+"docs/*.md"))...)
+	return slices.Concat([]string{root + "README.md"}, must(filepath.Glob(root+"docs/*.md")), must(filepath.Glob(root+"docs/*/*.md")))
 }
 
 func proseOf(page string) string {
@@ -49,12 +49,12 @@ func TestTheManualsLinksResolve(t *testing.T) {
 	}
 }
 
-func TestTheReadmeLinksToEveryPage(t *testing.T) {
-	pages := manual()
-	readme := proseOf(pages[0])
-	for _, page := range pages[1:] {
-		if path := "docs/" + filepath.Base(page); !strings.Contains(readme, "]("+path+")") {
-			t.Errorf("the README's table lacks %s", path)
+func TestTheIndexLinksToEveryPage(t *testing.T) {
+	index := proseOf(root + "docs/README.md")
+	for _, page := range manual()[1:] {
+		path := filepath.ToSlash(must(filepath.Rel(root+"docs", page)))
+		if path != "README.md" && !strings.Contains(index, "]("+path+")") {
+			t.Errorf("docs/README.md lacks %s", path)
 		}
 	}
 }

@@ -13,7 +13,7 @@ import (
 type layout []string
 
 func readLayout() (folders layout) {
-	_, section, _ := strings.Cut(string(must(os.ReadFile(root+"docs/architecture.md"))), "## Layout")
+	_, section, _ := strings.Cut(string(must(os.ReadFile(root+"docs/internals/architecture.md"))), "## Layout")
 	section, _, _ = strings.Cut(section, "\n## ")
 	for _, cell := range regexp.MustCompile(`(?m)^\|[^|]*`).FindAllString(section, -1) {
 		for _, name := range regexp.MustCompile("`([^`]*?)/?`").FindAllStringSubmatch(cell, -1) {
@@ -53,7 +53,7 @@ func TestImportsPointDownTheLayoutTable(t *testing.T) {
 	for folder, p := range ourPackages {
 		rank := table.rank(folder)
 		if rank < 0 {
-			t.Errorf("the layout table of docs/architecture.md lacks %s", folder)
+			t.Errorf("the layout table of docs/internals/architecture.md lacks %s", folder)
 			continue
 		}
 		used[rank] = true
@@ -64,7 +64,7 @@ func TestImportsPointDownTheLayoutTable(t *testing.T) {
 				t.Errorf("%s/%s imports purego, which is for internal/compute/wgpu alone", folder, file)
 			case !isOurs:
 			case table.rank(imported) >= 0 && table.rank(imported) < rank:
-				t.Errorf("%s/%s imports %s, which is above it in the layout table of docs/architecture.md", folder, file, imported)
+				t.Errorf("%s/%s imports %s, which is above it in the layout table of docs/internals/architecture.md", folder, file, imported)
 			case isWithin(folder, "format") && !slices.ContainsFunc(knownToFormat, func(known string) bool { return isWithin(imported, known) }):
 				t.Errorf("%s/%s imports %s; format knows nothing of devices", folder, file, imported)
 			}
@@ -72,7 +72,7 @@ func TestImportsPointDownTheLayoutTable(t *testing.T) {
 	}
 	for rank, folder := range table {
 		if !used[rank] {
-			t.Errorf("the layout table of docs/architecture.md has %s twice, or it holds no package", folder)
+			t.Errorf("the layout table of docs/internals/architecture.md has %s twice, or it holds no package", folder)
 		}
 	}
 }

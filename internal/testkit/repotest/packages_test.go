@@ -1,4 +1,4 @@
-// Package repotest checks the repository as a whole: what api.txt promises, and the layout of docs/architecture.md.
+// Package repotest checks the repository as a whole: what api.txt promises, and the layout of docs/internals/architecture.md.
 package repotest
 
 import (

@@ -1,4 +1,4 @@
-// Package viewerclient speaks the viewer's protocol, which docs/protocol.md describes, for tests and benchmarks.
+// Package viewerclient speaks the viewer's protocol, which docs/reference/protocol.md describes, for tests and benchmarks.
 package viewerclient
 
 import (

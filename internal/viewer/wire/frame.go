@@ -1,4 +1,4 @@
-// Package wire holds the frames and messages of the viewer's protocol, which docs/protocol.md describes.
+// Package wire holds the frames and messages of the viewer's protocol, which docs/reference/protocol.md describes.
 package wire
 
 import (

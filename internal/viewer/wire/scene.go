@@ -121,7 +121,7 @@ type Stage struct {
 	Seconds float64 `json:"seconds"`
 }
 
-// Limits are the ones that docs/protocol.md states.
+// Limits are the ones that docs/reference/protocol.md states.
 type Limits struct {
 	RequestBytes      int64 `json:"request_bytes"`
 	RequestsPerSecond int   `json:"requests_per_second"`

@@ -21,7 +21,7 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[2]
 DATA = Path(os.environ.get("VOXCAST_SHARED") or ROOT.parent / "shared").resolve() / "data"
 FRAME, SCAN, MESH = DATA / "bin/kitti_000008.bin", DATA / "laz/autzen_trim.laz", DATA / "obj/spot_low_resolution.obj"
-MANUAL = (ROOT / "docs/python.md").read_text()
+MANUAL = (ROOT / "docs/reference/python.md").read_text()
 # What a user's machine lacks.
 UNSET = ("VOXCAST_PROGRAM", "VOXCAST_WGPU_LIB", "VOXCAST_DEVICE", "PYTHONPATH", "CONDA_PREFIX", "LD_LIBRARY_PATH")
 CLEAN = {name: value for name, value in os.environ.items() if name not in UNSET}

@@ -1,4 +1,4 @@
-// A tour as the fly-through file of docs/pictures.md, which is also how the browser keeps it.
+// A tour as the fly-through file of docs/reference/pictures.md, which is also how the browser keeps it.
 
 import { rounded } from "./numbers.js";
 import { isVector } from "./scene.js";

@@ -1,4 +1,4 @@
-// The view as the fragment of the page's URL. docs/viewer.md lists its keys.
+// The view as the fragment of the page's URL. docs/reference/viewer.md lists its keys.
 
 import { cross, length, sub } from "../view/vec.js";
 import { isVector } from "./scene.js";
