@@ -20,7 +20,7 @@ func (a *app) batchCommand() *cobra.Command {
 	var shard *batch.Shard
 	command := &cobra.Command{
 		Use:   "batch INPUTS... --out DIR [--ext EXT] [--shard I/N] [--buffer D] -- COMMAND [FLAGS] [then COMMAND [FLAGS]...]",
-		Short: "Run a command over files, folders or globs, and go on where an earlier run stopped",
+		Short: "Run a command on each of many files, and resume where an earlier run stopped",
 		Example: "  voxcast batch velodyne --out arrays -- voxelize --size 0.1\n" +
 			"  voxcast batch 'parts/**/*.stl' --out fields --shard 0/4 -- distance --resolution 64 --query signed\n" +
 			"  voxcast batch scans --out clouds --ext ply -- convert\n" +
@@ -47,11 +47,11 @@ func (a *app) batchCommand() *cobra.Command {
 	flags := command.Flags()
 	flags.Func("out", "write the outputs and the report in the folder `DIR`, which is made if need be", into(&b.Folder, op.ParsePath))
 	flags.Func("ext", "the outputs' format `EXT`, such as ply (default npz, or png for render and tif for a raster)", into(&b.Extension, parseExtension))
-	flags.Func("shard", "do only part `I/N` of the inputs, counting from 0 (default: that of a Slurm job array or a Kubernetes indexed Job)",
+	flags.Func("shard", "do only share `I/N` of the inputs, with I counted from 0 (default: this task's share of a Slurm job array or a Kubernetes indexed Job)",
 		into(&shard, optional(batch.ParseShard)))
-	flags.Func("buffer", "lend each tile its neighbours' points within `D`, and write only what is its own, so that no seam shows", into(&b.Buffer, op.ParseLength))
+	flags.Func("buffer", "process each tile together with its neighbours' points within `D`, so that the outputs meet without seams", into(&b.Buffer, op.ParseLength))
 	flags.BoolVar(&b.Overwrite, "overwrite", false, "replace files in DIR that no batch made, or that were changed since")
-	flags.BoolVar(&b.RedoOutdated, "redo-outdated", false, "also redo the finished inputs whose results a fix may have changed")
+	flags.BoolVar(&b.RedoOutdated, "redo-outdated", false, "also redo finished inputs if a fix in a newer Voxcast may change their results")
 	cobra.CheckErr(command.MarkFlagRequired("out"))
 	return command
 }

@@ -92,7 +92,7 @@ func subcommand(root *cobra.Command, name string) *cobra.Command {
 func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:                        "voxcast",
-		Short:                      "Turn point clouds into voxels and cast rays at voxels and meshes, on any GPU",
+		Short:                      "Process and view point clouds, voxels and meshes, on any GPU",
 		SilenceErrors:              true,
 		SilenceUsage:               true,
 		SuggestionsMinimumDistance: 2,
@@ -113,11 +113,11 @@ func (a *app) rootCommand() *cobra.Command {
 
 // addSharedFlags keeps the values that the flags have been given so far.
 func (a *app) addSharedFlags(flags *pflag.FlagSet) {
-	flags.StringVar(&a.device, "device", a.device, "the device `SPEC`: auto, cpu, gpu, gpu:N, part of a name, a comma list of these, or all (default $VOXCAST_DEVICE, else the saved one, else auto)")
-	flags.Func("memory", "cap device memory at `SIZE`, such as 256MiB or 4GiB", into(&a.memory, run.ParseBytes))
+	flags.StringVar(&a.device, "device", a.device, "the device `SPEC`: auto, cpu, gpu, gpu:N, part of a name, a comma list of these, or all (default $VOXCAST_DEVICE, else the one saved by devices --use, else auto)")
+	flags.Func("memory", "cap each GPU's memory at `SIZE`, such as 256MiB or 4GiB", into(&a.memory, run.ParseBytes))
 	flags.Func("host-memory", "cap the host's memory at `SIZE` (default: two thirds of what is available)", into(&a.hostMemory, run.ParseBytes))
-	flags.Func("crs", "the coordinate `SYSTEM` of inputs that state none, as EPSG:CODE or FILE.wkt; it moves nothing", into(&a.crs, input.ParseSystem))
-	flags.BoolVar(&a.minimal, "minimal", a.minimal, "use only what every WebGPU device offers")
+	flags.Func("crs", "the coordinate `SYSTEM` of inputs that state none, as EPSG:CODE or FILE.wkt; points are not reprojected", into(&a.crs, input.ParseSystem))
+	flags.BoolVar(&a.minimal, "minimal", a.minimal, "use only what every WebGPU device offers: no subgroups, no 64-bit types and the default limits")
 	flags.BoolVar(&a.json, "json", a.json, "print one JSON object instead of a summary")
 }
 

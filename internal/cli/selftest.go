@@ -61,7 +61,7 @@ func (a *app) selftestCommand() *cobra.Command {
 			return a.selftest(ctx, dev, !noBench)
 		}),
 	}
-	command.Flags().BoolVar(&noBench, "no-bench", false, "stop after the checks")
+	command.Flags().BoolVar(&noBench, "no-bench", false, "run the checks, but do not time the device")
 	return command
 }
 

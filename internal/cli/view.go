@@ -56,12 +56,12 @@ func (a *app) viewCommand() *cobra.Command {
 		}),
 	}
 	flags := command.Flags()
-	flags.Func("size", "the voxel's edge `S` to start with (default: chosen from the points)", into(&v.options.Size, op.ParseSize))
+	flags.Func("size", "the voxel size `S` to start with (default: chosen from the points)", into(&v.options.Size, op.ParseSize))
 	flags.Func("listen", fmt.Sprintf("serve on `ADDR`; port 0 picks a free one (default %s:%d, or a free port if that is taken)",
 		loopback, defaultPort), into(&v.address, parseListen))
 	flags.Func("columns", backquoted(op.ColumnsHelp), func(text string) error { return v.columns.UnmarshalText([]byte(text)) })
 	flags.StringVar(&v.options.CacheFolder, "cache", "", "keep the indexes of large clouds in `DIR` (default: voxcast/index in your cache folder)")
-	flags.Func("cache-size", "cap those indexes at `SIZE` (default: a quarter of the disk's free space, up to 32GiB)", into(&v.options.CacheBytes, run.ParseBytes))
+	flags.Func("cache-size", "cap the cache of indexes at `SIZE` (default: a quarter of the disk's free space, up to 32GiB)", into(&v.options.CacheBytes, run.ParseBytes))
 	v.sequence.declare(flags)
 	flags.BoolVar(&v.share, "share", false, "let guests on the network watch, through a secret link and its QR code")
 	flags.BoolVar(&v.noOpen, "no-open", false, "do not open a browser")

@@ -18,9 +18,9 @@ type sequenceFlags struct {
 
 func (s *sequenceFlags) declare(flags *pflag.FlagSet) {
 	flags.StringVar(&s.folder, "sequence", "", "play the clouds in `FOLDER`, or those of a glob in quotes, one after another on a timeline")
-	flags.StringVar(&s.options.Poses, "poses", "", "place the sequence's frames by the poses in `FILE`, as fuse does (default: the frames' own)")
-	flags.StringVar(&s.options.Calibration, "calib", "", "KITTI's calib.txt `FILE`, when the poses are those of its camera")
-	flags.Func("frame", "the `KIND` of the frames' coordinates: sensor or world (default: as each records, or else sensor)", into(&s.options.Coordinates, op.ParseCoordinates))
+	flags.StringVar(&s.options.Poses, "poses", "", "place the sequence's frames by the poses in `FILE`, as fuse does (default: the poses that the frames record)")
+	flags.StringVar(&s.options.Calibration, "calib", "", "convert KITTI's camera poses to LiDAR poses with its calib.txt `FILE`")
+	flags.Func("frame", "the `KIND` of coordinates that the frames are in: sensor or world (default: what each frame records, or else sensor)", into(&s.options.Coordinates, op.ParseCoordinates))
 	flags.Func("fps", "play `N` frames a second (default: by the times in their names, or else 10)", into(&s.options.FPS, parseRate))
 }
 

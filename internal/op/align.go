@@ -49,10 +49,10 @@ func init() {
 var alignMethods = []string{rigid.PointToPlane: "plane", rigid.PointToPoint: "point", rigid.Generalized: "gicp"}
 
 type alignOptions struct {
-	Target      Data[cloudFiles] `flag:"target" required:"true" help:"the {TARGET}, if it is not the last argument: a cloud, a folder of tiles or a mesh"`
-	Initial     Data[Matrix]     `flag:"init" help:"start from the 4x4 matrix in {FILE}: text, or JSON with \"transformation\""`
-	MaxDistance float64          `flag:"max-distance" number:"positive" help:"pair no points further apart than {D} (default: from the data, coarse to fine)"`
-	Method      string           `flag:"method" oneof:"plane point gicp" help:"the {ERROR} to make least: plane (the default), point or gicp"`
+	Target      Data[cloudFiles] `flag:"target" required:"true" help:"align to {TARGET}, which is a cloud, a folder of tiles or a mesh (default: the last argument)"`
+	Initial     Data[Matrix]     `flag:"init" help:"start from the 4x4 matrix in {FILE}, which is text or the JSON of align or transform"`
+	MaxDistance float64          `flag:"max-distance" number:"positive" help:"match only points within {D} of each other, and try no other starting poses (default: chosen from the data)"`
+	Method      string           `flag:"method" oneof:"plane point gicp" help:"the {ERROR} to minimise: plane (point to plane), point (point to point) or gicp (generalized ICP) (default plane)"`
 
 	target *input.Item
 }

@@ -28,10 +28,10 @@ type cameraOptions struct {
 	Eye        *geom.Vec3       `flag:"eye" help:"the camera's position {X,Y,Z}"`
 	Target     *geom.Vec3       `flag:"target" help:"the point {X,Y,Z} that the camera looks at"`
 	Up         *geom.Vec3       `flag:"up" help:"the direction {X,Y,Z} of the picture's top (default: the scene's own up, usually 0,0,1)"`
-	Projection string           `flag:"projection" oneof:"pinhole orthographic panorama" help:"the {KIND} of camera: pinhole, orthographic (without --eye, straight down on the scene) or panorama (default pinhole)"`
-	PixelSize  float64          `flag:"pixel-size" number:"positive" help:"the width {S} of an orthographic camera's pixel (default: to cover the scene)"`
-	FOV        fieldOfView      `flag:"fov" help:"the horizontal field of view {DEG}, in degrees (default 60)"`
-	Image      imageSize        `flag:"image" help:"the picture's size {WxH} (default 1280x720 for a pinhole camera)"`
+	Projection string           `flag:"projection" oneof:"pinhole orthographic panorama" help:"the {KIND} of camera: pinhole, orthographic or panorama (default pinhole)"`
+	PixelSize  float64          `flag:"pixel-size" number:"positive" help:"the width {S} of an orthographic camera's pixel (default: wide enough to cover the scene)"`
+	FOV        fieldOfView      `flag:"fov" help:"a pinhole camera's horizontal field of view {DEG}, in degrees (default 60)"`
+	Image      imageSize        `flag:"image" help:"the picture's size {WxH} (default 1280x720 for a pinhole camera, and 2048x1024 for a panorama)"`
 	File       Data[cameraFile] `flag:"camera" help:"take the camera from {FILE}.json, in Open3D's PinholeCameraParameters format"`
 }
 

@@ -17,12 +17,12 @@ const carveByDepth = "depth"
 type carveOptions struct {
 	By          string     `flag:"by" oneof:"silhouette depth" required:"true" help:"the {KIND} of images: silhouette or depth"`
 	Grid        Path       `flag:"grid" help:"start from the grid saved in {FILE}"`
-	Min         *geom.Vec3 `flag:"min" help:"start from a full box, with the lower corner {X,Y,Z}"`
-	Max         *geom.Vec3 `flag:"max" help:"the box's upper corner {X,Y,Z}"`
-	Size        float64    `flag:"size" number:"positive" help:"the edge {S} of the box's voxels"`
+	Min         *geom.Vec3 `flag:"min" help:"start from a box full of voxels, whose lower corner is {X,Y,Z}"`
+	Max         *geom.Vec3 `flag:"max" help:"the upper corner {X,Y,Z} of the box that starts at --min"`
+	Size        float64    `flag:"size" number:"positive" help:"the size {S} of the voxels in the box that starts at --min"`
 	DepthScale  float64    `flag:"depth-scale" number:"positive" help:"the images store depth times {N} (default 1000 for whole numbers, 1 for floats)"`
-	CarveHoles  bool       `flag:"carve-holes" help:"take a pixel without a depth for empty space, as Open3D does; for rendered maps whose background is 0"`
-	KeepOutside bool       `flag:"keep-outside" help:"keep the voxels that reach outside an image or behind its camera"`
+	CarveHoles  bool       `flag:"carve-holes" help:"treat a pixel that has no depth as empty space, which suits rendered depth maps whose background is 0"`
+	KeepOutside bool       `flag:"keep-outside" help:"keep the voxels that reach outside an image or behind its camera, for views that show only part of the object"`
 
 	views int
 	// saved is nil for a box.

@@ -14,13 +14,13 @@ import (
 )
 
 type castOptions struct {
-	Size   float64        `flag:"size" number:"positive" help:"the edge {S} of the voxels that a cloud becomes"`
-	Rays   Data[rayArray] `flag:"rays" help:"cast the rays in {FILE}.npy: shape [...,6], origin then direction"`
+	Size   float64        `flag:"size" number:"positive" help:"turn each cloud of the scene into voxels of size {S}"`
+	Rays   Data[rayArray] `flag:"rays" help:"cast the rays in {FILE}.npy, which has the shape [...,6]: an origin and a direction for each"`
 	Camera cameraOptions
 	Lidar  lidarOptions
-	Query  string   `flag:"query" oneof:"hit count list occluded" help:"the {KIND} of answer: hit, count, list or occluded (default hit)"`
-	Near   *float64 `flag:"tnear" number:"any" help:"ignore hits before {T}, in lengths of the ray's direction"`
-	Far    *float64 `flag:"tfar" number:"any" help:"ignore hits beyond {T}"`
+	Query  string   `flag:"query" oneof:"hit count list occluded" help:"the {KIND} of answer: hit (the first hit), count (the number of hits), list (every hit) or occluded (whether there is one) (default hit)"`
+	Near   *float64 `flag:"tnear" number:"any" help:"ignore hits before {T}, measured in lengths of the ray's direction (default 0)"`
+	Far    *float64 `flag:"tfar" number:"any" help:"ignore hits beyond {T}, measured in lengths of the ray's direction (default inf)"`
 
 	// lidar is the model with the flags' changes, but not yet in its place.
 	lidar  geom.Lidar

@@ -23,13 +23,13 @@ import (
 // lidarOptions holds zero values for the flags that were not given.
 type lidarOptions struct {
 	Model    Data[lidarModel] `flag:"lidar"`
-	Heading  *float64         `flag:"heading" help:"turn the LiDAR's forward {DEG} degrees from x, anticlockwise from above (default 0)"`
-	Columns  int              `flag:"lidar-columns" min:"1" max:"16384" help:"each beam fires {N} times in one turn (default: the model's)"`
-	MinRange *float64         `flag:"min-range" number:"length" help:"the LiDAR has no return nearer than {R} (default: the model's)"`
-	MaxRange *float64         `flag:"max-range" number:"any" help:"the LiDAR has no return beyond {R}; inf for no limit (default: the model's)"`
-	Noise    *float64         `flag:"noise" number:"length" help:"the standard deviation {S} of the LiDAR's error in range (default 0)"`
-	Seed     *seed            `flag:"seed" help:"the same {N} gives the same noise (default 0)"`
-	Frame    string           `flag:"frame" oneof:"world sensor" help:"the {KIND} of the returns' coordinates: world (the default), or sensor, with x forward and z up"`
+	Heading  *float64         `flag:"heading" help:"point the LiDAR {DEG} degrees anticlockwise from the x axis, as seen from above (default 0)"`
+	Columns  int              `flag:"lidar-columns" min:"1" max:"16384" help:"fire each of the LiDAR's beams {N} times in one turn (default: the model's)"`
+	MinRange *float64         `flag:"min-range" number:"length" help:"drop the LiDAR's returns that are nearer than {R} (default: the model's)"`
+	MaxRange *float64         `flag:"max-range" number:"any" help:"drop the LiDAR's returns that are farther than {R}; give inf for no limit (default: the model's)"`
+	Noise    *float64         `flag:"noise" number:"length" help:"add Gaussian noise with the standard deviation {S} to the LiDAR's ranges (default 0)"`
+	Seed     *seed            `flag:"seed" help:"the seed {N} of the LiDAR's noise (default 0)"`
+	Frame    string           `flag:"frame" oneof:"world sensor" help:"the {KIND} of coordinates for the LiDAR's returns: world, or sensor (x forward, y left, z up) (default world)"`
 }
 
 // lidarModel is a preset, or a file of beam angles.

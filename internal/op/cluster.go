@@ -24,7 +24,7 @@ type clusterResult struct {
 func init() {
 	register(Operation{
 		Name: "cluster", Usage: "IN... --radius R [--min-points 1] [-o OUT]",
-		Summary: "Number the groups of points that lie close together",
+		Summary: "Group the points that lie close together (DBSCAN), and number the groups",
 		Example: "  voxcast cluster scan.ply --radius 0.05 --min-points 10 -o objects.ply\n" +
 			"  voxcast filter survey.laz --where 'classification != 2' then cluster --radius 1 then render --color cluster_id -o objects.png",
 		Takes:    Cloud,
@@ -35,7 +35,7 @@ func init() {
 
 type clusterOptions struct {
 	Radius    float64 `flag:"radius" number:"positive" required:"true" help:"points that are less than {R} apart are neighbours"`
-	MinPoints int     `flag:"min-points" min:"1" help:"a cluster grows from the points that have {N} neighbours, counting themselves; what none reaches is noise, with the id -1"`
+	MinPoints int     `flag:"min-points" min:"1" help:"a cluster grows only from points that have at least {N} neighbours, counting themselves (default 1)"`
 }
 
 func (*clusterOptions) Gives(Kind) Kind             { return Cloud }

@@ -25,7 +25,7 @@ type computeResult struct {
 func init() {
 	register(Operation{
 		Name: "compute", Usage: "IN... --shader FILE.wgsl [--name NAME] [-o OUT]",
-		Summary: "Add an attribute that your own WGSL function works out for each point",
+		Summary: "Compute a new attribute for each point with your own WGSL function",
 		Example: "  echo 'fn compute(i: u32) -> f32 { return position(i).z - 0.01 * get_intensity(i); }' > score.wgsl\n" +
 			"  voxcast compute scan.laz --shader score.wgsl --name score -o scored.laz\n" +
 			"  voxcast compute tiles/ --shader score.wgsl then filter --where 'value > 0' -o kept.laz",
@@ -69,8 +69,8 @@ func (s *Shader) Load(_ context.Context, reader *input.Reader, path string) erro
 }
 
 type computeOptions struct {
-	Shader Data[Shader] `flag:"shader" required:"true" help:"the WGSL in {FILE}, with fn compute(i: u32) -> f32, which may call position(i), local(i) and get_NAME(i)"`
-	Name   string       `flag:"name" help:"the {NAME} of the new attribute"`
+	Shader Data[Shader] `flag:"shader" required:"true" help:"the WGSL {FILE} that defines fn compute(i: u32) -> f32, which may call position(i), local(i) and get_NAME(i)"`
+	Name   string       `flag:"name" help:"the {NAME} of the new attribute (default value)"`
 
 	program *shader.Program
 }

@@ -26,21 +26,21 @@ type denoiseResult struct {
 func init() {
 	register(Operation{
 		Name: "denoise", Usage: "IN... [--k K --std-ratio X] [--radius R --min-points N] [--mark] [-o OUT]",
-		Summary: "Remove stray points, or give them class 7",
+		Summary: "Remove stray points, or mark them as noise",
 		Example: "  voxcast denoise scan.ply -o clean.ply\n" +
 			"  voxcast denoise survey.laz --radius 2 --min-points 4 --mark then ground -o classified.laz",
 		Takes:    Cloud,
-		Output:   "write the cloud to {FILE}, in any format that convert writes clouds in",
+		Output:   "write the cloud to {FILE}; its extension picks the format",
 		Defaults: &denoiseOptions{},
 	})
 }
 
 type denoiseOptions struct {
-	K         int     `flag:"k" min:"2" max:"256" help:"take each point's mean distance to its {K} nearest points, of which it is one (default 20)"`
-	StdRatio  float64 `flag:"std-ratio" number:"positive" help:"a point is noise if that is over {X} standard deviations above the cloud's mean; less removes more (default 2)"`
-	Radius    float64 `flag:"radius" number:"positive" help:"instead, count the other points within {R} of each"`
-	MinPoints int     `flag:"min-points" min:"1" help:"with --radius, a point is noise if those are fewer than {N}"`
-	Mark      bool    `flag:"mark" help:"keep the noise, and give it class 7"`
+	K         int     `flag:"k" min:"2" max:"256" help:"judge each point by its mean distance to its {K} nearest points, counting itself (default 20)"`
+	StdRatio  float64 `flag:"std-ratio" number:"positive" help:"a point is noise if its mean distance is over {X} standard deviations above the cloud's mean; a lower value removes more (default 2)"`
+	Radius    float64 `flag:"radius" number:"positive" help:"judge each point by the number of other points within {R} of it, instead of by --k and --std-ratio"`
+	MinPoints int     `flag:"min-points" min:"1" help:"a point is noise if fewer than {N} other points lie within --radius"`
+	Mark      bool    `flag:"mark" help:"give the noise class 7 instead of removing it"`
 }
 
 func (*denoiseOptions) Gives(Kind) Kind { return Cloud }

@@ -19,11 +19,11 @@ const maxSamples = 255
 var signRules = map[string]raycast.SignRule{"auto": raycast.SignAuto, "parity": raycast.SignParity, "winding": raycast.SignWinding}
 
 type distanceOptions struct {
-	Points  Data[distancePoints] `flag:"points" help:"ask about the points in {FILE}: any cloud, also as a folder or a glob, or a .npy of shape [...,3]"`
+	Points  Data[distancePoints] `flag:"points" help:"measure from the points in {FILE}, which is a cloud, a folder, a glob or a .npy of shape [...,3]"`
 	Lattice latticeOptions
-	Query   string `flag:"query" oneof:"closest distance signed occupancy" help:"the {KIND} of answer: closest, distance, signed or occupancy (default distance)"`
-	Sign    string `flag:"sign" oneof:"auto parity winding" help:"the {RULE} for inside: auto, which joins bodies and signs sheets, parity (Open3D's) or winding (default auto)"`
-	Samples votes  `flag:"samples" help:"an odd number {N} of rays vote under --sign parity (default 1)"`
+	Query   string `flag:"query" oneof:"closest distance signed occupancy" help:"the {KIND} of answer: distance, signed (negative inside), occupancy (1 inside, 0 outside) or closest (the nearest point of a mesh) (default distance)"`
+	Sign    string `flag:"sign" oneof:"auto parity winding" help:"the {RULE} that tells inside from outside: auto (also right for overlapping and open meshes), parity (counts crossings, as Open3D does) or winding (default auto)"`
+	Samples votes  `flag:"samples" help:"with --sign parity, let {N} rays vote on each point; it must be odd (default 1)"`
 
 	// The scene is meshes, or else a survey.
 	scene  input.Scene
@@ -49,7 +49,7 @@ func init() {
 			"  voxcast distance part.stl --resolution 128 --query signed -o field.npz\n" +
 			"  voxcast batch june/ --out change --ext laz -- distance may/",
 		Takes: Mesh | Cloud, Inputs: Separate, AddsArguments: true,
-		Output:   "write the arrays to {FILE}.npz, or the points with the attribute distance to any other format for clouds",
+		Output:   "write the distances to {FILE}.npz; any other cloud format gets the points with the attribute distance",
 		Defaults: &distanceOptions{Query: "distance"},
 		Fixes: []Fix{
 			{Words: "overlapping bodies, doubled faces and open sheets have the right inside", With: "query=signed query=occupancy"},

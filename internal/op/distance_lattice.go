@@ -20,9 +20,9 @@ const maxResolution = 812
 
 // latticeOptions holds zero values for the flags that were not given.
 type latticeOptions struct {
-	Counts resolution `flag:"resolution" help:"ask about a lattice over the scene, with {N} (or NX,NY,NZ) points along each axis"`
-	Min    *geom.Vec3 `flag:"min" help:"the lattice's first point {X,Y,Z} (default: a little outside the scene)"`
-	Max    *geom.Vec3 `flag:"max" help:"the lattice's last point {X,Y,Z}"`
+	Counts resolution `flag:"resolution" help:"measure from a regular lattice over the scene, with {N} (or NX,NY,NZ) points along each axis"`
+	Min    *geom.Vec3 `flag:"min" help:"the lattice's lower corner {X,Y,Z} (default: outside the scene by 5% of its longest side)"`
+	Max    *geom.Vec3 `flag:"max" help:"the lattice's upper corner {X,Y,Z}, which goes with --min"`
 }
 
 type resolution [3]int

@@ -23,22 +23,22 @@ type downsampleResult struct {
 func init() {
 	register(Operation{
 		Name: "downsample", Usage: "IN... --size S [-o OUT]",
-		Summary: "Keep one point a voxel, with its colour and attributes",
+		Summary: "Thin a cloud to one point in each voxel, with its colour and attributes",
 		Example: "  voxcast downsample scan.laz --size 0.1 -o thin.las\n" +
 			"  voxcast downsample tiles/ --size 0.5 -o survey.las\n" +
 			"  voxcast downsample scan.ply --size 0.1 --position nearest --feature nearest -o subset.ply",
 		Takes:    Cloud,
-		Output:   "write the cloud to {FILE}, in any format that convert writes clouds in",
+		Output:   "write the cloud to {FILE}; its extension picks the format",
 		Defaults: &downsampleOptions{Origin: "min", Position: "mean", Feature: "mean"},
 		Fixes:    []Fix{{Words: "ids, flags and times come from one real point"}},
 	})
 }
 
 type downsampleOptions struct {
-	Size     float64 `flag:"size" number:"positive" required:"true" help:"the voxel's edge {S}"`
-	Origin   string  `flag:"origin" oneof:"min world" help:"{WHERE} cells start: min (default; half a voxel below the points) or world (at zero)"`
-	Position string  `flag:"position" oneof:"mean nearest center" help:"the {MODE} for points: mean (default), nearest (to the voxel's centre) or center"`
-	Feature  string  `flag:"feature" oneof:"mean nearest max" help:"the {MODE} for colours and attributes: mean (default), nearest or max; unless it is nearest, a class takes the majority, and ids and times come from a point of that class"`
+	Size     float64 `flag:"size" number:"positive" required:"true" help:"the voxel size {S}"`
+	Origin   string  `flag:"origin" oneof:"min world" help:"{WHERE} the voxels start: min (half a voxel below the points) or world (at zero, so that separate files get the same voxels) (default min)"`
+	Position string  `flag:"position" oneof:"mean nearest center" help:"the {MODE} for each voxel's position: mean (of its points), nearest (the point nearest to its centre) or center (default mean)"`
+	Feature  string  `flag:"feature" oneof:"mean nearest max" help:"the {MODE} for each voxel's colour and measured attributes: mean, max, or nearest (all values of the point nearest to its centre) (default mean)"`
 }
 
 var (

@@ -29,15 +29,15 @@ func init() {
 			"  voxcast filter tiles/ --polygon site.geojson -o site.las\n" +
 			"  voxcast filter scan.ply --min=-1,-1,0 --max 1,1,2 --every 10 -o part.ply",
 		Takes:    Cloud,
-		Output:   "write the cloud to {FILE}, in any format that convert writes clouds in",
+		Output:   "write the cloud to {FILE}; its extension picks the format",
 		Defaults: &filterOptions{},
 	})
 }
 
 type filterOptions struct {
-	Where   *string        `flag:"where" help:"keep the points for which {EXPR} holds: x, y, z, red, green, blue, attributes, numbers, + - * /, comparisons, &&, ||, ! and brackets"`
-	Min     *geom.Vec3     `flag:"min" help:"keep the points in the box from {X,Y,Z} to --max, with its sides"`
-	Max     *geom.Vec3     `flag:"max" help:"the box's upper corner {X,Y,Z}"`
+	Where   *string        `flag:"where" help:"keep the points for which the condition {EXPR} holds; it may use x, y, z, red, green, blue, attributes, numbers, + - * /, comparisons, &&, ||, ! and brackets"`
+	Min     *geom.Vec3     `flag:"min" help:"keep the points in the box from {X,Y,Z} to --max, including those on its faces"`
+	Max     *geom.Vec3     `flag:"max" help:"the upper corner {X,Y,Z} of the box that starts at --min"`
 	Polygon Data[Polygons] `flag:"polygon" help:"keep the points in the polygons of a GeoJSON {FILE}, which is in the cloud's coordinates"`
 	Every   int            `flag:"every" min:"1" help:"keep the first of every {N} points of the input"`
 }

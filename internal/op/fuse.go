@@ -13,13 +13,13 @@ import (
 
 type fuseOptions struct {
 	Poses      poseOptions
-	Size       float64              `flag:"size" number:"positive" help:"the voxel's edge {S}; a volume to go on from has its own"`
-	Truncation float64              `flag:"truncation" number:"positive" help:"the length {D} that a depth reaches before and behind its surface (default: 3 voxels)"`
+	Size       float64              `flag:"size" number:"positive" help:"the voxel size {S}; leave it out when adding frames to a saved volume"`
+	Truncation float64              `flag:"truncation" number:"positive" help:"update the voxels within {D} of each measured surface; a larger length closes holes but swells corners (default: 3 voxels)"`
 	Camera     Data[intrinsicsFile] `flag:"camera" help:"the depth camera's intrinsics, as Open3D's {FILE}.json (default: PrimeSense's, for 640x480 frames)"`
 	Color      Data[colorImages]    `flag:"color" help:"take colours from the PNG or JPEG images in {DIR}, a folder or a glob, paired by time, name or order"`
 	DepthScale float64              `flag:"depth-scale" number:"positive" help:"the images store depth times {N} (default 1000; TUM RGB-D has 5000)"`
-	DepthMax   beamRange            `flag:"depth-max" help:"leave out depths and ranges beyond {D} (default inf)"`
-	MinWeight  float64              `flag:"min-weight" number:"length" help:"mesh only what has a weight of {W}, which is about the frames that saw it"`
+	DepthMax   beamRange            `flag:"depth-max" help:"ignore depths and LiDAR ranges beyond {D} (default inf)"`
+	MinWeight  float64              `flag:"min-weight" number:"length" help:"mesh only the surface that has a weight of at least {W}, which is about the number of frames that saw it (default 1)"`
 
 	// start is the volume to go on from, or nil.
 	start   *geom.Volume

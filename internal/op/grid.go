@@ -23,10 +23,10 @@ type gridResult struct {
 }
 
 type gridOptions struct {
-	Size   float64    `flag:"size" number:"positive" required:"true" help:"the voxel's edge {S}"`
+	Size   float64    `flag:"size" number:"positive" required:"true" help:"the voxel size {S}"`
 	Origin *geom.Vec3 `flag:"origin" help:"the lower corner {X,Y,Z} of voxel (0,0,0) (default: the points' minimum less half a voxel)"`
 	Solid  bool       `flag:"solid" help:"set the voxels whose centre is inside the mesh, instead of those that its surface touches"`
-	Color  string     `flag:"color-mode" oneof:"mean min max sum" help:"the {MODE} by which a voxel's points give its colour: mean (the default), min, max or sum"`
+	Color  string     `flag:"color-mode" oneof:"mean min max sum" help:"the {MODE} that combines the colours of a voxel's points: mean, min, max or sum (default mean)"`
 
 	// mesh is the input, if that is one.
 	mesh *geom.Mesh

@@ -32,16 +32,16 @@ func init() {
 		Example: "  voxcast ground scan.laz -o classified.laz\n" +
 			"  voxcast ground tiles/ then filter --where 'classification == 2' then raster --size 1 --stat mean --fill -o terrain.tif",
 		Takes:    Cloud,
-		Output:   "write the cloud to {FILE}, in any format that convert writes clouds in",
+		Output:   "write the cloud to {FILE}; its extension picks the format",
 		Defaults: &groundOptions{},
 	})
 }
 
 type groundOptions struct {
-	CellSize        float64 `flag:"size" number:"positive" help:"the edge {S} of the cells whose lowest points are judged, in the cloud's unit (default 1 metre, or more if the points lie over 5 apart)"`
-	LargestBuilding float64 `flag:"building" number:"positive" help:"the {WIDTH} of the widest roof (default 200 metres)"`
-	Slope           float64 `flag:"slope" number:"positive" help:"the {RISE} over run up to which a bump is ground without further proof; more keeps more (default 0.1)"`
-	Threshold       float64 `flag:"threshold" number:"positive" help:"the {HEIGHT} above level ground up to which a point belongs to it, in the unit of z (default 0.45 metres)"`
+	CellSize        float64 `flag:"size" number:"positive" help:"look for the ground in cells of size {S}, in the cloud's unit (default 1 metre, or more for a sparse scan)"`
+	LargestBuilding float64 `flag:"building" number:"positive" help:"the {WIDTH} of the widest roof, in the cloud's unit (default 200 metres)"`
+	Slope           float64 `flag:"slope" number:"positive" help:"accept bumps with a slope up to {RISE} as ground, given as rise over run; a higher value keeps more (default 0.1)"`
+	Threshold       float64 `flag:"threshold" number:"positive" help:"count points up to {HEIGHT} above level ground as ground, in the unit of z (default 0.45 metres)"`
 }
 
 // Past steepestSlope nearly everything would be ground, so such a number is meant in another unit. That slope is steepestAngle degrees.

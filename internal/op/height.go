@@ -27,13 +27,13 @@ func init() {
 		Example: "  voxcast height classified.laz -o heights.laz\n" +
 			"  voxcast ground tiles/ then height then raster --of height_above_ground --size 1 -o canopy.tif",
 		Takes:    Cloud,
-		Output:   "write the cloud to {FILE}, in any format that convert writes clouds in",
+		Output:   "write the cloud to {FILE}; its extension picks the format",
 		Defaults: &heightOptions{},
 	})
 }
 
 type heightOptions struct {
-	Size float64 `flag:"size" number:"positive" help:"the edge {S} of the cells in which the ground is averaged (default half a metre, or more if it is very sparse)"`
+	Size float64 `flag:"size" number:"positive" help:"average the ground in cells of size {S}, in the cloud's unit (default 0.5 metres, or more for very sparse ground)"`
 }
 
 func (*heightOptions) Gives(Kind) Kind             { return Cloud }

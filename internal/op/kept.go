@@ -39,7 +39,7 @@ func reportOf(keys func() any) func(context.Context) (Report, error) {
 
 type sceneOptions struct {
 	unlisted
-	Size float64 `flag:"size" number:"positive" help:"the edge {S} of the voxels that a cloud becomes"`
+	Size float64 `flag:"size" number:"positive" help:"turn each cloud of the scene into voxels of size {S}"`
 
 	items input.Scene
 }

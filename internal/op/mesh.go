@@ -24,9 +24,9 @@ type meshResult struct {
 }
 
 type meshOptions struct {
-	Size      float64  `flag:"size" number:"positive" help:"the edge {S} of the voxels in which a cloud is meshed (default: its points' spacing)"`
-	Level     *float64 `flag:"level" help:"draw the surface where the values are {L} (default 0, and 0.5 for occupancy)"`
-	MinWeight *float64 `flag:"min-weight" number:"length" help:"mesh only what has a weight of {W} in a fused volume (default 1)"`
+	Size      float64  `flag:"size" number:"positive" help:"mesh a cloud with voxels of size {S}; larger ones smooth more (default: the spacing of its points)"`
+	Level     *float64 `flag:"level" help:"put the surface where a field or a fused volume has the value {L} (default 0, or 0.5 for occupancy)"`
+	MinWeight *float64 `flag:"min-weight" number:"length" help:"mesh only the part of a fused volume that has a weight of at least {W} (default 1)"`
 
 	// field or raster is the input, if that is one. Otherwise the job has an Input.
 	field  *geom.Field

@@ -40,9 +40,9 @@ func init() {
 }
 
 type neighborsOptions struct {
-	Queries Data[cloudFiles] `flag:"queries" help:"ask about the points of another cloud: a {FILE}, a folder or a glob (default: each point asks, and finds itself too)"`
+	Queries Data[cloudFiles] `flag:"queries" help:"find neighbours for the points of another cloud, which is a {FILE}, a folder or a glob (default: the input's own points)"`
 	K       int              `flag:"k" min:"1" max:"256" help:"find the {K} nearest points"`
-	Radius  float64          `flag:"radius" number:"positive" help:"find the points that are at most {R} away; with --k, the nearest of those"`
+	Radius  float64          `flag:"radius" number:"positive" help:"find the points that are at most {R} away; with --k, only the nearest of them"`
 
 	// queries is nil if each point asks.
 	queries *input.Item

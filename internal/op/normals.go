@@ -32,16 +32,16 @@ func init() {
 		Example: "  voxcast normals statue.laz -o statue.ply\n" +
 			"  voxcast normals sweep.bin --radius 1 --toward 0,0,0 --curvature -o sweep.pcd",
 		Takes:    Cloud,
-		Output:   "write the cloud to {FILE}, in any format that convert writes clouds in",
+		Output:   "write the cloud to {FILE}; its extension picks the format",
 		Defaults: &normalsOptions{K: normals.DefaultK},
 	})
 }
 
 type normalsOptions struct {
-	K         int        `flag:"k" min:"3" max:"256" help:"fit a plane to each point's {K} nearest points, of which it is one"`
-	Radius    float64    `flag:"radius" number:"positive" help:"leave out those of them that lie farther than {R}"`
-	Toward    *geom.Vec3 `flag:"toward" help:"face the place {X,Y,Z} (default: the sensor if the file has one, else up on terrain and outward on objects)"`
-	Curvature bool       `flag:"curvature" help:"also add curvature, from 0 on a plane to 1/3 in a solid"`
+	K         int        `flag:"k" min:"3" max:"256" help:"fit a plane to each point's {K} nearest points, counting itself (default 30)"`
+	Radius    float64    `flag:"radius" number:"positive" help:"leave neighbours that are farther than {R} out of the fit"`
+	Toward    *geom.Vec3 `flag:"toward" help:"turn the normals towards the point {X,Y,Z} (default: the sensor if the file records one, or else up on terrain and outward on objects)"`
+	Curvature bool       `flag:"curvature" help:"also add the attribute curvature, which runs from 0 on a plane to 1/3 in a solid"`
 }
 
 func (*normalsOptions) Gives(Kind) Kind { return Cloud }

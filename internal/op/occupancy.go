@@ -17,12 +17,12 @@ import (
 
 type occupancyOptions struct {
 	Poses    poseOptions
-	Rule     string             `flag:"rule" oneof:"returns octomap" help:"the {RULE}: returns keeps every voxel that holds one (the default), and octomap lets later scans clear it"`
-	Size     float64            `flag:"size" number:"positive" required:"true" help:"the voxel's edge {S}"`
-	Min      *geom.Vec3         `flag:"min" help:"the lower corner {X,Y,Z} of the range; a range adds the dense arrays (default: around all beams)"`
-	Max      *geom.Vec3         `flag:"max" help:"the upper corner {X,Y,Z} of the range"`
-	MaxRange beamRange          `flag:"max-range" help:"cut beams that are longer than {D}; they free space but hit nothing (default inf)"`
-	Cameras  []Data[cameraFile] `flag:"camera" help:"mark what the camera in {FILE}.json sees in mask_camera; repeat it for more cameras"`
+	Rule     string             `flag:"rule" oneof:"returns octomap" help:"the {RULE} for occupied voxels: returns (any voxel that holds a point) or octomap (later scans can clear a voxel) (default returns)"`
+	Size     float64            `flag:"size" number:"positive" required:"true" help:"the voxel size {S}"`
+	Min      *geom.Vec3         `flag:"min" help:"map only the box from {X,Y,Z} to --max, and also write dense arrays for it (default: a box around all beams)"`
+	Max      *geom.Vec3         `flag:"max" help:"the upper corner {X,Y,Z} of the box that starts at --min"`
+	MaxRange beamRange          `flag:"max-range" help:"shorten longer beams to {D}, so that they mark free space but no hit (default inf)"`
+	Cameras  []Data[cameraFile] `flag:"camera" help:"record in mask_camera which voxels the camera in {FILE}.json sees; repeat it for more cameras"`
 
 	poses []geom.Pose
 }

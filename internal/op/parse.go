@@ -113,7 +113,7 @@ func (d *Direction) UnmarshalText(text []byte) error {
 func isDirection(v geom.Vec3) bool { return v.Unit().Length() > 0.5 && v.Unit().IsFinite() }
 
 // ColumnsHelp is that of the option that every reader of clouds has.
-const ColumnsHelp = "each point of a .bin file has {N} float32 values (default 4, or 5 in a .pcd.bin)"
+const ColumnsHelp = "read {N} float32 values for each point of a .bin file (default 4, or 5 in a .pcd.bin)"
 
 // Columns is the number of values in each point of a .bin file.
 type Columns int

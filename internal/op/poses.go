@@ -16,9 +16,9 @@ import (
 
 // poseOptions place the frames of a moving sensor.
 type poseOptions struct {
-	File  Data[lateFile] `flag:"poses" help:"a {FILE} with a line for each frame: 12 numbers (KITTI), or time, position and quaternion (TUM); or a Redwood .log (default: the frames' own)"`
-	Frame string         `flag:"frame" oneof:"sensor world" help:"the {KIND} of the frames' coordinates: sensor or world (default: as each records, or else sensor)"`
-	Calib Data[lateFile] `flag:"calib" help:"KITTI's calib.txt {FILE}, when the poses are those of its camera"`
+	File  Data[lateFile] `flag:"poses" help:"take each frame's pose from {FILE}, in the format of KITTI, TUM or Redwood (default: the poses that the frames record)"`
+	Frame string         `flag:"frame" oneof:"sensor world" help:"the {KIND} of coordinates that the frames are in: sensor or world (default: what each frame records, or else sensor)"`
+	Calib Data[lateFile] `flag:"calib" help:"convert KITTI's camera poses to LiDAR poses with its calib.txt {FILE}"`
 }
 
 // lateFile is left for the operation to read, since the poses and their calibration are read together.

@@ -43,8 +43,8 @@ func init() {
 }
 
 type rasterOptions struct {
-	Size      float64 `flag:"size" number:"positive" required:"true" help:"the cell's edge {S}, in the cloud's unit"`
-	Statistic string  `flag:"stat" oneof:"max min mean count" help:"the {STATISTIC} of a cell's points: max (the default), min, mean or count"`
+	Size      float64 `flag:"size" number:"positive" required:"true" help:"the cell size {S}, in the cloud's unit"`
+	Statistic string  `flag:"stat" oneof:"max min mean count" help:"the {STATISTIC} of a cell's points: max, min, mean or count (default max)"`
 	Of        string  `flag:"of" help:"take the values of an {ATTRIBUTE}, such as intensity, instead of z"`
 	Fill      bool    `flag:"fill" help:"interpolate the empty cells that lie within the data"`
 }

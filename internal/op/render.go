@@ -21,16 +21,16 @@ const (
 )
 
 type renderOptions struct {
-	Size       float64 `flag:"size" number:"positive" help:"the edge {S} of a cloud's voxels (default: chosen from the points)"`
+	Size       float64 `flag:"size" number:"positive" help:"draw clouds as voxels of size {S} (default: chosen from the points)"`
 	Camera     cameraOptions
 	SceneUp    Direction        `flag:"scene-up" help:"the direction {X,Y,Z} of height, for colour and light (default: --up, or else the scene's own)"`
 	Color      coloring         `flag:"color" help:"colour {BY} auto, rgb, height, density or an attribute, such as intensity or classification (default auto)"`
 	Clip       *clipBox         `flag:"clip" help:"show only what lies in the box {X0,Y0,Z0,X1,Y1,Z1}"`
 	Mode       picture.Mode     `flag:"mode" oneof:"shaded depth depth16 normal id" help:"the {KIND} of picture: shaded, depth, depth16, normal or id (default shaded)"`
-	DepthScale float64          `flag:"depth-scale" number:"positive" help:"depth16 stores depth times {N} (default 1000)"`
+	DepthScale float64          `flag:"depth-scale" number:"positive" help:"with --mode depth16, store depth times {N} (default 1000)"`
 	Sun        Direction        `flag:"sun" help:"the direction {X,Y,Z} towards the sun (default: above the camera's left shoulder)"`
 	Samples    int              `flag:"light-samples" min:"1" max:"1024"`
-	Background hexColor         `flag:"background" help:"the colour {RRGGBB} of a miss (default 141821)"`
+	Background hexColor         `flag:"background" help:"the colour {RRGGBB} of the background (default 141821)"`
 	Flight     Data[flightFile] `flag:"path" help:"follow the fly-through in {FILE}.json"`
 
 	output string
@@ -66,7 +66,7 @@ func init() {
 			"  voxcast render site.laz --path tour.json --image 640x360 -o tour.gif",
 		Takes: Cloud | Mesh | Grid | Volume, Inputs: Separate,
 		Output: "write the picture to {FILE}.png; with --path, to FILE-0000.png and on, or to FILE.gif", NeedsOutput: true,
-		Help:     map[string]string{"light-samples": fmt.Sprintf("cast {N} rays a pixel for ambient occlusion (default %d)", picture.DefaultSamples)},
+		Help:     map[string]string{"light-samples": fmt.Sprintf("cast {N} rays from each pixel for ambient occlusion (default %d)", picture.DefaultSamples)},
 		Fixes:    []Fix{{Words: "the voxels of a smooth surface are shaded without steps"}},
 		Defaults: &renderOptions{Color: "auto", Mode: picture.Shaded, Background: hexColor(picture.DefaultBackground)},
 	})

@@ -46,7 +46,7 @@ func init() {
 }
 
 type splitOptions struct {
-	Length    float64 `flag:"length" number:"positive" required:"true" help:"the tiles' edge {L}; they start at its multiples"`
+	Length    float64 `flag:"length" number:"positive" required:"true" help:"the length {L} of a tile's side; the edges lie at its multiples"`
 	Folder    Path    `flag:"out" required:"true" help:"write the tiles into {DIR}, which must be new or empty"`
 	Extension string  `flag:"ext" help:"the tiles' format {EXT} (default: the input's if clouds can be written in it, else las or ply)"`
 }

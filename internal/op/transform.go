@@ -26,16 +26,16 @@ func init() {
 			"  voxcast transform part.stl --scale 0.001 --rotate 90,0,0 -o part.obj\n" +
 			"  voxcast transform scan.ply --matrix pose.txt -o placed.ply",
 		Takes:    Cloud | Mesh,
-		Output:   "write the cloud or mesh to {FILE}, in any format that convert writes",
+		Output:   "write the cloud or mesh to {FILE}; its extension picks the format",
 		Defaults: &transformOptions{},
 	})
 }
 
 type transformOptions struct {
-	Matrix    Data[Matrix] `flag:"matrix" help:"first apply the 4x4 matrix in {FILE}: text, or JSON with \"transformation\""`
-	Scale     []float64    `flag:"scale" help:"then multiply the coordinates by {S}, or by X,Y,Z; a negative factor mirrors"`
-	Rotate    *geom.Vec3   `flag:"rotate" help:"then turn by {X,Y,Z} degrees about the x, y and z axes, in that order"`
-	Translate *geom.Vec3   `flag:"translate" help:"then add {X,Y,Z}"`
+	Matrix    Data[Matrix] `flag:"matrix" help:"apply the 4x4 matrix in {FILE}, which is text or the JSON of align or transform, before any other change"`
+	Scale     []float64    `flag:"scale" help:"multiply the coordinates by {S}, or by X,Y,Z, after any --matrix; a negative factor mirrors"`
+	Rotate    *geom.Vec3   `flag:"rotate" help:"turn by {X,Y,Z} degrees about the x, y and z axes in that order, after any --scale"`
+	Translate *geom.Vec3   `flag:"translate" help:"move by {X,Y,Z}, after all other changes"`
 
 	affine geom.Affine
 }

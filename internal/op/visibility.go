@@ -28,7 +28,7 @@ type eyeResult struct {
 func init() {
 	register(Operation{
 		Name: "visibility", Usage: "IN... --eye X,Y,Z [--size S] [-o OUT]",
-		Summary: "Count from how many places each point is seen",
+		Summary: "Count how many viewpoints can see each point",
 		Example: "  voxcast visibility site.laz --eye 636500,849200,450 -o seen.laz\n" +
 			"  voxcast visibility :demo --eye 0,0,1.7 --eye 30,0,1.7 then render --color visible -o seen.png\n" +
 			"  voxcast visibility tiles/ --eye 500100,4000200,35 then filter --where 'visible == 0' -o hidden.laz",
@@ -39,8 +39,8 @@ func init() {
 }
 
 type visibilityOptions struct {
-	Eyes []geom.Vec3 `flag:"eye" required:"true" help:"look from {X,Y,Z}, in the cloud's coordinates, so Z is not the height above the ground; repeat it for more eyes"`
-	Size float64     `flag:"size" number:"positive" help:"the voxel's edge {S}; a surface blocks the view if its points are no further apart (default: from their spacing)"`
+	Eyes []geom.Vec3 `flag:"eye" required:"true" help:"look from {X,Y,Z}, in the cloud's coordinates (Z is not the height above the ground); repeat it for more viewpoints"`
+	Size float64     `flag:"size" number:"positive" help:"treat points that are up to {S} apart as a surface that blocks the view (default: chosen from their spacing)"`
 }
 
 func (*visibilityOptions) Gives(Kind) Kind { return Cloud }

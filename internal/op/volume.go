@@ -34,15 +34,15 @@ func init() {
 		Example: "  voxcast volume stockpile.laz --base 102.5 --size 0.25 --polygon pile.geojson\n" +
 			"  voxcast volume june/ --base may/ --size 0.5 -o change.tif",
 		Takes:    Cloud,
-		Output:   "write the surface less the base to {FILE}.tif (GeoTIFF), .npz, or .png as shaded relief",
+		Output:   "write the surface's height above the base to {FILE}.tif (GeoTIFF), .npz, or .png as shaded relief",
 		Defaults: &volumeOptions{Statistic: "mean"},
 	})
 }
 
 type volumeOptions struct {
 	Base      Data[volumeBase] `flag:"base" required:"true" help:"measure against {Z|FILE}: a height, or another survey as a file, a folder or a glob"`
-	Size      float64          `flag:"size" number:"positive" required:"true" help:"the cell's edge {S}, in the cloud's unit"`
-	Statistic string           `flag:"stat" oneof:"mean min max" help:"the {STATISTIC} of a cell's heights: mean (the default), min or max"`
+	Size      float64          `flag:"size" number:"positive" required:"true" help:"the cell size {S}, in the cloud's unit"`
+	Statistic string           `flag:"stat" oneof:"mean min max" help:"the {STATISTIC} of a cell's heights: mean, min or max (default mean)"`
 	Polygon   Data[Polygons]   `flag:"polygon" help:"measure within the polygons of a GeoJSON {FILE}, which is in the cloud's coordinates"`
 
 	// survey is nil if the base is a level.

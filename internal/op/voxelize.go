@@ -49,11 +49,11 @@ func init() {
 }
 
 type voxelizeOptions struct {
-	Size      []float64 `flag:"size" number:"positive" required:"true" help:"the voxel's edge {S}, or one for each axis"`
-	Min       []float64 `flag:"min" help:"the range's lower corner {V} (default: the finite points' minimum)"`
-	Max       []float64 `flag:"max" help:"the range's upper corner {V} (default: the finite points' maximum)"`
+	Size      []float64 `flag:"size" number:"positive" required:"true" help:"the voxel size {S}, or one for each axis"`
+	Min       []float64 `flag:"min" help:"the lower corner {V} of the range; points outside the range are dropped (default: the finite points' minimum)"`
+	Max       []float64 `flag:"max" help:"the upper corner {V} of the range (default: the finite points' maximum)"`
 	MaxPoints *int      `flag:"max-points" help:"keep the first {N} points of each voxel (default: all)"`
-	MaxVoxels *int      `flag:"max-voxels" help:"keep the first {N} voxels of each item (default: all)"`
+	MaxVoxels *int      `flag:"max-voxels" help:"keep the first {N} voxels of each cloud in the batch (default: all)"`
 	Extras    voxelizeExtras
 
 	// batch is the inputs' points, joined. So many are withheld, and have NaN in their place.

@@ -19,9 +19,9 @@ import (
 
 // voxelizeExtras are the arrays that voxelize can write beside Open3D's four.
 type voxelizeExtras struct {
-	PointVoxels bool     `flag:"point-voxels" help:"also write each point's voxel, or -1"`
-	Padded      bool     `flag:"padded" help:"also write features as [voxels, max points, channels], with counts; needs --max-points"`
-	Channels    []string `flag:"channels" help:"the {NAMES} that --padded lays out: points, colors or attributes (default: points, and any intensity and features)"`
+	PointVoxels bool     `flag:"point-voxels" help:"also write point_voxel_indices, which holds each point's voxel or -1"`
+	Padded      bool     `flag:"padded" help:"also write voxel_features, of shape [voxels, max points, channels], and voxel_num_points; it needs --max-points"`
+	Channels    []string `flag:"channels" help:"the {NAMES} of the channels for --padded: points, colors or attributes (default: points, and any intensity and features)"`
 
 	// columns holds, for each input, the arrays whose rows are joined into features of so many values.
 	columns [][]geom.NamedArray

@@ -19,12 +19,12 @@ def align(inputs: Input, target: Data, *, init: Data | None = None, max_distance
 
     Args:
         inputs: the source. Each is a path, an array, a mapping of arrays or a list of these
-        target: the TARGET, if it is not the last argument: a cloud, a folder of tiles or a mesh
-        init: start from the 4x4 matrix in FILE: text, or JSON with "transformation"
-        max_distance: pair no points further apart than D (default: from the data, coarse to fine)
-        method: the ERROR to make least: plane (the default), point or gicp
+        target: align to TARGET, which is a cloud, a folder of tiles or a mesh (default: the last argument)
+        init: start from the 4x4 matrix in FILE, which is text or the JSON of align or transform
+        max_distance: match only points within D of each other, and try no other starting poses (default: chosen from the data)
+        method: the ERROR to minimise: plane (point to plane), point (point to point) or gicp (generalized ICP) (default plane)
         output: write the moved source to FILE, in the target's coordinate system, and return no arrays
-        columns: each point of a .bin file has N float32 values (default 4, or 5 in a .pcd.bin)
+        columns: read N float32 values for each point of a .bin file (default 4, or 5 in a .pcd.bin)
         device: "auto", "cpu", "gpu", "gpu:N" or part of a name (default $VOXCAST_DEVICE, else the saved one, else auto)
         memory: a cap on the device's memory, such as "4GiB"
         host_memory: a cap on the host's memory
@@ -40,12 +40,12 @@ def carve(*inputs: Input, by: Literal["silhouette", "depth"], grid: Data | None 
         inputs: what it works on. Each is a path, an array, a mapping of arrays or a list of these
         by: the KIND of images: silhouette or depth
         grid: start from the grid saved in FILE
-        min: start from a full box, with the lower corner X,Y,Z
-        max: the box's upper corner X,Y,Z
-        size: the edge S of the box's voxels
+        min: start from a box full of voxels, whose lower corner is X,Y,Z
+        max: the upper corner X,Y,Z of the box that starts at `min`
+        size: the size S of the voxels in the box that starts at `min`
         depth_scale: the images store depth times N (default 1000 for whole numbers, 1 for floats)
-        carve_holes: take a pixel without a depth for empty space, as Open3D does; for rendered maps whose background is 0
-        keep_outside: keep the voxels that reach outside an image or behind its camera
+        carve_holes: treat a pixel that has no depth as empty space, which suits rendered depth maps whose background is 0
+        keep_outside: keep the voxels that reach outside an image or behind its camera, for views that show only part of the object
         output: write the grid to FILE.ply, .npz or .binvox, and return no arrays
         device: "auto", "cpu", "gpu", "gpu:N" or part of a name (default $VOXCAST_DEVICE, else the saved one, else auto)
         memory: a cap on the device's memory, such as "4GiB"
@@ -60,29 +60,29 @@ def cast(*inputs: Input, size: float | None = None, rays: Data | None = None, ey
 
     Args:
         inputs: what it works on. Each is a path, an array, a mapping of arrays or a list of these
-        size: the edge S of the voxels that a cloud becomes
-        rays: cast the rays in FILE.npy: shape [...,6], origin then direction
+        size: turn each cloud of the scene into voxels of size S
+        rays: cast the rays in FILE.npy, which has the shape [...,6]: an origin and a direction for each
         eye: the camera's or LiDAR's position X,Y,Z (default for a LiDAR: the middle of the scene)
         target: the point X,Y,Z that the camera looks at
         up: the direction X,Y,Z of the picture's top (default: the scene's own up, usually 0,0,1)
-        projection: the KIND of camera: pinhole, orthographic (without `eye`, straight down on the scene) or panorama (default pinhole)
-        pixel_size: the width S of an orthographic camera's pixel (default: to cover the scene)
-        fov: the horizontal field of view DEG, in degrees (default 60)
-        image: the picture's size WxH (default 1280x720 for a pinhole camera)
+        projection: the KIND of camera: pinhole, orthographic or panorama (default pinhole)
+        pixel_size: the width S of an orthographic camera's pixel (default: wide enough to cover the scene)
+        fov: a pinhole camera's horizontal field of view DEG, in degrees (default 60)
+        image: the picture's size WxH (default 1280x720 for a pinhole camera, and 2048x1024 for a panorama)
         camera: take the camera from FILE.json, in Open3D's PinholeCameraParameters format
         lidar: sweep with the LiDAR MODEL: vlp16, hdl32, hdl64, os1-64, os1-128, or a file of beam angles
-        heading: turn the LiDAR's forward DEG degrees from x, anticlockwise from above (default 0)
-        lidar_columns: each beam fires N times in one turn (default: the model's)
-        min_range: the LiDAR has no return nearer than R (default: the model's)
-        max_range: the LiDAR has no return beyond R; inf for no limit (default: the model's)
-        noise: the standard deviation S of the LiDAR's error in range (default 0)
-        seed: the same N gives the same noise (default 0)
-        frame: the KIND of the returns' coordinates: world (the default), or sensor, with x forward and z up
-        query: the KIND of answer: hit, count, list or occluded (default hit)
-        tnear: ignore hits before T, in lengths of the ray's direction
-        tfar: ignore hits beyond T
+        heading: point the LiDAR DEG degrees anticlockwise from the x axis, as seen from above (default 0)
+        lidar_columns: fire each of the LiDAR's beams N times in one turn (default: the model's)
+        min_range: drop the LiDAR's returns that are nearer than R (default: the model's)
+        max_range: drop the LiDAR's returns that are farther than R; give inf for no limit (default: the model's)
+        noise: add Gaussian noise with the standard deviation S to the LiDAR's ranges (default 0)
+        seed: the seed N of the LiDAR's noise (default 0)
+        frame: the KIND of coordinates for the LiDAR's returns: world, or sensor (x forward, y left, z up) (default world)
+        query: the KIND of answer: hit (the first hit), count (the number of hits), list (every hit) or occluded (whether there is one) (default hit)
+        tnear: ignore hits before T, measured in lengths of the ray's direction (default 0)
+        tfar: ignore hits beyond T, measured in lengths of the ray's direction (default inf)
         output: write the arrays to FILE.npz, or a LiDAR's returns in any cloud format, and return no arrays
-        columns: each point of a .bin file has N float32 values (default 4, or 5 in a .pcd.bin)
+        columns: read N float32 values for each point of a .bin file (default 4, or 5 in a .pcd.bin)
         device: "auto", "cpu", "gpu", "gpu:N" or part of a name (default $VOXCAST_DEVICE, else the saved one, else auto)
         memory: a cap on the device's memory, such as "4GiB"
         host_memory: a cap on the host's memory
@@ -92,14 +92,14 @@ def cast(*inputs: Input, size: float | None = None, rays: Data | None = None, ey
 
 
 def cluster(*inputs: Input, radius: float, min_points: int | None = None, output: Path | None = None, columns: int | None = None, device: str | None = None, memory: Bytes | None = None, host_memory: Bytes | None = None, crs: Path | None = None) -> Result:
-    """Number the groups of points that lie close together.
+    """Group the points that lie close together (DBSCAN), and number the groups.
 
     Args:
         inputs: what it works on. Each is a path, an array, a mapping of arrays or a list of these
         radius: points that are less than R apart are neighbours
-        min_points: a cluster grows from the points that have N neighbours, counting themselves; what none reaches is noise, with the id -1
+        min_points: a cluster grows only from points that have at least N neighbours, counting themselves (default 1)
         output: write the cloud, with the attribute cluster_id, to FILE, and return no arrays
-        columns: each point of a .bin file has N float32 values (default 4, or 5 in a .pcd.bin)
+        columns: read N float32 values for each point of a .bin file (default 4, or 5 in a .pcd.bin)
         device: "auto", "cpu", "gpu", "gpu:N" or part of a name (default $VOXCAST_DEVICE, else the saved one, else auto)
         memory: a cap on the device's memory, such as "4GiB"
         host_memory: a cap on the host's memory
@@ -109,14 +109,14 @@ def cluster(*inputs: Input, radius: float, min_points: int | None = None, output
 
 
 def compute(*inputs: Input, shader: Data, name: str | None = None, output: Path | None = None, columns: int | None = None, device: str | None = None, memory: Bytes | None = None, host_memory: Bytes | None = None, crs: Path | None = None) -> Result:
-    """Add an attribute that your own WGSL function works out for each point.
+    """Compute a new attribute for each point with your own WGSL function.
 
     Args:
         inputs: what it works on. Each is a path, an array, a mapping of arrays or a list of these
-        shader: the WGSL in FILE, with fn compute(i: u32) -> f32, which may call position(i), local(i) and get_NAME(i)
-        name: the NAME of the new attribute
+        shader: the WGSL FILE that defines fn compute(i: u32) -> f32, which may call position(i), local(i) and get_NAME(i)
+        name: the NAME of the new attribute (default value)
         output: write the cloud, with the new attribute, to FILE, and return no arrays
-        columns: each point of a .bin file has N float32 values (default 4, or 5 in a .pcd.bin)
+        columns: read N float32 values for each point of a .bin file (default 4, or 5 in a .pcd.bin)
         device: "auto", "cpu", "gpu", "gpu:N" or part of a name (default $VOXCAST_DEVICE, else the saved one, else auto)
         memory: a cap on the device's memory, such as "4GiB"
         host_memory: a cap on the host's memory
@@ -131,7 +131,7 @@ def convert(*inputs: Input, output: Path | None = None, columns: int | None = No
     Args:
         inputs: what it works on. Each is a path, an array, a mapping of arrays or a list of these
         output: write FILE.ply, .pcd, .las, .laz, .copc.laz, .xyz, .txt, .csv, .obj, .stl, .glb, .npy or .npz, and return no arrays
-        columns: each point of a .bin file has N float32 values (default 4, or 5 in a .pcd.bin)
+        columns: read N float32 values for each point of a .bin file (default 4, or 5 in a .pcd.bin)
         device: "auto", "cpu", "gpu", "gpu:N" or part of a name (default $VOXCAST_DEVICE, else the saved one, else auto)
         memory: a cap on the device's memory, such as "4GiB"
         host_memory: a cap on the host's memory
@@ -141,17 +141,17 @@ def convert(*inputs: Input, output: Path | None = None, columns: int | None = No
 
 
 def denoise(*inputs: Input, k: int | None = None, std_ratio: float | None = None, radius: float | None = None, min_points: int | None = None, mark: bool = False, output: Path | None = None, columns: int | None = None, device: str | None = None, memory: Bytes | None = None, host_memory: Bytes | None = None, crs: Path | None = None) -> Result:
-    """Remove stray points, or give them class 7.
+    """Remove stray points, or mark them as noise.
 
     Args:
         inputs: what it works on. Each is a path, an array, a mapping of arrays or a list of these
-        k: take each point's mean distance to its K nearest points, of which it is one (default 20)
-        std_ratio: a point is noise if that is over X standard deviations above the cloud's mean; less removes more (default 2)
-        radius: instead, count the other points within R of each
-        min_points: with `radius`, a point is noise if those are fewer than N
-        mark: keep the noise, and give it class 7
-        output: write the cloud to FILE, in any format that convert writes clouds in, and return no arrays
-        columns: each point of a .bin file has N float32 values (default 4, or 5 in a .pcd.bin)
+        k: judge each point by its mean distance to its K nearest points, counting itself (default 20)
+        std_ratio: a point is noise if its mean distance is over X standard deviations above the cloud's mean; a lower value removes more (default 2)
+        radius: judge each point by the number of other points within R of it, instead of by `k` and `std_ratio`
+        min_points: a point is noise if fewer than N other points lie within `radius`
+        mark: give the noise class 7 instead of removing it
+        output: write the cloud to FILE; its extension picks the format, and return no arrays
+        columns: read N float32 values for each point of a .bin file (default 4, or 5 in a .pcd.bin)
         device: "auto", "cpu", "gpu", "gpu:N" or part of a name (default $VOXCAST_DEVICE, else the saved one, else auto)
         memory: a cap on the device's memory, such as "4GiB"
         host_memory: a cap on the host's memory
@@ -165,15 +165,15 @@ def distance(*inputs: Input, points: Data | None = None, resolution: Numbers | N
 
     Args:
         inputs: what it works on. Each is a path, an array, a mapping of arrays or a list of these
-        points: ask about the points in FILE: any cloud, also as a folder or a glob, or a .npy of shape [...,3]
-        resolution: ask about a lattice over the scene, with N (or NX,NY,NZ) points along each axis
-        min: the lattice's first point X,Y,Z (default: a little outside the scene)
-        max: the lattice's last point X,Y,Z
-        query: the KIND of answer: closest, distance, signed or occupancy (default distance)
-        sign: the RULE for inside: auto, which joins bodies and signs sheets, parity (Open3D's) or winding (default auto)
-        samples: an odd number N of rays vote under `sign` parity (default 1)
-        output: write the arrays to FILE.npz, or the points with the attribute distance to any other format for clouds, and return no arrays
-        columns: each point of a .bin file has N float32 values (default 4, or 5 in a .pcd.bin)
+        points: measure from the points in FILE, which is a cloud, a folder, a glob or a .npy of shape [...,3]
+        resolution: measure from a regular lattice over the scene, with N (or NX,NY,NZ) points along each axis
+        min: the lattice's lower corner X,Y,Z (default: outside the scene by 5% of its longest side)
+        max: the lattice's upper corner X,Y,Z, which goes with `min`
+        query: the KIND of answer: distance, signed (negative inside), occupancy (1 inside, 0 outside) or closest (the nearest point of a mesh) (default distance)
+        sign: the RULE that tells inside from outside: auto (also right for overlapping and open meshes), parity (counts crossings, as Open3D does) or winding (default auto)
+        samples: with `sign` parity, let N rays vote on each point; it must be odd (default 1)
+        output: write the distances to FILE.npz; any other cloud format gets the points with the attribute distance, and return no arrays
+        columns: read N float32 values for each point of a .bin file (default 4, or 5 in a .pcd.bin)
         device: "auto", "cpu", "gpu", "gpu:N" or part of a name (default $VOXCAST_DEVICE, else the saved one, else auto)
         memory: a cap on the device's memory, such as "4GiB"
         host_memory: a cap on the host's memory
@@ -183,16 +183,16 @@ def distance(*inputs: Input, points: Data | None = None, resolution: Numbers | N
 
 
 def downsample(*inputs: Input, size: float, origin: Literal["min", "world"] | None = None, position: Literal["mean", "nearest", "center"] | None = None, feature: Literal["mean", "nearest", "max"] | None = None, output: Path | None = None, columns: int | None = None, device: str | None = None, memory: Bytes | None = None, host_memory: Bytes | None = None, crs: Path | None = None) -> Result:
-    """Keep one point a voxel, with its colour and attributes.
+    """Thin a cloud to one point in each voxel, with its colour and attributes.
 
     Args:
         inputs: what it works on. Each is a path, an array, a mapping of arrays or a list of these
-        size: the voxel's edge S
-        origin: WHERE cells start: min (default; half a voxel below the points) or world (at zero)
-        position: the MODE for points: mean (default), nearest (to the voxel's centre) or center
-        feature: the MODE for colours and attributes: mean (default), nearest or max; unless it is nearest, a class takes the majority, and ids and times come from a point of that class
-        output: write the cloud to FILE, in any format that convert writes clouds in, and return no arrays
-        columns: each point of a .bin file has N float32 values (default 4, or 5 in a .pcd.bin)
+        size: the voxel size S
+        origin: WHERE the voxels start: min (half a voxel below the points) or world (at zero, so that separate files get the same voxels) (default min)
+        position: the MODE for each voxel's position: mean (of its points), nearest (the point nearest to its centre) or center (default mean)
+        feature: the MODE for each voxel's colour and measured attributes: mean, max, or nearest (all values of the point nearest to its centre) (default mean)
+        output: write the cloud to FILE; its extension picks the format, and return no arrays
+        columns: read N float32 values for each point of a .bin file (default 4, or 5 in a .pcd.bin)
         device: "auto", "cpu", "gpu", "gpu:N" or part of a name (default $VOXCAST_DEVICE, else the saved one, else auto)
         memory: a cap on the device's memory, such as "4GiB"
         host_memory: a cap on the host's memory
@@ -206,13 +206,13 @@ def filter(*inputs: Input, where: str | None = None, min: Numbers | None = None,
 
     Args:
         inputs: what it works on. Each is a path, an array, a mapping of arrays or a list of these
-        where: keep the points for which EXPR holds: x, y, z, red, green, blue, attributes, numbers, + - * /, comparisons, &&, ||, ! and brackets
-        min: keep the points in the box from X,Y,Z to `max`, with its sides
-        max: the box's upper corner X,Y,Z
+        where: keep the points for which the condition EXPR holds; it may use x, y, z, red, green, blue, attributes, numbers, + - * /, comparisons, &&, ||, ! and brackets
+        min: keep the points in the box from X,Y,Z to `max`, including those on its faces
+        max: the upper corner X,Y,Z of the box that starts at `min`
         polygon: keep the points in the polygons of a GeoJSON FILE, which is in the cloud's coordinates
         every: keep the first of every N points of the input
-        output: write the cloud to FILE, in any format that convert writes clouds in, and return no arrays
-        columns: each point of a .bin file has N float32 values (default 4, or 5 in a .pcd.bin)
+        output: write the cloud to FILE; its extension picks the format, and return no arrays
+        columns: read N float32 values for each point of a .bin file (default 4, or 5 in a .pcd.bin)
         device: "auto", "cpu", "gpu", "gpu:N" or part of a name (default $VOXCAST_DEVICE, else the saved one, else auto)
         memory: a cap on the device's memory, such as "4GiB"
         host_memory: a cap on the host's memory
@@ -226,18 +226,18 @@ def fuse(*inputs: Input, poses: Data | None = None, frame: Literal["sensor", "wo
 
     Args:
         inputs: the frames: 16-bit depth images, or scans. Each is a path, an array, a mapping of arrays or a list of these
-        poses: a FILE with a line for each frame: 12 numbers (KITTI), or time, position and quaternion (TUM); or a Redwood .log (default: the frames' own)
-        frame: the KIND of the frames' coordinates: sensor or world (default: as each records, or else sensor)
-        calib: KITTI's calib.txt FILE, when the poses are those of its camera
-        size: the voxel's edge S; a volume to go on from has its own
-        truncation: the length D that a depth reaches before and behind its surface (default: 3 voxels)
+        poses: take each frame's pose from FILE, in the format of KITTI, TUM or Redwood (default: the poses that the frames record)
+        frame: the KIND of coordinates that the frames are in: sensor or world (default: what each frame records, or else sensor)
+        calib: convert KITTI's camera poses to LiDAR poses with its calib.txt FILE
+        size: the voxel size S; leave it out when adding frames to a saved volume
+        truncation: update the voxels within D of each measured surface; a larger length closes holes but swells corners (default: 3 voxels)
         camera: the depth camera's intrinsics, as Open3D's FILE.json (default: PrimeSense's, for 640x480 frames)
         color: take colours from the PNG or JPEG images in DIR, a folder or a glob, paired by time, name or order
         depth_scale: the images store depth times N (default 1000; TUM RGB-D has 5000)
-        depth_max: leave out depths and ranges beyond D (default inf)
-        min_weight: mesh only what has a weight of W, which is about the frames that saw it
+        depth_max: ignore depths and LiDAR ranges beyond D (default inf)
+        min_weight: mesh only the surface that has a weight of at least W, which is about the number of frames that saw it (default 1)
         output: write the surface to a mesh FILE, or the volume to a .npz, and return no arrays
-        columns: each point of a .bin file has N float32 values (default 4, or 5 in a .pcd.bin)
+        columns: read N float32 values for each point of a .bin file (default 4, or 5 in a .pcd.bin)
         device: "auto", "cpu", "gpu", "gpu:N" or part of a name (default $VOXCAST_DEVICE, else the saved one, else auto)
         memory: a cap on the device's memory, such as "4GiB"
         host_memory: a cap on the host's memory
@@ -251,12 +251,12 @@ def grid(*inputs: Input, size: float, origin: Numbers | None = None, solid: bool
 
     Args:
         inputs: what it works on. Each is a path, an array, a mapping of arrays or a list of these
-        size: the voxel's edge S
+        size: the voxel size S
         origin: the lower corner X,Y,Z of voxel (0,0,0) (default: the points' minimum less half a voxel)
         solid: set the voxels whose centre is inside the mesh, instead of those that its surface touches
-        color_mode: the MODE by which a voxel's points give its colour: mean (the default), min, max or sum
+        color_mode: the MODE that combines the colours of a voxel's points: mean, min, max or sum (default mean)
         output: write the grid to FILE.ply, .npz or .binvox, and return no arrays
-        columns: each point of a .bin file has N float32 values (default 4, or 5 in a .pcd.bin)
+        columns: read N float32 values for each point of a .bin file (default 4, or 5 in a .pcd.bin)
         device: "auto", "cpu", "gpu", "gpu:N" or part of a name (default $VOXCAST_DEVICE, else the saved one, else auto)
         memory: a cap on the device's memory, such as "4GiB"
         host_memory: a cap on the host's memory
@@ -270,12 +270,12 @@ def ground(*inputs: Input, size: float | None = None, building: float | None = N
 
     Args:
         inputs: what it works on. Each is a path, an array, a mapping of arrays or a list of these
-        size: the edge S of the cells whose lowest points are judged, in the cloud's unit (default 1 metre, or more if the points lie over 5 apart)
-        building: the WIDTH of the widest roof (default 200 metres)
-        slope: the RISE over run up to which a bump is ground without further proof; more keeps more (default 0.1)
-        threshold: the HEIGHT above level ground up to which a point belongs to it, in the unit of z (default 0.45 metres)
-        output: write the cloud to FILE, in any format that convert writes clouds in, and return no arrays
-        columns: each point of a .bin file has N float32 values (default 4, or 5 in a .pcd.bin)
+        size: look for the ground in cells of size S, in the cloud's unit (default 1 metre, or more for a sparse scan)
+        building: the WIDTH of the widest roof, in the cloud's unit (default 200 metres)
+        slope: accept bumps with a slope up to RISE as ground, given as rise over run; a higher value keeps more (default 0.1)
+        threshold: count points up to HEIGHT above level ground as ground, in the unit of z (default 0.45 metres)
+        output: write the cloud to FILE; its extension picks the format, and return no arrays
+        columns: read N float32 values for each point of a .bin file (default 4, or 5 in a .pcd.bin)
         device: "auto", "cpu", "gpu", "gpu:N" or part of a name (default $VOXCAST_DEVICE, else the saved one, else auto)
         memory: a cap on the device's memory, such as "4GiB"
         host_memory: a cap on the host's memory
@@ -289,9 +289,9 @@ def height(*inputs: Input, size: float | None = None, output: Path | None = None
 
     Args:
         inputs: what it works on. Each is a path, an array, a mapping of arrays or a list of these
-        size: the edge S of the cells in which the ground is averaged (default half a metre, or more if it is very sparse)
-        output: write the cloud to FILE, in any format that convert writes clouds in, and return no arrays
-        columns: each point of a .bin file has N float32 values (default 4, or 5 in a .pcd.bin)
+        size: average the ground in cells of size S, in the cloud's unit (default 0.5 metres, or more for very sparse ground)
+        output: write the cloud to FILE; its extension picks the format, and return no arrays
+        columns: read N float32 values for each point of a .bin file (default 4, or 5 in a .pcd.bin)
         device: "auto", "cpu", "gpu", "gpu:N" or part of a name (default $VOXCAST_DEVICE, else the saved one, else auto)
         memory: a cap on the device's memory, such as "4GiB"
         host_memory: a cap on the host's memory
@@ -305,7 +305,7 @@ def info(*inputs: Input, columns: int | None = None, device: str | None = None, 
 
     Args:
         inputs: what it works on. Each is a path, an array, a mapping of arrays or a list of these
-        columns: each point of a .bin file has N float32 values (default 4, or 5 in a .pcd.bin)
+        columns: read N float32 values for each point of a .bin file (default 4, or 5 in a .pcd.bin)
         device: "auto", "cpu", "gpu", "gpu:N" or part of a name (default $VOXCAST_DEVICE, else the saved one, else auto)
         memory: a cap on the device's memory, such as "4GiB"
         host_memory: a cap on the host's memory
@@ -319,11 +319,11 @@ def mesh(*inputs: Input, size: float | None = None, level: float | None = None, 
 
     Args:
         inputs: what it works on. Each is a path, an array, a mapping of arrays or a list of these
-        size: the edge S of the voxels in which a cloud is meshed (default: its points' spacing)
-        level: draw the surface where the values are L (default 0, and 0.5 for occupancy)
-        min_weight: mesh only what has a weight of W in a fused volume (default 1)
+        size: mesh a cloud with voxels of size S; larger ones smooth more (default: the spacing of its points)
+        level: put the surface where a field or a fused volume has the value L (default 0, or 0.5 for occupancy)
+        min_weight: mesh only the part of a fused volume that has a weight of at least W (default 1)
         output: write the mesh to FILE.ply, .obj, .stl, .glb or .npz, and return no arrays
-        columns: each point of a .bin file has N float32 values (default 4, or 5 in a .pcd.bin)
+        columns: read N float32 values for each point of a .bin file (default 4, or 5 in a .pcd.bin)
         device: "auto", "cpu", "gpu", "gpu:N" or part of a name (default $VOXCAST_DEVICE, else the saved one, else auto)
         memory: a cap on the device's memory, such as "4GiB"
         host_memory: a cap on the host's memory
@@ -337,11 +337,11 @@ def neighbors(*inputs: Input, queries: Data | None = None, k: int | None = None,
 
     Args:
         inputs: what it works on. Each is a path, an array, a mapping of arrays or a list of these
-        queries: ask about the points of another cloud: a FILE, a folder or a glob (default: each point asks, and finds itself too)
+        queries: find neighbours for the points of another cloud, which is a FILE, a folder or a glob (default: the input's own points)
         k: find the K nearest points
-        radius: find the points that are at most R away; with `k`, the nearest of those
+        radius: find the points that are at most R away; with `k`, only the nearest of them
         output: write neighbors_index, neighbors_distance (squared) and neighbors_row_splits to FILE.npz, and return no arrays
-        columns: each point of a .bin file has N float32 values (default 4, or 5 in a .pcd.bin)
+        columns: read N float32 values for each point of a .bin file (default 4, or 5 in a .pcd.bin)
         device: "auto", "cpu", "gpu", "gpu:N" or part of a name (default $VOXCAST_DEVICE, else the saved one, else auto)
         memory: a cap on the device's memory, such as "4GiB"
         host_memory: a cap on the host's memory
@@ -355,12 +355,12 @@ def normals(*inputs: Input, k: int | None = None, radius: float | None = None, t
 
     Args:
         inputs: what it works on. Each is a path, an array, a mapping of arrays or a list of these
-        k: fit a plane to each point's K nearest points, of which it is one
-        radius: leave out those of them that lie farther than R
-        toward: face the place X,Y,Z (default: the sensor if the file has one, else up on terrain and outward on objects)
-        curvature: also add curvature, from 0 on a plane to 1/3 in a solid
-        output: write the cloud to FILE, in any format that convert writes clouds in, and return no arrays
-        columns: each point of a .bin file has N float32 values (default 4, or 5 in a .pcd.bin)
+        k: fit a plane to each point's K nearest points, counting itself (default 30)
+        radius: leave neighbours that are farther than R out of the fit
+        toward: turn the normals towards the point X,Y,Z (default: the sensor if the file records one, or else up on terrain and outward on objects)
+        curvature: also add the attribute curvature, which runs from 0 on a plane to 1/3 in a solid
+        output: write the cloud to FILE; its extension picks the format, and return no arrays
+        columns: read N float32 values for each point of a .bin file (default 4, or 5 in a .pcd.bin)
         device: "auto", "cpu", "gpu", "gpu:N" or part of a name (default $VOXCAST_DEVICE, else the saved one, else auto)
         memory: a cap on the device's memory, such as "4GiB"
         host_memory: a cap on the host's memory
@@ -374,17 +374,17 @@ def occupancy(*inputs: Input, poses: Data | None = None, frame: Literal["sensor"
 
     Args:
         inputs: the frames: one cloud for each pose. Each is a path, an array, a mapping of arrays or a list of these
-        poses: a FILE with a line for each frame: 12 numbers (KITTI), or time, position and quaternion (TUM); or a Redwood .log (default: the frames' own)
-        frame: the KIND of the frames' coordinates: sensor or world (default: as each records, or else sensor)
-        calib: KITTI's calib.txt FILE, when the poses are those of its camera
-        rule: the RULE: returns keeps every voxel that holds one (the default), and octomap lets later scans clear it
-        size: the voxel's edge S
-        min: the lower corner X,Y,Z of the range; a range adds the dense arrays (default: around all beams)
-        max: the upper corner X,Y,Z of the range
-        max_range: cut beams that are longer than D; they free space but hit nothing (default inf)
-        camera: mark what the camera in FILE.json sees in mask_camera; give a list for more cameras
+        poses: take each frame's pose from FILE, in the format of KITTI, TUM or Redwood (default: the poses that the frames record)
+        frame: the KIND of coordinates that the frames are in: sensor or world (default: what each frame records, or else sensor)
+        calib: convert KITTI's camera poses to LiDAR poses with its calib.txt FILE
+        rule: the RULE for occupied voxels: returns (any voxel that holds a point) or octomap (later scans can clear a voxel) (default returns)
+        size: the voxel size S
+        min: map only the box from X,Y,Z to `max`, and also write dense arrays for it (default: a box around all beams)
+        max: the upper corner X,Y,Z of the box that starts at `min`
+        max_range: shorten longer beams to D, so that they mark free space but no hit (default inf)
+        camera: record in mask_camera which voxels the camera in FILE.json sees; give a list for more cameras
         output: write the map to FILE.npz, and return no arrays
-        columns: each point of a .bin file has N float32 values (default 4, or 5 in a .pcd.bin)
+        columns: read N float32 values for each point of a .bin file (default 4, or 5 in a .pcd.bin)
         device: "auto", "cpu", "gpu", "gpu:N" or part of a name (default $VOXCAST_DEVICE, else the saved one, else auto)
         memory: a cap on the device's memory, such as "4GiB"
         host_memory: a cap on the host's memory
@@ -398,12 +398,12 @@ def raster(*inputs: Input, size: float, stat: Literal["max", "min", "mean", "cou
 
     Args:
         inputs: what it works on. Each is a path, an array, a mapping of arrays or a list of these
-        size: the cell's edge S, in the cloud's unit
-        stat: the STATISTIC of a cell's points: max (the default), min, mean or count
+        size: the cell size S, in the cloud's unit
+        stat: the STATISTIC of a cell's points: max, min, mean or count (default max)
         of: take the values of an ATTRIBUTE, such as intensity, instead of z
         fill: interpolate the empty cells that lie within the data
         output: write the raster to FILE.tif (GeoTIFF), .npz, or .png as shaded relief, and return no arrays
-        columns: each point of a .bin file has N float32 values (default 4, or 5 in a .pcd.bin)
+        columns: read N float32 values for each point of a .bin file (default 4, or 5 in a .pcd.bin)
         device: "auto", "cpu", "gpu", "gpu:N" or part of a name (default $VOXCAST_DEVICE, else the saved one, else auto)
         memory: a cap on the device's memory, such as "4GiB"
         host_memory: a cap on the host's memory
@@ -417,26 +417,26 @@ def render(*inputs: Input, size: float | None = None, eye: Numbers | None = None
 
     Args:
         inputs: what it works on. Each is a path, an array, a mapping of arrays or a list of these
-        size: the edge S of a cloud's voxels (default: chosen from the points)
+        size: draw clouds as voxels of size S (default: chosen from the points)
         eye: the camera's position X,Y,Z
         target: the point X,Y,Z that the camera looks at
         up: the direction X,Y,Z of the picture's top (default: the scene's own up, usually 0,0,1)
-        projection: the KIND of camera: pinhole, orthographic (without `eye`, straight down on the scene) or panorama (default pinhole)
-        pixel_size: the width S of an orthographic camera's pixel (default: to cover the scene)
-        fov: the horizontal field of view DEG, in degrees (default 60)
-        image: the picture's size WxH (default 1280x720 for a pinhole camera)
+        projection: the KIND of camera: pinhole, orthographic or panorama (default pinhole)
+        pixel_size: the width S of an orthographic camera's pixel (default: wide enough to cover the scene)
+        fov: a pinhole camera's horizontal field of view DEG, in degrees (default 60)
+        image: the picture's size WxH (default 1280x720 for a pinhole camera, and 2048x1024 for a panorama)
         camera: take the camera from FILE.json, in Open3D's PinholeCameraParameters format
         scene_up: the direction X,Y,Z of height, for colour and light (default: `up`, or else the scene's own)
         color: colour BY auto, rgb, height, density or an attribute, such as intensity or classification (default auto)
         clip: show only what lies in the box X0,Y0,Z0,X1,Y1,Z1
         mode: the KIND of picture: shaded, depth, depth16, normal or id (default shaded)
-        depth_scale: depth16 stores depth times N (default 1000)
+        depth_scale: with `mode` depth16, store depth times N (default 1000)
         sun: the direction X,Y,Z towards the sun (default: above the camera's left shoulder)
-        light_samples: cast N rays a pixel for ambient occlusion (default 8)
-        background: the colour RRGGBB of a miss (default 141821)
+        light_samples: cast N rays from each pixel for ambient occlusion (default 8)
+        background: the colour RRGGBB of the background (default 141821)
         path: follow the fly-through in FILE.json
         output: write the picture to FILE.png; with `path`, to FILE-0000.png and on, or to FILE.gif, and return no arrays
-        columns: each point of a .bin file has N float32 values (default 4, or 5 in a .pcd.bin)
+        columns: read N float32 values for each point of a .bin file (default 4, or 5 in a .pcd.bin)
         device: "auto", "cpu", "gpu", "gpu:N" or part of a name (default $VOXCAST_DEVICE, else the saved one, else auto)
         memory: a cap on the device's memory, such as "4GiB"
         host_memory: a cap on the host's memory
@@ -450,10 +450,10 @@ def split(*inputs: Input, length: float, out: Path, ext: str | None = None, colu
 
     Args:
         inputs: what it works on. Each is a path, an array, a mapping of arrays or a list of these
-        length: the tiles' edge L; they start at its multiples
+        length: the length L of a tile's side; the edges lie at its multiples
         out: write the tiles into DIR, which must be new or empty
         ext: the tiles' format EXT (default: the input's if clouds can be written in it, else las or ply)
-        columns: each point of a .bin file has N float32 values (default 4, or 5 in a .pcd.bin)
+        columns: read N float32 values for each point of a .bin file (default 4, or 5 in a .pcd.bin)
         device: "auto", "cpu", "gpu", "gpu:N" or part of a name (default $VOXCAST_DEVICE, else the saved one, else auto)
         memory: a cap on the device's memory, such as "4GiB"
         host_memory: a cap on the host's memory
@@ -467,12 +467,12 @@ def transform(*inputs: Input, matrix: Data | None = None, scale: Numbers | None 
 
     Args:
         inputs: what it works on. Each is a path, an array, a mapping of arrays or a list of these
-        matrix: first apply the 4x4 matrix in FILE: text, or JSON with "transformation"
-        scale: then multiply the coordinates by S, or by X,Y,Z; a negative factor mirrors
-        rotate: then turn by X,Y,Z degrees about the x, y and z axes, in that order
-        translate: then add X,Y,Z
-        output: write the cloud or mesh to FILE, in any format that convert writes, and return no arrays
-        columns: each point of a .bin file has N float32 values (default 4, or 5 in a .pcd.bin)
+        matrix: apply the 4x4 matrix in FILE, which is text or the JSON of align or transform, before any other change
+        scale: multiply the coordinates by S, or by X,Y,Z, after any `matrix`; a negative factor mirrors
+        rotate: turn by X,Y,Z degrees about the x, y and z axes in that order, after any `scale`
+        translate: move by X,Y,Z, after all other changes
+        output: write the cloud or mesh to FILE; its extension picks the format, and return no arrays
+        columns: read N float32 values for each point of a .bin file (default 4, or 5 in a .pcd.bin)
         device: "auto", "cpu", "gpu", "gpu:N" or part of a name (default $VOXCAST_DEVICE, else the saved one, else auto)
         memory: a cap on the device's memory, such as "4GiB"
         host_memory: a cap on the host's memory
@@ -482,14 +482,14 @@ def transform(*inputs: Input, matrix: Data | None = None, scale: Numbers | None 
 
 
 def visibility(*inputs: Input, eye: Places, size: float | None = None, output: Path | None = None, columns: int | None = None, device: str | None = None, memory: Bytes | None = None, host_memory: Bytes | None = None, crs: Path | None = None) -> Result:
-    """Count from how many places each point is seen.
+    """Count how many viewpoints can see each point.
 
     Args:
         inputs: what it works on. Each is a path, an array, a mapping of arrays or a list of these
-        eye: look from X,Y,Z, in the cloud's coordinates, so Z is not the height above the ground; give a list for more eyes
-        size: the voxel's edge S; a surface blocks the view if its points are no further apart (default: from their spacing)
+        eye: look from X,Y,Z, in the cloud's coordinates (Z is not the height above the ground); give a list for more viewpoints
+        size: treat points that are up to S apart as a surface that blocks the view (default: chosen from their spacing)
         output: write the cloud, with the attribute visible, to FILE, and return no arrays
-        columns: each point of a .bin file has N float32 values (default 4, or 5 in a .pcd.bin)
+        columns: read N float32 values for each point of a .bin file (default 4, or 5 in a .pcd.bin)
         device: "auto", "cpu", "gpu", "gpu:N" or part of a name (default $VOXCAST_DEVICE, else the saved one, else auto)
         memory: a cap on the device's memory, such as "4GiB"
         host_memory: a cap on the host's memory
@@ -504,11 +504,11 @@ def volume(*inputs: Input, base: Data, size: float, stat: Literal["mean", "min",
     Args:
         inputs: what it works on. Each is a path, an array, a mapping of arrays or a list of these
         base: measure against Z|FILE: a height, or another survey as a file, a folder or a glob
-        size: the cell's edge S, in the cloud's unit
-        stat: the STATISTIC of a cell's heights: mean (the default), min or max
+        size: the cell size S, in the cloud's unit
+        stat: the STATISTIC of a cell's heights: mean, min or max (default mean)
         polygon: measure within the polygons of a GeoJSON FILE, which is in the cloud's coordinates
-        output: write the surface less the base to FILE.tif (GeoTIFF), .npz, or .png as shaded relief, and return no arrays
-        columns: each point of a .bin file has N float32 values (default 4, or 5 in a .pcd.bin)
+        output: write the surface's height above the base to FILE.tif (GeoTIFF), .npz, or .png as shaded relief, and return no arrays
+        columns: read N float32 values for each point of a .bin file (default 4, or 5 in a .pcd.bin)
         device: "auto", "cpu", "gpu", "gpu:N" or part of a name (default $VOXCAST_DEVICE, else the saved one, else auto)
         memory: a cap on the device's memory, such as "4GiB"
         host_memory: a cap on the host's memory
@@ -522,16 +522,16 @@ def voxelize(*inputs: Input, size: Numbers, min: Numbers | None = None, max: Num
 
     Args:
         inputs: what it works on. Each is a path, an array, a mapping of arrays or a list of these
-        size: the voxel's edge S, or one for each axis
-        min: the range's lower corner V (default: the finite points' minimum)
-        max: the range's upper corner V (default: the finite points' maximum)
+        size: the voxel size S, or one for each axis
+        min: the lower corner V of the range; points outside the range are dropped (default: the finite points' minimum)
+        max: the upper corner V of the range (default: the finite points' maximum)
         max_points: keep the first N points of each voxel (default: all)
-        max_voxels: keep the first N voxels of each item (default: all)
-        point_voxels: also write each point's voxel, or -1
-        padded: also write features as [voxels, max points, channels], with counts; needs `max_points`
-        channels: the NAMES that `padded` lays out: points, colors or attributes (default: points, and any intensity and features)
+        max_voxels: keep the first N voxels of each cloud in the batch (default: all)
+        point_voxels: also write point_voxel_indices, which holds each point's voxel or -1
+        padded: also write voxel_features, of shape [voxels, max points, channels], and voxel_num_points; it needs `max_points`
+        channels: the NAMES of the channels for `padded`: points, colors or attributes (default: points, and any intensity and features)
         output: write the arrays to FILE.npz, and return no arrays
-        columns: each point of a .bin file has N float32 values (default 4, or 5 in a .pcd.bin)
+        columns: read N float32 values for each point of a .bin file (default 4, or 5 in a .pcd.bin)
         device: "auto", "cpu", "gpu", "gpu:N" or part of a name (default $VOXCAST_DEVICE, else the saved one, else auto)
         memory: a cap on the device's memory, such as "4GiB"
         host_memory: a cap on the host's memory
@@ -556,11 +556,11 @@ class Chain(Steps):
         return self._then(cast, locals())
 
     def cluster(self, *, radius: float, min_points: int | None = None, columns: int | None = None) -> Chain:
-        """Number the groups of points that lie close together. See `voxcast.cluster`."""
+        """Group the points that lie close together (DBSCAN), and number the groups. See `voxcast.cluster`."""
         return self._then(cluster, locals())
 
     def compute(self, *, shader: Data, name: str | None = None, columns: int | None = None) -> Chain:
-        """Add an attribute that your own WGSL function works out for each point. See `voxcast.compute`."""
+        """Compute a new attribute for each point with your own WGSL function. See `voxcast.compute`."""
         return self._then(compute, locals())
 
     def convert(self, *, columns: int | None = None) -> Chain:
@@ -568,7 +568,7 @@ class Chain(Steps):
         return self._then(convert, locals())
 
     def denoise(self, *, k: int | None = None, std_ratio: float | None = None, radius: float | None = None, min_points: int | None = None, mark: bool = False, columns: int | None = None) -> Chain:
-        """Remove stray points, or give them class 7. See `voxcast.denoise`."""
+        """Remove stray points, or mark them as noise. See `voxcast.denoise`."""
         return self._then(denoise, locals())
 
     def distance(self, *inputs: Input, points: Data | None = None, resolution: Numbers | None = None, min: Numbers | None = None, max: Numbers | None = None, query: Literal["closest", "distance", "signed", "occupancy"] | None = None, sign: Literal["auto", "parity", "winding"] | None = None, samples: int | None = None, columns: int | None = None) -> Chain:
@@ -576,7 +576,7 @@ class Chain(Steps):
         return self._then(distance, locals())
 
     def downsample(self, *, size: float, origin: Literal["min", "world"] | None = None, position: Literal["mean", "nearest", "center"] | None = None, feature: Literal["mean", "nearest", "max"] | None = None, columns: int | None = None) -> Chain:
-        """Keep one point a voxel, with its colour and attributes. See `voxcast.downsample`."""
+        """Thin a cloud to one point in each voxel, with its colour and attributes. See `voxcast.downsample`."""
         return self._then(downsample, locals())
 
     def filter(self, *, where: str | None = None, min: Numbers | None = None, max: Numbers | None = None, polygon: Data | None = None, every: int | None = None, columns: int | None = None) -> Chain:
@@ -636,7 +636,7 @@ class Chain(Steps):
         return self._then(transform, locals())
 
     def visibility(self, *, eye: Places, size: float | None = None, columns: int | None = None) -> Chain:
-        """Count from how many places each point is seen. See `voxcast.visibility`."""
+        """Count how many viewpoints can see each point. See `voxcast.visibility`."""
         return self._then(visibility, locals())
 
     def volume(self, *, base: Data, size: float, stat: Literal["mean", "min", "max"] | None = None, polygon: Data | None = None, columns: int | None = None) -> Chain:
