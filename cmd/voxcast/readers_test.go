@@ -9,15 +9,21 @@ import (
 	"github.com/voxcast/voxcast/internal/testkit/sharedtest"
 )
 
+// build returns the path of the command.
+func build(t *testing.T) string {
+	program := filepath.Join(t.TempDir(), "voxcast")
+	if output, err := exec.CommandContext(t.Context(), "go", "build", "-o", program, ".").CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, output)
+	}
+	return program
+}
+
 func TestOtherProgramsReadWhatWeMeant(t *testing.T) {
 	readers := os.Getenv("VOXCAST_READERS")
 	if readers == "" {
 		sharedtest.Missing(t, "PDAL, laspy and Open3D", "VOXCAST_READERS is not set; use make test on Linux for x86-64")
 	}
-	program := filepath.Join(t.TempDir(), "voxcast")
-	if output, err := exec.CommandContext(t.Context(), "go", "build", "-o", program, ".").CombinedOutput(); err != nil {
-		t.Fatalf("%v: %s", err, output)
-	}
+	program := build(t)
 	run := func(t *testing.T, script string, files ...string) {
 		t.Helper()
 		check := exec.CommandContext(t.Context(), filepath.Join(readers, "bin", "python"), append([]string{"-B", "../../scripts/" + script, program}, files...)...)
