@@ -28,7 +28,10 @@ type Frame struct {
 }
 
 // Integrate fuses frames into the volume, in their order and by the rules of Open3D's VoxelBlockGrid. Several frames
-// in one call give the same result as one at a time, and are faster. The images are not kept.
+// in one call give the same result as one at a time. The images may be reused once it returns.
+//
+// On a GPU, copies of the last few frames wait until there are more, or until the samples are needed. So a device that
+// fails under them is reported by a later call.
 //
 // If any frame is not valid, none is fused. A volume that would pass the memory budget is engine.ErrTooLarge, with a size
 // that fits. It then holds some of the first frames, each of them whole, and can still be used.

@@ -99,5 +99,8 @@ func fuseRoom(ctx context.Context, dev *engine.Device, frames []fusion.Frame, pe
 			return nil, errors.Join(err, volume.Close())
 		}
 	}
+	if err := opaque.Unwrap(volume).Flush(ctx); err != nil { // The last frames are fused on the clock too.
+		return nil, errors.Join(err, volume.Close())
+	}
 	return volume, nil
 }

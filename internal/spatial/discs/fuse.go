@@ -37,6 +37,9 @@ type blend struct {
 // fuse gives each sample that the discs know their weighted mean distance, as one observation. A sample sums its discs
 // in their order, so the result does not depend on that of the threads.
 func (c *cover) fuse(ctx context.Context, v *tsdf.Volume) error {
+	if err := v.Flush(ctx); err != nil {
+		return err
+	}
 	l, slots, err := c.list(ctx, v)
 	if err != nil {
 		return err

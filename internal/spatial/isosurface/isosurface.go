@@ -65,6 +65,9 @@ func isGiven(f tsdf.Field) bool { return f.Host != nil || f.Buffer != nil }
 
 // OfVolume is Extract for a volume that its caller has in use.
 func OfVolume(ctx context.Context, v *tsdf.Volume, options Options) (*geom.Mesh, error) {
+	if err := v.Flush(ctx); err != nil {
+		return nil, err
+	}
 	return Extract(ctx, &Field{
 		Device: v.Device, Origin: v.Origin, Spacing: geom.Vec3{v.Size, v.Size, v.Size}, Blocks: v.Blocks,
 		Values: v.Distance, Weights: v.Weight, Colors: v.Color,

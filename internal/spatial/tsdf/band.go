@@ -100,17 +100,18 @@ func firstInTile[D storedDepth](b *band, depths []D, left, top int) (stored floa
 	return 0, left, top
 }
 
-// blocks returns those of some rows of tiles, each once. The band's extent must have been checked.
-func (b *band) blocks(firstRow, endRow int) []Block {
+// addBlocks inserts those of some rows of tiles. Their extent must have been checked.
+func (b *band) addBlocks(found *Directory, firstRow, endRow int) {
 	if len(b.Depth) > 0 {
-		return blocksOf(b, b.Depth, firstRow, endRow)
+		*found = blocksOf(b, b.Depth, *found, firstRow, endRow)
+	} else {
+		*found = blocksOf(b, b.FloatDepth, *found, firstRow, endRow)
 	}
-	return blocksOf(b, b.FloatDepth, firstRow, endRow)
 }
 
-func blocksOf[D storedDepth](b *band, depths []D, firstRow, endRow int) []Block {
+func blocksOf[D storedDepth](b *band, depths []D, found Directory, firstRow, endRow int) Directory {
 	width, height, farthest := b.Camera.Width, b.Camera.Height, b.farthest()
-	w := walker{band: b, previous: make([]Block, b.steps+1)}
+	w := walker{band: b, found: found, previous: make([]Block, b.steps+1)}
 	for i := range w.previous {
 		w.previous[i][0] = math.MinInt32
 	}
@@ -135,7 +136,7 @@ func blocksOf[D storedDepth](b *band, depths []D, firstRow, endRow int) []Block 
 			}
 		}
 	}
-	return w.found.Blocks
+	return w.found
 }
 
 // A walker collects the blocks that rays meet.

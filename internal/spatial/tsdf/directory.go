@@ -10,7 +10,13 @@ type Block [3]int32
 
 // Compare gives the canonical order: by z, then y, then x.
 func (b Block) Compare(other Block) int {
-	return cmp.Or(cmp.Compare(b[2], other[2]), cmp.Compare(b[1], other[1]), cmp.Compare(b[0], other[0]))
+	switch {
+	case b[2] != other[2]:
+		return cmp.Compare(b[2], other[2])
+	case b[1] != other[1]:
+		return cmp.Compare(b[1], other[1])
+	}
+	return cmp.Compare(b[0], other[0])
 }
 
 func (b Block) inRange() bool {
@@ -55,6 +61,12 @@ func (d *Directory) Order() []uint32 {
 	}
 	slices.SortFunc(order, func(a, b uint32) int { return d.Blocks[a].Compare(d.Blocks[b]) })
 	return order
+}
+
+// empty keeps the memory.
+func (d *Directory) empty() {
+	clear(d.table)
+	d.Blocks = d.Blocks[:0]
 }
 
 func (d *Directory) entryFor(b Block) *entry {

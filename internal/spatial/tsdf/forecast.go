@@ -41,15 +41,17 @@ func (f *Forecast) Add(ctx context.Context, frames []Frame) error {
 				}
 			}
 		}
-		found := make([][]Block, len(batch))
+		found := make([]Directory, len(batch))
 		if err := parallel.For(ctx, len(batch), 1, func(i, _, _ int) {
 			b := newBand(f.coarse, &batch[i])
-			found[i] = b.blocks(0, b.tileRows())
+			b.addBlocks(&found[i], 0, b.tileRows())
 		}); err != nil {
 			return err
 		}
-		for _, b := range slices.Concat(found...) {
-			f.blocks.Insert(b)
+		for _, ofFrame := range found {
+			for _, b := range ofFrame.Blocks {
+				f.blocks.Insert(b)
+			}
 		}
 	}
 	return nil

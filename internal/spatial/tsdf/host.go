@@ -23,6 +23,9 @@ func (v *Volume) Read(ctx context.Context) (*Host, error) {
 	if err := v.Check(); err != nil {
 		return nil, err
 	}
+	if err := v.Flush(ctx); err != nil {
+		return nil, err
+	}
 	need := memory.Need{Count: v.Len(), Each: v.BlockBytes(), What: "blocks of the volume", Remedy: memory.Say("use a larger voxel size")}
 	if err := need.Check(v.Device.HostMemory); err != nil {
 		return nil, err

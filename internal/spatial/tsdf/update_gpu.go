@@ -7,39 +7,29 @@ import (
 	"github.com/voxcast/voxcast/internal/compute/gpu"
 )
 
-// uploadImages returns a batch's images in one buffer, and notes in the views where each starts.
-func (v *Volume) uploadImages(ctx context.Context, batch []Frame, views []view) (images *gpu.Buffer, err error) {
-	var parts [][]byte
-	size := 0
-	pack := func(part []byte) (word uint32) {
-		word = uint32(size / 4)
-		padding := make([]byte, -len(part)&3)
-		parts, size = append(parts, part, padding), size+len(part)+len(padding)
-		return word
+// updateOnGPU fuses the waiting batch, whose images are given in parts. It heeds ctx only until they are on their way,
+// so a batch is fused whole or not at all.
+func (v *Volume) updateOnGPU(ctx context.Context, parts ...[]byte) error {
+	views, visits := v.waiting.views, v.waiting.visits
+	if err := ctx.Err(); err != nil || len(visits) == 0 {
+		return err
 	}
-	for i := range batch {
-		views[i].DepthStart, views[i].ColorStart = pack(batch[i].depthBytes()), pack(batch[i].Color)
-	}
-	if err := v.Device.GPU.Run(ctx, func(j *gpu.Job) error {
+	untilLaunch, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	defer cancel()
+	stopHeeding := context.AfterFunc(ctx, cancel)
+	defer stopHeeding()
+	err := v.Device.GPU.Run(untilLaunch, func(j *gpu.Job) error {
 		j.RoundSizes()
-		images = j.Alloc(size)
+		size := 0
+		for _, part := range parts {
+			size += len(part)
+		}
+		images, viewWords := j.Alloc(size), device.Reinterpret[uint32](views)
 		j.WriteBytes(images, 0, parts...)
-		j.Keep(images)
-		return nil
-	}); err != nil {
-		return nil, err
-	}
-	return images, nil
-}
-
-func (v *Volume) updateOnGPU(ctx context.Context, images *gpu.Buffer, views []view, visits []visit) error {
-	if len(visits) == 0 {
-		return nil
-	}
-	return v.Device.GPU.Run(ctx, func(j *gpu.Job) error {
-		j.RoundSizes()
-		viewWords := device.Reinterpret[uint32](views)
 		plan := gpu.Upload(j, viewWords, device.Reinterpret[uint32](visits))
+		if !stopHeeding() {
+			return ctx.Err()
+		}
 		j.Stage("fuse frames")
 		params := struct {
 			Size, Truncation float32
@@ -50,4 +40,8 @@ func (v *Volume) updateOnGPU(ctx context.Context, images *gpu.Buffer, views []vi
 		})
 		return nil
 	})
+	if err != nil && untilLaunch.Err() != nil {
+		return ctx.Err() // which may be a deadline's
+	}
+	return err
 }

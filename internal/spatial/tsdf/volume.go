@@ -89,14 +89,15 @@ type Volume struct {
 	// Directory lists the blocks, on the host.
 	Directory
 	// Distance is positive in front of the surface. A Weight of 0 means unknown. Color, if the volume is Colored, is
-	// red, green and blue from 0 to 1 for each sample in turn.
+	// red, green and blue from 0 to 1 for each sample in turn. They lack the last few frames until Flush.
 	Distance, Weight, Color Field
 	// FirstCamera and Georeference are as in a geom.Volume.
 	FirstCamera  *geom.Pose
 	Georeference *geom.Georeference
 
-	capacity int      // in blocks
-	marks    []uint32 // for each slot; all 0 between batches of frames
+	capacity int // in blocks
+	waiting  batch
+	strips   []strip // for their memory
 	closed   bool
 	turn     sync.Mutex
 }
@@ -164,7 +165,7 @@ func (v *Volume) Close() {
 		field.Buffer.Free()
 		*field.Field = Field{}
 	}
-	v.Directory, v.capacity, v.marks, v.closed = Directory{}, 0, nil, true
+	v.Directory, v.capacity, v.waiting, v.strips, v.closed = Directory{}, 0, batch{}, nil, true
 }
 
 // A sizedField is a field with its number of values in a block.
