@@ -65,7 +65,7 @@ func completeFlag(flag *pflag.Flag) cobra.CompletionFunc {
 	case "BY":
 		return cobra.FixedCompletions([]string{"auto", "rgb", "height", "density", "intensity", "classification"}, cobra.ShellCompDirectiveNoFileComp)
 	case "EXT":
-		return cobra.FixedCompletions(strings.Fields("npz npy ply pcd las xyz txt csv obj stl binvox png gif"), cobra.ShellCompDirectiveNoFileComp)
+		return cobra.FixedCompletions(strings.Fields("npz npy ply pcd las laz copc.laz xyz txt csv obj stl glb binvox tif png gif"), cobra.ShellCompDirectiveNoFileComp)
 	case "SPEC":
 		return completeDevice
 	}

@@ -65,9 +65,9 @@ var offered = sync.OnceValue(func() surface {
 	return s
 })
 
-func readAPI() surface {
+func readAPI(path string) surface {
 	s := surface{}
-	for line := range strings.Lines(string(must(os.ReadFile(apiPath)))) {
+	for line := range strings.Lines(string(must(os.ReadFile(path)))) {
 		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
 			s[line] = true
 		}
@@ -95,7 +95,7 @@ func (s surface) broken(offered surface, changelog string) []string {
 }
 
 func TestAPIHoldsOrHasItsUpgradeStep(t *testing.T) {
-	listed := readAPI()
+	listed := readAPI(apiPath)
 	if *addToAPI {
 		maps.Copy(listed, offered())
 		if err := os.WriteFile(apiPath, []byte(listed.String()), 0o666); err != nil {
@@ -109,6 +109,18 @@ func TestAPIHoldsOrHasItsUpgradeStep(t *testing.T) {
 	}
 	if added := offered().without(listed); len(added) > 0 {
 		t.Errorf("api.txt lacks these. If programs may rely on them, run `%s`:\n%s", addCommand, strings.Join(added, "\n"))
+	}
+}
+
+// Without this, deleting a line from api.txt would excuse its break.
+func TestAPIKeepsEachLineOfARelease(t *testing.T) {
+	listed := surface{}
+	for line := range readAPI(apiPath) {
+		line, _, _ = strings.Cut(line, stepMark)
+		listed[line] = true
+	}
+	if deleted := readAPI("testdata/released-api.txt").without(listed); len(deleted) > 0 {
+		t.Errorf("A release had these lines, so they stay in api.txt, each ending in %q and some words of its step:\n%s", stepMark, strings.Join(deleted, "\n"))
 	}
 }
 

@@ -13,7 +13,7 @@ import (
 func TestEachSampleOfStoredDataIsListedAndTested(t *testing.T) {
 	tree, page := os.DirFS(root), string(must(os.ReadFile(root+"docs/reference/compatibility.md")))
 	var tests strings.Builder
-	for _, path := range must(doublestar.Glob(tree, "{format,internal,web}/**/*_test.go")) {
+	for _, path := range must(doublestar.Glob(tree, "{format,internal,web}/**/*{_test.go,.test.js}")) {
 		tests.Write(must(os.ReadFile(root + path)))
 	}
 	samples := must(doublestar.Glob(tree, "{format,internal,web}/**/testdata/*-v[0-9]*.*"))
