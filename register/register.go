@@ -1,6 +1,6 @@
 // Package register finds the rigid motion that lays one scan onto another, or onto a mesh.
 //
-// It refines: the source may start about 15 degrees and a tenth of its size from its place. docs/reference/align.md has the limits.
+// It refines: the source may start about 15 degrees and a tenth of its size from its place. docs/reference/neighbors.md has the limits.
 package register
 
 import (

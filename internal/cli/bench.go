@@ -71,10 +71,10 @@ func (a *app) benchCommand() *cobra.Command {
 		}),
 	}
 	command.Flags().Func("save-input", "write each workload's input to `DIR`/WORKLOAD.npy or .npz, for a peer to read", into(&inputFolder, op.ParsePath))
-	command.Flags().Func("scan", "also voxelize the points of `FILE`, beside terrain of as many, in place of the default workloads", into(&files.scan, op.ParsePath))
-	command.Flags().Func("align-source", "also align the scan in `FILE` to that of --align-target, in place of the default workloads", into(&files.source, op.ParsePath))
+	command.Flags().Func("scan", "also voxelize the points of `FILE`, beside terrain of as many; the default workloads are then skipped", into(&files.scan, op.ParsePath))
+	command.Flags().Func("align-source", "also align the scan in `FILE` to that of --align-target; the default workloads are then skipped", into(&files.source, op.ParsePath))
 	command.Flags().Func("align-target", "the `FILE` that --align-source is laid onto", into(&files.target, op.ParsePath))
-	command.Flags().Func("room", "also fuse and mesh the frames in `DIR`: depth/, color/, a .log of poses and a camera's .json, in place of the default workloads", into(&files.room, op.ParsePath))
+	command.Flags().Func("room", "also fuse and mesh the frames in `DIR`: depth/, color/, a .log of poses and a camera's .json; the default workloads are then skipped", into(&files.room, op.ParsePath))
 	return command
 }
 

@@ -50,7 +50,7 @@ var (
 	FlagNames = []string{"synthetic", "key_point", "withheld", "overlap"}
 )
 
-// Other names count by their last word. docs/reference/downsampling.md lists these.
+// Other names count by their last word. docs/reference/voxels.md lists these.
 var (
 	classEndings       = regexp.MustCompile(`(?i)(^|_)(labels?|class|classification|semantic)$`)
 	idEndings          = regexp.MustCompile(`(?i:(^|_)(ring|idx|cloud_index|point_index|scan_index|(tree|point|object|instance|segment|cluster)?id|instance|segment|cluster))$|[a-z0-9]I[dD]$`)

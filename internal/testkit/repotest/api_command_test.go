@@ -63,12 +63,7 @@ func TestNoBatchedCommandHasAKeyOfTheReport(t *testing.T) {
 		if command.Flags().Lookup("output") == nil { // A batch runs those that write one.
 			continue
 		}
-		keys := map[string]bool{}
-		for line := range offered() {
-			if rest, ok := strings.CutPrefix(line, "result "+command.Name()+" "); ok {
-				keys[rest[:strings.IndexAny(rest, " .[")]] = true
-			}
-		}
+		keys := resultKeys(command.Name())
 		if len(keys) == 0 {
 			t.Errorf("no result of %s was found", command.Name())
 		}
