@@ -1,8 +1,8 @@
 // Package cloud works on point clouds of any size, with all their attributes, on a device.
 //
-// Each call gives a cloud that the next one takes, so a chain of them moves no data to the host and back. A Cloud is
-// also a geom.Source: packages voxel and format use it where it is. What does not fit the device's budget or the
-// host's is streamed or cut into parts, with the same result.
+// Start with [Stream] or [Load]. Each operation then gives a cloud that the next one takes, so a chain of them moves no
+// data to the host and back. A Cloud is also a geom.Source, which the other packages use where it lies. A cloud that does
+// not fit in the memory of the device or the host is streamed or cut into parts, with the same result.
 package cloud
 
 import (
@@ -29,11 +29,21 @@ type Cloud struct {
 	closed atomic.Bool
 }
 
-func wrap(c *outofcore.Cloud, err error) (*Cloud, error) {
+// LeftOut counts the points that an operation has not used. They are no one's neighbours, and lie in no voxel.
+type LeftOut struct {
+	// NotFinite counts the points with a NaN or an infinite coordinate.
+	NotFinite int
+	// Withheld counts the points with the flag of that name, which in LAS means deleted.
+	Withheld int
+}
+
+func wrap(c *outofcore.Cloud) *Cloud { return &Cloud{handle: opaque.Wrap(c)} }
+
+func wrapOrFail(c *outofcore.Cloud, err error) (*Cloud, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Cloud{handle: opaque.Wrap(c)}, nil
+	return wrap(c), nil
 }
 
 // usable returns the inside of a cloud that is still open.
@@ -48,7 +58,7 @@ func (c *Cloud) usable() (*outofcore.Cloud, error) {
 // Stream returns the points of src without reading them. Each use of the cloud reads src anew, so src must stay open
 // and unchanged until then. That is the fastest way to use a file once, and it works at any size.
 func Stream(ctx context.Context, dev *engine.Device, src geom.Source) (*Cloud, error) {
-	return wrap(outofcore.Open(ctx, opaque.Unwrap(dev), src))
+	return wrapOrFail(outofcore.Open(ctx, opaque.Unwrap(dev), src))
 }
 
 // Load copies all points of src to a device, for a cloud that is used many times. If they do not fit there, it fails
@@ -63,7 +73,7 @@ func Load(ctx context.Context, dev *engine.Device, src geom.Source) (*Cloud, err
 	if err != nil {
 		return nil, err
 	}
-	return wrap(outofcore.Hold(held), nil)
+	return wrap(outofcore.Hold(held)), nil
 }
 
 // Schema returns a cloud without points that has this one's types, attributes, row splits and georeference.

@@ -28,13 +28,6 @@ import (
 	"github.com/voxcast/voxcast/voxel"
 )
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func closeAtEnd[T io.Closer](t *testing.T, value T) T {
 	t.Cleanup(func() {
 		if err := value.Close(); err != nil {

@@ -14,24 +14,25 @@ type ClusterOptions struct {
 	MinPoints int
 }
 
-// ClusterCounts tell what Cluster found. The points that the last three count have the id -1.
-type ClusterCounts struct {
+// ClusterSummary tells what Cluster found. Noise and the points that were left out have the id -1.
+type ClusterSummary struct {
 	Clusters int
-	// Noise are the points that are no core points, and have none as a neighbour.
+	// Noise counts the points that are not core points, and have no core point as a neighbour.
 	Noise int
-	// Withheld points and those that are not finite are no one's neighbours.
-	Withheld, NotFinite int
+	LeftOut
 }
 
 // Cluster returns the points with the int32 attribute cluster_id, by DBSCAN. Clusters are numbered from 0 in the order of
 // their first core points, and a point on the border of several goes to the lowest. No cluster spans two items of a batch,
 // and the numbers run on from one item to the next. Each use of the result reads c again, unless c fitted on the device.
-func Cluster(ctx context.Context, c *Cloud, options ClusterOptions) (*Cloud, ClusterCounts, error) {
+func Cluster(ctx context.Context, c *Cloud, options ClusterOptions) (*Cloud, ClusterSummary, error) {
 	inside, err := c.usable()
 	if err != nil {
-		return nil, ClusterCounts{}, err
+		return nil, ClusterSummary{}, err
 	}
-	inside, counts, err := cluster.Cloud(ctx, inside, cluster.Options(options))
-	labeled, err := wrap(inside, err)
-	return labeled, ClusterCounts(counts), err
+	labeled, counts, err := cluster.Cloud(ctx, inside, cluster.Options(options))
+	if err != nil {
+		return nil, ClusterSummary{}, err
+	}
+	return wrap(labeled), ClusterSummary{counts.Clusters, counts.Noise, LeftOut{counts.NotFinite, counts.Withheld}}, nil
 }

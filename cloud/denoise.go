@@ -19,18 +19,31 @@ type DenoiseOptions struct {
 	Mark bool
 }
 
-// Denoise returns the points without their noise, in their order, and how many are noise. Points that are not finite
-// are. Withheld ones are not, and are no one's neighbours. Each item of a batch is judged by itself.
-// Denoise reads c up to twice, and each use of the result does so again unless c fitted on the device.
-func Denoise(ctx context.Context, c *Cloud, options DenoiseOptions) (denoised *Cloud, noisePoints int, err error) {
+// DenoiseSummary tells what Denoise found.
+type DenoiseSummary struct {
+	// Points counts all points of the input. Noise counts those that were removed or marked.
+	Points, Noise int
+	// Of the points that were left out of the search, those that are not finite count as noise, and withheld ones do not.
+	LeftOut
+	// Limits has, for each item of a batch, the mean distance above which a point is noise. It is nil for the radius rule.
+	Limits []float64
+	// LimitIsWide says that points very far off have raised a limit so much that nearer noise has passed. A second Denoise finds that.
+	LimitIsWide bool
+}
+
+// Denoise returns the points without their noise, in their order. Each item of a batch is judged by itself.
+// Denoise reads c up to twice, and each use of the result reads it again unless c fitted on the device.
+func Denoise(ctx context.Context, c *Cloud, options DenoiseOptions) (*Cloud, DenoiseSummary, error) {
 	inside, err := c.usable()
 	if err != nil {
-		return nil, 0, err
+		return nil, DenoiseSummary{}, err
 	}
-	result, err := denoise.Cloud(ctx, inside, denoise.Options(options))
+	found, err := denoise.Cloud(ctx, inside, denoise.Options(options))
 	if err != nil {
-		return nil, 0, err
+		return nil, DenoiseSummary{}, err
 	}
-	denoised, err = wrap(result.Cloud, nil)
-	return denoised, result.All - result.Kept, err
+	return wrap(found.Cloud), DenoiseSummary{
+		Points: found.All, Noise: found.All - found.Kept, LeftOut: LeftOut{found.NotFinite, found.Withheld},
+		Limits: found.Limits, LimitIsWide: found.IsLimitWide,
+	}, nil
 }

@@ -6,9 +6,9 @@ import (
 	"github.com/voxcast/voxcast/internal/spatial/distance"
 )
 
-// Deviation sums up the finite distances. Its lengths are NaN if there are none.
-type Deviation struct {
-	// Measured counts those points.
+// DistanceSummary sums up the finite distances. Its lengths are NaN if there are none.
+type DistanceSummary struct {
+	// Measured counts the points that have a finite distance.
 	Measured       int
 	Mean, RMS, Max float64
 }
@@ -20,21 +20,20 @@ type Deviation struct {
 // Both clouds are on one device, and may be of any size. They are refused if they are in degrees, or state different
 // coordinate systems or units. A scene that is a batch has an item for each of c's. Distance reads both at once, and
 // each use of the result reads c again unless it fitted on the device.
-func Distance(ctx context.Context, c, scene *Cloud) (*Cloud, Deviation, error) {
+func Distance(ctx context.Context, c, scene *Cloud) (*Cloud, DistanceSummary, error) {
 	asking, err := c.usable()
 	if err != nil {
-		return nil, Deviation{}, err
+		return nil, DistanceSummary{}, err
 	}
 	indexed, err := scene.usable()
 	if err != nil {
-		return nil, Deviation{}, err
+		return nil, DistanceSummary{}, err
 	}
 	measured, err := distance.ToCloud(ctx, asking, indexed)
 	if err != nil {
-		return nil, Deviation{}, err
+		return nil, DistanceSummary{}, err
 	}
-	deviation := Deviation{Measured: measured.Summary.Count}
-	deviation.Mean, deviation.RMS, deviation.Max = measured.Summary.Moments()
-	points, err := wrap(measured.Points, nil)
-	return points, deviation, err
+	summary := DistanceSummary{Measured: measured.Summary.Count}
+	summary.Mean, summary.RMS, summary.Max = measured.Summary.Moments()
+	return wrap(measured.Points), summary, nil
 }

@@ -16,7 +16,7 @@ import (
 	"github.com/voxcast/voxcast/internal/testkit/devicetest"
 )
 
-func distances(ctx context.Context, t *testing.T, dev *engine.Device, points, scene *geom.Cloud) (*geom.Cloud, cloud.Deviation, error) {
+func distances(ctx context.Context, t *testing.T, dev *engine.Device, points, scene *geom.Cloud) (*geom.Cloud, cloud.DistanceSummary, error) {
 	measured, deviation, err := cloud.Distance(ctx, closeAtEnd(t, must(cloud.Stream(ctx, dev, points))), closeAtEnd(t, must(cloud.Stream(ctx, dev, scene))))
 	if err != nil {
 		return nil, deviation, err
@@ -27,7 +27,7 @@ func distances(ctx context.Context, t *testing.T, dev *engine.Device, points, sc
 func TestDistancesEqualBruteForceHoweverTheyAreCut(t *testing.T) {
 	for _, items := range [][2]int{{1, 1}, {3, 3}, {3, 1}} {
 		points, scene := flawed(1, 900, items[0]), flawed(2, 1300, items[1])
-		nearest, want, sum, squares := bruteForce(scene, points, cloud.Search{K: 1}), cloud.Deviation{}, 0.0, 0.0
+		nearest, want, sum, squares := bruteForce(scene, points, cloud.Search{K: 1}), cloud.DistanceSummary{}, 0.0, 0.0
 		lengths := tabulate(points.Len(), func(row int) float32 {
 			if nearest.RowSplits[row] == nearest.RowSplits[row+1] {
 				return float32(math.NaN())

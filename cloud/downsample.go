@@ -7,26 +7,25 @@ import (
 	"github.com/voxcast/voxcast/voxel"
 )
 
-// LeftOut counts the points that an operation has not used.
-type LeftOut struct {
-	// NotFinite have a NaN or an infinite coordinate.
-	NotFinite int
-	// Withheld are flagged so, which in LAS means deleted.
-	Withheld int
+// DownsampleSummary tells what Downsample did not use.
+type DownsampleSummary struct {
+	LeftOut
 }
 
 // Downsample is voxel.Downsample with a result that stays on the device. It does not read c after it has returned.
 //
 // A cloud that does not fit is sorted into ranges of voxels, which wait in memory and in temporary files until the
 // result is closed. Each use of the result then reduces them one after another.
-func Downsample(ctx context.Context, c *Cloud, options voxel.PoolOptions) (*Cloud, LeftOut, error) {
+func Downsample(ctx context.Context, c *Cloud, options voxel.PoolOptions) (*Cloud, DownsampleSummary, error) {
 	inside, err := c.usable()
 	if err != nil {
-		return nil, LeftOut{}, err
+		return nil, DownsampleSummary{}, err
 	}
 	result, left, err := downsample.Cloud(ctx, inside, downsample.Options{
 		Size: options.Size, Cells: downsample.Rule(options.Cells), Position: downsample.Mode(options.Position), Feature: downsample.Mode(options.Feature),
 	})
-	thinned, err := wrap(result, err)
-	return thinned, LeftOut(left), err
+	if err != nil {
+		return nil, DownsampleSummary{}, err
+	}
+	return wrap(result), DownsampleSummary{LeftOut(left)}, nil
 }

@@ -24,13 +24,29 @@ func Example() {
 		panic(err)
 	}
 	defer func() { _ = thinned.Close() }() // a large one has temporary files
-	must(cloud.Split(ctx, thinned, 10, func(corner [2]float64, tile *cloud.Cloud) error {
+	must(cloud.Split(ctx, thinned, cloud.SplitOptions{Length: 10}, func(corner [2]float64, tile *cloud.Cloud) error {
 		fmt.Println(corner, must(tile.Read(ctx)).Points.Data) // or to a file, with format.WriteCloud
 		return nil
 	}))
 	// Output:
 	// [500 100] [500.25 100 1]
 	// [510 100] [512 100 2]
+}
+
+func ExampleCluster() {
+	ctx := context.Background()
+	device := must(engine.Open(ctx, engine.Options{}))
+	defer func() { _ = device.Close() }()
+	scan := geom.NewCloud([]float32{0, 0, 0, 1, 0, 0, 2, 0, 0, 5, 5, 5, 9, 0, 0, 9, 1, 0})
+
+	labeled, summary, err := cloud.Cluster(ctx, must(cloud.Stream(ctx, device, scan)), cloud.ClusterOptions{Radius: 1.5, MinPoints: 2})
+	if err != nil {
+		panic(err)
+	}
+	defer func() { _ = labeled.Close() }()
+	ids := must(labeled.Read(ctx)).Attributes[0]
+	fmt.Println(summary.Clusters, ids.Name, ids.Data)
+	// Output: 2 cluster_id [0 0 0 -1 1 1]
 }
 
 func ExampleDenoise() {
@@ -42,11 +58,11 @@ func ExampleDenoise() {
 		xyz = append(xyz, float32(i%10), float32(i/10), 0)
 	}
 
-	clean, noise, err := cloud.Denoise(ctx, must(cloud.Stream(ctx, device, geom.NewCloud(xyz))), cloud.DenoiseOptions{K: 8})
+	clean, summary, err := cloud.Denoise(ctx, must(cloud.Stream(ctx, device, geom.NewCloud(xyz))), cloud.DenoiseOptions{K: 8})
 	if err != nil {
 		panic(err)
 	}
-	fmt.Println(noise, clean.Len(), must(clean.Read(ctx)).Point(0))
+	fmt.Println(summary.Noise, clean.Len(), must(clean.Read(ctx)).Point(0))
 	// Output: 1 100 [0 0 0]
 }
 
@@ -59,13 +75,16 @@ func ExampleGround() {
 		xyz = append(xyz, float32(i%20), float32(i/20), float32(i%20)/4)
 	}
 
-	classified, err := cloud.Ground(ctx, must(cloud.Stream(ctx, device, geom.NewCloud(xyz))), cloud.GroundOptions{})
+	classified, summary, err := cloud.Ground(ctx, must(cloud.Stream(ctx, device, geom.NewCloud(xyz))), cloud.GroundOptions{})
 	if err != nil {
 		panic(err)
 	}
 	classes := must(classified.Read(ctx)).Attributes[0]
 	fmt.Printf("%s %d\n", classes.Name, classes.Data.([]uint8)[:4])
-	// Output: classification [1 2 2 2]
+	fmt.Println(summary.Count(ctx))
+	// Output:
+	// classification [1 2 2 2]
+	// 400 1 <nil>
 }
 
 func ExampleHeight() {
@@ -90,13 +109,13 @@ func ExampleNormals() {
 	defer func() { _ = device.Close() }()
 	roof := geom.NewCloud([]float32{0, 0, 0, 6, 0, -4, 0, 6, -4, 6, 6, -8})
 
-	with, counts, err := cloud.Normals(ctx, must(cloud.Stream(ctx, device, roof)), cloud.NormalsOptions{})
+	with, summary, err := cloud.Normals(ctx, must(cloud.Stream(ctx, device, roof)), cloud.NormalsOptions{})
 	if err != nil {
 		panic(err)
 	}
 	defer func() { _ = with.Close() }()
 	normals := must(with.Read(ctx)).Attributes[0]
-	fmt.Printf("%s %.2f, and %d undefined\n", normals.Name, normals.Data.([]float32)[:3], counts.Undefined)
+	fmt.Printf("%s %.2f, and %d undefined\n", normals.Name, normals.Data.([]float32)[:3], summary.Undefined)
 	// Output: normals [0.49 0.49 0.73], and 0 undefined
 }
 
@@ -109,7 +128,10 @@ func ExampleVisibility() {
 		xyz = append(xyz, 10, float32(i/11-5)/5, float32(i%11)/5) // a wall 2 high
 	}
 
-	viewshed := must(cloud.Visibility(ctx, must(cloud.Stream(ctx, device, geom.NewCloud(xyz))), cloud.VisibilityOptions{Eyes: []geom.Vec3{{0, 0, 4}}}))
+	viewshed, _, err := cloud.Visibility(ctx, must(cloud.Stream(ctx, device, geom.NewCloud(xyz))), cloud.VisibilityOptions{Eyes: []geom.Vec3{{0, 0, 4}}})
+	if err != nil {
+		panic(err)
+	}
 	defer func() { _ = viewshed.Close() }()
 	visible := must(viewshed.Read(ctx)).Attributes[0]
 	fmt.Println(visible.Name, visible.Data.([]uint16)[:3])
@@ -144,12 +166,19 @@ func ExampleDistance() {
 	may := must(cloud.Stream(ctx, device, geom.NewCloud([]float32{0, 0, 0, 10, 0, 0, 20, 0, 0})))
 	june := must(cloud.Stream(ctx, device, geom.NewCloud([]float32{0, 0, 0, 10, 0, 3, 20, 0, 0})))
 
-	change, deviation, err := cloud.Distance(ctx, june, may)
+	change, summary, err := cloud.Distance(ctx, june, may)
 	if err != nil {
 		panic(err)
 	}
 	defer func() { _ = change.Close() }()
 	distances := must(change.Read(ctx)).Attributes[0]
-	fmt.Println(distances.Name, distances.Data, deviation.Mean, deviation.Max)
+	fmt.Println(distances.Name, distances.Data, summary.Mean, summary.Max)
 	// Output: distance [0 3 0] 1 3
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
 }

@@ -20,9 +20,6 @@ type FilterOptions struct {
 	Every int
 }
 
-// Check reports options that cannot work on a cloud with the columns of schema. If that is nil, any name is allowed.
-func (o FilterOptions) Check(schema *geom.Cloud) error { return filter.Options(o).Check(schema) }
-
 // Filter returns the points that pass all tests, in their order and with all their attributes. The items of a batch
 // stay apart. Each use of the result filters c anew, a block at a time, so it takes hardly any memory; Load keeps it.
 //
@@ -33,5 +30,5 @@ func Filter(ctx context.Context, c *Cloud, options FilterOptions) (*Cloud, error
 	if err != nil {
 		return nil, err
 	}
-	return wrap(filter.Cloud(ctx, inside, filter.Options(options)))
+	return wrapOrFail(filter.Cloud(ctx, inside, filter.Options(options)))
 }

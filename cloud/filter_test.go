@@ -277,7 +277,7 @@ func TestAMistakeIsNamedWithItsPlace(t *testing.T) {
 		}
 	}
 	for _, options := range []cloud.FilterOptions{{Every: -1}, {Box: &geom.Box{Min: geom.Vec3{math.NaN()}}}, {Polygons: []geom.Polygon{{{{0, 0}, {1, 1}}}}}} {
-		if options.Check(nil) == nil {
+		if _, err := filtered(t.Context(), cpu(t), schema, options); err == nil {
 			t.Errorf("%+v passes", options)
 		}
 	}

@@ -15,15 +15,23 @@ type HeightOptions struct {
 	Size float64
 }
 
-// Height returns the points with the float32 attribute height_above_ground, in the unit of z, and how many of them are
-// ground. It is 0 for those, which have class 2 and are not withheld, and NaN for a point that is not finite.
-// The items of a batch share one ground. Height reads c once, and each use of the result does so again unless c fitted on the device.
-func Height(ctx context.Context, c *Cloud, options HeightOptions) (measured *Cloud, groundPoints int, err error) {
+// HeightSummary tells what the heights were measured from.
+type HeightSummary struct {
+	// Ground counts the points that have class 2 and are not withheld.
+	Ground int
+}
+
+// Height returns the points with the float32 attribute height_above_ground, in the unit of z. It is 0 for the ground
+// itself, and NaN for a point that is not finite. The items of a batch share one ground.
+// Height reads c once, and each use of the result reads it again unless c fitted on the device.
+func Height(ctx context.Context, c *Cloud, options HeightOptions) (*Cloud, HeightSummary, error) {
 	inside, err := c.usable()
 	if err != nil {
-		return nil, 0, err
+		return nil, HeightSummary{}, err
 	}
-	inside, groundPoints, err = height.Cloud(ctx, inside, options.Size)
-	measured, err = wrap(inside, err)
-	return measured, groundPoints, err
+	measured, groundPoints, err := height.Cloud(ctx, inside, options.Size)
+	if err != nil {
+		return nil, HeightSummary{}, err
+	}
+	return wrap(measured), HeightSummary{groundPoints}, nil
 }

@@ -36,9 +36,6 @@ type Search struct {
 	Radius float64
 }
 
-// Check reports a search that cannot be done.
-func (s Search) Check() error { return neighbors.Search(s).Check() }
-
 // Neighbors are those of all queries, in Open3D's layout. Query i has those from RowSplits[i] up to RowSplits[i+1],
 // nearest first. It has fewer than K if there are no more.
 type Neighbors struct {

@@ -91,7 +91,7 @@ func TestWithheldPointsMakeNoVoxelAndEnterNoMean(t *testing.T) {
 				if err != nil {
 					t.Fatal(err)
 				}
-				if got := must(closeAtEnd(t, thin).Read(ctx)).Points.Data.([]float64); !slices.Equal(got, []float64{1.5, 1, 1}) || left != (cloud.LeftOut{Withheld: 4 * repeats}) {
+				if got := must(closeAtEnd(t, thin).Read(ctx)).Points.Data.([]float64); !slices.Equal(got, []float64{1.5, 1, 1}) || left.LeftOut != (cloud.LeftOut{Withheld: 4 * repeats}) {
 					t.Errorf("%s: got %v without %+v", flags.Name, got, left)
 				}
 				if grid := closeAtEnd(t, must(voxel.NewGrid(ctx, dev, src, voxel.GridOptions{Size: 1}))); grid.Len() != 2 || grid.Withheld() != 4*repeats || grid.Dropped() != 0 {

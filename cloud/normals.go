@@ -20,23 +20,24 @@ type NormalsOptions struct {
 	Curvature bool
 }
 
-// NormalsCounts are of all points, and of the three kinds that get a zero normal.
-type NormalsCounts struct {
+// NormalsSummary counts the points. Those that are undefined or were left out get a zero normal.
+type NormalsSummary struct {
 	Points int
-	// Undefined points have fewer than three neighbours, or only such as lie on one line.
+	// Undefined counts the points with fewer than three neighbours, or whose neighbours lie on one line.
 	Undefined int
-	// NotFinite and Withheld points are no one's neighbours.
-	NotFinite, Withheld int
+	LeftOut
 }
 
 // Normals returns the points with the float32 attribute normals, of three values and length 1, which replaces any that
 // they had. The items of a batch stay apart. Each use of the result reads c again, unless that fitted on the device.
-func Normals(ctx context.Context, c *Cloud, options NormalsOptions) (*Cloud, NormalsCounts, error) {
+func Normals(ctx context.Context, c *Cloud, options NormalsOptions) (*Cloud, NormalsSummary, error) {
 	inside, err := c.usable()
 	if err != nil {
-		return nil, NormalsCounts{}, err
+		return nil, NormalsSummary{}, err
 	}
-	inside, counts, err := normals.Cloud(ctx, inside, normals.Options(options))
-	with, err := wrap(inside, err)
-	return with, NormalsCounts(counts), err
+	with, counts, err := normals.Cloud(ctx, inside, normals.Options(options))
+	if err != nil {
+		return nil, NormalsSummary{}, err
+	}
+	return wrap(with), NormalsSummary{counts.Points, counts.Undefined, LeftOut{counts.NotFinite, counts.Withheld}}, nil
 }

@@ -29,12 +29,12 @@ func splitInto(ctx context.Context, dev *engine.Device, src geom.Source, length 
 	if err != nil {
 		return nil, 0, err
 	}
-	dropped, err = cloud.Split(ctx, points, length, func(corner [2]float64, own *cloud.Cloud) error {
+	summary, err := cloud.Split(ctx, points, cloud.SplitOptions{Length: length}, func(corner [2]float64, own *cloud.Cloud) error {
 		host, err := own.Read(ctx)
 		all = append(all, tile{corner, host})
 		return err
 	})
-	return all, dropped, errors.Join(err, points.Close())
+	return all, summary.NotFinite, errors.Join(err, points.Close())
 }
 
 // tilesOf works in whole centimetres, so it is exact.
@@ -82,7 +82,7 @@ func TestSplitGivesEachTileOnceOnADeviceThatRunsShort(t *testing.T) {
 
 func TestSplitEndsAtTheFirstError(t *testing.T) {
 	calls, failure := 0, fmt.Errorf("my own: %w", engine.ErrTooLarge)
-	_, err := cloud.Split(t.Context(), closeAtEnd(t, must(cloud.Stream(t.Context(), cpu(t), survey(3, 1000, mapOffset)))), 10, func([2]float64, *cloud.Cloud) error {
+	_, err := cloud.Split(t.Context(), closeAtEnd(t, must(cloud.Stream(t.Context(), cpu(t), survey(3, 1000, mapOffset)))), cloud.SplitOptions{Length: 10}, func([2]float64, *cloud.Cloud) error {
 		calls++
 		return failure
 	})
@@ -107,14 +107,14 @@ func TestACloudMadeFromATileOutlivesTheSplit(t *testing.T) {
 	ctx, src := t.Context(), survey(4, 30_000, mapOffset)
 	points := closeAtEnd(t, must(cloud.Stream(ctx, spillTo(t, t.TempDir()), src)))
 	var kept []*cloud.Cloud
-	must(cloud.Split(ctx, points, 20, func(_ [2]float64, tile *cloud.Cloud) error {
+	must(cloud.Split(ctx, points, cloud.SplitOptions{Length: 20}, func(_ [2]float64, tile *cloud.Cloud) error {
 		kept = append(kept, closeAtEnd(t, must(cloud.Filter(ctx, tile, cloud.FilterOptions{Every: 1}))))
 		return nil
 	}))
 	for i, want := range tilesOf(src, 2000) {
 		requireSame(t, must(kept[i].Read(ctx)), want.points)
 	}
-	if _, err := cloud.Split(ctx, points, 20, nil); err == nil {
+	if _, err := cloud.Split(ctx, points, cloud.SplitOptions{Length: 20}, nil); err == nil {
 		t.Error("a nil function was accepted")
 	}
 }

@@ -20,7 +20,7 @@ func Transform(ctx context.Context, c *Cloud, affine geom.Affine) (*Cloud, error
 	if err != nil {
 		return nil, err
 	}
-	return wrap(transform.Cloud(ctx, inside, affine))
+	return wrapOrFail(transform.Cloud(ctx, inside, affine))
 }
 
 // TransformMesh is Transform for a mesh on the host, and returns a new one. A mirror reverses the triangles, so that

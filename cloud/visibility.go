@@ -2,9 +2,9 @@ package cloud
 
 import (
 	"context"
+	"errors"
 
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/compute/opaque"
 	"github.com/voxcast/voxcast/internal/trace/visibility"
 )
 
@@ -17,10 +17,9 @@ type VisibilityOptions struct {
 	Size float64
 }
 
-// Viewshed is a cloud with the uint16 attribute "visible": from how many of the eyes each point is seen.
-type Viewshed struct {
-	*Cloud
-	// Size is that of the voxels.
+// VisibilitySummary tells how Visibility went about its work.
+type VisibilitySummary struct {
+	// Size is the edge of the voxels that were used.
 	Size float64
 	// Eyes are in the order of the options.
 	Eyes []Eye
@@ -28,7 +27,7 @@ type Viewshed struct {
 	view *visibility.View
 }
 
-// Eye tells of what may be a mistake in an eye's coordinates.
+// Eye has the signs that an eye's coordinates may be a mistake.
 type Eye struct {
 	// Depth is how far it lies below the lowest of the points around it, or 0 if it does not.
 	Depth float64
@@ -36,35 +35,39 @@ type Eye struct {
 	IsAway bool
 }
 
-// Visibility finds the points that each eye sees. The obstacles are the surfaces that the cloud's own points lie on,
-// without those that are withheld or are noise (classes 7 and 18). A surface does not hide itself.
+// Visibility returns the points with the uint16 attribute visible, which says from how many of the eyes each is seen.
+// The obstacles are the surfaces that the cloud's own points lie on, without those that are withheld or are noise
+// (classes 7 and 18). A surface does not hide itself.
 //
 // It reads c at once to find those surfaces, and fails with engine.ErrTooLarge if their voxels do not fit the device.
 // Each use of the result then casts its rays anew, a block at a time; Load keeps it. The coordinates must be lengths,
 // and not degrees. Heights may have another unit than x and y if the cloud states both.
-func Visibility(ctx context.Context, c *Cloud, options VisibilityOptions) (*Viewshed, error) {
+func Visibility(ctx context.Context, c *Cloud, options VisibilityOptions) (*Cloud, VisibilitySummary, error) {
 	inside, err := c.usable()
 	if err != nil {
-		return nil, err
+		return nil, VisibilitySummary{}, err
 	}
 	view, err := visibility.New(ctx, inside, visibility.Options(options))
 	if err != nil {
-		return nil, err
+		return nil, VisibilitySummary{}, err
 	}
-	v := &Viewshed{Cloud: &Cloud{handle: opaque.Wrap(view.Points)}, Size: view.Size, view: view}
+	summary := VisibilitySummary{Size: view.Size, view: view}
 	for _, eye := range view.Eyes {
-		v.Eyes = append(v.Eyes, Eye(eye))
+		summary.Eyes = append(summary.Eyes, Eye(eye))
 	}
-	return v, nil
+	return wrap(view.Points), summary, nil
 }
 
-// Seen returns how many points at least one eye sees, and how many each eye does. It makes a pass over the points,
-// unless they have been used once already.
-func (v *Viewshed) Seen(ctx context.Context) (byAny int, byEach []int, err error) {
-	if _, err := v.usable(); err != nil {
+// Count returns how many points at least one eye sees, and how many each eye does. The cloud that Visibility returned
+// must still be open. Count makes a pass over it, unless it has been used once already.
+func (s VisibilitySummary) Count(ctx context.Context) (byAny int, byEach []int, err error) {
+	if s.view == nil {
+		return 0, nil, errors.New("the summary was not made by Visibility")
+	}
+	if err := s.view.Points.Check(); err != nil {
 		return 0, nil, err
 	}
-	totals, err := v.view.Totals(ctx)
+	totals, err := s.view.Totals(ctx)
 	if err != nil {
 		return 0, nil, err
 	}

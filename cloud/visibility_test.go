@@ -77,7 +77,7 @@ func look(ctx context.Context, t *testing.T, dev *engine.Device, host *geom.Clou
 		t.Fatal(err)
 	}
 	defer func() { _ = points.Close() }()
-	viewshed, err := cloud.Visibility(ctx, points, cloud.VisibilityOptions{Eyes: eyes, Size: size})
+	viewshed, summary, err := cloud.Visibility(ctx, points, cloud.VisibilityOptions{Eyes: eyes, Size: size})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -86,8 +86,8 @@ func look(ctx context.Context, t *testing.T, dev *engine.Device, host *geom.Clou
 	if err != nil {
 		t.Fatal(err)
 	}
-	got := sight{read.Attributes[len(read.Attributes)-1].Data.([]uint16), viewshed.Size, viewshed.Eyes}
-	byAny, byEach, err := viewshed.Seen(ctx)
+	got := sight{read.Attributes[len(read.Attributes)-1].Data.([]uint16), summary.Size, summary.Eyes}
+	byAny, byEach, err := summary.Count(ctx)
 	for _, count := range got.visible {
 		byAny, byEach[0] = byAny-int(min(count, 1)), byEach[0]-int(count)
 	}

@@ -1,8 +1,28 @@
 // Package engine lists, chooses and opens the devices that Voxcast computes on: GPUs through WebGPU, and the
-// processor itself as the device "cpu", which is always there. [Open] a device and pass it to the packages tensor, voxel,
-// raycast and web.
+// processor itself as the device "cpu", which is always there. [Open] a device and pass it to the other packages:
 //
-// One rule of ownership holds in all of them. Whoever gets a value with a Close method closes it, and no call closes its
+//	cloud     filters, thins, classifies and searches point clouds of any size
+//	voxel     voxelizes points, and makes grids and occupancy maps
+//	raster    makes terrain models and other maps, and measures volumes
+//	register  aligns one scan with another
+//	fusion    makes meshes from depth images, scans and clouds
+//	raycast   casts rays at meshes and grids, and measures distances to meshes
+//	tensor    computes with arrays on the device
+//	kernel    runs your own WGSL on those arrays and clouds
+//	web       serves the viewer
+//
+// Package geom has the plain data that they take and give, and package format reads and writes it.
+//
+// # The shape of a call
+//
+// An operation takes a context, then a device unless its data lies on one, then the data, and last a struct of options.
+// An option that is left at its zero value has its default, unless its comment says that it is required. The operation
+// returns its result and an error. If it learns more on the way, such as how many points it left out, it returns a
+// summary between the two. Errors wrap the values below, such as [ErrTooLarge], where those apply.
+//
+// # Ownership
+//
+// Whoever gets a value with a Close method closes it, and no call closes its
 // arguments. Close may be repeated, and does nothing to a nil value. Closing a device frees all that is on it.
 // Any later use gives [ErrClosed].
 package engine

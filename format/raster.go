@@ -13,15 +13,6 @@ import (
 	"github.com/voxcast/voxcast/internal/compute/crs"
 )
 
-// WriteRaster is [Write] for a raster. The extension picks the format:
-//
-//	.tif, .tiff  tiled, compressed GeoTIFF with the coordinate system, in which NaN marks a cell without data
-//	.npz         the arrays raster (north first), origin (its north-west corner) and cell_size, and the coordinate system
-//	.png         shaded relief, lit from the north-west, in which empty cells are transparent
-func WriteRaster(ctx context.Context, path string, raster *geom.Raster) error {
-	return Write(ctx, path, raster)
-}
-
 func writeRelief(f *output.File, raster *geom.Raster) error {
 	picture, err := relief.Shade(f.Context(), raster)
 	if err != nil {

@@ -28,7 +28,7 @@ func pyramid(rise float32) *geom.Raster {
 func reliefOf(t *testing.T, raster *geom.Raster) *image.NRGBA {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "relief.png")
-	check(t, format.WriteRaster(t.Context(), path, raster))
+	check(t, format.Write(t.Context(), path, raster))
 	picture, err := png.Decode(strings.NewReader(contentOf(t, path)))
 	check(t, err)
 	return picture.(*image.NRGBA)
@@ -48,7 +48,7 @@ func TestReliefIsLitFromTheNorthWest(t *testing.T) {
 func TestRasterArchive(t *testing.T) {
 	raster, path := pyramid(1), filepath.Join(t.TempDir(), "a.npz")
 	raster.Georeference = &geom.Georeference{WKT: `PROJCS["Site"]`}
-	check(t, format.WriteRaster(t.Context(), path, raster))
+	check(t, format.Write(t.Context(), path, raster))
 	archive, err := zip.OpenReader(path)
 	check(t, err)
 	defer func() { check(t, archive.Close()) }()
@@ -75,9 +75,9 @@ func TestABadRasterIsNotWritten(t *testing.T) {
 		"cell size":         {Values: cell},
 		"origin":            {Values: cell, CellSize: 1, Origin: [2]float64{math.Inf(1)}},
 	} {
-		wantError(t, format.WriteRaster(t.Context(), filepath.Join(folder, "a.tif"), raster), filepath.Join(folder, "a.tif"), cause)
+		wantError(t, format.Write(t.Context(), filepath.Join(folder, "a.tif"), raster), filepath.Join(folder, "a.tif"), cause)
 	}
-	wantError(t, format.WriteRaster(t.Context(), filepath.Join(folder, "a.las"), pyramid(1)), filepath.Join(folder, "a.las"), ".tif, .tiff, .npz or .png")
+	wantError(t, format.Write(t.Context(), filepath.Join(folder, "a.las"), pyramid(1)), filepath.Join(folder, "a.las"), ".tif, .tiff, .npz or .png")
 	left, err := os.ReadDir(folder)
 	check(t, err)
 	equal(t, len(left), 0)

@@ -74,11 +74,17 @@ func inOrder[T any](write func(io.Writer, T) error) func(*output.File, T) error 
 //	*geom.Mesh         .ply, .obj, .stl, .glb or .npz, or its vertices in any format for clouds
 //	*geom.Voxels       .npz, .ply (Open3D's voxel grid) or .binvox
 //	*geom.Volume       .npz
-//	*geom.Raster       .tif, .tiff, .npz or .png, as [WriteRaster] describes
+//	*geom.Raster       .tif, .tiff, .npz or .png
 //	[]geom.NamedArray  .npz
 //	geom.Array         .npy
 //	image.Image        .png
 //	*gif.GIF           .gif
+//
+// A raster's extension also picks what is saved of it:
+//
+//	.tif, .tiff  tiled, compressed GeoTIFF with the coordinate system, in which NaN marks a cell without data
+//	.npz         the arrays raster (north first), origin (its north-west corner) and cell_size, and the coordinate system
+//	.png         shaded relief, lit from the north-west, in which empty cells are transparent
 //
 // To write any other [geom.Source], such as a [File], call [WriteCloud]. To write a voxel.Grid or a fusion.Volume, call its Read.
 func Write(ctx context.Context, path string, value any) error {

@@ -10,7 +10,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/voxcast/voxcast/cloud"
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/fusion"
 	"github.com/voxcast/voxcast/geom"
@@ -35,12 +34,8 @@ func ball(centre geom.Vec3, count int) (points *geom.Cloud, outward []float64) {
 }
 
 func meshOfCloud(ctx context.Context, dev *engine.Device, host *geom.Cloud, size float64) (*geom.Mesh, float64, error) {
-	points, err := cloud.Stream(ctx, dev, host)
-	if err != nil {
-		return nil, 0, err
-	}
-	defer func() { _ = points.Close() }()
-	return fusion.MeshCloud(ctx, points, fusion.CloudOptions{Size: size})
+	mesh, summary, err := fusion.MeshCloud(ctx, dev, host, fusion.CloudOptions{Size: size})
+	return mesh, summary.Size, err
 }
 
 func requireSolidOf(t *testing.T, mesh *geom.Mesh, err error, volume float64) {

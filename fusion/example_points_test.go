@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"log"
 
-	"github.com/voxcast/voxcast/cloud"
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/fusion"
 	"github.com/voxcast/voxcast/geom"
@@ -53,13 +52,8 @@ func ExampleMeshCloud() {
 		log.Fatal(err)
 	}
 	defer func() { _ = dev.Close() }()
-	points, err := cloud.Stream(ctx, dev, floor())
-	if err != nil {
-		log.Fatal(err)
-	}
-	defer func() { _ = points.Close() }()
 
-	mesh, _, err := fusion.MeshCloud(ctx, points, fusion.CloudOptions{})
+	mesh, _, err := fusion.MeshCloud(ctx, dev, floor(), fusion.CloudOptions{})
 	if err != nil {
 		log.Fatal(err)
 	}

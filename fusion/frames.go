@@ -16,12 +16,12 @@ type Frame struct {
 	// Camera gives the images' size, the intrinsics and the pose.
 	Camera geom.Camera
 	// Depth or FloatDepth holds each pixel's distance along the camera's axis. One that is 0, negative or not finite
-	// says nothing.
+	// is ignored.
 	Depth      []uint16
 	FloatDepth []float32
 	// DepthScale is the value of one unit of length. The default is 1000 for Depth, and 1 for FloatDepth.
 	DepthScale float64
-	// DepthMax, if above 0, is the length beyond which a depth says nothing.
+	// DepthMax, if above 0, is the length beyond which a depth is ignored.
 	DepthMax float64
 	// Color holds red, green and blue for each pixel, if the volume has colours.
 	Color []uint8

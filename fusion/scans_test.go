@@ -33,7 +33,7 @@ func floorScan(rings int, apart float64) *geom.Cloud {
 	return scan
 }
 
-func fuseScan(t *testing.T, volume *fusion.Volume, points *geom.Cloud, pose geom.Pose, maxRange float64) fusion.ScanCounts {
+func fuseScan(t *testing.T, volume *fusion.Volume, points *geom.Cloud, pose geom.Pose, maxRange float64) fusion.ScanSummary {
 	t.Helper()
 	counts, err := volume.IntegrateScan(t.Context(), voxel.Scan{Points: points, Pose: pose}, fusion.ScanOptions{MaxRange: maxRange})
 	if err != nil {
@@ -101,7 +101,7 @@ func TestBeamsWithoutAUsableReturnSayNothing(t *testing.T) {
 	// The fourth ring is withheld and the fifth too far.
 	scan := geom.NewCloud(append(floorScan(5, 0.4).Points.Data.([]float64), 0, 0, 0, math.NaN(), 0, 0, 1, math.Inf(1), 1, 1e300, 0, 0))
 	scan.Attributes = []geom.NamedArray{{Name: "withheld", Array: geom.NewArray(slices.Concat(make([]uint8, 3*720), bytes.Repeat([]uint8{1}, 720), make([]uint8, 724)), 3604)}}
-	if counts := fuseScan(t, dirty, scan, level, 3.7); counts != (fusion.ScanCounts{Points: 3604, Dropped: 3, Withheld: 720, TooFar: 721}) {
+	if counts := fuseScan(t, dirty, scan, level, 3.7); counts != (fusion.ScanSummary{Points: 3604, Dropped: 3, Withheld: 720, TooFar: 721}) {
 		t.Errorf("the counts are %+v", counts)
 	}
 	for _, nothing := range []*geom.Cloud{floorScan(1, 0), geom.NewCloud([]float32{}), geom.NewCloud([]float32{1, 2, 3})} {

@@ -47,3 +47,10 @@ func ExampleKernel_AddColumn() {
 	fmt.Println(must(measured.Read(ctx)).Attributes[0].Data)
 	// Output: [-1 2.5]
 }
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}

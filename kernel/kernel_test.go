@@ -21,13 +21,6 @@ import (
 	"github.com/voxcast/voxcast/tensor"
 )
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func closeAtEnd[T io.Closer](t *testing.T, value T) T {
 	t.Cleanup(func() { _ = value.Close() })
 	return value

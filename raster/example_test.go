@@ -18,10 +18,10 @@ func ExampleFromPoints() {
 	defer func() { _ = device.Close() }()
 	scan := geom.NewCloud([]float64{100, 51, 6, 101, 50, 7, 105, 51, 9}) // or a file, from format.Open
 
-	surface, counts, err := raster.FromPoints(ctx, device, scan, raster.Options{Size: 2, Fill: true})
+	surface, summary, err := raster.FromPoints(ctx, device, scan, raster.Options{Size: 2, Fill: true})
 	if err != nil {
 		panic(err)
 	}
-	fmt.Println(surface.Origin, surface.Values.Data, counts.Filled) // or to a GeoTIFF, with format.WriteRaster
+	fmt.Println(surface.Origin, surface.Values.Data, summary.Filled) // or to a GeoTIFF, with format.Write
 	// Output: [100 52] [7 8 9] 1
 }

@@ -1,10 +1,11 @@
 // Package raster makes maps of point clouds: terrain and surface models, densities, and images of any attribute.
 //
 // Cell edges lie at the multiples of the size, so rasters of one size line up whatever points they were made from.
-// A raster has the same bits on every device and in any order of the points. format.WriteRaster saves it.
+// A raster has the same bits on every device and in any order of the points. format.Write saves it.
 package raster
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/voxcast/voxcast/engine"
@@ -20,18 +21,24 @@ var ErrNoPoints = rasterize.ErrNoPoints
 // Statistic is what a cell makes of its points' values.
 type Statistic int
 
-// The statistics. Max is the default.
+// The statistics. The zero value stands for a call's default.
 const (
-	Max   = Statistic(rasterize.Max)
-	Min   = Statistic(rasterize.Min)
-	Mean  = Statistic(rasterize.Mean)
-	Count = Statistic(rasterize.Count)
+	Max Statistic = iota + 1
+	Min
+	Mean
+	Count
 )
+
+// or returns the statistic as package rasterize counts them, which is from 0.
+func (s Statistic) or(usual Statistic) rasterize.Statistic {
+	return rasterize.Statistic(cmp.Or(s, usual) - 1)
+}
 
 // Options describe a raster. docs/reference/terrain.md has their rules.
 type Options struct {
 	// Size is the edge of a cell, in the unit of x and y.
-	Size      float64
+	Size float64
+	// Statistic is Max by default.
 	Statistic Statistic
 	// Of names the attribute whose values are taken, or red, green or blue. The default is z.
 	Of string
@@ -41,16 +48,9 @@ type Options struct {
 	Fill bool
 }
 
-func (o Options) inside() rasterize.MapOptions {
-	return rasterize.MapOptions{Size: o.Size, Statistic: rasterize.Statistic(o.Statistic), Of: o.Of, Classes: o.Classes, Fill: o.Fill}
-}
-
-// Check reports options that cannot work on a cloud with the columns of schema. If that is nil, any name is allowed.
-func (o Options) Check(schema *geom.Cloud) error { return o.inside().Check(schema) }
-
-// Counts say what a raster was made from.
-type Counts struct {
-	// Points is all of the source's. Used leaves out those that are withheld, are of other classes, are not finite or lack the value.
+// Summary tells what a raster was made from.
+type Summary struct {
+	// Points counts all points of the source. Used leaves out those that are withheld, are of other classes, are not finite or lack the value.
 	Points, Used int
 	// Cells counts those that have points, and Filled those that were interpolated.
 	Cells, Filled int
@@ -61,15 +61,17 @@ type Counts struct {
 // A cloud in degrees is refused too.
 //
 // Values are float32, or float64 for an attribute of 64 bits or of 32-bit integers. Counts are uint32.
-func FromPoints(ctx context.Context, dev *engine.Device, src geom.Source, options Options) (*geom.Raster, Counts, error) {
+func FromPoints(ctx context.Context, dev *engine.Device, src geom.Source, options Options) (*geom.Raster, Summary, error) {
 	points, err := outofcore.Open(ctx, opaque.Unwrap(dev), src)
 	if err != nil {
-		return nil, Counts{}, err
+		return nil, Summary{}, err
 	}
 	defer points.Close()
-	m, err := rasterize.NewMap(ctx, points, options.inside())
+	m, err := rasterize.NewMap(ctx, points, rasterize.MapOptions{
+		Size: options.Size, Statistic: options.Statistic.or(Max), Of: options.Of, Classes: options.Classes, Fill: options.Fill,
+	})
 	if err != nil {
-		return nil, Counts{}, err
+		return nil, Summary{}, err
 	}
-	return m.Raster, Counts{Points: m.Points, Used: m.Used, Cells: m.Cells, Filled: m.Filled}, nil
+	return m.Raster, Summary{Points: m.Points, Used: m.Used, Cells: m.Cells, Filled: m.Filled}, nil
 }

@@ -92,10 +92,10 @@ func TestDegreesAreRefusedWhereLengthsAreNeeded(t *testing.T) {
 			_, errs["Volume"] = raster.Volume(t.Context(), dev, scan, raster.VolumeOptions{Size: 1})
 			_, errs["the base"] = raster.Volume(t.Context(), dev, geom.NewCloud(scan.Points.Data.([]float64)), raster.VolumeOptions{Size: 1, Base: scan})
 			var ground, heights *cloud.Cloud
-			var view *cloud.Viewshed
-			ground, errs["Ground"] = cloud.Ground(t.Context(), points, cloud.GroundOptions{})
+			var view *cloud.Cloud
+			ground, _, errs["Ground"] = cloud.Ground(t.Context(), points, cloud.GroundOptions{})
 			heights, _, errs["Height"] = cloud.Height(t.Context(), points, cloud.HeightOptions{})
-			view, errs["Visibility"] = cloud.Visibility(t.Context(), points, cloud.VisibilityOptions{Eyes: []geom.Vec3{{1, 1, 500}}, Size: 1})
+			view, _, errs["Visibility"] = cloud.Visibility(t.Context(), points, cloud.VisibilityOptions{Eyes: []geom.Vec3{{1, 1, 500}}, Size: 1})
 			for name, err := range errs {
 				if (err != nil) != areDegrees || areDegrees && !errors.Is(err, crs.ErrDegrees) {
 					t.Fatalf("%s, in degrees %t: got %v", name, areDegrees, err)
@@ -126,7 +126,7 @@ func TestWhatMakesNoRasterIsAnError(t *testing.T) {
 			}
 		}
 		for _, options := range []raster.Options{{}, {Size: math.NaN()}, {Size: 1, Statistic: 9}, {Size: 1, Of: "red"}, {Size: 1, Statistic: raster.Count, Fill: true}} {
-			if _, _, err := raster.FromPoints(t.Context(), dev, slope(10), options); err == nil || options.Check(slope(10)) == nil {
+			if _, _, err := raster.FromPoints(t.Context(), dev, slope(10), options); err == nil {
 				t.Errorf("%+v is accepted", options)
 			}
 		}

@@ -1,7 +1,6 @@
 package raster
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,9 +20,9 @@ import (
 type VolumeOptions struct {
 	// Size is the edge of a cell, in the unit of x and y.
 	Size float64
-	// Statistic gives a cell its height: Mean, Min or Max. If it is nil, it is Mean.
+	// Statistic gives a cell its height: Mean, which is the default, Min or Max.
 	// A mean is corrected to the cell's centre, so that it does not follow where on a slope the points lie.
-	Statistic *Statistic
+	Statistic Statistic
 	// Base is another survey of the site. If it is nil, the base is the height Level.
 	Base  geom.Source
 	Level float64
@@ -47,8 +46,8 @@ type Measurement struct {
 // surveys in degrees or in different coordinate systems or units, and those that have no area in common with each other
 // or the polygons. The result is the same on every device.
 func Volume(ctx context.Context, dev *engine.Device, src geom.Source, options VolumeOptions) (Measurement, error) {
-	statistic := *cmp.Or(options.Statistic, new(Mean))
-	if statistic == Count || math.IsNaN(options.Level) || math.IsInf(options.Level, 0) {
+	statistic := options.Statistic.or(Mean)
+	if statistic == rasterize.Count || math.IsNaN(options.Level) || math.IsInf(options.Level, 0) {
 		return Measurement{}, errors.New("a volume needs a finite level, and the statistic Mean, Min or Max")
 	}
 	if err := polygons.CheckSimple(ctx, options.Polygons); err != nil {
@@ -69,11 +68,11 @@ func Volume(ctx context.Context, dev *engine.Device, src geom.Source, options Vo
 		if system, _, err = crs.Common(system, base.Schema.Georeference); err != nil {
 			return Measurement{}, err
 		}
-		if against.Base, err = volume.NewSurface(ctx, base, options.Size, rasterize.Statistic(statistic)); err != nil {
+		if against.Base, err = volume.NewSurface(ctx, base, options.Size, statistic); err != nil {
 			return Measurement{}, fmt.Errorf("the base: %w", err)
 		}
 	}
-	surface, err := volume.NewSurface(ctx, points, options.Size, rasterize.Statistic(statistic))
+	surface, err := volume.NewSurface(ctx, points, options.Size, statistic)
 	if err != nil {
 		return Measurement{}, err
 	}

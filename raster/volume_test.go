@@ -222,7 +222,7 @@ func TestWhatCannotBeMeasuredIsRefused(t *testing.T) {
 			"in degrees":                         {Polygons: []geom.Polygon{{{{-123, 44}, {-122, 44}, {-122, 45}}}}},
 			"has no area":                        {Polygons: siteArea(1, 1, 1, 2, 1, 3)},
 			"crosses itself":                     {Polygons: siteArea(0, 0, 4, 4, 4, 0, 0, 4)},
-			"Mean, Min or Max":                   {Statistic: new(raster.Count)},
+			"Mean, Min or Max":                   {Statistic: raster.Count},
 		} {
 			options.Size = 1
 			if _, err := raster.Volume(t.Context(), dev, survey, options); err == nil || !strings.Contains(err.Error(), cause) {

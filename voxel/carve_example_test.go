@@ -32,3 +32,10 @@ func ExampleGrid_CarveDepth() {
 	// 48 voxels stay and 16 are air
 	// [true false]
 }
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}

@@ -98,13 +98,6 @@ func gridOracle(cloud *geom.Cloud, o voxel.GridOptions) *geom.Voxels {
 	return out
 }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func closeAtEnd[C interface{ Close() error }](t *testing.T, c C) C {
 	t.Cleanup(func() {
 		if err := c.Close(); err != nil {

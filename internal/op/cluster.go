@@ -53,11 +53,10 @@ func (*clusterOptions) Columns(_ *Job, in *geom.Cloud) (*geom.Cloud, error) {
 func (*clusterOptions) Read(ctx context.Context, job *Job) error { return job.Input.CheckLengths(ctx) }
 
 func (o *clusterOptions) Run(ctx context.Context, job *Job) (Result, error) {
-	points, err := cloud.Stream(ctx, job.Device, job.Input.Points)
+	points, err := job.inputCloud(ctx)
 	if err != nil {
-		return Result{}, job.Input.Blame(err)
+		return Result{}, err
 	}
-	job.Own(points)
 	labeled, counts, err := cloud.Cluster(ctx, points, cloud.ClusterOptions(*o))
 	if err != nil {
 		return Result{}, job.Input.Blame(err)

@@ -8,9 +8,7 @@ import (
 
 	"github.com/voxcast/voxcast/cloud"
 	"github.com/voxcast/voxcast/geom"
-	"github.com/voxcast/voxcast/internal/compute/opaque"
 	"github.com/voxcast/voxcast/internal/spatial/denoise"
-	"github.com/voxcast/voxcast/internal/spatial/outofcore"
 )
 
 type denoiseResult struct {
@@ -75,28 +73,27 @@ func (o *denoiseOptions) Columns(_ *Job, in *geom.Cloud) (*geom.Cloud, error) {
 func (*denoiseOptions) Read(ctx context.Context, job *Job) error { return job.Input.CheckLengths(ctx) }
 
 func (o *denoiseOptions) Run(ctx context.Context, job *Job) (Result, error) {
-	points, err := outofcore.Open(ctx, opaque.Unwrap(job.Device), job.Input.Points)
+	points, err := job.inputCloud(ctx)
+	if err != nil {
+		return Result{}, err
+	}
+	denoised, found, err := cloud.Denoise(ctx, points, cloud.DenoiseOptions(*o))
 	if err != nil {
 		return Result{}, job.Input.Blame(err)
 	}
-	defer points.Close()
-	found, err := denoise.Cloud(ctx, points, denoise.Options(*o))
-	if err != nil {
-		return Result{}, job.Input.Blame(err)
-	}
-	denoised := opaque.Fill(new(cloud.Cloud), found.Cloud)
 	job.Own(denoised)
-	if found.IsLimitWide {
+	if found.LimitIsWide {
 		job.Warnf("some points of %s lie so far off that nearer noise passes; run denoise twice, or give --radius and --min-points", job.Input.Name())
 	}
-	if found.Used() > 0 && found.Kept == found.Withheld {
+	kept := found.Points - found.Noise
+	if found.Noise > found.NotFinite && kept == found.Withheld {
 		job.Warnf("every point of %s is noise; give a larger --radius, or fewer --min-points", job.Input.Name())
 	}
 	return Result{denoised, func(context.Context) (Report, error) {
-		keys := denoiseResult{job.Computed(), found.All, found.Kept, found.Withheld, found.NotFinite, nil, job.Lost}
-		words := fmt.Sprintf("Kept %s of %s", Counted(found.Kept, "point"), humanize.Comma(int64(found.All)))
+		keys := denoiseResult{job.Computed(), found.Points, kept, found.Withheld, found.NotFinite, nil, job.Lost}
+		words := fmt.Sprintf("Kept %s of %s", Counted(kept, "point"), humanize.Comma(int64(found.Points)))
 		if o.Mark {
-			words = fmt.Sprintf("Gave class 7 to %s of %s", Counted(found.All-found.Kept, "point"), humanize.Comma(int64(found.All)))
+			words = fmt.Sprintf("Gave class 7 to %s of %s", Counted(found.Noise, "point"), humanize.Comma(int64(found.Points)))
 		}
 		if len(found.Limits) == 1 && found.Limits[0] > 0 {
 			keys.Limit = &found.Limits[0]

@@ -63,11 +63,10 @@ func (*downsampleOptions) Read(ctx context.Context, job *Job) error {
 
 func (o *downsampleOptions) Run(ctx context.Context, job *Job) (Result, error) {
 	options := voxel.PoolOptions{Size: o.Size, Cells: cellRules[o.Origin], Position: poolModes[o.Position], Feature: poolModes[o.Feature]}
-	points, err := cloud.Stream(ctx, job.Device, job.Input.Points)
+	points, err := job.inputCloud(ctx)
 	if err != nil {
-		return Result{}, job.Input.Blame(err)
+		return Result{}, err
 	}
-	job.Own(points)
 	thinned, left, err := cloud.Downsample(ctx, points, options)
 	if err != nil {
 		return Result{}, job.Input.Blame(err)

@@ -67,7 +67,7 @@ func (o *filterOptions) Columns(_ *Job, in *geom.Cloud) (*geom.Cloud, error) {
 }
 
 func (o *filterOptions) checkWhere(schema *geom.Cloud) error {
-	if err := (cloud.FilterOptions{Where: valueOr(o.Where, "")}).Check(schema); err != nil {
+	if err := (filter.Options{Where: valueOr(o.Where, "")}).Check(schema); err != nil {
 		return Usagef("--where: %w", err)
 	}
 	return nil
@@ -87,11 +87,10 @@ func (o *filterOptions) Region(ctx context.Context, job *Job) (record.Region, er
 
 func (o *filterOptions) Run(ctx context.Context, job *Job) (Result, error) {
 	options := o.tests()
-	points, err := cloud.Stream(ctx, job.Device, job.Input.Points)
+	points, err := job.inputCloud(ctx)
 	if err != nil {
-		return Result{}, job.Input.Blame(err)
+		return Result{}, err
 	}
-	job.Own(points)
 	passed, err := cloud.Filter(ctx, points, options)
 	if err != nil {
 		return Result{}, job.Input.Blame(err)

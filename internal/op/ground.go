@@ -11,9 +11,7 @@ import (
 	"github.com/voxcast/voxcast/cloud"
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/attribute"
-	"github.com/voxcast/voxcast/internal/compute/opaque"
 	"github.com/voxcast/voxcast/internal/spatial/ground"
-	"github.com/voxcast/voxcast/internal/spatial/outofcore"
 )
 
 type groundResult struct {
@@ -75,35 +73,33 @@ func (*groundOptions) Columns(_ *Job, in *geom.Cloud) (*geom.Cloud, error) {
 func (*groundOptions) Read(ctx context.Context, job *Job) error { return job.Input.CheckLengths(ctx) }
 
 func (o *groundOptions) Run(ctx context.Context, job *Job) (Result, error) {
-	points, err := outofcore.Open(ctx, opaque.Unwrap(job.Device), job.Input.Points)
+	points, err := job.inputCloud(ctx)
+	if err != nil {
+		return Result{}, err
+	}
+	classified, found, err := cloud.Ground(ctx, points, cloud.GroundOptions{Size: o.CellSize, LargestBuilding: o.LargestBuilding, Slope: o.Slope, Threshold: o.Threshold})
 	if err != nil {
 		return Result{}, job.Input.Blame(err)
 	}
-	defer points.Close()
-	found, err := ground.Cloud(ctx, points, ground.Options(*o), ground.Tuned)
-	if err != nil {
-		return Result{}, job.Input.Blame(err)
-	}
-	classified := opaque.Fill(new(cloud.Cloud), found.Cloud)
 	job.Own(classified)
-	size := job.Unit.Amount(cmp.Or(o.CellSize, math.Round(100*found.Options.CellSize)/100))
-	if found.AreCellsTooLarge {
+	size := job.Unit.Amount(cmp.Or(o.CellSize, math.Round(100*found.Size)/100))
+	if found.SizeTooLarge {
 		job.Warnf("%s spans only a few cells of size %s, too few to tell the ground; give a smaller --size, or reproject it if it is in degrees", job.Input.Name(), size)
 	}
-	if found.AreCellsTooSmall {
+	if found.SizeTooSmall {
 		job.Warnf("the points of %s lie too far apart for cells of size %s; give a --size near their spacing, or --crs if the unit is wrong", job.Input.Name(), size)
 	}
 	return Result{classified, func(ctx context.Context) (Report, error) {
-		counts, err := found.Count(ctx)
+		onGround, elsewhere, err := found.Count(ctx)
 		all := classified.Len()
-		unchanged := all - counts.Ground - counts.Other
-		words := fmt.Sprintf("Found %s of %s, with cells of size %s", Counted(counts.Ground, "ground point"), humanize.Comma(int64(all)), size)
+		unchanged := all - onGround - elsewhere
+		words := fmt.Sprintf("Found %s of %s, with cells of size %s", Counted(onGround, "ground point"), humanize.Comma(int64(all)), size)
 		if job.Unit.Name == "" && o.CellSize == 0 {
 			words += " (the unit is taken for metres)"
 		}
 		if unchanged > 0 {
 			words += fmt.Sprintf("; %s withheld or of other classes, and unchanged", Counted(unchanged, "point"))
 		}
-		return report(groundResult{job.Computed(), all, counts.Ground, unchanged, found.Options.CellSize, job.Lost}, words), err
+		return report(groundResult{job.Computed(), all, onGround, unchanged, found.Size, job.Lost}, words), err
 	}}, nil
 }

@@ -65,18 +65,17 @@ func withHeightAdvice(job *Job, err error) error {
 }
 
 func (o *heightOptions) Run(ctx context.Context, job *Job) (Result, error) {
-	points, err := cloud.Stream(ctx, job.Device, job.Input.Points)
+	points, err := job.inputCloud(ctx)
 	if err != nil {
-		return Result{}, job.Input.Blame(err)
+		return Result{}, err
 	}
-	job.Own(points)
-	measured, ground, err := cloud.Height(ctx, points, cloud.HeightOptions{Size: o.Size})
+	measured, summary, err := cloud.Height(ctx, points, cloud.HeightOptions{Size: o.Size})
 	if err != nil {
 		return Result{}, job.Input.Blame(withHeightAdvice(job, err))
 	}
 	job.Own(measured)
 	return Result{measured, func(context.Context) (Report, error) {
-		words := fmt.Sprintf("Measured the height of %s above %s", Counted(measured.Len(), "point"), Counted(ground, "ground point"))
-		return report(heightResult{job.Computed(), measured.Len(), ground, job.Lost}, words), nil
+		words := fmt.Sprintf("Measured the height of %s above %s", Counted(measured.Len(), "point"), Counted(summary.Ground, "ground point"))
+		return report(heightResult{job.Computed(), measured.Len(), summary.Ground, job.Lost}, words), nil
 	}}, nil
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/voxcast/voxcast/cloud"
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/crs"
@@ -150,6 +151,16 @@ func (j *Job) Warnf(format string, args ...any) { j.Reader.Warnf(format, args...
 
 // Own closes a value when the whole chain has ended, since later steps may still use it.
 func (j *Job) Own(value io.Closer) { j.owned = append(j.owned, value) }
+
+// inputCloud returns the input's points on the job's device, without reading them. The job closes the cloud.
+func (j *Job) inputCloud(ctx context.Context) (*cloud.Cloud, error) {
+	points, err := cloud.Stream(ctx, j.Device, j.Input.Points)
+	if err != nil {
+		return nil, j.Input.Blame(err)
+	}
+	j.Own(points)
+	return points, nil
+}
 
 // Close frees what the job owns, last first.
 func (j *Job) Close() (err error) {

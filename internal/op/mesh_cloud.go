@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/voxcast/voxcast/cloud"
 	"github.com/voxcast/voxcast/fusion"
 	"github.com/voxcast/voxcast/geom"
 )
@@ -19,13 +18,9 @@ func (o *meshOptions) checkCloud(ctx context.Context, job *Job) error {
 	return job.Input.CheckLengths(ctx)
 }
 
-func (o *meshOptions) meshCloud(ctx context.Context, job *Job) (mesh *geom.Mesh, err error) {
-	points, err := cloud.Stream(ctx, job.Device, job.Input.Points)
-	if err != nil {
-		return nil, err
-	}
-	job.Own(points)
-	if mesh, o.cloudSize, err = fusion.MeshCloud(ctx, points, fusion.CloudOptions{Size: o.Size}); err == nil && mesh.Len() == 0 {
+func (o *meshOptions) meshCloud(ctx context.Context, job *Job) (*geom.Mesh, error) {
+	mesh, summary, err := fusion.MeshCloud(ctx, job.Device, job.Input.Points, fusion.CloudOptions{Size: o.Size})
+	if o.cloudSize = summary.Size; err == nil && mesh.Len() == 0 {
 		return nil, fmt.Errorf("the points have no surface at a size of %g; give a smaller --size", o.cloudSize)
 	}
 	return mesh, err

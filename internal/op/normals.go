@@ -63,11 +63,10 @@ func (o *normalsOptions) Columns(_ *Job, in *geom.Cloud) (*geom.Cloud, error) {
 func (*normalsOptions) Read(ctx context.Context, job *Job) error { return job.Input.CheckLengths(ctx) }
 
 func (o *normalsOptions) Run(ctx context.Context, job *Job) (Result, error) {
-	points, err := cloud.Stream(ctx, job.Device, job.Input.Points)
+	points, err := job.inputCloud(ctx)
 	if err != nil {
-		return Result{}, job.Input.Blame(err)
+		return Result{}, err
 	}
-	job.Own(points)
 	with, counts, err := cloud.Normals(ctx, points, cloud.NormalsOptions(*o))
 	if err != nil {
 		return Result{}, job.Input.Blame(err)

@@ -107,11 +107,10 @@ func (o *splitOptions) extension(job *Job) string {
 }
 
 func (o *splitOptions) Run(ctx context.Context, job *Job) (Result, error) {
-	points, err := cloud.Stream(ctx, job.Device, job.Input.Points)
+	points, err := job.inputCloud(ctx)
 	if err != nil {
-		return Result{}, job.Input.Blame(err)
+		return Result{}, err
 	}
-	job.Own(points)
 	result := splitResult{Length: o.Length, Tiles: []splitTile{}, Lost: []string{}}
 	var splitting error
 	if err := atomicfile.WriteFolder(string(o.Folder), func(draft string) error {
@@ -139,11 +138,11 @@ func (o *splitOptions) Run(ctx context.Context, job *Job) (Result, error) {
 	}}, nil
 }
 
-func (o *splitOptions) writeTiles(ctx context.Context, job *Job, points *cloud.Cloud, draft string, result *splitResult) (err error) {
+func (o *splitOptions) writeTiles(ctx context.Context, job *Job, points *cloud.Cloud, draft string, result *splitResult) error {
 	const stage = "Writing tiles"
 	var writing error
 	extension, quiet := o.extension(job), progress.With(ctx, nil)
-	result.Dropped, err = cloud.Split(quiet, points, o.Length, func(corner [2]float64, tile *cloud.Cloud) error {
+	summary, err := cloud.Split(quiet, points, cloud.SplitOptions{Length: o.Length}, func(corner [2]float64, tile *cloud.Cloud) error {
 		name := fmt.Sprintf("tile_%s_%s.%s", strconv.FormatFloat(corner[0], 'f', -1, 64), strconv.FormatFloat(corner[1], 'f', -1, 64), extension)
 		written, err := format.WriteCloud(quiet, filepath.Join(draft, name), tile)
 		if err != nil {
@@ -160,6 +159,7 @@ func (o *splitOptions) writeTiles(ctx context.Context, job *Job, points *cloud.C
 		}
 		return nil
 	})
+	result.Dropped = summary.NotFinite
 	if result.Points += result.Dropped; result.Dropped > 0 {
 		progress.Report(ctx, stage, int64(result.Points), int64(result.Points))
 	}

@@ -77,11 +77,10 @@ func (o *transformOptions) Run(ctx context.Context, job *Job) (Result, error) {
 			return o.report(job, mesh.Vertices.Len(), mesh.Len()), nil
 		}}, job.Input.Blame(err)
 	}
-	points, err := cloud.Stream(ctx, job.Device, job.Input.Points)
+	points, err := job.inputCloud(ctx)
 	if err != nil {
-		return Result{}, job.Input.Blame(err)
+		return Result{}, err
 	}
-	job.Own(points)
 	moved, err := cloud.Transform(ctx, points, o.affine)
 	if err != nil {
 		return Result{}, job.Input.Blame(err)

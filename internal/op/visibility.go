@@ -64,26 +64,25 @@ func (*visibilityOptions) Read(ctx context.Context, job *Job) error {
 }
 
 func (o *visibilityOptions) Run(ctx context.Context, job *Job) (Result, error) {
-	points, err := cloud.Stream(ctx, job.Device, job.Input.Points)
+	points, err := job.inputCloud(ctx)
 	if err != nil {
-		return Result{}, job.Input.Blame(err)
+		return Result{}, err
 	}
-	job.Own(points)
-	viewshed, err := cloud.Visibility(ctx, points, cloud.VisibilityOptions{Eyes: o.Eyes, Size: o.Size})
+	viewshed, summary, err := cloud.Visibility(ctx, points, cloud.VisibilityOptions{Eyes: o.Eyes, Size: o.Size})
 	if err != nil {
 		return Result{}, job.Input.Blame(err)
 	}
 	job.Own(viewshed)
-	for i, eye := range viewshed.Eyes {
+	for i, eye := range summary.Eyes {
 		if eye.IsAway {
 			job.Warnf("the eye at %s is far outside %s; give it in the cloud's own coordinates, which info shows", vecWords(o.Eyes[i]), job.Input.Name())
 		} else if eye.Depth > 0 {
 			job.Warnf("the eye at %s may be under the ground, since it is %.2f below the lowest point around it; add the ground's z to the eye's height", vecWords(o.Eyes[i]), eye.Depth)
 		}
 	}
-	return Result{viewshed.Cloud, func(ctx context.Context) (Report, error) {
-		byAny, byEach, err := viewshed.Seen(ctx)
-		result := visibilityResult{Computed: job.Computed(), Points: viewshed.Len(), Visible: byAny, Size: viewshed.Size, Lost: job.Lost}
+	return Result{viewshed, func(ctx context.Context) (Report, error) {
+		byAny, byEach, err := summary.Count(ctx)
+		result := visibilityResult{Computed: job.Computed(), Points: viewshed.Len(), Visible: byAny, Size: summary.Size, Lost: job.Lost}
 		for i, seen := range byEach {
 			result.Eyes = append(result.Eyes, eyeResult{o.Eyes[i], seen})
 		}
@@ -91,7 +90,7 @@ func (o *visibilityOptions) Run(ctx context.Context, job *Job) (Result, error) {
 		if len(o.Eyes) > 1 {
 			eyes = "at least one of " + Counted(len(o.Eyes), "eye")
 		}
-		words := fmt.Sprintf("%s of %s seen from %s, with voxels of size %s", Counted(byAny, "point"), humanize.Comma(int64(result.Points)), eyes, job.Unit.Amount(viewshed.Size))
+		words := fmt.Sprintf("%s of %s seen from %s, with voxels of size %s", Counted(byAny, "point"), humanize.Comma(int64(result.Points)), eyes, job.Unit.Amount(summary.Size))
 		return report(result, words), err
 	}}, nil
 }

@@ -77,7 +77,7 @@ func (o *volumeOptions) Read(ctx context.Context, job *Job) (err error) {
 
 func (o *volumeOptions) Run(ctx context.Context, job *Job) (Result, error) {
 	options := raster.VolumeOptions{
-		Size: o.Size, Statistic: new(raster.Statistic(slices.Index(statistics, o.Statistic))),
+		Size: o.Size, Statistic: raster.Max + raster.Statistic(slices.Index(statistics, o.Statistic)),
 		Level: o.Base.Value.level, Polygons: valueOr(o.Polygon.Value, nil),
 	}
 	if o.survey != nil {

@@ -28,6 +28,7 @@ func checkGround(t *trial) {
 		xyz, want = append(xyz, x+500_000, y+4_000_000, z), append(want, class)
 	}
 	points := hold(t, must(cloud.Stream(t.ctx, t.device, geom.NewCloud(xyz))))
-	classified := must(hold(t, must(cloud.Ground(t.ctx, points, cloud.GroundOptions{}))).Read(t.ctx))
+	found, _, err := cloud.Ground(t.ctx, points, cloud.GroundOptions{})
+	classified := must(hold(t, must(found, err)).Read(t.ctx))
 	requireEqual("the points' classes", classified.Attributes[0].Data.([]uint8), want)
 }

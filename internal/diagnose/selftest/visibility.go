@@ -27,6 +27,7 @@ func checkVisibility(t *trial) {
 	}
 	points := hold(t, must(cloud.Stream(t.ctx, t.device, geom.NewCloud(xyz))))
 	eyes := []geom.Vec3{{surveyBias, surveyBias, 4}, {surveyBias + 25, surveyBias, 25*slope + 1}}
-	got := must(hold(t, must(cloud.Visibility(t.ctx, points, cloud.VisibilityOptions{Eyes: eyes}))).Read(t.ctx))
+	viewshed, _, err := cloud.Visibility(t.ctx, points, cloud.VisibilityOptions{Eyes: eyes})
+	got := must(hold(t, must(viewshed, err)).Read(t.ctx))
 	requireEqual("counts of eyes", got.Attributes[0].Data.([]uint16), want)
 }

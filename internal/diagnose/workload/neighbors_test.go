@@ -72,7 +72,7 @@ func TestTheNeighborsCheckNoticesEachKindOfFault(t *testing.T) {
 func TestTheNormalsCheckNoticesEachKindOfFault(t *testing.T) {
 	input, loaded := loadTerrain(t)
 	for _, toward := range []*geom.Vec3{&aboveTerrain, nil} {
-		normals := valuesOf[float32](readResult[cloud.NormalsCounts](t)(cloud.Normals(t.Context(), loaded, cloud.NormalsOptions{Toward: toward})), "normals")
+		normals := valuesOf[float32](readResult[cloud.NormalsSummary](t)(cloud.Normals(t.Context(), loaded, cloud.NormalsOptions{Toward: toward})), "normals")
 		noticesEach(t, func() []float32 { return slices.Clone(normals) },
 			func(normals []float32) (float64, error) {
 				return checkNormals(t.Context(), newStrips(input), normals, toward)
@@ -92,7 +92,7 @@ func TestTheNormalsCheckNoticesEachKindOfFault(t *testing.T) {
 
 func TestTheDenoiseCheckNoticesEachKindOfFault(t *testing.T) {
 	input, loaded := loadTerrain(t)
-	kept := readResult[int](t)(cloud.Denoise(t.Context(), loaded, cloud.DenoiseOptions{})).Points.Data.([]float32)
+	kept := readResult[cloud.DenoiseSummary](t)(cloud.Denoise(t.Context(), loaded, cloud.DenoiseOptions{})).Points.Data.([]float32)
 	noticesEach(t, func() []float32 { return slices.Clone(kept) },
 		func(kept []float32) (float64, error) { return checkDenoised(t.Context(), input, geom.NewCloud(kept)) },
 		map[string]func(*[]float32){
@@ -105,7 +105,7 @@ func TestTheDenoiseCheckNoticesEachKindOfFault(t *testing.T) {
 func TestTheClusterCheckNoticesEachKindOfFault(t *testing.T) {
 	input, loaded := loadTerrain(t)
 	options := cloud.ClusterOptions{Radius: clusterRadius(input.Len()), MinPoints: clusterMinPoints}
-	ids := valuesOf[int32](readResult[cloud.ClusterCounts](t)(cloud.Cluster(t.Context(), loaded, options)), "cluster_id")
+	ids := valuesOf[int32](readResult[cloud.ClusterSummary](t)(cloud.Cluster(t.Context(), loaded, options)), "cluster_id")
 	noticesEach(t, func() []int32 { return slices.Clone(ids) }, func(ids []int32) (float64, error) { return checkClusters(input, ids) },
 		map[string]func(*[]int32){
 			"noise in a cluster": func(ids *[]int32) { (*ids)[slices.Index(*ids, -1)] = 0 },

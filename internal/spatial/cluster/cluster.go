@@ -63,7 +63,7 @@ func (o Options) reach() float64 {
 	return min(twiceAndRounding*o.Radius, math.MaxFloat64)
 }
 
-// Counts are cloud.ClusterCounts.
+// Counts become cloud.ClusterSummary.
 type Counts struct{ Clusters, Noise, Withheld, NotFinite int }
 
 // Schema returns the columns of the result, and the number of the array of ids. They replace those that are there.

@@ -27,7 +27,7 @@ var scanSizing = sizing{
 
 var scanOverhang = overhang{Voxels: 0.3, Share: 0.2}
 
-// ScanCounts are fusion.ScanCounts.
+// ScanCounts are fusion.ScanSummary.
 type ScanCounts struct{ Points, Dropped, Withheld, TooFar int }
 
 // FuseScan adds a valid scan to a volume, as one observation. Returns beyond maxRange say nothing.

@@ -59,7 +59,7 @@ func (o Options) Schema(in *geom.Cloud) *geom.Cloud {
 	return &out
 }
 
-// Counts are cloud.NormalsCounts.
+// Counts become cloud.NormalsSummary.
 type Counts struct{ Points, Undefined, NotFinite, Withheld int }
 
 // Cloud returns the points with their oriented normals, which are those of the whole however it is cut.
