@@ -27,21 +27,18 @@ func allocNearest(j *gpu.Job, rays int) gpu.Arrays {
 
 // findNearest returns the arrays of a NEAREST cast.
 func (s *Scene) findNearest(b batch, limits window) gpu.Arrays {
-	if len(s.grids) == 0 && s.meshes != nil { // the triangles' kernel then writes the misses too
-		found := allocNearest(b.Job, b.count)
-		s.trace(b, nearestHit, limits, 1, found)
+	found := allocNearest(b.Job, b.count)
+	if s.trace(b, nearestHit, limits, 1, found) {
 		return found
 	}
-	b.Stage("clear")
-	found := gpu.Arrays{
+	b.Free(slices.Collect(maps.Values(found))...)
+	return gpu.Arrays{
 		"t_hit":         prim.Filled(b.Job, b.count, infinityBits),
 		"geometry_ids":  prim.Filled(b.Job, b.count, InvalidID),
 		"primitive_ids": prim.Filled(b.Job, b.count, InvalidID),
 		"uvs":           prim.Filled(b.Job, 2*b.count, 0),
 		"normals":       prim.Filled(b.Job, 3*b.count, 0),
 	}
-	s.trace(b, nearestHit, limits, 0, found)
-	return found
 }
 
 // castAndKeep returns the arrays of findNearest for all rays. It casts them at once if there is room.

@@ -38,8 +38,9 @@ type gridParams struct {
 	EyeOffset         [3]float32
 }
 
-// trace casts a batch at each grid and at the triangles, into the arrays of that kind of cast.
-func (s *Scene) trace(b batch, kind string, w window, mode uint32, answers gpu.Arrays) {
+// trace casts a batch at each grid and at the triangles, into the arrays of that kind of cast. It reports whether
+// anything was within reach; if not, the arrays are untouched.
+func (s *Scene) trace(b batch, kind string, w window, mode uint32, answers gpu.Arrays) (reached bool) {
 	b.Stage("cast")
 	forGrids, workgroups := b.layout(w, mode)
 	forMeshes := forGrids
@@ -58,6 +59,9 @@ func (s *Scene) trace(b batch, kind string, w window, mode uint32, answers gpu.A
 		}
 		arrays["nodes"], arrays["rows"] = grid.tree.Nodes.Buffer, grid.tree.Rows.Buffer
 		b.Launch(castGridKernel.With(kind, true).With("DOUBLE", b.double).With("EYE", b.hasEye), workgroups, &params, arrays)
+		if reached = true; kind == nearestHit {
+			forGrids.Mode, forMeshes.Mode = 0, 0
+		}
 	}
 	if tree := s.meshes; tree != nil {
 		maps.Copy(arrays, tree.Buffers)
@@ -66,6 +70,7 @@ func (s *Scene) trace(b batch, kind string, w window, mode uint32, answers gpu.A
 		kernel := tree.Kernel(castMeshKernel).With(kind, true).With("DOUBLE", b.double).Loaded(share)
 		b.Launch(kernel, gpu.Groups(workgroups, share), &params, arrays.For(kernel))
 	}
+	return reached || s.meshes != nil
 }
 
 // raysPerThread lets threads take several rays where enough workgroups are left to fill a large GPU. The rays of an

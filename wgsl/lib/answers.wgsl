@@ -1,6 +1,6 @@
 // What a cast records. Geometries are cast one after another, each adding to the answers of those before it.
 //
-//   NEAREST  keeps the nearest hit. If batch.mode is 1, the triangles come first and find the arrays unset.
+//   NEAREST  keeps the nearest hit. If batch.mode is 1, this geometry is the first and finds the arrays unset.
 //   ANY      notes that the ray is blocked. The low half of its word is the last round (batch.mode) in which it was,
 //            and the high half counts such rounds.
 //   EVERY    advances the ray's cursor for each hit, and if batch.mode is 1 writes the hit there. Counting and
@@ -47,6 +47,12 @@ fn search_window(counted: Window, t_per_unit: f32) -> vec2f {
   return vec2(window.x, window.y + 1e-5 * abs(window.y));
 }
 
+fn record_miss(ray: u32) {
+#if NEAREST
+  if (params.batch.mode == 1u) & (ray < params.batch.count) { record(ray, INFINITY, 0xffffffffu, 0xffffffffu, vec2(0.0), vec3(0.0)); }
+#endif
+}
+
 #if NEAREST
 
 var<storage, read_write> t_hit: array<u32>;
@@ -56,6 +62,7 @@ var<storage, read_write> uvs: array<vec2f>;
 var<storage, read_write> normals: array<f32>;
 
 fn nearest_so_far(ray: u32) -> Hit {
+  if params.batch.mode == 1u { return no_hit(); }
   let t = t_hit[ray];
   if t == INFINITY { return no_hit(); }
   return Hit(bitcast<f32>(t), geometry_ids[ray], 0u, vec2(0.0));
@@ -63,10 +70,6 @@ fn nearest_so_far(ray: u32) -> Hit {
 
 fn record_nearest(ray: u32, hit: Hit, normal: vec3f) {
   record(ray, bitcast<u32>(hit.t), hit.geometry, hit.primitive, hit.uv, normal);
-}
-
-fn record_miss(ray: u32) {
-  record(ray, INFINITY, 0xffffffffu, 0xffffffffu, vec2(0.0), vec3(0.0));
 }
 
 fn record(ray: u32, t_bits: u32, geometry: u32, primitive: u32, uv: vec2f, normal: vec3f) {

@@ -59,12 +59,11 @@ fn pass_voxel(found: CellHit) {
 }
 #endif
 
-@compute @workgroup_size(THREADS)
-fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index) me: u32) {
-  let index = ray_index(group_index(workgroup), me);
+// Returns whether it recorded a nearest hit.
+fn cast_ray(index: u32) -> bool {
   let direction = ray_direction(index);
   let longest = max(max(abs(direction.x), abs(direction.y)), abs(direction.z));
-  if longest == 0.0 { return; }
+  if longest == 0.0 { return false; }
 #if NEAREST
   let nearest = nearest_so_far(index);
   let t_far = nearest.t;
@@ -72,13 +71,13 @@ fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index
   let t_far = params.batch.t_far;
 #endif
 #if ANY
-  if is_blocked(index) { return; }
+  if is_blocked(index) { return false; }
 #endif
   let counted = clip_window(index, direction, t_far);
-  if counted.near > counted.far { return; }
+  if counted.near > counted.far { return false; }
   var ray = CellRay(params.eye_cell, params.eye_offset, direction / longest);
 #if !EYE
-  if !locate_origin(index, &ray) { return; }
+  if !locate_origin(index, &ray) { return false; }
 #endif
 
   let tree = Tree(params.cells, params.levels, params.root);
@@ -87,15 +86,23 @@ fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index
   let window = pinned2(search_window(counted, t_per_cell) - skipped);
   scale = Scale(index, t_per_cell, skipped, window.x, counted);
   let found = walk_tree(tree, ray, window.x, window.y);
-  if !found.found { return; }
+  if !found.found { return false; }
 #if NEAREST
   let hit = as_hit(found);
   if hit.t <= counted.far && comes_before(hit, nearest) {
     let axis = select(found.axis, counted.cut, counted.cut != UNCUT && found.t == window.x);
     record_nearest(index, hit, select(vec3(0.0), -sign(direction), vec3(0u, 1u, 2u) == vec3(axis)));
+    return true;
   }
 #endif
 #if ANY
   if as_hit(found).t <= counted.far { record_blocked(index); }
 #endif
+  return false;
+}
+
+@compute @workgroup_size(THREADS)
+fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index) me: u32) {
+  let index = ray_index(group_index(workgroup), me);
+  if !cast_ray(index) { record_miss(index); }
 }

@@ -11,17 +11,14 @@ struct Cast { index: u32, ray: Ray, counted: Window, t_per_unit: f32, nearest: H
 
 // Returns false for a ray that needs no walk.
 fn begin(index: u32, job: ptr<function, Cast>) -> bool {
-#if NEAREST
-  let is_first = params.batch.mode == 1u;
-  if is_first & (index < params.batch.count) { record_miss(index); }
-#endif
+  record_miss(index);
   let direction = ray_direction(index);
   if all(direction == vec3(0.0)) { return false; }
   let origin = ray_origin_from(index, params.origin) * params.scale;
   if largest(abs(origin)) > REACH { return false; }
   var nearest = no_hit();
 #if NEAREST
-  if !is_first { nearest = nearest_so_far(index); }
+  nearest = nearest_so_far(index);
 #endif
 #if ANY
   if is_blocked(index) { return false; }
