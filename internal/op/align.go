@@ -51,8 +51,8 @@ var alignMethods = []string{rigid.PointToPlane: "plane", rigid.PointToPoint: "po
 type alignOptions struct {
 	Target      Data[cloudFiles] `flag:"target" required:"true" help:"align to {TARGET}, which is a cloud, a folder of tiles or a mesh (default: the last argument)"`
 	Initial     Data[Matrix]     `flag:"init" help:"start from the 4x4 matrix in {FILE}, which is text or the JSON of align or transform"`
-	MaxDistance float64          `flag:"max-distance" number:"positive" help:"match only points within {D} of each other, and try no other starting poses (default: chosen from the data)"`
-	Method      string           `flag:"method" oneof:"plane point gicp" help:"the {ERROR} to minimise: plane (point to plane), point (point to point) or gicp (generalized ICP) (default plane)"`
+	MaxDistance float64          `flag:"max-distance" number:"positive" help:"match only points within {D} of each other, and refine only the starting pose (default: chosen from the data)"`
+	Method      string           `flag:"method" oneof:"plane point gicp" help:"the {ERROR} to minimise: plane (point to plane), point (point to point) or gicp (generalized ICP); the default is plane"`
 
 	target *input.Item
 }

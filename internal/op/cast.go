@@ -18,7 +18,7 @@ type castOptions struct {
 	Rays   Data[rayArray] `flag:"rays" help:"cast the rays in {FILE}.npy, which has the shape [...,6]: an origin and a direction for each"`
 	Camera cameraOptions
 	Lidar  lidarOptions
-	Query  string   `flag:"query" oneof:"hit count list occluded" help:"the {KIND} of answer: hit (the first hit), count (the number of hits), list (every hit) or occluded (whether there is one) (default hit)"`
+	Query  string   `flag:"query" oneof:"hit count list occluded" help:"the {KIND} of answer: hit (the first hit), count (the number of hits), list (every hit) or occluded (whether there is one); the default is hit"`
 	Near   *float64 `flag:"tnear" number:"any" help:"ignore hits before {T}, measured in lengths of the ray's direction (default 0)"`
 	Far    *float64 `flag:"tfar" number:"any" help:"ignore hits beyond {T}, measured in lengths of the ray's direction (default inf)"`
 

@@ -29,7 +29,7 @@ type lidarOptions struct {
 	MaxRange *float64         `flag:"max-range" number:"any" help:"drop the LiDAR's returns that are farther than {R}; give inf for no limit (default: the model's)"`
 	Noise    *float64         `flag:"noise" number:"length" help:"add Gaussian noise with the standard deviation {S} to the LiDAR's ranges (default 0)"`
 	Seed     *seed            `flag:"seed" help:"the seed {N} of the LiDAR's noise (default 0)"`
-	Frame    string           `flag:"frame" oneof:"world sensor" help:"the {KIND} of coordinates for the LiDAR's returns: world, or sensor (x forward, y left, z up) (default world)"`
+	Frame    string           `flag:"frame" oneof:"world sensor" help:"the {KIND} of coordinates for the LiDAR's returns: world, or sensor (x forward, y left, z up); the default is world"`
 }
 
 // lidarModel is a preset, or a file of beam angles.

@@ -70,7 +70,7 @@ func (s *Shader) Load(_ context.Context, reader *input.Reader, path string) erro
 
 type computeOptions struct {
 	Shader Data[Shader] `flag:"shader" required:"true" help:"the WGSL {FILE} that defines fn compute(i: u32) -> f32, which may call position(i), local(i) and get_NAME(i)"`
-	Name   string       `flag:"name" help:"the {NAME} of the new attribute (default value)"`
+	Name   string       `flag:"name" help:"the {NAME} of the new attribute (default \"value\")"`
 
 	program *shader.Program
 }

@@ -21,7 +21,7 @@ var signRules = map[string]raycast.SignRule{"auto": raycast.SignAuto, "parity": 
 type distanceOptions struct {
 	Points  Data[distancePoints] `flag:"points" help:"measure from the points in {FILE}, which is a cloud, a folder, a glob or a .npy of shape [...,3]"`
 	Lattice latticeOptions
-	Query   string `flag:"query" oneof:"closest distance signed occupancy" help:"the {KIND} of answer: distance, signed (negative inside), occupancy (1 inside, 0 outside) or closest (the nearest point of a mesh) (default distance)"`
+	Query   string `flag:"query" oneof:"closest distance signed occupancy" help:"the {KIND} of answer: distance, signed (negative inside), occupancy (1 inside, 0 outside) or closest (the nearest point of a mesh); the default is distance"`
 	Sign    string `flag:"sign" oneof:"auto parity winding" help:"the {RULE} that tells inside from outside: auto (also right for overlapping and open meshes), parity (counts crossings, as Open3D does) or winding (default auto)"`
 	Samples votes  `flag:"samples" help:"with --sign parity, let {N} rays vote on each point; it must be odd (default 1)"`
 

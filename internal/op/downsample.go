@@ -36,9 +36,9 @@ func init() {
 
 type downsampleOptions struct {
 	Size     float64 `flag:"size" number:"positive" required:"true" help:"the voxel size {S}"`
-	Origin   string  `flag:"origin" oneof:"min world" help:"{WHERE} the voxels start: min (half a voxel below the points) or world (at zero, so that separate files get the same voxels) (default min)"`
+	Origin   string  `flag:"origin" oneof:"min world" help:"{WHERE} the voxels start: min (half a voxel below the points) or world (at zero, so that separate files get the same voxels); the default is min"`
 	Position string  `flag:"position" oneof:"mean nearest center" help:"the {MODE} for each voxel's position: mean (of its points), nearest (the point nearest to its centre) or center (default mean)"`
-	Feature  string  `flag:"feature" oneof:"mean nearest max" help:"the {MODE} for each voxel's colour and measured attributes: mean, max, or nearest (all values of the point nearest to its centre) (default mean)"`
+	Feature  string  `flag:"feature" oneof:"mean nearest max" help:"the {MODE} for each voxel's colour and measured attributes: mean, max, or nearest (all values of the point nearest to its centre); the default is mean"`
 }
 
 var (

@@ -17,7 +17,7 @@ import (
 
 type occupancyOptions struct {
 	Poses    poseOptions
-	Rule     string             `flag:"rule" oneof:"returns octomap" help:"the {RULE} for occupied voxels: returns (any voxel that holds a point) or octomap (later scans can clear a voxel) (default returns)"`
+	Rule     string             `flag:"rule" oneof:"returns octomap" help:"the {RULE} for occupied voxels: returns (any voxel that holds a point) or octomap (later scans can clear a voxel); the default is returns"`
 	Size     float64            `flag:"size" number:"positive" required:"true" help:"the voxel size {S}"`
 	Min      *geom.Vec3         `flag:"min" help:"map only the box from {X,Y,Z} to --max, and also write dense arrays for it (default: a box around all beams)"`
 	Max      *geom.Vec3         `flag:"max" help:"the upper corner {X,Y,Z} of the box that starts at --min"`

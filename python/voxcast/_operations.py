@@ -21,8 +21,8 @@ def align(inputs: Input, target: Data, *, init: Data | None = None, max_distance
         inputs: the source. Each is a path, an array, a mapping of arrays or a list of these
         target: align to TARGET, which is a cloud, a folder of tiles or a mesh (default: the last argument)
         init: start from the 4x4 matrix in FILE, which is text or the JSON of align or transform
-        max_distance: match only points within D of each other, and try no other starting poses (default: chosen from the data)
-        method: the ERROR to minimise: plane (point to plane), point (point to point) or gicp (generalized ICP) (default plane)
+        max_distance: match only points within D of each other, and refine only the starting pose (default: chosen from the data)
+        method: the ERROR to minimise: plane (point to plane), point (point to point) or gicp (generalized ICP); the default is plane
         output: write the moved source to FILE, in the target's coordinate system, and return no arrays
         columns: read N float32 values for each point of a .bin file (default 4, or 5 in a .pcd.bin)
         device: "auto", "cpu", "gpu", "gpu:N" or part of a name (default $VOXCAST_DEVICE, else the saved one, else auto)
@@ -77,8 +77,8 @@ def cast(*inputs: Input, size: float | None = None, rays: Data | None = None, ey
         max_range: drop the LiDAR's returns that are farther than R; give inf for no limit (default: the model's)
         noise: add Gaussian noise with the standard deviation S to the LiDAR's ranges (default 0)
         seed: the seed N of the LiDAR's noise (default 0)
-        frame: the KIND of coordinates for the LiDAR's returns: world, or sensor (x forward, y left, z up) (default world)
-        query: the KIND of answer: hit (the first hit), count (the number of hits), list (every hit) or occluded (whether there is one) (default hit)
+        frame: the KIND of coordinates for the LiDAR's returns: world, or sensor (x forward, y left, z up); the default is world
+        query: the KIND of answer: hit (the first hit), count (the number of hits), list (every hit) or occluded (whether there is one); the default is hit
         tnear: ignore hits before T, measured in lengths of the ray's direction (default 0)
         tfar: ignore hits beyond T, measured in lengths of the ray's direction (default inf)
         output: write the arrays to FILE.npz, or a LiDAR's returns in any cloud format, and return no arrays
@@ -114,7 +114,7 @@ def compute(*inputs: Input, shader: Data, name: str | None = None, output: Path 
     Args:
         inputs: what it works on. Each is a path, an array, a mapping of arrays or a list of these
         shader: the WGSL FILE that defines fn compute(i: u32) -> f32, which may call position(i), local(i) and get_NAME(i)
-        name: the NAME of the new attribute (default value)
+        name: the NAME of the new attribute (default "value")
         output: write the cloud, with the new attribute, to FILE, and return no arrays
         columns: read N float32 values for each point of a .bin file (default 4, or 5 in a .pcd.bin)
         device: "auto", "cpu", "gpu", "gpu:N" or part of a name (default $VOXCAST_DEVICE, else the saved one, else auto)
@@ -169,7 +169,7 @@ def distance(*inputs: Input, points: Data | None = None, resolution: Numbers | N
         resolution: measure from a regular lattice over the scene, with N (or NX,NY,NZ) points along each axis
         min: the lattice's lower corner X,Y,Z (default: outside the scene by 5% of its longest side)
         max: the lattice's upper corner X,Y,Z, which goes with `min`
-        query: the KIND of answer: distance, signed (negative inside), occupancy (1 inside, 0 outside) or closest (the nearest point of a mesh) (default distance)
+        query: the KIND of answer: distance, signed (negative inside), occupancy (1 inside, 0 outside) or closest (the nearest point of a mesh); the default is distance
         sign: the RULE that tells inside from outside: auto (also right for overlapping and open meshes), parity (counts crossings, as Open3D does) or winding (default auto)
         samples: with `sign` parity, let N rays vote on each point; it must be odd (default 1)
         output: write the distances to FILE.npz; any other cloud format gets the points with the attribute distance, and return no arrays
@@ -188,9 +188,9 @@ def downsample(*inputs: Input, size: float, origin: Literal["min", "world"] | No
     Args:
         inputs: what it works on. Each is a path, an array, a mapping of arrays or a list of these
         size: the voxel size S
-        origin: WHERE the voxels start: min (half a voxel below the points) or world (at zero, so that separate files get the same voxels) (default min)
+        origin: WHERE the voxels start: min (half a voxel below the points) or world (at zero, so that separate files get the same voxels); the default is min
         position: the MODE for each voxel's position: mean (of its points), nearest (the point nearest to its centre) or center (default mean)
-        feature: the MODE for each voxel's colour and measured attributes: mean, max, or nearest (all values of the point nearest to its centre) (default mean)
+        feature: the MODE for each voxel's colour and measured attributes: mean, max, or nearest (all values of the point nearest to its centre); the default is mean
         output: write the cloud to FILE; its extension picks the format, and return no arrays
         columns: read N float32 values for each point of a .bin file (default 4, or 5 in a .pcd.bin)
         device: "auto", "cpu", "gpu", "gpu:N" or part of a name (default $VOXCAST_DEVICE, else the saved one, else auto)
@@ -377,7 +377,7 @@ def occupancy(*inputs: Input, poses: Data | None = None, frame: Literal["sensor"
         poses: take each frame's pose from FILE, in the format of KITTI, TUM or Redwood (default: the poses that the frames record)
         frame: the KIND of coordinates that the frames are in: sensor or world (default: what each frame records, or else sensor)
         calib: convert KITTI's camera poses to LiDAR poses with its calib.txt FILE
-        rule: the RULE for occupied voxels: returns (any voxel that holds a point) or octomap (later scans can clear a voxel) (default returns)
+        rule: the RULE for occupied voxels: returns (any voxel that holds a point) or octomap (later scans can clear a voxel); the default is returns
         size: the voxel size S
         min: map only the box from X,Y,Z to `max`, and also write dense arrays for it (default: a box around all beams)
         max: the upper corner X,Y,Z of the box that starts at `min`

@@ -154,7 +154,7 @@ func (e *examination) devices(listing engine.Listing) {
 	for _, info := range listing.Devices {
 		e.factf(info.ID, "%s; %s", info.Name, strings.Join(append([]string{info.Type, info.Backend, info.Driver}, info.Features...), ", "))
 		if info.Unusable != "" {
-			e.problemf("Commands pass over it unless it is named. To use it, update its driver (see docs/reference/devices.md).",
+			e.problemf("Commands pass over it unless it is named. To use it, update its driver (see docs/reference/install.md).",
 				"%s (%s) is unusable: %s.", info.ID, info.Name, info.Unusable)
 		}
 	}

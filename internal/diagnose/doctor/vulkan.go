@@ -150,7 +150,7 @@ func (e *examination) missingGPUs(devices []engine.Info, cards []card, stack vul
 		e.problemf(driverRemedies[vendor], "This machine has an %s GPU, but no Vulkan driver offers it.", vendor)
 	}
 	if len(unseen) == 0 {
-		remedy := "If this machine has a GPU, install its driver (see docs/reference/devices.md). If not, nothing needs doing"
+		remedy := "If this machine has a GPU, install its driver (see docs/reference/install.md). If not, nothing needs doing"
 		if runtime.GOOS == "linux" && len(devices) == 1 {
 			remedy += "; `voxcast setup --software` would run the shaders all the same"
 		}

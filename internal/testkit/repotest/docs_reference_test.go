@@ -101,13 +101,11 @@ func commandSection(command *cobra.Command) string {
 		fmt.Fprintf(&text, "\n```sh\n%s\n```\n", strings.ReplaceAll(strings.TrimSpace(command.Example), "\n  ", "\n"))
 	}
 	keys := resultKeys(command.Name())
-	if command.DisableFlagParsing { // The keys that all operations share are explained once, by hand.
-		for _, shared := range []string{"device", "device_name", "seconds", "shares", "unit"} {
-			delete(keys, shared)
-		}
+	for _, shared := range []string{"device", "device_name", "seconds", "shares", "unit"} { // command-line.md has these.
+		delete(keys, shared)
 	}
 	if len(keys) > 0 {
-		fmt.Fprintf(&text, "\nKeys of `--json`: `%s`.\n", strings.Join(slices.Sorted(maps.Keys(keys)), "`, `"))
+		fmt.Fprintf(&text, "\nIts own keys in `--json`: `%s`.\n", strings.Join(slices.Sorted(maps.Keys(keys)), "`, `"))
 	}
 	return text.String()
 }
