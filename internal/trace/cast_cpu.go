@@ -100,7 +100,7 @@ func (s *Scene) colorOf(h *hit) (color [3]float32) {
 	switch {
 	case h.grid != nil && h.grid.Colors != nil:
 		return [3]float32(h.grid.Colors.Host[3*int(h.primitive):])
-	case h.triangle != nil && s.meshes.Colors != nil:
+	case h.triangle != nil && s.meshes.HasColors:
 		return s.meshes.Color(h.geometry, h.primitive, h.uv)
 	}
 	return color

@@ -97,7 +97,7 @@ func (s *Scene) castBatch(b batch, limits window, sources []lightSource, hits *H
 
 func (s *Scene) lookUpColors(b batch, found gpu.Arrays) *gpu.Buffer {
 	colors := s.lookUp(b, found, 0, sceneGrid.colorBuffer)
-	if s.meshes != nil && s.meshes.Colors != nil {
+	if s.meshes != nil && s.meshes.HasColors {
 		arrays := s.meshes.With(found)
 		arrays["colors"] = colors
 		b.Launch(meshColorsKernel, gpu.Groups(b.count, gpu.Threads), []uint32{uint32(b.count), uint32(len(s.meshes.Splits) - 1)},

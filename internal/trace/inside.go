@@ -58,6 +58,9 @@ func (s *Scene) insideTest(ctx context.Context, rule SignRule, samples int) (*in
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	if s.bodies[rule] == nil {
+		if err := s.meshes.Fetch(ctx); err != nil {
+			return nil, err
+		}
 		found, err := findBodies(ctx, s.meshes.Soup, rule, s.device.HostMemory)
 		if err != nil {
 			return nil, err

@@ -26,6 +26,9 @@ func (s *Scene) eachNearest(ctx context.Context, tree *bvh.Tree, points Points, 
 			}
 		})
 	}
+	if err := tree.Fetch(ctx); err != nil {
+		return err
+	}
 	return s.eachPointBatch(ctx, tree, points, func(b *pointBatch) error {
 		b.arrays["shortlists"], b.arrays["splits"] = b.Zeros(4*shortlistWords*b.count), gpu.Upload(b.Job, tree.Splits)
 		b.launch("closest", tree.Kernel(shortlistKernel))

@@ -15,7 +15,7 @@ func (s *Scene) Scan(ctx context.Context, lidar geom.Lidar) (*geom.Cloud, error)
 	if lidar.MaxRange > 0 {
 		options.TFar = &lidar.MaxRange
 	}
-	if (s.meshes != nil && s.meshes.Colors != nil) || s.hasColoredGrid {
+	if (s.meshes != nil && s.meshes.HasColors) || s.hasColoredGrid {
 		options.Fields |= FieldColors
 	}
 	if err := (memory.Need{Count: rays.count, Each: ScanBytes, What: "rays", Remedy: memory.Say("use fewer columns")}).Check(s.device.HostMemory); err != nil {

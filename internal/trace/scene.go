@@ -69,7 +69,7 @@ func NewScene(ctx context.Context, dev *device.Device, geometries ...Geometry) (
 	for _, dev := range s.device.Members {
 		s.members = append(s.members, &member{device: dev})
 	}
-	meshes, meshBounds := make([]*geom.Mesh, len(geometries)), geom.EmptyBox()
+	meshes := make([]*geom.Mesh, len(geometries))
 	for id, geometry := range geometries {
 		meshes[id], _ = geometry.(*geom.Mesh)
 	}
@@ -78,40 +78,68 @@ func NewScene(ctx context.Context, dev *device.Device, geometries ...Geometry) (
 		return nil, err
 	}
 	defer release()
-	builder := bvh.NewSoupBuilder(meshes)
 	for id, geometry := range geometries {
-		err := fmt.Errorf("it is %T; give a *geom.Mesh, a *voxel.Grid or a *fusion.Volume that is not nil", geometry)
+		var err error
 		if voxels, ok := geometry.(*grid.Grid); ok {
 			s.georeference = cmp.Or(s.georeference, voxels.Georeference.System())
 			err = s.addGrid(ctx, id, voxels)
 		} else if meshes[id] != nil {
 			s.georeference = cmp.Or(s.georeference, meshes[id].Vertices.Georeference.System())
-			var sound *geom.Mesh
-			var box geom.Box
-			if sound, box, err = bvh.Check(ctx, meshes[id]); !box.IsEmpty() {
-				meshBounds = meshBounds.Union(box)
-			}
-			s.dropped += meshes[id].Len() - sound.Len()
-		}
-		if ctx.Err() != nil {
-			return nil, ctx.Err()
+		} else {
+			err = fmt.Errorf("it is %T; give a *geom.Mesh, a *voxel.Grid or a *fusion.Volume that is not nil", geometry)
 		}
 		if err != nil {
-			return nil, &GeometryError{ID: id, Err: err}
+			_, earlier := s.checkMeshes(ctx, meshes[:id])
+			return nil, cmp.Or(ctx.Err(), earlier, error(&GeometryError{ID: id, Err: err}))
 		}
 	}
-	if meshBounds.IsEmpty() {
-		return s, nil
+	if err := cmp.Or(s.addMeshes(ctx, meshes), ctx.Err()); err != nil {
+		if s.meshes != nil {
+			s.meshes.Close()
+		}
+		return nil, cmp.Or(ctx.Err(), err)
 	}
-	s.bounds = s.bounds.Union(meshBounds)
-	soup, err := builder.Build(ctx, meshBounds, s.dropped == 0)
-	if err == nil {
-		err = s.buildTree(ctx, soup)
-	}
-	if err != nil {
-		return nil, err
+	if s.meshes != nil {
+		s.bounds = s.bounds.Union(s.meshes.Bounds)
 	}
 	return s, nil
+}
+
+// addMeshes takes meshes whose places in the list are their ids. Other places are nil.
+func (s *Scene) addMeshes(ctx context.Context, meshes []*geom.Mesh) (err error) {
+	if s.device.GPU != nil && s.members == nil { // the others of several devices need the host's copy to outlive the first
+		if s.meshes, err = bvh.BuildDirect(ctx, s.device, meshes); !errors.Is(err, bvh.ErrUnusual) {
+			return err
+		}
+	}
+	builder := bvh.NewSoupBuilder(meshes)
+	bounds, err := s.checkMeshes(ctx, meshes)
+	if err != nil || bounds.IsEmpty() {
+		return err
+	}
+	soup, err := builder.Build(ctx, bounds, s.dropped == 0)
+	if err != nil {
+		return err
+	}
+	return s.buildTree(ctx, soup)
+}
+
+// checkMeshes returns the box around the sound triangles, and counts the others.
+func (s *Scene) checkMeshes(ctx context.Context, meshes []*geom.Mesh) (geom.Box, error) {
+	bounds := geom.EmptyBox()
+	for id, mesh := range meshes {
+		if mesh == nil {
+			continue
+		}
+		sound, box, err := bvh.Check(ctx, mesh)
+		if err != nil {
+			return bounds, &GeometryError{ID: id, Err: err}
+		}
+		if s.dropped += mesh.Len() - sound.Len(); !box.IsEmpty() {
+			bounds = bounds.Union(box)
+		}
+	}
+	return bounds, nil
 }
 
 func (s *Scene) addGrid(ctx context.Context, id int, g *grid.Grid) error {

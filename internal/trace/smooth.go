@@ -41,6 +41,9 @@ func (s *Scene) smoothing(ctx context.Context) (*smoothing, error) {
 	if err := s.checkSmoothed(smoothedTriangles(s.meshes.Soup)); err != nil {
 		return nil, err
 	}
+	if err := s.meshes.Fetch(ctx); err != nil {
+		return nil, err
+	}
 	smooth, err := newSmoothing(ctx, s.meshes.Soup)
 	if err != nil {
 		return nil, err

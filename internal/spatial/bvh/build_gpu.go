@@ -1,6 +1,7 @@
 package bvh
 
 import (
+	"context"
 	"maps"
 	"math"
 	"slices"
@@ -16,9 +17,27 @@ const (
 	spanBytes     = 32
 )
 
-func (t *Tree) buildGPU(j *gpu.Job) error {
+// buildFromSoup builds on a GPU from the host's copy of the triangles.
+func (t *Tree) buildFromSoup(ctx context.Context) error {
+	capsulesFit, err := t.checkRoom(ctx)
+	if err != nil {
+		return err
+	}
+	return t.device.GPU.Run(ctx, func(j *gpu.Job) error {
+		t.hasCapsules = t.Slender && capsulesFit
+		a := gpu.Arrays{"corners": gpu.Upload(j, t.Corners), "vertices": gpu.Upload(j, t.Vertices)}
+		if t.buildGPU(j, a, [6]uint32{}); t.HasColors {
+			t.Buffers["vertex_colors"] = gpu.Upload(j, t.colors)
+		}
+		j.Keep(slices.Collect(maps.Values(t.Buffers))...)
+		return nil
+	})
+}
+
+// buildGPU records the build over a's "vertices" and "corners", and adds its "findings" about the outermost vertices.
+func (t *Tree) buildGPU(j *gpu.Job, a gpu.Arrays, outermost [6]uint32) {
 	n := t.Len()
-	a := gpu.Arrays{"corners": gpu.Upload(j, t.Corners), "vertices": gpu.Upload(j, t.Vertices), "splits": gpu.Upload(j, t.Splits)}
+	a["splits"] = gpu.Upload(j, t.Splits)
 	launch := func(kernel gpu.Kernel, params any) {
 		j.Launch(kernel, gpu.Groups(n, gpu.Threads), params, a.For(kernel))
 	}
@@ -30,8 +49,8 @@ func (t *Tree) buildGPU(j *gpu.Job) error {
 
 	j.Stage("keys")
 	keys, sizes := prim.NewKeys(j, n, true), []uint32{uint32(n), math.Float32bits(t.largeLength())}
-	a["low"], a["high"], a["extremes"] = keys.Low, keys.High, j.Zeros(6*4)
-	launch(centersKernel, sizes)
+	a["low"], a["high"], a["extremes"], a["findings"] = keys.Low, keys.High, j.Zeros(6*4), j.Zeros(4)
+	launch(centersKernel, slices.Concat(outermost[:3], []uint32{uint32(t.vertices)}, outermost[3:], sizes))
 	launch(keysKernel, sizes)
 	keys, a["order"] = prim.Sort(j, keys, keyBits)
 	j.Start()
@@ -42,9 +61,9 @@ func (t *Tree) buildGPU(j *gpu.Job) error {
 	keys.Free(j)
 	a["triangles"], a["spans"] = j.Alloc(triangleBytes*n), j.Alloc(2*spanBytes*n)
 	launch(leavesKernel, []uint32{uint32(n), uint32(len(t.Splits) - 1)})
-	j.Free(a["vertices"], a["order"])
+	j.Free(a["order"])
 	fillSpans(j, a["spans"], n)
-	a["nodes"] = j.Alloc(t.nodesBytes())
+	a["nodes"] = j.Alloc(nodesBytes(n, t.hasCapsules))
 	launch(t.Kernel(nodesKernel), uint32(n))
 	if t.hasCapsules {
 		j.Stage("capsules")
@@ -56,11 +75,9 @@ func (t *Tree) buildGPU(j *gpu.Job) error {
 	}
 
 	t.Buffers = gpu.Arrays{"nodes": a["nodes"], "triangles": a["triangles"]}
-	if t.Colors != nil {
-		t.Buffers["splits"], t.Buffers["corners"], t.Buffers["vertex_colors"] = a["splits"], a["corners"], gpu.Upload(j, t.Colors)
+	if t.HasColors {
+		t.Buffers["splits"], t.Buffers["corners"] = a["splits"], a["corners"]
 	}
-	j.Keep(slices.Collect(maps.Values(t.Buffers))...)
-	return nil
 }
 
 // fillSpans completes the segment tree of wgsl/lib/spans.wgsl over n leaves.
@@ -71,11 +88,11 @@ func fillSpans(j *gpu.Job, spans *gpu.Buffer, n int) {
 	}
 }
 
-func (t *Tree) nodesBytes() int {
-	if t.hasCapsules {
-		return (nodeBytes + capsulesBytes) * t.Len()
+func nodesBytes(triangles int, hasCapsules bool) int {
+	if hasCapsules {
+		return (nodeBytes + capsulesBytes) * triangles
 	}
-	return nodeBytes * t.Len()
+	return nodeBytes * triangles
 }
 
 // Kernel returns the variant of a kernel that suits the tree's nodes.

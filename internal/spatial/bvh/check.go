@@ -39,16 +39,23 @@ func badIndex(corner int, vertex uint32, vertices int) error {
 	return fmt.Errorf("triangle %d uses vertex %d, but there are only %d, counted from 0", corner/3, vertex, vertices)
 }
 
+func checkShape(mesh *geom.Mesh) error {
+	if err := mesh.Vertices.Validate(); err != nil {
+		return err
+	}
+	if mesh.Vertices.Dims() != 3 || len(mesh.Triangles)%3 != 0 {
+		return fmt.Errorf("the vertices have shape %v and there are %d indices; both must come in threes", mesh.Vertices.Points.Shape, len(mesh.Triangles))
+	}
+	return nil
+}
+
 func checkAll(ctx context.Context, mesh *geom.Mesh) (geom.Box, error) {
 	box, cloud := geom.EmptyBox(), &mesh.Vertices
 	if len(mesh.Triangles) == 0 {
 		return box, nil
 	}
-	if err := cloud.Validate(); err != nil {
+	if err := checkShape(mesh); err != nil {
 		return box, err
-	}
-	if cloud.Dims() != 3 || len(mesh.Triangles)%3 != 0 {
-		return box, fmt.Errorf("the vertices have shape %v and there are %d indices; both must come in threes", cloud.Points.Shape, len(mesh.Triangles))
 	}
 	if xyz, single := cloud.Points.Data.([]float32); single {
 		return boxOfUsed(ctx, xyz, mesh.Triangles)

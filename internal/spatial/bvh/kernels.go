@@ -3,7 +3,7 @@ package bvh
 import "github.com/voxcast/voxcast/internal/compute/gpu"
 
 var (
-	centersKernel    = gpu.Declare("bvh/centers", gpu.Reads("vertices corners"), gpu.Writes("extremes"))
+	centersKernel    = gpu.Declare("bvh/centers", gpu.Reads("vertices corners"), gpu.Writes("extremes findings"))
 	endsKernel       = gpu.Declare("bvh/ends", gpu.Reads("nodes triangles"), gpu.Writes("spans"), gpu.Always("SLENDER"))
 	keysKernel       = gpu.Declare("bvh/keys", gpu.Reads("vertices corners extremes"), gpu.Writes("low high"))
 	leavesKernel     = gpu.Declare("bvh/leaves", gpu.Reads("vertices corners splits unseen order parents"), gpu.Writes("spans triangles"))

@@ -32,42 +32,37 @@ func HostNeed(dev *device.Device, meshes []*geom.Mesh) memory.Need {
 	}}
 }
 
-// fitToRoom gives a slender soup capsules, unless they would keep it from fitting or being cast at.
-func (t *Tree) fitToRoom(ctx context.Context) error {
-	const castBindings = 8 // if no buffer is in segments
-	limits := t.device.GPU.Limits
-	t.hasCapsules = t.Slender
-	// A segment is at least half a binding, and the triangles take no more of them than the nodes.
-	filled := gpu.Groups(t.nodesBytes(), int(limits.BindingBytes))
-	bindable := filled == 1 || castBindings+2*2*filled <= limits.StorageBindings
-	if t.hasCapsules && bindable && t.checkRoom(ctx) == nil {
-		return nil
-	}
-	t.hasCapsules = false
-	return t.checkRoom(ctx)
-}
-
-// checkRoom refuses a tree that cannot fit, with a budget in which it does. It follows buildGPU, and leaves room for a Winding.
-func (t *Tree) checkRoom(ctx context.Context) error {
+// checkRoom refuses a tree that cannot fit, with a budget in which it does. It also reports whether one with capsules
+// would fit, and could be cast at.
+func (t *Tree) checkRoom(ctx context.Context) (capsulesFit bool, err error) {
 	dev, n := t.device.GPU, t.Len()
 	budget, kept, err := dev.Room(ctx)
 	if err != nil {
-		return err
-	}
-	var (
-		throughout = []int{4 * len(t.Corners), 4 * len(t.Splits), 4 * len(t.unseen), 6 * 4, 16 * n, 8 * n, triangleBytes * n, 2 * spanBytes * n}
-		leaves     = slices.Concat(throughout, []int{4 * len(t.Vertices), 4 * n})
-		nodes      = slices.Concat(throughout, []int{t.nodesBytes(), 4 * len(t.Colors)})
-		winding    = []int{triangleBytes * n, t.nodesBytes(), triangleBytes * windingItems(n)}
-	)
-	if t.Colors != nil {
-		winding = append(winding, 4*len(t.Corners), 4*len(t.Splits), 4*len(t.Colors))
+		return false, err
 	}
 	const mebibyte = 1 << 20
-	need := device.Budget(kept + max(dev.Footprint(leaves...), dev.Footprint(nodes...), dev.Footprint(winding...)))
-	if need <= budget {
-		return nil
+	if need := device.Budget(kept + t.footprint(false)); need > budget {
+		return false, fmt.Errorf("%w: the tree over %d triangles cannot be split, and needs %d MiB of device memory, but the budget is %.1f MiB; raise it (--memory) or use the cpu device",
+			gpu.ErrTooLarge, n, (need+mebibyte-1)/mebibyte, float64(budget)/mebibyte)
 	}
-	return fmt.Errorf("%w: the tree over %d triangles cannot be split, and needs %d MiB of device memory, but the budget is %.1f MiB; raise it (--memory) or use the cpu device",
-		gpu.ErrTooLarge, n, (need+mebibyte-1)/mebibyte, float64(budget)/mebibyte)
+	const castBindings = 8 // if no buffer is in segments
+	// A segment is at least half a binding, and the triangles take no more of them than the nodes.
+	filled := gpu.Groups(nodesBytes(n, true), int(dev.Limits.BindingBytes))
+	bindable := filled == 1 || castBindings+2*2*filled <= dev.Limits.StorageBindings
+	return bindable && device.Budget(kept+t.footprint(true)) <= budget, nil
+}
+
+// footprint follows buildGPU, and leaves room for a Winding.
+func (t *Tree) footprint(hasCapsules bool) int64 {
+	n := t.Len()
+	var (
+		finished = []int{triangleBytes * n, nodesBytes(n, hasCapsules)}
+		input    = []int{12 * t.vertices, 12 * n, 4 * len(t.Splits)}
+		building = slices.Concat(finished, input, []int{4 * len(t.unseen), 6 * 4, 4, 16 * n, 8 * n, 2 * spanBytes * n})
+		winding  = slices.Concat(finished, []int{triangleBytes * windingItems(n)})
+	)
+	if t.HasColors { // which are as large as the vertices
+		building, winding = append(building, input[0]), append(winding, input...)
+	}
+	return max(t.device.GPU.Footprint(building...), t.device.GPU.Footprint(winding...))
 }

@@ -1,5 +1,7 @@
 package bvh
 
+import "github.com/voxcast/voxcast/internal/compute/parallel"
+
 const (
 	// slenderSamples is about how many triangles decide whether a soup is slender.
 	slenderSamples = 4096
@@ -11,10 +13,10 @@ const (
 type shapeSample struct{ count, slenderCount, area, slenderArea float64 }
 
 // sample looks at some of a range of triangles. The stride is odd, since meshes often alternate two shapes.
-func (s *Soup) sample(first, end int) (c shapeSample) {
-	for i, stride := first, s.Len()/slenderSamples|1; i < end; i += stride {
+func sample(count, first, end int, triangle func(int) [3]Vec) (c shapeSample) {
+	for i, stride := first, count/slenderSamples|1; i < end; i += stride {
 		var b box
-		t := Triangle{corners: s.triangle(i)}
+		t := Triangle{corners: triangle(i)}
 		b.surround(&t.corners)
 		area := float64(b.halfArea())
 		if c.count, c.area = c.count+1, c.area+area; area > slenderRatio*t.areaNormal().Length() {
@@ -25,7 +27,9 @@ func (s *Soup) sample(first, end int) (c shapeSample) {
 }
 
 // isSlender goes by number too, since one vast floor outweighs any surface, and by surface, since rays do.
-func isSlender(parts []shapeSample) bool {
+func isSlender(count int, triangle func(int) [3]Vec) bool {
+	parts := make([]shapeSample, parallel.Blocks(count, blockSize))
+	parallel.Do(len(parts), func(i int) { parts[i] = sample(count, i*blockSize, min(count, (i+1)*blockSize), triangle) })
 	var c shapeSample
 	for _, p := range parts {
 		c = shapeSample{c.count + p.count, c.slenderCount + p.slenderCount, c.area + p.area, c.slenderArea + p.slenderArea}

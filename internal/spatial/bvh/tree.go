@@ -46,6 +46,8 @@ type Tree struct {
 	// hasCapsules says that the nodes on a GPU have the second bounds of wgsl/lib/capsules.wgsl.
 	hasCapsules bool
 
+	deferred *deferredSoup // nil if the host has had the triangles from the start
+
 	hostMutex *sync.Mutex
 	host      *Tree // see OnHost
 }
@@ -91,8 +93,8 @@ func Build(ctx context.Context, dev *device.Device, soup *Soup) (*Tree, error) {
 	var err error
 	if dev.GPU == nil {
 		err = t.buildCPU(ctx)
-	} else if err = t.fitToRoom(ctx); err == nil {
-		err = dev.GPU.Run(ctx, t.buildGPU)
+	} else {
+		err = t.buildFromSoup(ctx)
 	}
 	if err != nil {
 		return nil, err
@@ -112,6 +114,10 @@ func (t *Tree) Root() uint32 {
 func (t *Tree) Close() {
 	for _, buffer := range t.Buffers {
 		buffer.Free()
+	}
+	if t.deferred != nil {
+		t.deferred.vertices.Free()
+		t.deferred.corners.Free()
 	}
 }
 

@@ -1,0 +1,107 @@
+package bvh
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/device"
+	"github.com/voxcast/voxcast/internal/compute/gpu"
+	"github.com/voxcast/voxcast/internal/compute/parallel"
+	"github.com/voxcast/voxcast/internal/host/memory"
+)
+
+// ErrUnusual says that meshes have to go through Check and a SoupBuilder, which name or mend what is wrong.
+var ErrUnusual = errors.New("the meshes need a closer look")
+
+// usualFindings is what wgsl/bvh/centers.wgsl finds if the six outermost vertices are in use, and nothing is unusual.
+const usualFindings = 1<<6 - 1
+
+// BuildDirect builds on a GPU from meshes that have not been checked, of which any may be nil. They go straight into
+// staging memory, and the host keeps no copy. It takes the box of all vertices for that of the triangles, and leaves
+// it to the GPU to confirm that, to check the indices and to look for triangles that are lines.
+func BuildDirect(ctx context.Context, dev *device.Device, meshes []*geom.Mesh) (*Tree, error) {
+	m := join(meshes)
+	if m.hasWrongShape || m.vertices() == 0 || m.checkSize() != nil {
+		return nil, ErrUnusual
+	}
+	t := &Tree{Soup: m.outline(), device: dev, hostMutex: new(sync.Mutex)}
+	t.unseen = make([]uint32, parallel.Blocks(t.Len(), 32))
+	capsulesFit, err := t.checkRoom(ctx)
+	if err != nil {
+		return nil, ErrUnusual // a fault in a mesh is told first
+	}
+	if err := dev.GPU.Run(ctx, func(j *gpu.Job) error {
+		a := gpu.Arrays{"corners": upload(j, 3*t.Len(), m.fillCorners)}
+		outer := m.outermost()
+		if outer.hasWildVertex {
+			return ErrUnusual
+		}
+		t.Bounds = outer.box
+		t.chooseFrame()
+		a["vertices"] = upload(j, 3*t.vertices, func(local []float32, first int) { m.fillVertices(t.Soup, local, first) })
+		t.Slender = isSlender(t.Len(), func(i int) [3]Vec { return m.triangle(t.Soup, i) })
+		t.hasCapsules = t.Slender && capsulesFit
+		if t.buildGPU(j, a, outer.vertices); t.HasColors {
+			t.Buffers["vertex_colors"] = upload(j, 3*t.vertices, m.fillColors)
+		}
+		t.deferred = &deferredSoup{vertices: a["vertices"], corners: a["corners"]}
+		j.Keep(append(slices.Collect(maps.Values(t.Buffers)), a["vertices"], a["corners"])...)
+		findings, err := j.ReadWords(a["findings"], 0, 1)
+		if err == nil && findings[0] != usualFindings {
+			return ErrUnusual
+		}
+		return err
+	}); err != nil {
+		return nil, err
+	}
+	return t, nil
+}
+
+// upload returns a buffer of count values, which all cores fill in staging memory.
+func upload[T float32 | uint32](j *gpu.Job, count int, fill func(values []T, first int)) *gpu.Buffer {
+	const block = 1 << 15
+	buffer := j.Alloc(4 * count)
+	j.Write(buffer, 0, 4*count, func(at int, staged []byte) error {
+		values := device.Reinterpret[T](staged)
+		parallel.Do(parallel.Blocks(len(values), block), func(i int) { fill(values[i*block:min(len(values), (i+1)*block)], at/4+i*block) })
+		return nil
+	})
+	return buffer
+}
+
+// deferredSoup is the arrays of a soup, on a GPU until the host needs them.
+type deferredSoup struct {
+	mutex             sync.Mutex
+	vertices, corners *gpu.Buffer
+}
+
+// Fetch makes sure that the host has the soup's Vertices and Corners.
+func (t *Tree) Fetch(ctx context.Context) error {
+	d := t.deferred
+	if d == nil {
+		return nil
+	}
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	if t.Corners != nil {
+		return nil
+	}
+	if err := (memory.Need{Count: t.Len(), Each: 12 + 12*t.vertices/t.Len(), What: "triangles"}).Check(t.device.HostMemory); err != nil {
+		return err
+	}
+	vertices, corners := make([]float32, 3*t.vertices), make([]uint32, 3*t.Len())
+	if err := t.device.GPU.Run(ctx, func(j *gpu.Job) error {
+		return j.Read(gpu.Into(vertices, d.vertices), gpu.Into(corners, d.corners))
+	}); err != nil {
+		return err
+	}
+	t.Vertices, t.Corners = vertices, corners
+	if d.vertices.Free(); !t.HasColors { // which are found through the corners
+		d.corners.Free()
+	}
+	return nil
+}
