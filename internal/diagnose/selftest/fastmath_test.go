@@ -46,7 +46,7 @@ var guarded = []struct {
 // With the guarded ones, these checks launch all that a rewrite changes. The others would only cost time.
 var withFloats = []string{
 	"pooling", "heights", "alignment", "fusing depth frames", "fusing scans", "clusters", "normals", "combining grids", "carving", "sensors",
-	"rays at voxels", "rays at slivers", "rays from afar", "distances", "distances to slivers", "shadows", "visibility", "pictures", "slopes",
+	"rays at voxels", "rays at slivers", "rays at a line", "rays from afar", "distances", "distances to slivers", "shadows", "visibility", "pictures", "slopes",
 	"levels of detail", "tensor maths", "grid from points",
 }
 

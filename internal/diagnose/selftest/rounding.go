@@ -70,6 +70,21 @@ func checkRaysAtASpeck(t *trial) {
 	requireNear("its normal", hits.Normals, []float64{0, 0, 1}, 1e-5)
 }
 
+// checkRaysAtALine aims at a triangle whose corners lie exactly on a line. Rounding must not give it a width.
+func checkRaysAtALine(t *trial) {
+	start, step := geom.Vec3{900001, 700003, 500009}, geom.Vec3{3, 5, 7}
+	middle, end := start.Add(step), start.Add(step.Scale(3))
+	mesh := &geom.Mesh{Vertices: *geom.NewCloud(slices.Concat(start[:], middle[:], end[:], []float64{0, 0, 0})), Triangles: []uint32{0, 1, 2, 3, 3, 3}}
+	var values []float64
+	for range manyRays {
+		origin := t.pointIn(-1e5, 1e5)
+		direction := start.Add(step.Scale(3 * t.random.Float64())).Sub(origin)
+		values = slices.Concat(values, origin[:], direction[:])
+	}
+	rays := raycast.FromArray(geom.NewArray(values, manyRays, 6))
+	requireEqual("crossings", must(t.sceneOf(mesh).Count(t.ctx, rays, raycast.Window{})), make([]int32, manyRays))
+}
+
 // checkRaysFromAfar starts so far from a row of voxels that float32 cannot tell their distances apart.
 func checkRaysFromAfar(t *trial) {
 	const side, away = 8, 1e9

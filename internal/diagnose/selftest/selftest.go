@@ -54,6 +54,7 @@ var checks = []step{
 	{"rays on a map", checkRaysOnAMap},
 	{"rays at edges", checkRaysAtEdges},
 	{"rays at a speck", checkRaysAtASpeck},
+	{"rays at a line", checkRaysAtALine},
 	{"rays from afar", checkRaysFromAfar},
 	{"distances", checkDistances},
 	{"distances to slivers", checkDistancesToSlivers},
