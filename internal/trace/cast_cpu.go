@@ -4,79 +4,19 @@ import (
 	"context"
 	"math"
 
-	"github.com/voxcast/voxcast/internal/compute/parallel"
 	"github.com/voxcast/voxcast/internal/spatial/bvh"
 )
 
 func (s *Scene) castCPU(ctx context.Context, rays Rays, limits window, sources []lightSource, hits *Hits) error {
-	rowLength, at := rays.rowLength(), rays.at()
-	singles, _ := rays.data.([]float32) // these are read in place, since at copies each ray twice
-	if rays.resident != nil {
-		singles = rays.resident.Host
-	}
-	return parallel.For(ctx, rays.count, raysPerBlock, func(_, first, end int) {
-		var g rayGroup
-		if s.meshes != nil {
-			g.packet = s.meshes.NewPacket()
-		}
-		for ; first < end && ctx.Err() == nil; first += bvh.PacketSize {
-			count := min(bvh.PacketSize, end-first)
-			for k := range count {
-				if singles != nil {
-					g.rays[k].set((*[6]float32)(singles[6*(first+k):]))
-				} else {
-					g.rays[k] = at(first + k)
-				}
-			}
-			s.castGroup(ctx, &g, count, limits)
-			for k := 0; k < count && ctx.Err() == nil; k++ {
-				i := first + k
-				s.store(hits, i, &g.nearest[k])
-				for _, l := range sources {
-					l.seen[i] = s.shareSeen(l, g.rays[k], &g.nearest[k], uint32((rays.first+i)%rowLength), uint32((rays.first+i)/rowLength))
-				}
+	rowLength := rays.rowLength()
+	return s.eachGroup(ctx, rays, limits, func(g *rayGroup) {
+		s.store(hits, g)
+		for _, l := range sources {
+			for k := 0; k < len(g.indices) && ctx.Err() == nil; k++ {
+				i := g.indices[k]
+				l.seen[i] = s.shareSeen(l, g.rays[k], &g.nearest[k], uint32((rays.first+i)%rowLength), uint32((rays.first+i)/rowLength))
 			}
 		}
-	})
-}
-
-func (r *ray) set(row *[6]float32) {
-	r.origin[0], r.origin[1], r.origin[2] = float64(row[0]), float64(row[1]), float64(row[2])
-	r.direction[0], r.direction[1], r.direction[2] = float64(row[3]), float64(row[4]), float64(row[5])
-}
-
-// rayGroup is rays that are cast together. Each step is taken for all before the next, so that the processor overlaps them.
-type rayGroup struct {
-	rays    [bvh.PacketSize]ray
-	probes  [bvh.PacketSize]probe
-	nearest [bvh.PacketSize]hit
-	packet  *bvh.Packet
-}
-
-// castGroup is nearest for the first count rays.
-func (s *Scene) castGroup(ctx context.Context, g *rayGroup, count int, limits window) {
-	for k := range count {
-		r, p, nearest := &g.rays[k], &g.probes[k], &g.nearest[k]
-		if *nearest = miss; !p.aim(r, limits) {
-			continue
-		}
-		if s.grids != nil {
-			s.traceGrids(r, p, false, nearest.improve)
-		}
-		if p.enter(s.meshes, r) {
-			g.packet.Add(k, &p.origin, &p.direction, p.start(), p.end())
-		}
-	}
-	if g.packet == nil {
-		return
-	}
-	g.packet.Trace(ctx, func(k int, c *bvh.Crossing) float32 {
-		p, h := &g.probes[k], &g.nearest[k]
-		if t, inside := p.place(c); inside && (&hit{t: t, geometry: c.Geometry, primitive: c.Primitive}).comesBefore(h) {
-			h.t, h.geometry, h.primitive, h.uv[0], h.uv[1], h.triangle, h.grid = t, c.Geometry, c.Primitive, c.UV[0], c.UV[1], c.Triangle, nil
-			p.far = t
-		}
-		return p.end()
 	})
 }
 
@@ -90,12 +30,6 @@ func (h *hit) improve(other hit) float32 {
 	return h.t
 }
 
-func (s *Scene) nearest(r ray, limits window) hit {
-	nearest := miss
-	s.traceCPU(r, limits, false, nearest.improve)
-	return nearest
-}
-
 func (s *Scene) colorOf(h *hit) (color [3]float32) {
 	switch {
 	case h.grid != nil && h.grid.Colors != nil:
@@ -106,30 +40,37 @@ func (s *Scene) colorOf(h *hit) (color [3]float32) {
 	return color
 }
 
-func (s *Scene) store(h *Hits, i int, found *hit) {
-	if h.VoxelIndex != nil {
+// store goes through the group once for each field that is wanted.
+func (s *Scene) store(h *Hits, g *rayGroup) {
+	found := g.nearest[:len(g.indices)]
+	each := func(isWanted bool, set func(i int, found *hit)) {
+		if isWanted {
+			for k, i := range g.indices {
+				set(i, &found[k])
+			}
+		}
+	}
+	each(h.T != nil, func(i int, found *hit) { h.T[i] = found.t })
+	each(h.GeometryIDs != nil, func(i int, found *hit) { h.GeometryIDs[i] = found.geometry })
+	each(h.PrimitiveIDs != nil, func(i int, found *hit) { h.PrimitiveIDs[i] = found.primitive })
+	each(h.PrimitiveUVs != nil, func(i int, found *hit) { *(*[2]float32)(h.PrimitiveUVs[2*i:]) = found.uv })
+	each(h.Colors != nil, func(i int, found *hit) { *(*[3]float32)(h.Colors[3*i:]) = s.colorOf(found) })
+	var last *bvh.Triangle // neighbours often hit the same one
+	var x, y, z float32
+	each(h.Normals != nil, func(i int, found *hit) {
+		if found.triangle == nil {
+			x, y, z = found.face[0], found.face[1], found.face[2]
+		} else if found.triangle != last {
+			x, y, z = found.triangle.NormalParts()
+		}
+		normal := h.Normals[3*i:][:3]
+		normal[0], normal[1], normal[2], last = x, y, z, found.triangle
+	})
+	each(h.VoxelIndex != nil, func(i int, found *hit) {
 		cell := []int32{-1, -1, -1}
 		if found.grid != nil {
 			cell = found.grid.Cells.Host[3*int(found.primitive):]
 		}
 		copy(h.VoxelIndex[3*i:][:3], cell)
-	}
-	if h.Colors != nil {
-		*(*[3]float32)(h.Colors[3*i:]) = s.colorOf(found)
-	}
-	if h.PrimitiveUVs != nil {
-		*(*[2]float32)(h.PrimitiveUVs[2*i:]) = found.uv
-	}
-	if h.Normals != nil {
-		*(*[3]float32)(h.Normals[3*i:]) = found.normal()
-	}
-	if h.T != nil {
-		h.T[i] = found.t
-	}
-	if h.GeometryIDs != nil {
-		h.GeometryIDs[i] = found.geometry
-	}
-	if h.PrimitiveIDs != nil {
-		h.PrimitiveIDs[i] = found.primitive
-	}
+	})
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
-	"github.com/voxcast/voxcast/internal/compute/parallel"
 )
 
 // PixelQuery says what a picture needs to know of each pixel.
@@ -77,35 +76,34 @@ func (s *Scene) NewPixelCast(ctx context.Context, rays Rays, query PixelQuery) (
 
 // Each serves the cpu device. It lends use the hits of count rays from first on, on many goroutines. Their i counts from 0.
 func (c *PixelCast) Each(ctx context.Context, first, count int, use func(i int, hit *PixelHit)) error {
-	return parallel.For(ctx, count, raysPerBlock, func(_, start, end int) {
-		var seen PixelHit
-		for i := start; i < end && ctx.Err() == nil; i++ {
-			c.see(first+i, &seen)
-			use(i, &seen)
+	rays := c.rays
+	rays.first, rays.count = first, count
+	return c.scene.eachGroup(ctx, rays, c.limits, func(g *rayGroup) {
+		for k := 0; k < len(g.indices) && ctx.Err() == nil; k++ {
+			c.see(first+g.indices[k], &g.rays[k], &g.nearest[k], &g.seen)
+			use(g.indices[k], &g.seen)
 		}
 	})
 }
 
-func (c *PixelCast) see(pixel int, seen *PixelHit) {
-	r := c.rays.sensor.ray(pixel)
-	found := c.scene.nearest(r, c.limits)
+func (c *PixelCast) see(pixel int, r *ray, found *hit, seen *PixelHit) {
 	if seen.T = found.t; math.IsInf(float64(found.t), 1) {
 		return
 	}
 	if c.sheets && found.grid != nil {
-		sheet := found.grid.sheetAt(&found, r.direction, c.clip)
+		sheet := found.grid.sheetAt(found, r.direction, c.clip)
 		found.face, r.origin = Narrow(sheet.normal), r.origin.Add(sheet.lift)
 	}
 	seen.Direction, seen.Geometry, seen.Primitive, seen.Normal = r.direction, found.geometry, found.primitive, found.normal()
 	if c.shading {
-		seen.Color, seen.SmoothNormal = c.scene.colorOf(&found), seen.Normal
+		seen.Color, seen.SmoothNormal = c.scene.colorOf(found), seen.Normal
 		if found.triangle != nil {
 			seen.SmoothNormal = c.smooth.normal(found.geometry, found.primitive, found.uv, seen.Normal)
 		}
 	}
 	if c.sources != nil {
 		x, y := uint32(pixel%c.rays.sensor.width), uint32(pixel/c.rays.sensor.width)
-		seen.Sun, seen.Sky = c.scene.shareSeen(c.sources[0], r, &found, x, y), c.scene.shareSeen(c.sources[1], r, &found, x, y)
+		seen.Sun, seen.Sky = c.scene.shareSeen(c.sources[0], *r, found, x, y), c.scene.shareSeen(c.sources[1], *r, found, x, y)
 	}
 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/voxcast/voxcast/geom"
@@ -151,11 +150,6 @@ func rowsOf[T float32 | float64](data []T) func(int) ray {
 func vectorAt[T float32 | float64](data []T, at int) geom.Vec3 {
 	v := data[at:][:3]
 	return geom.Vec3{float64(v[0]), float64(v[1]), float64(v[2])}
-}
-
-// longest returns the largest component of the direction, without its sign.
-func (r *ray) longest() float64 {
-	return max(math.Abs(r.direction[0]), math.Abs(r.direction[1]), math.Abs(r.direction[2]))
 }
 
 // rowLength returns the length of the rays' last axis, at least 1.

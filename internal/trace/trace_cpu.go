@@ -21,11 +21,13 @@ type hit struct {
 	face                bvh.Vec // the voxel's normal
 }
 
-func (h *hit) comesBefore(other *hit) bool {
-	if h.t != other.t {
-		return h.t < other.t
+func (h *hit) comesBefore(other *hit) bool { return other.comesAfter(h.t, h.geometry, h.primitive) }
+
+func (h *hit) comesAfter(t float32, geometry, primitive uint32) bool {
+	if t != h.t {
+		return t < h.t
 	}
-	return h.geometry < other.geometry || (h.geometry == other.geometry && h.primitive < other.primitive)
+	return geometry < h.geometry || (geometry == h.geometry && primitive < h.primitive)
 }
 
 func (h *hit) normal() bvh.Vec {
@@ -75,7 +77,7 @@ type probe struct {
 
 // aim reports whether the ray can hit anything.
 func (p *probe) aim(r *ray, w window) bool {
-	p.window, p.longest = w, r.longest()
+	p.window, p.longest = w, bvh.Longest(&r.direction)
 	p.direction[0], p.direction[1], p.direction[2] = r.direction[0]/p.longest, r.direction[1]/p.longest, r.direction[2]/p.longest
 	return bvh.ValidRay(&r.origin, &r.direction)
 }

@@ -32,8 +32,10 @@ func (t *Tree) Above(point Vec, visit func(triangle *Triangle, facing int32)) {
 		w.links, w.entries = make([]uint32, mostRoom), make([]float32, mostRoom)
 	}
 	up, from := geom.Vec3{0, 0, 1}, Snap(&point)
-	w.start(t, &point, &up, 0, 4*halfWidth)
-	w.pad(point.reach() + 4*snapStep/padding)
+	w.aim(&point, &up)
+	w.aimAtBoxes(point.reach() + 4*snapStep/padding)
+	w.near, w.far = 0, 4*halfWidth
+	w.start(t)
 	for alone := []*walk{&w}; w.top > 0; w.top-- {
 		if t.descendFast(alone); w.top == 0 {
 			return
@@ -48,15 +50,6 @@ func (t *Tree) Above(point Vec, visit func(triangle *Triangle, facing int32)) {
 			}
 		}
 	}
-}
-
-// pad widens the boxes and capsules of an aimed ray, as if its origin had that reach.
-func (r *ray) pad(reach float32) {
-	for axis, o := range &r.origin {
-		grow := padding * reach * float32(1-2*r.entry[axis])
-		r.entryOffset[axis], r.exitOffset[axis] = -(o+grow)*r.inverse[axis], -(o-grow)*r.inverse[axis]
-	}
-	r.capsuleMargin = capsulePadding * reach
 }
 
 // isBeside reports whether three corners lie to one side of a point, in x or y, by more than snapping moves them.

@@ -82,6 +82,7 @@ func TestARayMeetsFewOfARibbonsCapsules(t *testing.T) {
 		var r ray
 		origin, direction := rayAt(tree, random)
 		r.aim(&origin, &direction)
+		r.aimAtBoxes(origin.reach())
 		for n := range tree.wide {
 			for i, link := range tree.wide[n].children {
 				if link >= leaf && !r.passes(&tree.capsules[n], i) {

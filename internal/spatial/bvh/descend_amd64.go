@@ -17,6 +17,16 @@ func (r *ray) cullFast(pack []Triangle) (candidates uint32) {
 	return r.cull(pack)
 }
 
+func (b *beam) siftFast(walks *[PacketSize]walk, pack []Triangle) (rays uint64) {
+	if cpu.X86.HasAVX2 {
+		return siftAVX2(b, pack)
+	}
+	return b.sift(walks, pack)
+}
+
+//go:noescape
+func siftAVX2(b *beam, pack []Triangle) (rays uint64)
+
 //go:noescape
 func descendAVX2(t *Tree, walks []*walk)
 

@@ -34,8 +34,9 @@ GLOBL lanes<>(SB), RODATA|NOPTR, $8
 #define MEET(axis, in, out) \
 	MOVQ         (ray_entry+8*axis)(WALK), CX                    \
 	SHLQ         $5, CX                                          \
-	VBROADCASTSS (ray_inverse+4*axis)(WALK), out                 \
-	VMULPS       (wideNode_planes+64*axis)(NODE)(CX*1), out, in  \
+	VBROADCASTSS (ray_entryInverse+4*axis)(WALK), in             \
+	VBROADCASTSS (ray_exitInverse+4*axis)(WALK), out             \
+	VMULPS       (wideNode_planes+64*axis)(NODE)(CX*1), in, in   \
 	XORQ         $32, CX                                         \
 	VMULPS       (wideNode_planes+64*axis)(NODE)(CX*1), out, out \
 	VBROADCASTSS (ray_entryOffset+4*axis)(WALK), Y6              \
@@ -105,7 +106,7 @@ GLOBL lanes<>(SB), RODATA|NOPTR, $8
 	JMP        next
 
 // The frame has 8 bytes for each of PacketSize walks.
-TEXT ·descendAVX2(SB), NOSPLIT, $256-32
+TEXT ·descendAVX2(SB), NOSPLIT, $512-32
 	MOVQ      t+0(FP), AX
 	MOVQ      Tree_wide(AX), NODES
 	MOVQ      Tree_triangles(AX), TRIANGLES

@@ -93,6 +93,8 @@ func TestBothFormsOfAWalkTakeTheSameStepsWithinTheirRoom(t *testing.T) {
 				plain.Add(place, &origin, &direction, near, 4*halfWidth)
 				fast.Add(place, &origin, &direction, near, 4*halfWidth)
 			}
+			plain.startWalks()
+			fast.startWalks()
 			for len(plain.moving) > 0 {
 				tree.descend(plain.moving)
 				tree.descendFast(fast.moving)

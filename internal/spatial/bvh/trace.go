@@ -17,39 +17,47 @@ type Crossing struct {
 // ray is Query of wgsl/lib/watertight.wgsl.
 type ray struct {
 	origin    Vec
-	heading   Vec // the direction, rounded
 	direction geom.Vec3
 	axes      [4]uint32 // the ray's x, y and z, along which it moves fastest; the last only fills a register
 	shear     [2]float32
-	inverse   Vec
-	// On each axis the ray enters a box at corner entry, at corner*inverse + entryOffset, and leaves at the other.
-	entry                   [3]int
-	entryOffset, exitOffset Vec
-	capsuleMargin           float32
+	// On each axis the ray enters a box at corner entry, at corner*entryInverse + entryOffset, and leaves at the other.
+	// Only a beam's two inverses differ.
+	entry                     [3]int
+	entryInverse, exitInverse Vec
+	entryOffset, exitOffset   Vec
+	heading                   Vec // the direction, rounded
+	capsuleMargin             float32
 }
 
-// aim, like cross, works on single numbers and in place, since copying a vector that was just written stalls the processor.
+// aim readies the ray for triangles. Like cross, it works on single numbers and in place, since copying a
+// vector that was just written stalls the processor.
 func (r *ray) aim(origin *Vec, direction *geom.Vec3) {
-	reach := origin.reach()
-	margin, z, fastest := padding*reach, 0, uint64(0)
+	dx, dy, dz := direction[0], direction[1], direction[2]
+	r.origin[0], r.origin[1], r.origin[2], r.direction[0], r.direction[1], r.direction[2] = origin[0], origin[1], origin[2], dx, dy, dz
+	x, y, z := math.Float64bits(dx)<<1, math.Float64bits(dy)<<1, math.Float64bits(dz)<<1 // whole numbers compare without a branch
+	axes := &axesAlong[max(oneIf(y > x), 2*oneIf(z > max(x, y)))]
+	r.axes = *axes
+	fastest := direction[axes[2]]
+	r.shear[0], r.shear[1] = float32(direction[axes[0]]/fastest), float32(direction[axes[1]]/fastest)
+}
+
+var axesAlong = [3][4]uint32{{1, 2, 0}, {2, 0, 1}, {0, 1, 2}}
+
+// slowest keeps the inverse of a direction finite.
+const slowest = 1e-22
+
+// aimAtBoxes readies an aimed ray for boxes and capsules, which it widens as for an origin of that reach.
+func (r *ray) aimAtBoxes(reach float32) {
 	for axis := range 3 {
-		o, d := origin[axis], direction[axis]
-		r.origin[axis], r.direction[axis], r.heading[axis] = o, d, float32(d)
-		speed := math.Float64bits(d) << 1 // whole numbers compare without a branch
-		if speed > fastest {
-			z = axis
-		}
-		if fastest = max(fastest, speed); math.Abs(d) < 1e-22 {
-			d = 1e-22
+		o, d := r.origin[axis], r.direction[axis]
+		if r.heading[axis] = float32(d); math.Abs(d) < slowest {
+			d = slowest
 		}
 		backwards := int(math.Float64bits(d) >> 63)
-		grow, inverse := margin*float32(1-2*backwards), float32(1/d)
-		r.entry[axis], r.inverse[axis] = backwards, inverse
+		grow, inverse := padding*reach*float32(1-2*backwards), float32(1/d)
+		r.entry[axis], r.entryInverse[axis], r.exitInverse[axis] = backwards, inverse, inverse
 		r.entryOffset[axis], r.exitOffset[axis] = -(o+grow)*inverse, -(o-grow)*inverse
 	}
-	x, y := (z+1)%3, (z+2)%3
-	r.axes[0], r.axes[1], r.axes[2] = uint32(x), uint32(y), uint32(z)
-	r.shear[0], r.shear[1] = float32(direction[x]/direction[z]), float32(direction[y]/direction[z])
 	r.capsuleMargin = capsulePadding * reach
 }
 

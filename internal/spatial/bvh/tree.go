@@ -79,12 +79,18 @@ func (t *Triangle) areaNormalParts() (x, y, z float64) {
 
 // Normal returns the unit normal, or zeros for a triangle without area.
 func (t *Triangle) Normal() Vec {
-	x, y, z := t.areaNormalParts()
-	if length := math.Sqrt(x*x + y*y + z*z); length > 0 {
+	x, y, z := t.NormalParts()
+	return Vec{x, y, z}
+}
+
+// NormalParts is Normal in registers.
+func (t *Triangle) NormalParts() (x, y, z float32) {
+	ax, ay, az := t.areaNormalParts()
+	if length := math.Sqrt(ax*ax + ay*ay + az*az); length > 0 {
 		scale := 1 / length
-		return Vec{float32(x * scale), float32(y * scale), float32(z * scale)}
+		return float32(ax * scale), float32(ay * scale), float32(az * scale)
 	}
-	return Vec{}
+	return 0, 0, 0
 }
 
 // Build builds the tree on a device.

@@ -1,7 +1,6 @@
 package bvh
 
 import (
-	"context"
 	"math/bits"
 
 	"github.com/voxcast/voxcast/geom"
@@ -11,8 +10,6 @@ const (
 	// usualRoom holds the stack of most trees. Clearing enough for the deepest would slow every ray.
 	usualRoom = 96
 	mostRoom  = (fanOut-1)*maxDepth + 1 + fanOut
-	// PacketSize is how many rays a Packet walks. It is a power of two.
-	PacketSize = 32
 )
 
 // walk is a ray on its way through the wide tree.
@@ -25,17 +22,16 @@ type walk struct {
 	links   []uint32
 	entries []float32
 	top     int
+	// fetched takes values that are loaded only to have them in the cache, since Go cannot prefetch.
+	fetched uint32
 }
 
 // room is the length of a walk's stack, on which descendAVX2 writes a whole node's children at once.
 func (t *Tree) room() int { return t.mostPending + fanOut }
 
-func (w *walk) start(t *Tree, origin *Vec, direction *geom.Vec3, near, far float32) {
-	w.near, w.far, w.links[0], w.top = near, far, leaf, 0
-	if origin.reach() <= Reach {
-		w.aim(origin, direction)
-		w.links[1], w.entries[1], w.top = t.wideRoot, near, 1
-	}
+// start puts the root on the stack of a walk that is aimed at boxes.
+func (w *walk) start(t *Tree) {
+	w.links[0], w.links[1], w.entries[1], w.top = leaf, t.wideRoot, w.near, 1
 }
 
 // popPack takes the pack that descend left on the stack, with a bit for each triangle that the ray may cross.
@@ -70,13 +66,19 @@ func oneIf(condition bool) int {
 // Trace calls visit for the triangles that a ray crosses from near to far, nearer ones mostly first, and for some
 // outside that range. Visit returns how far to go on looking. The direction's largest component is ±1.
 func (t *Tree) Trace(origin Vec, direction geom.Vec3, near, far float32, breakTies bool, visit func(Crossing) float32) {
+	if !(origin.reach() <= Reach) {
+		return
+	}
 	var w walk
 	if t.room() <= usualRoom {
 		w.links, w.entries = make([]uint32, usualRoom), make([]float32, usualRoom)
 	} else {
 		w.links, w.entries = make([]uint32, mostRoom), make([]float32, mostRoom)
 	}
-	w.start(t, &origin, &direction, near, far)
+	w.near, w.far = near, far
+	w.aim(&origin, &direction)
+	w.aimAtBoxes(origin.reach())
+	w.start(t)
 	for alone := []*walk{&w}; w.top > 0 && near <= w.far; {
 		if t.descendFast(alone); w.top == 0 {
 			return
@@ -90,51 +92,3 @@ func (t *Tree) Trace(origin Vec, direction geom.Vec3, near, far float32, breakTi
 	}
 }
 
-// Packet traces several rays in turns, which hides most of their waits for memory.
-type Packet struct {
-	tree     *Tree
-	walks    [PacketSize]walk
-	moving   []*walk
-	crossing Crossing
-}
-
-// NewPacket returns a packet for one goroutine.
-func (t *Tree) NewPacket() *Packet {
-	p, room := &Packet{tree: t, moving: make([]*walk, 0, PacketSize)}, t.room()
-	links, entries := make([]uint32, PacketSize*room), make([]float32, PacketSize*room)
-	for i := range p.walks {
-		w := &p.walks[i]
-		w.place, w.links, w.entries = i, links[i*room:][:room], entries[i*room:][:room]
-	}
-	return p
-}
-
-// Add gives a free place in the packet a ray, as Tree.Trace takes it.
-func (p *Packet) Add(place int, origin *Vec, direction *geom.Vec3, near, far float32) {
-	p.walks[place].start(p.tree, origin, direction, near, far)
-	p.moving = append(p.moving, &p.walks[place])
-}
-
-// Trace is Tree.Trace, without breaking ties, for the rays that were added. It frees their places, unless ctx ends.
-func (p *Packet) Trace(ctx context.Context, visit func(place int, c *Crossing) float32) {
-	for len(p.moving) > 0 && ctx.Err() == nil {
-		p.tree.descendFast(p.moving)
-		p.dropEnded()
-		for _, w := range p.moving {
-			for pack, candidates := w.popPack(p.tree); candidates != 0; candidates &= candidates - 1 {
-				if w.cross(&pack[bits.TrailingZeros32(candidates)], false, &p.crossing) {
-					w.endAt(visit(w.place, &p.crossing))
-				}
-			}
-		}
-	}
-}
-
-func (p *Packet) dropEnded() {
-	kept := 0
-	for _, w := range p.moving {
-		p.moving[kept] = w
-		kept += oneIf(w.top > 0)
-	}
-	p.moving = p.moving[:kept]
-}
