@@ -90,7 +90,7 @@ func (r *ray) set(row *[6]float32) {
 func (s *Scene) castGroup(ctx context.Context, g *rayGroup, limits window) {
 	for k := range g.indices {
 		r, p, nearest := &g.rays[k], &g.probes[k], &g.nearest[k]
-		if *nearest = miss; !p.aim(r, limits) {
+		if *nearest = miss; ctx.Err() != nil || !p.aim(r, limits) {
 			continue
 		}
 		if s.grids != nil {
