@@ -9,7 +9,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/testkit/devicetest"
+	"github.com/voxcast/voxcast/voxel"
 )
 
 // e57QuarterTurn is 90 degrees about z, then a shift of (10,0,0).
@@ -84,7 +87,7 @@ func TestE57ScansWithDifferentFieldsJoin(t *testing.T) {
 	none := math.NaN()
 	equal(t, cloudOf(t, e57Paged(e57Logical(e57MixedScans(), "</e57Root>", system))), geom.Cloud{
 		Points: geom.NewArray([]float32{1, 0, 0, 2, 0, 0, 3, 0, 0}, 3, 3),
-		Colors: []float32{1, 0.2, 0, 0, 0, 0, 0, 0, 0},
+		Colors: []float32{1, 0.2, 0, 0, 0, 0, 0, 0, 0}, PartlyColored: true,
 		Attributes: []geom.NamedArray{
 			named("intensity", []int16{2000, -7, 7}, 3), named("time", []float64{1e9 + 0.25, none, none}, 3), named("scan_index", []uint8{0, 2, 2}, 3),
 			named("echo_width", []float32{float32(none), 0.5, 0}, 3), named("gain", []float64{none, 98, 100.5}, 3),
@@ -93,6 +96,18 @@ func TestE57ScansWithDifferentFieldsJoin(t *testing.T) {
 		Georeference: &geom.Georeference{WKT: `LOCAL_CS["site"]`},
 	})
 	equal(t, cloudOf(t, e57File()).Points.Shape, []int{0, 3})
+}
+
+func TestAnE57ScanWithoutColoursDarkensNoVoxel(t *testing.T) {
+	scans := e57File(e57OnX([]float64{1, 21}), e57OnX([]float64{2}, e57Colors(255, 255, 51, 0)...), e57OnX([]float64{3}, e57Colors(255, 0, 0, 0)...))
+	devicetest.Each(t, func(t *testing.T, dev *engine.Device) {
+		grid, err := voxel.NewGrid(t.Context(), dev, open(t, save(t, scans)), voxel.GridOptions{Size: 10})
+		check(t, err)
+		defer func() { check(t, grid.Close()) }()
+		voxels, err := grid.Read(t.Context())
+		check(t, err)
+		equal(t, fmt.Sprintf("%d %.3f", voxels.Counts, voxels.Colors), "[3 1] [0.500 0.100 0.000 0.000 0.000 0.000]")
+	})
 }
 
 func TestE57ColorFollowsItsLimits(t *testing.T) {

@@ -28,12 +28,12 @@ func TestOFFHeadersInEveryForm(t *testing.T) {
 func TestOFFColorsAndNormals(t *testing.T) {
 	color, normals := []float32{1, 0, 0.2}, []geom.NamedArray{named("normals", []float64{0, 0, -1}, 1, 3)}
 	for content, want := range map[string]geom.Cloud{
-		"COFF 1 0 0\n1 2 3 255 0 51 255":             {Colors: color},
+		"COFF 1 0 0\n1 2 3 255 0 51 255":             {Colors: color, Omitted: []string{"the colours' alpha"}},
 		"COFF 1 0 0\n1 2 3 1 0 0.2":                  {Colors: color},
 		"COFF 1 0 0\n1 2 3 17":                       {},
 		"STCOFF 1 0 0\n1 2 3 17 0.5 0.5":             {},
 		"NOFF 1 0 0\n1 2 3 0 0 -1":                   {Attributes: normals},
-		"STCNOFF 1 0 0\n1 2 3 0 0 -1 1 0 0.2 1 .5 1": {Colors: color, Attributes: normals},
+		"STCNOFF 1 0 0\n1 2 3 0 0 -1 1 0 0.2 1 .5 1": {Colors: color, Attributes: normals, Omitted: []string{"the colours' alpha"}},
 	} {
 		want.Points = geom.NewArray([]float64{1, 2, 3}, 1, 3)
 		equal(t, cloudOf(t, content), want)

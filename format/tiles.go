@@ -17,8 +17,8 @@ import (
 // Tiles is several files of 3D points as one cloud. It is a geom.Source that reads one file after another.
 //
 // The cloud has the colours and attributes of all files, each in a type that holds every file's values, and where a file
-// lacks them the no-data mark, or NaN for a measurement of one float, or else zeros.
-// A file without points adds nothing. Warnings tells of what does not match.
+// lacks them the no-data mark, or NaN for a measurement of one float, or else zeros. For colours, see
+// geom.Cloud.PartlyColored. A file without points adds nothing. Warnings tells of what does not match.
 type Tiles struct {
 	handle
 	tiles   []tile

@@ -86,7 +86,7 @@ func (u *union) conform(piece *geom.Cloud, end int) *geom.Cloud {
 	made := *u.like
 	made.Points, made.Colors, made.Attributes = arrayLike(u.like.Points, piece.Len(), piece.Points.Data), piece.Colors, nil
 	if u.like.Colors != nil && len(piece.Colors) == 0 && end > record.Colors {
-		made.Colors = make([]float32, 3*piece.Len())
+		made.Colors = slices.Repeat([]float32{table.NoColor}, 3*piece.Len())
 	}
 	for _, wanted := range u.attributesBelow(end) {
 		var values any

@@ -46,7 +46,7 @@ func TestTilesKeepEveryValueOfEveryFile(t *testing.T) {
 	equal(t, cloud.Colors, []float32{0, 0, 0, 0, 0, 0, 1, 0, 0})
 	equal(t, cloud.Attributes, []geom.NamedArray{named("label", []int16{-1, 200, 0}, 3), named("intensity", []float32{65535, 0.5, float32(math.NaN())}, 3)})
 	equal(t, tiles.Warnings(), []string{
-		"a.npz (and 1 more) has no colours, which other tiles have; its points get zeros there",
+		"a.npz (and 1 more) has no colours, which other tiles have; its points are black, and do not count towards a voxel's colour",
 		`red.ply has no "label", which other tiles have; its points get zeros there`,
 		`red.ply has no "intensity", which other tiles have; its points get NaN there`,
 	})

@@ -71,6 +71,7 @@ func (u *union) add(ctx context.Context, path string, file *File) error {
 		added.attributes = append(added.attributes, a.Name)
 	}
 	u.members = append(u.members, added)
+	u.like.PartlyColored = u.like.PartlyColored || own.PartlyColored || added.hasColor != u.members[0].hasColor
 	switch {
 	case file.IsGrid():
 		u.remarks.add(path, "is a voxel grid; its voxels' centres are used")
@@ -179,10 +180,10 @@ func (u *union) warnings(keepsRowSplits bool) []string {
 		if m.isBatch && !keepsRowSplits {
 			all.add(m.path, "has row splits; its items are joined like the tiles")
 		}
-		var lacking, unknown []string
 		if u.like.Colors != nil && !m.hasColor {
-			lacking = append(lacking, "colours")
+			all.add(m.path, "has no colours, which other tiles have; its points are black, and do not count towards a voxel's colour")
 		}
+		var lacking, unknown []string
 		for _, a := range u.like.Attributes {
 			// A flag that is not there is not set, and a mark says what is so.
 			isHarmless := flagBit(a.Name) >= 0 || attribute.Same(a.Name, packedFlags) || a.NoData != nil

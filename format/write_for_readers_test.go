@@ -2,6 +2,7 @@ package format_test
 
 import (
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
@@ -76,6 +77,24 @@ func TestThinnedLASFromAnotherFormatHasADecimalScaleAndAnIntensity(t *testing.T)
 		equal(t, got.Point(1).Sub(thin.Point(1)).Length() < 1e-4, true)
 		equal[any](t, attribute(t, got, "intensity"), c.want)
 		equal[any](t, attribute(t, got, "extra_intensity"), c.intensity)
+	}
+}
+
+func TestTheAlphaOfOBJAndOFFIsAmongTheLosses(t *testing.T) {
+	for _, c := range []struct {
+		name, content string
+		want          []string
+	}{
+		{"a.obj", "v 0 0 0 1 0 0\nv 1 0 0 1 0 0 0.5\n", []string{"the colours' alpha"}},
+		{"a.obj", "v 0 0 0 1 0 0\nv 1 0 0 1\n", nil},
+		{"a.off", "COFF\n1 0 0\n0 0 0 255 0 0 128\n", []string{"the colours' alpha"}},
+		{"a.off", "STCOFF\n1 0 0\n0 0 0 255 0 0 0.5 0.5\n", nil},
+	} {
+		mesh, err := load(t, saveAs(t, c.name, c.content))
+		check(t, err)
+		if got := format.Losses("a.npz", &mesh.Vertices); !slices.Equal(got, c.want) {
+			t.Errorf("%q loses %q, want %q", c.content, got, c.want)
+		}
 	}
 }
 

@@ -22,6 +22,9 @@ type Cloud struct {
 	Colors []float32
 	// ColorBits is 8 or 16 if the colours were stored as integers of so many bits, and else 0.
 	ColorBits int
+	// PartlyColored says that some points have no colour, because their tile or scan had none. Their channels are
+	// negative zero, which reads as black and enters no voxel's colour.
+	PartlyColored bool
 	// Attributes are the other per-point values, each of N rows.
 	Attributes []NamedArray
 	// RowSplits, if set, cuts the points into items: item b is rows RowSplits[b] up to RowSplits[b+1].

@@ -13,6 +13,7 @@ import (
 	"github.com/voxcast/voxcast/internal/testkit/devicetest"
 	"github.com/voxcast/voxcast/raycast"
 	"github.com/voxcast/voxcast/tensor"
+	"github.com/voxcast/voxcast/voxel"
 )
 
 func TestAGrazingHitOnASliverLiesOnTheRay(t *testing.T) {
@@ -63,10 +64,11 @@ func TestNoRayFromAfarPassesThroughASlenderMesh(t *testing.T) {
 		rays = append(rays, flatten(inside.Sub(direction.Scale(math.Pow(10, 1+4*random.Float64()))), direction)...)
 	}
 	devicetest.Each(t, func(t *testing.T, device *engine.Device) {
-		// Rays in a tensor are not moved up to the scene.
-		scene, resident := newScene(t, device, rod), must(tensor.From(t.Context(), device, convert[float32](rays), len(rays)/6, 6))
-		defer func() { _ = resident.Close() }()
-		for _, source := range []raycast.Rays{fromRows(rays), raycast.FromTensor(resident)} {
+		// A speck far off makes the scene so large that no ray is moved up to it.
+		speck := must(voxel.DenseGrid(t.Context(), device, geom.Box{Min: geom.Vec3{1e4, 0, 0}, Max: geom.Vec3{1e4 + 1, 1, 1}}, 1))
+		resident := must(tensor.From(t.Context(), device, convert[float32](rays), len(rays)/6, 6))
+		defer func() { _, _ = speck.Close(), resident.Close() }()
+		for scene, source := range map[*raycast.Scene]raycast.Rays{newScene(t, device, rod): fromRows(rays), newScene(t, device, rod, speck): raycast.FromTensor(resident)} {
 			for i, count := range must(scene.Count(t.Context(), source, raycast.Window{})) {
 				if count == 0 || count%2 != 0 {
 					t.Fatalf("ray %v crosses %d times", rays[6*i:][:6], count)
@@ -122,5 +124,26 @@ func TestARayFromFarAwayHitsWhatItAimsAt(t *testing.T) {
 		agree(t, "a miss", must(scene.Occluded(ctx, past, raycast.Window{})), []bool{false, false, false}, nil, exactly)
 		agree(t, "a pixel", must(scene.Occluded(ctx, raycast.FromOrthographic(camera), raycast.Window{TNear: 1})), []bool{false, true, true, false}, nil, exactly)
 		agree(t, "a short ray", must(scene.Occluded(ctx, raycast.FromOrthographic(camera), raycast.Window{TFar: new(9e9)})), make([]bool, 4), nil, exactly)
+	})
+}
+
+func TestARayInATensorHitsFromFarAway(t *testing.T) {
+	aways := []float32{5, 1e5, 1e10, 1e13, 1e30}
+	rays := []float32{float32(math.NaN()), 0, 0, 0, 0, 1}
+	for _, away := range aways {
+		rays = append(rays, 1.5, 0.5, away, 0, 0, -1)
+	}
+	devicetest.Each(t, func(t *testing.T, device *engine.Device) {
+		ctx, scene := t.Context(), newScene(t, device, cube())
+		resident := must(tensor.From(ctx, device, rays, len(rays)/6, 6))
+		source := raycast.FromTensor(resident)
+		hits := must(scene.CastResident(ctx, source, raycast.CastOptions{}))
+		defer func() { _, _ = hits.Close(), resident.Close() }()
+		for i, got := range must(hits.T.Read(ctx))[1:] {
+			if want := float64(aways[i]) - 2; !near([]float32{got}, []float64{want}, 1e-6*want) {
+				t.Errorf("the ray from %g hits at t %g", aways[i], got)
+			}
+		}
+		agree(t, "count", must(scene.Count(ctx, source, raycast.Window{})), []int32{0, 2, 2, 2, 2, 2}, nil, exactly)
 	})
 }

@@ -6,7 +6,9 @@ import (
 	"sync/atomic"
 
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
+	"github.com/voxcast/voxcast/internal/compute/prim"
 	"github.com/voxcast/voxcast/internal/host/memory"
 	"github.com/voxcast/voxcast/internal/spatial/bvh"
 )
@@ -26,14 +28,21 @@ type approach struct {
 }
 
 // nearer returns rays that have the same hits, and by how much each one's t falls short; nil if none was moved.
-// Rays that are on the device stay as they are.
+// Rays on a GPU come to the host only if some may be distant.
 func (s *Scene) nearer(ctx context.Context, rays Rays, w window) (_ Rays, skipped []float64, err error) {
 	a := approach{s.bounds.Center(), s.bounds.Size().Length() / 2, w}
-	if s.bounds.IsEmpty() || a.radius == 0 || rays.resident != nil {
+	if s.bounds.IsEmpty() || a.radius == 0 {
 		return rays, nil, nil
 	}
 	found := rays.sensor != nil && a.isDistant(rays.sensor.position)
-	switch data := rays.data.(type) {
+	onHost := rays
+	if rays.resident != nil {
+		onHost = Rays{shape: rays.shape, count: rays.count}
+		if onHost.data, err = a.ifDistant(ctx, rays); err != nil {
+			return rays, nil, err
+		}
+	}
+	switch data := onHost.data.(type) {
 	case []float32:
 		found, err = anyDistant(ctx, &a, data)
 	case []float64:
@@ -45,7 +54,7 @@ func (s *Scene) nearer(ctx context.Context, rays Rays, w window) (_ Rays, skippe
 	if err := (memory.Need{Count: rays.count, Each: movedRayBytes, What: "distant rays", Remedy: memory.AtATime}).Check(s.device.HostMemory); err != nil {
 		return rays, nil, err
 	}
-	at, values, skipped := rays.at(), make([]float64, 6*rays.count), make([]float64, rays.count)
+	at, values, skipped := onHost.at(), make([]float64, 6*rays.count), make([]float64, rays.count)
 	return Rays{shape: rays.shape, count: rays.count, data: values}, skipped, parallel.For(ctx, rays.count, 1<<13, func(_, first, end int) {
 		for i := first; i < end; i++ {
 			r := at(i)
@@ -53,6 +62,34 @@ func (s *Scene) nearer(ctx context.Context, rays Rays, w window) (_ Rays, skippe
 			*(*[3]float64)(values[6*i:]), *(*[3]float64)(values[6*i+3:]) = r.origin, r.direction
 		}
 	})
+}
+
+// ifDistant returns the values of resident rays on the host. From a GPU it returns none unless the box around their
+// origins has a distant corner.
+func (a *approach) ifDistant(ctx context.Context, rays Rays) ([]float32, error) {
+	dev := rays.resident.Device.GPU
+	if dev == nil || rays.count == 0 {
+		return rays.resident.Host, nil
+	}
+	if rays.origins.Load() == nil {
+		var intervals []prim.Interval
+		if err := dev.Run(ctx, func(j *gpu.Job) (err error) {
+			intervals, err = prim.Bounds[float32](j, rays.resident.Buffer, rays.count, 6)
+			return err
+		}); err != nil {
+			return nil, err
+		}
+		rays.origins.Store(new(prim.BoxOf(intervals)))
+	}
+	box := rays.origins.Load()
+	var reach geom.Vec3
+	for axis, middle := range a.center {
+		reach[axis] = max(middle-box.Min[axis], box.Max[axis]-middle)
+	}
+	if box.IsEmpty() || !a.isDistant(a.center.Add(reach)) {
+		return nil, nil
+	}
+	return rays.resident.Read(ctx)
 }
 
 func (a *approach) isDistant(origin geom.Vec3) bool {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync/atomic"
 
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/device"
@@ -25,6 +26,8 @@ type Rays struct {
 	data     any // []float32 or []float64
 	resident *device.Array[float32]
 	sensor   *sensor
+	// origins is the box around those of resident rays, once a query has found it.
+	origins *atomic.Pointer[geom.Box]
 }
 
 // FromArray returns the rays of a float32 or float64 array [...,6], without copying it.
@@ -36,7 +39,7 @@ func FromArray(array geom.Array) Rays {
 
 // FromResident is FromArray for rays that are already on the scene's device.
 func FromResident(array *device.Array[float32]) Rays {
-	r := Rays{resident: array}
+	r := Rays{resident: array, origins: new(atomic.Pointer[geom.Box])}
 	if r.err = r.resident.Check(); r.err == nil {
 		r.shape, r.count, r.err = leadingShape(array.Shape, "rays", 6, "origin and direction")
 	}

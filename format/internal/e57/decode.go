@@ -101,6 +101,9 @@ func fromSpherical(distance, azimuth, elevation float64) geom.Vec3 {
 }
 
 func (d *decoder) colors(s *scan, rows []byte, count int) error {
+	for i := 0; i < count && s.color == nil && d.uncolored != nil; i++ {
+		rows[i*d.stride+d.uncolored[0].Offset] = 1
+	}
 	colors, err := d.triples(s, s.color, count)
 	for i, color := range colors {
 		for channel, f := range s.color {

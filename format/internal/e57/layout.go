@@ -14,6 +14,8 @@ const scanIndex = "scan_index"
 type layout struct {
 	stride                  int
 	position, color, normal []record.Column
+	// uncolored is set if only some scans have colours.
+	uncolored []record.Column
 	// rescale is set if colours are brought from their limits to between 0 and 1, and not handed on as stored.
 	rescale bool
 	names   []string
@@ -46,6 +48,9 @@ func newLayout(scans []*scan) (*layout, error) {
 	l.position = l.add(positionType, 3)
 	if colors != nil {
 		l.addColor(colors)
+		if slices.ContainsFunc(scans, func(s *scan) bool { return s.color == nil && s.records > 0 }) {
+			l.uncolored = l.add(record.Uint8, 1)
+		}
 	}
 	if normals != nil {
 		if commonType(normals) != record.Float32 {
@@ -84,7 +89,7 @@ func (l *layout) addColor(channels []*field) {
 }
 
 func (l *layout) table() *table.Table {
-	cloud := &table.Table{Strides: []int{l.stride}, Points: l.position, Colors: l.color}
+	cloud := &table.Table{Strides: []int{l.stride}, Points: l.position, Colors: l.color, Uncolored: l.uncolored}
 	if l.normal != nil {
 		cloud.Attributes = []table.Field{{Name: "normals", Shape: []int{3}, Columns: l.normal}}
 	}

@@ -21,10 +21,10 @@ const tripleBytes = 3 * polygon.NumberBytes
 
 // reader holds what one pass learns of a file, which has no header to say it.
 type reader struct {
-	file                         *io.SectionReader
-	vertices, normals, triangles int
-	hasColor, hasPoints          bool
-	hasTexture, hasLines         bool
+	file                           *io.SectionReader
+	vertices, normals, triangles   int
+	hasColor, hasPoints            bool
+	hasAlpha, hasTexture, hasLines bool
 	// cornerNormals says that some corner's normal is not numbered as its vertex is.
 	cornerNormals bool
 }
@@ -57,6 +57,9 @@ func Open(input table.Input) (*table.Table, error) {
 	}
 	if r.hasPoints {
 		mesh.Loose = r.readPoints
+	}
+	if r.hasAlpha {
+		mesh.Omitted = append(mesh.Omitted, table.OmittedAlpha)
 	}
 	if r.hasTexture {
 		mesh.Omitted = append(mesh.Omitted, polygon.Materials)
@@ -112,7 +115,7 @@ func (r *reader) countVertex(numbers []byte) error {
 	r.vertices++
 	switch count := polygon.CountWords(numbers); {
 	case count == 6 || count == 7:
-		r.hasColor = true
+		r.hasColor, r.hasAlpha = true, r.hasAlpha || count == 7
 	case count != 3 && count != 4:
 		return fmt.Errorf("a vertex is x y z, and perhaps r g b, with spaces between, but this has %d values; the line is damaged or the file cut short", count)
 	}

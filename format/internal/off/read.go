@@ -84,6 +84,9 @@ func (h header) layOut(width int) (*table.Table, error) {
 	}
 	if h.hasColor && colorValues >= 3 { // A lone value indexes a colour map, which is not in the file.
 		mesh.Colors = triple()
+		if colorValues > 3 {
+			mesh.Omitted = append(mesh.Omitted, table.OmittedAlpha)
+		}
 	}
 	return mesh, nil
 }

@@ -32,19 +32,23 @@ type Stream struct {
 	len int
 }
 
-// count asks the source for its length, which must not be done in the middle of a pass.
-func (s *Stream) count() {
-	s.len = -1
-	if counted, ok := s.Source.(interface{ Len() int }); ok {
-		s.len = counted.Len()
+// lenOf asks a source for its length, or gives -1. That must not be done in the middle of a pass.
+func lenOf(src geom.Source) int {
+	if counted, ok := src.(interface{ Len() int }); ok {
+		return counted.Len()
 	}
+	return -1
 }
 
 // Write makes one pass, with the plan that the first points suggest. Only if a value does not fit that does it
 // survey them all, and start again.
 func (s *Stream) Write(ctx context.Context, path string) error {
-	s.count()
+	s.len = lenOf(s.Source)
 	err := Create(ctx, path, func(f *File) error { return s.fill(f, s.Source, s.guess) })
+	if errors.Is(err, errPartlyColored) {
+		s.Source = blackened{s.Source}
+		return s.Write(ctx, path)
+	}
 	if !errors.Is(err, record.ErrMisfit) {
 		return err
 	}
@@ -71,6 +75,9 @@ func (s *Stream) Write(ctx context.Context, path string) error {
 }
 
 func (s *Stream) guess(first *geom.Cloud) (*Plan, error) {
+	if first.PartlyColored {
+		return nil, errPartlyColored
+	}
 	s.Schema = record.Make(first, 0)
 	return s.plan(false, func(look func(*geom.Cloud)) error {
 		look(first)
@@ -80,7 +87,10 @@ func (s *Stream) guess(first *geom.Cloud) (*Plan, error) {
 
 // Survey makes the plan that fits all values. The Schema must be known.
 func (s *Stream) Survey(ctx context.Context) (*Plan, error) {
-	s.count()
+	if s.Schema.PartlyColored {
+		s.Source = blackened{s.Source}
+	}
+	s.len = lenOf(s.Source)
 	return s.plan(true, func(look func(*geom.Cloud)) error {
 		for piece, err := range record.CheckedPieces(ctx, s.Source) {
 			if err != nil {

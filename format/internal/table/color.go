@@ -14,6 +14,9 @@ import (
 // deepColor is the least value that 8 bits cannot hold. The search for the brightest ends at it.
 const deepColor = math.MaxUint8 + 1
 
+// NoColor is each channel of a point that lacks a colour; see geom.Cloud.PartlyColored.
+var NoColor = float32(math.Copysign(0, -1))
+
 // OmittedAlpha is for Table.Omitted, where colours have a fourth channel.
 const OmittedAlpha = "the colours' alpha"
 
@@ -149,6 +152,14 @@ func normalizeColors(colors []float32, white float32, isGrid bool) {
 			colors[i] = value / white
 		default:
 			colors[i] = 0
+		}
+	}
+}
+
+func markUncolored(colors []float32, areUncolored []uint8) {
+	for row, isUncolored := range areUncolored {
+		if isUncolored != 0 {
+			*(*[3]float32)(colors[3*row:]) = [3]float32{NoColor, NoColor, NoColor}
 		}
 	}
 }

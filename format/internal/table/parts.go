@@ -39,7 +39,7 @@ func (t *Table) isPlain() bool { return t.Records != nil && len(t.Strides) == 1 
 func (t *Table) Only(spans []record.Span) *Table {
 	only := &Table{
 		Rows: record.RowsOf(spans), Strides: t.Strides, Compressed: t.Compressed,
-		Points: t.Points, Colors: t.Colors, Attributes: t.Attributes, Grid: t.Grid, harmonic: t.harmonic,
+		Points: t.Points, Colors: t.Colors, Uncolored: t.Uncolored, Attributes: t.Attributes, Grid: t.Grid, harmonic: t.harmonic,
 		Frame: t.Frame, Georeference: t.Georeference, Viewpoint: t.Viewpoint,
 		ColorBits: t.ColorBits, Averaged: t.Averaged, Omitted: t.Omitted, FindsColorDepth: t.FindsColorDepth,
 	}

@@ -77,7 +77,9 @@ type Table struct {
 
 	Points []record.Column
 	// Colors is red, green and blue, or nothing.
-	Colors       []record.Column
+	Colors []record.Column
+	// Uncolored, if only some rows have colours, is a byte that is 1 in the others. Such a table has no Records.
+	Uncolored    []record.Column
 	Attributes   []Field
 	RowSplits    []int64
 	Frame        geom.Frame
@@ -190,6 +192,7 @@ func (t *Table) newDecoder(end, capacity int, white float32) func(block) *geom.C
 		}
 		storage[i] = element.Make(capacity * len(field.Columns))
 	}
+	uncolored := make([]uint8, capacity*len(t.Uncolored))
 	rowSplits, reference := t.RowSplits, t.Georeference
 	if t.FindsColorDepth && t.Rows > 0 && t.colorBits(white) == 8 {
 		reference = new(*reference)
@@ -198,7 +201,7 @@ func (t *Table) newDecoder(end, capacity int, white float32) func(block) *geom.C
 	return func(rows block) *geom.Cloud {
 		piece := &geom.Cloud{
 			RowSplits: slices.Clone(rowSplits), Frame: t.Frame, Georeference: reference, Viewpoint: t.Viewpoint, Width: t.Width, Height: t.Height,
-			ColorBits: t.colorBits(white), Averaged: t.Averaged, Omitted: t.Omitted,
+			ColorBits: t.colorBits(white), PartlyColored: t.Uncolored != nil, Averaged: t.Averaged, Omitted: t.Omitted,
 		}
 		rowSplits = nil
 		for i, field := range fields {
@@ -216,6 +219,9 @@ func (t *Table) newDecoder(end, capacity int, white float32) func(block) *geom.C
 					evaluateHarmonics(piece.Colors)
 				}
 				normalizeColors(piece.Colors, white, t.Grid != nil)
+				if t.Uncolored != nil {
+					markUncolored(piece.Colors, rows.array(Field{Columns: t.Uncolored}, uncolored).Data.([]uint8))
+				}
 			}
 		}
 		return piece

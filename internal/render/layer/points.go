@@ -47,14 +47,14 @@ func holdPoints(ctx context.Context, cloud *outofcore.Cloud) (*shared[*points], 
 func (p *points) fill(ctx context.Context, cloud *outofcore.Cloud, isOnDevice bool) (err error) {
 	if isOnDevice {
 		if p.all, err = cloud.Whole(ctx); err == nil {
-			p.cloud = p.all.With(&geom.Cloud{Points: cloud.Schema.Points, Colors: cloud.Schema.Colors}, nil)
+			p.cloud = p.all.With(&geom.Cloud{Points: cloud.Schema.Points, Colors: cloud.Schema.Colors, PartlyColored: cloud.Schema.PartlyColored}, nil)
 		}
 		return err
 	}
 	host, err := cloud.Read(ctx)
 	if err == nil {
 		p.all = device.OnHost(cloud.Device.Host(), host)
-		p.cloud, err = device.LendCloud(ctx, cloud.Device, &geom.Cloud{Points: host.Points, Colors: host.Colors})
+		p.cloud, err = device.LendCloud(ctx, cloud.Device, &geom.Cloud{Points: host.Points, Colors: host.Colors, PartlyColored: host.PartlyColored})
 	}
 	return err
 }

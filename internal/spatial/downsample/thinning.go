@@ -65,17 +65,23 @@ func (t *thinning) zeroesNaNs(array int) bool {
 	return array >= record.FirstAttribute && attribute.RoleOf(t.schema.Attributes[array-record.FirstAttribute]) == geom.NormalRole
 }
 
-// withPresent lends work the groups without the points that lack an array's value, and how many have one.
+// present returns the groups without the points that lack an array's value, and how many have one.
 // An attribute of one float lacks it where it is NaN, which is how most formats store a no-data mark.
+func (t *thinning) present(ctx context.Context, g reduce.Groups, column *device.Column, array int) (reduce.Groups, int, error) {
+	if array == record.Colors && t.schema.PartlyColored {
+		return reduce.Colored(ctx, g, column)
+	}
+	if array >= record.FirstAttribute {
+		if mark := t.schema.Attributes[array-record.FirstAttribute].NoData; mark != nil || column.Type.Kind() == 'f' && column.Width <= 1 {
+			return reduce.Present(ctx, g, column, mark)
+		}
+	}
+	return g, g.Order.Len, nil
+}
+
+// withPresent lends work what present returns.
 func (t *thinning) withPresent(ctx context.Context, g reduce.Groups, column *device.Column, array int, work func(g reduce.Groups, present int) error) error {
-	if array < record.FirstAttribute {
-		return work(g, g.Order.Len)
-	}
-	mark := t.schema.Attributes[array-record.FirstAttribute].NoData
-	if mark == nil && (column.Type.Kind() != 'f' || column.Width > 1) {
-		return work(g, g.Order.Len)
-	}
-	own, present, err := reduce.Present(ctx, g, column, mark)
+	own, present, err := t.present(ctx, g, column, array)
 	if err != nil {
 		return err
 	}

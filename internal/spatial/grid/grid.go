@@ -89,6 +89,13 @@ func onLattice(ctx context.Context, l cells.Lattice, cloud *device.Cloud, mode C
 	if err != nil {
 		return nil, reduce.Groups{}, err
 	}
+	if grid.Colors != nil && cloud.Schema.PartlyColored {
+		if err := grid.leaveOutUncolored(ctx, members, cloud, mode); err != nil {
+			grid.Close()
+			members.Close()
+			return nil, reduce.Groups{}, err
+		}
+	}
 	return grid, members, nil
 }
 

@@ -185,6 +185,7 @@ func (p Points) voxelsOf(ctx context.Context, part outofcore.Part) (*geom.Voxels
 // colorOfCrowd adds up a voxel's colours a block at a time.
 func colorOfCrowd(ctx context.Context, points *outofcore.Cloud, mode ColorMode) ([]float32, error) {
 	var totals [3]uint64
+	var count uint32
 	dev, colorSums := points.Device, colorSumsGPU
 	if dev.GPU == nil {
 		colorSums = colorSumsCPU
@@ -195,15 +196,20 @@ func colorOfCrowd(ctx context.Context, points *outofcore.Cloud, mode ColorMode) 
 			return err
 		}
 		defer all.Close()
-		sums, err := colorSums(ctx, all, block.Colors(), mode)
-		for channel, sum := range sums {
-			totals[channel] = mode.add(totals[channel], sum)
-		}
-		return err
-	}); err != nil {
-		return nil, err
+		return withColored(ctx, all, block, func(colored reduce.Groups, own int) error {
+			if own == 0 {
+				return nil
+			}
+			sums, err := colorSums(ctx, colored, block.Colors(), mode)
+			for channel, sum := range sums {
+				totals[channel] = mode.add(totals[channel], sum)
+			}
+			count += uint32(own)
+			return err
+		})
+	}); err != nil || count == 0 {
+		return make([]float32, 3), err
 	}
-	count := uint32(points.Len())
 	if dev.GPU != nil {
 		return colorGPU(ctx, dev.GPU, totals, count, mode)
 	}

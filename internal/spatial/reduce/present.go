@@ -23,6 +23,14 @@ func Present(ctx context.Context, g Groups, c *device.Column, mark *float64) (ow
 	return own, present, err
 }
 
+// Colored is Present for the colours of a cloud that is PartlyColored. It compares bits, since true black is present.
+func Colored(ctx context.Context, g Groups, colors *device.Column) (own Groups, present int, err error) {
+	const negativeZero = 1 << 31
+	floats := device.Values[float32](colors)
+	bits := &device.Array[uint32]{Device: floats.Device, Len: floats.Len, Host: device.Reinterpret[uint32](floats.Host), Buffer: floats.Buffer}
+	return Column[uint32]{Array: bits, Width: colors.Width}.present(ctx, g, new(float64(negativeZero)))
+}
+
 func (c Column[T]) present(ctx context.Context, g Groups, mark *float64) (Groups, int, error) {
 	var stored T
 	hasMark := mark != nil
