@@ -32,7 +32,7 @@ func (s *scene) replaceModel(ctx context.Context, edit func(*model) error) (err 
 	defer s.building.Release(1)
 	old := s.model // Only the holder of building replaces it.
 	next := old.value.draft().share()
-	err = s.turns.first(func() error {
+	err = s.turns.First(func() error {
 		if err := edit(next.value); err != nil {
 			return err
 		}

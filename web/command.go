@@ -5,15 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"runtime"
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/voxcast/voxcast/internal/render/layer"
 	"github.com/voxcast/voxcast/internal/render/picture"
+	"github.com/voxcast/voxcast/internal/viewer/script"
 	"github.com/voxcast/voxcast/internal/viewer/wire"
 )
 
@@ -41,17 +40,17 @@ func (s *session) command(_ context.Context, r wire.Request) (reply, error) {
 		if err != nil {
 			return err
 		}
-		var chain script
-		var origins []*origin
+		var chain script.Script
+		var origins []*script.Origin
 		for _, p := range m.shown {
 			origins = append(origins, p.shownOrigin(s.scene.options.Columns))
 		}
-		chain.add(verb, chain.arguments(origins...), m.readingFlags(s.scene.options.Columns), flags)
-		notes := []string{chain.note(), m.differences(verb == "render")}
+		chain.Add(verb, chain.Arguments(origins...), m.readingFlags(s.scene.options.Columns), flags)
+		notes := []string{chain.Note(), m.differences(verb == "render")}
 		if verb == "cast" && strayWarning(m.shown) != "" {
 			notes = append(notes, "The command keeps the stray points, so remove them first or raise --size.")
 		}
-		command.Line, command.Note = chain.line(runtime.GOOS), strings.Join(slices.DeleteFunc(notes, func(note string) bool { return note == "" }), " ")
+		command.Line, command.Note = chain.Line(runtime.GOOS), strings.Join(slices.DeleteFunc(notes, func(note string) bool { return note == "" }), " ")
 		return nil
 	})
 	return reply{header: command}, err
@@ -158,42 +157,4 @@ func numbers(values ...float64) string {
 		}
 	}
 	return strings.Join(texts, ",")
-}
-
-var (
-	plainInSh         = regexp.MustCompile(`^[\w+,./:-]+$`)
-	plainInPowerShell = regexp.MustCompile(`^(--?[a-z][a-z-]*|\w+)$`)
-	// PowerShell ends a string at a curly quote too.
-	powerShellQuotes = regexp.MustCompile(`['\x{2018}-\x{201b}]`)
-)
-
-// shellLine quotes words for PowerShell on Windows, and for a POSIX shell elsewhere.
-func shellLine(words []string, system string) string {
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		switch {
-		case system == "windows" && !plainInPowerShell.MatchString(word):
-			word = "'" + powerShellQuotes.ReplaceAllString(word, "$0$0") + "'"
-		case plainInSh.MatchString(word):
-		case !utf8.ValidString(word) || strings.ContainsFunc(word, func(r rune) bool { return !strconv.IsPrint(r) }):
-			word = escapeBytes(word)
-		default:
-			word = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-		quoted[i] = word
-	}
-	return strings.Join(quoted, " ")
-}
-
-// escapeBytes spells out what would not survive JSON, a clipboard or a terminal.
-func escapeBytes(word string) string {
-	text := []byte("$'")
-	for _, b := range []byte(word) {
-		if plainInSh.Match([]byte{b}) {
-			text = append(text, b)
-		} else {
-			text = fmt.Appendf(text, `\%03o`, b)
-		}
-	}
-	return string(text) + "'"
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/internal/render/layer"
 	"github.com/voxcast/voxcast/internal/run/failover"
+	"github.com/voxcast/voxcast/internal/viewer/access"
 	"github.com/voxcast/voxcast/internal/viewer/wire"
 )
 
@@ -16,7 +17,7 @@ func (s *scene) listDevices() {
 	for {
 		s.mu.Lock()
 		loading := slices.ContainsFunc(s.arrivals, func(a *arrival) bool { return a.State == wire.Loading })
-		due, outdated := s.clients[presenter] > 0 && !loading, s.news.outdated
+		due, outdated := s.clients[access.Presenter] > 0 && !loading, s.news.outdated
 		s.mu.Unlock()
 		if due {
 			break

@@ -18,6 +18,7 @@ import (
 	"github.com/voxcast/voxcast/internal/host/scratch"
 	"github.com/voxcast/voxcast/internal/op/hitfile"
 	"github.com/voxcast/voxcast/internal/render/layer"
+	"github.com/voxcast/voxcast/internal/viewer/access"
 	"github.com/voxcast/voxcast/internal/viewer/wire"
 	"github.com/voxcast/voxcast/raycast"
 	"github.com/voxcast/voxcast/voxel"
@@ -121,7 +122,7 @@ func (s *scene) save(ctx context.Context, folder string, read export) (name, pat
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(s.life, cancel)()
-	err = s.turns.take(ctx, presenter, nil, func() error {
+	err = s.turns.Take(ctx, access.Presenter, nil, func() error {
 		var value any
 		err := s.withModel(func(m *model) (err error) {
 			name, value, err = read(ctx, m)

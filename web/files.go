@@ -14,6 +14,7 @@ import (
 	"github.com/voxcast/voxcast/internal/compute/record"
 	"github.com/voxcast/voxcast/internal/input"
 	"github.com/voxcast/voxcast/internal/viewer/pointindex"
+	"github.com/voxcast/voxcast/internal/viewer/script"
 )
 
 // sourcesOf returns a source for each file, and one for the tiles of each folder or glob.
@@ -27,7 +28,7 @@ func (s *scene) sourcesOf(ctx context.Context, arguments []string) (sources []so
 	}
 	for _, argument := range arguments {
 		if argument == input.Demo {
-			sources = append(sources, source{name: "Demo", origin: &origin{arguments: []string{argument}}, open: openDemo, placeholder: len(arguments) == 1})
+			sources = append(sources, source{name: "Demo", origin: &script.Origin{Arguments: []string{argument}}, open: openDemo, placeholder: len(arguments) == 1})
 			continue
 		}
 		paths, _, err := input.Expand([]string{argument}, input.Wanted{})
@@ -46,15 +47,15 @@ func (s *scene) sourcesOf(ctx context.Context, arguments []string) (sources []so
 // sourcesAmong makes one source, named after the argument, of the tiles among some files. IsExact says that the argument stands for just those files.
 func (s *scene) sourcesAmong(ctx context.Context, argument string, paths []string, isExact bool) (sources []source, err error) {
 	reader := input.Reader{Columns: s.options.Columns, CRS: s.options.CRS}
-	tiles, joined := tilesAmong(ctx, paths), source{origin: new(origin)}
+	tiles, joined := tilesAmong(ctx, paths), source{origin: new(script.Origin)}
 	for _, path := range paths {
 		place, err := filepath.Abs(path)
 		if err != nil {
 			return nil, err
 		}
-		file := source{name: filepath.Base(path), origin: &origin{arguments: []string{place}}, path: path, open: fileOpener(path, reader)}
+		file := source{name: filepath.Base(path), origin: &script.Origin{Arguments: []string{place}}, path: path, open: fileOpener(path, reader)}
 		if tiles[path] {
-			joined.tiles, joined.origin.arguments = append(joined.tiles, file), append(joined.origin.arguments, place)
+			joined.tiles, joined.origin.Arguments = append(joined.tiles, file), append(joined.origin.Arguments, place)
 		} else {
 			sources = append(sources, file)
 		}
@@ -66,7 +67,7 @@ func (s *scene) sourcesAmong(ctx context.Context, argument string, paths []strin
 		return nil, err
 	}
 	if isExact && sources == nil {
-		joined.origin.arguments = []string{joined.path}
+		joined.origin.Arguments = []string{joined.path}
 	}
 	joined.name, joined.open = filepath.Base(joined.path), tilesOpener(joined.tiles, reader, s.checkRoom(len(paths)) == nil)
 	return append([]source{joined}, sources...), nil
@@ -144,10 +145,10 @@ func (s *source) leaveOutBrokenTiles() {
 	for _, file := range reader.Stored.Files {
 		isSound[file.Path] = true
 	}
-	s.origin.arguments = nil
+	s.origin.Arguments = nil
 	for _, tile := range s.tiles {
 		if isSound[tile.path] {
-			s.origin.arguments = append(s.origin.arguments, tile.origin.arguments...)
+			s.origin.Arguments = append(s.origin.Arguments, tile.origin.Arguments...)
 		}
 	}
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/voxcast/voxcast/internal/compute/record"
 	"github.com/voxcast/voxcast/internal/spatial/filter"
 	"github.com/voxcast/voxcast/internal/viewer/pointindex"
+	"github.com/voxcast/voxcast/internal/viewer/script"
 	"github.com/voxcast/voxcast/internal/viewer/wire"
 )
 
@@ -127,7 +128,7 @@ func (m *model) setFilter(id int, wanted *wire.Filter) error {
 }
 
 // shownOrigin is where the points that pass the part's filter come from.
-func (p *part) shownOrigin(columns int) *origin {
+func (p *part) shownOrigin(columns int) *script.Origin {
 	where, whole := p.where(), p.source.value.origin
 	if where == "" {
 		return whole
@@ -139,7 +140,7 @@ func (p *part) shownOrigin(columns int) *origin {
 	if reference := p.schema().Georeference; reference != nil && reference.Scale != (geom.Vec3{}) {
 		extension = ".laz"
 	}
-	return &origin{file: stemOf(p.label) + "-filtered" + extension, step: &step{verb: "filter", inputs: []*origin{whole}, flags: flags}}
+	return &script.Origin{File: stemOf(p.label) + "-filtered" + extension, Step: &script.Step{Verb: "filter", Inputs: []*script.Origin{whole}, Flags: flags}}
 }
 
 // stemOf returns a layer's label without its extension.

@@ -17,7 +17,7 @@ func (s *session) flight(ctx context.Context, r wire.Request) (reply, error) {
 		return reply{}, fmt.Errorf("fps is %g; it must be above 0", r.FPS)
 	}
 	var answer reply
-	err := s.compute(ctx, &s.scene.turns.others, func(m *model) error {
+	err := s.compute(ctx, &s.scene.turns.Others, func(m *model) error {
 		path, err := picture.ReadLongPath(strings.NewReader(r.Path))
 		if err != nil {
 			return err

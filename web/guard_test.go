@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"github.com/gorilla/websocket"
+
+	"github.com/voxcast/voxcast/internal/viewer/access"
 )
 
 const nearPeer, farPeer = "127.0.0.1:50000", "192.0.2.7:50000"
@@ -33,7 +35,7 @@ func requireVisits(t *testing.T, guard func(http.Handler) http.Handler, visits [
 	t.Helper()
 	for _, v := range visits {
 		var got string
-		w := v.pay(guard(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { got = fmt.Sprint(roleOf(r), " ", r.URL.Path) })))
+		w := v.pay(guard(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { got = fmt.Sprint(access.RoleOf(r), " ", r.URL.Path) })))
 		if got == "" {
 			got = strings.TrimSpace(fmt.Sprint(w.Code, " ", w.Header().Get("Location")))
 		}
@@ -44,7 +46,7 @@ func requireVisits(t *testing.T, guard func(http.Handler) http.Handler, visits [
 }
 
 func TestWithoutATokenOnlyLoopbackAndItsOwnPagesAreServed(t *testing.T) {
-	requireVisits(t, newGuard("", "", "", false), []visit{
+	requireVisits(t, access.NewGuard("", "", "", false), []visit{
 		{nearPeer, "127.0.0.1:8080", "/", "", "presenter /"},
 		{nearPeer, "127.0.0.1:8080", "/ws", "Origin=http://127.0.0.1:8080 Sec-Fetch-Site=same-origin", "presenter /ws"},
 		{nearPeer, "LocalHost", "/", "Origin=http://localhost", "presenter /"},
@@ -71,13 +73,13 @@ func TestATokenDecidesTheRole(t *testing.T) {
 	machine, err := os.Hostname()
 	check(t, err)
 	const address = "192.0.2.1:8080"
-	requireVisits(t, newGuard("key", "pass", "https://talk.example/pass/", false), []visit{
+	requireVisits(t, access.NewGuard("key", "pass", "https://talk.example/pass/", false), []visit{
 		{farPeer, address, "/key/", "", "presenter /"},
 		{farPeer, address, "/pass/ui/a.js", "Origin=http://" + address, "guest /ui/a.js"},
 		{farPeer, address, "/pass/../key/ws", "", "guest /../key/ws"},
 		{farPeer, address, "/pass", "", "302 ./pass/"},
 		{farPeer, "[2001:db8::1]:8080", "/pass/", "", "guest /"},
-		{farPeer, firstLabel(machine) + ".local:8080", "/pass/", "", "guest /"},
+		{farPeer, strings.Split(machine, ".")[0] + ".local:8080", "/pass/", "", "guest /"},
 		{nearPeer, "talk.example", "/pass/", "Origin=https://talk.example", "guest /"},
 		{nearPeer, "localhost", "/key/ws", "", "presenter /ws"},
 		{nearPeer, "localhost", "/", "", "403"},
@@ -89,9 +91,9 @@ func TestATokenDecidesTheRole(t *testing.T) {
 		{farPeer, "", "/key/", "", "403"},
 		{farPeer, address, "/key/", "Origin=http://other.example", "403"},
 	})
-	requireVisits(t, newGuard("key", "", "", false), []visit{{farPeer, address, "//", "", "403"}, {nearPeer, "localhost", "/", "", "403"}})
-	requireVisits(t, newGuard("", "pass", "", false), []visit{{farPeer, address, "/pass/", "", "guest /"}, {nearPeer, "localhost", "/", "", "403"}})
-	requireVisits(t, newGuard("same", "same", "", false), []visit{{farPeer, address, "/same/", "", "guest /"}})
+	requireVisits(t, access.NewGuard("key", "", "", false), []visit{{farPeer, address, "//", "", "403"}, {nearPeer, "localhost", "/", "", "403"}})
+	requireVisits(t, access.NewGuard("", "pass", "", false), []visit{{farPeer, address, "/pass/", "", "guest /"}, {nearPeer, "localhost", "/", "", "403"}})
+	requireVisits(t, access.NewGuard("same", "same", "", false), []visit{{farPeer, address, "/same/", "", "guest /"}})
 }
 
 func TestForeignHandshakesAreRefused(t *testing.T) {
@@ -121,8 +123,8 @@ func TestNoPathReachesTheDisk(t *testing.T) {
 
 func TestOnlyAFramedViewerIsServedIntoAFrame(t *testing.T) {
 	const frame = "Sec-Fetch-Site=cross-site Sec-Fetch-Dest=iframe"
-	requireVisits(t, newGuard("key", "", "", false), []visit{{nearPeer, "localhost", "/key/", frame, "403"}})
-	requireVisits(t, newGuard("key", "", "", true), []visit{
+	requireVisits(t, access.NewGuard("key", "", "", false), []visit{{nearPeer, "localhost", "/key/", frame, "403"}})
+	requireVisits(t, access.NewGuard("key", "", "", true), []visit{
 		{nearPeer, "localhost", "/key/", frame, "presenter /"},
 		{nearPeer, "localhost", "/", frame, "403"},
 		{nearPeer, "localhost", "/key/grid", "Sec-Fetch-Site=cross-site Sec-Fetch-Dest=image", "403"},

@@ -23,6 +23,8 @@ import (
 	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/opaque"
 	"github.com/voxcast/voxcast/internal/input"
+	"github.com/voxcast/voxcast/internal/viewer/access"
+	"github.com/voxcast/voxcast/internal/viewer/upload"
 	"github.com/voxcast/voxcast/internal/viewer/wire"
 )
 
@@ -93,30 +95,30 @@ func newHandler(dev *engine.Device, options Options, limits wire.Limits) (*Handl
 		return nil, err
 	}
 	h := &Handler{scene: newScene(dev, options, limits)}
-	uploads := newUploads(limits.UploadBytes, h.addUpload)
+	uploads := upload.NewReceiver(limits.UploadBytes, h.addUpload)
 	h.close = sync.OnceValue(func() error {
 		h.scene.close()
-		return uploads.close()
+		return uploads.Close()
 	})
 	ancestors := "'none'"
 	if options.Framed {
 		ancestors = "http://localhost:* http://127.0.0.1:* https://localhost:* https://127.0.0.1:*"
 	}
 	router := chi.NewRouter()
-	router.Use(newGuard(options.Token, options.GuestToken, options.GuestURL, options.Framed), middleware.GetHead,
+	router.Use(access.NewGuard(options.Token, options.GuestToken, options.GuestURL, options.Framed), middleware.GetHead,
 		middleware.SetHeader("Content-Security-Policy", "default-src 'self'; base-uri 'none'; frame-ancestors "+ancestors),
 		middleware.SetHeader("X-Content-Type-Options", "nosniff"),
 		middleware.SetHeader("Cache-Control", "no-cache"))
 	router.Get("/ws", h.serveSocket)
-	router.With(presenterOnly, h.requireRoom).Post("/upload", uploads.ServeHTTP)
+	router.With(access.PresenterOnly, h.requireRoom).Post("/upload", uploads.ServeHTTP)
 	pushes := newPushRoute(h.scene)
-	router.With(presenterOnly).Put("/layer", pushes.ServeHTTP)
-	router.With(presenterOnly).Delete("/layer", pushes.ServeHTTP)
-	router.With(presenterOnly).Get("/qr.png", serveQRCode(options.GuestURL))
-	router.With(presenterOnly).Get("/grid", h.serveGrid)
-	router.With(presenterOnly).Get("/result", h.serveResult)
-	router.With(presenterOnly).Get("/hit-map", h.serveHitMap)
-	router.With(presenterOnly).Get("/export", h.serveExport)
+	router.With(access.PresenterOnly).Put("/layer", pushes.ServeHTTP)
+	router.With(access.PresenterOnly).Delete("/layer", pushes.ServeHTTP)
+	router.With(access.PresenterOnly).Get("/qr.png", serveQRCode(options.GuestURL))
+	router.With(access.PresenterOnly).Get("/grid", h.serveGrid)
+	router.With(access.PresenterOnly).Get("/result", h.serveResult)
+	router.With(access.PresenterOnly).Get("/hit-map", h.serveHitMap)
+	router.With(access.PresenterOnly).Get("/export", h.serveExport)
 	router.Get("/*", http.FileServerFS(page).ServeHTTP)
 	h.router = router
 	return h, nil
@@ -191,10 +193,10 @@ func (h *Handler) serveSocket(w http.ResponseWriter, r *http.Request) {
 		return // Upgrade has answered.
 	}
 	// A page cannot read the status of a refused handshake, but it can read why an open socket closes.
-	if err := h.scene.admit(roleOf(r)); err != nil {
+	if err := h.scene.admit(access.RoleOf(r)); err != nil {
 		hangUp(conn, websocket.CloseTryAgainLater, err.Error())
 		return
 	}
-	defer h.scene.leave(roleOf(r))
-	newSession(conn, h.scene, roleOf(r)).run()
+	defer h.scene.leave(access.RoleOf(r))
+	newSession(conn, h.scene, access.RoleOf(r)).run()
 }

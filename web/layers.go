@@ -11,6 +11,7 @@ import (
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/input"
 	"github.com/voxcast/voxcast/internal/viewer/pointindex"
+	"github.com/voxcast/voxcast/internal/viewer/script"
 	"github.com/voxcast/voxcast/internal/viewer/wire"
 )
 
@@ -68,7 +69,7 @@ func (s *scene) add(ctx context.Context, sources ...source) error {
 
 // announce lists a new layer, and counts a task that load ends. It closes the source if it fails.
 func (s *scene) announce(from source) (*arrival, error) {
-	from.origin = cmp.Or(from.origin, new(origin))
+	from.origin = cmp.Or(from.origin, new(script.Origin))
 	a := &arrival{source: newCounted(&from, from.close), settings: settings{color: autoColor}}
 	return a, s.list(a)
 }
@@ -88,8 +89,8 @@ func (s *scene) list(a *arrival) (err error) {
 			s.lastLayer++
 			a.id, a.legendGroup = s.lastLayer, s.lastLayer
 		}
-		if from.origin.file == "" {
-			from.origin.file = a.label
+		if from.origin.File == "" {
+			from.origin.File = a.label
 		}
 		a.Layer = wire.Layer{
 			ID: a.id, Key: a.key, Label: a.label, Name: from.name, State: wire.Loading, Visible: !a.hidden,

@@ -70,7 +70,7 @@ func (s *session) sendNodes(ctx context.Context, r wire.Request) (reply, error) 
 			return reply{}, fmt.Errorf("%.40q is no node's key; give r and then digits from 0 to 7", name)
 		}
 		var node reply
-		err := s.scene.turns.take(ctx, s.role, &s.scene.turns.others, func() error {
+		err := s.scene.turns.Take(ctx, s.role, &s.scene.turns.Others, func() error {
 			return s.scene.withNodes(func(m *model, nodes map[int]shownNodes) (err error) {
 				node, err = m.node(ctx, r.Layer, nodes[r.Layer], key)
 				return err
@@ -98,7 +98,7 @@ func (n shownNodes) isSmall() bool {
 // sendAllNodes gives a client one frame whole, however quickly the next ones come. Of a large cloud it gives the root.
 func (s *session) sendAllNodes(ctx context.Context, r wire.Request) (reply, error) {
 	var all []reply
-	err := s.scene.turns.take(ctx, s.role, &s.scene.turns.others, func() error {
+	err := s.scene.turns.Take(ctx, s.role, &s.scene.turns.Others, func() error {
 		return s.scene.withNodes(func(m *model, nodes map[int]shownNodes) error {
 			all = nil
 			for shown, keys := nodes[r.Layer], []pointindex.Key{{}}; len(keys) > 0; keys = keys[1:] {

@@ -96,7 +96,7 @@ func (s *scene) operate(o *operation) (*wire.Operated, error) {
 	o.reading = func(share float64) { show("Reading", share) }
 	show(working, 0)
 	ctx := progress.With(a.life, func(stage string, done, total int64) { show(stage, shareOf(done, total)) })
-	if err = s.turns.first(func() error { return s.produce(ctx, o, from, a.id) }); err != nil {
+	if err = s.turns.First(func() error { return s.produce(ctx, o, from, a.id) }); err != nil {
 		if a.life.Err() != nil {
 			err = nil
 		}

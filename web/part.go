@@ -2,9 +2,11 @@ package web
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"math"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -244,4 +246,18 @@ func (p *part) describe() wire.Layer {
 		l.DrawnAs = "mesh"
 	}
 	return l
+}
+
+// identify makes a new layer's identity, or mends a restored one's, so that it is none of the others'.
+func identify(own identity, from *source, others []identity) identity {
+	digest := sha256.Sum256(fmt.Appendf(nil, "%q %q %d", from.name, from.origin.Arguments, from.bytes))
+	key, extension := fmt.Sprintf("%x", digest[:6]), filepath.Ext(from.name)
+	own.key, own.label = cmp.Or(own.key, key), cmp.Or(own.label, from.name)
+	for n := 2; slices.ContainsFunc(others, func(other identity) bool { return other.key == own.key }); n++ {
+		own.key = fmt.Sprintf("%s-%d", key, n)
+	}
+	for n := 2; slices.ContainsFunc(others, func(other identity) bool { return other.label == own.label }); n++ {
+		own.label = fmt.Sprintf("%s (%d)%s", strings.TrimSuffix(from.name, extension), n, extension)
+	}
+	return own
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/testkit/devicetest"
+	"github.com/voxcast/voxcast/internal/viewer/script"
 	"github.com/voxcast/voxcast/internal/viewer/wire"
 )
 
@@ -119,18 +120,6 @@ func TestABrokenFileHoldsUpNoOther(t *testing.T) {
 	}
 }
 
-func TestAChainOfStepsMakesEachFileOnce(t *testing.T) {
-	upload := &origin{file: "scan.laz"}
-	ground := &origin{file: "ground.laz", step: &step{verb: "ground", inputs: []*origin{upload}}}
-	thin := &origin{file: "thin.laz", step: &step{verb: "downsample", inputs: []*origin{ground}, flags: []string{"--size", "1"}}}
-	var chain script
-	chain.add("render", chain.arguments(thin, ground, thin))
-	const want = "voxcast ground ./scan.laz -o ./ground.laz && voxcast downsample ./ground.laz --size 1 -o ./thin.laz && voxcast render ./thin.laz ./ground.laz"
-	if got := chain.line("linux"); got != want || !strings.HasSuffix(chain.note(), "holds scan.laz.") {
-		t.Errorf("got %s\nand %s", got, chain.note())
-	}
-}
-
 func TestLayersOfOneNameStayApart(t *testing.T) {
 	d := deskWith(t)
 	for range 2 {
@@ -139,7 +128,7 @@ func TestLayersOfOneNameStayApart(t *testing.T) {
 	line := headerOf[wire.Command](t, d.do("command", wire.Request{Of: "view", Camera: fromAbove(geom.Vec3{})})).Line
 	a, b := d.Scene.Layers[0], d.Scene.Layers[1]
 	if a.Key == b.Key || !slices.Equal([]string{a.Label, b.Label}, []string{"scan.las", "scan (2).las"}) ||
-		!strings.Contains(line, shellLine([]string{"./scan.las", "./scan (2).las"}, runtime.GOOS)) {
+		!strings.Contains(line, script.Quote([]string{"./scan.las", "./scan (2).las"}, runtime.GOOS)) {
 		t.Errorf("%+v and %+v gave %s", a, b, line)
 	}
 }

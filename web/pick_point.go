@@ -37,7 +37,7 @@ func (s *session) pickPoint(ctx context.Context, r wire.Request, view picture.Vi
 	origin, direction := view.Ray(r.X, r.Y)
 	rim, outwards := view.Ray(r.X+max(r.Radius, 0.5), r.Y)
 	cone := pointindex.Cone{Apex: origin, Direction: direction.Unit(), Radius: rim.Sub(origin).Length(), Slope: outwards.Sub(direction).Length() / direction.Length()}
-	err = s.scene.turns.take(ctx, s.role, &s.scene.turns.others, func() error {
+	err = s.scene.turns.Take(ctx, s.role, &s.scene.turns.Others, func() error {
 		return s.scene.withNodes(func(m *model, nodes map[int]shownNodes) error {
 			search := pointSearch{cone: cone, clip: s.scene.clipBox(), depth: math.Inf(1)}
 			if err := search.amongSurfaces(ctx, m); err != nil {

@@ -16,6 +16,7 @@ import (
 	"github.com/voxcast/voxcast/internal/compute/opaque"
 	"github.com/voxcast/voxcast/internal/op"
 	"github.com/voxcast/voxcast/internal/render/layer"
+	"github.com/voxcast/voxcast/internal/viewer/access"
 	"github.com/voxcast/voxcast/internal/viewer/wire"
 )
 
@@ -168,7 +169,7 @@ func (p *player) nextCue(id int, last cue) (next cue, goesOn bool) {
 		p.sought, p.playing = nil, false
 	}
 	// The frames would go by unseen.
-	p.playing = p.playing && s.clients[presenter]+s.clients[guest] > 0
+	p.playing = p.playing && s.clients[access.Presenter]+s.clients[access.Guest] > 0
 	if p.sought != nil {
 		if sound := p.stepped(*p.sought-p.direction, p.direction); sound != *p.sought-p.direction {
 			return cue{position: sound, turn: p.turn}, true

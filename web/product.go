@@ -16,6 +16,7 @@ import (
 	"github.com/voxcast/voxcast/internal/input"
 	"github.com/voxcast/voxcast/internal/op"
 	"github.com/voxcast/voxcast/internal/run"
+	"github.com/voxcast/voxcast/internal/viewer/script"
 	"github.com/voxcast/voxcast/internal/viewer/wire"
 )
 
@@ -27,7 +28,7 @@ type product struct {
 	// value is a mesh, a grid or a raster. A cloud is in the source's file.
 	value any
 	// origin is that of the result itself. A raster's layer has that of its surface.
-	origin   *origin
+	origin   *script.Origin
 	warnings []string
 	// attribute is the one to colour it by, if any, and replaces the layers that it would be hidden behind.
 	attribute string

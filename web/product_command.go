@@ -7,34 +7,35 @@ import (
 
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/run"
+	"github.com/voxcast/voxcast/internal/viewer/script"
 	"github.com/voxcast/voxcast/internal/viewer/wire"
 )
 
 // record gives a result the origin that makes it again. Stem starts the names of its files.
 func (o *operation) record(result *source, stem string) {
-	originOf := func(id int) *origin { return o.parts[indexOf(o.parts, id)].source.value.origin }
-	made := &step{verb: o.Step.Name, chains: true}
+	originOf := func(id int) *script.Origin { return o.parts[indexOf(o.parts, id)].source.value.origin }
+	made := &script.Step{Verb: o.Step.Name, Chains: true}
 	for _, id := range o.layers {
-		made.inputs = append(made.inputs, originOf(id))
+		made.Inputs = append(made.Inputs, originOf(id))
 	}
 	for _, flag := range o.Flags {
 		switch name := "--" + flag.Name; {
 		case flag.Layer != 0:
-			made.data = append(made.data, dataFlag{name, originOf(flag.Layer)})
+			made.Data = append(made.Data, script.DataFlag{Name: name, Origin: originOf(flag.Layer)})
 		case flag.File != nil:
-			made.data = append(made.data, dataFlag{name, &origin{file: stem + "-" + flag.Name + flag.File.Extension, lines: flag.File.Lines}})
+			made.Data = append(made.Data, script.DataFlag{Name: name, Origin: &script.Origin{File: stem + "-" + flag.Name + flag.File.Extension, Lines: flag.File.Lines}})
 		case flag.IsSwitch && flag.Text == "true":
-			made.flags = append(made.flags, name)
+			made.Flags = append(made.Flags, name)
 		case flag.IsSwitch || flag.Text == run.Then || strings.HasPrefix(flag.Text, "-"):
-			made.flags = append(made.flags, name+"="+flag.Text)
+			made.Flags = append(made.Flags, name+"="+flag.Text)
 		default:
-			made.flags = append(made.flags, name, flag.Text)
+			made.Flags = append(made.Flags, name, flag.Text)
 		}
 	}
-	own := &origin{step: made, file: stem + "." + result.product.Formats[0]}
+	own := &script.Origin{Step: made, File: stem + "." + result.product.Formats[0]}
 	result.product.origin, result.origin = own, own
 	if _, isRaster := result.product.value.(*geom.Raster); isRaster {
-		result.origin = &origin{step: &step{verb: "mesh", inputs: []*origin{own}, chains: true}, file: stem + ".ply"}
+		result.origin = &script.Origin{Step: &script.Step{Verb: "mesh", Inputs: []*script.Origin{own}, Chains: true}, File: stem + ".ply"}
 	}
 }
 
@@ -46,18 +47,18 @@ func (s *scene) layerCommand(id int) (reply, error) {
 		if err != nil {
 			return err
 		}
-		var chain script
+		var chain script.Script
 		if s.options.Columns != 0 {
-			chain.reading = append(chain.reading, "--columns", fmt.Sprint(s.options.Columns))
+			chain.Reading = append(chain.Reading, "--columns", fmt.Sprint(s.options.Columns))
 		}
 		if system := s.options.CRS; system != "" {
 			if !strings.HasPrefix(strings.ToUpper(system), "EPSG:") {
-				system = chain.arguments(&origin{file: p.rootName() + "-system.wkt", lines: strings.Split(system, "\n")})[0]
+				system = chain.Arguments(&script.Origin{File: p.rootName() + "-system.wkt", Lines: strings.Split(system, "\n")})[0]
 			}
-			chain.reading = append(chain.reading, "--crs", system)
+			chain.Reading = append(chain.Reading, "--crs", system)
 		}
-		chain.arguments(p.source.value.product.origin)
-		command.Line, command.Note = chain.line(runtime.GOOS), chain.note()
+		chain.Arguments(p.source.value.product.origin)
+		command.Line, command.Note = chain.Line(runtime.GOOS), chain.Note()
 		return nil
 	})
 	return reply{header: command}, err

@@ -13,6 +13,8 @@ import (
 	"github.com/voxcast/voxcast/internal/compute/record"
 	"github.com/voxcast/voxcast/internal/render/layer"
 	"github.com/voxcast/voxcast/internal/spatial/bvh"
+	"github.com/voxcast/voxcast/internal/viewer/script"
+	"github.com/voxcast/voxcast/internal/viewer/upload"
 	"github.com/voxcast/voxcast/internal/viewer/wire"
 )
 
@@ -70,8 +72,8 @@ var errNoRoom = errors.New("remove a layer first")
 
 // push takes data that nobody changes, or nil to remove the layer.
 func (s *scene) push(name string, data *fetched) error {
-	if name == "" || len(name) > maxNameBytes || !utf8.ValidString(name) {
-		return fmt.Errorf("a layer's name is text of 1 to %d bytes", maxNameBytes)
+	if name == "" || len(name) > upload.MaxNameBytes || !utf8.ValidString(name) {
+		return fmt.Errorf("a layer's name is text of 1 to %d bytes", upload.MaxNameBytes)
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -139,7 +141,7 @@ func (s *scene) showPushed(name string, next feed, present *wire.Layer) error {
 	if next.data == nil {
 		return nil
 	}
-	from := source{name: name, origin: &origin{file: name}, series: new(layer.Series)}
+	from := source{name: name, origin: &script.Origin{File: name}, series: new(layer.Series)}
 	from.open = func(context.Context, *engine.Device, func(float64)) (fetched, error) { return *next.data, nil }
 	if present == nil {
 		return s.add(s.life, from)

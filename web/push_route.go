@@ -13,6 +13,7 @@ import (
 
 	"github.com/voxcast/voxcast/format"
 	"github.com/voxcast/voxcast/internal/input"
+	"github.com/voxcast/voxcast/internal/viewer/upload"
 	"github.com/voxcast/voxcast/internal/viewer/wire"
 )
 
@@ -37,12 +38,12 @@ func (p pushRoute) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		err = p.scene.push(r.URL.Query().Get("name"), data)
 	}
 	status := http.StatusBadRequest
-	switch refusal, isRefusal := errors.AsType[uploadRefusal](err); {
+	switch refusal, isRefusal := errors.AsType[upload.Refusal](err); {
 	case err == nil:
 		w.WriteHeader(http.StatusNoContent)
 		return
 	case isRefusal:
-		status = refusal.status
+		status = refusal.Status
 	case errors.Is(err, errNoRoom):
 		status = http.StatusConflict
 	case errors.Is(err, errStopped):
@@ -55,16 +56,16 @@ func (p pushRoute) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func (p pushRoute) receive(w http.ResponseWriter, r *http.Request) (*fetched, error) {
 	switch {
 	case r.ContentLength < 0:
-		return nil, uploadRefusal{http.StatusLengthRequired, "give the push's size in a Content-Length header"}
+		return nil, upload.Refusal{Status: http.StatusLengthRequired, Message: "give the push's size in a Content-Length header"}
 	case r.ContentLength > mostPushBytes:
-		return nil, uploadRefusal{http.StatusRequestEntityTooLarge, fmt.Sprintf("a push may have %s; thin the data, or write it to a file and open that", humanize.IBytes(mostPushBytes))}
+		return nil, upload.Refusal{Status: http.StatusRequestEntityTooLarge, Message: fmt.Sprintf("a push may have %s; thin the data, or write it to a file and open that", humanize.IBytes(mostPushBytes))}
 	}
 	if err := p.receiving.Acquire(r.Context(), r.ContentLength); err != nil {
 		return nil, err
 	}
 	defer p.receiving.Release(r.ContentLength)
 	message := make([]byte, r.ContentLength)
-	if _, err := io.ReadFull(patientReader{r.Body, http.NewResponseController(w)}, message); err != nil {
+	if _, err := io.ReadFull(upload.PatientBody(w, r), message); err != nil {
 		return nil, err
 	}
 	return readPush(r.Context(), message)

@@ -29,7 +29,7 @@ func (s *session) cast(ctx context.Context, r wire.Request) (reply, error) {
 	}
 	header := &wire.HitMap{Envelope: wire.Envelope{Type: "hit_map"}, Mode: string(mode), Quality: string(quality), Width: view.Width, Height: view.Height}
 	var frame *picture.Frame
-	err := s.compute(ctx, &s.scene.turns.pictures, func(m *model) error {
+	err := s.compute(ctx, &s.scene.turns.Pictures, func(m *model) error {
 		if m.built == nil {
 			return errNothingShown
 		}
@@ -80,7 +80,7 @@ func (s *session) pick(ctx context.Context, r wire.Request) (reply, error) {
 		picked.Hit, err = s.pickPoint(ctx, r, view)
 		return reply{header: picked}, err
 	}
-	err = s.compute(ctx, &s.scene.turns.others, func(m *model) (err error) {
+	err = s.compute(ctx, &s.scene.turns.Others, func(m *model) (err error) {
 		if m.built == nil {
 			return nil
 		}

@@ -76,7 +76,7 @@ func (s *session) readingKind(requestType string, work func(*reading, context.Co
 			return reply{}, errOvertaken
 		}
 		err = s.scene.withModel(func(m *model) error {
-			return s.scene.turns.first(func() (err error) {
+			return s.scene.turns.First(func() (err error) {
 				answer, err = work(&reading{Request: r, session: s, model: m, clip: s.scene.clipBox(), told: time.Now()}, ctx)
 				return err
 			})

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/voxcast/voxcast/internal/viewer/access"
 	"github.com/voxcast/voxcast/internal/viewer/wire"
 )
 
@@ -86,7 +87,7 @@ func (s *session) dispatch(ctx context.Context, r wire.Request) error {
 	switch {
 	case kind.answer == nil:
 		return fmt.Errorf("there is no request of type %.40q", r.Type)
-	case s.role == guest && !kind.forGuests:
+	case s.role == access.Guest && !kind.forGuests:
 		return errors.New("only the presenter can do this")
 	case r.Type == "remove_layer" && s.scene.dismiss(r.Layer):
 		return s.send(ctx, s.receipts, r.ID, done())

@@ -14,6 +14,7 @@ import (
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/render/picture"
+	"github.com/voxcast/voxcast/internal/viewer/access"
 	"github.com/voxcast/voxcast/internal/viewer/wire"
 )
 
@@ -25,7 +26,7 @@ type scene struct {
 	pointLimits pointLimits
 	// home is the caller's device, which the scene never closes.
 	home  *engine.Device
-	turns *turns
+	turns *access.Turns
 	wgsl  wgslDevice
 	// building is held from copying the model to replacing it, and sweeping from reading the sensor to posting its sweep.
 	building, sweeping, loading *semaphore.Weighted
@@ -54,7 +55,7 @@ type scene struct {
 	clip        *wire.Box
 	sensor      *wire.Sensor
 	devices     []engine.Info
-	clients     map[role]int
+	clients     map[access.Role]int
 	news        news
 }
 
@@ -69,9 +70,9 @@ type news struct {
 
 func newScene(dev *engine.Device, options Options, limits wire.Limits) *scene {
 	s := &scene{
-		options: options, limits: limits, instance: rand.Text(), home: dev, turns: newTurns(),
+		options: options, limits: limits, instance: rand.Text(), home: dev, turns: access.NewTurns(),
 		building: semaphore.NewWeighted(1), sweeping: semaphore.NewWeighted(1), loading: semaphore.NewWeighted(concurrentLoads),
-		devices: []engine.Info{dev.Info()}, clients: map[role]int{}, followers: map[*counted[*source]]*follower{}, pointLimits: defaultPointLimits,
+		devices: []engine.Info{dev.Info()}, clients: map[access.Role]int{}, followers: map[*counted[*source]]*follower{}, pointLimits: defaultPointLimits,
 		removed: map[int]*removal{}, feeds: map[string]feed{},
 		news: news{outdated: make(chan struct{})},
 	}
@@ -152,7 +153,7 @@ func (s *scene) withModel(work func(*model) error) error {
 func (s *scene) header() *wire.Scene {
 	header := s.model.value.header
 	header.Envelope = wire.Envelope{Type: "scene"}
-	header.Instance, header.Busy, header.Guests = s.instance, s.changes > 0, s.clients[guest]
+	header.Instance, header.Busy, header.Guests = s.instance, s.changes > 0, s.clients[access.Guest]
 	header.Clip, header.Sensor, header.Devices = s.clip, s.sensor, s.devices
 	header.Lidars, header.Background = geom.LidarPresets(), picture.DefaultBackground
 	header.Layers = append([]wire.Layer{}, header.Layers...)
@@ -191,7 +192,7 @@ func (s *scene) present(camera wire.Camera, mode, shown string) error {
 }
 
 // admit counts a client, which must then leave. Each role has its own places, so guests cannot lock the presenter out.
-func (s *scene) admit(as role) (err error) {
+func (s *scene) admit(as access.Role) (err error) {
 	s.update(func() {
 		if s.clients[as] == s.limits.Clients {
 			err = errors.New("the viewer is open in too many pages; close one, or try again later")
@@ -202,7 +203,7 @@ func (s *scene) admit(as role) (err error) {
 	return err
 }
 
-func (s *scene) leave(as role) {
+func (s *scene) leave(as access.Role) {
 	s.update(func() { s.clients[as]-- })
 	s.tasks.Done()
 }

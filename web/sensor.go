@@ -63,7 +63,7 @@ func (s *scene) sweep(ctx context.Context, sensor *wire.Sensor) (wire.Parts, err
 	}
 	var arrays []wire.Array
 	started := time.Now()
-	err := s.turns.first(func() error {
+	err := s.turns.First(func() error {
 		return s.withModel(func(m *model) (err error) {
 			header.Model = m.header.Model
 			arrays, err = s.sweepModel(ctx, m, header)

@@ -21,6 +21,7 @@ import (
 	"github.com/voxcast/voxcast/internal/spatial/outofcore"
 	"github.com/voxcast/voxcast/internal/spatial/scan"
 	"github.com/voxcast/voxcast/internal/spatial/transform"
+	"github.com/voxcast/voxcast/internal/viewer/script"
 )
 
 // SequenceOptions says how frames are placed and played. The zero value works.
@@ -138,7 +139,7 @@ func rateOf(times []float64) float64 {
 type placed struct {
 	cloud  *geom.Cloud
 	facts  facts
-	origin *origin
+	origin *script.Origin
 	// sensor is nil if its position is not known.
 	sensor *geom.Vec3
 }
@@ -153,7 +154,7 @@ func (q *sequence) read(ctx context.Context, host *device.Device, index int) (pl
 		return placed{}, errors.New(file.explain(err))
 	}
 	path, err := filepath.Abs(frame.Name)
-	read := placed{cloud: cloud, facts: facts{units: item.Units(ctx)}, origin: &origin{arguments: []string{path}}}
+	read := placed{cloud: cloud, facts: facts{units: item.Units(ctx)}, origin: &script.Origin{Arguments: []string{path}}}
 	if err == nil {
 		err = read.place(ctx, host, scan.Scan{Pose: frame.Pose, Coordinates: q.coordinates}, stemOf(file.name))
 	}
@@ -183,7 +184,7 @@ func (p *placed) place(ctx context.Context, host *device.Device, how scan.Scan, 
 	defer moved.Close()
 	turn, shift := anglesOf(motion.Linear), motion.Translation
 	flags := []string{"--rotate=" + numbers(turn[:]...), "--translate=" + numbers(shift[:]...)}
-	p.origin = &origin{file: stem + "-placed.npz", step: &step{verb: "transform", inputs: []*origin{p.origin}, flags: flags}}
+	p.origin = &script.Origin{File: stem + "-placed.npz", Step: &script.Step{Verb: "transform", Inputs: []*script.Origin{p.origin}, Flags: flags}}
 	p.cloud, err = moved.Read(ctx)
 	return err
 }

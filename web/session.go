@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/time/rate"
 
+	"github.com/voxcast/voxcast/internal/viewer/access"
 	"github.com/voxcast/voxcast/internal/viewer/wire"
 )
 
@@ -19,7 +20,7 @@ import (
 type session struct {
 	conn    *websocket.Conn
 	scene   *scene
-	role    role
+	role    access.Role
 	limits  wire.Limits
 	limiter *rate.Limiter
 	group   *errgroup.Group
@@ -37,7 +38,7 @@ type session struct {
 	waiting map[string][]wire.Request
 }
 
-func newSession(conn *websocket.Conn, scene *scene, as role) *session {
+func newSession(conn *websocket.Conn, scene *scene, as access.Role) *session {
 	limits := limitsOf(as, scene.limits)
 	conn.SetReadLimit(limits.RequestBytes)
 	return &session{
@@ -156,6 +157,6 @@ func (s *session) next(lane string) (wire.Request, bool) {
 }
 
 // compute lends work the model that is shown once it is the client's turn.
-func (s *session) compute(ctx context.Context, queue *guestQueue, work func(*model) error) error {
-	return s.scene.turns.take(ctx, s.role, queue, func() error { return s.scene.withModel(work) })
+func (s *session) compute(ctx context.Context, queue *access.Queue, work func(*model) error) error {
+	return s.scene.turns.Take(ctx, s.role, queue, func() error { return s.scene.withModel(work) })
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/gorilla/websocket"
 
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/viewer/access"
 	"github.com/voxcast/voxcast/internal/viewer/viewerclient"
 	"github.com/voxcast/voxcast/internal/viewer/wire"
 )
@@ -86,7 +87,7 @@ func TestBadRequestsAreExplainedAndChangeNothing(t *testing.T) {
 func requireClients(h *Handler, want int) error {
 	h.scene.mu.Lock()
 	defer h.scene.mu.Unlock()
-	if got := h.scene.clients[presenter]; got != want {
+	if got := h.scene.clients[access.Presenter]; got != want {
 		return fmt.Errorf("%d presenters are connected; want %d", got, want)
 	}
 	return nil
@@ -140,8 +141,8 @@ func TestClientsPastTheLimitAreTurnedAwayUntilOneLeaves(t *testing.T) {
 	if _, err := viewerclient.Dial(t.Context(), d.url); !websocket.IsCloseError(err, websocket.CloseTryAgainLater) {
 		t.Errorf("a second client got %v", err)
 	}
-	check(t, d.handler.scene.admit(guest))
-	d.handler.scene.leave(guest)
+	check(t, d.handler.scene.admit(access.Guest))
+	d.handler.scene.leave(access.Guest)
 	d.Close()
 	settles(t, func() error { return requireClients(d.handler, 0) })
 	d = d.another()

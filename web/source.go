@@ -10,6 +10,7 @@ import (
 	"github.com/voxcast/voxcast/internal/compute/crs"
 	"github.com/voxcast/voxcast/internal/host/progress"
 	"github.com/voxcast/voxcast/internal/input"
+	"github.com/voxcast/voxcast/internal/viewer/script"
 
 	"github.com/voxcast/voxcast/assets"
 	"github.com/voxcast/voxcast/engine"
@@ -23,7 +24,7 @@ import (
 type source struct {
 	name string
 	// origin may be nil until the layer is announced. A mesh and the points beside it share one.
-	origin *origin
+	origin *script.Origin
 	// bytes is an upload's size, which tells it from others of its name.
 	bytes int64
 	// product is nil unless the data is the result of an operation.

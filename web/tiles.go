@@ -86,7 +86,7 @@ func (s *session) sendTiles(ctx context.Context, r wire.Request) (reply, error) 
 	}
 	for _, id := range r.Tiles {
 		var tile reply
-		err := s.compute(ctx, &s.scene.turns.others, func(m *model) (err error) {
+		err := s.compute(ctx, &s.scene.turns.Others, func(m *model) (err error) {
 			if m.hasChangedSince(r.Model, id.Layer) {
 				return errStale
 			}
@@ -144,7 +144,7 @@ func appendOffset(offsets []float32, p, origin geom.Vec3) []float32 {
 
 func (s *session) sendMesh(ctx context.Context, r wire.Request) (reply, error) {
 	answer := done()
-	err := s.compute(ctx, &s.scene.turns.others, func(m *model) error {
+	err := s.compute(ctx, &s.scene.turns.Others, func(m *model) error {
 		if m.hasChangedSince(r.Model, r.Layer) {
 			return nil
 		}

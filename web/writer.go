@@ -7,6 +7,7 @@ import (
 
 	"github.com/gorilla/websocket"
 
+	"github.com/voxcast/voxcast/internal/viewer/access"
 	"github.com/voxcast/voxcast/internal/viewer/wire"
 )
 
@@ -90,7 +91,7 @@ func (s *session) write(ctx context.Context) error {
 func (s *session) greeting() reply {
 	s.scene.mu.Lock()
 	defer s.scene.mu.Unlock()
-	if warning := strayWarning(s.scene.model.value.parts); warning != "" && s.role == presenter {
+	if warning := strayWarning(s.scene.model.value.parts); warning != "" && s.role == access.Presenter {
 		return warningOf(warning).encoded(0)
 	}
 	return reply{}
@@ -101,7 +102,7 @@ func (s *session) writeNews(latest, sent news) error {
 	if latest.header != sent.header {
 		header := *latest.header
 		header.Role, header.Limits = string(s.role), s.limits
-		if s.role == presenter {
+		if s.role == access.Presenter {
 			header.GuestURL = s.scene.options.GuestURL
 		}
 		frame, err := wire.Encode(&header)
@@ -110,7 +111,7 @@ func (s *session) writeNews(latest, sent news) error {
 		}
 		frames = append(frames, frame)
 	}
-	if latest.presenter != sent.presenter && s.role == guest {
+	if latest.presenter != sent.presenter && s.role == access.Guest {
 		frames = append(frames, *latest.presenter...)
 	}
 	if latest.preview != sent.preview {
@@ -119,7 +120,7 @@ func (s *session) writeNews(latest, sent news) error {
 	if latest.sweep != sent.sweep {
 		frames = append(frames, *latest.sweep...)
 	}
-	if latest.warning != sent.warning && s.role == presenter {
+	if latest.warning != sent.warning && s.role == access.Presenter {
 		frames = append(frames, *latest.warning...)
 	}
 	for _, frame := range frames {

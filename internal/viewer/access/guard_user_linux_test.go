@@ -1,4 +1,4 @@
-package web
+package access
 
 import (
 	"net"
@@ -19,7 +19,7 @@ func dialAs(t *testing.T, user int) *http.Client {
 }
 
 func TestWithoutATokenOtherUsersOfTheMachineAreRefused(t *testing.T) {
-	server := httptest.NewServer(newGuard("", "", "", false)(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {})))
+	server := httptest.NewServer(NewGuard("", "", "", false)(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {})))
 	defer server.Close()
 	wanted := map[int]int{os.Geteuid(): http.StatusOK}
 	if os.Geteuid() == 0 {
@@ -54,4 +54,11 @@ func FuzzOwnerOfSocket(f *testing.F) {
 			t.Errorf("got %q, %t", user, found)
 		}
 	})
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
 }

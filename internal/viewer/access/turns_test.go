@@ -1,4 +1,4 @@
-package web
+package access
 
 import (
 	"context"
@@ -16,10 +16,10 @@ func TestGuestsGetAFifthOfTheTimeWhileThePresenterWorks(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			ctx, cancel := context.WithTimeout(t.Context(), span)
 			defer cancel()
-			turns := newTurns()
+			turns := NewTurns()
 			var jobs [2]atomic.Int32
 			var clients sync.WaitGroup
-			repeat := func(count int, as role, begun *atomic.Int32) {
+			repeat := func(count int, as Role, begun *atomic.Int32) {
 				work := func() error {
 					begun.Add(1)
 					time.Sleep(job)
@@ -28,13 +28,13 @@ func TestGuestsGetAFifthOfTheTimeWhileThePresenterWorks(t *testing.T) {
 				for range count {
 					clients.Go(func() {
 						for err := error(nil); err == nil; {
-							err = turns.take(ctx, as, &turns.pictures, work)
+							err = turns.Take(ctx, as, &turns.Pictures, work)
 						}
 					})
 				}
 			}
-			repeat(presenters, presenter, &jobs[0])
-			repeat(50, guest, &jobs[1])
+			repeat(presenters, Presenter, &jobs[0])
+			repeat(50, Guest, &jobs[1])
 			clients.Wait()
 			if got := [2]int32{jobs[0].Load(), jobs[1].Load()}; got != want {
 				t.Errorf("the presenter and the guests began %v jobs; want %v", got, want)

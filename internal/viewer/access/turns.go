@@ -1,4 +1,4 @@
-package web
+package access
 
 import (
 	"context"
@@ -17,13 +17,13 @@ const (
 	presenterPause = 50 * time.Millisecond
 )
 
-// turns shares the engine. The presenter never queues behind guests. Guests go one at a time in each of two queues,
+// Turns shares the engine. The presenter never queues behind guests. Guests go one at a time in each of two queues,
 // which rest between jobs while the presenter has work, so that they slow down but never stop.
 // A turn is held while computing, and never while waiting for a client.
-type turns struct {
+type Turns struct {
 	presenters *semaphore.Weighted
-	// pictures are apart, so that a crowd's hit maps do not hold up its tiles.
-	pictures, others guestQueue
+	// Pictures have a queue of their own, so that a crowd's hit maps do not hold up its tiles.
+	Pictures, Others Queue
 
 	mu sync.Mutex
 	// working counts the presenter's jobs, and worked is when the last one ended.
@@ -31,28 +31,30 @@ type turns struct {
 	worked  time.Time
 }
 
-type guestQueue struct {
+// Queue is one of the two in which guests wait.
+type Queue struct {
 	// head guards rested.
 	head   *semaphore.Weighted
 	rested time.Time
 }
 
-func newTurns() *turns {
-	return &turns{
+// NewTurns returns turns in which nobody waits yet.
+func NewTurns() *Turns {
+	return &Turns{
 		presenters: semaphore.NewWeighted(presenterJobs),
-		pictures:   guestQueue{head: semaphore.NewWeighted(1)},
-		others:     guestQueue{head: semaphore.NewWeighted(1)},
+		Pictures:   Queue{head: semaphore.NewWeighted(1)},
+		Others:     Queue{head: semaphore.NewWeighted(1)},
 	}
 }
 
-// take runs work in its turn. Queue is where a guest waits.
-func (t *turns) take(ctx context.Context, as role, queue *guestQueue, work func() error) error {
-	if as == presenter {
+// Take runs work in its turn. Queue is where a guest waits.
+func (t *Turns) Take(ctx context.Context, as Role, queue *Queue, work func() error) error {
+	if as == Presenter {
 		if err := t.presenters.Acquire(ctx, 1); err != nil {
 			return err
 		}
 		defer t.presenters.Release(1)
-		return t.first(work)
+		return t.First(work)
 	}
 	if err := queue.head.Acquire(ctx, 1); err != nil {
 		return err
@@ -71,20 +73,20 @@ func (t *turns) take(ctx context.Context, as role, queue *guestQueue, work func(
 	return err
 }
 
-// first runs the presenter's work at once.
-func (t *turns) first(work func() error) error {
+// First runs the presenter's work at once.
+func (t *Turns) First(work func() error) error {
 	t.count(+1)
 	defer t.count(-1)
 	return work()
 }
 
-func (t *turns) count(jobs int) {
+func (t *Turns) count(jobs int) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.working, t.worked = t.working+jobs, time.Now()
 }
 
-func (t *turns) presenterIsBusy() bool {
+func (t *Turns) presenterIsBusy() bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return t.working > 0 || time.Since(t.worked) < presenterPause

@@ -1,7 +1,6 @@
-package web
+package access
 
 import (
-	"context"
 	"crypto/subtle"
 	"net/http"
 	"net/netip"
@@ -9,38 +8,6 @@ import (
 	"os"
 	"strings"
 )
-
-// role says what a client may do. Only a presenter changes the scene.
-type role string
-
-const (
-	presenter role = "presenter"
-	guest     role = "guest"
-)
-
-type roleKey struct{}
-
-// roleOf returns the role that the guard gave a request.
-func roleOf(r *http.Request) role {
-	if r.Context().Value(roleKey{}) == presenter {
-		return presenter
-	}
-	return guest
-}
-
-func withRole(r *http.Request, as role) *http.Request {
-	return r.WithContext(context.WithValue(r.Context(), roleKey{}, as))
-}
-
-func presenterOnly(next http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if roleOf(r) != presenter {
-			http.Error(w, "Only the presenter can do this.", http.StatusForbidden)
-			return
-		}
-		next.ServeHTTP(w, r)
-	})
-}
 
 // guard decides who is served. Another site's script gives itself away by its Origin, or by its Host if it has
 // pointed a DNS name at this machine.
@@ -52,7 +19,8 @@ type guard struct {
 	next               http.Handler
 }
 
-func newGuard(token, guestToken, guestURL string, framed bool) func(http.Handler) http.Handler {
+// NewGuard returns the middleware that refuses a request, or gives it its role. The arguments are those of web.Options.
+func NewGuard(token, guestToken, guestURL string, framed bool) func(http.Handler) http.Handler {
 	hostname, _ := os.Hostname() // A machine without a name is still reached by its address.
 	g := guard{token: token, guestToken: guestToken, machine: firstLabel(hostname), framed: framed}
 	if link, err := url.Parse(guestURL); err == nil {
@@ -77,20 +45,20 @@ func (g guard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case !isOwnUser(r):
 		http.Error(w, "Without a token, the viewer answers only to the user who started it.", http.StatusForbidden)
 	default:
-		g.next.ServeHTTP(w, withRole(r, presenter))
+		g.next.ServeHTTP(w, withRole(r, Presenter))
 	}
 }
 
 func (g guard) serveByToken(w http.ResponseWriter, r *http.Request) {
 	given, _, hasSlash := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/")
-	as := presenter
+	as := Presenter
 	if isToken(given, g.guestToken) {
-		as = guest
+		as = Guest
 	}
 	switch {
 	case !g.isOwnHost(r.Host):
 		http.Error(w, "The viewer answers only to an IP address or to its machine's name.", http.StatusForbidden)
-	case as != guest && !isToken(given, g.token):
+	case as != Guest && !isToken(given, g.token):
 		http.Error(w, "This link is incomplete or out of date. Use the one that the viewer printed, or ask the presenter for it.", http.StatusForbidden)
 	case !hasSlash:
 		// The page's URLs are relative, and so is this one, since the viewer may be mounted under a prefix.
