@@ -136,6 +136,7 @@ func (s *scene) progressOf(a *arrival, made wire.Made) func(stage string, share 
 
 // produce runs the operation, and makes the source that of its result.
 func (s *scene) produce(ctx context.Context, o *operation, from *source, id int) error {
+	o.Step.StoreCloud = from.keepCloud
 	var outcome *run.Outcome
 	compute := func(dev *engine.Device) error {
 		task, err := run.NewTask(run.Chain{o.Step}, time.Now())
@@ -143,7 +144,6 @@ func (s *scene) produce(ctx context.Context, o *operation, from *source, id int)
 			return err
 		}
 		defer func() { _ = task.Close() }() // It has opened no file.
-		task.Keep = from.keepCloud
 		if err = task.Prepare(ctx); err == nil {
 			err = task.Read(ctx)
 		}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/input"
 )
 
@@ -31,6 +32,8 @@ type Step struct {
 	Lent input.Given
 	// Returns is for a last step without an Output.
 	Returns Returns
+	// StoreCloud, if set, says where a cloud that the step returns is kept. Otherwise it is read into memory.
+	StoreCloud func(context.Context, geom.Source) (any, error)
 }
 
 // Setting is an option as text.

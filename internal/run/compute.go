@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/voxcast/voxcast/engine"
-	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/record"
 	"github.com/voxcast/voxcast/internal/host/atomicfile"
 	"github.com/voxcast/voxcast/internal/op"
@@ -20,8 +19,8 @@ type Outcome struct {
 	Computed op.Computed
 	// Files are those that were written.
 	Files, Warnings []string
-	// Value is the result of a last step that Returns. A cloud is a *geom.Cloud, and arrays are a []geom.NamedArray.
-	// It may share the memory of lent data.
+	// Value is the result of a last step that Returns. Arrays are a []geom.NamedArray, and a cloud is a *geom.Cloud
+	// or what the step's StoreCloud gave. It may share the memory of lent data.
 	Value any
 	// Drafts holds them after Task.Draft.
 	Drafts *atomicfile.Group
@@ -65,14 +64,11 @@ func (t *Task) attempt(ctx context.Context, dev *engine.Device) (outcome *Outcom
 		}
 	}
 	outcome = &Outcome{Files: last.Files, Drafts: last.Drafts}
-	if points, isCloud := value.(geom.Source); isCloud && t.Keep != nil {
-		outcome.Value, err = t.Keep(ctx, points)
-	} else if last.Returns != op.Nothing {
-		outcome.Value, err = onHost(ctx, last, value)
+	if last.Returns != op.Nothing {
+		if outcome.Value, err = onHost(ctx, last, value); err != nil {
+			return nil, err
+		}
 		warnOfOmitted(last, outcome.Value)
-	}
-	if err != nil {
-		return nil, err
 	}
 	for i, result := range results {
 		report, err := result.Report(ctx)

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/input"
 	"github.com/voxcast/voxcast/internal/op"
 )
@@ -13,9 +12,6 @@ import (
 // Task is a chain with its input. Call Prepare, Read and Compute in that order, and then Close.
 // To run from memory to memory, give the steps their data with Lend, and set the last one's Returns.
 type Task struct {
-	// Keep, if set, is lent a cloud that would be read into memory for Outcome.Value, and gives that value in its place.
-	Keep func(context.Context, geom.Source) (any, error)
-
 	chain Chain
 	// jobs have a copy of each step. Only the first is read before Compute.
 	jobs   []*op.Job

@@ -17,6 +17,9 @@ import (
 
 // onHost returns a step's value in a form that outlives the task.
 func onHost(ctx context.Context, job *op.Job, value any) (any, error) {
+	if points, isCloud := value.(geom.Source); isCloud && job.StoreCloud != nil {
+		return job.StoreCloud(ctx, points)
+	}
 	switch value := value.(type) {
 	case op.Kept, *geom.Cloud:
 		return value, nil

@@ -8,7 +8,7 @@ import threading
 from collections.abc import Mapping
 from typing import Any, TypeVar, cast
 
-from ._call import Step, call
+from ._call import SETTINGS, Step, call
 from ._handle import Handle
 from ._values import PATH_TYPES, all_inputs, as_arrays
 
@@ -26,10 +26,12 @@ def snapshot(name: str, value: object) -> object:
 class Kept:
     """Something on a device, which is built again in each process that uses it, and after its worker has died."""
 
-    def __init__(self, step: Step, settings: Mapping[str, object]) -> None:
-        self._step: Step | None = step._replace(inputs=tuple(snapshot(*each) for each in all_inputs("inputs", step.inputs)))
-        self._settings = dict(settings)
-        if isinstance(crs := settings.get("crs"), PATH_TYPES) and os.path.isfile(cast(Any, crs)):
+    def __init__(self, verb: str, kinds: Mapping[str, str], arguments: Mapping[str, Any]) -> None:
+        """Takes the locals of a subclass's constructor. Kinds are those of its keywords that are not among the SETTINGS."""
+        inputs = tuple(snapshot(*each) for each in all_inputs("inputs", arguments["inputs"]))
+        self._step: Step | None = Step(verb, inputs, {name: arguments[name] for name in kinds if arguments[name] is not None}, kinds)
+        self._settings = {name: arguments[name] for name in SETTINGS}
+        if isinstance(crs := arguments["crs"], PATH_TYPES) and os.path.isfile(cast(Any, crs)):
             self._settings["crs"] = snapshot("crs", crs)
         self._handle: Handle | None = None
         # A fork may inherit a lock that is held, so each process has its own.

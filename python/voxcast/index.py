@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from . import _operations
-from ._call import Step
 from ._kept import Kept
 from ._result import Result
 from ._types import Bytes, Data, Input, Path
@@ -41,8 +40,7 @@ class Index(Kept):
         host_memory: Bytes | None = None,
         crs: Path | None = None,
     ) -> None:
-        settings = {"device": device, "memory": memory, "host_memory": host_memory, "crs": crs}
-        super().__init__(Step("index", inputs, {} if columns is None else {"columns": columns}, {"columns": "int"}), settings)
+        super().__init__("index", {"columns": "int"}, locals())
 
     def neighbors(self, queries: Data | None = None, *, k: int | None = None, radius: float | None = None, output: Path | None = None) -> Result:
         """List the neighbours of each query, as `voxcast.neighbors` does.

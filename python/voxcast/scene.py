@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import Any
 
 from . import _operations
-from ._call import Step
 from ._kept import Kept
 from ._result import Result
 from ._types import Bytes, Data, Input, Path
@@ -45,9 +44,7 @@ class Scene(Kept):
         host_memory: Bytes | None = None,
         crs: Path | None = None,
     ) -> None:
-        options = {name: value for name, value in {"size": size, "columns": columns}.items() if value is not None}
-        settings = {"device": device, "memory": memory, "host_memory": host_memory, "crs": crs}
-        super().__init__(Step("scene", inputs, options, {"size": "float", "columns": "int"}), settings)
+        super().__init__("scene", {"size": "float", "columns": "int"}, locals())
 
     def cast(self, rays: Data | None = None, **options: Any) -> Result:  # noqa: ANN401
         """Cast rays of shape [...,6], or those of a camera or a LiDAR. It takes the keywords of `voxcast.cast`, such as `query`."""

@@ -114,22 +114,14 @@ func flagsOf(schema *geom.Cloud) *value {
 
 // namesOf lists the names as an expression would spell them.
 func namesOf(schema *geom.Cloud) string {
-	names := slices.Clone(axisNames)
-	if schema.HasColor() {
-		names = append(names, attribute.ColorNames...)
-	}
-	for _, a := range schema.Attributes {
-		name := a.Name
+	names := Names(schema)
+	for i, name := range names {
 		if strings.ContainsFunc(name, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
-			name = strconv.Quote(name)
+			names[i] = strconv.Quote(name)
 		}
-		if width := record.Width(a.Shape); width > 1 {
-			name = fmt.Sprintf("%s[0] to %[1]s[%d]", name, width-1)
+		if _, width := find(schema, name); width > 1 {
+			names[i] = fmt.Sprintf("%s[0] to %[1]s[%d]", names[i], width-1)
 		}
-		names = append(names, name)
-	}
-	if flagsOf(schema) != nil {
-		names = append(names, attribute.FlagNames...)
 	}
 	return strings.Join(names, ", ")
 }

@@ -11,7 +11,7 @@
 //	for _, w := range lowest.Windows(0, margin, mostCells) {
 //		heights, err := lowest.Dense(ctx, dev, w.Box, rasterize.ValueBand)
 //		...
-//		err = result.PutArray(ctx, w, 0, smoothed)
+//		err = result.Put(ctx, dev, w, 0, smoothed)
 //	}
 //
 // Points find their cells with Locate and At on the host, and on a GPU with Upload and wgsl/lib/raster_pages.wgsl.

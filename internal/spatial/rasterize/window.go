@@ -142,15 +142,6 @@ func (r *Raster[T]) Put(ctx context.Context, dev *device.Device, w Window, band 
 	})
 }
 
-// PutArray is Put for an array on a device, which it closes.
-func (r *Raster[T]) PutArray(ctx context.Context, w Window, band int, array *device.Array[T]) error {
-	values, err := array.Take(ctx)
-	if err != nil {
-		return err
-	}
-	return r.Put(ctx, array.Device, w, band, values)
-}
-
 var largerCells = memory.Say("use larger cells")
 
 // checkRoom refuses a further page beside so many. It asks for the room of several at a time.

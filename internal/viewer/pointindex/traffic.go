@@ -21,7 +21,3 @@ func (t *traffic) yield(since *time.Time) {
 	}
 	*since = time.Now()
 }
-
-// GiveWay has the building leave the cores and the device to the caller for up to half the time, until done is called.
-// Reading a Tree's points does so by itself.
-func (ix *Index) GiveWay() (done func()) { return ix.source.traffic.claim() }
