@@ -41,6 +41,7 @@ func village(shift float64) *geom.Cloud {
 		xyz, intensity = append(xyz, 700000+x+shift, 5000000+y, z+shift), append(intensity, uint16(i))
 	}
 	cloud := geom.NewCloud(xyz)
+	cloud.Colors = slices.Repeat([]float32{1, 0, 0, 0, 1, 0, 1, 1, 1}, side*side/3)
 	cloud.Attributes = []geom.NamedArray{{Name: "intensity", Array: geom.NewArray(intensity, len(intensity))}}
 	return cloud
 }

@@ -54,14 +54,18 @@ func must[T any](value T, err error) T {
 func TestGuides(t *testing.T) {
 	clone := must(filepath.Abs("../.."))
 	path := filepath.Dir(build(t)) + ":" + os.Getenv("PATH")
-	for _, name := range []string{"first-look", "terrain-model", "scans-to-mesh", "cluster", "demo", "go-kernel"} {
+	for _, page := range must(filepath.Glob("../../docs/guide/*.md")) {
+		name := strings.TrimSuffix(filepath.Base(page), ".md")
+		if name == "training-data" { // python/tests follows that one.
+			continue
+		}
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			r := reader{t, t.TempDir(), append(os.Environ(), "PATH="+path, "CLONE="+clone, "VOXCAST_DEVICE=cpu")}
 			if name == "go-kernel" {
 				devicetest.Best(t)
 			}
-			r.follow(filepath.Join(clone, "docs/guide", name+".md"))
+			r.follow(page)
 		})
 	}
 }
