@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/voxcast/voxcast/cloud"
@@ -14,6 +15,7 @@ import (
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/spatial/outofcore"
 	"github.com/voxcast/voxcast/internal/testkit/devicetest"
+	"github.com/voxcast/voxcast/raster"
 	"github.com/voxcast/voxcast/voxel"
 )
 
@@ -31,14 +33,22 @@ func partlyColored(t *testing.T, repeats int) *format.Tiles {
 }
 
 func TestATileWithoutColoursDarkensNoVoxel(t *testing.T) {
-	const means, minima = "[1.0 0.0 0.0 0.5 0.5 0.5 0.0 0.0 0.0]", "[1.0 0.0 0.0 0.0 0.0 0.0 0.0 0.0 0.0]"
+	const means, minima = "[1.0 0.0 0.0 0.5 0.5 0.5 -0.0 -0.0 -0.0]", "[1.0 0.0 0.0 0.0 0.0 0.0 0.0 0.0 0.0]"
 	devicetest.Each(t, func(t *testing.T, dev *engine.Device) {
 		for _, repeats := range []int{1, 100, 300} { // These fit at once, in parts, and not even a voxel at a time.
 			ctx, src := outofcore.WithMostRows(t.Context(), 256), partlyColored(t, repeats)
 			if got := fmt.Sprintf("%.1f", must(thinned(ctx, dev, src, voxel.PoolOptions{Size: 10, Cells: voxel.WorldCells})).Colors); got != means {
 				t.Errorf("%d repeats: thinned to %s, want %s", repeats, got, means)
 			}
-			for mode, want := range map[voxel.ColorMode]string{voxel.ColorMean: means, voxel.ColorMin: minima} {
+			once := must(thinned(ctx, dev, src, voxel.PoolOptions{Size: 0.5}))
+			if got := fmt.Sprintf("%.1f", must(thinned(ctx, dev, once, voxel.PoolOptions{Size: 10, Cells: voxel.WorldCells})).Colors); got != means {
+				t.Errorf("%d repeats: thinned twice to %s, want %s", repeats, got, means)
+			}
+			reds, _, err := raster.FromPoints(ctx, dev, src, raster.Options{Size: 10, Statistic: raster.Mean, Of: "red"})
+			if got := fmt.Sprintf("%.1f", must(reds, err).Values.Data); got != "[1.0 0.5]" {
+				t.Errorf("%d repeats: the raster of red is %s", repeats, got)
+			}
+			for mode, want := range map[voxel.ColorMode]string{voxel.ColorMean: strings.ReplaceAll(means, "-", ""), voxel.ColorMin: minima} {
 				grid := must(closeAtEnd(t, must(voxel.NewGrid(ctx, dev, src, voxel.GridOptions{Size: 10, Origin: &geom.Vec3{}, Color: mode}))).Read(ctx))
 				if got := fmt.Sprintf("%.1f", grid.Colors); got != want || grid.Counts[1] != uint32(3*repeats) {
 					t.Errorf("%d repeats, mode %d: got %s with counts %d, want %s", repeats, mode, got, grid.Counts, want)

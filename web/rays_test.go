@@ -2,9 +2,11 @@ package web
 
 import (
 	"math"
+	"path/filepath"
 	"slices"
 	"testing"
 
+	"github.com/voxcast/voxcast/format"
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/render/layer"
 	"github.com/voxcast/voxcast/internal/viewer/wire"
@@ -163,5 +165,16 @@ func TestACameraSensorReturnsThePointsThatItSees(t *testing.T) {
 func TestDropAlphaKeepsEachPixelsColour(t *testing.T) {
 	if got := dropAlpha([]uint8{1, 2, 3, 255, 4, 5, 6, 255, 7, 8, 9, 255}); !slices.Equal(got, []uint8{1, 2, 3, 4, 5, 6, 7, 8, 9}) {
 		t.Errorf("got %v", got)
+	}
+}
+
+func TestATileWithoutColoursDarkensNoVoxelInTheViewer(t *testing.T) {
+	x, y, folder := onMap[0]+3, onMap[1]+9, t.TempDir()
+	red := geom.NewCloud([]float64{x, y, 2})
+	red.Colors = []float32{1, 0, 0}
+	check(t, format.Write(t.Context(), filepath.Join(folder, "a.ply"), red))
+	check(t, format.Write(t.Context(), filepath.Join(folder, "b.ply"), geom.NewCloud([]float64{x + 0.02, y + 0.04, 2})))
+	if hit := deskWith(t, folder).pick(24, 24); hit == nil || hit.Color != [3]uint8{255, 0, 0} {
+		t.Errorf("picked %+v, want a red voxel", hit)
 	}
 }

@@ -36,7 +36,9 @@ fn locate(row: u32) -> u32 {
   let is_finite = ieee_is_finite(x) & ieee_is_finite(y) & ieee_is_finite(z) & ieee_is_finite(value);
   var outcome = select(HUGE, USED, u64_less(ieee_abs(value), params.value_limit));
   outcome = select(FAR, outcome, raster_reaches(params.lattice, x, y));
-  outcome = select(LEFT_OUT, outcome, is_selected(row) & is_finite & any(ieee_rank(value) != ieee_rank(params.no_data)));
+  // A mark of negative zero, which is that of a point without a colour, does not match black.
+  let is_marked = all(ieee_rank(value) == ieee_rank(params.no_data)) & (value.y >= (params.no_data.y & SIGN));
+  outcome = select(LEFT_OUT, outcome, is_selected(row) & is_finite & !is_marked);
   var packed = vec4(UNUSED);
   if outcome == USED {
     let place = raster_place(params.lattice, x, y);

@@ -141,7 +141,7 @@ func (c *Column) as(ctx context.Context, t record.Type) (made *Column, err error
 	if err := c.Device.GPU.Run(ctx, func(j *gpu.Job) error {
 		made = KeepColumn(j, c.Device, j.Zeros(values*t.Size()), t, c.Len, c.Width)
 		m := move{from: side{buffer: c.Buffer, stride: c.Type.Size()}, to: side{buffer: made.Buffer, stride: t.Size()}, rows: values}
-		m.bits(j, bitsParams{Bytes: uint32(min(t.Size(), c.Type.Size())), Signed: oneIf(c.Type.Kind() == 'i' && t == record.Int32)})
+		m.bits(j, bitsParams{Bytes: uint32(min(t.Size(), c.Type.Size())), Signed: OneIf(c.Type.Kind() == 'i' && t == record.Int32)})
 		return nil
 	}); err != nil {
 		return nil, err

@@ -62,7 +62,7 @@ type numbersParams struct {
 func (m move) numbers(j *gpu.Job, kernel gpu.Kernel, s record.Slot, column record.Type, arrays gpu.Arrays) {
 	p := numbersParams{
 		sides: m.sides(), Scale: s.Scale, Inverse: 1 / s.Scale, Bias: s.Bias, Threads: uint32(m.rows * s.Count), Count: uint32(s.Count),
-		StoredBytes: uint32(s.Type.Size()), Words: uint32(column.Size() / 4), Signed: oneIf(s.Type.Kind() == 'i'), Rounds: oneIf(s.Rounds),
+		StoredBytes: uint32(s.Type.Size()), Words: uint32(column.Size() / 4), Signed: OneIf(s.Type.Kind() == 'i'), Rounds: OneIf(s.Rounds),
 	}
 	if s.White != 0 {
 		p.Scale, p.Inverse, p.Color = 1/float64(s.White), float64(s.White), 1
@@ -111,7 +111,8 @@ func isTame(s record.Slot) bool {
 	return !s.BigEndian && s.Mask == 0 && s.White == 0 && math.Abs(s.Scale) > 1e-100 && math.Abs(s.Scale) < 1e100 && math.Abs(s.Bias) < 1e100
 }
 
-func oneIf(condition bool) uint32 {
+// OneIf turns a condition into a kernel's parameter.
+func OneIf(condition bool) uint32 {
 	if condition {
 		return 1
 	}

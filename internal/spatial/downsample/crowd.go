@@ -139,6 +139,8 @@ func (c *crowd) finish(ctx context.Context, points *outofcore.Cloud, arrays []ge
 		t, values, err := record.ElementType(arrays[array].Data), []byte(nil), error(nil)
 		switch width := record.Width(arrays[array].Shape); {
 		case width == 0:
+		case (mode == Mean || mode == Max) && c.present[array] == 0 && c.isPartlyColored(array):
+			chosen[array] = 0
 		case (mode == Mean || mode == Max) && c.present[array] == 0:
 			values, err = c.ofFirst(ctx, points, array)
 		case mode == Mean:

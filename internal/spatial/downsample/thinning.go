@@ -65,10 +65,14 @@ func (t *thinning) zeroesNaNs(array int) bool {
 	return array >= record.FirstAttribute && attribute.RoleOf(t.schema.Attributes[array-record.FirstAttribute]) == geom.NormalRole
 }
 
+func (t *thinning) isPartlyColored(array int) bool {
+	return array == record.Colors && t.schema.PartlyColored
+}
+
 // present returns the groups without the points that lack an array's value, and how many have one.
 // An attribute of one float lacks it where it is NaN, which is how most formats store a no-data mark.
 func (t *thinning) present(ctx context.Context, g reduce.Groups, column *device.Column, array int) (reduce.Groups, int, error) {
-	if array == record.Colors && t.schema.PartlyColored {
+	if t.isPartlyColored(array) {
 		return reduce.Colored(ctx, g, column)
 	}
 	if array >= record.FirstAttribute {
@@ -92,6 +96,9 @@ func (t *thinning) withPresent(ctx context.Context, g reduce.Groups, column *dev
 }
 
 func (t *thinning) ofPresent(array int, reducer reduce.Reducer) reduce.Reducer {
+	if t.isPartlyColored(array) {
+		reducer = reduce.KeepingUncolored(reducer)
+	}
 	return func(ctx context.Context, g reduce.Groups, column *device.Column) (reduced *device.Column, err error) {
 		err = t.withPresent(ctx, g, column, array, func(g reduce.Groups, _ int) (err error) {
 			reduced, err = reducer(ctx, g, column)

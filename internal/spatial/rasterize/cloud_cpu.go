@@ -146,7 +146,7 @@ func locatePoints[P float32 | float64](g *gathering, t *task, points []P, values
 		x, y, z := float64(point[0]), float64(point[1]), float64(point[2])
 		value := z
 		if values != nil {
-			if value = values[i]; value == noData || !isFinite(z) {
+			if value = values[i]; isMarked(value, noData) || !isFinite(z) {
 				continue
 			}
 		}

@@ -59,7 +59,7 @@ func findOutline(ctx context.Context, c *outofcore.Cloud, s *selection, l Lattic
 					continue
 				}
 				x, y, value := coordinates[0][i], coordinates[1][i], t.values[i]
-				if value == s.noData || !isFinite(value) || !isFinite(x) || !isFinite(y) || !isFinite(coordinates[2][i]) {
+				if isMarked(value, s.noData) || !isFinite(value) || !isFinite(x) || !isFinite(y) || !isFinite(coordinates[2][i]) {
 					continue
 				}
 				o.add(outerPoint{o.points + start + i, [2]float64{x, y}})

@@ -31,6 +31,12 @@ type field struct{ array, component, width int }
 // byteSet has a place for each byte, and then one for any other number.
 type byteSet [257]bool
 
+// isMarked reports whether a value is the mark for none. A mark of negative zero, which is that of a point without a
+// colour, does not match black.
+func isMarked(value, noData float64) bool {
+	return value == noData && (math.Signbit(value) || !math.Signbit(noData))
+}
+
 // byteOf is byte_of in wgsl/lib/raster_selector.wgsl.
 func byteOf(number float64) int {
 	if number >= 0 && number < 256 {
@@ -69,7 +75,9 @@ func valueSelection(schema *geom.Cloud, name string) (selection, error) {
 	at := attribute.Find(schema.Attributes, name)
 	if at < 0 {
 		if channel := slices.Index(attribute.ColorNames, strings.ToLower(name)); channel >= 0 && schema.HasColor() {
-			s.value = field{record.Colors, channel, 3}
+			if s.value = (field{record.Colors, channel, 3}); schema.PartlyColored {
+				s.noData = math.Copysign(0, -1)
+			}
 			return s, nil
 		}
 		return s, fmt.Errorf("the points have no attribute %q; they have %s", name, strings.Join(valueNames(schema), ", "))
@@ -82,7 +90,7 @@ func valueSelection(schema *geom.Cloud, name string) (selection, error) {
 	s.value, s.isCoarse = field{record.FirstAttribute + at, 0, 1}, stored.IsInteger() || attribute.RoleOf(a) == geom.TimeRole
 	s.needsDouble = stored.Size() == 8 || stored.Size() == 4 && stored.IsInteger()
 	if a.NoData != nil {
-		if s.noData = *a.NoData; stored == record.Float32 {
+		if s.noData = *a.NoData + 0; stored == record.Float32 {
 			s.noData = float64(float32(s.noData))
 		}
 	}

@@ -23,20 +23,12 @@ func Present(ctx context.Context, g Groups, c *device.Column, mark *float64) (ow
 	return own, present, err
 }
 
-// Colored is Present for the colours of a cloud that is PartlyColored. It compares bits, since true black is present.
-func Colored(ctx context.Context, g Groups, colors *device.Column) (own Groups, present int, err error) {
-	const negativeZero = 1 << 31
-	floats := device.Values[float32](colors)
-	bits := &device.Array[uint32]{Device: floats.Device, Len: floats.Len, Host: device.Reinterpret[uint32](floats.Host), Buffer: floats.Buffer}
-	return Column[uint32]{Array: bits, Width: colors.Width}.present(ctx, g, new(float64(negativeZero)))
-}
-
 func (c Column[T]) present(ctx context.Context, g Groups, mark *float64) (Groups, int, error) {
 	var stored T
 	hasMark := mark != nil
 	if hasMark { // The largest 64-bit integers are common marks, and lie a rounding below their float64.
 		stored = T(*mark)
-		if top := ^uint64(0) >> oneIf(numberOf[T]() == signed); wordsIn[T]() == 2 && numberOf[T]() != float && *mark == float64(top) {
+		if top := ^uint64(0) >> device.OneIf(numberOf[T]() == signed); wordsIn[T]() == 2 && numberOf[T]() != float && *mark == float64(top) {
 			stored = T(top)
 		}
 		hasMark = numberOf[T]() == float || float64(stored) == *mark
@@ -45,13 +37,6 @@ func (c Column[T]) present(ctx context.Context, g Groups, mark *float64) (Groups
 		return presentCPU(ctx, g, c, func(value T) bool { return math.IsNaN(float64(value)) || hasMark && value == stored })
 	}
 	return presentGPU(ctx, g, c, stored, hasMark)
-}
-
-func oneIf(condition bool) uint32 {
-	if condition {
-		return 1
-	}
-	return 0
 }
 
 func presentCPU[T gpu.Word](ctx context.Context, g Groups, c Column[T], isMissing func(T) bool) (Groups, int, error) {
@@ -100,7 +85,7 @@ func presentGPU[T gpu.Word](ctx context.Context, g Groups, c Column[T], mark T, 
 		Mark                                  [2]uint32
 		Count, Width, Words, IsFloat, HasMark uint32
 		_                                     uint32
-	}{Count: uint32(n), Width: uint32(c.Width), Words: uint32(wordsIn[T]()), IsFloat: oneIf(numberOf[T]() == float), HasMark: oneIf(hasMark)}
+	}{Count: uint32(n), Width: uint32(c.Width), Words: uint32(wordsIn[T]()), IsFloat: device.OneIf(numberOf[T]() == float), HasMark: device.OneIf(hasMark)}
 	copy(params.Mark[:], device.Reinterpret[uint32]([]T{mark}))
 	err = c.Device.GPU.Run(ctx, func(j *gpu.Job) error {
 		j.Stage("pool")
