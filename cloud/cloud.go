@@ -29,7 +29,7 @@ type Cloud struct {
 	closed atomic.Bool
 }
 
-// LeftOut counts the points that an operation has not used. They are no one's neighbours, and lie in no voxel.
+// LeftOut counts the points that an operation has not used. They are not found as neighbours, and lie in no voxel.
 type LeftOut struct {
 	// NotFinite counts the points with a NaN or an infinite coordinate.
 	NotFinite int

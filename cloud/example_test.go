@@ -149,7 +149,7 @@ func ExampleIndex() {
 	defer func() { _ = found.Close() }()
 	fmt.Println(must(found.Indices.Read(ctx)), must(found.SquaredDistances.Read(ctx)), must(found.RowSplits.Read(ctx)))
 
-	own := must(index.FindHost(ctx, nil, cloud.Search{K: 2})) // each point asks
+	own := must(index.FindHost(ctx, nil, cloud.Search{K: 2})) // the points are their own queries
 	fmt.Println(own.Indices)
 	counts := must(index.Count(ctx, nil, 2))
 	fmt.Println(must(counts.Read(ctx)))

@@ -19,9 +19,9 @@ import (
 // Index finds the neighbours of any points among those of a cloud. Its answers are exact, and have the same bytes on
 // every device: neighbours rank by their squared distance in float64, and then by their row. It is safe for concurrent use.
 //
-// Queries are any geom.Source. A Cloud or a tensor.Cloud on the index's device is used where it is. With nil, each
-// of the index's points asks, and finds itself too. A point that is withheld or not finite has no neighbours, and is no
-// one's. If the points are a batch, the queries are one of as many items, and each item asks its own.
+// Queries are any geom.Source. A Cloud or a tensor.Cloud on the index's device is used where it is. With nil, the
+// queries are the index's own points, and each finds itself too. A point that is withheld or not finite has no neighbours,
+// and is never found. If the points are a batch, the queries must be a batch of as many items, and each is searched in its own.
 type Index struct {
 	// inUse makes Close wait for the searches that have begun.
 	inUse  sync.RWMutex

@@ -25,7 +25,7 @@ func TestReadPolygons(t *testing.T) {
 		equal(t, got, want)
 	}
 	for content, cause := range map[string]string{
-		`{"type":"FeatureCollection","features":[{"type":"Feature","geometry":{"type":"LineString"}}]}`: `feature 1: the type "LineString" is no area`,
+		`{"type":"FeatureCollection","features":[{"type":"Feature","geometry":{"type":"LineString"}}]}`: `feature 1: the type "LineString" is not a polygon`,
 		`{"type":"FeatureCollection","features":[]}`:                                                    "there is no polygon",
 		`{"type":"Polygon","coordinates":[[0,0],[1,0],[1,1]]}`:                                          "a list of rings",
 		`{"type":"Polygon","coordinates":[[[0,0],[1,null],[1,1]]]}`:                                     "vertex 2 of ring 1 lacks",

@@ -219,7 +219,7 @@ func TestBadFramesAreNamedAndNoneIsFused(t *testing.T) {
 		"camera that took":  func(f *fusion.Frame) { f.Camera.Width++ },
 		"both":              func(f *fusion.Frame) { f.FloatDepth = []float32{1} },
 		"depth scale":       func(f *fusion.Frame) { f.DepthScale = -1 },
-		"greatest depth":    func(f *fusion.Frame) { f.DepthMax = math.NaN() },
+		"maximum depth":     func(f *fusion.Frame) { f.DepthMax = math.NaN() },
 		"no colour":         func(f *fusion.Frame) { f.Color = nil },
 		"red, green and bl": func(f *fusion.Frame) { f.Color = f.Color[3:] },
 	} {

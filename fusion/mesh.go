@@ -25,7 +25,7 @@ type MeshOptions struct {
 // A volume gives the same triangles on every device, and vertices that agree within 1e-5 voxels.
 func (v *Volume) Mesh(ctx context.Context, options MeshOptions) (mesh *geom.Mesh, err error) {
 	if math.IsNaN(options.Level) || !(options.MinWeight >= 0) {
-		return nil, fmt.Errorf("the level is %g and the least weight %g; give a number for each, and no negative weight", options.Level, options.MinWeight)
+		return nil, fmt.Errorf("the level is %g and the minimum weight %g; give a number for each, and no negative weight", options.Level, options.MinWeight)
 	}
 	err = opaque.Unwrap(v).Use(func(inside *tsdf.Volume) error {
 		mesh, err = isosurface.OfVolume(ctx, inside, isosurface.Options{Level: float32(options.Level), MinWeight: float32(options.MinWeight)})

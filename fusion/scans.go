@@ -37,7 +37,7 @@ type ScanSummary struct {
 // A volume that would pass the memory budget is engine.ErrTooLarge, with a size that fits, and stays as it was.
 func (v *Volume) IntegrateScan(ctx context.Context, s voxel.Scan, options ScanOptions) (summary ScanSummary, err error) {
 	if !(options.MaxRange >= 0) {
-		return summary, fmt.Errorf("the greatest range is %g; it must be positive, or 0 for no limit", options.MaxRange)
+		return summary, fmt.Errorf("the maximum range is %g; it must be positive, or 0 for no limit", options.MaxRange)
 	}
 	if err := scan.Scan(s).Check(); err != nil {
 		return summary, err

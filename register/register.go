@@ -130,9 +130,9 @@ func align(ctx context.Context, source geom.Source, target icp.Target, options O
 func (o Options) check() error {
 	switch {
 	case !(o.MaxDistance >= 0) || math.IsInf(o.MaxDistance, 1):
-		return fmt.Errorf("the greatest distance is %g; it must be finite and above 0, or 0 to follow the data", o.MaxDistance)
+		return fmt.Errorf("the maximum distance is %g; it must be finite and above 0, or 0 to follow the data", o.MaxDistance)
 	case o.Method < PointToPlane || o.Method > Generalized:
-		return fmt.Errorf("there is no method %d", o.Method)
+		return fmt.Errorf("there is no method %d; use PointToPlane, PointToPoint or Generalized", o.Method)
 	}
 	return nil
 }

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 import open3d as o3d
 
-# A file, a radius and a least number of points.
+# A file, a radius and a minimum number of points.
 CASES = (
     ("laz/lone-star-split-2.laz", 0.1, 10),
     ("bin/kitti_000008.bin", 0.4, 5),

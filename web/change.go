@@ -86,7 +86,7 @@ func (m *model) setSize(id int, size float64) error {
 	sizes := m.header.Sizes
 	if at := indexOf(m.parts, id); at >= 0 {
 		if sizes = m.parts[at].fit.sizes; !m.parts[at].isCloud() {
-			return fmt.Errorf("%s is no cloud, so it has no voxel size to choose", m.parts[at].label)
+			return fmt.Errorf("%s is not a cloud, so it has no voxel size to choose", m.parts[at].label)
 		}
 	}
 	if err := checkSize(size, sizes); err != nil {

@@ -95,7 +95,7 @@ func (m *model) cloudPart(id int) (*part, error) {
 	case at < 0:
 		return nil, errNoLayer(id)
 	case !m.parts[at].isCloud():
-		return nil, fmt.Errorf("%s is no cloud; choose a layer of points", m.parts[at].label)
+		return nil, fmt.Errorf("%s is not a cloud; choose a layer of points", m.parts[at].label)
 	}
 	return &m.parts[at], nil
 }

@@ -67,7 +67,7 @@ func (s *session) sendNodes(ctx context.Context, r wire.Request) (reply, error) 
 	for _, name := range r.Keys {
 		key, isKey := pointindex.ParseKey(name)
 		if !isKey {
-			return reply{}, fmt.Errorf("%.40q is no node's key; give r and then digits from 0 to 7", name)
+			return reply{}, fmt.Errorf("%.40q is not the key of a node; give r and then digits from 0 to 7", name)
 		}
 		var node reply
 		err := s.scene.turns.Take(ctx, s.role, &s.scene.turns.Others, func() error {

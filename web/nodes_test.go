@@ -96,7 +96,7 @@ func TestNodesHoldEachRealPointInItsLayersColours(t *testing.T) {
 	}
 
 	_, err = d.Nodes(1, "r8")
-	d.requireRefusal(err, "no node's key")
+	d.requireRefusal(err, "not the key of a node")
 	if nodes, err := d.Nodes(1, "r0000000000", "r"); err != nil || len(nodes) != 1 {
 		t.Errorf("got %d nodes of which one exists, and %v", len(nodes), err)
 	}

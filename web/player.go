@@ -100,7 +100,7 @@ func (s *session) play(_ context.Context, r wire.Request) (_ reply, err error) {
 		if at := indexOf(parts, r.Layer); at < 0 {
 			err = errNoLayer(r.Layer)
 		} else if frame := parts[at].source.value.frame; frame == nil {
-			err = fmt.Errorf("%s is no sequence; open a folder of frames with `voxcast view --sequence`", parts[at].label)
+			err = fmt.Errorf("%s is not a sequence; open a folder of frames with `voxcast view --sequence`", parts[at].label)
 		} else {
 			err = frame.player.obey(r.Layer, frame.index, r.Playback)
 		}

@@ -85,7 +85,7 @@ func findSequence(folder string, options SequenceOptions, reader input.Reader) (
 	}
 	paths, others := ofCommonestFormat(found)
 	if len(paths) < 2 {
-		return nil, nil, fmt.Errorf("%s is no folder of frames; give one with two or more, or a glob in quotes", folder)
+		return nil, nil, fmt.Errorf("%s is not a folder of frames; give one with two or more, or a glob in quotes", folder)
 	}
 	pairing := reader.Fork()
 	if len(others) > 0 {

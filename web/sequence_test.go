@@ -129,7 +129,7 @@ func TestABadSequenceGetsOneLine(t *testing.T) {
 	d := deskWith(t)
 	for words, add := range map[string]error{
 		"has 2 poses for 3 frames": d.handler.AddSequence(t.Context(), folder, SequenceOptions{Poses: poses}),
-		"no folder of frames":      d.handler.AddSequence(t.Context(), filepath.Join(folder, "1.ply"), SequenceOptions{}),
+		"not a folder of frames":   d.handler.AddSequence(t.Context(), filepath.Join(folder, "1.ply"), SequenceOptions{}),
 		"the rate is -1":           d.handler.AddSequence(t.Context(), folder, SequenceOptions{FPS: -1}),
 	} {
 		if add == nil || !strings.Contains(add.Error(), words) || strings.Contains(add.Error(), "\n") {

@@ -73,7 +73,7 @@ func (s *scene) newShading(ctx context.Context, id int, source string) (*shading
 		}
 		p := &m.parts[at]
 		if p.index() == nil {
-			return fmt.Errorf("%s is no cloud, and a function colours only points; convert or downsample it first", p.label)
+			return fmt.Errorf("%s is not a cloud, and a function colours only points; convert or downsample it first", p.label)
 		}
 		tree := p.index().Tree()
 		sample, _, err := tree.Coarse(ctx, rampSample)

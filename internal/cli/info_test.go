@@ -121,7 +121,7 @@ func TestCRSNamesTheSystemAndMovesNothing(t *testing.T) {
 	voxcast(t, "info map.xyz --crs EPSG:4326 --json").noted(t, "map.xyz", "converts nothing")
 
 	check(os.WriteFile("cut.wkt", []byte(`PROJCS["half`), 0o600))
-	for word, cause := range map[string]string{"EPSG:99": "no known", "EPSG:2992+2992": "no known", "EPSG:2992+": "no known", "2992": "such as EPSG:2992", "EPSG:5703": "x and y", "cut.wkt": "no whole"} {
+	for word, cause := range map[string]string{"EPSG:99": "not a known", "EPSG:2992+2992": "not a known", "EPSG:2992+": "not a known", "2992": "such as EPSG:2992", "EPSG:5703": "x and y", "cut.wkt": "not a complete"} {
 		voxcast(t, "info bare.las --crs", word).failed(t, exitUsage, "--crs", cause)
 	}
 }

@@ -155,11 +155,11 @@ func TestMeshRefusals(t *testing.T) {
 	for line, part := range map[string]string{
 		"mesh floor.npz --size 1":                    "leave out --size",
 		"mesh field.npz --min-weight 1":              "leave out --min-weight",
-		"voxelize scan.ply --size 1 then mesh":       "is no field",
+		"voxelize scan.ply --size 1 then mesh":       "is not a field",
 		"mesh field.npz --size 1":                    "leave out --size",
 		"grid scan.ply --size 1 then mesh --size 1":  "leave out --size",
 		"grid scan.ply --size 1 then mesh --level 1": "leave out --level",
-		field + "closest then mesh":                  "is no field",
+		field + "closest then mesh":                  "is not a field",
 	} {
 		voxcast(t, line+" -o out.ply").failed(t, 2, part)
 	}

@@ -201,7 +201,7 @@ func schemaOf(ctx context.Context, points geom.Source) (*geom.Cloud, error) {
 		}
 		return record.Make(piece, 0), nil
 	}
-	return nil, errors.New("the source gave no piece")
+	return nil, errors.New("the source of points yielded nothing, not even an empty cloud")
 }
 
 // Frame returns a 3D cloud whose file is open only during a pass, since a drive has thousands of frames.

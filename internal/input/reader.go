@@ -203,7 +203,7 @@ func (r *Reader) fill(ctx context.Context, item *Item, entry Entry, want Want) (
 	case geom.Source:
 		item.Points = value
 	default:
-		return 0, fmt.Errorf("%s is no cloud, mesh or voxel grid", entry.Name)
+		return 0, fmt.Errorf("%s is not a cloud, mesh or voxel grid", entry.Name)
 	}
 	return found, nil
 }
@@ -274,5 +274,5 @@ func (r *Reader) Grid(ctx context.Context, entry Entry) (*geom.Voxels, error) {
 	case item.file != nil:
 		return item.file.Voxels(ctx) // It says what the file is instead.
 	}
-	return nil, fmt.Errorf("%s is no voxel grid; make one of it with `voxcast grid`", entry.Name)
+	return nil, fmt.Errorf("%s is not a voxel grid; make one from it with `voxcast grid`", entry.Name)
 }

@@ -21,7 +21,7 @@ func (*meshOptions) Check(job *Job) error {
 	if distance, ok := job.Earlier[len(job.Earlier)-1].Options.(*distanceOptions); ok && distance.givesField() {
 		return nil
 	}
-	return Usagef("%s is no field; `distance --resolution N --query signed` gives one", job.Entries[0].Name)
+	return Usagef("%s is not a field; `distance --resolution N --query signed` gives one", job.Entries[0].Name)
 }
 
 // fieldOf returns nil if the entries are something else than one field.

@@ -3,10 +3,10 @@
 package copc
 
 import (
-	"fmt"
 	"math"
 
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/spatial/octree"
 )
 
 // User and an ID name COPC's two variable-length records. The info comes first, right after a header of 375 bytes.
@@ -35,29 +35,8 @@ type Info struct {
 // MaxLevel is the deepest level whose cells an int32 can number.
 const MaxLevel = 31
 
-// Key names a node. The root is the zero Key, and a level has 2^Level cells along x, y and z.
-type Key struct {
-	Level int32
-	Cell  [3]int32
-}
-
-// Child returns one of the node's eight children. Bits 0, 1 and 2 of octant choose the upper half in x, y and z.
-func (k Key) Child(octant int) Key {
-	for axis := range k.Cell {
-		k.Cell[axis] = 2*k.Cell[axis] + int32(octant>>axis&1)
-	}
-	k.Level++
-	return k
-}
-
-// Parent returns the node above, which the root does not have.
-func (k Key) Parent() Key {
-	return Key{k.Level - 1, [3]int32{k.Cell[0] >> 1, k.Cell[1] >> 1, k.Cell[2] >> 1}}
-}
-
-func (k Key) String() string {
-	return fmt.Sprintf("%d-%d-%d-%d", k.Level, k.Cell[0], k.Cell[1], k.Cell[2])
-}
+// Key names a node. It has the layout of the file.
+type Key = octree.Key
 
 // Cube returns the space that holds a node's points, and those of all below it.
 func (i Info) Cube(k Key) (cube geom.Box) {

@@ -47,7 +47,7 @@ func ReadNodes(file *io.SectionReader, info Info, points uint64) (nodes []Entry,
 			left -= uint64(len(entries))
 			for _, e := range entries {
 				switch {
-				case !e.Key.isValid() || e.Points < InPage || e.Bytes < 0:
+				case !isValid(e.Key) || e.Points < InPage || e.Bytes < 0:
 					return nil, fmt.Errorf("the node %v with %d points in %d bytes is impossible", e.Key, e.Points, e.Bytes)
 				case e.Points == InPage:
 					pages = append(pages, page{e.At, uint64(e.Bytes)})
@@ -69,6 +69,6 @@ func ReadNodes(file *io.SectionReader, info Info, points uint64) (nodes []Entry,
 	return nodes, nil
 }
 
-func (k Key) isValid() bool {
+func isValid(k Key) bool {
 	return k.Level >= 0 && k.Level <= MaxLevel && !slices.ContainsFunc(k.Cell[:], func(cell int32) bool { return cell>>k.Level != 0 })
 }

@@ -10,7 +10,7 @@ func Pages(tree []Entry, at uint64) (content []byte, rootBytes uint64) {
 	entries, sizes := map[Key]Entry{}, map[Key]int{}
 	for _, entry := range tree {
 		entries[entry.Key] = entry
-		for key := entry.Key; key.Level > 0; key = key.Parent() {
+		for key := entry.Key; key.Level > 0; key = key.Above(key.Level - 1) {
 			sizes[key]++
 		}
 	}

@@ -74,7 +74,7 @@ func (o *object) appendTo(polygons []geom.Polygon) ([]geom.Polygon, error) {
 	case "":
 		return nil, errors.New(`an object has no "type"; ` + remedy)
 	}
-	return nil, fmt.Errorf("the type %.40q is no area; %s", o.Type, remedy)
+	return nil, fmt.Errorf("the type %.40q is not a polygon; %s", o.Type, remedy)
 }
 
 func appendMembers(polygons []geom.Polygon, noun string, members []*object) (_ []geom.Polygon, err error) {

@@ -121,7 +121,7 @@ func readDocument(content *io.SectionReader) (*document, error) {
 		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 			err = fmt.Errorf("%w, at byte %d; correct it, or export the file again", err, syntax.Offset)
 		}
-		return nil, fmt.Errorf("the glTF's JSON is not sound: %w", table.EndIsTruncation(err))
+		return nil, fmt.Errorf("the glTF's JSON is not valid: %w", table.EndIsTruncation(err))
 	}
 	doc := &document{}
 	if err := json.Unmarshal(raw, doc); err != nil {

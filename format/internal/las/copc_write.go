@@ -94,7 +94,7 @@ func (w *copcWriter) writeNodes(f *output.File, rows int) error {
 		if len(records) > mostNodeBytes {
 			return fmt.Errorf("%d points lie too close together for COPC to part them; thin them with downsample, or write plain .laz", count)
 		}
-		w.entries = append(w.entries, copc.Entry{Key: copc.Key(key), Points: int32(count)})
+		w.entries = append(w.entries, copc.Entry{Key: key, Points: int32(count)})
 		if count == 0 {
 			return nil
 		}

@@ -21,7 +21,7 @@ func (z *Archive) fieldKind() geom.FieldKind {
 }
 
 // ErrNoField reports other arrays than a field's.
-var ErrNoField = table.OfKind(table.ErrUnknownFormat, errors.New("this is no field; that needs origin, spacing, and signed_distance, distance or occupancy"))
+var ErrNoField = table.OfKind(table.ErrUnknownFormat, errors.New("this is not a field, which has the arrays origin, spacing, and signed_distance, distance or occupancy"))
 
 // Field reads values on a lattice.
 func (z *Archive) Field() (*geom.Field, error) {

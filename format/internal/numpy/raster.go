@@ -35,7 +35,7 @@ func RasterArrays(raster *geom.Raster) ([]geom.NamedArray, error) {
 }
 
 // ErrNoRaster reports other arrays than a raster's.
-var ErrNoRaster = table.OfKind(table.ErrUnknownFormat, errors.New("this is no raster; that needs raster, origin and cell_size"))
+var ErrNoRaster = table.OfKind(table.ErrUnknownFormat, errors.New("this is not a raster, which has the arrays raster, origin and cell_size"))
 
 // Raster reads what WriteRaster wrote.
 func (z *Archive) Raster() (*geom.Raster, error) {

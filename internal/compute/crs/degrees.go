@@ -9,7 +9,7 @@ import (
 )
 
 // ErrDegrees reads on from the name of a cloud.
-var ErrDegrees = errors.New("is in degrees of longitude and latitude, which are no lengths; reproject it to metres, such as UTM, with PDAL or las2las")
+var ErrDegrees = errors.New("is in degrees of longitude and latitude, which are not lengths; reproject it to metres, such as UTM, with PDAL or las2las")
 
 // AreDegrees reports whether points are in degrees, by their reference and their first piece. It leaves the faults of that to the
 // reading of the whole. Scanners write a system of degrees over local coordinates, which a column named longitude does not hold.

@@ -74,11 +74,11 @@ func Text(given string) (string, error) {
 	given = strings.TrimSpace(given)
 	if digits, isCode := strings.CutPrefix(strings.ToUpper(given), "EPSG:"); isCode {
 		if given = textOfCodes(digits); given == "" {
-			return "", fmt.Errorf("EPSG:%.20s is no known coordinate system; check the code, or give its well-known text", digits)
+			return "", fmt.Errorf("EPSG:%.20s is not a known coordinate system; check the code, or give its well-known text", digits)
 		}
 	}
 	if parse(given).find(horizontalWords...) == nil || !strings.HasSuffix(given, "]") && !strings.HasSuffix(given, ")") {
-		return "", errors.New("it is no whole coordinate system for x and y; give an EPSG code such as EPSG:2992, or well-known text such as PROJCS[...]")
+		return "", errors.New("it is not a complete coordinate system for x and y; give an EPSG code such as EPSG:2992, or well-known text such as PROJCS[...]")
 	}
 	return given, nil
 }

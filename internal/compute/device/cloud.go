@@ -75,7 +75,7 @@ func NewCloud(schema *geom.Cloud, rows int, columns []*Column) *Cloud {
 func (c *Cloud) Check() error {
 	switch {
 	case c == nil:
-		return errors.New("the cloud was not put on a device")
+		return errors.New("the cloud is nil, or was not put on a device")
 	case c.closed.Load():
 		return fmt.Errorf("the cloud is %w", gpu.ErrClosed)
 	}

@@ -150,7 +150,7 @@ func Copy[T Value](ctx context.Context, device *Device, data []T) (*Array[T], er
 func (a *Array[T]) Check() error {
 	switch {
 	case a == nil:
-		return errors.New("the data was not put on a device")
+		return errors.New("the array or grid is nil, or was not put on a device")
 	case a.closed.Load(), a.column != nil && a.column.owners.Load() < 0:
 		return fmt.Errorf("the data is %w", gpu.ErrClosed)
 	}

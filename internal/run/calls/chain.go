@@ -22,7 +22,7 @@ func chainOf(call Call, handled op.Kept) (chain run.Chain, err error) {
 			operation = verbs[given.Name]
 		}
 		if operation == nil {
-			return nil, op.Usagef("a chain cannot run %q, which is no operation", given.Name)
+			return nil, op.Usagef("a chain cannot run %q, which is not an operation", given.Name)
 		}
 		chain = append(chain, operation.NewStep())
 	}

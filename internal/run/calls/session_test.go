@@ -53,7 +53,7 @@ func TestWrongUsageNamesTheArgument(t *testing.T) {
 		"render @mesh.npz --path=@flat":                                                  "<path>: a fly-through is read from a file",
 		fuse + "@depth.png @bytes":                                                       "<input 2> is an 8-bit picture",
 		fuse + "@depth.png @depth.png --color=@color.png":                                "<color> has 1 colour image for 2 frames",
-		"write @bare.npy --output=a.tif":                                                 "<input>: this is no raster",
+		"write @bare.npy --output=a.tif":                                                 "<input>: this is not a raster",
 		"write @bare.npy":                                                                "needs an output",
 		"scene @bare.npy":                                                                "give their edge with --size",
 		fmt.Sprint("distance --resolution=2 #", d.do("scene @bare.npy --size=1").Handle): "as voxels",

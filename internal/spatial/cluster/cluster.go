@@ -46,7 +46,7 @@ func (o Options) Check() error {
 	case !(o.Radius > 0) || math.IsInf(o.Radius, 1):
 		return fmt.Errorf("the radius is %g; it must be a finite number above 0", o.Radius)
 	case o.MinPoints < 0:
-		return fmt.Errorf("the least number of points is %d; it must be 1 or more", o.MinPoints)
+		return fmt.Errorf("the minimum number of points is %d; it must be 1 or more", o.MinPoints)
 	}
 	return nil
 }

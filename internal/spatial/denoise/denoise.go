@@ -47,7 +47,7 @@ func (o Options) Check() error {
 	case o.K != 0 || o.StdRatio != 0:
 		return errors.New("noise is found either by a radius or by the distance to a number of neighbours; give one of them")
 	case o.Radius == 0 || o.MinPoints < 1 || o.MinPoints >= math.MaxInt32:
-		return fmt.Errorf("noise by radius needs both a radius and a least number of points, from 1 to %d", math.MaxInt32-1)
+		return fmt.Errorf("noise by radius needs both a radius and a minimum number of points, from 1 to %d", math.MaxInt32-1)
 	}
 	return neighbors.Search{Radius: o.Radius}.Check()
 }

@@ -81,7 +81,7 @@ type returns struct {
 
 func (r *returns) add(piece *scan.Piece) error {
 	if r.isColored && !piece.HasColor() && piece.Len() > 0 {
-		return errors.New("it has no colours, and the volume has; give colours with every scan or with none")
+		return errors.New("it has no colours, but the volume does; give colours with every scan or with none")
 	}
 	if count := len(r.xyz)/3 + piece.Len(); 3*count > cap(r.xyz) {
 		if err := (memory.Need{Count: count, Each: 32, What: "returns of one scan", Remedy: memory.Say("downsample it first")}).Check(r.hostMemory); err != nil {

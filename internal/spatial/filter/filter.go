@@ -33,7 +33,7 @@ type Options struct {
 func (o Options) Check(schema *geom.Cloud) error {
 	switch {
 	case o.Every < 0:
-		return fmt.Errorf("the stride is %d; it must be 1 or more, or 0 for none", o.Every)
+		return fmt.Errorf("the option Every is %d; it must be 1 or more, or 0 to keep all points", o.Every)
 	case o.Box != nil && slices.ContainsFunc(slices.Concat(o.Box.Min[:], o.Box.Max[:]), math.IsNaN):
 		return fmt.Errorf("the box runs from %v to %v; its sides must be numbers", o.Box.Min, o.Box.Max)
 	case o.Where != "":

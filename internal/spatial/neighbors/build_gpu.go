@@ -117,7 +117,7 @@ func (t *Tree) sort(j *gpu.Job, p points, notFinite *gpu.Buffer) (prim.Keys, *gp
 
 // sampleGPU reads points from all over the cloud.
 func (p points) sampleGPU(j *gpu.Job) ([][3]float64, error) {
-	rows := sampleRows(p.Len)
+	rows := SampleRows(p.Len, max(leastSample, min(mostSample, p.Len/1024)), 1)
 	taken := j.Alloc(len(rows) * p.RowBytes())
 	prim.Gather{Source: p.Buffer, Rows: gpu.Upload(j, rows), Len: len(rows), Width: p.RowBytes() / 4}.Into(j, taken)
 	values := make([]byte, len(rows)*p.RowBytes())

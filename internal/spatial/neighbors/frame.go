@@ -9,9 +9,9 @@ import (
 // The host sorts the sample, which for a small cloud would take as long as all else.
 const leastSample, mostSample = 256, 1024
 
-// sampleRows returns a row from each of equal stretches, at random, since scanners repeat themselves.
-func sampleRows(n int) []uint32 {
-	rows, random := make([]uint32, min(n, max(leastSample, min(mostSample, n/1024)))), rand.New(rand.NewPCG(1, 2))
+// SampleRows returns up to size of n rows: one from each of equal stretches, at random, since scanners repeat themselves.
+func SampleRows(n, size int, seed uint64) []uint32 {
+	rows, random := make([]uint32, min(n, size)), rand.New(rand.NewPCG(seed, 0))
 	for i := range rows {
 		first, end := i*n/len(rows), (i+1)*n/len(rows)
 		rows[i] = uint32(first + random.IntN(end-first))

@@ -125,7 +125,7 @@ func (ix *Index) asking(queries *device.Cloud) (points, error) {
 	case p.Device != ix.Device():
 		err = errors.New("the queries are on another device than the index")
 	case len(p.splits) != len(ix.points.splits):
-		err = fmt.Errorf("the queries are %d items, but the points are %d; each item asks its own", len(p.splits)-1, len(ix.points.splits)-1)
+		err = fmt.Errorf("the queries are a batch of %d items, but the points of %d; give one item of queries for each item of points", len(p.splits)-1, len(ix.points.splits)-1)
 	}
 	return p, err
 }

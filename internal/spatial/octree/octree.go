@@ -9,6 +9,7 @@ package octree
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"runtime"
 
@@ -44,6 +45,11 @@ func (k Key) Child(octant int) Key {
 func (k Key) Above(level int32) Key {
 	up := k.Level - level
 	return Key{level, [3]int32{k.Cell[0] >> up, k.Cell[1] >> up, k.Cell[2] >> up}}
+}
+
+// String spells the key as COPC does.
+func (k Key) String() string {
+	return fmt.Sprintf("%d-%d-%d-%d", k.Level, k.Cell[0], k.Cell[1], k.Cell[2])
 }
 
 // Root is the cube of the whole tree. The faces of all nodes are exact in float64, however they are computed.

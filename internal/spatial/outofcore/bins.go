@@ -41,7 +41,7 @@ func (s *Spill) NewBins(dev *device.Device, schema *geom.Cloud, source *Cloud, c
 
 // BinRows returns how many rows of a schema to add at a time. The writers hold a few blocks, which must fit the host.
 func BinRows(dev *device.Device, schema *geom.Cloud) int {
-	return max(fewestRows, min(PartRows(dev)/4, int(spillMemory(dev))/(spillFiles+1)/rowBytes(schema)))
+	return max(fewestRows, min(PartRows(dev)/4, int(spillMemory(dev))/(spillFiles+1)/RowBytes(schema)))
 }
 
 // Add puts the rows of a block that order lists into the bins, so many into each.

@@ -101,7 +101,7 @@ func (c *Cloud) Close() {
 func (c *Cloud) Check() error {
 	switch {
 	case c == nil:
-		return errors.New("the cloud was not put on a device")
+		return errors.New("the cloud is nil, or was not put on a device")
 	case c.owners.Load() < 0:
 		return fmt.Errorf("the cloud is %w", gpu.ErrClosed)
 	}

@@ -130,7 +130,7 @@ func (s *sourceStart) Pieces(ctx context.Context) iter.Seq2[*geom.Cloud, error] 
 				s.schema = record.Make(record.DescribedLike(run.Piece, cmp.Or(s.schema, run.Piece)), 0)
 				s.schema.RowSplits = slices.Clone(s.schema.RowSplits)
 			}
-			if rows += run.Rows; err == nil && rows > 0 && max(rows, s.count) > min(s.mostRows, s.mostBytes/rowBytes(s.schema)) {
+			if rows += run.Rows; err == nil && rows > 0 && max(rows, s.count) > min(s.mostRows, s.mostBytes/RowBytes(s.schema)) {
 				err = errLarge
 			}
 			if !yield(run.Piece, err) || err != nil {

@@ -34,7 +34,7 @@ func (c *Cloud) Pieces(ctx context.Context) iter.Seq2[*geom.Cloud, error] {
 			return
 		}
 		isEmpty := true
-		for block, err := range c.Blocks(ctx, max(1, min(rows, pieceBytes/rowBytes(c.Schema)))) {
+		for block, err := range c.Blocks(ctx, max(1, min(rows, pieceBytes/RowBytes(c.Schema)))) {
 			var piece *geom.Cloud
 			if err == nil {
 				piece, err = block.View(ctx)

@@ -15,7 +15,7 @@ func (c *Cloud) Resident(ctx context.Context) (*Cloud, error) {
 	if err := c.Check(); err != nil {
 		return nil, err
 	}
-	rows, err := c.RowsThatFit(ctx, shareOfRoom*rowBytes(c.Schema))
+	rows, err := c.RowsThatFit(ctx, shareOfRoom*RowBytes(c.Schema))
 	if err != nil {
 		return nil, err
 	}
@@ -31,7 +31,7 @@ func (c *Cloud) Resident(ctx context.Context) (*Cloud, error) {
 
 func (c *Cloud) hold(ctx context.Context) (*Cloud, error) {
 	if c.Device.GPU == nil {
-		release, err := memory.Need{Count: c.most(), Each: rowBytes(c.Schema), What: "points"}.Reserve(c.Device.HostMemory)
+		release, err := memory.Need{Count: c.most(), Each: RowBytes(c.Schema), What: "points"}.Reserve(c.Device.HostMemory)
 		if err != nil {
 			return nil, err
 		}

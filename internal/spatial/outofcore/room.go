@@ -36,11 +36,12 @@ func mostRowsOf(ctx context.Context) int {
 	return math.MaxInt
 }
 
-func rowBytes(schema *geom.Cloud) int { return record.Plain(schema).Stride }
+// RowBytes is what one point takes with all its values.
+func RowBytes(schema *geom.Cloud) int { return record.Plain(schema).Stride }
 
 // capacity returns how many of the cloud's points the device has room to sort and reduce at once, as things stand.
 func (c *Cloud) capacity(ctx context.Context) (int, error) {
-	return c.RowsThatFit(ctx, 2*rowBytes(c.Schema)+sortBytes)
+	return c.RowsThatFit(ctx, 2*RowBytes(c.Schema)+sortBytes)
 }
 
 // RowsThatFit returns how many of the cloud's points the device has room for as things stand, at so many bytes each.
@@ -97,11 +98,11 @@ func hostRoom(dev *device.Device) int64 {
 
 // reserve keeps the host's room to sort and reduce a cloud from the items that run beside this one.
 func (c *Cloud) reserve() (release func(), err error) {
-	need := memory.Need{Count: c.most(), Each: rowBytes(c.Schema) + sortBytes, What: "points"}
+	need := memory.Need{Count: c.most(), Each: RowBytes(c.Schema) + sortBytes, What: "points"}
 	if c.Device.GPU != nil {
 		need.Count = 0
 	} else if !c.isHeld {
-		need.Each += rowBytes(c.Schema)
+		need.Each += RowBytes(c.Schema)
 	}
 	return need.Reserve(c.Device.HostMemory)
 }

@@ -62,7 +62,7 @@ func (v *Voxels) AtOnce(ctx context.Context, work func(Part) error) (done bool, 
 		return true, err
 	}
 	if c.isHeld { // Its columns have their room already.
-		if capacity, err = c.RowsThatFit(ctx, rowBytes(c.Schema)+sortBytes); err != nil {
+		if capacity, err = c.RowsThatFit(ctx, RowBytes(c.Schema)+sortBytes); err != nil {
 			return true, err
 		}
 	}

@@ -63,9 +63,9 @@ func (c *cut) measure(ctx context.Context) error {
 	for _, s := range c.sources {
 		schema := withRows(s.schema())
 		c.schemas = append(c.schemas, schema)
-		onDevice, onHost := rowBytes(schema)+c.workBytes(s), 3*rowBytes(schema)+sortBytes+c.job.Bytes
+		onDevice, onHost := outofcore.RowBytes(schema)+c.workBytes(s), 3*outofcore.RowBytes(schema)+sortBytes+c.job.Bytes
 		if c.device().GPU == nil {
-			onHost = max(onHost, onDevice+rowBytes(schema))
+			onHost = max(onHost, onDevice+outofcore.RowBytes(schema))
 		}
 		read, staged := s.read(), outofcore.Hold(device.OnHost(c.host, schema))
 		deviceRows, deviceErr := read.RowsThatFit(ctx, onDevice)
@@ -134,7 +134,7 @@ func (c *cut) each(ctx context.Context, work func(*Part) error) error {
 }
 
 func (c *cut) workOn(ctx context.Context, n *node, work func(*Part) error) error {
-	release, err := c.reserve(n.count() * (rowBytes(c.schemas[0]) + c.workBytes(c.asking())))
+	release, err := c.reserve(n.count() * (outofcore.RowBytes(c.schemas[0]) + c.workBytes(c.asking())))
 	if err != nil {
 		return err
 	}

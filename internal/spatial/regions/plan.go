@@ -129,7 +129,7 @@ func (j Job) check() error {
 		return errors.New("the queries are on another device than the points")
 	}
 	if asking, indexed := itemsOf(j.Queries), itemsOf(j.Points); asking != indexed {
-		return fmt.Errorf("the queries are %d items, but the points are %d; each item asks its own", asking, indexed)
+		return fmt.Errorf("the queries are a batch of %d items, but the points of %d; give one item of queries for each item of points", asking, indexed)
 	}
 	return nil
 }

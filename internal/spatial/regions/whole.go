@@ -3,10 +3,8 @@ package regions
 import (
 	"context"
 
-	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
-	"github.com/voxcast/voxcast/internal/compute/record"
 	"github.com/voxcast/voxcast/internal/host/memory"
 	"github.com/voxcast/voxcast/internal/spatial/cells"
 	"github.com/voxcast/voxcast/internal/spatial/neighbors"
@@ -15,8 +13,6 @@ import (
 
 // indexBytes is what a point takes in the index while that is built, with a share of the room for its tables.
 const indexBytes = 80
-
-func rowBytes(schema *geom.Cloud) int { return record.Plain(schema).Stride }
 
 // workBytes is what a point of a source takes in a part, beside its columns.
 func (p *Plan) workBytes(s *source) int {
@@ -47,9 +43,9 @@ func (p *Plan) roomForWhole(ctx context.Context, keepsAll bool) (bytes int, fits
 		switch {
 		case s.cloud.IsHeld():
 		case keepsAll && s == p.asking():
-			each += rowBytes(s.cloud.Schema)
+			each += outofcore.RowBytes(s.cloud.Schema)
 		default:
-			each += rowBytes(read.Schema)
+			each += outofcore.RowBytes(read.Schema)
 		}
 		room, err := read.RowsThatFit(ctx, each)
 		read.Close()

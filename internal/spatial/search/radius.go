@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"math/rand/v2"
 	"slices"
 	"strconv"
 
@@ -35,23 +34,13 @@ type census struct {
 	scale float64
 }
 
-// sampleRows returns a row from each of equal stretches, at random, since scanners repeat themselves.
-func sampleRows(n, size int, seed uint64) []uint32 {
-	rows, random := make([]uint32, min(n, size)), rand.New(rand.NewPCG(seed, 0))
-	for i := range rows {
-		first, end := i*n/len(rows), (i+1)*n/len(rows)
-		rows[i] = uint32(first + random.IntN(end-first))
-	}
-	return rows
-}
-
 // checkRadius refuses a search by radius alone whose neighbours are more than the most. It goes by their number if that
 // is known, and with 0 by a sample.
 func (a asking) checkRadius(ctx context.Context, pairs, most int) error {
 	if a.search.K > 0 || pairs > 0 && pairs <= most || float64(a.queries.Len)*float64(a.index.Len()) <= float64(most) {
 		return nil
 	}
-	sample, err := selectRows(ctx, a.queries, sampleRows(a.queries.Len, sampleQueries, 1))
+	sample, err := selectRows(ctx, a.queries, neighbors.SampleRows(a.queries.Len, sampleQueries, 1))
 	if err != nil {
 		return err
 	}
@@ -68,7 +57,7 @@ func checkThinned(ctx context.Context, plan *regions.Plan, job regions.Job, pair
 	if err != nil {
 		return err
 	}
-	pointRows, queryRows := sampleRows(plan.Points.All, min(room, 1<<20), 2), sampleRows(plan.Queries.All, sampleQueries, 1)
+	pointRows, queryRows := neighbors.SampleRows(plan.Points.All, min(room, 1<<20), 2), neighbors.SampleRows(plan.Queries.All, sampleQueries, 1)
 	points, err := readRows(ctx, job.Points, pointRows)
 	if err != nil {
 		return err

@@ -37,9 +37,9 @@ func (f *Frame) Validate(colored bool) error {
 	case !(f.DepthScale > 0) || math.IsInf(f.DepthScale, 0):
 		return fmt.Errorf("the depth scale is %g; it must be positive and finite, such as 1000 for millimetres", f.DepthScale)
 	case !(f.DepthMax > 0):
-		return fmt.Errorf("the greatest depth is %g; it must be positive", f.DepthMax)
+		return fmt.Errorf("the maximum depth is %g; it must be positive", f.DepthMax)
 	case colored && len(f.Color) == 0:
-		return errors.New("it has no colour, and the volume has; give a colour image with every frame or with none")
+		return errors.New("it has no colour, but the volume does; give a colour image with every frame or with none")
 	case !colored && len(f.Color) > 0:
 		return errors.New("it has colour, and the volume has none; give a colour image with every frame or with none")
 	case colored && len(f.Color) != 3*pixels:

@@ -41,7 +41,7 @@ type File struct {
 func Fill(name string, layers []int, settings []wire.Setting, find func(layer int) (Input, error)) (*Filled, error) {
 	at := slices.IndexFunc(Forms(), func(form wire.Form) bool { return form.Name == name })
 	if at < 0 {
-		return nil, fmt.Errorf("%.40q is no operation that makes a layer of a layer", name)
+		return nil, fmt.Errorf("%.40q is not an operation that the viewer can run on a layer", name)
 	}
 	form := Forms()[at]
 	if len(layers) > 1 && !form.TakesMore {

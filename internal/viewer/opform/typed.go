@@ -44,7 +44,7 @@ func rowsOf(text string, width int) (values []float64, lines []string, err error
 	for i, word := range words {
 		value, err := strconv.ParseFloat(word, 64)
 		if err != nil || !(math.Abs(value) <= math.MaxFloat64) {
-			return nil, nil, fmt.Errorf("%.40q is no finite number; type the numbers themselves", word)
+			return nil, nil, fmt.Errorf("%.40q is not a finite number; type the numbers themselves", word)
 		}
 		values, words[i] = append(values, value), strconv.FormatFloat(value, 'g', -1, 64)
 	}
