@@ -48,6 +48,21 @@ func requireSolidOf(t *testing.T, mesh *geom.Mesh, err error, volume float64) {
 	}
 }
 
+func TestPointsWithoutAColourDarkenNoSurface(t *testing.T) {
+	points, _ := ball(onTheMap, 5000)
+	none := float32(math.Copysign(0, -1))
+	points.PartlyColored, points.Colors = true, slices.Repeat([]float32{1, 0.5, 0, none, none, none}, 2500)
+	devicetest.Each(t, func(t *testing.T, dev *engine.Device) {
+		mesh, _, err := meshOfCloud(t.Context(), dev, points, 0)
+		requireSolidOf(t, mesh, err, 4*math.Pi/3)
+		for color := range slices.Chunk(mesh.Vertices.Colors, 3) {
+			if math.Abs(float64(color[0])-1) > 1e-3 || math.Abs(float64(color[1])-0.5) > 1e-3 {
+				t.Fatalf("a vertex has the colour %v", color)
+			}
+		}
+	})
+}
+
 func TestABallOfPointsBecomesAColouredSolid(t *testing.T) {
 	points, _ := ball(onTheMap, 5000)
 	// One point strays, one is not finite, and withheld ones make a second ball.

@@ -6,7 +6,7 @@ struct Params { size: f32, truncation: f32, overhang_voxels: f32, overhang_share
 
 // A block's slot, its first disc, and the end of its discs.
 var<storage, read> visits: array<vec4u>;
-// Three rows for each: the place in its block and the depth, the normal and the radius, and the colour.
+// Three rows for each: the place in its block and the depth, the normal and the radius, and the colour with 1 if it has one.
 var<storage, read> discs: array<vec4f>;
 var<storage, read_write> distances: array<f32>;
 var<storage, read_write> weights: array<f32>;
@@ -36,7 +36,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
   // The offsets' weights fall off slowly, or the gap between two rings of a scan would look like the edge of the nearer one.
   var offset_and_weight = vec4(0.0);
   var normal_and_radius = vec4(0.0);
-  var color = vec3(0.0);
+  var color_and_weight = vec4(0.0);
   for (var i = visit.y; i < visit.z; i++) {
     let centre = discs[3u * i];
     let face = discs[3u * i + 1u];
@@ -50,7 +50,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     offset_and_weight += left * across * vec4(offset, 1.0);
     normal_and_radius += share * face;
 #if COLOR
-    color += share * discs[3u * i + 2u].xyz;
+    color_and_weight += share * discs[3u * i + 2u];
 #endif
   }
   if weight < LEAST_WEIGHT { return; }
@@ -62,8 +62,9 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
   weights[at] = seen;
   distances[at] += (distance - distances[at]) / seen;
 #if COLOR
+  if color_and_weight.w <= 0.0 { return; }
   let before = vec3(colors[3u * at], colors[3u * at + 1u], colors[3u * at + 2u]);
-  color = saturate(before + (saturate(color / weight) - before) / seen);
+  let color = saturate(before + (saturate(color_and_weight.xyz / color_and_weight.w) - before) / seen);
   colors[3u * at] = color.x;
   colors[3u * at + 1u] = color.y;
   colors[3u * at + 2u] = color.z;

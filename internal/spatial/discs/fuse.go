@@ -2,6 +2,7 @@ package discs
 
 import (
 	"context"
+	"math"
 
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
@@ -14,7 +15,8 @@ type placed struct {
 	depth float32
 	disc
 	color [3]float32
-	_     float32
+	// hasColor is 1 or 0.
+	hasColor float32
 }
 
 func (c *cover) placeAll(b tsdf.Block, rows []uint32, truncation float32, into []placed) {
@@ -22,8 +24,8 @@ func (c *cover) placeAll(b tsdf.Block, rows []uint32, truncation float32, into [
 	for i, row := range rows {
 		p, d := c.place(int(row)).Sub(corner), c.discs[row]
 		into[i] = placed{place: [3]float32{float32(p[0]), float32(p[1]), float32(p[2])}, depth: d.depth(truncation), disc: d}
-		if c.points.HasColor() {
-			into[i].color = [3]float32(c.points.Colors[3*int(row):])
+		if c.points.HasColor() && !(c.points.PartlyColored && math.Signbit(float64(c.points.Colors[3*int(row)]))) {
+			into[i].color, into[i].hasColor = [3]float32(c.points.Colors[3*int(row):]), 1
 		}
 	}
 }

@@ -6,6 +6,8 @@ import "github.com/voxcast/voxcast/internal/spatial/tsdf"
 type sums struct {
 	weight, distance, radius float32
 	normal, color            [3]float32
+	// colorWeight leaves out the discs without a colour.
+	colorWeight float32
 	// An offset leads from a disc to the sample. Its weights fall off slowly, or the gap between two rings of a scan would
 	// look like the edge of the nearer one.
 	offset       [3]float32
@@ -27,9 +29,9 @@ func (b blend) fuseBlock(v *tsdf.Volume, slot int, discs []placed) {
 		share := 1 / v.Weight.Host[at]
 		distance := min(max(s.distance/s.weight, -b.Truncation), b.Truncation) * b.Size
 		v.Distance.Host[at] += (distance - v.Distance.Host[at]) * share
-		if v.Colored {
+		if v.Colored && s.colorWeight > 0 {
 			for k, sum := range s.color {
-				v.Color.Host[3*at+k] += (min(max(sum/s.weight, 0), 1) - v.Color.Host[3*at+k]) * share
+				v.Color.Host[3*at+k] += (min(max(sum/s.colorWeight, 0), 1) - v.Color.Host[3*at+k]) * share
 			}
 		}
 	}
@@ -62,6 +64,7 @@ func (d *placed) addTo(all *[tsdf.Samples]sums, truncation float32) {
 				s.weight, s.distance, s.radius = s.weight+w, s.distance+w*height, s.radius+w*d.radius
 				addScaled(&s.normal, w, nx, ny, nz)
 				addScaled(&s.color, w, d.color[0], d.color[1], d.color[2])
+				s.colorWeight += w * d.hasColor
 			}
 		}
 	}
