@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/voxcast/voxcast/format/internal/numpy"
+	"github.com/voxcast/voxcast/format/internal/output"
 	"github.com/voxcast/voxcast/format/internal/table"
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/record"
@@ -28,7 +29,11 @@ func ArraysOf(value any) ([]geom.NamedArray, error) {
 	case []geom.NamedArray:
 		return value, nil
 	case *geom.Cloud, *geom.Mesh:
-		return numpy.CloudArrays(partsOf(value))
+		cloud, mesh := partsOf(value)
+		if cloud.PartlyColored {
+			cloud = output.Blackened(cloud)
+		}
+		return numpy.CloudArrays(cloud, mesh)
 	case *geom.Voxels:
 		return numpy.GridArrays(value)
 	case *geom.Volume:
