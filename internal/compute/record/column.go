@@ -98,6 +98,8 @@ func valuesIn(data any, first, step, count int) strided {
 	return stridedIn(Bytes(data), first*size, size, step*size, count)
 }
 
+func (s strided) from(i int) strided { return strided{unsafe.Add(s.first, i*s.step), s.step} }
+
 func at[T any](s strided, i int) *T { return (*T)(unsafe.Add(s.first, i*s.step)) }
 
 func decodeBools(to, from strided, n int) {

@@ -56,7 +56,13 @@ func convertTo[To number](to, from strided, fromType Type, n int, check bool) bo
 
 //go:noinline
 func cast[To, From number](to, from strided, n int, check bool) bool {
-	for i := range n {
+	i := 0
+	for ; i+4 <= n; i += 4 { // Finding the places would take longer than moving one value.
+		into, out := to.from(i), from.from(i)
+		*at[To](into, 0), *at[To](into, 1) = To(*at[From](out, 0)), To(*at[From](out, 1))
+		*at[To](into, 2), *at[To](into, 3) = To(*at[From](out, 2)), To(*at[From](out, 3))
+	}
+	for ; i < n; i++ {
 		*at[To](to, i) = To(*at[From](from, i))
 	}
 	for i := 0; check && i < n; i++ {

@@ -20,13 +20,37 @@ func (l *Layout) Encode(records []byte, arrays []geom.Array, row int) error {
 	for done := l.Stride; done < len(records); {
 		done += copy(records[done:], records[:min(done, l.Stride*max(1, cachedBytes/l.Stride))])
 	}
-	if !l.eachValue(arrays, row, records, func(s Slot, data any, first, step int, records []byte) bool {
-		rows := len(records) / l.Stride
-		return s.encode(s.in(records, l.Stride, rows), valuesIn(data, first, step, rows), ElementType(data), rows)
-	}) {
-		return ErrMisfit
+	for s := range l.stretches(arrays, row, records) {
+		for slots := l.Slots; len(slots) > 0; {
+			count, fits := s.sharingAByte(slots), false
+			if count > 1 {
+				fits = s.encodeByte(slots[:count])
+			} else if p, ok := s.scaledPointsIn(slots); ok {
+				count = p.slots
+				fits = s.after(p.encodeFast()).encode(slots[:count])
+			} else {
+				count = 1
+				fits = s.encode(slots[:count])
+			}
+			if slots = slots[count:]; !fits {
+				return ErrMisfit
+			}
+		}
 	}
 	return nil
+}
+
+func (s stretch) encode(slots []Slot) (fits bool) {
+	for _, slot := range slots {
+		data, width := s.arrays[slot.Array].Data, Width(s.arrays[slot.Array].Shape)
+		for i := range slot.Count {
+			if !slot.encode(slot.in(s.records, s.stride, s.rows), valuesIn(data, s.row*width+slot.Component+i, width, s.rows), ElementType(data), s.rows) {
+				return false
+			}
+			slot.Offset += slot.Type.Size()
+		}
+	}
+	return true
 }
 
 func (s Slot) encode(to, from strided, element Type, n int) (fits bool) {

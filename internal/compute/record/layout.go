@@ -3,6 +3,7 @@
 package record
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/voxcast/voxcast/geom"
@@ -113,38 +114,67 @@ func (l *Layout) Only(end int) *Layout {
 	return &Layout{Stride: l.Stride, Slots: slices.DeleteFunc(slices.Clone(l.Slots), func(s Slot) bool { return s.Array >= end })}
 }
 
-// cachedBytes of records stay in a core's own cache while each slot is moved in turn.
-const cachedBytes = 32 << 10
+const (
+	// cachedBytes of records stay in a core's own cache while each slot is moved in turn.
+	cachedBytes = 32 << 10
+	mostStretch = 2048
+)
 
-// eachValue calls move for each stretch of records and each of their values, until it reports false.
-// First and step say where the values lie in their array.
-func (l *Layout) eachValue(arrays []geom.Array, row int, records []byte, move func(s Slot, data any, first, step int, records []byte) bool) bool {
-	for stretch := range slices.Chunk(records, l.Stride*max(256, cachedBytes/l.Stride)) {
-		for _, s := range l.Slots {
-			array := arrays[s.Array]
-			width := Width(array.Shape)
-			for i := range s.Count {
-				if !move(s, array.Data, row*width+s.Component+i, width, stretch) {
-					return false
-				}
-				s.Offset += s.Type.Size()
+// stretch is some records, and the row of the arrays at which their values start.
+type stretch struct {
+	arrays            []geom.Array
+	records           []byte
+	row, rows, stride int
+}
+
+func (l *Layout) stretches(arrays []geom.Array, row int, records []byte) iter.Seq[stretch] {
+	return func(yield func(stretch) bool) {
+		for part := range slices.Chunk(records, l.Stride*max(256, min(cachedBytes/l.Stride, mostStretch))) {
+			rows := len(part) / l.Stride
+			if !yield(stretch{arrays, part, row, rows, l.Stride}) {
+				return
 			}
+			row += rows
 		}
-		row += len(stretch) / l.Stride
 	}
-	return true
+}
+
+// after returns the stretch without its first rows.
+func (s stretch) after(rows int) stretch {
+	s.records, s.row, s.rows = s.records[rows*s.stride:], s.row+rows, s.rows-rows
+	return s
 }
 
 // Decode fills the rows of arrays, from the given one on, with records. It may change the records.
 func (l *Layout) Decode(arrays []geom.Array, row int, records []byte) {
-	l.eachValue(arrays, row, records, func(s Slot, data any, first, step int, records []byte) bool {
-		rows := len(records) / l.Stride
-		s.Decode(data, first, step, records, l.Stride, rows)
-		if s.White != 0 {
-			normalizeColors(valuesIn(data, first, step, rows), rows, s.White)
+	for s := range l.stretches(arrays, row, records) {
+		for slots := l.Slots; len(slots) > 0; {
+			count := s.sharingAByte(slots)
+			if count > 1 {
+				s.decodeByte(slots[:count])
+			} else if p, ok := s.scaledPointsIn(slots); ok {
+				count = p.slots
+				s.after(p.decodeFast()).decode(slots[:count])
+			} else {
+				count = 1
+				s.decode(slots[:count])
+			}
+			slots = slots[count:]
 		}
-		return true
-	})
+	}
+}
+
+func (s stretch) decode(slots []Slot) {
+	for _, slot := range slots {
+		data, width := s.arrays[slot.Array].Data, Width(s.arrays[slot.Array].Shape)
+		for i := range slot.Count {
+			first := s.row*width + slot.Component + i
+			if slot.Decode(data, first, width, s.records, s.stride, s.rows); slot.White != 0 {
+				normalizeColors(valuesIn(data, first, width, s.rows), s.rows, slot.White)
+			}
+			slot.Offset += slot.Type.Size()
+		}
+	}
 }
 
 // normalizeColors brings colours into the range from 0 to 1. NaN becomes 0.

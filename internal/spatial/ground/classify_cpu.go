@@ -4,15 +4,26 @@ import (
 	"context"
 	"encoding/binary"
 	"math"
+	"sync"
 	"sync/atomic"
 
 	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
 	"github.com/voxcast/voxcast/internal/compute/record"
+	"github.com/voxcast/voxcast/internal/spatial/rasterize"
 )
 
 // taskRows is how many points a core takes at a time.
 const taskRows = 1 << 10
+
+// task is a core's scratch memory.
+type task struct {
+	isSelected, isGround [taskRows]bool
+	places               [taskRows]rasterize.Place
+	planes               [taskRows]plane
+}
+
+var tasks = sync.Pool{New: func() any { return new(task) }}
 
 func (c *classifier) classifyCPU(ctx context.Context, block *device.Cloud) (*device.Column, Counts, error) {
 	host, err := block.View(ctx)
@@ -23,18 +34,19 @@ func (c *classifier) classifyCPU(ctx context.Context, block *device.Cloud) (*dev
 	column := device.NewHostColumn(block.Device, c.stored, block.Len, 1)
 	var ground, other atomic.Int64
 	err = parallel.For(ctx, block.Len, taskRows, func(_, start, end int) {
-		var isSelected, isGround [taskRows]bool
-		c.selector.Mark(isSelected[:end-start], arrays, start)
+		t := tasks.Get().(*task)
+		defer tasks.Put(t)
+		c.selector.Mark(t.isSelected[:end-start], arrays, start)
 		if points, ok := host.Points.Data.([]float64); ok {
-			markGround(c, isGround[:end-start], points[3*start:])
+			markGround(c, t, points[3*start:3*end])
 		} else {
-			markGround(c, isGround[:end-start], host.Points.Data.([]float32)[3*start:])
+			markGround(c, t, host.Points.Data.([]float32)[3*start:3*end])
 		}
 		classes := column.Bytes[start*size : end*size]
 		if clear(classes); !c.isNew {
 			copy(classes, record.Bytes(arrays[c.array].Data)[start*size:])
 		}
-		counts := c.store(classes, isSelected[:end-start], isGround[:])
+		counts := c.store(classes, t.isSelected[:end-start], t.isGround[:])
 		ground.Add(int64(counts.Ground))
 		other.Add(int64(counts.Other))
 	})
@@ -47,26 +59,19 @@ func (c *classifier) classifyCPU(ctx context.Context, block *device.Cloud) (*dev
 	return lent, counts, err
 }
 
-func markGround[P float32 | float64](c *classifier, isGround []bool, points []P) {
-	var planes [taskRows]plane
-	var addresses [taskRows]*plane
-	var places [taskRows][2]uint8
-	for i := range isGround {
-		addresses[i] = &c.planes.Empty
-		if cell, offset, ok := c.planes.Locate(float64(points[3*i]), float64(points[3*i+1])); ok {
-			addresses[i], places[i] = c.planes.Address(cell, 0), [2]uint8{uint8(sixteenth(offset[0])), uint8(sixteenth(offset[1]))}
-		}
-	}
-	for i, address := range addresses[:len(isGround)] {
-		planes[i] = *address
-	}
-	limit := c.zLimit()
-	for i := range isGround {
-		if z := float64(points[3*i+2]); planes[i] != noPlane && math.Abs(z) < limit {
-			height, slope := splitPlane(planes[i])
-			above := int(math.Floor(z*c.stepsPerUnit)) + zeroHeight - height - slope.fromCentre(int(places[i][0]), int(places[i][1]))
-			allowance := int(c.SlopeShare) * slope.steepness() >> 8
-			isGround[i] = max(above-int(c.Above), -above-int(c.Below)) <= allowance
+func markGround[P float32 | float64](c *classifier, t *task, points []P) {
+	const toSixteenths = 12
+	places := t.places[:len(points)/3]
+	rasterize.Places(&c.planes.Lattice, places, points)
+	c.planes.Gather(t.planes[:], places)
+	limit, stepsPerUnit, share, mostAbove, mostBelow := c.zLimit(), c.stepsPerUnit, int(c.SlopeShare), int(c.Above), int(c.Below)
+	for i, place := range places {
+		t.isGround[i] = false
+		if z := float64(points[3*i+2]); t.planes[i] != noPlane && z < limit && z > -limit {
+			height, slope := splitPlane(t.planes[i])
+			height += slope.fromCentre(int(uint16(place.East)>>toSixteenths), int(uint16(place.North)>>toSixteenths))
+			above := int(math.Floor(z*stepsPerUnit)) + zeroHeight - height
+			t.isGround[i] = max(above-mostAbove, -above-mostBelow) <= share*slope.steepness()>>8
 		}
 	}
 }

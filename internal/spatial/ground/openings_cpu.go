@@ -74,7 +74,7 @@ func (s *solver) leastOfThree(to, from []spot, shift image.Point) {
 
 func leastOf(to, a, b, c []spot) {
 	a, b, c = a[:len(to)], b[:len(to)], c[:len(to)]
-	for i := range to {
+	for i := leastOfFast(to, a, b, c); i < len(to); i++ {
 		to[i] = min(a[i], b[i], c[i])
 	}
 }

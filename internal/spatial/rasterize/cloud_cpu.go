@@ -8,6 +8,7 @@ import (
 	"math/bits"
 	"runtime"
 	"sync"
+	"unsafe"
 
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/device"
@@ -19,12 +20,15 @@ const (
 	// taskRows is how many points a core takes at a time.
 	taskRows   = 1 << 12
 	mostOwners = 32
+	// placesAtOnce stay in the nearest cache with their points.
+	placesAtOnce = 1 << 8
 )
 
 // totalsOnHost needs no atomics. The cores first find the points' cells, and sort them by the owner of the cell's row.
 // Then each owner adds its own.
 type totalsOnHost struct {
 	pages [][]uint32
+	slabs slabs[uint64]
 	// adding guards the pages and the table.
 	adding sync.Mutex
 	tasks  []task
@@ -131,52 +135,57 @@ func (f field) read(arrays []geom.Array, previous []float64, start, rows int) []
 
 // locatePoints takes z for the value if values is nil.
 func locatePoints[P float32 | float64](g *gathering, t *task, points []P, values []float64) error {
-	lattice, noData, valueLimit, slots := g.Lattice, g.noData, g.valueLimit, g.table.current()
-	var tally Tally
+	noData, valueLimit, slots := g.noData, g.valueLimit, g.table.current()
 	var byOwner [mostOwners][]entry // On the heap, their lengths would share cache lines with another core's.
 	lastOwner := len(t.byOwner) - 1
 	for owner, entries := range t.byOwner {
 		byOwner[owner] = entries[:0]
 	}
-	for i, isUsed := range t.isUsed {
-		if !isUsed {
-			continue
-		}
-		point := points[3*i : 3*i+3]
-		x, y, z := float64(point[0]), float64(point[1]), float64(point[2])
-		value := z
-		if values != nil {
-			if value = values[i]; isMarked(value, noData) || !isFinite(z) {
+	t.tally = Tally{}
+	var room [placesAtOnce]Place
+	for first := 0; first < len(t.isUsed); first += len(room) {
+		isUsed := t.isUsed[first:min(first+len(room), len(t.isUsed))]
+		places, points := room[:len(isUsed)], points[3*first:]
+		Places(&g.Lattice, places, points)
+		for i, place := range places {
+			if !isUsed[i] {
 				continue
 			}
-		}
-		if isNear := lattice.reaches(x, y); !isNear || !(math.Abs(value) < valueLimit) {
-			if isCounted := isFinite(x) && isFinite(y) && isFinite(value); isCounted && isNear {
-				tally.Huge++
-			} else if isCounted {
-				tally.Far++
+			value := float64(points[3*i+2])
+			if values != nil {
+				z := value
+				if value = values[first+i]; isMarked(value, noData) || !isFinite(z) {
+					continue
+				}
 			}
-			continue
-		}
-		east, north := lattice.steps(x), lattice.steps(y)
-		cell := image.Pt(int(east>>offsetBits), int(north>>offsetBits))
-		page := pageOf(cell)
-		s := &slots[firstSlot(int32(page.X), int32(page.Y), len(slots))]
-		number := int(s.number.Load()) - 1
-		if number == noPage || int(s.x) != page.X || int(s.y) != page.Y {
-			var err error
-			if number, err = g.hostPage(page); err != nil {
-				return err
+			if place.East == nowhere || !(value < valueLimit && value > -valueLimit) {
+				t.tally.leaveOut(float64(points[3*i]), float64(points[3*i+1]), value, place)
+				continue
 			}
+			cell := place.Cell()
+			number := findAtOnce(slots, pageOf(cell))
+			if number == noPage {
+				var err error
+				if number, err = g.hostPage(pageOf(cell)); err != nil {
+					return err
+				}
+			}
+			own := &byOwner[cell.Y&lastOwner&(mostOwners-1)]
+			*own = append(*own, entry{uint32(number*PageCells + withinPage(cell)), uint32(uint16(place.East)) | uint32(place.North)<<offsetBits, value})
 		}
-		own := &byOwner[cell.Y&lastOwner&(mostOwners-1)]
-		*own = append(*own, entry{uint32(number*PageCells + withinPage(cell)), uint32(uint16(east)) | uint32(north)<<offsetBits, value})
 	}
 	for owner := range t.byOwner {
-		t.byOwner[owner], tally.Used = byOwner[owner], tally.Used+len(byOwner[owner])
+		t.byOwner[owner], t.tally.Used = byOwner[owner], t.tally.Used+len(byOwner[owner])
 	}
-	t.tally = tally
 	return nil
+}
+
+func (t *Tally) leaveOut(x, y, value float64, place Place) {
+	if isCounted := isFinite(x) && isFinite(y) && isFinite(value); isCounted && place.East != nowhere {
+		t.Huge++
+	} else if isCounted {
+		t.Far++
+	}
 }
 
 func isFinite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
@@ -205,7 +214,7 @@ func (g *gathering) makeHostPage() error {
 	}
 	// Pages start at different places, or a row of cells across them would fall into the same few sets of a cache.
 	skipped := len(h.pages) % 8 * 64
-	h.pages = append(h.pages, device.Reinterpret[uint32](make([]uint64, skipped+g.pageBytes()/8)[skipped:]))
+	h.pages = append(h.pages, device.Reinterpret[uint32](h.slabs.take(skipped + g.pageBytes()/8)[skipped:]))
 	return nil
 }
 
@@ -215,6 +224,7 @@ func (g *gathering) addEntries(entries []entry) {
 	pairsOf := func(e entry) []uint64 {
 		return device.Reinterpret[uint64](pages[e.cell/PageCells][int(e.cell%PageCells)*g.words:][:g.words])
 	}
+	pairOf := func(e entry) *uint64 { return (*uint64)(unsafe.Pointer(&pages[e.cell/PageCells][e.cell%PageCells*2])) }
 	switch {
 	case g.Statistic == Count:
 		for _, e := range entries {
@@ -234,12 +244,12 @@ func (g *gathering) addEntries(entries []entry) {
 		}
 	case g.isDouble:
 		for _, e := range entries {
-			cell := &pairsOf(e)[0]
+			cell := pairOf(e)
 			*cell = max(*cell, doubleOrdinal(e.value)^flips)
 		}
 	case g.Offsets:
 		for _, e := range entries {
-			cell := &pairsOf(e)[0]
+			cell := pairOf(e)
 			*cell = max(*cell, uint64(singleOrdinal(float32(e.value))^uint32(flips))<<32|uint64(e.offsets))
 		}
 	default:

@@ -40,6 +40,7 @@ type Raster[T gpu.Word] struct {
 	table *pageTable
 	// A page holds one band after another.
 	values [][]T
+	slabs  slabs[T]
 }
 
 // New returns a raster of empty cells.
@@ -88,7 +89,28 @@ func (r *Raster[T]) Squares(squares [][4]T, cells []image.Point) {
 	}
 }
 
-// Address returns where the value of a cell lies, for reading. Loading many at once lets the waits for them overlap.
+// Gather gives the first band's value at each of some places. As in Squares, the loads have a loop of their own.
+func (r *Raster[T]) Gather(values []T, places []Place) {
+	var addresses [placesAtOnce]*T
+	slots := r.table.current()
+	for own := range slices.Chunk(places, len(addresses)) {
+		for i, place := range own {
+			if cell := place.Cell(); place.East == nowhere {
+				addresses[i] = &r.Empty
+			} else if number := findAtOnce(slots, pageOf(cell)); number != noPage {
+				addresses[i] = &r.values[number][withinPage(cell)]
+			} else {
+				addresses[i] = r.Address(cell, 0)
+			}
+		}
+		for i, address := range addresses[:len(own)] {
+			values[i] = *address
+		}
+		values = values[len(own):]
+	}
+}
+
+// Address returns where the value of a cell lies, or Empty if it has no page.
 func (r *Raster[T]) Address(cell image.Point, band int) *T {
 	number := r.table.find(pageOf(cell))
 	if number == noPage {

@@ -50,6 +50,16 @@ func (t *pageTable) find(page image.Point) int {
 	}
 }
 
+// findAtOnce looks only in a page's first slot, where it nearly always is.
+func findAtOnce(slots []slot, page image.Point) int {
+	x, y := int32(page.X), int32(page.Y)
+	s := &slots[firstSlot(x, y, len(slots))]
+	if number := s.number.Load(); number != 0 && s.x == x && s.y == y {
+		return int(number) - 1
+	}
+	return noPage
+}
+
 // add numbers a page that is not in the table.
 func (t *pageTable) add(page image.Point) int {
 	t.pages = append(t.pages, page)

@@ -125,7 +125,7 @@ func (r *Raster[T]) Put(ctx context.Context, dev *device.Device, w Window, band 
 			if err := checkRoom(dev, r.Pages(), r.pageBytes()); err != nil {
 				return err
 			}
-			number, r.values = r.table.add(page), append(r.values, make([]T, r.Bands*PageCells))
+			number, r.values = r.table.add(page), append(r.values, r.slabs.take(r.Bands*PageCells))
 		}
 		numbers = append(numbers, number)
 	}
