@@ -19,7 +19,7 @@ func selectRows(ctx context.Context, columns []*Column, rows *Array[uint32]) (se
 		for _, c := range columns {
 			selected = append(selected, NewHostColumn(dev, c.Type, rows.Len, c.Width))
 		}
-		return selected, parallel.For(ctx, rows.Len, hostRows, func(_, start, end int) {
+		return selected, parallel.ForNearby(ctx, rows.Host[:rows.Len], func(start, end int) {
 			for i, c := range columns {
 				GatherRows(selected[i].Bytes[start*c.RowBytes():], c.Bytes, rows.Host[start:end], c.RowBytes())
 			}

@@ -12,11 +12,14 @@ import (
 type Reducer func(ctx context.Context, g Groups, c *device.Column) (*device.Column, error)
 
 // Cloud returns a row for each group, with every column. ReducerOf says how, by the column's number.
+// A reducer must make of equal integers that integer, since on cpu it is not asked about a column of those.
 func Cloud(ctx context.Context, g Groups, c *device.Cloud, reducerOf func(array int) Reducer) (*device.Cloud, error) {
 	var columns []*device.Column
 	for i, column := range c.Columns {
 		reduced, err := device.EmptyColumn(c.Device, column.Type, g.Len()), error(nil)
-		if column.Width > 0 {
+		if isUniform(column) {
+			reduced = repeated(column, g.Len())
+		} else if column.Width > 0 {
 			reduced, err = reducerOf(i)(ctx, g, column)
 		}
 		if err != nil {
@@ -54,6 +57,9 @@ func Maxima(ctx context.Context, g Groups, c *device.Column) (*device.Column, er
 
 // MajorityRows is Majority for a column of any type.
 func MajorityRows(ctx context.Context, g Groups, c *device.Column) (*device.Array[uint32], error) {
+	if isUniform(c) {
+		return g.FirstRows(ctx)
+	}
 	if g.onCPU() && c.RowBytes() == 1 {
 		return byteMajorityCPU(ctx, g, c.Bytes)
 	}

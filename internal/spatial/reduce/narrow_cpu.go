@@ -16,11 +16,18 @@ import (
 // eachStretch visits the voxels that start in each block of sorted points, on all cores.
 func (g Groups) eachStretch(ctx context.Context, visit func(first int, splits []uint32)) error {
 	splits := g.Splits.Host
-	return parallel.For(ctx, g.Order.Len, blockSize, func(_, start, end int) {
-		first, _ := slices.BinarySearch(splits, uint32(start))
-		last, _ := slices.BinarySearch(splits, uint32(end))
+	return parallel.ForNearby(ctx, g.Order.Host[:g.Order.Len], func(start, end int) {
+		first, last := g.startingIn(start, end)
 		visit(first, splits[first:last+1])
 	})
+}
+
+// startingIn returns the range of the voxels that start in a range of sorted points.
+func (g Groups) startingIn(start, end int) (first, last int) {
+	splits := g.Splits.Host
+	first, _ = slices.BinarySearch(splits, uint32(start))
+	count, _ := slices.BinarySearch(splits[first:min(len(splits), first+end-start)], uint32(end))
+	return first, first + count
 }
 
 func narrowMeansCPU(ctx context.Context, g Groups, c *device.Column) (*device.Column, error) {
@@ -39,14 +46,14 @@ func narrowMeansCPU(ctx context.Context, g Groups, c *device.Column) (*device.Co
 // narrowMeans takes each voxel's sum from running totals, since a loop over its few points would be mispredicted.
 func narrowMeans[T int8 | uint8 | int16 | uint16](ctx context.Context, g Groups, to, from *device.Column) error {
 	means, values, width := device.Reinterpret[T](to.Bytes), device.Reinterpret[T](from.Bytes), from.Width
-	var spares prim.Spares[[blockSize + 1]int64]
+	var spares prim.Spares[[parallel.NearbyRows + 1]int64]
 	return g.eachStretch(ctx, func(first int, splits []uint32) {
 		if len(splits) < 2 {
 			return
 		}
 		// All but the last voxel lie within the block.
 		last := len(splits) - 2
-		spares.With(func(totals *[blockSize + 1]int64) {
+		spares.With(func(totals *[parallel.NearbyRows + 1]int64) {
 			for channel := range width {
 				total := int64(0)
 				for i, row := range g.Order.Host[splits[0]:splits[last]] {

@@ -159,15 +159,18 @@ func eachVoxel[T gpu.Word](ctx context.Context, g Groups, c Column[T],
 			full(voxel, channel, total)
 		}
 	}
-	return parallel.For(ctx, g.Order.Len, stretch, func(_, start, end int) {
-		first, _ := slices.BinarySearch(splits, uint32(start))
-		last, _ := slices.BinarySearch(splits, uint32(end))
+	visit := func(start, end int) {
+		first, last := g.startingIn(start, end)
 		if last > first && len(g.rows(last-1)) > stretch {
 			last--
 			sumFullVoxel(last)
 		}
 		withGathered(g.Order.Host[splits[first]:splits[last]], func(values []T) { small(first, splits[first:last+1], values) })
-	})
+	}
+	if order := g.Order.Host[:g.Order.Len]; parallel.AreNearby(order, c.Len/max(1, width)) {
+		return parallel.ForNearby(ctx, order, visit)
+	}
+	return parallel.For(ctx, g.Order.Len, stretch, func(_, start, end int) { visit(start, end) })
 }
 
 func zeroRowsWithNaN[T gpu.Word](values []T, width int) {
