@@ -34,7 +34,7 @@ func mixed(side, density float64) *geom.Cloud {
 
 func lowestOf(t *testing.T, points *geom.Cloud, size float64) *rasterize.Raster[float32] {
 	t.Helper()
-	source := must(outofcore.Open(t.Context(), cpu, points))
+	source := must(outofcore.Open(t.Context(), onCPU, points))
 	defer source.Close()
 	lowest, _, err := rasterize.Cloud[float32](t.Context(), source, rasterize.Options{Size: size, Statistic: rasterize.Min, Offsets: true})
 	return must(lowest, err)
@@ -107,7 +107,7 @@ func TestAFitFindsAPlaneWithinThirtyTwoBits(t *testing.T) {
 
 func requireSamePlanes(t *testing.T, got, want *rasterize.Raster[plane]) {
 	t.Helper()
-	if !slices.Equal(must(got.Read(t.Context(), cpu, want.Extent, 0)), must(want.Read(t.Context(), cpu, want.Extent, 0))) {
+	if !slices.Equal(must(got.Read(t.Context(), onCPU, want.Extent, 0)), must(want.Read(t.Context(), onCPU, want.Extent, 0))) {
 		t.Error("the planes differ")
 	}
 }
@@ -117,7 +117,7 @@ func TestGPUsFindTheSamePlanes(t *testing.T) {
 		for density, options := range map[float64]Options{2: {}, 0.2: {}, 0.1: {CellSize: 2.5, Slope: 0.3, LargestBuilding: 70}} {
 			r := newRules(options, Tuned, crs.Units{})
 			lowest := lowestOf(t, mixed(130, density), r.used.CellSize)
-			requireSamePlanes(t, must(findPlanes(t.Context(), opaque.Unwrap(dev), lowest, r)), must(findPlanes(t.Context(), cpu, lowest, r)))
+			requireSamePlanes(t, must(findPlanes(t.Context(), opaque.Unwrap(dev), lowest, r)), must(findPlanes(t.Context(), onCPU, lowest, r)))
 		}
 	})
 }
@@ -127,7 +127,7 @@ func TestGPUsFindCornerRoofsAndWideClumps(t *testing.T) {
 		Side: 150, Density: 1.5, Noise: 0.03, Ground: func(x, y float64) float64 { return min(max(40-max(x, 150-y), 0), 7) },
 		Object: either(echoes(15, 0.5, 12), roof(150, 150, 60, 80, 0, 9), roof(0, 0, 70, 70, 0.2, 9)),
 	}.Scan()
-	want := classesOf(t, cpu, scene.Cloud, Options{})
+	want := classesOf(t, onCPU, scene.Cloud, Options{})
 	if score := scene.Score(want); score.LostShare() > 0.2 || score.Admitted > 0 {
 		t.Errorf("the score is %+v", score)
 	}
@@ -153,7 +153,7 @@ func TestWindowsChangeNoPlane(t *testing.T) {
 	if len(windows) < 3 {
 		t.Fatalf("there are only %d windows", len(windows))
 	}
-	requireSamePlanes(t, must(planesInWindows(t.Context(), cpu, lowest, r, windows)), must(findPlanes(t.Context(), cpu, lowest, r)))
+	requireSamePlanes(t, must(planesInWindows(t.Context(), onCPU, lowest, r, windows)), must(findPlanes(t.Context(), onCPU, lowest, r)))
 }
 
 func TestEveryDeviceGivesTheSameClassesInBlocks(t *testing.T) {
@@ -164,7 +164,7 @@ func TestEveryDeviceGivesTheSameClassesInBlocks(t *testing.T) {
 	}
 	devicetest.Each(t, func(t *testing.T, dev *engine.Device) {
 		for _, points := range []*geom.Cloud{double, geom.NewCloud(single)} {
-			ctx, want := outofcore.WithMostRows(t.Context(), 1501), classesOf(t, cpu, points, Options{})
+			ctx, want := outofcore.WithMostRows(t.Context(), 1501), classesOf(t, onCPU, points, Options{})
 			source := must(outofcore.Open(ctx, opaque.Unwrap(dev), points))
 			defer source.Close()
 			result := must(Cloud(ctx, source, Options{}, Tuned))
@@ -185,7 +185,7 @@ func TestAGPUClassifiesUnlessItHasNoRoomForThePlanes(t *testing.T) {
 		ctx, points, r := t.Context(), mixed(60, 1), newRules(Options{}, Tuned, crs.Units{})
 		source := must(outofcore.Open(ctx, opaque.Unwrap(dev), points))
 		defer source.Close()
-		c := must(newClassifier(ctx, source, must(attribute.WithClassification(source.Schema)), must(findPlanes(ctx, cpu, lowestOf(t, points, 1), r)), r))
+		c := must(newClassifier(ctx, source, must(attribute.WithClassification(source.Schema)), must(findPlanes(ctx, onCPU, lowestOf(t, points, 1), r)), r))
 		if c.onGPU == nil {
 			t.Fatal("the planes are not on the GPU")
 		}
@@ -193,7 +193,7 @@ func TestAGPUClassifiesUnlessItHasNoRoomForThePlanes(t *testing.T) {
 		c.onGPU = nil
 		classified := source.Map(c.schema, c.classify)
 		defer classified.Close()
-		if got := must(classified.Read(ctx)).Attributes[0].Data.([]uint8); !slices.Equal(got, classesOf(t, cpu, points, Options{})) {
+		if got := must(classified.Read(ctx)).Attributes[0].Data.([]uint8); !slices.Equal(got, classesOf(t, onCPU, points, Options{})) {
 			t.Error("the host gives other classes")
 		}
 	})

@@ -20,7 +20,7 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-var cpu = new(device.Device)
+var onCPU = new(device.Device)
 
 func classesOf(t *testing.T, dev *device.Device, points *geom.Cloud, options Options) []uint8 {
 	t.Helper()
@@ -35,7 +35,7 @@ func classesOf(t *testing.T, dev *device.Device, points *geom.Cloud, options Opt
 func TestKappaOfTheLabelledSamples(t *testing.T) {
 	samples, mean := must(landtest.Samples(t.Context(), sharedtest.Path(t, "work/ground"))), 0.0
 	for _, sample := range samples {
-		kappa := sample.Score(classesOf(t, cpu, sample.Cloud, Options{})).Kappa()
+		kappa := sample.Score(classesOf(t, onCPU, sample.Cloud, Options{})).Kappa()
 		if mean += kappa / float64(len(samples)); kappa < 80 {
 			t.Errorf("%s has a kappa of %.1f", sample.Name, kappa)
 		}
@@ -155,7 +155,7 @@ func TestMadeUpLand(t *testing.T) {
 	} {
 		t.Run(c.land.Name, func(t *testing.T) {
 			scene := c.land.Scan()
-			score := scene.Score(classesOf(t, cpu, scene.Cloud, c.options))
+			score := scene.Score(classesOf(t, onCPU, scene.Cloud, c.options))
 			t.Logf("%+v %.2f %.2f", score, score.LostShare(), score.AdmittedShare())
 			if !(score.LostShare() <= c.mostLost && score.AdmittedShare() <= c.mostAdmitted) {
 				t.Errorf("%.2f%% of the ground is lost and %.2f%% of the rest admitted: %+v", score.LostShare(), score.AdmittedShare(), score)
@@ -166,7 +166,7 @@ func TestMadeUpLand(t *testing.T) {
 
 func TestUnitsChangeNoClass(t *testing.T) {
 	scene := landtest.Quarry.Scan()
-	want := classesOf(t, cpu, scene.Cloud, Options{})
+	want := classesOf(t, onCPU, scene.Cloud, Options{})
 	const feet = `PROJCS["p",GEOGCS["g",DATUM["d",SPHEROID["s",6378137,298.257]],UNIT["degree",0.01745]],PROJECTION["Transverse_Mercator"],UNIT["foot",0.3048]]`
 	for text, up := range map[string]float64{feet: 0.3048, `COMPD_CS["c",` + feet + `,VERT_CS["v",VERT_DATUM["v",2005],UNIT["metre",1]]]`: 1} {
 		xyz := slices.Clone(scene.Cloud.Points.Data.([]float64))
@@ -175,7 +175,7 @@ func TestUnitsChangeNoClass(t *testing.T) {
 		}
 		points := geom.NewCloud(xyz)
 		points.Georeference = &geom.Georeference{WKT: text}
-		if differing := differences(classesOf(t, cpu, points, Options{}), want); differing > len(want)/2000 { // Heights are rounded anew.
+		if differing := differences(classesOf(t, onCPU, points, Options{}), want); differing > len(want)/2000 { // Heights are rounded anew.
 			t.Errorf("with heights in units of %g m, %d of %d classes differ", up, differing, len(want))
 		}
 	}
