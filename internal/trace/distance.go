@@ -61,7 +61,7 @@ func (s *Scene) measureInto(ctx context.Context, answers []float32, points Point
 	}
 	return s.eachPointBatch(ctx, s.meshes, points, func(b *pointBatch) error {
 		if b.arrays["answers"] = prim.Filled(b.Job, b.count, nanBits); withDistance {
-			b.launch("closest", s.meshes.Kernel(closestKernel))
+			b.findDistances()
 		}
 		if inside != nil {
 			inside.flipSigns(b, rowsIn(behind, 1, b.first, b.count))

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"sync"
 
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
@@ -14,17 +13,18 @@ import (
 	"github.com/voxcast/voxcast/internal/spatial/bvh"
 )
 
-// maxPointReach keeps a squared distance, in the tree's coordinates, within float32.
+// maxPointReach keeps a squared distance, in the tree's coordinates, within float32. wgsl/lib/points.wgsl has it too.
 const maxPointReach = 1e18
 
 // Points is a set of query points. Whatever is wrong with them is reported by the query.
 type Points struct {
-	err   error
-	shape []int
-	count int
-	data  any // the caller's []float32 or []float64, if at reads one
-	first int // is added to the index that at gets
-	at    func(i int) geom.Vec3
+	err     error
+	shape   []int
+	count   int
+	data    any // the caller's []float32 or []float64, if at reads one
+	first   int // is added to the index that at gets
+	at      func(i int) geom.Vec3
+	lattice *lattice // if at reads one
 }
 
 // PointArray returns the points of a float32 or float64 array [...,3]. The array is not copied.
@@ -50,18 +50,32 @@ func PointLattice(box geom.Box, counts [3]int) Points {
 	if slices.Min(counts[:]) < 1 || box.IsEmpty() || !box.Size().IsFinite() {
 		return Points{err: fmt.Errorf("a lattice needs a finite box and at least one point an axis, not %v and %v", box, counts)}
 	}
-	p := Points{at: func(i int) geom.Vec3 {
-		point := box.Center()
-		for axis := 2; axis >= 0; axis-- {
-			if last := counts[axis] - 1; last > 0 {
-				point[axis] = box.Min[axis] + (box.Max[axis]-box.Min[axis])*float64(i%counts[axis])/float64(last)
-			}
-			i /= counts[axis]
-		}
-		return point
-	}}
+	l := &lattice{box, box.Center(), counts}
+	p := Points{at: l.point, lattice: l}
 	p.shape, p.count, p.err = leadingShape(append(counts[:], 3), "points", 3, "")
 	return p
+}
+
+// fill sets the points' coordinates from first on, in a soup's frame. They may begin and end within a point.
+func (p Points) fill(frame *bvh.Soup, locals []float32, first int) {
+	first += 3 * p.first
+	switch data := p.data.(type) {
+	case []float32:
+		bvh.MoveToFrame(frame, locals, data[first:][:len(locals)], first%3)
+	case []float64:
+		bvh.MoveToFrame(frame, locals, data[first:][:len(locals)], first%3)
+	default:
+		for len(locals) > 0 {
+			done := len(locals) / 3 * 3
+			if p.lattice != nil && first%3 == 0 && done > 0 {
+				p.lattice.fill(frame, locals[:done], first/3)
+			} else {
+				local := frame.Local(p.at(first / 3))
+				done = copy(locals, local[first%3:])
+			}
+			locals, first = locals[done:], first+done
+		}
+	}
 }
 
 // Shape returns the shape of the points without their last axis.
@@ -97,59 +111,6 @@ func (s *Scene) eachPoint(ctx context.Context, points Points, answers []float32,
 				answers[i] = use(i, local)
 			}
 		}
-	})
-}
-
-// pointBatch is some consecutive points, ready on a GPU beside a tree.
-type pointBatch struct {
-	*gpu.Job
-	first, count int
-	tree         *bvh.Tree
-	locals       []float32
-	arrays       gpu.Arrays
-	params       pointParams
-}
-
-// pointParams mirrors wgsl/lib/points.wgsl.
-type pointParams struct {
-	Count, Root, Samples, Items uint32
-	Unit                        float32
-}
-
-func (b *pointBatch) local(i int) bvh.Vec { return bvh.Vec(b.locals[3*i:]) }
-
-func (b *pointBatch) launch(stage string, kernel gpu.Kernel) {
-	b.Stage(stage)
-	b.Launch(kernel, gpu.Groups(b.count, gpu.Threads), &b.params, b.arrays.For(kernel))
-}
-
-// spareLocals keeps the memory of a batch's points from one query to the next.
-var spareLocals = sync.Pool{New: func() any { return new([]float32) }}
-
-func (s *Scene) eachPointBatch(ctx context.Context, tree *bvh.Tree, points Points, work func(*pointBatch) error) error {
-	spare := spareLocals.Get().(*[]float32)
-	defer spareLocals.Put(spare)
-	return inPieces(s.device, points.count, func(first, count int) (int, error) {
-		*spare = parallel.Reuse(*spare, 3*count)
-		locals := *spare
-		if err := parallel.For(ctx, count, 1<<13, func(_, from, to int) {
-			for i := from; i < to; i++ {
-				local, ok := s.local(points, first+i)
-				if !ok {
-					local[0] = float32(math.NaN())
-				}
-				copy(locals[3*i:], local[:])
-			}
-		}); err != nil {
-			return 0, err
-		}
-		return first + count, s.device.GPU.Run(ctx, func(j *gpu.Job) error {
-			return work(&pointBatch{
-				Job: j, first: first, count: count, tree: tree, locals: locals,
-				params: pointParams{Count: uint32(count), Root: tree.Root(), Unit: float32(1 / tree.Scale)},
-				arrays: tree.With(gpu.Arrays{"points": gpu.Upload(j, locals)}),
-			})
-		})
 	})
 }
 

@@ -140,11 +140,13 @@ func (p Points) in(t *tile) Points {
 	part := Points{count: t.count}
 	switch data := p.data.(type) {
 	case []float32:
-		part.at = pointsOf(input(t, data, 3))
+		own := input(t, data, 3)
+		part.data, part.at = own, pointsOf(own)
 	case []float64:
-		part.at = pointsOf(input(t, data, 3))
+		own := input(t, data, 3)
+		part.data, part.at = own, pointsOf(own)
 	default:
-		part.at, part.first = p.at, t.first
+		part.at, part.lattice, part.first = p.at, p.lattice, t.first
 	}
 	return part
 }

@@ -75,7 +75,7 @@ fn facing_above(triangle: Triangle, query: vec3i) -> i32 {
 
 @compute @workgroup_size(THREADS)
 fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) me: u32) {
-  let index = thread_index(id);
+  let index = query_at(thread_index(id));
   if !is_query(index) { return; }
   let query = query_point(index);
   if largest(abs(query)) > HALF_WIDTH { return; }

@@ -8,7 +8,7 @@ var<storage, read> directions: array<vec4f>;
 
 @compute @workgroup_size(THREADS)
 fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) me: u32) {
-  let index = thread_index(id);
+  let index = query_at(thread_index(id));
   if !is_query(index) || largest(abs(query_point(index))) > REACH { return; }
   var votes = 0u;
   for (var sample = 0u; sample < params.samples; sample++) {

@@ -39,7 +39,7 @@ fn dipole_angle(offset: vec3f, area_normal: vec3f) -> vec2f {
 
 @compute @workgroup_size(THREADS)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-  let index = thread_index(id);
+  let index = query_at(thread_index(id));
   if index >= params.count { return; }
   let whole = turns[index];
   turns[index] = 0;

@@ -27,7 +27,7 @@ fn distance_range(triangle: Triangle, query: vec3f) -> vec2f {
 
 @compute @workgroup_size(THREADS)
 fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) me: u32) {
-  let index = thread_index(id);
+  let index = query_at(thread_index(id));
   if !is_query(index) { return; }
   var query = Query(query_point(index), 3e38);
   var within = 1e19;

@@ -6,8 +6,11 @@ import (
 	"slices"
 
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/device"
+	"github.com/voxcast/voxcast/internal/compute/opaque"
 	"github.com/voxcast/voxcast/internal/diagnose/oracle"
 	"github.com/voxcast/voxcast/internal/diagnose/workload"
+	"github.com/voxcast/voxcast/internal/trace"
 	"github.com/voxcast/voxcast/raycast"
 )
 
@@ -147,6 +150,11 @@ func checkDistances(t *trial) {
 	requireNear("distances signed by parity", must(scene.SignedDistance(t.ctx, points, raycast.SignOptions{Rule: raycast.SignParity})), signed, graze)
 	requireNear("distances signed by winding", must(scene.SignedDistance(t.ctx, points, raycast.SignOptions{Rule: raycast.SignWinding})), signed, graze)
 	requireNear("distances signed by crossings", must(scene.SignedDistance(t.ctx, points, raycast.SignOptions{})), signed, graze)
+	if dev := opaque.Unwrap[device.Device](t.device).GPU; dev != nil {
+		copies := trace.FewestOrdered(dev)/manyRays + 1
+		many := raycast.PointArray(geom.NewArray(slices.Repeat(xyz, copies), copies*manyRays, 3))
+		requireNear("distances found in order", must(scene.SignedDistance(t.ctx, many, raycast.SignOptions{})), slices.Repeat(signed, copies), graze)
+	}
 	closest := must(scene.Closest(t.ctx, points))
 	for i, distance := range signed {
 		on := oracle.Vec(closest.Points[3*i:])

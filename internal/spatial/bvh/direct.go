@@ -35,18 +35,18 @@ func BuildDirect(ctx context.Context, dev *device.Device, meshes []*geom.Mesh) (
 		return nil, ErrUnusual // a fault in a mesh is told first
 	}
 	if err := dev.GPU.Run(ctx, func(j *gpu.Job) error {
-		a := gpu.Arrays{"corners": upload(j, 3*t.Len(), m.fillCorners)}
+		a := gpu.Arrays{"corners": gpu.UploadMade(j, 3*t.Len(), m.fillCorners)}
 		outer := m.outermost()
 		if outer.hasWildVertex {
 			return ErrUnusual
 		}
 		t.Bounds = outer.box
 		t.chooseFrame()
-		a["vertices"] = upload(j, 3*t.vertices, func(local []float32, first int) { m.fillVertices(t.Soup, local, first) })
+		a["vertices"] = gpu.UploadMade(j, 3*t.vertices, func(local []float32, first int) { m.fillVertices(t.Soup, local, first) })
 		t.Slender = isSlender(t.Len(), func(i int) [3]Vec { return m.triangle(t.Soup, i) })
 		t.hasCapsules = t.Slender && capsulesFit
 		if t.buildGPU(j, a, outer.vertices); t.HasColors {
-			t.Buffers["vertex_colors"] = upload(j, 3*t.vertices, m.fillColors)
+			t.Buffers["vertex_colors"] = gpu.UploadMade(j, 3*t.vertices, m.fillColors)
 		}
 		t.deferred = &deferredSoup{vertices: a["vertices"], corners: a["corners"]}
 		j.Keep(append(slices.Collect(maps.Values(t.Buffers)), a["vertices"], a["corners"])...)
@@ -59,18 +59,6 @@ func BuildDirect(ctx context.Context, dev *device.Device, meshes []*geom.Mesh) (
 		return nil, err
 	}
 	return t, nil
-}
-
-// upload returns a buffer of count values, which all cores fill in staging memory.
-func upload[T float32 | uint32](j *gpu.Job, count int, fill func(values []T, first int)) *gpu.Buffer {
-	const block = 1 << 15
-	buffer := j.Alloc(4 * count)
-	j.Write(buffer, 0, 4*count, func(at int, staged []byte) error {
-		values := device.Reinterpret[T](staged)
-		parallel.Do(parallel.Blocks(len(values), block), func(i int) { fill(values[i*block:min(len(values), (i+1)*block)], at/4+i*block) })
-		return nil
-	})
-	return buffer
 }
 
 // deferredSoup is the arrays of a soup, on a GPU until the host needs them.

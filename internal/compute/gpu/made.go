@@ -1,0 +1,19 @@
+package gpu
+
+import "github.com/voxcast/voxcast/internal/compute/parallel"
+
+// Spread has the cores share pieces of the host's work, which take microseconds each.
+func (j *Job) Spread(pieces int, work func(piece int)) { parallel.Do(pieces, work) }
+
+// UploadMade returns a new buffer of count values, of which fill makes each range in staging memory, on several cores.
+// That memory may be slow to read.
+func UploadMade[T float32 | uint32](j *Job, count int, fill func(values []T, first int)) *Buffer {
+	const piece = 16 << 10
+	b := j.Alloc(4 * count)
+	j.Write(b, 0, 4*count, func(at int, staged []byte) error {
+		values := reinterpret[T](staged)
+		j.Spread(parallel.Blocks(len(values), piece), func(i int) { fill(values[i*piece:min(len(values), (i+1)*piece)], at/4+i*piece) })
+		return nil
+	})
+	return b
+}
