@@ -4,6 +4,7 @@ import (
 	"context"
 	"math/bits"
 
+	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
 )
 
@@ -11,16 +12,42 @@ import (
 func (v *Volume) updateOnCPU(ctx context.Context, batch []Frame, views []view, visits []visit) error {
 	return parallel.For(ctx, len(visits), 8, func(_, start, end int) {
 		for _, visit := range visits[start:end] {
+			u, first := update{size: float32(v.Size), truncation: float32(v.Truncation)}, int(visit.Slot)*Samples
+			u.distances, u.weights = (*[Samples]float32)(v.Distance.Host[first:]), (*[Samples]float32)(v.Weight.Host[first:])
+			if v.Colored {
+				u.colors = (*[3 * Samples]float32)(v.Color.Host[3*first:])
+			}
 			for frames := visit.Frames; frames != 0; frames &= frames - 1 {
 				i := bits.TrailingZeros32(frames)
-				if f := &batch[i]; len(f.Depth) > 0 {
-					updateBlock(v, visit, &views[i], f.Depth, f.Color)
-				} else {
-					updateBlock(v, visit, &views[i], f.FloatDepth, f.Color)
-				}
+				u.face(visit.Block, &views[i], &batch[i])
+				u.applyFast()
 			}
 		}
 	})
+}
+
+// update is one frame's change to one block.
+type update struct {
+	distances, weights *[Samples]float32
+	colors             *[3 * Samples]float32 // may be nil
+	size, truncation   float32
+
+	*view
+	// terms holds, for each of the view's rows, what a sample's x, y and z add to it.
+	terms          [3][3][Side]float32
+	depths, pixels []byte
+}
+
+func (u *update) face(b Block, w *view, f *Frame) {
+	u.view, u.depths, u.pixels = w, f.depthBytes(), f.Color
+	for axis := range 3 {
+		corner := float32((b[axis] - w.EyeBlock[axis]) * Side)
+		across, down, ahead := w.Rows[0][axis], w.Rows[1][axis], w.Rows[2][axis]
+		for i := range Side {
+			x := corner + float32(i)
+			u.terms[0][axis][i], u.terms[1][axis][i], u.terms[2][axis][i] = across*x, down*x, ahead*x
+		}
+	}
 }
 
 // A sighting is a sample that lies in a frame's image.
@@ -30,28 +57,19 @@ type sighting struct {
 }
 
 // project lists the samples of a block that lie in the image.
-func (w *view) project(b Block, into *[Samples]sighting) []sighting {
-	var corner [3]float32
-	for axis := range corner {
-		corner[axis] = float32((b[axis] - w.EyeBlock[axis]) * Side)
-	}
-	across, down, ahead := &w.Rows[0], &w.Rows[1], &w.Rows[2]
-	width, height, stride := float32(w.Width), float32(w.Height), int32(w.Width)
-	var offsets [Side][3]float32
-	for i := range offsets {
-		x := corner[0] + float32(i)
-		offsets[i] = [3]float32{across[0] * x, down[0] * x, ahead[0] * x}
-	}
-	n := 0
-	for row := range int32(Side * Side) {
-		y, z := corner[1]+float32(row%Side), corner[2]+float32(row/Side)
-		rowU, rowV, rowDepth := across[1]*y+across[2]*z+across[3], down[1]*y+down[2]*z+down[3], ahead[1]*y+ahead[2]*z+ahead[3]
-		for i := range int32(Side) {
-			depth := offsets[i][2] + rowDepth
+func (u *update) project(into *[Samples]sighting) []sighting {
+	across, down, ahead := &u.terms[0], &u.terms[1], &u.terms[2]
+	width, height, stride := float32(u.Width), float32(u.Height), int32(u.Width)
+	n := uint(0)
+	for row := range uint32(Side * Side) {
+		y, z := row%Side, row/Side%Side
+		rowU, rowV, rowDepth := across[1][y]+across[2][z]+u.Rows[0][3], down[1][y]+down[2][z]+u.Rows[1][3], ahead[1][y]+ahead[2][z]+u.Rows[2][3]
+		for i := range uint32(Side) {
+			depth := ahead[0][i] + rowDepth
 			inverse := 1 / depth
-			u, v := (offsets[i][0]+rowU)*inverse, (offsets[i][1]+rowV)*inverse
-			if depth > 0 && u >= 0 && v >= 0 && u < width && v < height {
-				into[n%Samples] = sighting{row*Side + i, int32(v)*stride + int32(u), depth}
+			column, line := (across[0][i]+rowU)*inverse, (down[0][i]+rowV)*inverse
+			if depth > 0 && column >= 0 && line >= 0 && column < width && line < height {
+				into[n%Samples] = sighting{int32(row*Side + i), int32(line)*stride + int32(column), depth}
 				n++
 			}
 		}
@@ -59,29 +77,28 @@ func (w *view) project(b Block, into *[Samples]sighting) []sighting {
 	return into[:n]
 }
 
-func updateBlock[D storedDepth](v *Volume, at visit, w *view, depths []D, pixels []uint8) {
-	var room [Samples]sighting
-	first := int(at.Slot) * Samples
-	distances, weights := (*[Samples]float32)(v.Distance.Host[first:]), (*[Samples]float32)(v.Weight.Host[first:])
-	var colors *[3 * Samples]float32
-	if v.Colored {
-		colors = (*[3 * Samples]float32)(v.Color.Host[3*first:])
+func (u *update) apply() {
+	if u.FloatDepth != 0 {
+		applyDepths(u, device.Reinterpret[float32](u.depths))
+	} else {
+		applyDepths(u, device.Reinterpret[uint16](u.depths))
 	}
-	size, truncation := float32(v.Size), float32(v.Truncation)
-	farthest, voxelsPerStored := w.Farthest, w.VoxelsPerStored
-	for _, s := range w.project(at.Block, &room) {
+}
+
+func applyDepths[D storedDepth](u *update, depths []D) {
+	var room [Samples]sighting
+	distances, weights, colors, pixels := u.distances, u.weights, u.colors, u.pixels
+	size, truncation, farthest, voxelsPerStored := u.size, u.truncation, u.Farthest, u.VoxelsPerStored
+	for _, s := range u.project(&room) {
 		stored := float32(depths[s.pixel])
 		distance := (stored*voxelsPerStored - s.depth) * size
 		if !(stored > 0 && stored <= farthest && distance >= -truncation) {
 			continue
 		}
-		if distance > truncation {
-			distance = truncation
-		}
 		i := uint(s.sample) % Samples
 		weights[i]++
 		share := 1 / weights[i]
-		distances[i] += (distance - distances[i]) * share
+		distances[i] += (min(distance, truncation) - distances[i]) * share
 		if colors != nil {
 			rgb := (*[3]uint8)(pixels[3*int(s.pixel):])
 			colors[3*i] += (levels[rgb[0]] - colors[3*i]) * share

@@ -1,0 +1,5 @@
+//go:build !amd64
+
+package tsdf
+
+func (u *update) applyFast() { u.apply() }
