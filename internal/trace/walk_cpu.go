@@ -21,6 +21,17 @@ type walk struct {
 	inverse           [3]float64 // +Inf on an axis that the ray does not move along
 	low, end          [3]int32   // the box of the occupied cells
 	mirrorBits        uint
+	far               float64
+	nodes             []uint32
+	// tops, if set, are Partial's. Height and climb are the z of the ray's own origin and direction.
+	tops          []float32
+	height, climb float64
+
+	// The walk is in a cell, and in the child of 2^shift cells of the last of the ancestors that holds it.
+	x, y, z   int32
+	at        cellHit
+	shift     uint
+	ancestors [grid.MaxLevels]uint32
 }
 
 func (w *walk) aim(levels int, extent *[3]int32, r *ray) {
@@ -87,28 +98,11 @@ func (p *Partial) Stops(origin, direction geom.Vec3, far float64) (isStopped boo
 	return isStopped
 }
 
-func (w *walk) unmirrored(cell *[3]int32, axis int) int32 {
+func (w *walk) unmirrored(cell int32, axis int) int32 {
 	if w.mirrorBits>>(2*axis)&1 != 0 {
-		return w.end[axis] - 1 - cell[axis]
+		return w.end[axis] - 1 - cell
 	}
-	return cell[axis]
-}
-
-// mayStop is for the child of a node, which is 2^shift cells wide and holds the walk's cell.
-func (p *Partial) mayStop(w *walk, r *ray, cell *[3]int32, shift uint, at *cellHit, far float64) bool {
-	if shift == 0 {
-		return p.IsStoppedIn(at.slot, w.unmirrored(cell, 0), w.unmirrored(cell, 1), w.unmirrored(cell, 2))
-	}
-	lowestAt := at.t
-	if r.direction[2] < 0 {
-		lowestAt = far
-		for axis := range 3 {
-			if t := w.tAtPlane(axis, cell[axis]|(1<<(shift&31)-1)+1); t < lowestAt {
-				lowestAt = t
-			}
-		}
-	}
-	return r.origin[2]+lowestAt*r.direction[2] <= float64(p.Tops[at.slot])
+	return cell
 }
 
 // walkTree is walk_tree of wgsl/lib/tree_walk.wgsl, which explains it, in float64. It visits the first voxel that
@@ -118,54 +112,81 @@ func walkTree(tree *grid.Tree, extent *[3]int32, r *ray, near, far float64, ever
 	var cell [3]int32
 	w.aim(tree.Levels, extent, r)
 	at, inside := w.enter(near, &cell)
-	var ancestors [grid.MaxLevels]uint32
-	shift := uint(2 * (tree.Levels - 1))
-	ancestors[shift/2] = uint32(tree.Root())
-	for inside && at.t <= far {
-		node := tree.Nodes.Host[grid.NodeWords*int(ancestors[shift/2]):][:3]
-		mask, bit := uint64(node[0])|uint64(node[1])<<32, (grid.ChildBit(cell[0], cell[1], cell[2], shift&31)^w.mirrorBits)&63
-		occupied := mask>>bit&1 != 0
-		if occupied {
-			at.slot = node[2] + uint32(bits.OnesCount64(mask&(1<<bit-1)))
-			occupied = partial == nil || partial.mayStop(&w, r, &cell, shift, &at, far)
+	if !inside || !(at.t <= far) {
+		return
+	}
+	w.nodes, w.x, w.y, w.z, w.at, w.far = tree.Nodes.Host, cell[0], cell[1], cell[2], at, far
+	w.shift = uint(2 * (tree.Levels - 1))
+	w.ancestors[w.shift/2] = uint32(tree.Root())
+	if partial != nil {
+		w.tops, w.height, w.climb = partial.Tops, r.origin[2], r.direction[2]
+	}
+	for leaving := false; w.advance(leaving); leaving = true {
+		switch {
+		case partial != nil && !partial.IsStoppedIn(w.at.slot, w.unmirrored(w.x, 0), w.unmirrored(w.y, 1), w.unmirrored(w.z, 2)):
+		case !every:
+			visit(w.at)
+			return
+		case min(w.tAtPlane(0, w.x+1), w.tAtPlane(1, w.y+1), w.tAtPlane(2, w.z+1)) > w.at.t:
+			visit(w.at)
 		}
-		if occupied {
-			if shift > 0 {
+	}
+}
+
+// advance goes on to the next voxel, after leaving the one that the walk is in, and reports whether there is one.
+// It calls nothing and has no loop over the axes, so its state stays in registers, and no branch depends on the face.
+func (w *walk) advance(leaving bool) bool {
+	x, y, z, shift, t, axis := w.x, w.y, w.z, w.shift&31, w.at.t, w.at.axis
+	for {
+		node := w.nodes[grid.NodeWords*int(w.ancestors[shift/2]):][:3]
+		mask, bit := uint64(node[0])|uint64(node[1])<<32, (grid.ChildBit(x, y, z, shift&31)^w.mirrorBits)&63
+		last := int32(1)<<(shift&31) - 1 // of the child's cells along an axis
+		if mask>>bit&1 != 0 && !leaving {
+			slot := node[2] + uint32(bits.OnesCount64(mask&(1<<bit-1)))
+			if shift == 0 {
+				w.x, w.y, w.z, w.shift, w.at = x, y, z, 0, cellHit{t, slot, axis}
+				return true
+			}
+			lowestAt := t
+			if w.tops != nil && w.climb < 0 {
+				lowestAt = min(w.far, w.tAtPlane(0, x|last+1), w.tAtPlane(1, y|last+1), w.tAtPlane(2, z|last+1))
+			}
+			if w.tops == nil || w.height+lowestAt*w.climb <= float64(w.tops[slot]) {
 				shift -= 2
-				ancestors[shift/2] = at.slot
+				w.ancestors[shift/2] = slot
 				continue
 			}
-			if !every {
-				visit(at)
-				return
-			}
 		}
-		entered := at
-
-		span := int32(1) << (shift & 31)
-		if mask>>(bit&0b101010)&0x330033 == 0 {
-			span *= 2
+		if leaving = false; mask>>(bit&0b101010)&0x330033 == 0 {
+			last = 2*last + 1
 		}
-		exit := math.Inf(1)
-		for axis := range 3 {
-			if t := w.tAtPlane(axis, cell[axis]|(span-1)+1); t < exit {
-				exit, at.axis = t, axis
-			}
+		tx, ty, tz := w.tAtPlane(0, x|last+1), w.tAtPlane(1, y|last+1), w.tAtPlane(2, z|last+1)
+		exit := min(tx, ty, tz)
+		if exit > t {
+			t = exit
 		}
-		if exit > at.t {
-			if at.t = exit; occupied {
-				visit(entered)
-			}
+		byX := oneIf(tx <= exit)
+		byY := oneIf(ty <= exit) &^ byX
+		byZ := 1 - byX - byY
+		nextX, nextY, nextZ := w.next(0, t, x, last, byX), w.next(1, t, y, last, byY), w.next(2, t, z, last, byZ)
+		if nextX >= w.end[0] || nextY >= w.end[1] || nextZ >= w.end[2] || !(t <= w.far) {
+			return false
 		}
-		var changed int32
-		for axis := range 3 {
-			next := cell[axis] | (span - 1) + 1
-			if axis != at.axis {
-				next = w.cellAt(axis, at.t, cell[axis], next-1)
-			}
-			changed, cell[axis] = changed|(next^cell[axis]), next
-			inside = inside && next < w.end[axis]
-		}
-		shift = max(shift, uint(bits.Len32(uint32(changed))-1)&^1)
+		shift = max(shift, uint(bits.Len32(uint32((nextX^x)|(nextY^y)|(nextZ^z)))-1)&^1)
+		x, y, z, axis = nextX, nextY, nextZ, int(byY+2*byZ)
 	}
+}
+
+// next returns the cell on one axis at t, where the ray leaves a child. That is the first one past it if crosses is 1.
+func (w *walk) next(axis int, t float64, cell, last, crosses int32) int32 {
+	high := cell | last + crosses
+	return w.cellAt(axis, t, max(cell, high&-crosses), high)
+}
+
+// oneIf compiles to no branch.
+func oneIf(condition bool) int32 {
+	if condition {
+		return 1
+	}
+	return 0
 }
