@@ -120,7 +120,7 @@ func (s *Scene) Occluded(ctx context.Context, previous []bool, rays Rays, w Wind
 	err = s.shareRays(ctx, "occluded", rays, func(ctx context.Context, t *tile, rays Rays) error {
 		occluded := output(t, occluded, 1)
 		if t.device.GPU == nil {
-			return eachRay(ctx, rays, func(i int, r ray) { occluded[i] = t.isBlocked(r, limits) })
+			return t.occludedCPU(ctx, rays, limits, occluded)
 		}
 		return eachBatch(ctx, t.device, rays, func(b batch) error {
 			blocked := b.Zeros(4 * b.count)

@@ -8,14 +8,23 @@ import (
 )
 
 func (s *Scene) castCPU(ctx context.Context, rays Rays, limits window, sources []lightSource, hits *Hits) error {
-	rowLength := rays.rowLength()
-	return s.eachGroup(ctx, rays, limits, func(g *rayGroup) {
+	return s.eachGroup(ctx, rays, func(g *rayGroup) {
+		s.castGroup(ctx, g, limits)
 		s.store(hits, g)
-		for _, l := range sources {
-			for k := 0; k < len(g.indices) && ctx.Err() == nil; k++ {
-				i := g.indices[k]
-				l.seen[i] = s.shareSeen(l, g.rays[k], &g.nearest[k], uint32((rays.first+i)%rowLength), uint32((rays.first+i)/rowLength))
+		for i := range sources {
+			shares := s.sharesSeen(ctx, g, &sources[i], rays)
+			for k, at := range g.indices {
+				sources[i].seen[at] = shares[k]
 			}
+		}
+	})
+}
+
+func (s *Scene) occludedCPU(ctx context.Context, rays Rays, limits window, occluded []bool) error {
+	return s.eachGroup(ctx, rays, func(g *rayGroup) {
+		blocked := s.blockedAmong(ctx, g, &g.rays, 1<<len(g.indices)-1, limits)
+		for k, i := range g.indices {
+			occluded[i] = blocked>>k&1 != 0
 		}
 	})
 }

@@ -2,6 +2,8 @@ package trace
 
 import (
 	"context"
+	"math"
+	"math/bits"
 	"sync"
 
 	"github.com/voxcast/voxcast/internal/compute/parallel"
@@ -15,7 +17,10 @@ type rayGroup struct {
 	probes  [bvh.PacketSize]probe
 	nearest [bvh.PacketSize]hit
 	packet  *bvh.Packet
-	seen    PixelHit // room for a picture's pixel
+	// These are room for the rays to a light, and for a picture's pixel.
+	toLight [bvh.PacketSize]ray
+	cones   [bvh.PacketSize]cone
+	seen    PixelHit
 }
 
 // grouping cuts rays into groups. Those of an image are rectangles, whose rays lie closer together than a row's.
@@ -46,8 +51,8 @@ func (g grouping) appendGroup(indices []int, group int) []int {
 	return indices
 }
 
-// eachGroup finds the nearest hits of all rays, and lends them to use on many goroutines.
-func (s *Scene) eachGroup(ctx context.Context, rays Rays, limits window, use func(*rayGroup)) error {
+// eachGroup lends all rays to use, on many goroutines.
+func (s *Scene) eachGroup(ctx context.Context, rays Rays, use func(*rayGroup)) error {
 	groups, at := groupingOf(rays), rays.at()
 	singles, _ := rays.data.([]float32) // these are read in place, since at copies each ray twice
 	if rays.resident != nil {
@@ -75,7 +80,6 @@ func (s *Scene) eachGroup(ctx context.Context, rays Rays, limits window, use fun
 					g.rays[k] = at(i)
 				}
 			}
-			s.castGroup(ctx, g, limits)
 			use(g)
 		}
 	})
@@ -111,4 +115,35 @@ func (s *Scene) castGroup(ctx context.Context, g *rayGroup, limits window) {
 		}
 		return p.end()
 	})
+}
+
+// blockedAmong returns the bits of those of some rays that have any hit.
+func (s *Scene) blockedAmong(ctx context.Context, g *rayGroup, rays *[bvh.PacketSize]ray, among uint64, limits window) (blocked uint64) {
+	never := float32(math.Inf(-1))
+	for ; among != 0 && ctx.Err() == nil; among &= among - 1 {
+		k := bits.TrailingZeros64(among) % bvh.PacketSize
+		r, p := &rays[k], &g.probes[k]
+		if !p.aim(r, limits) {
+			continue
+		}
+		if s.grids != nil {
+			s.traceGrids(r, p, false, func(hit) float32 {
+				blocked |= 1 << k
+				return never
+			})
+		}
+		if p.enter(s.meshes, r) {
+			g.packet.Add(k, &p.origin, &p.direction, p.start(), p.end())
+		}
+	}
+	if g.packet != nil {
+		g.packet.Trace(ctx, func(k int, c *bvh.Crossing) float32 {
+			if _, inside := g.probes[k].place(c); inside || blocked>>k&1 != 0 {
+				blocked |= 1 << k
+				return never
+			}
+			return g.probes[k].end()
+		})
+	}
+	return blocked
 }

@@ -69,38 +69,6 @@ func (s *Scene) liftFrom(origin geom.Vec3) float64 {
 	return lift * (origin.Sub(center).Length() + radius)
 }
 
-// shareSeen makes the rays of wgsl/trace/light_rays.wgsl for the hit of pixel (x,y), and casts them.
-func (s *Scene) shareSeen(l lightSource, r ray, h *hit, x, y uint32) float32 {
-	normal := Widen(h.normal())
-	if normal == (geom.Vec3{}) {
-		return 1
-	}
-	if normal.Dot(r.direction) > 0 {
-		normal = normal.Scale(-1)
-	}
-	origin := r.origin.Add(r.direction.Scale(float64(h.t))).Add(normal.Scale(s.liftFrom(r.origin)))
-	axis, spread := normal, 1.0
-	if l.radius > 0 {
-		axis, spread = l.sun, l.radius
-	}
-	other := geom.Vec3{1, 0, 0}
-	if math.Abs(axis[0]) > 0.5 {
-		other = geom.Vec3{0, 1, 0}
-	}
-	across := axis.Cross(other).Unit()
-	along := axis.Cross(across)
-	shift, seen := float64(x*0x91e10da5+y*0x3c6ef372)*0x1p-32, 0
-	for sample := range uint32(l.samples) {
-		sin, cos := math.Sincos(2 * math.Pi * (float64(x*0xc13fa9a9+y*0x91e10da5+sample*0x9e3779b9)*0x1p-32 - 0.5))
-		out := spread * math.Sqrt((float64(sample)+shift)/float64(l.samples))
-		direction := across.Scale(out * cos).Add(along.Scale(out * sin)).Add(axis.Scale(math.Sqrt(max(1-out*out, 1e-4))))
-		if !s.isBlocked(ray{origin, direction}, l.limits) {
-			seen++
-		}
-	}
-	return float32(seen) / float32(l.samples)
-}
-
 // lightParams mirrors Params in wgsl/trace/light_rays.wgsl.
 type lightParams struct {
 	Batch                                batchParams

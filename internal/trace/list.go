@@ -53,7 +53,7 @@ func (s *Scene) countHits(ctx context.Context, rays Rays, limits window, counts 
 	if s.device.GPU == nil {
 		return eachRay(ctx, rays, func(i int, r ray) {
 			counts[i] = 0
-			s.traceCPU(r, limits, true, func(hit) float32 {
+			s.traceCPU(r, limits, func(hit) float32 {
 				counts[i]++
 				return limits.far
 			})
@@ -150,7 +150,7 @@ func (s *Scene) listCPU(ctx context.Context, rays Rays, limits window, list *Int
 		var found []hit
 		for i := first; i < end && ctx.Err() == nil; i++ {
 			found = found[:0]
-			s.traceCPU(at(i), limits, true, func(h hit) float32 {
+			s.traceCPU(at(i), limits, func(h hit) float32 {
 				found = append(found, h)
 				return limits.far
 			})

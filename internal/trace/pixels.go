@@ -7,6 +7,7 @@ import (
 
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
+	"github.com/voxcast/voxcast/internal/spatial/bvh"
 )
 
 // PixelQuery says what a picture needs to know of each pixel.
@@ -78,21 +79,29 @@ func (s *Scene) NewPixelCast(ctx context.Context, rays Rays, query PixelQuery) (
 func (c *PixelCast) Each(ctx context.Context, first, count int, use func(i int, hit *PixelHit)) error {
 	rays := c.rays
 	rays.first, rays.count = first, count
-	return c.scene.eachGroup(ctx, rays, c.limits, func(g *rayGroup) {
-		for k := 0; k < len(g.indices) && ctx.Err() == nil; k++ {
-			c.see(first+g.indices[k], &g.rays[k], &g.nearest[k], &g.seen)
-			use(g.indices[k], &g.seen)
+	return c.scene.eachGroup(ctx, rays, func(g *rayGroup) {
+		c.scene.castGroup(ctx, g, c.limits)
+		for k := range g.indices {
+			if r, found := &g.rays[k], &g.nearest[k]; c.sheets && found.grid != nil {
+				sheet := found.grid.sheetAt(found, r.direction, c.clip)
+				found.face, r.origin = Narrow(sheet.normal), r.origin.Add(sheet.lift)
+			}
+		}
+		var shares [2][bvh.PacketSize]float32
+		for i := range c.sources {
+			shares[i] = c.scene.sharesSeen(ctx, g, &c.sources[i], rays)
+		}
+		for k, i := range g.indices {
+			g.seen.Sun, g.seen.Sky = shares[0][k], shares[1][k]
+			c.see(&g.rays[k], &g.nearest[k], &g.seen)
+			use(i, &g.seen)
 		}
 	})
 }
 
-func (c *PixelCast) see(pixel int, r *ray, found *hit, seen *PixelHit) {
+func (c *PixelCast) see(r *ray, found *hit, seen *PixelHit) {
 	if seen.T = found.t; math.IsInf(float64(found.t), 1) {
 		return
-	}
-	if c.sheets && found.grid != nil {
-		sheet := found.grid.sheetAt(found, r.direction, c.clip)
-		found.face, r.origin = Narrow(sheet.normal), r.origin.Add(sheet.lift)
 	}
 	seen.Direction, seen.Geometry, seen.Primitive, seen.Normal = r.direction, found.geometry, found.primitive, found.normal()
 	if c.shading {
@@ -100,10 +109,6 @@ func (c *PixelCast) see(pixel int, r *ray, found *hit, seen *PixelHit) {
 		if found.triangle != nil {
 			seen.SmoothNormal = c.smooth.normal(found.geometry, found.primitive, found.uv, seen.Normal)
 		}
-	}
-	if c.sources != nil {
-		x, y := uint32(pixel%c.rays.sensor.width), uint32(pixel/c.rays.sensor.width)
-		seen.Sun, seen.Sky = c.scene.shareSeen(c.sources[0], *r, found, x, y), c.scene.shareSeen(c.sources[1], *r, found, x, y)
 	}
 }
 

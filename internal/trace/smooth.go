@@ -3,6 +3,7 @@ package trace
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
@@ -88,13 +89,32 @@ func newSmoothing(ctx context.Context, soup *bvh.Soup) (*smoothing, error) {
 	return s, nil
 }
 
+// face is a triangle's unit normal, and its area. Weighing by that keeps a large flat face flat beside a rounded edge.
+// Go keeps such a struct in registers, and copies a vector through memory.
+type face struct{ x, y, z, area float64 }
+
+func faceOf(vertices []float32, corners []uint32) face {
+	a, b, c := vertices[3*corners[0]:][:3], vertices[3*corners[1]:][:3], vertices[3*corners[2]:][:3]
+	bx, by, bz := float64(b[0])-float64(a[0]), float64(b[1])-float64(a[1]), float64(b[2])-float64(a[2])
+	cx, cy, cz := float64(c[0])-float64(a[0]), float64(c[1])-float64(a[1]), float64(c[2])-float64(a[2])
+	return faceAlong(by*cz-bz*cy, bz*cx-bx*cz, bx*cy-by*cx)
+}
+
+// faceAlong has a normal of NaN if it has no area.
+func faceAlong(x, y, z float64) face {
+	length := math.Sqrt(x*x + y*y + z*z)
+	inverse := 1 / length
+	return face{x * inverse, y * inverse, z * inverse, length}
+}
+
 func cornerNormals(ctx context.Context, vertices []float32, triangles []uint32) ([]float32, error) {
-	// Weighing by area keeps a large flat face flat beside a rounded edge.
-	faces, areas := make([]geom.Vec3, len(triangles)/3), make([]float64, len(triangles)/3)
-	for i := range faces {
-		corner := func(k int) geom.Vec3 { return Widen([3]float32(vertices[3*triangles[3*i+k]:])) }
-		normal := corner(1).Sub(corner(0)).Cross(corner(2).Sub(corner(0)))
-		faces[i], areas[i] = normal.Unit(), normal.Length()
+	faces := make([]face, len(triangles)/3)
+	if err := parallel.For(ctx, len(faces), 1<<12, func(_, first, end int) {
+		for i := first; i < end; i++ {
+			faces[i] = faceOf(vertices, triangles[3*i:])
+		}
+	}); err != nil {
+		return nil, err
 	}
 	corners, starts, err := fans(ctx, vertices, triangles)
 	if err != nil {
@@ -102,20 +122,25 @@ func cornerNormals(ctx context.Context, vertices []float32, triangles []uint32) 
 	}
 	normals, crease := make([]float32, 3*len(triangles)), math.Cos(creaseDegrees*math.Pi/180)
 	return normals, parallel.For(ctx, len(starts)-1, 1<<10, func(_, first, end int) {
+		var room [mostInFan]face
 		for place := first; place < end; place++ {
 			fan := corners[starts[place]:starts[place+1]]
 			if len(fan) > mostInFan {
 				continue
 			}
-			for _, corner := range fan {
-				var sum geom.Vec3
-				for _, other := range fan {
-					if faces[other/3].Dot(faces[corner/3]) > crease {
-						sum = sum.Add(faces[other/3].Scale(areas[other/3]))
+			around := room[:len(fan)]
+			for i, corner := range fan {
+				around[i] = faces[corner/3]
+			}
+			for i, own := range around {
+				var x, y, z float64
+				for _, other := range around {
+					if other.x*own.x+other.y*own.y+other.z*own.z > crease {
+						x, y, z = x+other.x*other.area, y+other.y*other.area, z+other.z*other.area
 					}
 				}
-				if sum = sum.Unit(); sum.IsFinite() {
-					*(*[3]float32)(normals[3*corner:]) = Narrow(sum)
+				if mean, normal := faceAlong(x, y, z), normals[3*fan[i]:][:3]; mean.area > 0 {
+					normal[0], normal[1], normal[2] = float32(mean.x), float32(mean.y), float32(mean.z)
 				}
 			}
 		}
@@ -125,19 +150,24 @@ func cornerNormals(ctx context.Context, vertices []float32, triangles []uint32) 
 // fans groups the triangles' corners by position, since many files repeat a vertex for each triangle.
 // Group i is corners[starts[i]:starts[i+1]].
 func fans(ctx context.Context, vertices []float32, triangles []uint32) (corners, starts []int32, err error) {
-	places, placeOf := map[[3]float32]int32{}, make([]int32, len(triangles))
+	lowest, highest := slices.Min(triangles), slices.Max(triangles)
+	places, placeOf := make(map[[3]uint32]int32, min(int(highest-lowest), len(triangles)/6)), make([]int32, len(triangles))
+	ofVertex := slices.Repeat([]int32{-1}, int(highest-lowest)+1)
 	for corner, vertex := range triangles {
 		if err := bvh.Interrupted(ctx, corner); err != nil {
 			return nil, nil, err
 		}
-		p := [3]float32(vertices[3*vertex:])
-		place, known := places[p]
-		if !known {
-			place = int32(len(starts))
-			places[p], starts = place, append(starts, 0)
+		place := &ofVertex[vertex-lowest]
+		if *place < 0 {
+			v := vertices[3*vertex:][:3]
+			p, known := [3]uint32{math.Float32bits(v[0] + 0), math.Float32bits(v[1] + 0), math.Float32bits(v[2] + 0)}, false // no sum is -0
+			if *place, known = places[p]; !known {
+				*place = int32(len(starts))
+				places[p], starts = *place, append(starts, 0)
+			}
 		}
-		placeOf[corner] = place
-		starts[place]++
+		placeOf[corner] = *place
+		starts[*place]++
 	}
 	starts = append(starts, 0)
 	for place := 1; place < len(starts); place++ {
@@ -151,21 +181,22 @@ func fans(ctx context.Context, vertices []float32, triangles []uint32) (corners,
 	return corners, starts, nil
 }
 
-// normal returns the one at uv on a triangle whose own normal is face, as wgsl/trace/smooth_normals.wgsl does.
-func (s *smoothing) normal(geometry, triangle uint32, uv [2]float32, face [3]float32) [3]float32 {
+// normal returns the one at uv on a triangle that has its own, as wgsl/trace/smooth_normals.wgsl does.
+func (s *smoothing) normal(geometry, triangle uint32, uv [2]float32, own [3]float32) [3]float32 {
 	if s.starts[geometry] == flat {
-		return face
+		return own
 	}
-	var normal geom.Vec3
-	corners := s.corners[9*int(s.starts[geometry]+triangle):]
-	for k, weight := range [3]float32{1 - uv[0] - uv[1], uv[0], uv[1]} {
-		corner := [3]float32(corners[3*k:])
-		if corner == ([3]float32{}) {
-			corner = face
+	var x, y, z float64
+	corners := (*[9]float32)(s.corners[9*int(s.starts[geometry]+triangle):])
+	for k, weight := range [3]float64{float64(1 - uv[0] - uv[1]), float64(uv[0]), float64(uv[1])} {
+		cx, cy, cz := corners[3*k], corners[3*k+1], corners[3*k+2]
+		if cx == 0 && cy == 0 && cz == 0 {
+			cx, cy, cz = own[0], own[1], own[2]
 		}
-		normal = normal.Add(Widen(corner).Scale(float64(weight)))
+		x, y, z = x+float64(cx)*weight, y+float64(cy)*weight, z+float64(cz)*weight
 	}
-	return Narrow(normal.Unit())
+	mean := faceAlong(x, y, z)
+	return [3]float32{float32(mean.x), float32(mean.y), float32(mean.z)}
 }
 
 // Widen returns v in float64.

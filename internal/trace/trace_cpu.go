@@ -46,17 +46,16 @@ func eachRay(ctx context.Context, rays Rays, use func(i int, r ray)) error {
 	})
 }
 
-// traceCPU calls visit for hits in the window, in no order; visit returns the window's new end.
-// With every it leaves none out and breaks ties on edges. Otherwise a grid gives only its first.
-func (s *Scene) traceCPU(r ray, w window, every bool, visit func(hit) float32) {
+// traceCPU calls visit for every hit in the window, in no order, and breaks ties on edges. Visit returns the window's new end.
+func (s *Scene) traceCPU(r ray, w window, visit func(hit) float32) {
 	var p probe
 	if !p.aim(&r, w) {
 		return
 	}
-	if s.traceGrids(&r, &p, every, visit); !p.enter(s.meshes, &r) {
+	if s.traceGrids(&r, &p, true, visit); !p.enter(s.meshes, &r) {
 		return
 	}
-	s.meshes.Trace(p.origin, p.direction, p.start(), p.end(), every, func(c bvh.Crossing) float32 {
+	s.meshes.Trace(p.origin, p.direction, p.start(), p.end(), true, func(c bvh.Crossing) float32 {
 		if t, inside := p.place(&c); inside {
 			p.far = visit(hit{t: t, geometry: c.Geometry, primitive: c.Primitive, uv: c.UV, triangle: c.Triangle})
 		}
@@ -136,12 +135,4 @@ func (s *Scene) traceGrids(r *ray, p *probe, every bool, visit func(hit) float32
 func (w window) searchEnd(unitsPerT float64) float64 {
 	end := float64(w.far) * unitsPerT
 	return end + 1e-5*math.Abs(end)
-}
-
-func (s *Scene) isBlocked(r ray, w window) (blocked bool) {
-	s.traceCPU(r, w, false, func(hit) float32 {
-		blocked = true
-		return float32(math.Inf(-1))
-	})
-	return blocked
 }

@@ -3,6 +3,7 @@ package ply
 import (
 	"bufio"
 	"context"
+	"encoding/binary"
 	"fmt"
 	"io"
 	"slices"
@@ -81,6 +82,12 @@ type lists struct {
 
 // integer returns the little-endian t in l.value.
 func (l *lists) integer(t record.Type) int64 {
+	switch spare := 64 - 8*t.Size(); t.Kind() {
+	case 'i':
+		return int64(binary.LittleEndian.Uint64(l.value[:])) << spare >> spare
+	case 'u':
+		return int64(binary.LittleEndian.Uint64(l.value[:]) << spare >> spare)
+	}
 	var result [1]int64
 	record.Integers(result[:], t, l.value[:])
 	return result[0]
