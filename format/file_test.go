@@ -21,6 +21,7 @@ func TestFilesThatHoldNoScan(t *testing.T) {
 		"not a PLY, PCD, LAS":      "<html>\n<body>Not found",
 		"gzip":                     "\x1f\x8b\x08\x00",
 		"its name ends in none of": "1 2 3\n",
+		"a TIFF cannot be read":    "II*\x00\x08\x00\x00\x00",
 		"Git LFS pointer":          "version https://git-lfs.github.com/spec/v1\n",
 	})
 	folder := t.TempDir()

@@ -82,3 +82,13 @@ func TestABadRasterIsNotWritten(t *testing.T) {
 	check(t, err)
 	equal(t, len(left), 0)
 }
+
+// Every later release must read this file, so it is never written again.
+func TestRasterOfVersion1Opens(t *testing.T) {
+	got, err := format.InMemory(nil).ReadRaster(t.Context(), "testdata/raster-v1.npz")
+	check(t, err)
+	equal(t, got.Values, geom.NewArray([]float32{3, 5, 1, 2}, 2, 2))
+	equal(t, got.Origin, [2]float64{500000, 5400002})
+	equal(t, got.CellSize, 1.0)
+	equal(t, got.Georeference != nil, true)
+}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -56,6 +57,8 @@ var readers = []struct {
 	{"SemanticKITTI", nil, []string{".label"}, kitti.RefuseLabels},
 }
 
+var tiffSignature = regexp.MustCompile(`^(II[*+]\x00|MM\x00[*+])`)
+
 var usualExtensions = append([]string{".ply", ".pcd", ".las", ".laz", ".e57", ".ptx", ".obj", ".stl", ".off", ".gltf", ".glb", ".npy", ".npz", ".binvox", ".bin"}, delimited.Extensions...)
 
 // HasKnownExtension reports whether path is named like a cloud or a mesh that Open reads.
@@ -94,6 +97,9 @@ func openTable(input table.Input) (*table.Table, error) {
 			return reader.open(input)
 		}
 		extensions = append(extensions, reader.extensions...)
+	}
+	if tiffSignature.Match(start) {
+		return nil, table.OfKind(ErrUnknownFormat, errors.New("a TIFF cannot be read; give the cloud that it was made from, or save the raster as .npz for `voxcast mesh`"))
 	}
 	return nil, table.OfKind(ErrUnknownFormat, fmt.Errorf("this is not a %s file (it starts with %.16q), and its name ends in none of %s; convert or rename it",
 		oneOf(names), start, strings.Join(extensions, " ")))

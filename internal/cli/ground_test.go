@@ -44,7 +44,8 @@ func TestGroundOfBufferedTilesIsThatOfTheWhole(t *testing.T) {
 	check(format.Write(t.Context(), "town.las", landtest.Town(200, 1).Scan().Cloud))
 	voxcast(t, "split town.las --length 70 --out tiles --json").succeeded(t)
 	voxcast(t, "ground town.las -o whole.npz --json").succeeded(t)
-	if run := voxcast(t, "batch tiles --out out --ext npz --buffer 30 -- ground"); !strings.Contains(run.stderr, "30 to 50 metres will do") {
+	voxcast(t, "batch tiles --out narrow --ext npz --buffer 5 -- ground").noted(t, "30 to 50 metres will do")
+	if run := voxcast(t, "batch tiles --out out --ext npz --buffer 30 -- ground"); strings.Contains(run.stderr, "will do") || !strings.Contains(run.stderr, "only at steep hilltops") {
 		t.Errorf("the batch gives %+v", run)
 	}
 	classesIn := func(pattern string) map[geom.Vec3]uint8 {

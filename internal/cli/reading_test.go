@@ -49,3 +49,14 @@ func TestAFilesWarningsReachEveryKindOfCommand(t *testing.T) {
 		voxcast(t, command+" short.pts --json").noted(t, "short.pts has 1 point past a count")
 	}
 }
+
+func TestTheFolderOfABatchIsReadWithoutAWordOnItsReports(t *testing.T) {
+	inFolder(t)
+	writeText("a.xyz", "1 2 3\n")
+	for _, shard := range []string{"0/1", "0/2", "1/2"} {
+		voxcast(t, "batch a.xyz --out out --ext ply --json --shard "+shard+" -- convert").succeeded(t)
+	}
+	if run := voxcast(t, "info out"); run.stderr != "" || !strings.Contains(run.stdout, "1 finite") {
+		t.Errorf("got %+v, want one point and no warning", run)
+	}
+}

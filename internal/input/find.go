@@ -205,7 +205,9 @@ func (f *finder) takes(path string) bool {
 	if isInput(path) {
 		return true
 	}
-	f.leftOut[f.placeOf(path)] = path
+	if !IsBatchReport(filepath.Base(path)) {
+		f.leftOut[f.placeOf(path)] = path
+	}
 	return false
 }
 

@@ -32,6 +32,11 @@ func (l LeftOut) Warnings() []string {
 		english.Plural(len(l), "file", ""), strings.Join(paths, ", "))}
 }
 
+// IsBatchReport reports whether a file is named like the report that a batch writes beside its outputs.
+func IsBatchReport(name string) bool {
+	return strings.HasPrefix(name, "report") && strings.HasSuffix(name, ".jsonl")
+}
+
 // paperwork matches the names of the text files that data sets keep beside their clouds.
 var paperwork = regexp.MustCompile(`(?i)^((readme|licen[cs]e|calib|timestamps).*|notes|poses|times|cameras|images)\.txt$`)
 

@@ -49,7 +49,12 @@ func (*groundOptions) Gives(Kind) Kind             { return Cloud }
 func (*groundOptions) Effort(bytes float64) Effort { return Effort{Grouped: bytes, Scanned: bytes} }
 
 func (o *groundOptions) Margin() Margin {
-	return Margin{Reach: ground.Options(*o).Reach(), Usual: "30 to 50 metres will do, except at steep hilltops and at roofs that are wider than the buffer"}
+	return Margin{Reach: ground.Options(*o).Reach(), Advice: func(buffer float64) string {
+		if buffer < 30 {
+			return "30 to 50 metres will do for most land"
+		}
+		return "expect them only at steep hilltops and at roofs that are wider than the buffer"
+	}}
 }
 
 func (o *groundOptions) Check(*Job) error {

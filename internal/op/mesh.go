@@ -55,7 +55,10 @@ func (*meshOptions) Effort(bytes float64) Effort { return Effort{Scanned: bytes}
 func (*meshOptions) Columns(*Job, *geom.Cloud) (*geom.Cloud, error) { return nil, nil }
 
 func (o *meshOptions) Read(ctx context.Context, job *Job) (err error) {
-	if o.raster, _ = job.Entries[0].Value.(*geom.Raster); o.raster != nil {
+	if o.raster, err = rasterOf(ctx, job); err != nil {
+		return err
+	}
+	if o.raster != nil {
 		return o.checkRaster(job)
 	}
 	if o.field, err = fieldOf(ctx, job.Reader.Given, job.Entries); err != nil {

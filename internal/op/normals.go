@@ -51,7 +51,9 @@ func (*normalsOptions) Effort(bytes float64) Effort {
 
 func (o *normalsOptions) Margin() Margin {
 	if o.Radius == 0 {
-		return Margin{Reach: math.Inf(1), Usual: "five times the spacing of the sparsest points will do, and --radius sets a limit"}
+		return Margin{Reach: math.Inf(1), Advice: func(float64) string {
+			return "they will not if that is five times the spacing of the sparsest points, and --radius sets a limit"
+		}}
 	}
 	return Margin{Reach: o.Radius}
 }

@@ -120,8 +120,8 @@ type Margin struct {
 	Shift float64
 	// Whole, if set, says why no reach would do, and any remedy. It follows the operation's name in a sentence.
 	Whole string
-	// Usual, if set, says what smaller buffer will mostly do. It follows a semicolon in a warning.
-	Usual string
+	// Advice, if set, tells a user whose buffer is under Reach what to expect or to give. It follows a semicolon in a warning.
+	Advice func(buffer float64) string
 }
 
 // Effort counts a job's work in units whose cost on each kind of device is known. Reading is left out: no GPU shortens it.

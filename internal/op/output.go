@@ -67,7 +67,7 @@ func (j *Job) Write(ctx context.Context, path string, value any) (err error) {
 		return err
 	}
 	if len(lost) > 0 {
-		j.Warnf("%s cannot hold %s", path, strings.Join(lost, "; "))
+		j.Warnf("%s cannot hold %s", path, strings.Join(lost, ", nor "))
 	}
 	j.Files, j.Lost = append(j.Files, path), append(j.Lost, lost...)
 	return nil

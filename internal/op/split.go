@@ -129,7 +129,7 @@ func (o *splitOptions) Run(ctx context.Context, job *Job) (Result, error) {
 		result.Lost = append(result.Lost, "the row splits")
 	}
 	if len(result.Lost) > 0 {
-		job.Warnf("the tiles cannot hold %s", strings.Join(result.Lost, "; "))
+		job.Warnf("the tiles cannot hold %s", strings.Join(result.Lost, ", nor "))
 	}
 	return Result{nil, func(context.Context) (Report, error) {
 		result.Computed = job.Computed()

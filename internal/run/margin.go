@@ -15,7 +15,8 @@ func (c Chain) CheckBuffer(buffer float64) (reach float64, warning string, err e
 	}
 	// Further is the reach of the steps so far, from the points as they are by now.
 	// Mover moves the points anywhere. Gridder makes cells of them, which only their place can assign to a tile.
-	further, mover, gridder, usual := 0.0, "", "", ""
+	further, mover, gridder := 0.0, "", ""
+	var advice func(float64) string
 	for i, step := range c {
 		margin := step.Options.Margin()
 		if math.IsInf(margin.Shift, 1) {
@@ -33,14 +34,14 @@ func (c Chain) CheckBuffer(buffer float64) (reach float64, warning string, err e
 			reach = further + margin.Reach
 		}
 		if reach > buffer && warning == "" {
-			warning, usual = fmt.Sprintf("%s reaches further than --buffer %g, so seams may show", step.Name, buffer), margin.Usual
+			warning, advice = fmt.Sprintf("%s reaches further than --buffer %g, so seams may show", step.Name, buffer), margin.Advice
 		}
 		further += margin.Reach + margin.Shift
 	}
 	switch {
 	case warning == "":
-	case usual != "":
-		warning += "; " + usual
+	case advice != nil:
+		warning += "; " + advice(buffer)
 	case !math.IsInf(reach, 1):
 		warning += fmt.Sprintf("; --buffer %.6g would hide them", reach)
 	case mover != "":

@@ -110,6 +110,8 @@ func (z *Archive) pointsName() (string, error) {
 		return "occupied_index", nil
 	case z.fieldKind() >= 0:
 		return "", errors.New("this is a field of values, without points; `voxcast mesh` makes its surface")
+	case z.isRaster():
+		return "", errors.New("this is a raster, without points; `voxcast mesh` makes its surface")
 	case z.has("voxel_coords"):
 		return "", errors.New("this is the output of voxelize, which has no origin or size; give the cloud that it was made from, or a saved voxel grid")
 	case slices.Equal(z.names, []string{"arr_0"}): // numpy.savez(file, points)

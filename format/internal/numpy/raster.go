@@ -37,9 +37,11 @@ func RasterArrays(raster *geom.Raster) ([]geom.NamedArray, error) {
 // ErrNoRaster reports other arrays than a raster's.
 var ErrNoRaster = table.OfKind(table.ErrUnknownFormat, errors.New("this is not a raster, which has the arrays raster, origin and cell_size"))
 
+func (z *Archive) isRaster() bool { return z.has("raster") && z.has("origin") && z.has("cell_size") }
+
 // Raster reads what WriteRaster wrote.
 func (z *Archive) Raster() (*geom.Raster, error) {
-	if !z.has("raster") || !z.has("origin") || !z.has("cell_size") {
+	if !z.isRaster() {
 		return nil, ErrNoRaster
 	}
 	origin, originErr := z.numbers("origin", 2)

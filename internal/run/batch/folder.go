@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/gofrs/flock"
 
@@ -28,10 +27,6 @@ func (j Job) Report() string {
 		return filepath.Join(j.Folder, "report.jsonl")
 	}
 	return filepath.Join(j.Folder, fmt.Sprintf("report-"+shardWords+".jsonl", j.Shard.Index, j.Shard.Count))
-}
-
-func isReport(name string) bool {
-	return strings.HasPrefix(name, "report") && strings.HasSuffix(name, ".jsonl")
 }
 
 // Reserve has this process name its drafts in the job's folder after the shard, until release is called.

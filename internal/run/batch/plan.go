@@ -190,7 +190,7 @@ func (p *Plan) withoutOwnFiles(items []*Item) []*Item {
 	}
 	return slices.DeleteFunc(items, func(item *Item) bool {
 		name := filepath.Base(item.place)
-		return own[item.place] || own[item.target] || filepath.Dir(item.place) == p.place && isReport(name)
+		return own[item.place] || own[item.target] || filepath.Dir(item.place) == p.place && input.IsBatchReport(name)
 	})
 }
 
