@@ -75,7 +75,7 @@ func kubernetesShard(getenv func(string) string) (Shard, error) {
 	const remedy = "set $VOXCAST_SHARD_COUNT to the Job's completions, or give --shard I/N"
 	count := getenv("VOXCAST_SHARD_COUNT")
 	if count == "" {
-		return Shard{}, fmt.Errorf("Kubernetes does not tell a pod how many shards there are; %s", remedy)
+		return Shard{}, fmt.Errorf("a Kubernetes pod is not told how many shards there are; %s", remedy)
 	}
 	index := getenv("JOB_COMPLETION_INDEX")
 	shard, err := ParseShard(index + "/" + count)

@@ -20,7 +20,7 @@ var (
 	invocation = regexp.MustCompile(`(?m)(?:^|[ (]|bin/|\./)voxcast ([^\n#|\\)]+)`)
 	quotedWord = regexp.MustCompile(`'[^']*'|"[^"]*"|\S+`)
 	// What a shell would make of a continued line, a recipe's variable, a glob that must give a pair, and a redirection.
-	shellWords = strings.NewReplacer("\\\n", "", `"$eye"`, "3,0,0", "views/*", "000.json 000.png", " > pose.json", "")
+	shellWords = strings.NewReplacer("\\\n", "", `"$eye"`, "3,0,0", `"$share/4"`, "0/4", "views/*", "000.json 000.png", " > pose.json", "")
 )
 
 func invocationsIn(code string) (lines [][]string) {
