@@ -68,7 +68,7 @@ func (b *pointBatch) orderByPlace() {
 
 // findDistances sets the batch's answers. Its constants are those of wgsl/trace/closest.wgsl.
 func (b *pointBatch) findDistances() {
-	const stride, scouts, hinted = 32, 1, 2
+	const stride, scouts, hinted = 64, 1, 2
 	kernel, count := b.tree.Kernel(closestKernel), gpu.Groups(b.count, stride)
 	if b.arrays["hints"] = b.Zeros(4 * count); b.params.IsOrdered == 1 {
 		b.params.Turn = scouts

@@ -8,8 +8,8 @@
 
 var<storage, read_write> hints: array<u32>; // start as zeros
 
-const STRIDE = 32u;
-const HINTS = 4u;
+const STRIDE = 64u;
+const HINTS = 8u;
 // The values of params.turn, which is 0 for a launch without hints.
 const SCOUTS = 1u;
 const HINTED = 2u;

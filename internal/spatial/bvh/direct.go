@@ -35,17 +35,17 @@ func BuildDirect(ctx context.Context, dev *device.Device, meshes []*geom.Mesh) (
 		return nil, ErrUnusual // a fault in a mesh is told first
 	}
 	if err := dev.GPU.Run(ctx, func(j *gpu.Job) error {
-		a := gpu.Arrays{"corners": gpu.UploadMade(j, 3*t.Len(), m.fillCorners)}
-		outer := m.outermost()
-		if outer.hasWildVertex {
+		box, outermost, ok := m.outermost(j.Spread)
+		if !ok {
 			return ErrUnusual
 		}
-		t.Bounds = outer.box
+		t.Bounds = box
 		t.chooseFrame()
-		a["vertices"] = gpu.UploadMade(j, 3*t.vertices, func(local []float32, first int) { m.fillVertices(t.Soup, local, first) })
-		t.Slender = isSlender(t.Len(), func(i int) [3]Vec { return m.triangle(t.Soup, i) })
+		a := gpu.Arrays{"vertices": gpu.UploadMade(j, 3*t.vertices, func(local []float32, first int) { m.fillVertices(t.Soup, local, first) })}
+		a["corners"] = gpu.UploadMade(j, 3*t.Len(), m.fillCorners)
+		t.Slender = isSlender(j.Spread, t.Len(), func(i int) [3]Vec { return m.triangle(t.Soup, i) })
 		t.hasCapsules = t.Slender && capsulesFit
-		if t.buildGPU(j, a, outer.vertices); t.HasColors {
+		if t.buildGPU(j, a, outermost); t.HasColors {
 			t.Buffers["vertex_colors"] = gpu.UploadMade(j, 3*t.vertices, m.fillColors)
 		}
 		t.deferred = &deferredSoup{vertices: a["vertices"], corners: a["corners"]}

@@ -86,7 +86,7 @@ func TestADirectBuildHasTheSoupOfACheckedOne(t *testing.T) {
 
 func TestAnyRangeOfJoinedMeshesIsInTheFrame(t *testing.T) {
 	place := geom.Vec3{100, 200, 300}
-	meshes := []*geom.Mesh{strip[float32](3, place), nil, strip[float64](4, place)}
+	meshes := []*geom.Mesh{strip[float32](10, place), nil, strip[float64](11, place)}
 	frame, m := checkedSoup(t, meshes), join(meshes)
 	var want []float32
 	for _, mesh := range []*geom.Mesh{meshes[0], meshes[2]} {

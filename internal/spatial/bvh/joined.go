@@ -8,7 +8,6 @@ import (
 
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
-	"github.com/voxcast/voxcast/internal/compute/prim"
 )
 
 // joined reads a caller's meshes as if they were one. Any range of it can be written to any memory, from many cores.
@@ -117,19 +116,6 @@ func (m *joined) fillVertices(frame *Soup, local []float32, first int) {
 		case []float64:
 			MoveToFrame(frame, local[s.at:], xyz[s.first:s.end], s.first%3)
 		}
-	}
-}
-
-// MoveToFrame is Local for many coordinates, of which the first is on the given axis.
-func MoveToFrame[T prim.Float](s *Soup, local []float32, xyz []T, axis int) {
-	x, y, z, scale := s.Origin[axis], s.Origin[(axis+1)%3], s.Origin[(axis+2)%3], s.Scale
-	at := 0
-	for ; at+3 <= len(xyz); at += 3 {
-		from, to := xyz[at:at+3], local[at:at+3]
-		to[0], to[1], to[2] = float32((float64(from[0])-x)*scale), float32((float64(from[1])-y)*scale), float32((float64(from[2])-z)*scale)
-	}
-	for ; at < len(xyz); at++ {
-		local[at] = float32((float64(xyz[at]) - s.Origin[(axis+at)%3]) * scale)
 	}
 }
 

@@ -27,9 +27,9 @@ func sample(count, first, end int, triangle func(int) [3]Vec) (c shapeSample) {
 }
 
 // isSlender goes by number too, since one vast floor outweighs any surface, and by surface, since rays do.
-func isSlender(count int, triangle func(int) [3]Vec) bool {
+func isSlender(spread spreader, count int, triangle func(int) [3]Vec) bool {
 	parts := make([]shapeSample, parallel.Blocks(count, blockSize))
-	parallel.Do(len(parts), func(i int) { parts[i] = sample(count, i*blockSize, min(count, (i+1)*blockSize), triangle) })
+	spread(len(parts), func(i int) { parts[i] = sample(count, i*blockSize, min(count, (i+1)*blockSize), triangle) })
 	var c shapeSample
 	for _, p := range parts {
 		c = shapeSample{c.count + p.count, c.slenderCount + p.slenderCount, c.area + p.area, c.slenderArea + p.slenderArea}

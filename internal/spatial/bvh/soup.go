@@ -58,7 +58,7 @@ func (s *Soup) survey(ctx context.Context) error {
 	if err := parallel.For(ctx, s.Len(), blockSize, func(block, first, end int) { lines[block] = s.linesAmong(first, end) }); err != nil {
 		return err
 	}
-	s.Slender = isSlender(s.Len(), s.triangle)
+	s.Slender = isSlender(parallel.Do, s.Len(), s.triangle)
 	return s.findUnseen(ctx, slices.Concat(lines...))
 }
 
