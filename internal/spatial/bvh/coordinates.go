@@ -23,9 +23,10 @@ func extendFaces[T prim.Float](faces *[6]float64, xyz []T) {
 	for _, xyz := range [][]T{extremes, rest} {
 		for at := 0; at+3 <= len(xyz); at += 3 {
 			x, y, z := xyz[at], xyz[at+1], xyz[at+2]
-			if !(x >= lowX && x <= highX && y >= lowY && y <= highY && z >= lowZ && z <= highZ) {
-				lowX, lowY, lowZ, highX, highY, highZ = min(lowX, x), min(lowY, y), min(lowZ, z), max(highX, x), max(highY, y), max(highZ, z)
+			if x >= lowX && x <= highX && y >= lowY && y <= highY && z >= lowZ && z <= highZ {
+				continue // as most do, and no NaN
 			}
+			lowX, lowY, lowZ, highX, highY, highZ = min(lowX, x), min(lowY, y), min(lowZ, z), max(highX, x), max(highY, y), max(highZ, z)
 		}
 	}
 	low, high := [3]T{lowX, lowY, lowZ}, [3]T{highX, highY, highZ}
