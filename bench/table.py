@@ -42,7 +42,7 @@ TARGETS = {
     ("gpu", "torus", "signed_distance"): Target("≥", 15, 50),
     ("gpu", "grid-10M", "rays"): Target("≥", 1000, 3000),
     ("cpu", "downsample-10M", "host_to_host"): Target("≥", 6, 20),
-    ("cpu", "torus-rays", "primary"): Target("≥", 0.35, 1),
+    ("cpu", "torus-rays", "primary"): Target("≥", 1),
     ("cpu", "torus-rays", "random"): Target("≥", 0.35, 1),
     ("gpu", "survey-100M", "downsample"): Target("≤", 1, 0.5),
     **{("gpu", "survey-100M", job): Target("≤", 1.25, 0.6) for job in ("grid", "render", "filter", "chain")},

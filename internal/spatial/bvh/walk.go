@@ -91,4 +91,3 @@ func (t *Tree) Trace(origin Vec, direction geom.Vec3, near, far float32, breakTi
 		}
 	}
 }
-
