@@ -26,7 +26,7 @@ func (b Buffer) Mapped(offset, size int64) []byte {
 }
 
 // Unmap gives the buffer back to the device.
-func (b Buffer) Unmap() { c.bufferUnmap(b) }
+func (b Buffer) Unmap() { call(c.bufferUnmap, uintptr(b)) }
 
 // Release frees the buffer once no submitted work or bind group uses it.
 func (b Buffer) Release() { c.bufferRelease(b) }

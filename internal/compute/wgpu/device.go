@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"strings"
 	"unsafe"
-
-	"github.com/ebitengine/purego"
 )
 
 // Device is an open adapter and its queue.
@@ -73,25 +71,26 @@ func (d *Device) forget() {
 
 // Poll runs the callbacks of finished work and reports whether all work is done.
 func (d *Device) Poll() (idle bool) {
-	result, _, _ := purego.SyscallN(c.devicePoll, d.handle, 0, 0)
-	return uint8(result) != 0 // only the low byte is set
+	return uint8(call(c.devicePoll, d.handle, 0, 0)) != 0 // only the low byte is set
 }
 
 // Wait blocks until a submission, or with 0 every submission, is done, and runs its callbacks.
 func (d *Device) Wait(submission uint64) {
 	if submission == 0 {
-		purego.SyscallN(c.devicePoll, d.handle, 1, 0)
+		call(c.devicePoll, d.handle, 1, 0)
 		return
 	}
-	purego.SyscallN(c.devicePoll, d.handle, 1, uintptr(unsafe.Pointer(&submission)))
+	call(c.devicePoll, d.handle, 1, uintptr(unsafe.Pointer(&submission)))
 }
 
 // Submit queues finished commands and returns their submission index.
-func (d *Device) Submit(commands CommandBuffer) uint64 { return c.queueSubmit(d.queue, 1, &commands) }
+func (d *Device) Submit(commands CommandBuffer) uint64 {
+	return uint64(call(c.queueSubmit, d.queue, 1, uintptr(unsafe.Pointer(&commands))))
+}
 
 // Write copies data to the start of a buffer, ahead of the next submission.
 func (d *Device) Write(buffer Buffer, data []byte) {
-	c.queueWriteBuffer(d.queue, buffer, 0, &data[0], uintptr(len(data)))
+	call(c.queueWriteBuffer, d.queue, uintptr(buffer), 0, uintptr(unsafe.Pointer(&data[0])), uintptr(len(data)))
 }
 
 // TimestampPeriod returns the nanoseconds in one tick of a timestamp.

@@ -1,10 +1,6 @@
 package wgpu
 
-import (
-	"unsafe"
-
-	"github.com/ebitengine/purego"
-)
+import "unsafe"
 
 type (
 	// Encoder records commands.
@@ -18,18 +14,20 @@ type (
 )
 
 // NewEncoder starts a recording.
-func (d *Device) NewEncoder() Encoder { return c.createEncoder(d.handle, 0) }
+func (d *Device) NewEncoder() Encoder { return Encoder(call(c.createEncoder, d.handle, 0)) }
 
 // Touch makes a lost device report its loss, which a poll does not.
-func (d *Device) Touch() { c.encoderRelease(d.NewEncoder()) }
+func (d *Device) Touch() { call(c.encoderRelease, uintptr(d.NewEncoder())) }
 
 // Copy copies size bytes between two different buffers.
 func (e Encoder) Copy(dst Buffer, dstOffset int64, src Buffer, srcOffset, size int64) {
-	c.encoderCopy(e, src, uint64(srcOffset), dst, uint64(dstOffset), uint64(size))
+	call(c.encoderCopy, uintptr(e), uintptr(src), uintptr(srcOffset), uintptr(dst), uintptr(dstOffset), uintptr(size))
 }
 
 // Clear zeroes the first size bytes of a buffer.
-func (e Encoder) Clear(buffer Buffer, size int64) { c.encoderClear(e, buffer, 0, uint64(size)) }
+func (e Encoder) Clear(buffer Buffer, size int64) {
+	call(c.encoderClear, uintptr(e), uintptr(buffer), 0, uintptr(size))
+}
 
 // Resolve writes the first count timestamps of a set to a buffer.
 func (e Encoder) Resolve(dst Buffer, set QuerySet, count int) {
@@ -42,30 +40,30 @@ func (e Encoder) BeginPass(set QuerySet, first int) Pass {
 	if set != 0 {
 		descriptor.timestampWrites = &computePassTimestampWrites{set, uint32(first), uint32(first + 1)}
 	}
-	return c.encoderBeginPass(e, &descriptor)
+	return Pass(call(c.encoderBeginPass, uintptr(e), uintptr(unsafe.Pointer(&descriptor))))
 }
 
 // Finish ends the recording and frees the encoder. Faulty commands are reported here.
 func (e Encoder) Finish() CommandBuffer {
-	defer c.encoderRelease(e)
-	return c.encoderFinish(e, 0)
+	defer call(c.encoderRelease, uintptr(e))
+	return CommandBuffer(call(c.encoderFinish, uintptr(e), 0))
 }
 
 // Dispatch runs a row of workgroups, with the dynamic offsets of the pipeline's uniforms.
 func (p Pass) Dispatch(pipeline Pipeline, group BindGroup, offsets []uint32, workgroups int) {
-	purego.SyscallN(c.passSetPipeline, uintptr(p), pipeline.handle)
-	purego.SyscallN(c.passSetBindGroup, uintptr(p), 0, uintptr(group), uintptr(len(offsets)), uintptr(unsafe.Pointer(&offsets[0])))
-	purego.SyscallN(c.passDispatch, uintptr(p), uintptr(workgroups), 1, 1)
+	call(c.passSetPipeline, uintptr(p), pipeline.handle)
+	call(c.passSetBindGroup, uintptr(p), 0, uintptr(group), uintptr(len(offsets)), uintptr(unsafe.Pointer(&offsets[0])))
+	call(c.passDispatch, uintptr(p), uintptr(workgroups), 1, 1)
 }
 
 // End ends and frees the pass.
 func (p Pass) End() {
-	c.passEnd(p)
-	c.passRelease(p)
+	call(c.passEnd, uintptr(p))
+	call(c.passRelease, uintptr(p))
 }
 
 // Release frees the recording, submitted or not.
-func (b CommandBuffer) Release() { c.commandBufferRelease(b) }
+func (b CommandBuffer) Release() { call(c.commandBufferRelease, uintptr(b)) }
 
 // NewQuerySet creates room for count timestamps.
 func (d *Device) NewQuerySet(count int) QuerySet {

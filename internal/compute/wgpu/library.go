@@ -32,15 +32,12 @@ var c struct {
 	deviceDestroy   func(uintptr)
 	deviceRelease   func(uintptr)
 
-	queueSubmit          func(uintptr, uintptr, *CommandBuffer) uint64
-	queueWriteBuffer     func(uintptr, Buffer, uint64, *byte, uintptr)
 	queueTimestampPeriod func(uintptr) float32
 	queueRelease         func(uintptr)
 
 	createBuffer      func(uintptr, *bufferDescriptor) Buffer
 	bufferMapAsync    func(Buffer, MapMode, uintptr, uintptr, bufferMapCallbackInfo) uint64
 	bufferMappedRange func(Buffer, uintptr, uintptr) *byte
-	bufferUnmap       func(Buffer)
 	bufferRelease     func(Buffer)
 
 	createShaderModule     func(uintptr, *shaderModuleDescriptor) uintptr
@@ -56,20 +53,12 @@ var c struct {
 	bindGroupRelease       func(BindGroup)
 	querySetRelease        func(QuerySet)
 
-	createEncoder        func(uintptr, uintptr) Encoder
-	encoderBeginPass     func(Encoder, *computePassDescriptor) Pass
-	encoderCopy          func(Encoder, Buffer, uint64, Buffer, uint64, uint64)
-	encoderClear         func(Encoder, Buffer, uint64, uint64)
-	encoderResolve       func(Encoder, QuerySet, uint32, uint32, Buffer, uint64)
-	encoderFinish        func(Encoder, uintptr) CommandBuffer
-	encoderRelease       func(Encoder)
-	commandBufferRelease func(CommandBuffer)
-
-	passEnd     func(Pass)
-	passRelease func(Pass)
+	encoderResolve func(Encoder, QuerySet, uint32, uint32, Buffer, uint64)
 
 	// These are called so often that they are bare addresses: a Go function would go through reflection.
-	devicePoll, passSetPipeline, passSetBindGroup, passDispatch uintptr
+	devicePoll, queueSubmit, queueWriteBuffer, bufferUnmap, commandBufferRelease              uintptr
+	createEncoder, encoderBeginPass, encoderCopy, encoderClear, encoderFinish, encoderRelease uintptr
+	passSetPipeline, passSetBindGroup, passDispatch, passEnd, passRelease                     uintptr
 }
 
 var symbols = map[string]any{
@@ -184,4 +173,12 @@ func bind(handle uintptr) {
 			purego.RegisterLibFunc(function, handle, name)
 		}
 	}
+}
+
+// call calls a bare address.
+//
+//go:uintptrescapes
+func call(function uintptr, arguments ...uintptr) uintptr {
+	result, _, _ := purego.SyscallN(function, arguments...)
+	return result
 }
