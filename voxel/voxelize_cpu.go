@@ -19,7 +19,7 @@ func voxelizeCPU[T prim.Float](ctx context.Context, points *device.Array[T], l c
 	starts, pointIndices, pointRowSplits := groups.Starts[:voxels], groups.Order, groups.Starts
 	batchSplits := make([]uint32, len(l.Splits))
 	for item, firstPoint := range l.Splits {
-		batchSplits[item] = uint32(sort.Search(voxels, func(voxel int) bool { return groups.Order[starts[voxel]] >= firstPoint }))
+		batchSplits[item] = uint32(sort.Search(voxels, func(voxel int) bool { return groups.Order[groups.Starts[voxel]] >= firstPoint }))
 	}
 	if limits.bite(voxels, len(groups.Order)) {
 		starts, pointRowSplits = capVoxels(groups.Starts, batchSplits, limits)

@@ -50,10 +50,10 @@ func voxelizeQueued[T prim.Float](ctx context.Context, r *request) (*Batch, erro
 	queue.requests = append(queue.requests, r)
 	queue.Unlock()
 
-	var taken []*request
+	isAlone := false
 	err := r.device.GPU.Run(waiting, func(j *gpu.Job) error {
-		var l cells.Lattice
-		if taken, l = takeWith[T](r); taken == nil {
+		taken, l := takeWith[T](r)
+		if isAlone = len(taken) == 1; taken == nil {
 			return nil
 		}
 		defer func() {
@@ -66,7 +66,7 @@ func voxelizeQueued[T prim.Float](ctx context.Context, r *request) (*Batch, erro
 	if dequeue(r) {
 		return nil, err
 	}
-	if <-r.done; r.answer == nil && len(taken) != 1 { // A shared job may have failed for another caller's reasons.
+	if <-r.done; r.answer == nil && !isAlone { // A shared job may have failed for another caller's reasons.
 		err = r.device.GPU.Run(ctx, func(j *gpu.Job) error { return answerRequests[T](j, []*request{r}, r.lattice) })
 	}
 	if r.answer == nil {

@@ -67,8 +67,6 @@ func listRuns(j *gpu.Job, marks *gpu.Buffer, totals Word, count, end int) Runs {
 
 // FindRunsCPU is FindRuns on the host. It returns where each run starts, and then where the last one ends.
 func FindRunsCPU[K Key](ctx context.Context, sorted []K, ignoredBits int) ([]uint32, error) {
-	// No closure may capture a variable here before it is assigned again. Go 1.26 compiles a generic function in each package
-	// that calls it, may then capture by value in one and by reference in another, and links their parts together.
 	valid, _ := slices.BinarySearch(sorted, ^K(0))
 	keys := sorted[:valid]
 	compared := ^K(0) << ignoredBits

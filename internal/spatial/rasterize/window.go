@@ -117,17 +117,10 @@ func (r *Raster[T]) Dense(ctx context.Context, dev *device.Device, box image.Rec
 
 // Put sets one band of a window's core, from values for all of its box. It makes the pages that are missing.
 func (r *Raster[T]) Put(ctx context.Context, dev *device.Device, w Window, band int, values []T) error {
-	var numbers []int
 	before := r.Pages()
-	for page := range within(pagesOf(w.Core)) {
-		number := r.table.find(page)
-		if number == noPage {
-			if err := checkRoom(dev, r.Pages(), r.pageBytes()); err != nil {
-				return err
-			}
-			number, r.values = r.table.add(page), append(r.values, r.slabs.take(r.Bands*PageCells))
-		}
-		numbers = append(numbers, number)
+	numbers, err := r.makePages(dev, w.Core)
+	if err != nil {
+		return err
 	}
 	r.Extent = r.Extent.Union(w.Core)
 	return parallel.For(ctx, len(numbers), 1, func(i, _, _ int) {
@@ -140,6 +133,21 @@ func (r *Raster[T]) Put(ctx context.Context, dev *device.Device, w Window, band 
 			copy(page[withinPage(image.Pt(cells.Min.X, y)):][:cells.Dx()], values[(y-w.Box.Min.Y)*w.Box.Dx()+cells.Min.X-w.Box.Min.X:])
 		}
 	})
+}
+
+// makePages returns the numbers of the pages that hold a box, and adds those that are missing.
+func (r *Raster[T]) makePages(dev *device.Device, box image.Rectangle) (numbers []int, err error) {
+	for page := range within(pagesOf(box)) {
+		number := r.table.find(page)
+		if number == noPage {
+			if err := checkRoom(dev, r.Pages(), r.pageBytes()); err != nil {
+				return nil, err
+			}
+			number, r.values = r.table.add(page), append(r.values, r.slabs.take(r.Bands*PageCells))
+		}
+		numbers = append(numbers, number)
+	}
+	return numbers, nil
 }
 
 var largerCells = memory.Say("use larger cells")

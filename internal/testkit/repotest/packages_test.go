@@ -75,6 +75,10 @@ func (p listed) parse(name string) *ast.File {
 	return must(parser.ParseFile(positions, filepath.Join(p.Dir, name), nil, parser.SkipObjectResolution))
 }
 
+func newInfo() *types.Info {
+	return &types.Info{Types: map[ast.Expr]types.TypeAndValue{}, Uses: map[*ast.Ident]types.Object{}}
+}
+
 // inspect visits each node of a package's source, with the types of its expressions.
 func inspect(folder string, visit func(ast.Node, *types.Info)) {
 	p := packages()[module+folder]
@@ -82,7 +86,7 @@ func inspect(folder string, visit func(ast.Node, *types.Info)) {
 	for _, name := range p.GoFiles {
 		files = append(files, p.parse(name))
 	}
-	info := &types.Info{Types: map[ast.Expr]types.TypeAndValue{}, Uses: map[*ast.Ident]types.Object{}}
+	info := newInfo()
 	must((&types.Config{Importer: compiled}).Check(p.ImportPath, positions, files, info))
 	for _, file := range files {
 		for node := range ast.Preorder(file) {
