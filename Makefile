@@ -47,7 +47,7 @@ test: $(HEADERS) $(READERS) build
 	scripts/system-packages.sh
 	bin/voxcast setup $(SOFTWARE)
 	go test -count=1 -vet=off -timeout 30m ./...
-	CGO_ENABLED=1 go test -race -count=1 -vet=off -run TenThousandOperations ./internal/compute/gpu
+	CGO_ENABLED=1 go test -race -count=1 -vet=off -run 'TenThousandOperations|GivenUp|Burst' ./internal/compute/gpu ./internal/compute/parallel
 	CGO_ENABLED=1 go test -race -count=1 -vet=off -timeout 30m ./web ./internal/run/batch
 	python3 -B -m unittest discover --start-directory bench --pattern '*_test.py'
 	$(MAKE) test-python

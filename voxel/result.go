@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"sync"
 
 	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
@@ -71,11 +70,16 @@ func (r *Result) ReadInto(ctx context.Context, previous *Batch) (*Batch, error) 
 func newBatch(previous *Batch, dims, items, voxels, points int) *Batch {
 	previous = cmp.Or(previous, &Batch{})
 	batch := &Batch{Dims: dims, BatchSplits: parallel.Reuse(previous.BatchSplits, items+1)}
-	var making sync.WaitGroup
-	making.Go(func() { batch.Coords = parallel.Reuse(previous.Coords, dims*voxels) })
-	making.Go(func() { batch.PointRowSplits = parallel.Reuse(previous.PointRowSplits, voxels+1) })
-	batch.PointIndices = parallel.Reuse(previous.PointIndices, points)
-	making.Wait()
+	makes := []func(){
+		func() { batch.PointIndices = parallel.Reuse(previous.PointIndices, points) },
+		func() { batch.Coords = parallel.Reuse(previous.Coords, dims*voxels) },
+		func() { batch.PointRowSplits = parallel.Reuse(previous.PointRowSplits, voxels+1) },
+	}
+	spread := parallel.Burst
+	if points-cap(previous.PointIndices) > 1<<18 { // clearing them takes longer than waking a core
+		spread = parallel.Do
+	}
+	spread(len(makes), func(i int) { makes[i]() })
 	return batch
 }
 

@@ -12,9 +12,7 @@ import (
 	"fmt"
 	"math/bits"
 	"slices"
-	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/voxcast/voxcast/internal/compute/wgpu"
@@ -48,9 +46,9 @@ type Device struct {
 	Limits   wgpu.Limits
 	Features []wgpu.Feature
 
-	// Losses, frees and the budget are reached without the turn, so that no caller waits for another's job.
-	lost  atomic.Bool
-	freed freeList
+	// Faults, frees and the budget are reached without the turn, so that no caller waits for another's job.
+	faults faults
+	freed  freeList
 
 	// turn is held by the one job that may run, and guards all fields below. The runtime keeps one stream of errors
 	// for a device, so concurrent callers would receive each other's.
@@ -61,15 +59,13 @@ type Device struct {
 	waiter   waiter
 	width    int      // see widthOf
 	flags    []string // the defines that tell shaders of optional features
-	fault    error    // the first error from the runtime since takeFault
-	unusable error    // latched once the device is lost or closed
 
 	pool     pool
 	kernels  map[Kernel]*compiled
 	programs []*program // the one that was used last comes last
 	groups   map[string]wgpu.BindGroup
 	walks    map[string]*cost // by pipeline and data
-	arena    *block           // uniforms and small uploads of one submission
+	arena    arena
 	upload   ring
 	download ring
 	clock    *clock
@@ -127,51 +123,10 @@ func Open(ctx context.Context, adapter *wgpu.Adapter, options Options) (*Device,
 	return d, nil
 }
 
-// Lost reports whether a job has found the device lost. It stays true after Close.
-func (d *Device) Lost() bool { return d.lost.Load() }
-
 func (d *Device) endTurn() { <-d.turn }
 
 // segmentBytes is the size of each full segment of a buffer that exceeds one binding.
 func (d *Device) segmentBytes() int64 { return 1 << (bits.Len64(uint64(d.Limits.BindingBytes)) - 1) }
-
-// errOutOfMemory is a failed allocation, which the pool answers by shrinking.
-var errOutOfMemory = fmt.Errorf("%w: the device is out of memory", ErrTooLarge)
-
-// noteFault runs inside the native call that failed, so it only records.
-func (d *Device) noteFault(fault wgpu.Fault) {
-	switch {
-	case fault.Lost && d.unusable == nil:
-		d.noteLoss(strings.Join(strings.Fields(fault.Message), " "))
-	case d.fault != nil:
-	case fault.OutOfMemory:
-		d.fault = errOutOfMemory
-	default:
-		d.fault = runtimeError(fault.Message)
-	}
-}
-
-func (d *Device) noteLoss(cause string) {
-	d.unusable = fmt.Errorf("%w (%s); open it again", ErrDeviceLost, cause)
-	d.lost.Store(true)
-}
-
-// runtimeError keeps the runtime's lines, in which a compiler points at a place.
-type runtimeError string
-
-func (e runtimeError) Error() string {
-	return "GPU runtime: " + strings.Join(strings.Fields(string(e)), " ")
-}
-
-// takeFault returns what went wrong in the native calls since it was last called.
-func (d *Device) takeFault() error {
-	fault := d.fault
-	d.fault = nil
-	if d.unusable != nil {
-		return d.unusable
-	}
-	return fault
-}
 
 // Close waits for the running job and frees everything on the device, buffers still in use included. A device that
 // does not end its work is not waited for long, and is freed when it does.
@@ -179,10 +134,9 @@ func (d *Device) Close() {
 	d.waiter.closing.Store(true)
 	d.turn <- struct{}{}
 	defer d.endTurn()
-	if errors.Is(d.unusable, ErrClosed) {
+	if d.faults.closed.Swap(true) {
 		return
 	}
-	d.unusable = errDeviceClosed
 	d.pool.timer.Stop()
 	d.pool.returnToHost(d.pool.held)
 	if d.waiter.behind || d.Lost() {

@@ -6,10 +6,7 @@ import (
 	"github.com/voxcast/voxcast/internal/compute/wgpu"
 )
 
-const (
-	maxCommands = 256 // in one submission
-	arenaBytes  = 256 << 10
-)
+const maxCommands = 256 // in one submission
 
 // Job is a sequence of work with the device to itself. Its methods record commands as data, which run in order once
 // a result is needed. After the first error they do nothing, and Flush, the reads and Run return that error.
@@ -26,18 +23,30 @@ type Job struct {
 	recording
 	timedStages []string // of the passes whose timestamps have not been read
 	pace        pace
+	ahead       []*Buffer // for the next read
+	fetched     fetched
 	running     bool // something was submitted and not waited for
 }
 
 // recording is the work of the next submission.
 type recording struct {
-	commands []command
-	arena    []byte
-	numbered uint32 // how many serial numbers it takes
+	commands   []command
+	arena      []byte
+	arenaStart int    // what lies before it belongs to earlier submissions
+	numbered   uint32 // how many serial numbers it takes
+	staged     *slot  // that of its upload, if it has one
 }
 
 func (r recording) emptied() recording {
 	return recording{commands: r.commands[:0], arena: r.arena[:0]}
+}
+
+// next returns the recording that follows r in its job.
+func (r recording) next() recording {
+	if len(r.arena) > keptBytes {
+		return r.emptied()
+	}
+	return recording{commands: r.commands[:0], arena: r.arena, arenaStart: len(r.arena)}
 }
 
 type commandKind int
@@ -71,8 +80,8 @@ func (d *Device) Run(ctx context.Context, work func(*Job) error) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	if d.unusable != nil {
-		return d.unusable
+	if err := d.unusable(); err != nil {
+		return err
 	}
 	d.freed.recycle()
 	j := &Job{ctx: ctx, device: d, err: ctx.Err(), owned: map[*Buffer]bool{}, profile: profileOf(ctx), mishaps: mishapsOf(ctx)}
@@ -80,8 +89,9 @@ func (d *Device) Run(ctx context.Context, work func(*Job) error) error {
 	succeeded := false
 	defer func() { j.finish(succeeded) }()
 	j.catchUp()
-	if d.arena == nil {
-		d.arena = j.newBlock(wgpu.UsageUniform|wgpu.UsageCopySrc|wgpu.UsageCopyDst, arenaBytes)
+	d.upload.next, d.download.next = 0, 0 // so that small jobs keep to one block each way
+	if d.arena.block == nil {
+		d.arena.block = j.newBlock(wgpu.UsageUniform|wgpu.UsageCopySrc|wgpu.UsageCopyDst, arenaBytes)
 	}
 	j.prepareSerials()
 	j.prepareClock()
@@ -134,17 +144,10 @@ func (j *Job) record(c command) {
 	if j.device.serials != nil && len(j.commands) > 0 && !j.sharesPass(&j.commands[len(j.commands)-1], &c) {
 		j.numberPass()
 	}
-	j.commands = append(j.commands, c)
+	j.commands, j.fetched = append(j.commands, c), fetched{}
 	if len(j.commands) >= maxCommands || len(j.arena) > arenaBytes-2*inlineBytes {
 		j.fail(j.Flush())
 	}
-}
-
-// stash puts data in the arena, where a uniform may be bound to it, and returns its offset.
-func (j *Job) stash(data []byte) uint32 {
-	offset := roundUp(int64(len(j.arena)), int64(j.device.Limits.UniformAlignment))
-	j.arena = append(append(j.arena, make([]byte, int(offset)-len(j.arena))...), data...)
-	return uint32(offset)
 }
 
 // Flush runs the recorded work and waits for it.
@@ -167,7 +170,7 @@ func (j *Job) submit() (submission uint64) {
 	d := j.device
 	j.numberSubmission()
 	work := j.recording
-	j.recording = work.emptied()
+	j.recording = work.next()
 	if j.fail(j.ctx.Err()); j.err != nil || len(work.commands) == 0 {
 		return 0
 	}
@@ -176,15 +179,11 @@ func (j *Job) submit() (submission uint64) {
 			return 0
 		}
 	}
-	commands := j.reach(Submitting).spared(work.commands)
-	encoder := d.native.NewEncoder()
-	j.encode(encoder, commands)
-	finished := encoder.Finish()
+	finished := j.encode(j.reach(Submitting).spared(work.commands))
 	defer finished.Release()
-	if len(work.arena) > 0 {
-		d.native.Write(d.arena.native, work.arena)
-	}
+	d.writeArena(work)
 	if j.fail(d.takeFault()); j.err != nil {
+		d.arena.holds = nil
 		return 0
 	}
 	j.pace.start()
@@ -199,7 +198,8 @@ func (j *Job) submit() (submission uint64) {
 	return submission
 }
 
-func (j *Job) encode(encoder wgpu.Encoder, commands []command) {
+func (j *Job) encode(commands []command) wgpu.CommandBuffer {
+	encoder := j.device.native.NewEncoder()
 	for i := 0; i < len(commands); {
 		switch first := commands[i]; first.kind {
 		case copyCommand:
@@ -224,6 +224,7 @@ func (j *Job) encode(encoder wgpu.Encoder, commands []command) {
 			pass.End()
 		}
 	}
+	return encoder.Finish()
 }
 
 // sharesPass reports whether a command belongs to the same pass as a dispatch before it.

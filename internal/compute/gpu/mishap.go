@@ -87,7 +87,7 @@ func (m Mishap) spared(commands []command) []command {
 func (d *Device) Lose() {
 	d.turn <- struct{}{}
 	defer d.endTurn()
-	if d.unusable == nil {
+	if d.unusable() == nil {
 		d.native.Destroy()
 	}
 }

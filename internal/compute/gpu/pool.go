@@ -226,7 +226,7 @@ func (d *Device) releaseIdle() {
 	default:
 		return // the running job will restart the timer
 	}
-	if d.unusable == nil && !d.waiter.behind {
+	if d.unusable() == nil && !d.waiter.behind {
 		d.freed.recycle()
 		d.trim(0)
 	}

@@ -19,13 +19,15 @@ func Into[T Word](dst []T, src *Buffer) Readback { return BytesInto(reinterpret[
 // BytesInto is Into for any number of bytes.
 func BytesInto(dst []byte, src *Buffer) Readback {
 	return Readback{src, 0, roundUp(int64(len(dst)), 4), func(at int64, chunk []byte) {
-		parallel.Copy(dst[at:], chunk[:min(len(chunk), len(dst)-int(at))])
+		parallel.Stream(dst[at:], chunk)
 	}}
 }
 
 // WidenedInto fills dst from the uint32 values at the start of src.
 func WidenedInto(dst []int64, src *Buffer) Readback {
-	return Readback{src, 0, 4 * int64(len(dst)), func(at int64, chunk []byte) { parallel.Widen(dst[at/4:], reinterpret[uint32](chunk)) }}
+	return Readback{src, 0, 4 * int64(len(dst)), func(at int64, chunk []byte) {
+		parallel.StreamWidened(dst[at/4:], reinterpret[uint32](chunk))
+	}}
 }
 
 // From moves the start of the range to a later 32-bit word.
@@ -43,14 +45,32 @@ func (j *Job) ReadWords(src *Buffer, first, count int) ([]uint32, error) {
 	return words, j.Read(Into(words, src).From(first))
 }
 
-// parallelBytes is the size of load from which it pays to hand its parts over side by side.
-const parallelBytes = 256 << 10
-
-// load is the parts that travel together in one staging block.
+// load is the parts that travel together in one staging block, one after another.
 type load struct {
-	parts []part
-	uses  []func(at int64, chunk []byte)
+	parts []loadedPart
 	size  int64
+}
+
+type loadedPart struct {
+	part
+	start int64 // in the load
+	use   func(at int64, chunk []byte)
+}
+
+func (l *load) add(p part, use func(at int64, chunk []byte)) {
+	l.parts, l.size = append(l.parts, loadedPart{p, l.size, use}), l.size+p.size
+}
+
+// handOver gives each part its bytes.
+func (d *Device) handOver(parts []loadedPart, staged []byte) {
+	d.spread(parallel.Blocks(len(staged), pieceBytes), func(i int) {
+		first, end := int64(i)*pieceBytes, int64(i+1)*pieceBytes
+		for _, p := range parts {
+			if from, to := max(first, p.start), min(end, p.start+p.size); from < to {
+				p.use(p.at+from-p.start, staged[from:to])
+			}
+		}
+	})
 }
 
 // Read runs the recorded work and waits for it and for the readbacks. Small ones share a round trip.
@@ -58,7 +78,14 @@ func (j *Job) Read(readbacks ...Readback) error {
 	if j.device.traits.Maps&wgpu.UsageMapRead != 0 {
 		return j.readInPlace(readbacks)
 	}
-	limit, drain := j.device.chunkBytes(), func() {}
+	if j.readFetched(readbacks) {
+		return j.err
+	}
+	var size int64
+	for _, r := range readbacks {
+		size += r.size
+	}
+	limit, drain := j.device.chunkFor(size), func() {}
 	var next load
 	send := func() {
 		previous := drain
@@ -70,7 +97,7 @@ func (j *Job) Read(readbacks ...Readback) error {
 			if next.size+p.size > limit {
 				send()
 			}
-			next = load{append(next.parts, p), append(next.uses, r.use), next.size + p.size}
+			next.add(p, r.use)
 		}
 	}
 	send()
@@ -85,7 +112,9 @@ func (j *Job) readInPlace(readbacks []Readback) error {
 		for p := range j.parts(r.src, r.offset, r.size, stagingBytes) {
 			j.profile.addReadBack(p.size)
 			j.fail(j.ctx.Err())
-			j.withMapped(&slot{block: p.block}, wgpu.MapRead, p.offset, p.size, func(chunk []byte) { r.use(p.at, chunk) })
+			j.withMapped(&slot{block: p.block}, wgpu.MapRead, p.offset, p.size, func(chunk []byte) {
+				j.device.handOver([]loadedPart{{p, 0, r.use}}, chunk)
+			})
 		}
 	}
 	return j.err
@@ -96,27 +125,21 @@ func (j *Job) startLoad(l load) (drain func()) {
 	if l.size == 0 || j.err != nil {
 		return func() {}
 	}
+	wanted := l
+	j.addAhead(&l)
 	s := j.device.download.take(j, l.size)
 	if s == nil {
 		return func() {}
 	}
 	j.profile.addReadBack(l.size)
-	starts := make([]int64, len(l.parts)+1)
-	for i, p := range l.parts {
-		j.record(command{kind: copyCommand, dst: s.native, dstOffset: starts[i], src: p.block.native, srcOffset: p.offset, size: p.size})
-		starts[i+1] = starts[i] + p.size
+	for _, p := range l.parts {
+		j.record(command{kind: copyCommand, dst: s.native, dstOffset: p.start, src: p.block.native, srcOffset: p.offset, size: p.size})
 	}
 	s.submission = j.submit()
-	return func() {
-		j.withMapped(s, wgpu.MapRead, 0, l.size, func(staged []byte) {
-			handOver := func(i int) { l.uses[i](l.parts[i].at, staged[starts[i]:][:l.parts[i].size]) }
-			if l.size >= parallelBytes {
-				parallel.Do(len(l.parts), handOver)
-				return
-			}
-			for i := range l.parts {
-				handOver(i)
-			}
-		})
-	}
+	j.fetched = fetched{s, l.parts[len(wanted.parts):]}
+	return func() { j.drain(s, wanted) }
+}
+
+func (j *Job) drain(s *slot, l load) {
+	j.withMapped(s, wgpu.MapRead, 0, l.size, func(staged []byte) { j.device.handOver(l.parts, staged) })
 }

@@ -69,7 +69,7 @@ func (j *Job) checkSerials() {
 	j.withMapped(&s.receipt, wgpu.MapRead, 0, 4, func(receipt []byte) {
 		if s.checked = binary.LittleEndian.Uint32(receipt); s.checked != s.sent {
 			d.noteLoss("the system stopped some of its work")
-			j.fail(d.unusable)
+			j.fail(d.unusable())
 		}
 	})
 }

@@ -13,6 +13,10 @@ const (
 	// inlineBytes is the most that travels with a submission's uniforms instead of through staging.
 	inlineBytes  = 4 << 10
 	stagingBytes = 16 << 20
+	// tripBytes take about as long to cross the bus as a round trip of their own would.
+	tripBytes = 4 << 20
+	// pieceBytes is what one core moves at a time.
+	pieceBytes = 64 << 10
 	// lineBytes is the most that a driver writes back from the host's cache in one piece.
 	lineBytes = 256
 )
@@ -32,12 +36,17 @@ type ring struct {
 
 type slot struct {
 	*block
-	submission uint64 // the last that used it
+	submission uint64 // the last that used it, or 0 for any
 }
 
 // chunkBytes is the size of one staged copy. The four slots take at most an eighth of the budget.
 func (d *Device) chunkBytes() int64 {
 	return max(inlineBytes, min(stagingBytes, int64(1)<<bits.Len64(uint64(d.Budget()))>>6))
+}
+
+// chunkFor is chunkBytes for a plain copy of so many bytes, which is cut so that the host and the bus work at once.
+func (d *Device) chunkFor(size int64) int64 {
+	return min(d.chunkBytes(), max(tripBytes, int64(1)<<bits.Len64(uint64(size))>>3))
 }
 
 // take returns the ring's next slot, grown to hold size bytes, or fails the job and returns nil.
@@ -112,22 +121,29 @@ func (all joined) size() (size int) {
 	return size
 }
 
-// fill copies the bytes from offset on to dst, on all cores.
+// fill copies the bytes from offset on to dst.
 func (all joined) fill(dst []byte, offset int) {
-	const block = 256 << 10
-	parallel.Do(parallel.Blocks(len(dst), block), func(i int) {
-		to, skip := dst[i*block:min(len(dst), (i+1)*block)], offset+i*block
-		for _, slice := range all {
-			to, skip = to[copy(to, slice[min(skip, len(slice)):]):], max(0, skip-len(slice))
-		}
-	})
+	for _, slice := range all {
+		dst, offset = dst[parallel.Stream(dst, slice[min(offset, len(slice)):]):], max(0, offset-len(slice))
+	}
+}
+
+// spread has the cores share the pieces of a transfer.
+func (d *Device) spread(pieces int, move func(piece int)) {
+	if d.software { // it needs the cores that a burst would keep
+		parallel.Do(pieces, move)
+	} else {
+		parallel.Burst(pieces, move)
+	}
 }
 
 // WriteBytes is Write for slices in memory, one after another.
 func (j *Job) WriteBytes(dst *Buffer, offset int, slices ...[]byte) {
 	data := joined(slices)
-	j.Write(dst, offset, data.size(), func(at int, staged []byte) error {
-		data.fill(staged, at)
+	j.write(dst, offset, data.size(), j.device.chunkFor(int64(data.size())), func(at int, staged []byte) error {
+		j.device.spread(parallel.Blocks(len(staged), pieceBytes), func(i int) {
+			data.fill(staged[i*pieceBytes:min(len(staged), (i+1)*pieceBytes)], at+i*pieceBytes)
+		})
 		return nil
 	})
 }
@@ -135,13 +151,18 @@ func (j *Job) WriteBytes(dst *Buffer, offset int, slices ...[]byte) {
 // Write sets size bytes of dst from offset on, which is a whole number of words, and zeros the rest of the last word.
 // Fill is lent the mapped memory of each chunk in turn, with its place among those bytes.
 func (j *Job) Write(dst *Buffer, offset, size int, fill func(at int, staged []byte) error) {
+	j.write(dst, offset, size, j.device.chunkBytes(), fill)
+}
+
+func (j *Job) write(dst *Buffer, offset, size int, chunk int64, fill func(at int, staged []byte) error) {
 	d := j.device
+	j.fetched = fetched{}
 	inPlace := size > inlineBytes && j.writesInPlace(dst, int64(offset), roundUp(int64(size), 4))
 	// A write in place would overtake recorded work, and the time of a staged one would be charged to earlier kernels.
 	if inPlace || (size > inlineBytes && j.pace.total > 0) {
 		j.fail(j.Flush())
 	}
-	for p := range j.parts(dst, int64(offset), roundUp(int64(size), 4), d.chunkBytes()) {
+	for p := range j.parts(dst, int64(offset), roundUp(int64(size), 4), chunk) {
 		stage := func(staged []byte) {
 			used := min(len(staged), size-int(p.at))
 			clear(staged[used:])
@@ -149,19 +170,33 @@ func (j *Job) Write(dst *Buffer, offset, size int, fill func(at int, staged []by
 		}
 		copyIn := command{kind: copyCommand, dst: p.block.native, dstOffset: p.offset, size: p.size}
 		if size <= inlineBytes {
-			chunk := make([]byte, p.size)
-			stage(chunk)
-			copyIn.src, copyIn.srcOffset = d.arena.native, int64(j.stash(chunk))
+			data := make([]byte, p.size)
+			stage(data)
+			copyIn.src, copyIn.srcOffset = d.arena.native, int64(j.stash(data))
 			j.record(copyIn)
 		} else if inPlace {
 			j.fail(j.ctx.Err())
 			j.withMapped(&slot{block: p.block}, wgpu.MapWrite, p.offset, p.size, stage)
-		} else if s := d.upload.take(j, p.size); s != nil {
-			j.withMapped(s, wgpu.MapWrite, 0, p.size, stage)
-			copyIn.src = s.native
-			j.record(copyIn)
-			s.submission = j.submit()
+		} else if j.upload(copyIn, stage); size > tripBytes/2 { // a smaller one goes with the work that follows it
+			j.submitUpload()
 		}
+	}
+}
+
+// upload fills a staging block, and records the copy from it.
+func (j *Job) upload(copyIn command, stage func([]byte)) {
+	j.submitUpload()
+	if s := j.device.upload.take(j, copyIn.size); s != nil {
+		j.withMapped(s, wgpu.MapWrite, 0, copyIn.size, stage)
+		copyIn.src, s.submission, j.staged = s.native, 0, s
+		j.record(copyIn)
+	}
+}
+
+// submitUpload sees that no recorded work names a staging block.
+func (j *Job) submitUpload() {
+	if s := j.staged; s != nil {
+		s.submission = j.submit()
 	}
 }
 

@@ -73,7 +73,7 @@ func (j *Job) wait(submission uint64, done func() bool) {
 // await returns once done, which polls, reports true. Otherwise it fails the job, and leaves the device behind.
 func (j *Job) await(submission uint64, done func() bool) {
 	d, w := j.device, &j.device.waiter
-	over := func() bool { return done() || d.unusable != nil }
+	over := func() bool { return done() || d.unusable() != nil }
 	isOver := false
 	if !d.software && !w.behind && !w.hung.Load() { // a software device needs the core that spinning would take
 		for start := time.Now(); !isOver && time.Since(start) < spinTime; {
@@ -97,7 +97,7 @@ func (j *Job) reasonToStopWaiting() error {
 	switch {
 	case w.waited >= d.traits.Patience:
 		d.noteLoss(fmt.Sprintf("it has not answered for %v", d.traits.Patience))
-		return d.unusable
+		return d.unusable()
 	case w.waited >= closingTime && w.closing.Load():
 		return errDeviceClosed
 	}

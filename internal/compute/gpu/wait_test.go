@@ -80,6 +80,26 @@ func TestCancellingEndsAWaitAndTheDeviceGoesOnLater(t *testing.T) {
 	}
 }
 
+// It also runs under the race detector.
+func TestAWaitThatWasGivenUpMayReportALoss(t *testing.T) {
+	d := openAs(t, asItIs)
+	ctx, cancel := context.WithCancel(t.Context())
+	err := fillAndCheck(WithMishaps(ctx, func(_ *Device, step Step) Mishap {
+		if step != Waiting {
+			return NoMishap
+		}
+		cancel()
+		return Hang
+	}), d, 100, 1)
+	go d.noteFault(wgpu.Fault{Lost: true, Message: "reset"}) // as the runtime would, on the goroutine that still waits
+	for errors.Is(err, context.Canceled) {
+		err = fillAndCheck(ctx, d, 100, 1)
+	}
+	if !errors.Is(err, ErrDeviceLost) || !d.Lost() {
+		t.Errorf("got %v, want ErrDeviceLost", err)
+	}
+}
+
 func TestClosingDoesNotHangWithTheDevice(t *testing.T) {
 	d := openAs(t, asItIs)
 	hung, ended := make(chan struct{}), make(chan error)
@@ -104,6 +124,7 @@ func TestKilledWorkIsNeverTakenForDone(t *testing.T) {
 	job := func(read bool) func(*Job) error {
 		return func(j *Job) (err error) {
 			a, b := Upload(j, make([]uint32, 5000)), j.Alloc(16)
+			j.Start()
 			fill(j, a, 4, 1)
 			j.Copy(b, 0, a, 16)
 			fill(j, a, 4, 2)

@@ -4,6 +4,7 @@ package parallel
 import (
 	"context"
 	"fmt"
+	"math"
 	"runtime"
 	"runtime/debug"
 	"sync"
@@ -17,28 +18,54 @@ func Blocks(n, size int) int { return (n + size - 1) / size }
 // Do calls body for each index below n, on all cores, and returns when every call has.
 func Do(n int, body func(i int)) { spread(n, runtime.GOMAXPROCS(0), body) }
 
-// spread hands a panic on to its caller, so that a batch can outlive the one input that causes it.
 func spread(n, cores int, body func(i int)) {
-	var next atomic.Int64
-	var failure atomic.Pointer[string]
-	work := func() {
-		defer func() {
-			if cause := recover(); cause != nil {
-				failure.CompareAndSwap(nil, new(fmt.Sprintf("%v\n\n%s", cause, debug.Stack())))
-				next.Store(int64(n))
-			}
-		}()
-		for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
-			body(i)
-		}
+	l := &loop{n: n, body: body}
+	if min(n, cores) > 1 {
+		crew.dismissals.Add(1)
 	}
 	var workers sync.WaitGroup
 	for range min(n, cores) - 1 {
-		workers.Go(work)
+		workers.Go(l.work)
 	}
-	work()
+	l.work()
 	workers.Wait()
-	if cause := failure.Load(); cause != nil {
+	l.repanic()
+}
+
+// loop deals out the indices below n.
+type loop struct {
+	n             int
+	body          func(i int)
+	next, working atomic.Int64
+	failure       atomic.Pointer[string]
+}
+
+func (l *loop) hasMore() bool { return l.next.Load() < int64(l.n) }
+
+func (l *loop) work() { l.workAmong(math.MaxInt64) }
+
+// workAmong takes indices while there are any, and fewer than so many others at work.
+func (l *loop) workAmong(others int64) {
+	l.working.Add(1)
+	defer func() {
+		if cause := recover(); cause != nil {
+			l.failure.CompareAndSwap(nil, new(fmt.Sprintf("%v\n\n%s", cause, debug.Stack())))
+			l.next.Store(int64(l.n))
+		}
+		l.working.Add(-1)
+	}()
+	for l.working.Load() <= others {
+		i := int(l.next.Add(1)) - 1
+		if i >= l.n {
+			return
+		}
+		l.body(i)
+	}
+}
+
+// repanic hands a panic on to the loop's caller, so that a batch can outlive the one input that causes it.
+func (l *loop) repanic() {
+	if cause := l.failure.Load(); cause != nil {
 		panic(*cause)
 	}
 }
@@ -73,11 +100,12 @@ func Copy[T any](dst, src []T) {
 // Widen copies src to the start of dst.
 func Widen(dst []int64, src []uint32) {
 	const size = 64 << 10
-	Do(Blocks(len(src), size), func(block int) {
-		from := src[block*size : min(len(src), (block+1)*size)]
-		to := dst[block*size:][:len(from)]
-		for i, value := range from {
-			to[i] = int64(value)
-		}
-	})
+	Do(Blocks(len(src), size), func(block int) { widen(dst[block*size:], src[block*size:min(len(src), (block+1)*size)]) })
+}
+
+func widen(dst []int64, src []uint32) {
+	dst = dst[:len(src)]
+	for i, value := range src {
+		dst[i] = int64(value)
+	}
 }

@@ -88,9 +88,9 @@ func (d *Device) Submit(commands CommandBuffer) uint64 {
 	return uint64(call(c.queueSubmit, d.queue, 1, uintptr(unsafe.Pointer(&commands))))
 }
 
-// Write copies data to the start of a buffer, ahead of the next submission.
-func (d *Device) Write(buffer Buffer, data []byte) {
-	call(c.queueWriteBuffer, d.queue, uintptr(buffer), 0, uintptr(unsafe.Pointer(&data[0])), uintptr(len(data)))
+// Write copies data to a buffer, ahead of the next submission.
+func (d *Device) Write(buffer Buffer, offset int64, data []byte) {
+	call(c.queueWriteBuffer, d.queue, uintptr(buffer), uintptr(offset), uintptr(unsafe.Pointer(&data[0])), uintptr(len(data)))
 }
 
 // TimestampPeriod returns the nanoseconds in one tick of a timestamp.

@@ -62,7 +62,7 @@ func (p Pass) End() {
 	call(c.passRelease, uintptr(p))
 }
 
-// Release frees the recording, submitted or not.
+// Release frees the recording. The runtime keeps one that was never submitted, so none is made in advance.
 func (b CommandBuffer) Release() { call(c.commandBufferRelease, uintptr(b)) }
 
 // NewQuerySet creates room for count timestamps.
