@@ -215,8 +215,9 @@ func (r voxelizeResult) words() string {
 
 func (o *voxelizeOptions) Run(ctx context.Context, job *Job) (Result, error) {
 	options := voxel.Options{Size: o.Size, Min: o.Min, Max: o.Max, MaxPoints: o.MaxPoints, MaxVoxels: o.MaxVoxels, RowSplits: o.batch.RowSplits}
-	batch, err := voxel.VoxelizeHost(ctx, job.Device, o.batch.Points, options)
-	if err != nil {
+	last := spareFor(ctx, o.batch.Len())
+	batch, err := voxel.VoxelizeHostInto(ctx, last.batch, job.Device, o.batch.Points, options)
+	if last.batch = batch; err != nil {
 		return Result{}, err
 	}
 	more, err := o.Extras.arrays(ctx, job, o.batch, batch, options)

@@ -7,6 +7,7 @@ import json
 import math
 import mmap
 import struct
+import time
 from collections.abc import Sequence
 from typing import Any
 
@@ -19,6 +20,8 @@ MAGIC = b"VXW\x01"
 HEADER = struct.Struct("<4sI")
 WINDOW = 8 << 20
 ALIGNMENT = 64
+# Waking can add a tenth to a call this short. So after one, the line stays awake for the next reply.
+SHORT_SECONDS = 0.002
 
 
 def aligned(size: int) -> int:
@@ -34,6 +37,7 @@ class Line:
         with their_requests, their_replies, _system.nameless_file(2 * WINDOW) as file:
             self._shared = mmap.mmap(file.fileno(), 2 * WINDOW)
             child.hand([their_requests, their_replies, file])
+        self._eager_seconds = 0.0
         # Once glibc has freed a block this large, it keeps the pages of smaller results for the next call, which then has no page faults.
         np.empty(WINDOW, np.uint8)
 
@@ -108,9 +112,9 @@ class Line:
 
     def _receive(self) -> bytes:
         # The worker writes one frame and then waits, so nothing can be read past its end.
-        frame, end = bytearray(), math.inf
+        frame, end, started = bytearray(), math.inf, time.monotonic()
         while len(frame) < end:
-            part = _system.read(self._replies, 1 << 16)
+            part = _system.read(self._replies, 1 << 16, self._eager_seconds)
             if not part:
                 raise EOFError
             frame += part
@@ -119,6 +123,7 @@ class Line:
                 if magic != MAGIC:
                     raise Error("the voxcast package and its program are of different versions; install the package again")
                 end = HEADER.size + length
+        self._eager_seconds = SHORT_SECONDS if time.monotonic() - started < SHORT_SECONDS else 0.0
         return bytes(frame[HEADER.size :])
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import array
 import os
+import select
 import socket
 import struct
 import subprocess
@@ -65,11 +66,11 @@ if sys.platform == "win32":
             finally:
                 _winapi.CloseHandle(theirs)
 
-    def read(file: FileIO, size: int) -> bytes:
-        """Waits in short sleeps, since Ctrl+C does not end a read here."""
+    def read(file: FileIO, size: int, eager_seconds: float) -> bytes:
+        """Waits in short sleeps, since Ctrl+C does not end a read here. Those are coarse, so it is always eager."""
         started = time.monotonic()
         while not _winapi.PeekNamedPipe(msvcrt.get_osfhandle(file.fileno()))[0]:
-            time.sleep(0 if time.monotonic() - started < 0.01 else 0.001)
+            time.sleep(0 if time.monotonic() - started < max(eager_seconds, 0.01) else 0.001)
         return os.read(file.fileno(), size)
 
 else:
@@ -88,5 +89,10 @@ else:
         def hand(self, files: Sequence[FileIO]) -> None:
             self.control.sendmsg([b"+"], [(socket.SOL_SOCKET, socket.SCM_RIGHTS, array.array("i", [file.fileno() for file in files]))])
 
-    def read(file: FileIO, size: int) -> bytes:
+    def read(file: FileIO, size: int, eager_seconds: float) -> bytes:
+        """Stays awake for so long, though it lets others have the core."""
+        ready, end = select.poll(), time.monotonic() + eager_seconds
+        ready.register(file, select.POLLIN)
+        while time.monotonic() < end and not ready.poll(0):
+            os.sched_yield()
         return os.read(file.fileno(), size)

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 NUMBER = r"-?\d+(?:\.\d+)?(?:e[-+]?\d+)?"
 # A command between backquotes is for a shell, and stays as it is.
 FLAG = re.compile(
-    rf"`[^`]*`|(?<![^\s(])(?:--(?P<flag>[a-z][a-z-]*)|-o)(?![\w/]|\.\w)(?: (?:(?P<numbers>{NUMBER}(?:,{NUMBER})*)|(?P<word>\w+))(?![\w/-]|\.\w))?"
+    rf"`[^`]*`|-(?<![^\s(]-)(?:-(?P<flag>[a-z][a-z-]*)|o)(?![\w/]|\.\w)(?: (?:(?P<numbers>{NUMBER}(?:,{NUMBER})*)|(?P<word>\w+))(?![\w/-]|\.\w))?"
 )
 # Arrays have such names where files have their paths.
 DATA = re.compile(r"<(?P<name>[a-z-]+)(?: (?P<place>\d+))?(?P<step> of step \d+)?>")

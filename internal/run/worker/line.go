@@ -13,6 +13,9 @@ import (
 	"github.com/voxcast/voxcast/internal/host/memory"
 )
 
+// pieceSize is what one core copies at a time.
+const pieceSize = 64 << 10
+
 // line carries one call at a time: frames through two pipes, and values through two windows of shared memory.
 // Arrays that fit their window together are there when their frame arrives. Otherwise the receiver asks for each
 // windowful of each array with an empty frame, and the sender answers with another once it has filled the window.
@@ -67,10 +70,10 @@ func (l *line) receive(ctx context.Context, layouts []layout) (arrays []geom.Nam
 		return nil, err
 	}
 	fits, rest := room <= len(l.in), l.in
-	if !fits {
-		if err := (memory.Need{Count: room, Each: 1, What: "bytes of arrays", Remedy: memory.Say("give them as a file, or in parts")}).Check(0); err != nil {
-			return nil, err
-		}
+	if fits {
+		parallel.Rouse(room / pieceSize) // The cores wake while the call is checked.
+	} else if err := (memory.Need{Count: room, Each: 1, What: "bytes of arrays", Remedy: memory.Say("give them as a file, or in parts")}).Check(0); err != nil {
+		return nil, err
 	}
 	for i, layout := range layouts {
 		element, array := elements[layout.Type], geom.Array{Shape: layout.Shape}
@@ -123,20 +126,13 @@ func (l *line) send(ctx context.Context, reply any, values [][]byte) error {
 
 // fill shares all arrays among the cores at once, since each of a frame's is too small to be shared by itself.
 func fill(window []byte, values [][]byte) {
-	const pieceSize = 256 << 10
 	var from, to [][]byte
-	total := 0
 	for _, data := range values {
 		from = slices.AppendSeq(from, slices.Chunk(data, pieceSize))
-		to = slices.AppendSeq(to, slices.Chunk(window[total:][:len(data)], pieceSize))
-		total += aligned(len(data))
+		to = slices.AppendSeq(to, slices.Chunk(window[:len(data)], pieceSize))
+		window = window[aligned(len(data)):]
 	}
-	cores := parallel.Blocks(total, pieceSize)
-	parallel.Do(cores, func(first int) {
-		for i := first; i < len(from); i += cores {
-			copy(to[i], from[i])
-		}
-	})
+	parallel.Burst(len(from), func(i int) { parallel.Stream(to[i], from[i]) })
 }
 
 func (l *line) push(ctx context.Context, data []byte) error {

@@ -98,6 +98,7 @@ type server struct {
 
 // serve returns when the line is closed or broken.
 func (s *server) serve(ctx context.Context, l *line) {
+	ctx = op.WithSpareResults(ctx) // each is copied out before the next call
 	returned := make(chan struct{})
 	defer close(returned)
 	defer context.AfterFunc(ctx, func() {
