@@ -1,6 +1,5 @@
-// Stores the triangles in sorted order, and puts their padded boxes at the foot of the segment tree.
+// Stores the triangles in sorted order. bvh/nodes.wgsl adds the parent of each leaf to its first triangle.
 #include lib/bvh_input.wgsl
-#include lib/spans.wgsl
 #include lib/splits.wgsl
 
 struct Params { count: u32, geometries: u32 }
@@ -8,7 +7,6 @@ struct Params { count: u32, geometries: u32 }
 var<storage, read> splits: array<u32>; // each geometry's first triangle
 var<storage, read> unseen: array<u32>; // a bit for each triangle
 var<storage, read> order: array<u32>;
-var<storage, read> parents: array<u32>;
 var<storage, read_write> triangles: array<vec4u>;
 
 @compute @workgroup_size(THREADS)
@@ -20,8 +18,5 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
   let geometry = part_holding(index, params.geometries);
   triangles[3u * leaf] = with_word(triangle.a, geometry);
   triangles[3u * leaf + 1u] = with_word(triangle.b, (index - splits[geometry]) | ((unseen[index / 32u] >> (index % 32u)) << 31u));
-  triangles[3u * leaf + 2u] = with_word(triangle.c, parents[params.count + leaf]);
-  let box = box_of(triangle);
-  let padding = PADDING * largest(max(abs(box.low), abs(box.high)));
-  store_span(params.count + leaf, Span(vec4(box.low - padding, 0.0), vec4(box.high + padding, 0.0)));
+  triangles[3u * leaf + 2u] = with_word(triangle.c, NONE);
 }

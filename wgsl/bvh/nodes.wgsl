@@ -1,24 +1,103 @@
-// Stores each node with its children's boxes. A child is a range of the sorted triangles, so the segment tree has its box.
+// Makes the nodes from the binary tree of bvh/links.wgsl. A node starts as a binary one, and splits its largest child
+// until it has four. It keeps the binary node's index, and the places of those that it has absorbed stay unused.
+// A thread learns whether its index is used by going down from the root, which needs no other thread's work.
 #include lib/launch.wgsl
-#include lib/bvh.wgsl
 #include lib/spans.wgsl
 
 struct Params { count: u32 }
 
-var<storage, read> links: array<vec4u>;
-var<storage, read> parents: array<u32>;
+var<storage, read> middles: array<u32>;
+var<storage, read> spans: array<vec4u>;
+var<storage, read_write> triangles: array<vec4u>;
 var<storage, read_write> nodes: array<vec4u>;
+
+// Each child is a range of triangles, which may be empty, and the index of its binary node.
+struct Children { first: vec4u, end: vec4u, node: vec4u }
+
+const SLOTS = vec4(0u, 1u, 2u, 3u);
+
+fn most(v: vec4u) -> u32 { return max(max(v.x, v.y), max(v.z, v.w)); }
+fn only(v: vec4u, chosen: vec4<bool>) -> u32 { return most(select(vec4(0u), v, chosen)); }
+
+// The right half goes to the free slot.
+fn split_largest(c: Children, free: u32) -> Children {
+  let ranks = 4u * (c.end - c.first) + SLOTS;
+  if free > 1u && most(ranks) / 4u <= LEAF_SIZE { return c; }
+  let left = ranks == vec4(most(ranks));
+  let right = SLOTS == vec4(free);
+  let middle = vec4(middles[only(c.node, left)]);
+  return Children(
+    select(c.first, middle, right),
+    select(select(c.end, middle, left), vec4(only(c.end, left)), right),
+    select(select(c.node, middle - 1u, left), middle, right));
+}
+
+fn children_of(first: u32, end: u32, node: u32) -> Children {
+  let whole = Children(vec4(first, 0u, 0u, 0u), vec4(end, 0u, 0u, 0u), vec4(node, 0u, 0u, 0u));
+  return split_largest(split_largest(split_largest(whole, 1u), 2u), 3u);
+}
+
+struct Boxes { of_child: array<Box, 4>, all: Box, surface: f32, turn: u32 }
+
+fn boxes_of(children: Children, turn: u32) -> Boxes {
+  var boxes = Boxes(array(EMPTY, EMPTY, EMPTY, EMPTY), EMPTY, 0.0, turn);
+  for (var slot = 0u; slot < 4u && children.end[slot] > 0u; slot++) {
+    let box = padded(box_of_range(children.first[slot], children.end[slot], turn));
+    let size = box.high - box.low;
+    boxes.of_child[slot] = box;
+    boxes.all = joined(boxes.all, box);
+    boxes.surface += dot(size, size.yzx);
+  }
+  return boxes;
+}
+
+fn store_node(index: u32, boxes: Boxes, links: vec4u, parent: u32) {
+  const margin = 1.0 / 64.0; // of a step, for the rounding of places on the lattice
+  let size = max(boxes.all.high - boxes.all.low, vec3(1e-20));
+  let steps = dot((bitcast<vec3u>(size / 254.0) >> vec3(21u)) + 1u, vec3(1u, 1u << 10u, 1u << 20u));
+  let step = unpack_steps(steps);
+  let corner = pinned3(boxes.all.low - 4.0 * margin * step);
+  var low = vec3(0u);
+  var high = vec3(0u);
+  #unroll
+  for (var slot = 0u; slot < 4u; slot++) {
+    let box = boxes.of_child[slot];
+    low |= vec3u(clamp(pinned3(min(box.low, boxes.all.high) - corner) / step - margin, vec3(0.0), vec3(255.0))) << vec3(8u * slot);
+    high |= vec3u(clamp(pinned3(max(box.high, corner) - corner) / step + margin + 1.0, vec3(0.0), vec3(255.0))) << vec3(8u * slot);
+  }
+  nodes[4u * index] = with_word(corner, steps);
+  nodes[4u * index + 1u] = vec4(low, boxes.turn);
+  nodes[4u * index + 2u] = vec4(high, parent);
+  nodes[4u * index + 3u] = links;
+}
 
 @compute @workgroup_size(THREADS)
 fn main(@builtin(global_invocation_id) id: vec3u) {
   let index = thread_index(id);
   if index + 1u >= params.count { return; }
-  let link = links[index];
-  let split = link.w;
-  let left = span_of(min(index, link.z), split, params.count);
-  let right = span_of(split + 1u, max(index, link.z), params.count);
-  nodes[NODE_SIZE * index] = with_word(left.first.xyz, link.x);
-  nodes[NODE_SIZE * index + 1u] = with_word(left.second.xyz, link.y);
-  nodes[NODE_SIZE * index + 2u] = with_word(right.first.xyz, parents[index]);
-  nodes[NODE_SIZE * index + 3u] = with_word(right.second.xyz, link.z);
+  var parent = NONE;
+  var node = 0u;
+  var children = children_of(0u, params.count, node);
+  while node != index {
+    let holding = (children.first <= vec4(index)) & (vec4(index) < children.end);
+    let first = only(children.first, holding);
+    let end = only(children.end, holding);
+    if end - first <= LEAF_SIZE { return; }
+    parent = node;
+    node = only(children.node, holding);
+    children = children_of(first, end, node);
+  }
+
+  let counts = children.end - children.first;
+  let links = select(children.node, LEAF + (counts - 1u) * MORE + children.first, counts <= vec4(LEAF_SIZE));
+  var boxes = boxes_of(children, 0u);
+#if SLENDER
+  let along = boxes_of(children, turn_for(children.first.x, most(children.end)));
+  if along.surface < 0.9 * boxes.surface { boxes = along; }
+#endif
+  store_node(index, boxes, select(links, vec4(NONE), counts == vec4(0u)), parent);
+  #unroll
+  for (var slot = 0u; slot < 4u; slot++) {
+    if counts[slot] > 0u && counts[slot] <= LEAF_SIZE { triangles[3u * children.first[slot] + 2u].w = index; }
+  }
 }

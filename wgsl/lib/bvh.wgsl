@@ -1,34 +1,49 @@
 // The bounding volume hierarchy over a scene's triangles, in coordinates that lie within ±2^20. That leaves the
 // products of coordinates room in float32 both for far rays and for tiny triangles.
 //
-// Triangles are sorted along a Morton curve. Node i covers the triangles from i to its other_end, on either side, and
-// holds the boxes of both its children. Both are stored as vec4u: xyz are floats.
-
-// A link is a node's index, or for a leaf LEAF plus the index of its first triangle, plus MORE for each further one.
+// Triangles are sorted along a Morton curve, and a node covers a range of them. It holds the boxes of up to four
+// children in 64 bytes, as steps of a lattice over its own box, since a walk mostly waits for memory.
 #include lib/pinned.wgsl
 
+// A link is a node's index, or for a leaf LEAF plus the index of its first triangle, plus MORE for each further one.
 const LEAF = 0x80000000u;
 const MORE = 0x10000000u;
 const LEAF_SIZE = 2u;
 const NONE = 0xffffffffu;
 
-// In vec4u. The second half of a slender mesh's node is for lib/capsules.wgsl.
-#if SLENDER
-const NODE_SIZE = 8u;
-#else
-const NODE_SIZE = 4u;
-#endif
-
 struct Box { low: vec3f, high: vec3f }
 
-struct Node { left_box: Box, right_box: Box, left: u32, right: u32, other_end: u32 }
+struct Node {
+  corner: vec3f,
+  step: vec3f,
+  // For each axis, a byte for each child.
+  low: vec3u,
+  high: vec3u,
+  links: vec4u, // the last two may be NONE
+  turn: u32,    // of the axes that all the above is in; see lib/turns.wgsl
+  parent: u32,
+}
+
+// A step is stored as the ten highest bits of a positive float.
+fn unpack_steps(word: u32) -> vec3f {
+  return bitcast<vec3f>((vec3(word) << vec3(21u, 11u, 1u)) & vec3(0x7fe00000u));
+}
+
+// Returns corner + step * byte, for each child's byte.
+fn planes(bytes: u32, step: f32, corner: f32) -> vec4f {
+  return fma(vec4f((vec4(bytes) >> vec4(0u, 8u, 16u, 24u)) & vec4(0xffu)), vec4(step), vec4(corner));
+}
 
 // Rays pass through an unseen triangle (see internal/spatial/bvh/unseen.go). The flag is the top bit of its primitive id.
 struct Triangle { a: vec3f, b: vec3f, c: vec3f, geometry: u32, primitive: u32, unseen: bool }
 
 // Boxes grow by this share of their coordinates, and by as much of a ray's origin. That covers the rounding of the
-// box test and of the triangle test together.
+// box test and of the triangle test together, and with SLENDER that of turning.
+#if SLENDER
+const PADDING = 0x1p-17f;
+#else
 const PADDING = 0x1p-19f;
+#endif
 
 fn largest(v: vec3f) -> f32 { return max(max(v.x, v.y), v.z); }
 fn smallest(v: vec3f) -> f32 { return min(min(v.x, v.y), v.z); }
@@ -46,6 +61,10 @@ fn main_axis(v: vec3f) -> vec3f {
 
 fn xyz(stored: vec4u) -> vec3f { return bitcast<vec3f>(stored.xyz); }
 fn with_word(v: vec3f, word: u32) -> vec4u { return vec4(bitcast<vec3u>(v), word); }
+
+fn box_of(t: Triangle) -> Box {
+  return Box(min(min(t.a, t.b), t.c), max(max(t.a, t.b), t.c));
+}
 
 // Zero for a triangle without area. Scaling first keeps a tiny one from underflowing.
 fn unit_normal(triangle: Triangle) -> vec3f {

@@ -13,7 +13,3 @@ fn input_vertex(corner: u32) -> vec3f {
 fn input_triangle(index: u32) -> Triangle {
   return Triangle(input_vertex(3u * index), input_vertex(3u * index + 1u), input_vertex(3u * index + 2u), 0u, 0u, false);
 }
-
-fn box_of(t: Triangle) -> Box {
-  return Box(min(min(t.a, t.b), t.c), max(max(t.a, t.b), t.c));
-}

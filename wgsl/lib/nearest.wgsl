@@ -4,19 +4,25 @@
 
 struct Query { point: vec3f, least_squared: f32 }
 
-fn squared_gap(point: vec3f, box: Box, node: u32, side: u32) -> f32 {
-  var gap = squared(point - clamp(point, box.low, box.high));
-#if SLENDER
-  let to_capsule = clearance(load_capsule(node, side), point);
-  gap = max(gap, to_capsule * to_capsule);
-#endif
-  return gap;
+fn gaps(low: u32, high: u32, step: f32, corner: f32, padding: f32) -> vec4f {
+  return max(max(planes(low, step, corner - padding), planes(high, -step, -corner - padding)), vec4(0.0));
 }
 
-fn choose(query: Query, index: u32, node: Node) -> Choice {
-  let left = squared_gap(query.point, node.left_box, index, 0u);
-  let right = squared_gap(query.point, node.right_box, index, 1u);
-  return Choice(left <= query.least_squared, right <= query.least_squared, right < left);
+fn choose(query: Query, node: Node) -> Choice {
+  var point = query.point;
+  var padding = 0.0;
+#if SLENDER
+  if node.turn != 0u {
+    point = turned(node.turn, point);
+    padding = pinned(PADDING * largest(abs(point)));
+  }
+#endif
+  let corner = pinned3(node.corner - point);
+  let x = gaps(node.low.x, node.high.x, node.step.x, corner.x, padding);
+  let y = gaps(node.low.y, node.high.y, node.step.y, corner.y, padding);
+  let z = gaps(node.low.z, node.high.z, node.step.z, corner.z, padding);
+  let squares = fma(z, z, fma(y, y, x * x));
+  return Choice(squares <= vec4(query.least_squared), squares);
 }
 
 // A point of a triangle, and its squared distance from the query.

@@ -1,56 +1,18 @@
-// A ray against boxes and triangles, with no cracks between triangles.
+// A ray against triangles, with no cracks between triangles.
 //
 // Each vertex is sheared into a plane in which the ray is the point (0, 0), by arithmetic that depends on nothing but
 // the vertex and the ray (Woop, Benthin and Wald, "Watertight Ray/Triangle Intersection", 2013). Which side of an edge
 // that point lies on is then decided exactly, in integers if floats cannot tell. The shear is pinned at both ends, so a
 // vertex lands in one place whichever corner of a triangle it is.
-#include lib/bvh_walk.wgsl
+#include lib/bvh_ray.wgsl
 #include lib/u64.wgsl
 
 // From further away, a billion times the triangles' extent, a ray misses.
 const REACH = 1e15;
 
-// The direction's largest component is ±1, and t counts in its lengths.
-struct Ray { origin: vec3f, direction: vec3f, t_near: f32, t_far: f32 }
-
 fn aim(origin: vec3f, long_direction: vec3f, t_near: f32, t_far: f32) -> Ray {
   let direction = select(long_direction / largest(abs(long_direction)), sign(long_direction), main_axis(long_direction) > vec3(0.0));
   return Ray(pinned3(origin), direction, t_near, t_far);
-}
-
-// A ray made ready for boxes.
-struct Query {
-  ray: Ray,
-  // The direction's inverse on the axes where it is positive, and where it is negative; the rest are zero. Multiplying
-  // by them picks a box's near and far planes, faster than comparing does.
-  rising: vec3f,
-  falling: vec3f,
-  // The origin's part in the t of those planes, with the padding.
-  near_offset: vec3f,
-  far_offset: vec3f,
-}
-
-fn query_of(ray: Ray) -> Query {
-  let inverse = 1.0 / select(ray.direction, vec3(1e-22), abs(ray.direction) < vec3(1e-22));
-  let padding = PADDING * largest(abs(ray.origin)) * abs(inverse);
-  return Query(ray, max(inverse, vec3(0.0)), min(inverse, vec3(0.0)), fma(-ray.origin, inverse, -padding), fma(-ray.origin, inverse, padding));
-}
-
-// Returns where the ray enters and leaves a box, within its window.
-fn cross_box(query: Query, box: Box) -> vec2f {
-  let near = fma(box.low, query.rising, fma(box.high, query.falling, query.near_offset));
-  let far = fma(box.high, query.rising, fma(box.low, query.falling, query.far_offset));
-  return vec2(max(largest(near), query.ray.t_near), min(smallest(far), query.ray.t_far));
-}
-
-fn choose(query: Query, index: u32, node: Node) -> Choice {
-  var left = cross_box(query, node.left_box);
-  var right = cross_box(query, node.right_box);
-#if SLENDER
-  left = cross_capsule(load_capsule(index, 0u), query.ray.origin, query.ray.direction, left);
-  right = cross_capsule(load_capsule(index, 1u), query.ray.origin, query.ray.direction, right);
-#endif
-  return Choice(left.x <= left.y, right.x <= right.y, right.x < left.x);
 }
 
 fn shear(ray: Ray, v: vec3f) -> vec2f {

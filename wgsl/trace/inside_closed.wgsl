@@ -2,7 +2,7 @@
 // that face down. Coordinates are rounded to whole steps, and all else is exact in integers, so every device agrees.
 // A query on a triangle or under an edge counts as if it had moved up by a hair, by far less in x, and less still in y.
 #include lib/points.wgsl
-#include lib/bvh_walk.wgsl
+#include lib/bvh_ray.wgsl
 #include lib/u64.wgsl
 
 // Twice each triangle's weight, or 1 if only the parity of its crossings counts.
@@ -15,21 +15,10 @@ const STEPS_PER_UNIT = 512.0;
 // More than rounding to steps moves a query and a triangle apart.
 const MARGIN = 2.0 / STEPS_PER_UNIT;
 
-alias Query = vec3f;
-
-fn may_be_above(query: Query, box: Box, node: u32, side: u32) -> bool {
-  var found = largest(vec3(box.low.xy - query.xy, 0.0)) <= MARGIN && largest(query - box.high) <= MARGIN;
-#if SLENDER
-  var capsule = load_capsule(node, side);
-  capsule.radius += MARGIN;
-  let range = cross_capsule(capsule, query, vec3(0.0, 0.0, 1.0), vec2(box.low.z, box.high.z) - query.z + vec2(-1.0, 1.0));
-  found &= range.x <= range.y;
-#endif
-  return found;
-}
-
-fn choose(query: Query, index: u32, node: Node) -> Choice {
-  return Choice(may_be_above(query, node.left_box, index, 0u), may_be_above(query, node.right_box, index, 1u), false);
+fn upwards_from(point: vec3f) -> Query {
+  var query = query_of(Ray(point, vec3(0.0, 0.0, 1.0), 0.0, 4.0 * HALF_WIDTH));
+  query.padding += 2.0 * MARGIN; // along any turned axis
+  return query;
 }
 
 fn snap(v: vec3f) -> vec3i { return vec3i(round(v * STEPS_PER_UNIT)); }
@@ -83,7 +72,7 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_inde
   var odd = 0;
   var walk = start_walk(params.root, me);
   while walk.link != NONE {
-    for (var leaf = advance(&walk, query); leaf.first < leaf.end; leaf.first++) {
+    for (var leaf = advance(&walk, upwards_from(query)); leaf.first < leaf.end; leaf.first++) {
       let triangle = load_triangle(leaf.first);
       let facing = facing_above(triangle, snap(query));
       if facing != 0 {

@@ -10,21 +10,14 @@ import (
 	"github.com/voxcast/voxcast/internal/compute/prim"
 )
 
-const (
-	nodeBytes     = 64
-	capsulesBytes = 64
-	triangleBytes = 48
-	spanBytes     = 32
-)
+const triangleBytes = 48
 
 // buildFromSoup builds on a GPU from the host's copy of the triangles.
 func (t *Tree) buildFromSoup(ctx context.Context) error {
-	capsulesFit, err := t.checkRoom(ctx)
-	if err != nil {
+	if err := t.checkRoom(ctx); err != nil {
 		return err
 	}
 	return t.device.GPU.Run(ctx, func(j *gpu.Job) error {
-		t.hasCapsules = t.Slender && capsulesFit
 		a := gpu.Arrays{"corners": gpu.Upload(j, t.Corners), "vertices": gpu.Upload(j, t.Vertices)}
 		if t.buildGPU(j, a, [6]uint32{}); t.HasColors {
 			t.Buffers["vertex_colors"] = gpu.Upload(j, t.colors)
@@ -56,23 +49,13 @@ func (t *Tree) buildGPU(j *gpu.Job, a gpu.Arrays, outermost [6]uint32) {
 	j.Start()
 
 	j.Stage("tree")
-	a["low"], a["high"], a["links"], a["parents"] = keys.Low, keys.High, j.Alloc(16*n), j.Alloc(8*n)
+	a["low"], a["high"], a["middles"] = keys.Low, keys.High, j.Alloc(4*n)
 	launch(linksKernel, uint32(n))
 	keys.Free(j)
-	a["triangles"], a["spans"] = j.Alloc(triangleBytes*n), j.Alloc(2*spanBytes*n)
+	a["triangles"] = j.Alloc(triangleBytes * n)
 	launch(leavesKernel, []uint32{uint32(n), uint32(len(t.Splits) - 1)})
 	j.Free(a["order"])
-	fillSpans(j, a["spans"], n)
-	a["nodes"] = j.Alloc(nodesBytes(n, t.hasCapsules))
-	launch(t.Kernel(nodesKernel), uint32(n))
-	if t.hasCapsules {
-		j.Stage("capsules")
-		for end := range uint32(2) {
-			launch(endsKernel, []uint32{uint32(n), end})
-			fillSpans(j, a["spans"], n)
-			launch(capsulesKernel, []uint32{uint32(n), end})
-		}
-	}
+	t.addNodes(j, a)
 
 	t.Buffers = gpu.Arrays{"nodes": a["nodes"], "triangles": a["triangles"]}
 	if t.HasColors {
@@ -80,24 +63,9 @@ func (t *Tree) buildGPU(j *gpu.Job, a gpu.Arrays, outermost [6]uint32) {
 	}
 }
 
-// fillSpans completes the segment tree of wgsl/lib/spans.wgsl over n leaves.
-func fillSpans(j *gpu.Job, spans *gpu.Buffer, n int) {
-	for end := n; end > 1; end = (end + 1) / 2 {
-		first := (end + 1) / 2
-		j.Launch(spansLevelKernel, gpu.Groups(end-first, gpu.Threads), []uint32{uint32(first), uint32(end)}, gpu.Arrays{"spans": spans})
-	}
-}
-
-func nodesBytes(triangles int, hasCapsules bool) int {
-	if hasCapsules {
-		return (nodeBytes + capsulesBytes) * triangles
-	}
-	return nodeBytes * triangles
-}
-
 // Kernel returns the variant of a kernel that suits the tree's nodes.
 func (t *Tree) Kernel(kernel gpu.Kernel) gpu.Kernel {
-	return kernel.With("SLENDER", t.hasCapsules)
+	return kernel.With("SLENDER", t.Slender)
 }
 
 // With returns the tree's buffers and some more, for a launch.

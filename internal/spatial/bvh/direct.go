@@ -30,8 +30,7 @@ func BuildDirect(ctx context.Context, dev *device.Device, meshes []*geom.Mesh) (
 	}
 	t := &Tree{Soup: m.outline(), device: dev, hostMutex: new(sync.Mutex)}
 	t.unseen = make([]uint32, parallel.Blocks(t.Len(), 32))
-	capsulesFit, err := t.checkRoom(ctx)
-	if err != nil {
+	if t.checkRoom(ctx) != nil {
 		return nil, ErrUnusual // a fault in a mesh is told first
 	}
 	if err := dev.GPU.Run(ctx, func(j *gpu.Job) error {
@@ -44,7 +43,6 @@ func BuildDirect(ctx context.Context, dev *device.Device, meshes []*geom.Mesh) (
 		a := gpu.Arrays{"vertices": gpu.UploadMade(j, 3*t.vertices, func(local []float32, first int) { m.fillVertices(t.Soup, local, first) })}
 		a["corners"] = gpu.UploadMade(j, 3*t.Len(), m.fillCorners)
 		t.Slender = isSlender(j.Spread, t.Len(), func(i int) [3]Vec { return m.triangle(t.Soup, i) })
-		t.hasCapsules = t.Slender && capsulesFit
 		if t.buildGPU(j, a, outermost); t.HasColors {
 			t.Buffers["vertex_colors"] = gpu.UploadMade(j, 3*t.vertices, m.fillColors)
 		}

@@ -32,33 +32,28 @@ func HostNeed(dev *device.Device, meshes []*geom.Mesh) memory.Need {
 	}}
 }
 
-// checkRoom refuses a tree that cannot fit, with a budget in which it does. It also reports whether one with capsules
-// would fit, and could be cast at.
-func (t *Tree) checkRoom(ctx context.Context) (capsulesFit bool, err error) {
+// checkRoom refuses a tree that cannot fit, with a budget in which it does.
+func (t *Tree) checkRoom(ctx context.Context) error {
 	dev, n := t.device.GPU, t.Len()
 	budget, kept, err := dev.Room(ctx)
 	if err != nil {
-		return false, err
+		return err
 	}
 	const mebibyte = 1 << 20
-	if need := device.Budget(kept + t.footprint(false)); need > budget {
-		return false, fmt.Errorf("%w: the tree over %d triangles cannot be split, and needs %d MiB of device memory, but the budget is %.1f MiB; raise it (--memory) or use the cpu device",
+	if need := device.Budget(kept + t.footprint()); need > budget {
+		return fmt.Errorf("%w: the tree over %d triangles cannot be split, and needs %d MiB of device memory, but the budget is %.1f MiB; raise it (--memory) or use the cpu device",
 			gpu.ErrTooLarge, n, (need+mebibyte-1)/mebibyte, float64(budget)/mebibyte)
 	}
-	const castBindings = 8 // if no buffer is in segments
-	// A segment is at least half a binding, and the triangles take no more of them than the nodes.
-	filled := gpu.Groups(nodesBytes(n, true), int(dev.Limits.BindingBytes))
-	bindable := filled == 1 || castBindings+2*2*filled <= dev.Limits.StorageBindings
-	return bindable && device.Budget(kept+t.footprint(true)) <= budget, nil
+	return nil
 }
 
 // footprint follows buildGPU, and leaves room for a Winding.
-func (t *Tree) footprint(hasCapsules bool) int64 {
+func (t *Tree) footprint() int64 {
 	n := t.Len()
 	var (
-		finished = []int{triangleBytes * n, nodesBytes(n, hasCapsules)}
+		finished = []int{triangleBytes * n, nodeBytes * n}
 		input    = []int{12 * t.vertices, 12 * n, 4 * len(t.Splits)}
-		building = slices.Concat(finished, input, []int{4 * len(t.unseen), 6 * 4, 4, 16 * n, 8 * n, 2 * spanBytes * n})
+		building = slices.Concat(finished, input, []int{4 * len(t.unseen), 6 * 4, 4, 4 * n, spansBytes(n)})
 		winding  = slices.Concat(finished, []int{triangleBytes * windingItems(n)})
 	)
 	if t.HasColors { // which are as large as the vertices

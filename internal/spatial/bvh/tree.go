@@ -43,8 +43,6 @@ type Tree struct {
 
 	// Buffers holds, on a GPU, "nodes" and "triangles", and if the soup has colours what trace/mesh_colors.wgsl reads.
 	Buffers gpu.Arrays
-	// hasCapsules says that the nodes on a GPU have the second bounds of wgsl/lib/capsules.wgsl.
-	hasCapsules bool
 
 	deferred *deferredSoup // nil if the host has had the triangles from the start
 
