@@ -50,7 +50,7 @@ func (a *app) benchCommand() *cobra.Command {
 			"  cluster-N     its clusters, by DBSCAN\n" +
 			"  torus         build the tree of 1M triangles; cast primary and random rays; signed distance on a 128³ lattice\n" +
 			"  torus-rays    the same without signed distance\n" +
-			"  slivers       the torus's build and rays, then the same on 1M long, thin triangles\n" +
+			"  slivers       the torus's build and rays, then the same on 1M long, thin triangles: side by side, and in a tangle\n" +
 			"  occupancy     find the free and occupied space of a hall from 8 LiDAR scans\n" +
 			"  split         signed distance to the torus on several devices (--device all), beside the best of them alone\n\n" +
 			"The default is " + strings.Join(workload.Defaults, " ") + ".",

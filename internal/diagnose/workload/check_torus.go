@@ -45,7 +45,7 @@ func newTorusJudge(mesh *geom.Mesh, size torusSize) *torusJudge {
 				t := oracle.TriangleOf(mesh, 2*((i+k/2/columns)*size.across+j+k/2%columns)+k%2)
 				p.triangles, box = append(p.triangles, t), box.Extend(t[0]).Extend(t[1]).Extend(t[2])
 			}
-		case columns == 1 || (rows > 1 && 2*rows*size.across > columns*size.around): // the ring is about twice as long as the tube is round
+		case columns == 1 || (rows > 1 && (size.isTangle || 2*rows*size.across > columns*size.around)): // the ring is about twice as long as the tube is round
 			add(split(i, j, rows/2, columns))
 			add(split(i+rows/2, j, rows-rows/2, columns))
 		default:

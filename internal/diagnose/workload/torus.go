@@ -9,9 +9,10 @@ import (
 
 // torusSize is the size of each part of the torus workload.
 type torusSize struct {
-	around, across int // quads
-	width, height  int // rays
-	lattice        int // points along an axis
+	around, across int  // quads
+	width, height  int  // rays
+	lattice        int  // points along an axis
+	isTangle       bool // the quads are those of Tangle, and around counts its segments
 }
 
 var (

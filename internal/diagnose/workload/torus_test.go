@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/diagnose/oracle"
 	"github.com/voxcast/voxcast/raycast"
 )
 
@@ -79,8 +80,27 @@ func TestTheTorusChecksNoticeEachKindOfFault(t *testing.T) {
 
 func TestSliversAreTimedBesideTheTorus(t *testing.T) {
 	timings := must(torusSize{around: 200, across: 20, width: 48, height: 27}.sliversJob().run(t.Context(), openCPU(t))).Timings
-	torus, slivers := timings[2], timings[3]
-	if slivers.Name != "slivers_primary" || slivers.Ratio != slivers.Seconds/torus.Seconds || slivers.Outcome.Found == 0 || slivers.Outcome == torus.Outcome {
-		t.Errorf("got %+v", timings)
+	for i, name := range []string{"slivers_primary", "tangle_primary"} {
+		torus, thin := timings[3], timings[4+i]
+		if thin.Name != name || thin.Ratio != thin.Seconds/torus.Seconds || thin.Outcome.Found == 0 || thin.Outcome == torus.Outcome {
+			t.Errorf("got %+v", timings)
+		}
+	}
+}
+
+func TestTheTangleIsThinTrianglesInAllDirections(t *testing.T) {
+	mesh, shares := Tangle(20), geom.Vec3{}
+	for i := range mesh.Len() {
+		corners := oracle.TriangleOf(mesh, i)
+		diagonal := corners[2-i%2].Sub(corners[0])
+		if width := corners[1].Sub(corners[0]).Cross(corners[2].Sub(corners[0])).Length() / diagonal.Length(); diagonal.Length() < 90*width {
+			t.Fatalf("triangle %d is %g long and %g wide", i, diagonal.Length(), width)
+		}
+		for axis, x := range diagonal.Unit() {
+			shares[axis] += x * x / float64(mesh.Len())
+		}
+	}
+	if mesh.Len() != 80_000 || slices.Min(shares[:]) < 0.2 {
+		t.Errorf("%d triangles run along the axes in shares of %v", mesh.Len(), shares)
 	}
 }
