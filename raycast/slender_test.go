@@ -45,6 +45,7 @@ func slenderMeshes() map[string][]raycast.Geometry {
 		"cylinder": {rod},
 		"fans":     {cylinder(geom.Vec3{}, geom.Vec3{0.1, 0.1, 0.1}, 2, 300)},
 		"cable":    cable,
+		"tangle":   {workload.Tangle(1)},
 		"hay":      {soup(hay...)},
 		"mixed":    {rod, randomSoup(300), degenerate()},
 	}

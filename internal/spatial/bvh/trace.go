@@ -14,7 +14,7 @@ type Crossing struct {
 	UV [2]float32
 }
 
-// ray is Query of wgsl/lib/watertight.wgsl.
+// ray is Query of wgsl/lib/bvh_ray.wgsl.
 type ray struct {
 	origin    Vec
 	direction geom.Vec3
