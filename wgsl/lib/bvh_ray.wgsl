@@ -20,8 +20,8 @@ fn choose(query: Query, node: Node) -> Choice {
   var inverse = query.inverse;
 #if SLENDER
   if node.turn != 0u {
-    origin = turned(node.turn, origin);
-    inverse = inverse_of(turned(node.turn, query.ray.direction));
+    origin = in_axes(node.turn, origin);
+    inverse = inverse_of(in_axes(node.turn, query.ray.direction));
   }
 #endif
   // The lattice in units of t, shifted by the padding.

@@ -13,7 +13,7 @@ fn choose(query: Query, node: Node) -> Choice {
   var padding = 0.0;
 #if SLENDER
   if node.turn != 0u {
-    point = turned(node.turn, point);
+    point = in_axes(node.turn, point);
     padding = pinned(PADDING * largest(abs(point)));
   }
 #endif

@@ -28,7 +28,7 @@ fn box_of_triangles(first: u32, end: u32, turn: u32) -> Box {
   var box = EMPTY;
   for (var index = first; index < end; index++) {
     var t = load_triangle(index);
-    if turn != 0u { t = Triangle(turned(turn, t.a), turned(turn, t.b), turned(turn, t.c), 0u, 0u, false); }
+    if turn != 0u { t = Triangle(in_axes(turn, t.a), in_axes(turn, t.b), in_axes(turn, t.c), 0u, 0u, false); }
     box = joined(box, box_of(t));
   }
   return box;
@@ -39,11 +39,11 @@ fn box_of_span(level: u32, index: u32, turn: u32) -> Box {
   let box = Box(xyz(spans[at]), xyz(spans[at + 1u]));
   let own = spans[at].w;
   if turn == 0u || turn == own { return box; }
-  let center = turned(turn, turned_back(own, 0.5 * (box.low + box.high)));
+  let center = in_axes(turn, from_axes(own, 0.5 * (box.low + box.high)));
   let half = 0.5 * (box.high - box.low);
-  let reach = abs(turned(turn, turned_back(own, vec3(half.x, 0.0, 0.0))))
-    + abs(turned(turn, turned_back(own, vec3(0.0, half.y, 0.0))))
-    + abs(turned(turn, turned_back(own, vec3(0.0, 0.0, half.z))));
+  let reach = abs(in_axes(turn, from_axes(own, vec3(half.x, 0.0, 0.0))))
+    + abs(in_axes(turn, from_axes(own, vec3(0.0, half.y, 0.0))))
+    + abs(in_axes(turn, from_axes(own, vec3(0.0, 0.0, half.z))));
   return padded(Box(center - reach, center + reach));
 }
 

@@ -10,8 +10,8 @@ fn mirrored(turn: u32, v: vec3f) -> vec3f {
   return pinned3(fma(vec3(pinned(fused_dot(v, normal)) * pinned(-2.0 / squared(normal))), normal, v));
 }
 
-fn turned(turn: u32, v: vec3f) -> vec3f { return mirrored(turn, v) * vec3(1.0, 1.0, -1.0); }
-fn turned_back(turn: u32, v: vec3f) -> vec3f { return mirrored(turn, v * vec3(1.0, 1.0, -1.0)); }
+fn in_axes(turn: u32, v: vec3f) -> vec3f { return mirrored(turn, v) * vec3(1.0, 1.0, -1.0); }
+fn from_axes(turn: u32, v: vec3f) -> vec3f { return mirrored(turn, v * vec3(1.0, 1.0, -1.0)); }
 
 // Like lines should get like turns, so they all point along a direction that few are square to.
 fn turn_along(line: vec3f) -> u32 {
