@@ -11,6 +11,10 @@ var<storage, read> spans: array<vec4u>;
 var<storage, read_write> triangles: array<vec4u>;
 var<storage, read_write> nodes: array<vec4u>;
 
+// The workgroup's nodes that are used: each one's first triangle, end, index and parent.
+var<workgroup> used: array<vec4u, THREADS>;
+var<workgroup> used_count: atomic<u32>;
+
 // Each child is a range of triangles, which may be empty, and the index of its binary node.
 struct Children { first: vec4u, end: vec4u, node: vec4u }
 
@@ -71,28 +75,24 @@ fn store_node(index: u32, boxes: Boxes, links: vec4u, parent: u32) {
   nodes[4u * index + 3u] = links;
 }
 
-@compute @workgroup_size(THREADS)
-fn main(@builtin(global_invocation_id) id: vec3u) {
-  let index = thread_index(id);
-  if index + 1u >= params.count { return; }
-  var parent = NONE;
-  var node = 0u;
-  var children = children_of(0u, params.count, node);
-  while node != index {
+fn note_if_used(index: u32) {
+  var found = vec4(0u, params.count, 0u, NONE);
+  while found.z != index {
+    let children = children_of(found.x, found.y, found.z);
     let holding = (children.first <= vec4(index)) & (vec4(index) < children.end);
-    let first = only(children.first, holding);
-    let end = only(children.end, holding);
-    if end - first <= LEAF_SIZE { return; }
-    parent = node;
-    node = only(children.node, holding);
-    children = children_of(first, end, node);
+    found = vec4(only(children.first, holding), only(children.end, holding), only(children.node, holding), found.z);
+    if found.y - found.x <= LEAF_SIZE { return; }
   }
+  used[atomicAdd(&used_count, 1u)] = found;
+}
 
+fn make_node(first: u32, end: u32, index: u32, parent: u32) {
+  let children = children_of(first, end, index);
   let counts = children.end - children.first;
   let links = select(children.node, LEAF + (counts - 1u) * MORE + children.first, counts <= vec4(LEAF_SIZE));
   var boxes = boxes_of(children, 0u);
 #if SLENDER
-  let along = boxes_of(children, turn_for(children.first.x, most(children.end)));
+  let along = boxes_of(children, turn_for(first, end));
   if along.surface < 0.9 * boxes.surface { boxes = along; }
 #endif
   store_node(index, boxes, select(links, vec4(NONE), counts == vec4(0u)), parent);
@@ -100,4 +100,14 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
   for (var slot = 0u; slot < 4u; slot++) {
     if counts[slot] > 0u && counts[slot] <= LEAF_SIZE { triangles[3u * children.first[slot] + 2u].w = index; }
   }
+}
+
+// About a quarter of the indices are used. Gathering them keeps the threads that work side by side.
+@compute @workgroup_size(THREADS)
+fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) me: u32) {
+  if me == 0u { atomicStore(&used_count, 0u); }
+  workgroupBarrier();
+  if thread_index(id) + 1u < params.count { note_if_used(thread_index(id)); }
+  workgroupBarrier();
+  if me < atomicLoad(&used_count) { make_node(used[me].x, used[me].y, used[me].z, used[me].w); }
 }
