@@ -28,7 +28,7 @@ func evaluate(t *testing.T, text, expression string) int64 {
 
 // The runtime does not check this limit, and a driver's answer to passing it is anyone's guess.
 func TestEveryVariantFitsTheDefaultWorkgroupMemory(t *testing.T) {
-	declaration := regexp.MustCompile(`var<workgroup> \w+: (?:array<)?(atomic<u32>|[iuf]32|vec4f)(?:, (.+)>)?;`)
+	declaration := regexp.MustCompile(`var<workgroup> \w+: (?:array<)?(atomic<u32>|[iuf]32|vec4[uf])(?:, (.+)>)?;`)
 	most := int64(0)
 	for _, v := range variants(t) {
 		arrays := declaration.FindAllStringSubmatch(v.whole, -1)
@@ -37,7 +37,7 @@ func TestEveryVariantFitsTheDefaultWorkgroupMemory(t *testing.T) {
 		}
 		bytes := int64(0)
 		for _, array := range arrays {
-			bytes += map[bool]int64{false: 4, true: 16}[array[1] == "vec4f"] * evaluate(t, v.whole, cmp.Or(array[2], "1u"))
+			bytes += map[bool]int64{false: 4, true: 16}[strings.HasPrefix(array[1], "vec4")] * evaluate(t, v.whole, cmp.Or(array[2], "1u"))
 		}
 		if most = max(most, bytes); bytes > 16<<10 {
 			t.Errorf("%v takes %d bytes", v, bytes)

@@ -68,7 +68,7 @@ func (s *Scene) trace(b batch, kind string, w window, mode uint32, answers gpu.A
 		share := forMeshes.raysPerThread()
 		params := meshParams{forMeshes, b.placeOf(tree.Origin), float32(tree.Scale), tree.Root(), uint32(share)}
 		kernel := tree.Kernel(castMeshKernel).With(kind, true).With("DOUBLE", b.double).Loaded(share)
-		b.Launch(kernel, gpu.Groups(workgroups, share), &params, arrays.For(kernel))
+		b.Launch(kernel, gpu.Groups(2*workgroups, share), &params, arrays.For(kernel)) // of half the usual threads
 	}
 	return reached || s.meshes != nil
 }

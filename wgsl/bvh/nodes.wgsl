@@ -58,7 +58,7 @@ fn boxes_of(children: Children, turn: u32) -> Boxes {
 fn store_node(index: u32, boxes: Boxes, links: vec4u, parent: u32) {
   const margin = 1.0 / 64.0; // of a step, for the rounding of places on the lattice
   let size = max(boxes.all.high - boxes.all.low, vec3(1e-20));
-  let steps = dot((bitcast<vec3u>(size / 254.0) >> vec3(21u)) + 1u, vec3(1u, 1u << 10u, 1u << 20u));
+  let steps = dot((bitcast<vec3u>(size / 254.0) >> vec3(21u)) + 1u, vec3(1u << 1u, 1u << 11u, 1u << 21u));
   let step = unpack_steps(steps);
   let corner = pinned3(boxes.all.low - 4.0 * margin * step);
   var low = vec3(0u);

@@ -24,10 +24,8 @@ struct Node {
   parent: u32,
 }
 
-// A step is stored as the ten highest bits of a positive float.
-fn unpack_steps(word: u32) -> vec3f {
-  return bitcast<vec3f>((vec3(word) << vec3(21u, 11u, 1u)) & vec3(0x7fe00000u));
-}
+// Three floats overlap in one word, where each has ten bits to itself: its exponent and two more.
+fn unpack_steps(word: u32) -> vec3f { return abs(bitcast<vec3f>(vec3(word << 20u, word << 10u, word))); }
 
 // Returns corner + step * byte, for each child's byte.
 fn planes(bytes: u32, step: f32, corner: f32) -> vec4f {

@@ -6,13 +6,25 @@
 #include lib/launch.wgsl
 #include lib/bvh_load.wgsl
 
+// With NARROW a workgroup has half the threads, which leaves room for the longer stack that crossing slivers need.
+// That costs time too, since fewer threads fit on a core.
+#if NARROW
+const WALKERS = THREADS / 2u;
+#if SLENDER
+const STACK = 21u;
+#else
 const STACK = 15u;
+#endif
+#else
+const WALKERS = THREADS;
+const STACK = 15u;
+#endif
 // How many nodes a thread may visit while its neighbours wait at a leaf.
 const STEPS = 3u;
 // Marks the link to a node or leaf that is finished, when nothing waits on the stack.
 const DONE = 0x40000000u;
 
-var<workgroup> put_off: array<u32, STACK * THREADS>;
+var<workgroup> put_off: array<u32, STACK * WALKERS>;
 
 // The walk takes the wanted children, and the one with the least distance first.
 struct Choice { wanted: vec4<bool>, distances: vec4f }
@@ -29,8 +41,8 @@ fn start_walk(root: u32, me: u32) -> Walk {
 }
 
 fn leave(walk: ptr<function, Walk>) {
-  if (*walk).top >= THREADS {
-    (*walk).top -= THREADS;
+  if (*walk).top >= WALKERS {
+    (*walk).top -= WALKERS;
     (*walk).link = put_off[(*walk).top];
   } else {
     (*walk).link |= DONE;
@@ -66,15 +78,15 @@ fn in_order(children: Children) -> Children {
 fn put(walk: ptr<function, Walk>, rank: i32, link: u32) {
   if rank != UNWANTED {
     put_off[(*walk).top] = link;
-    (*walk).top += THREADS;
+    (*walk).top += WALKERS;
   }
 }
 
 fn visit(walk: ptr<function, Walk>, query: Query) {
   let node = load_node((*walk).link);
   let children = in_order(Children(wanted_ranks(choose(query, node), node), node.links));
-  if (children.ranks.y != UNWANTED) & ((*walk).top >= (STACK - 2u) * THREADS) {
-    (*walk).top %= THREADS;
+  if (children.ranks.y != UNWANTED) & ((*walk).top >= (STACK - 2u) * WALKERS) {
+    (*walk).top %= WALKERS;
     (*walk).overflowed = true;
   }
   put(walk, children.ranks.w, children.links.w);

@@ -9,12 +9,19 @@
 // With PARTIAL a voxel is not full: the walk returns the first for which the kernel's is_stopped_in holds, and does not
 // enter a node if the ray stays above the kernel's top_of it.
 #include lib/far.wgsl
+#include lib/launch.wgsl
 #include lib/pinned.wgsl
 #include lib/tree.wgsl
 
 const MAX_LEVELS = 10u;
 
-struct Tree { cells: vec3i, levels: u32, root: u32 }
+// For each level, the node that each thread is in. An array of a thread's own would be slower.
+var<workgroup> ancestors: array<u32, MAX_LEVELS * THREADS>;
+
+// Me is the walking thread's index in its workgroup.
+struct Tree { cells: vec3i, levels: u32, root: u32, me: u32 }
+
+fn ancestor_place(tree: Tree, shift: u32) -> u32 { return shift * (THREADS / 2u) + tree.me; }
 
 // The origin is cell + offset, which keeps its precision anywhere in a large grid.
 // The direction's largest component is ±1.
@@ -28,7 +35,7 @@ fn smallest_axis(v: vec3f) -> u32 {
 
 // The cell that holds the ray's point at t, pushed into [low, high].
 fn cell_at(ray: CellRay, t: f32, low: vec3i, high: vec3i) -> vec3i {
-  return clamp(ray.cell + vec3i(clamp(floor(ray.offset + t * ray.direction), vec3(-1e9), vec3(1e9))), low, high);
+  return clamp(ray.cell + vec3i(floor(ray.offset + t * ray.direction)), low, high);
 }
 
 fn plane_distances(ray: CellRay, planes: vec3i) -> vec3f {
@@ -73,12 +80,21 @@ fn walk_tree(tree: Tree, original: CellRay, t_near: f32, t_far: f32) -> CellHit 
 
   var cell = cell_at(ray, t, box_low, box_end - 1);
   var axis = smallest_axis(select(vec3(FAR), -plane_distances(ray, cell) * inverse, moving));
-  var ancestors: array<u32, MAX_LEVELS>;
   var shift = 2u * (tree.levels - 1u);
-  ancestors[shift / 2u] = tree.root;
+  ancestors[ancestor_place(tree, shift)] = tree.root;
   var node = nodes[tree.root];
   loop {
-    let bit = child_bit(vec3u(cell), shift) ^ mirror_bits;
+    var bit = child_bit(vec3u(cell), shift) ^ mirror_bits;
+#if !PARTIAL
+    // Going down and then across in one round keeps more threads in step.
+    if has_child(node, bit) & (shift > 0u) {
+      let child = child_index(node, bit);
+      shift -= 2u;
+      ancestors[ancestor_place(tree, shift)] = child;
+      node = nodes[child];
+      bit = child_bit(vec3u(cell), shift) ^ mirror_bits;
+    }
+#endif
     let half = select(node.x, node.y, bit >= 32u);
 #if EVERY
     var voxel = miss;
@@ -97,7 +113,7 @@ fn walk_tree(tree: Tree, original: CellRay, t_near: f32, t_far: f32) -> CellHit 
 #endif
       if enters {
         shift -= 2u;
-        ancestors[shift / 2u] = child;
+        ancestors[ancestor_place(tree, shift)] = child;
         node = nodes[child];
         continue;
       }
@@ -128,7 +144,7 @@ fn walk_tree(tree: Tree, original: CellRay, t_near: f32, t_far: f32) -> CellHit 
     cell = next;
     if common_shift > shift {
       shift = common_shift;
-      node = nodes[ancestors[shift / 2u]];
+      node = nodes[ancestors[ancestor_place(tree, shift)]];
     }
   }
   return miss;

@@ -7,7 +7,7 @@
 
 fn mirrored(turn: u32, v: vec3f) -> vec3f {
   let normal = vec3(vec2f(bitcast<vec2i>(vec2(turn << 16u, turn)) >> vec2(16u)) * 0x1p-14f, 1.0);
-  return pinned3(fma(vec3(pinned(fused_dot(v, normal)) * pinned(-2.0 / squared(normal))), normal, v));
+  return fma(vec3(fused_dot(v, normal)), normal * pinned(-2.0 / squared(normal)), v);
 }
 
 fn in_axes(turn: u32, v: vec3f) -> vec3f { return mirrored(turn, v) * vec3(1.0, 1.0, -1.0); }

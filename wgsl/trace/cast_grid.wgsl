@@ -60,7 +60,7 @@ fn pass_voxel(found: CellHit) {
 #endif
 
 // Returns whether it recorded a nearest hit.
-fn cast_ray(index: u32) -> bool {
+fn cast_ray(index: u32, me: u32) -> bool {
   let direction = ray_direction(index);
   let longest = max(max(abs(direction.x), abs(direction.y)), abs(direction.z));
   if longest == 0.0 { return false; }
@@ -80,7 +80,7 @@ fn cast_ray(index: u32) -> bool {
   if !locate_origin(index, &ray) { return false; }
 #endif
 
-  let tree = Tree(params.cells, params.levels, params.root);
+  let tree = Tree(params.cells, params.levels, params.root, me);
   let t_per_cell = f64_to_f32(params.size) / longest;
   let skipped = approach(tree, &ray);
   let window = pinned2(search_window(counted, t_per_cell) - skipped);
@@ -104,5 +104,5 @@ fn cast_ray(index: u32) -> bool {
 @compute @workgroup_size(THREADS)
 fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index) me: u32) {
   let index = ray_index(group_index(workgroup), me);
-  if !cast_ray(index) { record_miss(index); }
+  if !cast_ray(index, me) { record_miss(index); }
 }

@@ -57,7 +57,7 @@ fn meet(job: ptr<function, Cast>, triangle: Triangle) -> bool {
 #endif
 }
 
-@compute @workgroup_size(THREADS)
+@compute @workgroup_size(WALKERS)
 fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index) me: u32) {
   if me == 0u { atomicStore(&taken[0], 0u); }
   workgroupBarrier();
@@ -66,13 +66,14 @@ fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index
   loop {
     if walk.link == NONE {
       let next = atomicAdd(&taken[0], 1u);
-      if next >= params.share * THREADS { break; }
-      let index = ray_index(group_index(workgroup) * params.share + next / THREADS, next % THREADS);
+      if next >= params.share * WALKERS { break; }
+      let place = group_index(workgroup) * params.share * WALKERS + next;
+      let index = ray_index(place / THREADS, place % THREADS);
       if begin(index, &job) { walk = start_walk(params.root, me); }
     }
     if walk.link != NONE {
       // Keeping the query instead would take so many registers that fewer threads could run.
-      for (var leaf = advance(&walk, query_of(job.ray)); leaf.first < leaf.end; leaf.first++) {
+      for (var leaf = advance(&walk, query_of(job.ray, 0.0)); leaf.first < leaf.end; leaf.first++) {
         if meet(&job, load_triangle(leaf.first)) {
           walk.link = NONE;
           break;

@@ -16,9 +16,7 @@ const STEPS_PER_UNIT = 512.0;
 const MARGIN = 2.0 / STEPS_PER_UNIT;
 
 fn upwards_from(point: vec3f) -> Query {
-  var query = query_of(Ray(point, vec3(0.0, 0.0, 1.0), 0.0, 4.0 * HALF_WIDTH));
-  query.padding += 2.0 * MARGIN; // along any turned axis
-  return query;
+  return query_of(Ray(point, vec3(0.0, 0.0, 1.0), 0.0, 4.0 * HALF_WIDTH), 2.0 * MARGIN); // enough along a turned axis too
 }
 
 fn snap(v: vec3f) -> vec3i { return vec3i(round(v * STEPS_PER_UNIT)); }

@@ -16,7 +16,7 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_inde
     var walk = start_walk(params.root, me);
     var crossings = 0u;
     while walk.link != NONE {
-      for (var leaf = advance(&walk, query_of(ray)); leaf.first < leaf.end; leaf.first++) {
+      for (var leaf = advance(&walk, query_of(ray, 0.0)); leaf.first < leaf.end; leaf.first++) {
         let triangle = load_triangle(leaf.first);
         let crossing = cross_triangle(ray, triangle, true);
         if crossing.found && crossing.t >= 0.0 { crossings++; }

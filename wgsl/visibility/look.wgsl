@@ -51,10 +51,10 @@ fn is_stopped_in(slot: u32, cell: vec3i) -> bool {
   return enters(unpack_patch(patches[2u * slot]), start) || (is_patch(second) && enters(unpack_patch(second), start));
 }
 
-fn is_clear(cell: vec3i, offset: vec3f, way: vec3f) -> bool {
+fn is_clear(cell: vec3i, offset: vec3f, way: vec3f, me: u32) -> bool {
   let longest = max(max(abs(way.x), abs(way.y)), abs(way.z));
   if longest < 1e-6 { return true; }
-  let tree = Tree(params.cells, params.levels, params.root);
+  let tree = Tree(params.cells, params.levels, params.root, me);
   var ray = CellRay(cell, offset, way / longest);
   let skipped = approach(tree, &ray);
   leg = Leg(ray, longest - skipped);
@@ -104,7 +104,7 @@ fn step_off(old: Departure, words: vec4u, point: vec3f, to_eye: vec3f, other_sid
     old.is_in_doubt || is_in_doubt);
 }
 
-fn is_seen(index: u32) -> bool {
+fn is_seen(index: u32, me: u32) -> bool {
   let place = place_of(index);
   if !place.is_finite { return false; }
   let point = place.offset - 0.5;
@@ -120,7 +120,7 @@ fn is_seen(index: u32) -> bool {
     for (var legs = 0u; legs < 2u && is_open; legs++) {
       let is_eyes = legs == 0u;
       is_open = is_clear(select(place.cell, params.eye_cell, is_eyes), select(d.start + 0.5, params.eye_offset, is_eyes),
-        select(d.foot + BEND * to_eye - d.start, (BEND - 1.0) * to_eye, is_eyes));
+        select(d.foot + BEND * to_eye - d.start, (BEND - 1.0) * to_eye, is_eyes), me);
       if !is_open && is_eyes { return false; }
     }
     if is_open || !d.is_in_doubt { return is_open; }
@@ -133,7 +133,7 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_inde
   if me < 2u { atomicStore(&own_totals[me], 0u); }
   workgroupBarrier();
   let index = thread_index(id);
-  if index < params.count && is_seen(index) {
+  if index < params.count && is_seen(index, me) {
     let before = visible[index];
     visible[index] = before + 1u;
     atomicAdd(&own_totals[0], u32(before == 0u));
