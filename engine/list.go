@@ -106,7 +106,9 @@ var featureNames = map[wgpu.Feature]string{
 func (a adapter) openInfo(device *gpu.Device) Info {
 	info := a.info()
 	for _, feature := range device.Features {
-		info.Features = append(info.Features, featureNames[feature])
+		if name, ok := featureNames[feature]; ok {
+			info.Features = append(info.Features, name)
+		}
 	}
 	info.Limits = Limits{
 		MemoryBytes:     device.Budget(),

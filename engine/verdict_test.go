@@ -45,11 +45,12 @@ func bestGPU(t *testing.T) Info {
 func TestAFeatureThatComputesWronglyIsDoneWithout(t *testing.T) {
 	sound := bestGPU(t)
 	for name, fault := range map[string]struct{ right, wrong, lost string }{
-		"a ballot without its upper lanes": {"subgroupBallot(", "vec4(0xffffffffu >> (32u - min(me.width / 2u, 32u)), 0u, 0u, 0u) & subgroupBallot(", "subgroups"},
-		"a shuffle that misses one lane":   {"subgroupShuffle(", "u32(me.lane != me.width - 1u) * subgroupShuffle(", "subgroups"},
-		"an inclusive sum":                 {"subgroupExclusiveAdd(", "subgroupInclusiveAdd(", "subgroups"},
-		"a ballot that does not compile":   {"subgroupBallot(", "absentBallot(", "subgroups"},
-		"f64 without its last bit":         {"bitcast<f64>(u64(a.x) |", "bitcast<f64>(u64(a.x & ~1u) |", "f64 i64"},
+		"a sum without its upper lanes":   {"subgroupExclusiveAdd(value)", "subgroupExclusiveAdd(select(0u, value, me.lane < me.width / 2u))", "subgroups"},
+		"a total that misses one lane":    {"subgroupAdd(sum)", "subgroupAdd(sum * u32(me.lane != 1u))", "subgroups"},
+		"an inclusive sum":                {"subgroupExclusiveAdd(", "subgroupInclusiveAdd(", "subgroups"},
+		"a store that is lost":            {"set_shared(counter, word - word % ONE_KEY);", "", "subgroups"},
+		"a barrier that does not compile": {"subgroupBarrier(", "absentBarrier(", "subgroups"},
+		"f64 without its last bit":        {"bitcast<f64>(u64(a.x) |", "bitcast<f64>(u64(a.x & ~1u) |", "f64 i64"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			ctx := miscompiling(t, fault.right, fault.wrong)

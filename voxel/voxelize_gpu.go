@@ -50,58 +50,74 @@ func recordVoxelize[T prim.Float](j *gpu.Job, dev *device.Device, points *gpu.Bu
 }
 
 func selectVoxels[T prim.Float](j *gpu.Job, dev *device.Device, points *gpu.Buffer, l cells.Lattice, limits caps) (kept selection, err error) {
-	var groups cells.Groups
-	if mostBytes := 4 * int64(len(l.Axes)+1) * int64(l.Points()); mostBytes <= dev.GPU.Budget()/aheadShare {
-		groups = cells.GroupAhead[T](j, l, points)
-	} else if groups, err = cells.Group[T](j, l, points); err != nil {
-		return kept, err
+	sorted := cells.Sort[T](j, l, points)
+	if mostBytes := 4 * int64(len(l.Axes)+1) * int64(l.Points()); mostBytes > dev.GPU.Budget()/aheadShare {
+		if err := sorted.Count(j); err != nil {
+			return kept, err
+		}
 	}
+	var totals [3]uint32
+	if int(limits.voxels) < sorted.Len || int(limits.points) < sorted.End {
+		err = kept.selectCapped(j, sorted, l.Items(), limits, totals[:])
+	} else { // The sorted order and its runs are the result as they stand.
+		var voxels prim.Runs
+		voxels, kept.cells = sorted.ListWithCells(j)
+		kept.pointIndices, kept.pointRowSplits, kept.allStarts = sorted.Order, voxels.Starts, voxels.Starts
+		if kept.batchSplits = voxels.Totals; l.Items() != 1 {
+			kept.batchSplits, _ = findItems(j, sorted, voxels, l.Items(), limits)
+		}
+		kept.firstVoxels = kept.batchSplits
+		err = gpu.Download(j, totals[:], voxels.Totals)
+		kept.voxels, kept.points = int(totals[1]), int(totals[2])
+	}
+	kept.allVoxels, kept.dropped = int(totals[1]), l.Points()-int(totals[2])
+	return kept, err
+}
 
+// findItems returns each item's first voxel, and how many of its voxels the cap keeps.
+func findItems(j *gpu.Job, sorted *cells.Sorted, voxels prim.Runs, items int, limits caps) (firstVoxels, keptPerItem *gpu.Buffer) {
 	j.Stage("items")
-	items := l.Items()
-	firstVoxels, keptPerItem := j.Alloc(4*(items+1)), j.Alloc(4*(items+1))
-	j.Launch(voxelizeItemsKernel, gpu.Groups(items+1, gpu.Threads),
-		[]uint32{uint32(items), uint32(groups.Totals.At), limits.voxels},
+	firstVoxels, keptPerItem = j.Alloc(4*(items+1)), j.Alloc(4*(items+1))
+	j.Launch(voxelizeItemsKernel, gpu.Groups(items+1, gpu.Threads), []uint32{uint32(items), limits.voxels},
 		gpu.Arrays{
-			"totals": groups.Totals.Buffer, "row_splits": groups.Splits, "starts": groups.Starts, "order": groups.Order,
+			"totals": voxels.Totals, "row_splits": sorted.Splits, "starts": voxels.Starts, "order": sorted.Order,
 			"first_voxels": firstVoxels, "kept": keptPerItem,
 		})
-	// Without caps, the sorted order and its runs are the result as they stand.
-	kept = selection{pointIndices: groups.Order, pointRowSplits: groups.Starts, batchSplits: firstVoxels, allStarts: groups.Starts, firstVoxels: firstVoxels}
-	starts, mostVoxels, keptPoints := groups.Starts, groups.Len, prim.Word{Buffer: groups.Totals.Buffer, At: groups.Totals.At + 1}
-	if int(limits.voxels) < groups.Len || int(limits.points) < groups.End {
-		mostVoxels, kept.batchSplits = min(groups.Len, items*int(limits.voxels)), keptPerItem
-		starts = kept.applyCaps(j, groups, items, mostVoxels, limits.points)
-		keptPoints = prim.Word{Buffer: kept.pointRowSplits, At: mostVoxels}
-	}
-	keptVoxels := prim.Word{Buffer: kept.batchSplits, At: items}
-	kept.cells = groups.Cells(j, starts, keptVoxels, mostVoxels)
+	return firstVoxels, keptPerItem
+}
 
-	var inRange [2]uint32
-	var voxelCount, pointCount [1]uint32
-	err = j.Read(groups.Totals.Into(inRange[:]), keptVoxels.Into(voxelCount[:]), keptPoints.Into(pointCount[:]))
-	kept.voxels, kept.points, kept.dropped = int(voxelCount[0]), int(pointCount[0]), l.Points()-int(inRange[1])
-	kept.allVoxels = int(inRange[0])
-	return kept, err
+// selectCapped also reads the totals of all voxels.
+func (s *selection) selectCapped(j *gpu.Job, sorted *cells.Sorted, items int, limits caps, totals []uint32) error {
+	voxels := sorted.List(j)
+	s.allStarts = voxels.Starts
+	s.firstVoxels, s.batchSplits = findItems(j, sorted, voxels, items, limits)
+	mostVoxels := min(voxels.Len, items*int(limits.voxels))
+	starts := s.applyCaps(j, sorted, items, mostVoxels, limits.points)
+	keptVoxels, keptPoints := prim.Word{Buffer: s.batchSplits, At: items}, prim.Word{Buffer: s.pointRowSplits, At: mostVoxels}
+	s.cells = sorted.Cells(j, starts, keptVoxels, mostVoxels)
+	var counts [2]uint32
+	err := j.Read(gpu.Into(totals, voxels.Totals), keptVoxels.Into(counts[:1]), keptPoints.Into(counts[1:]))
+	s.voxels, s.points = int(counts[0]), int(counts[1])
+	return err
 }
 
 // applyCaps starts from the number of voxels that each item keeps, in batchSplits. It returns where each kept voxel
 // starts in the sorted order.
-func (s *selection) applyCaps(j *gpu.Job, groups cells.Groups, items, mostVoxels int, maxPoints uint32) (starts *gpu.Buffer) {
+func (s *selection) applyCaps(j *gpu.Job, sorted *cells.Sorted, items, mostVoxels int, maxPoints uint32) (starts *gpu.Buffer) {
 	j.Stage("caps")
 	prim.Scan(j, s.batchSplits, items)
 	starts, s.pointRowSplits = j.Alloc(4*mostVoxels), j.Alloc(4*(mostVoxels+1))
 	j.Launch(voxelizeCapVoxelsKernel, gpu.Groups(mostVoxels, gpu.Threads),
 		[]uint32{uint32(mostVoxels), uint32(items), maxPoints},
 		gpu.Arrays{
-			"splits": s.batchSplits, "first_voxels": s.firstVoxels, "starts": groups.Starts,
+			"splits": s.batchSplits, "first_voxels": s.firstVoxels, "starts": s.allStarts,
 			"kept_starts": starts, "kept_sizes": s.pointRowSplits,
 		})
 	prim.Scan(j, s.pointRowSplits, mostVoxels)
-	mostPoints := min(groups.End, mostVoxels*int(maxPoints))
+	mostPoints := min(sorted.End, mostVoxels*int(maxPoints))
 	s.pointIndices = j.Alloc(4 * mostPoints)
 	j.Launch(voxelizeCapPointsKernel, gpu.Groups(mostPoints, 4*gpu.Threads), uint32(mostVoxels),
-		gpu.Arrays{"splits": s.pointRowSplits, "kept_starts": starts, "order": groups.Order, "point_indices": s.pointIndices})
-	j.Free(groups.Order)
+		gpu.Arrays{"splits": s.pointRowSplits, "kept_starts": starts, "order": sorted.Order, "point_indices": s.pointIndices})
+	j.Free(sorted.Order)
 	return starts
 }

@@ -90,7 +90,7 @@ func TestFramesThatWaitTogetherShareAJobAndKeepTheirOwnAnswers(t *testing.T) {
 			var calls sync.WaitGroup
 			var jobs atomic.Int32
 			ctx := gpu.WithInterceptor(t.Context(), func(kernel gpu.Kernel) (gpu.Kernel, fs.FS) {
-				if kernel.File == "voxel/voxelize_items" {
+				if kernel.File == "prim/runs_mark" {
 					jobs.Add(1)
 				}
 				return kernel, wgsl.Files()

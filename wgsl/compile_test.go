@@ -10,7 +10,7 @@ import (
 	"github.com/voxcast/voxcast/internal/testkit/sharedtest"
 )
 
-var flagFeatures = map[string][]wgpu.Feature{"SUBGROUPS": {wgpu.FeatureSubgroups}, "NATIVE_F64": {wgpu.FeatureFloat64, wgpu.FeatureInt64}}
+var flagFeatures = map[string][]wgpu.Feature{"SUBGROUPS": {wgpu.FeatureSubgroups, wgpu.FeatureSubgroupBarrier}, "NATIVE_F64": {wgpu.FeatureFloat64, wgpu.FeatureInt64}}
 
 func (v variant) bindings(segments int) []wgpu.BindingType {
 	bindings := []wgpu.BindingType{wgpu.BindUniform, wgpu.BindUniform}

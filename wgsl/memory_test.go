@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/voxcast/voxcast/internal/compute/gpu"
 )
 
 // evaluate computes a WGSL constant expression, which Go can read once names and suffixes are gone.
@@ -39,7 +41,11 @@ func TestEveryVariantFitsTheDefaultWorkgroupMemory(t *testing.T) {
 		for _, array := range arrays {
 			bytes += map[bool]int64{false: 4, true: 16}[strings.HasPrefix(array[1], "vec4")] * evaluate(t, v.whole, cmp.Or(array[2], "1u"))
 		}
-		if most = max(most, bytes); bytes > 16<<10 {
+		limit := int64(gpu.RoomyBytes)
+		if !strings.Contains(v.Defines, "ROOMY") {
+			limit, most = 16<<10, max(most, bytes)
+		}
+		if bytes > limit {
 			t.Errorf("%v takes %d bytes", v, bytes)
 		}
 	}

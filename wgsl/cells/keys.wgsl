@@ -1,9 +1,10 @@
 // Gives each point the key of its cell, or the void key (all ones) if it lies outside the range or is not finite.
-// The range is tested on ordinals, which order floats as integers, so NaN needs no test of its own. A thread loads all
-// of its points before it works on any.
+// The range is tested on ordinals, which order floats as integers, so NaN needs no test of its own. A thread loads a
+// chunk's points before it works on any. The keys are counted for the sort while they are at hand.
 #include lib/lattice.wgsl
 #include lib/real.wgsl
 #include lib/single.wgsl
+#include lib/sort_count.wgsl
 #include lib/splits.wgsl
 
 #if SINGLE_MATH // then memory sets the pace, and each thread should have several loads under way
@@ -11,6 +12,9 @@ const POINTS_A_THREAD = 4u;
 #else
 const POINTS_A_THREAD = 1u;
 #endif
+
+const CHUNK = POINTS_A_THREAD * THREADS;
+const VOID = U64(0xffffffffu);
 
 var<storage, read> points: array<Real>;
 var<storage, read> splits: array<u32>;
@@ -54,12 +58,21 @@ fn key_of(point: array<Real, DIMS>, item: u32) -> U64 {
     // The range's upper bound belongs to the last cell.
     key = u64_multiply_add(key, axis.cells, min(cell_of(coordinate, axis), params.last_cells[at / 4u][at % 4u]));
   }
-  return select(key, U64(0xffffffffu), outside);
+  return select(with_spare_bit(key, params.moved_bits), VOID, outside);
 }
 
-@compute @workgroup_size(THREADS)
-fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index) me: u32) {
-  let first = params.first + group_index(workgroup) * POINTS_A_THREAD * THREADS + me;
+// Past the end, threads repeat the last point but do not count it.
+fn make_keys(first: u32) {
+  var item: array<u32, POINTS_A_THREAD>;
+  if params.items > 1u {
+    var latest = part_holding(min(first, params.count - 1u), params.items);
+    #unroll
+    for (var i = 0u; i < POINTS_A_THREAD; i++) {
+      let index = min(first + i * THREADS, params.count - 1u);
+      if index >= splits[latest + 1u] { latest = part_holding(index, params.items); }
+      item[i] = latest;
+    }
+  }
   var point: array<array<Real, DIMS>, POINTS_A_THREAD>;
   #unroll
   for (var i = 0u; i < POINTS_A_THREAD; i++) {
@@ -68,16 +81,31 @@ fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index
       point[i][axis] = points[min(first + i * THREADS, params.count - 1u) * DIMS + axis];
     }
   }
-  var item = part_holding(first, params.items);
+  var key: array<U64, POINTS_A_THREAD>;
   #unroll
   for (var i = 0u; i < POINTS_A_THREAD; i++) {
-    let index = first + i * THREADS;
-    if index >= params.count { return; }
-    if index >= splits[item + 1u] { item = part_holding(index, params.items); }
-    let key = key_of(point[i], item);
-    low[index] = key.x;
+    let index = min(first + i * THREADS, params.count - 1u);
+    key[i] = key_of(point[i], item[i]);
+    low[index] = key[i].x;
 #if WIDE
-    high[index] = key.y;
+    high[index] = key[i].y;
+#else
+    key[i].y = VOID.y;
 #endif
   }
+  #unroll
+  for (var i = 0u; i < POINTS_A_THREAD; i++) {
+    let is_dropped = (params.moved_bits.y != 0u) & all(key[i] == VOID);
+    if (first + i * THREADS < params.count) & !is_dropped { count_key(key[i]); }
+  }
+}
+
+fn kernel_main(at: Invocation) {
+  let me = this_thread(at);
+  let first = params.first + group_index(at.workgroup) * params.chunks * CHUNK;
+  start_counting(me);
+  for (var chunk = first; chunk < min(first + params.chunks * CHUNK, params.count); chunk += CHUNK) {
+    make_keys(chunk + me.index);
+  }
+  add_counts_to_table(me, first == 0u);
 }

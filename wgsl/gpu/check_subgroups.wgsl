@@ -1,22 +1,19 @@
-// Records what each lane gets from each subgroup operation that our kernels use.
-#include lib/workgroup.wgsl
+// Records what each thread gets from the two things that our kernels do with subgroups: sums, and the sort's ranks.
+#include lib/sort_rank.wgsl
 
-struct Params { stride: u32 }
+struct Params { digit_mask: u32 }
 
 var<storage, read> operands: array<u32>;
 var<storage, read_write> answers: array<vec4u>;
 
-const SHARED_WORDS = THREADS;
+const SHARED_WORDS = TEAMS * DIGITS;
 
 fn kernel_main(at: Invocation) {
   let me = this_thread(at);
   let value = operands[me.index];
   let sum = workgroup_sum(me, value);
-  answers[4u * me.index] = vec4(me.width, me.lane, sum.before, sum.total);
-#if SUBGROUPS
-  answers[4u * me.index + 1u] = subgroupBallot(true);
-  answers[4u * me.index + 2u] = subgroupBallot((value & 1u) != 0u);
-  let shuffled = subgroupShuffle(value, (me.lane * params.stride + 1u) % me.width);
-  answers[4u * me.index + 3u] = vec4(shuffled, subgroupExclusiveAdd(value), 0u, 0u);
-#endif
+  clear_counters(me);
+  let first_rank = rank_in_team(me, value & params.digit_mask);
+  let second_rank = rank_in_team(me, (value >> 8u) & params.digit_mask);
+  answers[me.index] = vec4(sum.before, sum.total, first_rank, second_rank);
 }

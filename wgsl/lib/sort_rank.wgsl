@@ -1,68 +1,73 @@
-// Ranks a tile's keys among those with the same digit, keeping their order.
+// Puts a tile's keys in the order of one digit, keeping equal ones in their order.
 //
-// Shared memory starts with ROWS rows of digit counters. Each subgroup holds a consecutive part of the tile and counts
-// in one row, a key from each lane at a time: the lanes find their peers (those with the same digit), and one of
-// them advances the digit's counter for all.
-#include lib/sort_pass.wgsl
+// Each 16 neighbouring threads are a team, which holds a consecutive part of the tile and has a row of counters in
+// shared memory. A team ranks one key from each member at a time. All add to their digit's counter at once: 1 to its
+// upper half, and their own bit to its lower half. Read back, that word tells each how many such keys come before its own.
+#include lib/sort_plan.wgsl
 #include lib/workgroup.wgsl
 
-const ROWS = 8u;
+const TEAM = 16u;
+const TEAMS = 16u;
+const ONE_KEY = 0x10000u;
 
-fn counter_at(me: Thread, digit: u32) -> u32 {
-  return (me.subgroup * me.width / 32u) % ROWS * DIGITS + digit;
-}
-
+fn team_barrier(me: Thread) {
 #if SUBGROUPS
-
-const RANK_WORDS = 8u;
-
-// Subgroups narrower than 32 share a row, and take turns at it.
-fn turns(me: Thread) -> u32 {
-  return max(32u / me.width, 1u);
-}
-
-fn count_lanes(lanes: vec4u) -> u32 {
-  return dot(countOneBits(lanes), vec4(1u));
-}
-
-fn rank_in_row(me: Thread, digit: u32) -> u32 {
-  var peers = subgroupBallot(true);
-  #unroll
-  for (var bit = 0u; bit < 8u; bit++) {
-    let is_set = (digit & (1u << bit)) != 0u;
-    peers &= subgroupBallot(is_set) ^ vec4(select(0xffffffffu, 0u, is_set));
+  if me.width >= TEAM {
+    subgroupBarrier();
+    return;
   }
-  let word = vec4(0u, 1u, 2u, 3u);
-  let part = select(vec4(0u), vec4((1u << (me.lane % 32u)) - 1u), word == vec4(me.lane / 32u));
-  let earlier = count_lanes(peers & select(part, vec4(0xffffffffu), word < vec4(me.lane / 32u)));
-  let lowest = firstTrailingBit(peers) | (32u * word); // all ones for a word without peers
-  var counted = 0u;
-  if earlier == 0u { counted = atomicAdd(&shared_words[counter_at(me, digit)], count_lanes(peers)); }
-  return subgroupShuffle(counted, min(min(lowest.x, lowest.y), min(lowest.z, lowest.w))) + earlier;
-}
-
-#else
-
-// Without ballots, each lane sets its bit in a word for its row and digit. Those words follow the counters.
-const RANK_WORDS = 16u;
-
-fn turns(me: Thread) -> u32 {
-  return 1u;
-}
-
-fn rank_in_row(me: Thread, digit: u32) -> u32 {
-  let counter = counter_at(me, digit);
-  let lanes = counter + ROWS * DIGITS;
-  let my_bit = 1u << me.lane;
-  atomicOr(&shared_words[lanes], my_bit);
-  workgroupBarrier();
-  let peers = get_shared(lanes);
-  let counted = get_shared(counter);
-  workgroupBarrier();
-  let earlier = countOneBits(peers & (my_bit - 1u));
-  if earlier == 0u { set_shared(counter, counted + countOneBits(peers)); }
-  atomicAnd(&shared_words[lanes], ~my_bit); // only our own bit: a peer may already be ranking its next key
-  return counted + earlier;
-}
-
 #endif
+  workgroupBarrier();
+}
+
+fn counter_of(me: Thread, digit: u32) -> u32 {
+  return me.index / TEAM * DIGITS + digit;
+}
+
+fn clear_counters(me: Thread) {
+  #unroll
+  for (var team = 0u; team < TEAMS; team++) {
+    set_shared(team * DIGITS + me.index, 0u);
+  }
+  workgroupBarrier();
+}
+
+fn rank_in_team(me: Thread, digit: u32) -> u32 {
+  let counter = counter_of(me, digit);
+  let member = me.index % TEAM;
+  atomicAdd(&shared_words[counter], ONE_KEY + (1u << member));
+  team_barrier(me);
+  let word = get_shared(counter);
+  team_barrier(me);
+#if SUBGROUPS
+  set_shared(counter, word - word % ONE_KEY);
+  team_barrier(me);
+#else
+  atomicSub(&shared_words[counter], 1u << member); // sums commute, so the next key need not wait for this
+#endif
+  return word / ONE_KEY - countOneBits((word % ONE_KEY) >> member);
+}
+
+// Thread d serves digit d from here on. This turns its counters into the keys of earlier teams, and returns those of all.
+fn sum_teams(me: Thread, in_earlier_teams: ptr<function, array<u32, TEAMS>>) -> u32 {
+  workgroupBarrier();
+  var in_tile = 0u;
+  #unroll
+  for (var team = 0u; team < TEAMS; team++) {
+    (*in_earlier_teams)[team] = in_tile;
+    in_tile += get_shared(team * DIGITS + me.index) / ONE_KEY;
+  }
+  return in_tile;
+}
+
+// Makes each counter its team's first slot for that digit in the ordered tile, and returns the digit's first slot.
+fn place_teams(me: Thread, in_earlier_teams: ptr<function, array<u32, TEAMS>>, in_tile: u32) -> u32 {
+  workgroupBarrier(); // the sum overwrites the last row
+  let first_slot = workgroup_sum(me, in_tile).before;
+  #unroll
+  for (var team = 0u; team < TEAMS; team++) {
+    set_shared(team * DIGITS + me.index, first_slot + (*in_earlier_teams)[team]);
+  }
+  workgroupBarrier();
+  return first_slot;
+}

@@ -37,11 +37,15 @@ fn u64_top_bit(a: U64) -> u32 {
 }
 
 fn u64_product(a: u32, b: u32) -> U64 {
+#if NATIVE_F64 // which comes with u64
+  return U64(a * b, u32((u64(a) * u64(b)) >> 32u));
+#else
   let x = vec2(a & 0xffffu, a >> 16u);
   let y = vec2(b & 0xffffu, b >> 16u);
   let middle = x.y * y.x + ((x.x * y.x) >> 16u);
   let carry = (x.x * y.y + (middle & 0xffffu)) >> 16u;
   return U64(a * b, x.y * y.y + (middle >> 16u) + carry);
+#endif
 }
 
 fn u64_multiply_add(a: U64, factor: u32, addend: u32) -> U64 {

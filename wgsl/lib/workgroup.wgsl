@@ -48,30 +48,32 @@ struct Sum { before: u32, total: u32 }
 
 // Sums value over the threads before this one, and over all. Every thread must call it; it ends with a barrier.
 fn workgroup_sum(me: Thread, value: u32) -> Sum {
+  var runs = Sum(); // of those before this thread's, and of all
 #if SUBGROUPS
-  let width = me.width;
-  var before = subgroupExclusiveAdd(value);
+  let before = subgroupExclusiveAdd(value);
+  if me.lane == me.width - 1u { set_shared(SUM_SCRATCH + me.subgroup, before + value); }
+  workgroupBarrier();
+  for (var first = 0u; first < THREADS / me.width; first += me.width) {
+    let run = first + me.lane;
+    let sum = select(0u, get_shared(SUM_SCRATCH + run), run < THREADS / me.width);
+    runs = Sum(runs.before + subgroupAdd(select(0u, sum, run < me.subgroup)), runs.total + subgroupAdd(sum));
+  }
 #else
-  let width = 16u;
   set_shared(SUM_SCRATCH + me.index, value);
   workgroupBarrier();
   var before = 0u;
-  for (var other = me.index & ~15u; other < me.index; other++) {
-    before += get_shared(SUM_SCRATCH + other);
+  #unroll
+  for (var other = 0u; other < 15u; other++) {
+    before += select(0u, get_shared(SUM_SCRATCH + me.index / 16u * 16u + other), other < me.index % 16u);
   }
+  if me.index % 16u == 15u { set_shared(SUM_SCRATCH + me.index, before + value); }
   workgroupBarrier();
+  #unroll
+  for (var run = 0u; run < 16u; run++) {
+    let sum = get_shared(SUM_SCRATCH + 16u * run + 15u);
+    runs = Sum(runs.before + select(0u, sum, run < me.index / 16u), runs.total + sum);
+  }
 #endif
-  let run = me.index / width;
-  if me.index % width == width - 1u {
-    set_shared(SUM_SCRATCH + run, before + value);
-  }
   workgroupBarrier();
-  var total = 0u;
-  for (var other = 0u; other < THREADS / width; other++) {
-    let sum = get_shared(SUM_SCRATCH + other);
-    before += select(0u, sum, other < run);
-    total += sum;
-  }
-  workgroupBarrier();
-  return Sum(before, total);
+  return Sum(runs.before + before, runs.total);
 }

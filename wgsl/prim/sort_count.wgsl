@@ -1,25 +1,41 @@
-// Counts the digits of each tile in shared memory, and writes them to table[digit][tile]. Summed along each digit, that
-// tells a tile how many such keys go before its own.
-#include lib/sort_pass.wgsl
+// Counts the digits of keys that another kernel has made. A workgroup takes several chunks, to add to the table less often.
+#include lib/sort_count.wgsl
 
-var<storage, read_write> table: array<u32>;
+struct Params { digits: Digits, count: u32, chunks: u32 }
 
-var<workgroup> counts: array<atomic<u32>, DIGITS>;
+var<storage, read> low: array<u32>;
+#if WIDE
+var<storage, read> high: array<u32>;
+#endif
 
-@compute @workgroup_size(THREADS)
-fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index) me: u32) {
-  let tile = params.tiles - 1u - group_index(workgroup); // backwards, so the scatter starts on what is in the cache
-  var key: array<u32, ITEMS>;
-  #unroll
-  for (var i = 0u; i < ITEMS; i++) {
-    key[i] = load_key(tile * TILE + i * THREADS + me);
+const ITEMS = 4u;
+
+fn kernel_main(at: Invocation) {
+  let me = this_thread(at);
+  let group = group_index(at.workgroup);
+  start_counting(me);
+  for (var chunk = group * params.chunks; chunk < (group + 1u) * params.chunks; chunk++) {
+    let first = chunk * ITEMS * THREADS + me.index;
+    var keys: array<U64, ITEMS>;
+    #unroll
+    for (var i = 0u; i < ITEMS; i++) {
+      keys[i].x = low[first + i * THREADS];
+#if WIDE
+      keys[i].y = high[first + i * THREADS];
+#endif
+    }
+    // A whole chunk has no branch for each key, since a compiler may move the key's load into that.
+    if (chunk + 1u) * ITEMS * THREADS <= params.count {
+      #unroll
+      for (var i = 0u; i < ITEMS; i++) {
+        count_key(keys[i]);
+      }
+    } else {
+      #unroll
+      for (var i = 0u; i < ITEMS; i++) {
+        if first + i * THREADS < params.count { count_key(keys[i]); }
+      }
+    }
   }
-  atomicStore(&counts[me], 0u);
-  workgroupBarrier();
-  #unroll
-  for (var i = 0u; i < ITEMS; i++) {
-    atomicAdd(&counts[digit_of(key[i])], 1u);
-  }
-  workgroupBarrier();
-  if me <= params.digit_mask { table[me * params.tiles + tile] = atomicLoad(&counts[me]); }
+  add_counts_to_table(me, group == 0u);
 }

@@ -51,15 +51,6 @@ func TestASoundDeviceKeepsAllItsFeatures(t *testing.T) {
 	}
 }
 
-func TestLaneAnswersReachPastTheFirstWord(t *testing.T) {
-	values := make([]uint32, Threads)
-	values[64+40] = 3
-	got := laneAnswers(values, 64)[16*(64+59):][:16] // of the lane that shuffles from lane 40
-	if want := []uint32{64, 59, 3, 3, 1<<32 - 1, 1<<32 - 1, 0, 0, 0, 1 << 8, 0, 0, 3, 3, 0, 0}; !slices.Equal(got, want) {
-		t.Errorf("got %v, want %v", got, want)
-	}
-}
-
 func TestAVerdictIsRememberedUntilItCannotBeTrusted(t *testing.T) {
 	adapter, folder := soundAdapter(t), filepath.Join(t.TempDir(), "new")
 	tries := func(adapter *wgpu.Adapter, folder string) (tried bool) {

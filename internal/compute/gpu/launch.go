@@ -14,6 +14,8 @@ import (
 const (
 	// Threads is the size of every kernel's workgroups: THREADS in wgsl/lib/launch.wgsl.
 	Threads = 256
+	// RoomyBytes is the workgroup memory that a variant with the flag ROOMY may take. Any other has the 16 KiB of WebGPU.
+	RoomyBytes = 32 << 10
 
 	maxParamsBytes = 512
 	usualArrays    = 8    // so many fit on the stack
@@ -36,6 +38,11 @@ type pipeline struct {
 	native wgpu.Pipeline
 	serial int
 	cost   cost
+}
+
+// IsRoomy reports whether to launch ROOMY variants. An integrated GPU may have their memory, but has too few registers.
+func (j *Job) IsRoomy() bool {
+	return j.device.Limits.WorkgroupBytes >= RoomyBytes && (j.device.software || !j.device.pool.onHost)
 }
 
 // Groups returns how many workgroups cover n items at perGroup each.

@@ -33,7 +33,7 @@ var trials = []trial{
 	{name: "loops", passes: runsLongLoops, fault: "ends long loops early"},
 	{name: "pinned", passes: keepsPinnedValues, fault: "does not round float32 arithmetic as it is written"},
 	{name: "emulated f64", passes: computesFloat64, fault: "miscomputes the integer arithmetic that stands in for float64"},
-	{name: "subgroups", passes: sharesAmongLanes, features: []wgpu.Feature{wgpu.FeatureSubgroups}, flag: "SUBGROUPS"},
+	{name: "subgroups", passes: sharesAmongLanes, features: []wgpu.Feature{wgpu.FeatureSubgroups, wgpu.FeatureSubgroupBarrier}, flag: "SUBGROUPS"},
 	// Shaders reach the bits of an f64 through u64.
 	{name: "f64", passes: computesFloat64, features: []wgpu.Feature{wgpu.FeatureFloat64, wgpu.FeatureInt64}, flag: "NATIVE_F64"},
 }
@@ -94,38 +94,25 @@ func computesFloat64(j *Job) bool {
 	return slices.Equal(answersOf(j, float64Kernel, Threads, operands, 4), want)
 }
 
-// laneStride is odd, so that each lane is the source of one shuffle.
-const laneStride = 5
-
+// sharesAmongLanes sums a workgroup's values, and ranks two digits of each among those of 16 neighbouring threads.
 func sharesAmongLanes(j *Job) bool {
+	const team, digitMask = 16, 3
 	values, random := make([]uint32, Threads), trialRandom()
+	var want [Threads][4]uint32
+	sum := uint32(0)
 	for i := range values {
-		values[i] = random.Uint32()
+		values[i], want[i][0] = random.Uint32(), sum
+		sum += values[i]
 	}
-	got := answersOf(j, subgroupsKernel, laneStride, values, 16)
-	width := int(got[0])
-	return width >= 4 && width <= 128 && Threads%width == 0 && slices.Equal(got, laneAnswers(values, width))
-}
-
-// laneAnswers returns what check_subgroups.wgsl must, in subgroups of a given width.
-func laneAnswers(values []uint32, width int) (want []uint32) {
-	sum := func(values []uint32) (total uint32) {
-		for _, value := range values {
-			total += value
+	for first := 0; first < Threads; first += team {
+		var counts [digitMask + 1]uint32
+		for round := range 2 {
+			for i := first; i < first+team; i++ {
+				digit := values[i] >> (8 * round) & digitMask
+				want[i][1], want[i][2+round] = sum, counts[digit]
+				counts[digit]++
+			}
 		}
-		return total
 	}
-	for i := range values {
-		lane := i % width
-		subgroup := values[i-lane:][:width]
-		var all, odd [4]uint32
-		for other, value := range subgroup {
-			all[other/32] |= 1 << (other % 32)
-			odd[other/32] |= value & 1 << (other % 32)
-		}
-		want = append(want, uint32(width), uint32(lane), sum(values[:i]), sum(values))
-		want = append(append(want, all[:]...), odd[:]...)
-		want = append(want, subgroup[(lane*laneStride+1)%width], sum(subgroup[:lane]), 0, 0)
-	}
-	return want
+	return slices.Equal(answersOf(j, subgroupsKernel, digitMask, values, 4), reinterpret[uint32](want[:]))
 }

@@ -13,6 +13,9 @@ type Keys struct {
 	Low  *gpu.Buffer
 	High *gpu.Buffer // nil for keys of up to 32 bits
 	Len  int
+
+	// kept is set if a sort has dropped the void keys, and tells how many others there are. What follows those is undefined.
+	kept Word
 }
 
 // NewKeys allocates n keys of the given width, and the spare word that Sort needs after them.
@@ -38,4 +41,4 @@ func UploadKeys(j *gpu.Job, low, high []uint32, bits int) Keys {
 func (k Keys) Wide() bool { return k.High != nil }
 
 // Free returns the keys' buffers to the pool.
-func (k Keys) Free(j *gpu.Job) { j.Free(k.Low, k.High) }
+func (k Keys) Free(j *gpu.Job) { j.Free(k.Low, k.High, k.kept.Buffer) }

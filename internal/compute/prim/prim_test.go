@@ -14,7 +14,7 @@ import (
 )
 
 // sizes lie around the tile sizes of the kernels and the block sizes of the host.
-var sizes = []int{0, 1, 31, 2047, 2048, 3840, 3841, 4095, 4096, 32768, 32769, 270_001}
+var sizes = []int{0, 1, 31, 2047, 2048, 3584, 3585, 4095, 4096, 5376, 5377, 32768, 32769, 270_001}
 
 func run(t *testing.T, device *engine.Device, work func(*gpu.Job) error) {
 	t.Helper()

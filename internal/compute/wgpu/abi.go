@@ -50,6 +50,7 @@ const (
 	FeatureMappableStorage Feature = 0x3000E
 	FeatureFloat64         Feature = 0x3001D
 	FeatureSubgroups       Feature = 0x30021
+	FeatureSubgroupBarrier Feature = 0x30023
 	FeatureInt64           Feature = 0x30026
 )
 

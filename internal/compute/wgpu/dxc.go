@@ -5,8 +5,7 @@ import (
 	"runtime"
 )
 
-// DXCName is the file of Direct3D's newer shader compiler. The older one, FXC, is part of Windows. It is slow, and
-// has neither subgroups nor 64-bit integers.
+// DXCName is the file of Direct3D's newer shader compiler. The older one, FXC, is part of Windows. It is slow.
 const DXCName = "dxcompiler.dll"
 
 // InspectDXC tries each place of that file, in the order of the search. PATH is not one, since other programs put

@@ -26,6 +26,6 @@ func (e *examination) direct3D(places []wgpu.Place, listing engine.Listing) {
 	e.factf("compiler", "FXC, which is part of Windows")
 	if slices.ContainsFunc(listing.Devices, func(info engine.Info) bool { return info.ID == listing.Auto && info.Backend == "dx12" }) {
 		e.problemf("Install the vendor's own driver, which brings Vulkan. Or put "+wgpu.DXCName+", from Microsoft's DirectX Shader Compiler 1.8.2502 or later, beside voxcast.exe.",
-			"%s compiles its kernels with FXC, which takes seconds for some at every start, and has no subgroups.", listing.Auto)
+			"%s compiles its kernels with FXC, which takes seconds for some at every start.", listing.Auto)
 	}
 }

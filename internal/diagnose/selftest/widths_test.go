@@ -24,7 +24,7 @@ var checksAll = flag.Bool("all-at-each-width", false, "run all checks at each su
 const vectorBits = "LP_NATIVE_VECTOR_WIDTH"
 
 // Between them, these launch every kernel that uses subgroups.
-var subgroupChecks = []string{"voxelize float32", "voxelize float64", "marching cubes"}
+var subgroupChecks = []string{"voxelize float32", "voxelize float64", "marching cubes", "grid from points", "rays at triangles"}
 
 func TestOtherSubgroupWidths(t *testing.T) {
 	if runtime.GOOS != "linux" {

@@ -14,8 +14,10 @@ type params struct {
 		FirstCell                                  int32
 		Cells                                      uint32
 	}
-	LastCells           [MaxDims]uint32
-	Count, Items, First uint32
+	LastCells                   [MaxDims]uint32
+	Digits                      prim.Digits
+	MovedBits                   uint64
+	Count, Items, First, Chunks uint32
 }
 
 // paramsFor returns those that put points into the cells of axes, numbered as l numbers them.
@@ -44,44 +46,53 @@ func paramsFor[T prim.Float](l Lattice, axes []Axis) params {
 	return p
 }
 
-// Groups is points sorted into cells on a GPU. Each run is one voxel.
-type Groups struct {
-	prim.Runs
-	// Order lists the points by key, then by index. Those that were dropped come after the runs.
+// cellParams mirrors wgsl/lib/cell_rows.wgsl.
+type cellParams struct {
+	Axes      [MaxDims][4]uint32
+	Spans     prim.Spans
+	MovedBits uint64
+	VoxelsAt  uint32
+}
+
+// Sorted is points sorted into cells on a GPU. Each run of their keys is one voxel.
+type Sorted struct {
+	*prim.Marks
+	// Order lists the points by key, then by index, up to the end of the runs.
 	Order *gpu.Buffer
-	// Splits is the lattice's.
+	// Splits is the lattice's, if that has several items.
 	Splits *gpu.Buffer
 
 	keys   prim.Keys
-	params params
+	params cellParams
 	dims   int
 }
 
-// Group sorts points into the lattice's cells, and waits to learn how many there are.
-func Group[T prim.Float](j *gpu.Job, l Lattice, points *gpu.Buffer) (g Groups, err error) {
-	g = sortPoints[T](j, l, points)
-	g.Runs, err = prim.FindRuns(j, g.keys, 0)
-	return g, err
+// Sort sorts points into the lattice's cells. It does not wait, so Len and End are only upper bounds until Count is called.
+func Sort[T prim.Float](j *gpu.Job, l Lattice, points *gpu.Buffer) *Sorted {
+	sorter := prim.NewSorter(j, l.Points(), l.KeyBits())
+	s := &Sorted{Splits: l.uploadSplits(j), dims: len(l.Axes)}
+	makeKeys[T](j, l, points, s.Splits, sorter)
+	s.keys, s.Order = sorter.Sort()
+	s.Marks = prim.MarkRuns(j, s.keys, 0)
+	s.params.Spans, s.params.MovedBits = s.Spans, sorter.MovedBits
+	for i, axis := range l.Axes {
+		s.params.Axes[i] = [4]uint32{axis.Cells, math.MaxUint32 / max(axis.Cells, 1), uint32(axis.First)}
+	}
+	return s
 }
 
-// GroupAhead does not wait, so its Len and End are only upper bounds.
-func GroupAhead[T prim.Float](j *gpu.Job, l Lattice, points *gpu.Buffer) Groups {
-	g := sortPoints[T](j, l, points)
-	g.Runs = prim.FindRunsAhead(j, g.keys)
-	return g
+func (l Lattice) uploadSplits(j *gpu.Job) *gpu.Buffer {
+	if l.Items() == 1 { // no kernel reads them
+		return j.Alloc(4)
+	}
+	return gpu.Upload(j, l.Splits)
 }
 
-func sortPoints[T prim.Float](j *gpu.Job, l Lattice, points *gpu.Buffer) Groups {
-	g := Groups{Splits: gpu.Upload(j, l.Splits), params: paramsFor[T](l, l.Axes), dims: len(l.Axes)}
-	g.keys, g.Order = prim.Sort(j, keysGPU[T](j, l, points, g.Splits), l.KeyBits())
-	return g
-}
-
-func keysGPU[T prim.Float](j *gpu.Job, l Lattice, points, splits *gpu.Buffer) prim.Keys {
-	keys := prim.NewKeys(j, l.Points(), l.KeyBits() > 32)
-	singleMath, items := l.rule == ranged && !prim.IsDouble[T](), 1
+// makeKeys fills the sorter's keys, and counts them for it.
+func makeKeys[T prim.Float](j *gpu.Job, l Lattice, points, splits *gpu.Buffer, sorter *prim.Sorter) {
+	keys, singleMath, chunk := sorter.Keys, l.rule == ranged && !prim.IsDouble[T](), gpu.Threads
 	if singleMath { // POINTS_A_THREAD in wgsl/cells/keys.wgsl
-		items = 4
+		chunk *= 4
 	}
 	kernel := keysKernel.Set("DIMS", len(l.Axes)).With("SINGLE_MATH", singleMath).
 		With("DOUBLE", prim.IsDouble[T]()).With("DIVIDE", l.rule == divided).With("SCALE", l.rule == scaled).With("WIDE", keys.Wide())
@@ -91,21 +102,31 @@ func keysGPU[T prim.Float](j *gpu.Job, l Lattice, points, splits *gpu.Buffer) pr
 		if l.ownAxes != nil {
 			p.First, p.Count = l.Splits[item], l.Splits[item+1]
 		}
-		j.Launch(kernel, gpu.Groups(int(p.Count-p.First), items*gpu.Threads), &p,
-			gpu.Arrays{"points": points, "splits": splits, "low": keys.Low, "high": keys.High})
+		groups, chunks := prim.ShareCounting(int(p.Count-p.First), chunk)
+		p.Digits, p.MovedBits, p.Chunks = sorter.Digits, sorter.MovedBits, uint32(chunks)
+		j.Launch(kernel.Loaded(chunks), groups, &p,
+			gpu.Arrays{"points": points, "splits": splits, "low": keys.Low, "high": keys.High, "table": sorter.Table})
 	}
-	return keys
 }
 
-// Cells returns the cells of the voxels that start at the given positions of Order, as int32 rows with room for most.
-// It frees the keys, so it can be called once.
-func (g Groups) Cells(j *gpu.Job, starts *gpu.Buffer, voxels prim.Word, most int) *gpu.Buffer {
-	cells := j.Alloc(4 * g.dims * most)
-	g.params.First = uint32(voxels.At)
+// ListWithCells is List, and also returns each voxel's cell, as int32 rows. It frees the keys.
+func (s *Sorted) ListWithCells(j *gpu.Job) (voxels prim.Runs, cells *gpu.Buffer) {
+	cells = j.Alloc(4 * s.dims * s.Len)
 	j.Stage("cells")
-	j.Launch(cellsKernel.Set("DIMS", g.dims).With("WIDE", g.keys.Wide()),
-		gpu.Groups(most, 2*gpu.Threads), &g.params,
-		gpu.Arrays{"totals": voxels.Buffer, "starts": starts, "low": g.keys.Low, "high": g.keys.High, "cells": cells})
-	g.keys.Free(j)
+	voxels = s.ListWith(j, listKernel.Set("DIMS", s.dims).With("WIDE", s.keys.Wide()), &s.params,
+		gpu.Arrays{"low": s.keys.Low, "high": s.keys.High, "cells": cells})
+	s.keys.Free(j)
+	return voxels, cells
+}
+
+// Cells returns the cells of the voxels that start at the given positions of Order, with room for most. It frees the keys.
+func (s *Sorted) Cells(j *gpu.Job, starts *gpu.Buffer, voxels prim.Word, most int) *gpu.Buffer {
+	cells := j.Alloc(4 * s.dims * most)
+	s.params.VoxelsAt = uint32(voxels.At)
+	j.Stage("cells")
+	j.Launch(cellsKernel.Set("DIMS", s.dims).With("WIDE", s.keys.Wide()),
+		gpu.Groups(most, gpu.Threads), &s.params,
+		gpu.Arrays{"totals": voxels.Buffer, "starts": starts, "low": s.keys.Low, "high": s.keys.High, "cells": cells})
+	s.keys.Free(j)
 	return cells
 }

@@ -101,7 +101,8 @@ func rangeOf(key uint64, limits []uint64) uint32 {
 func partitionGPU[T prim.Float](ctx context.Context, l Lattice, points *device.Array[T], limits []uint64) (order *device.Array[uint32], starts, ranges []uint32, err error) {
 	err = points.Device.GPU.Run(ctx, func(j *gpu.Job) error {
 		n := l.Points()
-		keys, numbers := keysGPU[T](j, l, points.Buffer, gpu.Upload(j, l.Splits)), prim.NewKeys(j, n, false)
+		keys, numbers := prim.NewKeys(j, n, l.KeyBits() > 32), prim.NewKeys(j, n, false)
+		makeKeys[T](j, l, points.Buffer, l.uploadSplits(j), &prim.Sorter{Keys: keys, Table: j.Alloc(4)}) // with no digits to count
 		j.Launch(rangesKernel.With("WIDE", keys.Wide()), gpu.Groups(n, gpu.Threads), []uint32{uint32(n), uint32(len(limits))},
 			gpu.Arrays{"low": keys.Low, "high": keys.High, "limits": gpu.Upload(j, limits), "ranges": numbers.Low})
 		keys.Free(j)

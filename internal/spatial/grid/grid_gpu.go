@@ -13,14 +13,15 @@ import (
 func fillGPU[T prim.Float](ctx context.Context, grid *Grid, members *reduce.Groups, l cells.Lattice, points *device.Array[T], colors *device.Array[float32], mode ColorMode) error {
 	dev := points.Device
 	return dev.GPU.Run(ctx, func(j *gpu.Job) error {
-		groups, err := cells.Group[T](j, l, points.Buffer)
-		if err != nil {
+		sorted := cells.Sort[T](j, l, points.Buffer)
+		if err := sorted.Count(j); err != nil {
 			return err
 		}
+		groups, found := sorted.ListWithCells(j)
 		voxels := groups.Len
 		grid.Dropped = l.Points() - groups.End
-		members.Order, members.Splits = device.Keep[uint32](j, dev, groups.Order, groups.End), device.Keep[uint32](j, dev, groups.Starts, voxels+1)
-		grid.Cells = device.Keep[int32](j, dev, groups.Cells(j, groups.Starts, groups.Totals, voxels), 3*voxels)
+		members.Order, members.Splits = device.Keep[uint32](j, dev, sorted.Order, groups.End), device.Keep[uint32](j, dev, groups.Starts, voxels+1)
+		grid.Cells = device.Keep[int32](j, dev, found, 3*voxels)
 		grid.Counts = device.Keep[uint32](j, dev, j.Alloc(4*voxels), voxels)
 
 		j.Stage("means")

@@ -30,14 +30,19 @@ func byCell[T prim.Float](ctx context.Context, l cells.Lattice, points *device.A
 		return g, device.OnCPU(dev, found), err
 	}
 	if err := dev.GPU.Run(ctx, func(j *gpu.Job) error {
-		sorted, err := cells.Group[T](j, l, points.Buffer)
-		if err != nil {
+		sorted := cells.Sort[T](j, l, points.Buffer)
+		if err := sorted.Count(j); err != nil {
 			return err
 		}
-		g.Order, g.Splits = device.Keep[uint32](j, dev, sorted.Order, sorted.End), device.Keep[uint32](j, dev, sorted.Starts, sorted.Len+1)
+		var voxels prim.Runs
 		if withCells {
-			indices = device.Keep[int32](j, dev, sorted.Cells(j, sorted.Starts, sorted.Totals, sorted.Len), len(l.Axes)*sorted.Len)
+			var found *gpu.Buffer
+			voxels, found = sorted.ListWithCells(j)
+			indices = device.Keep[int32](j, dev, found, len(l.Axes)*voxels.Len)
+		} else {
+			voxels = sorted.List(j)
 		}
+		g.Order, g.Splits = device.Keep[uint32](j, dev, sorted.Order, voxels.End), device.Keep[uint32](j, dev, voxels.Starts, voxels.Len+1)
 		return nil
 	}); err != nil {
 		return Groups{}, nil, err
