@@ -7,8 +7,8 @@ import (
 )
 
 // bulkOf returns the box around points, but for strays: it reaches no further from nearly all of them than twice their span.
-func bulkOf(points []geom.Vec3) geom.Box {
-	sample := draw(points, 256, 1)
+func (s *scratch) bulkOf(points []geom.Vec3) geom.Box {
+	sample := s.draw(points, 256, 1)
 	var core geom.Box
 	values := make([]float64, len(sample))
 	for axis := range 3 {
@@ -18,19 +18,14 @@ func bulkOf(points []geom.Vec3) geom.Box {
 		slices.Sort(values)
 		core.Min[axis], core.Max[axis] = values[len(values)/50], values[len(values)-1-len(values)/50]
 	}
-	return core.Union(boxAround(within(draw(points, 4096, 2), grown(core, 2*diagonal(core)))))
+	return core.Union(boxAround(s.within(s.draw(points, 4096, 2), grown(core, 2*diagonal(core)))))
 }
 
 func boxAround(points []geom.Vec3) geom.Box {
 	box := geom.EmptyBox()
 	for i := range points {
-		for axis, x := range &points[i] {
-			if x < box.Min[axis] {
-				box.Min[axis] = x
-			}
-			if x > box.Max[axis] {
-				box.Max[axis] = x
-			}
+		if p := &points[i]; !holds(&box, p[0], p[1], p[2]) {
+			box = box.Extend(*p)
 		}
 	}
 	return box
@@ -54,19 +49,25 @@ func intersection(a, b geom.Box) geom.Box {
 }
 
 // within returns the points in a box, which may be the given slice.
-func within(points []geom.Vec3, box geom.Box) []geom.Vec3 {
+func (s *scratch) within(points []geom.Vec3, box geom.Box) []geom.Vec3 {
 	for i := range points {
 		if p := &points[i]; !holds(&box, p[0], p[1], p[2]) {
-			return slices.DeleteFunc(slices.Clone(points), func(p geom.Vec3) bool { return !holds(&box, p[0], p[1], p[2]) })
+			kept := append(take[geom.Vec3](s, len(points))[:0], points[:i]...)
+			for rest := points[i:]; len(rest) > 0; rest = rest[1:] {
+				if p := &rest[0]; holds(&box, p[0], p[1], p[2]) {
+					kept = append(kept, *p)
+				}
+			}
+			return kept
 		}
 	}
 	return points
 }
 
 // mostlyWithin is within, but spares itself the pass if a sample says that it would drop hardly any.
-func mostlyWithin(points []geom.Vec3, box geom.Box) []geom.Vec3 {
-	if sample := draw(points, 512, 5); 20*len(within(sample, box)) > 19*len(sample) {
+func (s *scratch) mostlyWithin(points []geom.Vec3, box geom.Box) []geom.Vec3 {
+	if sample := s.draw(points, 512, 5); 20*len(s.within(sample, box)) > 19*len(sample) {
 		return points
 	}
-	return within(points, box)
+	return s.within(points, box)
 }

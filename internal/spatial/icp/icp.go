@@ -61,7 +61,7 @@ func tooFew(cloud string, points int) error {
 
 // Align works on the source's device, which the target's points share.
 func Align(ctx context.Context, source *outofcore.Cloud, target Target, o Options) (Result, error) {
-	p := &problem{dev: source.Device}
+	p := &problem{dev: source.Device, scratch: newScratch()}
 	defer p.close()
 	err := p.prepare(ctx, source, target, o)
 	result := Result{Transformation: o.Initial, Distance: cmp.Or(o.MaxDistance, p.usualDistance()), IsThinned: p.isThinned}

@@ -32,7 +32,8 @@ const (
 
 // A problem is both clouds on the device, in float32 around the middle of what they share and in units of its size.
 type problem struct {
-	dev    *device.Device
+	dev *device.Device
+	*scratch
 	centre geom.Vec3
 	size   float64
 
@@ -70,6 +71,7 @@ func (p *problem) close() {
 	}
 	p.normals.Close()
 	p.points.Close()
+	p.release()
 }
 
 // item returns the first row of one, and their number.
@@ -80,9 +82,8 @@ func (p *problem) item(item int) (first, rows int) {
 
 // prepare returns errApart if the target is nowhere near the source.
 func (p *problem) prepare(ctx context.Context, source *outofcore.Cloud, target Target, o Options) error {
-	from, to := gathering{motion: o.Initial, box: everywhere, most: roomFor(p.dev)}, gathering{motion: unmoved, box: everywhere, most: roomFor(p.dev)}
-	defer from.release()
-	defer to.release()
+	from := gathering{motion: o.Initial, box: everywhere, most: roomFor(p.dev), scratch: p.scratch}
+	to := gathering{motion: unmoved, box: everywhere, most: from.most, scratch: p.scratch}
 	// A target that may have to be thinned waits until it is known where the source is.
 	isSmall := target.Mesh == nil && target.Points.Len() >= 0 && target.Points.Len() <= to.most
 	var sourceBox geom.Box
@@ -90,7 +91,7 @@ func (p *problem) prepare(ctx context.Context, source *outofcore.Cloud, target T
 		if err := from.read(ctx, source); err != nil || len(from.points) < leastPoints {
 			return cmp.Or(err, tooFew("source", len(from.points)))
 		}
-		sourceBox = bulkOf(from.points)
+		sourceBox = p.bulkOf(from.points)
 		return nil
 	}, func() error {
 		if isSmall {
@@ -111,7 +112,7 @@ func (p *problem) prepare(ctx context.Context, source *outofcore.Cloud, target T
 		err = to.read(ctx, target.Points)
 	}
 	p.isThinned = from.isThinned() || to.isThinned()
-	switch fixed := mostlyWithin(to.points, to.box); {
+	switch fixed := p.mostlyWithin(to.points, to.box); {
 	case err != nil:
 		return err
 	case target.Mesh == nil && to.measured < leastPoints:
@@ -125,20 +126,20 @@ func (p *problem) prepare(ctx context.Context, source *outofcore.Cloud, target T
 
 // spread picks the samples and the coordinates, and puts the points on the device.
 func (p *problem) spread(ctx context.Context, moving, fixed []geom.Vec3, sourceBox geom.Box, maxDistance float64) error {
-	targetBox := bulkOf(fixed)
+	targetBox := p.bulkOf(fixed)
 	var from, to *patchwork
 	var box geom.Box
 	items := [][]geom.Vec3{wholeTarget: fixed, targetSample: nil, sourceSample: nil}
 	if err := parallel.Both(func() (err error) {
 		shared := intersection(grown(targetBox, margin*diagonal(targetBox)+maxDistance), grown(sourceBox, 0.1*p.size))
-		if from, err = newPatchwork(ctx, within(draw(mostlyWithin(moving, shared), sourceDraws, 3), shared)); err == nil {
-			items[sourceSample] = from.spread(sourceSamples)
-			box = bulkOf(items[sourceSample])
+		if from, err = p.newPatchwork(ctx, p.within(p.draw(p.mostlyWithin(moving, shared), sourceDraws, 3), shared)); err == nil {
+			items[sourceSample] = from.spread(p.scratch, sourceSamples)
+			box = p.bulkOf(items[sourceSample])
 		}
 		return err
 	}, func() (err error) {
-		if to, err = newPatchwork(ctx, within(draw(fixed, targetDraws, 4), grown(targetBox, diagonal(targetBox)))); err == nil {
-			items[targetSample] = to.spread(targetSamples)
+		if to, err = p.newPatchwork(ctx, p.within(p.draw(fixed, targetDraws, 4), grown(targetBox, diagonal(targetBox)))); err == nil {
+			items[targetSample] = to.spread(p.scratch, targetSamples)
 		}
 		return err
 	}); err != nil {
@@ -154,10 +155,8 @@ func (p *problem) spread(ctx context.Context, moving, fixed []geom.Vec3, sourceB
 	p.coarseSpacing, p.fineSpacing = to.spacing(len(items[targetSample]))/p.size, p.fineSpacing/p.size
 	p.wander = min(margin, max(0.25, 0.21*diagonal(sourceBox.Union(targetBox))/p.size))
 	p.mostShare = min(1, to.area/from.area)
-	return parallel.Both(func() error { return p.upload(ctx, items) }, func() error {
-		p.source = p.localCloud(moving).Points.Data.([]float32)
-		return nil
-	})
+	p.source = p.localCloud(moving).Points.Data.([]float32)
+	return p.upload(ctx, items)
 }
 
 // takeMesh builds its tree, and returns points that stand for it in a box.
@@ -198,7 +197,7 @@ func (p *problem) localCloud(items ...[]geom.Vec3) *geom.Cloud {
 	for i, item := range items {
 		splits = append(splits, splits[i]+int64(len(item)))
 	}
-	xyz, perUnit := make([]float32, 3*splits[len(items)]), 1/p.size
+	xyz, perUnit := take[float32](p.scratch, 3*int(splits[len(items)])), 1/p.size
 	for number, item := range items {
 		inStretches(len(item), func(start, end int) {
 			own := xyz[3*splits[number]:]

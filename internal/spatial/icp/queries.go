@@ -18,12 +18,13 @@ func (p *problem) readSample(ctx context.Context, points []float32) (err error) 
 	if g := p.dev.GPU; g == nil {
 		normals = p.normals.Host[3*first:]
 	} else {
-		normals = make([]float32, 3*rows)
+		normals = take[float32](p.scratch, 3*rows)
 		err = g.Run(ctx, func(j *gpu.Job) error { return j.Read(gpu.Into(normals, p.normals.Buffer).From(3 * first)) })
 	}
-	p.sample = make([]float32, 0, queryWidth*rows)
+	p.sample = take[float32](p.scratch, queryWidth*rows)
 	for row := range rows {
-		p.sample = append(append(p.sample, points[3*(first+row):][:3]...), normals[3*row:][:3]...)
+		point, normal := points[3*(first+row):][:3], normals[3*row:][:3]
+		*(*[queryWidth]float32)(p.sample[queryWidth*row:]) = [...]float32{point[0], point[1], point[2], normal[0], normal[1], normal[2]}
 	}
 	p.rarities = raritiesOf(p.sample)
 	return err
@@ -56,6 +57,7 @@ func (p *problem) telling(count int) (queries []float32) {
 	if len(p.rarities) <= count {
 		return p.sample
 	}
+	queries = make([]float32, 0, queryWidth*count)
 	for _, i := range pick(p.rarities, count) {
 		queries = append(queries, p.sample[queryWidth*i:][:queryWidth]...)
 	}
@@ -67,6 +69,7 @@ func (p *problem) telling(count int) (queries []float32) {
 
 // evenly returns at most so many of the sample, at equal steps.
 func (p *problem) evenly(count int) (queries []float32) {
+	queries = make([]float32, 0, queryWidth*count)
 	for at := 0; at < len(p.sample); at += queryWidth * parallel.Blocks(len(p.rarities), count) {
 		queries = append(queries, p.sample[at:][:queryWidth]...)
 	}

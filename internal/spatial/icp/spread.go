@@ -17,14 +17,14 @@ type patchwork struct {
 	area   float64
 }
 
-func newPatchwork(ctx context.Context, points []geom.Vec3) (*patchwork, error) {
+func (s *scratch) newPatchwork(ctx context.Context, points []geom.Vec3) (*patchwork, error) {
 	const axisBits = 10
 	if len(points) < leastPoints {
 		return nil, errApart
 	}
 	tight := boxAround(points)
 	span := tight.Max.Sub(tight.Min)
-	keys, cellsPerUnit := make([]uint32, len(points)), (1<<axisBits-1)/max(span[0], span[1], span[2], 1e-300)
+	keys, cellsPerUnit := take[uint32](s, len(points)), (1<<axisBits-1)/max(span[0], span[1], span[2], 1e-300)
 	inStretches(len(points), func(start, end int) {
 		for i := start; i < end; i++ {
 			cell := func(axis int) uint32 { return uint32((points[i][axis] - tight.Min[axis]) * cellsPerUnit) }
@@ -35,10 +35,7 @@ func newPatchwork(ctx context.Context, points []geom.Vec3) (*patchwork, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &patchwork{points: make([]geom.Vec3, len(points)), areas: make([]float64, len(points))}
-	for i, row := range order {
-		w.points[i] = points[row]
-	}
+	w := &patchwork{points: s.gather(points, order), areas: take[float64](s, len(points))}
 	w.measure()
 	return w, nil
 }
@@ -70,39 +67,33 @@ func (w *patchwork) measure() {
 	if slices.Sort(sample); len(sample) > 0 {
 		most = sample[len(sample)*9/10]
 	}
+	least, total := 1e-6*most, 0.0
 	for i, area := range w.areas {
-		if area > most {
-			w.areas[i] = most
-		} else if area < 1e-6*most {
-			w.areas[i] = 1e-6 * most
-		}
-		w.area += w.areas[i]
+		area = min(max(area, least), most)
+		w.areas[i], total = area, total+area
 	}
+	w.area = total
 }
 
 // spread returns at most so many points, about evenly over the area. Without that, the ground at a scanner's feet
 // would decide everything.
-func (w *patchwork) spread(count int) []geom.Vec3 {
+func (w *patchwork) spread(s *scratch, count int) []geom.Vec3 {
 	if len(w.points) <= count {
 		return w.points
 	}
-	picked := make([]geom.Vec3, 0, count)
-	for _, i := range pick(w.areas, count) {
-		picked = append(picked, w.points[i])
-	}
-	return picked
+	return s.gather(w.points, pick(w.areas, count))
 }
 
 // pick returns at most so many indices, at even steps through the sum of their weights. None is picked twice.
-func pick(weights []float64, count int) (picked []int) {
+func pick(weights []float64, count int) (picked []uint32) {
 	each, owed := 0.0, 0.0
 	for _, weight := range weights {
 		each += weight
 	}
-	picked, each = make([]int, 0, count), each/float64(count)
+	picked, each = make([]uint32, 0, count), each/float64(count)
 	for i, weight := range weights {
 		if owed += min(weight, each); owed > each {
-			picked, owed = append(picked, i), owed-each
+			picked, owed = append(picked, uint32(i)), owed-each
 		}
 	}
 	return picked
