@@ -78,9 +78,10 @@ func (c Choice) With(ctx context.Context, read func(context.Context) error, work
 // The host's budget over readAheadShare may be read while a GPU opens. The rest is left to the job.
 const readAheadShare = 4
 
-// Run does all of a task, and again from Compute if the device is lost.
+// Run does all of a task, and again from Draft if the device is lost. The files reach the disk while the device closes.
 func (t *Task) Run(ctx context.Context, choice Choice) (outcome *Outcome, err error) {
 	defer func() { err = errors.Join(err, t.Close()) }()
+	t.isLast = true
 	isRead := false
 	read := func(reading context.Context) error {
 		if isRead {
@@ -108,13 +109,19 @@ func (t *Task) Run(ctx context.Context, choice Choice) (outcome *Outcome, err er
 	}
 	err = choice.With(ctx, readAhead, func(device *failover.Device) error {
 		return device.Run(ctx, func(dev *engine.Device, ofLosses []string) (err error) {
-			if outcome, err = t.Compute(ctx, dev); err == nil {
+			if outcome, err = t.Draft(ctx, dev); err == nil {
 				outcome.Warnings = slices.Concat(ofChoosing, ofLosses, outcome.Warnings)
 			}
 			return err
 		})
 	})
-	return outcome, err
+	if outcome != nil {
+		defer outcome.Drafts.Discard()
+	}
+	if err != nil {
+		return nil, err
+	}
+	return outcome, outcome.Drafts.Publish()
 }
 
 // MemberFailures returns a warning for each of several devices that has dropped out.

@@ -1,12 +1,14 @@
 package atomicfile
 
 import (
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync"
 )
 
 // A draft is an open file that is to become its target.
@@ -71,20 +73,27 @@ func followLinks(path string) string {
 	return path
 }
 
-// finish fills the draft and closes it.
-func (d *draft) finish(fill func(*File) error) error {
+// syncing has a place for each draft that is on its way to the disk, which bounds the open files.
+var syncing = make(chan struct{}, 16)
+
+// finish fills the draft and closes it. It returns what waits until the disk has the content.
+func (d *draft) finish(fill func(*File) error) (synced func() error, _ error) {
 	if d.replaces != nil {
 		_ = d.Chmod(d.replaces.Mode().Perm()) // Some file systems have no permissions.
 	}
 	if err := d.fill(fill); err != nil {
-		return err
+		return nil, err
 	}
-	if d.syncs {
-		if err := d.Sync(); err != nil {
-			return err
-		}
+	if !d.syncs {
+		return func() error { return nil }, d.Close()
 	}
-	return d.Close()
+	syncing <- struct{}{}
+	synced = sync.OnceValue(func() error {
+		defer func() { <-syncing }()
+		return cmp.Or(d.Sync(), d.Close())
+	})
+	go func() { _ = synced() }() // The group asks again.
+	return synced, nil
 }
 
 func (d *draft) discard() {

@@ -18,7 +18,11 @@ type Group struct {
 }
 
 // Waiting is a finished file, which lies at Draft until it is renamed to Target.
-type Waiting struct{ Draft, Target string }
+type Waiting struct {
+	Draft, Target string
+
+	synced func() error
+}
 
 type groupKey struct{}
 
@@ -30,7 +34,7 @@ func (g *Group) Collect(ctx context.Context) context.Context {
 // Waiting returns the files in the order of their writing.
 func (g *Group) Waiting() []Waiting { return g.waiting }
 
-// Publish gives the files their names. Unlike the package's other errors, its error names the file.
+// Publish gives the files their names, once all are on the disk. Unlike the package's other errors, its error names the file.
 func (g *Group) Publish() error {
 	if failed, err := g.publish(); err != nil {
 		return fmt.Errorf("%s: %w", failed, err)
@@ -40,6 +44,11 @@ func (g *Group) Publish() error {
 
 // publish holds the lock, so that a process that is ending waits for all files or sees none.
 func (g *Group) publish() (failed string, err error) {
+	for _, file := range g.waiting {
+		if err := file.synced(); err != nil {
+			return file.Target, explained(err)
+		}
+	}
 	drafts.RLock()
 	defer drafts.RUnlock()
 	for ; len(g.waiting) > 0; g.waiting = g.waiting[1:] {
@@ -58,6 +67,7 @@ func (g *Group) Discard() {
 		return
 	}
 	for _, file := range g.waiting {
+		_ = file.synced() // It has to be closed, but its content is no longer wanted.
 		removeDraft(file.Draft)
 	}
 	for _, folder := range g.folders {
@@ -71,13 +81,14 @@ func (g *Group) write(path string, fill func(*File) error) error {
 	if err != nil {
 		return err
 	}
-	if err := draft.finish(fill); err != nil {
+	synced, err := draft.finish(fill)
+	if err != nil {
 		draft.discard()
 		return explained(err)
 	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	g.waiting = append(g.waiting, Waiting{draft.Name(), draft.target})
+	g.waiting = append(g.waiting, Waiting{draft.Name(), draft.target, synced})
 	return nil
 }
 
