@@ -29,8 +29,9 @@ func arrange(ctx context.Context, blocks []tsdf.Block) ([]neighbors, error) {
 	}
 	slices.SortFunc(sorted, func(a, b placed) int { return a.at.Compare(b.at) })
 	around := make([]neighbors, len(blocks))
-	const blocksAtATime = 512
-	return around, parallel.For(ctx, len(sorted), blocksAtATime, func(_, first, end int) {
+	const stretch = 256
+	parallel.Burst(parallel.Blocks(len(sorted), stretch), func(share int) {
+		first, end := share*stretch, min(len(sorted), (share+1)*stretch)
 		// Each of the nine rows of neighbours moves through the sorted blocks once.
 		for row := range 9 {
 			rowStart := func(b tsdf.Block) tsdf.Block {
@@ -53,6 +54,7 @@ func arrange(ctx context.Context, blocks []tsdf.Block) ([]neighbors, error) {
 			}
 		}
 	})
+	return around, ctx.Err()
 }
 
 // locate finds a sample whose indices within a block may lie up to a block outside it.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"sync"
 
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/device"
@@ -119,11 +120,19 @@ func (m *march) allot(tallies []tally) error {
 		return err
 	}
 	defer release()
-	m.points = memory.Large[float64](3 * vertices)
-	m.mesh = &geom.Mesh{Vertices: *geom.NewCloud(m.points), Triangles: memory.Large[uint32](3 * triangles)}
+	// Clearing these takes longer than a GPU needs to fill them, so each has a core.
+	var clearing sync.WaitGroup
+	var corners []uint32
+	var colors []float32
+	clearing.Go(func() { corners = memory.Large[uint32](3 * triangles) })
 	if m.colored {
-		m.mesh.Vertices.Colors = memory.Large[float32](3 * vertices)
-		m.mesh.Vertices.ColorBits, m.mesh.Vertices.Averaged = 8, true
+		clearing.Go(func() { colors = memory.Large[float32](3 * vertices) })
+	}
+	m.points = memory.Large[float64](3 * vertices)
+	clearing.Wait()
+	m.mesh = &geom.Mesh{Vertices: *geom.NewCloud(m.points), Triangles: corners}
+	if m.colored {
+		m.mesh.Vertices.Colors, m.mesh.Vertices.ColorBits, m.mesh.Vertices.Averaged = colors, 8, true
 	}
 	return nil
 }
@@ -158,9 +167,11 @@ func (m *march) place(vertex int, block tsdf.Block, c crossing) {
 	}
 }
 
+// blocksAtATime is what a core takes of those with their samples or vertices.
+const blocksAtATime = 64
+
 // eachBlock calls body with each index of m.around, on all cores.
 func (m *march) eachBlock(ctx context.Context, body func(i int)) error {
-	const blocksAtATime = 64
 	return parallel.For(ctx, len(m.around), blocksAtATime, func(_, first, end int) {
 		for i := first; i < end; i++ {
 			body(i)

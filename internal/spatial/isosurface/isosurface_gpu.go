@@ -6,6 +6,7 @@ import (
 
 	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
+	"github.com/voxcast/voxcast/internal/compute/parallel"
 	"github.com/voxcast/voxcast/internal/spatial/tsdf"
 )
 
@@ -67,11 +68,14 @@ func (m *march) extractGPU(ctx context.Context) error {
 	}); err != nil {
 		return err
 	}
-	return m.eachBlock(ctx, func(i int) {
-		block := m.around[i][itself]
-		first := int(m.starts[block].vertex)
-		for offset, c := range crossings[first:][:tallies[i].vertices()] {
-			m.place(first+offset, m.Blocks[block], c)
+	parallel.Burst(parallel.Blocks(blocks, blocksAtATime), func(share int) {
+		for i := share * blocksAtATime; i < min(blocks, (share+1)*blocksAtATime); i++ {
+			block := m.around[i][itself]
+			first := int(m.starts[block].vertex)
+			for offset, c := range crossings[first:][:tallies[i].vertices()] {
+				m.place(first+offset, m.Blocks[block], c)
+			}
 		}
 	})
+	return nil
 }

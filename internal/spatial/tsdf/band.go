@@ -111,10 +111,7 @@ func (b *band) addBlocks(found *Directory, firstRow, endRow int) {
 
 func blocksOf[D storedDepth](b *band, depths []D, found Directory, firstRow, endRow int) Directory {
 	width, height, farthest := b.Camera.Width, b.Camera.Height, b.farthest()
-	w := walker{band: b, found: found, previous: make([]Block, b.steps+1)}
-	for i := range w.previous {
-		w.previous[i][0] = math.MinInt32
-	}
+	w := walker{band: b, found: found}
 	for top := firstRow * tileSide; top < endRow*tileSide; top += tileSide {
 		for left := 0; left < width; left += tileSide {
 			stored, x, y := float32(depths[top*width+left]), left, top
@@ -142,8 +139,9 @@ func blocksOf[D storedDepth](b *band, depths []D, found Directory, firstRow, end
 // A walker collects the blocks that rays meet.
 type walker struct {
 	*band
-	found    Directory
-	previous []Block // at each step of the ray before, whose blocks are mostly the same
+	found Directory
+	// recent spares found the blocks that the rays nearby have met. Their x is marked, so that zeros are no block.
+	recent [1 << 10]Block
 }
 
 func (w *walker) walk(u, v float64, stored float32) {
@@ -161,11 +159,11 @@ func (w *walker) walk(u, v float64, stored float32) {
 	rayZ := w.zero[2] + u*w.right[2] + v*w.down[2]
 	x, y, z := int64((w.eye[0]+near*rayX)*fixedOne), int64((w.eye[1]+near*rayY)*fixedOne), int64((w.eye[2]+near*rayZ)*fixedOne)
 	dx, dy, dz := int64(step*rayX), int64(step*rayY), int64(step*rayZ)
-	for i := range w.previous {
+	for range w.steps + 1 {
 		bx, by, bz := int32(x>>fixedBits), int32(y>>fixedBits), int32(z>>fixedBits)
-		if met := &w.previous[i]; (met[0]^bx)|(met[1]^by)|(met[2]^bz) != 0 {
-			*met = Block{bx, by, bz}
-			w.found.Insert(*met)
+		if met, marked := &w.recent[uint32(bx+37*by+359*bz)%uint32(len(w.recent))], bx^math.MinInt32; (met[0]^marked)|(met[1]^by)|(met[2]^bz) != 0 {
+			*met = Block{marked, by, bz}
+			w.found.Insert(Block{bx, by, bz})
 		}
 		x, y, z = x+dx, y+dy, z+dz
 	}

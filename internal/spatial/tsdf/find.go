@@ -21,8 +21,8 @@ type strip struct {
 // stripsPerFrame gives every core a share of a short batch.
 func stripsPerFrame(frames int) int { return min(12, parallel.Blocks(runtime.GOMAXPROCS(0), frames)) }
 
-// find returns the strips of each frame, which last until the next call, and leaves the volume as it is. Waking the
-// cores takes longer than a strip does, so they also fill copies with the images, unless that is nil.
+// find returns the strips of each frame, which last until the next call, and leaves the volume as it is. The cores
+// also fill copies with the images, unless that is nil.
 func (v *Volume) find(ctx context.Context, frames []Frame, copies []byte) ([][]strip, error) {
 	perFrame := stripsPerFrame(len(frames))
 	v.strips = append(v.strips, make([]strip, max(0, len(frames)*perFrame-len(v.strips)))...)
@@ -30,19 +30,21 @@ func (v *Volume) find(ctx context.Context, frames []Frame, copies []byte) ([][]s
 	for i := range frames {
 		bands[i] = newBand(v.Layout, &frames[i])
 	}
-	if err := parallel.For(ctx, len(strips), 1, func(i, _, _ int) {
+	spread := parallel.Do
+	if copies != nil { // No work on the device lies between one such call and the next.
+		spread = parallel.Burst
+	}
+	spread(len(strips), func(i int) {
 		s, b := &strips[i], &bands[i/perFrame]
 		if copies != nil {
 			b.copyShare(copies[imageBytes(frames[:i/perFrame]):], i%perFrame, perFrame)
 		}
 		first, end := b.strip(i%perFrame, perFrame)
 		s.extent = b.extent(first, end)
-		if s.isListed = s.area <= float64(v.capacity) && s.reach < MaxBlock; s.isListed {
+		if s.isListed = s.area <= float64(v.capacity) && s.reach < MaxBlock && ctx.Err() == nil; s.isListed {
 			s.list(v, b, first, end)
 		}
-	}); err != nil {
-		return nil, err
-	}
+	})
 	byFrame := slices.Collect(slices.Chunk(strips, perFrame))
 	if err := v.checkExtents(ctx, byFrame); err != nil || !slices.ContainsFunc(strips, func(s strip) bool { return !s.isListed }) {
 		return byFrame, err
