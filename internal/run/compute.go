@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/voxcast/voxcast/engine"
-	"github.com/voxcast/voxcast/internal/compute/opaque"
 	"github.com/voxcast/voxcast/internal/compute/record"
 	"github.com/voxcast/voxcast/internal/host/atomicfile"
 	"github.com/voxcast/voxcast/internal/op"
@@ -60,9 +59,6 @@ func (t *Task) attempt(ctx context.Context, dev *engine.Device) (outcome *Outcom
 		value = last.Tile.OwnPart(value)
 	}
 	if last.Output != "" && value != nil {
-		if gpu := opaque.Unwrap(dev).GPU; gpu != nil && t.isLast {
-			defer gpu.Shed(ctx)()
-		}
 		if err := last.Write(ctx, last.Output, value); err != nil {
 			return nil, err
 		}

@@ -13,6 +13,7 @@ import (
 	"github.com/voxcast/voxcast/internal/compute/wgpu"
 	"github.com/voxcast/voxcast/internal/host/memory"
 	"github.com/voxcast/voxcast/internal/run/failover"
+	"github.com/voxcast/voxcast/internal/spatial/outofcore"
 )
 
 // Choice is a device that has not been opened.
@@ -81,7 +82,6 @@ const readAheadShare = 4
 // Run does all of a task, and again from Draft if the device is lost. The files reach the disk while the device closes.
 func (t *Task) Run(ctx context.Context, choice Choice) (outcome *Outcome, err error) {
 	defer func() { err = errors.Join(err, t.Close()) }()
-	t.isLast = true
 	isRead := false
 	read := func(reading context.Context) error {
 		if isRead {
@@ -109,7 +109,7 @@ func (t *Task) Run(ctx context.Context, choice Choice) (outcome *Outcome, err er
 	}
 	err = choice.With(ctx, readAhead, func(device *failover.Device) error {
 		return device.Run(ctx, func(dev *engine.Device, ofLosses []string) (err error) {
-			if outcome, err = t.Draft(ctx, dev); err == nil {
+			if outcome, err = t.Draft(outofcore.WithLastUse(ctx), dev); err == nil {
 				outcome.Warnings = slices.Concat(ofChoosing, ofLosses, outcome.Warnings)
 			}
 			return err

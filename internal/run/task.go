@@ -18,8 +18,6 @@ type Task struct {
 	reader *input.Reader
 	// result is the kinds that the last step may give.
 	result op.Kind
-	// isLast says that the device is closed after this task.
-	isLast bool
 }
 
 // NewTask finds the files that the first step names, and checks the options and the output. It reads no file.

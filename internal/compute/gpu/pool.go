@@ -191,7 +191,7 @@ func (p *pool) returnToHost(size int64) {
 func (d *Device) trim(jobs int) {
 	before := len(d.pool.idle)
 	d.pool.idle = slices.DeleteFunc(d.pool.idle, func(b *block) bool {
-		stale := d.pool.jobs-b.idleSince >= jobs
+		stale := max(0, d.pool.jobs-b.idleSince) >= jobs
 		if stale {
 			d.releaseBlock(b)
 		}
@@ -235,7 +235,11 @@ func (d *Device) releaseIdle() {
 // releaseBlock never destroys: a submission that named a destroyed buffer would abort.
 func (d *Device) releaseBlock(b *block) {
 	b.native.Release()
-	d.pool.held -= b.size
-	d.pool.returnToHost(b.size)
-	delete(d.pool.blocks, b)
+	d.pool.forget(b)
+}
+
+func (p *pool) forget(b *block) {
+	p.held -= b.size
+	p.returnToHost(b.size)
+	delete(p.blocks, b)
 }

@@ -22,7 +22,7 @@ const (
 	// pointBytes is what a point of each cloud takes of a budget, with the index and the room to build it.
 	pointBytes = 400
 	// Points are read in blocks, of which each core takes so many at a time.
-	blockRows, coreRows = 1 << 17, 1 << 11
+	blockRows, coreRows = 1 << 17, 1 << 10
 )
 
 // roomFor returns how many points of each cloud to keep.

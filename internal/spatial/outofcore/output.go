@@ -78,6 +78,14 @@ func (c *Cloud) Read(ctx context.Context) (*geom.Cloud, error) {
 	return host, nil
 }
 
+type lastUseKey struct{}
+
+// WithLastUse returns a context for work after which its device is closed. A GPU then gives its memory back while a
+// result is written.
+func WithLastUse(ctx context.Context) context.Context {
+	return context.WithValue(ctx, lastUseKey{}, true)
+}
+
 // Records makes the cloud a record.Encoder.
 func (c *Cloud) Records(ctx context.Context, plan func(first *geom.Cloud) (*record.Layout, error), use func(records []byte) error) error {
 	if err := c.Check(); err != nil {
@@ -93,6 +101,9 @@ func (c *Cloud) Records(ctx context.Context, plan func(first *geom.Cloud) (*reco
 		}
 		most := max(1, int(min(chunkBytes, c.Device.HostBudget()/32))/layout.Stride)
 		for first := 0; first < block.Len; first += most {
+			if first == chunksUnderWay*most && c.isHeld && c.Device.GPU != nil && ctx.Value(lastUseKey{}) != nil {
+				defer c.Device.GPU.Shed(ctx)() // The chunks have all the blocks that they need by now.
+			}
 			records, err := writer.Buffer(min(most, block.Len-first) * layout.Stride)
 			if err == nil {
 				err = block.Encode(ctx, layout, records, first)

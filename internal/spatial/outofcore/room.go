@@ -16,6 +16,8 @@ const (
 	fewestRows = 1 << 8
 	// sortBytes is what a point takes while it is sorted and reduced, beside its columns and their results.
 	sortBytes = 56
+	// A GPU sorts in at least sortArrays of a word for each point. From stockedRows on, they take milliseconds to create.
+	sortArrays, stockedRows = 6, 1 << 24
 	// A block on cpu stays in the cores' caches from one step to the next. One on a GPU makes its round trips negligible.
 	coreBlockRows, gpuBlockRows = 1 << 15, 1 << 23
 	// Parts that are larger than this are no faster.

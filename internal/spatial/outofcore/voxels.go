@@ -76,6 +76,12 @@ func (v *Voxels) AtOnce(ctx context.Context, work func(Part) error) (done bool, 
 			return err
 		}
 		defer release()
+		if g := c.Device.GPU; g != nil && c.isDirect && !c.isHeld && c.most() >= stockedRows {
+			// A file is being decompressed meanwhile. Once its last points are here, nothing else would go on.
+			if err := g.Stock(ctx, sortArrays, 4*(c.most()+1)); err != nil {
+				return err
+			}
+		}
 		whole, err := c.Whole(ctx)
 		if err != nil {
 			return err

@@ -18,6 +18,9 @@ type strip struct {
 	missing []Block
 }
 
+// A strip is worth a core of its own, as so many of a burst's usual calls are.
+const callsInStrip = 4
+
 // stripsPerFrame gives every core a share of a short batch.
 func stripsPerFrame(frames int) int { return min(12, parallel.Blocks(runtime.GOMAXPROCS(0), frames)) }
 
@@ -32,6 +35,7 @@ func (v *Volume) find(ctx context.Context, frames []Frame, copies []byte) ([][]s
 	}
 	spread := parallel.Do
 	if copies != nil { // No work on the device lies between one such call and the next.
+		parallel.Rouse(callsInStrip * len(strips))
 		spread = parallel.Burst
 	}
 	spread(len(strips), func(i int) {
