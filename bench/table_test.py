@@ -23,27 +23,27 @@ class TableTest(unittest.TestCase):
     def test_each_ratio_faces_its_target_the_right_way(self) -> None:
         cuda = report({"resident": 0.001, "host_to_host": 0.05})
         runs = {
-            "terrain-10M": Run(report({"resident": 0.002004, "host_to_host": 0.02}, working_bytes_per_point=20), cuda, ""),
-            "terrain-10M+minimal": Run(report({"resident": 0.003}), cuda, ""),
+            "terrain-10M": Run(report({"resident": 0.001104, "host_to_host": 0.01}, working_bytes_per_point=20), cuda, ""),
+            "terrain-10M+minimal": Run(report({"resident": 0.0012}), cuda, ""),
             "torus": Run(
                 report({"primary": 1, "random": 2, "build": 1, "signed_distance": 1}),
-                report({"primary": 30, "random": 30, "build": 30, "signed_distance": 30}),
+                report({"primary": 70, "random": 70, "build": 70, "signed_distance": 70}),
                 "",
             ),
-            "grid-10M": Run({"timings": [{"name": "rays", "seconds": 0.001, "count": 2_000_000, "unit": "rays"}]}, {}, ""),
+            "grid-10M": Run({"timings": [{"name": "rays", "seconds": 0.001, "count": 5_000_000, "unit": "rays"}]}, {}, ""),
             "slivers": Run({"timings": [{"name": "torus_build", "seconds": 1}, {"name": "slivers_build", "seconds": 5, "ratio": 5}]}, {}, ""),
         }
         status, text = shown("gpu", runs)
         self.assertEqual(status, 0)
         for line in (
-            "| terrain-10M, resident | 2.00 ms | Peer 1.00 ms | 2.00 × time | ≤ 2 | ≤ 0.9 | **no** |",
-            "| terrain-10M, host to host | 20.0 ms | Peer 50.0 ms | 0.400 × time | ≤ 1 | ≤ 0.5 | yes, and the goal |",
+            "| terrain-10M, resident | 1.10 ms | Peer 1.00 ms | 1.10 × time | ≤ 1.1 | ≤ 0.9 | **no** |",
+            "| terrain-10M, host to host | 10.0 ms | Peer 50.0 ms | 0.200 × time | ≤ 0.4 | ≤ 0.3 | yes, and the goal |",
             "| terrain-10M, device memory | 20.0 B a point |  |  | ≤ 24 | ≤ 16 | yes |",
-            "| 3.00 × time | ≤ 4 | ≤ 2 | yes |",
-            "gain | 2.00 ms | minimal 3.00 ms | 1.50 × speed |",
-            "| 30.0 × speed | ≥ 20 | ≥ 50 | yes |",
-            "| 15.0 × speed | ≥ 20 | ≥ 50 | **no** |",
-            "| grid-10M, rays | 2,000 Mrays/s |  |  | ≥ 1,000 | ≥ 3,000 | yes |",
+            "| 1.20 × time | ≤ 1.3 | ≤ 1.1 | yes |",
+            "gain | 1.10 ms | minimal 1.20 ms | 1.09 × speed |",
+            "| 70.0 × speed | ≥ 60 | ≥ 80 | yes |",
+            "| 35.0 × speed | ≥ 50 | ≥ 80 | **no** |",
+            "| grid-10M, rays | 5,000 Mrays/s |  |  | ≥ 4,010 | ≥ 6,000 | yes |",
             "| slivers, build | 5,000 ms | ordinary 1,000 ms | 5.00 × time | ≤ 4 |  | **no** |",
             "7 of 10 targets are met.",
         ):
