@@ -92,6 +92,10 @@ fn kernel_main(at: Invocation) {
   for (var i = 0u; i < ITEMS; i++) {
     slot[i] = rank_in_team(me, digit_of(key[i]));
   }
+  var value: Words;
+#if ROOMY // which has the registers to start on the values early
+  load_values(first, &value);
+#endif
   var in_earlier_teams: array<u32, TEAMS>;
   let in_tile = sum_teams(me, &in_earlier_teams);
   publish(tile + 1u, me.index, OWN_COUNT + in_tile);
@@ -104,8 +108,9 @@ fn kernel_main(at: Invocation) {
   // Looking back comes last, when the tiles before have most likely been counted.
   put_in_order(&key, &slot);
   set_shared(SILENT_ROW, 0u);
-  var value: Words;
+#if !ROOMY
   load_values(first, &value);
+#endif
   workgroupBarrier();
   look_back(me, tile, in_tile, first_slot);
 
