@@ -17,8 +17,11 @@ import (
 // ErrUnusual says that meshes have to go through Check and a SoupBuilder, which name or mend what is wrong.
 var ErrUnusual = errors.New("the meshes need a closer look")
 
-// usualFindings is what wgsl/bvh/centers.wgsl finds if the six outermost vertices are in use, and nothing is unusual.
-const usualFindings = 1<<6 - 1
+// errStray says that a vertex on a face of the box belongs to no triangle.
+var errStray = errors.New("the box is too large")
+
+// These are the findings of wgsl/bvh/centers.wgsl.
+const outermostAreUsed, unusual = 1<<6 - 1, 1 << 6
 
 // BuildDirect builds on a GPU from meshes that have not been checked, of which any may be nil. They go straight into
 // staging memory, and the host keeps no copy. It takes the box of all vertices for that of the triangles, and leaves
@@ -33,30 +36,46 @@ func BuildDirect(ctx context.Context, dev *device.Device, meshes []*geom.Mesh) (
 	if t.checkRoom(ctx) != nil {
 		return nil, ErrUnusual // a fault in a mesh is told first
 	}
-	if err := dev.GPU.Run(ctx, func(j *gpu.Job) error {
+	err := dev.GPU.Run(ctx, func(j *gpu.Job) error {
 		box, outermost, ok := m.outermost(j.Spread)
 		if !ok {
 			return ErrUnusual
 		}
-		t.Bounds = box
-		t.chooseFrame()
-		a := gpu.Arrays{"vertices": gpu.UploadMade(j, 3*t.vertices, func(local []float32, first int) { m.fillVertices(t.Soup, local, first) })}
-		a["corners"] = gpu.UploadMade(j, 3*t.Len(), m.fillCorners)
-		t.Slender = isSlender(j.Spread, t.Len(), func(i int) [3]Vec { return m.triangle(t.Soup, i) })
-		if t.buildGPU(j, a, outermost); t.HasColors {
-			t.Buffers["vertex_colors"] = gpu.UploadMade(j, 3*t.vertices, m.fillColors)
+		return t.buildWithin(j, m, box, outermost, outermostAreUsed)
+	})
+	if errors.Is(err, errStray) {
+		var box geom.Box
+		if box, err = m.boxOfTriangles(ctx); err == nil {
+			err = dev.GPU.Run(ctx, func(j *gpu.Job) error { return t.buildWithin(j, m, box, [6]uint32{}, 0) })
 		}
-		t.deferred = &deferredSoup{vertices: a["vertices"], corners: a["corners"]}
-		j.Keep(append(slices.Collect(maps.Values(t.Buffers)), a["vertices"], a["corners"])...)
-		findings, err := j.ReadWords(a["findings"], 0, 1)
-		if err == nil && findings[0] != usualFindings {
-			return ErrUnusual
-		}
-		return err
-	}); err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	return t, nil
+}
+
+// buildWithin uploads and builds in the frame of a box, which stands if the GPU has the required findings.
+func (t *Tree) buildWithin(j *gpu.Job, m *joined, box geom.Box, outermost [6]uint32, required uint32) error {
+	t.Bounds, t.Origin = box, geom.Vec3{}
+	t.chooseFrame()
+	a := gpu.Arrays{"vertices": gpu.UploadMade(j, 3*t.vertices, func(local []float32, first int) { m.fillVertices(t.Soup, local, first) })}
+	a["corners"] = gpu.UploadMade(j, 3*t.Len(), m.fillCorners)
+	t.Slender = isSlender(j.Spread, t.Len(), func(i int) [3]Vec { return m.triangle(t.Soup, i) })
+	if t.buildGPU(j, a, outermost); t.HasColors {
+		t.Buffers["vertex_colors"] = gpu.UploadMade(j, 3*t.vertices, m.fillColors)
+	}
+	t.deferred = &deferredSoup{vertices: a["vertices"], corners: a["corners"]}
+	j.Keep(append(slices.Collect(maps.Values(t.Buffers)), a["vertices"], a["corners"])...)
+	switch findings, err := j.ReadWords(a["findings"], 0, 1); {
+	case err != nil:
+		return err
+	case findings[0]&unusual != 0:
+		return ErrUnusual
+	case findings[0]&required != required:
+		return errStray
+	}
+	return nil
 }
 
 // deferredSoup is the arrays of a soup, on a GPU until the host needs them.

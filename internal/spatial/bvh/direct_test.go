@@ -53,13 +53,19 @@ func checkedSoup(t *testing.T, meshes []*geom.Mesh) *Soup {
 func TestADirectBuildHasTheSoupOfACheckedOne(t *testing.T) {
 	dev, onMap := opaque.Unwrap[device.Device](devicetest.Best(t)), geom.Vec3{700000, 5000000, 300}
 	needle := []float64{0, 0, 0, 1, 1, 1, 1, 1, 1.001}
-	for name, meshes := range map[string][]*geom.Mesh{
+	cases := map[string][]*geom.Mesh{
 		"one":               {strip[float32](100, geom.Vec3{})},
 		"several on a map":  {nil, strip[float64](blockSize+2, onMap), {}, strip[float32](5, onMap), strip[float64](1000, onMap), nil},
 		"a needle":          {meshOf(needle, 0, 1, 2)},
 		"a repeated corner": {meshOf(slices.Clone(needle), 0, 1, 1, 2, 2, 2)},
 		"an unused vertex":  {meshOf([]float64{0.1, 0.1, 0.1, 0, 0, 1, 0, 1, 0, 1, 0, 0}, 1, 2, 3)},
-	} {
+	}
+	for face, name := range []string{"low x", "low y", "low z", "high x", "high y", "high z"} {
+		xyz := []float64{5, 5, 5, 4, 4, 6, 4, 6, 4, 6, 4, 4}
+		xyz[face%3] = []float64{3.5, 100}[face/3]
+		cases["an unused vertex at "+name] = []*geom.Mesh{meshOf(xyz, 1, 2, 3)}
+	}
+	for name, meshes := range cases {
 		want := checkedSoup(t, meshes)
 		got, err := BuildDirect(t.Context(), dev, meshes)
 		if err != nil {
@@ -122,11 +128,6 @@ func TestADirectBuildLeavesUnusualMeshesToTheHost(t *testing.T) {
 		"NaN":                      withFourth(0, math.NaN(), 0, 0, 1, 3),
 		"infinity":                 withFourth(0, 0, math.Inf(-1), 0, 1, 3),
 		"a vertex too far out":     withFourth(2e30, 0, 0, 0, 1, 3),
-	}
-	for face, name := range []string{"low x", "low y", "low z", "high x", "high y", "high z"} {
-		var stray geom.Vec3
-		stray[face%3] = float64(4*(face/3) - 2)
-		cases["an unused vertex at "+name] = withFourth(stray[0], stray[1], stray[2])
 	}
 	_, before, _ := dev.GPU.Room(t.Context())
 	for name, meshes := range cases {

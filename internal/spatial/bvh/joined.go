@@ -1,13 +1,16 @@
 package bvh
 
 import (
+	"context"
 	"fmt"
 	"iter"
 	"math"
 	"sort"
 
 	"github.com/voxcast/voxcast/geom"
+	"github.com/voxcast/voxcast/internal/compute/device"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
+	"github.com/voxcast/voxcast/internal/compute/parallel"
 )
 
 // joined reads a caller's meshes as if they were one. Any range of it can be written to any memory, from many cores.
@@ -48,6 +51,22 @@ func (m *joined) checkSize() error {
 	return nil
 }
 
+// boxOfTriangles leaves out the vertices that are not in use.
+func (m *joined) boxOfTriangles(ctx context.Context) (geom.Box, error) {
+	all := geom.EmptyBox()
+	for _, mesh := range m.meshes {
+		if mesh == nil {
+			continue
+		}
+		box, err := checkAll(ctx, mesh)
+		if err != nil {
+			return all, err
+		}
+		all = all.Union(box)
+	}
+	return all, nil
+}
+
 // outline returns the soup without its frame and its arrays.
 func (m *joined) outline() *Soup {
 	s := &Soup{Splits: make([]uint32, len(m.corners)), HasColors: m.hasColors, vertices: m.vertices()}
@@ -85,7 +104,7 @@ func (m *joined) fillCorners(corners []uint32, first int) {
 		from, offset, count := m.meshes[s.id].Triangles[s.first:s.end], uint32(m.coordinates[s.id]/3), m.meshes[s.id].Vertices.Len()
 		to := corners[s.at:][:len(from)]
 		if count == m.vertices() {
-			copy(to, from)
+			parallel.Stream(device.Reinterpret[byte](to), device.Reinterpret[byte](from))
 			continue
 		}
 		for i, vertex := range from {
