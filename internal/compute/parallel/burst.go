@@ -45,10 +45,26 @@ func Burst(n int, body func(i int)) {
 
 // Rouse wakes the helpers for a burst of n calls that is about to come.
 func Rouse(n int) {
-	free := runtime.GOMAXPROCS(0)*7/8 - 1 // a core that spins takes no goroutine off a busy one, so some stay idle
-	for range int64(min(n/callsEach, free, mostHelpers)) - crew.helpers.Load() {
+	for range min(int64(n/callsEach), mostSpinning()) - crew.helpers.Load() {
 		crew.helpers.Add(1)
 		go help(crew.dismissals.Load())
+	}
+}
+
+// mostSpinning leaves some cores idle, since one that spins takes no goroutine off a busy one.
+func mostSpinning() int64 { return int64(min(runtime.GOMAXPROCS(0)*7/8-1, mostHelpers)) }
+
+// StayAwake spins until something has come, for so long at most, if a core can be spared. A caller that sleeps instead
+// goes on with another core's cache, in which a short job takes twice as long.
+func StayAwake(limit time.Duration, hasCome func() bool) {
+	defer crew.helpers.Add(-1)
+	if crew.helpers.Add(1) > mostSpinning() {
+		return
+	}
+	for start := time.Now(); time.Since(start) < limit; {
+		if hasCome() {
+			return
+		}
 	}
 }
 

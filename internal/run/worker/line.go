@@ -7,14 +7,19 @@ import (
 	"errors"
 	"io"
 	"slices"
+	"time"
 
 	"github.com/voxcast/voxcast/geom"
 	"github.com/voxcast/voxcast/internal/compute/parallel"
 	"github.com/voxcast/voxcast/internal/host/memory"
 )
 
-// pieceSize is what one core copies at a time.
-const pieceSize = 64 << 10
+const (
+	// pieceSize is what one core copies at a time.
+	pieceSize = 64 << 10
+	// briskTime is the most for one round of a loop whose next call is worth staying awake for.
+	briskTime = 2500 * time.Microsecond
+)
 
 // line carries one call at a time: frames through two pipes, and values through two windows of shared memory.
 // Arrays that fit their window together are there when their frame arrives. Otherwise the receiver asks for each
@@ -23,6 +28,9 @@ type line struct {
 	frames  chan []byte
 	replies io.Writer
 	in, out []byte
+	// lastFrame is when that came. The line is brisk if the one before came under briskTime earlier.
+	lastFrame time.Time
+	isBrisk   bool
 }
 
 // openLine returns a context that ends when the caller hangs up, which is how it cancels a call.
@@ -47,8 +55,12 @@ func openLine(ctx context.Context, requests io.Reader, replies io.Writer, shared
 }
 
 func (l *line) next(ctx context.Context) ([]byte, error) {
+	if l.isBrisk {
+		parallel.StayAwake(briskTime-time.Since(l.lastFrame), func() bool { return len(l.frames) > 0 })
+	}
 	select {
 	case body := <-l.frames:
+		l.lastFrame, l.isBrisk = time.Now(), time.Since(l.lastFrame) < briskTime
 		return body, nil
 	case <-ctx.Done():
 		return nil, context.Cause(ctx)
