@@ -19,6 +19,16 @@ type selection struct {
 	cells, pointIndices, pointRowSplits, batchSplits *gpu.Buffer
 	// allStarts and firstVoxels are pointRowSplits and batchSplits before the caps.
 	allStarts, firstVoxels *gpu.Buffer
+	// readsAhead says that the outputs will be read right after their lengths.
+	readsAhead bool
+}
+
+// readLengths lets the outputs travel with them, if they are wanted on the host.
+func (s *selection) readLengths(j *gpu.Job, lengths ...gpu.Readback) error {
+	if s.readsAhead {
+		j.ReadAhead(s.cells, s.pointIndices, s.pointRowSplits, s.batchSplits)
+	}
+	return j.Read(lengths...)
 }
 
 func voxelizeGPU[T prim.Float](ctx context.Context, points *device.Array[T], l cells.Lattice, limits caps) (result *Result, err error) {
@@ -33,7 +43,7 @@ func voxelizeGPU[T prim.Float](ctx context.Context, points *device.Array[T], l c
 
 // recordVoxelize returns a result that outlives the job, provided that the job succeeds.
 func recordVoxelize[T prim.Float](j *gpu.Job, dev *device.Device, points *gpu.Buffer, l cells.Lattice, limits caps) (*Result, error) {
-	kept, err := selectVoxels[T](j, dev, points, l, limits)
+	kept, err := selectVoxels[T](j, dev, points, l, limits, false)
 	if err != nil {
 		return nil, err
 	}
@@ -49,7 +59,8 @@ func recordVoxelize[T prim.Float](j *gpu.Job, dev *device.Device, points *gpu.Bu
 	}, nil
 }
 
-func selectVoxels[T prim.Float](j *gpu.Job, dev *device.Device, points *gpu.Buffer, l cells.Lattice, limits caps) (kept selection, err error) {
+func selectVoxels[T prim.Float](j *gpu.Job, dev *device.Device, points *gpu.Buffer, l cells.Lattice, limits caps, readsAhead bool) (kept selection, err error) {
+	kept.readsAhead = readsAhead
 	sorted := cells.Sort[T](j, l, points)
 	if mostBytes := 4 * int64(len(l.Axes)+1) * int64(l.Points()); mostBytes > dev.GPU.Budget()/aheadShare {
 		if err := sorted.Count(j); err != nil {
@@ -67,7 +78,7 @@ func selectVoxels[T prim.Float](j *gpu.Job, dev *device.Device, points *gpu.Buff
 			kept.batchSplits, _ = findItems(j, sorted, voxels, l.Items(), limits)
 		}
 		kept.firstVoxels = kept.batchSplits
-		err = gpu.Download(j, totals[:], voxels.Totals)
+		err = kept.readLengths(j, gpu.Into(totals[:], voxels.Totals))
 		kept.voxels, kept.points = int(totals[1]), int(totals[2])
 	}
 	kept.allVoxels, kept.dropped = int(totals[1]), l.Points()-int(totals[2])
@@ -96,7 +107,7 @@ func (s *selection) selectCapped(j *gpu.Job, sorted *cells.Sorted, items int, li
 	keptVoxels, keptPoints := prim.Word{Buffer: s.batchSplits, At: items}, prim.Word{Buffer: s.pointRowSplits, At: mostVoxels}
 	s.cells = sorted.Cells(j, starts, keptVoxels, mostVoxels)
 	var counts [2]uint32
-	err := j.Read(gpu.Into(totals, voxels.Totals), keptVoxels.Into(counts[:1]), keptPoints.Into(counts[1:]))
+	err := s.readLengths(j, gpu.Into(totals, voxels.Totals), keptVoxels.Into(counts[:1]), keptPoints.Into(counts[1:]))
 	s.voxels, s.points = int(counts[0]), int(counts[1])
 	return err
 }

@@ -51,6 +51,26 @@ func checkReuse(t *testing.T, previous *voxel.Batch, want voxel.Batch, refill fu
 	}
 }
 
+func TestASmallCloudIsOneSubmission(t *testing.T) {
+	ctx := gpu.WithTraits(t.Context(), func(traits *gpu.Traits) { traits.Maps = 0 })
+	devicetest.Fresh(t) // skips the test without a GPU
+	capped := cubeOf(9)
+	capped.MaxPoints = new(2)
+	for _, o := range []voxel.Options{cubeOf(9), capped} {
+		device := closeAtEnd(t, must(engine.Open(ctx, engine.Options{Device: "gpu"}))) // new, so that no slow run has set its pace
+		points, submissions := awkwardPoints[float32](rand.New(rand.NewPCG(1, 2)), 1000, o.Min, o.Size, 9), 0
+		got := must(voxel.VoxelizeHost(gpu.WithMishaps(ctx, func(_ *gpu.Device, step gpu.Step) gpu.Mishap {
+			if step == gpu.Submitting {
+				submissions++
+			}
+			return gpu.NoMishap
+		}), device, geom.NewArray(points, 1000, 3), o))
+		if sameOutcome(t, *got, voxelizeOracle(points, 3, o)); submissions != 1 {
+			t.Errorf("it took %d submissions", submissions)
+		}
+	}
+}
+
 func TestAResultIsReadIntoAPreviousBatch(t *testing.T) {
 	devicetest.Each(t, func(t *testing.T, device *engine.Device) {
 		o, batch := cubeOf(9), (*voxel.Batch)(nil)

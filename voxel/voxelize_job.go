@@ -26,7 +26,7 @@ func answerRequests[T prim.Float](j *gpu.Job, requests []*request, l cells.Latti
 	for _, r := range requests {
 		values = append(values, r.values.([]T))
 	}
-	kept, err := selectVoxels[T](j, requests[0].device, gpu.Upload(j, values...), l, requests[0].limits)
+	kept, err := selectVoxels[T](j, requests[0].device, gpu.Upload(j, values...), l, requests[0].limits, len(requests) == 1)
 	if err != nil {
 		return err
 	}
