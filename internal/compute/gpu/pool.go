@@ -235,11 +235,7 @@ func (d *Device) releaseIdle() {
 // releaseBlock never destroys: a submission that named a destroyed buffer would abort.
 func (d *Device) releaseBlock(b *block) {
 	b.native.Release()
-	d.pool.forget(b)
-}
-
-func (p *pool) forget(b *block) {
-	p.held -= b.size
-	p.returnToHost(b.size)
-	delete(p.blocks, b)
+	d.pool.held -= b.size
+	d.pool.returnToHost(b.size)
+	delete(d.pool.blocks, b)
 }

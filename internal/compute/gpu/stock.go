@@ -3,7 +3,6 @@ package gpu
 import (
 	"context"
 	"slices"
-	"sync"
 )
 
 // A gigabyte takes a driver about 30 ms to create, and as long to release. The calls here move that to a time at which
@@ -33,32 +32,15 @@ func (d *Device) Stock(ctx context.Context, count, size int) error {
 	})
 }
 
-// Shed starts to release the large idle blocks, and returns what waits for that. Its caller waits before it closes the
-// device, and should need no new block meanwhile, since the runtime would hold that up.
-//
-// A device that holds over half of its budget keeps them, so that no new block can overtake a release and pass it.
-func (d *Device) Shed(ctx context.Context) (wait func()) {
-	var large []*block
-	_ = d.Run(ctx, func(j *Job) error { // The next job reports a failure.
-		if j.err != nil || d.pool.held > d.Budget()/2 {
-			return nil
+// Shed releases one large idle block, if there is one. A release holds up submissions on any thread, so it is a job.
+func (d *Device) Shed(ctx context.Context) error {
+	return d.Run(ctx, func(j *Job) error {
+		if at := slices.IndexFunc(d.pool.idle, func(b *block) bool { return b.size >= leastShedBytes }); at >= 0 && j.err == nil {
+			d.dropGroups() // they would keep the memory alive
+			d.releaseBlock(d.pool.idle[at])
+			d.pool.idle = slices.Delete(d.pool.idle, at, at+1)
+			d.native.Poll()
 		}
-		d.dropGroups() // they would keep the memory alive
-		d.native.Poll()
-		d.pool.idle = slices.DeleteFunc(d.pool.idle, func(b *block) bool {
-			if b.size >= leastShedBytes {
-				large = append(large, b)
-				d.pool.forget(b)
-			}
-			return b.size >= leastShedBytes
-		})
 		return nil
 	})
-	var releasing sync.WaitGroup
-	releasing.Go(func() {
-		for _, b := range large {
-			b.native.Release()
-		}
-	})
-	return releasing.Wait
 }

@@ -24,25 +24,22 @@ func TestStockedBlocksOutlastManyJobsButNotAShortage(t *testing.T) {
 	}))
 }
 
-func TestSheddingReleasesOnlyLargeIdleBlocksAndLetsJobsGoOn(t *testing.T) {
+func TestSheddingReleasesOneLargeIdleBlockAtATime(t *testing.T) {
 	d := openAs(t, asItIs)
 	var kept *Buffer
 	succeed(t, d.Run(t.Context(), func(j *Job) error {
 		kept = j.Zeros(leastShedBytes)
 		j.Keep(kept)
 		j.Alloc(leastShedBytes / 8)
+		j.Alloc(leastShedBytes)
 		fill(j, j.Alloc(leastShedBytes), 1, 7)
 		return nil
 	}))
-	held, budget := d.pool.held, d.Budget()
-	d.pool.budget.Store(held)
-	if d.Shed(t.Context())(); d.pool.held != held {
-		t.Error("a full device shed its blocks")
-	}
-	d.pool.budget.Store(budget)
-	defer d.Shed(t.Context())()
-	if shed := held - d.pool.held; shed != leastShedBytes {
-		t.Errorf("%d bytes were shed, want %d", shed, leastShedBytes)
+	held := d.pool.held
+	for i, want := range []int64{leastShedBytes, 2 * leastShedBytes, 2 * leastShedBytes} {
+		if succeed(t, d.Shed(t.Context())); held-d.pool.held != want {
+			t.Errorf("%d calls shed %d bytes, want %d", i+1, held-d.pool.held, want)
+		}
 	}
 	succeed(t, fillAndCheck(t.Context(), d, 1<<10, 3))
 	succeed(t, d.Run(t.Context(), func(j *Job) error { return Download(j, make([]uint32, 1), kept) }))

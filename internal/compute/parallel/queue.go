@@ -42,6 +42,9 @@ func (q *Queue) Buffer(size int) ([]byte, error) {
 	return buffer[:size], q.err()
 }
 
+// IsFull reports whether Buffer would have to wait.
+func (q *Queue) IsFull() bool { return len(q.free) == 0 }
+
 // Hand has a worker call empty, unless one has failed, and then frees the buffer.
 func (q *Queue) Hand(buffer []byte, empty func(worker int) error) {
 	q.filled <- func(worker int) {

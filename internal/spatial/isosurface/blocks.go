@@ -23,13 +23,14 @@ func arrange(ctx context.Context, blocks []tsdf.Block) ([]neighbors, error) {
 		at    tsdf.Block
 		place uint32
 	}
+	const stretch = 64
+	parallel.Rouse(len(blocks) / stretch) // The cores wake during the sort.
 	sorted := make([]placed, len(blocks))
 	for place, at := range blocks {
 		sorted[place] = placed{at, uint32(place)}
 	}
 	slices.SortFunc(sorted, func(a, b placed) int { return a.at.Compare(b.at) })
 	around := make([]neighbors, len(blocks))
-	const stretch = 256
 	parallel.Burst(parallel.Blocks(len(sorted), stretch), func(share int) {
 		first, end := share*stretch, min(len(sorted), (share+1)*stretch)
 		// Each of the nine rows of neighbours moves through the sorted blocks once.

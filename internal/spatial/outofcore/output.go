@@ -80,8 +80,8 @@ func (c *Cloud) Read(ctx context.Context) (*geom.Cloud, error) {
 
 type lastUseKey struct{}
 
-// WithLastUse returns a context for work after which its device is closed. A GPU then gives its memory back while a
-// result is written.
+// WithLastUse returns a context for work after which its device is closed. A GPU then gives its memory back whenever it
+// would wait for a result to be written.
 func WithLastUse(ctx context.Context) context.Context {
 	return context.WithValue(ctx, lastUseKey{}, true)
 }
@@ -92,7 +92,11 @@ func (c *Cloud) Records(ctx context.Context, plan func(first *geom.Cloud) (*reco
 		return err
 	}
 	var layout *record.Layout
-	writer, written := parallel.NewQueue(1, chunksUnderWay), 0
+	chunks, sheds := chunksUnderWay, c.isHeld && c.Device.GPU != nil && ctx.Value(lastUseKey{}) != nil
+	if sheds {
+		chunks *= 2 // They keep the writer busy while a block is released.
+	}
+	writer, written := parallel.NewQueue(1, chunks), 0
 	err := c.Each(ctx, c.anyRows(), func(block *device.Cloud) (err error) {
 		if layout == nil {
 			if layout, err = planFor(ctx, block, plan); err != nil {
@@ -101,8 +105,10 @@ func (c *Cloud) Records(ctx context.Context, plan func(first *geom.Cloud) (*reco
 		}
 		most := max(1, int(min(chunkBytes, c.Device.HostBudget()/32))/layout.Stride)
 		for first := 0; first < block.Len; first += most {
-			if first == chunksUnderWay*most && c.isHeld && c.Device.GPU != nil && ctx.Value(lastUseKey{}) != nil {
-				defer c.Device.GPU.Shed(ctx)() // The chunks have all the blocks that they need by now.
+			if sheds && writer.IsFull() {
+				if err := c.Device.GPU.Shed(ctx); err != nil {
+					return err
+				}
 			}
 			records, err := writer.Buffer(min(most, block.Len-first) * layout.Stride)
 			if err == nil {

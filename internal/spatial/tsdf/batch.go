@@ -11,8 +11,8 @@ type visit struct {
 type batch struct {
 	views  []view
 	visits []visit
-	// numbers has, for each slot, that of its visit counted from 1, or else 0.
-	numbers []uint32
+	// marks has the frames of each slot, which plan gives to the visits.
+	marks []uint32
 	// copies are the images of frames that have outlasted their call.
 	copies []byte
 }
@@ -27,7 +27,7 @@ func (b *batch) spare(size, most int) []byte {
 
 // add takes frames with the strips of each. Their images follow the copies.
 func (b *batch) add(v *Volume, frames []Frame, strips [][]strip) {
-	b.numbers = append(b.numbers, make([]uint32, v.Len()-len(b.numbers))...)
+	b.marks = append(b.marks, make([]uint32, v.Len()-len(b.marks))...)
 	word := len(b.copies) / 4
 	for i := range frames {
 		frame, bit := &frames[i], uint32(1)<<len(b.views)
@@ -36,20 +36,27 @@ func (b *batch) add(v *Volume, frames []Frame, strips [][]strip) {
 		b.views, word = append(b.views, view), int(view.ColorStart)+wordsFor(frame.Color)
 		for s := range strips[i] {
 			for _, slot := range strips[i][s].slots {
-				if b.numbers[slot] == 0 {
+				if b.marks[slot] == 0 {
 					b.visits = append(b.visits, visit{Block: v.Blocks[slot], Slot: slot})
-					b.numbers[slot] = uint32(len(b.visits))
 				}
-				b.visits[b.numbers[slot]-1].Frames |= bit
+				b.marks[slot] |= bit
 			}
 		}
 	}
 }
 
+// plan returns the views and the visits of the frames so far.
+func (b *batch) plan() ([]view, []visit) {
+	for i := range b.visits {
+		b.visits[i].Frames = b.marks[b.visits[i].Slot]
+	}
+	return b.views, b.visits
+}
+
 // empty keeps the memory.
 func (b *batch) empty() {
 	for i := range b.visits {
-		b.numbers[b.visits[i].Slot] = 0
+		b.marks[b.visits[i].Slot] = 0
 	}
 	b.views, b.visits, b.copies = b.views[:0], b.visits[:0], b.copies[:0]
 }

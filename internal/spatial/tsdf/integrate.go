@@ -65,7 +65,8 @@ func (v *Volume) integrateSome(ctx context.Context, frames []Frame) error {
 	}
 	defer v.waiting.empty()
 	if v.Device.GPU == nil {
-		return v.updateOnCPU(ctx, frames, v.waiting.views, v.waiting.visits)
+		views, visits := v.waiting.plan()
+		return v.updateOnCPU(ctx, frames, views, visits)
 	}
 	return v.updateOnGPU(ctx, imagesOf(frames)...)
 }

@@ -10,7 +10,7 @@ import (
 // updateOnGPU fuses the waiting batch, whose images are given in parts. It heeds ctx only until they are on their way,
 // so a batch is fused whole or not at all.
 func (v *Volume) updateOnGPU(ctx context.Context, parts ...[]byte) error {
-	views, visits := v.waiting.views, v.waiting.visits
+	views, visits := v.waiting.plan()
 	if err := ctx.Err(); err != nil || len(visits) == 0 {
 		return err
 	}
