@@ -43,6 +43,9 @@ func (j *Job) Alloc(size int) *Buffer {
 	return b
 }
 
+// FitsOneBinding reports whether a buffer of so many bytes would be a single segment.
+func (j *Job) FitsOneBinding(size int) bool { return int64(size) <= j.device.Limits.BindingBytes }
+
 // span returns the most bytes in one block of a buffer. All but its last have just that many.
 func (d *Device) span(size int64) int64 {
 	if size > d.Limits.BindingBytes {

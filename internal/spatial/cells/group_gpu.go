@@ -111,7 +111,12 @@ func makeKeys[T prim.Float](j *gpu.Job, l Lattice, points, splits *gpu.Buffer, s
 
 // ListWithCells is List, and also returns each voxel's cell, as int32 rows. It frees the keys.
 func (s *Sorted) ListWithCells(j *gpu.Job) (voxels prim.Runs, cells *gpu.Buffer) {
-	cells = j.Alloc(4 * s.dims * s.Len)
+	size := 4 * s.dims * s.Len
+	if !j.FitsOneBinding(size) { // one kernel for both might need more bindings than a device has
+		voxels = s.List(j)
+		return voxels, s.Cells(j, voxels.Starts, prim.Word{Buffer: voxels.Totals, At: 1}, s.Len)
+	}
+	cells = j.Alloc(size)
 	j.Stage("cells")
 	voxels = s.ListWith(j, listKernel.Set("DIMS", s.dims).With("WIDE", s.keys.Wide()), &s.params,
 		gpu.Arrays{"low": s.keys.Low, "high": s.keys.High, "cells": cells})
