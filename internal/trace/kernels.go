@@ -9,7 +9,7 @@ var (
 	castGridKernel = gpu.Declare("trace/cast_grid", gpu.Reads("rays nodes rows"), castAnswers,
 		gpu.OneOf(nearestHit, anyHit, everyHit), gpu.Flags("DOUBLE EYE"), gpu.Unbounded)
 	castMeshKernel = gpu.Declare("trace/cast_mesh", gpu.Reads("rays nodes triangles"), castAnswers,
-		gpu.OneOf(nearestHit, anyHit, everyHit), gpu.Flags("DOUBLE SLENDER"), gpu.Always("NARROW"), gpu.Unbounded)
+		gpu.OneOf(nearestHit, anyHit, everyHit), gpu.Flags("DOUBLE"), gpu.OneOf("", "SHARING", "SHARING SLENDER"), gpu.Narrow, gpu.Unbounded)
 	closestKernel   = gpu.Declare("trace/closest", gpu.Reads("points order nodes triangles"), gpu.Writes("hints answers"), gpu.Flags("SLENDER"), gpu.Unbounded)
 	shortlistKernel = gpu.Declare("trace/shortlist",
 		gpu.Reads("points order nodes triangles splits"), gpu.Writes("shortlists"), gpu.Flags("SLENDER"), gpu.Unbounded)

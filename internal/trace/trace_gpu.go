@@ -65,20 +65,24 @@ func (s *Scene) trace(b batch, kind string, w window, mode uint32, answers gpu.A
 	}
 	if tree := s.meshes; tree != nil {
 		maps.Copy(arrays, tree.Buffers)
-		share := forMeshes.raysPerThread()
+		share := forMeshes.raysPerThread(tree.Slender)
 		params := meshParams{forMeshes, b.placeOf(tree.Origin), float32(tree.Scale), tree.Root(), uint32(share)}
-		kernel := tree.Kernel(castMeshKernel).With(kind, true).With("DOUBLE", b.double).Loaded(share)
-		b.Launch(kernel, gpu.Groups(2*workgroups, share), &params, arrays.For(kernel)) // of half the usual threads
+		kernel := tree.Kernel(castMeshKernel).With(kind, true).With("DOUBLE", b.double).With("SHARING", share > 1 || tree.Slender).Loaded(share)
+		b.Launch(kernel, gpu.Groups(workgroups*gpu.Threads/gpu.NarrowThreads, share), &params, arrays.For(kernel))
 	}
 	return reached || s.meshes != nil
 }
 
 // raysPerThread lets threads take several rays where enough workgroups are left to fill a large GPU. The rays of an
-// image's tile gain nothing by it, since their walks are alike.
-func (p batchParams) raysPerThread() int {
-	const most, fillingRays = 8, 1000 * gpu.Threads
+// image's tile gain nothing by it, since their walks are alike, except among slivers.
+func (p batchParams) raysPerThread(slender bool) int {
+	const fillingRays = 1000 * gpu.Threads
+	most := 8
 	if p.Width != 0 {
-		return 1
+		if !slender {
+			return 1
+		}
+		most = 4
 	}
 	return max(1, min(most, int(p.Count/fillingRays)))
 }

@@ -23,13 +23,17 @@ const SLOTS = vec4(0u, 1u, 2u, 3u);
 fn most(v: vec4u) -> u32 { return max(max(v.x, v.y), max(v.z, v.w)); }
 fn only(v: vec4u, chosen: vec4<bool>) -> u32 { return most(select(vec4(0u), v, chosen)); }
 
-// The right half goes to the free slot.
-fn split_largest(c: Children, free: u32) -> Children {
-  let ranks = 4u * (c.end - c.first) + SLOTS;
+// The right half goes to the free slot. A bundle's halves have much the same box unless the node is turned along it.
+fn split_largest(c: Children, node: u32, free: u32) -> Children {
+  var ranks = 4u * (c.end - c.first) + SLOTS;
+#if SLENDER
+  let bundles = vec4(middles[c.node.x], middles[c.node.y], middles[c.node.z], 0u) >= vec4(BUNDLE);
+  if middles[node] < BUNDLE { ranks = select(ranks, SLOTS, bundles); }
+#endif
   if free > 1u && most(ranks) / 4u <= LEAF_SIZE { return c; }
   let left = ranks == vec4(most(ranks));
   let right = SLOTS == vec4(free);
-  let middle = vec4(middles[only(c.node, left)]);
+  let middle = vec4(middles[only(c.node, left)] % BUNDLE);
   return Children(
     select(c.first, middle, right),
     select(select(c.end, middle, left), vec4(only(c.end, left)), right),
@@ -38,7 +42,7 @@ fn split_largest(c: Children, free: u32) -> Children {
 
 fn children_of(first: u32, end: u32, node: u32) -> Children {
   let whole = Children(vec4(first, 0u, 0u, 0u), vec4(end, 0u, 0u, 0u), vec4(node, 0u, 0u, 0u));
-  return split_largest(split_largest(split_largest(whole, 1u), 2u), 3u);
+  return split_largest(split_largest(split_largest(whole, node, 1u), node, 2u), node, 3u);
 }
 
 struct Boxes { of_child: array<Box, 4>, all: Box, surface: f32, turn: u32 }
@@ -69,7 +73,7 @@ fn store_node(index: u32, boxes: Boxes, links: vec4u, parent: u32) {
     low |= vec3u(clamp(pinned3(min(box.low, boxes.all.high) - corner) / step - margin, vec3(0.0), vec3(255.0))) << vec3(8u * slot);
     high |= vec3u(clamp(pinned3(max(box.high, corner) - corner) / step + margin + 1.0, vec3(0.0), vec3(255.0))) << vec3(8u * slot);
   }
-  nodes[4u * index] = with_word(corner, steps);
+  nodes[4u * index] = with_word(corner - BIAS * step, steps);
   nodes[4u * index + 1u] = vec4(low, boxes.turn);
   nodes[4u * index + 2u] = vec4(high, parent);
   nodes[4u * index + 3u] = links;

@@ -2,7 +2,7 @@
 // products of coordinates room in float32 both for far rays and for tiny triangles.
 //
 // Triangles are sorted along a Morton curve, and a node covers a range of them. It holds the boxes of up to four
-// children in 64 bytes, as steps of a lattice over its own box, since a walk mostly waits for memory.
+// children in 64 bytes, as steps of a lattice over its own box.
 #include lib/pinned.wgsl
 
 // A link is a node's index, or for a leaf LEAF plus the index of its first triangle, plus MORE for each further one.
@@ -10,6 +10,9 @@ const LEAF = 0x80000000u;
 const MORE = 0x10000000u;
 const LEAF_SIZE = 2u;
 const NONE = 0xffffffffu;
+
+// Marks the middle of a binary node whose triangles run the same way; see bvh/links.wgsl.
+const BUNDLE = 0x80000000u;
 
 struct Box { low: vec3f, high: vec3f }
 
@@ -27,9 +30,15 @@ struct Node {
 // Three floats overlap in one word, where each has ten bits to itself: its exponent and two more.
 fn unpack_steps(word: u32) -> vec3f { return abs(bitcast<vec3f>(vec3(word << 20u, word << 10u, word))); }
 
-// Returns corner + step * byte, for each child's byte.
-fn planes(bytes: u32, step: f32, corner: f32) -> vec4f {
-  return fma(vec4f((vec4(bytes) >> vec4(0u, 8u, 16u, 24u)) & vec4(0xffu)), vec4(step), vec4(corner));
+// A byte becomes a float soonest as the end of a half-precision 1024. So a node's corner is so many steps further back.
+const BIAS = 1024.0;
+
+// Returns corner + step * (BIAS + byte), for each child's byte. The bits compare like the floats unless both are
+// negative, and some GPUs compare three integers at once.
+fn plane_bits(bytes: u32, step: f32, corner: f32) -> vec4i {
+  let even = unpack2x16float((bytes & 0x00ff00ffu) | 0x64006400u);
+  let odd = unpack2x16float(((bytes >> 8u) & 0x00ff00ffu) | 0x64006400u);
+  return bitcast<vec4i>(fma(vec4(even.x, odd.x, even.y, odd.y), vec4(step), vec4(corner)));
 }
 
 // Rays pass through an unseen triangle (see internal/spatial/bvh/unseen.go). The flag is the top bit of its primitive id.

@@ -17,15 +17,16 @@ fn slopes_of(origin: vec3f, direction: vec3f, padding: f32) -> Slopes {
 
 // The margin is added to the padding.
 fn query_of(ray: Ray, margin: f32) -> Query {
-  let reach = largest(abs(ray.origin));
-  let back = clamp(-ray.t_near, 0.0, reach + 0x1p21f);
-  let origin = fma(vec3(-back), ray.direction, ray.origin);
-  let padding = fma(PADDING, reach + back, margin);
-  return Query(Ray(origin, ray.direction, ray.t_near + back, ray.t_far + back), padding, slopes_of(origin, ray.direction, padding));
+  var moved = ray;
+  var reach = largest(abs(ray.origin));
+  if ray.t_near < 0.0 {
+    let back = min(-ray.t_near, reach + 0x1p21f);
+    moved = Ray(fma(vec3(-back), ray.direction, ray.origin), ray.direction, 0.0, ray.t_far + back);
+    reach += back;
+  }
+  let padding = fma(PADDING, reach, margin);
+  return Query(moved, padding, slopes_of(moved.origin, moved.direction, padding));
 }
-
-// Bits compare like the floats unless both are negative, and some GPUs compare three integers at once.
-fn times(bytes: u32, step: f32, corner: f32) -> vec4i { return bitcast<vec4i>(planes(bytes, step, corner)); }
 
 fn choose(query: Query, node: Node) -> Choice {
 #if SLENDER
@@ -39,7 +40,11 @@ fn choose(query: Query, node: Node) -> Choice {
   let near = select(node.low, node.high, slopes.inverse < vec3(0.0));
   let far = select(node.high, node.low, slopes.inverse < vec3(0.0));
   let window = bitcast<vec2i>(vec2(query.ray.t_near, query.ray.t_far));
-  let enters = max(max(max(times(near.x, step.x, early.x), times(near.y, step.y, early.y)), times(near.z, step.z, early.z)), window.xxxx);
-  let leaves = min(min(min(times(far.x, step.x, late.x), times(far.y, step.y, late.y)), times(far.z, step.z, late.z)), window.yyyy);
+  let enters = max(max(max(
+    plane_bits(near.x, step.x, early.x), plane_bits(near.y, step.y, early.y)), plane_bits(near.z, step.z, early.z)), window.xxxx);
+  let leaves = min(min(min(
+    plane_bits(far.x, step.x, late.x), plane_bits(far.y, step.y, late.y)), plane_bits(far.z, step.z, late.z)), window.yyyy);
   return Choice(enters <= leaves, bitcast<vec4f>(enters));
 }
+
+fn farthest(query: Query) -> f32 { return query.ray.t_far; }

@@ -4,8 +4,12 @@
 
 struct Query { point: vec3f, least_squared: f32 }
 
+fn farthest(query: Query) -> f32 { return query.least_squared; }
+
 fn gaps(low: u32, high: u32, step: f32, corner: f32, padding: f32) -> vec4f {
-  return max(max(planes(low, step, corner - padding), planes(high, -step, -corner - padding)), vec4(0.0));
+  let below = plane_bits(low, step, corner - padding);
+  let above = plane_bits(high, -step, -corner - padding);
+  return bitcast<vec4f>(max(max(below, above), vec4(0)));
 }
 
 fn choose(query: Query, node: Node) -> Choice {

@@ -59,13 +59,6 @@ fn box_of_range(first: u32, end: u32, turn: u32) -> Box {
   return box;
 }
 
-// Returns the line from the middle of a triangle's shortest edge to the opposite corner.
-fn long_axis(t: Triangle) -> vec3f {
-  let edges = vec3(squared(t.c - t.b), squared(t.a - t.c), squared(t.b - t.a));
-  if edges.x == smallest(edges) { return (t.a - t.b) + (t.a - t.c); }
-  return select((t.c - t.a) + (t.c - t.b), (t.b - t.a) + (t.b - t.c), edges.y < edges.z);
-}
-
 // Goes by a few of the triangles.
 fn turn_for(first: u32, end: u32) -> u32 {
   var sum = vec3(0.0);

@@ -22,3 +22,10 @@ fn turn_along(line: vec3f) -> u32 {
   let bits = bitcast<vec2u>(vec2i(round(axis.xy / (1.0 + axis.z) * 0x1p14f)));
   return (bits.x & 0xffffu) | (bits.y << 16u);
 }
+
+// Returns the line from the middle of a triangle's shortest edge to the opposite corner.
+fn long_axis(t: Triangle) -> vec3f {
+  let edges = vec3(squared(t.c - t.b), squared(t.a - t.c), squared(t.b - t.a));
+  if edges.x == smallest(edges) { return (t.a - t.b) + (t.a - t.c); }
+  return select((t.c - t.a) + (t.c - t.b), (t.b - t.a) + (t.b - t.c), edges.y < edges.z);
+}

@@ -72,6 +72,17 @@ fn weights_of(areas: vec3f, a: vec2f, b: vec2f, c: vec2f) -> vec3f {
   return saturate(of_apex * apex + of_end * apex.yzx + (1.0 - of_apex - of_end) * apex.zxy);
 }
 
+// The first steps of cross_triangle, which settle most misses.
+fn surely_misses(ray: Ray, triangle: Triangle) -> bool {
+  let a = shear(ray, pinned3(triangle.a - ray.origin));
+  let b = shear(ray, pinned3(triangle.b - ray.origin));
+  let c = shear(ray, pinned3(triangle.c - ray.origin));
+  let first = vec3(b.x * c.y, c.x * a.y, a.x * b.y);
+  let areas = first - vec3(b.y * c.x, c.y * a.x, a.y * b.x);
+  let doubt = 0x1p-22f * largest(abs(first)) + 1e-36;
+  return (largest(areas) > doubt) & (smallest(areas) < -doubt);
+}
+
 struct Crossing { found: bool, t: f32, uv: vec2f }
 
 // A ray exactly on an edge crosses both triangles that share it, or with break_ties only the one that it would cross

@@ -1,17 +1,18 @@
-// Casts a batch of rays at all of a scene's triangles. A workgroup has `share` rays for each thread, and a thread that
-// is done with one takes the next, so that it does not idle beside a neighbour's long walk.
+// Casts a batch of rays at all of a scene's triangles. With SHARING a workgroup has `share` rays for each thread, and a
+// thread that is done with one takes the next, so that it does not idle beside a neighbour's long walk.
 #include lib/answers.wgsl
 #include lib/watertight.wgsl
 
 struct Params { batch: Batch, origin: Place, scale: f32, root: u32, share: u32 }
 
-var<workgroup> taken: array<atomic<u32>, 1>;
-
-struct Cast { index: u32, ray: Ray, counted: Window, t_per_unit: f32, nearest: Hit }
+// The triangle is the nearest hit's, or NONE.
+struct Cast { index: u32, ray: Ray, counted: Window, t_per_unit: f32, nearest: Hit, triangle: u32 }
 
 // Returns false for a ray that needs no walk.
-fn begin(index: u32, job: ptr<function, Cast>) -> bool {
-  record_miss(index);
+fn begin(place: u32, job: ptr<function, Cast>) -> bool {
+  let index = ray_index(place / THREADS, place % THREADS);
+  (*job).index = index;
+  (*job).triangle = NONE;
   let direction = ray_direction(index);
   if all(direction == vec3(0.0)) { return false; }
   let origin = ray_origin_from(index, params.origin) * params.scale;
@@ -26,12 +27,13 @@ fn begin(index: u32, job: ptr<function, Cast>) -> bool {
   let counted = clip_window(index, direction, nearest.t);
   let t_per_unit = 1.0 / (params.scale * largest(abs(direction)));
   let window = search_window(counted, t_per_unit);
-  *job = Cast(index, aim(origin, direction, window.x, window.y), counted, t_per_unit, nearest);
+  *job = Cast(index, aim(origin, direction, window.x, window.y), counted, t_per_unit, nearest, NONE);
   return counted.near <= counted.far;
 }
 
 // Returns true if the ray needs no more triangles.
-fn meet(job: ptr<function, Cast>, triangle: Triangle) -> bool {
+fn meet(job: ptr<function, Cast>, index: u32) -> bool {
+  let triangle = load_triangle(index);
 #if EVERY
   let crossing = cross_triangle((*job).ray, triangle, true);
 #else
@@ -43,7 +45,7 @@ fn meet(job: ptr<function, Cast>, triangle: Triangle) -> bool {
   if comes_before(hit, (*job).nearest) {
     (*job).nearest = hit;
     (*job).ray.t_far = crossing.t;
-    record_nearest((*job).index, hit, unit_normal(triangle));
+    (*job).triangle = index;
   }
 #endif
 #if EVERY
@@ -57,28 +59,58 @@ fn meet(job: ptr<function, Cast>, triangle: Triangle) -> bool {
 #endif
 }
 
-@compute @workgroup_size(WALKERS)
-fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index) me: u32) {
-  if me == 0u { atomicStore(&taken[0], 0u); }
-  workgroupBarrier();
-  var job: Cast;
-  var walk = start_walk(NONE, me);
-  loop {
-    if walk.link == NONE {
-      let next = atomicAdd(&taken[0], 1u);
-      if next >= params.share * WALKERS { break; }
-      let place = group_index(workgroup) * params.share * WALKERS + next;
-      let index = ray_index(place / THREADS, place % THREADS);
-      if begin(index, &job) { walk = start_walk(params.root, me); }
-    }
-    if walk.link != NONE {
-      // Keeping the query instead would take so many registers that fewer threads could run.
-      for (var leaf = advance(&walk, query_of(job.ray, 0.0)); leaf.first < leaf.end; leaf.first++) {
-        if meet(&job, load_triangle(leaf.first)) {
-          walk.link = NONE;
-          break;
-        }
-      }
+fn go_on(walk: ptr<function, Walk>, job: ptr<function, Cast>) {
+  // Keeping the query instead would take so many registers that fewer threads could run.
+  var leaf = advance(walk, query_of((*job).ray, 0.0));
+  // A ray seldom crosses both of a leaf's triangles, so after this the threads mostly need one round of the full test.
+  if leaf.first < leaf.end {
+    let misses = vec2(surely_misses((*job).ray, load_triangle(leaf.first)), surely_misses((*job).ray, load_triangle(leaf.end - 1u)));
+    leaf = Leaf(leaf.first + u32(misses.x), leaf.end - u32(misses.y));
+  }
+  for (; leaf.first < leaf.end; leaf.first++) {
+    if meet(job, leaf.first) {
+      (*walk).link = NONE;
+      break;
     }
   }
+}
+
+fn finish(job: Cast) {
+#if NEAREST
+  if job.triangle == NONE {
+    record_miss(job.index);
+  } else {
+    record_nearest(job.index, job.nearest, unit_normal(load_triangle(job.triangle)));
+  }
+#endif
+}
+
+#if SHARING
+var<workgroup> taken: atomic<u32>;
+#endif
+
+@compute @workgroup_size(NARROW_THREADS)
+fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index) me: u32) {
+  let first = group_index(workgroup) * params.share * NARROW_THREADS;
+  var job: Cast;
+  var walk = start_walk(NONE, me);
+#if SHARING
+  if me == 0u { atomicStore(&taken, 0u); }
+  workgroupBarrier();
+  job.index = NONE;
+  job.triangle = NONE;
+  loop {
+    if walk.link == NONE {
+      finish(job);
+      let next = atomicAdd(&taken, 1u);
+      if next >= params.share * NARROW_THREADS { break; }
+      if begin(first + next, &job) { walk = start_walk(params.root, me); }
+    }
+    if walk.link != NONE { go_on(&walk, &job); }
+  }
+#else
+  if begin(first + me, &job) { walk.link = params.root; }
+  while walk.link != NONE { go_on(&walk, &job); }
+  finish(job);
+#endif
 }

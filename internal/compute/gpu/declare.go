@@ -17,6 +17,7 @@ type Declaration struct {
 	// A variant takes one alternative from each of Choices. An alternative is any number of defines.
 	Choices   [][]string
 	unbounded bool
+	narrow    bool
 }
 
 // Clause is a part of a declaration.
@@ -81,6 +82,15 @@ func Constant(name string, value int) Clause { return Always(define(name, value)
 // Unbounded declares that threads go on for as long as the data makes them, as in a walk through a tree. The launcher
 // then times the kernel anew for each scene.
 func Unbounded(d *Declaration) { d.unbounded = true }
+
+// NarrowThreads is the size of a Narrow kernel's workgroups.
+const NarrowThreads = 64
+
+// Narrow declares that an unbounded kernel has small workgroups, so that a long walk holds up fewer threads.
+// It gets the flag NARROW, and the constant NARROW_THREADS.
+func Narrow(d *Declaration) {
+	d.narrow, d.Always = true, append(d.Always, "NARROW", define("NARROW_THREADS", NarrowThreads))
+}
 
 func define(constant string, value int) string { return constant + "=" + strconv.Itoa(value) }
 

@@ -61,7 +61,11 @@ func (j *Job) costOf(kernel Kernel, variant *pipeline, arrays Arrays) *cost {
 	}
 	key := string(binary.AppendUvarint(scene, uint64(variant.serial)))
 	if d.walks[key] == nil {
-		d.walks[key] = &cost{each: float64(submissionTime) / float64(d.width), width: d.width}
+		width := d.width
+		if kernel.narrow {
+			width *= Threads / NarrowThreads
+		}
+		d.walks[key] = &cost{each: float64(submissionTime) / float64(width), width: width}
 	}
 	return d.walks[key]
 }

@@ -44,17 +44,17 @@ func (t *Tree) buildGPU(j *gpu.Job, a gpu.Arrays, outermost [6]uint32) {
 	keys, sizes := prim.NewKeys(j, n, true), []uint32{uint32(n), math.Float32bits(t.largeLength())}
 	a["low"], a["high"], a["extremes"], a["findings"] = keys.Low, keys.High, j.Zeros(6*4), j.Zeros(4)
 	launch(centersKernel, slices.Concat(outermost[:3], []uint32{uint32(t.vertices)}, outermost[3:], sizes))
-	launch(keysKernel, sizes)
+	launch(t.Kernel(keysKernel), sizes)
 	keys, a["order"] = prim.Sort(j, keys, keyBits)
 	j.Start()
 
 	j.Stage("tree")
-	a["low"], a["high"], a["middles"] = keys.Low, keys.High, j.Alloc(4*n)
-	launch(linksKernel, uint32(n))
-	keys.Free(j)
 	a["triangles"] = j.Alloc(triangleBytes * n)
 	launch(leavesKernel, []uint32{uint32(n), uint32(len(t.Splits) - 1)})
 	j.Free(a["order"])
+	a["low"], a["high"], a["middles"] = keys.Low, keys.High, j.Alloc(4*n)
+	launch(t.Kernel(linksKernel), uint32(n))
+	keys.Free(j)
 	t.addNodes(j, a)
 
 	t.Buffers = gpu.Arrays{"nodes": a["nodes"], "triangles": a["triangles"]}
