@@ -53,7 +53,7 @@ make -s -C clone dist TARGETS="linux/$(go env GOARCH)"
 (cd clone/dist && sha256sum --quiet --check SHA256SUMS)
 mkdir archive
 tar -xzf clone/dist/*.tar.gz -C archive --strip-components=1
-for file in README.md LICENSE docs/reference/batch.md deploy/batch.sbatch 'licenses/go1*/LICENSE'; do
+for file in README.md CHANGELOG.md LICENSE api.txt docs/reference/batch.md deploy/batch.sbatch 'licenses/go1*/LICENSE'; do
   compgen -G "archive/$file" >/dev/null || fail "the archive lacks $file"
 done
 for module in $(go version -m archive/voxcast | awk '$1 == "dep" { print $2 "@" $3 }'); do

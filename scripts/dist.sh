@@ -18,7 +18,7 @@ for target in "$@"; do
   go build -buildvcs=auto -trimpath -ldflags='-s -w' -o "$tree/" ./cmd/...
   # Go stamps the version from git: a tag, or else the commit.
   version=$(go version -m "$tree"/voxcast* | awk '$1 == "mod" { gsub(/[()]/, "", $3); print $3 }')
-  cp -R README.md LICENSE docs deploy "$tree"
+  cp -R README.md CHANGELOG.md LICENSE api.txt docs deploy "$tree"
   python3 -B python/backend/licences.py "$tree/licenses"
 
   name=voxcast-$version-$GOOS-$GOARCH
