@@ -35,20 +35,19 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>, @builtin(local_invocation_
 }`,
 }
 
-// portableShaders returns what Metal and DX12 may be given, by names of the form KERNEL.NUMBER.MODEL, where MODEL is
-// the oldest shader model of Direct3D that will do. The first line says which variant it is.
+// portableShaders returns what Metal and DX12 may be given, by names of the form KERNEL.NUMBER. The first line
+// says which variant it is.
 func portableShaders(t *testing.T, segmentCounts []int) map[string]string {
 	shaders := map[string]string{}
-	add := func(file, model, title, text string) {
-		shaders[fmt.Sprintf("%s.%d.%s", strings.ReplaceAll(file, "/", "-"), len(shaders), model)] = "// " + title + "\n" + text
+	add := func(file, title, text string) {
+		shaders[fmt.Sprintf("%s.%d", strings.ReplaceAll(file, "/", "-"), len(shaders))] = "// " + title + "\n" + text
 	}
 	for _, segments := range segmentCounts {
 		for _, v := range variants(t) {
 			if slices.Contains(v.flags, "NATIVE_F64") { // which the runtime offers on Vulkan alone
 				continue
 			}
-			model := map[bool]string{false: "51", true: "60"}[slices.Contains(v.flags, "SUBGROUPS")]
-			add(v.File, model, fmt.Sprintf("%v, in %d segments", v, segments), v.Bind(v.inSegments(segments)))
+			add(v.File, fmt.Sprintf("%v, in %d segments", v, segments), v.Bind(v.inSegments(segments)))
 		}
 		for name, source := range usersKernels {
 			program, err := shader.NewProgram(name, source)
@@ -59,7 +58,7 @@ func portableShaders(t *testing.T, segmentCounts []int) map[string]string {
 			if err != nil {
 				t.Fatal(err)
 			}
-			add("user/"+name, "51", fmt.Sprintf("a user's kernel with %s, in %d segments", name, segments), text)
+			add("user/"+name, fmt.Sprintf("a user's kernel with %s, in %d segments", name, segments), text)
 		}
 	}
 	return shaders
@@ -78,23 +77,21 @@ func TestEveryVariantTranslatesToMSLAndHLSL(t *testing.T) {
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for name, text := range shaders {
 		group.Go(func() error {
-			path, model := filepath.Join(folder, name), name[len(name)-2:]
+			path := filepath.Join(folder, name)
 			// Metal 2.3 is that of macOS 11.
-			naga := exec.CommandContext(t.Context(), "naga", "--shader-model", model, "--metal-version", "2.3",
-				"--index-bounds-check-policy", "Restrict", path+".wgsl", path+".metal", path+".hlsl")
+			naga := exec.CommandContext(t.Context(), "naga", "--shader-model", "51", "--metal-version", "2.3",
+				"--index-bounds-check-policy", "Restrict", path+".wgsl", path+".metal")
+			title, _, _ := strings.Cut(text[len("// "):], "\n")
+			if !strings.Contains(title, "SUBGROUPS") { // which needs barriers that DX12 lacks
+				naga.Args = append(naga.Args, path+".hlsl")
+			}
 			if err := os.WriteFile(path+".wgsl", []byte(text), 0o600); err != nil {
 				return err
 			}
-			title, _, _ := strings.Cut(text[len("// "):], "\n")
 			if output, err := naga.CombinedOutput(); err != nil {
 				t.Errorf("%s: %v\n%s", title, err, output)
-				return nil
 			}
-			hlsl, err := os.ReadFile(path + ".hlsl")
-			if strings.Contains(text, "@builtin(subgroup_invocation_id)") && !strings.Contains(string(hlsl), "WaveGetLaneIndex()") {
-				t.Errorf("%s: its HLSL never asks for the lane, so DXC will refuse its parameters", title)
-			}
-			return err
+			return nil
 		})
 	}
 	if err := group.Wait(); err != nil {

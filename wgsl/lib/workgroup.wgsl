@@ -13,13 +13,9 @@ struct Invocation {
 #endif
 }
 
-// The kernel declares kernel_main. naga's HLSL fills in a struct's subgroup values only if a parameter is such a value too.
+// The kernel declares kernel_main.
 @compute @workgroup_size(THREADS)
-#if SUBGROUPS
-fn main(at: Invocation, @builtin(subgroup_size) unused: u32) { kernel_main(at); }
-#else
 fn main(at: Invocation) { kernel_main(at); }
-#endif
 
 // Without subgroups on the device, each 32 neighbouring threads stand in for one.
 struct Thread { index: u32, subgroup: u32, lane: u32, width: u32 }

@@ -25,8 +25,8 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// shader is a file KERNEL.NUMBER.MODEL.hlsl.
-type shader struct{ kernel, model, title, text string }
+// shader is a file KERNEL.NUMBER.hlsl.
+type shader struct{ kernel, title, text string }
 
 var (
 	entryPoint = regexp.MustCompile(`\[numthreads.*\nvoid (\w+)`)
@@ -44,12 +44,12 @@ func read(path string) (shader, error) {
 	for _, name := range sharedName.FindAllStringSubmatch(string(text), -1) {
 		text = regexp.MustCompile(`(?m)^ +`+name[1]+` = \(.*\)0;$`).ReplaceAll(text, nil)
 	}
-	parts := strings.Split(filepath.Base(path), ".")
-	return shader{parts[0], parts[2], title, string(text)}, err
+	kernel, _, _ := strings.Cut(filepath.Base(path), ".")
+	return shader{kernel, title, string(text)}, err
 }
 
 func readAll(folder string) (shaders []shader, err error) {
-	paths, err := filepath.Glob(filepath.Join(folder, "*.*.*.hlsl"))
+	paths, err := filepath.Glob(filepath.Join(folder, "*.hlsl"))
 	if len(paths) == 0 {
 		return nil, cmp.Or(err, fmt.Errorf("%s holds no HLSL", folder))
 	}
@@ -65,7 +65,7 @@ func readAll(folder string) (shaders []shader, err error) {
 
 func main() {
 	log.SetFlags(0)
-	largest := flag.Bool("largest", false, "compile only the largest variant of each kernel, with and without subgroups")
+	largest := flag.Bool("largest", false, "compile only the largest variant of each kernel")
 	flag.Parse()
 	library, err := windows.LoadDLL(flag.Arg(0))
 	if err != nil {
@@ -78,13 +78,12 @@ func main() {
 	compile := compileDXC
 	if _, err := library.FindProc("D3DCompile"); err == nil {
 		compile = compileFXC
-		shaders = slices.DeleteFunc(shaders, func(s shader) bool { return s.model != "51" })
 	}
 	if *largest {
 		slices.SortFunc(shaders, func(a, b shader) int {
-			return cmp.Or(cmp.Compare(a.kernel, b.kernel), cmp.Compare(a.model, b.model), len(b.text)-len(a.text))
+			return cmp.Or(cmp.Compare(a.kernel, b.kernel), len(b.text)-len(a.text))
 		})
-		shaders = slices.CompactFunc(shaders, func(a, b shader) bool { return a.kernel == b.kernel && a.model == b.model })
+		shaders = slices.CompactFunc(shaders, func(a, b shader) bool { return a.kernel == b.kernel })
 	}
 	var failures atomic.Int64
 	var group errgroup.Group
