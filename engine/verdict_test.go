@@ -48,6 +48,8 @@ func TestAFeatureThatComputesWronglyIsDoneWithout(t *testing.T) {
 		"a sum without its upper lanes":   {"subgroupExclusiveAdd(value)", "subgroupExclusiveAdd(select(0u, value, me.lane < me.width / 2u))", "subgroups"},
 		"a total that misses one lane":    {"subgroupAdd(sum)", "subgroupAdd(sum * u32(me.lane != 1u))", "subgroups"},
 		"an inclusive sum":                {"subgroupExclusiveAdd(", "subgroupInclusiveAdd(", "subgroups"},
+		"a minimum for a maximum":         {"subgroupMax(", "subgroupMin(", "subgroups"},
+		"a ballot of half the lanes":      {"subgroupBallot(", "vec4(0xffffffffu >> (32u - min(me.width / 2u, 32u)), 0u, 0u, 0u) & subgroupBallot(", "subgroups"},
 		"a store that is lost":            {"set_shared(counter, word - word % ONE_KEY);", "", "subgroups"},
 		"a barrier that does not compile": {"subgroupBarrier(", "absentBarrier(", "subgroups"},
 		"f64 without its last bit":        {"bitcast<f64>(u64(a.x) |", "bitcast<f64>(u64(a.x & ~1u) |", "f64 i64"},

@@ -1,14 +1,11 @@
 // Finds where a tile's keys of each digit go, from what the tiles before it have put in the table. Thread d serves
 // digit d. It adds up their own counts, latest first, until it meets one that knows its next place.
 //
-// No GPU but NVIDIA's promises that those tiles will run while this one waits. So the wait is bounded, and the workgroup
-// then counts a silent tile's keys itself ("Decoupled Fallback": Smith, Levien and Owens, SPAA 2025).
+// No GPU but NVIDIA's promises that those tiles will run while this one waits. So the wait is bounded, and threads
+// then count a silent tile's keys themselves ("Decoupled Fallback": Smith, Levien and Owens, SPAA 2025).
 
-const PATIENCE = 64u; // reads that may find nothing new
-const WINDOW = 4u;    // rows that are read at once
-
-// The kernel leaves DIGITS + 1 words of shared memory free from here on.
-const SILENT_ROW = TILE + DIGITS;
+const PATIENCE = 256u; // reads that may find nothing new
+const WINDOW = 4u;     // rows that are read at once
 
 // The rows below `rows` are still to be added to `place`. Row 0 is the digits' starts, so that tile t has row t + 1.
 struct LookBack { rows: u32, place: u32 }
@@ -43,33 +40,44 @@ fn read_back(digit: u32, start: LookBack) -> LookBack {
   return look;
 }
 
-fn count_for(me: Thread, tile: u32) -> u32 {
-  set_shared(TILE + me.index, 0u);
-  workgroupBarrier();
-  for (var i = me.index; i < TILE; i += THREADS) {
-    atomicAdd(&shared_words[TILE + digit_of(keys[tile * TILE + i])], 1u);
+// Counts a tile's keys with this thread's digit. It takes no barrier: Direct3D's older compiler allows none in a loop whose
+// length depends on data, and Mesa's software driver takes a subgroup's for one of the whole workgroup.
+fn count_for(me: Thread, tile: u32, count: u32) -> u32 {
+  var found = 0u;
+#if SUBGROUPS
+  // Each lane loads a key, and ballots tell which of them agree with a thread's digit in every bit.
+  for (var i = me.lane; i < TILE; i += me.width) {
+    let digit = digit_of(load_key(tile * TILE + i, count));
+    var lanes = subgroupBallot(digit / me.width == me.subgroup);
+    for (var bit = 1u; bit < me.width; bit *= 2u) {
+      lanes &= subgroupBallot((digit & bit) != 0u) ^ vec4(select(0xffffffffu, 0u, (me.lane & bit) != 0u));
+    }
+    found += dot(countOneBits(lanes), vec4(1u));
   }
-  set_shared(SILENT_ROW, 0u);
-  workgroupBarrier();
-  return get_shared(TILE + me.index);
+#else
+  for (var i = 0u; i < TILE; i++) {
+    found += u32(digit_of(load_key(tile * TILE + i, count)) == me.index);
+  }
+#endif
+  return found;
 }
 
-// Leaves after the tile what to add to a slot of each digit to get its place in the output. SILENT_ROW must start as 0.
-fn look_back(me: Thread, tile: u32, in_tile: u32, first_slot: u32) {
+// Leaves in shared memory, after the tile, what to add to a slot of each digit to get its place in the output.
+fn look_back(me: Thread, tile: u32, count: u32, in_tile: u32, first_slot: u32) {
   var look = LookBack(select(0u, tile + 1u, me.index <= params.digit_mask), 0u);
   loop {
     look = read_back(me.index, look);
-    if look.rows > 0u {
-      atomicMax(&shared_words[SILENT_ROW], look.rows - 1u);
-    } else {
-      publish(tile + 1u, me.index, NEXT_PLACE + look.place + in_tile);
-      set_shared(TILE + me.index, look.place - first_slot);
-    }
-    workgroupBarrier();
-    let silent = get_shared(SILENT_ROW);
-    if silent == 0u { return; }
-    let count = count_for(me, silent - 1u);
-    publish(silent, me.index, OWN_COUNT + count);
-    if look.rows == silent + 1u { look = LookBack(silent, look.place + count); }
+#if SUBGROUPS
+    let rows = subgroupMax(look.rows);
+#else
+    let rows = look.rows;
+#endif
+    if rows == 0u { break; }
+    let in_silent_tile = count_for(me, rows - 2u, count);
+    publish(rows - 1u, me.index, OWN_COUNT + in_silent_tile);
+    if look.rows == rows { look = LookBack(rows - 1u, look.place + in_silent_tile); }
   }
+  publish(tile + 1u, me.index, NEXT_PLACE + look.place + in_tile);
+  set_shared(TILE + me.index, look.place - first_slot);
+  workgroupBarrier();
 }

@@ -39,13 +39,18 @@ const ITEMS = 21u;
 const ITEMS = 14u;
 #endif
 const TILE = THREADS * ITEMS;
-const SHARED_WORDS = max(TEAMS * DIGITS, SILENT_ROW + 1u);
+const SHARED_WORDS = max(TEAMS * DIGITS, TILE + DIGITS);
 
 alias Words = array<u32, ITEMS>;
 
 // The second mask shows the compiler that a digit needs no bounds check.
 fn digit_of(key: u32) -> u32 {
   return (key >> params.shift) & params.digit_mask & (DIGITS - 1u);
+}
+
+// A short tile is padded with the highest digit, so the padding sorts past the last key.
+fn load_key(index: u32, count: u32) -> u32 {
+  return select(0xffffffffu, keys[index], index < count);
 }
 
 fn load_values(first: u32, words: ptr<function, Words>) {
@@ -78,13 +83,14 @@ fn kernel_main(at: Invocation) {
   let first = tile * TILE + me.index / TEAM * TEAM * ITEMS + me.index % TEAM;
   var count = params.count;
   if params.kept_word != 0u { count = atomicLoad(&table[params.kept_word]) - NEXT_PLACE; }
+#if SUBGROUPS // Direct3D's older compiler allows no such return before a barrier, so there the tile is all padding
   if tile * TILE >= count { return; }
+#endif
 
-  // A short tile is padded with the highest digit, so the padding sorts past the last key.
   var key: Words;
   #unroll
   for (var i = 0u; i < ITEMS; i++) {
-    key[i] = select(0xffffffffu, keys[first + i * TEAM], first + i * TEAM < count);
+    key[i] = load_key(first + i * TEAM, count);
   }
   clear_counters(me);
   var slot: Words;
@@ -107,12 +113,10 @@ fn kernel_main(at: Invocation) {
 
   // Looking back comes last, when the tiles before have most likely been counted.
   put_in_order(&key, &slot);
-  set_shared(SILENT_ROW, 0u);
 #if !ROOMY
   load_values(first, &value);
 #endif
-  workgroupBarrier();
-  look_back(me, tile, in_tile, first_slot);
+  look_back(me, tile, count, in_tile, first_slot);
 
   // Padding goes no further than one spare word after the keys.
   var place: Words;

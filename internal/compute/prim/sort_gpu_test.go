@@ -82,7 +82,7 @@ func TestTheSortNeedsNoOtherWorkgroupsProgress(t *testing.T) {
 			if !c.isRightOn(rewritingPasses(t, silence...), t, device) {
 				t.Errorf("the sort is wrong where only tiles with %s are heard", speaks)
 			}
-			if speaks == "false" && c.isRightOn(rewritingPasses(t, append(silence, "count_for(me, silent - 1u)", "count_for(me, silent - 1u) / 2u")...), t, device) {
+			if speaks == "false" && c.isRightOn(rewritingPasses(t, append(silence, "count_for(me, rows - 2u, count)", "count_for(me, rows - 2u, count) / 2u")...), t, device) {
 				t.Error("the sort is right with a broken fallback, so this test does not reach that")
 			}
 		}
