@@ -82,10 +82,12 @@ func (l *line) receive(ctx context.Context, layouts []layout) (arrays []geom.Nam
 		return nil, err
 	}
 	fits, rest := room <= len(l.in), l.in
-	if fits {
+	if !fits {
+		if err := (memory.Need{Count: room, Each: 1, What: "bytes of arrays", Remedy: memory.Say("give them as a file, or in parts")}).Check(0); err != nil {
+			return nil, err
+		}
+	} else if l.isBrisk {
 		parallel.Rouse(room / pieceSize) // The cores wake while the call is checked.
-	} else if err := (memory.Need{Count: room, Each: 1, What: "bytes of arrays", Remedy: memory.Say("give them as a file, or in parts")}).Check(0); err != nil {
-		return nil, err
 	}
 	for i, layout := range layouts {
 		element, array := elements[layout.Type], geom.Array{Shape: layout.Shape}
@@ -126,7 +128,7 @@ func (l *line) send(ctx context.Context, reply any, values [][]byte) error {
 		room += aligned(len(data))
 	}
 	if room <= len(l.out) {
-		fill(l.out, values)
+		l.fill(values)
 		return writeFrame(l.replies, body)
 	}
 	err = writeFrame(l.replies, body)
@@ -137,14 +139,25 @@ func (l *line) send(ctx context.Context, reply any, values [][]byte) error {
 }
 
 // fill shares all arrays among the cores at once, since each of a frame's is too small to be shared by itself.
-func fill(window []byte, values [][]byte) {
+// Only a brisk line keeps them awake: between slower calls, the other workers of a data loader need them.
+func (l *line) fill(values [][]byte) {
 	var from, to [][]byte
+	window := l.out
 	for _, data := range values {
 		from = slices.AppendSeq(from, slices.Chunk(data, pieceSize))
 		to = slices.AppendSeq(to, slices.Chunk(window[:len(data)], pieceSize))
 		window = window[aligned(len(data)):]
 	}
-	parallel.Burst(len(from), func(i int) { parallel.Stream(to[i], from[i]) })
+	if l.isBrisk {
+		parallel.Burst(len(from), func(i int) { parallel.Stream(to[i], from[i]) })
+		return
+	}
+	const piecesEach = 4
+	parallel.Do(parallel.Blocks(len(from), piecesEach), func(share int) {
+		for i := share * piecesEach; i < min(len(from), (share+1)*piecesEach); i++ {
+			parallel.Stream(to[i], from[i])
+		}
+	})
 }
 
 func (l *line) push(ctx context.Context, data []byte) error {
