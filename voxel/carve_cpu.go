@@ -26,24 +26,30 @@ func (c *carving) keeps(corner geom.Vec3) bool {
 	}
 	left, top := int(u), int(v)
 	across, down := u-float64(left), v-float64(top)
-	alongRow := func(y int) geom.Vec3 {
-		return c.pixel(left, y).Scale(1 - across).Add(c.pixel(min(left+1, c.width-1), y).Scale(across))
-	}
-	blend := alongRow(top).Scale(1 - down).Add(alongRow(min(top+1, c.height-1)).Scale(down))
-	value, surface, hole := blend[0], blend[1], blend[2]
+	right, bottom := min(left+1, c.width-1), min(top+1, c.height-1)
+	upper := c.pixel(left, top).blend(c.pixel(right, top), across)
+	lower := c.pixel(left, bottom).blend(c.pixel(right, bottom), across)
+	s := upper.blend(lower, down)
 	if !c.marksHoles {
-		surface, hole = 1, 0
+		s.surface, s.hole = 1, 0
 	}
-	return hole > 0 || value > 0 && (c.depthUnit == 0 || z*c.depthUnit*surface >= value)
+	return s.hole > 0 || s.value > 0 && (c.depthUnit == 0 || z*c.depthUnit*s.surface >= s.value)
 }
 
-// pixel returns the value, 1 for a surface and 1 for a hole.
-func (c *carving) pixel(x, y int) geom.Vec3 {
+// pixelSample is an image's value, with the shares of it that are a surface and a hole.
+// It is no geom.Vec3, since Go keeps a struct in registers, but not an array.
+type pixelSample struct{ value, surface, hole float64 }
+
+func (a pixelSample) blend(b pixelSample, t float64) pixelSample {
+	return pixelSample{a.value*(1-t) + b.value*t, a.surface*(1-t) + b.surface*t, a.hole*(1-t) + b.hole*t}
+}
+
+func (c *carving) pixel(x, y int) pixelSample {
 	switch value := float64(c.pixels[y*c.width+x]); {
 	case value > 0:
-		return geom.Vec3{value, 1, 0}
+		return pixelSample{value: value, surface: 1}
 	case value < 0:
-		return geom.Vec3{value, 0, 1}
+		return pixelSample{value: value, hole: 1}
 	}
-	return geom.Vec3{}
+	return pixelSample{}
 }
