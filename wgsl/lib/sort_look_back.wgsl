@@ -45,20 +45,23 @@ fn read_back(digit: u32, start: LookBack) -> LookBack {
 fn count_for(me: Thread, tile: u32, count: u32) -> u32 {
   var found = 0u;
 #if SUBGROUPS
-  // Each lane loads a key, and ballots tell which of them agree with a thread's digit in every bit.
-  for (var i = me.lane; i < TILE; i += me.width) {
-    let digit = digit_of(load_key(tile * TILE + i, count));
-    var lanes = subgroupBallot(digit / me.width == me.subgroup);
-    for (var bit = 1u; bit < me.width; bit *= 2u) {
-      lanes &= subgroupBallot((digit & bit) != 0u) ^ vec4(select(0xffffffffu, 0u, (me.lane & bit) != 0u));
+  // No API promises that the lanes meet again after waiting for different times.
+  if subgroupAdd(1u) == me.width {
+    // Each lane loads a key, and ballots tell which of them agree with a thread's digit in every bit.
+    for (var i = me.lane; i < TILE; i += me.width) {
+      let digit = digit_of(load_key(tile * TILE + i, count));
+      var lanes = subgroupBallot(digit / me.width == me.subgroup);
+      for (var bit = 1u; bit < me.width; bit *= 2u) {
+        lanes &= subgroupBallot((digit & bit) != 0u) ^ vec4(select(0xffffffffu, 0u, (me.lane & bit) != 0u));
+      }
+      found += dot(countOneBits(lanes), vec4(1u));
     }
-    found += dot(countOneBits(lanes), vec4(1u));
+    return found;
   }
-#else
+#endif
   for (var i = 0u; i < TILE; i++) {
     found += u32(digit_of(load_key(tile * TILE + i, count)) == me.index);
   }
-#endif
   return found;
 }
 

@@ -89,6 +89,15 @@ func TestTheSortNeedsNoOtherWorkgroupsProgress(t *testing.T) {
 	})
 }
 
+func TestTheSortsFallbackNeedsNoWholeSubgroup(t *testing.T) {
+	ctx := rewritingPasses(t, "publish(tile + 1u, me.index,", "publish(tile + 1u, select(DIGITS, me.index, tile % 3u == 1u),",
+		"let in_silent_tile = count_for(me, rows - 2u, count);",
+		"var in_silent_tile = 0u; for (var turn = 0u; turn < 2u; turn++) { if me.lane % 2u == turn { in_silent_tile = count_for(me, rows - 2u, count); } }")
+	if !newSortCase().isRightOn(ctx, t, devicetest.Best(t)) {
+		t.Error("the sort is wrong where a subgroup's lanes count apart")
+	}
+}
+
 // A race shows only on a real GPU, and there with -keys 3000000 -repeats 1000.
 func TestRepeatedSortsGiveTheSameBytes(t *testing.T) {
 	c := newSortCase()
