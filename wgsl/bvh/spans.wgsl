@@ -23,7 +23,7 @@ fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index
   var level = params.level;
   for (var width = THREADS; width > 0u; width /= 2u) {
     let index = group_index(workgroup) * width + me;
-    if me < width && index < (params.count / BLOCK) >> level {
+    if me < width && index < ((params.count / BLOCK) >> level) {
       store_box(span_place(level, index), level, index, 0u);
 #if SLENDER
       store_box(span_place(level, index) + 2u, level, index, turn_for((index * BLOCK) << level, ((index + 1u) * BLOCK) << level));
