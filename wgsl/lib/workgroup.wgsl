@@ -49,10 +49,15 @@ fn workgroup_sum(me: Thread, value: u32) -> Sum {
   let before = subgroupExclusiveAdd(value);
   if me.lane == me.width - 1u { set_shared(SUM_SCRATCH + me.subgroup, before + value); }
   workgroupBarrier();
-  for (var first = 0u; first < THREADS / me.width; first += me.width) {
-    let run = first + me.lane;
-    let sum = select(0u, get_shared(SUM_SCRATCH + run), run < THREADS / me.width);
-    runs = Sum(runs.before + subgroupAdd(select(0u, sum, run < me.subgroup)), runs.total + subgroupAdd(sum));
+  // One loop over subgroupAdd could serve all widths, but with that NVIDIA's driver 580 gets scan_rows wrong.
+  if me.width >= 16u {
+    let sum = select(0u, get_shared(SUM_SCRATCH + me.lane), me.lane < THREADS / me.width);
+    runs = Sum(subgroupAdd(select(0u, sum, me.lane < me.subgroup)), subgroupAdd(sum));
+  } else {
+    for (var run = 0u; run < THREADS / me.width; run++) {
+      let sum = get_shared(SUM_SCRATCH + run);
+      runs = Sum(runs.before + select(0u, sum, run < me.subgroup), runs.total + sum);
+    }
   }
 #else
   set_shared(SUM_SCRATCH + me.index, value);
