@@ -130,14 +130,14 @@ func wantAnswers(t *testing.T, name string, got, want []float64, tolerance float
 	if len(got) != len(want) || len(want) == 0 {
 		t.Fatalf("%s: got %d values, want %d", name, len(got), len(want))
 	}
-	differing := 0
+	differing, last := 0, 0
 	for i := range want {
 		if math.IsNaN(got[i]) != math.IsNaN(want[i]) || math.Abs(got[i]-want[i]) > tolerance {
-			differing++
+			differing, last = differing+1, i
 		}
 	}
 	if differing > exceptions {
-		t.Errorf("%s: %d of %d values differ", name, differing, len(want))
+		t.Errorf("%s: %d of %d values differ; value %d is %v, want %v", name, differing, len(want), last, got[last], want[last])
 	}
 }
 

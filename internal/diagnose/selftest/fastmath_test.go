@@ -47,7 +47,7 @@ var guarded = []struct {
 var withFloats = []string{
 	"pooling", "heights", "alignment", "fusing depth frames", "fusing scans", "clusters", "normals", "combining grids", "carving", "sensors",
 	"rays at voxels", "rays at slivers", "rays at a line", "rays from afar", "distances", "distances to slivers", "shadows", "visibility", "pictures", "slopes",
-	"levels of detail", "tensor maths", "grid from points",
+	"levels of detail", "tensor maths", "grid from points", "voxelize small voxels",
 }
 
 var (
