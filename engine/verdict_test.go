@@ -46,7 +46,7 @@ func TestAFeatureThatComputesWronglyIsDoneWithout(t *testing.T) {
 	sound := bestGPU(t)
 	for name, fault := range map[string]struct{ right, wrong, lost string }{
 		"a sum without its upper lanes":   {"subgroupExclusiveAdd(value)", "subgroupExclusiveAdd(select(0u, value, me.lane < me.width / 2u))", "subgroups"},
-		"a total that misses one lane":    {"subgroupAdd(sum)", "subgroupAdd(sum * u32(me.lane != 1u))", "subgroups"},
+		"a total that misses one lane":    {"subgroupAdd(", "subgroupAdd(u32(me.lane != 1u) * ", "subgroups"},
 		"an inclusive sum":                {"subgroupExclusiveAdd(", "subgroupInclusiveAdd(", "subgroups"},
 		"a minimum for a maximum":         {"subgroupMax(", "subgroupMin(", "subgroups"},
 		"a ballot of half the lanes":      {"subgroupBallot(", "vec4(0xffffffffu >> (32u - min(me.width / 2u, 32u)), 0u, 0u, 0u) & subgroupBallot(", "subgroups"},

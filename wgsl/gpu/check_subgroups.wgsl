@@ -14,7 +14,8 @@ fn kernel_main(at: Invocation) {
   var sum = workgroup_sum(me, value);
 #if SUBGROUPS
   let upper_odd_lanes = subgroupBallot(me.lane >= me.width / 2u) & subgroupBallot(me.lane % 2u == 1u);
-  sum.total ^= u32(subgroupMax(me.lane) != me.width - 1u || dot(countOneBits(upper_odd_lanes), vec4(1u)) != me.width / 4u);
+  let found = vec3(subgroupAdd(1u), subgroupMax(me.lane), dot(countOneBits(upper_odd_lanes), vec4(1u)));
+  sum.total ^= u32(any(found != vec3(me.width, me.width - 1u, me.width / 4u)));
 #endif
   clear_counters(me);
   let first_rank = rank_in_team(me, value & params.digit_mask);

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -61,7 +62,7 @@ func TestNoOptionOfAnyOperationTakesAPath(t *testing.T) {
 				f := filler{Filled{Step: operation.NewStep()}, anyLayer}
 				at := slices.IndexFunc(form.Fields, func(field wire.Field) bool { return field.Name == option.Name })
 				if at < 0 {
-					if _, err := Fill(operation.Name, []int{1}, []wire.Setting{{Name: option.Name, Text: path}}, anyLayer); err == nil || !strings.Contains(err.Error(), "no op") {
+					if _, err := Fill(operation.Name, []int{1}, []wire.Setting{{Name: option.Name, Text: path}}, anyLayer); err == nil || !regexp.MustCompile("no option|not an operation").MatchString(err.Error()) {
 						t.Errorf("%s --%s is not in its form, but gives %v", operation.Name, option.Name, err)
 					}
 					continue
