@@ -135,7 +135,8 @@ func TestLayersOfOneNameAreToldApartAndRemovedOneAtATime(t *testing.T) {
 	d.click("#tab-scene")
 	d.selectOption("#color", "Cl")
 	d.click(layerRow(1) + ".visibility")
-	d.waitFor(`decodeURIComponent(location.hash).includes('"visible":false')`)
+	// A colouring takes longer than hiding a layer, so the link may show them in either order.
+	d.waitFor(`['"visible":false', '"color":"classification"'].every((part) => decodeURIComponent(location.hash).includes(part))`)
 	link := run(d.page, chromedp.Location())
 	d.leave()
 	d.visit(s.url)
