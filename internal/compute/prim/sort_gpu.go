@@ -68,10 +68,10 @@ type Sorter struct {
 	// move up by one. That leaves the last digit of the first pass to the void keys, and later passes end where it starts.
 	MovedBits uint64
 
-	job     *gpu.Job
-	halves  [2][]digit
-	tiles   int
-	isRoomy bool
+	job       *gpu.Job
+	low, high []digit // of each half of the keys
+	tiles     int
+	isRoomy   bool
 	// packs is set if the high halves fit above the positions, so that two arrays move instead of three.
 	packs bool
 
@@ -88,7 +88,7 @@ func NewSorter(j *gpu.Job, n, keyBits int) *Sorter {
 		return newSorter(j, keys, keyBits)
 	}
 	s := newSorter(j, keys, keyBits+1)
-	s.MovedBits = ^uint64(0) << (s.halves[0][0].bits - 1)
+	s.MovedBits = ^uint64(0) << (s.low[0].bits - 1)
 	return s
 }
 
@@ -99,18 +99,19 @@ func newSorter(j *gpu.Job, keys Keys, keyBits int) *Sorter {
 	if s.isRoomy = j.IsRoomy() && (s.packs || !keys.Wide()); s.isRoomy {
 		s.tiles = gpu.Groups(keys.Len, roomySortTile)
 	}
-	s.halves[0] = digits(max(keyBits, 1), gpuDigitBits)
 	if keys.Wide() {
-		s.halves = [2][]digit{digits(32, gpuDigitBits), digits(keyBits-32, gpuDigitBits)}
+		s.low, s.high = digits(32, gpuDigitBits), digits(keyBits-32, gpuDigitBits)
+	} else {
+		s.low = digits(max(keyBits, 1), gpuDigitBits)
 	}
-	for half, all := range s.halves {
+	for half, all := range [2][]digit{s.low, s.high} {
 		for i, d := range all {
 			s.Digits.Fields[half][i] = d.mask()<<8 | uint32(d.shift)
 		}
 	}
 	passWords := (s.tiles + 1) << gpuDigitBits
 	s.Digits.PassWords[0] = uint32(passWords)
-	s.Table = j.Zeros(4 * passWords * (len(s.halves[0]) + len(s.halves[1])))
+	s.Table = j.Zeros(4 * passWords * (len(s.low) + len(s.high)))
 	return s
 }
 
@@ -132,25 +133,25 @@ func (s *Sorter) Sort() (sorted Keys, order *gpu.Buffer) {
 	}
 	j.Stage("sort: passes")
 	s.from.keys, s.to.keys, s.to.values = s.Keys.Low, alloc(), alloc()
-	switch high := s.halves[1]; {
+	switch {
 	case !s.Keys.Wide():
 		s.from.values, s.valuesAre = alloc(), positionValues
-		s.sortBy(s.halves[0], 0)
+		s.sortBy(s.low, 0)
 		sorted.Low, order = s.from.keys, s.from.values
 	case s.packs:
 		s.from.values, s.valuesAre = s.Keys.High, packedValues
-		s.sortBy(s.halves[0], 0)
+		s.sortBy(s.low, 0)
 		s.from.keys, s.from.values = s.from.values, s.from.keys
-		s.sortBy(high, s.positionBits)
+		s.sortBy(s.high, s.positionBits)
 		sorted, order, s.to.keys = Keys{Low: s.from.values, High: s.to.keys}, s.from.keys, nil
 		quads := gpu.Groups(n, 4)
 		j.Launch(sortUnpackKernel, gpu.Groups(quads, gpu.Threads),
 			[]uint32{uint32(quads), uint32(s.positionBits)}, gpu.Arrays{"order": order, "high": sorted.High})
 	default:
 		s.from.values, s.from.halves, s.to.halves, s.valuesAre = alloc(), s.Keys.High, alloc(), positionValues
-		s.sortBy(s.halves[0], 0)
+		s.sortBy(s.low, 0)
 		s.from.keys, s.from.halves = s.from.halves, s.from.keys
-		s.sortBy(high, 0)
+		s.sortBy(s.high, 0)
 		sorted, order = Keys{Low: s.from.halves, High: s.from.keys}, s.from.values
 	}
 	j.Free(s.to.keys, s.to.values, s.to.halves)
