@@ -4,18 +4,15 @@ import (
 	"cmp"
 	"context"
 	"flag"
-	"io/fs"
 	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
-	"testing/fstest"
 
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
 	"github.com/voxcast/voxcast/internal/compute/prim"
 	"github.com/voxcast/voxcast/internal/testkit/devicetest"
-	"github.com/voxcast/voxcast/wgsl"
 )
 
 var (
@@ -50,27 +47,17 @@ func (c sortCase) isRightOn(ctx context.Context, t *testing.T, device *engine.De
 
 // rewritingPasses returns a context in which the sort's passes have each odd text replaced by the next.
 func rewritingPasses(t *testing.T, texts ...string) context.Context {
-	const kernel = "prim/sort_pass"
-	names, _ := fs.Glob(wgsl.Files(), "lib/*")
-	files, all := fstest.MapFS{}, ""
-	for _, name := range append(names, kernel+".wgsl") {
-		text, _ := fs.ReadFile(wgsl.Files(), name)
-		files[name], all = &fstest.MapFile{Data: []byte(strings.NewReplacer(texts...).Replace(string(text)))}, all+string(text)
-	}
+	all := ""
+	ctx := devicetest.Rewriting(t, "prim/sort_pass", func(_, text string) string {
+		all += text
+		return strings.NewReplacer(texts...).Replace(text)
+	})
 	for pair := range slices.Chunk(texts, 2) {
 		if !strings.Contains(all, pair[0]) {
 			t.Fatalf("the sort no longer holds %q", pair[0])
 		}
 	}
-	var rewritten *gpu.Declaration
-	return gpu.WithInterceptor(t.Context(), func(k gpu.Kernel) (gpu.Kernel, fs.FS) {
-		if k.File != kernel {
-			return k, wgsl.Files()
-		}
-		rewritten = cmp.Or(rewritten, new(*k.Declaration))
-		k.Declaration = rewritten
-		return k, files
-	})
+	return ctx
 }
 
 // A tile that tells nobody its counts looks like one that never runs.

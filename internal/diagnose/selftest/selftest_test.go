@@ -1,14 +1,12 @@
 package selftest
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io/fs"
 	"slices"
 	"strings"
 	"testing"
-	"testing/fstest"
 
 	"github.com/voxcast/voxcast/engine"
 	"github.com/voxcast/voxcast/internal/compute/gpu"
@@ -50,23 +48,14 @@ func checkNamed(name string) func(*trial) {
 
 // breaking returns a context in which a kernel has one piece of its source replaced.
 func breaking(t *testing.T, file, right, wrong string) context.Context {
-	files := fstest.MapFS{}
-	for _, name := range append(must(fs.Glob(wgsl.Files(), "lib/*")), file+".wgsl") {
-		files[name] = &fstest.MapFile{Data: must(fs.ReadFile(wgsl.Files(), name))}
-	}
-	source := files[file+".wgsl"]
-	if !strings.Contains(string(source.Data), right) {
-		t.Fatalf("%s no longer holds %q", file, right)
-	}
-	source.Data = []byte(strings.Replace(string(source.Data), right, wrong, 1))
-	var broken *gpu.Declaration
-	return gpu.WithInterceptor(t.Context(), func(kernel gpu.Kernel) (gpu.Kernel, fs.FS) {
-		if kernel.File == file {
-			broken = cmp.Or(broken, new(*kernel.Declaration))
-			kernel.Declaration = broken
-			return kernel, files
+	return devicetest.Rewriting(t, file, func(name, text string) string {
+		if name != file+".wgsl" {
+			return text
 		}
-		return kernel, wgsl.Files()
+		if !strings.Contains(text, right) {
+			t.Fatalf("%s no longer holds %q", file, right)
+		}
+		return strings.Replace(text, right, wrong, 1)
 	})
 }
 
